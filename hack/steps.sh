@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Sourced by the scripts in hack/: where things live, and how a long step shows progress.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+STATE=$ROOT/.sandbox
+PYTHON=$ROOT/.venv/bin/python
+PATH=$STATE/tools/bin:$STATE/debian/usr/bin:$PATH:/usr/sbin:/sbin
+export ROOT STATE PYTHON PATH
+
+die() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# step TITLE COMMAND...: runs COMMAND into a log, and shows its latest line every 10 seconds.
+step() {
+  local title=$1 log began=$SECONDS status worker
+  shift
+  mkdir -p "$STATE/logs"
+  log=$STATE/logs/$(printf %s "$title" | tr -cs '[:alnum:]' - | tr '[:upper:]' '[:lower:]').log
+  echo "==> $title"
+  : >"$log"
+  (
+    for ((ticks = 1; ; ticks++)); do
+      sleep 0.2
+      kill -0 $$ 2>/dev/null || exit 0
+      ((ticks % 50)) || printf '    %3d s  %.100s\n' $((SECONDS - began)) "$(tr '\r' '\n' <"$log" | tail -n 1)"
+    done
+  ) &
+  worker=$!
+  # Not `|| status=$?`, which would switch errexit off inside a function.
+  set +e
+  (set -e; "$@") >"$log" 2>&1 </dev/null
+  status=$?
+  kill "$worker"
+  wait "$worker" 2>/dev/null
+  set -e
+  if ((status)); then
+    tail -n 30 "$log" >&2
+    die "'$title' failed; its whole output is in $log"
+  fi
+  echo "    done in $((SECONDS - began)) s"
+}
+
+# retry SECONDS COMMAND...: repeats COMMAND until it succeeds, or fails after SECONDS.
+retry() {
+  local deadline=$((SECONDS + $1))
+  shift
+  until "$@"; do
+    ((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2; return 1; }
+    sleep 0.3
+  done
+}
