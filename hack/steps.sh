@@ -42,6 +42,15 @@ step() {
   echo "    done in $((SECONDS - began)) s"
 }
 
+# once STAMP INPUTS TITLE COMMAND...: a step that is repeated only when INPUTS change.
+once() {
+  local stamp=$1 inputs=$2
+  shift 2
+  [[ -f $stamp && $(<"$stamp") == "$inputs" ]] && return
+  step "$@"
+  echo "$inputs" >"$stamp"
+}
+
 # retry SECONDS COMMAND...: repeats COMMAND until it succeeds, or fails after SECONDS.
 retry() {
   local deadline=$((SECONDS + $1))
