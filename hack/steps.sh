@@ -12,6 +12,8 @@ die() {
   exit 1
 }
 
+latest_line() { tr '\r' '\n' <"$1" | grep -vE '^(WARNING|\s*$)' | tail -n 1; }
+
 # step TITLE COMMAND...: runs COMMAND into a log, and shows its latest line every 10 seconds.
 step() {
   local title=$1 log began=$SECONDS status worker
@@ -24,7 +26,7 @@ step() {
     for ((ticks = 1; ; ticks++)); do
       sleep 0.2
       kill -0 $$ 2>/dev/null || exit 0
-      ((ticks % 50)) || printf '    %3d s  %.100s\n' $((SECONDS - began)) "$(tr '\r' '\n' <"$log" | tail -n 1)"
+      ((ticks % 50)) || printf '    %3d s  %.100s\n' $((SECONDS - began)) "$(latest_line "$log")"
     done
   ) &
   worker=$!

@@ -1,0 +1,259 @@
+# Generated from sdk/modelyard/resources by `make generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: modeldeployments.modelyard.dev
+spec:
+  group: modelyard.dev
+  scope: Namespaced
+  names:
+    kind: ModelDeployment
+    listKind: ModelDeploymentList
+    plural: modeldeployments
+    singular: modeldeployment
+    categories:
+    - modelyard
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+      scale:
+        specReplicasPath: .spec.replicas
+        statusReplicasPath: .status.replicas
+        labelSelectorPath: .status.selector
+    additionalPrinterColumns:
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 0
+    - name: Model
+      type: string
+      jsonPath: .spec.modelRef
+      priority: 0
+    - name: URL
+      type: string
+      jsonPath: .status.url
+      priority: 0
+    - name: Pods
+      type: integer
+      jsonPath: .status.readyReplicas
+      priority: 1
+    - name: Workload
+      type: string
+      jsonPath: .status.workload
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+      priority: 0
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 0
+    schema:
+      openAPIV3Schema:
+        description: A model, one config, one URL.
+        type: object
+        required:
+        - spec
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              modelRef:
+                description: The name of a ModelImport in this namespace. It need not exist yet.
+                maxLength: 253
+                type: string
+                x-kubernetes-validations:
+                - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                  rule: string(self).matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+              config:
+                properties:
+                  dtype:
+                    description: The type that weights are loaded in. `auto` follows the checkpoint where the device
+                      computes in it. `auto` when left out.
+                    enum:
+                    - auto
+                    - float32
+                    - float16
+                    - bfloat16
+                    type: string
+                  maxTotalTokens:
+                    description: The most tokens of one prompt and its reply together. The model's own context caps
+                      it. `4096` when left out.
+                    maximum: 16777216
+                    minimum: 16
+                    type: integer
+                type: object
+                description: Overrides the import's config, key by key.
+              replicas:
+                default: 1
+                description: The number of pods. `kubectl scale` sets it.
+                maximum: 10000
+                minimum: 0
+                type: integer
+              accelerator:
+                default: auto
+                description: '`auto` follows the chart''s value of that name, whose own `auto` means a GPU if any
+                  node offers one.'
+                enum:
+                - auto
+                - gpu
+                - cpu
+                type: string
+              requirements:
+                properties:
+                  vram:
+                    maxLength: 20
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size above zero with a unit, such as 512Mi or 8Gi
+                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                    description: GPU memory. Nodes whose label `nvidia.com/gpu.memory` is lower are avoided. Estimated
+                      when left out.
+                  memory:
+                    maxLength: 20
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size above zero with a unit, such as 512Mi or 8Gi
+                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                    description: A pod's memory request and limit. Estimated when left out.
+                  cpu:
+                    x-kubernetes-validations:
+                    - message: must be a number of cores above zero, such as 2 or 500m
+                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)m?)$')
+                    description: A pod's CPU request; there is no limit. 250m when left out. Write a fraction as
+                      500m or "0.5".
+                    x-kubernetes-int-or-string: true
+                    maxLength: 20
+                type: object
+                description: Overrides the import's requirements, key by key.
+            required:
+            - modelRef
+            type: object
+            description: The model to serve, and how.
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation of the spec that this status describes.
+              phase:
+                enum:
+                - Pending
+                - Importing
+                - Starting
+                - Ready
+                - Stopped
+                - Failed
+                type: string
+                description: The Ready condition in one word.
+              conditions:
+                description: '`Ready`: the current spec is in effect. On a ModelDeployment also `Available`: the
+                  URL answers.'
+                items:
+                  properties:
+                    type:
+                      description: What the condition is about.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: A stable word for the cause.
+                      type: string
+                    message:
+                      description: The cause and the fix.
+                      type: string
+                    observedGeneration:
+                      type: integer
+                      description: The generation of the spec that was judged.
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              url:
+                type: string
+                description: Where the model answers inside the cluster. It never changes.
+              replicas:
+                default: 0
+                description: The pods behind the URL.
+                type: integer
+              readyReplicas:
+                default: 0
+                description: Those of them that answer.
+                type: integer
+              selector:
+                type: string
+                description: The label selector of those pods.
+              workload:
+                type: string
+                description: The Deployment that runs them.
+              config:
+                properties:
+                  dtype:
+                    description: The type that weights are loaded in. `auto` follows the checkpoint where the device
+                      computes in it. `auto` when left out.
+                    enum:
+                    - auto
+                    - float32
+                    - float16
+                    - bfloat16
+                    type: string
+                  maxTotalTokens:
+                    description: The most tokens of one prompt and its reply together. The model's own context caps
+                      it. `4096` when left out.
+                    maximum: 16777216
+                    minimum: 16
+                    type: integer
+                type: object
+                description: The config that they run.
+              requirements:
+                properties:
+                  gpus:
+                    description: GPUs per pod.
+                    type: integer
+                  vram:
+                    type: string
+                    description: GPU memory per pod.
+                  memory:
+                    description: Memory per pod.
+                    type: string
+                  cpu:
+                    description: Cores per pod.
+                    type: string
+                required:
+                - gpus
+                - memory
+                - cpu
+                type: object
+                description: What a pod of the current spec asks for.
+              detectedAccelerator:
+                enum:
+                - gpu
+                - cpu
+                type: string
+                description: What `auto` chose. It is kept, so that the model does not move as nodes come and go.
+            type: object
+            description: Where it answers, or why it does not.

@@ -1,0 +1,333 @@
+# Generated from sdk/modelyard/resources by `make generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: modelimports.modelyard.dev
+spec:
+  group: modelyard.dev
+  scope: Namespaced
+  names:
+    kind: ModelImport
+    listKind: ModelImportList
+    plural: modelimports
+    singular: modelimport
+    categories:
+    - modelyard
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 0
+    - name: Task
+      type: string
+      jsonPath: .status.task
+      priority: 0
+    - name: Size
+      type: string
+      jsonPath: .status.size
+      priority: 0
+    - name: Parameters
+      type: integer
+      jsonPath: .status.parameters
+      priority: 1
+    - name: Revision
+      type: string
+      jsonPath: .status.revision
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+      priority: 0
+    - name: Message
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+      priority: 0
+    schema:
+      openAPIV3Schema:
+        description: A model, fetched once.
+        type: object
+        required:
+        - spec
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              source:
+                properties:
+                  huggingFace:
+                    properties:
+                      repo:
+                        description: The repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct.
+                        maxLength: 193
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a repo id such as HuggingFaceTB/SmolLM2-135M-Instruct, with no URL around
+                            it
+                          rule: string(self).matches(r'^(?:([A-Za-z0-9_][-A-Za-z0-9_.]*/)?[A-Za-z0-9_][-A-Za-z0-9_.]*)$')
+                      revision:
+                        default: main
+                        description: A branch, tag or commit. It is resolved to a commit once, and again only when
+                          the source changes.
+                        maxLength: 255
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a branch, a tag or a commit, with no spaces
+                          rule: string(self).matches(r'^(?:[^\x00-\x20]+)$')
+                    required:
+                    - repo
+                    type: object
+                    description: A public repo on the Hugging Face hub, or on the mirror that the chart names.
+                  volume:
+                    properties:
+                      claimName:
+                        description: A PersistentVolumeClaim in this namespace. It is mounted read-only.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                          rule: string(self).matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                      path:
+                        default: .
+                        description: The model's folder on that volume. Under `modelyard run`, a local folder, relative
+                          to the manifest.
+                        maxLength: 1024
+                        type: string
+                    required:
+                    - claimName
+                    type: object
+                    description: Files that are already in the cluster. Nothing is copied.
+                type: object
+                description: Where the model comes from. Set exactly one.
+                x-kubernetes-validations:
+                - message: 'set exactly one source: huggingFace or volume'
+                  rule: has(self.huggingFace) != has(self.volume)
+              task:
+                enum:
+                - text2text
+                type: string
+                description: What the model is served as. Detected when left out.
+              config:
+                properties:
+                  dtype:
+                    description: The type that weights are loaded in. `auto` follows the checkpoint where the device
+                      computes in it. `auto` when left out.
+                    enum:
+                    - auto
+                    - float32
+                    - float16
+                    - bfloat16
+                    type: string
+                  maxTotalTokens:
+                    description: The most tokens of one prompt and its reply together. The model's own context caps
+                      it. `4096` when left out.
+                    maximum: 16777216
+                    minimum: 16
+                    type: integer
+                type: object
+                description: Defaults for every deployment of this model.
+              requirements:
+                properties:
+                  vram:
+                    maxLength: 20
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size above zero with a unit, such as 512Mi or 8Gi
+                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                    description: GPU memory. Nodes whose label `nvidia.com/gpu.memory` is lower are avoided. Estimated
+                      when left out.
+                  memory:
+                    maxLength: 20
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size above zero with a unit, such as 512Mi or 8Gi
+                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                    description: A pod's memory request and limit. Estimated when left out.
+                  cpu:
+                    x-kubernetes-validations:
+                    - message: must be a number of cores above zero, such as 2 or 500m
+                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)m?)$')
+                    description: A pod's CPU request; there is no limit. 250m when left out. Write a fraction as
+                      500m or "0.5".
+                    x-kubernetes-int-or-string: true
+                    maxLength: 20
+                type: object
+                description: What a pod of this model needs. A value set here is never replaced by an estimate.
+              storage:
+                properties:
+                  storageClassName:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                      rule: string(self).matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    description: The cluster's default class when left out.
+                  accessModes:
+                    default:
+                    - ReadWriteOnce
+                    description: Without ReadWriteMany, all the model's pods run on one node.
+                    items:
+                      enum:
+                      - ReadWriteOnce
+                      - ReadWriteMany
+                      type: string
+                    maxItems: 2
+                    minItems: 1
+                    type: array
+                  size:
+                    maxLength: 20
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size above zero with a unit, such as 512Mi or 8Gi
+                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                    description: When left out, the files' size and a tenth, rounded up to whole GiB.
+                type: object
+                description: The claim that a download goes into. A change downloads into a new claim.
+            required:
+            - source
+            type: object
+            description: The model and where to keep it.
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation of the spec that this status describes.
+              phase:
+                enum:
+                - Pending
+                - Importing
+                - Starting
+                - Ready
+                - Stopped
+                - Failed
+                type: string
+                description: The Ready condition in one word.
+              conditions:
+                description: '`Ready`: the current spec is in effect. On a ModelDeployment also `Available`: the
+                  URL answers.'
+                items:
+                  properties:
+                    type:
+                      description: What the condition is about.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: A stable word for the cause.
+                      type: string
+                    message:
+                      description: The cause and the fix.
+                      type: string
+                    observedGeneration:
+                      type: integer
+                      description: The generation of the spec that was judged.
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              revision:
+                type: string
+                description: The commit that the source was resolved to.
+              task:
+                enum:
+                - text2text
+                type: string
+                description: What the model is served as.
+              parameters:
+                type: integer
+                description: The number of parameters.
+              size:
+                type: string
+                description: The size of the files that are loaded.
+              requirements:
+                properties:
+                  gpus:
+                    description: GPUs per pod.
+                    type: integer
+                  vram:
+                    type: string
+                    description: GPU memory per pod.
+                  memory:
+                    description: Memory per pod.
+                    type: string
+                  cpu:
+                    description: Cores per pod.
+                    type: string
+                required:
+                - gpus
+                - memory
+                - cpu
+                type: object
+                description: What one pod needs on a GPU, with the import's own config.
+              inspection:
+                properties:
+                  sourceId:
+                    description: A hash of the source and task that were inspected.
+                    type: string
+                  facts:
+                    properties:
+                      revision:
+                        type: string
+                        description: The commit.
+                      task:
+                        enum:
+                        - text2text
+                        type: string
+                        description: The task that was asked for or detected.
+                      parameters:
+                        type: integer
+                        description: The count in the safetensors headers.
+                      dtype:
+                        type: string
+                        description: The type that the checkpoint's config names.
+                      weightBytes:
+                        description: The size of the weight files.
+                        type: integer
+                      totalBytes:
+                        description: The size of all the files that are loaded.
+                        type: integer
+                      contextTokens:
+                        type: integer
+                        description: The most tokens that the model attends to.
+                      cacheValuesPerToken:
+                        type: integer
+                        description: The keys and values that attention keeps for each token.
+                    required:
+                    - task
+                    - weightBytes
+                    - totalBytes
+                    type: object
+                    description: What the files say about the model.
+                required:
+                - sourceId
+                - facts
+                type: object
+                description: The operator's record of the model, from which pods and claims are sized.
+            type: object
+            description: What was found, and how far the import has come.

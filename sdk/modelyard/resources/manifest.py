@@ -1,0 +1,73 @@
+"""Reads Modelyard resources from the YAML or JSON that kubectl would take."""
+
+from collections.abc import Iterator
+
+import yaml
+from pydantic import ValidationError
+
+from modelyard.errors import ManifestError
+from modelyard.resources.envelope import GROUP
+from modelyard.resources.model_deployment import ModelDeployment
+from modelyard.resources.model_import import ModelImport
+from modelyard.resources.schema import Json
+from modelyard.validation import describe_problems
+
+KINDS: dict[str, type[ModelImport | ModelDeployment]] = {
+    "ModelImport": ModelImport,
+    "ModelDeployment": ModelDeployment,
+}
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads as kubectl does: a date stays text, and a key that appears twice is refused."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:  # type: ignore[override]
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"{key.value!r} is set twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return dict(super().construct_mapping(node, deep).items())
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+
+
+def _objects(documents: list[object]) -> Iterator[Json]:
+    for document in documents:
+        if document is None:
+            continue
+        if not isinstance(document, dict) or not isinstance(document.get("kind"), str):
+            raise ManifestError("every document must be a Kubernetes object, with apiVersion and kind")
+        if document["kind"].endswith("List") and isinstance(document.get("items"), list):
+            yield from _objects(document["items"])
+        else:
+            yield document
+
+
+def _parse(document: Json) -> ModelImport | ModelDeployment:
+    kind = document["kind"]
+    if kind not in KINDS:
+        raise ManifestError(f"{GROUP} has no kind {kind!r}; write {' or '.join(KINDS)}")
+    try:
+        return KINDS[kind].model_validate({**document, "status": None}, by_name=False)
+    except ValidationError as error:
+        metadata = document.get("metadata")
+        name = metadata.get("name") if isinstance(metadata, dict) else None
+        raise ManifestError(f"{kind} {name or '(no name)'}: {describe_problems(error.errors())}") from None
+
+
+def load_manifest(content: bytes | str) -> list[ModelImport | ModelDeployment]:
+    """Returns the Modelyard resources in `content`, and passes over other Kubernetes objects."""
+    try:
+        documents = list(_objects(list(yaml.load_all(content, _Loader))))
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise ManifestError(f"not valid YAML: {error}") from None
+    return [
+        _parse(document)
+        for document in documents
+        if document["kind"] in KINDS or str(document.get("apiVersion")).startswith(f"{GROUP}/")
+    ]

@@ -1,0 +1,61 @@
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
+from modelyard.resources.schema import Name, Schema
+from modelyard.resources.settings import Accelerator, Config, Device, Needs, Requirements
+
+
+class ModelDeploymentSpec(Schema):
+    model_ref: Name
+    """The name of a ModelImport in this namespace. It need not exist yet."""
+    config: Config | None = None
+    """Overrides the import's config, key by key."""
+    replicas: int = Field(default=1, ge=0, le=10_000, strict=True)
+    """The number of pods. `kubectl scale` sets it."""
+    accelerator: Accelerator = "auto"
+    """`auto` follows the chart's value of that name, whose own `auto` means a GPU if any node offers one."""
+    requirements: Requirements | None = None
+    """Overrides the import's requirements, key by key."""
+
+
+class ModelDeploymentStatus(Status):
+    url: str | None = None
+    """Where the model answers inside the cluster. It never changes."""
+    replicas: int = 0
+    """The pods behind the URL."""
+    ready_replicas: int = 0
+    """Those of them that answer."""
+    selector: str | None = None
+    """The label selector of those pods."""
+    workload: str | None = None
+    """The Deployment that runs them."""
+    config: Config | None = None
+    """The config that they run."""
+    requirements: Needs | None = None
+    """What a pod of the current spec asks for."""
+    detected_accelerator: Device | None = None
+    """What `auto` chose. It is kept, so that the model does not move as nodes come and go."""
+
+
+class ModelDeployment(Resource):
+    """A model, one config, one URL."""
+
+    plural: ClassVar[str] = "modeldeployments"
+    scalable: ClassVar[bool] = True
+    columns: ClassVar[tuple[Column, ...]] = (
+        PHASE,
+        Column("Model", ".spec.modelRef"),
+        Column("URL", ".status.url"),
+        Column("Pods", ".status.readyReplicas", "integer", priority=1),
+        Column("Workload", ".status.workload", priority=1),
+        AGE,
+        MESSAGE,
+    )
+
+    kind: Literal["ModelDeployment"] = "ModelDeployment"
+    spec: ModelDeploymentSpec
+    """The model to serve, and how."""
+    status: ModelDeploymentStatus | None = None
+    """Where it answers, or why it does not."""

@@ -1,0 +1,52 @@
+"""What a model needs, worked out from its facts."""
+
+import math
+
+from modelyard.quantities import GIB, format_cpu, format_size, parse_size
+from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.settings import Config, Device, Needs, Requirements
+
+DEFAULT_CPU = "250m"
+RUNTIME_BYTES = 2 * GIB
+BYTES_PER_VALUE = {"float32": 4, "float16": 2, "bfloat16": 2}
+
+
+def effective_config(facts: ModelFacts, *layers: Config | None) -> Config:
+    """Later layers win, and the model's context has the last word."""
+    config = Config()
+    for layer in layers:
+        config = config.overridden_by(layer)
+    longest = max(16, facts.context_tokens or config.max_total_tokens)
+    return config.model_copy(update={"max_total_tokens": min(config.max_total_tokens, longest)})
+
+
+def bytes_per_value(facts: ModelFacts, config: Config, device: Device) -> int:
+    if config.dtype != "auto":
+        return BYTES_PER_VALUE[config.dtype]
+    # The pod may land on a CPU that cannot compute in 16 bits.
+    return 4 if device == "cpu" else BYTES_PER_VALUE.get(facts.dtype or "", 4)
+
+
+def estimate(facts: ModelFacts, config: Config, device: Device, *layers: Requirements | None) -> Needs:
+    """One pod's needs. A value in `layers` wins over the estimate, and later layers over earlier ones."""
+    width = bytes_per_value(facts, config, device)
+    parameters = facts.parameters or facts.weight_bytes / BYTES_PER_VALUE.get(facts.dtype or "", 2)
+    weights = parameters * width
+    cache = (facts.cache_values_per_token or 0) * config.max_total_tokens * width
+    vram = max(1.25 * weights, weights + cache) + RUNTIME_BYTES
+    memory = 1.1 * weights + RUNTIME_BYTES + (cache if device == "cpu" else 0)
+
+    asked = Requirements()
+    for layer in layers:
+        asked = asked.overridden_by(layer)
+    return Needs(
+        gpus=1 if device == "gpu" else 0,
+        vram=format_size(parse_size(asked.vram) if asked.vram else vram) if device == "gpu" else None,
+        memory=format_size(parse_size(asked.memory) if asked.memory else memory),
+        cpu=format_cpu(asked.cpu or DEFAULT_CPU),
+    )
+
+
+def claim_size(facts: ModelFacts) -> str:
+    """Leaves a tenth for the file system's own use."""
+    return format_size(math.ceil(facts.total_bytes * 1.1 / GIB) * GIB)
