@@ -21,7 +21,7 @@ KINDS: dict[str, type[ModelImport | ModelDeployment]] = {
 class _Loader(yaml.SafeLoader):
     """Reads as kubectl does: a date stays text, and a key that appears twice is refused."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:  # type: ignore[override]
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
@@ -33,7 +33,7 @@ class _Loader(yaml.SafeLoader):
         return dict(super().construct_mapping(node, deep).items())
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def _objects(documents: list[object]) -> Iterator[Json]:

@@ -78,7 +78,7 @@ class Reason(StrEnum):
     OUT_OF_MEMORY = (
         "OutOfMemory",
         Phase.FAILED,
-        "The pod hit its memory limit. Raise `requirements.memory`, or for a Job the chart's `importer.memory`.",
+        "The pod hit its memory limit. Raise `requirements.memory`, or for a Job `importer.memory`.",
     )
     LOAD_FAILED = "LoadFailed", Phase.FAILED, "Loading the model raised the error that the message quotes."
     CRASHED = "Crashed", Phase.FAILED, "The process ended unexpectedly. It is started again."

@@ -1,0 +1,49 @@
+"""What every child has around its spec."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from modelyard.resources.envelope import Resource
+from modelyard.resources.schema import Json
+from modelyard_operator.manifests.names import label_value
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.labels import MANAGED_BY, MANAGER, MODEL
+
+
+def model_labels(model: str) -> dict[str, str]:
+    return {MANAGED_BY: MANAGER, MODEL: label_value(model)}
+
+
+def reference(owner: Resource) -> Json:
+    return {
+        "apiVersion": owner.api_version,
+        "kind": owner.kind,
+        "name": owner.metadata.name,
+        "uid": owner.metadata.uid,
+    }
+
+
+@dataclass(frozen=True)
+class Manifest:
+    kind: Kind
+    name: str
+    owners: Iterable[Resource]
+    labels: Mapping[str, str]
+    spec: Json
+    annotations: Mapping[str, str] = field(default_factory=dict)
+
+    def to_json(self) -> Json:
+        # Twins share a workload, and Kubernetes allows an object only one controller.
+        role = {} if self.kind is Kind.WORKLOAD else {"controller": True}
+        metadata = {
+            "name": self.name,
+            "labels": dict(self.labels),
+            "ownerReferences": [reference(owner) | role for owner in self.owners],
+            **({"annotations": dict(self.annotations)} if self.annotations else {}),
+        }
+        return {
+            "apiVersion": self.kind.api_version,
+            "kind": self.kind.title,
+            "metadata": metadata,
+            "spec": self.spec,
+        }

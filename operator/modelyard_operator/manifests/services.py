@@ -1,0 +1,20 @@
+"""The Service behind a ModelDeployment's URL."""
+
+from modelyard import ModelDeployment
+from modelyard_operator.manifests.envelope import Manifest, model_labels
+from modelyard_operator.manifests.names import service_name
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.labels import WORKLOAD
+
+
+def service(deployment: ModelDeployment, workload: str | None) -> Manifest:
+    # No pod has the empty value, so until there is a workload the Service leads nowhere.
+    selector = {WORKLOAD: workload or ""}
+    port = {"name": "http", "port": 80, "targetPort": "http", "protocol": "TCP"}
+    return Manifest(
+        Kind.SERVICE,
+        service_name(deployment.metadata.name),
+        [deployment],
+        model_labels(deployment.spec.model_ref) | selector,
+        {"type": "ClusterIP", "selector": selector, "ports": [port]},
+    )

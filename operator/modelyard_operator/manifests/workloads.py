@@ -1,0 +1,81 @@
+"""The Deployment that serves a model. Its name is the hash of its pod."""
+
+from dataclasses import dataclass
+
+from modelyard import ModelDeployment
+from modelyard.launch import SERVER_MODULE, ServingSpec
+from modelyard.quantities import MIB, parse_size
+from modelyard.resources.schema import Json
+from modelyard.resources.settings import Config, Needs
+from modelyard_operator.manifests import pods
+from modelyard_operator.manifests.envelope import Manifest, model_labels
+from modelyard_operator.manifests.names import derived_name, digest
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.labels import CLAIM, CONFIG, WORKLOAD
+from modelyard_operator.settings import Settings
+
+PORT = 8000
+VRAM_LABEL = "nvidia.com/gpu.memory"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+# How long a stopping pod may take to finish its streams.
+GRACE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class ServingPod:
+    workload: str
+    labels: dict[str, str]
+    spec: Json
+    config: Config
+
+
+def _probe(path: str, period: int, failures: int) -> Json:
+    target = {"path": path, "port": "http"}
+    return {"httpGet": target, "periodSeconds": period, "timeoutSeconds": 5, "failureThreshold": failures}
+
+
+def _large_enough_card(vram: str) -> Json:
+    fits = {"key": VRAM_LABEL, "operator": "Gt", "values": [str(parse_size(vram) // MIB - 1)]}
+    unknown = {"key": VRAM_LABEL, "operator": "DoesNotExist"}
+    return {REQUIRED: {"nodeSelectorTerms": [{"matchExpressions": [fits]}, {"matchExpressions": [unknown]}]}}
+
+
+def serving_pod(
+    spec: ServingSpec, needs: Needs, claim: str, one_node: bool, settings: Settings
+) -> ServingPod:
+    limits = {"memory": needs.memory, **({settings.gpu_resource: str(needs.gpus)} if needs.gpus else {})}
+    main = {
+        **pods.container(SERVER_MODULE, spec, {"HF_HUB_OFFLINE": "1"}, settings),
+        "ports": [{"name": "http", "containerPort": PORT, "protocol": "TCP"}],
+        "resources": {"requests": {"cpu": needs.cpu, **limits}, "limits": limits},
+        # /healthz answers while the model loads, so no probe limits how long that takes.
+        "startupProbe": _probe("/healthz", period=1, failures=300),
+        "readinessProbe": _probe("/readyz", period=2, failures=3),
+        "livenessProbe": _probe("/healthz", period=10, failures=6),
+    }
+    pod = {**pods.pod_spec(main, claim, settings), "terminationGracePeriodSeconds": GRACE_SECONDS}
+    labels = model_labels(spec.model)
+    affinity = {}
+    if needs.vram:
+        pod["tolerations"] = [pods.gpu_toleration(settings)]
+        affinity["nodeAffinity"] = _large_enough_card(needs.vram)
+    if one_node:
+        labels[CLAIM] = claim
+        together = {"labelSelector": {"matchLabels": {CLAIM: claim}}, "topologyKey": pods.HOSTNAME}
+        affinity["podAffinity"] = {REQUIRED: [together]}
+    if affinity:
+        pod["affinity"] = affinity
+    name = derived_name(spec.model, digest(labels, pod))
+    return ServingPod(name, {**labels, WORKLOAD: name}, pod, spec.config)
+
+
+def workload(pod: ServingPod, owners: list[ModelDeployment], replicas: int) -> Manifest:
+    spec = {
+        "replicas": replicas,
+        "revisionHistoryLimit": 1,
+        "selector": {"matchLabels": {WORKLOAD: pod.workload}},
+        "template": {"metadata": {"labels": pod.labels}, "spec": pod.spec},
+    }
+    return Manifest(
+        Kind.WORKLOAD, pod.workload, owners, pod.labels, spec, {CONFIG: pod.config.model_dump_json()}
+    )

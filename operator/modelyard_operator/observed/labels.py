@@ -1,0 +1,16 @@
+"""The labels and annotations in which the operator keeps its state."""
+
+MANAGED_BY = "app.kubernetes.io/managed-by"
+MANAGER = "modelyard"
+
+MODEL = "modelyard.dev/model"
+# On a workload and its pods: its name. On a Service: the workload that it leads to.
+WORKLOAD = "modelyard.dev/workload"
+# On a Job: which inspection or download it is. On a claim: which files it is for.
+CONTENT = "modelyard.dev/content"
+# On a pod: the claim that it mounts.
+CLAIM = "modelyard.dev/claim"
+
+# Holds the claim's own uid, so that a restored or recreated claim does not count as filled.
+FILLED = "modelyard.dev/filled"
+CONFIG = "modelyard.dev/config"

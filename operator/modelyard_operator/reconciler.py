@@ -1,0 +1,128 @@
+"""Carries out one namespace's plan."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Iterable
+from datetime import UTC, datetime
+from http import HTTPStatus
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.launch import Failure
+from modelyard.resources.envelope import Status
+from modelyard.resources.reasons import Reason
+from modelyard.resources.schema import Json
+from modelyard_operator import drift
+from modelyard_operator.api import Api, ApiError
+from modelyard_operator.cache import Cache
+from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.manifests.events import event
+from modelyard_operator.observed.children import Identity
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.labels import MANAGED_BY, MANAGER
+from modelyard_operator.plan import plan
+from modelyard_operator.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+REFUSALS = {HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY}
+# The object went or changed meanwhile, and that news brings a new plan.
+OVERTAKEN = {HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT}
+
+
+class NameTakenError(Exception):
+    """Applying would take over an object that someone else made."""
+
+
+def _is_ours(raw: Json) -> bool:
+    metadata = raw["metadata"]
+    return metadata.get("labels", {}).get(MANAGED_BY) == MANAGER or any(
+        owner["kind"] == Kind.DEPLOYMENT.title for owner in metadata.get("ownerReferences", [])
+    )
+
+
+class Reconciliation:
+    def __init__(self, namespace: str, api: Api, cache: Cache, settings: Settings) -> None:
+        self._namespace, self._api, self._cache, self._settings = namespace, api, cache, settings
+        self._rejections: dict[tuple[Kind, str], Failure] = {}
+        self._failed = False
+
+    async def run(self) -> bool:
+        """Returns whether every write went through."""
+        outcome = plan(self._cache.world(self._namespace, {}), self._settings)
+        if drifted := [manifest for manifest in outcome.objects if self._has_drifted(manifest)]:
+            await self._attempt(map(self._write, drifted))
+            # Statuses and deletions follow from what was written, not from what was hoped for.
+            outcome = plan(self._cache.world(self._namespace, self._rejections), self._settings)
+        await self._attempt(
+            self._report(one, status) for one, status in outcome.statuses if status != one.status
+        )
+        await self._attempt(map(self._delete, outcome.deletions))
+        return not (self._failed or self._rejections)
+
+    async def _attempt(self, writes: Iterable[Awaitable[None]]) -> None:
+        """One object's trouble holds up no other."""
+        for error in await asyncio.gather(*writes, return_exceptions=True):
+            if error is not None:
+                self._failed = True
+                if not (isinstance(error, ApiError) and error.status in OVERTAKEN):
+                    logger.warning("A write in %s failed: %r", self._namespace, error)
+
+    def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
+        # The volume controller writes into a claim's spec.
+        return None if manifest.kind is Kind.CLAIM else drift.undo_additions(actual, manifest.to_json())
+
+    def _has_drifted(self, manifest: Manifest) -> bool:
+        actual = self._cache.raw(manifest.kind, self._namespace, manifest.name)
+        if actual is None:
+            return True
+        if "deletionTimestamp" in actual["metadata"]:
+            return False
+        return drift.has_drifted(actual, manifest.to_json()) or self._additions(manifest, actual) is not None
+
+    async def _write(self, manifest: Manifest) -> None:
+        try:
+            await self._apply(manifest)
+        except NameTakenError:
+            message = (
+                f"A Service called {manifest.name} exists and is not Modelyard's. Rename one of the two."
+            )
+            self._rejections[manifest.kind, manifest.name] = Failure(
+                reason=Reason.NAME_TAKEN, message=message
+            )
+        except ApiError as error:
+            if error.status not in REFUSALS:
+                raise
+            message = f"The API server refused {manifest.kind.title} {manifest.name}: {error}"
+            self._rejections[manifest.kind, manifest.name] = Failure(reason=Reason.REJECTED, message=message)
+
+    async def _apply(self, manifest: Manifest) -> None:
+        kind, name = manifest.kind, manifest.name
+        actual = self._cache.raw(kind, self._namespace, name)
+        if actual is None and kind is Kind.SERVICE:
+            # Only a Service has a name that the user chose, and the cache holds none but ours.
+            actual = await self._api.get(kind, self._namespace, name)
+            if actual and not _is_ours(actual):
+                raise NameTakenError
+        if actual and (undo := self._additions(manifest, actual)):
+            await self._api.patch(kind, self._namespace, name, undo)
+        self._cache.observe(kind, await self._api.apply(kind, self._namespace, manifest.to_json()))
+        logger.info("Applied %s %s/%s", kind.title, self._namespace, name)
+
+    async def _delete(self, child: Identity) -> None:
+        await self._api.delete(child.kind, self._namespace, child.name, child.uid)
+        logger.info("Deleted %s %s/%s", child.kind.title, self._namespace, child.name)
+
+    async def _report(self, resource: ModelImport | ModelDeployment, status: Status) -> None:
+        kind = Kind.IMPORT if isinstance(resource, ModelImport) else Kind.DEPLOYMENT
+        document = {
+            "apiVersion": kind.api_version,
+            "kind": kind.title,
+            # The uid keeps this status off a new resource of the same name.
+            "metadata": {"name": resource.metadata.name, "uid": resource.metadata.uid},
+            "status": status.to_json(),
+        }
+        self._cache.observe(kind, await self._api.apply(kind, self._namespace, document, "status"))
+        before = resource.status.condition("Ready") if resource.status else None
+        ready = status.condition("Ready")
+        if ready and not (before and before.reason == ready.reason):
+            await self._api.post_event(self._namespace, event(resource, ready, datetime.now(UTC)))
