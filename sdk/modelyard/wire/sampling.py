@@ -1,0 +1,55 @@
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from modelyard.wire.base import Body
+
+TokenId = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
+TokenCount = Annotated[int, Field(ge=1, lt=2**31)]
+Temperature = Annotated[float, Field(ge=0, le=100)]
+TopP = Annotated[float, Field(gt=0, le=1)]
+TopK = Annotated[int, Field(ge=-1, lt=2**31)]
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class Sampling(Body):
+    """How the tokens of a reply are chosen, and where it ends."""
+
+    temperature: Temperature = 1.0
+    """0 always takes the likeliest token."""
+    top_p: TopP = 1.0
+    top_k: TopK = 0
+    """0 and -1 mean no limit."""
+    min_p: float = Field(default=0.0, ge=0, le=1)
+    seed: int | None = Field(default=None, ge=-(2**63), lt=2**64)
+    repetition_penalty: float = Field(default=1.0, ge=0.01, le=100)
+    """Applies to the tokens of the prompt and the reply."""
+    presence_penalty: float = Field(default=0.0, ge=-2, le=2)
+    frequency_penalty: float = Field(default=0.0, ge=-2, le=2)
+    logit_bias: dict[Annotated[int, Field(ge=0, lt=2**31)], Annotated[float, Field(ge=-100, le=100)]] = Field(
+        default={}, max_length=1024
+    )
+    stop: Annotated[
+        list[Annotated[str, Field(min_length=1, max_length=256)]],
+        BeforeValidator(_as_list),
+        Field(max_length=64),
+    ] = []
+    """One string or a list. The reply ends before the first of them."""
+    stop_token_ids: list[TokenId] = Field(default=[], max_length=1024)
+    ignore_eos: bool = False
+    min_tokens: int = Field(default=0, ge=0, lt=2**31)
+    """No end token is chosen before the reply has this many."""
+
+
+class PromptTokensDetails(BaseModel):
+    cached_tokens: int
+
+
+class Usage(BaseModel):
+    prompt_tokens: int
+    completion_tokens: int
+    total_tokens: int
+    prompt_tokens_details: PromptTokensDetails

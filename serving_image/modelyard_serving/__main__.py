@@ -1,0 +1,27 @@
+import argparse
+import logging
+import os
+
+from modelyard.launch import SPEC_VARIABLE, ServingSpec
+from modelyard_serving.shell.server import serve
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=f"Serves the model that {SPEC_VARIABLE} describes.")
+    parser.add_argument("--host", help="every address when left out")
+    parser.add_argument("--port", type=int, default=8000)
+    parser.add_argument(
+        "--linger",
+        type=int,
+        default=5,
+        help="seconds to take requests after SIGTERM, until proxies have let go",
+    )
+    arguments = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("uvicorn").setLevel(logging.WARNING)
+    spec = ServingSpec.model_validate_json(os.environ[SPEC_VARIABLE])
+    serve(spec, arguments.host, arguments.port, arguments.linger)
+
+
+if __name__ == "__main__":
+    main()

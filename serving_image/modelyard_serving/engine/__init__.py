@@ -1,0 +1,1 @@
+"""Generates tokens with a stock transformers model."""

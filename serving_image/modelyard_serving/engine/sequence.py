@@ -1,0 +1,33 @@
+from dataclasses import dataclass, field
+
+from modelyard.wire.complete import FinishReason
+from modelyard_serving.text.generation import Generation, Step
+
+
+@dataclass(eq=False)
+class Sequence:
+    """A generation on its way through the engine."""
+
+    generation: Generation
+    tokens: list[int] = field(init=False)
+    # How many of the tokens the model has read.
+    computed: int = 0
+    cached_tokens: int = 0
+    # The one field that another thread writes.
+    cancelled: bool = False
+
+    def __post_init__(self) -> None:
+        self.tokens = list(self.generation.prompt)
+
+    @property
+    def generated(self) -> int:
+        return len(self.tokens) - len(self.generation.prompt)
+
+    def append(self, token: int) -> Step:
+        self.tokens.append(token)
+        finish: FinishReason | None = None
+        if token in self.generation.stop_tokens:
+            finish = "stop"
+        elif self.generated >= self.generation.max_new_tokens:
+            finish = "length"
+        return Step(token, finish, self.cached_tokens)

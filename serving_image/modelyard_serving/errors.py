@@ -1,0 +1,50 @@
+"""The ways in which a request fails."""
+
+from typing import ClassVar
+
+from modelyard import ModelyardError
+from modelyard.wire.base import ErrorBody, ErrorDetail
+
+
+class RequestError(ModelyardError):
+    """Something went wrong on the server's side."""
+
+    status: ClassVar[int] = 500
+    type: ClassVar[str] = "server_error"
+    headers: ClassVar[dict[str, str]] = {}
+
+    def __init__(self, message: str, param: str | None = None, code: str | None = None) -> None:
+        super().__init__(message)
+        self.body = ErrorBody(error=ErrorDetail(message=message, type=self.type, param=param, code=code))
+
+
+class BadRequestError(RequestError):
+    """The request is wrong."""
+
+    status, type = 400, "invalid_request_error"
+
+
+class TooLargeError(RequestError):
+    """The request is over a limit."""
+
+    status, type = 413, "invalid_request_error"
+
+
+class QueueFullError(RequestError):
+    """Too many requests are waiting."""
+
+    status, type = 429, "rate_limit_error"
+    headers: ClassVar = {"Retry-After": "1"}
+
+
+class UnsupportedError(RequestError):
+    """This model cannot do that."""
+
+    status, type = 501, "not_supported_error"
+
+
+class NotReadyError(RequestError):
+    """The model is not loaded."""
+
+    status, type = 503, "unavailable_error"
+    headers: ClassVar = {"Retry-After": "2"}

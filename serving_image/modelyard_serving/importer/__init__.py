@@ -1,0 +1,1 @@
+"""Inspects a model, and downloads the files that will be loaded. It imports no torch."""

@@ -1,0 +1,46 @@
+"""A model's files, wherever they are."""
+
+import json
+from collections.abc import Collection
+from typing import Protocol
+
+from modelyard.errors import ModelError
+from modelyard.quantities import MIB
+from modelyard.resources.reasons import Reason
+from modelyard.resources.schema import Json
+
+# The index of the largest public models is about 15 MiB.
+LARGEST_JSON = 64 * MIB
+
+
+class Files(Protocol):
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def revision(self) -> str | None: ...
+
+    @property
+    def names(self) -> Collection[str]: ...
+
+    def size(self, name: str) -> int: ...
+
+    def read(self, name: str) -> bytes: ...
+
+    def count_parameters(self, safetensors_name: str) -> int: ...
+
+
+def unsupported(files: Files, problem: str) -> ModelError:
+    return ModelError(Reason.UNSUPPORTED_MODEL, f"{files.title} {problem}")
+
+
+def read_json(files: Files, name: str) -> Json:
+    if files.size(name) > LARGEST_JSON:
+        raise unsupported(files, f"has a {name} of over {LARGEST_JSON // MIB} MiB.")
+    try:
+        document = json.loads(files.read(name))
+    except (ValueError, RecursionError) as error:
+        raise unsupported(files, f"has a {name} that is not valid JSON: {error}.") from None
+    if not isinstance(document, dict):
+        raise unsupported(files, f"has a {name} that is not a JSON object.")
+    return document

@@ -1,0 +1,59 @@
+"""Works out a model's facts from its config and the headers of its weights."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.schema import Json
+from modelyard.tasks import Task
+from modelyard_serving.importer import detection, selection
+from modelyard_serving.importer.files import Files, read_json, unsupported
+
+PARALLEL_REQUESTS = 8
+
+
+def _number(config: Json, *names: str) -> int | None:
+    """Model families name the same thing differently."""
+    values = (config.get(name) for name in names)
+    return next((value for value in values if isinstance(value, int) and 0 < value < 2**31), None)
+
+
+def _cache_values_per_token(config: Json) -> int | None:
+    layers = _number(config, "num_hidden_layers", "n_layer", "n_layers", "num_layers")
+    heads = _number(config, "num_attention_heads", "n_head", "n_heads", "num_heads")
+    width = _number(config, "hidden_size", "n_embd", "d_model")
+    if not (layers and heads and width):
+        return None
+    head_size = _number(config, "head_dim") or width // heads
+    return min(2**31, 2 * layers * (_number(config, "num_key_value_heads") or heads) * head_size)
+
+
+def inspect(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]]:
+    """Returns the facts, and the names of the files that will be loaded."""
+    if task is None:
+        detection.refuse_other_kinds(files)
+    weights, index = selection.weight_files(files)
+    if "config.json" not in files.names:
+        raise unsupported(files, "has no config.json.")
+    config = read_json(files, "config.json")
+    detection.check_architecture(files, config)
+    task = task or detection.detect_task(files, config)
+    names = selection.describing_files(files) + index + weights
+
+    # Quantized weights pack several parameters into an element, so their bytes are the better measure.
+    countable = weights[0].endswith(".safetensors") and not config.get("quantization_config")
+    with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
+        sizes = dict(zip(names, pool.map(files.size, names), strict=True))
+        parameters = sum(pool.map(files.count_parameters, weights)) if countable else None
+    text = config["text_config"] if isinstance(config.get("text_config"), dict) else config
+    dtype = config.get("dtype") or config.get("torch_dtype")
+    facts = ModelFacts(
+        revision=files.revision,
+        task=task,
+        parameters=parameters,
+        dtype=dtype[:32] if isinstance(dtype, str) else None,
+        weight_bytes=sum(sizes[name] for name in weights),
+        total_bytes=sum(sizes.values()),
+        context_tokens=_number(text, "max_position_embeddings", "n_positions", "max_seq_len"),
+        cache_values_per_token=_cache_values_per_token(text),
+    )
+    return facts, names

@@ -1,0 +1,1 @@
+"""What all task apps share: probes, limits, cancellation, metrics, errors and draining."""

@@ -1,0 +1,81 @@
+"""The ASGI application: a task app's routes, and those that every app has."""
+
+import time
+from dataclasses import dataclass
+
+from fastapi import APIRouter, FastAPI, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.types import ASGIApp
+
+from modelyard.resources.schema import Json
+from modelyard.wire.base import ErrorBody
+from modelyard_serving.errors import NotReadyError
+from modelyard_serving.shell.accounting import Accounting
+from modelyard_serving.shell.app import TaskApp
+from modelyard_serving.shell.error_responses import answer_unknown_routes, error_response
+from modelyard_serving.shell.model_route import LARGEST_BODY, ModelRoute
+
+
+@dataclass
+class Lifecycle:
+    loaded: bool = False
+    draining: bool = False
+
+
+def _probe(problem: str | None) -> Response:
+    return (
+        error_response(NotReadyError(problem))
+        if problem
+        else Response('{"status":"ok"}', media_type="application/json")
+    )
+
+
+def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None:
+    spec, started = app.spec, int(time.time())
+
+    @api.get("/healthz")
+    async def healthz() -> Response:
+        """Succeeds while the process can work, also while it loads."""
+        return _probe(app.problem() if lifecycle.loaded else None)
+
+    @api.get("/readyz")
+    async def readyz() -> Response:
+        """Succeeds once the model is loaded and warm, until the process is told to stop."""
+        if lifecycle.draining:
+            return _probe("The server is stopping.")
+        return _probe(app.problem() if lifecycle.loaded else "The model is still loading.")
+
+    @api.get("/metrics")
+    async def metrics() -> Response:
+        """Prometheus metrics."""
+        return Response(generate_latest(app.metrics), media_type=CONTENT_TYPE_LATEST)
+
+    @api.get("/info")
+    async def info() -> Json:
+        """What is served, and how."""
+        loaded = app.describe() if lifecycle.loaded else {}
+        return {
+            "model": spec.model,
+            "revision": spec.revision,
+            "task": spec.task,
+            "config": spec.config.to_json(),
+            **loaded,
+            "limits": {"body_bytes": LARGEST_BODY, **loaded.get("limits", {})},
+        }
+
+    @api.get("/v1/models")
+    async def models() -> Json:
+        """The one model, in OpenAI's form."""
+        model = {"id": spec.model, "object": "model", "created": started, "owned_by": "modelyard"}
+        return {"object": "list", "data": [model]}
+
+
+def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
+    api = FastAPI(title=f"Modelyard: {app.spec.model}", redoc_url=None, telemetry={"tracing": False})
+    api.state.lifecycle = lifecycle
+    router = APIRouter(route_class=ModelRoute, responses={"default": {"model": ErrorBody}})
+    app.add_routes(router)
+    api.include_router(router)
+    _add_shared_routes(api, app, lifecycle)
+    answer_unknown_routes(api)
+    return Accounting(api, app.metrics)

@@ -1,0 +1,47 @@
+"""Turns every failure into the one error format."""
+
+import logging
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic_core import ErrorDetails
+from starlette.exceptions import HTTPException
+
+from modelyard.validation import describe_problems, field_path
+from modelyard.wire.base import UNSUPPORTED
+from modelyard_serving.errors import BadRequestError, RequestError, UnsupportedError
+
+logger = logging.getLogger(__name__)
+
+
+def as_request_error(error: Exception) -> RequestError:
+    if isinstance(error, RequestError):
+        return error
+    if isinstance(error, RequestValidationError):
+        return _invalid([{**problem, "loc": problem["loc"][1:]} for problem in error.errors()])  # type: ignore[typeddict-item]
+    logger.error("A request failed", exc_info=error)
+    return RequestError(f"The server failed with {type(error).__name__}. Its log has the details.")
+
+
+def _invalid(problems: list[ErrorDetails]) -> RequestError:
+    for problem in problems:
+        if problem["type"] == UNSUPPORTED:
+            field = [problem["ctx"]["field"]] if "ctx" in problem else []
+            return UnsupportedError(describe_problems([problem]), field_path([*problem["loc"], *field]))
+    return BadRequestError(describe_problems(problems), field_path(problems[0]["loc"]) or None)
+
+
+def error_response(error: Exception) -> Response:
+    failure = as_request_error(error)
+    return Response(failure.body.model_dump_json(), failure.status, failure.headers, "application/json")
+
+
+def answer_unknown_routes(api: FastAPI) -> None:
+    @api.exception_handler(HTTPException)
+    async def unknown_route(request: Request, error: HTTPException) -> Response:
+        paths = api.openapi()["paths"]
+        routes = ", ".join(f"{method.upper()} {path}" for path in paths for method in paths[path])
+        body = BadRequestError(
+            f"{request.method} {request.url.path[:200]} is no route. There are: {routes}."
+        ).body
+        return Response(body.model_dump_json(), error.status_code, error.headers, "application/json")

@@ -1,0 +1,84 @@
+"""What happens around every route of a task app."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from pydantic_core import from_json
+from starlette.requests import ClientDisconnect
+
+from modelyard.quantities import MIB
+from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError
+from modelyard_serving.shell.error_responses import error_response
+
+LARGEST_BODY = 16 * MIB
+# nginx's code for it. No client sees it; metrics do.
+CLIENT_GONE = 499
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+
+class _JsonRequest(Request):
+    """Any body is read as JSON, since `curl -d` calls it a form."""
+
+    def __init__(self, request: Request, content: bytes) -> None:
+        headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
+        super().__init__({**request.scope, "headers": [*headers, (b"content-type", b"application/json")]})
+        self._content = content
+        try:
+            # Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting.
+            self._document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+        except ValueError as error:
+            raise BadRequestError(f"The body is not valid JSON: {error}.") from None
+        if not isinstance(self._document, dict):
+            raise BadRequestError("The body must be a JSON object.")
+
+    async def body(self) -> bytes:
+        return self._content
+
+    async def json(self) -> object:
+        return self._document
+
+
+async def _read(request: Request) -> bytes:
+    too_large = TooLargeError(f"The body is over the limit of {LARGEST_BODY // MIB} MiB.")
+    if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
+        raise too_large
+    content = bytearray()
+    async for chunk in request.stream():
+        content += chunk
+        if len(content) > LARGEST_BODY:
+            raise too_large
+    return bytes(content)
+
+
+async def _unless_client_leaves(request: Request, work: Coroutine[Any, Any, Response]) -> Response:
+    answering = asyncio.create_task(work)
+    # The body has been read, so the next message can only be the disconnect.
+    leaving = asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([answering, leaving], return_when=asyncio.FIRST_COMPLETED)
+        return answering.result() if answering.done() else Response(status_code=CLIENT_GONE)
+    finally:
+        answering.cancel()
+        leaving.cancel()
+
+
+class ModelRoute(APIRoute):
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            try:
+                if not request.app.state.lifecycle.loaded:
+                    raise NotReadyError("The model is still loading. Try again shortly.")
+                parsed = _JsonRequest(request, await _read(request))
+                return await _unless_client_leaves(request, handle(parsed))
+            except ClientDisconnect:
+                return Response(status_code=CLIENT_GONE)
+            except Exception as error:
+                return error_response(error)
+
+        return guarded

@@ -1,0 +1,92 @@
+"""The process's life: listen, load, serve, drain."""
+
+import gc
+import logging
+import os
+import pkgutil
+import signal
+import socket
+import threading
+import time
+from types import FrameType
+from typing import NoReturn
+
+import uvicorn
+from prometheus_client import CollectorRegistry, ProcessCollector
+
+from modelyard.errors import ModelError
+from modelyard.launch import Report, ServingSpec
+from modelyard.resources.reasons import Reason
+from modelyard.tasks import APPS
+from modelyard_serving.shell.api import Lifecycle, create_api
+from modelyard_serving.shell.app import TaskApp
+
+logger = logging.getLogger(__name__)
+
+# Longer than the idle time of common proxies and pools, so that they close first.
+KEEP_ALIVE_SECONDS = 650
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, lifecycle: Lifecycle) -> None:
+        super().__init__(config)
+        self._lifecycle = lifecycle
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # Not uvicorn's own, which raises the signal again and so turns a clean stop into a failure.
+        self.force_exit = self.should_exit and sig == signal.SIGINT
+        self.should_exit = self._lifecycle.draining = True
+
+
+def _exit(code: int) -> NoReturn:
+    """Does not wait for the interpreter's cleanup, which a thread inside torch can crash or stall."""
+    logging.shutdown()
+    os._exit(code)
+
+
+def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
+    began = time.monotonic()
+    # Loading makes millions of objects that live for good; collecting among them only costs time.
+    gc.disable()
+    try:
+        app.load()
+    except Exception as error:
+        known = error if isinstance(error, ModelError) else None
+        failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}: {error}")
+        logger.error("The model did not load: %s", failure, exc_info=not known)
+        Report.of_error(failure).send()
+        _exit(1)
+    gc.freeze()
+    gc.enable()
+    lifecycle.loaded = True
+    logger.info("Loaded in %.1f s. Serving %s at %s", time.monotonic() - began, app.spec.model, address)
+
+
+def _listen(host: str | None, port: int) -> socket.socket:
+    if host is None and socket.has_dualstack_ipv6():
+        return socket.create_server(("", port), family=socket.AF_INET6, dualstack_ipv6=True)
+    return socket.create_server((host or "", port))
+
+
+def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -> NoReturn:
+    metrics = CollectorRegistry()
+    ProcessCollector(registry=metrics)
+    app: TaskApp = pkgutil.resolve_name(APPS[spec.task])(spec, metrics)
+    lifecycle = Lifecycle()
+    listener = _listen(host, port)
+    # Accepted sockets inherit this. Without it, a stream's small writes wait for each other.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(
+        create_api(app, lifecycle),
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_lame_duck=linger_seconds,
+    )
+    address = f"http://{host or 'localhost'}:{listener.getsockname()[1]}"
+    threading.Thread(target=_load, args=(app, lifecycle, address), name="load", daemon=True).start()
+    _Server(config, lifecycle).run([listener])
+    _exit(0)

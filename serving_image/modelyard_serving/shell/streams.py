@@ -1,0 +1,47 @@
+"""Streamed answers. A failure midway ends one with an error record, never with a normal end."""
+
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+from pydantic_core import to_json
+from starlette.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from modelyard_serving.shell.error_responses import as_request_error
+
+
+@dataclass(frozen=True)
+class Framing:
+    media_type: str
+    record: bytes
+    end: bytes
+
+
+NDJSON = Framing("application/x-ndjson", b"%b\n", b"")
+SSE = Framing("text/event-stream", b"data: %b\n\n", b"data: [DONE]\n\n")
+# Keeps nginx and caches from holding the stream back.
+UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+
+
+async def _framed(records: AsyncIterator[object], framing: Framing) -> AsyncIterator[bytes]:
+    try:
+        async for record in records:
+            yield framing.record % to_json(record)
+    except Exception as error:
+        yield framing.record % to_json(as_request_error(error).body)
+    else:
+        yield framing.end
+
+
+class RecordStream(StreamingResponse):
+    """`release` runs however the stream ends, even if it never begins."""
+
+    def __init__(self, records: AsyncIterator[object], framing: Framing, release: Callable[[], None]) -> None:
+        super().__init__(_framed(records, framing), media_type=framing.media_type, headers=UNBUFFERED)
+        self._release = release
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._release()

@@ -1,0 +1,1 @@
+"""Text generation above the engine: prompts in, replies out, in each route's format."""

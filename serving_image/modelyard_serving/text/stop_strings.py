@@ -1,0 +1,30 @@
+from collections.abc import Sequence
+
+
+class StopStrings:
+    """Passes text on up to the first stop string, holding back whatever may be the start of one."""
+
+    def __init__(self, stops: Sequence[str]) -> None:
+        self._stops = stops
+        self._held = ""
+        self.found = False
+
+    def push(self, piece: str) -> str:
+        text = self._held + piece
+        # The one that ends first wins, as it would if the text came a character at a time.
+        if hits := [(start + len(stop), start) for stop in self._stops if (start := text.find(stop)) >= 0]:
+            self.found, self._held = True, ""
+            return text[: min(hits)[1]]
+        safe = next(
+            (
+                start
+                for start in range(len(text))
+                if any(stop.startswith(text[start:]) for stop in self._stops)
+            ),
+            len(text),
+        )
+        self._held = text[safe:]
+        return text[:safe]
+
+    def flush(self) -> str:
+        return self._held
