@@ -73,7 +73,7 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
-                  rule: string(self).matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                  rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
               config:
                 properties:
                   dtype:
@@ -115,7 +115,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must be a size above zero with a unit, such as 512Mi or 8Gi
-                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                      rule: self.matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
                     description: GPU memory. Nodes whose label `nvidia.com/gpu.memory` is lower are avoided. Estimated
                       when left out.
                   memory:
@@ -123,7 +123,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must be a size above zero with a unit, such as 512Mi or 8Gi
-                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                      rule: self.matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
                     description: A pod's memory request and limit. Estimated when left out.
                   cpu:
                     x-kubernetes-validations:

@@ -8,6 +8,7 @@ import kopf
 from modelyard.resources.schema import Json
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.labels import MANAGER
 
 WATCH_SECONDS = 300
 
@@ -41,6 +42,8 @@ async def watch(cache: Cache, health_address: str) -> None:
     await kopf.operator(
         clusterwide=True,
         standalone=True,
+        # kopf would look up the user's name, and a pod's user has none.
+        identity=cast(Any, MANAGER),
         registry=registry,
         settings=settings,
         liveness_endpoint=f"http://{health_address}/healthz",

@@ -74,7 +74,7 @@ spec:
                         x-kubernetes-validations:
                         - message: must be a repo id such as HuggingFaceTB/SmolLM2-135M-Instruct, with no URL around
                             it
-                          rule: string(self).matches(r'^(?:([A-Za-z0-9_][-A-Za-z0-9_.]*/)?[A-Za-z0-9_][-A-Za-z0-9_.]*)$')
+                          rule: self.matches(r'^(?:([A-Za-z0-9_][-A-Za-z0-9_.]*/)?[A-Za-z0-9_][-A-Za-z0-9_.]*)$')
                       revision:
                         default: main
                         description: A branch, tag or commit. It is resolved to a commit once, and again only when
@@ -83,7 +83,7 @@ spec:
                         type: string
                         x-kubernetes-validations:
                         - message: must be a branch, a tag or a commit, with no spaces
-                          rule: string(self).matches(r'^(?:[^\x00-\x20]+)$')
+                          rule: self.matches(r'^(?:[^\x00-\x20]+)$')
                     required:
                     - repo
                     type: object
@@ -96,7 +96,7 @@ spec:
                         type: string
                         x-kubernetes-validations:
                         - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
-                          rule: string(self).matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                          rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
                       path:
                         default: .
                         description: The model's folder on that volume. Under `modelyard run`, a local folder, relative
@@ -143,7 +143,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must be a size above zero with a unit, such as 512Mi or 8Gi
-                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                      rule: self.matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
                     description: GPU memory. Nodes whose label `nvidia.com/gpu.memory` is lower are avoided. Estimated
                       when left out.
                   memory:
@@ -151,7 +151,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must be a size above zero with a unit, such as 512Mi or 8Gi
-                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                      rule: self.matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
                     description: A pod's memory request and limit. Estimated when left out.
                   cpu:
                     x-kubernetes-validations:
@@ -170,7 +170,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
-                      rule: string(self).matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                      rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
                     description: The cluster's default class when left out.
                   accessModes:
                     default:
@@ -189,7 +189,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must be a size above zero with a unit, such as 512Mi or 8Gi
-                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
+                      rule: self.matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
                     description: When left out, the files' size and a tenth, rounded up to whole GiB.
                 type: object
                 description: The claim that a download goes into. A change downloads into a new claim.

@@ -66,10 +66,10 @@ class Rule:
         return {**handler(schema), "x-kubernetes-validations": [{"rule": self.cel, "message": self.message}]}
 
 
-def matching(pattern: str, message: str) -> Rule:
+def matching(pattern: str, message: str, text: str = "self") -> Rule:
     """Unlike a schema's `pattern`, this tells the user what to write instead of showing them a regex."""
     return Rule(
-        f"string(self).matches(r'^(?:{pattern})$')",
+        f"{text}.matches(r'^(?:{pattern})$')",
         lambda value: re.fullmatch(pattern, str(value)) is not None,
         message,
     )
@@ -90,5 +90,5 @@ Size = Annotated[
 ]
 Cpu = Annotated[
     int | Annotated[str, Field(max_length=20)],
-    matching(f"{_POSITIVE}m?", "must be a number of cores above zero, such as 2 or 500m"),
+    matching(f"{_POSITIVE}m?", "must be a number of cores above zero, such as 2 or 500m", "string(self)"),
 ]
