@@ -1,6 +1,7 @@
 """A small Hugging Face mirror over a local hub cache, for pods that have no route out."""
 
 import argparse
+import hashlib
 import json
 import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -65,8 +66,9 @@ class HubHandler(BaseHTTPRequestHandler):
 
     def send_file(self, file: Path, commit: str) -> None:
         size = file.stat().st_size
-        # In a hub cache, a file is a link to a blob that is named by its hash.
-        headers = {"X-Repo-Commit": commit, "ETag": f'"{file.resolve().name}"'}
+        # In a hub cache, a file is mostly a link to a blob that is named by its hash.
+        etag = file.resolve().name if file.is_symlink() else hashlib.sha1(bytes(file)).hexdigest()
+        headers = {"X-Repo-Commit": commit, "ETag": f'"{etag}"'}
         first, last = 0, size - 1
         if span := re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", "")):
             first, last = int(span[1]), min(int(span[2] or last), last)

@@ -1,10 +1,11 @@
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
 from modelyard import ManifestError, ModelyardError, load_manifest
 from modelyard.cli import local
+
+MANIFEST = click.Path(exists=True, dir_okay=False, allow_dash=True)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -14,19 +15,19 @@ def main() -> None:
 
 
 @main.command()
-@click.option(
-    "-f", "--file", type=click.File("rb"), required=True, help="A manifest, or - for standard input."
-)
+@click.option("-f", "--file", type=MANIFEST, required=True, help="A manifest, or - for standard input.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
 )
 @click.option("--name", help="The ModelDeployment to serve, if the file has several.")
-def run(file: BinaryIO, port: int, name: str | None) -> None:
+def run(file: str, port: int, name: str | None) -> None:
     """Imports a model and serves it on loopback, with no cluster."""
+    with click.open_file(file, "rb") as stream:
+        content = stream.read()
     try:
-        model, deployment = local.choose(load_manifest(file.read()), name)
-        local.run(model, deployment, Path(file.name).parent, port)
+        model, deployment = local.choose(load_manifest(content), name)
+        local.run(model, deployment, Path(file).parent, port)
     except ManifestError as error:
-        raise click.ClickException(f"{file.name}: {error}") from None
+        raise click.ClickException(f"{file}: {error}") from None
     except ModelyardError as error:
         raise click.ClickException(str(error)) from None

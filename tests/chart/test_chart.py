@@ -1,0 +1,78 @@
+import json
+import subprocess
+
+import pytest
+import yaml
+
+from modelyard_operator.settings import Settings
+from tests.support.machine import ROOT, TOOLS, eventually
+
+pytestmark = [pytest.mark.apiserver, pytest.mark.usefixtures("kubernetes_tools")]
+
+CHART = ROOT / "helm/modelyard"
+
+
+def helm(*arguments):
+    return subprocess.run([TOOLS / "helm", *arguments], capture_output=True, text=True)
+
+
+def test_the_chart_passes_lint():
+    done = helm("lint", "--strict", CHART)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    "value", ["acelerator=gpu", "accelerator=tpu", "importer.memory=lots", "serving.image=x"]
+)
+def test_a_wrong_value_is_refused_by_name(value):
+    done = helm("template", CHART, "--set", value)
+    assert done.returncode != 0
+    assert value.partition("=")[0].rpartition(".")[2] in done.stderr
+
+
+def test_values_reach_the_operator(tmp_path):
+    values = {
+        "serving": {"image": {"repository": "example.com/serving", "tag": 20261225, "pullPolicy": "Always"}},
+        "imagePullSecrets": [{"name": "pull"}],
+        "accelerator": "cpu",
+        "gpuResource": "amd.com/gpu",
+        "huggingFace": {"endpoint": "https://example.com/hub"},
+        "importer": {"memory": "3Gi"},
+    }
+    (tmp_path / "values.yaml").write_text(json.dumps(values))
+    rendered = helm(
+        "template", CHART, "-f", tmp_path / "values.yaml", "--show-only", "templates/operator.yaml"
+    )
+    [variable] = yaml.safe_load(rendered.stdout)["spec"]["template"]["spec"]["containers"][0]["env"]
+    settings = Settings.model_validate_json(variable["value"])
+    assert (settings.serving_image, settings.image_pull_policy) == ("example.com/serving:20261225", "Always")
+    assert (settings.image_pull_secrets, settings.importer_memory) == (("pull",), "3Gi")
+    assert (settings.accelerator, settings.gpu_resource) == ("cpu", "amd.com/gpu")
+    assert settings.hub_endpoint == "https://example.com/hub"
+
+
+def test_the_chart_installs_upgrades_and_leaves_its_crds(bare_cluster):
+    def kubectl(*arguments, **options):
+        return bare_cluster.run("kubectl", "-n", "strict", *arguments, **options)
+
+    kubectl("create", "namespace", "strict")
+    kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted")
+    # One was installed by hand, and one comes from the chart.
+    kubectl("apply", "-f", ROOT / "crds/modelimports.yaml")
+    for _ in range(2):
+        notes = bare_cluster.run("helm", "upgrade", "--install", "yard", CHART, "-n", "strict").stdout
+    assert "kubectl apply -f examples/chat.yaml" in notes
+    eventually(lambda: kubectl("get", "pods", "-o", "name").stdout)
+
+    def may(*action):
+        return kubectl(
+            "auth", "can-i", *action, "--as=system:serviceaccount:strict:yard-operator", check=False
+        )
+
+    assert may("create", "jobs").stdout == "yes\n"
+    for action in [("get", "secrets"), ("list", "secrets"), ("create", "pods"), ("patch", "nodes")]:
+        assert may(*action).stdout == "no\n"
+
+    bare_cluster.run("helm", "uninstall", "yard", "-n", "strict")
+    assert len(kubectl("get", "crds", "-o", "name").stdout.split()) == 2
+    bare_cluster.run("helm", "install", "yard", CHART, "-n", "strict")

@@ -1,0 +1,27 @@
+import pytest
+
+from hack.hub import fetch
+from tests.support import tiny_models
+from tests.support.control_plane import control_plane_process
+from tests.support.machine import SMOLLM, install
+
+
+@pytest.fixture(scope="session")
+def smollm():
+    return fetch(SMOLLM)
+
+
+@pytest.fixture(scope="session")
+def tiny_llama(tmp_path_factory):
+    return tiny_models.save("llama", tmp_path_factory.mktemp("tiny-llama"))
+
+
+@pytest.fixture(scope="session")
+def kubernetes_tools():
+    install("control-plane")
+
+
+@pytest.fixture(scope="module")
+def bare_cluster(kubernetes_tools, tmp_path_factory):
+    with control_plane_process(tmp_path_factory.mktemp("control-plane")) as cluster:
+        yield cluster

@@ -1,0 +1,92 @@
+"""The API server and the SDK must judge every spec alike."""
+
+import json
+
+import pytest
+
+from hack.generate import generated_files
+from modelyard import ManifestError, load_manifest
+from tests.support.machine import ROOT
+from tests.support.project import resource
+
+HUB = {"huggingFace": {"repo": "acme/chat"}}
+
+
+def model(**spec):
+    return resource("ModelImport", "model", {"source": HUB, **spec})
+
+
+def deployment(**spec):
+    return resource("ModelDeployment", "chat", {"modelRef": "model", **spec})
+
+
+WRONG = [
+    (deployment(replica=2), "replica"),
+    (deployment(replicas=-1), "replicas"),
+    (deployment(replicas="2"), "replicas"),
+    (deployment(modelRef="Not A Name"), "lower-case"),
+    (deployment(accelerator="tpu"), "accelerator"),
+    (deployment(config={"max_total_tokens": 64}), "max_total_tokens"),
+    (deployment(config={"maxTotalTokens": 0}), "maxTotalTokens"),
+    (deployment(config={"dtype": "fp16"}), "bfloat16"),
+    (deployment(requirements={"memory": "8GB"}), "such as 512Mi or 8Gi"),
+    (deployment(requirements={"memory": "0Gi"}), "above zero"),
+    (deployment(requirements={"cpu": 0}), "above zero"),
+    (resource("ModelDeployment", "chat", {}), "modelRef"),
+    (model(source={}), "exactly one source"),
+    (model(source={**HUB, "volume": {"claimName": "mine"}}), "exactly one source"),
+    (model(source={"huggingFace": {"repo": "https://example.com/acme/chat"}}), "no URL"),
+    (model(source={"huggingFace": {"repo": "acme/chat\n"}}), "repo id"),
+    (model(source={"huggingFace": {"repo": "acme/chat", "revision": "a b"}}), "no spaces"),
+    (model(task="poetry"), "task"),
+]
+RIGHT = [
+    deployment(replicas=0, accelerator="gpu", config={"dtype": "float16", "maxTotalTokens": 100}),
+    deployment(requirements={"cpu": 2, "memory": "1.5Gi", "vram": "24G"}),
+    deployment(requirements={"cpu": "0.5"}, config=None),
+    model(source={"huggingFace": {"repo": "gpt2", "revision": "refs/pr/1"}}, task="text2text"),
+    model(
+        source={"volume": {"claimName": "mine"}}, storage={"accessModes": ["ReadWriteMany"], "size": "10Gi"}
+    ),
+]
+
+
+def test_generated_files_are_current():
+    stale = [str(path) for path, text in generated_files().items() if path.read_text() != text]
+    assert not stale, "run make generate"
+
+
+@pytest.mark.parametrize(("document", "words"), WRONG)
+def test_the_sdk_refuses(document, words):
+    with pytest.raises(ManifestError, match=words):
+        load_manifest(json.dumps(document))
+
+
+@pytest.fixture(scope="module")
+def apply(bare_cluster):
+    bare_cluster.run("kubectl", "apply", "-f", ROOT / "crds")
+    bare_cluster.run("kubectl", "wait", "--for=condition=Established", "crds", "--all")
+    arguments = ("kubectl", "apply", "--dry-run=server", "-o", "json", "-f", "-")
+    return lambda document: bare_cluster.run(*arguments, stdin=json.dumps(document), check=False)
+
+
+@pytest.mark.apiserver
+@pytest.mark.parametrize(("document", "words"), WRONG)
+def test_kubectl_apply_refuses(apply, document, words):
+    done = apply(document)
+    assert done.returncode != 0
+    assert words in done.stderr
+
+
+@pytest.mark.apiserver
+@pytest.mark.parametrize("document", RIGHT)
+def test_both_accept_and_fill_in_the_same_defaults(apply, document):
+    done = apply(document)
+    assert done.returncode == 0, done.stderr
+    assert load_manifest(done.stdout)[0].spec == load_manifest(json.dumps(document))[0].spec
+
+
+@pytest.mark.apiserver
+def test_the_api_server_adds_no_config_that_would_hide_the_imports(apply):
+    stored = json.loads(apply(deployment(config={"dtype": "float32"})).stdout)
+    assert stored["spec"]["config"] == {"dtype": "float32"}

@@ -1,0 +1,99 @@
+import json
+import shutil
+
+import pytest
+from transformers import AutoModelForCausalLM
+
+from modelyard.errors import ModelError
+from modelyard.tasks import Task
+from modelyard_serving.importer.folder import Folder
+from modelyard_serving.importer.inspection import inspect
+from tests.support import tiny_models
+
+
+@pytest.fixture
+def folder(tiny_llama, tmp_path):
+    return shutil.copytree(tiny_llama, tmp_path / "model")
+
+
+def change_config(folder, **changes):
+    (folder / "config.json").write_text(
+        json.dumps(json.loads((folder / "config.json").read_text()) | changes)
+    )
+
+
+def test_facts_agree_with_transformers_and_only_one_copy_of_the_weights_counts(tmp_path):
+    folder = tiny_models.save("llama", tmp_path, shard_size="100KB")
+    needed = sorted(path.name for path in folder.iterdir())
+    for name in (
+        "consolidated.safetensors",
+        "pytorch_model.bin",
+        "optimizer.pt",
+        "README.md",
+        "trainer_state.json",
+    ):
+        (folder / name).write_text("clutter")
+
+    facts, names = inspect(Folder(folder), None)
+    assert sorted(names) == needed
+    assert facts.total_bytes == sum((folder / name).stat().st_size for name in needed)
+    assert facts.parameters == AutoModelForCausalLM.from_pretrained(folder).num_parameters()
+    assert (facts.task, facts.context_tokens, facts.cache_values_per_token) == (
+        "text2text",
+        2**17,
+        2 * 2 * 2 * 16,
+    )
+
+
+def test_a_folder_of_links_works(tiny_llama, tmp_path):
+    for file in tiny_llama.iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    assert inspect(Folder(tmp_path), None) == inspect(Folder(tiny_llama), None)
+
+
+def test_quantized_weights_are_sized_by_their_bytes(folder):
+    change_config(folder, quantization_config={"quant_method": "gptq"})
+    facts, _ = inspect(Folder(folder), None)
+    assert (facts.parameters, facts.weight_bytes) == (None, (folder / "model.safetensors").stat().st_size)
+
+
+def test_a_task_that_is_set_is_not_detected(folder):
+    change_config(folder, architectures=None)
+    with pytest.raises(ModelError, match="set task: text2text"):
+        inspect(Folder(folder), None)
+    assert inspect(Folder(folder), Task.TEXT2TEXT)[0].task == "text2text"
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda folder: shutil.rmtree(folder), "No such file"),
+        (lambda folder: (folder / "model.safetensors").rename(folder / "q4.gguf"), "only GGUF"),
+        (lambda folder: (folder / "model.safetensors").unlink(), "no model.safetensors"),
+        (
+            lambda folder: (folder / "model.safetensors").write_text("version https://git-lfs..."),
+            "git lfs pull",
+        ),
+        (
+            lambda folder: (folder / "model.safetensors").write_bytes(b"\xff" * 64),
+            "damaged model.safetensors",
+        ),
+        (lambda folder: (folder / "config.json").write_text("{"), "not valid JSON"),
+        (lambda folder: (folder / "config.json").unlink(), "no config.json"),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "no tokenizer"),
+        (lambda folder: (folder / "modules.json").write_text("[]"), "sentence-transformers"),
+        (lambda folder: change_config(folder, model_type="novel", auto_map={}), "'novel'.*own code"),
+        (lambda folder: change_config(folder, architectures=["BertModel"]), "is a BertModel"),
+    ],
+)
+def test_a_folder_that_cannot_be_served_is_refused_with_the_cause(folder, damage, words):
+    damage(folder)
+    with pytest.raises(ModelError, match=words):
+        inspect(Folder(folder), None)
+
+
+def test_a_missing_shard_is_named(tmp_path):
+    shard = sorted(tiny_models.save("llama", tmp_path, shard_size="100KB").glob("model-*"))[1]
+    shard.unlink()
+    with pytest.raises(ModelError, match=f"lacks {shard.name}"):
+        inspect(Folder(tmp_path), None)

@@ -1,0 +1,11 @@
+import pytest
+
+from tests.support.server import local_manifest, run
+
+
+@pytest.fixture(scope="package")
+def server(tiny_llama, tmp_path_factory):
+    """Its context is so long that a reply with no end token practically never ends."""
+    scratch = tmp_path_factory.mktemp("server")
+    with run(local_manifest(tiny_llama, scratch, maxTotalTokens=100_000), scratch) as server:
+        yield server

@@ -1,0 +1,52 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, decoders, models
+
+from modelyard_serving.text.detokenizer import Detokenizer
+from modelyard_serving.text.stop_strings import StopStrings
+from tests.support import tiny_models
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+BYTES = tiny_models.tokenizer()
+SPECIAL = range(tiny_models.START, tiny_models.VOCABULARY)
+
+
+def streamed(detokenizer, tokens):
+    return [*map(detokenizer.push, tokens), detokenizer.flush()]
+
+
+@seeded
+@given(st.lists(st.integers(0, tiny_models.VOCABULARY - 1)))
+def test_any_tokens_stream_to_their_whole_text(tokens):
+    pieces = streamed(Detokenizer(BYTES.decode, SPECIAL), tokens)
+    assert "".join(pieces) == BYTES.decode(tokens, skip_special_tokens=True)
+
+
+def test_a_character_is_held_until_it_is_whole():
+    tokens = BYTES.encode("a🙂", add_special_tokens=False)
+    assert streamed(Detokenizer(BYTES.decode, SPECIAL), tokens) == ["a", "", "", "", "🙂", ""]
+
+
+def test_spaces_that_depend_on_the_token_before_are_kept():
+    words = Tokenizer(models.WordLevel({"▁one": 0, "▁two": 1, "<hidden>": 2}, "<hidden>"))
+    words.decoder = decoders.Metaspace()
+    assert "".join(streamed(Detokenizer(words.decode, {2}), [0, 2, 1])) == "one two"
+    assert "".join(streamed(Detokenizer(words.decode, {2}, context=[0]), [1])) == " two"
+
+
+@seeded
+@given(st.lists(st.text("abc", max_size=5)), st.lists(st.text("abc", min_size=1, max_size=4), max_size=3))
+def test_however_text_is_cut_it_stops_at_the_same_place(pieces, stops):
+    text, expected = "".join(pieces), None
+    for end in range(len(text) + 1):
+        if ending := [stop for stop in stops if text[:end].endswith(stop)]:
+            expected = text[: end - max(map(len, ending))]
+            break
+
+    finder, sent = StopStrings(stops), ""
+    for piece in pieces:
+        sent += "" if finder.found else finder.push(piece)
+    assert (finder.found, sent + finder.flush()) == (
+        expected is not None,
+        text if expected is None else expected,
+    )

@@ -1,0 +1,67 @@
+"""`modelyard run`, as a user starts it."""
+
+import json
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import Popen
+
+import httpx2
+from openai import OpenAI
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.machine import eventually, free_port, running
+from tests.support.project import resource
+
+MODELYARD = Path(sys.executable).with_name("modelyard")
+
+
+@dataclass
+class Server:
+    process: Popen
+    log: Path
+    http: httpx2.Client
+
+    @property
+    def openai(self):
+        return OpenAI(base_url=str(self.http.base_url.join("/v1")), api_key="unused", max_retries=0)
+
+    def status(self, path):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            return self.http.get(path).status_code
+        except httpx2.TransportError:
+            return None
+
+    def metric(self, name):
+        families = text_string_to_metric_families(self.http.get("/metrics").text)
+        return sum(
+            one.value for family in families for one in family.samples if one.name == f"modelyard_{name}"
+        )
+
+    def complete(self, **body):
+        response = self.http.post("/complete", json=body)
+        assert response.status_code == 200, response.text
+        return [json.loads(line) for line in response.text.removesuffix("\n").split("\n")]
+
+
+def local_manifest(model_folder, scratch, **config):
+    spec = {"source": {"volume": {"claimName": "unused", "path": str(model_folder)}}, "config": config}
+    path = scratch / "manifest.json"
+    path.write_text(json.dumps(resource("ModelImport", "tiny", spec)))
+    return path
+
+
+@contextmanager
+def run(manifest, scratch, wait=True, **variables):
+    port, log = free_port(), scratch / "server.log"
+    command = [MODELYARD, "run", "-f", manifest, "--port", str(port)]
+    with (
+        running(command, log, XDG_CACHE_HOME=str(scratch), **variables) as process,
+        httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as http,
+    ):
+        server = Server(process, log, http)
+        if wait:
+            eventually(lambda: server.status("/readyz") == 200, 150)
+        yield server

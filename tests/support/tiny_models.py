@@ -1,0 +1,82 @@
+"""Real architectures with small random weights, so that tests need no download."""
+
+import torch
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
+
+SPECIAL = ["<s>", "</s>", "<|turn|>", "<|broken|>"]
+START, END, TURN, BROKEN = range(256, 260)
+VOCABULARY = 260
+TEMPLATE = (
+    "{{ bos_token }}{% for message in messages %}"
+    "{% if message.role == 'system' and not loop.first %}"
+    "{{ raise_exception('system must come first') }}{% endif %}"
+    "{{ message.role }}: {{ message.content }}<|turn|>{% endfor %}assistant:"
+)
+SHAPE = {
+    "hidden_size": 64,
+    "intermediate_size": 128,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "head_dim": 16,
+    "max_position_embeddings": 2**17,
+    "tie_word_embeddings": False,
+    # Large weights make each token depend on its context, so that a wrong cache shows.
+    "initializer_range": 0.2,
+}
+FAMILIES = {
+    "llama": SHAPE,
+    "qwen3": SHAPE,
+    "gemma2": SHAPE | {"sliding_window": 24, "attn_logit_softcapping": 5.0, "query_pre_attn_scalar": 8},
+    "gemma3_text": SHAPE | {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]},
+    "mistral": SHAPE | {"sliding_window": 24},
+    "mixtral": SHAPE | {"num_local_experts": 4, "num_experts_per_tok": 2},
+    "glm4": SHAPE,
+    "phi3": SHAPE,
+    "gpt2": {"n_embd": 64, "n_layer": 2, "n_head": 4, "n_positions": 1024, "initializer_range": 0.2},
+    "mamba": {"hidden_size": 64, "num_hidden_layers": 2, "initializer_range": 0.2},
+    "lfm2": SHAPE | {"layer_types": ["conv", "full_attention"]},
+}
+
+
+def tokenizer(template=TEMPLATE):
+    """A token for each byte, so that most characters span several."""
+    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
+    backend = Tokenizer(models.BPE({letter: index for index, letter in enumerate(alphabet)}, []))
+    backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    backend.decoder = decoders.ByteLevel()
+    backend.add_special_tokens(SPECIAL)
+    backend.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", START)])
+    return PreTrainedTokenizerFast(
+        tokenizer_object=backend, bos_token="<s>", eos_token="</s>", chat_template=template
+    )
+
+
+def save(family, folder, template=TEMPLATE, shard_size="1GB", **changes):
+    torch.manual_seed(0)
+    tokens = {"vocab_size": VOCABULARY, "bos_token_id": START, "eos_token_id": TURN, "pad_token_id": None}
+    model = AutoModelForCausalLM.from_config(
+        AutoConfig.for_model(family, **FAMILIES[family] | tokens | changes)
+    )
+    if family == "llama":
+        # Reading this token makes the model's output NaN, and it is never chosen unless forced.
+        model.get_input_embeddings().weight.data[BROKEN] = torch.nan
+        model.get_output_embeddings().weight.data[BROKEN] = 0
+    model.save_pretrained(folder, max_shard_size=shard_size)
+    tokenizer(template).save_pretrained(folder)
+    return folder
+
+
+def greedy(folder, prompts, count):
+    """The reference: plain transformers in float32, one prompt at a time, with no end token."""
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
+    model.generation_config.eos_token_id = None
+    replies = []
+    for prompt in prompts:
+        ids = torch.tensor([prompt])
+        output = model.generate(
+            ids, attention_mask=torch.ones_like(ids), max_new_tokens=count, do_sample=False
+        )
+        replies.append(output[0, len(prompt) :].tolist())
+    return replies
