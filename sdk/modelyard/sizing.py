@@ -8,6 +8,7 @@ from modelyard.resources.settings import Config, Device, Needs, Requirements
 
 DEFAULT_CPU = "250m"
 RUNTIME_BYTES = 2 * GIB
+CPU_CACHE_TOKENS = 16384
 BYTES_PER_VALUE = {"float32": 4, "float16": 2, "bfloat16": 2}
 
 
@@ -18,6 +19,11 @@ def effective_config(facts: ModelFacts, *layers: Config | None) -> Config:
         config = config.overridden_by(layer)
     longest = max(16, facts.context_tokens or config.max_total_tokens)
     return config.model_copy(update={"max_total_tokens": min(config.max_total_tokens, longest)})
+
+
+def cache_tokens(config: Config, device: Device) -> int:
+    """The least that the cache holds. On a GPU it also takes what the card has left."""
+    return max(config.max_total_tokens, config.cache_tokens or (CPU_CACHE_TOKENS if device == "cpu" else 0))
 
 
 def bytes_per_value(facts: ModelFacts, config: Config, device: Device) -> int:
@@ -32,7 +38,7 @@ def estimate(facts: ModelFacts, config: Config, device: Device, *layers: Require
     width = bytes_per_value(facts, config, device)
     parameters = facts.parameters or facts.weight_bytes / BYTES_PER_VALUE.get(facts.dtype or "", 2)
     weights = parameters * width
-    cache = (facts.cache_values_per_token or 0) * config.max_total_tokens * width
+    cache = (facts.cache_values_per_token or 0) * cache_tokens(config, device) * width
     vram = max(1.25 * weights, weights + cache) + RUNTIME_BYTES
     memory = 1.1 * weights + RUNTIME_BYTES + (cache if device == "cpu" else 0)
 

@@ -34,6 +34,7 @@ FAMILIES = {
     "mixtral": SHAPE | {"num_local_experts": 4, "num_experts_per_tok": 2},
     "glm4": SHAPE,
     "phi3": SHAPE,
+    "gpt_oss": SHAPE | {"sliding_window": 24, "num_local_experts": 4, "num_experts_per_tok": 2},
     "gpt2": {"n_embd": 64, "n_layer": 2, "n_head": 4, "n_positions": 1024, "initializer_range": 0.2},
     "mamba": {"hidden_size": 64, "num_hidden_layers": 2, "initializer_range": 0.2},
     "lfm2": SHAPE | {"layer_types": ["conv", "full_attention"]},

@@ -21,6 +21,8 @@ def structural(schema: Json, definitions: Json) -> Json:
     schema = {key: value for key, value in schema.items() if value is not None}
     for key in ("title", "additionalProperties"):
         schema.pop(key, None)
+    if "description" in schema:
+        schema["description"] = " ".join(schema["description"].split())
     if "items" in schema:
         schema["items"] = structural(schema["items"], definitions)
     if "properties" in schema:

@@ -16,6 +16,15 @@ class Config(Layered):
     """The type that weights are loaded in. `auto` follows the checkpoint where the device computes in it."""
     max_total_tokens: int = Field(default=4096, ge=16, le=2**24, strict=True)
     """The most tokens of one prompt and its reply together. The model's own context caps it."""
+    cache_tokens: int | None = Field(default=None, ge=16, le=2**26, strict=True)
+    """The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
+    When left out, 16,384 on a CPU, and as many as fit on a GPU."""
+    compile: bool = Field(default=False, strict=True)
+    """Inductor on a CPU, CUDA graphs on a GPU. No request waits for it."""
+    quantization: Literal["none", "int8", "int4"] = "none"
+    """Shrinks the linear layers' weights at load. With it, `dtype: auto` is bfloat16."""
+    engine: Literal["builtin", "vllm"] = "builtin"
+    """What generates the tokens. `vllm` needs the chart's `serving.vllmImage`."""
 
 
 class Requirements(Layered):

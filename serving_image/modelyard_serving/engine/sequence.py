@@ -13,6 +13,11 @@ class Sequence:
     # How many of the tokens the model has read.
     computed: int = 0
     cached_tokens: int = 0
+    # Its place in the paged cache, and what each of its full blocks is known by there.
+    blocks: list[int] = field(default_factory=list)
+    keys: list[bytes] = field(default_factory=list)
+    # It was in a step that failed.
+    suspect: bool = False
     # The one field that another thread writes.
     cancelled: bool = False
 

@@ -5,6 +5,7 @@ from collections import deque
 
 import torch
 from transformers import PreTrainedModel
+from transformers.utils.generic import ModelOutput
 
 from modelyard.resources.schema import Json
 from modelyard_serving.engine.sampling import sample
@@ -16,11 +17,15 @@ from modelyard_serving.text.generation import Step
 CACHE_NAMES = ("cache", "state")
 
 
+def cache_of(output: ModelOutput) -> dict[str, object]:
+    return {name: output[name] for name in CACHE_NAMES if name in output}
+
+
 class SerialStepper:
     most_running = 1
 
-    def __init__(self, model: PreTrainedModel) -> None:
-        self._model = model
+    def __init__(self, model: PreTrainedModel, why: str) -> None:
+        self._model, self._why = model, why
         self._queue: deque[Sequence] = deque()
         self._cache: dict[str, object] = {}
         takes_limit = "logits_to_keep" in inspect.signature(model.forward).parameters
@@ -31,7 +36,7 @@ class SerialStepper:
         return min(1, len(self._queue))
 
     def describe(self) -> Json:
-        return {"batching": "serial"}
+        return {"batching": "serial", "why_serial": self._why, "compile": "off"}
 
     def add(self, sequence: Sequence) -> None:
         self._queue.append(sequence)
@@ -47,7 +52,7 @@ class SerialStepper:
         output = self._model(
             torch.tensor([unread], device=self._model.device), **self._cache, **self._options
         )
-        self._cache = {name: output[name] for name in CACHE_NAMES if name in output}
+        self._cache = cache_of(output)
         sequence.computed = len(sequence.tokens)
         return sample(output.logits[:, -1], [sequence])[0]
 

@@ -1,50 +1,40 @@
-"""Loads a model and puts an engine around it."""
+"""Loads a model and puts the built-in engine around it."""
 
+import logging
 from functools import partial
-from typing import Any, cast
 
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedModel
-from transformers.utils.logging import disable_progress_bar
+from transformers import PreTrainedModel
 
-from modelyard.errors import ModelError
 from modelyard.launch import ServingSpec
-from modelyard.resources.reasons import Reason
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.engine.device import choose_device, choose_dtype, limit_threads
+from modelyard_serving.engine.batching.setup import batching_stepper
+from modelyard_serving.engine.batching.stock_model import NotBatchableError
+from modelyard_serving.engine.device import choose_device, limit_threads
 from modelyard_serving.engine.sequence import Sequence
 from modelyard_serving.engine.serial import SerialStepper
+from modelyard_serving.engine.weights.loading import Weights, load_weights
 from modelyard_serving.engine.worker import LoadedModel, Stepper, Worker
 from modelyard_serving.text.generation import Engine, Generation
 
-
-def _load_weights(spec: ServingSpec) -> PreTrainedModel:
-    disable_progress_bar()
-    device = choose_device(spec.accelerator)
-    config = AutoConfig.from_pretrained(spec.folder, trust_remote_code=False)
-    loaded: Any = AutoModelForCausalLM.from_pretrained(
-        spec.folder,
-        dtype=choose_dtype(spec.config.dtype, config.dtype, device),
-        trust_remote_code=False,
-        output_loading_info=True,
-    )
-    model, report = loaded
-    # transformers would fill these with random numbers, and the model would answer nonsense.
-    if missing := sorted(report["missing_keys"]):
-        raise ModelError(
-            Reason.LOAD_FAILED, f"The checkpoint lacks {len(missing)} weights, such as {missing[0]}."
-        )
-    return cast(PreTrainedModel, model.to(device).requires_grad_(False))
+logger = logging.getLogger(__name__)
 
 
 def _end_tokens(model: PreTrainedModel) -> frozenset[int]:
     named = (getattr(config, "eos_token_id", None) for config in (model.generation_config, model.config))
-    return frozenset(
-        token for ends in named for token in (ends if isinstance(ends, list) else [ends]) if token is not None
-    )
+    listed = (ends if isinstance(ends, list) else [ends] for ends in named)
+    return frozenset(token for ends in listed for token in ends if token is not None)
 
 
-@torch.inference_mode()
+def _stepper(weights: Weights, spec: ServingSpec) -> Stepper:
+    try:
+        stepper = batching_stepper(weights.model, spec.config)
+    except NotBatchableError as cause:
+        logger.warning("This model answers one request at a time, since %s.", cause)
+        return SerialStepper(weights.model, str(cause))
+    return stepper
+
+
 def _warm_up(stepper: Stepper) -> None:
     sequence = Sequence(Generation([0, 1, 2], 2, Sampling(), frozenset()))
     stepper.add(sequence)
@@ -55,11 +45,13 @@ def _warm_up(stepper: Stepper) -> None:
     stepper.remove(sequence)
 
 
-def _load(spec: ServingSpec) -> LoadedModel:
+def load_model(spec: ServingSpec) -> LoadedModel:
     threads = limit_threads()
-    model = _load_weights(spec)
-    stepper = SerialStepper(model)
-    _warm_up(stepper)
+    weights = load_weights(spec.folder, spec.config, choose_device(spec.accelerator))
+    model = weights.model
+    with torch.inference_mode():
+        stepper = _stepper(weights, spec)
+        _warm_up(stepper)
     description = {
         "engine": "builtin",
         "device": model.device.type,
@@ -73,4 +65,4 @@ def _load(spec: ServingSpec) -> LoadedModel:
 
 
 def start_engine(spec: ServingSpec) -> Engine:
-    return Worker(partial(_load, spec))
+    return Worker(partial(load_model, spec))

@@ -1,0 +1,82 @@
+"""Closed-loop load over /v1/completions, as any OpenAI-style server takes it."""
+
+import asyncio
+import json
+import random
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import aiohttp
+
+# Ordinary tokens in every vocabulary that is measured.
+TOKEN_IDS = range(1000, 30000)
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    clients: int
+    requests: int
+    shared_tokens: int
+    own_tokens: int
+    output_tokens: int
+
+
+WORKLOADS = (
+    Workload("single", clients=1, requests=3, shared_tokens=0, own_tokens=128, output_tokens=128),
+    Workload("batch", clients=16, requests=32, shared_tokens=0, own_tokens=128, output_tokens=64),
+    Workload("prefix", clients=8, requests=16, shared_tokens=1000, own_tokens=32, output_tokens=32),
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    tokens_per_second: float
+    first_token_seconds: list[float]
+    seconds_between_tokens: list[float]
+
+
+async def _ask(
+    http: aiohttp.ClientSession, model: str, prompt: list[int], tokens: int
+) -> tuple[float, float]:
+    """Returns the time to the first token, and the mean time between the others."""
+    body = {
+        "model": model,
+        "prompt": prompt,
+        "max_tokens": tokens,
+        "temperature": 0,
+        "ignore_eos": True,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    began, arrivals, usage = time.perf_counter(), [], {}
+    async with http.post("/v1/completions", json=body, raise_for_status=True) as response:
+        async for line in response.content:
+            if line.startswith(b"data: {"):
+                arrivals.append(time.perf_counter())
+                usage = json.loads(line[6:]).get("usage") or usage
+    if usage.get("completion_tokens") != tokens:
+        raise RuntimeError(f"{response.url} was asked for {tokens} tokens, and its usage is {usage}")
+    return arrivals[0] - began, (arrivals[-1] - arrivals[0]) / (tokens - 1)
+
+
+async def measure(url: str, workload: Workload) -> Run:
+    # New prompts on each run, so that no server has them cached.
+    shared = random.choices(TOKEN_IDS, k=workload.shared_tokens)
+    prompts = [shared + random.choices(TOKEN_IDS, k=workload.own_tokens) for _ in range(workload.requests)]
+    times: list[tuple[float, float]] = []
+    # llama.cpp closes a connection after a stream without saying so.
+    connector = aiohttp.TCPConnector(force_close=True)
+    async with aiohttp.ClientSession(url, connector=connector, timeout=aiohttp.ClientTimeout(900)) as http:
+        model = (await (await http.get("/v1/models")).json())["data"][0]["id"]
+
+        async def client(remaining: Iterator[list[int]]) -> None:
+            for prompt in remaining:
+                times.append(await _ask(http, model, prompt, workload.output_tokens))
+
+        began, remaining = time.perf_counter(), iter(prompts)
+        await asyncio.gather(*(client(remaining) for _ in range(workload.clients)))
+        seconds = time.perf_counter() - began
+    firsts, gaps = zip(*times, strict=True)
+    return Run(workload.requests * workload.output_tokens / seconds, list(firsts), list(gaps))

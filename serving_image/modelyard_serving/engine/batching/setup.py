@@ -1,0 +1,76 @@
+"""Makes the batching engine for a model, if the model gives the same results that way."""
+
+import torch
+from torch import Tensor
+from transformers import PreTrainedModel
+
+from modelyard.errors import ModelError
+from modelyard.quantities import GIB
+from modelyard.resources.reasons import Reason
+from modelyard.resources.settings import Config
+from modelyard.sizing import cache_tokens
+from modelyard.wire.sampling import Sampling
+from modelyard_serving.engine.batching.attention import Heads
+from modelyard_serving.engine.batching.blocks import blocks_for
+from modelyard_serving.engine.batching.cache import Cache
+from modelyard_serving.engine.batching.layout import lay_out
+from modelyard_serving.engine.batching.scheduler import Chunk
+from modelyard_serving.engine.batching.stepper import BatchingStepper
+from modelyard_serving.engine.batching.stock_model import NotBatchableError, take_over_attention
+from modelyard_serving.engine.sequence import Sequence
+from modelyard_serving.text.generation import Generation
+
+PROBE = list(range(40, 48))
+# Rounding in 16 bits moves logits by a few hundredths of their spread. A lost context moves them far more.
+TOLERANCE = 0.15
+# Kept free on a GPU, for activations and graphs.
+GPU_RESERVE = 1.5 * GIB
+
+
+def agree(actual: Tensor, expected: Tensor) -> bool:
+    actual, expected = (one.float() - one.float().mean(-1, keepdim=True) for one in (actual, expected))
+    return bool((actual - expected).norm() <= TOLERANCE * expected.norm())
+
+
+def _cache_tokens(model: PreTrainedModel, layers: list[tuple[Heads, Tensor | None]], config: Config) -> int:
+    if model.device.type == "cpu" or config.cache_tokens:
+        return cache_tokens(config, "cpu")
+    torch.cuda.empty_cache()
+    free, _ = torch.cuda.mem_get_info()
+    token_bytes = sum(heads.values_per_token for heads, _ in layers) * model.dtype.itemsize
+    tokens = int(max(0, min(0.9 * free, free - GPU_RESERVE)) // token_bytes)
+    if tokens < config.max_total_tokens:
+        message = (
+            f"The GPU has room to cache {tokens} tokens. Lower maxTotalTokens, quantize, or use a larger GPU."
+        )
+        raise ModelError(Reason.LOAD_FAILED, message)
+    return min(tokens, 256 * config.max_total_tokens)
+
+
+def _probe(stepper: BatchingStepper) -> Tensor:
+    """Reads PROBE in two steps, with another sequence before it in each."""
+    other, probed = (
+        Sequence(Generation(tokens, 1, Sampling(), frozenset())) for tokens in (PROBE[::-1], PROBE)
+    )
+    other.blocks, probed.blocks = [1], [2]
+    for start, end in [(0, 7), (7, 8)]:
+        batch, sampled = lay_out([Chunk(other, start, end), Chunk(probed, start, end)], stepper.device)
+        logits = stepper.run_eagerly(batch)
+    return logits[[chunk.sequence for chunk in sampled].index(probed)]
+
+
+def batching_stepper(model: PreTrainedModel, config: Config) -> BatchingStepper:
+    """Raises NotBatchableError, and leaves the model as it was, if it cannot be batched."""
+    original = model.config._attn_implementation
+    expected = model(torch.tensor([PROBE], device=model.device), use_cache=False).logits[0, -1]
+    try:
+        layers = take_over_attention(model, config.max_total_tokens)
+        if not agree(_probe(BatchingStepper(model, Cache(layers, 2, model.dtype, model.device))), expected):
+            raise NotBatchableError("it gives other results in a batch")
+    except Exception as error:
+        model.set_attn_implementation(original)
+        if isinstance(error, NotBatchableError):
+            raise
+        raise NotBatchableError(f"a batch raises {error!r}") from error
+    blocks = blocks_for(_cache_tokens(model, layers, config))
+    return BatchingStepper(model, Cache(layers, blocks, model.dtype, model.device))

@@ -1,0 +1,125 @@
+"""Runs a stock transformers model on a batch, through the hook that it offers for attention."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface, PreTrainedModel
+
+from modelyard_serving.engine.batching.attention import Heads
+
+IMPLEMENTATION = "modelyard"
+BATCHABLE_LAYERS = {"full_attention", "sliding_attention"}
+# What models pass to attention that is either handled here or does not change its result.
+UNDERSTOOD = {
+    "dropout",
+    "scaling",
+    "sliding_window",
+    "softcap",
+    "s_aux",
+    "position_ids",
+    "use_cache",
+    "is_causal",
+}
+
+# From the number of the call, the queries, and the keys with the values, to the result.
+Attend = Callable[[int, Tensor, Tensor], Tensor]
+
+
+class NotBatchableError(Exception):
+    """The model mixes tokens in some way other than plain causal attention."""
+
+
+def _attention(
+    *arguments: Any, modelyard_attention: Callable[..., Tensor], **options: Any
+) -> tuple[Tensor, None]:
+    return modelyard_attention(*arguments, **options), None
+
+
+AttentionInterface.register(IMPLEMENTATION, _attention)
+
+
+def _run(model: nn.Module, tokens: Tensor, positions: Tensor, sampled: Tensor, attention: object) -> Tensor:
+    output = model(
+        input_ids=tokens,
+        position_ids=positions,
+        use_cache=False,
+        logits_to_keep=sampled,
+        modelyard_attention=attention,
+    )
+    logits: Tensor = output.logits[0]
+    return logits
+
+
+def run_model(model: nn.Module, tokens: Tensor, positions: Tensor, sampled: Tensor, attend: Attend) -> Tensor:
+    """Layers are told apart by the order of their calls, which holds also where they share modules."""
+    calls = count()
+
+    def attention(
+        module: nn.Module, queries: Tensor, keys: Tensor, values: Tensor, *_: Any, **__: Any
+    ) -> Tensor:
+        both = torch.cat((keys, values), -1)
+        return attend(next(calls), queries[0].transpose(0, 1), both[0].transpose(0, 1))[None]
+
+    return _run(model, tokens, positions, sampled, attention)
+
+
+def _check_config(model: PreTrainedModel, max_total_tokens: int) -> None:
+    config = model.config.get_text_config()
+    if others := set(getattr(config, "layer_types", None) or ()) - BATCHABLE_LAYERS:
+        raise NotBatchableError(f"it has {min(others)} layers")
+    if not model.is_backend_compatible():
+        raise NotBatchableError("its attention cannot be replaced")
+    rope = getattr(config, "rope_parameters", None) or {}
+    short = rope.get("original_max_position_embeddings", 0)
+    # The longest sequence in a batch would switch the position encoding for all of them.
+    if rope.get("rope_type") == "longrope" and max_total_tokens > short:
+        raise NotBatchableError(
+            f"its position encoding changes beyond {short} tokens; set maxTotalTokens to that"
+        )
+
+
+def _window(model: PreTrainedModel, module: nn.Module, options: dict[str, Any]) -> int | None:
+    """Some models put their window only into the mask, which is not built here."""
+    config = model.config.get_text_config()
+    kinds, index = getattr(config, "layer_types", None), getattr(module, "layer_idx", None)
+    slides = kinds[index] == "sliding_attention" if kinds and index is not None else not kinds
+    window = options.get("sliding_window", getattr(config, "sliding_window", None) if slides else None)
+    return int(window) if window else None
+
+
+def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[tuple[Heads, Tensor | None]]:
+    """Returns each attention call's heads and sinks."""
+    _check_config(model, max_total_tokens)
+    layers = []
+
+    def record(
+        module: nn.Module, queries: Tensor, keys: Tensor, values: Tensor, mask: object, **options: Any
+    ) -> Tensor:
+        unknown = [
+            name
+            for name in options.keys() - UNDERSTOOD
+            if options[name] is not None and options[name] is not False
+        ]
+        if unknown or mask is not None or options.get("is_causal") is False:
+            raise NotBatchableError(f"its attention takes {unknown[0] if unknown else 'a mask of its own'}")
+        heads = Heads(
+            query_heads=queries.shape[1],
+            key_heads=keys.shape[1],
+            key_size=keys.shape[3],
+            value_size=values.shape[3],
+            scale=options.get("scaling") or keys.shape[3] ** -0.5,
+            window=_window(model, module, options),
+            softcap=options.get("softcap"),
+        )
+        layers.append((heads, options.get("s_aux")))
+        return queries.new_zeros(1, queries.shape[2], heads.query_heads, heads.value_size)
+
+    model.set_attn_implementation(IMPLEMENTATION)
+    zero = torch.zeros(1, 1, dtype=torch.long, device=model.device)
+    _run(model, zero, zero, zero[0], record)
+    if not layers:
+        raise NotBatchableError("it has no attention")
+    return layers

@@ -1,0 +1,1 @@
+"""What `compile: true` does: inductor on a CPU, CUDA graphs on a GPU."""

@@ -1,0 +1,1 @@
+"""Loads a model, and puts its linear layers into the form that runs fastest."""

@@ -1,0 +1,74 @@
+"""From a folder to a model that is ready to run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import nn
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedModel
+from transformers.utils.logging import disable_progress_bar
+
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard.resources.settings import Config
+from modelyard_serving.engine.device import choose_dtype
+from modelyard_serving.engine.weights import products
+from modelyard_serving.engine.weights.linears import joined, replace_group
+from modelyard_serving.engine.weights.memory import MappedWeights
+from modelyard_serving.engine.weights.products import Product
+from modelyard_serving.engine.weights.survey import survey
+
+QUANTIZERS = {"int8": products.int8, "int4": products.int4}
+
+
+@dataclass(frozen=True)
+class Weights:
+    model: PreTrainedModel
+    # The product that took the place of each group of linear layers.
+    products: dict[tuple[str, ...], Product]
+
+
+def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
+    disable_progress_bar()
+    checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=False).dtype
+    # The quantized kernels are fast in bfloat16 alone, on any device.
+    asked = "bfloat16" if config.quantization != "none" and config.dtype == "auto" else config.dtype
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
+        folder,
+        dtype=choose_dtype(asked, checkpoint, device),
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
+    # transformers would fill these with random numbers, and the model would answer nonsense.
+    if missing := sorted(loaded[1]["missing_keys"]):
+        raise ModelError(
+            Reason.LOAD_FAILED, f"The checkpoint lacks {len(missing)} weights, such as {missing[0]}."
+        )
+    model: PreTrainedModel = loaded[0].requires_grad_(False)
+    return model
+
+
+def load_weights(folder: str, config: Config, device: torch.device) -> Weights:
+    model = _read(folder, config, device)
+    quantize = QUANTIZERS.get(config.quantization)
+    if device.type == "cuda" and not quantize:
+        return Weights(nn.Module.to(model, device), {})
+    head, mapped = model.get_output_embeddings(), MappedWeights()
+
+    def prepare(layers: list[nn.Module]) -> Product:
+        weight, bias = joined(layers)
+        # Each goes to the device by itself, so the whole model never has to fit there unquantized.
+        weight, bias = weight.to(device), None if bias is None else bias.to(device)
+        # The output layer loses the most by quantizing.
+        if quantize and layers != [head] and products.can_quantize(weight):
+            product = quantize(weight, bias)
+        elif device.type == "cpu" and products.can_prepack(weight.dtype):
+            product = products.prepacked(weight, bias)
+        else:
+            return products.plain(weight, bias)
+        mapped.let_go()
+        return product
+
+    with torch.no_grad():
+        replaced = {tuple(names): replace_group(model, names, prepare) for names in survey(model)}
+    return Weights(nn.Module.to(model, device), replaced)

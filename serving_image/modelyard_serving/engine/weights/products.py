@@ -1,0 +1,78 @@
+"""Matrix products with a weight that was prepared once. Each takes a weight as outputs by inputs."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn.functional import linear
+
+Product = Callable[[Tensor], Tensor]
+
+INT4_GROUP = 32
+# Above this many rows, widening the weight and using the ordinary kernel is faster than the int8 one.
+INT8_KERNEL_ROWS = 24
+
+
+def can_prepack(dtype: torch.dtype) -> bool:
+    if not torch.backends.mkldnn.is_available():
+        return False
+    return dtype == torch.float32 or (
+        dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+
+
+def plain(weight: Tensor, bias: Tensor | None) -> Product:
+    weight = weight.contiguous()
+    return lambda values: linear(values, weight, bias)
+
+
+def prepacked(weight: Tensor, bias: Tensor | None) -> Product:
+    """Otherwise oneDNN rearranges the weight at every call, which takes as long as the product."""
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 16)
+    kernel = torch.ops.mkldnn._linear_pointwise.default
+    return lambda values: kernel(values, packed, bias, "none", [], "")
+
+
+def _by_rows(kernel: Product, bias: Tensor | None) -> Product:
+    def product(values: Tensor) -> Tensor:
+        result = kernel(values.reshape(-1, values.shape[-1]).contiguous()).view(*values.shape[:-1], -1)
+        return result if bias is None else result + bias
+
+    return product
+
+
+def can_quantize(weight: Tensor) -> bool:
+    return weight.shape[0] % 16 == 0 and weight.shape[1] % INT4_GROUP == 0
+
+
+def int8(weight: Tensor, bias: Tensor | None) -> Product:
+    """Symmetric, with a scale for each output."""
+    scales = (weight.abs().amax(1).float() / 127).clamp_(min=1e-7).to(weight.dtype)
+    codes = (weight.float() / scales.float()[:, None]).round_().clamp_(-127, 127).to(torch.int8).contiguous()
+
+    def kernel(rows: Tensor) -> Tensor:
+        if rows.shape[0] <= INT8_KERNEL_ROWS:
+            return torch._weight_int8pack_mm(rows, codes, scales)
+        return linear(rows, codes.to(rows.dtype).mul_(scales[:, None]))
+
+    return _by_rows(kernel, bias)
+
+
+def int4(weight: Tensor, bias: Tensor | None) -> Product:
+    """Each run of INT4_GROUP inputs has a scale and a middle. The kernels compute (code - 8) * scale + middle."""
+    runs = weight.float().unflatten(1, (-1, INT4_GROUP))
+    lowest, highest = runs.aminmax(dim=-1, keepdim=True)
+    scales = ((highest - lowest) / 15).clamp_(min=1e-7).to(weight.dtype)
+    middles = (lowest + 8 * scales.float()).to(weight.dtype)
+    codes = ((runs - middles) / scales + 8).round_().clamp_(0, 15).to(torch.int32).flatten(1).contiguous()
+    table = torch.cat((scales, middles), -1).transpose(0, 1).contiguous()
+    if weight.is_cuda:
+        pairs = (codes[:, ::2] << 4 | codes[:, 1::2]).to(torch.uint8)
+        tiles = next(tiles for tiles in (8, 4, 2) if weight.shape[1] % (16 * tiles) == 0)
+        packed, kernel = torch._convert_weight_to_int4pack(pairs, tiles), torch._weight_int4pack_mm
+    else:
+        packed, kernel = (
+            torch._convert_weight_to_int4pack_for_cpu(codes, 1),
+            torch._weight_int4pack_mm_for_cpu,
+        )
+    return _by_rows(lambda rows: kernel(rows, packed, INT4_GROUP, table), bias)

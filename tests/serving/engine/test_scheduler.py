@@ -1,0 +1,98 @@
+"""The scheduler and the cache's bookkeeping, with a list of prefixes in place of a model."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS, SCRATCH_BLOCK, BlockPool
+from modelyard_serving.engine.batching.layout import slot
+from modelyard_serving.engine.batching.scheduler import Scheduler
+from tests.support.engines import sequence
+
+LONGEST = 8 * BLOCK_TOKENS
+# Runs of few different tokens, so that prompts often share blocks.
+PROMPTS = st.lists(
+    st.tuples(st.integers(0, 1), st.sampled_from([1, 15, 16, 24])), min_size=1, max_size=3
+).map(lambda runs: [token for token, length in runs for _ in range(length)])
+EVENTS = st.one_of(
+    st.tuples(st.just("add"), PROMPTS, st.integers(1, LONGEST - 72)),
+    st.tuples(st.just("add"), PROMPTS, st.just(LONGEST - 72)),
+    st.tuples(st.just("steps"), st.integers(1, 20)),
+    st.tuples(st.just("cancel"), st.integers(0, 10)),
+    st.tuples(st.just("fail")),
+)
+
+
+class Simulation:
+    def __init__(self, blocks, step_tokens):
+        self.scheduler, self.step_tokens = Scheduler(blocks, step_tokens, most_running=4), step_tokens
+        self.active, self.cache = [], {}
+
+    def add(self, prompt, count):
+        self.active.append(sequence(prompt, count))
+        self.scheduler.add(self.active[-1])
+
+    def cancel(self, index):
+        if index < len(self.active):
+            self.scheduler.remove(self.active.pop(index))
+
+    def fail(self):
+        self.scheduler.restart([chunk.sequence for chunk in self.scheduler.schedule()])
+        self.cache.clear()
+
+    def steps(self, count):
+        for _ in range(count):
+            if self.active:
+                self.step()
+
+    def step(self):
+        first = (self.scheduler.running or self.scheduler.waiting)[0]
+        chunks = self.scheduler.schedule()
+        assert chunks[0].sequence is first
+        assert sum(chunk.end - chunk.start for chunk in chunks) <= self.step_tokens
+        assert [chunk.sequence for chunk in chunks] == self.scheduler.running
+        written = {
+            slot(one, at): one.sequence.tokens[: at + 1] for one in chunks for at in range(one.start, one.end)
+        }
+        assert len(written) == sum(chunk.end - chunk.start for chunk in chunks)
+        self.cache |= written
+        for chunk in chunks:
+            one = chunk.sequence
+            assert SCRATCH_BLOCK not in one.blocks
+            assert len(chunks) == 1 or not one.suspect
+            assert all(self.cache[slot(chunk, at)] == one.tokens[: at + 1] for at in range(chunk.end))
+            if chunk.is_last:
+                one.suspect = False
+                if one.append(len(one.tokens) % 2).finish:
+                    self.cancel(self.active.index(one))
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(st.integers(8, 14), st.sampled_from([5, 20, 64]), st.lists(EVENTS, min_size=5, max_size=25))
+def test_each_token_reads_its_own_prefix_no_request_starves_and_no_block_leaks(blocks, step_tokens, events):
+    simulation = Simulation(blocks, step_tokens)
+    for name, *arguments in events:
+        getattr(simulation, name)(*arguments)
+    simulation.steps(2 * LONGEST * len(simulation.active))
+    assert simulation.active == []
+    assert sorted(simulation.scheduler.pool.take([], blocks)) == list(range(1, blocks + 1))
+
+
+def test_a_long_prompt_does_not_hold_up_a_stream():
+    simulation = Simulation(blocks=100, step_tokens=20)
+    simulation.add([0], 100)
+    simulation.steps(1)
+    simulation.add([1] * 1000, 1)
+    simulation.steps(10)
+    stream, long = simulation.active
+    assert (stream.generated, long.computed) == (11, 190)
+
+
+def test_the_prefix_that_was_used_longest_ago_is_evicted_first_from_its_end():
+    pool = BlockPool(4)
+    for keys in ([b"a1", b"a2"], [b"b1", b"b2"]):
+        blocks = pool.take([], 2)
+        for block, key in zip(blocks, keys, strict=True):
+            pool.publish(block, key)
+        pool.release(blocks)
+    pool.take([], 1)
+    assert (len(pool.lookup([b"a1", b"a2"])), len(pool.lookup([b"b1", b"b2"]))) == (1, 2)
