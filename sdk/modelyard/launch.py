@@ -28,6 +28,11 @@ EXIT_PERMANENT = 3
 LONGEST_MESSAGE = 600
 
 
+def cache_folder() -> Path:
+    """Where downloads and compiled models are kept. In a pod, this lasts as long as the pod."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "modelyard"
+
+
 class ImportOrder(Schema):
     """Inspects `hugging_face` or `folder`. With a `destination`, also downloads into it."""
 

@@ -49,8 +49,7 @@ def _order(model: ModelImport, base: Path) -> tuple[launch.ImportOrder, Path]:
         return launch.ImportOrder(folder=str(folder), task=task), folder
     assert source.hugging_face, "a source has exactly one member"
     revision = hashlib.sha256(source.hugging_face.revision.encode()).hexdigest()[:10]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
-    destination = cache / "modelyard" / f"{source.hugging_face.repo.replace('/', '--')}-{revision}"
+    destination = launch.cache_folder() / f"{source.hugging_face.repo.replace('/', '--')}-{revision}"
     order = launch.ImportOrder(hugging_face=source.hugging_face, task=task, destination=str(destination))
     return order, destination / launch.MODEL_FOLDER
 

@@ -10,6 +10,8 @@ from modelyard.launch import ServingSpec
 from modelyard.wire.sampling import Sampling
 from modelyard_serving.engine.batching.setup import batching_stepper
 from modelyard_serving.engine.batching.stock_model import NotBatchableError
+from modelyard_serving.engine.compiling.cuda_graphs import capture_graphs
+from modelyard_serving.engine.compiling.inductor import compile_in_background
 from modelyard_serving.engine.device import choose_device, limit_threads
 from modelyard_serving.engine.sequence import Sequence
 from modelyard_serving.engine.serial import SerialStepper
@@ -32,6 +34,10 @@ def _stepper(weights: Weights, spec: ServingSpec) -> Stepper:
     except NotBatchableError as cause:
         logger.warning("This model answers one request at a time, since %s.", cause)
         return SerialStepper(weights.model, str(cause))
+    if spec.config.compile and stepper.device.type == "cuda":
+        capture_graphs(stepper, spec.config.max_total_tokens)
+    elif spec.config.compile:
+        compile_in_background(stepper, weights, spec.folder)
     return stepper
 
 

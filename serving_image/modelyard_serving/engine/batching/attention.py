@@ -1,14 +1,13 @@
 """Attention over the paged cache."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
+from modelyard_serving.engine.batching.batch import Batch, Group
 from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS
-from modelyard_serving.engine.batching.layout import Batch, Group
 
 
 @dataclass(frozen=True)
@@ -22,68 +21,116 @@ class Heads:
     scale: float
     window: int | None = None
     softcap: float | None = None
+    sinks: Tensor | None = None
 
     @property
     def values_per_token(self) -> int:
         return self.key_heads * (self.key_size + self.value_size)
 
 
-# From queries, the cache, each query's blocks and the mask, to the result.
-RowKernel = Callable[[list[Tensor]], list[Tensor]]
+class _Plane:
+    """A layer's keys, or its values: heads by tokens by size."""
+
+    def __init__(self, memory: Tensor, heads: int, size: int) -> None:
+        self.tokens, self._blocks = memory.view(-1, size), memory.view(-1, BLOCK_TOKENS * size)
+        self._heads, self._size = heads, size
+        self.blocks_per_head = len(self._blocks) // heads
+        # torch scatters element by element, so wider elements make it several times faster.
+        self._unit = torch.int64 if size * memory.itemsize % 8 == 0 else memory.dtype
+        self._slots = memory.view(heads, -1, size).view(self._unit).transpose(0, 1)
+
+    def store(self, slots: Tensor, fresh: Tensor) -> None:
+        self._slots.index_copy_(0, slots, fresh.contiguous().view(self._unit))
+
+    def gather(self, group: Group) -> Tensor:
+        blocks = group.head_blocks(self._heads, self.blocks_per_head)
+        return self._blocks.index_select(0, blocks).view(-1, group.length, self._size)
 
 
 class PagedLayer:
-    def __init__(self, heads: Heads, sinks: Tensor | None, cache: Tensor) -> None:
-        self.heads, self.sinks = heads, sinks
-        # Blocks of tokens, each with every head's key and then its value.
-        self.blocks = cache.view(-1, BLOCK_TOKENS, heads.key_heads, heads.key_size + heads.value_size)
-        self._slots = self.blocks.flatten(0, 1)
-        self.row_kernel: RowKernel | None = None
+    def __init__(self, heads: Heads, memory: Tensor) -> None:
+        self.heads, self._repeats = heads, heads.query_heads // heads.key_heads
+        split = len(memory) // (heads.key_size + heads.value_size) * heads.key_size
+        self._keys = _Plane(memory[:split], heads.key_heads, heads.key_size)
+        self._values = _Plane(memory[split:], heads.key_heads, heads.value_size)
+        # On a CPU, the fused kernel is slow for single queries, and in bfloat16 without AMX.
+        plain = heads.softcap is None and heads.sinks is None
+        quick = memory.dtype != torch.bfloat16 or torch.cpu.get_capabilities().get("amx_bf16", False)
+        self.fuses_single_queries = plain and memory.is_cuda
+        self.fuses_runs = plain and (memory.is_cuda or quick)
 
-    def attend(self, batch: Batch, queries: Tensor, keys_and_values: Tensor) -> Tensor:
-        """Stores the step's keys and values, then attends. All three are tokens by heads by size."""
-        self._slots.index_copy_(0, batch.slots, keys_and_values)
-        total, first = queries.shape[0], batch.groups[0]
-        if first.query_positions.shape[0] == total:
-            return self._attend_group(first, queries)
+    def attend(self, batch: Batch, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        """Stores the step's keys and values, then attends. Every tensor is tokens by heads by size."""
+        self._keys.store(batch.slots, keys)
+        self._values.store(batch.slots, values)
+        total = queries.shape[0]
+        if batch.groups[0].size == total:
+            return self._attend_group(batch.groups[0], queries)
         result = queries.new_zeros(total, self.heads.query_heads, self.heads.value_size)
         start = 0
         for group in batch.groups:
-            end = start + group.query_positions.shape[0]
-            result[start:end] = self._attend_group(group, queries[start:end])
-            start = end
+            result[start : start + group.size] = self._attend_group(
+                group, queries[start : start + group.size]
+            )
+            start += group.size
         return result
 
     def _attend_group(self, group: Group, queries: Tensor) -> Tensor:
-        heads, count = self.heads, queries.shape[0]
-        mask = group.mask(heads.window, queries.dtype)
-        rows, length = group.blocks.shape[0], mask.shape[1]
-        if rows == count and self.row_kernel:
-            return self.row_kernel([queries.contiguous(), self.blocks, group.blocks, mask])[0]
-        cached = self.blocks.index_select(0, group.blocks.view(-1)).view(rows, length, heads.key_heads, -1)
-        queries = queries.unflatten(1, (heads.key_heads, -1))
-        if rows == count:
-            # The query heads that share a key head stand in for a run of queries.
-            sinks = None if self.sinks is None else self.sinks.view(1, heads.key_heads, -1, 1)
-            result = self._weigh(queries, cached.transpose(1, 2), mask.view(rows, 1, 1, length), sinks)
+        if group.rows == group.size:
+            attend = self._fused_single_queries if self.fuses_single_queries else self._single_queries
         else:
-            sinks = None if self.sinks is None else self.sinks.view(heads.key_heads, -1, 1, 1)
-            cached = cached.permute(2, 0, 1, 3).expand(-1, queries.shape[2], -1, -1)
-            result = self._weigh(queries.permute(1, 2, 0, 3), cached, mask[None, None], sinks).permute(
-                2, 0, 1, 3
-            )
-        return result.reshape(count, heads.query_heads, heads.value_size)
+            attend = self._fused_run if self.fuses_runs else self._run
+        return attend(group, queries).reshape(group.size, self.heads.query_heads, self.heads.value_size)
 
-    def _weigh(self, queries: Tensor, cached: Tensor, mask: Tensor, sinks: Tensor | None) -> Tensor:
+    def _weights(self, group: Group, queries: Tensor) -> Tensor:
+        """`queries` has a matrix for each row and key head, with all the query heads that read it."""
         heads = self.heads
-        keys, values = cached.split_with_sizes((heads.key_size, heads.value_size), -1)
-        if heads.softcap is None and sinks is None:
-            return scaled_dot_product_attention(queries, keys, values, mask, scale=heads.scale)
-        scores = capped((queries @ keys.mT).float() * heads.scale, heads.softcap) + mask
-        if sinks is not None:
-            scores = torch.cat((scores, sinks.float().expand(*scores.shape[:-1], 1)), -1)
-        return scores.softmax(-1)[..., : keys.shape[-2]].to(values.dtype) @ values
+        scores = torch.bmm(queries, self._keys.gather(group).mT)
+        scores = scores.view(group.rows, heads.key_heads, -1, self._repeats, group.length)
+        mask, scale = group.mask(heads.window, scores.dtype), heads.scale
+        if heads.softcap:
+            scores, scale = scores.mul_(scale / heads.softcap).tanh_(), heads.softcap
+        torch.add(mask, scores, alpha=scale, out=scores)
+        if heads.sinks is None:
+            return scores.softmax(-1)
+        sinks = heads.sinks.to(scores.dtype).view(heads.key_heads, 1, -1, 1).expand(*scores.shape[:-1], 1)
+        return torch.cat((scores, sinks), -1).softmax(-1)[..., :-1].contiguous()
 
+    def _single_queries(self, group: Group, queries: Tensor) -> Tensor:
+        heads = self.heads
+        weights = self._weights(group, queries.reshape(-1, self._repeats, heads.key_size))
+        # A weighted sum of scattered rows is what an embedding bag computes, with no copy of the values.
+        slots = group.head_slots(heads.key_heads, self._values.blocks_per_head, self._repeats)
+        starts = group.run_starts(heads.query_heads)
+        return torch.embedding_bag(self._values.tokens, slots, starts, per_sample_weights=weights.view(-1))[0]
 
-def capped(scores: Tensor, softcap: float | None) -> Tensor:
-    return scores if softcap is None else torch.tanh(scores / softcap) * softcap
+    def _run(self, group: Group, queries: Tensor) -> Tensor:
+        count = self.heads.key_heads
+        by_head = queries.unflatten(1, (count, -1)).transpose(0, 1).flatten(1, 2)
+        result = torch.bmm(
+            self._weights(group, by_head).view(count, -1, group.length), self._values.gather(group)
+        )
+        return result.unflatten(1, (group.size, -1)).transpose(0, 1)
+
+    def _fused_single_queries(self, group: Group, queries: Tensor) -> Tensor:
+        heads = self.heads
+        keys, values = (
+            plane.gather(group).unflatten(0, (group.rows, -1)) for plane in (self._keys, self._values)
+        )
+        mask = group.mask(heads.window, queries.dtype)[:, 0]
+        # The query heads that share a key head stand in for a run of queries.
+        return scaled_dot_product_attention(
+            queries.unflatten(1, (heads.key_heads, -1)), keys, values, mask, scale=heads.scale
+        )
+
+    def _fused_run(self, group: Group, queries: Tensor) -> Tensor:
+        heads = self.heads
+        keys, values = (
+            plane.gather(group)[:, None].expand(-1, self._repeats, -1, -1)
+            for plane in (self._keys, self._values)
+        )
+        by_head = queries.unflatten(1, (heads.key_heads, -1)).permute(1, 2, 0, 3)
+        mask = group.mask(heads.window, queries.dtype)[:, :, :, 0]
+        return scaled_dot_product_attention(by_head, keys, values, mask, scale=heads.scale).permute(
+            2, 0, 1, 3
+        )

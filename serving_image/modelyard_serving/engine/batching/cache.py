@@ -1,5 +1,6 @@
 """The memory for keys and values."""
 
+import contextlib
 import mmap
 
 import torch
@@ -9,23 +10,23 @@ from modelyard_serving.engine.batching.attention import Heads, PagedLayer
 from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS
 
 
+def _zeros(count: int, dtype: torch.dtype, device: torch.device) -> Tensor:
+    if device.type != "cpu":
+        return torch.zeros(count, dtype=dtype, device=device)
+    # Mapped zeros cost no time at the start, and huge pages make scattered reads faster.
+    mapping = mmap.mmap(-1, count * dtype.itemsize, mmap.MAP_PRIVATE)
+    with contextlib.suppress(AttributeError, OSError):
+        mapping.madvise(mmap.MADV_HUGEPAGE)
+    return torch.frombuffer(mapping, dtype=dtype)
+
+
 class Cache:
-    def __init__(
-        self, layers: list[tuple[Heads, Tensor | None]], blocks: int, dtype: torch.dtype, device: torch.device
-    ) -> None:
-        sizes = [(blocks + 1) * BLOCK_TOKENS * heads.values_per_token for heads, _ in layers]
+    def __init__(self, layers: list[Heads], blocks: int, dtype: torch.dtype, device: torch.device) -> None:
+        sizes = [(blocks + 1) * BLOCK_TOKENS * heads.values_per_token for heads in layers]
         self.blocks, self.bytes = blocks, sum(sizes) * dtype.itemsize
-        # Zeros, since a masked NaN would still spoil a sum. Mapped ones take no memory until they are used.
-        self._mapping = mmap.mmap(-1, self.bytes, mmap.MAP_PRIVATE) if device.type == "cpu" else None
-        self._memory = (
-            torch.zeros(sum(sizes), dtype=dtype, device=device)
-            if self._mapping is None
-            else torch.frombuffer(self._mapping, dtype=dtype)
-        )
-        parts = self._memory.split(sizes)
-        self.layers = [
-            PagedLayer(heads, sinks, part) for (heads, sinks), part in zip(layers, parts, strict=True)
-        ]
+        # Zeros, since even a masked NaN would spoil a sum.
+        self._memory = _zeros(sum(sizes), dtype, device)
+        self.layers = [PagedLayer(*layer) for layer in zip(layers, self._memory.split(sizes), strict=True)]
 
     def wipe(self) -> None:
         self._memory.zero_()

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from modelyard_serving.engine.batching.batch import Batch, Group
 from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS, SCRATCH_BLOCK, blocks_for
 from modelyard_serving.engine.batching.scheduler import Chunk
 
@@ -22,38 +23,6 @@ GATHER_TOKENS = {"cpu": 4096, "cuda": 65536}
 SHARED_BLOCKS = 8
 
 Integers = NDArray[np.int64]
-
-
-@dataclass
-class Group:
-    """The next queries in the row, and the blocks that they read.
-
-    `blocks` has a row for each query, or a single row that they all read.
-    """
-
-    blocks: Tensor
-    query_positions: Tensor
-    key_positions: Tensor
-    _masks: dict[int | None, Tensor] = field(default_factory=dict)
-
-    def mask(self, window: int | None, dtype: torch.dtype) -> Tensor:
-        """What to add to the scores, a row for each query."""
-        if window not in self._masks:
-            distance = self.query_positions[:, None] - self.key_positions
-            hidden = (distance < 0) | (distance >= window) if window else distance < 0
-            self._masks[window] = torch.zeros_like(hidden, dtype=dtype).masked_fill_(hidden, -torch.inf)
-        return self._masks[window]
-
-
-@dataclass(frozen=True)
-class Batch:
-    tokens: Tensor
-    positions: Tensor
-    # Where in the cache each token's keys and values go.
-    slots: Tensor
-    # The tokens whose logits are wanted.
-    sampled: Tensor
-    groups: list[Group]
 
 
 @dataclass(frozen=True)

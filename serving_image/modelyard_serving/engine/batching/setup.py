@@ -32,12 +32,12 @@ def agree(actual: Tensor, expected: Tensor) -> bool:
     return bool((actual - expected).norm() <= TOLERANCE * expected.norm())
 
 
-def _cache_tokens(model: PreTrainedModel, layers: list[tuple[Heads, Tensor | None]], config: Config) -> int:
+def _cache_tokens(model: PreTrainedModel, layers: list[Heads], config: Config) -> int:
     if model.device.type == "cpu" or config.cache_tokens:
         return cache_tokens(config, "cpu")
     torch.cuda.empty_cache()
     free, _ = torch.cuda.mem_get_info()
-    token_bytes = sum(heads.values_per_token for heads, _ in layers) * model.dtype.itemsize
+    token_bytes = sum(heads.values_per_token for heads in layers) * model.dtype.itemsize
     tokens = int(max(0, min(0.9 * free, free - GPU_RESERVE)) // token_bytes)
     if tokens < config.max_total_tokens:
         message = (

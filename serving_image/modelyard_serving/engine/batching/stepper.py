@@ -6,9 +6,10 @@ from torch import Tensor
 from transformers import PreTrainedModel
 
 from modelyard.resources.schema import Json
+from modelyard_serving.engine.batching.batch import Batch
 from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS
 from modelyard_serving.engine.batching.cache import Cache
-from modelyard_serving.engine.batching.layout import Batch, lay_out
+from modelyard_serving.engine.batching.layout import lay_out
 from modelyard_serving.engine.batching.scheduler import Chunk, Scheduler
 from modelyard_serving.engine.batching.stock_model import run_model
 from modelyard_serving.engine.compiling.compiled import Compiled
@@ -56,7 +57,7 @@ class BatchingStepper:
             batch.tokens,
             batch.positions,
             batch.sampled,
-            lambda number, queries, both: layers[number].attend(batch, queries, both),
+            lambda number, *tensors: layers[number].attend(batch, *tensors),
         )
 
     def _compute(self, chunks: list[Chunk]) -> Results:

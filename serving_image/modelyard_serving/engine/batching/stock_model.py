@@ -24,8 +24,8 @@ UNDERSTOOD = {
     "is_causal",
 }
 
-# From the number of the call, the queries, and the keys with the values, to the result.
-Attend = Callable[[int, Tensor, Tensor], Tensor]
+# From the number of the call, the queries, the keys and the values, to the result.
+Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
 
 
 class NotBatchableError(Exception):
@@ -60,8 +60,8 @@ def run_model(model: nn.Module, tokens: Tensor, positions: Tensor, sampled: Tens
     def attention(
         module: nn.Module, queries: Tensor, keys: Tensor, values: Tensor, *_: Any, **__: Any
     ) -> Tensor:
-        both = torch.cat((keys, values), -1)
-        return attend(next(calls), queries[0].transpose(0, 1), both[0].transpose(0, 1))[None]
+        by_token = (tensor.transpose(1, 2)[0] for tensor in (queries, keys, values))
+        return attend(next(calls), *by_token)[None]
 
     return _run(model, tokens, positions, sampled, attention)
 
@@ -90,8 +90,8 @@ def _window(model: PreTrainedModel, module: nn.Module, options: dict[str, Any]) 
     return int(window) if window else None
 
 
-def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[tuple[Heads, Tensor | None]]:
-    """Returns each attention call's heads and sinks."""
+def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[Heads]:
+    """Returns each attention call's heads."""
     _check_config(model, max_total_tokens)
     layers = []
 
@@ -113,8 +113,9 @@ def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[t
             scale=options.get("scaling") or keys.shape[3] ** -0.5,
             window=_window(model, module, options),
             softcap=options.get("softcap"),
+            sinks=options.get("s_aux"),
         )
-        layers.append((heads, options.get("s_aux")))
+        layers.append(heads)
         return queries.new_zeros(1, queries.shape[2], heads.query_heads, heads.value_size)
 
     model.set_attn_implementation(IMPLEMENTATION)

@@ -1,0 +1,50 @@
+"""The compiler's process. It is apart from the server's, so that it takes neither its GIL nor its memory."""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+import torch
+from torch.export import Dim
+
+from modelyard_serving.engine.compiling.pieces import Piece, cut
+from modelyard_serving.engine.compiling.program import PROGRAM_FILE, CompileOrder, piece_path
+from modelyard_serving.engine.compiling.tracing import trace
+
+
+def _end_with_the_server() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _compile(piece: Piece, path: Path) -> None:
+    examples = tuple(
+        torch.empty(
+            [size if isinstance(size, int) else size.node.hint for size in one.shape], dtype=one.dtype
+        )
+        for one in piece.inputs
+    )
+    varying = [
+        {at: Dim.DYNAMIC for at, size in enumerate(one.shape) if not isinstance(size, int)}
+        for one in piece.inputs
+    ]
+    exported = torch.export.export(piece.module, examples, dynamic_shapes=tuple(varying))
+    options = {"cpp.dynamic_threads": True, "compile_threads": 1}
+    torch._inductor.aoti_compile_and_package(exported, package_path=str(path), inductor_configs=options)
+
+
+def main() -> None:
+    order = CompileOrder.model_validate_json(sys.stdin.buffer.readline())
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    whole, weight_names = trace(order)
+    program, pieces = cut(whole, weight_names)
+    with torch.no_grad():
+        for number, piece in enumerate(pieces):
+            _compile(piece, piece_path(Path(order.destination), number))
+    Path(order.destination, PROGRAM_FILE).write_text(program.model_dump_json())
+
+
+if __name__ == "__main__":
+    main()
