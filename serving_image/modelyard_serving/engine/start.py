@@ -16,6 +16,7 @@ from modelyard_serving.engine.device import choose_device, limit_threads
 from modelyard_serving.engine.sequence import Sequence
 from modelyard_serving.engine.serial import SerialStepper
 from modelyard_serving.engine.weights.loading import Weights, load_weights
+from modelyard_serving.engine.weights.memory import trim_heap
 from modelyard_serving.engine.worker import LoadedModel, Stepper, Worker
 from modelyard_serving.text.generation import Engine, Generation
 
@@ -58,6 +59,7 @@ def load_model(spec: ServingSpec) -> LoadedModel:
     with torch.inference_mode():
         stepper = _stepper(weights, spec)
         _warm_up(stepper)
+    trim_heap()
     description = {
         "engine": "builtin",
         "device": model.device.type,

@@ -49,10 +49,11 @@ class _Plane:
 
 class PagedLayer:
     def __init__(self, heads: Heads, memory: Tensor) -> None:
-        self.heads, self._repeats = heads, heads.query_heads // heads.key_heads
+        self.heads, self.memory = heads, memory
+        self._repeats = heads.query_heads // heads.key_heads
         split = len(memory) // (heads.key_size + heads.value_size) * heads.key_size
-        self._keys = _Plane(memory[:split], heads.key_heads, heads.key_size)
-        self._values = _Plane(memory[split:], heads.key_heads, heads.value_size)
+        self.keys = _Plane(memory[:split], heads.key_heads, heads.key_size)
+        self.values = _Plane(memory[split:], heads.key_heads, heads.value_size)
         # On a CPU, the fused kernel is slow for single queries, and in bfloat16 without AMX.
         plain = heads.softcap is None and heads.sinks is None
         quick = memory.dtype != torch.bfloat16 or torch.cpu.get_capabilities().get("amx_bf16", False)
@@ -61,21 +62,22 @@ class PagedLayer:
 
     def attend(self, batch: Batch, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         """Stores the step's keys and values, then attends. Every tensor is tokens by heads by size."""
-        self._keys.store(batch.slots, keys)
-        self._values.store(batch.slots, values)
+        self.store(batch.slots, keys, values)
         total = queries.shape[0]
         if batch.groups[0].size == total:
-            return self._attend_group(batch.groups[0], queries)
+            return self.attend_group(batch.groups[0], queries)
         result = queries.new_zeros(total, self.heads.query_heads, self.heads.value_size)
         start = 0
         for group in batch.groups:
-            result[start : start + group.size] = self._attend_group(
-                group, queries[start : start + group.size]
-            )
+            result[start : start + group.size] = self.attend_group(group, queries[start : start + group.size])
             start += group.size
         return result
 
-    def _attend_group(self, group: Group, queries: Tensor) -> Tensor:
+    def store(self, slots: Tensor, keys: Tensor, values: Tensor) -> None:
+        self.keys.store(slots, keys)
+        self.values.store(slots, values)
+
+    def attend_group(self, group: Group, queries: Tensor) -> Tensor:
         if group.rows == group.size:
             attend = self._fused_single_queries if self.fuses_single_queries else self._single_queries
         else:
@@ -85,7 +87,7 @@ class PagedLayer:
     def _weights(self, group: Group, queries: Tensor) -> Tensor:
         """`queries` has a matrix for each row and key head, with all the query heads that read it."""
         heads = self.heads
-        scores = torch.bmm(queries, self._keys.gather(group).mT)
+        scores = torch.bmm(queries, self.keys.gather(group).mT)
         scores = scores.view(group.rows, heads.key_heads, -1, self._repeats, group.length)
         mask, scale = group.mask(heads.window, scores.dtype), heads.scale
         if heads.softcap:
@@ -100,22 +102,22 @@ class PagedLayer:
         heads = self.heads
         weights = self._weights(group, queries.reshape(-1, self._repeats, heads.key_size))
         # A weighted sum of scattered rows is what an embedding bag computes, with no copy of the values.
-        slots = group.head_slots(heads.key_heads, self._values.blocks_per_head, self._repeats)
+        slots = group.head_slots(heads.key_heads, self.values.blocks_per_head, self._repeats)
         starts = group.run_starts(heads.query_heads)
-        return torch.embedding_bag(self._values.tokens, slots, starts, per_sample_weights=weights.view(-1))[0]
+        return torch.embedding_bag(self.values.tokens, slots, starts, per_sample_weights=weights.view(-1))[0]
 
     def _run(self, group: Group, queries: Tensor) -> Tensor:
         count = self.heads.key_heads
         by_head = queries.unflatten(1, (count, -1)).transpose(0, 1).flatten(1, 2)
         result = torch.bmm(
-            self._weights(group, by_head).view(count, -1, group.length), self._values.gather(group)
+            self._weights(group, by_head).view(count, -1, group.length), self.values.gather(group)
         )
         return result.unflatten(1, (group.size, -1)).transpose(0, 1)
 
     def _fused_single_queries(self, group: Group, queries: Tensor) -> Tensor:
         heads = self.heads
         keys, values = (
-            plane.gather(group).unflatten(0, (group.rows, -1)) for plane in (self._keys, self._values)
+            plane.gather(group).unflatten(0, (group.rows, -1)) for plane in (self.keys, self.values)
         )
         mask = group.mask(heads.window, queries.dtype)[:, 0]
         # The query heads that share a key head stand in for a run of queries.
@@ -127,7 +129,7 @@ class PagedLayer:
         heads = self.heads
         keys, values = (
             plane.gather(group)[:, None].expand(-1, self._repeats, -1, -1)
-            for plane in (self._keys, self._values)
+            for plane in (self.keys, self.values)
         )
         by_head = queries.unflatten(1, (heads.key_heads, -1)).permute(1, 2, 0, 3)
         mask = group.mask(heads.window, queries.dtype)[:, :, :, 0]

@@ -15,10 +15,12 @@ import transformers
 from torch import Tensor
 
 from modelyard.launch import cache_folder
+from modelyard_serving.engine.batching.attention import PagedLayer
 from modelyard_serving.engine.batching.layout import lay_out
 from modelyard_serving.engine.batching.scheduler import Chunk
 from modelyard_serving.engine.batching.setup import agree
 from modelyard_serving.engine.batching.stepper import BatchingStepper
+from modelyard_serving.engine.compiling.attention_kernel import SOURCE, build_kernels, compiler, with_kernel
 from modelyard_serving.engine.compiling.program import CompileOrder, ProgramRunner
 from modelyard_serving.engine.weights.loading import Weights
 
@@ -33,18 +35,19 @@ def _cached_at(order: CompileOrder) -> Path:
     """A program depends on the architecture, the code and the CPU, and not on the weights."""
     versions = (torch.__version__, transformers.__version__, sorted(torch.cpu.get_capabilities().items()))
     digest = hashlib.sha256(repr((order.dtype, order.groups, versions)).encode())
-    for file in (Path(order.folder, "config.json"), *sorted(ENGINE_SOURCE.rglob("*.py"))):
+    for file in (Path(order.folder, "config.json"), *sorted(ENGINE_SOURCE.rglob("*.py")), SOURCE):
         digest.update(file.read_bytes())
     return cache_folder() / "compiled" / digest.hexdigest()[:16]
 
 
-def _build(order: CompileOrder, destination: Path) -> None:
-    if not shutil.which(compiler := os.environ.get("CXX", "g++")):
-        raise CompileError(f"the C++ compiler {compiler} is not installed")
+def _build(order: CompileOrder, layers: list[PagedLayer], destination: Path) -> None:
+    if not shutil.which(compiler()):
+        raise CompileError(f"the C++ compiler {compiler()} is not installed")
     destination.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=destination.parent) as scratch, Path(scratch, "log").open("w+") as log:
         built = Path(scratch, "program")
         built.mkdir()
+        build_kernels(layers, built)
         with subprocess.Popen(
             ["nice", sys.executable, "-m", __package__],
             stdin=subprocess.PIPE,
@@ -94,10 +97,9 @@ def compile_in_background(stepper: BatchingStepper, weights: Weights, folder: st
     def work() -> None:
         try:
             if not (place := _cached_at(order)).exists():
-                _build(order, place)
-            program = ProgramRunner(
-                place, weights.model, list(weights.products.values()), stepper.cache.layers
-            )
+                _build(order, stepper.cache.layers, place)
+            layers = [with_kernel(layer, place) for layer in stepper.cache.layers]
+            program = ProgramRunner(place, weights.model, list(weights.products.values()), layers)
             stepper.compiled.use(_CheckedStep(program, stepper))
         except Exception as error:
             stepper.compiled.fail(str(error))

@@ -13,8 +13,8 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Config
 from modelyard_serving.engine.device import choose_dtype
 from modelyard_serving.engine.weights import products
-from modelyard_serving.engine.weights.linears import joined, replace_group
-from modelyard_serving.engine.weights.memory import MappedWeights
+from modelyard_serving.engine.weights.linears import joined, replace_group, weight_of
+from modelyard_serving.engine.weights.memory import MappedCheckpoint
 from modelyard_serving.engine.weights.products import Product
 from modelyard_serving.engine.weights.survey import survey
 
@@ -48,12 +48,22 @@ def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
     return model
 
 
+def _with_shortcuts(model: PreTrainedModel) -> PreTrainedModel:
+    """Finding and calling submodules takes a tenth of a small model's step."""
+    for module in model.modules():
+        vars(module).update(module.named_children())
+        vars(module).update(module.named_parameters(recurse=False))
+        if not (module._forward_hooks or module._forward_pre_hooks):
+            module._compiled_call_impl = module.forward
+    return model
+
+
 def load_weights(folder: str, config: Config, device: torch.device) -> Weights:
     model = _read(folder, config, device)
     quantize = QUANTIZERS.get(config.quantization)
     if device.type == "cuda" and not quantize:
-        return Weights(nn.Module.to(model, device), {})
-    head, mapped = model.get_output_embeddings(), MappedWeights()
+        return Weights(_with_shortcuts(nn.Module.to(model, device)), {})
+    head, mapped = model.get_output_embeddings(), MappedCheckpoint(folder)
 
     def prepare(layers: list[nn.Module]) -> Product:
         weight, bias = joined(layers)
@@ -66,9 +76,9 @@ def load_weights(folder: str, config: Config, device: torch.device) -> Weights:
             product = products.prepacked(weight, bias)
         else:
             return products.plain(weight, bias)
-        mapped.let_go()
+        mapped.give_back(map(weight_of, layers))
         return product
 
     with torch.no_grad():
         replaced = {tuple(names): replace_group(model, names, prepare) for names in survey(model)}
-    return Weights(nn.Module.to(model, device), replaced)
+    return Weights(_with_shortcuts(nn.Module.to(model, device)), replaced)

@@ -8,6 +8,7 @@ from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from modelyard_serving.engine.serial import cache_of
+from modelyard_serving.engine.weights.linears import weight_of
 
 LINEAR_TYPES = (nn.Linear, Conv1D)
 
@@ -21,8 +22,8 @@ class _Watched(nn.Module):
 
     def forward(self, values: Tensor) -> Tensor:
         self.inputs.append(values)
-        result: Tensor = self.layer(values)
-        return result
+        # Only the wiring matters, and a real product would bring every weight into memory.
+        return values.new_zeros(*values.shape[:-1], len(weight_of(self.layer)))
 
     def __getattr__(self, name: str) -> Tensor | nn.Module:
         try:

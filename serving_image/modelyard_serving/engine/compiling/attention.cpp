@@ -1,0 +1,92 @@
+// Attention of single queries, read straight from the paged cache. torch has no such kernel for a CPU,
+// and inductor's attempt at one is slower than eager code.
+// The build defines BFLOAT16, BLOCK_TOKENS, KEY_HEADS, REPEATS, KEY_SIZE and VALUE_SIZE.
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#if BFLOAT16
+using Value = uint16_t;
+static inline float widen(Value value) { return __builtin_bit_cast(float, uint32_t(value) << 16); }
+static inline Value narrow(float value) {
+  uint32_t bits = __builtin_bit_cast(uint32_t, value);
+  return std::isnan(value) ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+#else
+using Value = float;
+static inline float widen(Value value) { return value; }
+static inline Value narrow(float value) { return value; }
+#endif
+
+struct Layer {
+  Value *keys, *values;
+  int64_t tokens_per_head, window;
+  float scale, softcap;
+};
+
+// The REPEATS query heads that share one key head, over the positions from `first` to `last`.
+static void attend_head(const Layer& layer, int64_t head, const int64_t* blocks, int64_t first, int64_t last,
+                        const Value* queries, Value* result, float* scores) {
+  const int64_t length = last - first + 1;
+  auto slot = [&](int64_t at) {
+    const uint64_t position = first + std::min(at, length - 1);
+    return head * layer.tokens_per_head + blocks[position / BLOCK_TOKENS] * BLOCK_TOKENS + position % BLOCK_TOKENS;
+  };
+  float query[REPEATS][KEY_SIZE], sum[REPEATS][VALUE_SIZE] = {}, total[REPEATS] = {};
+  for (int r = 0; r < REPEATS; r++)
+    for (int i = 0; i < KEY_SIZE; i++) query[r][i] = widen(queries[r * KEY_SIZE + i]) * layer.scale;
+
+  for (int64_t at = 0; at < length; at++) {
+    const Value* key = layer.keys + slot(at) * KEY_SIZE;
+    // Blocks are scattered, so the CPU cannot guess the next one.
+    for (size_t i = 0; i < KEY_SIZE; i += 64 / sizeof(Value))
+      __builtin_prefetch(layer.keys + slot(at + BLOCK_TOKENS) * KEY_SIZE + i);
+    for (size_t i = 0; i < VALUE_SIZE; i += 64 / sizeof(Value))
+      __builtin_prefetch(layer.values + slot(at) * VALUE_SIZE + i, 0, 2);
+    for (int r = 0; r < REPEATS; r++) {
+      float score = 0;
+      for (int i = 0; i < KEY_SIZE; i++) score += query[r][i] * widen(key[i]);
+      scores[r * length + at] = score;
+    }
+  }
+  for (int r = 0; r < REPEATS; r++) {
+    float* row = scores + r * length;
+    if (layer.softcap)
+      for (int64_t at = 0; at < length; at++) row[at] = std::tanh(row[at] / layer.softcap) * layer.softcap;
+    const float peak = *std::max_element(row, row + length);
+    for (int64_t at = 0; at < length; at++) total[r] += row[at] = std::exp(row[at] - peak);
+  }
+  for (int64_t at = 0; at < length; at++) {
+    const Value* value = layer.values + slot(at) * VALUE_SIZE;
+    for (int r = 0; r < REPEATS; r++)
+      for (int i = 0; i < VALUE_SIZE; i++) sum[r][i] += scores[r * length + at] * widen(value[i]);
+  }
+  for (int r = 0; r < REPEATS; r++)
+    for (int i = 0; i < VALUE_SIZE; i++) result[r * VALUE_SIZE + i] = narrow(sum[r][i] / total[r]);
+}
+
+extern "C" void store(const Layer* layer, int64_t count, const int64_t* slots, const Value* keys,
+                      const Value* values) {
+  for (int64_t at = 0; at < count * KEY_HEADS; at++) {
+    const int64_t slot = at % KEY_HEADS * layer->tokens_per_head + slots[at / KEY_HEADS];
+    std::memcpy(layer->keys + slot * KEY_SIZE, keys + at * KEY_SIZE, KEY_SIZE * sizeof(Value));
+    std::memcpy(layer->values + slot * VALUE_SIZE, values + at * VALUE_SIZE, VALUE_SIZE * sizeof(Value));
+  }
+}
+
+extern "C" void attend(const Layer* layer, int64_t rows, int64_t width, const int64_t* blocks,
+                       const int64_t* positions, const Value* queries, Value* result) {
+#pragma omp parallel
+  {
+    std::vector<float> scores(REPEATS * width * BLOCK_TOKENS);
+#pragma omp for schedule(dynamic) nowait
+    for (int64_t at = 0; at < rows * KEY_HEADS; at++) {
+      const int64_t row = at / KEY_HEADS, last = positions[row];
+      const int64_t first = layer->window ? std::max<int64_t>(0, last - layer->window + 1) : 0;
+      attend_head(*layer, at % KEY_HEADS, blocks + row * width, first, last, queries + at * REPEATS * KEY_SIZE,
+                  result + at * REPEATS * VALUE_SIZE, scores.data());
+    }
+  }
+}

@@ -1,0 +1,56 @@
+"""Every way of computing attention, against the plain formula in float64."""
+
+import pytest
+import torch
+
+from modelyard_serving.engine.batching.attention import Heads
+from modelyard_serving.engine.batching.cache import Cache
+from modelyard_serving.engine.batching.layout import lay_out
+from modelyard_serving.engine.batching.scheduler import Scheduler
+from modelyard_serving.engine.compiling.attention_kernel import build_kernels, with_kernel
+from tests.support.engines import sequence
+
+CPU = torch.device("cpu")
+SIZES = {"query_heads": 6, "key_heads": 2, "key_size": 24, "value_size": 16, "scale": 0.3}
+SETTINGS = [{}, {"window": 20}, {"softcap": 2.0}, {"sinks": torch.arange(6.0) / 2}]
+PROMPTS = [[1] * 200 + [2], [1] * 200 + [3] * 20, [4] * 50, [5] * 3]
+
+
+def formula(heads, queries, keys, values):
+    """For the last query alone."""
+    first = max(0, len(keys) - (heads.window or len(keys)))
+    keys, values = (one[first:].double().repeat_interleave(3, 1) for one in (keys, values))
+    scores = torch.einsum("hd,thd->ht", queries[-1].double(), keys) * heads.scale
+    weights = (torch.tanh(scores / heads.softcap) * heads.softcap if heads.softcap else scores).exp()
+    total = weights.sum(1) + (0 if heads.sinks is None else heads.sinks.exp())
+    return torch.einsum("ht,thd->hd", weights / total[:, None], values)
+
+
+@pytest.mark.parametrize("way", ["unfused", "fused", "kernel"])
+@pytest.mark.parametrize("settings", SETTINGS, ids=lambda settings: "".join(settings))
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 4e-2)])
+def test_it_agrees_with_the_formula(way, settings, dtype, tolerance, tmp_path):
+    heads = Heads(**SIZES, **settings)
+    [layer] = Cache([heads], 64, dtype, CPU).layers
+    layer.fuses_runs = layer.fuses_single_queries = way == "fused" and not {"softcap", "sinks"} & set(
+        settings
+    )
+    if way == "kernel":
+        build_kernels([layer], tmp_path)
+        layer = with_kernel(layer, tmp_path)
+    torch.manual_seed(0)
+    # By token and position, as in a model's first layer.
+    tables = [torch.randn(6, 256, *shape).to(dtype) for shape in [(6, 24), (2, 24), (2, 16)]]
+    scheduler = Scheduler(64, step_tokens=150, most_running=4)
+    for prompt in PROMPTS:
+        scheduler.add(sequence(prompt, 99))
+
+    for _ in range(6):
+        batch, sampled = lay_out(scheduler.schedule(), CPU)
+        result = layer.attend(batch, *(table[batch.tokens[0], batch.positions[0]] for table in tables))
+        for chunk, row in zip(sampled, batch.sampled, strict=False):
+            tokens = chunk.sequence.tokens
+            expected = formula(heads, *(table[tokens, range(len(tokens))] for table in tables))
+            torch.testing.assert_close(result[row].double(), expected, atol=tolerance, rtol=tolerance)
+            tokens.append(0)
+    assert [(group.size, group.rows) for group in batch.groups] == [(2, 1), (2, 2)]
