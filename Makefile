@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: help install demo test quick lint format generate clean
+.PHONY: help install demo test quick test-vllm bench lint format generate clean
 .NOTPARALLEL:
 
 help: ## List the tasks
@@ -15,8 +15,15 @@ demo: ## Start a real cluster, install the chart, deploy examples/chat.yaml and 
 test: lint ## Install what is needed, then run lint, types and all tests
 	$(BIN)/pytest
 
-quick: install ## Run the tests that need no cluster, no root and no downloaded model
-	$(BIN)/pytest -m 'not (apiserver or e2e or model)'
+quick: install ## Run the tests that are quick and need no cluster, root or download
+	$(BIN)/pytest -m 'not (apiserver or e2e or model or slow)'
+
+test-vllm: install ## Run the API tests with engine: vllm, on a CPU build of vLLM
+	@hack/install vllm
+	MODELYARD_VLLM_PYTHON="$(CURDIR)/.sandbox/vllm/bin/python" $(BIN)/pytest tests/serving/routes --engine vllm
+
+bench: install ## Measure speed and memory; ARGS='--peer NAME=URL' adds another server
+	$(BIN)/python -m benchmarks.throughput $(ARGS)
 
 lint: install ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check

@@ -50,7 +50,8 @@ async def _ask(
         "stream": True,
         "stream_options": {"include_usage": True},
     }
-    began, arrivals, usage = time.perf_counter(), [], {}
+    usage: dict[str, int] = {}
+    began, arrivals = time.perf_counter(), []
     async with http.post("/v1/completions", json=body, raise_for_status=True) as response:
         async for line in response.content:
             if line.startswith(b"data: {"):

@@ -1,9 +1,14 @@
 # Build from the repository root:
 #   docker build -f serving_image/Dockerfile -t modelyard-serving:0.1.0 .
-# Any base with python3 (3.11 or newer) and its venv module will do: torch's wheels bring their
-# own CUDA libraries, and the driver comes from the node.
+#   docker build -f serving_image/Dockerfile --target vllm -t modelyard-vllm:0.1.0 .
+# Any Debian base with python3 (3.11 or newer), its headers and its venv module will do: torch's
+# wheels bring their own CUDA libraries, and the driver comes from the node.
 ARG BASE_IMAGE=docker.io/library/python:3.12-slim
-FROM ${BASE_IMAGE}
+FROM ${BASE_IMAGE} AS builtin
+
+# For `compile: true`.
+RUN command -v g++ || { apt-get update && apt-get install --yes --no-install-recommends g++ \
+ && rm -rf /var/lib/apt/lists/*; }
 
 # Empty takes torch's default build, which runs on CUDA and on the CPU. "cpu" is several GB smaller.
 ARG TORCH_BACKEND=
@@ -29,3 +34,14 @@ ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin PYTHONPATH=/app PYTHONUNBUFF
 USER 65532:65532
 EXPOSE 8000
 CMD ["python", "-m", "modelyard_serving"]
+
+# For `engine: vllm`. vLLM pins its own torch and transformers, so it gets an environment of its own.
+FROM builtin AS vllm
+ARG VLLM_VERSION=0.32.0
+USER root
+RUN python3 -m venv /opt/vllm && /opt/vllm/bin/pip install --no-cache-dir "vllm==${VLLM_VERSION}"
+ENV MODELYARD_VLLM_PYTHON=/opt/vllm/bin/python
+USER 65532:65532
+
+# The last stage is what a build with no --target makes.
+FROM builtin

@@ -6,6 +6,10 @@ from tests.support.control_plane import control_plane_process
 from tests.support.machine import SMOLLM, install
 
 
+def pytest_addoption(parser):
+    parser.addoption("--engine", default="builtin", help="the engine behind the tests of the routes")
+
+
 @pytest.fixture(scope="session")
 def smollm():
     return fetch(SMOLLM)

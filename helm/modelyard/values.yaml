@@ -16,6 +16,10 @@ serving:
     repository: modelyard-serving
     tag: ""
     pullPolicy: IfNotPresent
+  # The Dockerfile's `vllm` target, for pods with `engine: vllm`. It is pulled by the policy above.
+  vllmImage:
+    repository: ""
+    tag: ""
 
 # As [{name: NAME}]. Each Secret must exist in the operator's namespace and in every one with models.
 imagePullSecrets: []

@@ -48,6 +48,7 @@ class ServingSpec(Schema):
     task: Task
     folder: str
     accelerator: Accelerator = "auto"
+    gpus: int = 1
     config: Config = Config()
 
 

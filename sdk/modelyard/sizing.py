@@ -1,6 +1,7 @@
 """What a model needs, worked out from its facts."""
 
 import math
+from functools import reduce
 
 from modelyard.quantities import GIB, format_cpu, format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
@@ -8,15 +9,18 @@ from modelyard.resources.settings import Config, Device, Needs, Requirements
 
 DEFAULT_CPU = "250m"
 RUNTIME_BYTES = 2 * GIB
+COMPILER_BYTES = 2 * GIB
+# vLLM has one for its routes, and one for each GPU.
+VLLM_PROCESS_BYTES = 2 * GIB
 CPU_CACHE_TOKENS = 16384
+# With their scales.
+QUANTIZED_BYTES = {"int8": 1.0, "int4": 0.625}
 BYTES_PER_VALUE = {"float32": 4, "float16": 2, "bfloat16": 2}
 
 
 def effective_config(facts: ModelFacts, *layers: Config | None) -> Config:
     """Later layers win, and the model's context has the last word."""
-    config = Config()
-    for layer in layers:
-        config = config.overridden_by(layer)
+    config = reduce(Config.overridden_by, layers, Config())
     longest = max(16, facts.context_tokens or config.max_total_tokens)
     return config.model_copy(update={"max_total_tokens": min(config.max_total_tokens, longest)})
 
@@ -29,25 +33,35 @@ def cache_tokens(config: Config, device: Device) -> int:
 def bytes_per_value(facts: ModelFacts, config: Config, device: Device) -> int:
     if config.dtype != "auto":
         return BYTES_PER_VALUE[config.dtype]
+    if config.quantization != "none":
+        return BYTES_PER_VALUE["bfloat16"]
     # The pod may land on a CPU that cannot compute in 16 bits.
     return 4 if device == "cpu" else BYTES_PER_VALUE.get(facts.dtype or "", 4)
 
 
+def effective_requirements(*layers: Requirements | None) -> Requirements:
+    return reduce(Requirements.overridden_by, layers, Requirements())
+
+
 def estimate(facts: ModelFacts, config: Config, device: Device, *layers: Requirements | None) -> Needs:
     """One pod's needs. A value in `layers` wins over the estimate, and later layers over earlier ones."""
-    width = bytes_per_value(facts, config, device)
+    asked, width = effective_requirements(*layers), bytes_per_value(facts, config, device)
+    gpus = (asked.gpus or 1) if device == "gpu" else 0
     parameters = facts.parameters or facts.weight_bytes / BYTES_PER_VALUE.get(facts.dtype or "", 2)
     weights = parameters * width
     cache = (facts.cache_values_per_token or 0) * cache_tokens(config, device) * width
-    vram = max(1.25 * weights, weights + cache) + RUNTIME_BYTES
-    memory = 1.1 * weights + RUNTIME_BYTES + (cache if device == "cpu" else 0)
 
-    asked = Requirements()
-    for layer in layers:
-        asked = asked.overridden_by(layer)
+    saved = (facts.linear_parameters or 0) * (width - QUANTIZED_BYTES.get(config.quantization, width))
+    vram = (weights - saved + max(0.25 * (weights - saved), cache)) / max(1, gpus) + RUNTIME_BYTES
+    # Unquantized, since a checkpoint in another dtype is converted whole before it is quantized.
+    memory = 1.1 * weights + RUNTIME_BYTES + (cache if device == "cpu" else 0)
+    if config.engine == "vllm":
+        memory += VLLM_PROCESS_BYTES * (1 + max(1, gpus))
+    if config.compile and (device == "cpu" or config.engine == "vllm"):
+        memory += COMPILER_BYTES
     return Needs(
-        gpus=1 if device == "gpu" else 0,
-        vram=format_size(parse_size(asked.vram) if asked.vram else vram) if device == "gpu" else None,
+        gpus=gpus,
+        vram=format_size(parse_size(asked.vram) if asked.vram else vram) if gpus else None,
         memory=format_size(parse_size(asked.memory) if asked.memory else memory),
         cpu=format_cpu(asked.cpu or DEFAULT_CPU),
     )

@@ -38,9 +38,14 @@ WRONG = [
     (model(source={"huggingFace": {"repo": "https://example.com/acme/chat"}}), "no URL"),
     (model(source={"huggingFace": {"repo": "acme/chat\n"}}), "repo id"),
     (model(source={"huggingFace": {"repo": "acme/chat", "revision": "a b"}}), "no spaces"),
+    (deployment(config={"engine": "vllm", "quantization": "int4"}), "does not quantize"),
+    (model(config={"engine": "vllm", "quantization": "int8"}), "does not quantize"),
+    (deployment(requirements={"gpus": 0}), "gpus"),
     (model(task="poetry"), "task"),
 ]
 RIGHT = [
+    deployment(config={"engine": "vllm", "compile": True, "cacheTokens": 8192}, requirements={"gpus": 2}),
+    deployment(config={"quantization": "int4"}),
     deployment(replicas=0, accelerator="gpu", config={"dtype": "float16", "maxTotalTokens": 100}),
     deployment(requirements={"cpu": 2, "memory": "1.5Gi", "vram": "24G"}),
     deployment(requirements={"cpu": "0.5"}, config=None),

@@ -38,3 +38,13 @@ def test_sizes_are_spelt_as_the_api_server_spells_them(written, spelt):
 
 def test_so_are_cpu_shares():
     assert [format_cpu(cpu) for cpu in (2, "2000m", "1.5", "0.0001")] == ["2", "2", "1500m", "1m"]
+
+
+def test_quantizing_and_more_gpus_each_need_less_of_a_card():
+    facts = QWEN.model_copy(update={"linear_parameters": 357_826_560})
+
+    def vram(config, *requirements):
+        return parse_size(estimate(facts, config, "gpu", *requirements).vram)
+
+    assert vram(Config(quantization="int4")) < vram(Config(quantization="int8")) < vram(Config())
+    assert vram(Config(engine="vllm"), Requirements(gpus=2)) < vram(Config(engine="vllm"))

@@ -15,6 +15,8 @@ from tests.support.hub import hub_over
 from tests.support.machine import ROOT, eventually
 from tests.support.server import local_manifest, run
 
+pytestmark = pytest.mark.slow
+
 HELLO = [{"role": "user", "content": "Hello"}]
 
 

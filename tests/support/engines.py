@@ -5,8 +5,8 @@ import torch
 from modelyard.launch import ServingSpec
 from modelyard.resources.settings import Config
 from modelyard.wire.sampling import Sampling
+from modelyard_serving.engine.builtin import load_model
 from modelyard_serving.engine.sequence import Sequence
-from modelyard_serving.engine.start import load_model
 from modelyard_serving.text.generation import Generation
 
 

@@ -26,7 +26,8 @@ SHAPE = {
     "initializer_range": 0.2,
 }
 FAMILIES = {
-    "llama": SHAPE,
+    # vLLM takes no smaller head.
+    "llama": SHAPE | {"head_dim": 32},
     "qwen3": SHAPE,
     "gemma2": SHAPE | {"sliding_window": 24, "attn_logit_softcapping": 5.0, "query_pre_attn_scalar": 8},
     "gemma3_text": SHAPE | {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]},

@@ -91,7 +91,37 @@ spec:
                     maximum: 16777216
                     minimum: 16
                     type: integer
+                  cacheTokens:
+                    maximum: 67108864
+                    minimum: 16
+                    type: integer
+                    description: The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
+                      When left out, 16,384 on a CPU, and as many as fit on a GPU.
+                  compile:
+                    description: Inductor on a CPU, CUDA graphs on a GPU. No request waits for it. `false` when
+                      left out.
+                    type: boolean
+                  quantization:
+                    description: 'Shrinks the linear layers'' weights at load. With it, `dtype: auto` is bfloat16.
+                      `none` when left out.'
+                    enum:
+                    - none
+                    - int8
+                    - int4
+                    type: string
+                  engine:
+                    description: What generates the tokens. `vllm` needs the chart's `serving.vllmImage`. `builtin`
+                      when left out.
+                    enum:
+                    - builtin
+                    - vllm
+                    type: string
                 type: object
+                x-kubernetes-validations:
+                - message: 'engine vllm does not quantize at load: set quantization to none, and import a quantized
+                    checkpoint'
+                  rule: '!has(self.engine) || self.engine != ''vllm'' || !has(self.quantization) || self.quantization
+                    == ''none'''
                 description: Overrides the import's config, key by key.
               replicas:
                 default: 1
@@ -110,14 +140,19 @@ spec:
                 type: string
               requirements:
                 properties:
+                  gpus:
+                    maximum: 64
+                    minimum: 1
+                    type: integer
+                    description: 'GPUs for each pod that runs on GPUs; 1 when left out. More need `engine: vllm`.'
                   vram:
                     maxLength: 20
                     type: string
                     x-kubernetes-validations:
                     - message: must be a size above zero with a unit, such as 512Mi or 8Gi
                       rule: self.matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
-                    description: GPU memory. Nodes whose label `nvidia.com/gpu.memory` is lower are avoided. Estimated
-                      when left out.
+                    description: Memory of each GPU, estimated when left out. Nodes with a lower `nvidia.com/gpu.memory`
+                      are avoided.
                   memory:
                     maxLength: 20
                     type: string
@@ -227,6 +262,31 @@ spec:
                     maximum: 16777216
                     minimum: 16
                     type: integer
+                  cacheTokens:
+                    maximum: 67108864
+                    minimum: 16
+                    type: integer
+                    description: The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
+                      When left out, 16,384 on a CPU, and as many as fit on a GPU.
+                  compile:
+                    description: Inductor on a CPU, CUDA graphs on a GPU. No request waits for it. `false` when
+                      left out.
+                    type: boolean
+                  quantization:
+                    description: 'Shrinks the linear layers'' weights at load. With it, `dtype: auto` is bfloat16.
+                      `none` when left out.'
+                    enum:
+                    - none
+                    - int8
+                    - int4
+                    type: string
+                  engine:
+                    description: What generates the tokens. `vllm` needs the chart's `serving.vllmImage`. `builtin`
+                      when left out.
+                    enum:
+                    - builtin
+                    - vllm
+                    type: string
                 type: object
                 description: The config that they run.
               requirements:
@@ -236,7 +296,7 @@ spec:
                     type: integer
                   vram:
                     type: string
-                    description: GPU memory per pod.
+                    description: Memory of each GPU.
                   memory:
                     description: Memory per pod.
                     type: string

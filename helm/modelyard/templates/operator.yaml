@@ -2,6 +2,7 @@
 {{- range .Values.imagePullSecrets }}{{ $secrets = append $secrets .name }}{{ end }}
 {{- $settings := dict
   "servingImage" (include "modelyard.image" (list . .Values.serving.image))
+  "vllmImage" (and .Values.serving.vllmImage.repository (include "modelyard.image" (list . .Values.serving.vllmImage)))
   "imagePullPolicy" .Values.serving.image.pullPolicy
   "imagePullSecrets" $secrets
   "accelerator" .Values.accelerator

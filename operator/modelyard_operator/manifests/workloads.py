@@ -54,6 +54,12 @@ def serving_pod(
         "livenessProbe": _probe("/healthz", period=10, failures=6),
     }
     pod = {**pods.pod_spec(main, claim, settings), "terminationGracePeriodSeconds": GRACE_SECONDS}
+    if spec.config.engine == "vllm":
+        [container] = pod["containers"]
+        container["image"] = settings.vllm_image
+        # Its processes talk through shared memory, of which a container gets only 64 MiB.
+        container["volumeMounts"].append({"name": "shm", "mountPath": "/dev/shm"})
+        pod["volumes"].append({"name": "shm", "emptyDir": {"medium": "Memory"}})
     labels = model_labels(spec.model)
     affinity = {}
     if needs.vram:

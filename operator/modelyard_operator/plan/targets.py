@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from modelyard import ModelDeployment, sizing
 from modelyard.launch import ServingSpec
 from modelyard.resources.reasons import Phase, Reason
-from modelyard.resources.settings import Device, Needs
+from modelyard.resources.settings import Device, Needs, conflict
 from modelyard_operator.manifests.workloads import ServingPod, serving_pod
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.imports import Imported
@@ -44,6 +44,11 @@ def find_target(
     facts, defaults = imported.facts, imported.model.spec
     config = sizing.effective_config(facts, defaults.config, spec.config)
     needs = sizing.estimate(facts, config, device, defaults.requirements, spec.requirements)
+    if problem := conflict(config, needs.gpus):
+        return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
+    if config.engine == "vllm" and not settings.vllm_image:
+        message = "The engine vllm has an image of its own. Set the chart's serving.vllmImage.repository."
+        return Verdict(Reason.UNSUPPORTED_CONFIG, message)
     serving = ServingSpec(
         model=spec.model_ref,
         revision=facts.revision,
@@ -51,6 +56,7 @@ def find_target(
         folder=imported.folder,
         # A pod that was told to use a GPU fails without CUDA; one that merely got a GPU falls back.
         accelerator="cpu" if device == "cpu" else asked,
+        gpus=max(1, needs.gpus),
         config=config,
     )
     pod = serving_pod(serving, needs, imported.claim, imported.one_node, settings)

@@ -89,6 +89,7 @@ def run(model: ModelImport, deployment: ModelDeploymentSpec, base: Path, port: i
         task=facts.task,
         folder=str(folder),
         accelerator=deployment.accelerator,
+        gpus=sizing.effective_requirements(model.spec.requirements, deployment.requirements).gpus or 1,
         config=sizing.effective_config(facts, model.spec.config, deployment.config),
     )
     command = [

@@ -4,13 +4,13 @@ from pydantic import Field
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.schema import Name, Schema
-from modelyard.resources.settings import Accelerator, Config, Device, Needs, Requirements
+from modelyard.resources.settings import Accelerator, CheckedConfig, Config, Device, Needs, Requirements
 
 
 class ModelDeploymentSpec(Schema):
     model_ref: Name
     """The name of a ModelImport in this namespace. It need not exist yet."""
-    config: Config | None = None
+    config: CheckedConfig | None = None
     """Overrides the import's config, key by key."""
     replicas: int = Field(default=1, ge=0, le=10_000, strict=True)
     """The number of pods. `kubectl scale` sets it."""

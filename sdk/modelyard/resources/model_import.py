@@ -4,7 +4,7 @@ from pydantic import Field
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.schema import Name, Rule, Schema, Size, matching
-from modelyard.resources.settings import Config, Needs, Requirements
+from modelyard.resources.settings import CheckedConfig, Needs, Requirements
 from modelyard.tasks import Task
 
 _REPO_PART = "[A-Za-z0-9_][-A-Za-z0-9_.]*"
@@ -67,7 +67,7 @@ class ModelImportSpec(Schema):
     """Where the model comes from. Set exactly one."""
     task: Task | None = None
     """What the model is served as. Detected when left out."""
-    config: Config | None = None
+    config: CheckedConfig | None = None
     """Defaults for every deployment of this model."""
     requirements: Requirements | None = None
     """What a pod of this model needs. A value set here is never replaced by an estimate."""
@@ -82,6 +82,8 @@ class ModelFacts(Schema):
     """The task that was asked for or detected."""
     parameters: int | None = None
     """The count in the safetensors headers."""
+    linear_parameters: int | None = None
+    """Those of them that `quantization` shrinks."""
     dtype: str | None = None
     """The type that the checkpoint's config names."""
     weight_bytes: int

@@ -69,6 +69,11 @@ class Reason(StrEnum):
         Phase.FAILED,
         "The files are damaged, or their format, architecture or task is not served. Pick another source.",
     )
+    UNSUPPORTED_CONFIG = (
+        "UnsupportedConfig",
+        Phase.FAILED,
+        "The settings do not go together, or the chart has no image for them. The message says which.",
+    )
     DISK_FULL = "DiskFull", Phase.FAILED, "The volume ran out of space. Raise `storage.size`."
     IMAGE_NOT_PULLED = (
         "ImageNotPulled",

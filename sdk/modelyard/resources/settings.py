@@ -1,10 +1,10 @@
 """The settings that a ModelImport gives defaults for and a ModelDeployment overrides."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from modelyard.resources.schema import Cpu, Layered, Schema, Size
+from modelyard.resources.schema import Cpu, Layered, Rule, Schema, Size
 
 Dtype = Literal["auto", "float32", "float16", "bfloat16"]
 Device = Literal["gpu", "cpu"]
@@ -27,9 +27,28 @@ class Config(Layered):
     """What generates the tokens. `vllm` needs the chart's `serving.vllmImage`."""
 
 
+VLLM_QUANTIZATION = Rule(
+    "!has(self.engine) || self.engine != 'vllm' || !has(self.quantization) || self.quantization == 'none'",
+    lambda config: config.engine != "vllm" or config.quantization == "none",
+    "engine vllm does not quantize at load: set quantization to none, and import a quantized checkpoint",
+)
+CheckedConfig = Annotated[Config, VLLM_QUANTIZATION]
+
+
+def conflict(config: Config, gpus: int) -> str | None:
+    """What is wrong with settings that may come from two resources, which the API server cannot compare."""
+    if not VLLM_QUANTIZATION.holds(config):
+        return f"The {VLLM_QUANTIZATION.message}."
+    if gpus > 1 and config.engine != "vllm":
+        return "The built-in engine uses one GPU. Set config.engine to vllm, or requirements.gpus to 1."
+    return None
+
+
 class Requirements(Layered):
+    gpus: int | None = Field(default=None, ge=1, le=64, strict=True)
+    """GPUs for each pod that runs on GPUs; 1 when left out. More need `engine: vllm`."""
     vram: Size | None = None
-    """GPU memory. Nodes whose label `nvidia.com/gpu.memory` is lower are avoided. Estimated when left out."""
+    """Memory of each GPU, estimated when left out. Nodes with a lower `nvidia.com/gpu.memory` are avoided."""
     memory: Size | None = None
     """A pod's memory request and limit. Estimated when left out."""
     cpu: Cpu | None = None
@@ -40,7 +59,7 @@ class Needs(Schema):
     gpus: int
     """GPUs per pod."""
     vram: str | None = None
-    """GPU memory per pod."""
+    """Memory of each GPU."""
     memory: str
     """Memory per pod."""
     cpu: str

@@ -61,3 +61,9 @@ def limit_threads() -> int:
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(max(1, int(min(torch.get_num_threads(), cpu_quota()))))
     return torch.get_num_threads()
+
+
+def limit_kernel_caches() -> None:
+    """oneDNN generates code for every shape, and by default keeps about 500 MiB of it."""
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "192")

@@ -24,8 +24,9 @@ def cache_of(output: ModelOutput) -> dict[str, object]:
 class SerialStepper:
     most_running = 1
 
-    def __init__(self, model: PreTrainedModel, why: str) -> None:
-        self._model, self._why = model, why
+    def __init__(self, model: PreTrainedModel, why: str, wants_compile: bool) -> None:
+        self.model, self._why = model, why
+        self._compile = "failed: only a model that is batched can be compiled" if wants_compile else "off"
         self._queue: deque[Sequence] = deque()
         self._cache: dict[str, object] = {}
         takes_limit = "logits_to_keep" in inspect.signature(model.forward).parameters
@@ -36,7 +37,7 @@ class SerialStepper:
         return min(1, len(self._queue))
 
     def describe(self) -> Json:
-        return {"batching": "serial", "why_serial": self._why, "compile": "off"}
+        return {"batching": "serial", "why_serial": self._why, "compile": self._compile}
 
     def add(self, sequence: Sequence) -> None:
         self._queue.append(sequence)
@@ -49,9 +50,7 @@ class SerialStepper:
     def _advance(self, sequence: Sequence) -> Step | Exception:
         # A model that gives no cache back reads everything again.
         unread = sequence.tokens[sequence.computed if self._cache else 0 :]
-        output = self._model(
-            torch.tensor([unread], device=self._model.device), **self._cache, **self._options
-        )
+        output = self.model(torch.tensor([unread], device=self.model.device), **self._cache, **self._options)
         self._cache = cache_of(output)
         sequence.computed = len(sequence.tokens)
         return sample(output.logits[:, -1], [sequence])[0]

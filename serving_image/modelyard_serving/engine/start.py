@@ -1,76 +1,18 @@
-"""Loads a model and puts the built-in engine around it."""
+"""Starts the engine that the config names."""
 
-import logging
 from functools import partial
 
-import torch
-from transformers import PreTrainedModel
-
+from modelyard.errors import ModelError
 from modelyard.launch import ServingSpec
-from modelyard.wire.sampling import Sampling
-from modelyard_serving.engine.batching.setup import batching_stepper
-from modelyard_serving.engine.batching.stock_model import NotBatchableError
-from modelyard_serving.engine.compiling.cuda_graphs import capture_graphs
-from modelyard_serving.engine.compiling.inductor import compile_in_background
-from modelyard_serving.engine.device import choose_device, limit_threads
-from modelyard_serving.engine.sequence import Sequence
-from modelyard_serving.engine.serial import SerialStepper
-from modelyard_serving.engine.weights.loading import Weights, load_weights
-from modelyard_serving.engine.weights.memory import trim_heap
-from modelyard_serving.engine.worker import LoadedModel, Stepper, Worker
-from modelyard_serving.text.generation import Engine, Generation
-
-logger = logging.getLogger(__name__)
-
-
-def _end_tokens(model: PreTrainedModel) -> frozenset[int]:
-    named = (getattr(config, "eos_token_id", None) for config in (model.generation_config, model.config))
-    listed = (ends if isinstance(ends, list) else [ends] for ends in named)
-    return frozenset(token for ends in listed for token in ends if token is not None)
-
-
-def _stepper(weights: Weights, spec: ServingSpec) -> Stepper:
-    try:
-        stepper = batching_stepper(weights.model, spec.config)
-    except NotBatchableError as cause:
-        logger.warning("This model answers one request at a time, since %s.", cause)
-        return SerialStepper(weights.model, str(cause))
-    if spec.config.compile and stepper.device.type == "cuda":
-        capture_graphs(stepper, spec.config.max_total_tokens)
-    elif spec.config.compile:
-        compile_in_background(stepper, weights, spec.folder)
-    return stepper
-
-
-def _warm_up(stepper: Stepper) -> None:
-    sequence = Sequence(Generation([0, 1, 2], 2, Sampling(), frozenset()))
-    stepper.add(sequence)
-    while sequence.generated < 2:
-        for _, result in stepper.step():
-            if isinstance(result, Exception):
-                raise result
-    stepper.remove(sequence)
-
-
-def load_model(spec: ServingSpec) -> LoadedModel:
-    threads = limit_threads()
-    weights = load_weights(spec.folder, spec.config, choose_device(spec.accelerator))
-    model = weights.model
-    with torch.inference_mode():
-        stepper = _stepper(weights, spec)
-        _warm_up(stepper)
-    trim_heap()
-    description = {
-        "engine": "builtin",
-        "device": model.device.type,
-        "dtype": str(model.dtype).removeprefix("torch."),
-        "threads": threads,
-    }
-    vocabulary_size = model.config.get_text_config().vocab_size
-    return LoadedModel(
-        stepper, spec.config.max_total_tokens, vocabulary_size, _end_tokens(model), description
-    )
+from modelyard.resources.reasons import Reason
+from modelyard.resources.settings import conflict
+from modelyard_serving.engine.builtin import load_model
+from modelyard_serving.engine.vllm.engine import VllmEngine
+from modelyard_serving.engine.worker import Worker
+from modelyard_serving.text.generation import Engine
 
 
 def start_engine(spec: ServingSpec) -> Engine:
-    return Worker(partial(load_model, spec))
+    if problem := conflict(spec.config, spec.gpus):
+        raise ModelError(Reason.UNSUPPORTED_CONFIG, problem)
+    return VllmEngine(spec) if spec.config.engine == "vllm" else Worker(partial(load_model, spec))

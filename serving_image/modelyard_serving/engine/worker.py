@@ -14,12 +14,11 @@ import torch
 
 from modelyard.resources.schema import Json
 from modelyard_serving.engine.sequence import Sequence
-from modelyard_serving.errors import NotReadyError, QueueFullError
-from modelyard_serving.text.generation import Cancel, Generation, Listener, Step
+from modelyard_serving.errors import NotReadyError
+from modelyard_serving.text.generation import MOST_WAITING, Cancel, Generation, Listener, Step, check_queue
 
 logger = logging.getLogger(__name__)
 
-MOST_WAITING = 256
 STUCK_SECONDS = 600
 
 Results = list[tuple[Sequence, Step | Exception]]
@@ -76,8 +75,7 @@ class Worker:
     def submit(self, generation: Generation, listener: Listener) -> Cancel:
         if self._death:
             raise NotReadyError(self._death)
-        if self.load()[1] >= MOST_WAITING:
-            raise QueueFullError(f"{MOST_WAITING} requests are waiting. Try again shortly, or add replicas.")
+        check_queue(self)
         self._loop = asyncio.get_running_loop()
         sequence = Sequence(generation)
         self._listeners[sequence] = listener

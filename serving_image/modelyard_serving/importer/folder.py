@@ -1,6 +1,5 @@
 """A model that is already on a disk."""
 
-import math
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
@@ -40,10 +39,10 @@ class Folder:
     def read(self, name: str) -> bytes:
         return (self._path / name).read_bytes()
 
-    def count_parameters(self, safetensors_name: str) -> int:
+    def shapes(self, safetensors_name: str) -> dict[str, list[int]]:
         try:
             with safe_open(self._path / safetensors_name, framework="numpy") as tensors:
                 names = tensors.keys()
-                return sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
+                return {name: tensors.get_slice(name).get_shape() for name in names}
         except SafetensorError as error:
             raise unsupported(self, f"has a damaged {safetensors_name}: {error}.") from None

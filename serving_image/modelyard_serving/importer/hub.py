@@ -73,7 +73,7 @@ class HubRepo:
         with TemporaryDirectory() as folder:
             return self.download(name, Path(folder)).read_bytes()
 
-    def count_parameters(self, safetensors_name: str) -> int:
+    def shapes(self, safetensors_name: str) -> dict[str, list[int]]:
         try:
             with _explained(self._source):
                 header = self._api.parse_safetensors_file_metadata(
@@ -81,4 +81,4 @@ class HubRepo:
                 )
         except errors.SafetensorsParsingError as error:
             raise unsupported(self, f"has a damaged {safetensors_name}: {error}") from None
-        return sum(header.parameter_count.values())
+        return {name: tensor.shape for name, tensor in header.tensors.items()}

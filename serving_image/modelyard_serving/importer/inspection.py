@@ -1,5 +1,7 @@
 """Works out a model's facts from its config and the headers of its weights."""
 
+import math
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 from modelyard.resources.model_import import ModelFacts
@@ -17,7 +19,7 @@ def _number(config: Json, *names: str) -> int | None:
     return next((value for value in values if isinstance(value, int) and 0 < value < 2**31), None)
 
 
-def _cache_values_per_token(config: Json) -> int | None:
+def cache_values_per_token(config: Json) -> int | None:
     layers = _number(config, "num_hidden_layers", "n_layer", "n_layers", "num_layers")
     heads = _number(config, "num_attention_heads", "n_head", "n_heads", "num_heads")
     width = _number(config, "hidden_size", "n_embd", "d_model")
@@ -25,6 +27,12 @@ def _cache_values_per_token(config: Json) -> int | None:
         return None
     head_size = _number(config, "head_dim") or width // heads
     return min(2**31, 2 * layers * (_number(config, "num_key_value_heads") or heads) * head_size)
+
+
+def _is_linear(name: str, shape: list[int]) -> bool:
+    """Embeddings, the output layer and experts are never quantized."""
+    whole_tiles = len(shape) == 2 and not any(size % 32 for size in shape)
+    return whole_tiles and not re.search("embed|wte|wpe|lm_head|output|expert|vision|visual|audio", name)
 
 
 def inspect(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]]:
@@ -43,17 +51,20 @@ def inspect(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]]:
     countable = weights[0].endswith(".safetensors") and not config.get("quantization_config")
     with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
         sizes = dict(zip(names, pool.map(files.size, names), strict=True))
-        parameters = sum(pool.map(files.count_parameters, weights)) if countable else None
+        headers = pool.map(files.shapes, weights if countable else [])
+        shapes = {name: shape for header in headers for name, shape in header.items()}
     text = config["text_config"] if isinstance(config.get("text_config"), dict) else config
     dtype = config.get("dtype") or config.get("torch_dtype")
     facts = ModelFacts(
         revision=files.revision,
         task=task,
-        parameters=parameters,
+        parameters=sum(map(math.prod, shapes.values())) or None,
+        linear_parameters=sum(math.prod(shape) for name, shape in shapes.items() if _is_linear(name, shape))
+        or None,
         dtype=dtype[:32] if isinstance(dtype, str) else None,
         weight_bytes=sum(sizes[name] for name in weights),
         total_bytes=sum(sizes.values()),
         context_tokens=_number(text, "max_position_embeddings", "n_positions", "max_seq_len"),
-        cache_values_per_token=_cache_values_per_token(text),
+        cache_values_per_token=cache_values_per_token(text),
     )
     return facts, names

@@ -7,6 +7,9 @@ from typing import Protocol
 from modelyard.resources.schema import Json
 from modelyard.wire.complete import FinishReason
 from modelyard.wire.sampling import Sampling
+from modelyard_serving.errors import QueueFullError
+
+MOST_WAITING = 256
 
 
 @dataclass(frozen=True)
@@ -43,3 +46,15 @@ class Engine(Protocol):
     def describe(self) -> Json: ...
 
     def problem(self) -> str | None: ...
+
+
+def check_queue(engine: Engine) -> None:
+    if engine.load()[1] >= MOST_WAITING:
+        raise QueueFullError(f"{MOST_WAITING} requests are waiting. Try again shortly, or add replicas.")
+
+
+def end_tokens(*configs: object) -> frozenset[int]:
+    """Each of transformers' configs may name none, one or a list."""
+    named = (getattr(config, "eos_token_id", None) for config in configs)
+    listed = (ends if isinstance(ends, list) else [ends] for ends in named)
+    return frozenset(token for ends in listed for token in ends if token is not None)

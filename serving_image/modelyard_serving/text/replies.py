@@ -77,6 +77,7 @@ class Replies:
         if reply.tokens == 1:
             self._metrics.first_token_seconds.observe(time.monotonic() - self._began)
             self._metrics.prompt_tokens.inc(reply.prompt_tokens)
+        if reply.finish:
             self._metrics.cached_tokens.inc(reply.cached_tokens)
 
     async def __aiter__(self) -> AsyncIterator[Delta]:

@@ -60,7 +60,15 @@ def finish_deletions(cluster, stop):
 def cluster(kubernetes_tools, tmp_path_factory):
     with control_plane_process(tmp_path_factory.mktemp("control-plane")) as cluster, node(cluster, "plain"):
         cluster.run(
-            "helm", "install", "modelyard", ROOT / "helm/modelyard", "-n", "modelyard", "--create-namespace"
+            "helm",
+            "install",
+            "modelyard",
+            ROOT / "helm/modelyard",
+            "-n",
+            "modelyard",
+            "--create-namespace",
+            "--set",
+            "serving.vllmImage.repository=modelyard-vllm",
         )
         default = {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}
         storage = {"provisioner": "kubernetes.io/no-provisioner", "volumeBindingMode": "WaitForFirstConsumer"}

@@ -130,3 +130,24 @@ def test_with_gpus_the_pod_asks_for_one_that_is_large_enough(project, add_node):
         "Insufficient nvidia.com/gpu"
         in project.wait_for("modeldeployments", "chat", "Unschedulable")["message"]
     )
+
+
+def test_several_gpus_need_vllm_which_gets_its_own_image(project, add_node):
+    add_node("pair", gpus=2)
+    project.imported(requirements={"gpus": 2})
+    project.add_deployment()
+    assert "engine to vllm" in project.wait_for("modeldeployments", "chat", "UnsupportedConfig")["message"]
+
+    project.patch("modeldeployments", "chat", {"spec": {"config": {"engine": "vllm"}}})
+    pod = project.start_server()
+    [container] = pod["spec"]["containers"]
+    assert (container["image"], container["resources"]["limits"]["nvidia.com/gpu"]) == (
+        "modelyard-vllm:0.1.0",
+        "2",
+    )
+    assert "/dev/shm" in [mount["mountPath"] for mount in container["volumeMounts"]]
+    assert spec_of(pod)["gpus"] == 2
+
+    project.patch("modelimports", "model", {"spec": {"config": {"quantization": "int8"}}})
+    status = project.wait_for("modeldeployments", "chat", "UnsupportedConfig")
+    assert ("does not quantize" in status["message"], status["readyReplicas"]) == (True, 1)

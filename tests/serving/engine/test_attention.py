@@ -3,11 +3,10 @@
 import pytest
 import torch
 
-from modelyard_serving.engine.batching.attention import Heads
-from modelyard_serving.engine.batching.cache import Cache
+from modelyard_serving.engine.batching.attention import Heads, PagedLayer
 from modelyard_serving.engine.batching.layout import lay_out
 from modelyard_serving.engine.batching.scheduler import Scheduler
-from modelyard_serving.engine.compiling.attention_kernel import build_kernels, with_kernel
+from modelyard_serving.engine.kernels.attention import with_kernel
 from tests.support.engines import sequence
 
 CPU = torch.device("cpu")
@@ -29,15 +28,14 @@ def formula(heads, queries, keys, values):
 @pytest.mark.parametrize("way", ["unfused", "fused", "kernel"])
 @pytest.mark.parametrize("settings", SETTINGS, ids=lambda settings: "".join(settings))
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 4e-2)])
-def test_it_agrees_with_the_formula(way, settings, dtype, tolerance, tmp_path):
+def test_it_agrees_with_the_formula(way, settings, dtype, tolerance):
     heads = Heads(**SIZES, **settings)
-    [layer] = Cache([heads], 64, dtype, CPU).layers
-    layer.fuses_runs = layer.fuses_single_queries = way == "fused" and not {"softcap", "sinks"} & set(
+    plain = PagedLayer(heads, torch.zeros(65 * 16 * heads.values_per_token, dtype=dtype))
+    plain.fuses_runs = plain.fuses_single_queries = way == "fused" and not {"softcap", "sinks"} & set(
         settings
     )
-    if way == "kernel":
-        build_kernels([layer], tmp_path)
-        layer = with_kernel(layer, tmp_path)
+    layer = with_kernel(plain) if way == "kernel" else plain
+    assert (layer is not plain) == (way == "kernel" and "sinks" not in settings)
     torch.manual_seed(0)
     # By token and position, as in a model's first layer.
     tables = [torch.randn(6, 256, *shape).to(dtype) for shape in [(6, 24), (2, 24), (2, 16)]]

@@ -13,6 +13,8 @@ from modelyard import launch
 from tests.support.hub import hub_over
 from tests.support.machine import SMOLLM, free_port
 
+pytestmark = pytest.mark.slow
+
 COMMIT = "c" * 40
 
 

@@ -37,11 +37,15 @@ def test_facts_agree_with_transformers_and_only_one_copy_of_the_weights_counts(t
     facts, names = inspect(Folder(folder), None)
     assert sorted(names) == needed
     assert facts.total_bytes == sum((folder / name).stat().st_size for name in needed)
-    assert facts.parameters == AutoModelForCausalLM.from_pretrained(folder).num_parameters()
+    model = AutoModelForCausalLM.from_pretrained(folder)
+    assert facts.parameters == model.num_parameters()
+    assert facts.linear_parameters == sum(
+        one.numel() for one in model.model.layers.parameters() if one.ndim == 2
+    )
     assert (facts.task, facts.context_tokens, facts.cache_values_per_token) == (
         "text2text",
         2**17,
-        2 * 2 * 2 * 16,
+        2 * 2 * 2 * 32,
     )
 
 

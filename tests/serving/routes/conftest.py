@@ -4,8 +4,13 @@ from tests.support.server import local_manifest, run
 
 
 @pytest.fixture(scope="package")
-def server(tiny_llama, tmp_path_factory):
+def engine(pytestconfig):
+    return pytestconfig.getoption("engine")
+
+
+@pytest.fixture(scope="package")
+def server(tiny_llama, engine, tmp_path_factory):
     """Its context is so long that a reply with no end token practically never ends."""
     scratch = tmp_path_factory.mktemp("server")
-    with run(local_manifest(tiny_llama, scratch, maxTotalTokens=100_000), scratch) as server:
+    with run(local_manifest(tiny_llama, scratch, maxTotalTokens=100_000, engine=engine), scratch) as server:
         yield server

@@ -25,13 +25,13 @@ def busy(server):
     return server.metric("requests_running") + server.metric("requests_waiting")
 
 
-def test_the_routes_that_every_app_has(server):
+def test_the_routes_that_every_app_has(server, engine):
     assert [server.status(path) for path in ("/healthz", "/readyz", "/docs")] == [200] * 3
     info = server.http.get("/info").json()
     assert (info["model"], info["task"], info["engine"], info["dtype"]) == (
         "tiny",
         "text2text",
-        "builtin",
+        engine,
         "float32",
     )
     assert info["config"]["maxTotalTokens"] == info["limits"]["total_tokens"] == 100_000

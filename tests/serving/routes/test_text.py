@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import openai
 import pytest
 
@@ -121,7 +123,9 @@ def test_a_prompt_that_does_not_fit_is_refused_with_both_numbers(server):
     assert refusal.value.code == "context_length_exceeded"
 
 
-def test_a_failure_midway_never_looks_like_a_finished_answer(server):
+def test_a_failure_midway_never_looks_like_a_finished_answer(server, engine):
+    if engine == "vllm":
+        pytest.skip("vLLM does not notice NaN")
     fault = {"logit_bias": {BROKEN: 100}}
     with pytest.raises(openai.APIError, match="not a number"):
         list(chat(server, stream=True, **fault))
@@ -129,3 +133,27 @@ def test_a_failure_midway_never_looks_like_a_finished_answer(server):
         chat(server, **fault)
     assert "not a number" in server.complete(messages=HELLO, **fault)[-1]["error"]["message"]
     assert chat(server).choices[0].finish_reason == "length"
+
+
+def test_usage_says_how_much_of_a_prompt_was_cached(server):
+    messages = [{"role": "user", "content": "Once more. " * 30}]
+    first, second = (chat(server, messages=messages).usage.prompt_tokens_details for _ in range(2))
+    assert first.cached_tokens < 16
+    assert second.cached_tokens >= 256
+
+
+def test_concurrent_replies_equal_those_given_one_at_a_time(server):
+    def ask(number):
+        return (
+            chat(server, messages=[{"role": "user", "content": f"{number} " * number}])
+            .choices[0]
+            .message.content
+        )
+
+    with ThreadPoolExecutor(12) as clients:
+        assert list(clients.map(ask, range(12))) == list(map(ask, range(12)))
+
+
+def test_what_an_engine_cannot_do_is_refused_before_the_stream(server, engine):
+    body = {"messages": HELLO, "temperature": 3, "max_new_tokens": 1}
+    assert server.http.post("/complete", json=body).status_code == {"builtin": 200, "vllm": 501}[engine]

@@ -112,7 +112,7 @@ class PagedLayer:
         result = torch.bmm(
             self._weights(group, by_head).view(count, -1, group.length), self.values.gather(group)
         )
-        return result.unflatten(1, (group.size, -1)).transpose(0, 1)
+        return torch.unflatten(result, 1, (group.size, -1)).transpose(0, 1)
 
     def _fused_single_queries(self, group: Group, queries: Tensor) -> Tensor:
         heads = self.heads

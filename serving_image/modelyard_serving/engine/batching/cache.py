@@ -8,6 +8,7 @@ from torch import Tensor
 
 from modelyard_serving.engine.batching.attention import Heads, PagedLayer
 from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS
+from modelyard_serving.engine.kernels.attention import with_kernel
 
 
 def _zeros(count: int, dtype: torch.dtype, device: torch.device) -> Tensor:
@@ -26,7 +27,9 @@ class Cache:
         self.blocks, self.bytes = blocks, sum(sizes) * dtype.itemsize
         # Zeros, since even a masked NaN would spoil a sum.
         self._memory = _zeros(sum(sizes), dtype, device)
-        self.layers = [PagedLayer(*layer) for layer in zip(layers, self._memory.split(sizes), strict=True)]
+        self.layers = [
+            with_kernel(PagedLayer(*layer)) for layer in zip(layers, self._memory.split(sizes), strict=True)
+        ]
 
     def wipe(self) -> None:
         self._memory.zero_()

@@ -76,7 +76,8 @@ def _of_similar_length(chunks: list[Chunk], most_tokens: int) -> Iterator[list[C
 
 
 def _arrange(chunks: list[Chunk], device: str) -> tuple[list[Chunk], list[_Reading]]:
-    ordered, readings, loners = [], [], []
+    readings: list[_Reading] = []
+    ordered, loners = [], []
     by_prefix = defaultdict(list)
     for chunk in chunks:
         if chunk.end - chunk.start > 1:

@@ -39,7 +39,8 @@ class Scheduler:
 
     def schedule(self) -> list[Chunk]:
         """The caller must compute the chunks, or else call `restart`."""
-        chunks, budget = [], self._step_tokens
+        chunks: list[Chunk] = []
+        budget = self._step_tokens
         # Only the youngest can still be in its prompt, so every stream gets its token first.
         while budget and (len(chunks) < len(self.running) or self._admit()):
             sequence = self.running[len(chunks)]

@@ -61,8 +61,9 @@ class BatchingStepper:
         )
 
     def _compute(self, chunks: list[Chunk]) -> Results:
-        logits, sampled = self.compiled.run(chunks) or (None, [])
-        if logits is None:
+        if computed := self.compiled.run(chunks):
+            logits, sampled = computed
+        else:
             batch, sampled = lay_out(chunks, self.device)
             logits = self.run_eagerly(batch)
         sequences = [chunk.sequence for chunk in sampled]

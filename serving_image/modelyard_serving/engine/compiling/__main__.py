@@ -1,9 +1,6 @@
 """The compiler's process. It is apart from the server's, so that it takes neither its GIL nor its memory."""
 
-import os
-import signal
 import sys
-import threading
 from pathlib import Path
 
 import torch
@@ -12,11 +9,6 @@ from torch.export import Dim
 from modelyard_serving.engine.compiling.pieces import Piece, cut
 from modelyard_serving.engine.compiling.program import PROGRAM_FILE, CompileOrder, piece_path
 from modelyard_serving.engine.compiling.tracing import trace
-
-
-def _end_with_the_server() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.killpg(0, signal.SIGKILL)
 
 
 def _compile(piece: Piece, path: Path) -> None:
@@ -36,14 +28,12 @@ def _compile(piece: Piece, path: Path) -> None:
 
 
 def main() -> None:
-    order = CompileOrder.model_validate_json(sys.stdin.buffer.readline())
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
-    whole, weight_names = trace(order)
-    program, pieces = cut(whole, weight_names)
+    order, destination = map(Path, sys.argv[1:])
+    program, pieces = cut(*trace(CompileOrder.model_validate_json(order.read_bytes())))
     with torch.no_grad():
         for number, piece in enumerate(pieces):
-            _compile(piece, piece_path(Path(order.destination), number))
-    Path(order.destination, PROGRAM_FILE).write_text(program.model_dump_json())
+            _compile(piece, piece_path(destination, number))
+    (destination / PROGRAM_FILE).write_text(program.model_dump_json())
 
 
 if __name__ == "__main__":

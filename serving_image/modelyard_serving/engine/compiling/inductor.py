@@ -2,9 +2,7 @@
 
 import hashlib
 import os
-import re
 import shutil
-import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -15,13 +13,13 @@ import transformers
 from torch import Tensor
 
 from modelyard.launch import cache_folder
-from modelyard_serving.engine.batching.attention import PagedLayer
 from modelyard_serving.engine.batching.layout import lay_out
 from modelyard_serving.engine.batching.scheduler import Chunk
 from modelyard_serving.engine.batching.setup import agree
 from modelyard_serving.engine.batching.stepper import BatchingStepper
-from modelyard_serving.engine.compiling.attention_kernel import SOURCE, build_kernels, compiler, with_kernel
 from modelyard_serving.engine.compiling.program import CompileOrder, ProgramRunner
+from modelyard_serving.engine.kernels.building import compiler
+from modelyard_serving.engine.tethered import exception_in, start_tethered
 from modelyard_serving.engine.weights.loading import Weights
 
 ENGINE_SOURCE = Path(__file__).parent.parent
@@ -35,37 +33,27 @@ def _cached_at(order: CompileOrder) -> Path:
     """A program depends on the architecture, the code and the CPU, and not on the weights."""
     versions = (torch.__version__, transformers.__version__, sorted(torch.cpu.get_capabilities().items()))
     digest = hashlib.sha256(repr((order.dtype, order.groups, versions)).encode())
-    for file in (Path(order.folder, "config.json"), *sorted(ENGINE_SOURCE.rglob("*.py")), SOURCE):
+    for file in (Path(order.folder, "config.json"), *sorted(ENGINE_SOURCE.rglob("*.py"))):
         digest.update(file.read_bytes())
     return cache_folder() / "compiled" / digest.hexdigest()[:16]
 
 
-def _build(order: CompileOrder, layers: list[PagedLayer], destination: Path) -> None:
+def _build(order: CompileOrder, destination: Path) -> None:
     if not shutil.which(compiler()):
         raise CompileError(f"the C++ compiler {compiler()} is not installed")
     destination.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=destination.parent) as scratch, Path(scratch, "log").open("w+") as log:
+    with TemporaryDirectory(dir=destination.parent) as scratch:
         built = Path(scratch, "program")
         built.mkdir()
-        build_kernels(layers, built)
-        with subprocess.Popen(
-            ["nice", sys.executable, "-m", __package__],
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            env=os.environ | {"TORCHINDUCTOR_CACHE_DIR": scratch, "TMPDIR": scratch},
-            process_group=0,
-            bufsize=0,
+        command = ["nice", sys.executable, "-m", __package__, str(Path(scratch, "order.json")), str(built)]
+        Path(scratch, "order.json").write_text(order.model_dump_json())
+        with start_tethered(
+            command, os.environ | {"TORCHINDUCTOR_CACHE_DIR": scratch, "TMPDIR": scratch}
         ) as process:
-            assert process.stdin
-            process.stdin.write(
-                order.model_copy(update={"destination": str(built)}).model_dump_json().encode() + b"\n"
-            )
+            errors = list(filter(None, map(exception_in, process.stdout or ())))
             code = process.wait()
         if code:
-            log.seek(0)
-            errors = [line for line in log if re.match(r"[\w.]+(Error|Exception|SymNode)\b", line)]
-            raise CompileError(errors[-1].strip() if errors else f"the compiler ended with code {code}")
+            raise CompileError(errors[-1] if errors else f"the compiler ended with code {code}")
         # Another server may have compiled the same meanwhile.
         if not destination.exists():
             built.rename(destination)
@@ -92,14 +80,15 @@ class _CheckedStep:
 
 def compile_in_background(stepper: BatchingStepper, weights: Weights, folder: str) -> None:
     dtype = str(weights.model.dtype).removeprefix("torch.")
-    order = CompileOrder(folder=folder, dtype=dtype, groups=list(weights.products), destination="")
+    order = CompileOrder(folder=folder, dtype=dtype, groups=list(weights.products))
 
     def work() -> None:
         try:
             if not (place := _cached_at(order)).exists():
-                _build(order, stepper.cache.layers, place)
-            layers = [with_kernel(layer, place) for layer in stepper.cache.layers]
-            program = ProgramRunner(place, weights.model, list(weights.products.values()), layers)
+                _build(order, place)
+            program = ProgramRunner(
+                place, weights.model, list(weights.products.values()), stepper.cache.layers
+            )
             stepper.compiled.use(_CheckedStep(program, stepper))
         except Exception as error:
             stepper.compiled.fail(str(error))

@@ -45,7 +45,8 @@ def _extract(
     whole: fx.GraphModule, nodes: list[fx.Node], outputs: list[fx.Node], shared: set[fx.Node]
 ) -> tuple[Piece, list[fx.Node]]:
     """Sizes and constants are copied in, so that only `shared` tensors cross a piece's edge."""
-    graph, inputs = fx.Graph(), []
+    graph = fx.Graph()
+    inputs: list[fx.Node] = []
     copies: dict[fx.Node, fx.Node] = {}
     start = graph.output(None)
 

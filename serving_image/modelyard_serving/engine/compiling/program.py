@@ -26,7 +26,6 @@ class CompileOrder(BaseModel):
     folder: str
     dtype: str
     groups: list[tuple[str, ...]]
-    destination: str
 
 
 class Instruction(BaseModel):

@@ -23,7 +23,7 @@ class MappedCheckpoint:
         self._spans = [range(int(start, 16), int(end, 16)) for start, end in spans]
 
     def give_back(self, tensors: Iterable[Tensor]) -> None:
-        """Their pages are read from the file again if they are ever used, so they must not have been changed."""
+        """Their pages are read from the file again if they are used, so they must be unchanged."""
         for tensor in tensors:
             start = tensor.data_ptr() + -tensor.data_ptr() % mmap.PAGESIZE
             size = (tensor.data_ptr() + tensor.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
+from modelyard_serving.engine.kernels.product import with_row_kernel
+
 Product = Callable[[Tensor], Tensor]
 
 INT4_GROUP = 32
@@ -30,7 +32,7 @@ def prepacked(weight: Tensor, bias: Tensor | None) -> Product:
     """Otherwise oneDNN rearranges the weight at every call, which takes as long as the product."""
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 16)
     kernel = torch.ops.mkldnn._linear_pointwise.default
-    return lambda values: kernel(values, packed, bias, "none", [], "")
+    return with_row_kernel(lambda values: kernel(values, packed, bias, "none", [], ""), packed, bias)
 
 
 def _by_rows(kernel: Product, bias: Tensor | None) -> Product:
@@ -59,7 +61,7 @@ def int8(weight: Tensor, bias: Tensor | None) -> Product:
 
 
 def int4(weight: Tensor, bias: Tensor | None) -> Product:
-    """Each run of INT4_GROUP inputs has a scale and a middle. The kernels compute (code - 8) * scale + middle."""
+    """Each run of INT4_GROUP inputs has a scale and a middle: a weight is (code - 8) * scale + middle."""
     runs = weight.float().unflatten(1, (-1, INT4_GROUP))
     lowest, highest = runs.aminmax(dim=-1, keepdim=True)
     scales = ((highest - lowest) / 15).clamp_(min=1e-7).to(weight.dtype)

@@ -3,22 +3,13 @@
 // The build defines BFLOAT16, BLOCK_TOKENS, KEY_HEADS, REPEATS, KEY_SIZE and VALUE_SIZE.
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <cstring>
+#include <type_traits>
 #include <vector>
 
-#if BFLOAT16
-using Value = uint16_t;
-static inline float widen(Value value) { return __builtin_bit_cast(float, uint32_t(value) << 16); }
-static inline Value narrow(float value) {
-  uint32_t bits = __builtin_bit_cast(uint32_t, value);
-  return std::isnan(value) ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-}
-#else
-using Value = float;
-static inline float widen(Value value) { return value; }
-static inline Value narrow(float value) { return value; }
-#endif
+#include "bfloat16.h"
+
+using Value = std::conditional_t<BFLOAT16, uint16_t, float>;
 
 struct Layer {
   Value *keys, *values;
@@ -64,7 +55,7 @@ static void attend_head(const Layer& layer, int64_t head, const int64_t* blocks,
       for (int i = 0; i < VALUE_SIZE; i++) sum[r][i] += scores[r * length + at] * widen(value[i]);
   }
   for (int r = 0; r < REPEATS; r++)
-    for (int i = 0; i < VALUE_SIZE; i++) result[r * VALUE_SIZE + i] = narrow(sum[r][i] / total[r]);
+    for (int i = 0; i < VALUE_SIZE; i++) narrow(sum[r][i] / total[r], result[r * VALUE_SIZE + i]);
 }
 
 extern "C" void store(const Layer* layer, int64_t count, const int64_t* slots, const Value* keys,

@@ -1,0 +1,1 @@
+"""Speed, memory and quality measurements. docs/performance.md has the results."""

@@ -1,0 +1,84 @@
+"""Starts the servers that a benchmark measures."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from urllib.request import urlopen
+
+from modelyard.launch import SERVER_MODULE, SPEC_VARIABLE, ServingSpec
+from modelyard.resources.schema import Json
+from modelyard.resources.settings import Config
+from modelyard.tasks import Task
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int | None = None
+    start_seconds: float | None = None
+
+    def get(self, path: str) -> Json:
+        with urlopen(self.url + path, timeout=30) as response:
+            document: Json = json.load(response)
+        return document
+
+    def peak_mebibytes(self) -> int | None:
+        status = Path(f"/proc/{self.pid}/status")
+        peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+        return int(peak[1]) // 1024 if peak else None
+
+
+def _answers(url: str) -> bool:
+    try:
+        urlopen(url, timeout=30).close()
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def _started(arguments: list[str], variables: dict[str, str]) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    url, began = f"http://127.0.0.1:{port}", time.perf_counter()
+    command = [sys.executable, "-m", *arguments, "--port", str(port)]
+    with (
+        TemporaryFile("w+") as log,
+        subprocess.Popen(command, env=os.environ | variables, stderr=log) as process,
+    ):
+        try:
+            while not _answers(f"{url}/readyz"):
+                if process.poll() is not None:
+                    log.seek(0)
+                    raise SystemExit(log.read())
+                time.sleep(0.1)
+            yield Server(url, process.pid, time.perf_counter() - began)
+        finally:
+            process.kill()
+
+
+@contextmanager
+def modelyard(folder: Path, config: Config) -> Iterator[Server]:
+    spec = ServingSpec(model="model", task=Task.TEXT2TEXT, folder=str(folder), config=config)
+    with _started([SERVER_MODULE, "--host", "127.0.0.1"], {SPEC_VARIABLE: spec.model_dump_json()}) as server:
+        began = time.perf_counter()
+        while (state := server.get("/info")["compile"]) == "compiling":
+            time.sleep(1)
+        if config.compile:
+            print(f"compile: {state} after {time.perf_counter() - began:.0f} s", flush=True)
+        yield server
+
+
+@contextmanager
+def baseline(folder: Path) -> Iterator[Server]:
+    with _started(["benchmarks.baseline", str(folder)], {}) as server:
+        yield server

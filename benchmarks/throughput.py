@@ -1,0 +1,99 @@
+"""Runs the three workloads against Modelyard, the baseline and any peers, taking turns."""
+
+import argparse
+import asyncio
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from statistics import median
+
+from benchmarks import servers
+from benchmarks.servers import Server
+from benchmarks.workloads import WORKLOADS, Run, Workload, measure
+from hack.hub import fetch
+from modelyard.resources.settings import Config
+
+CONFIGS = {
+    "default": Config(dtype="bfloat16"),
+    "compile": Config(dtype="bfloat16", compile=True),
+    "int8": Config(quantization="int8"),
+    "int4": Config(quantization="int4"),
+}
+WARM_UP = Workload("warm-up", clients=4, requests=4, shared_tokens=0, own_tokens=128, output_tokens=8)
+# Some servers spin for a moment after their last request.
+PAUSE_SECONDS = 1.5
+
+Results = dict[tuple[str, str], list[Run]]
+
+
+def run_rounds(measured: dict[str, Server], rounds: int) -> Results:
+    results: Results = defaultdict(list)
+    for server in measured.values():
+        asyncio.run(measure(server.url, WARM_UP))
+    for number in range(rounds):
+        for workload in WORKLOADS:
+            # The order turns, so that no server always follows the same one.
+            for name in [*measured][:: -1 if number % 2 else 1]:
+                # The baseline takes minutes, and is far from the others.
+                if name != "baseline" or number == 0:
+                    time.sleep(PAUSE_SECONDS)
+                    results[name, workload.name].append(
+                        run := asyncio.run(measure(measured[name].url, workload))
+                    )
+                    print(
+                        f"round {number + 1}, {workload.name}, {name}: {run.tokens_per_second:.1f}",
+                        flush=True,
+                    )
+    return results
+
+
+def report(measured: dict[str, Server], results: Results, peers: list[str]) -> None:
+    against = peers or [name for name in ("baseline", "default") if name in measured][:1] or [*measured][:1]
+    print(f"\nMedians. A ratio is to the faster of {', '.join(against)} in the same round.\n")
+    print("| workload | server | tokens/s (range) | ratio | first token, ms | between tokens, ms |")
+    print("|---|---|---|---|---|---|")
+    for workload in WORKLOADS:
+        speeds = {name: [run.tokens_per_second for run in results[name, workload.name]] for name in measured}
+        best = [max(round_) for round_ in zip(*(speeds[name] for name in against), strict=False)]
+        for name, own in speeds.items():
+            runs = results[name, workload.name]
+            ratio = median(ours / theirs for ours, theirs in zip(own, best, strict=False))
+            first = median(seconds for run in runs for seconds in run.first_token_seconds)
+            between = median(seconds for run in runs for seconds in run.seconds_between_tokens)
+            speed = f"{median(own):.0f} ({min(own):.0f} to {max(own):.0f})"
+            times = f"{first * 1e3:.0f} | {between * 1e3:.1f}"
+            print(f"| {workload.name} | {name} | {speed} | {ratio:.2f} | {times} |")
+    print("\n| server | ready after, s | peak memory, MiB | of which cache |\n|---|---|---|---|")
+    for name, server in measured.items():
+        if server.pid:
+            cache = server.get("/info").get("cache", {}).get("bytes", 0) // 2**20
+            print(f"| {name} | {server.start_seconds:.1f} | {server.peak_mebibytes()} | {cache} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument(
+        "--servers", nargs="+", choices=[*CONFIGS, "baseline"], default=["default", "compile", "baseline"]
+    )
+    parser.add_argument(
+        "--peer", action="append", default=[], metavar="NAME=URL", help="serves the same model"
+    )
+    arguments = parser.parse_args()
+    if wrong := [peer for peer in arguments.peer if "=http" not in peer]:
+        parser.error(f"--peer {wrong[0]}: write NAME=http://HOST:PORT")
+    peers = {name: Server(url.rstrip("/")) for name, url in (peer.split("=", 1) for peer in arguments.peer)}
+    folder = fetch(arguments.model)
+    with ExitStack() as stack:
+        ours = {
+            name: stack.enter_context(
+                servers.modelyard(folder, CONFIGS[name]) if name in CONFIGS else servers.baseline(folder)
+            )
+            for name in arguments.servers
+        }
+        report(ours | peers, run_rounds(ours | peers, arguments.rounds), list(peers))
+
+
+if __name__ == "__main__":
+    main()

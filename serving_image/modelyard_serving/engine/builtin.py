@@ -1,0 +1,64 @@
+"""Loads a model and picks the way in which the built-in engine runs it."""
+
+import logging
+
+import torch
+
+from modelyard.launch import ServingSpec
+from modelyard.wire.sampling import Sampling
+from modelyard_serving.engine.batching.setup import batching_stepper
+from modelyard_serving.engine.batching.stock_model import NotBatchableError
+from modelyard_serving.engine.compiling.cuda_graphs import capture_graphs
+from modelyard_serving.engine.compiling.inductor import compile_in_background
+from modelyard_serving.engine.device import choose_device, limit_kernel_caches, limit_threads
+from modelyard_serving.engine.sequence import Sequence
+from modelyard_serving.engine.serial import SerialStepper
+from modelyard_serving.engine.weights.loading import Weights, load_weights
+from modelyard_serving.engine.weights.memory import trim_heap
+from modelyard_serving.engine.worker import LoadedModel, Stepper
+from modelyard_serving.text.generation import Generation, end_tokens
+
+logger = logging.getLogger(__name__)
+
+
+def _stepper(weights: Weights, spec: ServingSpec) -> Stepper:
+    try:
+        stepper = batching_stepper(weights.model, spec.config)
+    except NotBatchableError as cause:
+        logger.warning("This model answers one request at a time, since %s.", cause)
+        return SerialStepper(weights.model, str(cause), spec.config.compile)
+    if spec.config.compile and stepper.device.type == "cuda":
+        capture_graphs(stepper, spec.config.max_total_tokens)
+    elif spec.config.compile:
+        compile_in_background(stepper, weights, spec.folder)
+    return stepper
+
+
+def _warm_up(stepper: Stepper) -> None:
+    sequence = Sequence(Generation([0, 1, 2], 2, Sampling(), frozenset()))
+    stepper.add(sequence)
+    while sequence.generated < 2:
+        for _, result in stepper.step():
+            if isinstance(result, Exception):
+                raise result
+    stepper.remove(sequence)
+
+
+def load_model(spec: ServingSpec) -> LoadedModel:
+    limit_kernel_caches()
+    threads = limit_threads()
+    weights = load_weights(spec.folder, spec.config, choose_device(spec.accelerator))
+    model = weights.model
+    with torch.inference_mode():
+        stepper = _stepper(weights, spec)
+        _warm_up(stepper)
+    trim_heap()
+    description = {
+        "engine": "builtin",
+        "device": model.device.type,
+        "dtype": str(model.dtype).removeprefix("torch."),
+        "threads": threads,
+    }
+    text_config = model.config.get_text_config()
+    ends = end_tokens(text_config, model.generation_config)
+    return LoadedModel(stepper, spec.config.max_total_tokens, text_config.vocab_size, ends, description)
