@@ -6,7 +6,7 @@
 ARG BASE_IMAGE=docker.io/library/python:3.12-slim
 FROM ${BASE_IMAGE} AS builtin
 
-# For `compile: true`.
+# For the CPU kernels, `compile: true`, and what torch builds for a GPU at run time.
 RUN command -v g++ || { apt-get update && apt-get install --yes --no-install-recommends g++ \
  && rm -rf /var/lib/apt/lists/*; }
 

@@ -4,10 +4,11 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
-from tests.support.machine import ROOT, eventually, install
+from tests.support.machine import ROOT, SMOLLM, eventually, install
 from tests.support.project import resource
 
 pytestmark = [pytest.mark.e2e, pytest.mark.timeout(1200)]
@@ -103,3 +104,21 @@ def test_on_a_node_that_offers_a_gpu_the_pod_takes_it_and_deletion_cleans_up(san
         eventually(lambda: not kubectl(*children), 120)
     finally:
         offer("0")
+
+
+def test_compiling_works_in_the_image_and_no_request_waits_for_it(sandbox):
+    def info():
+        fetch = "import sys, urllib.request as web; print(web.urlopen(sys.argv[1]).read().decode())"
+        return json.loads(inside(sys.executable, "-c", fetch, "http://fast.strict.svc/info"))
+
+    documents = [
+        resource("ModelImport", "small", {"source": {"huggingFace": {"repo": SMOLLM}}}),
+        resource("ModelDeployment", "fast", {"modelRef": "small", "config": {"compile": True}}),
+    ]
+    kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
+    kubectl("wait", "--for=condition=Ready", "modeldeployment/fast", "--timeout=300s")
+    assert "Paris" in ask("fast")
+    assert (info()["compile"], info()["cpu_kernels"]) == ("compiling", True)
+    eventually(lambda: time.sleep(5) or info()["compile"] != "compiling", 600)
+    assert "Paris" in ask("fast")
+    assert info()["compile"] == "ready"

@@ -34,10 +34,13 @@ class Server:
         except httpx2.TransportError:
             return None
 
-    def metric(self, name):
+    def metric(self, *names):
         families = text_string_to_metric_families(self.http.get("/metrics").text)
         return sum(
-            one.value for family in families for one in family.samples if one.name == f"modelyard_{name}"
+            one.value
+            for family in families
+            for one in family.samples
+            if one.name.removeprefix("modelyard_") in names
         )
 
     def complete(self, **body):

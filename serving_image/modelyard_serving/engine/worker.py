@@ -15,7 +15,7 @@ import torch
 from modelyard.resources.schema import Json
 from modelyard_serving.engine.sequence import Sequence
 from modelyard_serving.errors import NotReadyError
-from modelyard_serving.text.generation import MOST_WAITING, Cancel, Generation, Listener, Step, check_queue
+from modelyard_serving.text.generation import Cancel, Generation, Listener, Step, check_queue
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +69,7 @@ class Worker:
         threading.Thread(target=self._run, args=(load, loading), name="engine", daemon=True).start()
         self._model = loading.result()
         self.max_total_tokens = self._model.max_total_tokens
+        self.most_running = self._model.stepper.most_running
         self.vocabulary_size = self._model.vocabulary_size
         self.end_tokens = self._model.end_tokens
 
@@ -92,9 +93,7 @@ class Worker:
         return running, max(0, len(self._listeners) - running)
 
     def describe(self) -> Json:
-        stepper = self._model.stepper
-        limits = {"running_requests": stepper.most_running, "waiting_requests": MOST_WAITING}
-        return {**self._model.description, **stepper.describe(), "limits": limits}
+        return {**self._model.description, **self._model.stepper.describe()}
 
     def problem(self) -> str | None:
         began = self._step_began

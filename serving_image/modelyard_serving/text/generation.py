@@ -34,6 +34,7 @@ Cancel = Callable[[], None]
 
 class Engine(Protocol):
     max_total_tokens: int
+    most_running: int
     vocabulary_size: int
     end_tokens: frozenset[int]
 
@@ -49,8 +50,9 @@ class Engine(Protocol):
 
 
 def check_queue(engine: Engine) -> None:
-    if engine.load()[1] >= MOST_WAITING:
-        raise QueueFullError(f"{MOST_WAITING} requests are waiting. Try again shortly, or add replicas.")
+    """Counts both kinds, since in a burst every request waits for a moment."""
+    if (count := sum(engine.load())) >= engine.most_running + MOST_WAITING:
+        raise QueueFullError(f"{count} requests are running or waiting. Try again shortly, or add replicas.")
 
 
 def end_tokens(*configs: object) -> frozenset[int]:

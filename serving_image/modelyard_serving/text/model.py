@@ -10,7 +10,7 @@ from modelyard.wire.messages import MOST_MESSAGES, Message
 from modelyard.wire.sampling import Sampling
 from modelyard_serving.errors import BadRequestError, TooLargeError
 from modelyard_serving.text.detokenizer import Detokenizer
-from modelyard_serving.text.generation import Engine, Generation
+from modelyard_serving.text.generation import MOST_WAITING, Engine, Generation
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.replies import Replies
 
@@ -29,13 +29,14 @@ class TextModel:
         self._most_characters = max(1_000_000, 8 * engine.max_total_tokens)
 
     def describe(self) -> Json:
-        description = self.engine.describe()
         limits = {
             "total_tokens": self.engine.max_total_tokens,
             "prompt_characters": self._most_characters,
             "messages": MOST_MESSAGES,
+            "running_requests": self.engine.most_running,
+            "waiting_requests": MOST_WAITING,
         }
-        return {**description, "limits": {**limits, **description["limits"]}}
+        return {**self.engine.describe(), "limits": limits}
 
     def _check_length(self, characters: int, param: str) -> None:
         if characters > self._most_characters:

@@ -35,7 +35,7 @@ def test_it_agrees_with_the_formula(way, settings, dtype, tolerance):
         settings
     )
     layer = with_kernel(plain) if way == "kernel" else plain
-    assert (layer is not plain) == (way == "kernel" and "sinks" not in settings)
+    assert layer.has_kernel == (way == "kernel" and "sinks" not in settings)
     torch.manual_seed(0)
     # By token and position, as in a model's first layer.
     tables = [torch.randn(6, 256, *shape).to(dtype) for shape in [(6, 24), (2, 24), (2, 16)]]

@@ -40,6 +40,7 @@ def test_with_no_compiler_it_says_so_and_runs_eagerly(tiny_llama, monkeypatch):
     monkeypatch.setenv("CXX", "absent")
     stepper = load(tiny_llama, compile=True)
     assert settled(stepper) == "failed: the C++ compiler absent is not installed"
+    assert not stepper.describe()["cpu_kernels"]
     assert generate(stepper, PROMPTS, 5) == tiny_models.greedy(tiny_llama, PROMPTS, 5)
 
 

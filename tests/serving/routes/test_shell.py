@@ -22,7 +22,7 @@ def send(server, path, body):
 
 
 def busy(server):
-    return server.metric("requests_running") + server.metric("requests_waiting")
+    return server.metric("requests_running", "requests_waiting")
 
 
 def test_the_routes_that_every_app_has(server, engine):
@@ -147,10 +147,7 @@ def test_a_full_queue_answers_429_and_recovers(server):
     with ExitStack() as clients:
         for _ in range(limits["running_requests"] + limits["waiting_requests"]):
             clients.enter_context(send(server, b"/v1/chat/completions", ENDLESS))
-        eventually(lambda: server.metric("requests_waiting") >= limits["waiting_requests"])
-        eventually(lambda: server.metric("requests_running") == limits["running_requests"])
-        while server.metric("requests_waiting") < limits["waiting_requests"]:
-            clients.enter_context(send(server, b"/v1/chat/completions", ENDLESS))
+        eventually(lambda: busy(server) == limits["running_requests"] + limits["waiting_requests"])
         response = server.http.post("/complete", json=ENDLESS)
         assert (response.status_code, response.headers["retry-after"]) == (429, "1")
         assert server.status("/healthz") == 200

@@ -48,6 +48,8 @@ class _Plane:
 
 
 class PagedLayer:
+    has_kernel = False
+
     def __init__(self, heads: Heads, memory: Tensor) -> None:
         self.heads, self.memory = heads, memory
         self._repeats = heads.query_heads // heads.key_heads

@@ -42,7 +42,13 @@ class BatchingStepper:
             "used_tokens": (self.cache.blocks - self.scheduler.pool.available) * BLOCK_TOKENS,
             "preemptions": self.scheduler.preemptions,
         }
-        return {"batching": "continuous", "cache": cache, "compile": self.compiled.state}
+        kernels = any(layer.has_kernel for layer in self.cache.layers)
+        return {
+            "batching": "continuous",
+            "cache": cache,
+            "cpu_kernels": kernels,
+            "compile": self.compiled.state,
+        }
 
     def add(self, sequence: Sequence) -> None:
         self.scheduler.add(sequence)

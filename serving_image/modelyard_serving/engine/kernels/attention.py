@@ -23,6 +23,8 @@ class _Layer(ctypes.Structure):
 
 
 class _KernelLayer(PagedLayer):
+    has_kernel = True
+
     def __init__(self, layer: PagedLayer, library: ctypes.CDLL) -> None:
         super().__init__(layer.heads, layer.memory)
         heads, self._library, self._dtype = layer.heads, library, layer.memory.dtype

@@ -17,7 +17,6 @@ from modelyard_serving.engine.vllm.process import MOST_RUNNING, VllmProcess, opt
 from modelyard_serving.errors import NotReadyError, RequestError, UnsupportedError
 from modelyard_serving.importer.inspection import cache_values_per_token
 from modelyard_serving.text.generation import (
-    MOST_WAITING,
     Cancel,
     Generation,
     Listener,
@@ -68,13 +67,13 @@ class VllmEngine:
         self.end_tokens = end_tokens(
             text_config, has_defaults and GenerationConfig.from_pretrained(spec.folder)
         )
+        self.most_running = MOST_RUNNING[device.type]
         self._description = {
             "engine": "vllm",
             "device": device.type,
             "dtype": str(dtype).removeprefix("torch."),
             "batching": "continuous",
             "compile": "ready" if spec.config.compile else "off",
-            "limits": {"running_requests": MOST_RUNNING[device.type], "waiting_requests": MOST_WAITING},
         }
         self._process = VllmProcess(
             options(spec, device.type, dtype, cache_values_per_token(text_config.to_dict()))
