@@ -122,6 +122,9 @@ class Reconciliation:
             "status": status.to_json(),
         }
         self._cache.observe(kind, await self._api.apply(kind, self._namespace, document, "status"))
+        logger.info(
+            "Reported %s %s/%s: %s", kind.title, self._namespace, resource.metadata.name, status.phase
+        )
         before = resource.status.condition("Ready") if resource.status else None
         ready = status.condition("Ready")
         if ready and not (before and before.reason == ready.reason):

@@ -9,7 +9,7 @@ from modelyard.wire.messages import Messages
 from modelyard.wire.sampling import Sampling, TokenCount, TokenId
 
 MOST_PROMPTS = 64
-Prompt = str | list[TokenId]
+Prompt = str | Annotated[list[TokenId], Field(fail_fast=True)]
 
 
 class StreamOptions(Body):

@@ -1,5 +1,6 @@
 """Chooses each sequence's next token, by its own settings and seed."""
 
+import math
 import random
 from collections import abc
 
@@ -73,21 +74,42 @@ def _draw(logits: Tensor, sequence: Sequence) -> int:
     return index if tokens is None else int(tokens[index])
 
 
-def _choose(row: Tensor, likeliest: int, sequence: Sequence) -> int:
-    greedy = sequence.generation.sampling.temperature < GREEDY_TEMPERATURE
-    if _is_adjusted(sequence):
-        row = adjusted(row, sequence)
-        likeliest = int(row.argmax())
-    return likeliest if greedy else _draw(row, sequence)
+def draw_one_by_one(logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int]:
+    """For a CPU, where sorting is dear."""
+    return [_draw(row, sequence) for row, sequence in zip(logits, sequences, strict=True)]
+
+
+def draw_together(logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int]:
+    """For a GPU, where waiting for each row's result is dear."""
+    settings = [
+        (one.temperature, one.top_k if one.top_k > 0 else math.inf, one.top_p, one.min_p)
+        for one in (sequence.generation.sampling for sequence in sequences)
+    ]
+    temperature, top_k, top_p, min_p = torch.tensor(settings, device=logits.device).t()[:, :, None]
+    ordered, tokens = logits.float().sort(descending=True, stable=True)
+    ranks = torch.arange(logits.shape[1], device=logits.device)
+    weights = (ordered / temperature).masked_fill_(ranks >= top_k, -torch.inf).softmax(-1)
+    beyond = (weights.cumsum(-1) - weights >= top_p) & (ranks > 0) & (top_p < 1)
+    edges = weights.masked_fill_(beyond | (weights < min_p * weights[:, :1]), 0).cumsum(-1)
+    draws = edges[:, -1:] * edges.new_tensor([[_uniform(sequence)] for sequence in sequences])
+    chosen: list[int] = tokens.gather(1, (edges < draws).sum(-1, keepdim=True))[:, 0].tolist()
+    return chosen
 
 
 def sample(logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[Step | Exception]:
     """Appends a token to each sequence. A row that cannot be sampled fails its own sequence only."""
+    if any(map(_is_adjusted, sequences)):
+        rows = zip(logits, sequences, strict=True)
+        logits = torch.stack([adjusted(row, one) if _is_adjusted(one) else row.float() for row, one in rows])
     peaks, likeliest = logits.max(-1)
+    finite, tokens = peaks.isfinite().tolist(), likeliest.tolist()
+    temperatures = (sequence.generation.sampling.temperature for sequence in sequences)
+    if drawn := [at for at, one in enumerate(temperatures) if one >= GREEDY_TEMPERATURE and finite[at]]:
+        draw = draw_one_by_one if logits.is_cpu else draw_together
+        for at, token in zip(drawn, draw(logits[drawn], [sequences[at] for at in drawn]), strict=True):
+            tokens[at] = token
     overflow = "The model's output is not a number. It may overflow in this dtype; try bfloat16 or float32."
     return [
-        sequence.append(_choose(row, token, sequence)) if finite else RequestError(overflow)
-        for row, token, finite, sequence in zip(
-            logits, likeliest.tolist(), peaks.isfinite().tolist(), sequences, strict=True
-        )
+        sequence.append(token) if is_finite else RequestError(overflow)
+        for token, is_finite, sequence in zip(tokens, finite, sequences, strict=True)
     ]

@@ -88,7 +88,7 @@ def test_a_restarted_operator_writes_nothing_to_a_converged_namespace(project, w
     writes = [
         line for line in operator.log.read_text()[read:].splitlines() if f" {project.namespace}/" in line
     ]
-    assert [line.partition(": ")[2] for line in writes] == [f"Applied Service {project.namespace}/while-away"]
+    assert {line.partition(f" {project.namespace}/")[2].split(":")[0] for line in writes} == {"while-away"}
 
 
 def test_an_operator_killed_during_an_import_picks_it_up(project, operator):

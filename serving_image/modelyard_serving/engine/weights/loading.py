@@ -80,5 +80,9 @@ def load_weights(folder: str, config: Config, device: torch.device) -> Weights:
         return product
 
     with torch.no_grad():
-        replaced = {tuple(names): replace_group(model, names, prepare) for names in survey(model)}
+        # On a GPU, replacing the output layer would only untie it from the embeddings.
+        groups = [
+            one for one in survey(model) if device.type == "cpu" or model.get_submodule(one[0]) is not head
+        ]
+        replaced = {tuple(names): replace_group(model, names, prepare) for names in groups}
     return Weights(_with_shortcuts(nn.Module.to(model, device)), replaced)

@@ -53,7 +53,7 @@ def int8(weight: Tensor, bias: Tensor | None) -> Product:
     codes = (weight.float() / scales.float()[:, None]).round_().clamp_(-127, 127).to(torch.int8).contiguous()
 
     def kernel(rows: Tensor) -> Tensor:
-        if rows.shape[0] <= INT8_KERNEL_ROWS:
+        if rows.is_cpu and rows.shape[0] <= INT8_KERNEL_ROWS:
             return torch._weight_int8pack_mm(rows, codes, scales)
         return linear(rows, codes.to(rows.dtype).mul_(scales[:, None]))
 
