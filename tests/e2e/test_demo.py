@@ -74,6 +74,9 @@ def sandbox():
         kubectl("create", "namespace", "strict")
         kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted")
         yield
+        # Pods first: a namespace that still has one is looked at again only after half its grace period.
+        kubectl("delete", "modelyard", "--all")
+        eventually(lambda: not kubectl("get", "pods", "-o", "name"), 120)
         kubectl("delete", "namespace", "strict", "--timeout=120s")
     finally:
         if not was_running:
