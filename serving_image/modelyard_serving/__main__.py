@@ -18,7 +18,8 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("uvicorn").setLevel(logging.WARNING)
+    for chatty in ("uvicorn", "httpx2"):
+        logging.getLogger(chatty).setLevel(logging.WARNING)
     spec = ServingSpec.model_validate_json(os.environ[SPEC_VARIABLE])
     serve(spec, arguments.host, arguments.port, arguments.linger)
 
