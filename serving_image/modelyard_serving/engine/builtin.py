@@ -10,7 +10,7 @@ from modelyard_serving.engine.batching.setup import batching_stepper
 from modelyard_serving.engine.batching.stock_model import NotBatchableError
 from modelyard_serving.engine.compiling.cuda_graphs import capture_graphs
 from modelyard_serving.engine.compiling.inductor import compile_in_background
-from modelyard_serving.engine.device import choose_device, limit_kernel_caches, limit_threads
+from modelyard_serving.engine.device import choose_device, dtype_name, limit_kernel_caches, limit_threads
 from modelyard_serving.engine.sequence import Sequence
 from modelyard_serving.engine.serial import SerialStepper
 from modelyard_serving.engine.weights.loading import Weights, load_weights
@@ -56,7 +56,7 @@ def load_model(spec: ServingSpec) -> LoadedModel:
     description = {
         "engine": "builtin",
         "device": model.device.type,
-        "dtype": str(model.dtype).removeprefix("torch."),
+        "dtype": dtype_name(model.dtype),
         "threads": threads,
     }
     text_config = model.config.get_text_config()

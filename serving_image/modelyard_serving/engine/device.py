@@ -45,6 +45,10 @@ def choose_dtype(asked: Dtype, checkpoint: torch.dtype | None, device: torch.dev
     return torch.float16 if checkpoint == torch.float16 and device.type == "cuda" else torch.float32
 
 
+def dtype_name(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
 def cpu_quota(cgroup: Path = CGROUP) -> float:
     """The container's limit in cores, from cgroup v2 or v1."""
     for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):

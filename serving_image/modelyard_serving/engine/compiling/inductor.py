@@ -18,6 +18,7 @@ from modelyard_serving.engine.batching.scheduler import Chunk
 from modelyard_serving.engine.batching.setup import agree
 from modelyard_serving.engine.batching.stepper import BatchingStepper
 from modelyard_serving.engine.compiling.program import CompileOrder, ProgramRunner
+from modelyard_serving.engine.device import dtype_name
 from modelyard_serving.engine.kernels.building import compiler
 from modelyard_serving.engine.tethered import exception_in, start_tethered
 from modelyard_serving.engine.weights.loading import Weights
@@ -79,8 +80,7 @@ class _CheckedStep:
 
 
 def compile_in_background(stepper: BatchingStepper, weights: Weights, folder: str) -> None:
-    dtype = str(weights.model.dtype).removeprefix("torch.")
-    order = CompileOrder(folder=folder, dtype=dtype, groups=list(weights.products))
+    order = CompileOrder(folder=folder, dtype=dtype_name(weights.model.dtype), groups=list(weights.products))
 
     def work() -> None:
         try:

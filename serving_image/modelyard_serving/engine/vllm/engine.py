@@ -11,7 +11,7 @@ from transformers import AutoConfig, GenerationConfig
 
 from modelyard.launch import ServingSpec
 from modelyard.resources.schema import Json
-from modelyard_serving.engine.device import choose_device, choose_dtype
+from modelyard_serving.engine.device import choose_device, choose_dtype, dtype_name
 from modelyard_serving.engine.sequence import Sequence
 from modelyard_serving.engine.vllm.process import MOST_RUNNING, VllmProcess, options
 from modelyard_serving.errors import NotReadyError, RequestError, UnsupportedError
@@ -71,7 +71,7 @@ class VllmEngine:
         self._description = {
             "engine": "vllm",
             "device": device.type,
-            "dtype": str(dtype).removeprefix("torch."),
+            "dtype": dtype_name(dtype),
             "batching": "continuous",
             "compile": "ready" if spec.config.compile else "off",
         }

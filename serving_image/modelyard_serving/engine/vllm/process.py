@@ -16,6 +16,7 @@ from modelyard.errors import ModelError
 from modelyard.launch import ServingSpec
 from modelyard.resources.reasons import Reason
 from modelyard.sizing import cache_tokens
+from modelyard_serving.engine.device import dtype_name
 from modelyard_serving.engine.tethered import exception_in, start_tethered
 
 PYTHON_VARIABLE = "MODELYARD_VLLM_PYTHON"
@@ -29,7 +30,7 @@ def options(
     config = spec.config
     chosen: dict[str, object] = {
         "model": spec.folder,
-        "dtype": str(dtype).removeprefix("torch."),
+        "dtype": dtype_name(dtype),
         "max-model-len": config.max_total_tokens,
         "max-num-seqs": MOST_RUNNING[device],
         "tensor-parallel-size": spec.gpus if device == "cuda" else 1,
