@@ -35,7 +35,8 @@ def loss(logits: Tensor, window: list[int]) -> float:
 
 
 def engine_losses(folder: Path, config: Config, windows: list[list[int]]) -> list[float]:
-    stepper = batching_stepper(load_weights(str(folder), config, choose_device("auto")).model, config)
+    weights = load_weights(str(folder), config, choose_device("auto"))
+    stepper = batching_stepper(weights.model, weights.adapters, config)
     losses = []
     for window in windows:
         sequence = Sequence(Generation(window, 1, Sampling(), frozenset()), blocks=list(range(1, WINDOW)))

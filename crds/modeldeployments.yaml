@@ -116,6 +116,28 @@ spec:
                     - builtin
                     - vllm
                     type: string
+                  enableThinking:
+                    description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
+                      wins. `true` when left out.
+                    type: boolean
+                  chatTemplate:
+                    maxLength: 32768
+                    minLength: 1
+                    type: string
+                    description: A Jinja chat template, in place of the model's own. A base model needs one for
+                      the chat routes.
+                  imageHosts:
+                    items:
+                      maxLength: 260
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a host such as images.example.com, *.example.com or store:9000, with no
+                          URL around it
+                        rule: self.matches(r'^(?:((\*\.)?[-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?)$')
+                    maxItems: 64
+                    type: array
+                    description: The hosts from which a request's `image_url` may be fetched. When left out, only
+                      data URLs work.
                 type: object
                 x-kubernetes-validations:
                 - message: 'engine vllm does not quantize at load: set quantization to none, and import a quantized
@@ -123,6 +145,30 @@ spec:
                   rule: '!has(self.engine) || self.engine != ''vllm'' || !has(self.quantization) || self.quantization
                     == ''none'''
                 description: Overrides the import's config, key by key.
+              adapters:
+                items:
+                  properties:
+                    name:
+                      description: What a request's `model` or `adapter` calls it.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, '-', '_' and '.'
+                        rule: self.matches(r'^(?:[A-Za-z0-9][-A-Za-z0-9_.]*)$')
+                    modelRef:
+                      description: The name of a ModelImport of a PEFT LoRA adapter in this namespace.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                        rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                  required:
+                  - name
+                  - modelRef
+                  type: object
+                maxItems: 32
+                type: array
+                description: LoRA adapters that the same pods serve beside the model.
               replicas:
                 default: 1
                 description: The number of pods. `kubectl scale` sets it.
@@ -174,6 +220,10 @@ spec:
             - modelRef
             type: object
             description: The model to serve, and how.
+            x-kubernetes-validations:
+            - message: each of adapters needs a name that differs from the others' and from modelRef
+              rule: '!has(self.adapters) || self.adapters.all(one, one.name != self.modelRef && self.adapters.exists_one(other,
+                other.name == one.name))'
           status:
             properties:
               observedGeneration:
@@ -287,6 +337,28 @@ spec:
                     - builtin
                     - vllm
                     type: string
+                  enableThinking:
+                    description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
+                      wins. `true` when left out.
+                    type: boolean
+                  chatTemplate:
+                    maxLength: 32768
+                    minLength: 1
+                    type: string
+                    description: A Jinja chat template, in place of the model's own. A base model needs one for
+                      the chat routes.
+                  imageHosts:
+                    items:
+                      maxLength: 260
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a host such as images.example.com, *.example.com or store:9000, with no
+                          URL around it
+                        rule: self.matches(r'^(?:((\*\.)?[-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?)$')
+                    maxItems: 64
+                    type: array
+                    description: The hosts from which a request's `image_url` may be fetched. When left out, only
+                      data URLs work.
                 type: object
                 description: The config that they run.
               requirements:

@@ -115,6 +115,7 @@ spec:
               task:
                 enum:
                 - text2text
+                - adapter
                 type: string
                 description: What the model is served as. Detected when left out.
               config:
@@ -159,6 +160,28 @@ spec:
                     - builtin
                     - vllm
                     type: string
+                  enableThinking:
+                    description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
+                      wins. `true` when left out.
+                    type: boolean
+                  chatTemplate:
+                    maxLength: 32768
+                    minLength: 1
+                    type: string
+                    description: A Jinja chat template, in place of the model's own. A base model needs one for
+                      the chat routes.
+                  imageHosts:
+                    items:
+                      maxLength: 260
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a host such as images.example.com, *.example.com or store:9000, with no
+                          URL around it
+                        rule: self.matches(r'^(?:((\*\.)?[-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?)$')
+                    maxItems: 64
+                    type: array
+                    description: The hosts from which a request's `image_url` may be fetched. When left out, only
+                      data URLs work.
                 type: object
                 x-kubernetes-validations:
                 - message: 'engine vllm does not quantize at load: set quantization to none, and import a quantized
@@ -292,6 +315,7 @@ spec:
               task:
                 enum:
                 - text2text
+                - adapter
                 type: string
                 description: What the model is served as.
               parameters:
@@ -333,6 +357,7 @@ spec:
                       task:
                         enum:
                         - text2text
+                        - adapter
                         type: string
                         description: The task that was asked for or detected.
                       parameters:

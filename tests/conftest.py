@@ -21,6 +21,17 @@ def tiny_llama(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_adapters(tiny_llama, tmp_path_factory):
+    settings = {"law": {}, "verse": {"seed": 1, "r": 8, "target_modules": ["q_proj", "v_proj"]}}
+    return {
+        name: tiny_models.save_adapter(
+            tiny_models.reference(tiny_llama), tmp_path_factory.mktemp(name), **own
+        )
+        for name, own in settings.items()
+    }
+
+
+@pytest.fixture(scope="session")
 def kubernetes_tools():
     install("control-plane")
 

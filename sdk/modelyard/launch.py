@@ -42,6 +42,11 @@ class ImportOrder(Schema):
     destination: str | None = None
 
 
+class ServedAdapter(Schema):
+    name: str
+    folder: str
+
+
 class ServingSpec(Schema):
     model: str
     revision: str | None = None
@@ -50,6 +55,7 @@ class ServingSpec(Schema):
     accelerator: Accelerator = "auto"
     gpus: int = 1
     config: Config = Config()
+    adapters: tuple[ServedAdapter, ...] = ()
 
 
 class Failure(Schema):

@@ -1,6 +1,7 @@
 """What a model needs, worked out from its facts."""
 
 import math
+from collections.abc import Iterable
 from functools import reduce
 
 from modelyard.quantities import GIB, format_cpu, format_size, parse_size
@@ -25,6 +26,14 @@ def effective_config(facts: ModelFacts, *layers: Config | None) -> Config:
     return config.model_copy(update={"max_total_tokens": min(config.max_total_tokens, longest)})
 
 
+def _parameters(facts: ModelFacts) -> int:
+    return facts.parameters or facts.weight_bytes // BYTES_PER_VALUE.get(facts.dtype or "", 2)
+
+
+def with_adapters(facts: ModelFacts, adapters: Iterable[ModelFacts]) -> ModelFacts:
+    return facts.model_copy(update={"parameters": sum(map(_parameters, (facts, *adapters)))})
+
+
 def cache_tokens(config: Config, device: Device) -> int:
     """The least that the cache holds. On a GPU it also takes what the card has left."""
     return max(config.max_total_tokens, config.cache_tokens or (CPU_CACHE_TOKENS if device == "cpu" else 0))
@@ -47,8 +56,7 @@ def estimate(facts: ModelFacts, config: Config, device: Device, *layers: Require
     """One pod's needs. A value in `layers` wins over the estimate, and later layers over earlier ones."""
     asked, width = effective_requirements(*layers), bytes_per_value(facts, config, device)
     gpus = (asked.gpus or 1) if device == "gpu" else 0
-    parameters = facts.parameters or facts.weight_bytes / BYTES_PER_VALUE.get(facts.dtype or "", 2)
-    weights = parameters * width
+    weights = _parameters(facts) * width
     cache = (facts.cache_values_per_token or 0) * cache_tokens(config, device) * width
 
     saved = (facts.linear_parameters or 0) * (width - QUANTIZED_BYTES.get(config.quantization, width))

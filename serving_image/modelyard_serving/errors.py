@@ -24,6 +24,24 @@ class BadRequestError(RequestError):
     status, type = 400, "invalid_request_error"
 
 
+class ContextLengthError(BadRequestError):
+    """The tokens do not fit."""
+
+    def __init__(self, what: str, longest: int, param: str) -> None:
+        super().__init__(
+            f"{what}, but this deployment's maximum context length is {longest} tokens. "
+            "Shorten the prompt, lower max_tokens, or raise config.maxTotalTokens.",
+            param,
+            "context_length_exceeded",
+        )
+
+
+class NotFoundError(RequestError):
+    """The request names an adapter that is not served."""
+
+    status, type = 404, "invalid_request_error"
+
+
 class TooLargeError(RequestError):
     """The request is over a limit."""
 

@@ -42,8 +42,14 @@ WRONG = [
     (model(config={"engine": "vllm", "quantization": "int8"}), "does not quantize"),
     (deployment(requirements={"gpus": 0}), "gpus"),
     (model(task="poetry"), "task"),
+    (deployment(adapters=[{"name": "a", "modelRef": "x"}] * 2), "differs from the others"),
+    (deployment(adapters=[{"name": "model", "modelRef": "x"}]), "and from modelRef"),
+    (deployment(adapters=[{"name": "a:b", "modelRef": "x"}]), "must be letters"),
+    (deployment(config={"imageHosts": ["https://example.com"]}), "no URL around it"),
 ]
 RIGHT = [
+    deployment(adapters=[{"name": name, "modelRef": "x"} for name in ("Law_2.1", "b")]),
+    deployment(config={"imageHosts": ["*.example.com", "store:9000", "[::1]:80"], "enableThinking": False}),
     deployment(config={"engine": "vllm", "compile": True, "cacheTokens": 8192}, requirements={"gpus": 2}),
     deployment(config={"quantization": "int4"}),
     deployment(replicas=0, accelerator="gpu", config={"dtype": "float16", "maxTotalTokens": 100}),

@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 TOOLS = ROOT / ".sandbox/tools/bin"
+SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

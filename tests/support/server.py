@@ -43,16 +43,40 @@ class Server:
             if one.name.removeprefix("modelyard_") in names
         )
 
-    def complete(self, **body):
-        response = self.http.post("/complete", json=body)
+    def lines(self, path, **body):
+        response = self.http.post(path, json=body)
         assert response.status_code == 200, response.text
         return [json.loads(line) for line in response.text.removesuffix("\n").split("\n")]
 
+    def complete(self, **body):
+        return self.lines("/complete", **body)
 
-def local_manifest(model_folder, scratch, **config):
-    spec = {"source": {"volume": {"claimName": "unused", "path": str(model_folder)}}, "config": config}
+    def post(self, path, **body):
+        [answer] = self.lines(path, **body)
+        return answer
+
+    def refusal(self, path, **body):
+        """The status, the field and the message."""
+        response = self.http.post(path, json=body)
+        assert response.is_error, response.text
+        error = response.json()["error"]
+        return response.status_code, error["param"], error["message"]
+
+
+def _local_import(name, folder, **spec):
+    return resource(
+        "ModelImport", name, {"source": {"volume": {"claimName": "unused", "path": str(folder)}}, **spec}
+    )
+
+
+def local_manifest(model_folder, scratch, adapters=None, **config):
+    documents = [_local_import("tiny", model_folder, config=config)]
+    if adapters:
+        listed = [{"name": name, "modelRef": name} for name in adapters]
+        documents += [_local_import(name, folder) for name, folder in adapters.items()]
+        documents.append(resource("ModelDeployment", "chat", {"modelRef": "tiny", "adapters": listed}))
     path = scratch / "manifest.json"
-    path.write_text(json.dumps(resource("ModelImport", "tiny", spec)))
+    path.write_text("\n---\n".join(map(json.dumps, documents)))
     return path
 
 

@@ -42,14 +42,14 @@ FAMILIES = {
 }
 
 
-def tokenizer(template=TEMPLATE):
+def tokenizer(template=TEMPLATE, words=(), special=()):
     """A token for each byte, so that most characters span several."""
-    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
+    alphabet = [*sorted(pre_tokenizers.ByteLevel.alphabet()), *words]
     backend = Tokenizer(models.BPE({letter: index for index, letter in enumerate(alphabet)}, []))
     backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     backend.decoder = decoders.ByteLevel()
-    backend.add_special_tokens(SPECIAL)
-    backend.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", START)])
+    backend.add_special_tokens([*SPECIAL, *special])
+    backend.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", len(alphabet))])
     return PreTrainedTokenizerFast(
         tokenizer_object=backend, bos_token="<s>", eos_token="</s>", chat_template=template
     )
@@ -70,11 +70,44 @@ def save(family, folder, template=TEMPLATE, shard_size="1GB", **changes):
     return folder
 
 
-def greedy(folder, prompts, count):
-    """The reference: plain transformers in float32, one prompt at a time, with no end token."""
-    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
+def save_adapter(model, folder, seed=0, **settings):
+    """A LoRA that PEFT makes and saves, with random weights."""
+    from peft import LoraConfig, get_peft_model
+
+    torch.manual_seed(seed)
+    adapted = get_peft_model(model, LoraConfig(**{"r": 4, "target_modules": "all-linear"} | settings))
+    for name, weight in adapted.named_parameters():
+        if "lora_" in name:
+            torch.nn.init.normal_(weight, std=0.1)
+    adapted.save_pretrained(folder)
+    return folder
+
+
+def reference(folder, adapter=None, kind=AutoModelForCausalLM):
+    """Plain transformers in float32, and PEFT, with no end token."""
+    model = kind.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
     model.generation_config.eos_token_id = None
-    replies = []
+    if adapter is None:
+        return model
+    from peft import PeftModel
+
+    return PeftModel.from_pretrained(model, adapter)
+
+
+@torch.no_grad()
+def logprobs(model, tokens):
+    """A row for each token but the first, and the figure of the token itself."""
+    rows = model(torch.tensor([tokens])).logits[0, :-1].log_softmax(-1)
+    return rows, rows[range(len(rows)), tokens[1:]].tolist()
+
+
+@torch.no_grad()
+def last_state(model, tokens):
+    return model(torch.tensor([tokens]), output_hidden_states=True).hidden_states[-1][0, -1].tolist()
+
+
+def greedy(folder, prompts, count, adapter=None):
+    model, replies = reference(folder, adapter), []
     for prompt in prompts:
         ids = torch.tensor([prompt])
         output = model.generate(

@@ -12,9 +12,9 @@ MOUNT = "/mnt/model"
 HOSTNAME = "kubernetes.io/hostname"
 
 
-def on_volume(path: str) -> str:
+def on_volume(path: str, mount: str = MOUNT) -> str:
     """`..` cannot climb out of the volume, as it cannot climb out of a root."""
-    return posixpath.normpath(f"{MOUNT}/{posixpath.normpath('/' + path)}")
+    return posixpath.normpath(f"{mount}/{posixpath.normpath('/' + path)}")
 
 
 def gpu_toleration(settings: Settings) -> Json:

@@ -1,5 +1,6 @@
 """The Deployment that serves a model. Its name is the hash of its pod."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment
@@ -40,8 +41,14 @@ def _large_enough_card(vram: str) -> Json:
     return {REQUIRED: {"nodeSelectorTerms": [{"matchExpressions": [fits]}, {"matchExpressions": [unknown]}]}}
 
 
+def mount_points(claim: str, adapter_claims: list[str]) -> dict[str, str]:
+    """One for each claim, since the kubelet cannot start a pod that has a claim as two volumes."""
+    others = sorted(set(adapter_claims) - {claim})
+    return {claim: pods.MOUNT, **{one: f"/mnt/adapter-{number}" for number, one in enumerate(others)}}
+
+
 def serving_pod(
-    spec: ServingSpec, needs: Needs, claim: str, one_node: bool, settings: Settings
+    spec: ServingSpec, needs: Needs, mounts: Mapping[str, str], one_node_claim: str | None, settings: Settings
 ) -> ServingPod:
     limits = {"memory": needs.memory, **({settings.gpu_resource: str(needs.gpus)} if needs.gpus else {})}
     main = {
@@ -53,9 +60,14 @@ def serving_pod(
         "readinessProbe": _probe("/readyz", period=2, failures=3),
         "livenessProbe": _probe("/healthz", period=10, failures=6),
     }
+    claim, *adapter_claims = mounts
     pod = {**pods.pod_spec(main, claim, settings), "terminationGracePeriodSeconds": GRACE_SECONDS}
+    [container] = pod["containers"]
+    for other in adapter_claims:
+        volume = {"name": mounts[other].rpartition("/")[2]}
+        pod["volumes"].append({**volume, "persistentVolumeClaim": {"claimName": other, "readOnly": True}})
+        container["volumeMounts"].append({**volume, "mountPath": mounts[other], "readOnly": True})
     if spec.config.engine == "vllm":
-        [container] = pod["containers"]
         container["image"] = settings.vllm_image
         # Its processes talk through shared memory, of which a container gets only 64 MiB.
         container["volumeMounts"].append({"name": "shm", "mountPath": "/dev/shm"})
@@ -65,9 +77,9 @@ def serving_pod(
     if needs.vram:
         pod["tolerations"] = [pods.gpu_toleration(settings)]
         affinity["nodeAffinity"] = _large_enough_card(needs.vram)
-    if one_node:
-        labels[CLAIM] = claim
-        together = {"labelSelector": {"matchLabels": {CLAIM: claim}}, "topologyKey": pods.HOSTNAME}
+    if one_node_claim:
+        labels[CLAIM] = one_node_claim
+        together = {"labelSelector": {"matchLabels": {CLAIM: one_node_claim}}, "topologyKey": pods.HOSTNAME}
         affinity["podAffinity"] = {REQUIRED: [together]}
     if affinity:
         pod["affinity"] = affinity

@@ -118,7 +118,7 @@ def plan_deployments(
     imports: Mapping[str, Imported | Verdict], world: World, settings: Settings, outcome: Plan
 ) -> None:
     routes = [
-        _route(one, find_target(one, imports.get(one.spec.model_ref), world, settings), world)
+        _route(one, find_target(one, imports, world, settings), world)
         for _, one in sorted(world.deployments.items())
     ]
     manifests = _workloads(routes, world)

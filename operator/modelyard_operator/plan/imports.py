@@ -8,7 +8,8 @@ from modelyard.launch import MODEL_FOLDER
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.model_import import Inspection, ModelFacts, ModelImportStatus, Storage
 from modelyard.resources.reasons import Reason
-from modelyard_operator.manifests import claims, jobs, pods
+from modelyard.tasks import Task
+from modelyard_operator.manifests import claims, jobs
 from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.observed.children import Claim
 from modelyard_operator.observed.labels import CONTENT
@@ -27,7 +28,8 @@ class Imported:
     model: ModelImport
     facts: ModelFacts
     claim: str
-    folder: str
+    # The model's folder on that claim.
+    path: str
     one_node: bool
 
 
@@ -78,9 +80,7 @@ def _download(
     filled_uid = None if isinstance(result, Verdict) else claim.id.uid
     outcome.objects.append(claims.claim(model, name, content, claim.size, filled_uid))
     if not isinstance(result, Verdict):
-        return Imported(
-            model, facts, name, pods.on_volume(MODEL_FOLDER), "ReadWriteMany" not in storage.access_modes
-        )
+        return Imported(model, facts, name, MODEL_FOLDER, "ReadWriteMany" not in storage.access_modes)
     if result.reason is Reason.CLAIM_NOT_BOUND and not (claim.bound or claim.storage_class):
         return Verdict(
             result.reason, "The cluster has no default StorageClass. Set storage.storageClassName."
@@ -95,9 +95,7 @@ def _fetch(
     if source.hugging_face:
         return _download(model, source.hugging_face.repo, facts, world, settings, outcome)
     assert source.volume, "a source has exactly one member"
-    return Imported(
-        model, facts, source.volume.claim_name, pods.on_volume(source.volume.path), one_node=False
-    )
+    return Imported(model, facts, source.volume.claim_name, source.volume.path, one_node=False)
 
 
 def _status(
@@ -113,12 +111,13 @@ def _status(
     if facts is None:
         return status
     config = sizing.effective_config(facts, model.spec.config)
+    needs = sizing.estimate(facts, config, "gpu", model.spec.requirements)
     found = {
         "revision": facts.revision,
         "task": facts.task,
         "parameters": facts.parameters,
         "size": format_size(facts.total_bytes),
-        "requirements": sizing.estimate(facts, config, "gpu", model.spec.requirements),
+        "requirements": None if facts.task is Task.ADAPTER else needs,
         "inspection": Inspection(source_id=_source_id(model), facts=facts),
     }
     return status.model_copy(update=found)

@@ -15,6 +15,7 @@ from typing import NoReturn
 from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError, launch, sizing
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
+from modelyard.tasks import misplaced
 
 HOST = "127.0.0.1"
 
@@ -38,6 +39,12 @@ def choose(
         raise ManifestError(
             f"ModelDeployment {chosen}: spec.modelRef: no ModelImport is called {spec.model_ref}"
         )
+    for index, adapter in enumerate(spec.adapters or ()):
+        if adapter.model_ref not in imports:
+            field = f"spec.adapters[{index}].modelRef"
+            raise ManifestError(
+                f"ModelDeployment {chosen}: {field}: no ModelImport is called {adapter.model_ref}"
+            )
     return imports[spec.model_ref], spec
 
 
@@ -67,6 +74,14 @@ def _import(order: launch.ImportOrder) -> ModelFacts:
     return report.facts
 
 
+def _fetch(model: ModelImport, base: Path, *, as_adapter: bool) -> tuple[ModelFacts, Path]:
+    order, folder = _order(model, base)
+    facts = _import(order)
+    if problem := misplaced(model.metadata.name, facts.task, as_adapter=as_adapter):
+        raise ManifestError(problem)
+    return facts, folder
+
+
 def _check_machine(port: int) -> None:
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "fastapi"))):
         raise ModelyardError("serving needs more packages; in a clone, run: pip install '.[serving]'")
@@ -78,11 +93,23 @@ def _check_machine(port: int) -> None:
         ) from None
 
 
-def run(model: ModelImport, deployment: ModelDeploymentSpec, base: Path, port: int) -> NoReturn:
+def run(
+    model: ModelImport,
+    deployment: ModelDeploymentSpec,
+    base: Path,
+    port: int,
+    imports: Sequence[ModelImport] = (),
+) -> NoReturn:
     """The server takes this process's place, so signals reach it and nothing is left behind."""
     _check_machine(port)
-    order, folder = _order(model, base)
-    facts = _import(order)
+    facts, folder = _fetch(model, base, as_adapter=False)
+    by_name = {one.metadata.name: one for one in imports}
+    adapters = tuple(
+        launch.ServedAdapter(
+            name=one.name, folder=str(_fetch(by_name[one.model_ref], base, as_adapter=True)[1])
+        )
+        for one in deployment.adapters or ()
+    )
     spec = launch.ServingSpec(
         model=model.metadata.name,
         revision=facts.revision,
@@ -91,6 +118,7 @@ def run(model: ModelImport, deployment: ModelDeploymentSpec, base: Path, port: i
         accelerator=deployment.accelerator,
         gpus=sizing.effective_requirements(model.spec.requirements, deployment.requirements).gpus or 1,
         config=sizing.effective_config(facts, model.spec.config, deployment.config),
+        adapters=adapters,
     )
     command = [
         sys.executable,

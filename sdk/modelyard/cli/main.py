@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from modelyard import ManifestError, ModelyardError, load_manifest
+from modelyard import ManifestError, ModelImport, ModelyardError, load_manifest
 from modelyard.cli import local
 
 MANIFEST = click.Path(exists=True, dir_okay=False, allow_dash=True)
@@ -25,8 +25,10 @@ def run(file: str, port: int, name: str | None) -> None:
     with click.open_file(file, "rb") as stream:
         content = stream.read()
     try:
-        model, deployment = local.choose(load_manifest(content), name)
-        local.run(model, deployment, Path(file).parent, port)
+        resources = load_manifest(content)
+        model, deployment = local.choose(resources, name)
+        imports = [one for one in resources if isinstance(one, ModelImport)]
+        local.run(model, deployment, Path(file).parent, port, imports)
     except ManifestError as error:
         raise click.ClickException(f"{file}: {error}") from None
     except ModelyardError as error:

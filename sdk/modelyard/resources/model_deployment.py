@@ -1,10 +1,31 @@
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
-from modelyard.resources.schema import Name, Schema
+from modelyard.resources.schema import Name, Rule, Schema, matching
 from modelyard.resources.settings import Accelerator, CheckedConfig, Config, Device, Needs, Requirements
+
+
+class Adapter(Schema):
+    name: Annotated[
+        str,
+        Field(max_length=63),
+        matching("[A-Za-z0-9][-A-Za-z0-9_.]*", "must be letters, digits, '-', '_' and '.'"),
+    ]
+    """What a request's `model` or `adapter` calls it."""
+    model_ref: Name
+    """The name of a ModelImport of a PEFT LoRA adapter in this namespace."""
+
+
+DISTINCT_ADAPTERS = Rule(
+    "!has(self.adapters) || self.adapters.all(one, one.name != self.modelRef"
+    " && self.adapters.exists_one(other, other.name == one.name))",
+    lambda spec: (
+        len({spec.model_ref, *(one.name for one in spec.adapters or ())}) == 1 + len(spec.adapters or ())
+    ),
+    "each of adapters needs a name that differs from the others' and from modelRef",
+)
 
 
 class ModelDeploymentSpec(Schema):
@@ -12,6 +33,8 @@ class ModelDeploymentSpec(Schema):
     """The name of a ModelImport in this namespace. It need not exist yet."""
     config: CheckedConfig | None = None
     """Overrides the import's config, key by key."""
+    adapters: list[Adapter] | None = Field(default=None, max_length=32)
+    """LoRA adapters that the same pods serve beside the model."""
     replicas: int = Field(default=1, ge=0, le=10_000, strict=True)
     """The number of pods. `kubectl scale` sets it."""
     accelerator: Accelerator = "auto"
@@ -55,7 +78,7 @@ class ModelDeployment(Resource):
     )
 
     kind: Literal["ModelDeployment"] = "ModelDeployment"
-    spec: ModelDeploymentSpec
+    spec: Annotated[ModelDeploymentSpec, DISTINCT_ADAPTERS]
     """The model to serve, and how."""
     status: ModelDeploymentStatus | None = None
     """Where it answers, or why it does not."""

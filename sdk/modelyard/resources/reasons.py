@@ -31,7 +31,7 @@ class Reason(StrEnum):
     IMPORT_MISSING = (
         "ImportMissing",
         Phase.PENDING,
-        "`modelRef` names no ModelImport in this namespace. Apply one, or correct the name.",
+        "A `modelRef` names no ModelImport in this namespace. Apply one, or correct the name.",
     )
     WAITING_FOR_IMPORT = "WaitingForImport", Phase.PENDING, "The ModelImport is still at work."
     CLAIM_NOT_BOUND = (
@@ -73,6 +73,11 @@ class Reason(StrEnum):
         "UnsupportedConfig",
         Phase.FAILED,
         "The settings do not go together, or the chart has no image for them. The message says which.",
+    )
+    ADAPTER_MISMATCH = (
+        "AdapterMismatch",
+        Phase.FAILED,
+        "An entry of `adapters` is no adapter, or was trained on another model. The message says which.",
     )
     DISK_FULL = "DiskFull", Phase.FAILED, "The volume ran out of space. Raise `storage.size`."
     IMAGE_NOT_PULLED = (

@@ -4,11 +4,19 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from modelyard.resources.schema import Cpu, Layered, Rule, Schema, Size
+from modelyard.resources.schema import Cpu, Layered, Rule, Schema, Size, matching
 
 Dtype = Literal["auto", "float32", "float16", "bfloat16"]
 Device = Literal["gpu", "cpu"]
 Accelerator = Literal["auto", "gpu", "cpu"]
+Host = Annotated[
+    str,
+    Field(max_length=260),
+    matching(
+        r"((\*\.)?[-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?",
+        "must be a host such as images.example.com, *.example.com or store:9000, with no URL around it",
+    ),
+]
 
 
 class Config(Layered):
@@ -25,6 +33,12 @@ class Config(Layered):
     """Shrinks the linear layers' weights at load. With it, `dtype: auto` is bfloat16."""
     engine: Literal["builtin", "vllm"] = "builtin"
     """What generates the tokens. `vllm` needs the chart's `serving.vllmImage`."""
+    enable_thinking: bool = Field(default=True, strict=True)
+    """Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking` wins."""
+    chat_template: str | None = Field(default=None, min_length=1, max_length=32768)
+    """A Jinja chat template, in place of the model's own. A base model needs one for the chat routes."""
+    image_hosts: list[Host] | None = Field(default=None, max_length=64)
+    """The hosts from which a request's `image_url` may be fetched. When left out, only data URLs work."""
 
 
 VLLM_QUANTIZATION = Rule(

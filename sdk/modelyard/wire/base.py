@@ -1,6 +1,7 @@
+from collections.abc import Callable
 from typing import ClassVar
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidatorFunctionWrapHandler, model_validator
 from pydantic_core import PydanticCustomError
 
 from modelyard.resources.schema import without_nulls
@@ -30,6 +31,18 @@ class Body(BaseModel):
                     UNSUPPORTED, "{field} is not supported; leave it out", {"field": name}
                 )
         return {name: item for name, item in fields.items() if name not in cls.ignored}
+
+
+def in_one_sentence(allowed: str) -> Callable[[object, ValidatorFunctionWrapHandler], object]:
+    """For a union, where pydantic would list what is wrong with each member."""
+
+    def validator(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError(f"must be {allowed}") from None
+
+    return validator
 
 
 class ErrorDetail(BaseModel):

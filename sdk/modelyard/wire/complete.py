@@ -1,22 +1,23 @@
 """POST /complete."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 
-from modelyard.resources.schema import Json
-from modelyard.wire.messages import Messages
+from modelyard.wire.guidance import Choices, Guidance
+from modelyard.wire.messages import Conversation
 from modelyard.wire.sampling import Sampling, Temperature, TokenCount, TopK, TopP, Usage
+from modelyard.wire.tools import ToolCall
 
-FinishReason = Literal["stop", "length"]
+FinishReason = Literal["stop", "length", "tool_calls"]
 
 
-class CompleteRequest(Sampling):
-    unsupported: ClassVar = {"tools": ([],), "choices": ([],)}
-
-    messages: Messages
+class CompleteRequest(Sampling, Guidance, Conversation):
+    adapter: str | None = None
     max_new_tokens: TokenCount = 16384
     """Lowered to what fits. Up to half of maxTotalTokens is guaranteed, at the cost of the prompt's start."""
+    choices: Choices = []
+    """The reply's content is exactly one of these."""
     temperature: Temperature = 0.7
     top_p: TopP = 0.9
     top_k: TopK = 50
@@ -25,7 +26,7 @@ class CompleteRequest(Sampling):
 class CompleteLine(BaseModel):
     content: str = ""
     thinking: str = ""
-    tool_calls: list[Json] = []
+    tool_calls: list[ToolCall] = []
     finish_reason: FinishReason | None = None
 
 

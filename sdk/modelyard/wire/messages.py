@@ -1,9 +1,11 @@
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
+from modelyard.resources.schema import Json
 from modelyard.wire.base import UNSUPPORTED, Body
+from modelyard.wire.tools import MOST_TOOLS, EarlierCall, Function, NamedTool, Tool, ToolChoice
 
 MOST_MESSAGES = 4096
 
@@ -14,12 +16,32 @@ class TextPart(Body):
     type: Literal["text"]
     text: str
 
-    @model_validator(mode="before")
-    @classmethod
-    def _only_text(cls, value: object) -> object:
-        if isinstance(value, dict) and value.get("type") in ("image_url", "input_audio", "file"):
-            raise PydanticCustomError(UNSUPPORTED, "this model reads text only")
-        return value
+
+class ImageUrl(Body):
+    url: str
+    """A data URL, or an http(s) URL on a host that config.imageHosts lists."""
+    detail: Literal["auto", "low", "high", "original"] = "auto"
+    """For OpenAI's own models. Here the model's processor sets the size."""
+
+
+def _as_url(value: object) -> object:
+    return {"url": value} if isinstance(value, str) else value
+
+
+class ImagePart(Body):
+    ignored: ClassVar = frozenset({"cache_control"})
+
+    type: Literal["image_url"]
+    image_url: Annotated[ImageUrl, BeforeValidator(_as_url, json_schema_input_type=ImageUrl | str)]
+
+
+def _of_a_known_kind(part: object) -> object:
+    if isinstance(part, dict) and part.get("type") in ("input_audio", "file", "video_url"):
+        raise PydanticCustomError(UNSUPPORTED, "only text and image_url parts are read")
+    return part
+
+
+Part = Annotated[TextPart | ImagePart, Field(discriminator="type"), BeforeValidator(_of_a_known_kind)]
 
 
 def _as_parts(content: object) -> object:
@@ -32,26 +54,76 @@ def _as_parts(content: object) -> object:
 
 class Message(Body):
     # Clients send a reply back as they got it.
-    ignored: ClassVar = frozenset({"refusal", "annotations", "reasoning_content"})
-    unsupported: ClassVar = {"tool_calls": ([],), "tool_call_id": (), "function_call": (), "audio": ()}
+    ignored: ClassVar = frozenset({"refusal", "annotations", "parsed", "cache_control"})
+    unsupported: ClassVar = {"function_call": (), "audio": ()}
 
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: Annotated[
-        list[TextPart],
+        list[Part],
         Field(fail_fast=True),
-        BeforeValidator(_as_parts, json_schema_input_type=str | list[TextPart]),
+        BeforeValidator(_as_parts, json_schema_input_type=str | list[Part]),
     ] = []
     name: str | None = Field(default=None, max_length=256)
+    reasoning_content: str | None = None
+    tool_calls: list[EarlierCall] = Field(default=[], max_length=MOST_TOOLS)
+    tool_call_id: str | None = Field(default=None, max_length=4096)
 
     @model_validator(mode="after")
-    def _has_content(self) -> "Message":
+    def _fits_its_role(self) -> "Message":
         if self.role != "assistant" and "content" not in self.model_fields_set:
             raise ValueError(f"a {self.role} message needs content")
+        if self.role != "assistant" and self.tool_calls:
+            raise ValueError("only an assistant message has tool_calls")
         return self
 
     @property
     def text(self) -> str:
-        return "\n".join(part.text for part in self.content)
+        return "\n".join(part.text for part in self.content if isinstance(part, TextPart))
 
 
 Messages = Annotated[list[Message], Field(min_length=1, max_length=MOST_MESSAGES)]
+
+
+class Conversation(Body):
+    """What a chat template makes a prompt of."""
+
+    messages: Messages
+    tools: list[Tool] = Field(default=[], max_length=MOST_TOOLS)
+    tool_choice: ToolChoice = "auto"
+    parallel_tool_calls: bool = True
+    chat_template_kwargs: Json = Field(default={}, max_length=64)
+    """Variables for the chat template, such as enable_thinking."""
+
+    @field_validator("tools")
+    @classmethod
+    def _distinct(cls, tools: list[Tool]) -> list[Tool]:
+        names = [tool.function.name for tool in tools]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"two are called {twice}")
+        return tools
+
+    @field_validator("tool_choice")
+    @classmethod
+    def _declared(cls, choice: ToolChoice, info: ValidationInfo) -> ToolChoice:
+        names = [tool.function.name for tool in info.data.get("tools", [])]
+        if isinstance(choice, NamedTool) and choice.function.name not in names:
+            raise ValueError(f"tools has no function called {choice.function.name[:128]}")
+        if choice == "required" and not names:
+            raise ValueError("required needs at least one entry in tools")
+        return choice
+
+    @property
+    def callable(self) -> list[Function]:
+        """The functions that the reply may call."""
+        choice, functions = self.tool_choice, [tool.function for tool in self.tools]
+        if isinstance(choice, NamedTool):
+            return [function for function in functions if function.name == choice.function.name]
+        return [] if choice == "none" else functions
+
+    @property
+    def must_call(self) -> bool:
+        return self.tool_choice not in ("none", "auto")
+
+    @property
+    def may_call_several(self) -> bool:
+        return self.parallel_tool_calls and not isinstance(self.tool_choice, NamedTool)

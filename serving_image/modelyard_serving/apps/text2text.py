@@ -1,13 +1,15 @@
-"""Chat and completion with a decoder-only language model."""
+"""Chat, completion and scoring with a decoder-only language model, which may also read pictures."""
 
 from fastapi import APIRouter, Response
 
 from modelyard.resources.schema import Json
 from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.openai import ChatRequest, CompletionRequest
+from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
+from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
 from modelyard_serving.shell.app import TaskApp
-from modelyard_serving.text import native, openai
 from modelyard_serving.text.model import TextModel
+from modelyard_serving.text.routes import chat, completions, native, scoring, tokens
 
 
 class Text2Text(TaskApp):
@@ -19,23 +21,41 @@ class Text2Text(TaskApp):
             """Streams a reply as lines of JSON."""
             return await native.complete(self.model, request)
 
+        @router.post("/loglikelihoods")
+        async def loglikelihoods(request: LoglikelihoodsRequest) -> Loglikelihoods:
+            """The log probability of each continuation as the reply to the messages."""
+            return await scoring.loglikelihoods(self.model, request)
+
+        @router.post("/last_hidden_states")
+        async def last_hidden_states(request: HiddenStatesRequest) -> Response:
+            """Streams a line of JSON for each part, with a vector for each of its continuations."""
+            return await scoring.last_hidden_states(self.model, request)
+
         @router.post("/v1/chat/completions")
         async def chat_completions(request: ChatRequest) -> Response:
             """OpenAI's chat route."""
-            return await openai.chat(self.model, request)
+            return await chat.chat(self.model, request)
 
-        @router.post("/v1/completions")
-        async def completions(request: CompletionRequest) -> Response:
+        @router.post("/v1/completions", name="completions")
+        async def text_completions(request: CompletionRequest) -> Response:
             """OpenAI's route for a prompt with no chat template around it."""
-            return await openai.completions(self.model, request)
+            return await completions.completions(self.model, request)
+
+        @router.post("/tokenize")
+        async def tokenize(request: TokenizeRequest) -> Tokenized:
+            """The token ids that the model would read for a prompt, or for messages."""
+            return await tokens.tokenize(self.model, request)
+
+        @router.post("/detokenize")
+        async def detokenize(request: DetokenizeRequest) -> Detokenized:
+            """The text of token ids, special ones included."""
+            return await tokens.detokenize(self.model, request)
 
     def load(self) -> None:
-        # Imported here, since these take seconds and the probes must answer meanwhile.
+        # Imported here, since it takes seconds and the probes must answer meanwhile.
         from modelyard_serving.engine.start import start_engine
-        from modelyard_serving.text.tokenizer import Tokenizer
 
-        engine = start_engine(self.spec)
-        self.model = TextModel(self.spec.model, Tokenizer(self.spec.folder), engine, self.metrics)
+        self.model = TextModel(self.spec, start_engine(self.spec), self.metrics)
 
     def describe(self) -> Json:
         return self.model.describe()

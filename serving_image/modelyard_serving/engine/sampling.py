@@ -4,11 +4,13 @@ import math
 import random
 from collections import abc
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from modelyard_serving.engine.scoring import score
 from modelyard_serving.engine.sequence import Sequence
-from modelyard_serving.errors import RequestError
+from modelyard_serving.errors import BadRequestError, RequestError
 from modelyard_serving.text.generation import Step
 
 # Below this, dividing by the temperature overflows, and the result is the likeliest token anyway.
@@ -17,10 +19,17 @@ GREEDY_TEMPERATURE = 1e-5
 LIKELY_CANDIDATES = 256
 
 
+def not_a_number() -> RequestError:
+    return RequestError(
+        "The model's output is not a number. It may overflow in this dtype; try bfloat16 or float32."
+    )
+
+
 def _is_adjusted(sequence: Sequence) -> bool:
     sampling = sequence.generation.sampling
     penalties = sampling.repetition_penalty != 1 or sampling.presence_penalty or sampling.frequency_penalty
-    return bool(penalties or sampling.logit_bias or sequence.generated < sampling.min_tokens)
+    limits = sequence.generated < sampling.min_tokens or sequence.generation.guide
+    return bool(penalties or sampling.logit_bias or limits)
 
 
 def adjusted(logits: Tensor, sequence: Sequence) -> Tensor:
@@ -37,8 +46,13 @@ def adjusted(logits: Tensor, sequence: Sequence) -> Tensor:
         logits[said] -= sampling.presence_penalty + sampling.frequency_penalty * counts
     if sampling.logit_bias:
         logits[ids(sampling.logit_bias)] += logits.new_tensor(list(sampling.logit_bias.values()))
+    if guide := sequence.generation.guide:
+        barred = np.frombuffer(guide.allowed(), np.uint8, len(logits)) == 0
+        logits.masked_fill_(torch.from_numpy(barred).to(logits.device), -torch.inf)
     if sequence.generated < sampling.min_tokens:
-        logits[ids(sequence.generation.stop_tokens)] = -torch.inf
+        going_on = logits.index_fill(0, ids(sequence.generation.stop_tokens), -torch.inf)
+        # A grammar that is complete leaves nothing but the end.
+        logits = logits if guide and going_on.max() == -torch.inf else going_on
     return logits
 
 
@@ -96,20 +110,32 @@ def draw_together(logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int
     return chosen
 
 
+def _append(sequence: Sequence, token: int, logits: Tensor, row: int) -> Step:
+    generation = sequence.generation
+    if generation.guide:
+        generation.guide.accept(token)
+    if generation.alternatives is None:
+        return sequence.append(token)
+    return sequence.append(token, score(logits[row : row + 1], [token], generation.alternatives)[0])
+
+
 def sample(logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[Step | Exception]:
     """Appends a token to each sequence. A row that cannot be sampled fails its own sequence only."""
-    if any(map(_is_adjusted, sequences)):
-        rows = zip(logits, sequences, strict=True)
-        logits = torch.stack([adjusted(row, one) if _is_adjusted(one) else row.float() for row, one in rows])
+    raw = logits
+    errors: dict[int, Exception] = {}
+    if changed := [at for at, sequence in enumerate(sequences) if _is_adjusted(sequence)]:
+        logits = raw.to(torch.float32, copy=True)
+        for at in changed:
+            try:
+                logits[at] = adjusted(raw[at], sequences[at])
+            except BadRequestError as error:
+                errors[at] = error
     peaks, likeliest = logits.max(-1)
-    finite, tokens = peaks.isfinite().tolist(), likeliest.tolist()
+    errors |= {at: not_a_number() for at, finite in enumerate(peaks.isfinite().tolist()) if not finite}
+    tokens = likeliest.tolist()
     temperatures = (sequence.generation.sampling.temperature for sequence in sequences)
-    if drawn := [at for at, one in enumerate(temperatures) if one >= GREEDY_TEMPERATURE and finite[at]]:
+    if drawn := [at for at, one in enumerate(temperatures) if one >= GREEDY_TEMPERATURE and at not in errors]:
         draw = draw_one_by_one if logits.is_cpu else draw_together
         for at, token in zip(drawn, draw(logits[drawn], [sequences[at] for at in drawn]), strict=True):
             tokens[at] = token
-    overflow = "The model's output is not a number. It may overflow in this dtype; try bfloat16 or float32."
-    return [
-        sequence.append(token) if is_finite else RequestError(overflow)
-        for token, is_finite, sequence in zip(tokens, finite, sequences, strict=True)
-    ]
+    return [errors.get(at) or _append(sequence, tokens[at], raw, at) for at, sequence in enumerate(sequences)]

@@ -8,13 +8,16 @@ from transformers import PreTrainedModel
 from transformers.utils.generic import ModelOutput
 
 from modelyard.resources.schema import Json
-from modelyard_serving.engine.sampling import sample
+from modelyard_serving.engine.adapters.applying import Adapters
+from modelyard_serving.engine.outputs import conclude, last_hidden_states
 from modelyard_serving.engine.sequence import Sequence
+from modelyard_serving.engine.vision.pictures import RawPictures
 from modelyard_serving.engine.worker import Results
-from modelyard_serving.text.generation import Step
 
 # What transformers' models call their cache, by family.
 CACHE_NAMES = ("cache", "state")
+# Each scored token has a whole vocabulary of logits, so a long prompt is scored in several passes.
+MOST_SCORED = 512
 
 
 def cache_of(output: ModelOutput) -> dict[str, object]:
@@ -24,13 +27,12 @@ def cache_of(output: ModelOutput) -> dict[str, object]:
 class SerialStepper:
     most_running = 1
 
-    def __init__(self, model: PreTrainedModel, why: str, wants_compile: bool) -> None:
-        self.model, self._why = model, why
+    def __init__(self, model: PreTrainedModel, adapters: Adapters, why: str, wants_compile: bool) -> None:
+        self.model, self._adapters, self._why = model, adapters, why
         self._compile = "failed: only a model that is batched can be compiled" if wants_compile else "off"
         self._queue: deque[Sequence] = deque()
         self._cache: dict[str, object] = {}
-        takes_limit = "logits_to_keep" in inspect.signature(model.forward).parameters
-        self._options = {"use_cache": True, **({"logits_to_keep": 1} if takes_limit else {})}
+        self._takes_limit = "logits_to_keep" in inspect.signature(model.forward).parameters
 
     @property
     def running(self) -> int:
@@ -47,17 +49,32 @@ class SerialStepper:
             self._cache = {}
         self._queue.remove(sequence)
 
-    def _advance(self, sequence: Sequence) -> Step | Exception:
-        # A model that gives no cache back reads everything again.
-        unread = sequence.tokens[sequence.computed if self._cache else 0 :]
-        output = self.model(torch.tensor([unread], device=self.model.device), **self._cache, **self._options)
-        self._cache = cache_of(output)
-        sequence.computed = len(sequence.tokens)
-        return sample(output.logits[:, -1], [sequence])[0]
+    def _advance(self, sequence: Sequence) -> Results:
+        generation, first = sequence.generation, sequence.first_wanted
+        wanted = range(first, min(first + MOST_SCORED, len(sequence.tokens)))
+        # With no cache, everything is read again.
+        tokens = torch.tensor(
+            [sequence.tokens[sequence.computed if self._cache else 0 : wanted.stop]], device=self.model.device
+        )
+        inputs = self._cache | ({"logits_to_keep": len(wanted)} if self._takes_limit else {})
+        if not self._cache:
+            if isinstance(generation.pictures, RawPictures):
+                inputs |= generation.pictures.inputs(tokens)
+            # Qwen's vision models keep the last prompt's offset of positions.
+            if hasattr(self.model.base_model, "rope_deltas"):
+                self.model.base_model.rope_deltas = None  # type: ignore[assignment]
+        with self._adapters.for_all(generation.adapter), last_hidden_states(self.model) as states:
+            output = self.model(tokens, use_cache=True, **inputs)
+        self._cache = cache_of(output) if wanted.stop == len(sequence.tokens) else {}
+        sequence.computed = wanted.stop
+        rows = slice(-len(wanted), None)
+        return conclude(
+            [(sequence, wanted)], output.logits[0, rows], states[-1][rows] if generation.wants_state else None
+        )
 
     def step(self) -> Results:
         sequence = self._queue[0]
         try:
-            return [(sequence, self._advance(sequence))]
+            return self._advance(sequence)
         except Exception as error:
             return [(sequence, error)]

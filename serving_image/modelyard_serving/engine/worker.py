@@ -15,7 +15,7 @@ import torch
 from modelyard.resources.schema import Json
 from modelyard_serving.engine.sequence import Sequence
 from modelyard_serving.errors import NotReadyError
-from modelyard_serving.text.generation import Cancel, Generation, Listener, Step, check_queue
+from modelyard_serving.text.generation import Cancel, Generation, Listener, Sight, Step
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +49,7 @@ class LoadedModel:
     vocabulary_size: int
     end_tokens: frozenset[int]
     description: Json
+    sight: Sight | None
 
 
 def _has_ended(result: Step | Exception) -> bool:
@@ -72,11 +73,14 @@ class Worker:
         self.most_running = self._model.stepper.most_running
         self.vocabulary_size = self._model.vocabulary_size
         self.end_tokens = self._model.end_tokens
+        self.sight = self._model.sight
+
+    def check(self, generation: Generation) -> None:
+        """This engine lacks nothing."""
 
     def submit(self, generation: Generation, listener: Listener) -> Cancel:
         if self._death:
             raise NotReadyError(self._death)
-        check_queue(self)
         self._loop = asyncio.get_running_loop()
         sequence = Sequence(generation)
         self._listeners[sequence] = listener

@@ -9,7 +9,6 @@ from modelyard_serving.importer.files import Files, unsupported
 SERVED = f"Modelyard serves these tasks: {', '.join(Task)}."
 MARKERS = {
     "model_index.json": "a diffusers pipeline",
-    "adapter_config.json": "a PEFT adapter",
     "modules.json": "a sentence-transformers model",
 }
 
@@ -33,6 +32,9 @@ def detect_task(files: Files, config: Json) -> Task:
     listed = config.get("architectures")
     architectures = [str(name) for name in listed] if isinstance(listed, list) else []
     if any(name.endswith(("ForCausalLM", "LMHeadModel")) for name in architectures):
+        return Task.TEXT2TEXT
+    generates = any(name.endswith("ForConditionalGeneration") for name in architectures)
+    if generates and "vision_config" in config and not config.get("is_encoder_decoder"):
         return Task.TEXT2TEXT
     what = f"is a {architectures[0]}" if architectures else "names no architecture"
     raise unsupported(files, f"{what}. {SERVED} If it is a decoder-only language model, set task: text2text.")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
-from modelyard_serving.importer import detection, selection
+from modelyard_serving.importer import adapters, detection, selection
 from modelyard_serving.importer.files import Files, read_json, unsupported
 
 PARALLEL_REQUESTS = 8
@@ -37,6 +37,10 @@ def _is_linear(name: str, shape: list[int]) -> bool:
 
 def inspect(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]]:
     """Returns the facts, and the names of the files that will be loaded."""
+    # A merged model may still have its adapter's config beside it.
+    is_adapter = adapters.CONFIG in files.names and not set(selection.WEIGHTS) & set(files.names)
+    if task is Task.ADAPTER or (task is None and is_adapter):
+        return adapters.inspect(files)
     if task is None:
         detection.refuse_other_kinds(files)
     weights, index = selection.weight_files(files)

@@ -22,6 +22,7 @@ DESCRIPTIONS = (
     "added_tokens.json",
     "merges.txt",
     "chat_template.*",
+    "*processor_config.json",
 )
 OTHER_FORMATS = {
     ".gguf": "GGUF",

@@ -59,15 +59,17 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
             "revision": spec.revision,
             "task": spec.task,
             "config": spec.config.to_json(),
+            "adapters": [adapter.name for adapter in spec.adapters],
             **loaded,
             "limits": {"body_bytes": LARGEST_BODY, **loaded.get("limits", {})},
         }
 
     @api.get("/v1/models")
     async def models() -> Json:
-        """The one model, in OpenAI's form."""
+        """The model and its adapters, in OpenAI's form."""
         model = {"id": spec.model, "object": "model", "created": started, "owned_by": "modelyard"}
-        return {"object": "list", "data": [model]}
+        adapters = [{**model, "id": adapter.name, "parent": spec.model} for adapter in spec.adapters]
+        return {"object": "list", "data": [model, *adapters]}
 
 
 def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:

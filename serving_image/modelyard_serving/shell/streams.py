@@ -1,6 +1,6 @@
 """Streamed answers. A failure midway ends one with an error record, never with a normal end."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from dataclasses import dataclass
 
 from pydantic_core import to_json
@@ -34,14 +34,17 @@ async def _framed(records: AsyncIterator[object], framing: Framing) -> AsyncIter
 
 
 class RecordStream(StreamingResponse):
-    """`release` runs however the stream ends, even if it never begins."""
+    """However the stream ends, `records` is closed. `release` runs even if it never began."""
 
-    def __init__(self, records: AsyncIterator[object], framing: Framing, release: Callable[[], None]) -> None:
+    def __init__(
+        self, records: AsyncGenerator[object], framing: Framing, release: Callable[[], None] = lambda: None
+    ) -> None:
         super().__init__(_framed(records, framing), media_type=framing.media_type, headers=UNBUFFERED)
-        self._release = release
+        self._records, self._release = records, release
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await super().__call__(scope, receive, send)
         finally:
             self._release()
+            await self._records.aclose()

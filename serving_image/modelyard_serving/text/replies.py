@@ -5,38 +5,22 @@ import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from modelyard.wire.complete import FinishReason
 from modelyard.wire.sampling import PromptTokensDetails, Usage
-from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.generation import Cancel, Engine, Generation, Step
 from modelyard_serving.text.metrics import TextMetrics
-from modelyard_serving.text.stop_strings import StopStrings
+from modelyard_serving.text.reply import Delta, Reply
 
 
-@dataclass(frozen=True, slots=True)
-class Delta:
-    index: int
-    text: str
-    finish: FinishReason | None
-
-
-@dataclass
-class _Reply:
-    prompt_tokens: int
-    detokenizer: Detokenizer
-    stops: StopStrings
+@dataclass(frozen=True)
+class _Started:
+    reply: Reply
     cancel: Cancel
-    tokens: int = 0
-    cached_tokens: int = 0
-    finish: FinishReason | None = None
+    # 0 for a further reply to the same prompt, which is counted once.
+    prompt_tokens: int
 
-    def advance(self, step: Step) -> str:
-        self.tokens += 1
-        self.cached_tokens = step.cached_tokens
-        piece = "" if step.finish == "stop" else self.detokenizer.push(step.token)
-        text = self.stops.push(piece + (self.detokenizer.flush() if step.finish else ""))
-        self.finish = "stop" if self.stops.found else step.finish
-        return text + (self.stops.flush() if self.finish else "")
+    @property
+    def cached_tokens(self) -> int:
+        return min(self.prompt_tokens, self.reply.cached_tokens)
 
 
 class Replies:
@@ -44,27 +28,26 @@ class Replies:
 
     def __init__(self, engine: Engine, metrics: TextMetrics) -> None:
         self._engine, self._metrics = engine, metrics
-        self._replies: list[_Reply] = []
+        self._started: list[_Started] = []
         self._steps: asyncio.Queue[tuple[int, Step | Exception]] = asyncio.Queue()
         self._began = time.monotonic()
 
     def __len__(self) -> int:
-        return len(self._replies)
+        return len(self._started)
 
-    def start(self, generation: Generation, detokenizer: Detokenizer) -> None:
-        index = len(self._replies)
+    def start(self, generation: Generation, reply: Reply, *, is_first_try: bool) -> None:
+        index = len(self._started)
         cancel = self._engine.submit(generation, lambda step: self._steps.put_nowait((index, step)))
-        stops = StopStrings(generation.sampling.stop)
-        self._replies.append(_Reply(len(generation.prompt), detokenizer, stops, cancel))
+        self._started.append(_Started(reply, cancel, len(generation.prompt) if is_first_try else 0))
 
     def cancel(self) -> None:
-        for reply in self._replies:
-            reply.cancel()
+        for one in self._started:
+            one.cancel()
 
     def usage(self) -> Usage:
-        prompt = sum(reply.prompt_tokens for reply in self._replies)
-        completion = sum(reply.tokens for reply in self._replies)
-        cached = sum(reply.cached_tokens for reply in self._replies)
+        prompt = sum(one.prompt_tokens for one in self._started)
+        completion = sum(one.reply.tokens for one in self._started)
+        cached = sum(one.cached_tokens for one in self._started)
         return Usage(
             prompt_tokens=prompt,
             completion_tokens=completion,
@@ -72,27 +55,33 @@ class Replies:
             prompt_tokens_details=PromptTokensDetails(cached_tokens=cached),
         )
 
-    def _count(self, reply: _Reply) -> None:
-        self._metrics.generated_tokens.inc()
-        if reply.tokens == 1:
+    def _advance(self, one: _Started, step: Step) -> Delta:
+        if not one.reply.has_begun:
             self._metrics.first_token_seconds.observe(time.monotonic() - self._began)
-            self._metrics.prompt_tokens.inc(reply.prompt_tokens)
-        if reply.finish:
-            self._metrics.cached_tokens.inc(reply.cached_tokens)
+            self._metrics.prompt_tokens.inc(one.prompt_tokens)
+        self._metrics.generated_tokens.inc(step.token is not None)
+        if (delta := one.reply.advance(step)).finish:
+            self._metrics.cached_tokens.inc(one.cached_tokens)
+            one.cancel()
+        return delta
 
     async def __aiter__(self) -> AsyncIterator[Delta]:
-        unfinished = len(self._replies)
+        unfinished = len(self._started)
         while unfinished:
             index, step = await self._steps.get()
-            reply = self._replies[index]
-            if reply.finish:
+            if self._started[index].reply.has_finished:
                 continue
             if isinstance(step, Exception):
                 raise step
-            text = reply.advance(step)
-            self._count(reply)
-            if reply.finish:
-                reply.cancel()
-                unfinished -= 1
-            if text or reply.finish:
-                yield Delta(index, text, reply.finish)
+            if delta := self._advance(self._started[index], step):
+                unfinished -= delta.finish is not None
+                yield delta
+
+    async def whole(self) -> list[Delta]:
+        sums = [Delta(index) for index in range(len(self))]
+        try:
+            async for delta in self:
+                sums[delta.index].add(delta)
+        finally:
+            self.cancel()
+        return sums

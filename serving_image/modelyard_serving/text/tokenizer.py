@@ -1,72 +1,90 @@
 """Text to token ids and back."""
 
 import asyncio
-import contextlib
 import copy
+import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
-from jinja2 import TemplateError
-from transformers import AutoTokenizer
+from llguidance import LLTokenizer
 
-from modelyard.wire.messages import Message
-from modelyard_serving.errors import BadRequestError, UnsupportedError
+from modelyard_serving.errors import TooLargeError
+from modelyard_serving.text.generation import Engine
+
+logger = logging.getLogger(__name__)
+
+# llguidance can keep tables that speed its masks up. Below this size they save next to nothing.
+LARGE_VOCABULARY = 100_000
+
+Result = TypeVar("Result")
+
+
+def _vocabulary(tokenizer: Any, size: int, ends: frozenset[int]) -> LLTokenizer | None:
+    """Made at load, since it holds the GIL for up to a second or two."""
+    try:
+        slices: list[str] | None = None if size > LARGE_VOCABULARY else []
+        backend = tokenizer.backend_tokenizer
+        backend.no_truncation()
+        backend.no_padding()
+        return LLTokenizer(backend.to_str(), max(size, len(tokenizer)), sorted(ends), slices)
+    except (AttributeError, ValueError) as error:
+        logger.warning("Guided output is off, since llguidance cannot read this tokenizer: %s", error)
+        return None
 
 
 class Tokenizer:
-    def __init__(self, folder: str) -> None:
-        self._encoder: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    def __init__(self, folder: str, engine: Engine) -> None:
+        # Imported here, since it takes seconds and the probes must answer meanwhile.
+        from transformers import AutoTokenizer
+
         # Encoding changes a tokenizer's settings, so it has one thread, and decoding has a copy.
+        self.encoder: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         self._thread = ThreadPoolExecutor(1, "tokenizer")
-        self._decoder = copy.deepcopy(self._encoder)
-        added = self._encoder.added_tokens_decoder
+        self._decoder = copy.deepcopy(self.encoder)
+        added = self.encoder.added_tokens_decoder
+        self._added: dict[str, int] = {token.content: id_ for id_, token in added.items()}
         self.special_tokens: dict[int, str] = {
             id_: token.content for id_, token in added.items() if token.special
         }
-        self.end_tokens: frozenset[int] = frozenset({self._encoder.eos_token_id} - {None})
-        if self._encoder.chat_template:
-            # Compiles the template now, not during the first request.
-            with contextlib.suppress(BadRequestError):
-                self._render([Message(role="user", content="Hello")])
+        # The tokenizer and the generation config may name different ones.
+        ends = engine.end_tokens | {self.encoder.eos_token_id} - {None}
+        self.end_tokens = frozenset(token for token in ends if 0 <= token < engine.vocabulary_size)
+        self.vocabulary = (
+            _vocabulary(self.encoder, engine.vocabulary_size, self.end_tokens) if self.end_tokens else None
+        )
+        # Tokenizing takes over 100 bytes of memory for a character, so far too much is refused unread.
+        self.most_characters = max(1_000_000, 8 * engine.max_total_tokens)
+
+    def check_length(self, characters: int, param: str) -> None:
+        if characters > self.most_characters:
+            message = f"{param} has {characters:,} characters, and the limit is {self.most_characters:,}."
+            raise TooLargeError(message, param)
+
+    async def on_its_thread(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    async def encode(self, texts: Sequence[str], param: str, *, special: bool) -> list[list[int]]:
+        """`special` adds the start token, and any other that the tokenizer puts around a text."""
+        self.check_length(sum(map(len, texts)), param)
+        return await self.on_its_thread(
+            lambda: [self.encoder.encode(text, add_special_tokens=special, verbose=False) for text in texts]
+        )
 
     def decode(self, tokens: Sequence[int]) -> str:
         return str(self._decoder.decode(list(tokens), clean_up_tokenization_spaces=False))
 
-    async def encode(self, text: str) -> list[int]:
-        return await self._off_the_loop(lambda: self._encoder.encode(text, verbose=False))
+    def token_bytes(self, token: int) -> bytes:
+        """They need not be a whole character."""
+        if self.vocabulary and not self.vocabulary.is_special_token(token):
+            return self.vocabulary.decode_bytes([token])
+        return self.decode([token]).encode()
 
-    async def encode_chat(self, messages: Sequence[Message]) -> list[int]:
-        if not self._encoder.chat_template:
-            raise UnsupportedError(
-                "This model has no chat template. It can answer /v1/completions.", "messages"
-            )
-        return await self._off_the_loop(lambda: self._render(messages))
-
-    async def _off_the_loop(self, work: Callable[[], list[int]]) -> list[int]:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
-
-    def _render(self, messages: Sequence[Message]) -> list[int]:
-        conversation = [
-            {
-                "role": "system" if message.role == "developer" else message.role,
-                "content": message.text,
-                **({"name": message.name} if message.name else {}),
-            }
-            for message in messages
-        ]
-        try:
-            return list(
-                self._encoder.apply_chat_template(
-                    conversation,
-                    add_generation_prompt=True,
-                    return_dict=False,
-                    # A user who writes the end-of-turn token's text must not end the turn.
-                    sanitize_control_tokens=True,
-                    tokenizer_kwargs={"verbose": False},
-                )
-            )
-        except (TemplateError, ValueError) as error:
-            raise BadRequestError(
-                f"The model's chat template refuses these messages: {error}", "messages"
-            ) from None
+    def marker_token(self, marker: str) -> int | None:
+        """The marker's id, if llguidance takes it for a special token."""
+        token = self._added.get(marker)
+        return (
+            token
+            if token is not None and self.vocabulary and self.vocabulary.is_special_token(token)
+            else None
+        )

@@ -44,9 +44,9 @@ def test_it_agrees_with_the_formula(way, settings, dtype, tolerance):
         scheduler.add(sequence(prompt, 99))
 
     for _ in range(6):
-        batch, sampled = lay_out(scheduler.schedule(), CPU)
+        batch, ordered = lay_out(scheduler.schedule(), CPU)
         result = layer.attend(batch, *(table[batch.tokens[0], batch.positions[0]] for table in tables))
-        for chunk, row in zip(sampled, batch.sampled, strict=False):
+        for chunk, row in zip((one for one in ordered if one.is_last), batch.sampled, strict=False):
             tokens = chunk.sequence.tokens
             expected = formula(heads, *(table[tokens, range(len(tokens))] for table in tables))
             torch.testing.assert_close(result[row].double(), expected, atol=tolerance, rtol=tolerance)

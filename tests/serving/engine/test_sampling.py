@@ -70,7 +70,8 @@ def test_the_gpus_way_of_drawing_gives_the_same_tokens():
 
 def test_presence_and_frequency_count_the_reply_alone():
     one = sequence(presence_penalty=0.5, frequency_penalty=0.25)
-    one.tokens += [0, 0, 4]
+    for token in (0, 0, 4):
+        one.append(token)
     assert adjusted(torch.zeros(5), one).tolist() == [-1.0, 0, 0, 0, -0.75]
 
 

@@ -8,7 +8,7 @@ from modelyard.errors import ModelError
 from modelyard.tasks import Task
 from modelyard_serving.importer.folder import Folder
 from modelyard_serving.importer.inspection import inspect
-from tests.support import tiny_models
+from tests.support import tiny_models, tiny_vision
 
 
 @pytest.fixture
@@ -101,3 +101,40 @@ def test_a_missing_shard_is_named(tmp_path):
     shard.unlink()
     with pytest.raises(ModelError, match=f"lacks {shard.name}"):
         inspect(Folder(tmp_path), None)
+
+
+def test_a_model_that_reads_pictures_brings_its_processor(tmp_path):
+    tiny_vision.save("idefics3", tmp_path)
+    facts, names = inspect(Folder(tmp_path), None)
+    assert (facts.task, facts.context_tokens, set(names)) == (
+        "text2text",
+        4096,
+        {file.name for file in tmp_path.iterdir()},
+    )
+
+
+def test_an_adapter_is_known_by_its_config_unless_it_was_merged(tiny_adapters, folder):
+    facts, names = inspect(Folder(tiny_adapters["verse"]), None)
+    assert (facts.task, names) == ("adapter", ["adapter_config.json", "adapter_model.safetensors"])
+    assert facts.parameters == 2 * 8 * ((64 + 128) + (64 + 64))
+    shutil.copy(tiny_adapters["verse"] / "adapter_config.json", folder)
+    assert inspect(Folder(folder), None)[0].task == "text2text"
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"peft_type": "IA3"}, "of the type IA3"),
+        ({"use_dora": True}, "with use_dora.*merge"),
+        ({"modules_to_save": ["lm_head"]}, "with modules_to_save"),
+        ({"init_lora_weights": "pissa_niter_4"}, "pissa"),
+        ({"bias": "all"}, "biases"),
+        ({"lora_alpha": "big"}, "lora_alpha"),
+        ({"alpha_pattern": {"(": 1}}, "alpha_pattern"),
+    ],
+)
+def test_an_adapter_that_is_no_plain_lora_is_refused(tiny_adapters, tmp_path, changes, words):
+    config = shutil.copytree(tiny_adapters["law"], tmp_path / "law") / "adapter_config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | changes))
+    with pytest.raises(ModelError, match=words):
+        inspect(Folder(config.parent), None)

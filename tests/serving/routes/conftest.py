@@ -9,8 +9,10 @@ def engine(pytestconfig):
 
 
 @pytest.fixture(scope="package")
-def server(tiny_llama, engine, tmp_path_factory):
+def server(tiny_llama, tiny_adapters, engine, tmp_path_factory):
     """Its context is so long that a reply with no end token practically never ends."""
     scratch = tmp_path_factory.mktemp("server")
-    with run(local_manifest(tiny_llama, scratch, maxTotalTokens=100_000, engine=engine), scratch) as server:
+    with run(
+        local_manifest(tiny_llama, scratch, tiny_adapters, maxTotalTokens=100_000, engine=engine), scratch
+    ) as server:
         yield server

@@ -35,7 +35,7 @@ def test_the_routes_that_every_app_has(server, engine):
         "float32",
     )
     assert info["config"]["maxTotalTokens"] == info["limits"]["total_tokens"] == 100_000
-    assert [model.id for model in server.openai.models.list()] == ["tiny"]
+    assert [model.id for model in server.openai.models.list()] == ["tiny", "law", "verse"]
     schemas = server.http.get("/openapi.json").json()["components"]["schemas"]
     assert "max_new_tokens" in schemas["CompleteRequest"]["properties"]
 
@@ -81,12 +81,38 @@ def test_a_request_id_is_taken_or_made(server):
             "system must come first",
         ),
         ({"messages": [{"role": "user", "content": "x" * 1_000_001}]}, 413, "messages", "1,000,000"),
-        ({"messages": HELLO, "tools": [{"type": "function"}]}, 501, "tools", "not supported"),
+        ({"messages": HELLO, "tools": [{"type": "function"}]}, 400, "tools[0].function", "required"),
+        ({"messages": HELLO, "tool_choice": "required"}, 400, "tool_choice", "at least one"),
+        ({"messages": HELLO, "tool_choice": {"function": {"name": "f"}}}, 400, "tool_choice", "called f"),
+        ({"messages": HELLO, "tool_choice": "any"}, 400, "tool_choice", "none, auto, required"),
+        ({"messages": HELLO, "tools": [{"function": {"name": "f"}}] * 2}, 400, "tools", "two are called f"),
         (
-            {"messages": [{"role": "user", "content": [{"type": "image_url"}]}]},
+            {"messages": HELLO, "chat_template_kwargs": {"chat_template": "x"}},
+            400,
+            "chat_template_kwargs",
+            "cannot set",
+        ),
+        (
+            {"messages": [{"role": "assistant", "tool_calls": [{"name": "f", "arguments": "{"}]}]},
+            400,
+            "messages[0].tool_calls[0].function.arguments",
+            "not valid JSON",
+        ),
+        (
+            {"messages": [{"role": "user", "content": [{"type": "input_audio"}]}]},
             501,
             "messages[0].content[0]",
-            "text",
+            "only text and image_url",
+        ),
+        (
+            {
+                "messages": [
+                    {"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}
+                ]
+            },
+            501,
+            "messages[0].content[0]",
+            "reads text only",
         ),
     ],
 )

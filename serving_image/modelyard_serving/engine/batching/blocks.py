@@ -14,11 +14,9 @@ def blocks_for(tokens: int) -> int:
     return -(-tokens // BLOCK_TOKENS)
 
 
-def extend_keys(keys: list[bytes], tokens: Sequence[int]) -> None:
-    """Adds a key for each further full block. A key stands for all the tokens up to its block's end."""
-    for index in range(len(keys), len(tokens) // BLOCK_TOKENS):
-        own = array("q", tokens[index * BLOCK_TOKENS : (index + 1) * BLOCK_TOKENS]).tobytes()
-        keys.append(hashlib.blake2b((keys[-1] if keys else b"") + own, digest_size=16).digest())
+def block_key(earlier: bytes, tokens: Sequence[int]) -> bytes:
+    """Stands for a full block's tokens and all that came before them."""
+    return hashlib.blake2b(earlier + array("q", tokens).tobytes(), digest_size=16).digest()
 
 
 class BlockPool:

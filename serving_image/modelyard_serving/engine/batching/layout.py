@@ -104,7 +104,7 @@ def slot(chunk: Chunk, position: int) -> int:
 
 
 def lay_out(chunks: list[Chunk], device: torch.device) -> tuple[Batch, list[Chunk]]:
-    """Returns the batch, and the chunks that its rows of logits belong to."""
+    """Returns the batch, and the chunks in its order."""
 
     def tensor(values: object) -> Tensor:
         return torch.from_numpy(np.asarray(values, dtype=np.int64)).to(device)
@@ -113,13 +113,12 @@ def lay_out(chunks: list[Chunk], device: torch.device) -> tuple[Batch, list[Chun
     tokens: list[int] = []
     positions: list[int] = []
     slots: list[int] = []
-    sampled = []
+    sampled: list[int] = []
     for chunk in ordered:
         tokens += chunk.sequence.tokens[chunk.start : chunk.end]
         positions += range(chunk.start, chunk.end)
         slots += (slot(chunk, position) for position in range(chunk.start, chunk.end))
-        if chunk.is_last:
-            sampled.append(len(tokens) - 1)
+        sampled += range(len(tokens) - len(chunk.wanted), len(tokens))
     # Matrix kernels are generated for each number of rows, so there should be few such numbers.
     padding = -len(tokens) % 16 if len(tokens) > 32 else 0
     batch = Batch(
@@ -132,4 +131,4 @@ def lay_out(chunks: list[Chunk], device: torch.device) -> tuple[Batch, list[Chun
             for one in readings
         ],
     )
-    return batch, [chunk for chunk in ordered if chunk.is_last]
+    return batch, ordered

@@ -4,8 +4,19 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS, BlockPool, blocks_for, extend_keys
+from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS, BlockPool, block_key, blocks_for
 from modelyard_serving.engine.sequence import Sequence
+
+# The most tokens that a step scores, since each has a whole vocabulary of logits.
+MOST_SCORED = 256
+
+
+def _extend_keys(sequence: Sequence) -> None:
+    keys = sequence.keys
+    for index in range(len(keys), len(sequence.tokens) // BLOCK_TOKENS):
+        # Another adapter makes other keys and values of the same tokens.
+        earlier = keys[-1] if keys else block_key((sequence.generation.adapter or "").encode(), ())
+        keys.append(block_key(earlier, sequence.identity(index * BLOCK_TOKENS, (index + 1) * BLOCK_TOKENS)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +29,11 @@ class Chunk:
     def is_last(self) -> bool:
         """Whether the next token follows from this chunk."""
         return self.end == len(self.sequence.tokens)
+
+    @property
+    def wanted(self) -> range:
+        """The tokens whose output is needed."""
+        return range(max(self.start, self.sequence.first_wanted), self.end)
 
 
 class Scheduler:
@@ -40,14 +56,16 @@ class Scheduler:
     def schedule(self) -> list[Chunk]:
         """The caller must compute the chunks, or else call `restart`."""
         chunks: list[Chunk] = []
-        budget = self._step_tokens
+        budget, scorable = self._step_tokens, MOST_SCORED
         # Only the youngest can still be in its prompt, so every stream gets its token first.
-        while budget and (len(chunks) < len(self.running) or self._admit()):
+        while budget and scorable and (len(chunks) < len(self.running) or self._admit()):
             sequence = self.running[len(chunks)]
             if not self._grow(sequence):
                 break
-            chunks.append(self._next_chunk(sequence, budget))
-            budget -= chunks[-1].end - chunks[-1].start
+            unwanted = sequence.first_wanted - sequence.computed
+            chunks.append(chunk := self._next_chunk(sequence, min(budget, unwanted + scorable)))
+            budget -= chunk.end - chunk.start
+            scorable -= len(chunk.wanted) if sequence.unscored else 0
         return chunks
 
     def restart(self, suspects: Collection[Sequence]) -> None:
@@ -75,9 +93,8 @@ class Scheduler:
         sequence = self.waiting[0]
         if self.running and (sequence.suspect or self.running[0].suspect):
             return False
-        extend_keys(sequence.keys, sequence.tokens)
-        # The last token is always read, since its output is what the next one is drawn from.
-        shared = self.pool.lookup(sequence.keys[: (len(sequence.tokens) - 1) // BLOCK_TOKENS])
+        _extend_keys(sequence)
+        shared = self.pool.lookup(sequence.keys[: sequence.first_wanted // BLOCK_TOKENS])
         blocks = self.pool.take(shared, blocks_for(len(sequence.tokens)) - len(shared))
         if blocks is None:
             return False
@@ -103,7 +120,7 @@ class Scheduler:
         sequence.computed = chunk.end
         # Published before they are computed: each layer writes a whole step before it reads, so
         # requests that arrive together share them too.
-        extend_keys(sequence.keys, sequence.tokens)
+        _extend_keys(sequence)
         for index in range(chunk.start // BLOCK_TOKENS, chunk.end // BLOCK_TOKENS):
             self.pool.publish(sequence.blocks[index], sequence.keys[index])
         return chunk

@@ -10,13 +10,18 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Config
 from modelyard.sizing import cache_tokens
 from modelyard.wire.sampling import Sampling
+from modelyard_serving.engine.adapters.applying import Adapters
 from modelyard_serving.engine.batching.attention import Heads
 from modelyard_serving.engine.batching.blocks import blocks_for
 from modelyard_serving.engine.batching.cache import Cache
 from modelyard_serving.engine.batching.layout import lay_out
 from modelyard_serving.engine.batching.scheduler import Chunk
 from modelyard_serving.engine.batching.stepper import BatchingStepper
-from modelyard_serving.engine.batching.stock_model import NotBatchableError, take_over_attention
+from modelyard_serving.engine.batching.stock_model import (
+    NotBatchableError,
+    set_text_attention,
+    take_over_attention,
+)
 from modelyard_serving.engine.sequence import Sequence
 from modelyard_serving.text.generation import Generation
 
@@ -54,23 +59,25 @@ def _probe(stepper: BatchingStepper) -> Tensor:
     )
     other.blocks, probed.blocks = [1], [2]
     for start, end in [(0, 7), (7, 8)]:
-        batch, sampled = lay_out([Chunk(other, start, end), Chunk(probed, start, end)], stepper.device)
+        batch, ordered = lay_out([Chunk(other, start, end), Chunk(probed, start, end)], stepper.device)
         logits = stepper.run_eagerly(batch)
-    return logits[[chunk.sequence for chunk in sampled].index(probed)]
+    return logits[[chunk.sequence for chunk in ordered].index(probed)]
 
 
-def batching_stepper(model: PreTrainedModel, config: Config) -> BatchingStepper:
+def batching_stepper(model: PreTrainedModel, adapters: Adapters, config: Config) -> BatchingStepper:
     """Raises NotBatchableError, and leaves the model as it was, if it cannot be batched."""
-    original = model.config._attn_implementation
+    original = model.config.get_text_config()._attn_implementation
     expected = model(torch.tensor([PROBE], device=model.device), use_cache=False).logits[0, -1]
     try:
         layers = take_over_attention(model, config.max_total_tokens)
-        if not agree(_probe(BatchingStepper(model, Cache(layers, 2, model.dtype, model.device))), expected):
+        if not agree(
+            _probe(BatchingStepper(model, adapters, Cache(layers, 2, model.dtype, model.device))), expected
+        ):
             raise NotBatchableError("it gives other results in a batch")
     except Exception as error:
-        model.set_attn_implementation(original)
+        set_text_attention(model, original)
         if isinstance(error, NotBatchableError):
             raise
         raise NotBatchableError(f"a batch raises {error!r}") from error
     blocks = blocks_for(_cache_tokens(model, layers, config))
-    return BatchingStepper(model, Cache(layers, blocks, model.dtype, model.device))
+    return BatchingStepper(model, adapters, Cache(layers, blocks, model.dtype, model.device))

@@ -1,6 +1,6 @@
 """Runs a stock transformers model on a batch, through the hook that it offers for attention."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 from typing import Any
 
@@ -41,19 +41,26 @@ def _attention(
 AttentionInterface.register(IMPLEMENTATION, _attention)
 
 
-def _run(model: nn.Module, tokens: Tensor, positions: Tensor, sampled: Tensor, attention: object) -> Tensor:
+def set_text_attention(model: PreTrainedModel, implementation: str) -> None:
+    """A picture encoder keeps its own."""
+    config, text = model.config, model.config.get_text_config()
+    parts = {name: implementation for name in config.sub_configs if getattr(config, name) is text}
+    model.set_attn_implementation(parts or implementation)
+
+
+def _run(
+    model: nn.Module, tokens: Tensor, sampled: Tensor, attention: object, inputs: Mapping[str, object]
+) -> Tensor:
     output = model(
-        input_ids=tokens,
-        position_ids=positions,
-        use_cache=False,
-        logits_to_keep=sampled,
-        modelyard_attention=attention,
+        input_ids=tokens, use_cache=False, logits_to_keep=sampled, modelyard_attention=attention, **inputs
     )
     logits: Tensor = output.logits[0]
     return logits
 
 
-def run_model(model: nn.Module, tokens: Tensor, positions: Tensor, sampled: Tensor, attend: Attend) -> Tensor:
+def run_model(
+    model: nn.Module, tokens: Tensor, positions: Tensor, sampled: Tensor, attend: Attend, **inputs: object
+) -> Tensor:
     """Layers are told apart by the order of their calls, which holds also where they share modules."""
     calls = count()
 
@@ -63,7 +70,7 @@ def run_model(model: nn.Module, tokens: Tensor, positions: Tensor, sampled: Tens
         by_token = (tensor.transpose(1, 2)[0] for tensor in (queries, keys, values))
         return attend(next(calls), *by_token)[None]
 
-    return _run(model, tokens, positions, sampled, attention)
+    return _run(model, tokens, sampled, attention, {"position_ids": positions, **inputs})
 
 
 def _check_config(model: PreTrainedModel, max_total_tokens: int) -> None:
@@ -118,9 +125,9 @@ def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[H
         layers.append(heads)
         return queries.new_zeros(1, queries.shape[2], heads.query_heads, heads.value_size)
 
-    model.set_attn_implementation(IMPLEMENTATION)
+    set_text_attention(model, IMPLEMENTATION)
     zero = torch.zeros(1, 1, dtype=torch.long, device=model.device)
-    _run(model, zero, zero, zero[0], record)
+    _run(model, zero, zero[0], record, {"position_ids": zero})
     if not layers:
         raise NotBatchableError("it has no attention")
     return layers

@@ -7,7 +7,7 @@ from modelyard_serving.engine.batching.scheduler import Chunk
 
 logger = logging.getLogger(__name__)
 
-# Gives the logits and the chunks that they belong to, or None for a step that it does not cover.
+# Gives the logits and the chunks in their order, or None for a step that it does not cover.
 CompiledStep = Callable[[list[Chunk]], tuple[Tensor, list[Chunk]] | None]
 
 

@@ -68,7 +68,7 @@ class _CheckedStep:
         self._checked: set[bool] = set()
 
     def __call__(self, chunks: list[Chunk]) -> tuple[Tensor, list[Chunk]]:
-        batch, sampled = lay_out(chunks, self._stepper.device)
+        batch, ordered = lay_out(chunks, self._stepper.device)
         logits = self._program(batch)
         if (single := batch.tokens.shape[1] == 1) not in self._checked:
             expected = self._stepper.run_eagerly(batch)
@@ -76,7 +76,7 @@ class _CheckedStep:
                 if not agree(logits, expected):
                     raise CompileError("the compiled model gives other results")
                 self._checked.add(single)
-        return logits, sampled
+        return logits, ordered
 
 
 def compile_in_background(stepper: BatchingStepper, weights: Weights, folder: str) -> None:

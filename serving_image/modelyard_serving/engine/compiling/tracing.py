@@ -5,11 +5,12 @@ from functools import partial
 import torch
 from torch import Tensor, fx, nn
 from torch.export import Dim
-from transformers import AutoConfig, AutoModelForCausalLM
+from transformers import AutoConfig
 from transformers.initialization import no_init_weights
 
-from modelyard_serving.engine.batching.stock_model import IMPLEMENTATION, run_model
+from modelyard_serving.engine.batching.stock_model import IMPLEMENTATION, run_model, set_text_attention
 from modelyard_serving.engine.compiling.program import CompileOrder
+from modelyard_serving.engine.vision.family import model_class
 from modelyard_serving.engine.weights.linears import replace_group, weight_of
 from modelyard_serving.engine.weights.products import Product
 
@@ -48,10 +49,10 @@ def trace(order: CompileOrder) -> tuple[fx.GraphModule, set[str]]:
     config = AutoConfig.from_pretrained(order.folder, trust_remote_code=False)
     # Weights that are never written take no memory.
     with no_init_weights():
-        model = AutoModelForCausalLM.from_config(
+        model = model_class(order.folder, config).from_config(
             config, dtype=getattr(torch, order.dtype), trust_remote_code=False
         )
-    model.eval().requires_grad_(False).set_attn_implementation(IMPLEMENTATION)
+    set_text_attention(model.eval().requires_grad_(False), IMPLEMENTATION)
     for number, names in enumerate(order.groups):
         replace_group(model, list(names), partial(_placeholder, number))
     examples = [

@@ -13,51 +13,31 @@ from modelyard.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard_serving.engine.device import choose_device, choose_dtype, dtype_name
 from modelyard_serving.engine.sequence import Sequence
+from modelyard_serving.engine.vllm import wire
+from modelyard_serving.engine.vllm.adapters import adapter_options
 from modelyard_serving.engine.vllm.process import MOST_RUNNING, VllmProcess, options
-from modelyard_serving.errors import NotReadyError, RequestError, UnsupportedError
+from modelyard_serving.errors import NotReadyError, RequestError
 from modelyard_serving.importer.inspection import cache_values_per_token
 from modelyard_serving.text.generation import (
     Cancel,
     Generation,
     Listener,
-    check_queue,
+    Sight,
+    Step,
     end_tokens,
 )
 
-# vLLM would raise a lower one to this, and the likeliest token is nearer to what was asked.
-LOWEST_TEMPERATURE = 0.01
-HIGHEST_TEMPERATURE = 2
-SAME_NAME = {
-    "top_p",
-    "top_k",
-    "min_p",
-    "repetition_penalty",
-    "presence_penalty",
-    "frequency_penalty",
-    "logit_bias",
-    "min_tokens",
-}
+ROUTE = "http://vllm/v1/completions"
 
 
-def _request(generation: Generation) -> Json:
-    sampling = generation.sampling
-    if sampling.temperature > HIGHEST_TEMPERATURE:
-        raise UnsupportedError(f"vLLM takes a temperature of at most {HIGHEST_TEMPERATURE}.", "temperature")
-    return {
-        **sampling.model_dump(include=SAME_NAME),
-        "prompt": list(generation.prompt),
-        "max_tokens": generation.max_new_tokens,
-        "temperature": 0 if sampling.temperature < LOWEST_TEMPERATURE else sampling.temperature,
-        "seed": None if sampling.seed is None else sampling.seed % 2**63,
-        "stop_token_ids": sorted(generation.stop_tokens),
-        "ignore_eos": True,
-        "return_token_ids": True,
-        "stream": True,
-        "stream_options": {"include_usage": True},
-    }
+async def _check_status(response: httpx2.Response) -> None:
+    if response.is_error:
+        raise RequestError(f"vLLM answered {response.status_code}: {(await response.aread()).decode()[:500]}")
 
 
 class VllmEngine:
+    sight: Sight | None = None
+
     def __init__(self, spec: ServingSpec) -> None:
         config = AutoConfig.from_pretrained(spec.folder, trust_remote_code=False)
         text_config, device = config.get_text_config(), choose_device(spec.accelerator)
@@ -73,10 +53,12 @@ class VllmEngine:
             "device": device.type,
             "dtype": dtype_name(dtype),
             "batching": "continuous",
+            "pictures": "none",
             "compile": "ready" if spec.config.compile else "off",
         }
         self._process = VllmProcess(
             options(spec, device.type, dtype, cache_values_per_token(text_config.to_dict()))
+            + adapter_options(spec, config)
         )
         self._process.wait_until_ready()
         # A connection for each generation: closing it is what makes vLLM stop.
@@ -85,12 +67,14 @@ class VllmEngine:
         self._http = httpx2.AsyncClient(transport=transport, timeout=None)
         self._active: dict[asyncio.Task[None], Sequence] = {}
 
+    def check(self, generation: Generation) -> None:
+        wire.check(generation, self.max_total_tokens)
+
     def submit(self, generation: Generation, listener: Listener) -> Cancel:
         if problem := self.problem():
             raise NotReadyError(problem)
-        check_queue(self)
         sequence = Sequence(generation)
-        task = asyncio.create_task(self._relay(_request(generation), sequence, listener))
+        task = asyncio.create_task(self._relay(sequence, listener))
         self._active[task] = sequence
         task.add_done_callback(self._active.pop)
 
@@ -110,10 +94,7 @@ class VllmEngine:
         return self._process.problem()
 
     async def _records(self, response: httpx2.Response) -> AsyncIterator[Json]:
-        if response.is_error:
-            raise RequestError(
-                f"vLLM answered {response.status_code}: {(await response.aread()).decode()[:500]}"
-            )
+        await _check_status(response)
         # Split as bytes: a reply's text may hold what Python takes for the end of a line.
         unfinished = b""
         async for data in response.aiter_raw():
@@ -123,21 +104,37 @@ class VllmEngine:
                     raise RequestError(f"vLLM failed: {record['error'].get('message')}")
                 yield record
 
-    async def _relay(self, request: Json, sequence: Sequence, listener: Listener) -> None:
-        last = None
+    async def _score_prompt(self, sequence: Sequence) -> None:
+        wire.check(sequence.generation, self.max_total_tokens)
+        response = await self._http.post(ROUTE, json=wire.scoring_request(sequence.generation))
+        await _check_status(response)
+        sequence.prompt_scores = wire.prompt_scores(response.json()["choices"][0], sequence.generation)
+
+    async def _generate(self, sequence: Sequence, listener: Listener) -> Step:
+        """Returns the last step, which waits for the usage to say how much was cached."""
+        generation, last = sequence.generation, None
+        async with self._http.stream("POST", ROUTE, json=wire.reply_request(generation)) as response:
+            async for record in self._records(response):
+                for token, score in (
+                    one for choice in record["choices"] for one in wire.reply_tokens(choice, generation)
+                ):
+                    if (step := sequence.append(token, score)).finish:
+                        last = step
+                    else:
+                        listener(step)
+                if last and record.get("usage"):
+                    details = record["usage"].get("prompt_tokens_details") or {}
+                    return replace(last, cached_tokens=details.get("cached_tokens") or 0)
+        raise RequestError("vLLM ended the reply early.")
+
+    async def _relay(self, sequence: Sequence, listener: Listener) -> None:
         try:
-            async with self._http.stream("POST", "http://vllm/v1/completions", json=request) as response:
-                async for record in self._records(response):
-                    for token in (token for choice in record["choices"] for token in choice["token_ids"]):
-                        # The last step waits for the usage, which says how much was cached.
-                        if (step := sequence.append(token)).finish:
-                            last = step
-                        else:
-                            listener(step)
-                    if last and record.get("usage"):
-                        details = record["usage"].get("prompt_tokens_details") or {}
-                        return listener(replace(last, cached_tokens=details.get("cached_tokens") or 0))
-            raise RequestError("vLLM ended the reply early.")
+            if sequence.unscored:
+                await self._score_prompt(sequence)
+            if sequence.generation.max_new_tokens:
+                listener(await self._generate(sequence, listener))
+            else:
+                listener(Step(None, "length", 0, None, sequence.prompt_scores))
         except httpx2.HTTPError as error:
             listener(NotReadyError(self.problem() or f"vLLM broke off with {type(error).__name__}."))
         except Exception as error:

@@ -36,12 +36,19 @@ def options(
         "tensor-parallel-size": spec.gpus if device == "cuda" else 1,
         # Not the model's own sampling defaults, which the built-in engine does not use either.
         "generation-config": "vllm",
+        # The grammars are written for llguidance.
+        "structured-outputs-config.backend": "guidance",
     }
     if cache_values_per_token and (device == "cpu" or config.cache_tokens):
         # vLLM keeps a block or two for itself.
         tokens = cache_tokens(config, "cpu") + 512
         chosen["kv-cache-memory-bytes"] = tokens * cache_values_per_token * dtype.itemsize // spec.gpus
-    flags = ["enable-prompt-tokens-details", "disable-uvicorn-access-log", "disable-log-stats"]
+    flags = [
+        "enable-prompt-tokens-details",
+        "disable-uvicorn-access-log",
+        "disable-log-stats",
+        "language-model-only",
+    ]
     flags += [] if config.compile else ["enforce-eager"]
     return [*(f"--{name}={value}" for name, value in chosen.items()), *(f"--{flag}" for flag in flags)]
 
@@ -79,11 +86,12 @@ class VllmProcess:
             while self._process.poll() is None:
                 with contextlib.suppress(httpx2.TransportError):
                     # A first generation, since that is when some kernels are built.
-                    if http.post(
-                        "http://vllm/v1/completions", json={"prompt": [0], "max_tokens": 2}
-                    ).is_success:
-                        self._first_error = None
-                        return
+                    answer = http.post("http://vllm/v1/completions", json={"prompt": [0], "max_tokens": 2})
+                    if answer.is_error:
+                        message = f"vLLM answered its first request with {answer.status_code}: {answer.text}"
+                        raise ModelError(Reason.LOAD_FAILED, message)
+                    self._first_error = None
+                    return
                 time.sleep(0.5)
         self._relay.join(2)
         raise ModelError(Reason.LOAD_FAILED, str(self.problem()))

@@ -1,17 +1,22 @@
 """From a folder to a model that is ready to run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedModel
+from transformers import AutoConfig, PreTrainedModel
 from transformers.utils.logging import disable_progress_bar
 
 from modelyard.errors import ModelError
+from modelyard.launch import ServedAdapter
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Config
+from modelyard_serving.engine.adapters.applying import Adapters
+from modelyard_serving.engine.adapters.fitting import fit
 from modelyard_serving.engine.device import choose_dtype
+from modelyard_serving.engine.vision.family import model_class
 from modelyard_serving.engine.weights import products
 from modelyard_serving.engine.weights.linears import joined, replace_group, weight_of
 from modelyard_serving.engine.weights.memory import MappedCheckpoint
@@ -26,16 +31,17 @@ class Weights:
     model: PreTrainedModel
     # The product that took the place of each group of linear layers.
     products: dict[tuple[str, ...], Product]
+    adapters: Adapters
 
 
 def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
     disable_progress_bar()
-    checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=False).dtype
+    checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     # The quantized kernels are fast in bfloat16 alone, on any device.
     asked = "bfloat16" if config.quantization != "none" and config.dtype == "auto" else config.dtype
-    loaded: Any = AutoModelForCausalLM.from_pretrained(
+    loaded: Any = model_class(folder, checkpoint).from_pretrained(
         folder,
-        dtype=choose_dtype(asked, checkpoint, device),
+        dtype=choose_dtype(asked, checkpoint.dtype, device),
         trust_remote_code=False,
         output_loading_info=True,
     )
@@ -48,21 +54,21 @@ def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
     return model
 
 
-def _with_shortcuts(model: PreTrainedModel) -> PreTrainedModel:
-    """Finding and calling submodules takes a tenth of a small model's step."""
-    for module in model.modules():
+def _add_shortcuts(decoder: nn.Module) -> None:
+    """Finding and calling submodules takes a tenth of a small model's step. Later hooks are skipped."""
+    for module in decoder.modules():
         vars(module).update(module.named_children())
         vars(module).update(module.named_parameters(recurse=False))
-        if not (module._forward_hooks or module._forward_pre_hooks):
+        if module is not decoder and not (module._forward_hooks or module._forward_pre_hooks):
             module._compiled_call_impl = module.forward
-    return model
 
 
-def load_weights(folder: str, config: Config, device: torch.device) -> Weights:
-    model = _read(folder, config, device)
+def _replace_linears(
+    model: PreTrainedModel, folder: str, config: Config, device: torch.device
+) -> dict[tuple[str, ...], Product]:
     quantize = QUANTIZERS.get(config.quantization)
     if device.type == "cuda" and not quantize:
-        return Weights(_with_shortcuts(nn.Module.to(model, device)), {})
+        return {}
     head, mapped = model.get_output_embeddings(), MappedCheckpoint(folder)
 
     def prepare(layers: list[nn.Module]) -> Product:
@@ -84,5 +90,15 @@ def load_weights(folder: str, config: Config, device: torch.device) -> Weights:
         groups = [
             one for one in survey(model) if device.type == "cpu" or model.get_submodule(one[0]) is not head
         ]
-        replaced = {tuple(names): replace_group(model, names, prepare) for names in groups}
-    return Weights(_with_shortcuts(nn.Module.to(model, device)), replaced)
+        return {tuple(names): replace_group(model, names, prepare) for names in groups}
+
+
+def load_weights(
+    folder: str, config: Config, device: torch.device, adapters: Sequence[ServedAdapter] = ()
+) -> Weights:
+    model = _read(folder, config, device)
+    fitted = {adapter.name: fit(model, adapter, device) for adapter in adapters}
+    replaced = _replace_linears(model, folder, config, device)
+    weights = Weights(nn.Module.to(model, device), replaced, Adapters(model, fitted))
+    _add_shortcuts(model.get_decoder())
+    return weights

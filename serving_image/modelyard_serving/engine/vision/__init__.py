@@ -1,0 +1,1 @@
+"""Models that read pictures as well as text."""

@@ -1,0 +1,1 @@
+"""Pictures in requests: getting their bytes, and decoding them."""

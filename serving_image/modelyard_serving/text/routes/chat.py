@@ -1,0 +1,92 @@
+"""POST /v1/chat/completions."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+
+from fastapi import Response
+
+from modelyard.resources.schema import Json
+from modelyard.wire.openai import ChatRequest
+from modelyard.wire.tools import ToolCall
+from modelyard_serving.text.model import Order, TextModel
+from modelyard_serving.text.replies import Replies
+from modelyard_serving.text.reply import Delta
+from modelyard_serving.text.routes import openai
+
+
+def _call(call: ToolCall) -> Json:
+    function = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
+    return {"id": call.id, "type": "function", "function": function}
+
+
+def _logprobs(model: TextModel, delta: Delta) -> Json:
+    def entry(token: int, logprob: float) -> Json:
+        content = model.tokenizer.token_bytes(token)
+        return {"token": openai.token_name(content), "logprob": logprob, "bytes": list(content)}
+
+    scores = (token.score for token in delta.tokens if not token.is_unsaid)
+    content = [
+        {**entry(score.token, score.logprob), "top_logprobs": [entry(*other) for other in score.alternatives]}
+        for score in scores
+    ]
+    return {"content": content, "refusal": None}
+
+
+def _choice(model: TextModel, request: ChatRequest, delta: Delta, /, **message: Json) -> Json:
+    logprobs = _logprobs(model, delta) if request.logprobs else None
+    return {"index": delta.index, **message, "logprobs": logprobs, "finish_reason": delta.finish}
+
+
+def _message(delta: Delta, calls: list[Json], has_called: bool) -> Json:
+    return {
+        "content": delta.content or (None if has_called else ""),
+        **({"reasoning_content": delta.thinking} if delta.thinking else {}),
+        **({"tool_calls": calls} if calls else {}),
+    }
+
+
+async def _streamed_choices(model: TextModel, request: ChatRequest, replies: Replies) -> AsyncIterator[Json]:
+    calls_so_far: list[int] = []
+    async for delta in replies:
+        # OpenAI's stream helper needs choices to begin in order, and doubles a first chunk's logprobs.
+        for index in range(len(calls_so_far), len(replies)):
+            calls_so_far.append(0)
+            yield _choice(model, request, Delta(index), delta={"role": "assistant", "content": ""})
+        calls = [
+            {"index": index, **_call(call)}
+            for index, call in enumerate(delta.calls, calls_so_far[delta.index])
+        ]
+        calls_so_far[delta.index] += len(calls)
+        yield _choice(model, request, delta, delta=_message(delta, calls, calls_so_far[delta.index] > 0))
+
+
+def _whole_choices(model: TextModel, request: ChatRequest, sums: list[Delta]) -> list[Json]:
+    messages = (
+        {"role": "assistant", **_message(one, list(map(_call, one.calls)), bool(one.calls))} for one in sums
+    )
+    return [
+        _choice(model, request, one, message=message) for one, message in zip(sums, messages, strict=True)
+    ]
+
+
+async def chat(model: TextModel, request: ChatRequest) -> Response:
+    adapter = openai.adapter_of(model, request)
+    rendered = await model.prompts.render(request)
+    form = await model.forms.for_chat(request, request, rendered)
+    prompt = await model.prompts.with_pictures(rendered.tokens, request, adapter)
+    room = openai.room_for_reply(
+        model, len(prompt.tokens), request.max_completion_tokens or request.max_tokens, "messages"
+    )
+    alternatives = request.top_logprobs if request.logprobs else None
+    replies = model.generate(Order([prompt], room, request, adapter, form, request.n, alternatives))
+    head = openai.head(
+        model, request, "chatcmpl", "chat.completion.chunk" if request.stream else "chat.completion"
+    )
+    if request.stream:
+        return openai.streamed(
+            head, _streamed_choices(model, request, replies), replies, request.stream_options
+        )
+    return openai.whole(
+        head, await asyncio.to_thread(_whole_choices, model, request, await replies.whole()), replies
+    )

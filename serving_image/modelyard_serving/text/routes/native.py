@@ -1,0 +1,43 @@
+"""POST /complete."""
+
+from collections.abc import AsyncGenerator
+
+from fastapi import Response
+
+from modelyard.wire.complete import CompleteLine, CompleteRequest, LastCompleteLine
+from modelyard_serving.errors import ContextLengthError
+from modelyard_serving.shell.streams import NDJSON, RecordStream
+from modelyard_serving.text.generation import Prompt
+from modelyard_serving.text.model import Order, TextModel
+from modelyard_serving.text.replies import Replies
+
+
+async def _lines(replies: Replies, truncated: int) -> AsyncGenerator[CompleteLine]:
+    async for delta in replies:
+        if delta.content or delta.thinking or delta.calls:
+            yield CompleteLine(content=delta.content, thinking=delta.thinking, tool_calls=delta.calls)
+        if delta.finish:
+            yield LastCompleteLine(
+                finish_reason=delta.finish, usage=replies.usage(), truncated_prompt_tokens=truncated
+            )
+
+
+async def complete(model: TextModel, request: CompleteRequest) -> Response:
+    model.check_adapter(request.adapter)
+    rendered = await model.prompts.render(request)
+    form = await model.forms.for_chat(request, request, rendered)
+    whole = await model.prompts.with_pictures(rendered.tokens, request, request.adapter)
+    total = model.engine.max_total_tokens
+    # A model cannot read the rest of a picture whose start was cut.
+    prompt = (
+        whole
+        if whole.pictures
+        else Prompt(whole.tokens[-(total - min(request.max_new_tokens, total // 2)) :])
+    )
+    if len(prompt.tokens) >= total:
+        raise ContextLengthError(
+            f"The prompt and its pictures have {len(prompt.tokens)} tokens", total, "messages"
+        )
+    room = min(request.max_new_tokens, total - len(prompt.tokens))
+    replies = model.generate(Order([prompt], room, request, request.adapter, form))
+    return RecordStream(_lines(replies, len(whole.tokens) - len(prompt.tokens)), NDJSON, replies.cancel)

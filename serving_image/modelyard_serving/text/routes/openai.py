@@ -1,0 +1,69 @@
+"""What OpenAI's two text routes share."""
+
+import time
+import uuid
+from collections.abc import AsyncGenerator, AsyncIterator
+
+from fastapi import Response
+from pydantic_core import to_json
+
+from modelyard.resources.schema import Json
+from modelyard.wire.openai import OpenAIRequest, StreamOptions
+from modelyard_serving.errors import ContextLengthError
+from modelyard_serving.shell.streams import SSE, RecordStream
+from modelyard_serving.text.model import TextModel
+from modelyard_serving.text.replies import Replies
+
+
+def adapter_of(model: TextModel, request: OpenAIRequest) -> str | None:
+    return request.model if request.model in model.adapters else None
+
+
+def room_for_reply(model: TextModel, prompt_tokens: int, asked: int | None, param: str) -> int:
+    total = model.engine.max_total_tokens
+    if prompt_tokens + (1 if asked is None else asked) > total:
+        reply = f" and the reply may have {asked}" if asked else ""
+        raise ContextLengthError(f"The prompt has {prompt_tokens} tokens{reply}", total, param)
+    return total - prompt_tokens if asked is None else asked
+
+
+def token_name(content: bytes) -> str:
+    """OpenAI's spelling, also of a token that is part of a character."""
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return "bytes:" + "".join(f"\\x{byte:02x}" for byte in content)
+
+
+def head(model: TextModel, request: OpenAIRequest, id_prefix: str, kind: str) -> Json:
+    name = adapter_of(model, request) or model.name
+    return {
+        "id": f"{id_prefix}-{uuid.uuid4().hex}",
+        "object": kind,
+        "created": int(time.time()),
+        "model": name,
+    }
+
+
+async def _chunks(
+    head: Json, choices: AsyncIterator[Json], replies: Replies, options: StreamOptions
+) -> AsyncGenerator[Json]:
+    head = {**head, **({"usage": None} if options.include_usage else {})}
+    async for choice in choices:
+        yield {
+            **head,
+            "choices": [choice],
+            **({"usage": replies.usage()} if options.continuous_usage_stats else {}),
+        }
+    if options.include_usage:
+        yield {**head, "choices": [], "usage": replies.usage()}
+
+
+def streamed(head: Json, choices: AsyncIterator[Json], replies: Replies, options: StreamOptions) -> Response:
+    return RecordStream(_chunks(head, choices, replies, options), SSE, replies.cancel)
+
+
+def whole(head: Json, choices: list[Json], replies: Replies) -> Response:
+    return Response(
+        to_json({**head, "choices": choices, "usage": replies.usage()}), media_type="application/json"
+    )

@@ -1,0 +1,86 @@
+"""POST /loglikelihoods and /last_hidden_states."""
+
+import math
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
+from dataclasses import replace
+from itertools import accumulate, chain, islice
+
+from fastapi import Response
+
+from modelyard.wire.sampling import Sampling
+from modelyard.wire.scoring import (
+    HiddenStatesLine,
+    HiddenStatesRequest,
+    Loglikelihoods,
+    LoglikelihoodsRequest,
+)
+from modelyard_serving.errors import BadRequestError, ContextLengthError
+from modelyard_serving.shell.streams import NDJSON, RecordStream
+from modelyard_serving.text.generation import Generation, check_queue
+from modelyard_serving.text.model import TextModel
+from modelyard_serving.text.readings import read_all
+
+READING = Generation((), 0, Sampling(), frozenset())
+
+
+def _check_fit(model: TextModel, before: int, continuation: list[int], param: str) -> None:
+    model.check_tokens(continuation, param)
+    if (length := before + len(continuation)) > (total := model.engine.max_total_tokens):
+        raise ContextLengthError(f"{param} and the text before it have {length} tokens", total, param)
+
+
+async def loglikelihoods(model: TextModel, request: LoglikelihoodsRequest) -> Loglikelihoods:
+    model.check_adapter(request.adapter)
+    rendered = await model.prompts.render(request)
+    continuations = await model.tokenizer.encode(request.continuations, "continuations", special=False)
+    prompt = await model.prompts.with_pictures(rendered.tokens, request, request.adapter)
+    if not prompt.tokens:
+        raise BadRequestError("messages must give at least one token.", "messages")
+    for index, continuation in enumerate(continuations):
+        _check_fit(model, len(prompt.tokens), continuation, f"continuations[{index}]")
+    shared = replace(
+        READING, adapter=request.adapter, pictures=prompt.pictures, scored_from=len(prompt.tokens)
+    )
+    model.engine.check(shared)
+    check_queue(model.engine, 1)
+    steps = read_all(model, (replace(shared, prompt=prompt.tokens + one) for one in continuations if one))
+    sums = iter([math.fsum(score.logprob for score in step.prompt_scores) async for step in steps])
+    return Loglikelihoods(loglikelihoods=[next(sums) if one else 0.0 for one in continuations])
+
+
+async def _lines(
+    model: TextModel, generations: Iterator[Generation], counts: list[int]
+) -> AsyncGenerator[HiddenStatesLine]:
+    async with aclosing(read_all(model, generations)) as steps:
+        for count in counts:
+            yield HiddenStatesLine(
+                last_hidden_states=[list((await anext(steps)).state) for _ in range(count)]
+            )
+
+
+async def last_hidden_states(model: TextModel, request: HiddenStatesRequest) -> Response:
+    model.check_adapter(request.adapter)
+    shared = replace(READING, adapter=request.adapter, wants_state=True)
+    model.engine.check(shared)
+    encode, field = model.tokenizer.encode, "continuations_of_each_part"
+    parts = await encode(request.parts[:1], "parts", special=True) + await encode(
+        request.parts[1:], "parts", special=False
+    )
+    text = list(chain.from_iterable(parts))
+    model.check_tokens(text, "parts")
+    counts = [len(own) for own in request.continuations_of_each_part]
+    encoded = iter(
+        await encode(list(chain.from_iterable(request.continuations_of_each_part)), field, special=False)
+    )
+    readings = []
+    for number, (end, count) in enumerate(zip(accumulate(map(len, parts)), counts, strict=True)):
+        for index, continuation in enumerate(islice(encoded, count)):
+            param = f"{field}[{number}][{index}]"
+            if not continuation:
+                raise BadRequestError(f"{param} must give at least one token.", param)
+            _check_fit(model, end, continuation, param)
+            readings.append((end, continuation))
+    check_queue(model.engine, 1)
+    generations = (replace(shared, prompt=text[:end] + continuation) for end, continuation in readings)
+    return RecordStream(_lines(model, generations, counts), NDJSON)

@@ -1,0 +1,24 @@
+"""POST /tokenize and /detokenize."""
+
+import asyncio
+
+from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
+from modelyard_serving.text.model import TextModel
+
+
+async def tokenize(model: TextModel, request: TokenizeRequest) -> Tokenized:
+    if request.prompt is None:
+        rendered = await model.prompts.render(request, for_reply=request.add_generation_prompt)
+        tokens = await model.prompts.with_picture_tokens(rendered.tokens, request)
+    else:
+        [tokens] = await model.tokenizer.encode(
+            [request.prompt], "prompt", special=request.add_special_tokens
+        )
+    return Tokenized(tokens=tokens, count=len(tokens), max_model_len=model.engine.max_total_tokens)
+
+
+async def detokenize(model: TextModel, request: DetokenizeRequest) -> Detokenized:
+    model.check_tokens(
+        (token for token in request.tokens if token not in model.tokenizer.special_tokens), "tokens"
+    )
+    return Detokenized(prompt=await asyncio.to_thread(model.tokenizer.decode, request.tokens))

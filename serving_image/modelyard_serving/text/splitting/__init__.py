@@ -1,0 +1,1 @@
+"""Splits a reply into reasoning, content and tool calls as it streams."""
