@@ -31,6 +31,11 @@ class Server:
             document: Json = json.load(response)
         return document
 
+    def post(self, path: str, body: Json) -> Json:
+        with urlopen(self.url + path, json.dumps(body).encode(), timeout=600) as response:
+            document: Json = json.load(response)
+        return document
+
     def peak_mebibytes(self) -> int | None:
         status = Path(f"/proc/{self.pid}/status")
         peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 
 import pytest
 
+from tests.support import tiny_models
 from tests.support.machine import ROOT, SMOLLM, eventually, install
 from tests.support.project import resource
 
@@ -35,6 +37,10 @@ def ask(name):
     return inside(sys.executable, "examples/stream_chat.py", url, "What is the capital of France?")
 
 
+FETCH = (
+    "import sys, urllib.request as web;"
+    "print(web.urlopen(sys.argv[1], sys.stdin.buffer.read() or None).read().decode())"
+)
 PROBE = "import sys, urllib.request; urllib.request.urlopen(sys.argv[1] + '/readyz', timeout=5)"
 
 
@@ -109,14 +115,37 @@ def test_on_a_node_that_offers_a_gpu_the_pod_takes_it_and_deletion_cleans_up(san
         offer("0")
 
 
-def test_compiling_works_in_the_image_and_no_request_waits_for_it(sandbox):
+@pytest.fixture
+def adapter_repo(smollm):
+    """An adapter in the hub cache, where the sandbox's mirror finds it."""
+    repo = smollm.parents[2] / "models--modelyard-tests--lora"
+    tiny_models.save_adapter(tiny_models.reference(smollm), repo / "snapshots" / ("a" * 40))
+    (repo / "refs").mkdir(exist_ok=True)
+    (repo / "refs/main").write_text("a" * 40)
+    yield "modelyard-tests/lora"
+    shutil.rmtree(repo)
+
+
+def post(url, **body):
+    return json.loads(inside(sys.executable, "-c", FETCH, url, stdin=json.dumps(body)))
+
+
+def test_compiling_adapters_and_guides_work_in_the_image_and_no_request_waits(sandbox, adapter_repo):
     def info():
-        fetch = "import sys, urllib.request as web; print(web.urlopen(sys.argv[1]).read().decode())"
-        return json.loads(inside(sys.executable, "-c", fetch, "http://fast.strict.svc/info"))
+        return json.loads(inside(sys.executable, "-c", FETCH, "http://fast.strict.svc/info", stdin=""))
 
     documents = [
         resource("ModelImport", "small", {"source": {"huggingFace": {"repo": SMOLLM}}}),
-        resource("ModelDeployment", "fast", {"modelRef": "small", "config": {"compile": True}}),
+        resource("ModelImport", "lora", {"source": {"huggingFace": {"repo": adapter_repo}}}),
+        resource(
+            "ModelDeployment",
+            "fast",
+            {
+                "modelRef": "small",
+                "config": {"compile": True},
+                "adapters": [{"name": "noisy", "modelRef": "lora"}],
+            },
+        ),
     ]
     kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
     kubectl("wait", "--for=condition=Ready", "modeldeployment/fast", "--timeout=300s")
@@ -124,4 +153,11 @@ def test_compiling_works_in_the_image_and_no_request_waits_for_it(sandbox):
     assert (info()["compile"], info()["cpu_kernels"]) == ("compiling", True)
     eventually(lambda: time.sleep(5) or info()["compile"] != "compiling", 600)
     assert "Paris" in ask("fast")
+    options = {"prompt": "The capital of France is", "guided_choice": [" Paris"], "return_token_ids": True}
+    base, noisy = (
+        post("http://fast.strict.svc/v1/completions", model=name, **options)["choices"][0]
+        for name in ("small", "noisy")
+    )
+    assert base["text"] == noisy["text"] == " Paris"
+    assert base["cumulative_logprob"] > noisy["cumulative_logprob"] + 1
     assert info()["compile"] == "ready"

@@ -18,6 +18,8 @@ class Sequence:
     # Its place in the paged cache, and what each of its full blocks is known by there.
     blocks: list[int] = field(default_factory=list)
     keys: list[bytes] = field(default_factory=list)
+    # Another's block, whose start it copies into its own.
+    borrowed: list[int] = field(default_factory=list)
     # It was in a step that failed.
     suspect: bool = False
     # The one field that another thread writes.

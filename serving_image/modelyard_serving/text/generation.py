@@ -54,6 +54,8 @@ class Generation:
     scored_from: int | None = None
     # Asks for the last hidden state of the prompt's last token.
     wants_state: bool = False
+    # Other generations begin with this many of the same tokens, and none of their outputs is needed.
+    shared_tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True)

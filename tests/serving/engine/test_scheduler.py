@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS, SCRATCH_BLOCK, BlockPool
 from modelyard_serving.engine.batching.layout import slot
 from modelyard_serving.engine.batching.scheduler import Scheduler
-from tests.support.engines import sequence
+from tests.support.engines import asking
 
 LONGEST = 8 * BLOCK_TOKENS
 # Runs of few different tokens, so that prompts often share blocks.
@@ -16,6 +16,7 @@ PROMPTS = st.lists(
 EVENTS = st.one_of(
     st.tuples(st.just("add"), PROMPTS, st.integers(1, LONGEST - 72)),
     st.tuples(st.just("add"), PROMPTS, st.just(LONGEST - 72)),
+    st.tuples(st.just("add"), PROMPTS, st.integers(1, 9), st.sampled_from([7, 20])),
     st.tuples(st.just("steps"), st.integers(1, 20)),
     st.tuples(st.just("cancel"), st.integers(0, 10)),
     st.tuples(st.just("fail")),
@@ -27,8 +28,8 @@ class Simulation:
         self.scheduler, self.step_tokens = Scheduler(blocks, step_tokens, most_running=4), step_tokens
         self.active, self.cache = [], {}
 
-    def add(self, prompt, count):
-        self.active.append(sequence(prompt, count))
+    def add(self, prompt, count, shared=0):
+        self.active.append(asking(prompt, count, shared_tokens=min(shared, len(prompt) - 1)))
         self.scheduler.add(self.active[-1])
 
     def cancel(self, index):
@@ -55,6 +56,7 @@ class Simulation:
         }
         assert len(written) == sum(chunk.end - chunk.start for chunk in chunks)
         self.cache |= written
+        self.cache |= {own: self.cache[source] for chunk in chunks for source, own in chunk.copies}
         for chunk in chunks:
             one = chunk.sequence
             assert SCRATCH_BLOCK not in one.blocks

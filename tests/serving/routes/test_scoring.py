@@ -58,13 +58,15 @@ def test_continuations_share_their_prompt(server, engine):
         pytest.skip("vLLM reads the whole of a prompt that it scores")
     names = ("prompt_tokens_total", "cached_prompt_tokens_total")
     before = [server.metric(name) for name in names]
+    messages = [{"role": "user", "content": "z" * 1000}]
     server.post(
         "/loglikelihoods",
-        messages=[{"role": "user", "content": "z" * 1000}],
+        messages=messages,
         continuations=list(map(str, range(50))),
     )
     asked, cached = (server.metric(name) - old for name, old in zip(names, before, strict=True))
-    assert 1000 < asked - cached < 2000 < asked
+    # Each reads the last token of the prompt, and its own 1 or 2.
+    assert asked - cached == server.post("/tokenize", messages=messages)["count"] - 1 + 50 + 90
 
 
 @pytest.mark.parametrize(

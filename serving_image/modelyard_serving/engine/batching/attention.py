@@ -42,6 +42,9 @@ class _Plane:
     def store(self, slots: Tensor, fresh: Tensor) -> None:
         self._slots.index_copy_(0, slots, fresh.contiguous().view(self._unit))
 
+    def copy(self, sources: Tensor, slots: Tensor) -> None:
+        self._slots.index_copy_(0, slots, self._slots[sources])
+
     def gather(self, group: Group) -> Tensor:
         blocks = group.head_blocks(self._heads, self.blocks_per_head)
         return self._blocks.index_select(0, blocks).view(-1, group.length, self._size)
@@ -65,6 +68,9 @@ class PagedLayer:
     def attend(self, batch: Batch, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         """Stores the step's keys and values, then attends. Every tensor is tokens by heads by size."""
         self.store(batch.slots, keys, values)
+        if batch.copies is not None:
+            self.keys.copy(*batch.copies)
+            self.values.copy(*batch.copies)
         total = queries.shape[0]
         if batch.groups[0].size == total:
             return self.attend_group(batch.groups[0], queries)

@@ -77,3 +77,5 @@ class Batch:
     # The tokens whose logits are wanted.
     sampled: Tensor
     groups: list[Group]
+    # A row of slots to copy from, and one of slots to copy to.
+    copies: Tensor | None = None

@@ -15,7 +15,7 @@ def blocks_for(tokens: int) -> int:
 
 
 def block_key(earlier: bytes, tokens: Sequence[int]) -> bytes:
-    """Stands for a full block's tokens and all that came before them."""
+    """Stands for a block's tokens and all that came before them."""
     return hashlib.blake2b(earlier + array("q", tokens).tobytes(), digest_size=16).digest()
 
 
@@ -27,7 +27,7 @@ class BlockPool:
         # Blocks that nobody uses but that still hold a prefix, least recently used first.
         self._idle: OrderedDict[int, None] = OrderedDict()
         self._block_of: dict[bytes, int] = {}
-        self._key_of: dict[int, bytes] = {}
+        self._keys_of: dict[int, list[bytes]] = {}
 
     @property
     def available(self) -> int:
@@ -55,19 +55,21 @@ class BlockPool:
 
     def _evict(self) -> int:
         block, _ = self._idle.popitem(last=False)
-        del self._block_of[self._key_of.pop(block)]
+        for key in self._keys_of.pop(block):
+            del self._block_of[key]
         return block
 
     def publish(self, block: int, key: bytes) -> None:
         if key not in self._block_of:
-            self._block_of[key], self._key_of[block] = block, key
+            self._block_of[key] = block
+            self._keys_of.setdefault(block, []).append(key)
 
     def release(self, blocks: Sequence[int]) -> None:
         # Last first: the end of a prefix is no use without its start, so it is evicted sooner.
         for block in reversed(blocks):
             self._users[block] -= 1
             if self._users[block] == 0:
-                if block in self._key_of:
+                if block in self._keys_of:
                     self._idle[block] = None
                 else:
                     self._empty.append(block)

@@ -121,6 +121,7 @@ def lay_out(chunks: list[Chunk], device: torch.device) -> tuple[Batch, list[Chun
         sampled += range(len(tokens) - len(chunk.wanted), len(tokens))
     # Matrix kernels are generated for each number of rows, so there should be few such numbers.
     padding = -len(tokens) % 16 if len(tokens) > 32 else 0
+    copies = [pair for chunk in chunks for pair in chunk.copies]
     batch = Batch(
         tokens=tensor([tokens + tokens[-1:] * padding]),
         positions=tensor([positions + [0] * padding]),
@@ -130,5 +131,6 @@ def lay_out(chunks: list[Chunk], device: torch.device) -> tuple[Batch, list[Chun
             Group(tensor(one.blocks), tensor(one.query_positions), tensor(one.key_positions))
             for one in readings
         ],
+        copies=tensor(copies).t().contiguous() if copies else None,
     )
     return batch, ordered

@@ -11,12 +11,18 @@ from modelyard_serving.engine.sequence import Sequence
 MOST_SCORED = 256
 
 
+def _key(sequence: Sequence, index: int, end: int) -> bytes:
+    """Of the block `index`, as far as the token `end`."""
+    # Another adapter makes other keys and values of the same tokens.
+    earlier = (
+        sequence.keys[index - 1] if index else block_key((sequence.generation.adapter or "").encode(), ())
+    )
+    return block_key(earlier, sequence.identity(index * BLOCK_TOKENS, end))
+
+
 def _extend_keys(sequence: Sequence) -> None:
-    keys = sequence.keys
-    for index in range(len(keys), len(sequence.tokens) // BLOCK_TOKENS):
-        # Another adapter makes other keys and values of the same tokens.
-        earlier = keys[-1] if keys else block_key((sequence.generation.adapter or "").encode(), ())
-        keys.append(block_key(earlier, sequence.identity(index * BLOCK_TOKENS, (index + 1) * BLOCK_TOKENS)))
+    for index in range(len(sequence.keys), len(sequence.tokens) // BLOCK_TOKENS):
+        sequence.keys.append(_key(sequence, index, (index + 1) * BLOCK_TOKENS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +35,17 @@ class Chunk:
     def is_last(self) -> bool:
         """Whether the next token follows from this chunk."""
         return self.end == len(self.sequence.tokens)
+
+    @property
+    def copies(self) -> list[tuple[int, int]]:
+        """From which slot of the cache to which, before it is read."""
+        sequence = self.sequence
+        if not sequence.borrowed or self.start != sequence.generation.shared_tokens:
+            return []
+        source, own = sequence.borrowed[0], sequence.blocks[self.start // BLOCK_TOKENS]
+        return [
+            (source * BLOCK_TOKENS + at, own * BLOCK_TOKENS + at) for at in range(self.start % BLOCK_TOKENS)
+        ]
 
     @property
     def wanted(self) -> range:
@@ -78,8 +95,8 @@ class Scheduler:
         self.waiting = deque(sorted(self.waiting, key=lambda sequence: not sequence.suspect))
 
     def _release(self, sequence: Sequence) -> None:
-        self.pool.release(sequence.blocks)
-        sequence.blocks, sequence.computed = [], 0
+        self.pool.release(sequence.blocks + sequence.borrowed)
+        sequence.blocks, sequence.borrowed, sequence.computed = [], [], 0
 
     def _send_back(self) -> Sequence:
         sequence = self.running.pop()
@@ -95,10 +112,16 @@ class Scheduler:
             return False
         _extend_keys(sequence)
         shared = self.pool.lookup(sequence.keys[: sequence.first_wanted // BLOCK_TOKENS])
-        blocks = self.pool.take(shared, blocks_for(len(sequence.tokens)) - len(shared))
-        if blocks is None:
+        fresh, fork = blocks_for(len(sequence.tokens)) - len(shared), sequence.generation.shared_tokens
+        # Shared tokens that fill only a part of a block are copied from it.
+        is_next = fork % BLOCK_TOKENS and fork // BLOCK_TOKENS == len(shared)
+        borrowed = self.pool.lookup([_key(sequence, len(shared), fork)] if is_next else [])
+        if borrowed and (blocks := self.pool.take(borrowed + shared, fresh)):
+            sequence.borrowed, sequence.blocks, sequence.computed = borrowed, blocks[1:], fork
+        elif blocks := self.pool.take(shared, fresh):
+            sequence.blocks, sequence.computed = blocks, len(shared) * BLOCK_TOKENS
+        else:
             return False
-        sequence.blocks, sequence.computed = blocks, len(shared) * BLOCK_TOKENS
         if not sequence.generated:
             sequence.cached_tokens = sequence.computed
         self.running.append(self.waiting.popleft())
@@ -123,4 +146,6 @@ class Scheduler:
         _extend_keys(sequence)
         for index in range(chunk.start // BLOCK_TOKENS, chunk.end // BLOCK_TOKENS):
             self.pool.publish(sequence.blocks[index], sequence.keys[index])
+        if chunk.start < (fork := sequence.generation.shared_tokens) <= chunk.end and fork % BLOCK_TOKENS:
+            self.pool.publish(sequence.blocks[index := fork // BLOCK_TOKENS], _key(sequence, index, fork))
         return chunk

@@ -67,7 +67,7 @@ class FixedShapes:
             self._graphs[rows, width] = table, capture(partial(_run, stepper, table))
 
     def __call__(self, chunks: list[Chunk]) -> tuple[Tensor, list[Chunk]] | None:
-        if not all(chunk.is_last and chunk.end - chunk.start == 1 for chunk in chunks):
+        if not all(chunk.is_last and chunk.end - chunk.start == 1 and not chunk.copies for chunk in chunks):
             return None
         longest = max(len(chunk.sequence.blocks) for chunk in chunks)
         fitting = [(rows, width) for rows, width in self._graphs if rows >= len(chunks) and width >= longest]

@@ -40,7 +40,11 @@ async def loglikelihoods(model: TextModel, request: LoglikelihoodsRequest) -> Lo
     for index, continuation in enumerate(continuations):
         _check_fit(model, len(prompt.tokens), continuation, f"continuations[{index}]")
     shared = replace(
-        READING, adapter=request.adapter, pictures=prompt.pictures, scored_from=len(prompt.tokens)
+        READING,
+        adapter=request.adapter,
+        pictures=prompt.pictures,
+        scored_from=len(prompt.tokens),
+        shared_tokens=len(prompt.tokens) - 1,
     )
     model.engine.check(shared)
     check_queue(model.engine, 1)
@@ -82,5 +86,7 @@ async def last_hidden_states(model: TextModel, request: HiddenStatesRequest) -> 
             _check_fit(model, end, continuation, param)
             readings.append((end, continuation))
     check_queue(model.engine, 1)
-    generations = (replace(shared, prompt=text[:end] + continuation) for end, continuation in readings)
+    generations = (
+        replace(shared, prompt=text[:end] + continuation, shared_tokens=end) for end, continuation in readings
+    )
     return RecordStream(_lines(model, generations, counts), NDJSON)
