@@ -7,6 +7,7 @@ from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.openai import ChatRequest, CompletionRequest
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
+from modelyard_serving.footprint import as_if_absent
 from modelyard_serving.shell.app import TaskApp
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.routes import chat, completions, native, scoring, tokens
@@ -53,7 +54,9 @@ class Text2Text(TaskApp):
 
     def load(self) -> None:
         # Imported here, since it takes seconds and the probes must answer meanwhile.
-        from modelyard_serving.engine.start import start_engine
+        # transformers would spend half a second on scipy, for losses that it trains detectors with.
+        with as_if_absent("scipy"):
+            from modelyard_serving.engine.start import start_engine
 
         self.model = TextModel(self.spec, start_engine(self.spec), self.metrics)
 

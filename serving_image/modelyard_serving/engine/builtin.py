@@ -17,8 +17,8 @@ from modelyard_serving.engine.vision.family import reads_pictures
 from modelyard_serving.engine.vision.lanes import TwoLanes
 from modelyard_serving.engine.vision.sight import BATCHED_FAMILIES, ModelSight
 from modelyard_serving.engine.weights.loading import Weights, load_weights
-from modelyard_serving.engine.weights.memory import trim_heap
 from modelyard_serving.engine.worker import LoadedModel, Stepper
+from modelyard_serving.footprint import trim_heap
 from modelyard_serving.text.generation import Generation, end_tokens
 
 logger = logging.getLogger(__name__)
@@ -67,6 +67,7 @@ def load_model(spec: ServingSpec) -> LoadedModel:
     weights = load_weights(spec.folder, spec.config, choose_device(spec.accelerator), spec.adapters)
     model, text_config = weights.model, weights.model.config.get_text_config()
     stock_attention = text_config._attn_implementation
+    trim_heap()
     with torch.inference_mode():
         stepper = _stepper(weights, spec)
         _warm_up(stepper)
@@ -76,7 +77,6 @@ def load_model(spec: ServingSpec) -> LoadedModel:
     if sight and not (batched or is_serial):
         serial = SerialStepper(model, weights.adapters, "it has pictures", wants_compile=False)
         stepper = TwoLanes(model, stock_attention, stepper, serial)
-    trim_heap()
     description = {
         "engine": "builtin",
         "device": model.device.type,

@@ -18,6 +18,7 @@ from modelyard.errors import ModelError
 from modelyard.launch import Report, ServingSpec
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS
+from modelyard_serving.footprint import trim_heap
 from modelyard_serving.shell.api import Lifecycle, create_api
 from modelyard_serving.shell.app import TaskApp
 
@@ -56,6 +57,7 @@ def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
         logger.error("The model did not load: %s", failure, exc_info=not known)
         Report.of_error(failure).send()
         _exit(1)
+    trim_heap()
     gc.freeze()
     gc.enable()
     lifecycle.loaded = True

@@ -29,9 +29,3 @@ class MappedCheckpoint:
             size = (tensor.data_ptr() + tensor.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE
             if size > 0 and any(start in span and start + size <= span.stop for span in self._spans):
                 ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(size), mmap.MADV_DONTNEED)
-
-
-def trim_heap() -> None:
-    """Loading leaves many freed copies, which glibc would keep."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
