@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: help install demo test quick test-vllm bench lint format generate clean
+.PHONY: help install demo test quick test-long test-vllm bench lint format generate clean
 .NOTPARALLEL:
 
 help: ## List the tasks
@@ -12,11 +12,14 @@ install: ## Make .venv, with modelyard and every extra that the tests use
 demo: ## Start a real cluster, install the chart, deploy examples/chat.yaml and stream an answer
 	@hack/demo
 
-test: lint ## Install what is needed, then run lint, types and all tests
-	$(BIN)/pytest
+test: lint ## Install what is needed, then run lint, types and the tests
+	$(BIN)/pytest -m 'not long'
 
 quick: install ## Run the tests that are quick and need no cluster, root or download
 	$(BIN)/pytest -m 'not (apiserver or e2e or model or slow)'
+
+test-long: install ## Run the tests that take minutes each: every task, and compiling, in the sandbox
+	$(BIN)/pytest -m long
 
 test-vllm: install ## Run the API tests with engine: vllm, on a CPU build of vLLM
 	@hack/install vllm

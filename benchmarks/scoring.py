@@ -15,13 +15,13 @@ WORDS = ("the", "of", "and", "house", "water", "green", "small", "under", "time"
 PROMPT_TOKENS, CONTINUATIONS = 1000, 50
 
 
-def _words(count: int) -> str:
+def words(count: int) -> str:
     return "".join(f" {word}" for word in random.choices(WORDS, k=count))
 
 
 def _messages(server: servers.Server, tokens: int) -> list[Json]:
-    around = server.post("/tokenize", {"messages": [{"role": "user", "content": _words(1)}]})["count"] - 1
-    messages = [{"role": "user", "content": _words(tokens - around)}]
+    around = server.post("/tokenize", {"messages": [{"role": "user", "content": words(1)}]})["count"] - 1
+    messages = [{"role": "user", "content": words(tokens - around)}]
     if (count := server.post("/tokenize", {"messages": messages})["count"]) != tokens:
         raise SystemExit(f"With this tokenizer the prompt has {count} tokens, not {tokens}.")
     return messages
@@ -30,7 +30,7 @@ def _messages(server: servers.Server, tokens: int) -> list[Json]:
 def _seconds(server: servers.Server, length: int, count: int) -> float:
     body = {
         "messages": _messages(server, PROMPT_TOKENS),
-        "continuations": [_words(length) for _ in range(count)],
+        "continuations": [words(length) for _ in range(count)],
     }
     began = time.perf_counter()
     server.post("/loglikelihoods", body)

@@ -72,8 +72,8 @@ def _started(arguments: list[str], variables: dict[str, str]) -> Iterator[Server
 
 
 @contextmanager
-def modelyard(folder: Path, config: Config) -> Iterator[Server]:
-    spec = ServingSpec(model="model", task=Task.TEXT2TEXT, folder=str(folder), config=config)
+def modelyard(folder: Path, config: Config, task: Task = Task.TEXT2TEXT) -> Iterator[Server]:
+    spec = ServingSpec(model="model", task=task, folder=str(folder), config=config)
     with _started([SERVER_MODULE, "--host", "127.0.0.1"], {SPEC_VARIABLE: spec.model_dump_json()}) as server:
         began = time.perf_counter()
         while (state := server.get("/info")["compile"]) == "compiling":

@@ -107,17 +107,86 @@ spec:
                     - claimName
                     type: object
                     description: Files that are already in the cluster. Nothing is copied.
+                  hosted:
+                    properties:
+                      provider:
+                        description: Whose API answers.
+                        enum:
+                        - anthropic
+                        - gemini
+                        type: string
+                      model:
+                        description: The provider's name for it. A Gemini model with `image` in its name is taken
+                          for `text2image`.
+                        maxLength: 200
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be the provider's name of a model
+                          rule: self.matches(r'^(?:(models/)?[A-Za-z0-9][-A-Za-z0-9_.:@]*)$')
+                      apiKeySecretRef:
+                        properties:
+                          name:
+                            description: A Secret in this namespace. Under `modelyard run`, one in the same file.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                          key:
+                            description: The entry of its data.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a key of a Secret
+                              rule: self.matches(r'^(?:[-._A-Za-z0-9]+)$')
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: The provider's key. Pods follow a change of it, with no restart.
+                      baseURL:
+                        maxLength: 2000
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an http or https URL with no query or password
+                          rule: self.matches(r'^(?:https?://[^\x00-\x20?#@]+)$')
+                        description: Where the provider's API is, if not at its usual address. The key is sent there.
+                    required:
+                    - provider
+                    - model
+                    - apiKeySecretRef
+                    type: object
+                    description: A model that Anthropic or Google runs. It has no files, and its pods need no GPU.
                 type: object
                 description: Where the model comes from. Set exactly one.
                 x-kubernetes-validations:
-                - message: 'set exactly one source: huggingFace or volume'
-                  rule: has(self.huggingFace) != has(self.volume)
+                - message: 'set exactly one source: huggingFace, volume or hosted'
+                  rule: '[has(self.huggingFace), has(self.volume), has(self.hosted)].exists_one(given, given)'
               task:
                 enum:
                 - text2text
+                - text2image
+                - textRewriter
+                - image2mesh
+                - embedding
+                - rerank
                 - adapter
                 type: string
                 description: What the model is served as. Detected when left out.
+              app:
+                maxLength: 256
+                type: string
+                x-kubernetes-validations:
+                - message: must be package.module:Class
+                  rule: self.matches(r'^(?:[A-Za-z_][A-Za-z0-9_.]*:[A-Za-z_][A-Za-z0-9_.]*)$')
+                description: Your own subclass of a task's app, as `package.module:Class`.
+              image:
+                maxLength: 512
+                type: string
+                x-kubernetes-validations:
+                - message: must be an image's name
+                  rule: self.matches(r'^(?:[A-Za-z0-9][-A-Za-z0-9_.:/@]*)$')
+                description: An image, built on the serving image, that holds `app`. See the chart's `serving.allowedImages`.
               config:
                 properties:
                   dtype:
@@ -142,11 +211,11 @@ spec:
                     description: The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
-                    description: Inductor on a CPU, CUDA graphs on a GPU. No request waits for it. `false` when
-                      left out.
+                    description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
+                      `false` when left out.
                     type: boolean
                   quantization:
-                    description: 'Shrinks the linear layers'' weights at load. With it, `dtype: auto` is bfloat16.
+                    description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                       `none` when left out.'
                     enum:
                     - none
@@ -182,6 +251,11 @@ spec:
                     type: array
                     description: The hosts from which a request's `image_url` may be fetched. When left out, only
                       data URLs work.
+                  options:
+                    type: object
+                    description: Defaults for the fields of a task's requests, such as `steps`. Your own app gets
+                      the whole map.
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: 'engine vllm does not quantize at load: set quantization to none, and import a quantized
@@ -255,6 +329,10 @@ spec:
             - source
             type: object
             description: The model and where to keep it.
+            x-kubernetes-validations:
+            - message: a hosted model's task is text2text, or for gemini also text2image
+              rule: '!has(self.source.hosted) || !has(self.task) || self.task == ''text2text'' || (self.task ==
+                ''text2image'' && self.source.hosted.provider == ''gemini'')'
           status:
             properties:
               observedGeneration:
@@ -315,6 +393,11 @@ spec:
               task:
                 enum:
                 - text2text
+                - text2image
+                - textRewriter
+                - image2mesh
+                - embedding
+                - rerank
                 - adapter
                 type: string
                 description: What the model is served as.
@@ -357,6 +440,11 @@ spec:
                       task:
                         enum:
                         - text2text
+                        - text2image
+                        - textRewriter
+                        - image2mesh
+                        - embedding
+                        - rerank
                         - adapter
                         type: string
                         description: The task that was asked for or detected.
@@ -381,6 +469,9 @@ spec:
                       cacheValuesPerToken:
                         type: integer
                         description: The keys and values that attention keeps for each token.
+                      minimumVramBytes:
+                        type: integer
+                        description: What the app says that it needs.
                     required:
                     - task
                     - weightBytes

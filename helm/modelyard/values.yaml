@@ -20,6 +20,8 @@ serving:
   vllmImage:
     repository: ""
     tag: ""
+  # What a ModelImport's `image` may be, such as "registry.example.com/ml/*". A star matches any text.
+  allowedImages: []
 
 # As [{name: NAME}]. Each Secret must exist in the operator's namespace and in every one with models.
 imagePullSecrets: []

@@ -13,6 +13,7 @@ SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 class Settings(Schema):
     serving_image: str
     vllm_image: str | None = None
+    allowed_images: tuple[str, ...] = ()
     image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "IfNotPresent"
     image_pull_secrets: tuple[str, ...] = ()
     accelerator: Accelerator = "auto"

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Self
 
 from modelyard.errors import ModelError
-from modelyard.resources.model_import import HuggingFaceSource, ModelFacts
+from modelyard.resources.model_import import HostedSource, HuggingFaceSource, ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Schema
-from modelyard.resources.settings import Accelerator, Config
+from modelyard.resources.settings import Accelerator, Config, conflict
 from modelyard.tasks import Task
 
 SPEC_VARIABLE = "MODELYARD_SPEC"
@@ -40,6 +40,7 @@ class ImportOrder(Schema):
     folder: str | None = None
     task: Task | None = None
     destination: str | None = None
+    app: str | None = None
 
 
 class ServedAdapter(Schema):
@@ -56,6 +57,27 @@ class ServingSpec(Schema):
     gpus: int = 1
     config: Config = Config()
     adapters: tuple[ServedAdapter, ...] = ()
+    app: str | None = None
+    hosted: HostedSource | None = None
+    # Holds the hosted model's key.
+    key_file: str | None = None
+
+    def conflict(self) -> str | None:
+        """What is wrong with its settings, taken together."""
+        if self.task is Task.TEXT2TEXT and not self.hosted:
+            return conflict(self.config, self.gpus)
+        config = self.config
+        text_only = {
+            "adapters": self.adapters,
+            "config.engine": config.engine != "builtin",
+            "config.chatTemplate": config.chat_template,
+            # A user's own app may know what to do with these.
+            "config.quantization": config.quantization != "none" and not self.app,
+            "requirements.gpus above 1": self.gpus > 1 and not self.app,
+        }
+        kind = "hosted" if self.hosted else f"a {self.task} model"
+        setting = next((name for name, is_set in text_only.items() if is_set), None)
+        return setting and f"{setting} is for text2text models that run in the pod, and this one is {kind}."
 
 
 class Failure(Schema):

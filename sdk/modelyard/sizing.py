@@ -7,9 +7,13 @@ from functools import reduce
 from modelyard.quantities import GIB, format_cpu, format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.settings import Config, Device, Needs, Requirements
+from modelyard.tasks import Task
 
 DEFAULT_CPU = "250m"
 RUNTIME_BYTES = 2 * GIB
+# A denoiser's activations and the decoding of a picture, at 1,024 pixels.
+PAINTING_BYTES = 4 * GIB
+HOSTED_MEMORY = "1Gi"
 COMPILER_BYTES = 2 * GIB
 # vLLM has one for its routes, and one for each GPU.
 VLLM_PROCESS_BYTES = 2 * GIB
@@ -58,20 +62,33 @@ def estimate(facts: ModelFacts, config: Config, device: Device, *layers: Require
     gpus = (asked.gpus or 1) if device == "gpu" else 0
     weights = _parameters(facts) * width
     cache = (facts.cache_values_per_token or 0) * cache_tokens(config, device) * width
+    cache += PAINTING_BYTES if facts.task is Task.TEXT2IMAGE else 0
 
     saved = (facts.linear_parameters or 0) * (width - QUANTIZED_BYTES.get(config.quantization, width))
     vram = (weights - saved + max(0.25 * (weights - saved), cache)) / max(1, gpus) + RUNTIME_BYTES
+    vram = max(vram, facts.minimum_vram_bytes or 0)
     # Unquantized, since a checkpoint in another dtype is converted whole before it is quantized.
     memory = 1.1 * weights + RUNTIME_BYTES + (cache if device == "cpu" else 0)
+    if device == "cpu":
+        memory = max(memory, facts.minimum_vram_bytes or 0)
     if config.engine == "vllm":
         memory += VLLM_PROCESS_BYTES * (1 + max(1, gpus))
-    if config.compile and (device == "cpu" or config.engine == "vllm"):
+    if config.compile and (device == "cpu" or config.engine == "vllm" or facts.task is not Task.TEXT2TEXT):
         memory += COMPILER_BYTES
     return Needs(
         gpus=gpus,
         vram=format_size(parse_size(asked.vram) if asked.vram else vram) if gpus else None,
         memory=format_size(parse_size(asked.memory) if asked.memory else memory),
         cpu=format_cpu(asked.cpu or DEFAULT_CPU),
+    )
+
+
+def hosted_needs(*layers: Requirements | None) -> Needs:
+    asked = effective_requirements(*layers)
+    return Needs(
+        gpus=0,
+        memory=format_size(parse_size(asked.memory or HOSTED_MEMORY)),
+        cpu=format_cpu(asked.cpu or "100m"),
     )
 
 

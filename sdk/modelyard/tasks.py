@@ -5,6 +5,11 @@ from enum import StrEnum
 
 class Task(StrEnum):
     TEXT2TEXT = "text2text"
+    TEXT2IMAGE = "text2image"
+    TEXT_REWRITER = "textRewriter"
+    IMAGE2MESH = "image2mesh"
+    EMBEDDING = "embedding"
+    RERANK = "rerank"
     # Served on top of a text2text model, so it has no app.
     ADAPTER = "adapter"
 
@@ -21,4 +26,25 @@ def misplaced(name: str, task: Task, *, as_adapter: bool) -> str | None:
 # Named, not imported: the classes live in the serving image.
 APPS = {
     Task.TEXT2TEXT: "modelyard_serving.apps.text2text:Text2Text",
+    Task.TEXT2IMAGE: "modelyard_serving.apps.text2image:Text2Image",
+    Task.TEXT_REWRITER: "modelyard_serving.apps.text_rewriter:TextRewriter",
+    Task.IMAGE2MESH: "modelyard_serving.apps.image2mesh:DepthRelief",
+    Task.EMBEDDING: "modelyard_serving.apps.embedding:Embedding",
+    Task.RERANK: "modelyard_serving.apps.rerank:Rerank",
+}
+HOSTED_APPS = {
+    Task.TEXT2TEXT: "modelyard_serving.apps.hosted:HostedText",
+    Task.TEXT2IMAGE: "modelyard_serving.apps.hosted:HostedImage",
+}
+# So that an app can tell a caller that a route is another task's.
+ROUTES = {
+    Task.TEXT2TEXT: (
+        *("/complete", "/loglikelihoods", "/last_hidden_states", "/tokenize", "/detokenize"),
+        *("/v1/chat/completions", "/v1/completions"),
+    ),
+    Task.TEXT2IMAGE: ("/generate", "/v1/images/generations", "/v1/images/edits"),
+    Task.TEXT_REWRITER: ("/rewrite",),
+    Task.IMAGE2MESH: ("/mesh",),
+    Task.EMBEDDING: ("/v1/embeddings",),
+    Task.RERANK: ("/v1/rerank",),
 }

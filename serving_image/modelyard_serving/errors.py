@@ -1,5 +1,6 @@
 """The ways in which a request fails."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 from modelyard import ModelyardError
@@ -11,7 +12,7 @@ class RequestError(ModelyardError):
 
     status: ClassVar[int] = 500
     type: ClassVar[str] = "server_error"
-    headers: ClassVar[dict[str, str]] = {}
+    headers: Mapping[str, str] = {}
 
     def __init__(self, message: str, param: str | None = None, code: str | None = None) -> None:
         super().__init__(message)
@@ -36,6 +37,17 @@ class ContextLengthError(BadRequestError):
         )
 
 
+class TextTooLongError(BadRequestError):
+    """A text to embed or rank does not fit."""
+
+    def __init__(self, param: str, tokens: int, longest: int, company: str = "") -> None:
+        super().__init__(
+            f"{param} has {tokens} tokens{company}, and the limit is {longest}. Split it, or set truncate.",
+            param,
+            "context_length_exceeded",
+        )
+
+
 class NotFoundError(RequestError):
     """The request names an adapter that is not served."""
 
@@ -52,7 +64,7 @@ class QueueFullError(RequestError):
     """Too many requests are waiting."""
 
     status, type = 429, "rate_limit_error"
-    headers: ClassVar = {"Retry-After": "1"}
+    headers: Mapping[str, str] = {"Retry-After": "1"}
 
 
 class UnsupportedError(RequestError):
@@ -61,8 +73,14 @@ class UnsupportedError(RequestError):
     status, type = 501, "not_supported_error"
 
 
+class ProviderError(RequestError):
+    """A hosted model's provider failed."""
+
+    status, type = 502, "provider_error"
+
+
 class NotReadyError(RequestError):
     """The model is not loaded."""
 
     status, type = 503, "unavailable_error"
-    headers: ClassVar = {"Retry-After": "2"}
+    headers: Mapping[str, str] = {"Retry-After": "2"}

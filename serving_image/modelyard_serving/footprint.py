@@ -1,9 +1,18 @@
 """Keeps the process small."""
 
 import ctypes
+import re
+import resource
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from modelyard.quantities import MIB
+
+CGROUP = Path("/sys/fs/cgroup")
+# For the kernel's own share, and for the threads that answer probes.
+SPARE_BYTES = 128 * MIB
 
 
 def trim_heap() -> None:
@@ -21,3 +30,17 @@ def as_if_absent(package: str) -> Iterator[None]:
     finally:
         if sys.modules[package] is None:
             del sys.modules[package]
+
+
+def _own_bytes(name: str) -> int:
+    return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def refuse_memory_beyond_the_limit(cgroup: Path = CGROUP) -> None:
+    """Makes an allocation fail, where the kernel would grant it and then kill the pod for using it."""
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        # With no limit, the file says "max" or has a huge number.
+        with suppress(OSError, ValueError, OverflowError):
+            room = int((cgroup / name).read_text()) - _own_bytes("RssAnon") - SPARE_BYTES
+            hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            resource.setrlimit(resource.RLIMIT_DATA, (_own_bytes("VmData") + max(room, SPARE_BYTES), hard))

@@ -20,7 +20,13 @@ def deployment(**spec):
     return resource("ModelDeployment", "chat", {"modelRef": "model", **spec})
 
 
+CLAUDE = {"provider": "anthropic", "model": "claude", "apiKeySecretRef": {"name": "keys", "key": "claude"}}
 WRONG = [
+    (model(source={**HUB, "hosted": CLAUDE}), "exactly one source"),
+    (model(source={"hosted": CLAUDE}, task="text2image"), "for gemini also"),
+    (model(source={"hosted": CLAUDE | {"model": "../files"}}), "provider's name"),
+    (model(source={"hosted": CLAUDE | {"baseURL": "example.com"}}), "http or https"),
+    (model(app="my_app.py"), "package.module:Class"),
     (deployment(replica=2), "replica"),
     (deployment(replicas=-1), "replicas"),
     (deployment(replicas="2"), "replicas"),
@@ -48,6 +54,10 @@ WRONG = [
     (deployment(config={"imageHosts": ["https://example.com"]}), "no URL around it"),
 ]
 RIGHT = [
+    model(source={"hosted": CLAUDE | {"baseURL": "https://proxy.example.com/claude"}}),
+    model(
+        app="acme.meshes:App", image="example.com/ml/meshes:1", config={"options": {"a_b": [1, {"c": 2.5}]}}
+    ),
     deployment(adapters=[{"name": name, "modelRef": "x"} for name in ("Law_2.1", "b")]),
     deployment(config={"imageHosts": ["*.example.com", "store:9000", "[::1]:80"], "enableThinking": False}),
     deployment(config={"engine": "vllm", "compile": True, "cacheTokens": 8192}, requirements={"gpus": 2}),

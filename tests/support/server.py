@@ -1,16 +1,28 @@
 """`modelyard run`, as a user starts it."""
 
 import json
+import socket
 import sys
+import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
 
 import httpx2
+import uvicorn
 from openai import OpenAI
+from prometheus_client import CollectorRegistry
 from prometheus_client.parser import text_string_to_metric_families
 
+from modelyard.launch import ServingSpec
+from modelyard.resources.settings import Config
+from modelyard.sizing import effective_config
+from modelyard.tasks import APPS
+from modelyard_serving.importer.folder import Folder
+from modelyard_serving.importer.inspection import inspect
+from modelyard_serving.shell.api import Lifecycle, create_api
+from modelyard_serving.shell.app import app_class
 from tests.support.machine import eventually, free_port, running
 from tests.support.project import resource
 
@@ -42,6 +54,14 @@ class Server:
             for one in family.samples
             if one.name.removeprefix("modelyard_") in names
         )
+
+    def send(self, path, body):
+        """Sends a request and never reads the answer."""
+        content = json.dumps(body).encode()
+        connection = socket.create_connection(("127.0.0.1", self.http.base_url.port))
+        head = b"POST %b HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n" % (path.encode(), len(content))
+        connection.sendall(head + content)
+        return connection
 
     def lines(self, path, **body):
         response = self.http.post(path, json=body)
@@ -78,6 +98,43 @@ def local_manifest(model_folder, scratch, adapters=None, **config):
     path = scratch / "manifest.json"
     path.write_text("\n---\n".join(map(json.dumps, documents)))
     return path
+
+
+@contextmanager
+def in_process(folder, app=None, **config):
+    """Detects the task and serves it from a thread, which spares a test the seconds of importing torch."""
+    facts, _ = inspect(Folder(folder), None, app)
+    config = effective_config(facts, Config(**config))
+    spec = ServingSpec(model="tiny", task=facts.task, folder=str(folder), config=config, app=app)
+    task_app = app_class(app or APPS[facts.task])(spec, CollectorRegistry())
+    task_app.start()
+    api = create_api(task_app, Lifecycle(loaded=True))
+    with serving_asgi(api) as url, httpx2.Client(base_url=url, timeout=120, trust_env=False) as http:
+        server = Server(None, None, http)
+        server.app = task_app
+        yield server
+
+
+@contextmanager
+def serving_asgi(api):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        web = uvicorn.Server(
+            uvicorn.Config(
+                api,
+                interface="asgi3",
+                lifespan="off",
+                ws="none",
+                log_config=None,
+                timeout_graceful_shutdown=1,
+            )
+        )
+        (thread := threading.Thread(target=web.run, args=([listener],))).start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            web.should_exit = True
+            thread.join()
 
 
 @contextmanager

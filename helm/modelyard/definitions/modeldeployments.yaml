@@ -98,11 +98,11 @@ spec:
                     description: The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
-                    description: Inductor on a CPU, CUDA graphs on a GPU. No request waits for it. `false` when
-                      left out.
+                    description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
+                      `false` when left out.
                     type: boolean
                   quantization:
-                    description: 'Shrinks the linear layers'' weights at load. With it, `dtype: auto` is bfloat16.
+                    description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                       `none` when left out.'
                     enum:
                     - none
@@ -138,6 +138,11 @@ spec:
                     type: array
                     description: The hosts from which a request's `image_url` may be fetched. When left out, only
                       data URLs work.
+                  options:
+                    type: object
+                    description: Defaults for the fields of a task's requests, such as `steps`. Your own app gets
+                      the whole map.
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: 'engine vllm does not quantize at load: set quantization to none, and import a quantized
@@ -319,11 +324,11 @@ spec:
                     description: The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
-                    description: Inductor on a CPU, CUDA graphs on a GPU. No request waits for it. `false` when
-                      left out.
+                    description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
+                      `false` when left out.
                     type: boolean
                   quantization:
-                    description: 'Shrinks the linear layers'' weights at load. With it, `dtype: auto` is bfloat16.
+                    description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                       `none` when left out.'
                     enum:
                     - none
@@ -359,6 +364,11 @@ spec:
                     type: array
                     description: The hosts from which a request's `image_url` may be fetched. When left out, only
                       data URLs work.
+                  options:
+                    type: object
+                    description: Defaults for the fields of a task's requests, such as `steps`. Your own app gets
+                      the whole map.
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 description: The config that they run.
               requirements:

@@ -3,6 +3,7 @@
 {{- $settings := dict
   "servingImage" (include "modelyard.image" (list . .Values.serving.image))
   "vllmImage" (and .Values.serving.vllmImage.repository (include "modelyard.image" (list . .Values.serving.vllmImage)))
+  "allowedImages" (.Values.serving.allowedImages | default list)
   "imagePullPolicy" .Values.serving.image.pullPolicy
   "imagePullSecrets" $secrets
   "accelerator" .Values.accelerator

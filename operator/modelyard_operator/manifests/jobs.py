@@ -13,11 +13,11 @@ from modelyard_operator.observed.labels import CONTENT, MANAGER
 from modelyard_operator.settings import Settings
 
 
-def _importer(order: ImportOrder, settings: Settings) -> Json:
+def _importer(model: ModelImport, order: ImportOrder, settings: Settings) -> Json:
     environment = {"HF_ENDPOINT": settings.hub_endpoint} if settings.hub_endpoint else {}
     memory = {"memory": settings.importer_memory}
     return {
-        **pods.container(IMPORTER_MODULE, order, environment, settings),
+        **pods.container(IMPORTER_MODULE, order, environment, settings, model.spec.image),
         "resources": {"requests": {"cpu": "100m", **memory}, "limits": memory},
     }
 
@@ -41,9 +41,10 @@ def inspect_job(model: ModelImport, source_id: str, settings: Settings) -> Manif
         hugging_face=source.hugging_face,
         folder=pods.on_volume(source.volume.path) if source.volume else None,
         task=model.spec.task,
+        app=model.spec.app,
     )
     claim = source.volume.claim_name if source.volume else None
-    pod = pods.pod_spec(_importer(order, settings), claim, settings)
+    pod = pods.pod_spec(_importer(model, order, settings), claim, settings)
     return _job(model, "inspect", source_id, pod, {"tolerations": [pods.gpu_toleration(settings)]})
 
 
@@ -51,8 +52,8 @@ def download_job(
     model: ModelImport, repo: str, facts: ModelFacts, claim: Claim, gpu_nodes: list[str], settings: Settings
 ) -> Manifest:
     pinned = HuggingFaceSource(repo=repo, revision=facts.revision or "main")
-    order = ImportOrder(hugging_face=pinned, task=facts.task, destination=pods.MOUNT)
-    pod = pods.pod_spec(_importer(order, settings), claim.id.name, settings, writes=True)
+    order = ImportOrder(hugging_face=pinned, task=facts.task, destination=pods.MOUNT, app=model.spec.app)
+    pod = pods.pod_spec(_importer(model, order, settings), claim.id.name, settings, writes=True)
     placement: Json = {"tolerations": [pods.gpu_toleration(settings)]}
     if gpu_nodes:
         # The first pod decides where a volume is bound, and the model will want a GPU there.

@@ -21,7 +21,9 @@ def gpu_toleration(settings: Settings) -> Json:
     return {"key": settings.gpu_resource, "operator": "Exists", "effect": "NoSchedule"}
 
 
-def container(module: str, order: Schema, environment: dict[str, str], settings: Settings) -> Json:
+def container(
+    module: str, order: Schema, environment: dict[str, str], settings: Settings, image: str | None
+) -> Json:
     variables = {
         SPEC_VARIABLE: order.model_dump_json(exclude_none=True),
         REPORT_VARIABLE: "/dev/termination-log",
@@ -29,7 +31,7 @@ def container(module: str, order: Schema, environment: dict[str, str], settings:
     }
     return {
         "name": MANAGER,
-        "image": settings.serving_image,
+        "image": image or settings.serving_image,
         "imagePullPolicy": settings.image_pull_policy,
         "command": ["python", "-m", module],
         # Kubernetes would expand $(NAME) in a user's text.

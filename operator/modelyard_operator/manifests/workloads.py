@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
 from modelyard.launch import SERVER_MODULE, ServingSpec
@@ -16,6 +17,7 @@ from modelyard_operator.observed.labels import CLAIM, CONFIG, WORKLOAD
 from modelyard_operator.settings import Settings
 
 PORT = 8000
+KEY_FILE = PurePosixPath("/mnt/provider/key")
 VRAM_LABEL = "nvidia.com/gpu.memory"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 # How long a stopping pod may take to finish its streams.
@@ -48,11 +50,16 @@ def mount_points(claim: str, adapter_claims: list[str]) -> dict[str, str]:
 
 
 def serving_pod(
-    spec: ServingSpec, needs: Needs, mounts: Mapping[str, str], one_node_claim: str | None, settings: Settings
+    spec: ServingSpec,
+    needs: Needs,
+    mounts: Mapping[str, str],
+    one_node_claim: str | None,
+    image: str | None,
+    settings: Settings,
 ) -> ServingPod:
     limits = {"memory": needs.memory, **({settings.gpu_resource: str(needs.gpus)} if needs.gpus else {})}
     main = {
-        **pods.container(SERVER_MODULE, spec, {"HF_HUB_OFFLINE": "1"}, settings),
+        **pods.container(SERVER_MODULE, spec, {"HF_HUB_OFFLINE": "1"}, settings, image),
         "ports": [{"name": "http", "containerPort": PORT, "protocol": "TCP"}],
         "resources": {"requests": {"cpu": needs.cpu, **limits}, "limits": limits},
         # /healthz answers while the model loads, so no probe limits how long that takes.
@@ -63,12 +70,20 @@ def serving_pod(
     claim, *adapter_claims = mounts
     pod = {**pods.pod_spec(main, claim, settings), "terminationGracePeriodSeconds": GRACE_SECONDS}
     [container] = pod["containers"]
+    if spec.hosted:
+        # Optional, so that a pod starts without it and can say in status what is missing.
+        reference = spec.hosted.api_key_secret_ref
+        items = [{"key": reference.key, "path": KEY_FILE.name}]
+        pod["volumes"].append(
+            {"name": "key", "secret": {"secretName": reference.name, "items": items, "optional": True}}
+        )
+        container["volumeMounts"].append({"name": "key", "mountPath": str(KEY_FILE.parent), "readOnly": True})
     for other in adapter_claims:
         volume = {"name": mounts[other].rpartition("/")[2]}
         pod["volumes"].append({**volume, "persistentVolumeClaim": {"claimName": other, "readOnly": True}})
         container["volumeMounts"].append({**volume, "mountPath": mounts[other], "readOnly": True})
     if spec.config.engine == "vllm":
-        container["image"] = settings.vllm_image
+        container["image"] = image or settings.vllm_image
         # Its processes talk through shared memory, of which a container gets only 64 MiB.
         container["volumeMounts"].append({"name": "shm", "mountPath": "/dev/shm"})
         pod["volumes"].append({"name": "shm", "emptyDir": {"medium": "Memory"}})

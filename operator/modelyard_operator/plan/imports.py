@@ -1,12 +1,13 @@
 """A ModelImport: inspect, then claim, then download."""
 
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from itertools import count
 
 from modelyard import ModelImport, sizing
 from modelyard.launch import MODEL_FOLDER
 from modelyard.quantities import format_size, parse_size
-from modelyard.resources.model_import import Inspection, ModelFacts, ModelImportStatus, Storage
+from modelyard.resources.model_import import Inspection, ModelFacts, ModelImportStatus, Storage, hosted_facts
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import Task
 from modelyard_operator.manifests import claims, jobs
@@ -27,6 +28,7 @@ class Imported:
 
     model: ModelImport
     facts: ModelFacts
+    # Empty for a hosted model.
     claim: str
     # The model's folder on that claim.
     path: str
@@ -35,10 +37,19 @@ class Imported:
 
 def _source_id(model: ModelImport) -> str:
     # Without defaults, so that a release that adds a field does not resolve every branch again.
-    return digest(model.spec.model_dump(mode="json", include={"source", "task"}, exclude_defaults=True))
+    return digest(
+        model.spec.model_dump(mode="json", include={"source", "task", "app", "image"}, exclude_defaults=True)
+    )
 
 
 def _inspect(model: ModelImport, world: World, settings: Settings, outcome: Plan) -> ModelFacts | Verdict:
+    image, hosted = model.spec.image, model.spec.source.hosted
+    if image and not any(fnmatchcase(image, allowed) for allowed in settings.allowed_images):
+        return Verdict(
+            Reason.IMAGE_NOT_ALLOWED, f"The chart's serving.allowedImages has no entry for {image}."
+        )
+    if hosted:
+        return hosted_facts(hosted, model.spec.task)
     source_id = _source_id(model)
     known = model.status.inspection if model.status else None
     if known and known.source_id == source_id:
@@ -61,7 +72,11 @@ def _download(
     model: ModelImport, repo: str, facts: ModelFacts, world: World, settings: Settings, outcome: Plan
 ) -> Imported | Verdict:
     storage = model.spec.storage or Storage()
-    content = digest(model.metadata.name, repo, facts.revision, storage.model_dump(exclude_defaults=True))
+    # Another task, or an app of one's own, needs other files.
+    wanted = [facts.task, bool(model.spec.app)] if model.spec.app or facts.task is not Task.TEXT2TEXT else []
+    content = digest(
+        model.metadata.name, repo, facts.revision, storage.model_dump(exclude_defaults=True), *wanted
+    )
     name, claim = _claim_for(model, content, world)
     at_work = Verdict(Reason.DOWNLOADING, f"Downloading {format_size(facts.total_bytes)} from {repo}.")
     if claim is None:
@@ -94,6 +109,8 @@ def _fetch(
     source = model.spec.source
     if source.hugging_face:
         return _download(model, source.hugging_face.repo, facts, world, settings, outcome)
+    if source.hosted:
+        return Imported(model, facts, "", "", one_node=False)
     assert source.volume, "a source has exactly one member"
     return Imported(model, facts, source.volume.claim_name, source.volume.path, one_node=False)
 
@@ -111,6 +128,10 @@ def _status(
     if facts is None:
         return status
     config = sizing.effective_config(facts, model.spec.config)
+    if model.spec.source.hosted:
+        return status.model_copy(
+            update={"task": facts.task, "requirements": sizing.hosted_needs(model.spec.requirements)}
+        )
     needs = sizing.estimate(facts, config, "gpu", model.spec.requirements)
     found = {
         "revision": facts.revision,
@@ -131,7 +152,8 @@ def plan_import(model: ModelImport, world: World, settings: Settings, outcome: P
         for claim in world.claims.values():
             if claim.filled and model.metadata.uid in claim.id.owners:
                 outcome.keep(claim.id)
-    verdict = result if isinstance(result, Verdict) else Verdict(Reason.IMPORTED, "The files are in place.")
+    done = "A hosted model has no files." if model.spec.source.hosted else "The files are in place."
+    verdict = result if isinstance(result, Verdict) else Verdict(Reason.IMPORTED, done)
     outcome.statuses.append(
         (model, _status(model, None if isinstance(facts, Verdict) else facts, verdict, world))
     )

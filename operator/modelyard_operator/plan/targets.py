@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from modelyard import ModelDeployment, sizing
 from modelyard.launch import ServedAdapter, ServingSpec
 from modelyard.resources.reasons import Phase, Reason
-from modelyard.resources.settings import Device, Needs, conflict
+from modelyard.resources.settings import Device, Needs
 from modelyard.tasks import misplaced
 from modelyard_operator.manifests.pods import on_volume
-from modelyard_operator.manifests.workloads import ServingPod, mount_points, serving_pod
+from modelyard_operator.manifests.workloads import KEY_FILE, ServingPod, mount_points, serving_pod
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.imports import Imported
 from modelyard_operator.plan.outcome import Verdict
@@ -59,17 +59,13 @@ def find_target(
             return found
         adapters[adapter.name] = found
 
-    asked = settings.accelerator if spec.accelerator == "auto" else spec.accelerator
+    defaults, hosted = imported.model.spec, imported.model.spec.source.hosted
+    asked = "cpu" if hosted else settings.accelerator if spec.accelerator == "auto" else spec.accelerator
     device = _detect(deployment, world, settings) if asked == "auto" else asked
     facts = sizing.with_adapters(imported.facts, (one.facts for one in adapters.values()))
-    defaults = imported.model.spec
     config = sizing.effective_config(facts, defaults.config, spec.config)
-    needs = sizing.estimate(facts, config, device, defaults.requirements, spec.requirements)
-    if problem := conflict(config, needs.gpus):
-        return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
-    if config.engine == "vllm" and not settings.vllm_image:
-        message = "The engine vllm has an image of its own. Set the chart's serving.vllmImage.repository."
-        return Verdict(Reason.UNSUPPORTED_CONFIG, message)
+    layers = defaults.requirements, spec.requirements
+    needs = sizing.hosted_needs(*layers) if hosted else sizing.estimate(facts, config, device, *layers)
     mounts = mount_points(imported.claim, [one.claim for one in adapters.values()])
     serving = ServingSpec(
         model=spec.model_ref,
@@ -80,11 +76,19 @@ def find_target(
         accelerator="cpu" if device == "cpu" else asked,
         gpus=max(1, needs.gpus),
         config=config,
+        app=defaults.app,
+        hosted=hosted,
+        key_file=str(KEY_FILE) if hosted else None,
         adapters=tuple(
             ServedAdapter(name=name, folder=on_volume(one.path, mounts[one.claim]))
             for name, one in adapters.items()
         ),
     )
+    if problem := serving.conflict():
+        return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
+    if config.engine == "vllm" and not (settings.vllm_image or defaults.image):
+        message = "The engine vllm has an image of its own. Set the chart's serving.vllmImage.repository."
+        return Verdict(Reason.UNSUPPORTED_CONFIG, message)
     one_node_claim = next((one.claim for one in (imported, *adapters.values()) if one.one_node), None)
-    pod = serving_pod(serving, needs, mounts, one_node_claim, settings)
+    pod = serving_pod(serving, needs, mounts, one_node_claim, defaults.image, settings)
     return Target(pod, needs, device if asked == "auto" else None)

@@ -9,13 +9,13 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NoReturn
 
 from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError, launch, sizing
 from modelyard.resources.model_deployment import ModelDeploymentSpec
-from modelyard.resources.model_import import ModelFacts
-from modelyard.tasks import misplaced
+from modelyard.resources.model_import import ModelFacts, hosted_facts
+from modelyard.tasks import Task, misplaced
 
 HOST = "127.0.0.1"
 
@@ -50,14 +50,18 @@ def choose(
 
 def _order(model: ModelImport, base: Path) -> tuple[launch.ImportOrder, Path]:
     """Returns the importer's order, and the folder in which the model will be."""
-    source, task = model.spec.source, model.spec.task
+    source, task, app = model.spec.source, model.spec.task, model.spec.app
     if source.volume:
         folder = (base / Path(source.volume.path).expanduser()).resolve()
-        return launch.ImportOrder(folder=str(folder), task=task), folder
+        return launch.ImportOrder(folder=str(folder), task=task, app=app), folder
     assert source.hugging_face, "a source has exactly one member"
-    revision = hashlib.sha256(source.hugging_face.revision.encode()).hexdigest()[:10]
+    # Another task, or an app of one's own, needs other files.
+    wanted = f" {task} {app}" if app or task not in (None, Task.TEXT2TEXT) else ""
+    revision = hashlib.sha256((source.hugging_face.revision + wanted).encode()).hexdigest()[:10]
     destination = launch.cache_folder() / f"{source.hugging_face.repo.replace('/', '--')}-{revision}"
-    order = launch.ImportOrder(hugging_face=source.hugging_face, task=task, destination=str(destination))
+    order = launch.ImportOrder(
+        hugging_face=source.hugging_face, task=task, destination=str(destination), app=app
+    )
     return order, destination / launch.MODEL_FOLDER
 
 
@@ -75,11 +79,22 @@ def _import(order: launch.ImportOrder) -> ModelFacts:
 
 
 def _fetch(model: ModelImport, base: Path, *, as_adapter: bool) -> tuple[ModelFacts, Path]:
-    order, folder = _order(model, base)
-    facts = _import(order)
+    if hosted := model.spec.source.hosted:
+        facts, folder = hosted_facts(hosted, model.spec.task), base
+    else:
+        order, folder = _order(model, base)
+        facts = _import(order)
     if problem := misplaced(model.metadata.name, facts.task, as_adapter=as_adapter):
         raise ManifestError(problem)
     return facts, folder
+
+
+def _unnamed_file(content: bytes) -> str:
+    """The server inherits it, and it is gone when that ends."""
+    with TemporaryFile() as file:
+        file.write(content)
+        os.set_inheritable(descriptor := os.dup(file.fileno()), True)
+    return f"/dev/fd/{descriptor}"
 
 
 def _check_machine(port: int) -> None:
@@ -99,9 +114,14 @@ def run(
     base: Path,
     port: int,
     imports: Sequence[ModelImport] = (),
+    api_key: bytes | None = None,
 ) -> NoReturn:
     """The server takes this process's place, so signals reach it and nothing is left behind."""
     _check_machine(port)
+    if model.spec.app:
+        os.environ["PYTHONPATH"] = os.pathsep.join(
+            filter(None, (os.environ.get("PYTHONPATH"), str(base.resolve())))
+        )
     facts, folder = _fetch(model, base, as_adapter=False)
     by_name = {one.metadata.name: one for one in imports}
     adapters = tuple(
@@ -119,6 +139,9 @@ def run(
         gpus=sizing.effective_requirements(model.spec.requirements, deployment.requirements).gpus or 1,
         config=sizing.effective_config(facts, model.spec.config, deployment.config),
         adapters=adapters,
+        app=model.spec.app,
+        hosted=model.spec.source.hosted,
+        key_file=None if api_key is None else _unnamed_file(api_key),
     )
     command = [
         sys.executable,

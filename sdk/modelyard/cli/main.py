@@ -4,6 +4,7 @@ import click
 
 from modelyard import ManifestError, ModelImport, ModelyardError, load_manifest
 from modelyard.cli import local
+from modelyard.resources.manifest import read_secret
 
 MANIFEST = click.Path(exists=True, dir_okay=False, allow_dash=True)
 
@@ -28,7 +29,9 @@ def run(file: str, port: int, name: str | None) -> None:
         resources = load_manifest(content)
         model, deployment = local.choose(resources, name)
         imports = [one for one in resources if isinstance(one, ModelImport)]
-        local.run(model, deployment, Path(file).parent, port, imports)
+        hosted = model.spec.source.hosted
+        api_key = read_secret(content, hosted.api_key_secret_ref) if hosted else None
+        local.run(model, deployment, Path(file).parent, port, imports, api_key)
     except ManifestError as error:
         raise click.ClickException(f"{file}: {error}") from None
     except ModelyardError as error:

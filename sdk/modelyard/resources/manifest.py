@@ -1,5 +1,6 @@
 """Reads Modelyard resources from the YAML or JSON that kubectl would take."""
 
+import base64
 from collections.abc import Iterator
 
 import yaml
@@ -8,7 +9,7 @@ from pydantic import ValidationError
 from modelyard.errors import ManifestError
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.model_deployment import ModelDeployment
-from modelyard.resources.model_import import ModelImport
+from modelyard.resources.model_import import ModelImport, SecretRef
 from modelyard.resources.schema import Json
 from modelyard.validation import describe_problems
 
@@ -60,14 +61,41 @@ def _parse(document: Json) -> ModelImport | ModelDeployment:
         raise ManifestError(f"{kind} {name or '(no name)'}: {describe_problems(error.errors())}") from None
 
 
-def load_manifest(content: bytes | str) -> list[ModelImport | ModelDeployment]:
-    """Returns the Modelyard resources in `content`, and passes over other Kubernetes objects."""
+def _documents(content: bytes | str) -> list[Json]:
     try:
-        documents = list(_objects(list(yaml.load_all(content, _Loader))))
+        return list(_objects(list(yaml.load_all(content, _Loader))))
+    except yaml.MarkedYAMLError as error:
+        # Not the line itself, which may be a Secret's.
+        where = f" in line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ManifestError(f"not valid YAML{where}: {error.problem}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ManifestError(f"not valid YAML: {error}") from None
+
+
+def read_secret(content: bytes | str, reference: SecretRef) -> bytes:
+    """The entry of a Secret in `content`."""
+    for secret in (one for one in _documents(content) if one["kind"] == "Secret"):
+        metadata, plain, coded = (
+            part if isinstance(part := secret.get(name), dict) else {}
+            for name in ("metadata", "stringData", "data")
+        )
+        if metadata.get("name") != reference.name:
+            continue
+        if plain.get(reference.key) is not None:
+            return str(plain[reference.key]).encode()
+        try:
+            return base64.b64decode("".join(coded[reference.key].split()), validate=True)
+        except (KeyError, AttributeError, ValueError):
+            raise ManifestError(
+                f"Secret {reference.name} has no {reference.key} in stringData, or as base64 in data"
+            ) from None
+    raise ManifestError(f"apiKeySecretRef: no Secret in this file is called {reference.name}")
+
+
+def load_manifest(content: bytes | str) -> list[ModelImport | ModelDeployment]:
+    """Returns the Modelyard resources in `content`, and passes over other Kubernetes objects."""
     return [
         _parse(document)
-        for document in documents
+        for document in _documents(content)
         if document["kind"] in KINDS or str(document.get("apiVersion")).startswith(f"{GROUP}/")
     ]

@@ -85,6 +85,16 @@ class Reason(StrEnum):
         Phase.FAILED,
         "The node cannot pull the serving image. Check the chart's `serving.image` and `imagePullSecrets`.",
     )
+    IMAGE_NOT_ALLOWED = (
+        "ImageNotAllowed",
+        Phase.FAILED,
+        "The ModelImport's `image` matches no entry of the chart's `serving.allowedImages`.",
+    )
+    SECRET_MISSING = (
+        "SecretMissing",
+        Phase.FAILED,
+        "`apiKeySecretRef` names no Secret in this namespace, or no usable entry of it. The pod tries again.",
+    )
     OUT_OF_MEMORY = (
         "OutOfMemory",
         Phase.FAILED,

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from modelyard.resources.schema import Cpu, Layered, Rule, Schema, Size, matching
+from modelyard.resources.schema import Cpu, Json, Layered, Rule, Schema, Size, matching
 
 Dtype = Literal["auto", "float32", "float16", "bfloat16"]
 Device = Literal["gpu", "cpu"]
@@ -28,9 +28,9 @@ class Config(Layered):
     """The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
     When left out, 16,384 on a CPU, and as many as fit on a GPU."""
     compile: bool = Field(default=False, strict=True)
-    """Inductor on a CPU, CUDA graphs on a GPU. No request waits for it."""
+    """For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`."""
     quantization: Literal["none", "int8", "int4"] = "none"
-    """Shrinks the linear layers' weights at load. With it, `dtype: auto` is bfloat16."""
+    """Shrinks a text model's linear layers at load. With it, `dtype: auto` is bfloat16."""
     engine: Literal["builtin", "vllm"] = "builtin"
     """What generates the tokens. `vllm` needs the chart's `serving.vllmImage`."""
     enable_thinking: bool = Field(default=True, strict=True)
@@ -39,6 +39,10 @@ class Config(Layered):
     """A Jinja chat template, in place of the model's own. A base model needs one for the chat routes."""
     image_hosts: list[Host] | None = Field(default=None, max_length=64)
     """The hosts from which a request's `image_url` may be fetched. When left out, only data URLs work."""
+    options: Json | None = Field(
+        default=None, json_schema_extra={"x-kubernetes-preserve-unknown-fields": True}
+    )
+    """Defaults for the fields of a task's requests, such as `steps`. Your own app gets the whole map."""
 
 
 VLLM_QUANTIZATION = Rule(

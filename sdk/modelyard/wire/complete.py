@@ -9,7 +9,7 @@ from modelyard.wire.messages import Conversation
 from modelyard.wire.sampling import Sampling, Temperature, TokenCount, TopK, TopP, Usage
 from modelyard.wire.tools import ToolCall
 
-FinishReason = Literal["stop", "length", "tool_calls"]
+FinishReason = Literal["stop", "length", "tool_calls", "content_filter"]
 
 
 class CompleteRequest(Sampling, Guidance, Conversation):

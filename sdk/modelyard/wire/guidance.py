@@ -63,3 +63,9 @@ class Guidance(Body):
     def form(self) -> str | None:
         """The name of the field that guides the reply."""
         return next(iter(self._given()), None)
+
+    @property
+    def json_schema(self) -> Json | None:
+        if wanted := self.response_format:
+            return wanted.json_schema.schema_ if wanted.json_schema else {"type": "object"}
+        return self.guided_json

@@ -66,7 +66,7 @@ class Message(Body):
     name: str | None = Field(default=None, max_length=256)
     reasoning_content: str | None = None
     tool_calls: list[EarlierCall] = Field(default=[], max_length=MOST_TOOLS)
-    tool_call_id: str | None = Field(default=None, max_length=4096)
+    tool_call_id: str | None = None
 
     @model_validator(mode="after")
     def _fits_its_role(self) -> "Message":

@@ -51,7 +51,7 @@ class ChatRequest(OpenAIRequest, Conversation):
         return self
 
 
-def _as_prompts(value: object) -> object:
+def as_prompts(value: object) -> object:
     many = isinstance(value, list) and all(isinstance(item, str | list) for item in value[:1])
     return value if many else [value]
 
@@ -63,7 +63,7 @@ class CompletionRequest(OpenAIRequest):
         list[Prompt],
         Field(min_length=1, max_length=MOST_PROMPTS),
         WrapValidator(in_one_sentence(f"text, token ids, or a list of 1 to {MOST_PROMPTS} of either")),
-        BeforeValidator(_as_prompts, json_schema_input_type=Prompt | list[Prompt]),
+        BeforeValidator(as_prompts, json_schema_input_type=Prompt | list[Prompt]),
     ]
     max_tokens: int = Field(default=16, ge=0, lt=2**31)
     """0, with echo and logprobs, only scores the prompt."""

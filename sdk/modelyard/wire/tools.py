@@ -67,7 +67,7 @@ class EarlierCall(Body):
 
     ignored: ClassVar = frozenset({"index"})
 
-    id: str | None = Field(default=None, max_length=4096)
+    id: str | None = None
     type: Literal["function"] = "function"
     function: CalledFunction
 

@@ -3,6 +3,8 @@
 from fastapi import APIRouter, Response
 
 from modelyard.resources.schema import Json
+from modelyard.tasks import Task
+from modelyard.wire.base import Body
 from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.openai import ChatRequest, CompletionRequest
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
@@ -14,6 +16,7 @@ from modelyard_serving.text.routes import chat, completions, native, scoring, to
 
 
 class Text2Text(TaskApp):
+    task = Task.TEXT2TEXT
     model: TextModel
 
     def add_routes(self, router: APIRouter) -> None:
@@ -53,6 +56,7 @@ class Text2Text(TaskApp):
             return await tokens.detokenize(self.model, request)
 
     def load(self) -> None:
+        self.options(Body)
         # Imported here, since it takes seconds and the probes must answer meanwhile.
         # transformers would spend half a second on scipy, for losses that it trains detectors with.
         with as_if_absent("scipy"):

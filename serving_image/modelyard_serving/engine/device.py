@@ -10,10 +10,9 @@ import torch
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Accelerator, Dtype
+from modelyard_serving.footprint import CGROUP
 
 logger = logging.getLogger(__name__)
-
-CGROUP = Path("/sys/fs/cgroup")
 
 
 def choose_device(accelerator: Accelerator) -> torch.device:

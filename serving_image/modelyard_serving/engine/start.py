@@ -2,10 +2,7 @@
 
 from functools import partial
 
-from modelyard.errors import ModelError
 from modelyard.launch import ServingSpec
-from modelyard.resources.reasons import Reason
-from modelyard.resources.settings import conflict
 from modelyard_serving.engine.builtin import load_model
 from modelyard_serving.engine.vllm.engine import VllmEngine
 from modelyard_serving.engine.worker import Worker
@@ -13,6 +10,4 @@ from modelyard_serving.text.generation import Engine
 
 
 def start_engine(spec: ServingSpec) -> Engine:
-    if problem := conflict(spec.config, spec.gpus):
-        raise ModelError(Reason.UNSUPPORTED_CONFIG, problem)
     return VllmEngine(spec) if spec.config.engine == "vllm" else Worker(partial(load_model, spec))

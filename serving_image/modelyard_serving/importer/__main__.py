@@ -19,9 +19,9 @@ WORTH_RETRYING = {Reason.HUB_UNREACHABLE, Reason.CRASHED}
 
 def carry_out(order: ImportOrder) -> ModelFacts:
     if order.hugging_face and order.destination:
-        return download(order.hugging_face, order.task, Path(order.destination))
+        return download(order.hugging_face, order.task, Path(order.destination), order.app)
     files = HubRepo(order.hugging_face) if order.hugging_face else Folder(Path(order.folder or "."))
-    return inspect(files, order.task)[0]
+    return inspect(files, order.task, order.app)[0]
 
 
 def main() -> int:

@@ -4,19 +4,10 @@ from transformers.models.auto.auto_mappings import CONFIG_MAPPING_NAMES
 
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
-from modelyard_serving.importer.files import Files, unsupported
+from modelyard_serving.importer.files import Files, read_json, unsupported
 
 SERVED = f"Modelyard serves these tasks: {', '.join(Task)}."
-MARKERS = {
-    "model_index.json": "a diffusers pipeline",
-    "modules.json": "a sentence-transformers model",
-}
-
-
-def refuse_other_kinds(files: Files) -> None:
-    for marker, kind in MARKERS.items():
-        if marker in files.names:
-            raise unsupported(files, f"is {kind}. {SERVED}")
+SENTENCE_TASKS = {"SentenceTransformer": Task.EMBEDDING, "CrossEncoder": Task.RERANK}
 
 
 def check_architecture(files: Files, config: Json) -> None:
@@ -28,13 +19,43 @@ def check_architecture(files: Files, config: Json) -> None:
         )
 
 
+def _sentence_task(files: Files) -> Task:
+    name = "config_sentence_transformers.json"
+    kind = str(
+        (read_json(files, name) if name in files.names else {}).get("model_type") or "SentenceTransformer"
+    )
+    if kind not in SENTENCE_TASKS:
+        raise unsupported(files, f"is a sentence-transformers model of the kind {kind}. {SERVED}")
+    return SENTENCE_TASKS[kind]
+
+
 def detect_task(files: Files, config: Json) -> Task:
-    listed = config.get("architectures")
+    if "modules.json" in files.names:
+        return _sentence_task(files)
+    listed, labels = config.get("architectures"), config.get("id2label")
     architectures = [str(name) for name in listed] if isinstance(listed, list) else []
-    if any(name.endswith(("ForCausalLM", "LMHeadModel")) for name in architectures):
-        return Task.TEXT2TEXT
-    generates = any(name.endswith("ForConditionalGeneration") for name in architectures)
-    if generates and "vision_config" in config and not config.get("is_encoder_decoder"):
-        return Task.TEXT2TEXT
+
+    def is_a(*endings: str) -> bool:
+        return any(name.endswith(endings) for name in architectures)
+
+    generates, has_encoder = is_a("ForConditionalGeneration"), bool(config.get("is_encoder_decoder"))
+    reads_text = "preprocessor_config.json" not in files.names
+    rules = (
+        (
+            Task.TEXT_REWRITER,
+            has_encoder
+            and reads_text
+            and (generates or is_a("MTModel", "WithLMHeadModel", "EncoderDecoderModel")),
+        ),
+        (
+            Task.TEXT2TEXT,
+            is_a("ForCausalLM", "LMHeadModel")
+            or (generates and "vision_config" in config and not has_encoder),
+        ),
+        (Task.IMAGE2MESH, is_a("ForDepthEstimation")),
+        (Task.RERANK, is_a("ForSequenceClassification") and isinstance(labels, dict) and len(labels) == 1),
+    )
+    if task := next((task for task, holds in rules if holds), None):
+        return task
     what = f"is a {architectures[0]}" if architectures else "names no architecture"
-    raise unsupported(files, f"{what}. {SERVED} If it is a decoder-only language model, set task: text2text.")
+    raise unsupported(files, f"{what}. {SERVED} If it is one of them, set task: text2text or another.")

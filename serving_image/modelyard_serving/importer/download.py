@@ -39,9 +39,9 @@ def _flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def _fill(source: HuggingFaceSource, task: Task | None, destination: Path) -> ModelFacts:
+def _fill(source: HuggingFaceSource, task: Task | None, destination: Path, app: str | None) -> ModelFacts:
     repo = HubRepo(source)
-    facts, names = inspect(repo, task)
+    facts, names = inspect(repo, task, app)
     # A later try finds the finished files here, and skips them.
     staging = destination / f"partial-{facts.revision}"
     logger.info("Downloading %s of %s at %s", format_size(facts.total_bytes), source.repo, facts.revision)
@@ -55,7 +55,9 @@ def _fill(source: HuggingFaceSource, task: Task | None, destination: Path) -> Mo
     return facts
 
 
-def download(source: HuggingFaceSource, task: Task | None, destination: Path) -> ModelFacts:
+def download(
+    source: HuggingFaceSource, task: Task | None, destination: Path, app: str | None = None
+) -> ModelFacts:
     record = destination / MODEL_FOLDER / RECORD
     try:
         destination.mkdir(parents=True, exist_ok=True)
@@ -63,7 +65,7 @@ def download(source: HuggingFaceSource, task: Task | None, destination: Path) ->
             fcntl.flock(lock, fcntl.LOCK_EX)
             if record.exists():
                 return Record.model_validate_json(record.read_bytes(), extra="ignore").facts
-            return _fill(source, task, destination)
+            return _fill(source, task, destination, app)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise ModelError(Reason.DISK_FULL, Reason.DISK_FULL.meaning) from error

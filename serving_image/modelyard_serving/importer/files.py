@@ -34,13 +34,16 @@ def unsupported(files: Files, problem: str) -> ModelError:
     return ModelError(Reason.UNSUPPORTED_MODEL, f"{files.title} {problem}")
 
 
-def read_json(files: Files, name: str) -> Json:
+def read_document(files: Files, name: str) -> object:
     if files.size(name) > LARGEST_JSON:
         raise unsupported(files, f"has a {name} of over {LARGEST_JSON // MIB} MiB.")
     try:
-        document = json.loads(files.read(name))
+        return json.loads(files.read(name))
     except (ValueError, RecursionError) as error:
         raise unsupported(files, f"has a {name} that is not valid JSON: {error}.") from None
-    if not isinstance(document, dict):
+
+
+def read_json(files: Files, name: str) -> Json:
+    if not isinstance(document := read_document(files, name), dict):
         raise unsupported(files, f"has a {name} that is not a JSON object.")
     return document

@@ -9,6 +9,8 @@ from modelyard.resources.reasons import Reason
 from modelyard_serving.importer.files import unsupported
 
 LFS_POINTER = b"version https://git-lfs"
+# The path may be a whole volume, which is not searched to its end.
+DEEPEST = 4
 
 
 class Folder:
@@ -17,13 +19,16 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self._path, self.title = path, f"The folder {path}"
         try:
-            found = [*path.iterdir(), *path.glob("additional_chat_templates/*")]
+            found = [
+                *path.iterdir(),
+                *(one for depth in range(1, DEEPEST) for one in path.glob("[!.]*/" * depth + "*")),
+            ]
             self.names = {file.relative_to(path).as_posix() for file in found if file.is_file()}
         except OSError as error:
             raise ModelError(
                 Reason.FOLDER_NOT_FOUND, f"Cannot read the folder {path}: {error.strerror}."
             ) from None
-        if not self.names and (snapshot := next(path.glob("snapshots/*"), None)):
+        if all("/" in name for name in self.names) and (snapshot := next(path.glob("snapshots/*"), None)):
             raise unsupported(self, f"is a hub cache. Add snapshots/{snapshot.name} to the path.")
 
     def size(self, name: str) -> int:

@@ -1,9 +1,11 @@
 """Picks the files that transformers will open: one copy of the weights, and what describes them."""
 
+from collections.abc import Collection
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
-from modelyard_serving.importer.files import Files, read_json, unsupported
+from modelyard.tasks import Task
+from modelyard_serving.importer.files import Files, read_document, read_json, unsupported
 
 # In transformers' own order of preference.
 WEIGHTS = (
@@ -23,6 +25,10 @@ DESCRIPTIONS = (
     "merges.txt",
     "chat_template.*",
     "*processor_config.json",
+    "*.spm",
+    "modules.json",
+    "sentence_*_config.json",
+    "config_sentence_transformers.json",
 )
 OTHER_FORMATS = {
     ".gguf": "GGUF",
@@ -30,6 +36,19 @@ OTHER_FORMATS = {
     ".h5": "TensorFlow",
     ".msgpack": "Flax",
     ".tflite": "TFLite",
+}
+CLUTTER = {
+    *OTHER_FORMATS,
+    ".onnx_data",
+    ".ot",
+    ".md",
+    ".pdf",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".mp4",
 }
 
 
@@ -61,8 +80,34 @@ def weight_files(files: Files) -> tuple[list[str], list[str]]:
     )
 
 
-def describing_files(files: Files) -> list[str]:
-    if not _matching(files, VOCABULARIES):
+def module_files(files: Files) -> list[str]:
+    """Those in the folders of a sentence-transformers model's further layers."""
+    modules = read_document(files, "modules.json") if "modules.json" in files.names else []
+    if not (isinstance(modules, list) and all(isinstance(module, dict) for module in modules)):
+        raise unsupported(files, "has a modules.json that is no list of objects.")
+    folders = [str(module.get("path") or "") for module in modules]
+    if outside := next((one for one in folders if one.startswith("/") or ".." in one.split("/")), None):
+        raise unsupported(files, f"has a modules.json that leads outside it, to {outside}.")
+    return without_clutter(
+        [name for name in files.names if "/" in name and name.partition("/")[0] in folders]
+    )
+
+
+def without_clutter(names: Collection[str]) -> list[str]:
+    """Leaves out docs, pictures, other formats, and pickled weights that have safetensors beside them."""
+    paths = [PurePosixPath(name) for name in names]
+    has_safetensors = {path.parent for path in paths if path.suffix == ".safetensors"}
+    return sorted(
+        str(path)
+        for path in paths
+        if path.suffix.lower() not in CLUTTER
+        and not any(part.startswith(".") for part in path.parts)
+        and not (path.parent in has_safetensors and fnmatch(path.name, "*pytorch_model*.bin*"))
+    )
+
+
+def describing_files(files: Files, task: Task) -> list[str]:
+    if task is not Task.IMAGE2MESH and not _matching(files, VOCABULARIES):
         raise unsupported(files, "has no tokenizer, such as tokenizer.json.")
     templates = [name for name in files.names if fnmatch(name, "additional_chat_templates/*.jinja")]
     return _matching(files, DESCRIPTIONS) + sorted(templates)

@@ -2,15 +2,17 @@
 
 import asyncio
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 from urllib.parse import unquote_to_bytes
 
 import httpx2
+from PIL import Image
 
 from modelyard.quantities import MIB
 from modelyard_serving.errors import BadRequestError, TooLargeError
-from modelyard_serving.pictures.decoding import PictureFile
+from modelyard_serving.pictures.decoding import PictureFile, decode
 
 MOST_PICTURES = 32
 # These two are for all of a request's pictures together.
@@ -21,18 +23,29 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 # A compressed answer could grow past any limit as it is unpacked.
 HEADERS = {"Accept-Encoding": "identity", "Accept": "image/*", "User-Agent": "modelyard"}
 URL_SAFE = bytes.maketrans(b"-_", b"+/")
+# One at a time, since a small file can be a large picture.
+_DECODER = ThreadPoolExecutor(1, "decoder")
 
 
-def _embedded(url: str, param: str) -> bytes:
-    header, _, data = url.partition(",")
-    content = unquote_to_bytes(data)
-    if not header.lower().endswith(";base64"):
-        return content
+def embedded(text: str, param: str) -> PictureFile:
+    """From a data URL, or from bare base64."""
+    content = text.strip().encode()
+    if content[:5].lower() == b"data:":
+        header, _, data = content.partition(b",")
+        content = unquote_to_bytes(data)
+        if not header.lower().endswith(b";base64"):
+            return PictureFile(content, param)
     digits = content.translate(URL_SAFE, b" \t\r\n=")
     try:
-        return base64.b64decode(digits + b"=" * (-len(digits) % 4), validate=True)
+        return PictureFile(base64.b64decode(digits + b"=" * (-len(digits) % 4), validate=True), param)
     except ValueError:
-        raise BadRequestError(f"{param} is a data URL whose base64 is not valid.", param) from None
+        raise BadRequestError(f"{param} is not valid base64.", param) from None
+
+
+async def read_embedded(text: str, param: str, shrink: Callable[[Image.Image], Image.Image]) -> Image.Image:
+    return await asyncio.get_running_loop().run_in_executor(
+        _DECODER, lambda: shrink(decode(embedded(text, param)))
+    )
 
 
 class Fetcher:
@@ -83,7 +96,7 @@ class Fetcher:
 
     async def _read(self, url: str, param: str, room: int, deadline: float) -> bytes:
         if url[:5].lower() == "data:":
-            return await asyncio.to_thread(_embedded, url, param)
+            return (await asyncio.to_thread(embedded, url, param)).content
         try:
             async with asyncio.timeout_at(deadline):
                 return await self._download(httpx2.URL(url), param, room)

@@ -4,14 +4,25 @@ import logging
 import re
 import time
 import uuid
+from collections.abc import Callable
 
-from prometheus_client import CollectorRegistry, Counter, Histogram
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 logger = logging.getLogger("modelyard_serving.access")
 
 SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 HEADER = b"x-request-id"
+
+
+def watch_load(load: Callable[[], tuple[int, int]], metrics: CollectorRegistry) -> None:
+    """`load` says how many requests run, and how many wait."""
+    Gauge("modelyard_requests_running", "Requests being worked on.", registry=metrics).set_function(
+        lambda: load()[0]
+    )
+    Gauge("modelyard_requests_waiting", "Requests in the queue.", registry=metrics).set_function(
+        lambda: load()[1]
+    )
 
 
 def _request_id(scope: Scope) -> bytes:

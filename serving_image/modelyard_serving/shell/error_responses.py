@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
+from modelyard.tasks import ROUTES
 from modelyard.validation import describe_problems, field_path
 from modelyard.wire.base import UNSUPPORTED
 from modelyard_serving.errors import BadRequestError, RequestError, UnsupportedError
@@ -33,13 +34,18 @@ def _invalid(problems: list[ErrorDetails]) -> RequestError:
 
 def error_response(error: Exception) -> Response:
     failure = as_request_error(error)
-    return Response(failure.body.model_dump_json(), failure.status, failure.headers, "application/json")
+    return Response(failure.body.model_dump_json(), failure.status, dict(failure.headers), "application/json")
 
 
 def answer_unknown_routes(api: FastAPI) -> None:
     @api.exception_handler(HTTPException)
     async def unknown_route(request: Request, error: HTTPException) -> Response:
         paths = api.openapi()["paths"]
+        if request.url.path not in paths and any(request.url.path in own for own in ROUTES.values()):
+            own = ", ".join(path for path in paths if "post" in paths[path])
+            return error_response(
+                UnsupportedError(f"This model cannot answer {request.url.path}. It answers {own}.")
+            )
         routes = ", ".join(f"{method.upper()} {path}" for path in paths for method in paths[path])
         body = BadRequestError(
             f"{request.method} {request.url.path[:200]} is no route. There are: {routes}."

@@ -1,13 +1,17 @@
 """What happens around every route of a task app."""
 
 import asyncio
+import base64
+from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from typing import Any
 
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import Message
 
 from modelyard.quantities import MIB
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError
@@ -54,6 +58,25 @@ async def _read(request: Request) -> bytes:
     return bytes(content)
 
 
+async def _as_json(request: Request, content: bytes) -> bytes:
+    """A form with files, as OpenAI's clients send for a picture, becomes JSON with the files in base64."""
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        return content
+
+    async def receive() -> Message:
+        return {"type": "http.request", "body": content}
+
+    fields: dict[str, list[str]] = defaultdict(list)
+    try:
+        async with Request(request.scope, receive).form(max_files=16, max_fields=64) as form:
+            for name, value in form.multi_items():
+                text = value if isinstance(value, str) else base64.b64encode(await value.read()).decode()
+                fields[name.removesuffix("[]")].append(text)
+    except HTTPException as error:
+        raise BadRequestError(f"The body is no valid form: {error.detail}") from None
+    return to_json({name: values if len(values) > 1 else values[0] for name, values in fields.items()})
+
+
 async def _unless_client_leaves(request: Request, work: Coroutine[Any, Any, Response]) -> Response:
     answering = asyncio.create_task(work)
     # The body has been read, so the next message can only be the disconnect.
@@ -74,7 +97,7 @@ class ModelRoute(APIRoute):
             try:
                 if not request.app.state.lifecycle.loaded:
                     raise NotReadyError("The model is still loading. Try again shortly.")
-                parsed = _JsonRequest(request, await _read(request))
+                parsed = _JsonRequest(request, await _as_json(request, await _read(request)))
                 return await _unless_client_leaves(request, handle(parsed))
             except ClientDisconnect:
                 return Response(status_code=CLIENT_GONE)

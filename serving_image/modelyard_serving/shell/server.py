@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import pkgutil
 import signal
 import socket
 import threading
@@ -17,10 +16,10 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from modelyard.errors import ModelError
 from modelyard.launch import Report, ServingSpec
 from modelyard.resources.reasons import Reason
-from modelyard.tasks import APPS
-from modelyard_serving.footprint import trim_heap
+from modelyard.tasks import APPS, HOSTED_APPS
+from modelyard_serving.footprint import refuse_memory_beyond_the_limit, trim_heap
 from modelyard_serving.shell.api import Lifecycle, create_api
-from modelyard_serving.shell.app import TaskApp
+from modelyard_serving.shell.app import TaskApp, app_class
 
 logger = logging.getLogger(__name__)
 
@@ -45,19 +44,34 @@ def _exit(code: int) -> NoReturn:
     os._exit(code)
 
 
+def _fail(error: Exception) -> NoReturn:
+    known = error if isinstance(error, ModelError) else None
+    failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}: {error}")
+    logger.error("The model did not load: %s", failure, exc_info=not known)
+    Report.of_error(failure).send()
+    _exit(1)
+
+
+def _create(spec: ServingSpec, metrics: CollectorRegistry) -> TaskApp:
+    try:
+        if problem := spec.conflict():
+            raise ModelError(Reason.UNSUPPORTED_CONFIG, problem)
+        return app_class(spec.app or (HOSTED_APPS if spec.hosted else APPS)[spec.task])(spec, metrics)
+    except Exception as error:
+        _fail(error)
+
+
 def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
     began = time.monotonic()
     # Loading makes millions of objects that live for good; collecting among them only costs time.
     gc.disable()
     try:
-        app.load()
+        app.start()
     except Exception as error:
-        known = error if isinstance(error, ModelError) else None
-        failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}: {error}")
-        logger.error("The model did not load: %s", failure, exc_info=not known)
-        Report.of_error(failure).send()
-        _exit(1)
+        _fail(error)
     trim_heap()
+    if app.caps_memory:
+        refuse_memory_beyond_the_limit()
     gc.freeze()
     gc.enable()
     lifecycle.loaded = True
@@ -73,7 +87,7 @@ def _listen(host: str | None, port: int) -> socket.socket:
 def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -> NoReturn:
     metrics = CollectorRegistry()
     ProcessCollector(registry=metrics)
-    app: TaskApp = pkgutil.resolve_name(APPS[spec.task])(spec, metrics)
+    app = _create(spec, metrics)
     lifecycle = Lifecycle()
     listener = _listen(host, port)
     # Accepted sockets inherit this. Without it, a stream's small writes wait for each other.

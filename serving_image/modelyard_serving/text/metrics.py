@@ -1,11 +1,12 @@
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from collections.abc import Callable
 
-from modelyard_serving.shell.accounting import SECONDS
-from modelyard_serving.text.generation import Engine
+from prometheus_client import CollectorRegistry, Counter, Histogram
+
+from modelyard_serving.shell.accounting import SECONDS, watch_load
 
 
 class TextMetrics:
-    def __init__(self, engine: Engine, registry: CollectorRegistry) -> None:
+    def __init__(self, load: Callable[[], tuple[int, int]], registry: CollectorRegistry) -> None:
         def counter(name: str, meaning: str) -> Counter:
             return Counter(f"modelyard_{name}", meaning, registry=registry)
 
@@ -18,7 +19,4 @@ class TextMetrics:
             registry=registry,
             buckets=SECONDS,
         )
-        running = Gauge("modelyard_requests_running", "Replies being generated.", registry=registry)
-        running.set_function(lambda: engine.load()[0])
-        waiting = Gauge("modelyard_requests_waiting", "Replies in the queue.", registry=registry)
-        waiting.set_function(lambda: engine.load()[1])
+        watch_load(load, registry)

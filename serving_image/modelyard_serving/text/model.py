@@ -48,7 +48,7 @@ class TextModel:
         self.tokenizer = Tokenizer(spec.folder, engine)
         self.prompts = ChatPrompts(self.tokenizer, engine.sight, spec.config)
         self.forms = Forms(self.tokenizer)
-        self.metrics = TextMetrics(engine, metrics)
+        self.metrics = TextMetrics(engine.load, metrics)
 
     def describe(self) -> Json:
         limits = {

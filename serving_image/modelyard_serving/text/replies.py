@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
@@ -23,7 +24,32 @@ class _Started:
         return min(self.prompt_tokens, self.reply.cached_tokens)
 
 
-class Replies:
+class Answers(ABC):
+    """One request's replies, from an engine or from a provider."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __aiter__(self) -> AsyncIterator[Delta]: ...
+
+    @abstractmethod
+    def usage(self) -> Usage: ...
+
+    @abstractmethod
+    def cancel(self) -> None: ...
+
+    async def whole(self) -> list[Delta]:
+        sums = [Delta(index) for index in range(len(self))]
+        try:
+            async for delta in self:
+                sums[delta.index].add(delta)
+        finally:
+            self.cancel()
+        return sums
+
+
+class Replies(Answers):
     """The replies to one request's prompts, interleaved as they are generated."""
 
     def __init__(self, engine: Engine, metrics: TextMetrics) -> None:
@@ -76,12 +102,3 @@ class Replies:
             if delta := self._advance(self._started[index], step):
                 unfinished -= delta.finish is not None
                 yield delta
-
-    async def whole(self) -> list[Delta]:
-        sums = [Delta(index) for index in range(len(self))]
-        try:
-            async for delta in self:
-                sums[delta.index].add(delta)
-        finally:
-            self.cancel()
-        return sums

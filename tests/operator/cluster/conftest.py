@@ -68,7 +68,7 @@ def cluster(kubernetes_tools, tmp_path_factory):
             "modelyard",
             "--create-namespace",
             "--set",
-            "serving.vllmImage.repository=modelyard-vllm",
+            "serving.vllmImage.repository=modelyard-vllm,serving.allowedImages={example.com/ml/*}",
         )
         default = {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}
         storage = {"provisioner": "kubernetes.io/no-provisioner", "volumeBindingMode": "WaitForFirstConsumer"}

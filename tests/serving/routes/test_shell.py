@@ -1,5 +1,4 @@
 import json
-import socket
 from contextlib import ExitStack
 
 import pytest
@@ -9,16 +8,6 @@ from tests.support.tiny_models import BROKEN
 
 HELLO = [{"role": "user", "content": "Hello"}]
 ENDLESS = {"messages": HELLO, "ignore_eos": True, "logit_bias": {BROKEN: -100}}
-
-
-def send(server, path, body):
-    """Sends a request and never reads the answer."""
-    content = json.dumps(body).encode()
-    connection = socket.create_connection(("127.0.0.1", server.http.base_url.port))
-    connection.sendall(
-        b"POST %b HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n%b" % (path, len(content), content)
-    )
-    return connection
 
 
 def busy(server):
@@ -158,11 +147,11 @@ def test_an_unknown_route_lists_the_known_ones(server):
 
 
 @pytest.mark.parametrize(
-    ("path", "stream"), [(b"/complete", None), *((b"/v1/chat/completions", s) for s in (0, 1))]
+    ("path", "stream"), [("/complete", None), *(("/v1/chat/completions", s) for s in (0, 1))]
 )
 def test_a_client_that_leaves_stops_the_work(server, path, stream):
-    with send(
-        server, path, {**ENDLESS, "stream": stream, "max_new_tokens": 50_000 if stream is None else None}
+    with server.send(
+        path, {**ENDLESS, "stream": stream, "max_new_tokens": 50_000 if stream is None else None}
     ):
         eventually(lambda: server.metric("requests_running") == 1)
     eventually(lambda: busy(server) == 0, 5)
@@ -172,10 +161,15 @@ def test_a_full_queue_answers_429_and_recovers(server):
     limits = server.http.get("/info").json()["limits"]
     with ExitStack() as clients:
         for _ in range(limits["running_requests"] + limits["waiting_requests"]):
-            clients.enter_context(send(server, b"/v1/chat/completions", ENDLESS))
+            clients.enter_context(server.send("/v1/chat/completions", ENDLESS))
         eventually(lambda: busy(server) == limits["running_requests"] + limits["waiting_requests"])
         response = server.http.post("/complete", json=ENDLESS)
         assert (response.status_code, response.headers["retry-after"]) == (429, "1")
         assert server.status("/healthz") == 200
     eventually(lambda: busy(server) == 0)
     assert server.complete(**ENDLESS, max_new_tokens=2)[-1]["finish_reason"] == "length"
+
+
+def test_a_route_of_another_task_names_what_this_model_can_do(server):
+    status, _, message = server.refusal("/v1/embeddings", input="a")
+    assert (status, "It answers /complete" in message) == (501, True)

@@ -34,17 +34,9 @@ class Weights:
     adapters: Adapters
 
 
-def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
+def read_whole(kind: Any, folder: str, dtype: torch.dtype) -> PreTrainedModel:
     disable_progress_bar()
-    checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    # The quantized kernels are fast in bfloat16 alone, on any device.
-    asked = "bfloat16" if config.quantization != "none" and config.dtype == "auto" else config.dtype
-    loaded: Any = model_class(folder, checkpoint).from_pretrained(
-        folder,
-        dtype=choose_dtype(asked, checkpoint.dtype, device),
-        trust_remote_code=False,
-        output_loading_info=True,
-    )
+    loaded = kind.from_pretrained(folder, dtype=dtype, trust_remote_code=False, output_loading_info=True)
     # transformers would fill these with random numbers, and the model would answer nonsense.
     if missing := sorted(loaded[1]["missing_keys"]):
         raise ModelError(
@@ -52,6 +44,13 @@ def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
         )
     model: PreTrainedModel = loaded[0].requires_grad_(False)
     return model
+
+
+def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
+    checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    # The quantized kernels are fast in bfloat16 alone, on any device.
+    asked = "bfloat16" if config.quantization != "none" and config.dtype == "auto" else config.dtype
+    return read_whole(model_class(folder, checkpoint), folder, choose_dtype(asked, checkpoint.dtype, device))
 
 
 def _add_shortcuts(decoder: nn.Module) -> None:

@@ -15,7 +15,7 @@ from modelyard_serving.text.generation import Prompt, Sight
 from modelyard_serving.text.tokenizer import Tokenizer
 
 
-def _picture_urls(conversation: Conversation) -> dict[str, str]:
+def picture_urls(conversation: Conversation) -> dict[str, str]:
     return {
         f"messages[{number}].content[{index}]": part.image_url.url
         for number, message in enumerate(conversation.messages)
@@ -51,7 +51,7 @@ class ChatPrompts:
 
     async def render(self, conversation: Conversation, *, for_reply: bool = True) -> Rendered:
         """Each picture is still one token."""
-        if self._sight is None and (param := next(iter(_picture_urls(conversation)), None)):
+        if self._sight is None and (param := next(iter(picture_urls(conversation)), None)):
             raise UnsupportedError(f"{param} is a picture, and this deployment reads text only.", param)
         for_tools = self._templates.get("tool_use") if conversation.callable else None
         if not (template := for_tools or self._templates.get("default")):
@@ -65,11 +65,11 @@ class ChatPrompts:
     async def with_pictures(
         self, tokens: list[int], conversation: Conversation, adapter: str | None
     ) -> Prompt:
-        if self._sight and (urls := _picture_urls(conversation)):
+        if self._sight and (urls := picture_urls(conversation)):
             return await self._sight.look(tokens, await self._fetcher.fetch(urls), adapter)
         return Prompt(tokens)
 
     async def with_picture_tokens(self, tokens: list[int], conversation: Conversation) -> list[int]:
-        if self._sight and (urls := _picture_urls(conversation)):
+        if self._sight and (urls := picture_urls(conversation)):
             return await self._sight.expand(tokens, await self._fetcher.fetch(urls))
         return tokens

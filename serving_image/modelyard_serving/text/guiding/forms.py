@@ -29,10 +29,7 @@ class Forms:
         self._compiler = GrammarCompiler(tokenizer.vocabulary) if tokenizer.vocabulary else None
 
     async def _content(self, request: Guidance, compiler: GrammarCompiler) -> str | None:
-        schema = request.guided_json
-        if wanted := request.response_format:
-            schema = wanted.json_schema.schema_ if wanted.json_schema else {"type": "object"}
-        if schema is not None:
+        if (schema := request.json_schema) is not None:
             return grammar.json_rule(schema, request.guided_whitespace_pattern)
         if request.guided_regex is not None:
             return grammar.regex_rule(request.guided_regex)

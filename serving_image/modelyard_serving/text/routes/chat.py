@@ -10,9 +10,10 @@ from modelyard.resources.schema import Json
 from modelyard.wire.openai import ChatRequest
 from modelyard.wire.tools import ToolCall
 from modelyard_serving.text.model import Order, TextModel
-from modelyard_serving.text.replies import Replies
+from modelyard_serving.text.replies import Answers
 from modelyard_serving.text.reply import Delta
 from modelyard_serving.text.routes import openai
+from modelyard_serving.text.tokenizer import Tokenizer
 
 
 def _call(call: ToolCall) -> Json:
@@ -20,9 +21,9 @@ def _call(call: ToolCall) -> Json:
     return {"id": call.id, "type": "function", "function": function}
 
 
-def _logprobs(model: TextModel, delta: Delta) -> Json:
+def _logprobs(tokenizer: Tokenizer, delta: Delta) -> Json:
     def entry(token: int, logprob: float) -> Json:
-        content = model.tokenizer.token_bytes(token)
+        content = tokenizer.token_bytes(token)
         return {"token": openai.token_name(content), "logprob": logprob, "bytes": list(content)}
 
     scores = (token.score for token in delta.tokens if not token.is_unsaid)
@@ -33,8 +34,8 @@ def _logprobs(model: TextModel, delta: Delta) -> Json:
     return {"content": content, "refusal": None}
 
 
-def _choice(model: TextModel, request: ChatRequest, delta: Delta, /, **message: Json) -> Json:
-    logprobs = _logprobs(model, delta) if request.logprobs else None
+def _choice(tokenizer: Tokenizer | None, delta: Delta, /, **message: Json) -> Json:
+    logprobs = _logprobs(tokenizer, delta) if tokenizer else None
     return {"index": delta.index, **message, "logprobs": logprobs, "finish_reason": delta.finish}
 
 
@@ -46,28 +47,38 @@ def _message(delta: Delta, calls: list[Json], has_called: bool) -> Json:
     }
 
 
-async def _streamed_choices(model: TextModel, request: ChatRequest, replies: Replies) -> AsyncIterator[Json]:
+async def _streamed_choices(tokenizer: Tokenizer | None, replies: Answers) -> AsyncIterator[Json]:
     calls_so_far: list[int] = []
     async for delta in replies:
         # OpenAI's stream helper needs choices to begin in order, and doubles a first chunk's logprobs.
         for index in range(len(calls_so_far), len(replies)):
             calls_so_far.append(0)
-            yield _choice(model, request, Delta(index), delta={"role": "assistant", "content": ""})
+            yield _choice(tokenizer, Delta(index), delta={"role": "assistant", "content": ""})
         calls = [
             {"index": index, **_call(call)}
             for index, call in enumerate(delta.calls, calls_so_far[delta.index])
         ]
         calls_so_far[delta.index] += len(calls)
-        yield _choice(model, request, delta, delta=_message(delta, calls, calls_so_far[delta.index] > 0))
+        yield _choice(tokenizer, delta, delta=_message(delta, calls, calls_so_far[delta.index] > 0))
 
 
-def _whole_choices(model: TextModel, request: ChatRequest, sums: list[Delta]) -> list[Json]:
+def _whole_choices(tokenizer: Tokenizer | None, sums: list[Delta]) -> list[Json]:
     messages = (
         {"role": "assistant", **_message(one, list(map(_call, one.calls)), bool(one.calls))} for one in sums
     )
-    return [
-        _choice(model, request, one, message=message) for one, message in zip(sums, messages, strict=True)
-    ]
+    return [_choice(tokenizer, one, message=message) for one, message in zip(sums, messages, strict=True)]
+
+
+async def answer(
+    name: str, request: ChatRequest, replies: Answers, tokenizer: Tokenizer | None = None
+) -> Response:
+    """With a tokenizer, it has log probabilities."""
+    head = openai.head(name, "chatcmpl", "chat.completion.chunk" if request.stream else "chat.completion")
+    if request.stream:
+        return openai.streamed(head, _streamed_choices(tokenizer, replies), replies, request.stream_options)
+    return openai.whole(
+        head, await asyncio.to_thread(_whole_choices, tokenizer, await replies.whole()), replies
+    )
 
 
 async def chat(model: TextModel, request: ChatRequest) -> Response:
@@ -80,13 +91,6 @@ async def chat(model: TextModel, request: ChatRequest) -> Response:
     )
     alternatives = request.top_logprobs if request.logprobs else None
     replies = model.generate(Order([prompt], room, request, adapter, form, request.n, alternatives))
-    head = openai.head(
-        model, request, "chatcmpl", "chat.completion.chunk" if request.stream else "chat.completion"
-    )
-    if request.stream:
-        return openai.streamed(
-            head, _streamed_choices(model, request, replies), replies, request.stream_options
-        )
-    return openai.whole(
-        head, await asyncio.to_thread(_whole_choices, model, request, await replies.whole()), replies
+    return await answer(
+        adapter or model.name, request, replies, model.tokenizer if request.logprobs else None
     )

@@ -130,7 +130,7 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
         scores_prompts=request.echo and request.logprobs is not None,
         continues_text=True,
     )
-    replies, head = model.generate(order), openai.head(model, request, "cmpl", "text_completion")
+    replies, head = model.generate(order), openai.head(order.adapter or model.name, "cmpl", "text_completion")
     if request.stream:
         return openai.streamed(head, choices.stream(replies), replies, request.stream_options)
     return openai.whole(head, await asyncio.to_thread(choices.write_best, await replies.whole()), replies)

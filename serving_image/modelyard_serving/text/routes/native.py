@@ -9,10 +9,10 @@ from modelyard_serving.errors import ContextLengthError
 from modelyard_serving.shell.streams import NDJSON, RecordStream
 from modelyard_serving.text.generation import Prompt
 from modelyard_serving.text.model import Order, TextModel
-from modelyard_serving.text.replies import Replies
+from modelyard_serving.text.replies import Answers
 
 
-async def _lines(replies: Replies, truncated: int) -> AsyncGenerator[CompleteLine]:
+async def _lines(replies: Answers, truncated: int) -> AsyncGenerator[CompleteLine]:
     async for delta in replies:
         if delta.content or delta.thinking or delta.calls:
             yield CompleteLine(content=delta.content, thinking=delta.thinking, tool_calls=delta.calls)
@@ -20,6 +20,10 @@ async def _lines(replies: Replies, truncated: int) -> AsyncGenerator[CompleteLin
             yield LastCompleteLine(
                 finish_reason=delta.finish, usage=replies.usage(), truncated_prompt_tokens=truncated
             )
+
+
+def answer(replies: Answers, truncated: int = 0) -> Response:
+    return RecordStream(_lines(replies, truncated), NDJSON, replies.cancel)
 
 
 async def complete(model: TextModel, request: CompleteRequest) -> Response:
@@ -40,4 +44,4 @@ async def complete(model: TextModel, request: CompleteRequest) -> Response:
         )
     room = min(request.max_new_tokens, total - len(prompt.tokens))
     replies = model.generate(Order([prompt], room, request, request.adapter, form))
-    return RecordStream(_lines(replies, len(whole.tokens) - len(prompt.tokens)), NDJSON, replies.cancel)
+    return answer(replies, len(whole.tokens) - len(prompt.tokens))

@@ -12,7 +12,7 @@ from modelyard.wire.openai import OpenAIRequest, StreamOptions
 from modelyard_serving.errors import ContextLengthError
 from modelyard_serving.shell.streams import SSE, RecordStream
 from modelyard_serving.text.model import TextModel
-from modelyard_serving.text.replies import Replies
+from modelyard_serving.text.replies import Answers
 
 
 def adapter_of(model: TextModel, request: OpenAIRequest) -> str | None:
@@ -35,8 +35,7 @@ def token_name(content: bytes) -> str:
         return "bytes:" + "".join(f"\\x{byte:02x}" for byte in content)
 
 
-def head(model: TextModel, request: OpenAIRequest, id_prefix: str, kind: str) -> Json:
-    name = adapter_of(model, request) or model.name
+def head(name: str, id_prefix: str, kind: str) -> Json:
     return {
         "id": f"{id_prefix}-{uuid.uuid4().hex}",
         "object": kind,
@@ -46,7 +45,7 @@ def head(model: TextModel, request: OpenAIRequest, id_prefix: str, kind: str) ->
 
 
 async def _chunks(
-    head: Json, choices: AsyncIterator[Json], replies: Replies, options: StreamOptions
+    head: Json, choices: AsyncIterator[Json], replies: Answers, options: StreamOptions
 ) -> AsyncGenerator[Json]:
     head = {**head, **({"usage": None} if options.include_usage else {})}
     async for choice in choices:
@@ -59,11 +58,11 @@ async def _chunks(
         yield {**head, "choices": [], "usage": replies.usage()}
 
 
-def streamed(head: Json, choices: AsyncIterator[Json], replies: Replies, options: StreamOptions) -> Response:
+def streamed(head: Json, choices: AsyncIterator[Json], replies: Answers, options: StreamOptions) -> Response:
     return RecordStream(_chunks(head, choices, replies, options), SSE, replies.cancel)
 
 
-def whole(head: Json, choices: list[Json], replies: Replies) -> Response:
+def whole(head: Json, choices: list[Json], replies: Answers) -> Response:
     return Response(
         to_json({**head, "choices": choices, "usage": replies.usage()}), media_type="application/json"
     )

@@ -1,0 +1,34 @@
+"""POST /rewrite."""
+
+from pydantic import BaseModel, Field
+
+from modelyard.wire.base import Body
+from modelyard.wire.sampling import Temperature, TokenCount, TopP
+
+
+class RewriteOptions(Body):
+    """What is left out comes from config.options, or else from the model's generation config."""
+
+    max_new_tokens: TokenCount = 512
+    min_new_tokens: int | None = Field(default=None, ge=0, lt=2**31)
+    num_beams: int | None = Field(default=None, ge=1, le=16)
+    length_penalty: float | None = Field(default=None, ge=-10, le=10)
+    early_stopping: bool | None = None
+    no_repeat_ngram_size: int | None = Field(default=None, ge=0, le=64)
+    encoder_no_repeat_ngram_size: int | None = Field(default=None, ge=0, le=64)
+    repetition_penalty: float | None = Field(default=None, ge=0.01, le=100)
+    do_sample: bool | None = None
+    """When left out, it is on if temperature, top_p or top_k is set."""
+    temperature: Temperature | None = None
+    top_p: TopP | None = None
+    top_k: int | None = Field(default=None, ge=0, lt=2**31)
+    seed: int | None = Field(default=None, ge=0, lt=2**63)
+
+
+class RewriteRequest(RewriteOptions):
+    text: str = Field(max_length=1_000_000)
+    """With its task prefix, if the model wants one."""
+
+
+class Rewritten(BaseModel):
+    text: str

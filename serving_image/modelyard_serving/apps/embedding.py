@@ -1,0 +1,102 @@
+"""Vectors for texts, from a sentence-transformers model."""
+
+import asyncio
+import base64
+
+import numpy as np
+from fastapi import APIRouter, Response
+from numpy.typing import NDArray
+from pydantic_core import to_json
+
+from modelyard.resources.schema import Json
+from modelyard.tasks import Task
+from modelyard.wire.sentences import EmbeddingsRequest, SentenceOptions
+from modelyard_serving.errors import BadRequestError, TextTooLongError
+from modelyard_serving.shell.queued_app import QueuedApp
+from modelyard_serving.shell.work import Checkpoint, Piece
+
+Vector = NDArray[np.float32]
+# A text or token ids, and the prompt before it.
+Input = tuple[str | list[int], str]
+# More than this are written off the event loop.
+FEW_VECTORS = 16
+
+
+class Embedding(QueuedApp[Input, Vector]):
+    task = Task.EMBEDDING
+    Options = SentenceOptions
+    batch_size = 2048
+
+    def load(self) -> None:
+        from modelyard_serving.engine.models.sentences import Embedder
+
+        self.embedder = Embedder(self.runtime)
+        self.embedder.prompt(self.options(SentenceOptions).prompt_name)
+
+    def compile(self) -> None:
+        self.embedder.compile()
+
+    def limits(self) -> Json:
+        return {"text_tokens": self.embedder.longest, "dimensions": self.embedder.dimensions}
+
+    def compute(self, items: list[Input], checkpoint: Checkpoint) -> list[Vector]:
+        return self.embedder.embed([given for given, _ in items], items[0][1])
+
+    async def _pieces(self, request: EmbeddingsRequest) -> list[Piece[Input]]:
+        embedder, options = self.embedder, self.options(SentenceOptions, request)
+        prompt, pieces = embedder.prompt(options.prompt_name), []
+        counts = iter(
+            await embedder.counter.count(
+                [prompt + one for one in request.input if isinstance(one, str)], "input"
+            )
+        )
+        for index, given in enumerate(request.input):
+            param, is_text = f"input[{index}]", isinstance(given, str)
+            if isinstance(given, list) and not (given and max(given) < embedder.vocabulary_size):
+                raise BadRequestError(
+                    f"{param} needs this model's token ids, below {embedder.vocabulary_size}. Or send text.",
+                    param,
+                )
+            if (count := next(counts) if is_text else len(given)) > embedder.longest and not options.truncate:
+                raise TextTooLongError(param, count, embedder.longest)
+            size = min(count, embedder.longest)
+            pieces.append(Piece((given if is_text else given[:size], prompt), size, (is_text, prompt)))
+        return pieces
+
+    def _written(self, request: EmbeddingsRequest, vectors: list[Vector], tokens: int) -> Response:
+        def entry(index: int, vector: Vector) -> Json:
+            if request.dimensions and request.dimensions < len(vector):
+                vector = vector[: request.dimensions]
+                vector = (
+                    vector / np.maximum(np.linalg.norm(vector), np.float32(1e-12))
+                    if self.embedder.normalizes
+                    else vector
+                )
+            as_base64 = request.encoding_format == "base64"
+            values = (
+                base64.b64encode(vector.astype("<f4").tobytes()).decode() if as_base64 else vector.tolist()
+            )
+            return {"object": "embedding", "index": index, "embedding": values}
+
+        data, usage = (
+            [entry(*pair) for pair in enumerate(vectors)],
+            {"prompt_tokens": tokens, "total_tokens": tokens},
+        )
+        return Response(
+            to_json({"object": "list", "model": self.spec.model, "data": data, "usage": usage}),
+            media_type="application/json",
+        )
+
+    def add_routes(self, router: APIRouter) -> None:
+        @router.post("/v1/embeddings")
+        async def embeddings(request: EmbeddingsRequest) -> Response:
+            """OpenAI's route for embeddings."""
+            if (request.dimensions or 0) > (most := self.embedder.dimensions):
+                raise BadRequestError(f"dimensions is over this model's {most}.", "dimensions")
+            pieces = await self._pieces(request)
+            answer = request, await self.queue.run(pieces), sum(piece.size for piece in pieces)
+            return (
+                await asyncio.to_thread(self._written, *answer)
+                if len(pieces) > FEW_VECTORS
+                else self._written(*answer)
+            )

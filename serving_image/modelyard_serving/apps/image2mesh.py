@@ -1,0 +1,97 @@
+"""Meshes from pictures: the base class for a model's own code, and a relief from any depth model."""
+
+import asyncio
+import base64
+import time
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar
+
+from fastapi import APIRouter, Header, Response
+from PIL import Image
+from pydantic import Field, create_model
+
+from modelyard.tasks import Task
+from modelyard.wire.base import Body
+from modelyard.wire.mesh import MeshAnswer
+from modelyard_serving.pictures.decoding import PictureFile, check_sizes, decode
+from modelyard_serving.pictures.fetching import embedded
+from modelyard_serving.pictures.mesh import Arrays, Mesh, as_glb, checked, relief
+from modelyard_serving.shell.queued_app import QueuedApp
+from modelyard_serving.shell.work import Checkpoint, Piece
+
+__all__ = ["Body", "DepthRelief", "Image2Mesh", "Mesh"]
+
+GLB = "model/gltf-binary"
+
+
+def _base64(arrays: Arrays) -> dict[str, str]:
+    vertices, faces, colours = (base64.b64encode(array.data).decode() for array in list[Any](arrays))
+    return {"vertices": vertices, "faces": faces, "colours": colours}
+
+
+class Image2Mesh(QueuedApp[tuple[PictureFile, Body], tuple[Mesh, Arrays]]):
+    """Write `load` and `make_mesh`. `Options`, `compile` and `minimum_vram` are optional."""
+
+    task = Task.IMAGE2MESH
+    most_waiting = 32
+    # Whether a transparent picture comes as RGBA, and not on white.
+    keeps_alpha: ClassVar[bool] = False
+    # In a long `make_mesh`, call it now and then. It raises once the client has left.
+    checkpoint: Checkpoint
+
+    @abstractmethod
+    def make_mesh(self, picture: Image.Image, options: Any) -> Mesh:
+        """For one request at a time. `picture` is upright, and `options` is an instance of `Options`."""
+
+    def compute(
+        self, items: list[tuple[PictureFile, Body]], checkpoint: Checkpoint
+    ) -> list[tuple[Mesh, Arrays]]:
+        [(file, options)], self.checkpoint = items, checkpoint
+        mesh = self.make_mesh(decode(file, keeps_alpha=self.keeps_alpha), options)
+        return [(mesh, checked(mesh))]
+
+    def add_routes(self, router: APIRouter) -> None:
+        body: Any = create_model(
+            "MeshRequest", __base__=self.Options, image=(str, Field(description="As base64 or a data URL."))
+        )
+
+        @router.post("/mesh", response_model=MeshAnswer, responses={200: {"content": {GLB: {}}}})
+        async def mesh(request: body, accept: Annotated[str, Header()] = "") -> Response | MeshAnswer:
+            """A coloured mesh, as arrays, or as a GLB file if Accept asks for one."""
+            asked: Any = request
+            began, options = time.monotonic(), self.options(self.Options, asked)
+            check_sizes([file := await asyncio.to_thread(embedded, asked.image, "image")])
+            [(made, arrays)] = await self.queue.run([Piece((file, options))])
+            if GLB in accept.lower():
+                return Response(await asyncio.to_thread(as_glb, arrays), media_type=GLB)
+            params = options.model_dump(mode="json") | made.params
+            return MeshAnswer(
+                **await asyncio.to_thread(_base64, arrays),
+                params=params,
+                duration_s=round(time.monotonic() - began, 3),
+            )
+
+
+class ReliefOptions(Body):
+    resolution: int = Field(default=256, ge=2, le=1024)
+    """Vertices along the picture's longer side."""
+    depth: float = Field(default=0.25, ge=0, le=10)
+    """From the farthest point to the nearest, where the longer side is 1."""
+
+
+class DepthRelief(Image2Mesh):
+    Options = ReliefOptions
+
+    def load(self) -> None:
+        from modelyard_serving.engine.models.depth import DepthEstimator
+
+        self.estimator = DepthEstimator(self.runtime)
+
+    def compile(self) -> None:
+        self.estimator.compile()
+
+    def make_mesh(self, picture: Image.Image, options: ReliefOptions) -> Mesh:
+        columns, rows = (
+            max(2, round(options.resolution * side / max(picture.size))) for side in picture.size
+        )
+        return relief(picture, options.depth * self.estimator.nearness(picture, columns, rows))

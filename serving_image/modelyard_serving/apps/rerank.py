@@ -1,0 +1,66 @@
+"""Orders documents by how well they answer a query, with a cross-encoder."""
+
+from fastapi import APIRouter
+
+from modelyard.resources.schema import Json
+from modelyard.tasks import Task
+from modelyard.wire.sentences import RerankRequest, SentenceOptions
+from modelyard_serving.errors import TextTooLongError
+from modelyard_serving.shell.queued_app import QueuedApp
+from modelyard_serving.shell.work import Checkpoint, Piece
+
+# A query and a document, and the prompt before them.
+Pair = tuple[tuple[str, str], str]
+
+
+class Rerank(QueuedApp[Pair, float]):
+    task = Task.RERANK
+    Options = SentenceOptions
+    batch_size = 2048
+
+    def load(self) -> None:
+        from modelyard_serving.engine.models.sentences import Reranker
+
+        self.reranker = Reranker(self.runtime)
+        self.reranker.prompt(self.options(SentenceOptions).prompt_name)
+
+    def compile(self) -> None:
+        self.reranker.compile()
+
+    def limits(self) -> Json:
+        return {"text_tokens": self.reranker.longest}
+
+    def compute(self, items: list[Pair], checkpoint: Checkpoint) -> list[float]:
+        return self.reranker.score([pair for pair, _ in items], items[0][1])
+
+    async def _pieces(self, request: RerankRequest) -> list[Piece[Pair]]:
+        options, longest = self.options(SentenceOptions, request), self.reranker.longest
+        prompt = self.reranker.prompt(options.prompt_name)
+        query = prompt + request.query
+        counts = await self.reranker.counter.count(
+            [(query, document) for document in request.documents], "documents"
+        )
+        for index, count in enumerate(counts):
+            if count > longest and not options.truncate:
+                raise TextTooLongError(f"documents[{index}]", count, longest, " with the query")
+        pairs = ((request.query, document) for document in request.documents)
+        return [
+            Piece((pair, prompt), min(count, longest), prompt)
+            for pair, count in zip(pairs, counts, strict=True)
+        ]
+
+    def add_routes(self, router: APIRouter) -> None:
+        @router.post("/v1/rerank")
+        async def rerank(request: RerankRequest) -> Json:
+            """The documents' indices and scores, best first."""
+            scores = await self.queue.run(pieces := await self._pieces(request))
+            results = [
+                {"index": index, "relevance_score": scores[index]}
+                | ({"document": {"text": request.documents[index]}} if request.return_documents else {})
+                for index in sorted(range(len(scores)), key=lambda index: -scores[index])[: request.top_n]
+            ]
+            return {
+                "model": self.spec.model,
+                "results": results,
+                "usage": {"total_tokens": sum(one.size for one in pieces)},
+            }

@@ -1,0 +1,58 @@
+"""Translating, summarising and rewriting with an encoder-decoder model."""
+
+from fastapi import APIRouter
+
+from modelyard.resources.schema import Json
+from modelyard.tasks import Task
+from modelyard.wire.rewrite import RewriteOptions, RewriteRequest, Rewritten
+from modelyard_serving.errors import BadRequestError, ContextLengthError
+from modelyard_serving.shell.queued_app import QueuedApp
+from modelyard_serving.shell.work import Checkpoint, Piece
+
+Rewriting = tuple[str, RewriteOptions]
+# The reply's cache and logits take room too, however short the text is.
+REPLY_SIZE = 96
+
+
+class TextRewriter(QueuedApp[Rewriting, str]):
+    task = Task.TEXT_REWRITER
+    Options = RewriteOptions
+    batch_size = 4096
+
+    def load(self) -> None:
+        from modelyard_serving.engine.models.rewriter import Rewriter
+
+        self.rewriter = Rewriter(self.runtime)
+
+    def compile(self) -> None:
+        self.rewriter.compile()
+
+    def limits(self) -> Json:
+        return {"text_tokens": self.spec.config.max_total_tokens}
+
+    def _checked(self, options: RewriteOptions) -> RewriteOptions:
+        longest = self.spec.config.max_total_tokens
+        if "max_new_tokens" in options.model_fields_set and options.max_new_tokens > longest:
+            raise BadRequestError(f"max_new_tokens is over this deployment's {longest}.", "max_new_tokens")
+        if (options.min_new_tokens or 0) > (most := min(options.max_new_tokens, longest)):
+            raise BadRequestError(
+                f"min_new_tokens is over the {most} that the reply may have.", "min_new_tokens"
+            )
+        return options.model_copy(update={"max_new_tokens": most})
+
+    def add_routes(self, router: APIRouter) -> None:
+        @router.post("/rewrite")
+        async def rewrite(request: RewriteRequest) -> Rewritten:
+            """What the model makes of a text."""
+            options = self._checked(self.options(RewriteOptions, request))
+            [tokens] = await self.rewriter.counter.count([request.text], "text")
+            if tokens > (longest := self.spec.config.max_total_tokens):
+                raise ContextLengthError(f"text has {tokens} tokens", longest, "text")
+            # A seed holds for a whole batch.
+            kind = options.model_dump_json() if options.seed is None else object()
+            size = (tokens + REPLY_SIZE) * self.rewriter.beams(options)
+            [text] = await self.queue.run([Piece((request.text, options), size, kind)])
+            return Rewritten(text=text)
+
+    def compute(self, items: list[Rewriting], checkpoint: Checkpoint) -> list[str]:
+        return self.rewriter.rewrite([text for text, _ in items], items[0][1], checkpoint)

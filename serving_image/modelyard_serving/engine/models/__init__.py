@@ -1,0 +1,1 @@
+"""The models of the tasks other than text2text."""

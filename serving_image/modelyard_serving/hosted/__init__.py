@@ -1,0 +1,1 @@
+"""Models that Anthropic or Google runs. Nothing here imports torch."""

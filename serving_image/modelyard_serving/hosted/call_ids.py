@@ -1,0 +1,47 @@
+"""A provider's signed thoughts travel in a tool call's id.
+
+The provider wants them back with the call's result. The id is the one field that every client returns
+unchanged, and this way any replica can take the next turn.
+"""
+
+import base64
+import hashlib
+import re
+import uuid
+import zlib
+
+from pydantic_core import from_json, to_json
+
+from modelyard.quantities import MIB
+from modelyard.resources.schema import Json
+
+LARGEST = MIB
+PACKED = re.compile(r"(call_[0-9a-f]{32})_([\w-]+)")
+
+
+def pack(provider: str, cargo: Json) -> str:
+    packed = base64.urlsafe_b64encode(zlib.compress(to_json({provider: cargo}))).decode().rstrip("=")
+    return f"call_{uuid.uuid4().hex}" + (f"_{packed}" if cargo else "")
+
+
+def unpack(provider: str, call_id: str) -> Json:
+    """Empty for an id that was made elsewhere, or cut short."""
+    if not (match := PACKED.fullmatch(call_id)):
+        return {}
+    try:
+        document = from_json(
+            zlib.decompressobj().decompress(base64.urlsafe_b64decode(match[2] + "=="), LARGEST)
+        )
+    except (ValueError, zlib.error):
+        return {}
+    cargo = document.get(provider) if isinstance(document, dict) else None
+    return cargo if isinstance(cargo, dict) else {}
+
+
+def short(call_id: str) -> str:
+    """In the characters that providers take."""
+    return (
+        call_id
+        if re.fullmatch("[A-Za-z0-9_-]{1,40}", call_id)
+        else f"call_{hashlib.sha256(call_id.encode()).hexdigest()[:32]}"
+    )

@@ -1,0 +1,180 @@
+"""Gemini's API, for text and for pictures."""
+
+import asyncio
+import base64
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager
+from typing import Any
+
+import httpx2
+from google import genai
+from google.genai import errors, types
+
+from modelyard.wire.complete import FinishReason
+from modelyard.wire.sampling import Usage
+from modelyard.wire.tools import ToolCall
+from modelyard_serving.errors import BadRequestError, RequestError
+from modelyard_serving.hosted import call_ids, gemini_request
+from modelyard_serving.hosted.account import MOST_RUNNING, TIMEOUT_SECONDS, Account
+from modelyard_serving.hosted.answers import usage_of
+from modelyard_serving.hosted.question import Question
+from modelyard_serving.painting.order import Painted, PaintOrder
+from modelyard_serving.pictures.decoding import PictureFile, decode
+from modelyard_serving.text.reply import Delta
+
+FILTERED: dict[str, FinishReason] = dict.fromkeys(
+    ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"), "content_filter"
+)
+FINISHES: dict[str, FinishReason] = {"STOP": "stop", "MAX_TOKENS": "length", **FILTERED}
+SHAPES = ((1, 1), (2, 3), (3, 2), (3, 4), (4, 3), (4, 5), (5, 4), (9, 16), (16, 9), (21, 9))
+
+
+def _parts(response: types.GenerateContentResponse) -> list[types.Part]:
+    content = response.candidates[0].content if response.candidates else None
+    return (content.parts if content else None) or []
+
+
+def _blocked(response: types.GenerateContentResponse) -> str | None:
+    feedback = response.prompt_feedback
+    if not (feedback and feedback.block_reason):
+        return None
+    words = feedback.block_reason_message or ""
+    return f"it blocked the prompt, for {feedback.block_reason.value}. {words}".strip()
+
+
+def _tool_call(call: types.FunctionCall, signature: bytes | None) -> ToolCall:
+    cargo = {"id": call.id, "signature": signature and base64.b64encode(signature).decode()}
+    packed = call_ids.pack("gemini", {name: value for name, value in cargo.items() if value})
+    return ToolCall(id=packed, name=call.name or "", arguments=call.args or {})
+
+
+class Gemini:
+    def __init__(self, account: Account) -> None:
+        self._account, self._model = account, account.source.model
+        self._http = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=MOST_RUNNING))
+        self._key = ""
+        self._client: Any = None
+        self._thinking = {True: gemini_request.THINKING[:], False: gemini_request.LEAST_THINKING[:]}
+        self._models()
+
+    def _models(self) -> Any:
+        if self._client is None or self._account.key() != self._key:
+            options = types.HttpOptions(
+                base_url=self._account.source.base_url,
+                timeout=TIMEOUT_SECONDS * 1000,
+                httpx_async_client=self._http,
+            )
+            self._key = self._account.key()
+            self._client = genai.Client(vertexai=False, api_key=self._key, http_options=options)
+        return self._client.aio.models
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except errors.APIError as error:
+            body = error.details.get("error") if isinstance(error.details, dict) else None
+            listed = body.get("details") if isinstance(body, dict) else None
+            details = {
+                key: value for one in listed or () if isinstance(one, dict) for key, value in one.items()
+            }
+            wait = getattr(error.response, "headers", {}).get("retry-after") or details.get("retryDelay")
+            # A wrong key is a 400 there.
+            status = 401 if str(details.get("reason")).startswith("API_KEY") else error.code
+            raise self._account.failure(
+                status, str(error.message or error.status), wait and str(wait)
+            ) from None
+        except (httpx2.HTTPError, ValueError) as error:
+            raise self._account.failure(None, f"{type(error).__name__}: {error}") from None
+
+    async def _chunks(self, question: Question, index: int) -> AsyncGenerator[types.GenerateContentResponse]:
+        """Nothing but a refusal tells which settings for thinking a model takes."""
+        contents, config = (
+            list(map(gemini_request.content, question.turns)),
+            gemini_request.config(question, index),
+        )
+        ways = self._thinking[question.thinks]
+        for number, config.thinking_config in enumerate(ways):
+            has_begun = False
+            try:
+                stream = await self._models().generate_content_stream(
+                    model=self._model, contents=contents, config=config
+                )
+                async with aclosing(stream):
+                    async for chunk in stream:
+                        has_begun, self._thinking[question.thinks] = True, ways[number:]
+                        yield chunk
+                return
+            except errors.APIError as error:
+                if (
+                    has_begun
+                    or error.code != 400
+                    or config.thinking_config is None
+                    or "thinking" not in str(error.message).lower()
+                ):
+                    raise
+
+    async def stream(self, question: Question, index: int) -> AsyncGenerator[Delta | Usage]:
+        calls, last = 0, None
+        with self._explained():
+            async with aclosing(self._chunks(question, index)) as chunks:
+                async for chunk in chunks:
+                    if blocked := _blocked(chunk):
+                        raise BadRequestError(f"Gemini says that {blocked}", "messages", "content_filter")
+                    if counts := chunk.usage_metadata:
+                        said = (counts.candidates_token_count or 0) + (counts.thoughts_token_count or 0)
+                        yield usage_of(
+                            counts.prompt_token_count or 0, said, counts.cached_content_token_count or 0
+                        )
+                    for part in _parts(chunk):
+                        if not part.function_call:
+                            yield (
+                                Delta(index, thinking=part.text or "")
+                                if part.thought
+                                else Delta(index, part.text or "")
+                            )
+                        elif not calls or question.request.may_call_several:
+                            calls += 1
+                            yield Delta(index, calls=[_tool_call(part.function_call, part.thought_signature)])
+                    last = (
+                        chunk.candidates[0]
+                        if chunk.candidates and chunk.candidates[0].finish_reason
+                        else last
+                    )
+        if last and last.finish_reason:
+            if not (finish := FINISHES.get(last.finish_reason.value)):
+                raise self._account.failure(
+                    None,
+                    f"it ended with {last.finish_reason.value}. {last.finish_message or ''}".strip(),
+                )
+            yield Delta(index, finish="tool_calls" if finish == "stop" and calls else finish)
+
+    async def paint(self, order: PaintOrder) -> Painted:
+        (width, height), longest = order.size, max(order.size)
+        across, down = min(SHAPES, key=lambda shape: abs(shape[0] / shape[1] - width / height))
+        seed = order.seed % 2**31 if "seed" in order.asked_for else None
+        shape = types.ImageConfig(
+            aspect_ratio=f"{across}:{down}",
+            image_size="4K" if longest > 2048 else "2K" if longest > 1024 else None,
+        )
+        config = types.GenerateContentConfig(
+            response_modalities=["TEXT", "IMAGE"],
+            image_config=shape,
+            seed=seed,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        with self._account.call(), self._explained():
+            response = await self._models().generate_content(
+                model=self._model, contents=order.prompt, config=config
+            )
+        # While it thinks, it may send drafts.
+        parts = [part for part in _parts(response) if not part.thought]
+        if not (content := next((one.inline_data.data for one in parts if one.inline_data), None)):
+            finish = response.candidates[0].finish_reason if response.candidates else None
+            words = " ".join(filter(None, (finish and finish.value, *(part.text for part in parts))))
+            raise self._account.failure(None, _blocked(response) or f"it made no picture: {words}")
+        try:
+            picture = await asyncio.to_thread(decode, PictureFile(content, "its answer"))
+        except RequestError as error:
+            raise self._account.failure(None, str(error)) from None
+        return Painted(picture, None, None, None if seed is None else order.seed)

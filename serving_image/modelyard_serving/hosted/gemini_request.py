@@ -1,0 +1,96 @@
+"""A question as the contents and the config of Gemini's API."""
+
+import base64
+from contextlib import suppress
+
+from google.genai import types
+
+from modelyard.wire.tools import NamedTool
+from modelyard_serving.hosted import call_ids
+from modelyard_serving.hosted.question import Call, Picture, Question, Result, Turn
+
+# What Google says to send for a call that Gemini did not make.
+NO_SIGNATURE = b"skip_thought_signature_validator"
+# Ways to ask for no thinking, or for as little as a model allows, in order of preference.
+LEAST_THINKING = (
+    types.ThinkingConfig(thinking_budget=0),
+    types.ThinkingConfig(thinking_level=types.ThinkingLevel.MINIMAL),
+    types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW),
+    None,
+)
+THINKING = (types.ThinkingConfig(include_thoughts=True), None)
+MODES = {"none": "NONE", "auto": "AUTO"}
+
+
+def _part(part: str | Picture) -> types.Part:
+    return (
+        types.Part(text=part)
+        if isinstance(part, str)
+        else types.Part.from_bytes(data=part.content, mime_type=part.media_type)
+    )
+
+
+def _own_id(call: Call) -> str | None:
+    return own if isinstance(own := call_ids.unpack("gemini", call.id).get("id"), str) else None
+
+
+def _call(call: Call, is_first: bool) -> types.Part:
+    """Of calls that are made together, only the first is signed."""
+    signature = NO_SIGNATURE if is_first else None
+    with suppress(KeyError, TypeError, ValueError):
+        signature = base64.b64decode(call_ids.unpack("gemini", call.id)["signature"])
+    made = types.FunctionCall(id=_own_id(call), name=call.name, args=call.arguments)
+    return types.Part(function_call=made, thought_signature=signature)
+
+
+def _result(result: Result) -> types.Part:
+    output = {"output": "\n".join(part for part in result.parts if isinstance(part, str))}
+    return types.Part(
+        function_response=types.FunctionResponse(
+            id=_own_id(result.call), name=result.call.name, response=output
+        )
+    )
+
+
+def content(turn: Turn) -> types.Content:
+    shown = [part for result in turn.results for part in result.parts if isinstance(part, Picture)]
+    calls = (_call(call, number == 0) for number, call in enumerate(turn.calls))
+    parts = [*map(_result, turn.results), *map(_part, [*shown, *turn.parts]), *calls]
+    return types.Content(role="model" if turn.role == "assistant" else "user", parts=parts)
+
+
+def config(question: Question, index: int) -> types.GenerateContentConfig:
+    request, top_k = question.request, question.given("top_k")
+    settings = types.GenerateContentConfig(
+        system_instruction=(question.system.strip() and question.system) or None,
+        max_output_tokens=question.max_tokens,
+        temperature=question.given("temperature"),
+        top_p=question.given("top_p"),
+        top_k=top_k if top_k and top_k > 0 else None,
+        seed=None if request.seed is None else (request.seed + index) % 2**31,
+        presence_penalty=request.presence_penalty or None,
+        frequency_penalty=request.frequency_penalty or None,
+        stop_sequences=request.stop or None,
+        automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+    )
+    if question.schema is not None:
+        settings.response_mime_type = "application/json"
+        settings.response_json_schema = None if question.schema == {"type": "object"} else question.schema
+    if functions := [tool.function for tool in request.tools]:
+        declared = [
+            types.FunctionDeclaration(
+                name=one.name, description=one.description, parameters_json_schema=one.parameters
+            )
+            for one in functions
+        ]
+        choice = request.tool_choice
+        mode = "ANY" if isinstance(choice, NamedTool) else MODES.get(choice, "ANY")
+        calling = types.FunctionCallingConfig(
+            mode=types.FunctionCallingConfigMode(
+                "VALIDATED" if mode == "AUTO" and any(one.strict for one in functions) else mode
+            ),
+            allowed_function_names=[choice.function.name] if isinstance(choice, NamedTool) else None,
+        )
+        settings.tools = [types.Tool(function_declarations=declared)]
+        settings.tool_config = types.ToolConfig(function_calling_config=calling)
+    return settings

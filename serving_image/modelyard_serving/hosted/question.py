@@ -1,0 +1,152 @@
+"""A chat request in the shape that both providers share."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from modelyard.resources.schema import Json
+from modelyard.wire.complete import CompleteRequest
+from modelyard.wire.messages import Message, TextPart
+from modelyard.wire.openai import ChatRequest
+from modelyard_serving.errors import BadRequestError, UnsupportedError
+from modelyard_serving.pictures.decoding import check_sizes, in_a_common_form
+from modelyard_serving.pictures.fetching import Fetcher
+from modelyard_serving.text.chat.prompts import picture_urls
+
+Request = ChatRequest | CompleteRequest
+# Each needs the logits, which no provider gives.
+LOCAL_ONLY = (
+    *("logprobs", "min_p", "repetition_penalty", "logit_bias", "stop_token_ids", "ignore_eos", "min_tokens"),
+    *("guided_regex", "guided_grammar", "guided_whitespace_pattern"),
+)
+CHOICE = "choice"
+
+
+@dataclass(frozen=True)
+class Picture:
+    content: bytes
+    media_type: str
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: Json
+
+
+@dataclass(frozen=True)
+class Result:
+    call: Call
+    parts: list[str | Picture]
+
+
+@dataclass
+class Turn:
+    """Messages of one side that follow each other. Results come first, in the order of their calls."""
+
+    role: Literal["user", "assistant"]
+    results: list[Result] = field(default_factory=list)
+    parts: list[str | Picture] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Question:
+    request: Request
+    system: str
+    turns: list[Turn]
+    max_tokens: int | None
+    thinks: bool
+    schema: Json | None
+    # The schema asks for one of them, under the key CHOICE.
+    choices: list[str]
+
+    def given(self, name: str) -> float | None:
+        """A sampling field, unless the request left it to the provider."""
+        value: float | None = getattr(self.request, name) if name in self.request.model_fields_set else None
+        return value
+
+
+def refuse(request: Request, names: tuple[str, ...], who: str) -> None:
+    for name in names:
+        if (
+            name in request.model_fields_set
+            and getattr(request, name) != type(request).model_fields[name].default
+        ):
+            raise UnsupportedError(f"{who} cannot do {name}. Leave it out.", name)
+
+
+def _turns(messages: list[Message], pictures: Iterator[Picture]) -> list[Turn]:
+    turns: list[Turn] = []
+    for number, message in enumerate(messages):
+        every = (part.text if isinstance(part, TextPart) else next(pictures) for part in message.content)
+        # Providers refuse a text that is blank.
+        parts = [part for part in every if not isinstance(part, str) or part.strip()]
+        role: Literal["user", "assistant"] = "assistant" if message.role == "assistant" else "user"
+        if message.role in ("system", "developer"):
+            if any(isinstance(part, Picture) for part in parts):
+                raise BadRequestError("A system message cannot have a picture.", f"messages[{number}]")
+            continue
+        if not (parts or message.tool_calls or message.role == "tool"):
+            continue
+        if not turns or turns[-1].role != role:
+            turns.append(Turn(role))
+        if message.role == "tool":
+            _add_result(turns, message, parts, f"messages[{number}]")
+            continue
+        turns[-1].parts += parts
+        turns[-1].calls += (
+            Call(call.id or f"call_{number}_{index}", call.function.name, call.function.arguments)
+            for index, call in enumerate(message.tool_calls)
+        )
+    if not turns:
+        raise BadRequestError("messages needs a user message that is not empty.", "messages")
+    return turns
+
+
+def _add_result(turns: list[Turn], message: Message, parts: list[str | Picture], param: str) -> None:
+    calls, results = turns[-2].calls if len(turns) > 1 else [], turns[-1].results
+    answered = {result.call.id for result in results}
+    fitting = (
+        call for call in calls if call.id not in answered and message.tool_call_id in (None, "", call.id)
+    )
+    if (call := next(fitting, None)) is None:
+        raise BadRequestError(
+            f"{param} answers no open call of the assistant message before it.", f"{param}.tool_call_id"
+        )
+    results.append(Result(call, parts))
+    results.sort(key=lambda result: calls.index(result.call))
+
+
+async def question_of(request: Request, fetcher: Fetcher, enable_thinking: bool) -> Question:
+    refuse(request, LOCAL_ONLY, "A hosted model")
+    variables = {name: value for name, value in request.chat_template_kwargs.items() if value is not None}
+    thinks = variables.pop("enable_thinking", enable_thinking)
+    if variables or not isinstance(thinks, bool):
+        raise BadRequestError(
+            "A hosted model has no chat template, and takes only enable_thinking, as true or false.",
+            "chat_template_kwargs",
+        )
+    check_sizes(files := await fetcher.fetch(picture_urls(request)))
+    pictures = [Picture(*await asyncio.to_thread(in_a_common_form, file)) for file in files]
+    if isinstance(request, ChatRequest):
+        max_tokens, choices = request.max_completion_tokens or request.max_tokens, request.guided_choice or []
+    else:
+        max_tokens, choices = request.max_new_tokens, request.guided_choice or request.choices
+    one_of = {
+        "type": "object",
+        "properties": {CHOICE: {"type": "string", "enum": choices}},
+        "required": [CHOICE],
+    }
+    system = "\n\n".join(one.text for one in request.messages if one.role in ("system", "developer"))
+    return Question(
+        request,
+        system,
+        _turns(request.messages, iter(pictures)),
+        max_tokens,
+        thinks,
+        one_of if choices else request.json_schema,
+        choices,
+    )

@@ -1,0 +1,1 @@
+"""What the local and the hosted text2image apps share."""

@@ -1,0 +1,175 @@
+"""The queue of a model that computes a batch at a time, on a thread of its own."""
+
+import asyncio
+import logging
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from modelyard_serving.errors import QueueFullError, RequestError, TooLargeError
+
+logger = logging.getLogger(__name__)
+
+STUCK_SECONDS = 3600
+OUT_OF_MEMORY_WORDS = ("out of memory", "can't allocate memory", "bad_alloc", "could not create a primitive")
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+# Raises once nobody waits for the batch any more. Call it wherever the work can stop.
+Checkpoint = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Piece(Generic[Item]):
+    """A part of a request. Those of one kind and of a similar size can share a batch."""
+
+    item: Item
+    size: int = 1
+    kind: Hashable = None
+
+
+@dataclass(eq=False)
+class _Request:
+    # The largest first, each with its place in the results.
+    pieces: deque[tuple[int, Piece[Any]]]
+    done: asyncio.Future[None]
+    results: dict[int, Any] = field(default_factory=dict)
+    count: int = 0
+    is_over: bool = False
+
+
+_Batch = list[tuple[_Request, int, Piece[Any]]]
+
+
+def _explained(error: Exception) -> Exception:
+    # Its frames hold the tensors that filled the memory.
+    traceback.clear_frames(error.__traceback__)
+    if isinstance(error, RequestError):
+        return error
+    if isinstance(error, MemoryError) or any(words in str(error) for words in OUT_OF_MEMORY_WORDS):
+        logger.warning("A request ran out of memory: %s", error)
+        message = "This request ran out of memory. Ask for less, or raise the deployment's requirements."
+        return TooLargeError(message, code="out_of_memory")
+    return error
+
+
+class WorkQueue(Generic[Item, Result]):
+    """Requests take turns. `batch_size` bounds a batch's pieces times its largest one's size."""
+
+    def __init__(
+        self,
+        compute: Callable[[list[Item], Checkpoint], Sequence[Result]],
+        most_waiting: int,
+        batch_size: int = 0,
+    ) -> None:
+        self._compute, self.most_waiting, self._batch_size = compute, most_waiting, batch_size
+        self._waiting: deque[_Request] = deque()
+        self._changed = threading.Condition()
+        self._open = self._running = 0
+        self._progressed: float | None = None
+        self._death: str | None = None
+        threading.Thread(target=self._work_for_ever, name="model", daemon=True).start()
+
+    def load(self) -> tuple[int, int]:
+        return self._running, max(0, self._open - self._running)
+
+    def problem(self) -> str | None:
+        since = self._progressed
+        is_stuck = since is not None and time.monotonic() - since > STUCK_SECONDS
+        return self._death or (f"The model has made no progress for {STUCK_SECONDS} s." if is_stuck else None)
+
+    async def run(self, pieces: Sequence[Piece[Item]]) -> list[Result]:
+        if self._open > self.most_waiting:
+            raise QueueFullError(
+                f"{self._open} requests are running or waiting. Try again shortly, or add replicas."
+            )
+        if not pieces:
+            return []
+        ordered = deque(sorted(enumerate(pieces), key=lambda pair: -pair[1].size))
+        request = _Request(ordered, asyncio.get_running_loop().create_future(), count=len(pieces))
+        self._open += 1
+        with self._changed:
+            self._waiting.append(request)
+            self._changed.notify()
+        try:
+            await request.done
+        finally:
+            self._open -= 1
+            with self._changed:
+                request.is_over = True
+                self._waiting = (
+                    deque(one for one in self._waiting if one is not request)
+                    if request.pieces
+                    else self._waiting
+                )
+        return [request.results[place] for place in range(len(pieces))]
+
+    def _next_batch(self) -> _Batch:
+        """Begins with the request whose turn it is, and adds what needs little padding beside that."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting)
+            first = self._waiting[0].pieces[0][1]
+            batch: _Batch = []
+            largest = first.size
+            for request in self._waiting:
+                while request.pieces:
+                    piece = request.pieces[0][1]
+                    is_similar = (
+                        piece.kind == first.kind and abs(piece.size - first.size) <= 4 + first.size / 3
+                    )
+                    if batch and not (
+                        is_similar and max(largest, piece.size) * (len(batch) + 1) <= self._batch_size
+                    ):
+                        break
+                    batch.append((request, *request.pieces.popleft()))
+                    largest = max(largest, piece.size)
+            self._waiting.rotate(-1)
+            self._waiting = deque(request for request in self._waiting if request.pieces)
+            return batch
+
+    def _settle(self, batch: _Batch, outcome: Sequence[Result] | Exception) -> None:
+        for number, (request, place, _) in enumerate(batch):
+            if request.done.done():
+                continue
+            if isinstance(outcome, Exception):
+                request.done.set_exception(outcome)
+                continue
+            request.results[place] = outcome[number]
+            if len(request.results) == request.count:
+                request.done.set_result(None)
+
+    def _attempt(self, batch: _Batch) -> None:
+        def checkpoint() -> None:
+            self._progressed = time.monotonic()
+            if all(request.is_over for request, _, _ in batch):
+                raise CancelledError
+
+        outcome: Sequence[Result] | Exception
+        try:
+            checkpoint()
+            outcome = self._compute([piece.item for _, _, piece in batch], checkpoint)
+        except CancelledError:
+            return
+        except Exception as error:
+            outcome = _explained(error)
+            # After a fault of the device itself, every later call fails too. Only a restart helps.
+            if type(error).__name__ == "AcceleratorError" and outcome is error:
+                self._death = "The GPU has failed."
+        if isinstance(outcome, Exception) and len(batch) > 1:
+            # So that only the piece that is to blame fails.
+            self._attempt(batch[: len(batch) // 2])
+            self._attempt(batch[len(batch) // 2 :])
+        else:
+            batch[0][0].done.get_loop().call_soon_threadsafe(self._settle, batch, outcome)
+
+    def _work_for_ever(self) -> None:
+        while True:
+            batch = self._next_batch()
+            self._running = len({request for request, _, _ in batch})
+            self._attempt(batch)
+            self._running, self._progressed = 0, None

@@ -1,0 +1,44 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from huggingface_hub import constants
+
+from tests.support.machine import eventually, install
+from tests.support.sandbox import SANDBOX, kubectl
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    install("node")
+    was_running = subprocess.call([SANDBOX, "status"]) == 0
+    try:
+        subprocess.run([SANDBOX, "up"], check=True)
+        kubectl("create", "namespace", "strict")
+        kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted")
+        yield
+        # Pods first: a namespace that still has one is looked at again only after half its grace period.
+        kubectl("delete", "modelyard", "--all")
+        eventually(lambda: not kubectl("get", "pods", "-o", "name"), 120)
+        kubectl("delete", "namespace", "strict", "--timeout=120s")
+    finally:
+        if not was_running:
+            subprocess.run([SANDBOX, "down"], check=True)
+
+
+@pytest.fixture
+def publish():
+    """Saves a model into the hub cache, where the sandbox's mirror finds it. Gives its repo's name."""
+    made = []
+
+    def publish(name, save):
+        made.append(repo := Path(constants.HF_HUB_CACHE, f"models--modelyard-tests--{name}"))
+        save(repo / "snapshots" / ("a" * 40))
+        (repo / "refs").mkdir(exist_ok=True)
+        (repo / "refs/main").write_text("a" * 40)
+        return f"modelyard-tests/{name}"
+
+    yield publish
+    for repo in made:
+        shutil.rmtree(repo)

@@ -1,0 +1,306 @@
+"""Through the providers' own client libraries, under `modelyard run`."""
+
+import base64
+import json
+import os
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+
+import openai
+import pydantic
+import pytest
+from PIL import Image
+
+from tests.support import providers
+from tests.support.machine import ROOT, eventually
+from tests.support.server import run, serving_asgi
+from tests.support.tiny_vision import data_url, encoded, message, noise
+
+pytestmark = pytest.mark.slow
+
+CHAT = "/v1/chat/completions"
+HELLO = [{"role": "user", "content": "Hello"}]
+TOOLS = [
+    {"type": "function", "function": {"name": name, "parameters": {"type": "object"}}}
+    for name in ("weather", "now")
+]
+CALLS = [("weather", {"city": "Zürich"}), ("now", {})]
+# What the native client always sends.
+NATIVE = {
+    "max_new_tokens": 16384,
+    "temperature": 0.7,
+    "top_p": 0.9,
+    "top_k": 50,
+    "repetition_penalty": 1.0,
+    "tools": [],
+}
+NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
+
+
+@contextmanager
+def hosted(example, provider, scratch, model=None):
+    with serving_asgi(provider) as url:
+        text = (ROOT / f"examples/{example}.yaml").read_text().replace("YOUR-KEY", f'"{provider.key}\\n"')
+        text = text.replace(
+            "      model: ", f"      baseURL: {url}\n      model: {f'{model} #' if model else ''}"
+        )
+        (manifest := scratch / "manifest.yaml").write_text(text)
+        with run(manifest, scratch) as server:
+            server.provider, server.is_claude = provider, example == "claude"
+            yield server
+            assert "secret-key" not in server.log.read_text()
+            assert "Traceback" not in server.log.read_text()
+
+
+@pytest.fixture(scope="module", params=["claude", "gemini"])
+def started(request, tmp_path_factory):
+    provider = providers.Anthropic() if request.param == "claude" else providers.Gemini()
+    with hosted(request.param, provider, tmp_path_factory.mktemp(request.param)) as server:
+        yield server
+
+
+@pytest.fixture
+def server(started):
+    started.provider.__init__()
+    return started
+
+
+def test_the_native_client_gets_thinking_content_and_usage_from_a_pod_with_no_torch(server):
+    server.provider.reply = [("thinking", "Hm."), ("text", "Hé"), ("text", "llo")]
+    for switch in ({}, NO_THINKING):
+        lines = server.complete(
+            messages=[{"role": "developer", "content": "Be brief."}, *HELLO], **NATIVE, **switch
+        )
+        assert ["".join(line[key] for line in lines) for key in ("thinking", "content")] == ["Hm.", "Héllo"]
+    usage = {
+        "prompt_tokens": 10,
+        "completion_tokens": 5,
+        "total_tokens": 15,
+        "prompt_tokens_details": {"cached_tokens": 3},
+    }
+    assert (lines[-1]["finish_reason"], lines[-1]["usage"]) == ("stop", usage)
+    first, last = server.provider.asked[0], server.provider.asked[-1]
+    if server.is_claude:
+        assert (first["thinking"]["type"], last["thinking"]["type"]) == ("enabled", "disabled")
+        assert (last["system"], last["temperature"], last["top_k"]) == ("Be brief.", 0.7, 50)
+    else:
+        assert (last["systemInstruction"]["parts"], last["generationConfig"]["topP"]) == (
+            [{"text": "Be brief."}],
+            0.9,
+        )
+        assert [list(one["generationConfig"]["thinkingConfig"].values()) for one in (first, last)] == [
+            [True],
+            ["MINIMAL"],
+        ]
+    assert "torch" not in Path(f"/proc/{server.process.pid}/maps").read_text()
+
+
+def test_tool_use_survives_the_round_trip_with_an_unchanged_client_on_another_replica(server, tmp_path):
+    server.provider.reply = [("thinking", "I need both."), *CALLS]
+    with server.openai.chat.completions.stream(model="any", messages=HELLO, tools=TOOLS) as stream:
+        [choice] = stream.get_final_completion().choices
+    calls = [
+        {
+            "id": one.id,
+            "type": "function",
+            "function": {"name": one.function.name, "arguments": one.function.arguments},
+        }
+        for one in choice.message.tool_calls
+    ]
+    assert [(one["function"]["name"], json.loads(one["function"]["arguments"])) for one in calls] == CALLS
+    assert choice.finish_reason == "tool_calls"
+
+    results = [
+        {"role": "tool", "tool_call_id": one["id"], "content": f"of {one['function']['name']}"}
+        for one in reversed(calls)
+    ]
+    history = [*HELLO, {"role": "assistant", "content": None, "tool_calls": calls}, *results]
+    with hosted("claude" if server.is_claude else "gemini", type(server.provider)(), tmp_path) as other:
+        assert other.post(CHAT, messages=history, tools=TOOLS)["choices"][0]["message"]["content"] == "Hi"
+    [sent] = other.provider.asked
+    if server.is_claude:
+        assert (sent["messages"][1]["content"][0]["thinking"], sent["thinking"]["type"]) == (
+            "I need both.",
+            "enabled",
+        )
+        assert sent["messages"][2]["content"][0]["content"] == [{"type": "text", "text": "of weather"}]
+    else:
+        assert (
+            base64.urlsafe_b64decode(sent["contents"][1]["parts"][0]["thoughtSignature"])
+            == providers.Gemini.SIGNATURE
+        )
+        assert sent["contents"][2]["parts"][0]["functionResponse"]["response"] == {"output": "of weather"}
+
+
+@pytest.mark.parametrize("call_id", [None, "functions.now:0", f"call_{'a' * 32}_broken"])
+def test_a_history_that_another_model_made_is_accepted(server, call_id):
+    call = {"role": "assistant", "content": "", "tool_calls": [{"id": call_id, "name": "now"}]}
+    history = [*HELLO, call, {"role": "tool", "tool_call_id": call_id, "content": ""}]
+    assert server.post(CHAT, messages=history, tools=TOOLS)["choices"][0]["finish_reason"] == "stop"
+    assert server.refusal(CHAT, messages=[*history, history[-1]])[:2] == (400, "messages[3].tool_call_id")
+
+
+def test_a_named_tool_is_forced_and_called_once(server):
+    server.provider.reply = CALLS[:1] if server.is_claude else CALLS
+    [choice] = server.post(
+        CHAT, messages=HELLO, tools=TOOLS, tool_choice={"type": "function", "function": {"name": "weather"}}
+    )["choices"]
+    [sent] = server.provider.asked
+    assert len(choice["message"]["tool_calls"]) == 1
+    if server.is_claude:
+        assert sent["tool_choice"] == {"type": "tool", "name": "weather", "disable_parallel_tool_use": True}
+    else:
+        assert sent["toolConfig"]["functionCallingConfig"] == {
+            "mode": "ANY",
+            "allowedFunctionNames": ["weather"],
+        }
+
+
+def test_structured_output_and_choices(server):
+    class City(pydantic.BaseModel):
+        name: str
+
+    server.provider.reply = [("text", '{"name": "Bern"}')]
+    assert server.openai.chat.completions.parse(model="any", messages=HELLO, response_format=City).choices[
+        0
+    ].message.parsed == City(name="Bern")
+    assert '"required": ["name"]' in json.dumps(server.provider.asked[-1])
+
+    server.provider.reply = [("answer_as_json", {"a": 1})] if server.is_claude else [("text", '{"a": 1}')]
+    [choice] = server.post(CHAT, messages=HELLO, response_format={"type": "json_object"})["choices"]
+    assert (choice["message"], choice["finish_reason"]) == (
+        {"role": "assistant", "content": '{"a": 1}'},
+        "stop",
+    )
+
+    server.provider.reply = [("text", '{"choice": "n'), ("text", 'o"}')]
+    assert "".join(line["content"] for line in server.complete(messages=HELLO, choices=["yes", "no"])) == "no"
+    assert '"enum": ["yes", "no"]' in json.dumps(server.provider.asked[-1])
+    assert server.refusal(CHAT, messages=HELLO, guided_choice=["yes"])[0] == 502
+
+
+def test_pictures_arrive_in_a_form_that_the_provider_reads(server):
+    jpeg = encoded(noise(0), "JPEG")
+    server.post(CHAT, messages=[message([data_url(jpeg)], "and", [data_url(encoded(noise(0), "BMP"))])])
+    [sent] = server.provider.asked
+    if server.is_claude:
+        first, _, last = (list(one.get("source", {}).values())[1:] for one in sent["messages"][0]["content"])
+    else:
+        first, _, last = (
+            list(one.get("inlineData", {}).values())[::-1] for one in sent["contents"][0]["parts"]
+        )
+    assert (first[0], base64.urlsafe_b64decode(first[1]), last[0]) == ("image/jpeg", jpeg, "image/png")
+
+
+@pytest.mark.parametrize("finish", ["length", "content_filter"])
+def test_finish_reasons_and_n(server, finish):
+    server.provider.finish = finish
+    answer = server.post(CHAT, messages=HELLO, n=2)
+    assert ([one["finish_reason"] for one in answer["choices"]], answer["usage"]["total_tokens"]) == (
+        [finish] * 2,
+        30,
+    )
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"), [(400, 400), (403, 502), (404, 502), (429, 429), (500, 502), (503, 503), (529, 503)]
+)
+def test_a_refusal_comes_before_the_stream_with_its_own_status_and_no_key(server, theirs, ours):
+    server.provider.refusal = theirs
+    response = server.http.post("/complete", json={"messages": HELLO})
+    assert (response.status_code, len(server.provider.asked)) == (ours, 1)
+    assert response.json()["error"]["message"].endswith("Refused with [key]")
+    assert (response.headers.get("retry-after") == "17") == (theirs == 429)
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "words"), [("fail", 503, "Overloaded"), ("cut", 502, "ended before")]
+)
+def test_a_failure_midway_never_looks_like_a_finished_answer(server, fault, status, words):
+    server.provider.reply = [("text", "So"), (fault, "Overloaded")]
+    *said, last = server.complete(messages=HELLO)
+    assert ("".join(line["content"] for line in said), words in last["error"]["message"]) == ("So", True)
+    assert server.refusal(CHAT, messages=HELLO)[0] == status
+    with pytest.raises(openai.APIError, match=words):
+        list(server.openai.chat.completions.create(model="any", messages=HELLO, stream=True))
+
+
+def test_a_client_that_leaves_closes_the_providers_stream(server):
+    server.provider.reply = [("text", "So"), ("hang", "")]
+    with server.send("/complete", {"messages": HELLO}):
+        eventually(lambda: server.provider.open_streams == server.metric("requests_running") == 1)
+    eventually(lambda: server.provider.open_streams == server.metric("requests_running") == 0)
+
+
+def test_the_key_follows_its_file(server):
+    spec = json.loads(
+        next(
+            one
+            for one in Path(f"/proc/{server.process.pid}/environ").read_text().split("\0")
+            if one.startswith("MODELYARD_SPEC=")
+        ).partition("=")[2]
+    )
+    file = Path(f"/proc/{server.process.pid}/fd/{os.path.split(spec['keyFile'])[1]}")
+    old, server.provider.key = server.provider.key, "second-secret-key"
+    try:
+        status, _, words = server.refusal(CHAT, messages=HELLO)
+        assert (status, "refuses the key in the entry key" in words, old in words) == (502, True, False)
+        file.write_text("second-secret-key")
+        assert server.post(CHAT, messages=HELLO)["choices"]
+        file.write_text("")
+        assert server.refusal(CHAT, messages=HELLO)[0] == 503
+    finally:
+        file.write_text(old)
+
+
+def test_what_a_hosted_model_cannot_do_is_refused_without_a_call(server):
+    for path in ("/loglikelihoods", "/last_hidden_states", "/v1/completions"):
+        assert server.refusal(path)[0] == 501
+    for fields in ({"logprobs": True}, {"guided_regex": "a"}, {"min_p": 0.1}):
+        assert server.refusal(CHAT, messages=HELLO, **fields)[:2] == (501, *fields)
+    assert server.provider.asked == []
+
+
+def test_a_claude_that_takes_no_sampling_is_asked_with_it_only_once(tmp_path):
+    with hosted("claude", providers.Anthropic(), tmp_path, "new") as server:
+        for switch in (NO_THINKING, NO_THINKING, {}):
+            assert server.complete(messages=HELLO, **NATIVE, **switch)[-1]["finish_reason"] == "stop"
+    sent = [("temperature" in one, one["thinking"]["type"]) for one in server.provider.asked]
+    assert sent == [(True, "disabled"), (False, "disabled"), (False, "disabled"), (False, "adaptive")]
+
+
+@pytest.mark.parametrize("started", ["gemini"], indirect=True)
+def test_a_prompt_that_gemini_blocks_is_explained(server):
+    server.provider.reply = [("blocked", "PROHIBITED_CONTENT")]
+    status, _, words = server.refusal("/complete", messages=HELLO)
+    assert (status, words) == (400, "Gemini says that it blocked the prompt, for PROHIBITED_CONTENT.")
+
+
+def test_gemini_paints(tmp_path):
+    provider = providers.Gemini(reply=[("text", "Here:"), ("picture", encoded(noise(0), "JPEG"))])
+    with hosted("gemini-images", provider, tmp_path) as server:
+        answers = [
+            server.post("/generate", prompt="A fox", steps=50, guidance=4.0, size=size)
+            for size in (1024, 1025, 2049)
+        ]
+        assert len(server.openai.images.generate(prompt="A fox", size="1536x1024", n=2).data) == 2
+        shapes = [list(one["generationConfig"]["imageConfig"].values()) for one in provider.asked]
+        assert server.refusal("/generate", prompt="A fox", image=data_url(encoded(noise(0))))[:2] == (
+            400,
+            "image",
+        )
+        for reply, words in [
+            (("text", "I will not."), "I will not."),
+            (("blocked", "SAFETY"), "for SAFETY"),
+            (("picture", b"?"), "no picture"),
+        ]:
+            provider.reply = [reply]
+            status, _, said = server.refusal("/generate", prompt="A fox")
+            assert (status, words in said) == (502, True)
+    assert shapes == [["1:1"], ["1:1", "2K"], ["1:1", "4K"], ["3:2", "2K"], ["3:2", "2K"]]
+    picture = Image.open(BytesIO(base64.b64decode(answers[0]["image"])))
+    assert (picture.format, [answers[0][key] for key in ("width", "height", "steps", "guidance")]) == (
+        "PNG",
+        [64, 40, None, None],
+    )

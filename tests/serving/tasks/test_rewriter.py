@@ -1,0 +1,97 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from hack.hub import fetch
+from tests.support import tiny_tasks
+from tests.support.machine import eventually
+from tests.support.server import in_process
+
+TEXTS = [
+    f"translate English to German: {text}"
+    for text in ("Hello.", "The house is small.", "Where is the old station, please?")
+]
+
+
+def direct(folder, texts, **options):
+    model, tokenizer = AutoModelForSeq2SeqLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    outputs = (model.generate(**tokenizer(text, return_tensors="pt"), **options)[0] for text in texts)
+    return [tokenizer.decode(output, skip_special_tokens=True) for output in outputs]
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    return tiny_tasks.save_rewriter(tmp_path_factory.mktemp("rewriter"))
+
+
+@pytest.fixture(scope="module")
+def server(tiny):
+    with in_process(tiny) as server:
+        yield server
+
+
+@pytest.mark.model
+def test_concurrent_requests_share_a_batch_and_get_what_transformers_gives():
+    folder, rows = fetch("google/flan-t5-small"), []
+    with in_process(folder) as server, ThreadPoolExecutor(6) as clients:
+        server.app.rewriter.model.get_encoder().register_forward_hook(
+            lambda _, __, output: rows.append(len(output[0]))
+        )
+        for options in (
+            {},
+            {"num_beams": 3, "length_penalty": 2.0, "no_repeat_ngram_size": 2, "min_new_tokens": 4},
+        ):
+            answers = clients.map(
+                lambda text, options=options: server.post("/rewrite", text=text, **options), TEXTS * 2
+            )
+            expected = direct(folder, TEXTS, max_new_tokens=512, **options)
+            assert list(answers) == [{"text": text} for text in expected * 2]
+    assert ("Haus" in expected[1], sum(rows), max(rows) > 1) == (True, 12, True)
+
+
+def test_a_seed_repeats_a_sample_and_a_temperature_of_zero_takes_the_likeliest(server, tiny):
+    def rewrite(**options):
+        return server.post("/rewrite", text="Hello", max_new_tokens=20, **options)["text"]
+
+    assert (
+        rewrite(temperature=50, seed=1) == rewrite(temperature=50, seed=1) != rewrite(temperature=50, seed=2)
+    )
+    assert [rewrite(do_sample=True, temperature=0, top_p=0.5)] == direct(tiny, ["Hello"], max_new_tokens=20)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"text": "x" * 5000},
+        {"max_new_tokens": 10**6},
+        {"min_new_tokens": 513},
+        {"num_beams": 999},
+        {"streamer": 1},
+    ],
+    ids=lambda fields: next(iter(fields)),
+)
+def test_bad_input_is_refused_by_its_field(server, fields):
+    assert server.refusal("/rewrite", **{"text": "Hello"} | fields)[:2] == (400, *fields)
+
+
+def test_a_client_that_leaves_stops_the_work(server):
+    steps = []
+    with server.app.rewriter.model.register_forward_hook(lambda *_: steps.append(1)):
+        with server.send("/rewrite", {"text": "", "min_new_tokens": 4000, "max_new_tokens": 4000}):
+            eventually(lambda: steps)
+        eventually(lambda: server.metric("requests_running") == 0)
+    assert len(steps) < 4000
+
+
+@pytest.mark.slow
+def test_compiled_it_pads_to_a_few_lengths_and_gives_the_same(tiny, compiled_graphs):
+    texts, lengths = ["a" * length for length in (3, 31, 32, 200, 600)], []
+    with in_process(tiny, compile=True) as server:
+        server.app.rewriter.model.register_forward_pre_hook(
+            lambda _, __, inputs: lengths.append(inputs["attention_mask"].shape[1]), with_kwargs=True
+        )
+        answers = [server.post("/rewrite", text=text, max_new_tokens=1)["text"] for text in texts]
+        assert server.http.get("/info").json()["compile"] == "ready"
+    assert (answers, lengths) == (direct(tiny, texts, max_new_tokens=1), [32, 32, 64, 256, 601])
+    assert compiled_graphs

@@ -1,0 +1,43 @@
+"""What a user does in the sandbox cluster."""
+
+import json
+import subprocess
+import sys
+
+from tests.support.machine import ROOT, eventually
+
+SANDBOX = ROOT / "hack/sandbox"
+
+
+def inside(*command, stdin=None):
+    done = subprocess.run(
+        [SANDBOX, "exec", "--", *command], input=stdin, capture_output=True, text=True, cwd=ROOT
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def kubectl(*arguments, stdin=None):
+    return inside("kubectl", "--namespace", "strict", *arguments, stdin=stdin)
+
+
+def url_of(name):
+    url = kubectl("get", "modeldeployment", name, "-o=jsonpath={.status.url}")
+    # A Service's rules reach the node a moment after its pod is ready.
+    eventually(lambda: subprocess.call([SANDBOX, "exec", "--", sys.executable, "-c", PROBE, url]) == 0)
+    return url
+
+
+def request(url, **body):
+    return json.loads(inside(sys.executable, "-c", FETCH, url, stdin=json.dumps(body) if body else ""))
+
+
+def ask(name):
+    return inside(sys.executable, "examples/stream_chat.py", url_of(name), "What is the capital of France?")
+
+
+FETCH = (
+    "import sys, urllib.request as web;"
+    "print(web.urlopen(sys.argv[1], sys.stdin.buffer.read() or None).read().decode())"
+)
+PROBE = "import sys, urllib.request; urllib.request.urlopen(sys.argv[1] + '/readyz', timeout=5)"

@@ -1,0 +1,108 @@
+"""Real pipelines and models of the other tasks, with small random weights."""
+
+import diffusers as df
+import torch
+import transformers as hf
+
+from tests.support import tiny_models
+
+TOKENS = {
+    "vocab_size": tiny_models.VOCABULARY,
+    "bos_token_id": tiny_models.START,
+    "eos_token_id": tiny_models.END,
+}
+TOKENS["pad_token_id"] = tiny_models.END
+T5 = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 1, "num_heads": 4, **TOKENS}
+LAYERS = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+
+
+def _tokenizer(longest=77):
+    tokenizer = tiny_models.tokenizer(None)
+    tokenizer.pad_token, tokenizer.model_max_length = "</s>", longest
+    return tokenizer
+
+
+def _vae(**options):
+    blocks = {"down_block_types": ["DownEncoderBlock2D"] * 4, "up_block_types": ["UpDecoderBlock2D"] * 4}
+    return df.AutoencoderKL(
+        **blocks, block_out_channels=[4] * 4, norm_num_groups=2, sample_size=256, **options
+    )
+
+
+def _clip():
+    return hf.CLIPTextModel(hf.CLIPTextConfig(**LAYERS, **TOKENS))
+
+
+def _unet():
+    unet = df.UNet2DConditionModel(
+        block_out_channels=(8, 8),
+        layers_per_block=1,
+        sample_size=64,
+        down_block_types=("DownBlock2D", "DownBlock2D"),
+        up_block_types=("UpBlock2D", "UpBlock2D"),
+        cross_attention_dim=32,
+        attention_head_dim=2,
+        norm_num_groups=2,
+    )
+    scheduler = df.DDIMScheduler(steps_offset=1, clip_sample=False)
+    return df.StableDiffusionPipeline(
+        _vae(), _clip(), _tokenizer(), unet, scheduler, None, None, requires_safety_checker=False
+    )
+
+
+def _flux():
+    sizes = {
+        "attention_head_dim": 16,
+        "num_attention_heads": 2,
+        "joint_attention_dim": 32,
+        "pooled_projection_dim": 32,
+    }
+    transformer = df.FluxTransformer2DModel(
+        in_channels=16,
+        num_layers=1,
+        num_single_layers=1,
+        axes_dims_rope=[4, 4, 8],
+        guidance_embeds=True,
+        **sizes,
+    )
+    encoders = _clip(), _tokenizer(), hf.T5EncoderModel(hf.T5Config(**T5)), _tokenizer(512)
+    return df.FluxPipeline(
+        df.FlowMatchEulerDiscreteScheduler(), _vae(shift_factor=0.1), *encoders, transformer
+    )
+
+
+def save_pipeline(family, folder, **options):
+    torch.manual_seed(0)
+    {"unet": _unet, "transformer": _flux}[family]().save_pretrained(folder, **options)
+    return folder
+
+
+def save_depth(folder, **changes):
+    torch.manual_seed(0)
+    backbone = hf.Dinov2Config(
+        **LAYERS, image_size=56, patch_size=14, out_indices=[1, 2], reshape_hidden_states=False
+    )
+    sizes = {
+        "reassemble_hidden_size": 32,
+        "neck_hidden_sizes": [8, 8],
+        "fusion_hidden_size": 8,
+        "reassemble_factors": [2, 1],
+    }
+    model = hf.DepthAnythingForDepthEstimation(
+        hf.DepthAnythingConfig(backbone_config=backbone, initializer_range=0.3, **sizes, **changes)
+    )
+    # Keeps the last ReLU from flattening everything.
+    model.head.conv3.weight.data.abs_().mul_(1e-3)
+    model.save_pretrained(folder)
+    hf.DPTImageProcessorPil(
+        size={"height": 56, "width": 56}, keep_aspect_ratio=True, ensure_multiple_of=14
+    ).save_pretrained(folder)
+    return folder
+
+
+def save_rewriter(folder):
+    torch.manual_seed(0)
+    config = hf.T5Config(**T5, decoder_start_token_id=tiny_models.START, initializer_factor=3.0)
+    hf.T5ForConditionalGeneration(config).save_pretrained(folder)
+    _tokenizer(512).save_pretrained(folder)
+    return folder
