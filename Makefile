@@ -1,4 +1,6 @@
 BIN := .venv/bin
+# Threads that spin while they wait would starve the other half's.
+TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup
 
 .PHONY: help install demo test quick test-long test-vllm bench lint format generate clean
 .NOTPARALLEL:
@@ -13,10 +15,10 @@ demo: ## Start a real cluster, install the chart, deploy examples/chat.yaml and 
 	@hack/demo
 
 test: lint ## Install what is needed, then run lint, types and the tests
-	$(BIN)/pytest -m 'not long'
+	$(TWO_AT_A_TIME) -m 'not long'
 
 quick: install ## Run the tests that are quick and need no cluster, root or download
-	$(BIN)/pytest -m 'not (apiserver or e2e or model or slow)'
+	$(TWO_AT_A_TIME) -m 'not (apiserver or e2e or model or slow)'
 
 test-long: install ## Run the tests that take minutes each: every task, and compiling, in the sandbox
 	$(BIN)/pytest -m long

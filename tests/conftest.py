@@ -10,6 +10,15 @@ def pytest_addoption(parser):
     parser.addoption("--engine", default="builtin", help="the engine behind the tests of the routes")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a cluster or a server stay in one process."""
+    for item in items:
+        needs_cluster = item.get_closest_marker("apiserver") or item.get_closest_marker("e2e")
+        shared = "routes" if item.path.parent.name == "routes" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group("cluster" if needs_cluster else shared))
+
+
 @pytest.fixture(scope="session")
 def smollm():
     return fetch(SMOLLM)

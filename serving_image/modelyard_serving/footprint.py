@@ -21,6 +21,14 @@ def trim_heap() -> None:
         trim(0)
 
 
+def keep_freed_memory() -> None:
+    """glibc would return each batch's tensors to the kernel, and faulting them in again is slow."""
+    if tune := getattr(ctypes.CDLL(None), "mallopt", None):
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for option, size in [(trim_threshold, 256 * MIB), (top_pad, 64 * MIB), (mmap_threshold, 32 * MIB)]:
+            tune(option, size)
+
+
 @contextmanager
 def as_if_absent(package: str) -> Iterator[None]:
     """For a package that a library imports whenever it is installed."""

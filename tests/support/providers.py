@@ -18,6 +18,7 @@ class Provider:
     reply: list = field(default_factory=lambda: [("text", "Hi")])
     finish: str | None = None
     refusal: int | None = None
+    describes_models: bool = True
     asked: list = field(default_factory=list)
     open_streams: int = 0
 
@@ -89,7 +90,7 @@ class Anthropic(Provider):
             "the budget does not fit": not 1024
             <= thinking.get("budget_tokens", 1024)
             < max(1025, body["max_tokens"]),
-            "max_tokens is too high": body["max_tokens"] > 8192,
+            "max_tokens is too high": self.describes_models and body["max_tokens"] > 8192,
             "thinking cannot force a tool": thinks
             and body.get("tool_choice", {}).get("type") in ("any", "tool"),
             "a text block is empty": any(one["type"] == "text" and not one["text"].strip() for one in blocks),
@@ -108,6 +109,8 @@ class Anthropic(Provider):
     def answer(self, path, body):
         if body:
             return self.stream(self.events())
+        if not self.describes_models:
+            return self.error(405, "Only messages")
         kinds = ["adaptive" if path.endswith("/new") else "enabled", "disabled"]
         thinking = {
             "supported": True,

@@ -1,6 +1,9 @@
 """Real pipelines and models of the other tasks, with small random weights."""
 
+import json
+
 import diffusers as df
+import sentencepiece
 import torch
 import transformers as hf
 
@@ -106,3 +109,30 @@ def save_rewriter(folder):
     hf.T5ForConditionalGeneration(config).save_pretrained(folder)
     _tokenizer(512).save_pretrained(folder)
     return folder
+
+
+def save_marian(folder, texts):
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts), model_prefix=folder / "both", model_type="char", minloglevel=2
+    )
+    pieces = [line.split("\t")[0] for line in (folder / "both.vocab").read_text().splitlines()] + ["<pad>"]
+    (folder / "pieces.json").write_text(json.dumps({piece: number for number, piece in enumerate(pieces)}))
+    tokenizer = hf.MarianTokenizer(
+        *(str(folder / name) for name in ("both.model", "both.model", "pieces.json"))
+    )
+    sizes = {
+        f"{side}_{name}": size
+        for side in ("encoder", "decoder")
+        for name, size in [("layers", 1), ("ffn_dim", 32)]
+    }
+    ends = dict.fromkeys(("pad_token_id", "decoder_start_token_id"), len(pieces) - 1) | {
+        "eos_token_id": 2,
+        "forced_eos_token_id": 2,
+    }
+    torch.manual_seed(0)
+    config = hf.MarianConfig(
+        vocab_size=len(pieces), d_model=32, max_position_embeddings=128, init_std=1.0, **sizes, **ends
+    )
+    for part in (tokenizer, hf.MarianMTModel(config)):
+        part.save_pretrained(folder / "model")
+    return folder / "model"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import anthropic
@@ -31,6 +32,8 @@ FINISHES: dict[str, FinishReason] = {
 # An error within a stream has only its type.
 STATUSES = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
 SAMPLING_WORDS = re.compile("temperature|top_p|top_k")
+# The models from before adaptive thinking.
+BUDGET_ONLY = re.compile(r"claude-3|-4-([0-5]\b|2025)")
 
 
 class _Reading:
@@ -125,31 +128,35 @@ class Anthropic:
             raise self._account.failure(None, f"{type(error).__name__}: {error.__cause__ or error}") from None
 
     async def _learn_traits(self) -> Traits:
-        try:
-            info = await self._client.models.retrieve(self._model)
-        # A proxy may pass on nothing but messages.
-        except anthropic.NotFoundError:
-            return Traits()
-        kinds = info.model_dump(warnings=False).get("capabilities") or {}
-        kinds = (kinds.get("thinking") or {}).get("types") or {}
+        # A proxy may pass on nothing but messages. Any other trouble shows in the call that follows.
+        with suppress(anthropic.APIError, AttributeError, KeyError, TypeError):
+            info: Any = (await self._client.models.retrieve(self._model)).model_dump(warnings=False)
+            kinds = info["capabilities"]["thinking"]["types"]
+            taken = frozenset(kind for kind, one in kinds.items() if one and one["supported"])
+            return Traits(info["max_tokens"] or USUAL_MAX_TOKENS, taken)
         return Traits(
-            info.max_tokens or USUAL_MAX_TOKENS,
-            frozenset(kind for kind, one in kinds.items() if one and one["supported"]),
+            thinking=frozenset({"enabled", *([] if BUDGET_ONLY.search(self._model) else ["adaptive"])}),
+            is_guess=True,
         )
 
     async def _open(self, question: Question) -> Any:
         self._client.api_key = self._account.key()
-        traits = self._traits = self._traits or await self._learn_traits()
-        body = arguments(question, traits)
-        try:
-            return await self._client.messages.create(model=self._model, stream=True, **body)
-        except anthropic.BadRequestError as error:
+        traits = self._traits or await self._learn_traits()
+        while True:
+            body = arguments(question, traits)
+            try:
+                stream = await self._client.messages.create(model=self._model, stream=True, **body)
             # Nothing but a refusal tells whether a model takes these.
-            if not (body.pop("extra_body", None) and SAMPLING_WORDS.search(error.message)):
-                raise
-        stream = await self._client.messages.create(model=self._model, stream=True, **body)
-        traits.sampling = False
-        return stream
+            except anthropic.BadRequestError as error:
+                if "extra_body" in body and SAMPLING_WORDS.search(error.message):
+                    traits = replace(traits, sampling=False)
+                elif traits.is_guess and "thinking" in body and "not support" in error.message:
+                    traits = replace(traits, thinking=traits.thinking - {body["thinking"]["type"]})
+                else:
+                    raise
+            else:
+                self._traits = traits
+                return stream
 
     async def stream(self, question: Question, index: int) -> AsyncGenerator[Delta | Usage]:
         reading = _Reading(index)

@@ -16,13 +16,14 @@ SMALLEST_BUDGET, LARGEST_BUDGET = 1024, 16_000
 USUAL_MAX_TOKENS = 16_384
 
 
-@dataclass
+@dataclass(frozen=True)
 class Traits:
     """What a model takes."""
 
     max_tokens: int = USUAL_MAX_TOKENS
     thinking: frozenset[str] = frozenset()
     sampling: bool = True
+    is_guess: bool = False
 
 
 def _block(part: str | Picture) -> Json:

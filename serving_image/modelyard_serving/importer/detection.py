@@ -1,5 +1,7 @@
 """Tells from a model's files what it can be served as."""
 
+import re
+
 from transformers.models.auto.auto_mappings import CONFIG_MAPPING_NAMES
 
 from modelyard.resources.schema import Json
@@ -17,6 +19,15 @@ def check_architecture(files: Files, config: Json) -> None:
         raise unsupported(
             files, f"has the model_type {model_type!r}, which transformers does not know.{own_code}"
         )
+
+
+def check_scoring_head(files: Files, config: Json, task: Task) -> None:
+    """sentence-transformers would add one with random weights."""
+    has_one = re.search("ForSequenceClassification|ForCausalLM", str(config.get("architectures")))
+    if task is Task.RERANK and not (
+        has_one or ("modules.json" in files.names and _sentence_task(files) is task)
+    ):
+        raise unsupported(files, "has no layer that gives a score, so it cannot rerank.")
 
 
 def _sentence_task(files: Files) -> Task:

@@ -108,6 +108,7 @@ def _transformer(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]
     config = read_json(files, "config.json")
     detection.check_architecture(files, config)
     task = task or detection.detect_task(files, config)
+    detection.check_scoring_head(files, config, task)
     modules = selection.module_files(files) if task in (Task.EMBEDDING, Task.RERANK) else []
     names = selection.describing_files(files, task) + modules + index + weights
     # Quantized weights pack several parameters into an element, so their bytes are the better measure.

@@ -16,6 +16,7 @@ from modelyard_serving.errors import QueueFullError, RequestError, TooLargeError
 logger = logging.getLogger(__name__)
 
 STUCK_SECONDS = 3600
+GATHERING_SECONDS = 0.02
 OUT_OF_MEMORY_WORDS = ("out of memory", "can't allocate memory", "bad_alloc", "could not create a primitive")
 
 Item = TypeVar("Item")
@@ -70,7 +71,7 @@ class WorkQueue(Generic[Item, Result]):
         self._compute, self.most_waiting, self._batch_size = compute, most_waiting, batch_size
         self._waiting: deque[_Request] = deque()
         self._changed = threading.Condition()
-        self._open = self._running = 0
+        self._open = self._running = self._last_running = 0
         self._progressed: float | None = None
         self._death: str | None = None
         threading.Thread(target=self._work_for_ever, name="model", daemon=True).start()
@@ -109,10 +110,16 @@ class WorkQueue(Generic[Item, Result]):
                 )
         return [request.results[place] for place in range(len(pieces))]
 
+    def _wait_for_requests(self) -> None:
+        """After a batch of several, their clients are about to ask again, and the first would run alone."""
+        while not self._waiting:
+            self._changed.wait_for(lambda: self._waiting)
+            self._changed.wait_for(lambda: len(self._waiting) >= self._last_running, GATHERING_SECONDS)
+
     def _next_batch(self) -> _Batch:
         """Begins with the request whose turn it is, and adds what needs little padding beside that."""
         with self._changed:
-            self._changed.wait_for(lambda: self._waiting)
+            self._wait_for_requests()
             first = self._waiting[0].pieces[0][1]
             batch: _Batch = []
             largest = first.size
@@ -120,7 +127,7 @@ class WorkQueue(Generic[Item, Result]):
                 while request.pieces:
                     piece = request.pieces[0][1]
                     is_similar = (
-                        piece.kind == first.kind and abs(piece.size - first.size) <= 4 + first.size / 3
+                        piece.kind == first.kind and abs(piece.size - first.size) <= 12 + first.size / 4
                     )
                     if batch and not (
                         is_similar and max(largest, piece.size) * (len(batch) + 1) <= self._batch_size
@@ -170,6 +177,6 @@ class WorkQueue(Generic[Item, Result]):
     def _work_for_ever(self) -> None:
         while True:
             batch = self._next_batch()
-            self._running = len({request for request, _, _ in batch})
+            self._running = self._last_running = len({request for request, _, _ in batch})
             self._attempt(batch)
             self._running, self._progressed = 0, None

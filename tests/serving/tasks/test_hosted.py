@@ -270,6 +270,13 @@ def test_a_claude_that_takes_no_sampling_is_asked_with_it_only_once(tmp_path):
     assert sent == [(True, "disabled"), (False, "disabled"), (False, "disabled"), (False, "adaptive")]
 
 
+def test_behind_a_proxy_that_describes_no_model_refusals_tell_how_it_thinks(tmp_path):
+    with hosted("claude", providers.Anthropic(describes_models=False), tmp_path, "house-model") as server:
+        for _ in range(2):
+            assert server.complete(messages=HELLO, **NATIVE)[-1]["finish_reason"] == "stop"
+    assert [one["thinking"]["type"] for one in server.provider.asked] == ["adaptive", "enabled", "enabled"]
+
+
 @pytest.mark.parametrize("started", ["gemini"], indirect=True)
 def test_a_prompt_that_gemini_blocks_is_explained(server):
     server.provider.reply = [("blocked", "PROHIBITED_CONTENT")]

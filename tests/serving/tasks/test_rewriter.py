@@ -95,3 +95,11 @@ def test_compiled_it_pads_to_a_few_lengths_and_gives_the_same(tiny, compiled_gra
         assert server.http.get("/info").json()["compile"] == "ready"
     assert (answers, lengths) == (direct(tiny, texts, max_new_tokens=1), [32, 32, 64, 256, 601])
     assert compiled_graphs
+
+
+def test_a_marian_model_whose_tokenizer_is_written_in_python(tmp_path):
+    folder = tiny_tasks.save_marian(tmp_path, TEXTS)
+    with in_process(folder) as server:
+        answers = [server.post("/rewrite", text=text, max_new_tokens=8)["text"] for text in TEXTS]
+        assert server.refusal("/rewrite", text="Hello. " * 200)[:2] == (400, "text")
+    assert answers == direct(folder, TEXTS, max_new_tokens=8) != [""] * 3

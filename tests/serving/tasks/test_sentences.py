@@ -9,6 +9,8 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from hack.hub import fetch
+from modelyard.errors import ModelError
+from modelyard.tasks import Task
 from modelyard_serving.importer.folder import Folder
 from modelyard_serving.importer.inspection import inspect
 from tests.support.server import in_process
@@ -127,3 +129,8 @@ def test_reranking():
     assert [one["index"] for one in results] == np.argsort(-expected).tolist()
     np.testing.assert_allclose([one["relevance_score"] for one in results], -np.sort(-expected), rtol=1e-4)
     assert [one["document"] for one in best["results"]] == [{"text": TEXTS[0]}]
+
+
+def test_an_embedding_model_is_not_given_a_random_head_to_rerank_with():
+    with pytest.raises(ModelError, match="cannot rerank"):
+        inspect(Folder(fetch(MINILM)), Task.RERANK)

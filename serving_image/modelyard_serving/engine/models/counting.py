@@ -18,14 +18,20 @@ class Counter:
     """Counts tokens for the event loop, with a copy of a tokenizer that cuts nothing."""
 
     def __init__(self, tokenizer: Any) -> None:
-        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
+        self._original, self._copy = tokenizer, None
+        # One that is written in Python has no settings that a call could change.
+        if tokenizer.is_fast:
+            self._copy = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+            self._copy.no_truncation()
+            self._copy.no_padding()
 
-    def _count(self, texts: Sequence[Text]) -> list[int]:
-        # The batch form lets go of the GIL.
-        batches = ([text] for text in texts)
-        return [len(self._tokenizer.encode_batch_fast(batch)[0]) for batch in batches]
+    def _length(self, text: Text, *, lets_go_of_the_gil: bool) -> int:
+        parts = [text] if isinstance(text, str) else text
+        if self._copy is None:
+            return len(self._original.encode(*parts, verbose=False))
+        return len(
+            self._copy.encode_batch_fast([text])[0] if lets_go_of_the_gil else self._copy.encode(*parts)
+        )
 
     async def count(self, texts: Sequence[Text], param: str) -> list[int]:
         characters = sum(len(text) if isinstance(text, str) else sum(map(len, text)) for text in texts)
@@ -34,7 +40,7 @@ class Counter:
                 f"{param} makes {characters:,} characters, and the limit is {MOST_CHARACTERS:,}.", param
             )
         if characters + len(texts) < FEW_CHARACTERS:
-            return [
-                len(self._tokenizer.encode(*([text] if isinstance(text, str) else text))) for text in texts
-            ]
-        return await asyncio.to_thread(self._count, texts)
+            return [self._length(text, lets_go_of_the_gil=False) for text in texts]
+        return await asyncio.to_thread(
+            lambda: [self._length(text, lets_go_of_the_gil=True) for text in texts]
+        )

@@ -7,29 +7,22 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from sentence_transformers import CrossEncoder, SentenceTransformer
-from torch import nn
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_serving.engine.models.counting import Counter, Text
 from modelyard_serving.engine.models.runtime import Runtime
+from modelyard_serving.engine.models.unpadded import UnpaddedLinears
 from modelyard_serving.engine.sampling import not_a_number
-from modelyard_serving.engine.weights import products
 from modelyard_serving.errors import BadRequestError
+from modelyard_serving.footprint import keep_freed_memory
 
 Vector = NDArray[np.float32]
 
 
-def _pack_linears(model: nn.Module) -> None:
-    """Each keeps its own weight too, which some models read."""
-    for layer in model.modules():
-        if type(layer) is nn.Linear and products.can_prepack(layer.weight.dtype):
-            layer.forward = products.prepacked(layer.weight, layer.bias)  # type: ignore[method-assign,assignment]
-
-
 class SentenceModel:
     def __init__(self, kind: Any, runtime: Runtime) -> None:
-        self._runtime = runtime
+        self._runtime, self._unpadded = runtime, UnpaddedLinears()
         options = {"device": str(runtime.device), "model_kwargs": {"dtype": runtime.follow_config()}}
         self.model = kind(runtime.spec.folder, trust_remote_code=False, local_files_only=True, **options)
         self.model.eval().requires_grad_(False)
@@ -37,7 +30,8 @@ class SentenceModel:
         self.model.max_seq_length = self.longest
         self.counter = Counter(self.model.tokenizer)
         if runtime.device.type == "cpu" and not runtime.spec.config.compile:
-            _pack_linears(self.model)
+            self._unpadded.take_over(self.model)
+        keep_freed_memory()
 
     def prompt(self, name: str | None) -> str:
         prompts: dict[str, str | None] = self.model.prompts
@@ -52,6 +46,7 @@ class SentenceModel:
         on_device = {
             name: one.to(device) if isinstance(one, torch.Tensor) else one for name, one in features.items()
         }
+        self._unpadded.expect(features.get("attention_mask"))
         result: torch.Tensor = self.model(on_device)[output].float().cpu()
         if not result.isfinite().all():
             raise not_a_number()
