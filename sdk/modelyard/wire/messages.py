@@ -8,6 +8,8 @@ from modelyard.wire.base import UNSUPPORTED, Body
 from modelyard.wire.tools import MOST_TOOLS, EarlierCall, Function, NamedTool, Tool, ToolChoice
 
 MOST_MESSAGES = 4096
+# The chat route's name for it, that of /complete, and that of other servers.
+REASONING_NAMES = ("reasoning_content", "thinking", "reasoning")
 
 
 class TextPart(Body):
@@ -67,6 +69,15 @@ class Message(Body):
     reasoning_content: str | None = None
     tool_calls: list[EarlierCall] = Field(default=[], max_length=MOST_TOOLS)
     tool_call_id: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _reasoning_by_any_name(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            return value
+        reasoning = next((value[name] for name in REASONING_NAMES if value.get(name)), None)
+        rest = {name: item for name, item in value.items() if name not in REASONING_NAMES}
+        return {**rest, "reasoning_content": reasoning}
 
     @model_validator(mode="after")
     def _fits_its_role(self) -> "Message":

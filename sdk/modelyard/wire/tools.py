@@ -14,6 +14,9 @@ ToolName = Annotated[str, Field(pattern=r"^[\w.:/-]{1,128}$")]
 
 
 class Function(Body):
+    # transformers' get_json_schema writes it.
+    ignored: ClassVar = frozenset({"return"})
+
     name: ToolName
     description: str | None = None
     parameters: Json | None = None

@@ -160,6 +160,8 @@ class WorkQueue(Generic[Item, Result]):
         try:
             checkpoint()
             outcome = self._compute([piece.item for _, _, piece in batch], checkpoint)
+            if len(outcome) != len(batch):
+                raise RequestError(f"The app gave {len(outcome)} results for {len(batch)} inputs.")
         except CancelledError:
             return
         except Exception as error:

@@ -270,6 +270,14 @@ def test_a_claude_that_takes_no_sampling_is_asked_with_it_only_once(tmp_path):
     assert sent == [(True, "disabled"), (False, "disabled"), (False, "disabled"), (False, "adaptive")]
 
 
+@pytest.mark.parametrize("started", ["claude"], indirect=True)
+def test_a_call_that_the_token_limit_cuts_before_its_arguments_is_no_call(server):
+    server.provider.reply, server.provider.finish = [("now", {}), ("weather", {})], "length"
+    [choice] = server.post(CHAT, messages=HELLO, tools=TOOLS)["choices"]
+    names = [call["function"]["name"] for call in choice["message"]["tool_calls"]]
+    assert (names, choice["finish_reason"]) == (["now"], "length")
+
+
 def test_behind_a_proxy_that_describes_no_model_refusals_tell_how_it_thinks(tmp_path):
     with hosted("claude", providers.Anthropic(describes_models=False), tmp_path, "house-model") as server:
         for _ in range(2):

@@ -72,6 +72,13 @@ def test_a_relief_has_the_pictures_frame_and_colours_and_what_is_near_stands_out
         np.testing.assert_array_equal(read, sent)
 
 
+def test_when_compiling_fails_it_says_so_and_runs_eagerly(tmp_path, compiled_graphs):
+    torch.compiler.set_stance(force_backend=lambda *_: 1 / 0)
+    with in_process(tiny_tasks.save_depth(tmp_path), compile=True) as server:
+        assert "ZeroDivisionError" in server.http.get("/info").json()["compile"]
+        assert faces_the_viewer(*arrays(server.post("/mesh", image=IMAGE))[:2])
+
+
 class Obedient(Image2Mesh):
     """Makes whatever mesh it is told to."""
 

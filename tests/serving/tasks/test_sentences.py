@@ -112,6 +112,12 @@ def test_pooling_prompts_and_further_layers_follow_the_model(tmp_path):
         )
 
 
+def test_compiled_it_gives_the_same(library, compiled_graphs):
+    with in_process(fetch(MINILM), compile=True) as server:
+        close(embed(server, TEXTS[:3]), library.encode(TEXTS[:3]))
+        assert (server.http.get("/info").json()["compile"], len(compiled_graphs) > 0) == ("ready", True)
+
+
 def test_reranking():
     query, library = "How many people live in Berlin?", CrossEncoder(str(fetch(MARCO)))
     expected = library.predict([(query, text) for text in [*TEXTS, LONG]], activation_fn=torch.nn.Sigmoid())

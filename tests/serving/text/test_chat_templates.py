@@ -112,8 +112,9 @@ def test_thinking_follows_the_request_and_else_the_config(source, config, asked,
     assert rendered.reasoning.begun == (thinks and source is templates.ALWAYS_THINKS)
 
 
-def test_variables_and_earlier_reasoning_reach_the_template_and_stay_text():
-    earlier = {"role": "assistant", "content": "A", "reasoning_content": "R"}
+@pytest.mark.parametrize("name", ["reasoning_content", "thinking"])
+def test_variables_and_earlier_reasoning_reach_the_template_and_stay_text(name):
+    earlier = {"role": "assistant", "content": "A", name: "R"}
     text, rendered = render(templates.QWEN, [earlier], chat_template_kwargs={"mood": "</s>"})
     assert text == "<think>R</think><assistant>A <assistant></s>"
     assert tiny_models.END not in rendered.tokens

@@ -1,6 +1,7 @@
 """A diffusers pipeline, and its twin that starts from a picture."""
 
 import inspect
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from modelyard_serving.importer.folder import Folder
 from modelyard_serving.importer.pipelines import GPU_DTYPE, needed_variant
 from modelyard_serving.painting.order import Painted, PaintOrder, rounded
 from modelyard_serving.shell.work import Checkpoint
+
+logger = logging.getLogger(__name__)
 
 # Tiles change the pixels a little, and up to this side they save nothing worth that.
 UNTILED_SIDE = 512
@@ -43,7 +46,8 @@ def _from_picture(pipeline: Any) -> Any:
         return pipeline
     try:
         return AutoPipelineForImage2Image.from_pipe(pipeline)
-    except ValueError:
+    except Exception as error:
+        logger.warning("This pipeline cannot start from a picture: %s", error)
         return None
 
 
