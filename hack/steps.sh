@@ -12,7 +12,8 @@ die() {
   exit 1
 }
 
-latest_line() { tr '\r' '\n' <"$1" | grep -vE '^(WARNING|\s*$)' | tail -n 1; }
+# ASCII only, since the line is cut by bytes.
+latest_line() { tr '\r' '\n' <"$1" | LC_ALL=C tr -d '\200-\377' | grep -vE '^(WARNING|\s*$)' | tail -n 1; }
 
 # step TITLE COMMAND...: runs COMMAND into a log, and shows its latest line every 10 seconds.
 step() {

@@ -77,7 +77,7 @@ class Embedder(SentenceModel):
 
     def compile(self) -> None:
         self._runtime.compile(
-            [self.model[0].auto_model], lambda: self.embed(["Hello", "Good morning to you"], ""), dynamic=True
+            [self.model[0]], lambda: self.embed(["Hello", "Good morning to you"], ""), dynamic=True
         )
 
 
@@ -103,4 +103,4 @@ class Reranker(SentenceModel):
         return scores
 
     def compile(self) -> None:
-        self._runtime.compile([self.model[0].auto_model], self._warm_up, dynamic=True)
+        self._runtime.compile([self.model[0]], self._warm_up, dynamic=True)
