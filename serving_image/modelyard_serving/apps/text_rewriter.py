@@ -32,7 +32,8 @@ class TextRewriter(QueuedApp[Rewriting, str]):
 
     def _checked(self, options: RewriteOptions) -> RewriteOptions:
         longest = self.spec.config.max_total_tokens
-        if "max_new_tokens" in options.model_fields_set and options.max_new_tokens > longest:
+        # Some clients always send the default, so that much is lowered to what fits.
+        if options.max_new_tokens > max(longest, RewriteOptions().max_new_tokens):
             raise BadRequestError(f"max_new_tokens is over this deployment's {longest}.", "max_new_tokens")
         if (options.min_new_tokens or 0) > (most := min(options.max_new_tokens, longest)):
             raise BadRequestError(

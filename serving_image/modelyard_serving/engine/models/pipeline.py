@@ -15,6 +15,7 @@ from torch import nn
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
+from modelyard.wire.images import PaintSettings
 from modelyard_serving.engine.models.runtime import Runtime
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.importer.folder import Folder
@@ -98,7 +99,8 @@ class Pipelines:
                 continue
             if name in taken:
                 arguments[name] = value
-            elif field in order.asked_for:
+            # Some clients always send the defaults.
+            elif field in order.asked_for and value != getattr(PaintSettings(), field):
                 without = " without an image" if field == "strength" and order.picture is None else ""
                 raise BadRequestError(f"A {type(pipeline).__name__} takes no {field}{without}.", field)
         if (
