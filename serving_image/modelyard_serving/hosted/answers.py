@@ -9,27 +9,17 @@ from typing import Protocol
 
 from pydantic_core import from_json
 
-from modelyard.wire.sampling import PromptTokensDetails, Usage
+from modelyard.wire.sampling import Usage
 from modelyard_serving.hosted.account import Account
 from modelyard_serving.hosted.question import CHOICE, Question
 from modelyard_serving.text.metrics import TextMetrics
-from modelyard_serving.text.replies import Answers
+from modelyard_serving.text.replies import Answers, usage_of
 from modelyard_serving.text.reply import Delta
 
 
 class Provider(Protocol):
     def stream(self, question: Question, index: int) -> AsyncGenerator[Delta | Usage]:
         """Gives something as soon as the provider has accepted, and the usage before the finish."""
-
-
-def usage_of(prompt: int, completion: int, cached: int) -> Usage:
-    details = PromptTokensDetails(cached_tokens=cached)
-    return Usage(
-        prompt_tokens=prompt,
-        completion_tokens=completion,
-        total_tokens=prompt + completion,
-        prompt_tokens_details=details,
-    )
 
 
 class HostedAnswers(Answers):

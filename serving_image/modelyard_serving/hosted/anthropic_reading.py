@@ -10,8 +10,8 @@ from modelyard.wire.complete import FinishReason
 from modelyard.wire.sampling import Usage
 from modelyard.wire.tools import ToolCall
 from modelyard_serving.hosted import call_ids
-from modelyard_serving.hosted.answers import usage_of
 from modelyard_serving.hosted.anthropic_request import ANSWER_TOOL
+from modelyard_serving.text.replies import usage_of
 from modelyard_serving.text.reply import Delta
 
 FINISHES: dict[str, FinishReason] = {

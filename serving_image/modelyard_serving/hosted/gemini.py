@@ -16,10 +16,10 @@ from modelyard.wire.tools import ToolCall
 from modelyard_serving.errors import BadRequestError, RequestError
 from modelyard_serving.hosted import call_ids, gemini_request
 from modelyard_serving.hosted.account import MOST_RUNNING, TIMEOUT_SECONDS, Account
-from modelyard_serving.hosted.answers import usage_of
 from modelyard_serving.hosted.question import Question
 from modelyard_serving.painting.order import Painted, PaintOrder
 from modelyard_serving.pictures.decoding import PictureFile, decode
+from modelyard_serving.text.replies import usage_of
 from modelyard_serving.text.reply import Delta
 
 FILTERED: dict[str, FinishReason] = dict.fromkeys(
@@ -54,18 +54,18 @@ class Gemini:
         self._http = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=MOST_RUNNING))
         self._key = ""
         self._client: Any = None
-        self._thinking = {True: gemini_request.THINKING[:], False: gemini_request.LEAST_THINKING[:]}
+        self._thinking = {True: gemini_request.THINKING, False: gemini_request.LEAST_THINKING}
         self._models()
 
     def _models(self) -> Any:
-        if self._client is None or self._account.key() != self._key:
+        if (key := self._account.key()) != self._key:
             options = types.HttpOptions(
                 base_url=self._account.source.base_url,
                 timeout=TIMEOUT_SECONDS * 1000,
                 httpx_async_client=self._http,
             )
-            self._key = self._account.key()
-            self._client = genai.Client(vertexai=False, api_key=self._key, http_options=options)
+            self._client = genai.Client(vertexai=False, api_key=key, http_options=options)
+            self._key = key
         return self._client.aio.models
 
     @contextmanager

@@ -46,12 +46,13 @@ class PaintingApp(TaskApp):
     async def paint(self, orders: list[PaintOrder]) -> list[Painted]: ...
 
     async def _order(self, request: Painting, size: tuple[int, int] | None, image: str | None) -> PaintOrder:
-        box = size or (self.options(PaintOptions).size,) * 2
+        defaults = self.options(PaintOptions)
+        box = size or (defaults.size, defaults.size)
         picture = (
             None if image is None else await read_embedded(image, "image", lambda whole: _fitted(whole, box))
         )
         given = request.model_dump(include=request.model_fields_set & PaintSettings.model_fields.keys())
-        settings = self.options(PaintOptions).model_copy(update=given)
+        settings = defaults.model_copy(update=given)
         seed = random.randrange(2**31) if request.seed is None else request.seed
         return PaintOrder(
             request.prompt,

@@ -12,6 +12,16 @@ from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.reply import Delta, Reply
 
 
+def usage_of(prompt: int, completion: int, cached: int) -> Usage:
+    details = PromptTokensDetails(cached_tokens=cached)
+    return Usage(
+        prompt_tokens=prompt,
+        completion_tokens=completion,
+        total_tokens=prompt + completion,
+        prompt_tokens_details=details,
+    )
+
+
 @dataclass(frozen=True)
 class _Started:
     reply: Reply
@@ -74,12 +84,7 @@ class Replies(Answers):
         prompt = sum(one.prompt_tokens for one in self._started)
         completion = sum(one.reply.tokens for one in self._started)
         cached = sum(one.cached_tokens for one in self._started)
-        return Usage(
-            prompt_tokens=prompt,
-            completion_tokens=completion,
-            total_tokens=prompt + completion,
-            prompt_tokens_details=PromptTokensDetails(cached_tokens=cached),
-        )
+        return usage_of(prompt, completion, cached)
 
     def _advance(self, one: _Started, step: Step) -> Delta:
         if not one.reply.has_begun:

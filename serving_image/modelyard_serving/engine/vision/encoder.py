@@ -57,11 +57,7 @@ class Encoder:
     ) -> Encoded:
         self._cancelled, model = cancelled, self._model
         taken = inspect.signature(model.get_image_features).parameters
-        inputs = {
-            name: tensor.to(model.device, model.dtype if tensor.is_floating_point() else None)
-            for name, tensor in picture.tensors.items()
-            if name in taken
-        }
+        inputs = {name: tensor for name, tensor in picture.for_model(model).items() if name in taken}
         with self._adapters.for_all(adapter):
             output = model.get_image_features(**inputs, return_dict=True)
         levels = [output.pooler_output, *(output.get("deepstack_features") or ())]

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from torch import Tensor
-from transformers import AutoProcessor, PreTrainedConfig
+from transformers import AutoProcessor, PreTrainedConfig, PreTrainedModel
 from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 
 from modelyard_serving.errors import BadRequestError
@@ -21,6 +21,12 @@ class Processed:
     tensors: dict[str, Tensor]
     # The inputs by which the model is told which tokens are a picture's.
     marks: list[str]
+
+    def for_model(self, model: PreTrainedModel) -> dict[str, Tensor]:
+        return {
+            name: tensor.to(model.device, model.dtype if tensor.is_floating_point() else None)
+            for name, tensor in self.tensors.items()
+        }
 
 
 def _load(folder: str, config: PreTrainedConfig) -> Any:

@@ -105,11 +105,9 @@ class ModelSight:
         return Prompt(spliced, RawPictures(identity, partial(self._raw_inputs, files)))
 
     def _raw_inputs(self, files: Sequence[PictureFile], tokens: Tensor) -> dict[str, Tensor]:
-        processed, model = self._processor.process(files), self._model
-        return {
-            name: tensor.to(model.device, model.dtype if tensor.is_floating_point() else None)
-            for name, tensor in processed.tensors.items()
-        } | dict.fromkeys(processed.marks, (tokens == self._picture_token).long())
+        processed = self._processor.process(files)
+        marks = dict.fromkeys(processed.marks, (tokens == self._picture_token).long())
+        return processed.for_model(self._model) | marks
 
     def _encoded(
         self,
