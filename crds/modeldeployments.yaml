@@ -138,11 +138,15 @@ spec:
                     type: array
                     description: The hosts from which a request's `image_url` may be fetched. When left out, only
                       data URLs work.
+                  trustRemoteCode:
+                    description: Lets transformers run the Python files that come with the model. The chart must
+                      allow it too. `false` when left out.
+                    type: boolean
                   options:
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     description: Defaults for the fields of a task's requests, such as `steps`. Your own app gets
                       the whole map.
-                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: 'engine vllm does not quantize at load: set quantization to none, and import a quantized
@@ -195,7 +199,8 @@ spec:
                     maximum: 64
                     minimum: 1
                     type: integer
-                    description: 'GPUs for each pod that runs on GPUs; 1 when left out. More need `engine: vllm`.'
+                    description: GPUs for each pod that runs on GPUs; 1 when left out. A text model is spread over
+                      them.
                   vram:
                     maxLength: 20
                     type: string
@@ -221,6 +226,336 @@ spec:
                     maxLength: 20
                 type: object
                 description: Overrides the import's requirements, key by key.
+              apiKeySecretRef:
+                properties:
+                  name:
+                    description: A Secret in this namespace. Under `modelyard run`, one in the same file.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                  key:
+                    description: The entry of its data.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a key of a Secret
+                      rule: self.matches(r'^(?:\.?[-_A-Za-z0-9][-._A-Za-z0-9]*)$')
+                required:
+                - name
+                - key
+                type: object
+                description: Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants
+                  one.
+              pod:
+                properties:
+                  nodeSelector:
+                    maxProperties: 64
+                    type: object
+                    description: Labels that a node must have.
+                    additionalProperties:
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, '-', '_' and '.'
+                        rule: self.matches(r'^(?:([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?)$')
+                  tolerations:
+                    items:
+                      properties:
+                        key:
+                          maxLength: 317
+                          type: string
+                          description: The taint's key. Any when left out.
+                        operator:
+                          enum:
+                          - Exists
+                          - Equal
+                          type: string
+                          description: '`Equal` when left out.'
+                        value:
+                          maxLength: 317
+                          type: string
+                          description: The taint's value.
+                        effect:
+                          enum:
+                          - ''
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                          type: string
+                          description: The taint's effect. Any when left out.
+                        tolerationSeconds:
+                          type: integer
+                          description: How long a pod stays under `NoExecute`.
+                      type: object
+                    maxItems: 64
+                    type: array
+                    description: As in a pod. A GPU pod also tolerates the GPU's own taint.
+                  affinity:
+                    properties:
+                      nodeAffinity:
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            properties:
+                              nodeSelectorTerms:
+                                description: One must hold.
+                                items:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            description: A node's label or field.
+                                            maxLength: 317
+                                            type: string
+                                          operator:
+                                            description: How it is compared.
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                            type: string
+                                          values:
+                                            items:
+                                              maxLength: 317
+                                              type: string
+                                            type: array
+                                            description: What it is compared with.
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      description: On labels. All must hold.
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            description: A node's label or field.
+                                            maxLength: 317
+                                            type: string
+                                          operator:
+                                            description: How it is compared.
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                            type: string
+                                          values:
+                                            items:
+                                              maxLength: 317
+                                              type: string
+                                            type: array
+                                            description: What it is compared with.
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      description: On `metadata.name`.
+                                  type: object
+                                maxItems: 32
+                                minItems: 1
+                                type: array
+                            required:
+                            - nodeSelectorTerms
+                            type: object
+                            description: The nodes that may be used.
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                weight:
+                                  description: How much it counts.
+                                  maximum: 100
+                                  minimum: 1
+                                  type: integer
+                                preference:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            description: A node's label or field.
+                                            maxLength: 317
+                                            type: string
+                                          operator:
+                                            description: How it is compared.
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                            type: string
+                                          values:
+                                            items:
+                                              maxLength: 317
+                                              type: string
+                                            type: array
+                                            description: What it is compared with.
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      description: On labels. All must hold.
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            description: A node's label or field.
+                                            maxLength: 317
+                                            type: string
+                                          operator:
+                                            description: How it is compared.
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                            type: string
+                                          values:
+                                            items:
+                                              maxLength: 317
+                                              type: string
+                                            type: array
+                                            description: What it is compared with.
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      description: On `metadata.name`.
+                                  type: object
+                                  description: The nodes that it counts for.
+                              required:
+                              - weight
+                              - preference
+                              type: object
+                            type: array
+                            description: Those that are tried first.
+                        type: object
+                        description: By a node's labels.
+                      podAffinity:
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            description: Terms, as in a pod.
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            description: Weighted terms, as in a pod.
+                        type: object
+                        description: Near other pods.
+                      podAntiAffinity:
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            description: Terms, as in a pod.
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: array
+                            description: Weighted terms, as in a pod.
+                        type: object
+                        description: Away from other pods.
+                    type: object
+                    description: As in a pod. Modelyard's rules for the card and the volume are added to it.
+                  priorityClassName:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    description: As in a pod.
+                  runtimeClassName:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    description: As in a pod.
+                  env:
+                    items:
+                      properties:
+                        name:
+                          description: Any that does not begin with `MODELYARD_`.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: names that begin with MODELYARD_ are the operator's
+                            rule: '!self.startsWith(''MODELYARD_'')'
+                        value:
+                          default: ''
+                          description: 'Plain text: `$(NAME)` is not expanded.'
+                          maxLength: 8192
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    description: Variables for the server, each with `name` and `value`.
+                  labels:
+                    maxProperties: 64
+                    type: object
+                    x-kubernetes-validations:
+                    - message: the labels modelyard.dev/* and app.kubernetes.io/managed-by are the operator's
+                      rule: self.all(key, !key.startsWith('modelyard.dev/') && key != 'app.kubernetes.io/managed-by')
+                    description: Added to each pod.
+                    additionalProperties:
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, '-', '_' and '.'
+                        rule: self.matches(r'^(?:([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?)$')
+                  annotations:
+                    maxProperties: 64
+                    type: object
+                    x-kubernetes-validations:
+                    - message: annotations cannot change a pod's security profile
+                      rule: self.all(key, !key.contains('.security.alpha.kubernetes.io/') && !key.contains('.security.beta.kubernetes.io/'))
+                    description: Added to each pod.
+                    additionalProperties:
+                      type: string
+                  imagePullSecrets:
+                    items:
+                      properties:
+                        name:
+                          description: A Secret in this namespace.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                            rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    description: Added to the chart's.
+                type: object
+                description: Where the pods run, and what is added to them.
             required:
             - modelRef
             type: object
@@ -242,11 +577,12 @@ spec:
                 - Ready
                 - Stopped
                 - Failed
+                - Terminating
                 type: string
                 description: The Ready condition in one word.
               conditions:
-                description: '`Ready`: the current spec is in effect. On a ModelDeployment also `Available`: the
-                  URL answers.'
+                description: '`Ready`: the current spec is in effect. `Stalled`, there only in the phase `Failed`:
+                  it needs a change. On a ModelDeployment also `Available`: the URL answers.'
                 items:
                   properties:
                     type:
@@ -364,11 +700,15 @@ spec:
                     type: array
                     description: The hosts from which a request's `image_url` may be fetched. When left out, only
                       data URLs work.
+                  trustRemoteCode:
+                    description: Lets transformers run the Python files that come with the model. The chart must
+                      allow it too. `false` when left out.
+                    type: boolean
                   options:
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     description: Defaults for the fields of a task's requests, such as `steps`. Your own app gets
                       the whole map.
-                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 description: The config that they run.
               requirements:
@@ -399,3 +739,5 @@ spec:
                 description: What `auto` chose. It is kept, so that the model does not move as nodes come and go.
             type: object
             description: Where it answers, or why it does not.
+            default:
+              observedGeneration: -1

@@ -21,6 +21,8 @@ def type_name(field: Json) -> str:
         return ", ".join(f"`{value}`" for value in field["enum"])
     if field.get("type") == "array":
         return f"list of {type_name(field['items'])}"
+    if "additionalProperties" in field:
+        return "map of strings"
     if "minimum" in field:
         return f"{field['type']}, {field['minimum']:,} to {field['maximum']:,}"
     return str(field.get("type", "integer or string"))
@@ -37,7 +39,7 @@ def field_rows(schema: Json, prefix: str = "") -> Iterator[str]:
             notes += ["Required."] if name in schema.get("required", []) else []
             notes += [f"Default: `{spelt(field['default'])}`."] if "default" in field else []
         yield f"| `{prefix}{name}` | {type_name(field)} | {' '.join(notes)} |"
-        if not prefix.startswith("status"):
+        if not prefix.startswith(("status", "spec.pod.")):
             yield from field_rows(field, f"{prefix}{name}.")
 
 
@@ -75,8 +77,8 @@ def troubleshooting_page() -> str:
         "`kubectl describe` adds the reason, and an Event for each change of it. A ModelDeployment whose",
         "import is stuck repeats the import's reason.",
         "",
-        "An import that cannot succeed is not tried again until its spec changes. To retry it as it is,",
-        "delete its Job: `kubectl delete job -l modelyard.dev/model=NAME`.",
+        "An import that cannot succeed is not tried again until its spec or its Secret changes. To retry",
+        "it as it is, delete its Job: `kubectl delete job -l modelyard.dev/model=NAME`.",
         "",
         "| reason | phase | meaning |",
         "|---|---|---|",

@@ -1,6 +1,7 @@
 """A small Hugging Face mirror over a local hub cache, for pods that have no route out."""
 
 import argparse
+import functools
 import hashlib
 import json
 import re
@@ -66,17 +67,27 @@ class HubHandler(BaseHTTPRequestHandler):
 
     def send_file(self, file: Path, commit: str) -> None:
         size = file.stat().st_size
-        # In a hub cache, a file is mostly a link to a blob that is named by its hash.
-        etag = file.resolve().name if file.is_symlink() else hashlib.sha1(bytes(file)).hexdigest()
-        headers = {"X-Repo-Commit": commit, "ETag": f'"{etag}"'}
+        headers = {"X-Repo-Commit": commit, "ETag": f'"{content_hash(file, file.stat().st_mtime_ns)}"'}
         first, last = 0, size - 1
         if span := re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", "")):
             first, last = int(span[1]), min(int(span[2] or last), last)
             headers["Content-Range"] = f"bytes {first}-{last}/{size}"
         self.answer(206 if span else 200, last - first + 1, headers)
         if self.command == "GET" and size:
-            with file.open("rb") as content:
-                self.connection.sendfile(content, first, last - first + 1)
+            self.send_bytes(file, first, last - first + 1)
+
+    def send_bytes(self, file: Path, first: int, count: int) -> None:
+        with file.open("rb") as content:
+            self.connection.sendfile(content, first, count)
+
+
+@functools.cache
+def content_hash(file: Path, _modified: int) -> str:
+    # In a hub cache, a file is mostly a link to a blob that is named by its hash.
+    if file.is_symlink():
+        return file.resolve().name
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def files_under(folder: Path) -> dict[str, Path]:

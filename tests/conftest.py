@@ -1,8 +1,8 @@
 import pytest
 
+from hack.control_plane import control_plane_process
 from hack.hub import fetch
 from tests.support import tiny_models
-from tests.support.control_plane import control_plane_process
 from tests.support.machine import SMOLLM, install
 
 

@@ -1,4 +1,6 @@
 operator:
+  # One works, and the others stand by.
+  replicas: 2
   image:
     repository: modelyard-operator
     # The chart's appVersion when empty.
@@ -9,6 +11,9 @@ operator:
     limits: {memory: 512Mi}
   nodeSelector: {}
   tolerations: []
+
+# The namespaces whose models it runs, and outside which it has no permissions. All when empty.
+watchNamespaces: []
 
 # The image of every import Job and model pod.
 serving:
@@ -22,6 +27,10 @@ serving:
     tag: ""
   # What a ModelImport's `image` may be, such as "registry.example.com/ml/*". A star matches any text.
   allowedImages: []
+  # Whether `config.trustRemoteCode` takes effect. With it, whoever can apply a model can run any code in its pod.
+  allowRemoteCode: false
+  # How long a new pod may take to get ready on an old one's GPU, before the old one is brought back.
+  handoverSeconds: 1800
 
 # As [{name: NAME}]. Each Secret must exist in the operator's namespace and in every one with models.
 imagePullSecrets: []
@@ -38,6 +47,12 @@ huggingFace:
 importer:
   # The request and limit of an import Job's pod.
   memory: 2Gi
+  # An HTTP proxy's URL, for the hub and for S3. Whoever may view a model's pods can read it.
+  proxy: ""
+  # The hosts that are reached without it, with commas between.
+  noProxy: ""
+  # Certificates to trust beside the public ones, as PEM: --set-file importer.caBundle=ca.pem
+  caBundle: ""
 
 crds:
   # They are upgraded with the chart, and stay when it is uninstalled.

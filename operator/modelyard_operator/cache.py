@@ -1,8 +1,9 @@
 """The operator's copy of the cluster, fed by watches, lists and the answers to its own writes."""
 
+import json
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -11,10 +12,15 @@ from typing import Any
 from pydantic import ValidationError
 
 from modelyard import ModelDeployment, ModelImport
+from modelyard.launch import Progress
 from modelyard.resources.schema import Json
-from modelyard_operator.observed.children import Claim, Job, Node, Pod, Service, Workload
+from modelyard_operator.observed.children import Claim, Job, Service, Workload
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.labels import FINALIZER
+from modelyard_operator.observed.nodes import Node
+from modelyard_operator.observed.pods import Complaint, Pod
 from modelyard_operator.observed.world import Rejections, World
+from modelyard_operator.ties import Ties, ties
 
 logger = logging.getLogger(__name__)
 
@@ -27,84 +33,163 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.SERVICE: Service.parse,
     Kind.POD: Pod.parse,
     Kind.NODE: Node.parse,
+    Kind.WARNING: Complaint.parse,
 }
 # The kinds that are compared with their manifests.
 KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE}
 CLUSTER_SCOPE = ""
 
+Key = tuple[Kind, str]
+# Takes a namespace, the ties that changed there, and whether it can wait behind other work.
+OnChange = Callable[[str, Iterable[str], bool], None]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """With no view, the object is gone, and the entry only keeps late news from bringing it back."""
 
     version: int
     view: Any = None
-    raw: Json | None = None
+    ties: Ties = frozenset()
+    # As JSON text, which takes a tenth of the memory.
+    whole: str | None = None
+
+
+NOTHING = Entry(0)
 
 
 def _view(kind: Kind, raw: Json) -> object | None:
-    if kind in (Kind.IMPORT, Kind.DEPLOYMENT) and "deletionTimestamp" in raw["metadata"]:
+    metadata = raw["metadata"]
+    is_leaving = "deletionTimestamp" in metadata and FINALIZER not in metadata.get("finalizers", [])
+    if kind in (Kind.IMPORT, Kind.DEPLOYMENT) and is_leaving:
         return None
     try:
         return PARSERS[kind](raw)
     except ValidationError as error:
-        logger.error("Passing over %s %s: %s", kind.title, raw["metadata"]["name"], error)
+        logger.error("Passing over %s %s: %s", kind.title, metadata["name"], error)
         return None
 
 
+def _entry(kind: Kind, raw: Json, version: int) -> Entry:
+    own = ties(view := _view(kind, raw))
+    return Entry(
+        version, view, own, json.dumps(raw, separators=(",", ":")) if own and kind in KEPT_WHOLE else None
+    )
+
+
 class Cache:
-    def __init__(self, on_change: Callable[[str], None]) -> None:
+    def __init__(self, on_change: OnChange) -> None:
         self._on_change = on_change
         self._entries: dict[Kind, dict[str, dict[str, Entry]]] = {kind: defaultdict(dict) for kind in Kind}
+        self._tied: dict[tuple[str, str], set[Key]] = defaultdict(set)
+        # By the pod's uid.
+        self.downloads: dict[str, tuple[str, Pod]] = {}
+        self._progress: dict[str, Progress] = {}
+
+    def _replace(self, kind: Kind, namespace: str, name: str, entry: Entry) -> None:
+        before = self._entries[kind][namespace].get(name, NOTHING)
+        self._entries[kind][namespace][name] = entry
+        for tie in before.ties - entry.ties:
+            self._tied[namespace, tie].remove((kind, name))
+            if not self._tied[namespace, tie]:
+                del self._tied[namespace, tie]
+        for tie in entry.ties:
+            self._tied[namespace, tie].add((kind, name))
+        if kind is Kind.POD:
+            self._follow_download(namespace, before.view, entry.view)
+        if (before.view, before.whole) == (entry.view, entry.whole):
+            return
+        if kind is Kind.NODE:
+            self.wake_all()
+        elif kind is Kind.CLAIM:
+            users = (one for one in self.views(Kind.IMPORT, namespace) if _source_claim(one) == name)
+            self._on_change(namespace, [one.metadata.uid for one in users], False)
+        self._on_change(namespace, before.ties | entry.ties, False)
+
+    def _follow_download(self, namespace: str, before: Pod | None, now: Pod | None) -> None:
+        if now and now.progress_at:
+            self.downloads[now.id.uid] = namespace, now
+        elif before:
+            self.downloads.pop(before.id.uid, None)
+            self._progress.pop(before.id.uid, None)
 
     def observe(self, kind: Kind, raw: Json, *, gone: bool = False) -> None:
         metadata = raw["metadata"]
         namespace, version = metadata.get("namespace", CLUSTER_SCOPE), int(metadata["resourceVersion"])
-        entries = self._entries[kind][namespace]
-        known = entries.get(metadata["name"], Entry(0))
-        if version < known.version or (version == known.version and not gone):
-            return
-        whole = raw if kind in KEPT_WHOLE else None
-        entries[metadata["name"]] = Entry(version) if gone else Entry(version, _view(kind, raw), whole)
-        # Nodes are read only when a choice is first made, so their changes need no new plan.
-        if kind is not Kind.NODE:
-            self._on_change(namespace)
+        known = self._entries[kind][namespace].get(metadata["name"], NOTHING)
+        if version > known.version or (version == known.version and gone):
+            self._replace(
+                kind, namespace, metadata["name"], Entry(version) if gone else _entry(kind, raw, version)
+            )
 
-    def replace(self, kind: Kind, listed: Iterable[Json], version: int) -> None:
-        """Takes in a full list, and forgets whatever is older than the list and not in it."""
-        present = set()
-        for raw in listed:
-            present.add((raw["metadata"].get("namespace", CLUSTER_SCOPE), raw["metadata"]["name"]))
-            self.observe(kind, raw)
+    def observe_progress(self, uid: str, progress: Progress) -> None:
+        if uid in self.downloads and self._progress.get(uid) != progress:
+            self._progress[uid] = progress
+            self._on_change(self.downloads[uid][0], [uid], False)
+
+    def forget_others(
+        self, kind: Kind, scope: str | None, present: Collection[tuple[str, str]], version: int
+    ) -> None:
+        """After a full list of one namespace or all: forgets whatever is older than it and not in it."""
         for namespace, entries in list(self._entries[kind].items()):
-            for name, entry in list(entries.items()):
+            for name, entry in list(entries.items()) if scope in (None, namespace) else ():
                 if entry.version <= version and (namespace, name) not in present:
+                    self._replace(kind, namespace, name, NOTHING)
                     del entries[name]
             if not entries:
                 del self._entries[kind][namespace]
 
-    def namespaces(self) -> set[str]:
-        return {*self._entries[Kind.IMPORT], *self._entries[Kind.DEPLOYMENT]}
+    def wake_all(self) -> None:
+        for kind in (Kind.IMPORT, Kind.DEPLOYMENT):
+            for namespace in self._entries[kind]:
+                self._on_change(namespace, [one.metadata.uid for one in self.views(kind, namespace)], True)
+
+    def views(self, kind: Kind, namespace: str | None = None) -> Iterator[Any]:
+        for name in self._entries[kind] if namespace is None else [namespace]:
+            yield from (entry.view for entry in self._entries[kind].get(name, {}).values() if entry.view)
+
+    def _get(self, kind: Kind, namespace: str, name: str) -> Entry:
+        return self._entries[kind].get(namespace, {}).get(name, NOTHING)
 
     def raw(self, kind: Kind, namespace: str, name: str) -> Json | None:
-        return self._entries[kind].get(namespace, {}).get(name, Entry(0)).raw
+        whole = self._get(kind, namespace, name).whole
+        return json.loads(whole) if whole else None
 
-    def _views(self, kind: Kind, namespace: str) -> dict[str, Any]:
-        return {
-            name: entry.view for name, entry in self._entries[kind].get(namespace, {}).items() if entry.view
-        }
+    def reach(self, namespace: str, start: Iterable[str]) -> tuple[set[str], set[Key]]:
+        """All the ties and objects that `start` leads to."""
+        reached, keys = set(start), set[Key]()
+        unvisited = list(reached)
+        while unvisited:
+            for kind, name in self._tied.get((namespace, unvisited.pop()), set()) - keys:
+                keys.add((kind, name))
+                unvisited += (further := self._get(kind, namespace, name).ties - reached)
+                reached |= further
+        return reached, keys
 
-    def world(self, namespace: str, rejections: Rejections) -> World:
+    def world(self, namespace: str, start: Iterable[str], rejections: Rejections) -> World:
+        views: dict[Kind, dict[str, Any]] = defaultdict(dict)
+        for kind, name in sorted(self.reach(namespace, start)[1], key=lambda key: key[1]):
+            views[kind][name] = self._get(kind, namespace, name).view
+        named = filter(None, map(_source_claim, views[Kind.IMPORT].values()))
         return World(
             namespace=namespace,
             now=datetime.now(UTC),
-            imports=self._views(Kind.IMPORT, namespace),
-            deployments=self._views(Kind.DEPLOYMENT, namespace),
-            jobs=self._views(Kind.JOB, namespace),
-            claims=self._views(Kind.CLAIM, namespace),
-            workloads=self._views(Kind.WORKLOAD, namespace),
-            services=self._views(Kind.SERVICE, namespace),
-            pods=list(self._views(Kind.POD, namespace).values()),
-            nodes=list(self._views(Kind.NODE, CLUSTER_SCOPE).values()),
+            imports=views[Kind.IMPORT],
+            deployments=views[Kind.DEPLOYMENT],
+            jobs=views[Kind.JOB],
+            claims=views[Kind.CLAIM],
+            source_claims={
+                name: view for name in named if (view := self._get(Kind.CLAIM, namespace, name).view)
+            },
+            workloads=views[Kind.WORKLOAD],
+            services=views[Kind.SERVICE],
+            pods=list(views[Kind.POD].values()),
+            complaints=list(views[Kind.WARNING].values()),
+            progress=self._progress,
+            nodes=list(self.views(Kind.NODE, CLUSTER_SCOPE)),
             rejections=rejections,
         )
+
+
+def _source_claim(model: ModelImport) -> str | None:
+    return model.spec.source.volume.claim_name if model.spec.source.volume else None

@@ -1,9 +1,12 @@
-"""Decides when a namespace is reconciled: on any change, again after a failure, and at every resync."""
+"""Decides when a model is reconciled: on any change, after a failure, and when its plan expires."""
 
 import asyncio
-import contextlib
 import logging
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
+from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import Kind
@@ -13,57 +16,112 @@ from modelyard_operator.settings import Settings
 logger = logging.getLogger(__name__)
 
 # Changes come in bursts, and one plan covers a whole burst.
-GATHER_SECONDS = 0.05
+GATHER_SECONDS = 0.02
 FIRST_RETRY_SECONDS = 0.5
-LONGEST_RETRY_SECONDS = 15.0
+LONGEST_RETRY_SECONDS = 8.0
+GROUPS_AT_ONCE = 8
+RESOURCES = (Kind.IMPORT, Kind.DEPLOYMENT)
+
+
+@dataclass
+class Backlog:
+    """One namespace's changed ties, oldest first."""
+
+    urgent: dict[str, None] = field(default_factory=dict)
+    patient: dict[str, None] = field(default_factory=dict)
+
+    def first(self) -> str | None:
+        return next(iter(self.urgent or self.patient), None)
+
+    def strike(self, ties: Iterable[str]) -> None:
+        for tie in ties:
+            self.urgent.pop(tie, None)
+            self.patient.pop(tie, None)
 
 
 class ControlLoop:
     def __init__(self, api: Api, settings: Settings) -> None:
         self._api, self._settings = api, settings
-        self._changed: dict[str, asyncio.Event] = {}
+        self._backlogs: dict[str, Backlog] = {}
+        # By namespace and a group's first resource: its next check, and its last pause after a failure.
+        self._timers: dict[tuple[str, str], tuple[asyncio.TimerHandle, float]] = {}
         self._workers: asyncio.TaskGroup | None = None
         self.cache = Cache(self._wake)
 
     async def list_everything(self) -> None:
         for kind in Kind:
-            self.cache.replace(kind, *await self._api.list_all(kind))
+            for namespace in self._settings.scopes if kind.namespaced else [None]:
+                present, version = set(), 0
+                async for page, version in self._api.pages(kind, namespace):  # noqa: B007
+                    for raw in page:
+                        present.add((raw["metadata"].get("namespace", ""), raw["metadata"]["name"]))
+                        self.cache.observe(kind, raw)
+                self.cache.forget_others(kind, namespace, present, version)
 
     async def run(self) -> None:
         """Call `list_everything` first: a plan made from half a cache would redo finished work."""
-        async with asyncio.TaskGroup() as self._workers:
-            while True:
-                for namespace in self.cache.namespaces():
-                    self._wake(namespace)
-                await asyncio.sleep(self._settings.resync_seconds)
-                try:
-                    await self.list_everything()
-                except Exception as error:
-                    logger.warning("The resync failed: %r", error)
+        async with asyncio.TaskGroup() as workers:
+            self._workers = workers
+            try:
+                self.cache.wake_all()
+                while True:
+                    await asyncio.sleep(self._settings.resync_seconds)
+                    await self._resync()
+            finally:
+                self._workers = None
 
-    def _wake(self, namespace: str) -> None:
-        if self._workers is None:
+    async def _resync(self) -> None:
+        try:
+            await self.list_everything()
+        except Exception as error:
+            metrics.ERRORS.labels("resync").inc()
+            logger.warning("The resync failed: %r", error)
+
+    def _wake(self, namespace: str, ties: Iterable[str], can_wait: bool = False) -> None:
+        if self._workers is None or not (changed := dict.fromkeys(ties)):
             return
-        if namespace not in self._changed:
-            self._changed[namespace] = asyncio.Event()
+        if namespace not in self._backlogs:
+            self._backlogs[namespace] = Backlog()
             self._workers.create_task(self._settle(namespace))
-        self._changed[namespace].set()
+        backlog = self._backlogs[namespace]
+        (backlog.patient if can_wait else backlog.urgent).update(changed)
+
+    def _take_groups(self, namespace: str) -> dict[str, set[str]]:
+        backlog = self._backlogs[namespace]
+        groups: dict[str, set[str]] = {}
+        while len(groups) < GROUPS_AT_ONCE and (tie := backlog.first()):
+            ties, keys = self.cache.reach(namespace, [tie])
+            backlog.strike(ties)
+            if resources := [f"{kind.plural}/{name}" for kind, name in keys if kind in RESOURCES]:
+                groups[min(resources)] = ties
+        return groups
 
     async def _settle(self, namespace: str) -> None:
-        changed, delay = self._changed[namespace], FIRST_RETRY_SECONDS
-        while changed.is_set():
-            await asyncio.sleep(GATHER_SECONDS)
-            changed.clear()
-            if not await self._reconcile(namespace):
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(changed.wait(), delay)
-                delay = min(2 * delay, LONGEST_RETRY_SECONDS)
-                changed.set()
-        del self._changed[namespace]
+        await asyncio.sleep(GATHER_SECONDS)
+        while groups := self._take_groups(namespace):
+            await asyncio.gather(*(self._reconcile(namespace, *group) for group in groups.items()))
+        del self._backlogs[namespace]
 
-    async def _reconcile(self, namespace: str) -> bool:
+    async def _reconcile(self, namespace: str, title: str, ties: set[str]) -> None:
+        timer, pause = self._timers.pop((namespace, title), (None, 0.0))
+        if timer:
+            timer.cancel()
+        reconciliation = Reconciliation(namespace, ties, self._api, self.cache, self._settings)
         try:
-            return await Reconciliation(namespace, self._api, self.cache, self._settings).run()
+            with metrics.RECONCILE_SECONDS.time():
+                went_through, expires = await reconciliation.run()
         except Exception:
-            logger.exception("Reconciling %s failed", namespace)
-            return False
+            metrics.ERRORS.labels("plan").inc()
+            logger.exception("Reconciling failed", extra={"namespace": namespace, "object": title})
+            went_through, expires = False, None
+        pause = 0 if went_through else min(max(2 * pause, FIRST_RETRY_SECONDS), LONGEST_RETRY_SECONDS)
+        if pause or expires:
+            delay = pause or ((expires or datetime.now(UTC)) - datetime.now(UTC)).total_seconds()
+            timer = asyncio.get_running_loop().call_later(delay, self._recheck, namespace, title, ties)
+            self._timers[namespace, title] = timer, pause
+
+    def _recheck(self, namespace: str, title: str, ties: set[str]) -> None:
+        if any(f"{kind.plural}/{name}" == title for kind, name in self.cache.reach(namespace, ties)[1]):
+            self._wake(namespace, ties)
+        else:
+            del self._timers[namespace, title]

@@ -1,5 +1,6 @@
 """Tells whether an object in the cluster is what was planned."""
 
+from modelyard.resources.envelope import GROUP
 from modelyard.resources.schema import Json
 from modelyard_operator.observed.labels import MANAGER
 
@@ -8,7 +9,9 @@ RESTART_MARK = ("f:template", "f:metadata", "f:annotations")
 
 
 def _contains(actual: object, wanted: object) -> bool:
-    """The API server and admission webhooks add fields and list items of their own."""
+    """The API server and admission webhooks add fields and list items of their own, and drop empty ones."""
+    if actual is None:
+        return wanted in ("", [], {})
     if isinstance(wanted, dict):
         return isinstance(actual, dict) and all(
             _contains(actual.get(key), one) for key, one in wanted.items()
@@ -25,9 +28,17 @@ def _our_owners(document: Json) -> set[str]:
     return {owner["uid"] for owner in owners if owner["kind"] in ("ModelImport", "ModelDeployment")}
 
 
+def _our_annotations(document: Json) -> dict[str, str]:
+    annotations = document["metadata"].get("annotations", {})
+    return {name: value for name, value in annotations.items() if name.startswith(f"{GROUP}/")}
+
+
 def has_drifted(actual: Json, wanted: Json) -> bool:
-    return _our_owners(actual) != _our_owners(wanted) or not all(
-        _contains(actual[part], wanted[part]) for part in ("metadata", "spec")
+    return (
+        _our_owners(actual) != _our_owners(wanted)
+        or _our_annotations(actual) != _our_annotations(wanted)
+        or not _contains(actual["metadata"].get("labels"), wanted["metadata"]["labels"])
+        or not _contains(actual["spec"], wanted["spec"])
     )
 
 

@@ -1,25 +1,26 @@
-"""Carries out one namespace's plan."""
+"""Carries out one plan."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Iterable
 from datetime import UTC, datetime
 from http import HTTPStatus
+from itertools import starmap
 
 from modelyard import ModelDeployment, ModelImport
 from modelyard.launch import Failure
 from modelyard.resources.envelope import Status
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
-from modelyard_operator import drift
+from modelyard_operator import drift, metrics
 from modelyard_operator.api import Api, ApiError
 from modelyard_operator.cache import Cache
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.events import event
-from modelyard_operator.observed.children import Identity
+from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import MANAGED_BY, MANAGER
-from modelyard_operator.plan import plan
+from modelyard_operator.observed.labels import FINALIZER, MANAGED_BY, MANAGER
+from modelyard_operator.plan import Plan, plan
 from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -40,24 +41,43 @@ def _is_ours(raw: Json) -> bool:
     )
 
 
+def _is_refusal(error: ApiError) -> bool:
+    # A field that a pod does not have fails an apply as if the server were at fault.
+    return error.status in REFUSALS or "typed patch object" in str(error)
+
+
 class Reconciliation:
-    def __init__(self, namespace: str, api: Api, cache: Cache, settings: Settings) -> None:
-        self._namespace, self._api, self._cache, self._settings = namespace, api, cache, settings
+    def __init__(self, namespace: str, ties: set[str], api: Api, cache: Cache, settings: Settings) -> None:
+        self._namespace, self._ties, self._api, self._cache, self._settings = (
+            namespace,
+            ties,
+            api,
+            cache,
+            settings,
+        )
         self._rejections: dict[tuple[Kind, str], Failure] = {}
         self._failed = False
 
-    async def run(self) -> bool:
-        """Returns whether every write went through."""
-        outcome = plan(self._cache.world(self._namespace, {}), self._settings)
-        if drifted := [manifest for manifest in outcome.objects if self._has_drifted(manifest)]:
-            await self._attempt(map(self._write, drifted))
+    def _plan(self) -> Plan:
+        return plan(self._cache.world(self._namespace, self._ties, self._rejections), self._settings)
+
+    async def run(self) -> tuple[bool, datetime | None]:
+        """Returns whether every write went through, and when the plan expires."""
+        outcome = self._plan()
+        drifted = [manifest for manifest in outcome.objects if self._has_drifted(manifest)]
+        if drifted or outcome.finalizers:
+            await self._attempt(
+                [*starmap(self._set_finalizers, outcome.finalizers), *map(self._write, drifted)]
+            )
             # Statuses and deletions follow from what was written, not from what was hoped for.
-            outcome = plan(self._cache.world(self._namespace, self._rejections), self._settings)
-        await self._attempt(
-            self._report(one, status) for one, status in outcome.statuses if status != one.status
-        )
+            outcome = self._plan()
+        await self._attempt(starmap(self._resize, outcome.resizes.items()))
+        # Imports last: who has seen one become ready must not find its deployments ready on the old files.
+        for kind in (ModelDeployment, ModelImport):
+            changed = [(one, status) for one, status in outcome.statuses if status != one.status]
+            await self._attempt(self._report(one, status) for one, status in changed if isinstance(one, kind))
         await self._attempt(map(self._delete, outcome.deletions))
-        return not (self._failed or self._rejections)
+        return not (self._failed or self._rejections), outcome.expires
 
     async def _attempt(self, writes: Iterable[Awaitable[None]]) -> None:
         """One object's trouble holds up no other."""
@@ -65,7 +85,31 @@ class Reconciliation:
             if error is not None:
                 self._failed = True
                 if not (isinstance(error, ApiError) and error.status in OVERTAKEN):
-                    logger.warning("A write in %s failed: %r", self._namespace, error)
+                    metrics.ERRORS.labels("write").inc()
+                    logger.warning("A write failed: %r", error, extra={"namespace": self._namespace})
+
+    def _log(self, action: str, kind: Kind, name: str) -> None:
+        logger.info("%s", action, extra={"namespace": self._namespace, "object": f"{kind.plural}/{name}"})
+
+    async def _set_finalizers(self, model: ModelImport, finalizers: list[str]) -> None:
+        operations: list[Json] = [
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": model.metadata.resource_version},
+            {"op": "add", "path": "/metadata/finalizers", "value": finalizers},
+        ]
+        answer = await self._api.patch(Kind.IMPORT, self._namespace, model.metadata.name, operations)
+        # An object that goes with its last finalizer is answered as it was.
+        is_gone = model.metadata.deletion_timestamp is not None and not finalizers
+        self._cache.observe(Kind.IMPORT, answer, gone=is_gone)
+        self._log(
+            "Marked as in use" if FINALIZER in finalizers else "Released", Kind.IMPORT, model.metadata.name
+        )
+
+    async def _resize(self, name: str, replicas: int) -> None:
+        operation = {"op": "replace", "path": "/spec/replicas", "value": replicas}
+        self._cache.observe(
+            Kind.WORKLOAD, await self._api.patch(Kind.WORKLOAD, self._namespace, name, [operation])
+        )
+        self._log(f"Scaled to {replicas}", Kind.WORKLOAD, name)
 
     def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
         # The volume controller writes into a claim's spec.
@@ -90,9 +134,9 @@ class Reconciliation:
                 reason=Reason.NAME_TAKEN, message=message
             )
         except ApiError as error:
-            if error.status not in REFUSALS:
+            if not _is_refusal(error):
                 raise
-            message = f"The API server refused {manifest.kind.title} {manifest.name}: {error}"
+            message = f"{manifest.kind.title} {manifest.name}: {error}"
             self._rejections[manifest.kind, manifest.name] = Failure(reason=Reason.REJECTED, message=message)
 
     async def _apply(self, manifest: Manifest) -> None:
@@ -106,11 +150,11 @@ class Reconciliation:
         if actual and (undo := self._additions(manifest, actual)):
             await self._api.patch(kind, self._namespace, name, undo)
         self._cache.observe(kind, await self._api.apply(kind, self._namespace, manifest.to_json()))
-        logger.info("Applied %s %s/%s", kind.title, self._namespace, name)
+        self._log("Applied", kind, name)
 
     async def _delete(self, child: Identity) -> None:
         await self._api.delete(child.kind, self._namespace, child.name, child.uid)
-        logger.info("Deleted %s %s/%s", child.kind.title, self._namespace, child.name)
+        self._log("Deleted", child.kind, child.name)
 
     async def _report(self, resource: ModelImport | ModelDeployment, status: Status) -> None:
         kind = Kind.IMPORT if isinstance(resource, ModelImport) else Kind.DEPLOYMENT
@@ -122,9 +166,7 @@ class Reconciliation:
             "status": status.to_json(),
         }
         self._cache.observe(kind, await self._api.apply(kind, self._namespace, document, "status"))
-        logger.info(
-            "Reported %s %s/%s: %s", kind.title, self._namespace, resource.metadata.name, status.phase
-        )
+        self._log(f"Reported {status.phase}", kind, resource.metadata.name)
         before = resource.status.condition("Ready") if resource.status else None
         ready = status.condition("Ready")
         if ready and not (before and before.reason == ready.reason):

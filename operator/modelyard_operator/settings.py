@@ -1,5 +1,6 @@
 """The chart's values, as far as the operator reads them."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -10,14 +11,34 @@ from modelyard.resources.settings import Accelerator
 SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 
 
+class Lease(Schema):
+    namespace: str
+    name: str
+
+
 class Settings(Schema):
     serving_image: str
     vllm_image: str | None = None
     allowed_images: tuple[str, ...] = ()
+    allow_remote_code: bool = False
     image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "IfNotPresent"
     image_pull_secrets: tuple[str, ...] = ()
     accelerator: Accelerator = "auto"
     gpu_resource: str = "nvidia.com/gpu"
     hub_endpoint: str | None = None
     importer_memory: Size = "2Gi"
-    resync_seconds: float = Field(default=60, gt=0)
+    proxy: str | None = None
+    no_proxy: str | None = None
+    ca_bundle: str | None = None
+    handover_seconds: float = Field(default=1800, gt=0)
+    # How long a new pod may stay without a node once an old one has made room for it.
+    scheduling_seconds: float = Field(default=60, gt=0)
+    resync_seconds: float = Field(default=300, gt=0)
+    # All when empty.
+    namespaces: tuple[str, ...] = ()
+    # With none, the operator takes itself for the only one.
+    lease: Lease | None = None
+
+    @property
+    def scopes(self) -> Sequence[str | None]:
+        return self.namespaces or [None]

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Self
 
 from modelyard.errors import ModelError
-from modelyard.resources.model_import import HostedSource, HuggingFaceSource, ModelFacts
+from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Schema
 from modelyard.resources.settings import Accelerator, Config, conflict
+from modelyard.resources.sources import HostedSource, HuggingFaceSource, S3Source, SecretRef
 from modelyard.tasks import Task
 
 SPEC_VARIABLE = "MODELYARD_SPEC"
 REPORT_VARIABLE = "MODELYARD_REPORT"
 IMPORTER_MODULE = "modelyard_serving.importer"
+SECRET_WAITER_MODULE = "modelyard_serving.importer.waiting"
 SERVER_MODULE = "modelyard_serving"
 
 # The folder that a finished download has, under its destination.
@@ -34,13 +36,47 @@ def cache_folder() -> Path:
 
 
 class ImportOrder(Schema):
-    """Inspects `hugging_face` or `folder`. With a `destination`, also downloads into it."""
+    """Inspects `hugging_face`, `s3` or `folder`. With a `destination`, also downloads into it."""
 
     hugging_face: HuggingFaceSource | None = None
+    s3: S3Source | None = None
     folder: str | None = None
     task: Task | None = None
     destination: str | None = None
     app: str | None = None
+    # What an earlier inspection of S3 found, which the files must still be.
+    revision: str | None = None
+    # Has a file for each entry of the source's Secret.
+    secret_folder: str | None = None
+    # Certificates to trust beside the image's own, as PEM.
+    ca_bundle: str | None = None
+    # Where Progress is served.
+    progress_port: int | None = None
+
+
+def remote_code_problem(facts: ModelFacts, config: Config, switch: str | None) -> str | None:
+    """`switch` names the second permission, if that is still lacking."""
+    wanted, trusted = facts.needs_remote_code, config.trust_remote_code
+    if trusted and switch:
+        return f"config.trustRemoteCode also needs {switch}."
+    if wanted and not trusted:
+        both = f", and {switch}" if switch else ""
+        return f"Only the model's own code can load it. If you trust that, set config.trustRemoteCode{both}."
+    return None
+
+
+class SecretWait(Schema):
+    """Ends when the folder no longer has this fingerprint, or after `seconds`."""
+
+    secret_folder: str
+    fingerprint: str
+    seconds: int | None = None
+
+
+class Progress(Schema):
+    done_bytes: int = 0
+    # Why a transfer is being tried again.
+    trouble: str | None = None
 
 
 class ServedAdapter(Schema):
@@ -61,6 +97,9 @@ class ServingSpec(Schema):
     hosted: HostedSource | None = None
     # Holds the hosted model's key.
     key_file: str | None = None
+    # Holds the keys that callers must send, and comes from this Secret.
+    caller_keys_file: str | None = None
+    caller_keys_secret: SecretRef | None = None
 
     def conflict(self) -> str | None:
         """What is wrong with its settings, taken together."""
@@ -88,6 +127,8 @@ class Failure(Schema):
 class Report(Schema):
     facts: ModelFacts | None = None
     failure: Failure | None = None
+    # Of the Secret that the importer failed with.
+    secret_fingerprint: str | None = None
 
     @classmethod
     def of_error(cls, error: ModelError) -> Self:

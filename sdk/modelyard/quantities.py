@@ -5,11 +5,24 @@ from decimal import Decimal
 
 MIB = 2**20
 GIB = 2**30
-SIZE_UNITS = {"Mi": MIB, "Gi": GIB, "Ti": 2**40, "M": 10**6, "G": 10**9, "T": 10**12}
+SIZE_UNITS: dict[str, int | Decimal] = {
+    "Ki": 2**10,
+    "k": 10**3,
+    "Pi": 2**50,
+    "P": 10**15,
+    "m": Decimal("0.001"),
+    "": 1,
+    "Mi": MIB,
+    "Gi": GIB,
+    "Ti": 2**40,
+    "M": 10**6,
+    "G": 10**9,
+    "T": 10**12,
+}
 
 
 def parse_size(size: str) -> int:
-    number = size.rstrip("MGTi")
+    number = size.rstrip("kKmMGTPi")
     return math.ceil(Decimal(number) * SIZE_UNITS[size.removeprefix(number)])
 
 
@@ -18,6 +31,15 @@ def format_size(size: float) -> str:
     mebibytes = max(1, math.ceil(size / MIB))
     unit = next(unit for unit in ("Ti", "Gi", "Mi") if mebibytes * MIB % SIZE_UNITS[unit] == 0)
     return f"{mebibytes * MIB // SIZE_UNITS[unit]}{unit}"
+
+
+def readable_size(size: float) -> str:
+    return f"{size / GIB:.1f} GiB" if size >= GIB else f"{math.ceil(size / MIB)} MiB"
+
+
+def percent(done: int, total: int) -> str:
+    """Of a download that has not ended."""
+    return f"{min(99, max(0, 100 * done // max(1, total)))}%"
 
 
 def format_cpu(cpu: int | str) -> str:

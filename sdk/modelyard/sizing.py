@@ -30,6 +30,15 @@ def effective_config(facts: ModelFacts, *layers: Config | None) -> Config:
     return config.model_copy(update={"max_total_tokens": min(config.max_total_tokens, longest)})
 
 
+def in_one_spelling(config: Config, device: Device) -> Config:
+    """So that configs that mean the same are equal."""
+    unset = config.model_copy(update={"cache_tokens": None})
+    if device == "cpu" and cache_tokens(config, device) == cache_tokens(unset, device):
+        config = unset
+    hosts = sorted(set(config.image_hosts or ()))
+    return config.model_copy(update={"image_hosts": hosts or None, "options": config.options or None})
+
+
 def _parameters(facts: ModelFacts) -> int:
     return facts.parameters or facts.weight_bytes // BYTES_PER_VALUE.get(facts.dtype or "", 2)
 

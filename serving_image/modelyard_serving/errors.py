@@ -48,6 +48,13 @@ class TextTooLongError(BadRequestError):
         )
 
 
+class UnauthorizedError(RequestError):
+    """The caller has no valid key."""
+
+    status, type = 401, "authentication_error"
+    headers: Mapping[str, str] = {"WWW-Authenticate": "Bearer"}
+
+
 class NotFoundError(RequestError):
     """The request names an adapter that is not served."""
 

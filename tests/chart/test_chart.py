@@ -4,12 +4,15 @@ import subprocess
 import pytest
 import yaml
 
+from hack.control_plane import TOOLS
+from hack.processes import eventually
 from modelyard_operator.settings import Settings
-from tests.support.machine import ROOT, TOOLS, eventually
+from tests.support.machine import ROOT
 
 pytestmark = [pytest.mark.apiserver, pytest.mark.usefixtures("kubernetes_tools")]
 
 CHART = ROOT / "helm/modelyard"
+PEM = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
 
 
 def helm(*arguments):
@@ -37,18 +40,21 @@ def test_values_reach_the_operator(tmp_path):
         "accelerator": "cpu",
         "gpuResource": "amd.com/gpu",
         "huggingFace": {"endpoint": "https://example.com/hub"},
-        "importer": {"memory": "3Gi"},
+        "importer": {"memory": "3Gi", "proxy": "http://proxy:3128", "noProxy": "s3", "caBundle": PEM},
     }
     (tmp_path / "values.yaml").write_text(json.dumps(values))
     rendered = helm(
         "template", CHART, "-f", tmp_path / "values.yaml", "--show-only", "templates/operator.yaml"
     )
-    [variable] = yaml.safe_load(rendered.stdout)["spec"]["template"]["spec"]["containers"][0]["env"]
+    deployment = next(one for one in yaml.safe_load_all(rendered.stdout) if one["kind"] == "Deployment")
+    variable = deployment["spec"]["template"]["spec"]["containers"][0]["env"][0]
     settings = Settings.model_validate_json(variable["value"])
     assert (settings.serving_image, settings.image_pull_policy) == ("example.com/serving:20261225", "Always")
     assert (settings.image_pull_secrets, settings.importer_memory) == (("pull",), "3Gi")
     assert (settings.accelerator, settings.gpu_resource) == ("cpu", "amd.com/gpu")
     assert settings.hub_endpoint == "https://example.com/hub"
+    assert (settings.proxy, settings.no_proxy, settings.ca_bundle) == ("http://proxy:3128", "s3", PEM)
+    assert (deployment["spec"]["replicas"], settings.allow_remote_code) == (2, False)
 
 
 def test_the_chart_installs_upgrades_and_leaves_its_crds(bare_cluster):
@@ -70,9 +76,15 @@ def test_the_chart_installs_upgrades_and_leaves_its_crds(bare_cluster):
         )
 
     assert may("create", "jobs").stdout == "yes\n"
-    for action in [("get", "secrets"), ("list", "secrets"), ("create", "pods"), ("patch", "nodes")]:
+    for action in [
+        ("get", "secrets"),
+        ("list", "secrets"),
+        ("watch", "secrets"),
+        ("create", "pods"),
+        ("patch", "nodes"),
+    ]:
         assert may(*action).stdout == "no\n"
 
-    bare_cluster.run("helm", "uninstall", "yard", "-n", "strict")
+    bare_cluster.run("helm", "uninstall", "--no-hooks", "yard", "-n", "strict")
     assert len(kubectl("get", "crds", "-o", "name").stdout.split()) == 2
     bare_cluster.run("helm", "install", "yard", CHART, "-n", "strict")

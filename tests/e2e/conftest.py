@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from tests.support.machine import eventually, install
+from hack.processes import eventually
+from tests.support.machine import install
 from tests.support.sandbox import SANDBOX, kubectl
 
 

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.support.machine import ROOT, eventually, install
+from hack.processes import eventually
+from tests.support.machine import ROOT, install
 from tests.support.project import resource
 from tests.support.sandbox import SANDBOX, ask, kubectl
 

@@ -11,8 +11,9 @@ from functools import partial
 import pytest
 
 from hack.hub import fetch
+from hack.processes import eventually
 from tests.support import tiny_models, tiny_tasks
-from tests.support.machine import ROOT, SMOLLM, eventually
+from tests.support.machine import ROOT, SMOLLM
 from tests.support.project import resource
 from tests.support.sandbox import SANDBOX, ask, inside, kubectl, request, url_of
 from tests.support.tiny_vision import encoded, noise

@@ -27,6 +27,20 @@ WRONG = [
     (model(source={"hosted": CLAUDE | {"model": "../files"}}), "provider's name"),
     (model(source={"hosted": CLAUDE | {"baseURL": "example.com"}}), "http or https"),
     (model(app="my_app.py"), "package.module:Class"),
+    (model(source={"s3": {"uri": "https://example.com/models"}}), "s3://BUCKET/FOLDER"),
+    (model(source={**HUB, "s3": {"uri": "s3://models"}}), "exactly one source"),
+    (
+        model(source={"huggingFace": {"repo": "gpt2", "tokenSecretRef": {"name": "a", "key": ".."}}}),
+        "key of a",
+    ),
+    (model(storage={"perPod": True, "size": "1Gi"}), "makes no claim"),
+    (model(source={"hosted": CLAUDE}, storage={"perPod": True}), "huggingFace and s3"),
+    (deployment(pod={"env": [{"name": "MODELYARD_SPEC", "value": "{}"}]}), "the operator's"),
+    (deployment(pod={"env": [{"name": "A", "valueFrom": {}}]}), "valueFrom"),
+    (deployment(pod={"labels": {"modelyard.dev/workload": "theirs"}}), "the operator's"),
+    (deployment(pod={"nodeSelector": {"gpu": True}}), "string"),
+    (deployment(pod={"annotations": {"container.apparmor.security.beta.kubernetes.io/a": "b"}}), "profile"),
+    (deployment(pod={"hostNetwork": True}), "hostNetwork"),
     (deployment(replica=2), "replica"),
     (deployment(replicas=-1), "replicas"),
     (deployment(replicas="2"), "replicas"),
@@ -54,6 +68,17 @@ WRONG = [
     (deployment(config={"imageHosts": ["https://example.com"]}), "no URL around it"),
 ]
 RIGHT = [
+    model(
+        source={"s3": {"uri": "s3://models/a b/", "credentialsSecretRef": {"name": "aws"}}},
+        storage={"perPod": True},
+    ),
+    model(
+        source={"huggingFace": {"repo": "gpt2", "ignorePatterns": ["*.bin"]}},
+        config={"trustRemoteCode": True},
+    ),
+    deployment(
+        pod={"labels": {"team": "a"}, "tolerations": [{"operator": "Exists"}], "env": [{"name": "A"}]}
+    ),
     model(source={"hosted": CLAUDE | {"baseURL": "https://proxy.example.com/claude"}}),
     model(
         app="acme.meshes:App", image="example.com/ml/meshes:1", config={"options": {"a_b": [1, {"c": 2.5}]}}

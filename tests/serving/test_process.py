@@ -10,9 +10,10 @@ from huggingface_hub import constants
 from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
+from hack.processes import eventually
 from tests.support import tiny_models
 from tests.support.hub import hub_over
-from tests.support.machine import ROOT, eventually
+from tests.support.machine import ROOT
 from tests.support.server import local_manifest, run
 
 pytestmark = pytest.mark.slow

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 
-from tests.support.machine import eventually
+from hack.processes import eventually
 
 FACTS = {
     "revision": "a" * 40,
@@ -68,6 +68,14 @@ class Project:
     def add_deployment(self, name="chat", **spec):
         self.create("modeldeployments", resource("ModelDeployment", name, {"modelRef": "model", **spec}))
 
+    def add_claim(self, name, mode):
+        spec = {"accessModes": [mode], "resources": {"requests": {"storage": "1Gi"}}}
+        self.create("persistentvolumeclaims", {"metadata": {"name": name}, "spec": spec})
+
+    def add_quota(self, limits):
+        self.create("resourcequotas", {"metadata": {"name": "tight"}, "spec": {"hard": limits}})
+        eventually(lambda: self.get("resourcequotas", "tight")["status"].get("used"))
+
     def wait_for(self, plural, name, reason):
         """Returns the status, with the Ready condition's message added."""
 
@@ -94,9 +102,10 @@ class Project:
 
         return eventually(found)
 
-    def report(self, pod, phase, state, last_state=None, ready=False):
+    def report(self, pod, phase, state, last_state=None, ready=False, **more):
         container = {"name": "modelyard", "image": "", "imageID": "", "restartCount": 0, "ready": ready}
         status = {
+            **more,
             "phase": phase,
             "conditions": [{"type": "Ready", "status": str(ready)}],
             "containerStatuses": [{**container, "state": state, "lastState": last_state or {}}],
@@ -108,10 +117,10 @@ class Project:
         self.report(pod, "Succeeded", ended(0, {"facts": FACTS | facts}, "Completed"))
         return pod
 
-    def imported(self, name="model", **spec):
+    def imported(self, name="model", facts=None, **spec):
         self.add_import(name, **spec)
-        self.finish("inspect")
-        self.finish("download")
+        for step in ("inspect", "download"):
+            self.finish(step, **facts or {})
         return self.wait_for("modelimports", name, "Imported")
 
     def start_server(self):

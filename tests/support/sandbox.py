@@ -4,7 +4,8 @@ import json
 import subprocess
 import sys
 
-from tests.support.machine import ROOT, eventually
+from hack.processes import eventually
+from tests.support.machine import ROOT
 
 SANDBOX = ROOT / "hack/sandbox"
 

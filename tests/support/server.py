@@ -15,6 +15,7 @@ from openai import OpenAI
 from prometheus_client import CollectorRegistry
 from prometheus_client.parser import text_string_to_metric_families
 
+from hack.processes import eventually, free_port, running
 from modelyard.launch import ServingSpec
 from modelyard.resources.settings import Config
 from modelyard.sizing import effective_config
@@ -23,7 +24,6 @@ from modelyard_serving.importer.folder import Folder
 from modelyard_serving.importer.inspection import inspect
 from modelyard_serving.shell.api import Lifecycle, create_api
 from modelyard_serving.shell.app import app_class
-from tests.support.machine import eventually, free_port, running
 from tests.support.project import resource
 
 MODELYARD = Path(sys.executable).with_name("modelyard")
@@ -138,9 +138,9 @@ def serving_asgi(api):
 
 
 @contextmanager
-def run(manifest, scratch, wait=True, **variables):
+def run(manifest, scratch, wait=True, flags=(), **variables):
     port, log = free_port(), scratch / "server.log"
-    command = [MODELYARD, "run", "-f", manifest, "--port", str(port)]
+    command = [MODELYARD, "run", "-f", manifest, "--port", str(port), *flags]
     with (
         running(command, log, XDG_CACHE_HOME=str(scratch), **variables) as process,
         httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as http,

@@ -32,6 +32,10 @@ spec:
       type: string
       jsonPath: .status.size
       priority: 0
+    - name: Progress
+      type: string
+      jsonPath: .status.progress
+      priority: 0
     - name: Parameters
       type: integer
       jsonPath: .status.parameters
@@ -84,10 +88,97 @@ spec:
                         x-kubernetes-validations:
                         - message: must be a branch, a tag or a commit, with no spaces
                           rule: self.matches(r'^(?:[^\x00-\x20]+)$')
+                      tokenSecretRef:
+                        properties:
+                          name:
+                            description: A Secret in this namespace. Under `modelyard run`, one in the same file.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                          key:
+                            description: The entry of its data.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a key of a Secret
+                              rule: self.matches(r'^(?:\.?[-_A-Za-z0-9][-._A-Za-z0-9]*)$')
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: An access token, for a gated or private repo.
+                      allowPatterns:
+                        items:
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        maxItems: 64
+                        type: array
+                        description: Only files that match one of these, such as `*.json`, are considered. A star
+                          also matches `/`.
+                      ignorePatterns:
+                        items:
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        maxItems: 64
+                        type: array
+                        description: Files that match one of these are never fetched.
                     required:
                     - repo
                     type: object
-                    description: A public repo on the Hugging Face hub, or on the mirror that the chart names.
+                    description: A repo on the Hugging Face hub, or on the mirror that the chart names.
+                  s3:
+                    properties:
+                      uri:
+                        description: The model's folder, as `s3://BUCKET/FOLDER`.
+                        maxLength: 1100
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be s3://BUCKET/FOLDER
+                          rule: self.matches(r'^(?:s3://[A-Za-z0-9][-A-Za-z0-9_.]*(/[^\x00-\x1f]*)?)$')
+                      endpoint:
+                        maxLength: 2000
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an http or https URL with no query or password
+                          rule: self.matches(r'^(?:https?://[^\x00-\x20?#@]+)$')
+                        description: The store's URL. AWS when left out.
+                      region:
+                        maxLength: 63
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a region such as eu-west-1
+                          rule: self.matches(r'^(?:[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)$')
+                        description: The bucket's region. `us-east-1` when left out.
+                      credentialsSecretRef:
+                        properties:
+                          name:
+                            description: A Secret in this namespace. Under `modelyard run`, one in the same file.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                          key:
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a key of a Secret
+                              rule: self.matches(r'^(?:\.?[-_A-Za-z0-9][-._A-Za-z0-9]*)$')
+                            description: An entry that holds an AWS credentials file. When left out, the entries
+                              `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and, if it is there, `AWS_SESSION_TOKEN`
+                              are read.
+                        required:
+                        - name
+                        type: object
+                        description: An access key. Requests are anonymous when left out.
+                    required:
+                    - uri
+                    type: object
+                    description: A folder in S3, or in a store that speaks its protocol.
                   volume:
                     properties:
                       claimName:
@@ -138,7 +229,7 @@ spec:
                             type: string
                             x-kubernetes-validations:
                             - message: must be a key of a Secret
-                              rule: self.matches(r'^(?:[-._A-Za-z0-9]+)$')
+                              rule: self.matches(r'^(?:\.?[-_A-Za-z0-9][-._A-Za-z0-9]*)$')
                         required:
                         - name
                         - key
@@ -160,8 +251,9 @@ spec:
                 type: object
                 description: Where the model comes from. Set exactly one.
                 x-kubernetes-validations:
-                - message: 'set exactly one source: huggingFace, volume or hosted'
-                  rule: '[has(self.huggingFace), has(self.volume), has(self.hosted)].exists_one(given, given)'
+                - message: 'set exactly one source: huggingFace, s3, volume or hosted'
+                  rule: '[has(self.huggingFace), has(self.s3), has(self.volume), has(self.hosted)].exists_one(given,
+                    given)'
               task:
                 enum:
                 - text2text
@@ -251,11 +343,15 @@ spec:
                     type: array
                     description: The hosts from which a request's `image_url` may be fetched. When left out, only
                       data URLs work.
+                  trustRemoteCode:
+                    description: Lets transformers run the Python files that come with the model. The chart must
+                      allow it too. `false` when left out.
+                    type: boolean
                   options:
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     description: Defaults for the fields of a task's requests, such as `steps`. Your own app gets
                       the whole map.
-                    x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: 'engine vllm does not quantize at load: set quantization to none, and import a quantized
@@ -269,7 +365,8 @@ spec:
                     maximum: 64
                     minimum: 1
                     type: integer
-                    description: 'GPUs for each pod that runs on GPUs; 1 when left out. More need `engine: vllm`.'
+                    description: GPUs for each pod that runs on GPUs; 1 when left out. A text model is spread over
+                      them.
                   vram:
                     maxLength: 20
                     type: string
@@ -323,7 +420,15 @@ spec:
                     - message: must be a size above zero with a unit, such as 512Mi or 8Gi
                       rule: self.matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)[MGT]i?)$')
                     description: When left out, the files' size and a tenth, rounded up to whole GiB.
+                  perPod:
+                    default: false
+                    description: Makes no claim. Each pod downloads the pinned files to its node's disk, so it can
+                      run on any node.
+                    type: boolean
                 type: object
+                x-kubernetes-validations:
+                - message: 'perPod makes no claim: leave out storageClassName and size'
+                  rule: '!has(self.perPod) || !self.perPod || !(has(self.storageClassName) || has(self.size))'
                 description: The claim that a download goes into. A change downloads into a new claim.
             required:
             - source
@@ -333,6 +438,9 @@ spec:
             - message: a hosted model's task is text2text, or for gemini also text2image
               rule: '!has(self.source.hosted) || !has(self.task) || self.task == ''text2text'' || (self.task ==
                 ''text2image'' && self.source.hosted.provider == ''gemini'')'
+            - message: storage.perPod is for the sources huggingFace and s3
+              rule: '!has(self.storage) || !has(self.storage.perPod) || !self.storage.perPod || has(self.source.huggingFace)
+                || has(self.source.s3)'
           status:
             properties:
               observedGeneration:
@@ -346,11 +454,12 @@ spec:
                 - Ready
                 - Stopped
                 - Failed
+                - Terminating
                 type: string
                 description: The Ready condition in one word.
               conditions:
-                description: '`Ready`: the current spec is in effect. On a ModelDeployment also `Available`: the
-                  URL answers.'
+                description: '`Ready`: the current spec is in effect. `Stalled`, there only in the phase `Failed`:
+                  it needs a change. On a ModelDeployment also `Available`: the URL answers.'
                 items:
                   properties:
                     type:
@@ -389,7 +498,8 @@ spec:
                 x-kubernetes-list-type: map
               revision:
                 type: string
-                description: The commit that the source was resolved to.
+                description: The commit that the source was resolved to. For S3, a hash of the files' names, sizes
+                  and ETags.
               task:
                 enum:
                 - text2text
@@ -407,6 +517,9 @@ spec:
               size:
                 type: string
                 description: The size of the files that are loaded.
+              progress:
+                type: string
+                description: How much of them has been downloaded, such as `42%`.
               requirements:
                 properties:
                   gpus:
@@ -436,7 +549,7 @@ spec:
                     properties:
                       revision:
                         type: string
-                        description: The commit.
+                        description: The commit. For S3, a hash of the files' names, sizes and ETags.
                       task:
                         enum:
                         - text2text
@@ -472,6 +585,9 @@ spec:
                       minimumVramBytes:
                         type: integer
                         description: What the app says that it needs.
+                      needsRemoteCode:
+                        type: boolean
+                        description: Whether only the model's own code can load it.
                     required:
                     - task
                     - weightBytes
@@ -485,3 +601,5 @@ spec:
                 description: The operator's record of the model, from which pods and claims are sized.
             type: object
             description: What was found, and how far the import has come.
+            default:
+              observedGeneration: -1

@@ -1,16 +1,3 @@
-{{- $secrets := list }}
-{{- range .Values.imagePullSecrets }}{{ $secrets = append $secrets .name }}{{ end }}
-{{- $settings := dict
-  "servingImage" (include "modelyard.image" (list . .Values.serving.image))
-  "vllmImage" (and .Values.serving.vllmImage.repository (include "modelyard.image" (list . .Values.serving.vllmImage)))
-  "allowedImages" (.Values.serving.allowedImages | default list)
-  "imagePullPolicy" .Values.serving.image.pullPolicy
-  "imagePullSecrets" $secrets
-  "accelerator" .Values.accelerator
-  "gpuResource" .Values.gpuResource
-  "hubEndpoint" .Values.huggingFace.endpoint
-  "importerMemory" .Values.importer.memory
-}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -18,9 +5,8 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels: {{- include "modelyard.labels" . | nindent 4 }}
 spec:
-  # Two operators with different settings would undo each other's work.
-  replicas: 1
-  strategy: {type: Recreate}
+  replicas: {{ dig "replicas" 2 .Values.operator }}
+  strategy: {type: RollingUpdate}
   selector:
     matchLabels: {{- include "modelyard.selector" . | nindent 6 }}
   template:
@@ -28,20 +14,16 @@ spec:
       labels: {{- include "modelyard.labels" . | nindent 8 }}
     spec:
       serviceAccountName: {{ include "modelyard.name" . }}
-      enableServiceLinks: false
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
-      nodeSelector: {{ toJson .Values.operator.nodeSelector }}
-      tolerations: {{ toJson .Values.operator.tolerations }}
-      securityContext:
-        runAsNonRoot: true
-        seccompProfile: {type: RuntimeDefault}
+      {{- include "modelyard.pod" . | nindent 6 }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "modelyard.selector" . | nindent 14 }}
       containers:
         - name: operator
-          image: {{ include "modelyard.image" (list . .Values.operator.image) | quote }}
-          imagePullPolicy: {{ .Values.operator.image.pullPolicy }}
-          env:
-            - name: MODELYARD_SETTINGS
-              value: {{ toJson $settings | replace "$" "$$" | quote }}
+          {{- include "modelyard.container" . | nindent 10 }}
           ports:
             - {name: health, containerPort: 8080}
           startupProbe:
@@ -56,9 +38,15 @@ spec:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5
             failureThreshold: 6
-          resources: {{ toJson .Values.operator.resources }}
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ include "modelyard.name" . }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "modelyard.labels" . | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- include "modelyard.selector" . | nindent 6 }}

@@ -1,5 +1,5 @@
 {{- /* Whoever may view or edit a namespace may do the same with its models. */}}
-{{- range $role, $verbs := dict "view" "get list watch" "edit" "create update patch delete deletecollection" }}
+{{- range $role, $verbs := dict "view" "get list watch" "edit" "get list watch create update patch delete deletecollection" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

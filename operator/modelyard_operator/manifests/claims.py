@@ -1,18 +1,34 @@
 """The claim that a download goes into."""
 
-from modelyard import ModelImport
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from modelyard import ModelDeployment, ModelImport
 from modelyard.resources.model_import import Storage
 from modelyard_operator.manifests.envelope import Manifest, model_labels
+from modelyard_operator.observed.children import Move
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import CONTENT, FILLED
+from modelyard_operator.observed.labels import CONTENT, FILLED, MOVE
 
 
-def claim(model: ModelImport, name: str, content: str, size: str, filled_uid: str | None) -> Manifest:
-    storage = model.spec.storage or Storage()
+@dataclass(frozen=True)
+class ClaimOrder:
+    model: ModelImport
+    # They own it too, so that the garbage collector leaves it while one of them is there.
+    users: Sequence[ModelDeployment]
+    content: str
+
+
+def claim(
+    order: ClaimOrder, name: str, size: str, move: Move | None, filled_uid: str | None = None
+) -> Manifest:
+    storage = order.model.spec.storage or Storage()
     spec = {
         "accessModes": storage.access_modes,
         "resources": {"requests": {"storage": size}},
         **({"storageClassName": storage.storage_class_name} if storage.storage_class_name else {}),
     }
-    labels = {**model_labels(model.metadata.name), CONTENT: content}
-    return Manifest(Kind.CLAIM, name, [model], labels, spec, {FILLED: filled_uid} if filled_uid else {})
+    labels = {**model_labels(order.model.metadata.name), CONTENT: order.content}
+    annotations = {FILLED: filled_uid, MOVE: move.model_dump_json() if move else None}
+    present = {key: value for key, value in annotations.items() if value}
+    return Manifest(Kind.CLAIM, name, [order.model, *order.users], labels, spec, present)

@@ -33,12 +33,13 @@ class Manifest:
     annotations: Mapping[str, str] = field(default_factory=dict)
 
     def to_json(self) -> Json:
+        first, *others = map(reference, self.owners)
         # Twins share a workload, and Kubernetes allows an object only one controller.
         role = {} if self.kind is Kind.WORKLOAD else {"controller": True}
         metadata = {
             "name": self.name,
             "labels": dict(self.labels),
-            "ownerReferences": [reference(owner) | role for owner in self.owners],
+            "ownerReferences": [first | role, *others],
             **({"annotations": dict(self.annotations)} if self.annotations else {}),
         }
         return {

@@ -9,15 +9,16 @@ from modelyard_operator.manifests.envelope import reference
 from modelyard_operator.manifests.names import derived_name
 from modelyard_operator.observed.labels import MANAGER
 
-STUCK = {Reason.UNSCHEDULABLE, Reason.CLAIM_NOT_BOUND, Reason.HUB_UNREACHABLE}
+ORDINARY_WAITS = {Reason.IMPORT_MISSING, Reason.WAITING_FOR_IMPORT}
 
 
 def event(resource: Resource, ready: Condition, now: datetime) -> Json:
     reason = Reason(ready.reason)
+    is_trouble = reason.phase in (Phase.FAILED, Phase.PENDING) or reason is Reason.HUB_UNREACHABLE
     return {
         "metadata": {"generateName": derived_name(resource.metadata.name, "")},
         "involvedObject": {**reference(resource), "namespace": resource.metadata.namespace},
-        "type": "Warning" if reason.phase is Phase.FAILED or reason in STUCK else "Normal",
+        "type": "Warning" if is_trouble and reason not in ORDINARY_WAITS else "Normal",
         "reason": ready.reason,
         "message": ready.message,
         "source": {"component": MANAGER},

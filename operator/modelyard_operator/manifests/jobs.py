@@ -1,65 +1,83 @@
-"""The two Jobs of an import: one inspects, one downloads."""
+"""The Jobs of an import: one inspects, one downloads, and one waits for a Secret to be corrected."""
+
+from dataclasses import dataclass, field, replace
 
 from modelyard import ModelImport
-from modelyard.launch import EXIT_PERMANENT, IMPORTER_MODULE, ImportOrder
-from modelyard.resources.model_import import HuggingFaceSource, ModelFacts
+from modelyard.launch import EXIT_PERMANENT, SECRET_WAITER_MODULE, SecretWait
+from modelyard.quantities import parse_size
+from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
-from modelyard_operator.manifests import pods
+from modelyard.resources.settings import Needs
+from modelyard_operator.manifests import importers, pods
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import derived_name, digest
-from modelyard_operator.observed.children import Claim
+from modelyard_operator.manifests.placement import claim_labels
+from modelyard_operator.manifests.pods import Container, Mount
+from modelyard_operator.observed.children import Claim, Job
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import CONTENT, MANAGER
+from modelyard_operator.observed.labels import CONTENT, MANAGER, SITE
 from modelyard_operator.settings import Settings
 
-
-def _importer(model: ModelImport, order: ImportOrder, settings: Settings) -> Json:
-    environment = {"HF_ENDPOINT": settings.hub_endpoint} if settings.hub_endpoint else {}
-    memory = {"memory": settings.importer_memory}
-    return {
-        **pods.container(IMPORTER_MODULE, order, environment, settings, model.spec.image),
-        "resources": {"requests": {"cpu": "100m", **memory}, "limits": memory},
-    }
+WAITER_NEEDS = Needs(gpus=0, memory="128Mi", cpu="10m")
 
 
-def _job(model: ModelImport, step: str, content: str, pod: Json, placement: Json) -> Manifest:
+@dataclass(frozen=True)
+class Site:
+    """Where a Job's pod may go."""
+
+    placement: Json = field(default_factory=dict)
+    # A claim that only one node can mount, and whose pods this one joins.
+    joins: str | None = None
+    # What it asks for beyond its own needs, so that it lands where a model's pod has room.
+    reserves: Needs | None = None
+
+
+def _sited(container: Container, site: Site, settings: Settings) -> Container:
+    if site.reserves:
+        memory = max(site.reserves.memory, container.resources["limits"]["memory"], key=parse_size)
+        needs = site.reserves.model_copy(update={"memory": memory})
+        container = replace(container, resources=pods.resources(needs, settings))
+    joined = pods.claim_mount(site.joins, "/mnt/base") if site.joins else None
+    if joined and joined.source not in [mount.source for mount in container.mounts]:
+        container = replace(container, mounts=[*container.mounts, joined])
+    return container
+
+
+def _job(
+    model: ModelImport, step: str, content: list[str], container: Container, site: Site, settings: Settings
+) -> Manifest:
     labels = model_labels(model.metadata.name)
     # A Job's pod cannot be changed, so a changed pod is a new Job. Nodes coming and going are no change.
-    name = derived_name(model.metadata.name, f"{step}-{digest(model.metadata.uid, content, pod)}")
+    identity = digest(model.metadata.uid, content, pods.pod_spec(container, settings))
+    pod = {
+        **pods.pod_spec(_sited(container, site, settings), settings),
+        **site.placement,
+        "restartPolicy": "Never",
+    }
     permanent = {"containerName": MANAGER, "operator": "In", "values": [EXIT_PERMANENT]}
     spec = {
         "backoffLimit": 6,
         "podFailurePolicy": {"rules": [{"action": "FailJob", "onExitCodes": permanent}]},
-        "template": {"metadata": {"labels": labels}, "spec": {**pod, **placement, "restartPolicy": "Never"}},
+        "template": {"metadata": {"labels": labels | claim_labels(site.joins)}, "spec": pod},
     }
-    return Manifest(Kind.JOB, name, [model], {**labels, CONTENT: content}, spec)
+    name = derived_name(model.metadata.name, f"{step}-{identity}")
+    return Manifest(Kind.JOB, name, [model], {**labels, CONTENT: content[0]}, spec, {SITE: digest(pod)})
 
 
-def inspect_job(model: ModelImport, source_id: str, settings: Settings) -> Manifest:
-    source = model.spec.source
-    order = ImportOrder(
-        hugging_face=source.hugging_face,
-        folder=pods.on_volume(source.volume.path) if source.volume else None,
-        task=model.spec.task,
-        app=model.spec.app,
-    )
-    claim = source.volume.claim_name if source.volume else None
-    pod = pods.pod_spec(_importer(model, order, settings), claim, settings)
-    return _job(model, "inspect", source_id, pod, {"tolerations": [pods.gpu_toleration(settings)]})
+def inspect_job(model: ModelImport, source_id: str, site: Site, settings: Settings) -> Manifest:
+    return _job(model, "inspect", [source_id], importers.inspector(model, settings), site, settings)
 
 
 def download_job(
-    model: ModelImport, repo: str, facts: ModelFacts, claim: Claim, gpu_nodes: list[str], settings: Settings
+    model: ModelImport, facts: ModelFacts, claim: Claim, site: Site, settings: Settings
 ) -> Manifest:
-    pinned = HuggingFaceSource(repo=repo, revision=facts.revision or "main")
-    order = ImportOrder(hugging_face=pinned, task=facts.task, destination=pods.MOUNT, app=model.spec.app)
-    pod = pods.pod_spec(_importer(model, order, settings), claim.id.name, settings, writes=True)
-    placement: Json = {"tolerations": [pods.gpu_toleration(settings)]}
-    if gpu_nodes:
-        # The first pod decides where a volume is bound, and the model will want a GPU there.
-        near = {"matchExpressions": [{"key": pods.HOSTNAME, "operator": "In", "values": gpu_nodes}]}
-        preferences = [{"weight": 100, "preference": near}]
-        placement["affinity"] = {
-            "nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": preferences}
-        }
-    return _job(model, "download", claim.id.uid, pod, placement)
+    container = importers.downloader(model, facts, pods.claim_mount(claim.id.name, writable=True), settings)
+    # With the size, so that growing a full claim tries again.
+    return _job(model, "download", [claim.id.uid, claim.size], container, site, settings)
+
+
+def secret_job(
+    model: ModelImport, secret: Mount, wait: SecretWait, failed: Job, site: Site, settings: Settings
+) -> Manifest:
+    container = Container(SECRET_WAITER_MODULE, wait, pods.resources(WAITER_NEEDS, settings), mounts=[secret])
+    return _job(model, "secret", [failed.id.uid], container, site, settings)

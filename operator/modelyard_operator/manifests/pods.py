@@ -1,15 +1,17 @@
 """What the importer's pods and the server's pods have in common."""
 
 import posixpath
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from modelyard.launch import REPORT_VARIABLE, SPEC_VARIABLE
 from modelyard.resources.schema import Json, Schema
+from modelyard.resources.settings import Needs
 from modelyard_operator.observed.labels import MANAGER
 from modelyard_operator.settings import Settings
 
 USER = 65532
 MOUNT = "/mnt/model"
-HOSTNAME = "kubernetes.io/hostname"
 
 
 def on_volume(path: str, mount: str = MOUNT) -> str:
@@ -17,56 +19,96 @@ def on_volume(path: str, mount: str = MOUNT) -> str:
     return posixpath.normpath(f"{mount}/{posixpath.normpath('/' + path)}")
 
 
-def gpu_toleration(settings: Settings) -> Json:
-    return {"key": settings.gpu_resource, "operator": "Exists", "effect": "NoSchedule"}
+@dataclass(frozen=True)
+class Mount:
+    path: str
+    source: Json
+    writable: bool = False
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    def to_json(self) -> Json:
+        return {"name": self.name, "mountPath": self.path, **({} if self.writable else {"readOnly": True})}
 
 
-def container(
-    module: str, order: Schema, environment: dict[str, str], settings: Settings, image: str | None
+SCRATCH = Mount("/tmp", {"emptyDir": {}}, writable=True)
+
+
+def claim_mount(claim: str, path: str = MOUNT, *, writable: bool = False) -> Mount:
+    source = {"claimName": claim, **({} if writable else {"readOnly": True})}
+    return Mount(path, {"persistentVolumeClaim": source}, writable)
+
+
+def secret_mount(secret: str, files: Mapping[str, str], path: str) -> Mount:
+    """Optional, so that a pod starts without it and can say in status what is missing."""
+    items = [{"key": key, "path": file} for key, file in files.items()]
+    return Mount(path, {"secret": {"secretName": secret, "items": items, "optional": True}})
+
+
+def resources(needs: Needs, settings: Settings) -> Json:
+    limits = {"memory": needs.memory, **({settings.gpu_resource: str(needs.gpus)} if needs.gpus else {})}
+    return {"requests": {"cpu": needs.cpu, **limits}, "limits": limits}
+
+
+@dataclass(frozen=True)
+class Container:
+    module: str
+    order: Schema
+    resources: Json
+    image: str | None = None
+    mounts: Sequence[Mount] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    name: str = MANAGER
+    # Such as ports and probes.
+    more: Json = field(default_factory=dict)
+
+    def to_json(self, settings: Settings) -> Json:
+        variables = {
+            SPEC_VARIABLE: self.order.model_dump_json(exclude_none=True),
+            REPORT_VARIABLE: "/dev/termination-log",
+            **self.environment,
+        }
+        return {
+            "name": self.name,
+            "image": self.image or settings.serving_image,
+            "imagePullPolicy": settings.image_pull_policy,
+            "command": ["python", "-m", self.module],
+            # Kubernetes would expand $(NAME) in a user's text.
+            "env": [{"name": name, "value": value.replace("$", "$$")} for name, value in variables.items()],
+            "securityContext": {
+                "allowPrivilegeEscalation": False,
+                "readOnlyRootFilesystem": True,
+                "capabilities": {"drop": ["ALL"]},
+            },
+            "resources": self.resources,
+            "volumeMounts": [mount.to_json() for mount in (SCRATCH, *self.mounts)],
+            **self.more,
+        }
+
+
+def pod_spec(
+    main: Container, settings: Settings, before: Sequence[Container] = (), pull_secrets: Iterable[str] = ()
 ) -> Json:
-    variables = {
-        SPEC_VARIABLE: order.model_dump_json(exclude_none=True),
-        REPORT_VARIABLE: "/dev/termination-log",
-        **environment,
-    }
-    return {
-        "name": MANAGER,
-        "image": image or settings.serving_image,
-        "imagePullPolicy": settings.image_pull_policy,
-        "command": ["python", "-m", module],
-        # Kubernetes would expand $(NAME) in a user's text.
-        "env": [{"name": name, "value": value.replace("$", "$$")} for name, value in variables.items()],
-        "securityContext": {
-            "allowPrivilegeEscalation": False,
-            "readOnlyRootFilesystem": True,
-            "capabilities": {"drop": ["ALL"]},
-        },
-    }
-
-
-def pod_spec(main: Json, claim: str | None, settings: Settings, *, writes: bool = False) -> Json:
-    volumes: list[Json] = [{"name": "tmp", "emptyDir": {}}]
-    mounts: list[Json] = [{"name": "tmp", "mountPath": "/tmp"}]
+    mounts = {mount.name: mount for one in (main, *before) for mount in (SCRATCH, *one.mounts)}
     security: Json = {
         "runAsNonRoot": True,
         "runAsUser": USER,
         "runAsGroup": USER,
         "seccompProfile": {"type": "RuntimeDefault"},
     }
-    if claim:
-        access = {} if writes else {"readOnly": True}
-        volumes.append({"name": "model", "persistentVolumeClaim": {"claimName": claim, **access}})
-        mounts.append({"name": "model", "mountPath": MOUNT, **access})
-    if writes:
+    if any(mount.writable and "persistentVolumeClaim" in mount.source for mount in mounts.values()):
         # Only here: on a user's own volume it would change who owns their files.
         security |= {"fsGroup": USER, "fsGroupChangePolicy": "OnRootMismatch"}
-    secrets = [{"name": name} for name in settings.image_pull_secrets]
+    secrets = [{"name": name} for name in dict.fromkeys([*settings.image_pull_secrets, *pull_secrets])]
     return {
-        "containers": [{**main, "volumeMounts": mounts}],
-        "volumes": volumes,
+        "containers": [main.to_json(settings)],
+        "volumes": [{"name": name, **mount.source} for name, mount in mounts.items()],
         "securityContext": security,
         "automountServiceAccountToken": False,
         # A Service called modelyard would otherwise set MODELYARD_PORT.
         "enableServiceLinks": False,
+        **({"initContainers": [one.to_json(settings) for one in before]} if before else {}),
         **({"imagePullSecrets": secrets} if secrets else {}),
     }

@@ -1,25 +1,30 @@
 """The Deployment that serves a model. Its name is the hash of its pod."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
 from modelyard.launch import SERVER_MODULE, ServingSpec
-from modelyard.quantities import MIB, parse_size
+from modelyard.quantities import format_size
+from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config, Needs
 from modelyard_operator.manifests import pods
 from modelyard_operator.manifests.envelope import Manifest, model_labels
+from modelyard_operator.manifests.files import PodFiles
 from modelyard_operator.manifests.names import derived_name, digest
+from modelyard_operator.manifests.placement import claim_labels, placement
+from modelyard_operator.manifests.pods import Container, Mount
+from modelyard_operator.observed.children import Handover
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import CLAIM, CONFIG, WORKLOAD
+from modelyard_operator.observed.labels import CONFIG, HANDOVER, IMPORTS, WORKLOAD
 from modelyard_operator.settings import Settings
 
 PORT = 8000
 KEY_FILE = PurePosixPath("/mnt/provider/key")
-VRAM_LABEL = "nvidia.com/gpu.memory"
-REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+CALLER_KEYS_FILE = PurePosixPath("/mnt/callers/keys")
+# Processes and cards talk through shared memory, of which a container gets only 64 MiB.
+SHARED_MEMORY = Mount("/dev/shm", {"emptyDir": {"medium": "Memory"}}, writable=True)
 # How long a stopping pod may take to finish its streams.
 GRACE_SECONDS = 300
 
@@ -27,9 +32,10 @@ GRACE_SECONDS = 300
 @dataclass(frozen=True)
 class ServingPod:
     workload: str
-    labels: dict[str, str]
-    spec: Json
+    template: Json
     config: Config
+    model: str
+    imports: list[str]
 
 
 def _probe(path: str, period: int, failures: int) -> Json:
@@ -37,78 +43,77 @@ def _probe(path: str, period: int, failures: int) -> Json:
     return {"httpGet": target, "periodSeconds": period, "timeoutSeconds": 5, "failureThreshold": failures}
 
 
-def _large_enough_card(vram: str) -> Json:
-    fits = {"key": VRAM_LABEL, "operator": "Gt", "values": [str(parse_size(vram) // MIB - 1)]}
-    unknown = {"key": VRAM_LABEL, "operator": "DoesNotExist"}
-    return {REQUIRED: {"nodeSelectorTerms": [{"matchExpressions": [fits]}, {"matchExpressions": [unknown]}]}}
-
-
-def mount_points(claim: str, adapter_claims: list[str]) -> dict[str, str]:
-    """One for each claim, since the kubelet cannot start a pod that has a claim as two volumes."""
-    others = sorted(set(adapter_claims) - {claim})
-    return {claim: pods.MOUNT, **{one: f"/mnt/adapter-{number}" for number, one in enumerate(others)}}
+def _server(
+    spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
+) -> Container:
+    keys = {
+        KEY_FILE: spec.hosted.api_key_secret_ref if spec.hosted else None,
+        CALLER_KEYS_FILE: spec.caller_keys_secret,
+    }
+    mounts = files.mounts() + [
+        pods.secret_mount(secret.name, {secret.key: file.name}, str(file.parent))
+        for file, secret in keys.items()
+        if secret
+    ]
+    is_vllm, resources = spec.config.engine == "vllm", pods.resources(needs, settings)
+    if files.bytes_on_node:
+        resources["requests"]["ephemeral-storage"] = format_size(1.1 * files.bytes_on_node)
+    variables = {one.name: one.value for one in sorted(own.env or (), key=lambda one: one.name)}
+    return Container(
+        SERVER_MODULE,
+        spec,
+        resources,
+        files.imported[0].model.spec.image or (settings.vllm_image if is_vllm else None),
+        mounts + ([SHARED_MEMORY] if is_vllm or needs.gpus > 1 else []),
+        variables | {"HF_HUB_OFFLINE": "1"},
+        more={
+            "ports": [{"name": "http", "containerPort": PORT, "protocol": "TCP"}],
+            # /healthz answers while the model loads, so no probe limits how long that takes.
+            "startupProbe": _probe("/healthz", period=1, failures=300),
+            "readinessProbe": _probe("/readyz", period=2, failures=3),
+            "livenessProbe": _probe("/healthz", period=10, failures=6),
+        },
+    )
 
 
 def serving_pod(
-    spec: ServingSpec,
-    needs: Needs,
-    mounts: Mapping[str, str],
-    one_node_claim: str | None,
-    image: str | None,
-    settings: Settings,
+    spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
 ) -> ServingPod:
-    limits = {"memory": needs.memory, **({settings.gpu_resource: str(needs.gpus)} if needs.gpus else {})}
-    main = {
-        **pods.container(SERVER_MODULE, spec, {"HF_HUB_OFFLINE": "1"}, settings, image),
-        "ports": [{"name": "http", "containerPort": PORT, "protocol": "TCP"}],
-        "resources": {"requests": {"cpu": needs.cpu, **limits}, "limits": limits},
-        # /healthz answers while the model loads, so no probe limits how long that takes.
-        "startupProbe": _probe("/healthz", period=1, failures=300),
-        "readinessProbe": _probe("/readyz", period=2, failures=3),
-        "livenessProbe": _probe("/healthz", period=10, failures=6),
+    pull_secrets = sorted(one.name for one in own.image_pull_secrets or ())
+    classes = {"priorityClassName": own.priority_class_name, "runtimeClassName": own.runtime_class_name}
+    pod = {
+        **pods.pod_spec(
+            _server(spec, needs, files, own, settings), settings, files.fetchers(settings), pull_secrets
+        ),
+        **placement(
+            own, settings, on_gpu_node=needs.gpus > 0, vram=needs.vram, one_node_claim=files.one_node_claim
+        ),
+        **{field: name for field, name in classes.items() if name},
+        "terminationGracePeriodSeconds": GRACE_SECONDS,
     }
-    claim, *adapter_claims = mounts
-    pod = {**pods.pod_spec(main, claim, settings), "terminationGracePeriodSeconds": GRACE_SECONDS}
-    [container] = pod["containers"]
-    if spec.hosted:
-        # Optional, so that a pod starts without it and can say in status what is missing.
-        reference = spec.hosted.api_key_secret_ref
-        items = [{"key": reference.key, "path": KEY_FILE.name}]
-        pod["volumes"].append(
-            {"name": "key", "secret": {"secretName": reference.name, "items": items, "optional": True}}
-        )
-        container["volumeMounts"].append({"name": "key", "mountPath": str(KEY_FILE.parent), "readOnly": True})
-    for other in adapter_claims:
-        volume = {"name": mounts[other].rpartition("/")[2]}
-        pod["volumes"].append({**volume, "persistentVolumeClaim": {"claimName": other, "readOnly": True}})
-        container["volumeMounts"].append({**volume, "mountPath": mounts[other], "readOnly": True})
-    if spec.config.engine == "vllm":
-        container["image"] = image or settings.vllm_image
-        # Its processes talk through shared memory, of which a container gets only 64 MiB.
-        container["volumeMounts"].append({"name": "shm", "mountPath": "/dev/shm"})
-        pod["volumes"].append({"name": "shm", "emptyDir": {"medium": "Memory"}})
-    labels = model_labels(spec.model)
-    affinity = {}
-    if needs.vram:
-        pod["tolerations"] = [pods.gpu_toleration(settings)]
-        affinity["nodeAffinity"] = _large_enough_card(needs.vram)
-    if one_node_claim:
-        labels[CLAIM] = one_node_claim
-        together = {"labelSelector": {"matchLabels": {CLAIM: one_node_claim}}, "topologyKey": pods.HOSTNAME}
-        affinity["podAffinity"] = {REQUIRED: [together]}
-    if affinity:
-        pod["affinity"] = affinity
-    name = derived_name(spec.model, digest(labels, pod))
-    return ServingPod(name, {**labels, WORKLOAD: name}, pod, spec.config)
+    labels = (own.labels or {}) | model_labels(spec.model) | claim_labels(files.one_node_claim)
+    annotations = {"annotations": own.annotations} if own.annotations else {}
+    name = derived_name(spec.model, digest(labels, annotations, pod))
+    template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": pod}
+    imports = list(dict.fromkeys(one.model.metadata.name for one in files.imported))
+    return ServingPod(name, template, spec.config, spec.model, imports)
 
 
-def workload(pod: ServingPod, owners: list[ModelDeployment], replicas: int) -> Manifest:
+def workload(
+    pod: ServingPod, owners: list[ModelDeployment], replicas: int, handover: Handover | None
+) -> Manifest:
+    selector = {WORKLOAD: pod.workload}
     spec = {
         "replicas": replicas,
         "revisionHistoryLimit": 1,
-        "selector": {"matchLabels": {WORKLOAD: pod.workload}},
-        "template": {"metadata": {"labels": pod.labels}, "spec": pod.spec},
+        "selector": {"matchLabels": selector},
+        "template": pod.template,
+    }
+    annotations = {
+        CONFIG: pod.config.model_dump_json(),
+        IMPORTS: ",".join(pod.imports),
+        **({HANDOVER: handover.model_dump_json(exclude_none=True)} if handover else {}),
     }
     return Manifest(
-        Kind.WORKLOAD, pod.workload, owners, pod.labels, spec, {CONFIG: pod.config.model_dump_json()}
+        Kind.WORKLOAD, pod.workload, owners, model_labels(pod.model) | selector, spec, annotations
     )

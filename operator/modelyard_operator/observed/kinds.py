@@ -5,21 +5,28 @@ from enum import Enum
 from modelyard.resources.envelope import API_VERSION
 from modelyard_operator.observed.labels import MANAGED_BY, MANAGER
 
+OURS = f"{MANAGED_BY}={MANAGER}"
+
 
 class Kind(Enum):
     IMPORT = API_VERSION, "ModelImport", "modelimports"
     DEPLOYMENT = API_VERSION, "ModelDeployment", "modeldeployments"
-    JOB = "batch/v1", "Job", "jobs"
+    JOB = "batch/v1", "Job", "jobs", OURS
+    # Also those of users, whose access modes say where a pod can go.
     CLAIM = "v1", "PersistentVolumeClaim", "persistentvolumeclaims"
-    WORKLOAD = "apps/v1", "Deployment", "deployments"
-    SERVICE = "v1", "Service", "services"
-    POD = "v1", "Pod", "pods"
+    WORKLOAD = "apps/v1", "Deployment", "deployments", OURS
+    SERVICE = "v1", "Service", "services", OURS
+    POD = "v1", "Pod", "pods", OURS
     NODE = "v1", "Node", "nodes"
+    WARNING = "v1", "Event", "events", None, "type=Warning"
 
-    def __init__(self, api_version: str, title: str, plural: str) -> None:
+    def __init__(
+        self, api_version: str, title: str, plural: str, labels: str | None = None, fields: str | None = None
+    ) -> None:
         self.api_version, self.title, self.plural = api_version, title, plural
+        # These filter on the server, so that other people's pods are never sent to us.
+        self.label_selector, self.field_selector = labels, fields
 
     @property
-    def selector(self) -> str | None:
-        """Filters on the server, so that other people's pods are never sent to us."""
-        return None if self in (Kind.IMPORT, Kind.DEPLOYMENT, Kind.NODE) else f"{MANAGED_BY}={MANAGER}"
+    def namespaced(self) -> bool:
+        return self is not Kind.NODE

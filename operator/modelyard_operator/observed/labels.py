@@ -14,3 +14,14 @@ CLAIM = "modelyard.dev/claim"
 # Holds the claim's own uid, so that a restored or recreated claim does not count as filled.
 FILLED = "modelyard.dev/filled"
 CONFIG = "modelyard.dev/config"
+# On a workload: the names of the ModelImports that it runs, with commas between.
+IMPORTS = "modelyard.dev/imports"
+HANDOVER = "modelyard.dev/handover"
+MOVE = "modelyard.dev/move"
+# On a Job: a hash of where its pod may go.
+SITE = "modelyard.dev/site"
+
+# On a ModelImport, for as long as a workload runs it.
+FINALIZER = "modelyard.dev/in-use"
+# The name of the port at which an importer tells how far it is.
+PROGRESS_PORT = "progress"

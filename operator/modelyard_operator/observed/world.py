@@ -1,4 +1,4 @@
-"""Everything that the plan for one namespace depends on."""
+"""Everything that one plan depends on: some models of a namespace, and all that is tied to them."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,10 +7,13 @@ from datetime import datetime
 from functools import cached_property
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard.launch import Failure
+from modelyard.launch import Failure, Progress
 from modelyard_operator.observed import labels
-from modelyard_operator.observed.children import Claim, Job, Node, Pod, Service, Workload
+from modelyard_operator.observed.children import Claim, Job, Service, Workload
+from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.nodes import Node
+from modelyard_operator.observed.pods import Complaint, Pod
 
 Rejections = Mapping[tuple[Kind, str], Failure]
 
@@ -23,24 +26,37 @@ class World:
     deployments: Mapping[str, ModelDeployment] = field(default_factory=dict)
     jobs: Mapping[str, Job] = field(default_factory=dict)
     claims: Mapping[str, Claim] = field(default_factory=dict)
+    # Those that a `volume` source names.
+    source_claims: Mapping[str, Claim] = field(default_factory=dict)
     workloads: Mapping[str, Workload] = field(default_factory=dict)
     services: Mapping[str, Service] = field(default_factory=dict)
     pods: Sequence[Pod] = ()
+    complaints: Sequence[Complaint] = ()
+    # By the pod's uid.
+    progress: Mapping[str, Progress] = field(default_factory=dict)
     nodes: Sequence[Node] = ()
     rejections: Rejections = field(default_factory=dict)
 
-    def nodes_offering(self, resource: str) -> list[str]:
-        return sorted(node.hostname for node in self.nodes if resource in node.offers)
+    def nodes_offering(self, resource: str) -> list[Node]:
+        return [node for node in self.nodes if node.devices.get(resource)]
+
+    def running(self, name: str | None) -> Workload | None:
+        workload = self.workloads.get(name or "")
+        return workload if workload and not workload.id.terminating else None
+
+    def complaint_about(self, child: Identity) -> str | None:
+        own = [(one.time, one.message) for one in self.complaints if one.about == child.uid]
+        return max(own)[1] if own else None
 
     @cached_property
     def _pods_by_parent(self) -> dict[str, list[Pod]]:
         pods = defaultdict(list)
-        for pod in sorted(self.pods, key=lambda pod: (pod.created, pod.id.name), reverse=True):
-            if not pod.id.terminating:
-                for parent in (*pod.id.owners, pod.id.labels.get(labels.WORKLOAD, "")):
-                    pods[parent].append(pod)
+        for pod in sorted(self.pods, key=lambda pod: (pod.created, not pod.ended, pod.id.name), reverse=True):
+            for parent in (*pod.id.owners, pod.id.labels.get(labels.WORKLOAD, "")):
+                pods[parent].append(pod)
         return pods
 
-    def pods_of(self, parent: Job | Workload) -> list[Pod]:
+    def pods_of(self, parent: Job | Workload, *, also_leaving: bool = False) -> list[Pod]:
         """Newest first."""
-        return self._pods_by_parent.get(parent.id.uid if isinstance(parent, Job) else parent.id.name, [])
+        pods = self._pods_by_parent.get(parent.id.uid if isinstance(parent, Job) else parent.id.name, [])
+        return [pod for pod in pods if also_leaving or not pod.id.terminating]

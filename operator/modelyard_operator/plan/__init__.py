@@ -1,9 +1,13 @@
-"""Decides what should exist in a namespace, and what its resources' statuses say. It does no I/O."""
+"""Decides what should exist, and what the resources' statuses say. It does no I/O."""
 
 from modelyard_operator.observed.world import World
+from modelyard_operator.plan.demands import find_demands
 from modelyard_operator.plan.deployments import plan_deployments
-from modelyard_operator.plan.imports import plan_import
+from modelyard_operator.plan.import_status import report_imports
+from modelyard_operator.plan.inspection import inspect
+from modelyard_operator.plan.moves import move_stranded
 from modelyard_operator.plan.outcome import Plan
+from modelyard_operator.plan.storage import fetch_all
 from modelyard_operator.plan.sweep import sweep
 from modelyard_operator.settings import Settings
 
@@ -12,7 +16,11 @@ __all__ = ["Plan", "plan"]
 
 def plan(world: World, settings: Settings) -> Plan:
     outcome = Plan()
-    imports = {name: plan_import(model, world, settings, outcome) for name, model in world.imports.items()}
-    plan_deployments(imports, world, settings, outcome)
+    inspected = {name: inspect(model, world, settings, outcome) for name, model in world.imports.items()}
+    demands = find_demands(inspected, world, settings)
+    imports = fetch_all(inspected, demands, world, settings, outcome)
+    routes = plan_deployments(imports, demands, world, settings, outcome)
+    move_stranded(routes, world, outcome)
+    report_imports(inspected, imports, routes, world, outcome)
     outcome.deletions = sweep(world, outcome)
     return outcome

@@ -2,6 +2,7 @@ from datetime import datetime
 
 from modelyard import ModelDeployment, ModelImport
 from modelyard.resources.envelope import Condition
+from modelyard.resources.reasons import Phase
 from modelyard_operator.plan.outcome import Verdict
 
 LONGEST_MESSAGE = 1024
@@ -20,3 +21,12 @@ def condition(
         observed_generation=resource.metadata.generation,
         last_transition_time=unchanged.last_transition_time if unchanged else now.replace(microsecond=0),
     )
+
+
+def conditions(
+    resource: ModelImport | ModelDeployment, verdict: Verdict, now: datetime, *others: Condition
+) -> list[Condition]:
+    """Stalled makes Flux and `helm --wait` report a failure, where they would wait out their time."""
+    phase = verdict.reason.phase
+    stalled = [condition(resource, "Stalled", True, verdict, now)] if phase is Phase.FAILED else []
+    return [condition(resource, "Ready", phase is Phase.READY, verdict, now), *others, *stalled]

@@ -2,41 +2,81 @@
 
 from collections.abc import Iterable
 
-from modelyard.resources.reasons import Reason
+from modelyard.launch import Failure
+from modelyard.resources.reasons import Phase, Reason
+from modelyard.resources.settings import Needs
 from modelyard_operator.manifests.envelope import Manifest
-from modelyard_operator.observed.children import Pod
+from modelyard_operator.observed.pods import Exit, Pod
 from modelyard_operator.observed.world import World
+from modelyard_operator.plan import scheduling
 from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.settings import Settings
 
 
-def _explained(reason: Reason, detail: str) -> Verdict:
-    return Verdict(reason, f"{reason.meaning} {detail}".strip())
+def _quoting(reason: Reason, words: str) -> Verdict:
+    return Verdict(reason, f"{reason.meaning} {words}".strip())
 
 
-def diagnose_pod(pod: Pod) -> Verdict | None:
-    if pod.ready:
-        return None
-    if pod.unschedulable:
-        about_volume = any(
-            word in pod.unschedulable.lower() for word in ("persistentvolume", "persistent volume")
-        )
-        reason = Reason.CLAIM_NOT_BOUND if about_volume else Reason.UNSCHEDULABLE
-        return _explained(reason, f"The scheduler says: {pod.unschedulable.partition(' preemption:')[0]}")
-    if pod.pull_failure is not None:
-        return _explained(Reason.IMAGE_NOT_PULLED, pod.pull_failure)
-    if pod.last_exit is None or pod.last_exit.code == 0:
-        return None
-    if pod.last_exit.out_of_memory:
-        return _explained(Reason.OUT_OF_MEMORY, "")
-    if failure := pod.last_exit.report.failure:
-        return Verdict(failure.reason, failure.message)
-    return _explained(Reason.CRASHED, f"Its exit code was {pod.last_exit.code}.")
+def verdict_of(failure: Failure) -> Verdict:
+    return Verdict(failure.reason, failure.message)
 
 
-def diagnose(pods: Iterable[Pod]) -> Verdict | None:
-    return next(filter(None, map(diagnose_pod, pods)), None)
+def refusal(words: str) -> Verdict:
+    """The API server would not create an object."""
+    return _quoting(Reason.QUOTA_EXCEEDED if "exceeded quota" in words else Reason.REJECTED, words)
 
 
 def rejection(manifest: Manifest, world: World) -> Verdict | None:
     failure = world.rejections.get((manifest.kind, manifest.name))
-    return Verdict(failure.reason, failure.message) if failure else None
+    if failure and failure.reason is Reason.REJECTED:
+        return refusal(failure.message)
+    return verdict_of(failure) if failure else None
+
+
+def _about_exit(pod: Pod, exit_: Exit) -> Verdict:
+    if exit_.out_of_memory:
+        setting = "the chart's importer.memory" if pod.imports else "requirements.memory"
+        limit = pod.limits.get("memory")
+        return Verdict(
+            Reason.OUT_OF_MEMORY, f"The pod was killed at its memory limit of {limit}. Raise {setting}."
+        )
+    if failure := exit_.report.failure:
+        return verdict_of(failure)
+    return _quoting(Reason.CRASHED, f"Its exit code was {exit_.code}.")
+
+
+def diagnose_pod(pod: Pod, needs: Needs | None, world: World, settings: Settings) -> Verdict | None:
+    if (progress := world.progress.get(pod.id.uid)) and pod.progress_at:
+        return (
+            Verdict(Reason.HUB_UNREACHABLE, f"{progress.trouble} Trying again.") if progress.trouble else None
+        )
+    if pod.ready:
+        return None
+    if pod.unschedulable:
+        return scheduling.explain(pod, needs, world, settings)
+    if pod.eviction and "ephemeral" in pod.eviction:
+        return Verdict(Reason.DISK_FULL, f"{pod.eviction.strip()} Use nodes with larger disks, or a claim.")
+    if pod.pull_failure is not None:
+        return _quoting(Reason.IMAGE_NOT_PULLED, pod.pull_failure)
+    if pod.start_failure:
+        return _quoting(Reason.CRASHED, pod.start_failure)
+    if pod.last_exit:
+        # A drained or evicted server's pod stays behind, and says nothing about its successor.
+        superseded = pod.ended and not pod.imports
+        return _about_exit(pod, pod.last_exit) if pod.last_exit.code and not superseded else None
+    if not (pod.running or pod.ended) and (words := world.complaint_about(pod.id)):
+        return _quoting(
+            Reason.VOLUME_ELSEWHERE if "Multi-Attach" in words else Reason.VOLUME_NOT_MOUNTED, words
+        )
+    return None
+
+
+def diagnose(pods: Iterable[Pod], needs: Needs | None, world: World, settings: Settings) -> Verdict | None:
+    """A failure tells more than a wait."""
+    problems = filter(None, (diagnose_pod(pod, needs, world, settings) for pod in pods))
+    return min(problems, key=lambda one: one.reason.phase is not Phase.FAILED, default=None)
+
+
+def downloaded_bytes(pods: Iterable[Pod], world: World) -> int | None:
+    known = (world.progress.get(pod.id.uid) for pod in pods if pod.progress_at)
+    return min((one.done_bytes for one in known if one), default=None)

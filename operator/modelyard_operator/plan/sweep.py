@@ -1,6 +1,6 @@
 """Finds the children that nothing needs any more."""
 
-from modelyard_operator.observed.children import Identity
+from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.labels import WORKLOAD
 from modelyard_operator.observed.world import World

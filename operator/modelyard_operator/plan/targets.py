@@ -1,36 +1,30 @@
 """Works out the pod that a ModelDeployment's current spec asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from modelyard import ModelDeployment, sizing
-from modelyard.launch import ServedAdapter, ServingSpec
+from modelyard import ModelDeployment
+from modelyard.launch import ServedAdapter, ServingSpec, remote_code_problem
 from modelyard.resources.reasons import Phase, Reason
-from modelyard.resources.settings import Device, Needs
 from modelyard.tasks import misplaced
-from modelyard_operator.manifests.pods import on_volume
-from modelyard_operator.manifests.workloads import KEY_FILE, ServingPod, mount_points, serving_pod
-from modelyard_operator.observed.world import World
-from modelyard_operator.plan.imports import Imported
+from modelyard_operator.manifests.files import Imported, PodFiles
+from modelyard_operator.manifests.workloads import CALLER_KEYS_FILE, KEY_FILE, ServingPod, serving_pod
+from modelyard_operator.plan.demands import Demand
+from modelyard_operator.plan.inspection import REMOTE_CODE_SWITCH
 from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.plan.storage import Imports
 from modelyard_operator.settings import Settings
 
 
 @dataclass(frozen=True)
 class Target:
     pod: ServingPod
-    needs: Needs
-    detected: Device | None
+    demand: Demand
+    # The model's, and then its adapters'.
+    files: Sequence[Imported]
 
 
-def _detect(deployment: ModelDeployment, world: World, settings: Settings) -> Device:
-    earlier = deployment.status.detected_accelerator if deployment.status else None
-    return earlier or ("gpu" if world.nodes_offering(settings.gpu_resource) else "cpu")
-
-
-def _imported(
-    name: str, imports: Mapping[str, Imported | Verdict], *, as_adapter: bool
-) -> Imported | Verdict:
+def _imported(name: str, imports: Imports, *, as_adapter: bool) -> Imported | Verdict:
     imported = imports.get(name)
     if imported is None:
         message = f"No ModelImport is called {name} in this namespace. Apply one, or correct modelRef."
@@ -44,51 +38,54 @@ def _imported(
     return imported
 
 
+def _serving_spec(demand: Demand, files: PodFiles, adapters: Mapping[str, Imported]) -> ServingSpec:
+    imported, spec = files.imported[0], demand.deployment.spec
+    hosted = imported.model.spec.source.hosted
+    return ServingSpec(
+        model=spec.model_ref,
+        revision=imported.facts.revision,
+        task=imported.facts.task,
+        folder=files.folder(imported),
+        # A pod that was told to use a GPU fails without CUDA; one that merely got a GPU falls back.
+        accelerator="cpu" if demand.device == "cpu" else demand.asked,
+        gpus=max(1, demand.needs.gpus),
+        config=demand.config,
+        app=imported.model.spec.app,
+        hosted=hosted,
+        key_file=str(KEY_FILE) if hosted else None,
+        caller_keys_file=str(CALLER_KEYS_FILE) if spec.api_key_secret_ref else None,
+        caller_keys_secret=spec.api_key_secret_ref,
+        adapters=tuple(ServedAdapter(name=name, folder=files.folder(one)) for name, one in adapters.items()),
+    )
+
+
+def _objection(serving: ServingSpec, imported: Imported, settings: Settings) -> Verdict | None:
+    switch = None if settings.allow_remote_code else REMOTE_CODE_SWITCH
+    if problem := remote_code_problem(imported.facts, serving.config, switch):
+        return Verdict(Reason.REMOTE_CODE_NEEDED, problem)
+    if problem := serving.conflict():
+        return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
+    if serving.config.engine == "vllm" and not (settings.vllm_image or imported.model.spec.image):
+        message = "The engine vllm has an image of its own. Set the chart's serving.vllmImage.repository."
+        return Verdict(Reason.UNSUPPORTED_CONFIG, message)
+    return None
+
+
 def find_target(
-    deployment: ModelDeployment, imports: Mapping[str, Imported | Verdict], world: World, settings: Settings
+    deployment: ModelDeployment, imports: Imports, demands: Mapping[str, Demand], settings: Settings
 ) -> Target | Verdict:
-    spec = deployment.spec
-    imported = _imported(spec.model_ref, imports, as_adapter=False)
+    imported = _imported(deployment.spec.model_ref, imports, as_adapter=False)
     if isinstance(imported, Verdict):
         return imported
     adapters = {}
     # Sorted, so that the list's order makes no new workload.
-    for adapter in sorted(spec.adapters or (), key=lambda one: one.name):
+    for adapter in sorted(deployment.spec.adapters or (), key=lambda one: one.name):
         found = _imported(adapter.model_ref, imports, as_adapter=True)
         if isinstance(found, Verdict):
             return found
         adapters[adapter.name] = found
-
-    defaults, hosted = imported.model.spec, imported.model.spec.source.hosted
-    asked = "cpu" if hosted else settings.accelerator if spec.accelerator == "auto" else spec.accelerator
-    device = _detect(deployment, world, settings) if asked == "auto" else asked
-    facts = sizing.with_adapters(imported.facts, (one.facts for one in adapters.values()))
-    config = sizing.effective_config(facts, defaults.config, spec.config)
-    layers = defaults.requirements, spec.requirements
-    needs = sizing.hosted_needs(*layers) if hosted else sizing.estimate(facts, config, device, *layers)
-    mounts = mount_points(imported.claim, [one.claim for one in adapters.values()])
-    serving = ServingSpec(
-        model=spec.model_ref,
-        revision=facts.revision,
-        task=facts.task,
-        folder=on_volume(imported.path),
-        # A pod that was told to use a GPU fails without CUDA; one that merely got a GPU falls back.
-        accelerator="cpu" if device == "cpu" else asked,
-        gpus=max(1, needs.gpus),
-        config=config,
-        app=defaults.app,
-        hosted=hosted,
-        key_file=str(KEY_FILE) if hosted else None,
-        adapters=tuple(
-            ServedAdapter(name=name, folder=on_volume(one.path, mounts[one.claim]))
-            for name, one in adapters.items()
-        ),
-    )
-    if problem := serving.conflict():
-        return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
-    if config.engine == "vllm" and not (settings.vllm_image or defaults.image):
-        message = "The engine vllm has an image of its own. Set the chart's serving.vllmImage.repository."
-        return Verdict(Reason.UNSUPPORTED_CONFIG, message)
-    one_node_claim = next((one.claim for one in (imported, *adapters.values()) if one.one_node), None)
-    pod = serving_pod(serving, needs, mounts, one_node_claim, defaults.image, settings)
-    return Target(pod, needs, device if asked == "auto" else None)
+    demand, files = demands[deployment.metadata.name], PodFiles([imported, *adapters.values()])
+    serving = _serving_spec(demand, files, adapters)
+    if objection := _objection(serving, imported, settings):
+        return objection
+    return Target(serving_pod(serving, demand.needs, files, demand.pod, settings), demand, files.imported)

@@ -7,12 +7,13 @@ import socket
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NoReturn
 
 from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError, launch, sizing
+from modelyard.resources.manifest import read_secret, secret_entries
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts, hosted_facts
 from modelyard.tasks import Task, misplaced
@@ -54,19 +55,27 @@ def _order(model: ModelImport, base: Path) -> tuple[launch.ImportOrder, Path]:
     if source.volume:
         folder = (base / Path(source.volume.path).expanduser()).resolve()
         return launch.ImportOrder(folder=str(folder), task=task, app=app), folder
-    assert source.hugging_face, "a source has exactly one member"
+    hub, s3 = source.hugging_face, source.s3
     # Another task, or an app of one's own, needs other files.
     wanted = f" {task} {app}" if app or task not in (None, Task.TEXT2TEXT) else ""
-    revision = hashlib.sha256((source.hugging_face.revision + wanted).encode()).hexdigest()[:10]
-    destination = launch.cache_folder() / f"{source.hugging_face.repo.replace('/', '--')}-{revision}"
-    order = launch.ImportOrder(
-        hugging_face=source.hugging_face, task=task, destination=str(destination), app=app
+    if hub:
+        patterns = [hub.allow_patterns, hub.ignore_patterns]
+        title, version = hub.repo.replace("/", "--"), f"{hub.revision}{patterns if any(patterns) else ''}"
+    else:
+        assert s3, "a source has exactly one member"
+        title, version = "s3", f"{s3.endpoint} {s3.uri}"
+    destination = (
+        launch.cache_folder() / f"{title}-{hashlib.sha256((version + wanted).encode()).hexdigest()[:10]}"
     )
+    order = launch.ImportOrder(hugging_face=hub, s3=s3, task=task, destination=str(destination), app=app)
     return order, destination / launch.MODEL_FOLDER
 
 
-def _import(order: launch.ImportOrder) -> ModelFacts:
-    with TemporaryDirectory() as scratch:
+def _import(order: launch.ImportOrder, secret: Mapping[str, bytes]) -> ModelFacts:
+    with TemporaryDirectory() as scratch, TemporaryDirectory() as secret_folder:
+        for key, value in secret.items():
+            Path(secret_folder, key).write_bytes(value)
+        order = order.model_copy(update={"secret_folder": secret_folder})
         path = Path(scratch, "report.json")
         variables = {launch.SPEC_VARIABLE: order.model_dump_json(), launch.REPORT_VARIABLE: str(path)}
         code = subprocess.call([sys.executable, "-m", launch.IMPORTER_MODULE], env=os.environ | variables)
@@ -78,12 +87,16 @@ def _import(order: launch.ImportOrder) -> ModelFacts:
     return report.facts
 
 
-def _fetch(model: ModelImport, base: Path, *, as_adapter: bool) -> tuple[ModelFacts, Path]:
+def _fetch(model: ModelImport, base: Path, manifest: bytes, *, as_adapter: bool) -> tuple[ModelFacts, Path]:
     if hosted := model.spec.source.hosted:
         facts, folder = hosted_facts(hosted, model.spec.task), base
     else:
         order, folder = _order(model, base)
-        facts = _import(order)
+        reference, secret = model.spec.source.secret_ref, {}
+        if reference:
+            entries = secret_entries(manifest, reference.name)
+            secret = {key: entries[key] for key in reference.entries if key in entries}
+        facts = _import(order, secret)
     if problem := misplaced(model.metadata.name, facts.task, as_adapter=as_adapter):
         raise ManifestError(problem)
     return facts, folder
@@ -115,18 +128,31 @@ def run(
     port: int,
     imports: Sequence[ModelImport] = (),
     api_key: bytes | None = None,
+    *,
+    manifest: bytes = b"",
+    allow_remote_code: bool = False,
 ) -> NoReturn:
-    """The server takes this process's place, so signals reach it and nothing is left behind."""
+    """The server takes this process's place, so signals reach it and nothing is left behind.
+
+    Secrets other than the hosted model's `api_key` are read from `manifest`.
+    """
     _check_machine(port)
+    keys = deployment.api_key_secret_ref
+    caller_keys_file = keys and _unnamed_file(read_secret(manifest, keys))
     if model.spec.app:
         os.environ["PYTHONPATH"] = os.pathsep.join(
             filter(None, (os.environ.get("PYTHONPATH"), str(base.resolve())))
         )
-    facts, folder = _fetch(model, base, as_adapter=False)
+    facts, folder = _fetch(model, base, manifest, as_adapter=False)
+    config = sizing.effective_config(facts, model.spec.config, deployment.config)
+    if problem := launch.remote_code_problem(
+        facts, config, None if allow_remote_code else "--allow-remote-code"
+    ):
+        raise ManifestError(problem)
     by_name = {one.metadata.name: one for one in imports}
     adapters = tuple(
         launch.ServedAdapter(
-            name=one.name, folder=str(_fetch(by_name[one.model_ref], base, as_adapter=True)[1])
+            name=one.name, folder=str(_fetch(by_name[one.model_ref], base, manifest, as_adapter=True)[1])
         )
         for one in deployment.adapters or ()
     )
@@ -137,11 +163,13 @@ def run(
         folder=str(folder),
         accelerator=deployment.accelerator,
         gpus=sizing.effective_requirements(model.spec.requirements, deployment.requirements).gpus or 1,
-        config=sizing.effective_config(facts, model.spec.config, deployment.config),
+        config=config,
         adapters=adapters,
         app=model.spec.app,
         hosted=model.spec.source.hosted,
         key_file=None if api_key is None else _unnamed_file(api_key),
+        caller_keys_file=caller_keys_file,
+        caller_keys_secret=keys,
     )
     command = [
         sys.executable,

@@ -21,7 +21,8 @@ def main() -> None:
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
 )
 @click.option("--name", help="The ModelDeployment to serve, if the file has several.")
-def run(file: str, port: int, name: str | None) -> None:
+@click.option("--allow-remote-code", is_flag=True, help="Lets config.trustRemoteCode take effect.")
+def run(file: str, port: int, name: str | None, allow_remote_code: bool) -> None:
     """Imports a model and serves it on loopback, with no cluster."""
     with click.open_file(file, "rb") as stream:
         content = stream.read()
@@ -31,7 +32,16 @@ def run(file: str, port: int, name: str | None) -> None:
         imports = [one for one in resources if isinstance(one, ModelImport)]
         hosted = model.spec.source.hosted
         api_key = read_secret(content, hosted.api_key_secret_ref) if hosted else None
-        local.run(model, deployment, Path(file).parent, port, imports, api_key)
+        local.run(
+            model,
+            deployment,
+            Path(file).parent,
+            port,
+            imports,
+            api_key,
+            manifest=content,
+            allow_remote_code=allow_remote_code,
+        )
     except ManifestError as error:
         raise click.ClickException(f"{file}: {error}") from None
     except ModelyardError as error:

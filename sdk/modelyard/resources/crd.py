@@ -19,8 +19,9 @@ def structural(schema: Json, definitions: Json) -> Json:
         schema |= {"x-kubernetes-int-or-string": True, "maxLength": string["maxLength"]}
 
     schema = {key: value for key, value in schema.items() if value is not None}
-    for key in ("title", "additionalProperties"):
-        schema.pop(key, None)
+    schema.pop("title", None)
+    if isinstance(values := schema.pop("additionalProperties", None), dict):
+        schema["additionalProperties"] = structural(values, definitions)
     if "description" in schema:
         schema["description"] = " ".join(schema["description"].split())
     if "items" in schema:
@@ -44,6 +45,8 @@ def default_in_words(field: Json) -> Json:
 def resource_schema(resource: type[Resource]) -> Json:
     whole = resource.model_json_schema()
     parts = {name: structural(whole["properties"][name], whole["$defs"]) for name in ("spec", "status")}
+    # Flux and helm --wait take a resource with no status for a healthy one.
+    parts["status"]["default"] = {"observedGeneration": -1}
     return {
         "description": whole["description"],
         "type": "object",

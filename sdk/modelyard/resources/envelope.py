@@ -23,6 +23,8 @@ class Metadata(Schema):
     annotations: dict[str, str] | None = None
     uid: str | None = None
     generation: int | None = None
+    resource_version: str | None = None
+    finalizers: list[str] | None = None
     deletion_timestamp: datetime | None = None
 
 
@@ -50,7 +52,8 @@ class Status(Schema):
         default_factory=list,
         json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]},
     )
-    """`Ready`: the current spec is in effect. On a ModelDeployment also `Available`: the URL answers."""
+    """`Ready`: the current spec is in effect. `Stalled`, there only in the phase `Failed`: it needs a change.
+    On a ModelDeployment also `Available`: the URL answers."""
 
     def condition(self, type_: str) -> Condition | None:
         return next((condition for condition in self.conditions if condition.type == type_), None)

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator
+from contextlib import suppress
 
 import yaml
 from pydantic import ValidationError
@@ -9,8 +10,9 @@ from pydantic import ValidationError
 from modelyard.errors import ManifestError
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.model_deployment import ModelDeployment
-from modelyard.resources.model_import import ModelImport, SecretRef
+from modelyard.resources.model_import import ModelImport
 from modelyard.resources.schema import Json
+from modelyard.resources.sources import SecretRef
 from modelyard.validation import describe_problems
 
 KINDS: dict[str, type[ModelImport | ModelDeployment]] = {
@@ -72,24 +74,30 @@ def _documents(content: bytes | str) -> list[Json]:
         raise ManifestError(f"not valid YAML: {error}") from None
 
 
-def read_secret(content: bytes | str, reference: SecretRef) -> bytes:
-    """The entry of a Secret in `content`."""
+def secret_entries(content: bytes | str, name: str) -> dict[str, bytes]:
+    """The data of a Secret in `content`, less what is not base64."""
     for secret in (one for one in _documents(content) if one["kind"] == "Secret"):
         metadata, plain, coded = (
-            part if isinstance(part := secret.get(name), dict) else {}
-            for name in ("metadata", "stringData", "data")
+            part if isinstance(part := secret.get(field), dict) else {}
+            for field in ("metadata", "stringData", "data")
         )
-        if metadata.get("name") != reference.name:
+        if metadata.get("name") != name:
             continue
-        if plain.get(reference.key) is not None:
-            return str(plain[reference.key]).encode()
-        try:
-            return base64.b64decode("".join(coded[reference.key].split()), validate=True)
-        except (KeyError, AttributeError, ValueError):
-            raise ManifestError(
-                f"Secret {reference.name} has no {reference.key} in stringData, or as base64 in data"
-            ) from None
-    raise ManifestError(f"apiKeySecretRef: no Secret in this file is called {reference.name}")
+        entries = {}
+        for key, value in coded.items():
+            with suppress(AttributeError, ValueError):
+                entries[str(key)] = base64.b64decode("".join(value.split()), validate=True)
+        return entries | {str(key): str(value).encode() for key, value in plain.items() if value is not None}
+    raise ManifestError(f"no Secret in this file is called {name}")
+
+
+def read_secret(content: bytes | str, reference: SecretRef) -> bytes:
+    entries = secret_entries(content, reference.name)
+    if reference.key not in entries:
+        raise ManifestError(
+            f"Secret {reference.name} has no {reference.key} in stringData, or as base64 in data"
+        )
+    return entries[reference.key]
 
 
 def load_manifest(content: bytes | str) -> list[ModelImport | ModelDeployment]:

@@ -3,8 +3,10 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
+from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Name, Rule, Schema, matching
 from modelyard.resources.settings import Accelerator, CheckedConfig, Config, Device, Needs, Requirements
+from modelyard.resources.sources import SecretRef
 
 
 class Adapter(Schema):
@@ -41,6 +43,14 @@ class ModelDeploymentSpec(Schema):
     """`auto` follows the chart's value of that name, whose own `auto` means a GPU if any node offers one."""
     requirements: Requirements | None = None
     """Overrides the import's requirements, key by key."""
+    api_key_secret_ref: SecretRef | None = None
+    """Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants one."""
+    pod: PodSettings | None = None
+    """Where the pods run, and what is added to them."""
+
+    @property
+    def model_refs(self) -> list[str]:
+        return [self.model_ref, *(one.model_ref for one in self.adapters or ())]
 
 
 class ModelDeploymentStatus(Status):

@@ -5,83 +5,15 @@ from pydantic import Field
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.schema import Name, Rule, Schema, Size, matching
 from modelyard.resources.settings import CheckedConfig, Needs, Requirements
+from modelyard.resources.sources import ONE_SOURCE
+from modelyard.resources.sources import HostedSource as HostedSource
+from modelyard.resources.sources import HuggingFaceSource as HuggingFaceSource
+from modelyard.resources.sources import SecretRef as SecretRef
+from modelyard.resources.sources import Source as Source
+from modelyard.resources.sources import VolumeSource as VolumeSource
 from modelyard.tasks import Task
 
-_REPO_PART = "[A-Za-z0-9_][-A-Za-z0-9_.]*"
-
-Repo = Annotated[
-    str,
-    Field(max_length=193),
-    matching(
-        f"({_REPO_PART}/)?{_REPO_PART}",
-        "must be a repo id such as HuggingFaceTB/SmolLM2-135M-Instruct, with no URL around it",
-    ),
-]
-Revision = Annotated[
-    str,
-    Field(max_length=255),
-    matching(r"[^\x00-\x20]+", "must be a branch, a tag or a commit, with no spaces"),
-]
 AccessMode = Literal["ReadWriteOnce", "ReadWriteMany"]
-
-
-class HuggingFaceSource(Schema):
-    repo: Repo
-    """The repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct."""
-    revision: Revision = "main"
-    """A branch, tag or commit. It is resolved to a commit once, and again only when the source changes."""
-
-
-class VolumeSource(Schema):
-    claim_name: Name
-    """A PersistentVolumeClaim in this namespace. It is mounted read-only."""
-    path: str = Field(default=".", max_length=1024)
-    """The model's folder on that volume. Under `modelyard run`, a local folder, relative to the manifest."""
-
-
-class SecretRef(Schema):
-    name: Name
-    """A Secret in this namespace. Under `modelyard run`, one in the same file."""
-    key: Annotated[str, Field(max_length=253), matching("[-._A-Za-z0-9]+", "must be a key of a Secret")]
-    """The entry of its data."""
-
-
-class HostedSource(Schema):
-    provider: Literal["anthropic", "gemini"]
-    """Whose API answers."""
-    model: Annotated[
-        str,
-        Field(max_length=200),
-        matching("(models/)?[A-Za-z0-9][-A-Za-z0-9_.:@]*", "must be the provider's name of a model"),
-    ]
-    """The provider's name for it. A Gemini model with `image` in its name is taken for `text2image`."""
-    api_key_secret_ref: SecretRef
-    """The provider's key. Pods follow a change of it, with no restart."""
-    base_url: (
-        Annotated[
-            str,
-            Field(max_length=2000),
-            matching(r"https?://[^\x00-\x20?#@]+", "must be an http or https URL with no query or password"),
-        ]
-        | None
-    ) = Field(default=None, alias="baseURL")
-    """Where the provider's API is, if not at its usual address. The key is sent there."""
-
-
-class Source(Schema):
-    hugging_face: HuggingFaceSource | None = None
-    """A public repo on the Hugging Face hub, or on the mirror that the chart names."""
-    volume: VolumeSource | None = None
-    """Files that are already in the cluster. Nothing is copied."""
-    hosted: HostedSource | None = None
-    """A model that Anthropic or Google runs. It has no files, and its pods need no GPU."""
-
-
-ONE_SOURCE = Rule(
-    "[has(self.huggingFace), has(self.volume), has(self.hosted)].exists_one(given, given)",
-    lambda source: [source.hugging_face, source.volume, source.hosted].count(None) == 2,
-    "set exactly one source: huggingFace, volume or hosted",
-)
 
 
 class Storage(Schema):
@@ -91,6 +23,15 @@ class Storage(Schema):
     """Without ReadWriteMany, all the model's pods run on one node."""
     size: Size | None = None
     """When left out, the files' size and a tenth, rounded up to whole GiB."""
+    per_pod: bool = Field(default=False, strict=True)
+    """Makes no claim. Each pod downloads the pinned files to its node's disk, so it can run on any node."""
+
+
+NO_CLAIM = Rule(
+    "!has(self.perPod) || !self.perPod || !(has(self.storageClassName) || has(self.size))",
+    lambda storage: not (storage.per_pod and (storage.storage_class_name or storage.size)),
+    "perPod makes no claim: leave out storageClassName and size",
+)
 
 
 class ModelImportSpec(Schema):
@@ -118,7 +59,7 @@ class ModelImportSpec(Schema):
     """Defaults for every deployment of this model."""
     requirements: Requirements | None = None
     """What a pod of this model needs. A value set here is never replaced by an estimate."""
-    storage: Storage | None = None
+    storage: Annotated[Storage, NO_CLAIM] | None = None
     """The claim that a download goes into. A change downloads into a new claim."""
 
 
@@ -133,10 +74,17 @@ HOSTED_TASK = Rule(
     "a hosted model's task is text2text, or for gemini also text2image",
 )
 
+PER_POD_DOWNLOADS = Rule(
+    "!has(self.storage) || !has(self.storage.perPod) || !self.storage.perPod"
+    " || has(self.source.huggingFace) || has(self.source.s3)",
+    lambda spec: not (spec.storage and spec.storage.per_pod) or spec.source.address is not None,
+    "storage.perPod is for the sources huggingFace and s3",
+)
+
 
 class ModelFacts(Schema):
     revision: str | None = None
-    """The commit."""
+    """The commit. For S3, a hash of the files' names, sizes and ETags."""
     task: Task
     """The task that was asked for or detected."""
     parameters: int | None = None
@@ -155,6 +103,8 @@ class ModelFacts(Schema):
     """The keys and values that attention keeps for each token."""
     minimum_vram_bytes: int | None = None
     """What the app says that it needs."""
+    needs_remote_code: bool | None = None
+    """Whether only the model's own code can load it."""
 
 
 def hosted_facts(hosted: HostedSource, task: Task | None) -> ModelFacts:
@@ -173,13 +123,15 @@ class Inspection(Schema):
 
 class ModelImportStatus(Status):
     revision: str | None = None
-    """The commit that the source was resolved to."""
+    """The commit that the source was resolved to. For S3, a hash of the files' names, sizes and ETags."""
     task: Task | None = None
     """What the model is served as."""
     parameters: int | None = None
     """The number of parameters."""
     size: str | None = None
     """The size of the files that are loaded."""
+    progress: str | None = None
+    """How much of them has been downloaded, such as `42%`."""
     requirements: Needs | None = None
     """What one pod needs on a GPU, with the import's own config."""
     inspection: Inspection | None = None
@@ -194,6 +146,7 @@ class ModelImport(Resource):
         PHASE,
         Column("Task", ".status.task"),
         Column("Size", ".status.size"),
+        Column("Progress", ".status.progress"),
         Column("Parameters", ".status.parameters", "integer", priority=1),
         Column("Revision", ".status.revision", priority=1),
         AGE,
@@ -201,7 +154,7 @@ class ModelImport(Resource):
     )
 
     kind: Literal["ModelImport"] = "ModelImport"
-    spec: Annotated[ModelImportSpec, HOSTED_TASK]
+    spec: Annotated[ModelImportSpec, HOSTED_TASK, PER_POD_DOWNLOADS]
     """The model and where to keep it."""
     status: ModelImportStatus | None = None
     """What was found, and how far the import has come."""

@@ -11,6 +11,7 @@ class Phase(StrEnum):
     READY = "Ready"
     STOPPED = "Stopped"
     FAILED = "Failed"
+    TERMINATING = "Terminating"
 
 
 class Reason(StrEnum):
@@ -39,20 +40,72 @@ class Reason(StrEnum):
         Phase.PENDING,
         "The claim has no volume yet. If that lasts, set `storage.storageClassName` to a class that exists.",
     )
+    IN_USE = (
+        "InUse",
+        Phase.TERMINATING,
+        "The ModelImport was deleted, and stays for as long as a ModelDeployment runs it.",
+    )
+    VOLUME_ELSEWHERE = (
+        "VolumeElsewhere",
+        Phase.PENDING,
+        "The model's volume holds its pods to one node or zone, which has no room. "
+        "Set `storage.accessModes` to ReadWriteMany, or `storage.perPod` to true.",
+    )
+    VOLUME_NOT_MOUNTED = (
+        "VolumeNotMounted",
+        Phase.PENDING,
+        "The node cannot mount a volume. Check the claim's storage and its driver.",
+    )
+    NO_GPU_NODE = (
+        "NoGpuNode",
+        Phase.PENDING,
+        "No node offers enough GPUs. Add one with its device plugin, or set `accelerator` to cpu.",
+    )
+    GPU_TOO_SMALL = (
+        "GpuTooSmall",
+        Phase.PENDING,
+        "For a card to fit, set `config.quantization`, raise `requirements.gpus`, or add a larger one.",
+    )
+    NOT_ENOUGH_MEMORY = (
+        "NotEnoughMemory",
+        Phase.PENDING,
+        "No node has that much memory free. Add one, or lower `requirements.memory` or `config.cacheTokens`.",
+    )
     UNSCHEDULABLE = (
         "Unschedulable",
         Phase.PENDING,
-        "No node has room for the pod. Add one, lower `requirements`, or change `accelerator`.",
+        "No node has room for the pod. Free or add one, or change `requirements`, `accelerator` or `pod`.",
     )
     HUB_UNREACHABLE = (
         "HubUnreachable",
         Phase.IMPORTING,
-        "The hub did not answer, or broke off. This is retried; check the chart's `huggingFace.endpoint`.",
+        "The hub or the store did not answer, stalled or broke off. This is retried. "
+        "Check its address, and the chart's `importer.proxy` and `importer.caBundle`.",
     )
     REPO_NOT_FOUND = (
         "RepoNotFound",
         Phase.FAILED,
-        "The repo is misspelt, private or gated. Correct `source.huggingFace.repo`.",
+        "The repo or bucket is misspelt, or private. Correct the source, or give it a Secret.",
+    )
+    GATED_REPO = (
+        "GatedRepo",
+        Phase.FAILED,
+        "Accept the repo's terms on the hub, and give that account's token in `tokenSecretRef`.",
+    )
+    ACCESS_DENIED = (
+        "AccessDenied",
+        Phase.FAILED,
+        "The hub or the store refuses the credentials. Correct the Secret.",
+    )
+    CHECKSUM_MISMATCH = (
+        "ChecksumMismatch",
+        Phase.FAILED,
+        "The file arrived with wrong bytes three times. Repair the mirror or store, and delete the Job.",
+    )
+    SOURCE_CHANGED = (
+        "SourceChanged",
+        Phase.FAILED,
+        "The files in S3 have changed since the inspection. Put them in a new folder, and change `uri`.",
     )
     REVISION_NOT_FOUND = (
         "RevisionNotFound",
@@ -62,12 +115,18 @@ class Reason(StrEnum):
     FOLDER_NOT_FOUND = (
         "FolderNotFound",
         Phase.FAILED,
-        "`source.volume.path` is no folder that user 65532 can read. Correct the path or its permissions.",
+        "`source.s3.uri` has no files, or `source.volume.path` is no folder that user 65532 can read.",
     )
     UNSUPPORTED_MODEL = (
         "UnsupportedModel",
         Phase.FAILED,
         "The files are damaged, or their format, architecture or task is not served. Pick another source.",
+    )
+    REMOTE_CODE_NEEDED = (
+        "RemoteCodeNeeded",
+        Phase.FAILED,
+        "If you trust the model's code, set `config.trustRemoteCode` and the chart's "
+        "`serving.allowRemoteCode`.",
     )
     UNSUPPORTED_CONFIG = (
         "UnsupportedConfig",
@@ -93,12 +152,22 @@ class Reason(StrEnum):
     SECRET_MISSING = (
         "SecretMissing",
         Phase.FAILED,
-        "`apiKeySecretRef` names no Secret in this namespace, or no usable entry of it. The pod tries again.",
+        "A Secret, or its entry, is missing or unusable. Once it is corrected, the work goes on by itself.",
     )
     OUT_OF_MEMORY = (
         "OutOfMemory",
         Phase.FAILED,
         "The pod hit its memory limit. Raise `requirements.memory`, or for a Job `importer.memory`.",
+    )
+    GPU_OUT_OF_MEMORY = (
+        "GpuOutOfMemory",
+        Phase.FAILED,
+        "The card is full. Raise `requirements.vram` or `gpus`, quantize, or lower `maxTotalTokens`.",
+    )
+    ROLLOUT_TIMED_OUT = (
+        "RolloutTimedOut",
+        Phase.FAILED,
+        "The new pod took the old one's GPU, and was not ready within the chart's `serving.handoverSeconds`.",
     )
     LOAD_FAILED = "LoadFailed", Phase.FAILED, "Loading the model raised the error that the message quotes."
     CRASHED = "Crashed", Phase.FAILED, "The process ended unexpectedly. It is started again."
@@ -107,8 +176,13 @@ class Reason(StrEnum):
         Phase.FAILED,
         "Someone else's Service has the ModelDeployment's name. Rename one of the two.",
     )
+    QUOTA_EXCEEDED = (
+        "QuotaExceeded",
+        Phase.FAILED,
+        "The namespace's ResourceQuota has no room. Raise it, or lower `replicas` or `requirements`.",
+    )
     REJECTED = (
         "Rejected",
         Phase.FAILED,
-        "The API server refused an object, because of a quota or a policy. The message quotes it.",
+        "The API server refused an object, because of a policy or a wrong value in `pod`.",
     )

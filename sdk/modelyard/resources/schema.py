@@ -10,6 +10,9 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 Json = dict[str, Any]
+# An object that the API server stores as it is.
+Opaque = Annotated[Json, Field(json_schema_extra={"x-kubernetes-preserve-unknown-fields": True})]
+VALIDATIONS = "x-kubernetes-validations"
 
 
 def without_nulls(value: object) -> object:
@@ -63,7 +66,8 @@ class Rule:
         return core_schema.no_info_after_validator_function(self._check, handler(source))
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> Json:
-        return {**handler(schema), "x-kubernetes-validations": [{"rule": self.cel, "message": self.message}]}
+        inner, rule = handler(schema), {"rule": self.cel, "message": self.message}
+        return {**inner, VALIDATIONS: [*inner.get(VALIDATIONS, []), rule]}
 
 
 def matching(pattern: str, message: str, text: str = "self") -> Rule:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from modelyard.resources.schema import Cpu, Json, Layered, Rule, Schema, Size, matching
+from modelyard.resources.schema import Cpu, Layered, Opaque, Rule, Schema, Size, matching
 
 Dtype = Literal["auto", "float32", "float16", "bfloat16"]
 Device = Literal["gpu", "cpu"]
@@ -39,9 +39,9 @@ class Config(Layered):
     """A Jinja chat template, in place of the model's own. A base model needs one for the chat routes."""
     image_hosts: list[Host] | None = Field(default=None, max_length=64)
     """The hosts from which a request's `image_url` may be fetched. When left out, only data URLs work."""
-    options: Json | None = Field(
-        default=None, json_schema_extra={"x-kubernetes-preserve-unknown-fields": True}
-    )
+    trust_remote_code: bool = Field(default=False, strict=True)
+    """Lets transformers run the Python files that come with the model. The chart must allow it too."""
+    options: Opaque | None = None
     """Defaults for the fields of a task's requests, such as `steps`. Your own app gets the whole map."""
 
 
@@ -57,14 +57,16 @@ def conflict(config: Config, gpus: int) -> str | None:
     """What is wrong with settings that may come from two resources, which the API server cannot compare."""
     if not VLLM_QUANTIZATION.holds(config):
         return f"The {VLLM_QUANTIZATION.message}."
-    if gpus > 1 and config.engine != "vllm":
-        return "The built-in engine uses one GPU. Set config.engine to vllm, or requirements.gpus to 1."
+    if gpus > 1 and config.compile and config.engine != "vllm":
+        return (
+            "The built-in engine compiles for one GPU only. Set config.engine to vllm, or compile to false."
+        )
     return None
 
 
 class Requirements(Layered):
     gpus: int | None = Field(default=None, ge=1, le=64, strict=True)
-    """GPUs for each pod that runs on GPUs; 1 when left out. More need `engine: vllm`."""
+    """GPUs for each pod that runs on GPUs; 1 when left out. A text model is spread over them."""
     vram: Size | None = None
     """Memory of each GPU, estimated when left out. Nodes with a lower `nvidia.com/gpu.memory` are avoided."""
     memory: Size | None = None

@@ -33,7 +33,7 @@ def _stepper(weights: Weights, spec: ServingSpec) -> Stepper:
     if spec.config.compile and stepper.device.type == "cuda":
         capture_graphs(stepper, spec.config.max_total_tokens)
     elif spec.config.compile:
-        compile_in_background(stepper, weights, spec.folder)
+        compile_in_background(stepper, weights, spec)
     return stepper
 
 
@@ -64,7 +64,9 @@ def _warm_up(stepper: Stepper) -> None:
 def load_model(spec: ServingSpec) -> LoadedModel:
     limit_kernel_caches()
     threads = limit_threads()
-    weights = load_weights(spec.folder, spec.config, choose_device(spec.accelerator), spec.adapters)
+    weights = load_weights(
+        spec.folder, spec.config, choose_device(spec.accelerator), spec.adapters, spec.gpus
+    )
     model, text_config = weights.model, weights.model.config.get_text_config()
     stock_attention = text_config._attn_implementation
     trim_heap()

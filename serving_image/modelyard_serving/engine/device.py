@@ -27,6 +27,15 @@ def choose_device(accelerator: Accelerator) -> torch.device:
     return torch.device("cpu")
 
 
+def cards(device: torch.device, gpus: int) -> list[torch.device]:
+    """The devices that a model is spread over."""
+    if device.type != "cuda" or gpus == 1:
+        return [device]
+    if (present := torch.cuda.device_count()) < gpus:
+        raise ModelError(Reason.LOAD_FAILED, f"requirements.gpus is {gpus}, but CUDA has {present} devices.")
+    return [torch.device("cuda", number) for number in range(gpus)]
+
+
 def computes_in_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from modelyard.errors import ModelError
-from modelyard.resources.model_import import HostedSource
 from modelyard.resources.reasons import Reason
+from modelyard.resources.sources import HostedSource
 from modelyard_serving.errors import (
     BadRequestError,
     NotReadyError,
@@ -17,6 +17,7 @@ from modelyard_serving.errors import (
     RequestError,
     TooLargeError,
 )
+from modelyard_serving.secret_files import WORD, read_text
 
 MOST_RUNNING = 256
 TIMEOUT_SECONDS = 600
@@ -44,11 +45,8 @@ class Account:
 
     def key(self) -> str:
         """Read for each call, so that it follows the Secret."""
-        key = ""
-        with suppress(OSError), self._file.open("rb") as file:
-            file.seek(0)
-            key = file.read().decode("utf-8-sig", "replace").strip()
-        if not re.fullmatch("[!-~]+", key):
+        key = read_text(self._file)
+        if not WORD.fullmatch(key):
             raise NotReadyError(f"There is no key in {self._where}: it is missing, empty, or not one word.")
         self._seen.add(key)
         return key

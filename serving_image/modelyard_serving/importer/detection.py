@@ -12,13 +12,17 @@ SERVED = f"Modelyard serves these tasks: {', '.join(Task)}."
 SENTENCE_TASKS = {"SentenceTransformer": Task.EMBEDDING, "CrossEncoder": Task.RERANK}
 
 
-def check_architecture(files: Files, config: Json) -> None:
-    model_type = str(config.get("model_type"))
-    if model_type not in CONFIG_MAPPING_NAMES:
-        own_code = " It brings its own code, which is never run." if "auto_map" in config else ""
-        raise unsupported(
-            files, f"has the model_type {model_type!r}, which transformers does not know.{own_code}"
-        )
+def needs_remote_code(files: Files, config: Json) -> bool:
+    model_type, classes = str(config.get("model_type")), config.get("auto_map")
+    if model_type in CONFIG_MAPPING_NAMES:
+        return False
+    unknown = f"has the model_type {model_type!r}, which transformers does not know"
+    if not (isinstance(classes, dict) and classes):
+        raise unsupported(files, f"{unknown}. Use another model, or an app of your own.")
+    for module in sorted({str(one).rpartition(".")[0] for one in classes.values() if isinstance(one, str)}):
+        if f"{module}.py" not in files.names:
+            raise unsupported(files, f"{unknown}, and its own code, {module}.py, is not among its files.")
+    return True
 
 
 def check_scoring_head(files: Files, config: Json, task: Task) -> None:

@@ -1,84 +1,118 @@
 """A model on the Hugging Face hub, pinned to one commit."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 import httpx2
-from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, hf_hub_url
+from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, get_session, hf_hub_url
+from huggingface_hub.utils import build_hf_headers, filter_repo_objects, hf_raise_for_status  # type: ignore[attr-defined]
 
 from modelyard.errors import ModelError
-from modelyard.resources.model_import import HuggingFaceSource
 from modelyard.resources.reasons import Reason
-from modelyard_serving.importer.files import unsupported
+from modelyard.resources.sources import HuggingFaceSource
+from modelyard_serving.importer import checksums, transfer
+from modelyard_serving.importer.remote import Remote
+from modelyard_serving.importer.transfer import Chunks, RemoteFile, UnreachableError
 
-TIMEOUT_SECONDS = 30
 
-
-def _explain(error: Exception, source: HuggingFaceSource) -> ModelError:
-    status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
-    if isinstance(error, errors.GatedRepoError):
-        return ModelError(
-            Reason.REPO_NOT_FOUND, f"The repo {source.repo} is gated; only public repos are read."
-        )
+def _refusal(error: errors.HfHubHTTPError, source: HuggingFaceSource) -> ModelError | None:
+    status, repo, token = error.response.status_code, source.repo, source.token_secret_ref
+    if status == 401 and token:
+        message = f"The hub refuses the token in the Secret {token.name}: it is wrong or has expired."
+        return ModelError(Reason.ACCESS_DENIED, f"{message} Correct the Secret.")
+    if isinstance(error, errors.GatedRepoError) or (status == 403 and token):
+        return ModelError(Reason.GATED_REPO, f"The repo {repo} is gated. {Reason.GATED_REPO.meaning}")
     # Mirrors often leave out the header by which the client tells these apart.
-    if isinstance(error, errors.RevisionNotFoundError) or (status == 404 and source.revision != "main"):
-        message = f"The repo {source.repo} has no branch, tag or commit called {source.revision}."
-        return ModelError(Reason.REVISION_NOT_FOUND, message)
-    if status in (401, 403, 404):
-        message = f"The hub has no public repo {source.repo}: the name is misspelt, or the repo is private."
-        return ModelError(Reason.REPO_NOT_FOUND, message)
-    cause = f"it answered {status}" if status else str(error) or type(error).__name__
-    return ModelError(Reason.HUB_UNREACHABLE, f"Cannot read {source.repo} from {constants.ENDPOINT}: {cause}")
+    unexplained = status == 404 and not isinstance(error, errors.RepositoryNotFoundError)
+    if isinstance(error, errors.RevisionNotFoundError) or (unexplained and source.revision != "main"):
+        message = f"The repo {repo} has no branch, tag or commit called {source.revision}."
+        return ModelError(Reason.REVISION_NOT_FOUND, f"{message} Correct source.huggingFace.revision.")
+    if status not in (401, 403, 404):
+        return None
+    if token:
+        message = (
+            f"The hub has no repo {repo} for this token: the name is misspelt, or the token has no access."
+        )
+    else:
+        message = f"The hub has no public repo {repo}: the name is misspelt, or the repo is private."
+    return ModelError(Reason.REPO_NOT_FOUND, f"{message} Correct repo or tokenSecretRef.")
+
+
+def _from_hub(response: httpx2.Response) -> bool:
+    """The storage that the hub redirects to refuses a link once that has expired."""
+    return response.request.url.host == httpx2.URL(constants.ENDPOINT).host
 
 
 @contextmanager
 def _explained(source: HuggingFaceSource) -> Iterator[None]:
+    where = f"Cannot read {source.repo} from {httpx2.URL(constants.ENDPOINT).copy_with(userinfo=b'')}"
     try:
         yield
     except errors.HFValidationError as error:
         raise ModelError(Reason.REPO_NOT_FOUND, str(error)) from error
-    except (
-        httpx2.HTTPError,
-        errors.HfHubHTTPError,
-        errors.LocalEntryNotFoundError,
-        errors.OfflineModeIsEnabled,
-    ) as error:
-        raise _explain(error, source) from error
+    except errors.HfHubHTTPError as error:
+        if _from_hub(error.response) and (refusal := _refusal(error, source)):
+            raise refusal from error
+        wait = error.response.headers.get("Retry-After", "")
+        message = f"{where}: it answered {error.response.status_code}."
+        raise UnreachableError(message, int(wait) if wait.isdecimal() else 0) from error
+    except httpx2.TimeoutException as error:
+        raise UnreachableError(f"{where}: it sent nothing for {transfer.STALL_SECONDS:g} s.") from error
+    except (httpx2.HTTPError, errors.OfflineModeIsEnabled) as error:
+        advice = " Add its CA to the chart's importer.caBundle." if "CERTIFICATE_VERIFY" in str(error) else ""
+        raise UnreachableError(
+            f"{where}: {str(error).rstrip('.') or type(error).__name__}.{advice}"
+        ) from error
 
 
-class HubRepo:
-    def __init__(self, source: HuggingFaceSource) -> None:
-        self._source, self._api = source, HfApi()
-        self.title = f"The repo {source.repo}"
+class HubRepo(Remote):
+    """The hub client's own download cannot go on from a killed one, and checks no hash."""
+
+    def __init__(self, source: HuggingFaceSource, token: str | None = None) -> None:
+        self._source, self._token = source, token
         with _explained(source):
-            info = self._api.model_info(source.repo, revision=source.revision, timeout=TIMEOUT_SECONDS)
+            info = HfApi(token=token).model_info(
+                source.repo, revision=source.revision, timeout=transfer.STALL_SECONDS
+            )
         self.revision = info.sha
-        self.names = {sibling.rfilename for sibling in info.siblings or []}
+        listed = [sibling.rfilename for sibling in info.siblings or []]
+        allowed, ignored = source.allow_patterns or None, source.ignore_patterns or None
+        narrowed = ", as its patterns leave it," if allowed or ignored else ""
+        super().__init__(
+            f"The repo {source.repo}{narrowed}",
+            filter_repo_objects(listed, allow_patterns=allowed, ignore_patterns=ignored),
+        )
 
-    def size(self, name: str) -> int:
-        """Asks for each file, since not every mirror's listing has sizes."""
+    def _get(self, url: str, start: int, end: int | None) -> AbstractContextManager[httpx2.Response]:
+        headers = {**build_hf_headers(token=self._token), "Accept-Encoding": "identity"}
+        if start or end:
+            headers["Range"] = f"bytes={start}-{end - 1 if end else ''}"
+        return get_session().stream("GET", url, headers=headers, timeout=transfer.STALL_SECONDS)
+
+    def _stream(self, url: str, start: int, end: int | None) -> Chunks:
+        with _explained(self._source), self._get(url, start, end) as response:
+            hf_raise_for_status(response)
+            # A mirror may ignore the range.
+            unwanted = 0 if response.status_code == 206 else start
+            for chunk in response.iter_bytes():
+                if wanted := chunk[unwanted:]:
+                    yield wanted
+                unwanted = max(0, unwanted - len(chunk))
+
+    def _measure(self, url: str) -> int:
+        with self._get(url, 0, 1) as response:
+            if total := re.search(r"/(\d+)$", response.headers.get("Content-Range", "")):
+                return int(total[1])
+        return sum(map(len, self._stream(url, 0, None)))
+
+    def _describe(self, name: str) -> RemoteFile:
+        """Asks for each file, since not every mirror's listing has sizes and hashes."""
         with _explained(self._source):
             url = hf_hub_url(self._source.repo, name, revision=self.revision)
-            return get_hf_file_metadata(url, timeout=TIMEOUT_SECONDS).size or 0
-
-    def download(self, name: str, folder: Path) -> Path:
-        with _explained(self._source):
-            return Path(
-                self._api.hf_hub_download(self._source.repo, name, revision=self.revision, local_dir=folder)
-            )
-
-    def read(self, name: str) -> bytes:
-        with TemporaryDirectory() as folder:
-            return self.download(name, Path(folder)).read_bytes()
-
-    def shapes(self, safetensors_name: str) -> dict[str, list[int]]:
-        try:
-            with _explained(self._source):
-                header = self._api.parse_safetensors_file_metadata(
-                    self._source.repo, safetensors_name, revision=self.revision
-                )
-        except errors.SafetensorsParsingError as error:
-            raise unsupported(self, f"has a damaged {safetensors_name}: {error}") from None
-        return {name: tensor.shape for name, tensor in header.tensors.items()}
+            found = get_hf_file_metadata(url, token=self._token, timeout=transfer.STALL_SECONDS)
+            size = found.size or self._measure(url)
+        return RemoteFile(
+            name, size, checksums.of_hub_etag(found.etag or "", size), partial(self._stream, url)
+        )

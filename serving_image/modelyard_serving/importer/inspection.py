@@ -84,7 +84,11 @@ def _for_own_app(files: Files, task: Task | None, app: str) -> tuple[ModelFacts,
         facts = ModelFacts(task=own.task, **measured)
     minimum = parse_size(own.minimum_vram) if own.minimum_vram else None
     return facts.model_copy(
-        update={"total_bytes": measured["total_bytes"], "minimum_vram_bytes": minimum}
+        update={
+            "total_bytes": measured["total_bytes"],
+            "minimum_vram_bytes": minimum,
+            "needs_remote_code": None,
+        }
     ), names
 
 
@@ -106,7 +110,7 @@ def _transformer(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]
     if "config.json" not in files.names:
         raise unsupported(files, "has no config.json.")
     config = read_json(files, "config.json")
-    detection.check_architecture(files, config)
+    needs_remote_code = detection.needs_remote_code(files, config)
     task = task or detection.detect_task(files, config)
     detection.check_scoring_head(files, config, task)
     modules = selection.module_files(files) if task in (Task.EMBEDDING, Task.RERANK) else []
@@ -122,5 +126,6 @@ def _transformer(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]
         dtype=dtype[:32] if isinstance(dtype, str) else None,
         context_tokens=_number(text, "max_position_embeddings", "n_positions", "max_seq_len"),
         cache_values_per_token=cache_values_per_token(text) if task is Task.TEXT2TEXT else None,
+        needs_remote_code=needs_remote_code or None,
     )
     return facts, names

@@ -106,8 +106,18 @@ def without_clutter(names: Collection[str]) -> list[str]:
     )
 
 
+def _own_code(files: Files) -> list[str]:
+    """It is fetched whether or not it is trusted, since a deployment may say so later."""
+    code, configs = (
+        _matching(files, ("*.py",)),
+        ("config.json", "tokenizer_config.json", "*processor_config.json"),
+    )
+    is_named = code and any("auto_map" in read_json(files, name) for name in _matching(files, configs))
+    return code if is_named else []
+
+
 def describing_files(files: Files, task: Task) -> list[str]:
     if task is not Task.IMAGE2MESH and not _matching(files, VOCABULARIES):
         raise unsupported(files, "has no tokenizer, such as tokenizer.json.")
     templates = [name for name in files.names if fnmatch(name, "additional_chat_templates/*.jinja")]
-    return _matching(files, DESCRIPTIONS) + sorted(templates)
+    return _matching(files, DESCRIPTIONS) + sorted(templates) + _own_code(files)

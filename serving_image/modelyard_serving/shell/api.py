@@ -13,6 +13,7 @@ from modelyard_serving.errors import NotReadyError
 from modelyard_serving.shell.accounting import Accounting
 from modelyard_serving.shell.app import TaskApp
 from modelyard_serving.shell.error_responses import answer_unknown_routes, error_response
+from modelyard_serving.shell.keys import guarded
 from modelyard_serving.shell.model_route import LARGEST_BODY, ModelRoute
 
 
@@ -80,4 +81,4 @@ def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
     api.include_router(router)
     _add_shared_routes(api, app, lifecycle)
     answer_unknown_routes(api)
-    return Accounting(api, app.metrics)
+    return Accounting(guarded(api, app.spec), app.metrics)

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 import uvicorn
 from prometheus_client import CollectorRegistry, ProcessCollector
+from starlette.types import ASGIApp
 
 from modelyard.errors import ModelError
 from modelyard.launch import Report, ServingSpec
@@ -25,6 +26,13 @@ logger = logging.getLogger(__name__)
 
 # Longer than the idle time of common proxies and pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
+# By words, since vLLM's errors arrive as text.
+TELLTALES = {
+    "CUDA out of memory": Reason.GPU_OUT_OF_MEMORY,
+    "CUDA error: out of memory": Reason.GPU_OUT_OF_MEMORY,
+    "available KV cache memory": Reason.GPU_OUT_OF_MEMORY,
+    "trust_remote_code=True": Reason.REMOTE_CODE_NEEDED,
+}
 
 
 class _Server(uvicorn.Server):
@@ -44,19 +52,31 @@ def _exit(code: int) -> NoReturn:
     os._exit(code)
 
 
-def _fail(error: Exception) -> NoReturn:
+def load_failure(error: Exception) -> ModelError:
     known = error if isinstance(error, ModelError) else None
     failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}: {error}")
-    logger.error("The model did not load: %s", failure, exc_info=not known)
+    reason = next((reason for words, reason in TELLTALES.items() if words in str(failure)), None)
+    if reason and failure.reason is Reason.LOAD_FAILED:
+        # The fix comes first, since the end of a long message is cut.
+        return ModelError(reason, f"{reason.meaning} {failure}")
+    return failure
+
+
+def _fail(error: Exception) -> NoReturn:
+    failure = load_failure(error)
+    logger.error("The model did not load: %s", failure, exc_info=not isinstance(error, ModelError))
     Report.of_error(failure).send()
     _exit(1)
 
 
-def _create(spec: ServingSpec, metrics: CollectorRegistry) -> TaskApp:
+def _create(spec: ServingSpec, lifecycle: Lifecycle) -> tuple[TaskApp, ASGIApp]:
+    metrics = CollectorRegistry()
+    ProcessCollector(registry=metrics)
     try:
         if problem := spec.conflict():
             raise ModelError(Reason.UNSUPPORTED_CONFIG, problem)
-        return app_class(spec.app or (HOSTED_APPS if spec.hosted else APPS)[spec.task])(spec, metrics)
+        app = app_class(spec.app or (HOSTED_APPS if spec.hosted else APPS)[spec.task])(spec, metrics)
+        return app, create_api(app, lifecycle)
     except Exception as error:
         _fail(error)
 
@@ -85,15 +105,13 @@ def _listen(host: str | None, port: int) -> socket.socket:
 
 
 def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -> NoReturn:
-    metrics = CollectorRegistry()
-    ProcessCollector(registry=metrics)
-    app = _create(spec, metrics)
     lifecycle = Lifecycle()
+    app, api = _create(spec, lifecycle)
     listener = _listen(host, port)
     # Accepted sockets inherit this. Without it, a stream's small writes wait for each other.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        create_api(app, lifecycle),
+        api,
         interface="asgi3",
         lifespan="off",
         ws="none",

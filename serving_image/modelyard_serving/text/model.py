@@ -45,7 +45,7 @@ class TextModel:
     def __init__(self, spec: ServingSpec, engine: Engine, metrics: CollectorRegistry) -> None:
         self.name, self.engine = spec.model, engine
         self.adapters = [adapter.name for adapter in spec.adapters]
-        self.tokenizer = Tokenizer(spec.folder, engine)
+        self.tokenizer = Tokenizer(spec.folder, engine, spec.config.trust_remote_code)
         self.prompts = ChatPrompts(self.tokenizer, engine.sight, spec.config)
         self.forms = Forms(self.tokenizer)
         self.metrics = TextMetrics(engine.load, metrics)

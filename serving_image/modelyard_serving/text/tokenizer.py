@@ -34,12 +34,12 @@ def _vocabulary(tokenizer: Any, size: int, ends: frozenset[int]) -> LLTokenizer 
 
 
 class Tokenizer:
-    def __init__(self, folder: str, engine: Engine) -> None:
+    def __init__(self, folder: str, engine: Engine, trust_remote_code: bool = False) -> None:
         # Imported here, since it takes seconds and the probes must answer meanwhile.
         from transformers import AutoTokenizer
 
         # Encoding changes a tokenizer's settings, so it has one thread, and decoding has a copy.
-        self.encoder: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        self.encoder: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
         self._thread = ThreadPoolExecutor(1, "tokenizer")
         self._decoder = copy.deepcopy(self.encoder)
         added = self.encoder.added_tokens_decoder

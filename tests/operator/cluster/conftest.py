@@ -1,46 +1,32 @@
 import itertools
-import sys
 import threading
 from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from tests.support.control_plane import control_plane_process
-from tests.support.machine import ROOT, free_port, running
+from hack.control_plane import control_plane_process
+from hack.local_operator import Operator, install_chart
 from tests.support.project import Project
 
 NUMBERS = itertools.count()
 
 
-class Operator:
-    """The operator's process, with the chart's own settings and no more than the chart's permissions."""
-
-    def __init__(self, cluster):
-        self.log, self._stack = cluster.folder / "operator.log", ExitStack()
-        kubectl = ("kubectl", "--namespace", "modelyard")
-        token = cluster.run(*kubectl, "create", "token", "modelyard-operator").stdout.strip()
-        settings = cluster.run(
-            *kubectl, "get", "deployment/modelyard-operator", "-o=jsonpath={..env[0].value}"
-        ).stdout
-        self._variables = {
-            "KUBECONFIG": str(cluster.kubeconfig("operator", token)),
-            "MODELYARD_SETTINGS": settings,
-        }
-
-    def start(self):
-        command = [sys.executable, "-m", "modelyard_operator", f"--health-address=127.0.0.1:{free_port()}"]
-        self.process = self._stack.enter_context(running(command, self.log, **self._variables))
-
-    def kill(self):
-        self._stack.close()
-
-
 @contextmanager
-def node(cluster, name, gpus=0, labels=None):
-    capacity = {"cpu": "1000", "memory": "4Ti", "pods": "1000", "nvidia.com/gpu": str(gpus)}
+def node(cluster, name, gpus=0, labels=None, card=None, memory="4Ti", taint=None):
+    """`card` is in GiB."""
+    capacity = {
+        "cpu": "1000",
+        "memory": memory,
+        "pods": "1000",
+        "ephemeral-storage": "1Ti",
+        "nvidia.com/gpu": str(gpus),
+    }
+    labels = {"kubernetes.io/hostname": name, **(labels or {})}
+    labels |= {"nvidia.com/gpu.memory": str(card * 1024)} if card else {}
+    taints = [{"key": key, "effect": "NoSchedule"} for key in (gpus and "nvidia.com/gpu", taint) if key]
     document = {
-        "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **(labels or {})}},
-        "spec": {"taints": [{"key": "nvidia.com/gpu", "effect": "NoSchedule"}] if gpus else []},
+        "metadata": {"name": name, "labels": labels},
+        "spec": {"taints": taints},
         "status": {"capacity": capacity, "allocatable": capacity},
     }
     cluster.request("POST", "nodes", json=document)
@@ -59,30 +45,9 @@ def finish_deletions(cluster, stop):
 @pytest.fixture(scope="package")
 def cluster(kubernetes_tools, tmp_path_factory):
     with control_plane_process(tmp_path_factory.mktemp("control-plane")) as cluster, node(cluster, "plain"):
-        cluster.run(
-            "helm",
-            "install",
-            "modelyard",
-            ROOT / "helm/modelyard",
-            "-n",
-            "modelyard",
-            "--create-namespace",
-            "--set",
-            "serving.vllmImage.repository=modelyard-vllm,serving.allowedImages={example.com/ml/*}",
-        )
-        default = {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}
-        storage = {"provisioner": "kubernetes.io/no-provisioner", "volumeBindingMode": "WaitForFirstConsumer"}
-        cluster.request("POST", "storageclasses", json={"metadata": default, **storage})
-        for number in range(100):
-            volume = {
-                "storageClassName": "standard",
-                "capacity": {"storage": "100Gi"},
-                "accessModes": ["ReadWriteOnce", "ReadWriteMany"],
-                "hostPath": {"path": f"/volumes/{number}"},
-            }
-            cluster.request(
-                "POST", "persistentvolumes", json={"metadata": {"name": f"v{number}"}, "spec": volume}
-            )
+        values = "serving.vllmImage.repository=modelyard-vllm,serving.allowedImages={example.com/ml/*}"
+        install_chart(cluster, "modelyard", "--set", values)
+        cluster.add_storage("standard", [None] * 150, default=True)
         stop = threading.Event()
         kubelet = threading.Thread(target=finish_deletions, args=(cluster, stop))
         kubelet.start()
@@ -93,7 +58,7 @@ def cluster(kubernetes_tools, tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def operator(cluster):
-    operator = Operator(cluster)
+    operator = Operator(cluster, schedulingSeconds=8)
     operator.start()
     yield operator
     operator.kill()
@@ -104,12 +69,12 @@ def project(cluster, operator):
     name = f"test-{next(NUMBERS)}"
     labels = {"pod-security.kubernetes.io/enforce": "restricted"}
     cluster.request("POST", "namespaces", json={"metadata": {"name": name, "labels": labels}})
-    read = operator.log.stat().st_size
+    read = len(operator.records())
     yield Project(cluster, name)
-    log = operator.log.read_text()[read:]
-    print(log)
-    assert "Traceback" not in log
+    records = operator.records()[read:]
+    print(*records, sep="\n")
     cluster.request("DELETE", "namespaces", name=name)
+    assert not [one for one in records if one["level"] == "ERROR"]
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from tests.support.machine import eventually
+from hack.processes import eventually
 
 pytestmark = pytest.mark.apiserver
 
@@ -79,16 +79,16 @@ def test_a_restarted_operator_writes_nothing_to_a_converged_namespace(project, w
     before = versions()
     operator.process.send_signal(signal.SIGTERM)
     assert operator.process.wait(30) == 0
-    read = len(operator.log.read_text())
+    read = len(operator.records())
     project.add_deployment("while-away", modelRef="absent")
     operator.start()
     project.wait_for("modeldeployments", "while-away", "ImportMissing")
 
     assert set(before) <= set(versions())
-    writes = [
-        line for line in operator.log.read_text()[read:].splitlines() if f" {project.namespace}/" in line
-    ]
-    assert {line.partition(f" {project.namespace}/")[2].split(":")[0] for line in writes} == {"while-away"}
+    written = {
+        one["object"] for one in operator.records()[read:] if one.get("namespace") == project.namespace
+    }
+    assert {name.partition("/")[2] for name in written} == {"while-away"}
 
 
 def test_an_operator_killed_during_an_import_picks_it_up(project, operator):

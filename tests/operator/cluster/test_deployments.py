@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.machine import eventually
+from hack.processes import eventually
 from tests.support.project import ended, spec_of
 
 pytestmark = pytest.mark.apiserver
@@ -67,6 +67,7 @@ def test_a_change_that_cannot_start_leaves_the_old_workload_serving(
     assert {one["type"]: one["status"] for one in status["conditions"]} == {
         "Ready": "False",
         "Available": "True",
+        "Stalled": "True",
     }
     assert (project.routed_to(), status["config"]["dtype"]) == (old, "auto")
 
@@ -75,7 +76,7 @@ def test_a_change_that_cannot_start_leaves_the_old_workload_serving(
     eventually(lambda: project.names("deployments") == [old])
 
 
-@pytest.mark.parametrize("name", ["7b.chat", "x" * 200])
+@pytest.mark.parametrize("name", ["7b.chat", ".".join(["x" * 63] * 4)[:253]])
 def test_any_valid_name_gets_a_url(project, name):
     project.imported(name)
     status = project.serving(name, modelRef=name)
@@ -93,12 +94,9 @@ def test_someone_elses_service_is_left_alone(project):
 
 def test_a_quota_is_quoted(project):
     project.imported()
-    project.create(
-        "resourcequotas", {"metadata": {"name": "tight"}, "spec": {"hard": {"limits.memory": "1Gi"}}}
-    )
-    eventually(lambda: project.get("resourcequotas", "tight")["status"])
+    project.add_quota({"limits.memory": "1Gi"})
     project.add_deployment()
-    assert "exceeded quota: tight" in project.wait_for("modeldeployments", "chat", "Rejected")["message"]
+    assert "exceeded quota: tight" in project.wait_for("modeldeployments", "chat", "QuotaExceeded")["message"]
 
 
 def test_with_no_gpu_the_model_runs_on_the_cpu_and_stays_there(project, add_node):
@@ -114,28 +112,10 @@ def test_with_no_gpu_the_model_runs_on_the_cpu_and_stays_there(project, add_node
     assert project.wait_for("modeldeployments", "chat", "Serving")["message"] == "Serving from 2 CPU pods."
 
 
-def test_with_gpus_the_pod_asks_for_one_that_is_large_enough(project, add_node):
-    add_node("small", gpus=1, labels={"nvidia.com/gpu.memory": "16384"})
-    add_node("large", gpus=1, labels={"nvidia.com/gpu.memory": "24576"})
-    project.add_import(requirements={"vram": "24Gi"})
-    project.finish("inspect")
-    assert project.finish("download")["spec"]["nodeName"] != "plain"
-    project.add_deployment()
-    pod = project.start_server()
-    assert pod["spec"]["nodeName"] == "large"
-    assert pod["spec"]["containers"][0]["resources"]["limits"]["nvidia.com/gpu"] == "1"
-
-    project.kubectl("scale", "modeldeployment/chat", "--replicas=2")
-    assert (
-        "Insufficient nvidia.com/gpu"
-        in project.wait_for("modeldeployments", "chat", "Unschedulable")["message"]
-    )
-
-
-def test_several_gpus_need_vllm_which_gets_its_own_image(project, add_node):
+def test_vllm_gets_its_own_image_and_alone_compiles_for_several_gpus(project, add_node):
     add_node("pair", gpus=2)
     project.imported(requirements={"gpus": 2})
-    project.add_deployment()
+    project.add_deployment(config={"compile": True})
     assert "engine to vllm" in project.wait_for("modeldeployments", "chat", "UnsupportedConfig")["message"]
 
     project.patch("modeldeployments", "chat", {"spec": {"config": {"engine": "vllm"}}})
@@ -147,6 +127,7 @@ def test_several_gpus_need_vllm_which_gets_its_own_image(project, add_node):
     )
     assert "/dev/shm" in [mount["mountPath"] for mount in container["volumeMounts"]]
     assert spec_of(pod)["gpus"] == 2
+    project.wait_for("modeldeployments", "chat", "Serving")
 
     project.patch("modelimports", "model", {"spec": {"config": {"quantization": "int8"}}})
     status = project.wait_for("modeldeployments", "chat", "UnsupportedConfig")

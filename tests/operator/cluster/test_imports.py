@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support.machine import eventually
+from hack.processes import eventually
+from modelyard_serving.importer import progress
+from modelyard_serving.importer.progress import Meter
 from tests.support.project import FACTS, ended, spec_of
 
 pytestmark = pytest.mark.apiserver
@@ -111,8 +113,7 @@ def test_a_storage_class_that_does_not_exist_is_diagnosed(project):
 
 
 def test_a_volume_is_served_in_place_and_read_only(project):
-    claim = {"accessModes": ["ReadWriteMany"], "resources": {"requests": {"storage": "1Gi"}}}
-    project.create("persistentvolumeclaims", {"metadata": {"name": "mine"}, "spec": claim})
+    project.add_claim("mine", "ReadWriteMany")
     project.add_import(source={"volume": {"claimName": "mine", "path": "../$(HOME)/a b"}})
     project.finish("inspect", revision=None)
     project.add_deployment()
@@ -123,3 +124,83 @@ def test_a_volume_is_served_in_place_and_read_only(project):
     assert pod["spec"]["volumes"][1]["persistentVolumeClaim"] == {"claimName": "mine", "readOnly": True}
     assert "fsGroup" not in pod["spec"]["securityContext"]
     assert project.names("persistentvolumeclaims") == ["mine"]
+
+
+def test_a_corrected_secret_is_noticed_by_a_pod_and_the_import_goes_on(project):
+    token = {"name": "hub", "key": "token"}
+    project.add_import(source={"huggingFace": {"repo": "acme/chat", "tokenSecretRef": token}})
+    refused = {
+        "failure": {"reason": "AccessDenied", "message": "Wrong token."},
+        "secretFingerprint": "abc123",
+    }
+    project.report(project.new_pod("inspect"), "Failed", ended(3, refused))
+    waiter = project.new_pod("secret")
+    assert spec_of(waiter) == {"secretFolder": "/mnt/model-secret", "fingerprint": "abc123"}
+    assert waiter["spec"]["volumes"][1]["secret"]["secretName"] == "hub"
+    assert project.wait_for("modelimports", "model", "AccessDenied")["phase"] == "Failed"
+
+    project.report(waiter, "Succeeded", ended(0))
+    project.finish("inspect")
+    project.finish("download")
+    before = project.wait_for("modelimports", "model", "Imported")
+    assert not [name for name in project.names("jobs") if "secret" in name]
+
+    other = {"huggingFace": {"tokenSecretRef": {"name": "another"}}}
+    project.patch("modelimports", "model", {"spec": {"source": other}})
+    assert project.wait_for("modelimports", "model", "Imported")["inspection"] == before["inspection"]
+
+
+def test_progress_and_a_stall_show_in_kubectl_get(project):
+    project.add_import()
+    project.finish("inspect")
+    pod, meter = project.new_pod("download"), Meter()
+    progress.serve(meter, pod["spec"]["containers"][0]["ports"][0]["containerPort"])
+    meter.advance("weights", FACTS["totalBytes"] * 425 // 1000)
+    project.report(pod, "Running", {"running": {}}, podIP="127.0.0.1")
+    eventually(lambda: " 42% " in project.kubectl("get", "modelimports").stdout)
+
+    meter.pause("weights", "It sent nothing.", 0)
+    assert (
+        project.wait_for("modelimports", "model", "HubUnreachable")["message"]
+        == "It sent nothing. Trying again."
+    )
+    meter.advance("weights", FACTS["totalBytes"])
+    assert project.wait_for("modelimports", "model", "Downloading")["progress"] == "99%"
+    project.report(pod, "Succeeded", ended(0, {"facts": FACTS}))
+    assert project.wait_for("modelimports", "model", "Imported")["progress"] == "100%"
+
+
+def test_a_full_disk_is_not_retried_and_a_larger_size_recovers(project):
+    project.add_import(storage={"size": "500Mi"})
+    project.finish("inspect")
+    fail(project, "download", 3, "DiskFull", "Raise storage.size.")
+    project.wait_for("modelimports", "model", "DiskFull")
+    project.patch("modelimports", "model", {"spec": {"storage": {"size": "5Gi"}}})
+    project.finish("download")
+    project.wait_for("modelimports", "model", "Imported")
+    eventually(lambda: len(project.list("persistentvolumeclaims")) == 1)
+
+
+@pytest.mark.parametrize("limit", [{"limits.memory": "1Gi"}, {"requests.storage": "1Gi"}])
+def test_a_quota_that_stops_the_job_or_the_claim_is_quoted(project, limit):
+    project.add_quota(limit)
+    project.add_import()
+    if "requests.storage" in limit:
+        project.finish("inspect")
+    assert next(iter(limit)) in project.wait_for("modelimports", "model", "QuotaExceeded")["message"]
+
+
+def test_a_model_that_needs_its_own_code_is_refused_before_the_download(project):
+    project.add_import()
+    project.finish("inspect", needsRemoteCode=True)
+    message = project.wait_for("modelimports", "model", "RemoteCodeNeeded")["message"]
+    assert ("config.trustRemoteCode" in message, "serving.allowRemoteCode" in message) == (True, True)
+    assert project.names("persistentvolumeclaims") == []
+
+
+def test_s3_is_pinned_to_what_was_inspected_and_gets_only_its_keys(project):
+    project.add_import(source={"s3": {"uri": "s3://models/chat", "credentialsSecretRef": {"name": "aws"}}})
+    project.finish("inspect")
+    pod = project.finish("download")
+    assert (spec_of(pod)["s3"]["uri"], spec_of(pod)["revision"]) == ("s3://models/chat", FACTS["revision"])
+    assert [item["key"][:4] for item in pod["spec"]["volumes"][2]["secret"]["items"]] == ["AWS_"] * 3

@@ -1,10 +1,10 @@
 import pytest
 import torch
 
+from hack.processes import eventually
 from modelyard_serving.engine.compiling.cuda_graphs import FixedShapes
 from tests.support import tiny_models
 from tests.support.engines import generate, load
-from tests.support.machine import eventually
 
 PROMPTS = [[7] * 200 + [1], [7] * 200 + [2, 3], [4], list(range(40))]
 

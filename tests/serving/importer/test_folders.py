@@ -86,7 +86,7 @@ def test_a_task_that_is_set_is_not_detected(folder):
         (lambda folder: (folder / "config.json").unlink(), "no config.json"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "no tokenizer"),
         (lambda folder: (folder / "modules.json").write_text('[{"path": "../x"}]'), "leads outside"),
-        (lambda folder: change_config(folder, model_type="novel", auto_map={}), "'novel'.*own code"),
+        (lambda folder: change_config(folder, model_type="novel", auto_map={}), "'novel'.*does not know"),
         (lambda folder: change_config(folder, architectures=["BertModel"]), "is a BertModel"),
     ],
 )

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.machine import eventually
+from hack.processes import eventually
 from tests.support.tiny_models import BROKEN
 
 HELLO = [{"role": "user", "content": "Hello"}]

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.machine import eventually
+from hack.processes import eventually
 from tests.support.tiny_models import BROKEN
 
 HELLO = [{"role": "user", "content": "Hello"}]

@@ -12,8 +12,9 @@ import pydantic
 import pytest
 from PIL import Image
 
+from hack.processes import eventually
 from tests.support import providers
-from tests.support.machine import ROOT, eventually
+from tests.support.machine import ROOT
 from tests.support.server import run, serving_asgi
 from tests.support.tiny_vision import data_url, encoded, message, noise
 

@@ -4,8 +4,8 @@ import pytest
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from hack.hub import fetch
+from hack.processes import eventually
 from tests.support import tiny_tasks
-from tests.support.machine import eventually
 from tests.support.server import in_process
 
 TEXTS = [

@@ -7,11 +7,11 @@ import pytest
 import torch
 from PIL import Image
 
+from hack.processes import eventually
 from modelyard.errors import ModelError
 from modelyard_serving.importer.folder import Folder
 from modelyard_serving.importer.inspection import inspect
 from tests.support import tiny_tasks
-from tests.support.machine import eventually
 from tests.support.server import in_process
 from tests.support.tiny_vision import data_url, encoded, noise
 

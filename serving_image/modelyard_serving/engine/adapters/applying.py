@@ -61,6 +61,7 @@ class Adapters:
             if rows is None:
                 output = output + changes[name](values)
             else:
+                rows = rows.to(output.device)
                 added = changes[name](values.flatten(0, output.dim() - 2)[rows]).to(output.dtype)
                 output = output.flatten(0, -2).index_add(0, rows, added).view(output.shape)
         return output

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,14 +101,16 @@ def _are_same(own: Tensor, copy: Tensor) -> bool:
     )
 
 
-def fit(model: nn.Module, adapter: ServedAdapter, device: torch.device) -> dict[str, LowRank]:
+def fit(
+    model: nn.Module, adapter: ServedAdapter, device_of: Callable[[str], torch.device]
+) -> dict[str, LowRank]:
     """Returns what it adds to each layer. The model's layers must not have been replaced yet."""
     files = Folder(Path(adapter.folder))
     settings, path = read_settings(files), Path(adapter.folder, weights_file(files))
     tensors = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
     try:
         return {
-            name: _low_rank(name, _layer(model, name), parts, settings, device)
+            name: _low_rank(name, _layer(model, name), parts, settings, device_of(name))
             for name, parts in _by_layer(model, tensors).items()
         }
     except _MisfitError as misfit:

@@ -22,6 +22,8 @@ class Heads:
     window: int | None = None
     softcap: float | None = None
     sinks: Tensor | None = None
+    # Where the layer runs, if not on the model's first card.
+    card: torch.device | None = None
 
     @property
     def values_per_token(self) -> int:

@@ -1,7 +1,7 @@
 """What the model and attention are given for one step."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
@@ -79,3 +79,17 @@ class Batch:
     groups: list[Group]
     # A row of slots to copy from, and one of slots to copy to.
     copies: Tensor | None = None
+    _on_cards: dict[torch.device, "Batch"] = field(default_factory=dict, init=False, repr=False)
+
+    def on(self, card: torch.device | None) -> "Batch":
+        """For the layers that run on another card."""
+        if card is None:
+            return self
+        if card not in self._on_cards:
+            groups = [
+                Group(one.blocks.to(card), one.query_positions.to(card), one.key_positions.to(card))
+                for one in self.groups
+            ]
+            copies = None if self.copies is None else self.copies.to(card)
+            self._on_cards[card] = replace(self, slots=self.slots.to(card), groups=groups, copies=copies)
+        return self._on_cards[card]

@@ -2,6 +2,7 @@
 
 import contextlib
 import mmap
+from itertools import groupby
 
 import torch
 from torch import Tensor
@@ -26,10 +27,12 @@ class Cache:
         sizes = [(blocks + 1) * BLOCK_TOKENS * heads.values_per_token for heads in layers]
         self.blocks, self.bytes = blocks, sum(sizes) * dtype.itemsize
         # Zeros, since even a masked NaN would spoil a sum.
-        self._memory = _zeros(sum(sizes), dtype, device)
-        self.layers = [
-            with_kernel(PagedLayer(*layer)) for layer in zip(layers, self._memory.split(sizes), strict=True)
-        ]
+        self.layers: list[PagedLayer] = []
+        for card, run in groupby(zip(layers, sizes, strict=True), lambda layer: layer[0].card):
+            heads, own_sizes = zip(*run, strict=True)
+            memory = _zeros(sum(own_sizes), dtype, card or device).split(list(own_sizes))
+            self.layers += map(with_kernel, map(PagedLayer, heads, memory))
 
     def wipe(self) -> None:
-        self._memory.zero_()
+        for layer in self.layers:
+            layer.memory.zero_()

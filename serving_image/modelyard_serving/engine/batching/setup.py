@@ -37,18 +37,20 @@ def agree(actual: Tensor, expected: Tensor) -> bool:
     return bool((actual - expected).norm() <= TOLERANCE * expected.norm())
 
 
+def _room_on(card: torch.device | None, layers: list[Heads], dtype: torch.dtype) -> int:
+    free, _ = torch.cuda.mem_get_info(card)
+    token_bytes = sum(heads.values_per_token for heads in layers if heads.card == card) * dtype.itemsize
+    return int(max(0, min(0.9 * free, free - GPU_RESERVE)) // token_bytes)
+
+
 def _cache_tokens(model: PreTrainedModel, layers: list[Heads], config: Config) -> int:
     if model.device.type == "cpu" or config.cache_tokens:
         return cache_tokens(config, "cpu")
     torch.cuda.empty_cache()
-    free, _ = torch.cuda.mem_get_info()
-    token_bytes = sum(heads.values_per_token for heads in layers) * model.dtype.itemsize
-    tokens = int(max(0, min(0.9 * free, free - GPU_RESERVE)) // token_bytes)
+    tokens = min(_room_on(card, layers, model.dtype) for card in {heads.card for heads in layers})
     if tokens < config.max_total_tokens:
-        message = (
-            f"The GPU has room to cache {tokens} tokens. Lower maxTotalTokens, quantize, or use a larger GPU."
-        )
-        raise ModelError(Reason.LOAD_FAILED, message)
+        message = f"The GPU has room to cache only {tokens} tokens. {Reason.GPU_OUT_OF_MEMORY.meaning}"
+        raise ModelError(Reason.GPU_OUT_OF_MEMORY, message)
     return min(tokens, 256 * config.max_total_tokens)
 
 

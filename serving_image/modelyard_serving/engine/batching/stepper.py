@@ -79,7 +79,7 @@ class BatchingStepper:
             batch.tokens,
             batch.positions,
             batch.sampled,
-            lambda number, *tensors: layers[number].attend(batch, *tensors),
+            lambda number, *tensors: layers[number].attend(batch.on(layers[number].heads.card), *tensors),
             **inputs,
         )
 

@@ -121,6 +121,7 @@ def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[H
             window=_window(model, module, options),
             softcap=options.get("softcap"),
             sinks=options.get("s_aux"),
+            card=None if queries.device == model.device else queries.device,
         )
         layers.append(heads)
         return queries.new_zeros(1, queries.shape[2], heads.query_heads, heads.value_size)

@@ -12,7 +12,7 @@ import torch
 import transformers
 from torch import Tensor
 
-from modelyard.launch import cache_folder
+from modelyard.launch import ServingSpec, cache_folder
 from modelyard_serving.engine.batching.layout import lay_out
 from modelyard_serving.engine.batching.scheduler import Chunk
 from modelyard_serving.engine.batching.setup import agree
@@ -79,8 +79,13 @@ class _CheckedStep:
         return logits, ordered
 
 
-def compile_in_background(stepper: BatchingStepper, weights: Weights, folder: str) -> None:
-    order = CompileOrder(folder=folder, dtype=dtype_name(weights.model.dtype), groups=list(weights.products))
+def compile_in_background(stepper: BatchingStepper, weights: Weights, spec: ServingSpec) -> None:
+    order = CompileOrder(
+        folder=spec.folder,
+        trust_remote_code=spec.config.trust_remote_code,
+        dtype=dtype_name(weights.model.dtype),
+        groups=list(weights.products),
+    )
 
     def work() -> None:
         try:

@@ -24,6 +24,7 @@ Call = Callable[[list[Any]], Sequence[Tensor]]
 
 class CompileOrder(BaseModel):
     folder: str
+    trust_remote_code: bool = False
     dtype: str
     groups: list[tuple[str, ...]]
 

@@ -46,11 +46,11 @@ def _placeholder(number: int, layers: list[nn.Module]) -> Product:
 
 def trace(order: CompileOrder) -> tuple[fx.GraphModule, set[str]]:
     """Returns the graph, and the names by which it knows the model's parameters and buffers."""
-    config = AutoConfig.from_pretrained(order.folder, trust_remote_code=False)
+    config = AutoConfig.from_pretrained(order.folder, trust_remote_code=order.trust_remote_code)
     # Weights that are never written take no memory.
     with no_init_weights():
         model = model_class(order.folder, config).from_config(
-            config, dtype=getattr(torch, order.dtype), trust_remote_code=False
+            config, dtype=getattr(torch, order.dtype), trust_remote_code=order.trust_remote_code
         )
     set_text_attention(model.eval().requires_grad_(False), IMPLEMENTATION)
     for number, names in enumerate(order.groups):

@@ -21,7 +21,7 @@ class DepthEstimator:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForDepthEstimation)
         self._processor: Any = AutoImageProcessor.from_pretrained(
-            runtime.spec.folder, trust_remote_code=False
+            runtime.spec.folder, trust_remote_code=runtime.spec.config.trust_remote_code
         )
         config = self.model.config
         self._is_metric = (

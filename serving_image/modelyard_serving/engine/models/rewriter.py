@@ -30,7 +30,9 @@ def _settings(options: RewriteOptions) -> Json:
 class Rewriter:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSeq2SeqLM)
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(runtime.spec.folder, trust_remote_code=False)
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(
+            runtime.spec.folder, trust_remote_code=runtime.spec.config.trust_remote_code
+        )
         self.counter = Counter(self.tokenizer)
         # A request gives both limits, and transformers would warn of each that the model also has.
         self.model.generation_config.max_length = None

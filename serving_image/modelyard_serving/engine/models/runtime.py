@@ -39,11 +39,18 @@ class Runtime:
         return self.dtype
 
     def follow_config(self) -> torch.dtype:
-        return self.follow(AutoConfig.from_pretrained(self.spec.folder, trust_remote_code=False).dtype)
+        return self.follow(
+            AutoConfig.from_pretrained(
+                self.spec.folder, trust_remote_code=self.spec.config.trust_remote_code
+            ).dtype
+        )
 
     def load(self, model_class: Any) -> Any:
         """A model of transformers, from the spec's folder and on the device."""
-        return nn.Module.to(read_whole(model_class, self.spec.folder, self.follow_config()), self.device)
+        model = read_whole(
+            model_class, self.spec.folder, self.follow_config(), self.spec.config.trust_remote_code
+        )
+        return nn.Module.to(model, self.device)
 
     def compile(self, modules: Sequence[nn.Module], warm_up: Callable[[], object], **options: Any) -> None:
         """If that fails, they go on eagerly."""

@@ -24,7 +24,12 @@ class SentenceModel:
     def __init__(self, kind: Any, runtime: Runtime) -> None:
         self._runtime, self._unpadded = runtime, UnpaddedLinears()
         options = {"device": str(runtime.device), "model_kwargs": {"dtype": runtime.follow_config()}}
-        self.model = kind(runtime.spec.folder, trust_remote_code=False, local_files_only=True, **options)
+        self.model = kind(
+            runtime.spec.folder,
+            trust_remote_code=runtime.spec.config.trust_remote_code,
+            local_files_only=True,
+            **options,
+        )
         self.model.eval().requires_grad_(False)
         self.longest: int = min(self.model.max_seq_length, runtime.spec.config.max_total_tokens)
         self.model.max_seq_length = self.longest

@@ -27,10 +27,12 @@ def adapter_options(spec: ServingSpec, config: PreTrainedConfig) -> list[str]:
     if not spec.adapters:
         return []
     with torch.device("meta"):
-        shapes = model_class(spec.folder, config).from_config(config, trust_remote_code=False)
+        shapes = model_class(spec.folder, config).from_config(
+            config, trust_remote_code=spec.config.trust_remote_code
+        )
     largest, kinds = 0, set()
     for adapter in spec.adapters:
-        layers = fit(shapes, adapter, shapes.device)
+        layers = fit(shapes, adapter, lambda _: shapes.device)
         ranks = {len(one.down) for one in layers.values()}
         is_even = len(ranks) == 1 and not read_settings(Folder(Path(adapter.folder))).alpha_pattern
         ends = shapes.get_input_embeddings(), shapes.get_output_embeddings()

@@ -39,7 +39,7 @@ class VllmEngine:
     sight: Sight | None = None
 
     def __init__(self, spec: ServingSpec) -> None:
-        config = AutoConfig.from_pretrained(spec.folder, trust_remote_code=False)
+        config = AutoConfig.from_pretrained(spec.folder, trust_remote_code=spec.config.trust_remote_code)
         text_config, device = config.get_text_config(), choose_device(spec.accelerator)
         dtype = choose_dtype(spec.config.dtype, config.dtype, device)
         self.max_total_tokens, self.vocabulary_size = spec.config.max_total_tokens, text_config.vocab_size

@@ -49,6 +49,7 @@ def options(
         "disable-log-stats",
         "language-model-only",
     ]
+    flags += ["trust-remote-code"] if config.trust_remote_code else []
     flags += [] if config.compile else ["enforce-eager"]
     return [*(f"--{name}={value}" for name, value in chosen.items()), *(f"--{flag}" for flag in flags)]
 

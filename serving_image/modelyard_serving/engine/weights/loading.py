@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,12 +16,13 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Config
 from modelyard_serving.engine.adapters.applying import Adapters
 from modelyard_serving.engine.adapters.fitting import fit
-from modelyard_serving.engine.device import choose_dtype
+from modelyard_serving.engine.device import cards, choose_dtype
 from modelyard_serving.engine.vision.family import model_class
 from modelyard_serving.engine.weights import products
 from modelyard_serving.engine.weights.linears import joined, replace_group, weight_of
 from modelyard_serving.engine.weights.memory import MappedCheckpoint
 from modelyard_serving.engine.weights.products import Product
+from modelyard_serving.engine.weights.spreading import Spread
 from modelyard_serving.engine.weights.survey import survey
 
 QUANTIZERS = {"int8": products.int8, "int4": products.int4}
@@ -34,9 +36,9 @@ class Weights:
     adapters: Adapters
 
 
-def read_whole(kind: Any, folder: str, dtype: torch.dtype) -> PreTrainedModel:
+def read_whole(kind: Any, folder: str, dtype: torch.dtype, trusted: bool) -> PreTrainedModel:
     disable_progress_bar()
-    loaded = kind.from_pretrained(folder, dtype=dtype, trust_remote_code=False, output_loading_info=True)
+    loaded = kind.from_pretrained(folder, dtype=dtype, trust_remote_code=trusted, output_loading_info=True)
     # transformers would fill these with random numbers, and the model would answer nonsense.
     if missing := sorted(loaded[1]["missing_keys"]):
         raise ModelError(
@@ -47,10 +49,11 @@ def read_whole(kind: Any, folder: str, dtype: torch.dtype) -> PreTrainedModel:
 
 
 def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
-    checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=config.trust_remote_code)
     # The quantized kernels are fast in bfloat16 alone, on any device.
     asked = "bfloat16" if config.quantization != "none" and config.dtype == "auto" else config.dtype
-    return read_whole(model_class(folder, checkpoint), folder, choose_dtype(asked, checkpoint.dtype, device))
+    dtype = choose_dtype(asked, checkpoint.dtype, device)
+    return read_whole(model_class(folder, checkpoint), folder, dtype, config.trust_remote_code)
 
 
 def _add_shortcuts(decoder: nn.Module) -> None:
@@ -63,14 +66,14 @@ def _add_shortcuts(decoder: nn.Module) -> None:
 
 
 def _replace_linears(
-    model: PreTrainedModel, folder: str, config: Config, device: torch.device
+    model: PreTrainedModel, folder: str, config: Config, spread: Spread
 ) -> dict[tuple[str, ...], Product]:
-    quantize = QUANTIZERS.get(config.quantization)
+    quantize, device = QUANTIZERS.get(config.quantization), spread.first
     if device.type == "cuda" and not quantize:
         return {}
     head, mapped = model.get_output_embeddings(), MappedCheckpoint(folder)
 
-    def prepare(layers: list[nn.Module]) -> Product:
+    def prepare(device: torch.device, layers: list[nn.Module]) -> Product:
         weight, bias = joined(layers)
         # Each goes to the device by itself, so the whole model never has to fit there unquantized.
         weight, bias = weight.to(device), None if bias is None else bias.to(device)
@@ -89,15 +92,20 @@ def _replace_linears(
         groups = [
             one for one in survey(model) if device.type == "cpu" or model.get_submodule(one[0]) is not head
         ]
-        return {tuple(names): replace_group(model, names, prepare) for names in groups}
+        return {
+            tuple(names): replace_group(model, names, partial(prepare, spread.device_of(names[0])))
+            for names in groups
+        }
 
 
 def load_weights(
-    folder: str, config: Config, device: torch.device, adapters: Sequence[ServedAdapter] = ()
+    folder: str, config: Config, device: torch.device, adapters: Sequence[ServedAdapter] = (), gpus: int = 1
 ) -> Weights:
     model = _read(folder, config, device)
-    fitted = {adapter.name: fit(model, adapter, device) for adapter in adapters}
-    replaced = _replace_linears(model, folder, config, device)
-    weights = Weights(nn.Module.to(model, device), replaced, Adapters(model, fitted))
+    spread = Spread(model, cards(device, gpus))
+    fitted = {adapter.name: fit(model, adapter, spread.device_of) for adapter in adapters}
+    replaced = _replace_linears(model, folder, config, spread)
+    spread.move(model)
+    weights = Weights(model, replaced, Adapters(model, fitted))
     _add_shortcuts(model.get_decoder())
     return weights

@@ -3,14 +3,19 @@
 import json
 import ssl
 import subprocess
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import httpx2
 
-from tests.support.machine import TOOLS, eventually, free_port, running
+from hack.processes import eventually, free_port, running, self_signed
+from modelyard.resources.schema import Json
 
+ROOT = Path(__file__).parents[1]
+TOOLS = ROOT / ".sandbox/tools/bin"
 TOKEN = "test-admin"
 GROUPS = {
     "modelimports": "/apis/modelyard.dev/v1alpha1",
@@ -27,7 +32,7 @@ class Cluster:
     url: str
     http: httpx2.Client
 
-    def kubeconfig(self, name="admin", token=TOKEN):
+    def kubeconfig(self, name: str = "admin", token: str = TOKEN) -> Path:
         path = self.folder / f"{name}.kubeconfig"
         server = {"server": self.url, "certificate-authority": str(self.folder / "apiserver.crt")}
         config = {
@@ -43,7 +48,9 @@ class Cluster:
             path.chmod(0o600)
         return path
 
-    def run(self, tool, *arguments, stdin=None, check=True):
+    def run(
+        self, tool: str, *arguments: str, stdin: str | None = None, check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
         variables = {"KUBECONFIG": str(self.kubeconfig()), "HOME": str(self.folder)}
         done = subprocess.run(
             [TOOLS / tool, *arguments], input=stdin, capture_output=True, text=True, env=variables
@@ -51,7 +58,15 @@ class Cluster:
         assert not (check and done.returncode), done.stderr
         return done
 
-    def request(self, method, plural, namespace=None, name=None, media="application/json", **options):
+    def request(
+        self,
+        method: str,
+        plural: str,
+        namespace: str | None = None,
+        name: str | None = None,
+        media: str = "application/json",
+        **options: Any,
+    ) -> Any:
         parts = [GROUPS.get(plural, "/api/v1"), namespace and f"namespaces/{namespace}", plural, name]
         response = self.http.request(
             method, "/".join(filter(None, parts)), headers={"Content-Type": media}, **options
@@ -61,11 +76,34 @@ class Cluster:
         assert response.is_success, response.text
         return response.json()
 
-    def patch(self, plural, namespace, name, change):
+    def patch(self, plural: str, namespace: str | None, name: str, change: Json) -> Any:
         return self.request("PATCH", plural, namespace, name, "application/merge-patch+json", json=change)
 
+    def add_storage(self, name: str, homes: Sequence[str | None], *, default: bool = False) -> None:
+        """A class with a volume for each of `homes`: the node that it belongs to, or None for any."""
+        metadata = {
+            "name": name,
+            "annotations": {"storageclass.kubernetes.io/is-default-class": str(default).lower()},
+        }
+        storage = {"provisioner": "kubernetes.io/no-provisioner", "volumeBindingMode": "WaitForFirstConsumer"}
+        self.request("POST", "storageclasses", json={"metadata": metadata, **storage})
+        for number, home in enumerate(homes):
+            there = {
+                "matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": [home]}]
+            }
+            volume = {
+                "storageClassName": name,
+                "capacity": {"storage": "100Gi"},
+                "accessModes": ["ReadWriteOnce", "ReadWriteMany"],
+                "hostPath": {"path": f"/volumes/{name}/{number}"},
+                "nodeAffinity": home and {"required": {"nodeSelectorTerms": [there]}},
+            }
+            self.request(
+                "POST", "persistentvolumes", json={"metadata": {"name": f"{name}-{number}"}, "spec": volume}
+            )
 
-def _answers(http):
+
+def _answers(http: httpx2.Client) -> bool:
     try:
         return http.get("/readyz").is_success
     except httpx2.TransportError:
@@ -73,21 +111,13 @@ def _answers(http):
 
 
 @contextmanager
-def control_plane_process(folder):
+def control_plane_process(folder: Path) -> Iterator[Cluster]:
     etcd, peer, port = f"http://127.0.0.1:{free_port()}", f"http://127.0.0.1:{free_port()}", free_port()
-    key, certificate = folder / "apiserver.key", folder / "apiserver.crt"
-    subprocess.run(
-        [
-            *("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"),
-            *("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
-        ],
-        check=True,
-        capture_output=True,
-    )
+    certificate, key = self_signed(folder / "apiserver")
     (folder / "tokens.csv").write_text(f"{TOKEN},admin,admin,system:masters\n")
     with ExitStack() as stack:
 
-        def start(tool, **flags):
+        def start(tool: str, **flags: object) -> None:
             arguments = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
             stack.enter_context(running([TOOLS / tool, *arguments], folder / f"{tool}.log"))
 
@@ -126,7 +156,13 @@ def control_plane_process(folder):
         )
         cluster = Cluster(folder, url, stack.enter_context(http))
         eventually(lambda: _answers(http), 60)
-        shared = {"kubeconfig": cluster.kubeconfig(), "leader_elect": "false", "secure_port": 0}
+        shared = {
+            "kubeconfig": cluster.kubeconfig(),
+            "leader_elect": "false",
+            "secure_port": 0,
+            "kube_api_qps": 200,
+            "kube_api_burst": 400,
+        }
         # The lifecycle controller would evict the pods of nodes that send no heartbeat.
         controllers = "*,-node-lifecycle-controller"
         start(

@@ -1,0 +1,81 @@
+{{/* What the operator reads of the values. */}}
+{{- define "modelyard.settings" -}}
+{{- $secrets := list }}
+{{- range .Values.imagePullSecrets }}{{ $secrets = append $secrets .name }}{{ end }}
+{{- dict
+  "servingImage" (include "modelyard.image" (list . .Values.serving.image))
+  "vllmImage" (and .Values.serving.vllmImage.repository (include "modelyard.image" (list . .Values.serving.vllmImage)))
+  "allowedImages" .Values.serving.allowedImages
+  "allowRemoteCode" .Values.serving.allowRemoteCode
+  "handoverSeconds" .Values.serving.handoverSeconds
+  "imagePullPolicy" .Values.serving.image.pullPolicy
+  "imagePullSecrets" $secrets
+  "accelerator" .Values.accelerator
+  "gpuResource" .Values.gpuResource
+  "hubEndpoint" .Values.huggingFace.endpoint
+  "importerMemory" .Values.importer.memory
+  "proxy" .Values.importer.proxy
+  "noProxy" .Values.importer.noProxy
+  "caBundle" .Values.importer.caBundle
+  "namespaces" (.Values.watchNamespaces | default list | uniq)
+  "lease" (dict "namespace" .Release.Namespace "name" (include "modelyard.name" .))
+  | toJson | replace "$" "$$" | quote
+}}
+{{- end }}
+
+{{- define "modelyard.pod" -}}
+enableServiceLinks: false
+imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+nodeSelector: {{ toJson .Values.operator.nodeSelector }}
+tolerations: {{ toJson .Values.operator.tolerations }}
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{- define "modelyard.container" -}}
+image: {{ include "modelyard.image" (list . .Values.operator.image) | quote }}
+imagePullPolicy: {{ .Values.operator.image.pullPolicy }}
+env:
+  - name: MODELYARD_SETTINGS
+    value: {{ include "modelyard.settings" . }}
+  - name: MODELYARD_IDENTITY
+    valueFrom: {fieldRef: {fieldPath: metadata.name}}
+resources: {{ toJson .Values.operator.resources }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/*
+Gives `rules` to the service account `account`, in a role called `name`: in each of `namespaces`, or with
+none in the whole cluster.
+*/}}
+{{- define "modelyard.grant" -}}
+{{- range $namespace := .namespaces | default (list "") | uniq }}
+{{- $kind := ternary "ClusterRole" "Role" (empty $namespace) }}
+{{- range $suffix := list "" "Binding" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}{{ $suffix }}
+metadata:
+  name: {{ $.name }}
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "modelyard.labels" $.chart | nindent 4 }}
+  {{- with $.annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
+{{- if $suffix }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $.name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $.account }}, namespace: {{ quote $.chart.Release.Namespace }}}
+{{- else }}
+rules: {{- $.rules | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,67 @@
+"""The importer's container, for a Job or for a pod that fetches its own files."""
+
+from dataclasses import replace
+
+from modelyard import ModelImport
+from modelyard.launch import IMPORTER_MODULE, ImportOrder
+from modelyard.quantities import format_size, parse_size
+from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.settings import Needs
+from modelyard_operator.manifests import pods
+from modelyard_operator.manifests.pods import Container, Mount
+from modelyard_operator.observed.labels import PROGRESS_PORT
+from modelyard_operator.settings import Settings
+
+PORT = 8001
+
+
+def secret_of(model: ModelImport, beside: str = pods.MOUNT) -> Mount | None:
+    reference = model.spec.source.secret_ref
+    if reference is None:
+        return None
+    return pods.secret_mount(reference.name, {key: key for key in reference.entries}, f"{beside}-secret")
+
+
+def _importer(model: ModelImport, order: ImportOrder, files: Mount | None, settings: Settings) -> Container:
+    secret = secret_of(model, files.path if files else pods.MOUNT)
+    network = {
+        "HF_ENDPOINT": settings.hub_endpoint,
+        "HTTP_PROXY": settings.proxy,
+        "HTTPS_PROXY": settings.proxy,
+        "NO_PROXY": settings.no_proxy,
+    }
+    shared = {"app": model.spec.app, "secret_folder": secret and secret.path, "ca_bundle": settings.ca_bundle}
+    needs = Needs(gpus=0, memory=format_size(parse_size(settings.importer_memory)), cpu="100m")
+    return Container(
+        IMPORTER_MODULE,
+        order.model_copy(update=shared),
+        pods.resources(needs, settings),
+        model.spec.image,
+        [mount for mount in (files, secret) if mount],
+        {name: value for name, value in network.items() if value},
+    )
+
+
+def inspector(model: ModelImport, settings: Settings) -> Container:
+    source, volume = model.spec.source, model.spec.source.volume
+    order = ImportOrder(
+        hugging_face=source.hugging_face,
+        s3=source.s3,
+        folder=pods.on_volume(volume.path) if volume else None,
+        task=model.spec.task,
+    )
+    return _importer(model, order, pods.claim_mount(volume.claim_name) if volume else None, settings)
+
+
+def downloader(model: ModelImport, facts: ModelFacts, destination: Mount, settings: Settings) -> Container:
+    hub, s3 = model.spec.source.hugging_face, model.spec.source.s3
+    order = ImportOrder(
+        hugging_face=hub.model_copy(update={"revision": facts.revision or "main"}) if hub else None,
+        s3=s3,
+        revision=facts.revision if s3 else None,
+        task=facts.task,
+        destination=destination.path,
+        progress_port=PORT,
+    )
+    ports = [{"name": PROGRESS_PORT, "containerPort": PORT, "protocol": "TCP"}]
+    return replace(_importer(model, order, destination, settings), more={"ports": ports})

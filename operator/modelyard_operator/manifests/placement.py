@@ -1,0 +1,94 @@
+"""The fields of a pod that say where it may run."""
+
+from modelyard.quantities import MIB, parse_size
+from modelyard.resources.pod import Affinity, NodeAffinity, PodSettings
+from modelyard.resources.schema import Json
+from modelyard_operator.manifests.names import label_value
+from modelyard_operator.observed.labels import CLAIM, WORKLOAD
+from modelyard_operator.observed.nodes import HOSTNAME, VRAM_LABEL, gpu_toleration
+from modelyard_operator.settings import Settings
+
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+# In MiB: each lies just above a usual size of card.
+CARD_CLASSES = (9_000, 13_000, 17_000, 25_000, 34_000, 42_000, 50_000, 83_000, 100_000, 150_000, 200_000)
+# A download binds its volume. This steers it to a node whose GPUs are more likely free.
+AWAY_FROM_MODELS = {
+    "weight": 50,
+    "podAffinityTerm": {
+        "labelSelector": {"matchExpressions": [{"key": WORKLOAD, "operator": "Exists"}]},
+        "namespaceSelector": {},
+        "topologyKey": HOSTNAME,
+    },
+}
+
+
+def _on_vram(operator: str, *values: int) -> Json:
+    return {"key": VRAM_LABEL, "operator": operator, **({"values": list(map(str, values))} if values else {})}
+
+
+def _smallest_first(mebibytes: int) -> list[Json]:
+    """Halving weights let one class of card outweigh the scheduler's liking for an emptier node."""
+    return [
+        {"weight": max(1, 100 >> rank), "preference": {"matchExpressions": [_on_vram("Lt", limit)]}}
+        for rank, limit in enumerate(limit for limit in CARD_CLASSES if limit > mebibytes)
+    ]
+
+
+def _narrowed(terms: list[Json], *alternatives: Json) -> list[Json]:
+    return [
+        {**term, "matchExpressions": [*term.get("matchExpressions", []), one]}
+        for term in terms
+        for one in alternatives
+    ]
+
+
+def _node_affinity(pod: PodSettings, vram: str | None, hostnames: list[str]) -> Json:
+    terms = [term.to_json() for term in pod.required_nodes]
+    own = (pod.affinity or Affinity()).node_affinity or NodeAffinity()
+    preferred = [one.to_json() for one in own.preferred or ()]
+    if vram:
+        mebibytes = parse_size(vram) // MIB
+        terms = _narrowed(terms, _on_vram("Gt", mebibytes - 1), _on_vram("DoesNotExist"))
+        preferred += _smallest_first(mebibytes)
+    if hostnames:
+        terms = _narrowed(terms, {"key": HOSTNAME, "operator": "In", "values": hostnames})
+    return {REQUIRED: {"nodeSelectorTerms": terms} if any(terms) else None, PREFERRED: preferred}
+
+
+def claim_labels(one_node_claim: str | None) -> dict[str, str]:
+    return {CLAIM: label_value(one_node_claim)} if one_node_claim else {}
+
+
+def _without_empty(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}
+
+
+def placement(
+    pod: PodSettings,
+    settings: Settings,
+    *,
+    on_gpu_node: bool,
+    vram: str | None = None,
+    hostnames: list[str] | None = None,
+    one_node_claim: str | None = None,
+) -> Json:
+    """With `one_node_claim`, the pod must also have its `claim_labels`."""
+    affinity = (pod.affinity or Affinity()).to_json()
+    affinity["nodeAffinity"] = _node_affinity(pod, vram, hostnames or [])
+    if one_node_claim:
+        together = {"labelSelector": {"matchLabels": claim_labels(one_node_claim)}, "topologyKey": HOSTNAME}
+        affinity.setdefault("podAffinity", {}).setdefault(REQUIRED, []).append(together)
+    if hostnames:
+        affinity["podAntiAffinity"] = {PREFERRED: [AWAY_FROM_MODELS]}
+    tolerations = [
+        *(pod.tolerations or ()),
+        *([gpu_toleration(settings.gpu_resource)] if on_gpu_node else []),
+    ]
+    return _without_empty(
+        {
+            "nodeSelector": pod.node_selector,
+            "tolerations": [one.to_json() for one in tolerations],
+            "affinity": _without_empty({name: _without_empty(rules) for name, rules in affinity.items()}),
+        }
+    )

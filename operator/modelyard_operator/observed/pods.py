@@ -1,0 +1,109 @@
+"""Typed views of pods, and of the Events that say what no status does."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from modelyard.launch import Report
+from modelyard.resources.schema import Json
+from modelyard_operator.observed import labels
+from modelyard_operator.observed.identity import Identity, find_condition, parsed
+from modelyard_operator.observed.kinds import Kind
+
+PULL_FAILURES = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
+START_FAILURES = {"CreateContainerConfigError", "CreateContainerError", "RunContainerError"}
+TELLING_EVENTS = {"FailedCreate", "ProvisioningFailed", "FailedAttachVolume", "FailedMount"}
+
+
+@dataclass(frozen=True)
+class Exit:
+    code: int
+    out_of_memory: bool
+    report: Report
+
+    @classmethod
+    def parse(cls, state: Json) -> Self:
+        report = parsed(Report, state.get("message", "")) or Report()
+        return cls(state["exitCode"], state.get("reason") == "OOMKilled", report)
+
+
+def _current(raw: Json) -> tuple[Json, Json]:
+    """The spec and status of the first of our containers that has not finished. A mesh adds others."""
+    status = raw.get("status", {})
+    by_name = {
+        one["name"]: one
+        for part in ("initContainerStatuses", "containerStatuses")
+        for one in status.get(part, [])
+    }
+    containers = [*raw["spec"].get("initContainers", []), *raw["spec"]["containers"]]
+    ours = [
+        (one, by_name.get(one["name"], {})) for one in containers if one["name"].startswith(labels.MANAGER)
+    ]
+    unfinished = (one for one in ours if one[1].get("state", {}).get("terminated", {}).get("exitCode") != 0)
+    return next(unfinished, ours[-1] if ours else ({}, {}))
+
+
+@dataclass(frozen=True)
+class Pod:
+    id: Identity
+    created: str
+    node: str | None
+    limits: dict[str, str]
+    imports: bool
+    running: bool
+    ready: bool
+    ended: bool
+    unschedulable: str | None
+    eviction: str | None
+    pull_failure: str | None
+    start_failure: str | None
+    last_exit: Exit | None
+    # The address and port of a running importer.
+    progress_at: tuple[str, int] | None
+
+    @classmethod
+    def parse(cls, raw: Json) -> Self:
+        status, (container, own) = raw.get("status", {}), _current(raw)
+        state = own.get("state", {})
+        waiting, ended = (
+            state.get("waiting", {}),
+            state.get("terminated") or own.get("lastState", {}).get("terminated"),
+        )
+        ports = (
+            one["containerPort"]
+            for one in container.get("ports", [])
+            if one.get("name") == labels.PROGRESS_PORT
+        )
+        port, running = next(ports, None), "running" in state
+        return cls(
+            id=Identity.parse(Kind.POD, raw),
+            created=raw["metadata"]["creationTimestamp"],
+            node=raw["spec"].get("nodeName"),
+            limits=container.get("resources", {}).get("limits", {}),
+            imports=port is not None or labels.WORKLOAD not in raw["metadata"].get("labels", {}),
+            running=running,
+            ready=find_condition(raw, "Ready") is not None,
+            ended=status.get("phase") in ("Succeeded", "Failed"),
+            unschedulable=(find_condition(raw, "PodScheduled", "False") or {}).get("message"),
+            eviction=status.get("message") if status.get("phase") == "Failed" else None,
+            pull_failure=waiting.get("message", "") if waiting.get("reason") in PULL_FAILURES else None,
+            start_failure=waiting.get("message") if waiting.get("reason") in START_FAILURES else None,
+            last_exit=Exit.parse(ended) if ended else None,
+            progress_at=(status["podIP"], port) if port and running and status.get("podIP") else None,
+        )
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """A Warning Event."""
+
+    about: str
+    message: str
+    time: str
+
+    @classmethod
+    def parse(cls, raw: Json) -> Self | None:
+        # The kubelet says this of a healthy pod that it has only just heard of.
+        if raw.get("reason") not in TELLING_EVENTS or "failed to sync" in raw.get("message", ""):
+            return None
+        time = raw.get("lastTimestamp") or raw["metadata"]["creationTimestamp"]
+        return cls(raw["involvedObject"].get("uid", ""), raw.get("message", ""), time)

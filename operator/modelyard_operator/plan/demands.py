@@ -1,0 +1,56 @@
+"""What a ModelDeployment asks of a node. It is known before the download, which must go to such a node."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from modelyard import ModelDeployment, sizing
+from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.pod import PodSettings
+from modelyard.resources.settings import Accelerator, Config, Device, Needs
+from modelyard_operator.observed.world import World
+from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.settings import Settings
+
+
+@dataclass(frozen=True)
+class Demand:
+    deployment: ModelDeployment
+    asked: Accelerator
+    device: Device
+    config: Config
+    needs: Needs
+
+    @property
+    def pod(self) -> PodSettings:
+        return self.deployment.spec.pod or PodSettings()
+
+
+def _detect(deployment: ModelDeployment, world: World, settings: Settings) -> Device:
+    earlier = deployment.status.detected_accelerator if deployment.status else None
+    return earlier or ("gpu" if world.nodes_offering(settings.gpu_resource) else "cpu")
+
+
+def demand_of(deployment: ModelDeployment, facts: ModelFacts, world: World, settings: Settings) -> Demand:
+    spec, defaults = deployment.spec, world.imports[deployment.spec.model_ref].spec
+    hosted = defaults.source.hosted
+    asked = "cpu" if hosted else settings.accelerator if spec.accelerator == "auto" else spec.accelerator
+    device = _detect(deployment, world, settings) if asked == "auto" else asked
+    config = sizing.in_one_spelling(sizing.effective_config(facts, defaults.config, spec.config), device)
+    layers = defaults.requirements, spec.requirements
+    needs = sizing.hosted_needs(*layers) if hosted else sizing.estimate(facts, config, device, *layers)
+    return Demand(deployment, asked, device, config, needs)
+
+
+def find_demands(
+    inspected: Mapping[str, ModelFacts | Verdict], world: World, settings: Settings
+) -> dict[str, Demand]:
+    """By name, for each deployment whose model has been inspected."""
+    known = {name: facts for name, facts in inspected.items() if isinstance(facts, ModelFacts)}
+    demands = {}
+    for name, deployment in sorted(world.deployments.items()):
+        if facts := known.get(deployment.spec.model_ref):
+            adapters = (
+                known[one.model_ref] for one in deployment.spec.adapters or () if one.model_ref in known
+            )
+            demands[name] = demand_of(deployment, sizing.with_adapters(facts, adapters), world, settings)
+    return demands

@@ -1,0 +1,111 @@
+"""What a ModelImport's status says, and whether its deletion has to wait."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from modelyard import ModelImport, sizing
+from modelyard.quantities import format_size, percent
+from modelyard.resources.model_import import Inspection, ModelFacts, ModelImportStatus
+from modelyard.resources.reasons import Reason
+from modelyard.tasks import Task
+from modelyard_operator.manifests.files import Imported
+from modelyard_operator.observed.labels import FINALIZER
+from modelyard_operator.observed.world import World
+from modelyard_operator.plan.conditions import conditions
+from modelyard_operator.plan.inspection import source_id
+from modelyard_operator.plan.outcome import Plan, Verdict
+from modelyard_operator.plan.routes import Route
+from modelyard_operator.plan.storage import Imports
+from modelyard_operator.plan.targets import Target
+
+MOST_NAMED = 3
+
+
+def _users(routes: Sequence[Route], world: World) -> dict[str, list[str]]:
+    """For each ModelImport, the deployments that run it."""
+    users = defaultdict(list)
+    for route in routes:
+        serving = world.running(route.serving)
+        wanted = route.target.pod.imports if isinstance(route.target, Target) else ()
+        for name in {*wanted, *(serving.imports if serving else ())}:
+            users[name].append(route.deployment.metadata.name)
+    return users
+
+
+def _verdict(model: ModelImport, result: Imported | Verdict, users: list[str]) -> Verdict:
+    if model.metadata.deletion_timestamp:
+        more = f" and {len(users) - MOST_NAMED} more" if len(users) > MOST_NAMED else ""
+        named = f"ModelDeployment{'s' * (len(users) > 1)} {', '.join(users[:MOST_NAMED])}{more}"
+        return Verdict(
+            Reason.IN_USE, f"The deletion waits for {named}. Delete those, or change their modelRef."
+        )
+    if isinstance(result, Verdict):
+        return result
+    if model.spec.source.hosted:
+        return Verdict(Reason.IMPORTED, "A hosted model has no files.")
+    return Verdict(
+        Reason.IMPORTED, "Each pod fetches the files." if result.per_pod else "The files are in place."
+    )
+
+
+def _progress(model: ModelImport, facts: ModelFacts, result: Imported | Verdict) -> str | None:
+    if isinstance(result, Imported):
+        return "100%" if result.claim and model.spec.source.address else None
+    if result.done_bytes is not None:
+        return percent(result.done_bytes, facts.total_bytes)
+    # Between two tries, or where the pod cannot be reached.
+    earlier = model.status.progress if model.status else None
+    return earlier if earlier != "100%" else None
+
+
+def _status(
+    model: ModelImport,
+    facts: ModelFacts | Verdict,
+    result: Imported | Verdict,
+    verdict: Verdict,
+    world: World,
+) -> ModelImportStatus:
+    status = ModelImportStatus(
+        observed_generation=model.metadata.generation,
+        phase=verdict.reason.phase,
+        conditions=conditions(model, verdict, world.now),
+        # Kept through a mistyped source, so that undoing it comes back to the same commit.
+        inspection=model.status.inspection if model.status else None,
+    )
+    if isinstance(facts, Verdict):
+        return status
+    if model.spec.source.hosted:
+        return status.model_copy(
+            update={"task": facts.task, "requirements": sizing.hosted_needs(model.spec.requirements)}
+        )
+    needs = sizing.estimate(
+        facts, sizing.effective_config(facts, model.spec.config), "gpu", model.spec.requirements
+    )
+    found = {
+        "revision": facts.revision,
+        "task": facts.task,
+        "parameters": facts.parameters,
+        "size": format_size(facts.total_bytes),
+        "progress": _progress(model, facts, result),
+        "requirements": None if facts.task is Task.ADAPTER else needs,
+        "inspection": Inspection(source_id=source_id(model), facts=facts),
+    }
+    return status.model_copy(update=found)
+
+
+def report_imports(
+    inspected: Mapping[str, ModelFacts | Verdict],
+    imports: Imports,
+    routes: Sequence[Route],
+    world: World,
+    outcome: Plan,
+) -> None:
+    users = _users(routes, world)
+    for name, model in world.imports.items():
+        finalizers = model.metadata.finalizers or []
+        if bool(users[name]) != (FINALIZER in finalizers):
+            others = [one for one in finalizers if one != FINALIZER]
+            outcome.finalizers.append((model, [*others, FINALIZER] if users[name] else others))
+        if users[name] or not model.metadata.deletion_timestamp:
+            verdict = _verdict(model, imports[name], users[name])
+            outcome.statuses.append((model, _status(model, inspected[name], imports[name], verdict, world)))

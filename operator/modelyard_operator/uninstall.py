@@ -1,0 +1,27 @@
+"""Run by the chart once the operator is gone: without it, nothing would let a ModelImport be deleted."""
+
+import asyncio
+import os
+
+from modelyard_operator.api import connect
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.labels import FINALIZER
+from modelyard_operator.settings import SETTINGS_VARIABLE, Settings
+
+
+async def release_imports(settings: Settings) -> None:
+    async with connect() as api:
+        for namespace in settings.scopes:
+            async for page, _ in api.pages(Kind.IMPORT, namespace):
+                for metadata in (raw["metadata"] for raw in page):
+                    if FINALIZER in (finalizers := metadata.get("finalizers", [])):
+                        path = f"/metadata/finalizers/{finalizers.index(FINALIZER)}"
+                        removal = [
+                            {"op": "test", "path": path, "value": FINALIZER},
+                            {"op": "remove", "path": path},
+                        ]
+                        await api.patch(Kind.IMPORT, metadata["namespace"], metadata["name"], removal)
+
+
+if __name__ == "__main__":
+    asyncio.run(release_imports(Settings.model_validate_json(os.environ[SETTINGS_VARIABLE])))

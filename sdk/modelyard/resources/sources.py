@@ -1,0 +1,143 @@
+"""Where a model comes from."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from modelyard.resources.schema import Name, Rule, Schema, matching
+
+_REPO_PART = "[A-Za-z0-9_][-A-Za-z0-9_.]*"
+
+Repo = Annotated[
+    str,
+    Field(max_length=193),
+    matching(
+        f"({_REPO_PART}/)?{_REPO_PART}",
+        "must be a repo id such as HuggingFaceTB/SmolLM2-135M-Instruct, with no URL around it",
+    ),
+]
+Revision = Annotated[
+    str,
+    Field(max_length=255),
+    matching(r"[^\x00-\x20]+", "must be a branch, a tag or a commit, with no spaces"),
+]
+Url = Annotated[
+    str,
+    Field(max_length=2000),
+    matching(r"https?://[^\x00-\x20?#@]+", "must be an http or https URL with no query or password"),
+]
+SecretKey = Annotated[
+    str, Field(max_length=253), matching(r"\.?[-_A-Za-z0-9][-._A-Za-z0-9]*", "must be a key of a Secret")
+]
+Patterns = Annotated[list[Annotated[str, Field(min_length=1, max_length=256)]], Field(max_length=64)]
+ACCESS_KEY_ENTRIES = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+
+
+class SecretRef(Schema):
+    name: Name
+    """A Secret in this namespace. Under `modelyard run`, one in the same file."""
+    key: SecretKey
+    """The entry of its data."""
+
+    @property
+    def entries(self) -> list[str]:
+        return [self.key]
+
+
+class CredentialsRef(Schema):
+    name: Name
+    """A Secret in this namespace. Under `modelyard run`, one in the same file."""
+    key: SecretKey | None = None
+    """An entry that holds an AWS credentials file. When left out, the entries `AWS_ACCESS_KEY_ID`,
+    `AWS_SECRET_ACCESS_KEY` and, if it is there, `AWS_SESSION_TOKEN` are read."""
+
+    @property
+    def entries(self) -> list[str]:
+        return sorted({*ACCESS_KEY_ENTRIES, *filter(None, [self.key])})
+
+
+class HuggingFaceSource(Schema):
+    repo: Repo
+    """The repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct."""
+    revision: Revision = "main"
+    """A branch, tag or commit. It is resolved to a commit once, and again only when the source changes."""
+    token_secret_ref: SecretRef | None = None
+    """An access token, for a gated or private repo."""
+    allow_patterns: Patterns | None = None
+    """Only files that match one of these, such as `*.json`, are considered. A star also matches `/`."""
+    ignore_patterns: Patterns | None = None
+    """Files that match one of these are never fetched."""
+
+
+class S3Source(Schema):
+    uri: Annotated[
+        str,
+        Field(max_length=1100),
+        matching(r"s3://[A-Za-z0-9][-A-Za-z0-9_.]*(/[^\x00-\x1f]*)?", "must be s3://BUCKET/FOLDER"),
+    ]
+    """The model's folder, as `s3://BUCKET/FOLDER`."""
+    endpoint: Url | None = None
+    """The store's URL. AWS when left out."""
+    region: (
+        Annotated[
+            str,
+            Field(max_length=63),
+            matching("[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?", "must be a region such as eu-west-1"),
+        ]
+        | None
+    ) = None
+    """The bucket's region. `us-east-1` when left out."""
+    credentials_secret_ref: CredentialsRef | None = None
+    """An access key. Requests are anonymous when left out."""
+
+
+class VolumeSource(Schema):
+    claim_name: Name
+    """A PersistentVolumeClaim in this namespace. It is mounted read-only."""
+    path: str = Field(default=".", max_length=1024)
+    """The model's folder on that volume. Under `modelyard run`, a local folder, relative to the manifest."""
+
+
+class HostedSource(Schema):
+    provider: Literal["anthropic", "gemini"]
+    """Whose API answers."""
+    model: Annotated[
+        str,
+        Field(max_length=200),
+        matching("(models/)?[A-Za-z0-9][-A-Za-z0-9_.:@]*", "must be the provider's name of a model"),
+    ]
+    """The provider's name for it. A Gemini model with `image` in its name is taken for `text2image`."""
+    api_key_secret_ref: SecretRef
+    """The provider's key. Pods follow a change of it, with no restart."""
+    base_url: Url | None = Field(default=None, alias="baseURL")
+    """Where the provider's API is, if not at its usual address. The key is sent there."""
+
+
+class Source(Schema):
+    hugging_face: HuggingFaceSource | None = None
+    """A repo on the Hugging Face hub, or on the mirror that the chart names."""
+    s3: S3Source | None = Field(default=None, alias="s3")
+    """A folder in S3, or in a store that speaks its protocol."""
+    volume: VolumeSource | None = None
+    """Files that are already in the cluster. Nothing is copied."""
+    hosted: HostedSource | None = None
+    """A model that Anthropic or Google runs. It has no files, and its pods need no GPU."""
+
+    @property
+    def address(self) -> str | None:
+        """What is downloaded, if anything is."""
+        return self.hugging_face.repo if self.hugging_face else self.s3.uri if self.s3 else None
+
+    @property
+    def secret_ref(self) -> SecretRef | CredentialsRef | None:
+        """What the download needs."""
+        if self.hugging_face:
+            return self.hugging_face.token_secret_ref
+        return self.s3.credentials_secret_ref if self.s3 else None
+
+
+ONE_SOURCE = Rule(
+    "[has(self.huggingFace), has(self.s3), has(self.volume), has(self.hosted)].exists_one(given, given)",
+    lambda source: [source.hugging_face, source.s3, source.volume, source.hosted].count(None) == 3,
+    "set exactly one source: huggingFace, s3, volume or hosted",
+)

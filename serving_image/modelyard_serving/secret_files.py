@@ -1,0 +1,26 @@
+"""The files in which Secrets arrive. The kubelet rewrites them when a Secret changes."""
+
+import hashlib
+import re
+from contextlib import suppress
+from pathlib import Path
+
+# What can go into a header.
+WORD = re.compile("[!-~]+")
+
+
+def read_text(file: Path) -> str:
+    """Empty if there is no such file. A pasted secret often ends with a newline."""
+    with suppress(OSError), file.open("rb") as opened:
+        # An inherited file may be at its end.
+        opened.seek(0)
+        content = opened.read()
+        is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return content.decode("utf-16" if is_wide else "utf-8-sig", "replace").strip()
+    return ""
+
+
+def fingerprint(folder: Path) -> str:
+    """Long enough to tell a change, and too short to tell the Secret."""
+    entries = sorted(file for file in folder.glob("*") if not file.name.startswith(".."))
+    return hashlib.sha256(repr([(file.name, read_text(file)) for file in entries]).encode()).hexdigest()[:6]

@@ -1,0 +1,177 @@
+"""Running the operator itself. These tests have a control plane of their own."""
+
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from hack.local_operator import Operator, install_chart
+from hack.processes import eventually
+from tests.support.project import Project
+
+pytestmark = pytest.mark.apiserver
+
+HOSTED = {"hosted": {"provider": "gemini", "model": "gemini-3", "apiKeySecretRef": {"name": "a", "key": "b"}}}
+
+
+@pytest.fixture
+def team(bare_cluster, request):
+    """A namespace, and a release of the chart that watches only that."""
+    name = request.node.name[5:25].replace("_", "-").strip("-")
+    bare_cluster.run("kubectl", "create", "namespace", name)
+    install_chart(bare_cluster, name, "--set", f"watchNamespaces={{{name}}}")
+    return Project(bare_cluster, name)
+
+
+@pytest.fixture
+def start(team):
+    with ExitStack() as stack:
+
+        def start(identity="first", server=None, **settings):
+            operator = Operator(team.cluster, team.namespace, identity, **settings)
+            if server:
+                config = Path(operator.variables["KUBECONFIG"])
+                config.write_text(config.read_text().replace(team.cluster.url, server))
+            operator.start()
+            stack.callback(operator.kill)
+            eventually(lambda: operator.metric("leader") is not None)
+            return operator
+
+        yield start
+
+
+def answers(team, name):
+    team.add_deployment(name, modelRef="absent")
+    return team.wait_for("modeldeployments", name, "ImportMissing")
+
+
+def test_failover_after_a_stop_and_after_a_freeze(team, start):
+    first = start("first")
+    answers(team, "one")
+    second = start("second")
+    answers(team, "two")
+    assert [(one.metric("leader"), one.metric("writes_total") > 0) for one in (first, second)] == [
+        (1, 1),
+        (0, 0),
+    ]
+
+    first.process.send_signal(signal.SIGTERM)
+    assert first.process.wait(30) == 0
+    lease = team.kubectl("get", "lease", "-o=jsonpath={..holderIdentity}").stdout
+    assert lease in ("", "second")
+    answers(team, "three")
+
+    third = start("third")
+    second.process.send_signal(signal.SIGSTOP)
+    answers(team, "four")
+    second.process.send_signal(signal.SIGCONT)
+    assert (second.process.wait(30), third.metric("leader")) == (1, 1)
+    assert "Lease" in second.records()[-1]["exception"]
+
+
+def test_chosen_namespaces_metrics_and_logs(team, start):
+    other = Project(team.cluster, "default")
+    other.add_deployment("ignored")
+    operator = start()
+    answers(team, "chat")
+    team.add_import(source=HOSTED)
+    team.wait_for("modelimports", "model", "Imported")
+
+    assert "conditions" not in other.get("modeldeployments", "ignored")["status"]
+    account = f"--as=system:serviceaccount:{team.namespace}:{team.namespace}-operator"
+    assert other.kubectl("auth", "can-i", "list", "pods", account, check=False).stdout == "no\n"
+    eventually(lambda: operator.metric("resources", kind="ModelImport", phase="Ready") == 1)
+    assert (operator.metric("resources", phase="Pending"), operator.metric("resources")) == (1, 2)
+    assert (operator.metric("reconcile_seconds_count") >= 2, operator.metric("errors_total")) == (True, 0)
+    record = next(one for one in operator.records() if one.get("object") == "services/chat")
+    assert record.keys() == {"time", "level", "logger", "message", "namespace", "object"}
+
+    team.kubectl(
+        "patch",
+        "role",
+        f"{team.namespace}-operator",
+        "--type=json",
+        "-p",
+        '[{"op": "remove", "path": "/rules/2"}]',
+    )
+    team.add_deployment("unreported")
+    eventually(lambda: operator.metric("errors_total", step="write"))
+
+
+def test_silent_watches_are_made_up_for_by_the_resync(team, start):
+    over = threading.Event()
+
+    class SilentWatches(BaseHTTPRequestHandler):
+        def relay(self):
+            if "watch=true" in self.path:
+                self.send_response(200)
+                self.end_headers()
+                return over.wait()
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            headers = {"Content-Type": self.headers.get("Content-Type", "application/json")}
+            answer = team.cluster.http.request(self.command, self.path, content=body, headers=headers)
+            self.send_response(answer.status_code)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            return self.wfile.write(answer.content)
+
+        do_GET = do_PATCH = do_POST = do_PUT = relay  # noqa: N815
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), SilentWatches) as proxy:
+        threading.Thread(target=proxy.serve_forever).start()
+        try:
+            start(server=f"http://127.0.0.1:{proxy.server_port}", resyncSeconds=1)
+            answers(team, "before")
+            time.sleep(1)
+            team.delete("services", "before")
+            answers(team, "after")
+            eventually(lambda: team.get("services", "before"))
+        finally:
+            over.set()
+            proxy.shutdown()
+
+
+def test_uninstalling_leaves_the_pods_and_lets_the_namespace_go(team, start):
+    operator = start()
+    team.add_import(source=HOSTED)
+    team.add_deployment()
+    workload = team.wait_for("modeldeployments", "chat", "Unschedulable")["workload"]
+    assert team.get("modelimports", "model")["metadata"]["finalizers"]
+    operator.kill()
+
+    release = team.namespace
+    helm = threading.Thread(target=team.cluster.run, args=("helm", "uninstall", release, "-n", release))
+    helm.start()
+    # As the kubelet would, with the hook's own account.
+    [pod] = eventually(lambda: team.list("pods", f"job-name={release}-uninstall"))
+    token = team.kubectl("create", "token", pod["spec"]["serviceAccountName"]).stdout.strip()
+    variables = operator.variables | {"KUBECONFIG": str(team.cluster.kubeconfig("uninstall", token))}
+    subprocess.run([sys.executable, *pod["spec"]["containers"][0]["command"][1:]], env=variables, check=True)
+    team.patch("pods", f"{pod['metadata']['name']}/status", {"status": {"phase": "Succeeded"}})
+    helm.join()
+
+    assert team.names("deployments") == [workload]
+    assert "finalizers" not in team.kubectl("get", "modelyard,deployments,services", "-o=json").stdout
+    team.kubectl("delete", "namespace", release, "--timeout=60s")
+
+
+def test_viewers_read_and_editors_write(team):
+    def may(user, *action):
+        return team.kubectl("auth", "can-i", *action, f"--as={user}", check=False).stdout == "yes\n"
+
+    roles = ("view", "edit", f"{team.namespace}-view", f"{team.namespace}-edit")
+    for role in roles:
+        team.kubectl("create", "rolebinding", role, f"--clusterrole={role}", f"--user={role}")
+    eventually(lambda: all(may(role, "list", "modelimports") for role in roles))
+    for action in [("create", "modelimports"), ("patch", "modeldeployments", "--subresource=scale")]:
+        assert [may(role, *action) for role in roles] == [False, True, False, True]
+    assert not may("edit", "patch", "modelimports", "--subresource=status")

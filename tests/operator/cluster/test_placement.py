@@ -1,0 +1,124 @@
+"""The real scheduler, with made-up nodes."""
+
+import pytest
+
+from tests.support.project import spec_of
+
+pytestmark = pytest.mark.apiserver
+
+SHARED = {"accessModes": ["ReadWriteMany"]}
+
+
+def test_each_model_takes_the_smallest_card_that_fits(project, add_node):
+    # The larger nodes are the emptier ones, which the scheduler would otherwise pick.
+    for card, memory in [(16, "32Gi"), (24, "64Gi"), (80, "1Ti")]:
+        add_node(f"card-{card}", gpus=2, card=card, memory=memory)
+    for name, parameters, card in [("small", 0.5e9, 16), ("middling", 7e9, 24), ("large", 27e9, 80)]:
+        project.imported(name, facts={"parameters": int(parameters)}, storage=SHARED)
+        project.add_deployment(name, modelRef=name)
+        assert project.start_server()["spec"]["nodeName"] == f"card-{card}"
+
+    project.patch("modeldeployments", "large", {"spec": {"requirements": {"vram": "100Gi"}}})
+    status = project.wait_for("modeldeployments", "large", "GpuTooSmall")
+    assert "needs 100.0 GiB of VRAM, and the largest card has 80.0 GiB" in status["message"]
+    assert status["readyReplicas"] == 1
+
+    add_node("unlabelled", gpus=1)
+    assert project.start_server()["spec"]["nodeName"] == "unlabelled"
+
+
+def test_hand_set_requirements_are_kept_key_by_key(project, add_node):
+    add_node("roomy", gpus=1, card=24)
+    estimate = project.imported(requirements={"memory": "5Gi", "cpu": 3})["requirements"]
+    project.add_deployment(requirements={"cpu": "1500m"})
+    resources = project.start_server()["spec"]["containers"][0]["resources"]
+    assert (estimate["memory"], estimate["cpu"], estimate["vram"]) == ("5Gi", "3", "3226Mi")
+    assert resources == {
+        "requests": {"memory": "5Gi", "cpu": "1500m", "nvidia.com/gpu": "1"},
+        "limits": {"memory": "5Gi", "nvidia.com/gpu": "1"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("spec", "reason", "words"),
+    [
+        ({"accelerator": "gpu"}, "NoGpuNode", "needs 1 nvidia.com/gpu, and the most that a node has is 0"),
+        (
+            {"requirements": {"memory": "5Ti"}},
+            "NotEnoughMemory",
+            "needs 5120.0 GiB, and the largest node has 4096.0",
+        ),
+        ({"pod": {"nodeSelector": {"pool": "absent"}}}, "Unschedulable", "didn't match Pod's node affinity"),
+        ({"pod": {"priorityClassName": "absent"}}, "Rejected", "no PriorityClass with name absent"),
+        ({"pod": {"labels": {"no spaces": "x"}}}, "Rejected", "no spaces"),
+        (
+            {
+                "pod": {
+                    "affinity": {
+                        "podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{"typo": 1}]}
+                    }
+                }
+            },
+            "Rejected",
+            "typo",
+        ),
+        (
+            {"config": {"trustRemoteCode": True}},
+            "RemoteCodeNeeded",
+            "also needs the chart's serving.allowRemoteCode",
+        ),
+    ],
+)
+def test_a_pod_that_cannot_be_placed_says_why(project, spec, reason, words):
+    project.imported()
+    project.add_deployment(**spec)
+    assert words in project.wait_for("modeldeployments", "chat", reason)["message"]
+
+
+def test_several_gpus_come_from_one_node_with_shared_memory(project, add_node):
+    add_node("single", gpus=1, card=80)
+    add_node("quad", gpus=4, card=24)
+    project.imported(facts={"parameters": 27_000_000_000}, requirements={"gpus": 4})
+    project.add_deployment()
+    pod = project.start_server()
+    [container] = pod["spec"]["containers"]
+    assert (pod["spec"]["nodeName"], container["resources"]["limits"]["nvidia.com/gpu"]) == ("quad", "4")
+    assert spec_of(pod)["gpus"] == 4
+    assert {"name": "shm", "mountPath": "/dev/shm"} in container["volumeMounts"]
+    assert {"name": "shm", "emptyDir": {"medium": "Memory"}} in pod["spec"]["volumes"]
+
+
+def test_the_pods_own_settings_are_added_to_modelyards(project, add_node, operator):
+    add_node("too-small", gpus=1, card=2, labels={"pool": "ml", "zone": "a"})
+    add_node("other-zone", gpus=1, card=16, labels={"pool": "ml", "zone": "b"})
+    add_node("reserved", gpus=1, card=24, labels={"pool": "ml", "zone": "a"}, taint="team")
+    in_zone = {"matchExpressions": [{"key": "zone", "operator": "In", "values": ["a"]}], "matchFields": []}
+    own = {
+        "nodeSelector": {"pool": "ml"},
+        "tolerations": [{"key": "team", "operator": "Exists", "effect": ""}],
+        "affinity": {
+            "nodeAffinity": {
+                "requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [in_zone]}
+            }
+        },
+        "priorityClassName": "system-cluster-critical",
+        "env": [{"name": "GREETING", "value": "$(HOME)"}, {"name": "EMPTY"}],
+        "labels": {"team": "search"},
+        "annotations": {"example.com/note": "a b"},
+        "imagePullSecrets": [{"name": "registry"}],
+    }
+    project.add_deployment(pod=own, apiKeySecretRef={"name": "callers", "key": "all"})
+    project.add_import()
+    project.finish("inspect")
+    assert project.finish("download")["spec"]["nodeName"] == "reserved"
+    pod = project.start_server()
+    spec, metadata = pod["spec"], pod["metadata"]
+    assert (spec["nodeName"], spec["priorityClassName"]) == ("reserved", own["priorityClassName"])
+    assert (metadata["labels"]["team"], metadata["annotations"]) == ("search", own["annotations"])
+    assert spec["imagePullSecrets"] == own["imagePullSecrets"]
+    assert {"name": "GREETING", "value": "$$(HOME)"} in spec["containers"][0]["env"]
+    [secret] = [volume["secret"] for volume in spec["volumes"] if "secret" in volume]
+    assert (secret["secretName"], secret["items"][0]["key"]) == ("callers", "all")
+    # The API server drops the empty values, which must not look like drift.
+    workload = project.wait_for("modeldeployments", "chat", "Serving")["workload"]
+    assert [one.get("object") for one in operator.records()].count(f"deployments/{workload}") == 1

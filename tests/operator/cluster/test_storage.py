@@ -1,0 +1,170 @@
+"""Volumes that belong to one node, the ways around them, and deleting an import."""
+
+import json
+
+import pytest
+
+from hack.processes import eventually
+from tests.support.project import FACTS, ended, spec_of
+
+pytestmark = pytest.mark.apiserver
+
+
+@pytest.fixture
+def local(project):
+    """A class with a few volumes on each of these nodes."""
+
+    def local(*nodes):
+        project.cluster.add_storage(project.namespace, [*nodes] * 3)
+        return {"storageClassName": project.namespace}
+
+    return local
+
+
+def test_the_download_runs_where_the_model_fits_and_a_second_replica_names_the_limit(
+    project, add_node, local
+):
+    add_node("tiny", gpus=1, card=2)
+    for name in ("left", "right"):
+        add_node(name, gpus=1, card=24)
+    project.add_import(storage=local("plain", "tiny", "left", "right"))
+    project.finish("inspect")
+    home = project.finish("download")["spec"]["nodeName"]
+    project.add_deployment()
+    assert project.start_server()["spec"]["nodeName"] == home in ("left", "right")
+
+    project.kubectl("scale", "modeldeployment/chat", "--replicas=2")
+    status = project.wait_for("modeldeployments", "chat", "VolumeElsewhere")
+    assert ("ReadWriteMany" in status["message"], "perPod" in status["message"]) == (True, True)
+    assert len(project.list("persistentvolumeclaims")) == 1
+
+
+def test_files_that_came_before_the_gpu_node_are_fetched_again_on_it(project, add_node, local):
+    project.imported(storage=local("plain", "added"))
+    [first] = project.names("persistentvolumeclaims")
+    project.add_deployment(accelerator="gpu")
+    project.wait_for("modeldeployments", "chat", "NoGpuNode")
+
+    add_node("added", gpus=1)
+    assert "again" in project.wait_for("modeldeployments", "chat", "WaitingForImport")["message"]
+    download = project.finish("download")
+    assert (download["spec"]["nodeName"], spec_of(download)["huggingFace"]["revision"]) == (
+        "added",
+        FACTS["revision"],
+    )
+    assert project.start_server()["spec"]["nodeName"] == "added"
+    eventually(lambda: first not in project.names("persistentvolumeclaims"))
+    assert len(project.names("persistentvolumeclaims")) == 1
+
+
+def test_a_download_follows_a_corrected_node_selector(project, add_node, local):
+    add_node("pooled", labels={"pool": "ml"})
+    project.add_deployment(pod={"nodeSelector": {"pool": "typo"}})
+    project.add_import(storage=local("plain", "pooled"))
+    project.finish("inspect")
+    project.wait_for("modelimports", "model", "Unschedulable")
+    project.patch("modeldeployments", "chat", {"spec": {"pod": {"nodeSelector": {"pool": "ml"}}}})
+    assert project.finish("download")["spec"]["nodeName"] == "pooled"
+
+
+def test_an_adapter_is_downloaded_beside_its_model(project, add_node, local):
+    spares = [f"spare-{number}" for number in range(5)]
+    for name in spares:
+        add_node(name)
+    storage = local(*spares)
+    project.add_deployment(adapters=[{"name": "law", "modelRef": "legal"}])
+    project.add_import("model", storage=storage)
+    project.finish("inspect")
+    project.add_import("legal", storage=storage)
+    project.finish("inspect", task="adapter")
+    eventually(lambda: "Waiting for ModelImport model" in project.kubectl("get", "modelimport/legal").stdout)
+    pods = [project.finish("download"), project.finish("download", task="adapter"), project.start_server()]
+    assert len({pod["spec"]["nodeName"] for pod in pods}) == 1
+
+
+@pytest.mark.parametrize(
+    ("mode", "reason"), [("ReadWriteMany", "Serving"), ("ReadWriteOnce", "VolumeElsewhere")]
+)
+@pytest.mark.parametrize("whose", ["ours", "theirs"])
+def test_replicas_leave_the_node_only_if_the_volume_can(project, add_node, mode, reason, whose):
+    for name in ("a", "b"):
+        add_node(f"{project.namespace}-{name}", gpus=1)
+    if whose == "ours":
+        project.imported(storage={"accessModes": [mode]})
+    else:
+        project.add_import(source={"volume": {"claimName": "mine"}})
+        assert "called mine" in project.wait_for("modelimports", "model", "ClaimNotBound")["message"]
+        project.add_claim("mine", mode)
+        project.finish("inspect")
+    project.add_deployment(replicas=2)
+    for _ in range(2 if reason == "Serving" else 1):
+        project.start_server()
+    project.wait_for("modeldeployments", "chat", reason)
+
+
+def test_with_per_pod_there_is_no_claim_and_each_pod_fetches_the_pinned_commit(project):
+    project.add_import(storage={"perPod": True})
+    project.finish("inspect")
+    project.wait_for("modelimports", "model", "Imported")
+    project.add_deployment()
+    pod = project.new_pod("")
+    [fetcher], [server] = pod["spec"]["initContainers"], pod["spec"]["containers"]
+    order = json.loads(fetcher["env"][0]["value"])
+    assert (order["huggingFace"]["revision"], order["destination"]) == (FACTS["revision"], "/mnt/model")
+    assert {"name": "model", "mountPath": "/mnt/model", "readOnly": True} in server["volumeMounts"]
+    assert server["resources"]["requests"]["ephemeral-storage"] == "1049Mi"
+    assert (project.names("persistentvolumeclaims"), "affinity" in pod["spec"]) == ([], False)
+
+    failure = ended(3, {"failure": {"reason": "DiskFull", "message": "No room."}})
+    container = {"name": fetcher["name"], "image": "", "imageID": "", "restartCount": 1, "ready": False}
+    state = {"initContainerStatuses": [{**container, "state": {"waiting": {}}, "lastState": failure}]}
+    project.patch("pods", f"{pod['metadata']['name']}/status", {"status": state})
+    assert project.wait_for("modeldeployments", "chat", "DiskFull")["message"] == "No room."
+
+
+def test_no_default_storage_class_is_diagnosed_and_one_that_comes_later_is_used(project):
+    def set_default(value):
+        annotations = {"storageclass.kubernetes.io/is-default-class": value}
+        project.cluster.patch("storageclasses", None, "standard", {"metadata": {"annotations": annotations}})
+
+    set_default("false")
+    try:
+        project.add_import()
+        project.finish("inspect")
+        assert (
+            "no default StorageClass" in project.wait_for("modelimports", "model", "ClaimNotBound")["message"]
+        )
+    finally:
+        set_default("true")
+    project.finish("download")
+    project.wait_for("modelimports", "model", "Imported")
+
+
+@pytest.mark.parametrize("cascade", ["background", "foreground"])
+def test_deleting_an_import_in_use_waits_and_says_for_whom(project, cascade):
+    project.imported()
+    workload = project.serving()["workload"]
+    project.add_deployment("twin")
+    project.wait_for("modeldeployments", "twin", "Serving")
+    [claim] = project.names("persistentvolumeclaims")
+    project.kubectl("delete", "modelimport/model", "--wait=false", f"--cascade={cascade}")
+
+    status = project.wait_for("modelimports", "model", "InUse")
+    assert (status["phase"], "ModelDeployments chat, twin" in status["message"]) == ("Terminating", True)
+    eventually(lambda: len(project.get("modelimports", "model")["metadata"]["finalizers"]) == 1, 60)
+    project.kubectl("scale", "modeldeployment/chat", "--replicas=2")
+    project.start_server()
+    assert project.wait_for("modeldeployments", "chat", "Serving")["workload"] == workload
+    assert project.names("persistentvolumeclaims") == [claim]
+
+    project.kubectl("delete", "modeldeployments", "--all")
+    eventually(lambda: project.get("modelimports", "model") is None)
+
+
+def test_an_import_that_nothing_runs_goes_at_once_with_its_files(project):
+    project.imported()
+    project.add_deployment(config={"trustRemoteCode": True})
+    project.wait_for("modeldeployments", "chat", "RemoteCodeNeeded")
+    project.kubectl("delete", "modelimport/model", "--timeout=20s")
+    project.wait_for("modeldeployments", "chat", "ImportMissing")
+    eventually(lambda: not project.names("persistentvolumeclaims"))

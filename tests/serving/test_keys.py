@@ -1,0 +1,48 @@
+"""apiKeySecretRef, in the pod."""
+
+import httpx2
+import openai
+import pytest
+from prometheus_client import CollectorRegistry
+
+from hack.processes import eventually
+from modelyard.errors import ModelError
+from modelyard.launch import ServingSpec
+from modelyard_serving.apps.text2text import Text2Text
+from modelyard_serving.shell.api import Lifecycle, create_api
+from tests.support.server import serving_asgi
+
+
+def guarded_api(file):
+    secret = {"name": "callers", "key": "keys"}
+    spec = ServingSpec(
+        model="m", task="text2text", folder="", caller_keys_file=str(file), caller_keys_secret=secret
+    )
+    return create_api(Text2Text(spec, CollectorRegistry()), Lifecycle())
+
+
+def test_every_route_but_the_probes_wants_one_of_the_keys_which_rotate_with_no_restart(tmp_path):
+    def status(path, header=None, method="GET"):
+        return http.request(method, path, headers={"Authorization": header} if header else {}).status_code
+
+    (file := tmp_path / "keys").write_text("# search\r\nfirst\r\n\r\n second \n")
+    with serving_asgi(guarded_api(file)) as url, httpx2.Client(base_url=url, trust_env=False) as http:
+        paths = http.get("/openapi.json", headers={"Authorization": "Bearer first"}).json()["paths"]
+        open_paths = {path for path in paths for method in paths[path] if status(path, method=method) != 401}
+        assert open_paths == {"/healthz", "/readyz", "/metrics"}
+        for wrong in ("Bearer", "Bearer firs", "Bearer # search", "Basic first", "first", b"Bearer \xff"):
+            assert status("/info", wrong) == 401
+        assert status("/info", "bearer second") == 200
+        with pytest.raises(openai.AuthenticationError):
+            openai.OpenAI(base_url=f"{url}/v1", api_key="third").models.list()
+
+        file.write_text("second\nthird")
+        eventually(lambda: status("/info", "Bearer third") == 200)
+        assert status("/info", "Bearer first") == 401
+        file.unlink()
+        eventually(lambda: status("/info", "Bearer third") == 401)
+
+
+def test_with_no_key_the_pod_does_not_start(tmp_path):
+    with pytest.raises(ModelError, match=r"Secret callers .* entry keys"):
+        guarded_api(tmp_path / "absent")
