@@ -37,9 +37,13 @@ class Server:
         return document
 
     def peak_mebibytes(self) -> int | None:
-        status = Path(f"/proc/{self.pid}/status")
-        peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
-        return int(peak[1]) // 1024 if peak else None
+        return peak_mebibytes(self.pid)
+
+
+def peak_mebibytes(pid: int | None) -> int | None:
+    status = Path(f"/proc/{pid}/status")
+    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    return int(peak[1]) // 1024 if peak else None
 
 
 def _answers(url: str) -> bool:

@@ -17,7 +17,6 @@ from modelyard_operator.control_loop import RESOURCES, ControlLoop
 from modelyard_operator.leadership import Candidate
 from modelyard_operator.progress import follow_downloads
 from modelyard_operator.settings import SETTINGS_VARIABLE, Settings
-from modelyard_operator.watching import watch
 
 logger = logging.getLogger("modelyard_operator")
 
@@ -38,25 +37,15 @@ async def _serve_probes(address: str) -> None:
     await web.TCPSite(runner, host or None, int(port)).start()
 
 
-async def _lead(api: Api, settings: Settings, stop: asyncio.Event) -> None:
-    metrics.LEADER.set(1)
-    loop = ControlLoop(api, settings)
-    await loop.list_everything()
-    REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(loop.cache.views, RESOURCES))))
-    async with asyncio.TaskGroup() as tasks:
-        work = [tasks.create_task(one) for one in (loop.run(), follow_downloads(loop.cache))]
-        await watch(loop.cache, settings, stop.set)
-        for task in work:
-            task.cancel()
-
-
-async def _take_turn(api: Api, settings: Settings, candidate: Candidate | None, stop: asyncio.Event) -> None:
+async def _lead(api: Api, settings: Settings, candidate: Candidate | None) -> None:
     if candidate:
         await candidate.win()
+    metrics.LEADER.set(1)
+    loop = ControlLoop(api, settings)
+    REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(loop.cache.views, RESOURCES))))
     async with asyncio.TaskGroup() as tasks:
-        if candidate:
-            tasks.create_task(candidate.hold())
-        await _lead(api, settings, stop)
+        for work in (loop.run(), follow_downloads(loop.cache), *([candidate.hold()] if candidate else [])):
+            tasks.create_task(work)
 
 
 async def operate(settings: Settings, health_address: str) -> None:
@@ -68,7 +57,7 @@ async def operate(settings: Settings, health_address: str) -> None:
         await _serve_probes(health_address)
         candidate = Candidate(api, settings.lease, identity) if settings.lease else None
         async with asyncio.TaskGroup() as tasks:
-            turn = tasks.create_task(_take_turn(api, settings, candidate, stop))
+            turn = tasks.create_task(_lead(api, settings, candidate))
             await stop.wait()
             turn.cancel()
         if candidate:
@@ -83,7 +72,6 @@ def _log_as_json() -> None:
     )
     logging.basicConfig(level=logging.INFO, handlers=[handler])
     logging.captureWarnings(True)
-    logging.getLogger("kopf.objects").setLevel(logging.WARNING)
 
 
 def main() -> None:

@@ -3,12 +3,13 @@
 import asyncio
 import json
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 
+from aiohttp import ClientResponse, ClientTimeout
 from kubernetes.aio import config
-from kubernetes.aio.client import ApiClient
+from kubernetes.aio.client import ApiClient, Configuration
 
 from modelyard.resources.schema import Json
 from modelyard_operator import metrics
@@ -35,32 +36,41 @@ def _path(kind: Kind, namespace: str | None = None, *rest: str) -> str:
     return "/".join([root, *(["namespaces", namespace] if namespace else []), kind.plural, *rest])
 
 
+def _selectors(kind: Kind) -> Json:
+    return {"labelSelector": kind.label_selector, "fieldSelector": kind.field_selector}
+
+
 class Api:
     def __init__(self, client: ApiClient) -> None:
         self._client = client
         self._slots = asyncio.Semaphore(MOST_REQUESTS)
 
+    async def _send(
+        self, method: str, path: str, query: Json, body: object, media: str, limits: ClientTimeout
+    ) -> ClientResponse:
+        request = await self._client.param_serialize(
+            method,
+            path,
+            query_params=[(key, value) for key, value in query.items() if value],
+            header_params={"Accept": JSON, "Content-Type": media},
+            body=body,
+            auth_settings=["BearerToken"],
+        )
+        response: ClientResponse = (await self._client.call_api(*request, _request_timeout=limits)).response
+        if not response.ok:
+            text = await response.text(errors="replace")
+            raise ApiError(
+                response.status, json.loads(text).get("message", "") if text.startswith("{") else text
+            )
+        return response
+
     async def _request(
         self, method: str, path: str, query: Json, body: object = None, media: str = JSON
     ) -> Json:
-        async with asyncio.timeout(TIMEOUT_SECONDS):
-            request = await self._client.param_serialize(
-                method,
-                path,
-                query_params=[(key, value) for key, value in query.items() if value],
-                header_params={"Accept": JSON, "Content-Type": media},
-                body=body,
-                auth_settings=["BearerToken"],
-            )
-            response = await self._client.call_api(*request)
-            content = await response.read()
-        if response.status >= HTTPStatus.BAD_REQUEST:
-            is_status = content.startswith(b"{")
-            message = (
-                json.loads(content).get("message", "") if is_status else content.decode(errors="replace")
-            )
-            raise ApiError(response.status, message)
-        document: Json = json.loads(content)
+        async with await self._send(
+            method, path, query, body, media, ClientTimeout(TIMEOUT_SECONDS)
+        ) as response:
+            document: Json = json.loads(await response.read())
         return document
 
     async def _write(self, method: str, path: str, query: Json, body: object, media: str = JSON) -> Json:
@@ -78,17 +88,30 @@ class Api:
 
     async def pages(self, kind: Kind, namespace: str | None) -> AsyncIterator[tuple[list[Json], int]]:
         """Each comes with the list's resource version."""
-        query: Json = {
-            "labelSelector": kind.label_selector,
-            "fieldSelector": kind.field_selector,
-            "limit": PAGE_SIZE,
-        }
+        query = _selectors(kind) | {"limit": PAGE_SIZE}
         while True:
             page = await self._request("GET", _path(kind, namespace), query)
             yield page["items"] or [], int(page["metadata"]["resourceVersion"])
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return
+
+    async def changes(
+        self, kind: Kind, namespace: str | None, version: int, silence_seconds: float
+    ) -> AsyncGenerator[tuple[str, Json], None]:
+        """Raises TimeoutError after that long a silence."""
+        query = _selectors(kind) | {
+            "watch": "true",
+            "resourceVersion": version,
+            "allowWatchBookmarks": "true",
+        }
+        limits = ClientTimeout(None, connect=TIMEOUT_SECONDS, sock_read=silence_seconds)
+        async with await self._send("GET", _path(kind, namespace), query, None, JSON, limits) as response:
+            async for line in response.content:
+                change = json.loads(line)
+                if change["type"] == "ERROR":
+                    raise ApiError(change["object"]["code"], change["object"].get("message", ""))
+                yield change["type"], change["object"]
 
     async def get(self, kind: Kind, namespace: str, name: str) -> Json | None:
         async with self._slots:
@@ -128,5 +151,8 @@ async def connect() -> AsyncIterator[Api]:
         config.load_incluster_config()
     else:
         await config.load_kube_config()
-    async with ApiClient() as client:
+    configuration = Configuration.get_default()
+    # No limit: each watch holds a connection, and writes are limited here.
+    configuration.connection_pool_maxsize = 0
+    async with ApiClient(configuration) as client:
         yield Api(client)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
@@ -12,6 +13,7 @@ from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.reconciler import Reconciliation
 from modelyard_operator.settings import Settings
+from modelyard_operator.watching import Watch
 
 logger = logging.getLogger(__name__)
 
@@ -45,40 +47,30 @@ class ControlLoop:
         self._backlogs: dict[str, Backlog] = {}
         # By namespace and a group's first resource: its next check, and its last pause after a failure.
         self._timers: dict[tuple[str, str], tuple[asyncio.TimerHandle, float]] = {}
-        self._workers: asyncio.TaskGroup | None = None
+        self._unlisted = {
+            (kind, scope) for kind in Kind for scope in (settings.scopes if kind.namespaced else [None])
+        }
         self.cache = Cache(self._wake)
 
-    async def list_everything(self) -> None:
-        for kind in Kind:
-            for namespace in self._settings.scopes if kind.namespaced else [None]:
-                present, version = set(), 0
-                async for page, version in self._api.pages(kind, namespace):  # noqa: B007
-                    for raw in page:
-                        present.add((raw["metadata"].get("namespace", ""), raw["metadata"]["name"]))
-                        self.cache.observe(kind, raw)
-                self.cache.forget_others(kind, namespace, present, version)
-
     async def run(self) -> None:
-        """Call `list_everything` first: a plan made from half a cache would redo finished work."""
-        async with asyncio.TaskGroup() as workers:
-            self._workers = workers
-            try:
-                self.cache.wake_all()
-                while True:
-                    await asyncio.sleep(self._settings.resync_seconds)
-                    await self._resync()
-            finally:
-                self._workers = None
+        async with asyncio.TaskGroup() as self._workers:
+            for kind, scope in self._unlisted:
+                watch = Watch(self._api, self.cache, kind, scope)
+                self._workers.create_task(
+                    watch.run(self._settings.resync_seconds, partial(self._listed, kind, scope))
+                )
 
-    async def _resync(self) -> None:
-        try:
-            await self.list_everything()
-        except Exception as error:
-            metrics.ERRORS.labels("resync").inc()
-            logger.warning("The resync failed: %r", error)
+    def _listed(self, kind: Kind, scope: str | None) -> None:
+        if (kind, scope) in self._unlisted:
+            self._unlisted.remove((kind, scope))
+            self.cache.wake_all()
+
+    def _may_plan(self, namespace: str) -> bool:
+        """A plan made from half a cache would redo finished work."""
+        return not any(scope in (None, namespace) for _, scope in self._unlisted)
 
     def _wake(self, namespace: str, ties: Iterable[str], can_wait: bool = False) -> None:
-        if self._workers is None or not (changed := dict.fromkeys(ties)):
+        if not (self._may_plan(namespace) and (changed := dict.fromkeys(ties))):
             return
         if namespace not in self._backlogs:
             self._backlogs[namespace] = Backlog()

@@ -1,59 +1,64 @@
-"""Feeds the cache from kopf's watches. Event handlers alone put no finalizer or annotation on anything."""
+"""Keeps the cache current: lists a kind, watches it from there, and begins again at every resync."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any, cast
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable
+from http import HTTPStatus
 
-import kopf
-
-from modelyard.resources.schema import Json
-from modelyard_operator.api import PAGE_SIZE
-from modelyard_operator.cache import Cache
+from modelyard_operator import metrics
+from modelyard_operator.api import Api, ApiError
+from modelyard_operator.cache import CLUSTER_SCOPE, Cache
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import MANAGER
-from modelyard_operator.settings import Settings
 
-WATCH_SECONDS = 300
+logger = logging.getLogger(__name__)
 
-
-def _handler(kind: Kind, cache: Cache) -> Callable[..., Coroutine[Any, Any, None]]:
-    async def observe(event: kopf.RawEvent, **_: object) -> None:
-        cache.observe(kind, cast(Json, event["object"]), gone=event["type"] == "DELETED")
-
-    return observe
+# The API server sends a bookmark every minute, so a longer silence is a dead connection.
+SILENCE_SECONDS = 75
+PAUSE_SECONDS = 1.0
+LONGEST_PAUSE_SECONDS = 8.0
 
 
-async def watch(cache: Cache, own: Settings, on_stop: Callable[[], None]) -> None:
-    """kopf takes over SIGTERM and SIGINT, and calls `on_stop` for them."""
-    registry, settings = kopf.OperatorRegistry(), kopf.OperatorSettings()
-    settings.posting.enabled = False
-    # Scanning needs to list namespaces and CRDs, which the operator has no other use for.
-    settings.scanning.disabled = True
-    settings.watching.server_timeout = WATCH_SECONDS
-    settings.watching.client_timeout = WATCH_SECONDS + 30
-    settings.watching.connect_timeout = 30
-    settings.watching.chunk_size = PAGE_SIZE
+class Watch:
+    def __init__(self, api: Api, cache: Cache, kind: Kind, scope: str | None) -> None:
+        self._api, self._cache, self._kind, self._scope = api, cache, kind, scope
+        self._version = 0
 
-    @kopf.on.login(registry=registry)
-    def login(**arguments: Any) -> kopf.ConnectionInfo | None:
-        return kopf.login_with_service_account(**arguments) or kopf.login_with_kubeconfig(**arguments)
+    async def _list(self) -> None:
+        present = set()
+        async for page, self._version in self._api.pages(self._kind, self._scope):  # noqa: B020
+            for raw in page:
+                present.add((raw["metadata"].get("namespace", CLUSTER_SCOPE), raw["metadata"]["name"]))
+                self._cache.observe(self._kind, raw)
+        self._cache.forget_others(self._kind, self._scope, present, self._version)
 
-    @kopf.on.cleanup(registry=registry)
-    async def stop(**_: object) -> None:
-        on_stop()
+    async def _follow(self) -> None:
+        while True:
+            with contextlib.suppress(TimeoutError):
+                async with contextlib.aclosing(
+                    self._api.changes(self._kind, self._scope, self._version, SILENCE_SECONDS)
+                ) as changes:
+                    async for type_, raw in changes:
+                        self._version = int(raw["metadata"]["resourceVersion"])
+                        if type_ != "BOOKMARK":
+                            self._cache.observe(self._kind, raw, gone=type_ == "DELETED")
+            await asyncio.sleep(PAUSE_SECONDS / 10)
 
-    for kind in Kind:
-        group, _, version = kind.api_version.rpartition("/")
-        kopf.on.event(group, version, kind.plural, id=kind.plural, registry=registry)(_handler(kind, cache))
-        if kind.label_selector:
-            settings.watching.label_selectors[group, version, kind.plural] = kind.label_selector
-        if kind.field_selector:
-            settings.watching.field_selectors[group, version, kind.plural] = kind.field_selector
-    await kopf.operator(
-        clusterwide=not own.namespaces,
-        namespaces=own.namespaces,
-        standalone=True,
-        # kopf would look up the user's name, and a pod's user has none.
-        identity=cast(Any, MANAGER),
-        registry=registry,
-        settings=settings,
-    )
+    async def run(self, resync_seconds: float, on_listed: Callable[[], None]) -> None:
+        pause = PAUSE_SECONDS
+        while True:
+            try:
+                await self._list()
+                on_listed()
+                pause = PAUSE_SECONDS
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._follow(), resync_seconds)
+            except Exception as error:
+                # The API server keeps only a few minutes of history to go on from.
+                if not (isinstance(error, ApiError) and error.status == HTTPStatus.GONE):
+                    metrics.ERRORS.labels("watch").inc()
+                    logger.warning(
+                        "Watching %s failed: %r", self._kind.plural, error, extra={"namespace": self._scope}
+                    )
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)

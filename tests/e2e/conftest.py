@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 import subprocess
 from pathlib import Path
@@ -31,13 +32,13 @@ def sandbox():
 @pytest.fixture
 def publish():
     """Saves a model into the hub cache, where the sandbox's mirror finds it. Gives its repo's name."""
-    made = []
+    made = set()
 
-    def publish(name, save):
-        made.append(repo := Path(constants.HF_HUB_CACHE, f"models--modelyard-tests--{name}"))
-        save(repo / "snapshots" / ("a" * 40))
+    def publish(name, save, branch="main"):
+        made.add(repo := Path(constants.HF_HUB_CACHE, f"models--modelyard-tests--{name}"))
+        save(repo / "snapshots" / (commit := hashlib.sha1(branch.encode()).hexdigest()))
         (repo / "refs").mkdir(exist_ok=True)
-        (repo / "refs/main").write_text("a" * 40)
+        (repo / "refs" / branch).write_text(commit)
         return f"modelyard-tests/{name}"
 
     yield publish

@@ -10,7 +10,7 @@ from hack.hub import Hub, HubHandler
 
 
 class FaultyHandler(HubHandler):
-    def do_GET(self):
+    def do_GET(self):  # noqa: N802
         hub, given = self.server, self.headers.get("Authorization")
         if given and given.removeprefix("Bearer ") not in hub.tokens:
             return self.refuse(401, "")
@@ -58,15 +58,15 @@ class FaultyHandler(HubHandler):
 
 
 @contextmanager
-def hub_over(cache, certificate=None):
-    """`faults` has, for a file, what happens to its next downloads: a status, or halfway a cut, stall or trickle.
+def hub_over(cache, certificate=None, host="127.0.0.1"):
+    """`faults` lists what happens to a file's next downloads: a status, garble, cut, stall or trickle.
 
-    `tokens` says of each valid one whether it has accepted the terms. A `bare` hub has no sizes, hashes or ranges.
+    `tokens` says of each whether it has accepted the terms. A `bare` hub has no sizes, hashes or ranges.
     """
-    with Hub("127.0.0.1", 0, cache) as hub:
+    with Hub(host, 0, cache) as hub:
         hub.RequestHandlerClass, hub.downloads, hub.faults = FaultyHandler, [], defaultdict(list)
         hub.tokens, hub.gated, hub.bare, hub.over = {}, False, False, threading.Event()
-        hub.url = f"{'https' if certificate else 'http'}://127.0.0.1:{hub.server_port}"
+        hub.url = f"{'https' if certificate else 'http'}://{host}:{hub.server_port}"
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(*certificate)

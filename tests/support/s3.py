@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
@@ -15,7 +16,7 @@ PART_BYTES = 5 * 2**20
 
 
 @contextmanager
-def s3_server(folder):
+def s3_server(folder, host="127.0.0.1"):
     """Gives a client. Anyone may read the bucket `open`, and only KEY the bucket `models`."""
     install("s3")
     key = {"accessKey": KEY["AWS_ACCESS_KEY_ID"], "secretKey": KEY["AWS_SECRET_ACCESS_KEY"]}
@@ -36,6 +37,7 @@ def s3_server(folder):
         "dir": folder,
         "master.telemetry": "false",
         "s3": "true",
+        "s3.ip.bind": host,
         "s3.config": folder / "s3.json",
         "s3.port.iceberg": 0,
         "master.volumeSizeLimitMB": 64,
@@ -48,7 +50,7 @@ def s3_server(folder):
         client = Session().create_client(
             "s3",
             "us-east-1",
-            endpoint_url=f"http://127.0.0.1:{ports['s3.port']}",
+            endpoint_url=f"http://{host}:{ports['s3.port']}",
             config=Config(retries={"total_max_attempts": 1}, request_checksum_calculation="when_required"),
             **{name.lower(): value for name, value in KEY.items()},
         )
@@ -60,6 +62,9 @@ def s3_server(folder):
         eventually(lambda: created("models"), 60)
         created("open")
         yield client
+    for port in ports.values():
+        for socket in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+            socket.unlink()
 
 
 def upload(client, folder, bucket, prefix):

@@ -1,13 +1,17 @@
 """What a user does in the sandbox cluster."""
 
+import ctypes
 import json
 import subprocess
 import sys
+from contextlib import contextmanager
+from pathlib import Path
 
 from hack.processes import eventually
 from tests.support.machine import ROOT
 
 SANDBOX = ROOT / "hack/sandbox"
+NODE = "10.200.0.1"
 
 
 def inside(*command, stdin=None):
@@ -16,6 +20,22 @@ def inside(*command, stdin=None):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+@contextmanager
+def in_its_network():
+    """Sockets, threads and processes that are made meanwhile are on the sandbox's node."""
+
+    def enter(namespace):
+        assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
+
+    launcher = (ROOT / ".sandbox/boot/pid").read_text().strip()
+    with Path("/proc/thread-self/ns/net").open() as own, Path(f"/proc/{launcher}/ns/net").open() as theirs:
+        enter(theirs)
+        try:
+            yield
+        finally:
+            enter(own)
 
 
 def kubectl(*arguments, stdin=None):

@@ -116,12 +116,17 @@ class Bucket(Remote):
 
     def _part_bytes(self, request: dict[str, str], size: int, parts: int) -> int | None:
         """None unless all parts but the last are of one size, as most clients make them."""
+
+        def measure(number: int) -> int:
+            # Not every store answers a HEAD for one part.
+            answer = self._client.get_object(**request, PartNumber=number)
+            answer["Body"].close()
+            return int(answer["ContentLength"])
+
         with suppress(exceptions.ClientError):
-            first, last = (
-                self._client.head_object(**request, PartNumber=one)["ContentLength"] for one in (1, parts)
-            )
+            first, last = measure(1), measure(parts)
             if first * (parts - 1) + last == size:
-                return int(first)
+                return first
         return None
 
     def _check(self, request: dict[str, str], size: int, etag: str) -> Callable[[], checksums.Check] | None:

@@ -2,16 +2,23 @@
 
 import pytest
 import torch
+from torch._subclasses import FakeTensorMode
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from modelyard.launch import ServingSpec
 from modelyard.resources.settings import Config
+from modelyard_serving.engine.adapters.applying import Adapters
+from modelyard_serving.engine.batching import layout
+from modelyard_serving.engine.batching.cache import Cache
+from modelyard_serving.engine.batching.scheduler import Chunk
+from modelyard_serving.engine.batching.stepper import MOST_RUNNING, STEP_TOKENS, BatchingStepper
+from modelyard_serving.engine.batching.stock_model import take_over_attention
 from modelyard_serving.engine.builtin import load_model
 from modelyard_serving.engine.weights import loading
 from modelyard_serving.engine.weights.spreading import Spread
 from modelyard_serving.shell.server import load_failure
 from tests.support import tiny_models
-from tests.support.engines import generate
+from tests.support.engines import generate, sequence
 
 PROMPTS = [list(range(5, 45)), [7, 8, 9]]
 CARDS = [torch.device("cuda", number) for number in range(4)]
@@ -26,6 +33,25 @@ def test_each_card_gets_about_its_share_of_the_weights(tiny_llama):
         shares[spread.device_of(name)] += parameter.numel() / model.num_parameters()
     assert list(shares.values()) == pytest.approx([0.25] * 4, abs=0.015)
     assert spread.device_of("lm_head") == spread.device_of("model.embed_tokens") == CARDS[0]
+
+
+def test_no_operation_of_a_step_mixes_two_cards(tiny_llama, monkeypatch):
+    """Tensors with no values, on devices that need no hardware, fail on a mix as CUDA's do."""
+    cards = [torch.device("lazy", number) for number in range(2)]
+    for table in (MOST_RUNNING, STEP_TOKENS, layout.TILE_TOKENS):
+        monkeypatch.setitem(table, "lazy", table["cuda"])
+    config = AutoConfig.from_pretrained(tiny_llama, num_hidden_layers=8)
+    model = AutoModelForCausalLM.from_config(config, dtype=torch.float16).requires_grad_(False)
+    with FakeTensorMode(allow_non_fake_inputs=True):
+        Spread(model, cards).move(model)
+        cache = Cache(take_over_attention(model, 1024), 8, model.dtype, model.device)
+        stepper = BatchingStepper(model, Adapters(model, {}), cache)
+        long, short = (sequence(prompt, 1) for prompt in PROMPTS)
+        long.blocks, short.blocks = [1, 2, 3], [4]
+        logits = stepper.run_eagerly(
+            layout.lay_out([Chunk(long, 0, 40), Chunk(short, 2, 3)], model.device)[0]
+        )
+    assert ({layer.memory.device for layer in cache.layers}, logits.device) == (set(cards), cards[0])
 
 
 @pytest.mark.parametrize("on_gpus", [False, True])

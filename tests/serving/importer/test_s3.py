@@ -44,7 +44,8 @@ def source(store, uri="s3://models/team a/chat+1", **reference):
         (
             {"key": "file"},
             {
-                "file": f"[a]\naws_session_token=x\n[default]\r\naws_access_key_id = {ID}\r\naws_secret_access_key = {SECRET}"
+                "file": f"[a]\naws_session_token=x\n[default]\r\naws_access_key_id = {ID}\r\n"
+                f"aws_secret_access_key = {SECRET}"
             },
         ),
         (

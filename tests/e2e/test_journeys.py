@@ -1,0 +1,251 @@
+"""Changes under load, imports that go wrong, and uninstalling: with real pods and a real kubelet."""
+
+import json
+import shutil
+import subprocess
+import threading
+import time
+from collections import Counter
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import httpx2
+import pytest
+from huggingface_hub import constants
+
+from hack.processes import eventually
+from tests.support.hub import hub_over
+from tests.support.machine import ROOT
+from tests.support.project import resource
+from tests.support.s3 import KEY, s3_server, upload
+from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl, request, url_of
+
+pytestmark = [pytest.mark.e2e, pytest.mark.long, pytest.mark.timeout(1200)]
+
+TOKENS = 300
+
+
+@pytest.fixture
+def tiny(sandbox, publish, tiny_llama):
+    """A repo with the branches main, v2 and broken, the last with weights that its config does not fit."""
+
+    def save_broken(folder):
+        config = shutil.copytree(tiny_llama, folder) / "config.json"
+        config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 3}))
+
+    publish("tiny", save_broken, "broken")
+    publish("tiny", partial(shutil.copytree, tiny_llama), "v2")
+    yield publish("tiny", partial(shutil.copytree, tiny_llama))
+    kubectl("delete", "modelyard", "--all")
+
+
+def apply(source, storage=None, **spec):
+    documents = [
+        resource("ModelImport", "tiny", {"source": source, "storage": storage}),
+        resource("ModelDeployment", "chat", {"modelRef": "tiny", "requirements": {"cpu": "50m"}, **spec}),
+    ]
+    kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
+
+
+def status(kind):
+    found = json.loads(kubectl("get", kind, "-o=json"))["items"][0]["status"]
+    return found | next((one for one in found.get("conditions", []) if one["type"] == "Ready"), {})
+
+
+def reaches(kind, reason):
+    return eventually(lambda: (found := status(kind)).get("reason") == reason and found, 240)
+
+
+def ready():
+    for name in ("modelimport/tiny", "modeldeployment/chat"):
+        kubectl("wait", "--for=condition=Ready", name, "--timeout=300s")
+    return status("modeldeployments")["workload"]
+
+
+def change(name, spec):
+    kubectl("patch", name, "--type=merge", "-p", json.dumps({"spec": spec}))
+
+
+def upgrade(values):
+    chart = ROOT / "helm/modelyard"
+    inside(
+        "helm", "upgrade", "modelyard", chart, "-n", "modelyard", "--reuse-values", "--wait", "--set", values
+    )
+
+
+def generates():
+    return request(f"{url_of('chat')}/v1/completions", prompt="Hi", max_tokens=2)["choices"]
+
+
+@contextmanager
+def steady_load():
+    """Counts outcomes. One client keeps its connection, and one opens a new one each time."""
+    url, outcomes, stop = (
+        "http://" + kubectl("get", "service/chat", "-o=jsonpath={.spec.clusterIP}"),
+        Counter(),
+        threading.Event(),
+    )
+    body = {"prompt": "Hi", "max_tokens": TOKENS, "ignore_eos": True, "stream": True}
+
+    def client(headers):
+        with httpx2.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as http:
+            while not stop.is_set():
+                try:
+                    answer = http.post("/v1/completions", json=body)
+                    is_whole = '"finish_reason":"length"' in answer.text and answer.text.endswith(
+                        "[DONE]\n\n"
+                    )
+                    outcomes["whole" if is_whole else answer.text[-200:]] += 1
+                except httpx2.HTTPError as error:
+                    outcomes[repr(error)] += 1
+
+    clients = [threading.Thread(target=client, args=(one,)) for one in ({}, {"Connection": "close"})]
+    url_of("chat")
+    with in_its_network():
+        for one in clients:
+            one.start()
+    try:
+        yield outcomes
+    finally:
+        stop.set()
+        for one in clients:
+            one.join()
+
+
+def model_pods(count):
+    eventually(
+        lambda: len(kubectl("get", "pods", "-l", "modelyard.dev/workload", "-o=name").split()) == count, 120
+    )
+
+
+def test_no_change_loses_a_request(tiny):
+    apply({"huggingFace": {"repo": tiny}})
+    workloads = [ready()]
+    with steady_load() as outcomes:
+        change("modeldeployment/chat", {"config": {"maxTotalTokens": 2000}})
+        workloads.append(ready())
+        change("modelimport/tiny", {"source": {"huggingFace": {"revision": "broken"}}})
+        failed = reaches("modeldeployments", "LoadFailed")
+        assert ("model.layers.2" in failed["message"], failed["workload"]) == (True, workloads[-1])
+        change("modelimport/tiny", {"source": {"huggingFace": {"revision": "v2"}}})
+        workloads.append(ready())
+        for replicas in (2, 1):
+            kubectl("scale", "modeldeployment/chat", f"--replicas={replicas}")
+            ready()
+            model_pods(replicas)
+        upgrade("serving.image.pullPolicy=Never")
+        eventually(lambda: status("modeldeployments")["workload"] != workloads[-1], 240)
+        workloads.append(ready())
+        model_pods(1)
+    print(outcomes)
+    assert (list(outcomes), len(set(workloads))) == (["whole"], 4)
+    assert len(kubectl("get", "pvc", "-o=name").split()) == 1
+
+
+def test_on_a_single_gpu_a_change_completes_and_one_that_is_oom_killed_is_rolled_back(tiny):
+    def offer(count):
+        room = {"nvidia.com/gpu": count}
+        kubectl(
+            "patch",
+            "node/sandbox",
+            "--subresource=status",
+            "-p",
+            json.dumps({"status": {"capacity": room, "allocatable": room}}),
+        )
+
+    offer("1")
+    try:
+        apply({"huggingFace": {"repo": tiny}})
+        first = ready()
+        change("modeldeployment/chat", {"config": {"maxTotalTokens": 2000}})
+        second = ready()
+        change("modeldeployment/chat", {"requirements": {"memory": "150Mi"}})
+        assert "limit of 150Mi" in reaches("modeldeployments", "OutOfMemory")["message"]
+        kubectl("wait", "--for=condition=Available", "modeldeployment/chat", "--timeout=120s")
+        assert status("modeldeployments")["workload"] == second != first
+        assert generates()
+    finally:
+        offer("0")
+
+
+def test_an_import_gets_past_a_missing_secret_a_bad_token_a_stall_and_a_kill(tiny, tiny_llama):
+    def set_token(token):
+        secret = {
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"name": "hub"},
+            "stringData": {"token": token},
+        }
+        eventually(lambda: "Running" in kubectl("get", "pods", "-o=jsonpath={..phase}"), 60)
+        kubectl("apply", "-f", "-", stdin=json.dumps(secret))
+        # A change to its pod makes the kubelet read the Secret now, and not within a minute.
+        kubectl("annotate", "pods", "--all", "--overwrite", f"touched={time.time()}")
+
+    with in_its_network(), hub_over(Path(constants.HF_HUB_CACHE), host=NODE) as hub:
+        hub.gated, hub.tokens, hub.faults["model.safetensors"] = (
+            True,
+            {"member": True},
+            ["stall", *[503] * 3, "stall"],
+        )
+        upgrade(f"huggingFace.endpoint={hub.url}")
+        apply({"huggingFace": {"repo": tiny, "tokenSecretRef": {"name": "hub", "key": "token"}}})
+        reaches("modelimports", "SecretMissing")
+        set_token("expired")
+        reaches("modeldeployments", "AccessDenied")
+        set_token("member\n")
+        assert 30 < int(reaches("modelimports", "HubUnreachable")["progress"].removesuffix("%")) < 99
+        eventually(lambda: not hub.faults["model.safetensors"], 60)
+        kubectl("delete", "pods", "--field-selector=status.phase=Running", "--now")
+        ready()
+        upgrade(f"huggingFace.endpoint=http://{NODE}:8080")
+    starts = [start for name, start in hub.downloads if name == "model.safetensors"]
+    assert (starts.count(0), hub.downloads.count(("tokenizer.json", 0))) == (1, 1)
+    assert generates()
+    assert "member" not in kubectl("get", "modelyard,events,jobs", "-o=yaml")
+
+
+def test_each_pod_fetches_from_s3_and_wants_a_key(tiny, tiny_llama, tmp_path):
+    kubectl(
+        "create",
+        "secret",
+        "generic",
+        "aws",
+        *(f"--from-literal={name}={value}" for name, value in KEY.items()),
+    )
+    kubectl("create", "secret", "generic", "callers", "--from-literal=keys=sesame")
+    with in_its_network(), s3_server(tmp_path, NODE) as store:
+        upload(store, tiny_llama, "models", "tiny/")
+        s3 = {
+            "uri": "s3://models/tiny",
+            "endpoint": store.meta.endpoint_url,
+            "credentialsSecretRef": {"name": "aws"},
+        }
+        apply({"s3": s3}, {"perPod": True}, replicas=2, apiKeySecretRef={"name": "callers", "key": "keys"})
+        ready()
+        url_of("chat")
+        address = kubectl("get", "service/chat", "-o=jsonpath={.spec.clusterIP}")
+        ask = partial(httpx2.post, f"http://{address}/v1/completions", json={"prompt": "Hi"}, trust_env=False)
+        assert [ask(headers={"Authorization": f"Bearer {key}"}).status_code for key in ("x", "sesame")] == [
+            401,
+            200,
+        ]
+    assert kubectl("get", "pvc", "-o=name") == ""
+
+
+def test_the_image_runs_as_any_user_and_a_model_outlives_the_chart(tiny):
+    kubectl("create", "service", "clusterip", "modelyard", "--tcp=80")
+    apply({"huggingFace": {"repo": tiny}})
+    workload = ready()
+    assert "MODELYARD_PORT" not in kubectl("exec", f"deployment/{workload}", "--", "env")
+    kubectl("delete", "modelimport/tiny", "--wait=false")
+    assert "chat" in reaches("modelimports", "InUse")["message"]
+    try:
+        inside("helm", "uninstall", "modelyard", "-n", "modelyard")
+        assert kubectl("get", "modelimports", "-o=name") == ""
+        stranger = {"template": {"spec": {"securityContext": {"runAsUser": 1000730000, "runAsGroup": 0}}}}
+        change(f"deployment/{workload}", stranger)
+        kubectl("rollout", "status", f"deployment/{workload}", "--timeout=200s")
+        assert generates()
+    finally:
+        subprocess.run([SANDBOX, "up"], check=True)
