@@ -20,7 +20,7 @@ test: lint ## Install what is needed, then run lint, types and the tests
 quick: install ## Run the tests that are quick and need no cluster, root or download
 	$(TWO_AT_A_TIME) -m 'not (apiserver or e2e or model or slow)'
 
-test-long: install ## Run the tests that take minutes each: every task, and compiling, in the sandbox
+test-long: install ## Run the tests that take minutes each: tasks, rollouts and imports in the sandbox
 	$(BIN)/pytest -m long
 
 test-vllm: install ## Run the API tests with engine: vllm, on a CPU build of vLLM

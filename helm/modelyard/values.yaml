@@ -12,7 +12,7 @@ operator:
   nodeSelector: {}
   tolerations: []
 
-# The namespaces whose models it runs, and outside which it has no permissions. All when empty.
+# The namespaces whose models it runs. All when empty.
 watchNamespaces: []
 
 # The image of every import Job and model pod.

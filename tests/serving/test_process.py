@@ -3,18 +3,21 @@
 import json
 import shutil
 import signal
+import sys
 
+import httpx2
 import pytest
 import torch
 from huggingface_hub import constants
 from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
-from hack.processes import eventually
+from hack.processes import eventually, free_port, running
+from modelyard.launch import SERVER_MODULE, ServingSpec
 from tests.support import tiny_models
 from tests.support.hub import hub_over
 from tests.support.machine import ROOT
-from tests.support.server import local_manifest, run
+from tests.support.server import Server, local_manifest, run
 
 pytestmark = pytest.mark.slow
 
@@ -42,6 +45,24 @@ def test_it_loads_clamps_a_long_prompt_and_finishes_its_stream_when_told_to_stop
     )
     assert (last["usage"]["prompt_tokens"], last["usage"]["completion_tokens"]) == (1000, 1000)
     assert last["truncated_prompt_tokens"] == len(whole) - 1000
+
+
+def test_told_to_stop_it_still_takes_requests_until_proxies_have_let_go(tiny_llama, tmp_path):
+    spec, port = ServingSpec(model="tiny", task="text2text", folder=str(tiny_llama)), free_port()
+    command, log = (
+        [sys.executable, "-m", SERVER_MODULE, "--host=127.0.0.1", f"--port={port}"],
+        tmp_path / "log",
+    )
+    with (
+        running(command, log, MODELYARD_SPEC=spec.model_dump_json()) as process,
+        httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as http,
+    ):
+        server = Server(process, log, http)
+        eventually(lambda: server.status("/readyz") == 200, 120)
+        process.send_signal(signal.SIGTERM)
+        eventually(lambda: server.status("/readyz") == 503)
+        answer = http.post("/v1/completions", json={"prompt": "Hi", "max_tokens": 1})
+        assert (answer.status_code, answer.headers["connection"], process.wait(30)) == (200, "close", 0)
 
 
 def test_a_checkpoint_that_lacks_a_weight_is_not_served(tiny_llama, tmp_path):

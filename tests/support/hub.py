@@ -24,6 +24,10 @@ class FaultyHandler(HubHandler):
         with suppress(ConnectionError):
             return super().do_GET()
 
+    def send_json(self, listing):
+        siblings = [one | self.server.details.get(one["rfilename"], {}) for one in listing["siblings"]]
+        super().send_json(listing | {"siblings": siblings})
+
     def answer(self, status, length, headers):
         if not (self.server.bare and self.command == "HEAD" and status == 200):
             return super().answer(status, length, headers)
@@ -62,10 +66,12 @@ def hub_over(cache, certificate=None, host="127.0.0.1"):
     """`faults` lists what happens to a file's next downloads: a status, garble, cut, stall or trickle.
 
     `tokens` says of each whether it has accepted the terms. A `bare` hub has no sizes, hashes or ranges.
+    `details` are added to a file's entry in the listing.
     """
     with Hub(host, 0, cache) as hub:
         hub.RequestHandlerClass, hub.downloads, hub.faults = FaultyHandler, [], defaultdict(list)
         hub.tokens, hub.gated, hub.bare, hub.over = {}, False, False, threading.Event()
+        hub.details = {}
         hub.url = f"{'https' if certificate else 'http'}://{host}:{hub.server_port}"
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -1,7 +1,5 @@
 {{- define "modelyard.rules.models" -}}
-# It patches a ModelImport only for its finalizer.
-- {apiGroups: [modelyard.dev], resources: [modelimports], verbs: [list, watch, patch]}
-- {apiGroups: [modelyard.dev], resources: [modeldeployments], verbs: [list, watch]}
+- {apiGroups: [modelyard.dev], resources: [modelimports, modeldeployments], verbs: [list, watch]}
 - {apiGroups: [modelyard.dev], resources: [modelimports/status, modeldeployments/status], verbs: [patch]}
 - {apiGroups: [apps], resources: [deployments], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, patch, delete]}
@@ -11,8 +9,10 @@
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 - {apiGroups: [""], resources: [events], verbs: [list, watch, create]}
 {{- end }}
-{{- define "modelyard.rules.nodes" -}}
+{{- define "modelyard.rules.cluster" -}}
 - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+# For the finalizer. A Role would go with its namespace, and leave that stuck on the finalizer.
+- {apiGroups: [modelyard.dev], resources: [modelimports], verbs: [patch]}
 {{- end }}
 {{- define "modelyard.rules.lease" -}}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
@@ -27,7 +27,7 @@ metadata:
   labels: {{- include "modelyard.labels" . | nindent 4 }}
 {{- include "modelyard.grant" (dict "chart" . "account" $name "name" $name
   "namespaces" .Values.watchNamespaces "rules" (include "modelyard.rules.models" .)) }}
-{{- include "modelyard.grant" (dict "chart" . "account" $name "name" (print $name "-nodes")
-  "rules" (include "modelyard.rules.nodes" .)) }}
+{{- include "modelyard.grant" (dict "chart" . "account" $name "name" (print $name "-cluster")
+  "rules" (include "modelyard.rules.cluster" .)) }}
 {{- include "modelyard.grant" (dict "chart" . "account" $name "name" (print $name "-lease")
   "namespaces" (list .Release.Namespace) "rules" (include "modelyard.rules.lease" $name)) }}

@@ -9,7 +9,6 @@ metadata:
   labels: {{- include "modelyard.labels" . | nindent 4 }}
   annotations: {{ toJson $hook }}
 {{- include "modelyard.grant" (dict "chart" . "account" $name "name" $name "annotations" $hook
-  "namespaces" .Values.watchNamespaces
   "rules" "- {apiGroups: [modelyard.dev], resources: [modelimports], verbs: [list, patch]}") }}
 ---
 apiVersion: batch/v1

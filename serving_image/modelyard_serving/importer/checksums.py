@@ -52,10 +52,10 @@ def plain(algorithm: str, expected: str) -> Callable[[], Check]:
     return partial(_AnyOf, expected, (algorithm, b""))
 
 
-def of_hub_etag(etag: str, size: int) -> Callable[[], Check] | None:
-    if re.fullmatch("[0-9a-f]{64}", etag):
-        return plain("sha256", etag)
-    if re.fullmatch("[0-9a-f]{40}", etag):
+def of_hub_id(content_id: str, size: int) -> Callable[[], Check] | None:
+    if re.fullmatch("[0-9a-f]{64}", content_id):
+        return plain("sha256", content_id)
+    if re.fullmatch("[0-9a-f]{40}", content_id):
         # Git's id of the file, or on some mirrors its plain SHA-1.
-        return partial(_AnyOf, etag, ("sha1", b"blob %d\0" % size), ("sha1", b""))
+        return partial(_AnyOf, content_id, ("sha1", b"blob %d\0" % size), ("sha1", b""))
     return None

@@ -74,15 +74,15 @@ class HubRepo(Remote):
         self._source, self._token = source, token
         with _explained(source):
             info = HfApi(token=token).model_info(
-                source.repo, revision=source.revision, timeout=transfer.STALL_SECONDS
+                source.repo, revision=source.revision, files_metadata=True, timeout=transfer.STALL_SECONDS
             )
         self.revision = info.sha
-        listed = [sibling.rfilename for sibling in info.siblings or []]
+        self._listed = {sibling.rfilename: sibling for sibling in info.siblings or []}
         allowed, ignored = source.allow_patterns or None, source.ignore_patterns or None
         narrowed = ", as its patterns leave it," if allowed or ignored else ""
         super().__init__(
             f"The repo {source.repo}{narrowed}",
-            filter_repo_objects(listed, allow_patterns=allowed, ignore_patterns=ignored),
+            filter_repo_objects(list(self._listed), allow_patterns=allowed, ignore_patterns=ignored),
         )
 
     def _get(self, url: str, start: int, end: int | None) -> AbstractContextManager[httpx2.Response]:
@@ -108,11 +108,12 @@ class HubRepo(Remote):
         return sum(map(len, self._stream(url, 0, None)))
 
     def _describe(self, name: str) -> RemoteFile:
-        """Asks for each file, since not every mirror's listing has sizes and hashes."""
+        listed = self._listed[name]
         with _explained(self._source):
             url = hf_hub_url(self._source.repo, name, revision=self.revision)
-            found = get_hf_file_metadata(url, token=self._token, timeout=transfer.STALL_SECONDS)
-            size = found.size or self._measure(url)
-        return RemoteFile(
-            name, size, checksums.of_hub_etag(found.etag or "", size), partial(self._stream, url)
-        )
+            # The listing is the better witness: a mirror's ETag may be one of its own storage.
+            size, content_id = listed.size, listed.lfs.sha256 if listed.lfs else listed.blob_id
+            if size is None or not content_id:
+                found = get_hf_file_metadata(url, token=self._token, timeout=transfer.STALL_SECONDS)
+                size, content_id = size or found.size or self._measure(url), content_id or found.etag
+        return RemoteFile(name, size, checksums.of_hub_id(content_id or "", size), partial(self._stream, url))

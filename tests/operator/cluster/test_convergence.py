@@ -24,6 +24,15 @@ def test_deleted_children_come_back(project, workload):
     assert project.routed_to() == workload
 
 
+def test_a_new_pod_downloads_nothing(project, workload):
+    jobs = project.names("jobs")
+    [old] = project.list("pods", "modelyard.dev/workload")
+    project.delete("pods", old["metadata"]["name"])
+    new = project.start_server()
+    assert (new["spec"]["volumes"], "initContainers" in new["spec"]) == (old["spec"]["volumes"], False)
+    assert project.names("jobs") == jobs
+
+
 def test_edited_children_are_put_right(project, workload):
     def state():
         found = [project.get("deployments", workload), project.get("services", "chat")]

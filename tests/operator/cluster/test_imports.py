@@ -23,6 +23,7 @@ def test_an_import_is_inspected_and_then_downloaded_at_that_commit(project):
 
     status = project.wait_for("modelimports", "model", "Imported")
     assert spec_of(download)["huggingFace"] == {"repo": "acme/chat", "revision": FACTS["revision"]}
+    assert download["spec"]["containers"][0]["resources"]["limits"] == {"memory": "2Gi"}
     assert (status["phase"], status["task"], status["size"]) == ("Ready", "text2text", "954Mi")
     assert (status["revision"], status["parameters"]) == (FACTS["revision"], FACTS["parameters"])
     assert status["requirements"]["gpus"] == 1

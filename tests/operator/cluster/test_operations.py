@@ -98,7 +98,7 @@ def test_chosen_namespaces_metrics_and_logs(team, start):
         f"{team.namespace}-operator",
         "--type=json",
         "-p",
-        '[{"op": "remove", "path": "/rules/2"}]',
+        '[{"op": "remove", "path": "/rules/1"}]',
     )
     team.add_deployment("unreported")
     eventually(lambda: operator.metric("errors_total", step="write"))
@@ -162,6 +162,19 @@ def test_uninstalling_leaves_the_pods_and_lets_the_namespace_go(team, start):
     assert team.names("deployments") == [workload]
     assert "finalizers" not in team.kubectl("get", "modelyard,deployments,services", "-o=json").stdout
     team.kubectl("delete", "namespace", release, "--timeout=60s")
+
+
+def test_a_chosen_namespace_can_be_deleted_with_its_role(team, start):
+    team.kubectl("create", "namespace", "doomed")
+    install_chart(team.cluster, team.namespace, "--set", "watchNamespaces={doomed}")
+    doomed = Project(team.cluster, "doomed")
+    start()
+    doomed.add_import(source=HOSTED)
+    doomed.add_deployment()
+    doomed.wait_for("modeldeployments", "chat", "Unschedulable")
+    doomed.kubectl("delete", "rolebindings", "--all")
+    doomed.kubectl("delete", "namespace", "doomed", "--timeout=60s")
+    assert doomed.get("modelimports", "model") is None
 
 
 def test_viewers_read_and_editors_write(team):

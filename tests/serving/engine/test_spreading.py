@@ -38,7 +38,7 @@ def test_each_card_gets_about_its_share_of_the_weights(tiny_llama):
 def test_no_operation_of_a_step_mixes_two_cards(tiny_llama, monkeypatch):
     """Tensors with no values, on devices that need no hardware, fail on a mix as CUDA's do."""
     cards = [torch.device("lazy", number) for number in range(2)]
-    for table in (MOST_RUNNING, STEP_TOKENS, layout.TILE_TOKENS):
+    for table in (MOST_RUNNING, STEP_TOKENS, layout.TILE_TOKENS, layout.GATHER_TOKENS):
         monkeypatch.setitem(table, "lazy", table["cuda"])
     config = AutoConfig.from_pretrained(tiny_llama, num_hidden_layers=8)
     model = AutoModelForCausalLM.from_config(config, dtype=torch.float16).requires_grad_(False)

@@ -5,11 +5,14 @@ import hashlib
 import json
 import os
 import subprocess
+from itertools import takewhile
 
 import pytest
 
 from modelyard.errors import ModelError
 from modelyard_serving.importer import checksums
+from modelyard_serving.importer.download import PARALLEL_FILES
+from tests.support import tiny_models
 
 REPO = {"repo": "acme/chat"}
 WITH_TOKEN = {**REPO, "tokenSecretRef": {"name": "hub", "key": "token"}}
@@ -87,9 +90,29 @@ def test_a_small_files_etag_is_its_git_id(snapshot):
         (hashlib.sha1(file.read_bytes()).hexdigest(), True),
         ("0" * 40, False),
     ]:
-        check = checksums.of_hub_etag(etag, file.stat().st_size)()
+        check = checksums.of_hub_id(etag, file.stat().st_size)()
         check.update(file.read_bytes())
         assert check.holds() == holds
+
+
+def test_a_listing_with_sizes_and_hashes_is_trusted_over_a_mirrors_etags(hub, fetch, is_whole, snapshot):
+    content = (snapshot / WEIGHTS).read_bytes()
+    lfs = {"sha256": hashlib.sha256(content).hexdigest(), "size": len(content), "pointerSize": 130}
+    hub.details[WEIGHTS] = {"size": len(content), "blobId": "0" * 40, "lfs": lfs}
+    # The hub's ETag is the name of a link's target.
+    (snapshot / WEIGHTS).symlink_to((snapshot / WEIGHTS).rename(snapshot / ("0" * 64)))
+    hub.faults[WEIGHTS] = ["garble"]
+    fetch(hugging_face=REPO)
+    assert (is_whole(), starts(hub)) == (True, [0, 0])
+
+
+def test_only_a_few_files_are_fetched_at_once(hub, fetch, snapshot):
+    (snapshot / WEIGHTS).unlink()
+    shards = [file.name for file in tiny_models.save("llama", snapshot, shard_size="30KB").glob("model-*")]
+    hub.faults.update({name: ["stall"] for name in sorted(shards)[: PARALLEL_FILES + 1]})
+    fetch(hugging_face=REPO)
+    begun = [start for name, start in hub.downloads if name in shards]
+    assert len(list(takewhile(lambda start: start == 0, begun))) == PARALLEL_FILES < len(shards)
 
 
 def test_a_mirror_with_no_sizes_hashes_or_ranges_works(hub, fetch, is_whole, snapshot):
