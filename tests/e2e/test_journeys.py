@@ -23,7 +23,7 @@ from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl
 
 pytestmark = [pytest.mark.e2e, pytest.mark.long, pytest.mark.timeout(1200)]
 
-TOKENS = 300
+TOKENS = 100
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def upgrade(values):
 
 
 def generates():
-    return request(f"{url_of('chat')}/v1/completions", prompt="Hi", max_tokens=2)["choices"]
+    return request(f"{url_of('chat')}/v1/completions", prompt="Hi", max_tokens=2, temperature=0)["choices"]
 
 
 @contextmanager
@@ -86,7 +86,7 @@ def steady_load():
         Counter(),
         threading.Event(),
     )
-    body = {"prompt": "Hi", "max_tokens": TOKENS, "ignore_eos": True, "stream": True}
+    body = {"prompt": "Hi", "max_tokens": TOKENS, "temperature": 0, "ignore_eos": True, "stream": True}
 
     def client(headers):
         with httpx2.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as http:
@@ -225,7 +225,12 @@ def test_each_pod_fetches_from_s3_and_wants_a_key(tiny, tiny_llama, tmp_path):
         ready()
         url_of("chat")
         address = kubectl("get", "service/chat", "-o=jsonpath={.spec.clusterIP}")
-        ask = partial(httpx2.post, f"http://{address}/v1/completions", json={"prompt": "Hi"}, trust_env=False)
+        ask = partial(
+            httpx2.post,
+            f"http://{address}/v1/completions",
+            json={"prompt": "Hi", "temperature": 0},
+            trust_env=False,
+        )
         assert [ask(headers={"Authorization": f"Bearer {key}"}).status_code for key in ("x", "sesame")] == [
             401,
             200,

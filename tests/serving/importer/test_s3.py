@@ -112,4 +112,9 @@ def test_modelyard_run_serves_from_a_bucket(store, tiny_llama, tmp_path):
     ]
     (tmp_path / "manifest.json").write_text(json.dumps({"kind": "List", "items": documents}))
     with run(tmp_path / "manifest.json", tmp_path) as server:
-        assert server.post("/v1/completions", prompt="Hi", max_tokens=2)["usage"]["completion_tokens"] == 2
+        assert (
+            server.post("/v1/completions", prompt="Hi", max_tokens=2, temperature=0)["usage"][
+                "completion_tokens"
+            ]
+            == 2
+        )
