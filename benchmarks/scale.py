@@ -14,8 +14,8 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 from benchmarks.servers import peak_mebibytes
+from hack.components import Operator, install_chart
 from hack.control_plane import GROUPS, ROOT, Cluster, control_plane_process
-from hack.local_operator import Operator, install_chart
 from hack.processes import eventually
 from modelyard.launch import Report
 from modelyard.resources.envelope import API_VERSION

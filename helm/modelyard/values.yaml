@@ -12,6 +12,39 @@ operator:
   nodeSelector: {}
   tolerations: []
 
+# One endpoint for all models, which scaling to zero needs. It has the operator's image, nodeSelector and tolerations.
+gateway:
+  enabled: true
+  replicas: 2
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 768Mi}
+  # How long a request waits for a pod, and how many may wait in one replica.
+  holdSeconds: 300
+  maxHeld: 1000
+  # Either one opens every model on the gateway to whoever reaches it. Give those models keys.
+  ingress: {enabled: false, host: "", className: "", tlsSecretName: "", annotations: {}}
+  # Made when parentRefs is set.
+  httpRoute: {parentRefs: [], hostnames: []}
+
+networkPolicy:
+  enabled: false
+  # Who may call the gateway, as the peers of a NetworkPolicy. Anyone when empty.
+  gatewayFrom: []
+  # Who may read metrics. A model serves them on its one port, so these can call it too.
+  monitoringFrom: []
+  # Namespaces whose models take requests only from that namespace and the gateway.
+  modelNamespaces: []
+
+monitoring:
+  # These two need the Prometheus Operator's CRDs.
+  podMonitor: false
+  rules: false
+  # By which your Prometheus selects them.
+  labels: {}
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: false
+
 # The namespaces whose models it runs. All when empty.
 watchNamespaces: []
 

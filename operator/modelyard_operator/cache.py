@@ -14,12 +14,14 @@ from pydantic import ValidationError
 from modelyard import ModelDeployment, ModelImport
 from modelyard.launch import Progress
 from modelyard.resources.schema import Json
-from modelyard_operator.observed.children import Claim, Job, Service, Workload
+from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
+from modelyard_operator.observed.gateways import Gateway, is_on_gateway
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.labels import FINALIZER
 from modelyard_operator.observed.nodes import Node
 from modelyard_operator.observed.pods import Complaint, Pod
 from modelyard_operator.observed.world import Rejections, World
+from modelyard_operator.settings import GatewaySettings
 from modelyard_operator.ties import Ties, ties
 
 logger = logging.getLogger(__name__)
@@ -32,11 +34,14 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.WORKLOAD: Workload.parse,
     Kind.SERVICE: Service.parse,
     Kind.POD: Pod.parse,
+    Kind.SLICE: Slice.parse,
+    Kind.GATEWAY: Gateway.parse,
+    Kind.NAMESPACE: is_on_gateway,
     Kind.NODE: Node.parse,
     Kind.WARNING: Complaint.parse,
 }
 # The kinds that are compared with their manifests.
-KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE}
+KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE}
 CLUSTER_SCOPE = ""
 
 Key = tuple[Kind, str]
@@ -78,13 +83,14 @@ def _entry(kind: Kind, raw: Json, version: int) -> Entry:
 
 
 class Cache:
-    def __init__(self, on_change: OnChange) -> None:
-        self._on_change = on_change
+    def __init__(self, on_change: OnChange, gateway: GatewaySettings | None) -> None:
+        self._on_change, self._gateway = on_change, gateway
         self._entries: dict[Kind, dict[str, dict[str, Entry]]] = {kind: defaultdict(dict) for kind in Kind}
         self._tied: dict[tuple[str, str], set[Key]] = defaultdict(set)
         # By the pod's uid.
         self.downloads: dict[str, tuple[str, Pod]] = {}
         self._progress: dict[str, Progress] = {}
+        self.scales: dict[str, tuple[int | None, int]] = {}
 
     def _replace(self, kind: Kind, namespace: str, name: str, entry: Entry) -> None:
         before = self._entries[kind][namespace].get(name, NOTHING)
@@ -99,8 +105,10 @@ class Cache:
             self._follow_download(namespace, before.view, entry.view)
         if (before.view, before.whole) == (entry.view, entry.whole):
             return
-        if kind is Kind.NODE:
+        if kind in (Kind.NODE, Kind.GATEWAY):
             self.wake_all()
+        elif kind is Kind.NAMESPACE:
+            self.wake_all(name)
         elif kind is Kind.CLAIM:
             users = (one for one in self.views(Kind.IMPORT, namespace) if _source_claim(one) == name)
             self._on_change(namespace, [one.metadata.uid for one in users], False)
@@ -139,9 +147,20 @@ class Cache:
             if not entries:
                 del self._entries[kind][namespace]
 
-    def wake_all(self) -> None:
+    def observe_scale(self, deployment: ModelDeployment, replicas: int) -> None:
+        metadata, scale = deployment.metadata, (deployment.metadata.generation, replicas)
+        if metadata.uid and metadata.namespace and self.scales.get(metadata.uid) != scale:
+            self.scales[metadata.uid] = scale
+            self._on_change(metadata.namespace, [metadata.uid], False)
+
+    def gateways(self) -> list[Gateway]:
+        return [
+            one for one in self.views(Kind.GATEWAY) if self._gateway and one.release == self._gateway.release
+        ]
+
+    def wake_all(self, only: str | None = None) -> None:
         for kind in (Kind.IMPORT, Kind.DEPLOYMENT):
-            for namespace in self._entries[kind]:
+            for namespace in [only] if only else self._entries[kind]:
                 self._on_change(namespace, [one.metadata.uid for one in self.views(kind, namespace)], True)
 
     def views(self, kind: Kind, namespace: str | None = None) -> Iterator[Any]:
@@ -171,6 +190,7 @@ class Cache:
         for kind, name in sorted(self.reach(namespace, start)[1], key=lambda key: key[1]):
             views[kind][name] = self._get(kind, namespace, name).view
         named = filter(None, map(_source_claim, views[Kind.IMPORT].values()))
+        gateway = self._gateway if self._get(Kind.NAMESPACE, CLUSTER_SCOPE, namespace).view else None
         return World(
             namespace=namespace,
             now=datetime.now(UTC),
@@ -187,6 +207,10 @@ class Cache:
             complaints=list(views[Kind.WARNING].values()),
             progress=self._progress,
             nodes=list(self.views(Kind.NODE, CLUSTER_SCOPE)),
+            slices=views[Kind.SLICE],
+            scales=self.scales,
+            gateway_url=f"{gateway.url}/{namespace}/v1" if gateway else None,
+            gateways=sorted(one.address for one in self.gateways() if one.ready),
             rejections=rejections,
         )
 

@@ -2,18 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
+from modelyard_kube.watching import Watch
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.reconciler import Reconciliation
 from modelyard_operator.settings import Settings
-from modelyard_operator.watching import Watch
 
 logger = logging.getLogger(__name__)
 
@@ -41,24 +41,27 @@ class Backlog:
             self.patient.pop(tie, None)
 
 
+def _scopes(kind: Kind, settings: Settings) -> Sequence[str | None]:
+    if kind is Kind.GATEWAY:
+        return [settings.gateway.namespace] if settings.gateway else []
+    return [None] if kind in (Kind.NODE, Kind.NAMESPACE) else settings.scopes
+
+
 class ControlLoop:
     def __init__(self, api: Api, settings: Settings) -> None:
         self._api, self._settings = api, settings
         self._backlogs: dict[str, Backlog] = {}
         # By namespace and a group's first resource: its next check, and its last pause after a failure.
         self._timers: dict[tuple[str, str], tuple[asyncio.TimerHandle, float]] = {}
-        self._unlisted = {
-            (kind, scope) for kind in Kind for scope in (settings.scopes if kind.namespaced else [None])
-        }
-        self.cache = Cache(self._wake)
+        self._unlisted = {(kind, scope) for kind in Kind for scope in _scopes(kind, settings)}
+        self.cache = Cache(self._wake, settings.gateway)
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as self._workers:
             for kind, scope in self._unlisted:
                 watch = Watch(self._api, self.cache, kind, scope)
-                self._workers.create_task(
-                    watch.run(self._settings.resync_seconds, partial(self._listed, kind, scope))
-                )
+                listed, failed = partial(self._listed, kind, scope), metrics.ERRORS.labels("watch").inc
+                self._workers.create_task(watch.run(self._settings.resync_seconds, listed, failed))
 
     def _listed(self, kind: Kind, scope: str | None) -> None:
         if (kind, scope) in self._unlisted:
@@ -67,7 +70,7 @@ class ControlLoop:
 
     def _may_plan(self, namespace: str) -> bool:
         """A plan made from half a cache would redo finished work."""
-        return not any(scope in (None, namespace) for _, scope in self._unlisted)
+        return not any(scope in (None, namespace) or kind is Kind.GATEWAY for kind, scope in self._unlisted)
 
     def _wake(self, namespace: str, ties: Iterable[str], can_wait: bool = False) -> None:
         if not (self._may_plan(namespace) and (changed := dict.fromkeys(ties))):

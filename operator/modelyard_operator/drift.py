@@ -6,6 +6,7 @@ from modelyard_operator.observed.labels import MANAGER
 
 # What `kubectl rollout restart` and reloaders write. Undoing it would restart the pods a second time.
 RESTART_MARK = ("f:template", "f:metadata", "f:annotations")
+ENVELOPE = {"apiVersion", "kind", "metadata"}
 
 
 def _contains(actual: object, wanted: object) -> bool:
@@ -38,7 +39,7 @@ def has_drifted(actual: Json, wanted: Json) -> bool:
         _our_owners(actual) != _our_owners(wanted)
         or _our_annotations(actual) != _our_annotations(wanted)
         or not _contains(actual["metadata"].get("labels"), wanted["metadata"]["labels"])
-        or not _contains(actual["spec"], wanted["spec"])
+        or not all(_contains(actual.get(part), wanted[part]) for part in wanted.keys() - ENVELOPE)
     )
 
 

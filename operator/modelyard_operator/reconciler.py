@@ -12,8 +12,9 @@ from modelyard.launch import Failure
 from modelyard.resources.envelope import Status
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
+from modelyard_kube.client import ApiError
 from modelyard_operator import drift, metrics
-from modelyard_operator.api import Api, ApiError
+from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.events import event
@@ -113,7 +114,8 @@ class Reconciliation:
 
     def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
         # The volume controller writes into a claim's spec.
-        return None if manifest.kind is Kind.CLAIM else drift.undo_additions(actual, manifest.to_json())
+        is_ours_alone = manifest.kind in (Kind.WORKLOAD, Kind.SERVICE)
+        return drift.undo_additions(actual, manifest.to_json()) if is_ours_alone else None
 
     def _has_drifted(self, manifest: Manifest) -> bool:
         actual = self._cache.raw(manifest.kind, self._namespace, manifest.name)

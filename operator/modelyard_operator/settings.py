@@ -16,6 +16,12 @@ class Lease(Schema):
     name: str
 
 
+class GatewaySettings(Schema):
+    namespace: str
+    release: str
+    url: str
+
+
 class Settings(Schema):
     serving_image: str
     vllm_image: str | None = None
@@ -38,6 +44,7 @@ class Settings(Schema):
     namespaces: tuple[str, ...] = ()
     # With none, the operator takes itself for the only one.
     lease: Lease | None = None
+    gateway: GatewaySettings | None = None
 
     @property
     def scopes(self) -> Sequence[str | None]:

@@ -2,7 +2,7 @@
 
 from modelyard import ModelDeployment, ModelImport
 from modelyard_operator.manifests.names import label_value, service_name
-from modelyard_operator.observed.children import Claim, Job, Service, Workload
+from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
 from modelyard_operator.observed.labels import MODEL, WORKLOAD
 from modelyard_operator.observed.pods import Complaint, Pod
 
@@ -26,7 +26,9 @@ def ties(view: object) -> Ties:
         }
     elif isinstance(view, Complaint):
         found = {view.about}
-    elif isinstance(view, Job | Workload | Service | Pod) or (isinstance(view, Claim) and view.is_ours):
+    elif isinstance(view, Job | Workload | Service | Slice | Pod) or (
+        isinstance(view, Claim) and view.is_ours
+    ):
         labels = view.id.labels
         found = {view.id.uid, *view.id.owners, labels.get(MODEL) and _model(labels[MODEL])}
         found.add(labels.get(WORKLOAD) and f"workload/{labels[WORKLOAD]}")

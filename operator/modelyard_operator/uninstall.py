@@ -3,14 +3,15 @@
 import asyncio
 import os
 
-from modelyard_operator.api import connect
+from modelyard_kube.client import connect
+from modelyard_operator.api import Api
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.labels import FINALIZER
 from modelyard_operator.settings import SETTINGS_VARIABLE, Settings
 
 
 async def release_imports(settings: Settings) -> None:
-    async with connect() as api:
+    async with connect(Api) as api:
         for namespace in settings.scopes:
             async for page, _ in api.pages(Kind.IMPORT, namespace):
                 for metadata in (raw["metadata"] for raw in page):

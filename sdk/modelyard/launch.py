@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from modelyard.errors import ModelError
+from modelyard.quantities import MIB
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Schema
@@ -28,6 +29,7 @@ MODEL_FOLDER = "model"
 EXIT_PERMANENT = 3
 # Kubernetes cuts a termination message at 4096 bytes, and JSON spends up to 6 on a character.
 LONGEST_MESSAGE = 600
+LARGEST_BODY = 16 * MIB
 
 
 def cache_folder() -> Path:

@@ -6,6 +6,7 @@ import yaml
 
 from hack.control_plane import TOOLS
 from hack.processes import eventually
+from modelyard.waking import WAKE_PORTS
 from modelyard_operator.settings import Settings
 from tests.support.machine import ROOT
 
@@ -55,6 +56,44 @@ def test_values_reach_the_operator(tmp_path):
     assert settings.hub_endpoint == "https://example.com/hub"
     assert (settings.proxy, settings.no_proxy, settings.ca_bundle) == ("http://proxy:3128", "s3", PEM)
     assert (deployment["spec"]["replicas"], settings.allow_remote_code) == (2, False)
+
+
+def test_the_optional_parts_are_valid_and_name_the_gateway(bare_cluster):
+    options = (
+        *(
+            "gateway.ingress.enabled=true,gateway.ingress.host=models.example.com,gateway.ingress.tlsSecretName=tls",
+        ),
+        *("gateway.httpRoute.parentRefs[0].name=public", "networkPolicy.enabled=true"),
+        *("networkPolicy.modelNamespaces={default}", "monitoring.podMonitor=true,monitoring.rules=true"),
+        "monitoring.dashboard=true,crds.install=false",
+    )
+    rendered = helm("template", "yard", CHART, "--no-hooks", "--set", ",".join(options))
+    documents = list(filter(None, yaml.safe_load_all(rendered.stdout)))
+    by_kind = {one["kind"]: one for one in documents}
+    assert by_kind["HTTPRoute"]["spec"]["rules"][0]["backendRefs"] == [{"name": "yard-gateway", "port": 80}]
+    assert "{{ $labels.kind }}" in str(by_kind["PrometheusRule"]["spec"]["groups"])
+    assert json.loads(by_kind["ConfigMap"]["data"]["modelyard.json"])["panels"]
+    ranges = [
+        port
+        for one in documents
+        if one["kind"] == "NetworkPolicy"
+        for rule in one["spec"]["ingress"]
+        for port in rule["ports"]
+        if "endPort" in port
+    ]
+    assert ranges == [{"port": WAKE_PORTS[0], "endPort": WAKE_PORTS[-1]}]
+    built_in = [one for one in documents if one["kind"] not in ("HTTPRoute", "PodMonitor", "PrometheusRule")]
+    applied = bare_cluster.run(
+        "kubectl", "apply", "--dry-run=server", "-f", "-", stdin=yaml.safe_dump_all(built_in)
+    )
+    assert (applied.stdout.count("networkpolicy"), applied.stdout.count("ingress.")) == (3, 1)
+
+
+def test_values_from_before_the_gateway_still_render():
+    rendered = helm(
+        "template", CHART, "--set", "gateway=null,networkPolicy=null,monitoring=null,operator.replicas=null"
+    )
+    assert (rendered.returncode, "modelyard_gateway" in rendered.stdout) == (0, False)
 
 
 def test_the_chart_installs_upgrades_and_leaves_its_crds(bare_cluster):

@@ -41,6 +41,7 @@ WRONG = [
     (deployment(pod={"nodeSelector": {"gpu": True}}), "string"),
     (deployment(pod={"annotations": {"container.apparmor.security.beta.kubernetes.io/a": "b"}}), "profile"),
     (deployment(pod={"hostNetwork": True}), "hostNetwork"),
+    (deployment(autoscaling={"minReplicas": 3, "maxReplicas": 2}), "at least minReplicas"),
     (deployment(replica=2), "replica"),
     (deployment(replicas=-1), "replicas"),
     (deployment(replicas="2"), "replicas"),
@@ -68,6 +69,7 @@ WRONG = [
     (deployment(config={"imageHosts": ["https://example.com"]}), "no URL around it"),
 ]
 RIGHT = [
+    deployment(autoscaling={"minReplicas": 0}),
     model(
         source={"s3": {"uri": "s3://models/a b/", "credentialsSecretRef": {"name": "aws"}}},
         storage={"perPod": True},

@@ -123,9 +123,9 @@ class Project:
             self.finish(step, **facts or {})
         return self.wait_for("modelimports", name, "Imported")
 
-    def start_server(self):
+    def start_server(self, **status):
         pod = self.new_pod("")
-        self.report(pod, "Running", {"running": {}}, ready=True)
+        self.report(pod, "Running", {"running": {}}, ready=True, **status)
         return pod
 
     def serving(self, name="chat", **spec):

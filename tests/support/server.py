@@ -116,8 +116,8 @@ def in_process(folder, app=None, **config):
 
 
 @contextmanager
-def serving_asgi(api):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def serving_asgi(api, address=("127.0.0.1", 0)):
+    with socket.create_server(address) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         web = uvicorn.Server(
             uvicorn.Config(
@@ -131,7 +131,7 @@ def serving_asgi(api):
         )
         (thread := threading.Thread(target=web.run, args=([listener],))).start()
         try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            yield f"http://{address[0]}:{listener.getsockname()[1]}"
         finally:
             web.should_exit = True
             thread.join()

@@ -180,10 +180,41 @@ spec:
                 description: LoRA adapters that the same pods serve beside the model.
               replicas:
                 default: 1
-                description: The number of pods. `kubectl scale` sets it.
+                description: The number of pods. `kubectl scale` sets it. With `autoscaling`, only the number to
+                  start from.
                 maximum: 10000
                 minimum: 0
                 type: integer
+              autoscaling:
+                properties:
+                  minReplicas:
+                    default: 1
+                    description: With 0, an idle model has no pods, and a request wakes it.
+                    maximum: 10000
+                    minimum: 0
+                    type: integer
+                  maxReplicas:
+                    maximum: 10000
+                    minimum: 1
+                    type: integer
+                    description: When left out, `minReplicas` or 1, whichever is more.
+                  targetConcurrency:
+                    default: 8
+                    description: The running and waiting requests that one pod should have.
+                    maximum: 10000
+                    minimum: 1
+                    type: integer
+                  idleSeconds:
+                    default: 300
+                    description: How long a pod stays after it was last needed.
+                    maximum: 604800
+                    minimum: 1
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: maxReplicas must be at least minReplicas
+                  rule: '!has(self.maxReplicas) || self.maxReplicas >= self.minReplicas'
+                description: Lets the operator choose the number of pods, by the load.
               accelerator:
                 default: auto
                 description: '`auto` follows the chart''s value of that name, whose own `auto` means a GPU if any
@@ -622,6 +653,12 @@ spec:
               url:
                 type: string
                 description: Where the model answers inside the cluster. It never changes.
+              gatewayURL:
+                type: string
+                description: The OpenAI base URL of its namespace's models. Absent if it is not on the gateway.
+              desiredReplicas:
+                type: integer
+                description: What `autoscaling` has chosen.
               replicas:
                 default: 0
                 description: The pods behind the URL.

@@ -19,3 +19,18 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- $tag := $image.tag | default (first .).Chart.AppVersion }}
 {{- $image.repository }}:{{ kindIs "string" $tag | ternary $tag (int64 $tag) }}
 {{- end }}
+
+{{- define "modelyard.gateway" -}}
+{{ .Release.Name | trunc 55 | trimSuffix "-" }}-gateway
+{{- end }}
+
+{{- define "modelyard.gateway.selector" -}}
+app.kubernetes.io/name: modelyard-gateway
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "modelyard.gateway.metadata" -}}
+name: {{ include "modelyard.gateway" . }}
+namespace: {{ .Release.Namespace }}
+labels: {{- include "modelyard.gateway.selector" . | nindent 2 }}
+{{- end }}

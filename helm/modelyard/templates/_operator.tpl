@@ -19,6 +19,8 @@
   "caBundle" .Values.importer.caBundle
   "namespaces" (.Values.watchNamespaces | default list | uniq)
   "lease" (dict "namespace" .Release.Namespace "name" (include "modelyard.name" .))
+  "gateway" (ternary (dict "namespace" .Release.Namespace "release" .Release.Name
+    "url" (printf "http://%s.%s.svc" (include "modelyard.gateway" .) .Release.Namespace)) nil (not (empty (.Values.gateway).enabled)))
   | toJson | replace "$" "$$" | quote
 }}
 {{- end }}
@@ -36,17 +38,46 @@ securityContext:
 {{- define "modelyard.container" -}}
 image: {{ include "modelyard.image" (list . .Values.operator.image) | quote }}
 imagePullPolicy: {{ .Values.operator.image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{- define "modelyard.operator.container" -}}
+{{ include "modelyard.container" . }}
 env:
   - name: MODELYARD_SETTINGS
     value: {{ include "modelyard.settings" . }}
   - name: MODELYARD_IDENTITY
     valueFrom: {fieldRef: {fieldPath: metadata.name}}
 resources: {{ toJson .Values.operator.resources }}
-terminationMessagePolicy: FallbackToLogsOnError
-securityContext:
-  allowPrivilegeEscalation: false
-  readOnlyRootFilesystem: true
-  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{- define "modelyard.probes" -}}
+startupProbe:
+  httpGet: {path: /healthz, port: health}
+  periodSeconds: 1
+  failureThreshold: 180
+readinessProbe:
+  httpGet: {path: /healthz, port: health}
+  periodSeconds: 2
+  timeoutSeconds: 5
+livenessProbe:
+  httpGet: {path: /healthz, port: health}
+  timeoutSeconds: 5
+  failureThreshold: 6
+{{- end }}
+
+{{/* Takes the pods' labels. */}}
+{{- define "modelyard.spread" -}}
+topologySpreadConstraints:
+  - maxSkew: 1
+    topologyKey: kubernetes.io/hostname
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector:
+      matchLabels: {{- . | nindent 8 }}
 {{- end }}
 
 {{/*

@@ -15,29 +15,13 @@ spec:
     spec:
       serviceAccountName: {{ include "modelyard.name" . }}
       {{- include "modelyard.pod" . | nindent 6 }}
-      topologySpreadConstraints:
-        - maxSkew: 1
-          topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {{- include "modelyard.selector" . | nindent 14 }}
+      {{- include "modelyard.spread" (include "modelyard.selector" .) | nindent 6 }}
       containers:
         - name: operator
-          {{- include "modelyard.container" . | nindent 10 }}
+          {{- include "modelyard.operator.container" . | nindent 10 }}
           ports:
             - {name: health, containerPort: 8080}
-          startupProbe:
-            httpGet: {path: /healthz, port: health}
-            periodSeconds: 1
-            failureThreshold: 180
-          readinessProbe:
-            httpGet: {path: /healthz, port: health}
-            periodSeconds: 2
-            timeoutSeconds: 5
-          livenessProbe:
-            httpGet: {path: /healthz, port: health}
-            timeoutSeconds: 5
-            failureThreshold: 6
+          {{- include "modelyard.probes" . | nindent 10 }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -6,15 +6,22 @@
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, create, patch, delete]}
 # Some clusters let only those who may delete an object set its owner.
 - {apiGroups: [""], resources: [services], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 - {apiGroups: [""], resources: [events], verbs: [list, watch, create]}
 {{- end }}
 {{- define "modelyard.rules.cluster" -}}
-- {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+- {apiGroups: [""], resources: [nodes, namespaces], verbs: [list, watch]}
 # For the finalizer. A Role would go with its namespace, and leave that stuck on the finalizer.
 - {apiGroups: [modelyard.dev], resources: [modelimports], verbs: [patch]}
 {{- end }}
-{{- define "modelyard.rules.lease" -}}
+{{- define "modelyard.rules.gateway" -}}
+- {apiGroups: [modelyard.dev], resources: [modeldeployments], verbs: [list, watch]}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+{{- end }}
+{{- define "modelyard.rules.home" -}}
+# The gateway's.
+- {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [{{ . }}]}
 {{- end }}
@@ -29,5 +36,5 @@ metadata:
   "namespaces" .Values.watchNamespaces "rules" (include "modelyard.rules.models" .)) }}
 {{- include "modelyard.grant" (dict "chart" . "account" $name "name" (print $name "-cluster")
   "rules" (include "modelyard.rules.cluster" .)) }}
-{{- include "modelyard.grant" (dict "chart" . "account" $name "name" (print $name "-lease")
-  "namespaces" (list .Release.Namespace) "rules" (include "modelyard.rules.lease" $name)) }}
+{{- include "modelyard.grant" (dict "chart" . "account" $name "name" (print $name "-home")
+  "namespaces" (list .Release.Namespace) "rules" (include "modelyard.rules.home" $name)) }}

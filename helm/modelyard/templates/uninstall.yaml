@@ -28,4 +28,4 @@ spec:
       containers:
         - name: uninstall
           command: [python, -m, modelyard_operator.uninstall]
-          {{- include "modelyard.container" . | nindent 10 }}
+          {{- include "modelyard.operator.container" . | nindent 10 }}

@@ -46,5 +46,5 @@ class Manifest:
             "apiVersion": self.kind.api_version,
             "kind": self.kind.title,
             "metadata": metadata,
-            "spec": self.spec,
+            **(self.spec if self.kind is Kind.SLICE else {"spec": self.spec}),
         }

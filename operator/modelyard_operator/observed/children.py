@@ -131,3 +131,12 @@ class Service:
     @classmethod
     def parse(cls, raw: Json) -> Self:
         return cls(Identity.parse(Kind.SERVICE, raw))
+
+
+@dataclass(frozen=True)
+class Slice:
+    id: Identity
+
+    @classmethod
+    def parse(cls, raw: Json) -> Self:
+        return cls(Identity.parse(Kind.SLICE, raw))

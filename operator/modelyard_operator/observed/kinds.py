@@ -2,8 +2,8 @@
 
 from enum import Enum
 
-from modelyard.resources.envelope import API_VERSION
-from modelyard_operator.observed.labels import MANAGED_BY, MANAGER
+from modelyard.resources.envelope import API_VERSION, GROUP
+from modelyard_operator.observed.labels import MANAGED_BY, MANAGER, SLICE_MANAGER
 
 OURS = f"{MANAGED_BY}={MANAGER}"
 
@@ -17,6 +17,9 @@ class Kind(Enum):
     WORKLOAD = "apps/v1", "Deployment", "deployments", OURS
     SERVICE = "v1", "Service", "services", OURS
     POD = "v1", "Pod", "pods", OURS
+    SLICE = "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", f"{OURS},{SLICE_MANAGER}={GROUP}"
+    GATEWAY = "v1", "Pod", "pods", "app.kubernetes.io/name=modelyard-gateway"
+    NAMESPACE = "v1", "Namespace", "namespaces"
     NODE = "v1", "Node", "nodes"
     WARNING = "v1", "Event", "events", None, "type=Warning"
 
@@ -26,7 +29,3 @@ class Kind(Enum):
         self.api_version, self.title, self.plural = api_version, title, plural
         # These filter on the server, so that other people's pods are never sent to us.
         self.label_selector, self.field_selector = labels, fields
-
-    @property
-    def namespaced(self) -> bool:
-        return self is not Kind.NODE

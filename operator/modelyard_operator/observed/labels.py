@@ -2,6 +2,8 @@
 
 MANAGED_BY = "app.kubernetes.io/managed-by"
 MANAGER = "modelyard"
+# Kubernetes copies a Service's labels to its own EndpointSlices, so only this one tells ours apart.
+SLICE_MANAGER = "endpointslice.kubernetes.io/managed-by"
 
 MODEL = "modelyard.dev/model"
 # On a workload and its pods: its name. On a Service: the workload that it leads to.
@@ -18,7 +20,7 @@ CONFIG = "modelyard.dev/config"
 IMPORTS = "modelyard.dev/imports"
 HANDOVER = "modelyard.dev/handover"
 MOVE = "modelyard.dev/move"
-# On a Job: a hash of where its pod may go.
+# On a Job: a hash of where its pod may go. On an EndpointSlice: of where it leads.
 SITE = "modelyard.dev/site"
 
 # On a ModelImport, for as long as a workload runs it.

@@ -57,8 +57,9 @@ class Pod:
     pull_failure: str | None
     start_failure: str | None
     last_exit: Exit | None
-    # The address and port of a running importer.
+    # The address and port of a running importer, or server.
     progress_at: tuple[str, int] | None
+    serves_at: tuple[str, int] | None
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -68,18 +69,17 @@ class Pod:
             state.get("waiting", {}),
             state.get("terminated") or own.get("lastState", {}).get("terminated"),
         )
-        ports = (
-            one["containerPort"]
-            for one in container.get("ports", [])
-            if one.get("name") == labels.PROGRESS_PORT
-        )
-        port, running = next(ports, None), "running" in state
+        ports = {one.get("name"): one["containerPort"] for one in container.get("ports", [])}
+        running = "running" in state
+        addresses = {
+            name: (status["podIP"], port) for name, port in ports.items() if running and status.get("podIP")
+        }
         return cls(
             id=Identity.parse(Kind.POD, raw),
             created=raw["metadata"]["creationTimestamp"],
             node=raw["spec"].get("nodeName"),
             limits=container.get("resources", {}).get("limits", {}),
-            imports=port is not None or labels.WORKLOAD not in raw["metadata"].get("labels", {}),
+            imports=labels.PROGRESS_PORT in ports or labels.WORKLOAD not in raw["metadata"].get("labels", {}),
             running=running,
             ready=find_condition(raw, "Ready") is not None,
             ended=status.get("phase") in ("Succeeded", "Failed"),
@@ -88,7 +88,8 @@ class Pod:
             pull_failure=waiting.get("message", "") if waiting.get("reason") in PULL_FAILURES else None,
             start_failure=waiting.get("message") if waiting.get("reason") in START_FAILURES else None,
             last_exit=Exit.parse(ended) if ended else None,
-            progress_at=(status["podIP"], port) if port and running and status.get("podIP") else None,
+            progress_at=addresses.get(labels.PROGRESS_PORT),
+            serves_at=addresses.get("http"),
         )
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from modelyard import ModelDeployment, ModelImport
 from modelyard.launch import Failure, Progress
 from modelyard_operator.observed import labels
-from modelyard_operator.observed.children import Claim, Job, Service, Workload
+from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.nodes import Node
@@ -30,11 +30,18 @@ class World:
     source_claims: Mapping[str, Claim] = field(default_factory=dict)
     workloads: Mapping[str, Workload] = field(default_factory=dict)
     services: Mapping[str, Service] = field(default_factory=dict)
+    slices: Mapping[str, Slice] = field(default_factory=dict)
     pods: Sequence[Pod] = ()
     complaints: Sequence[Complaint] = ()
     # By the pod's uid.
     progress: Mapping[str, Progress] = field(default_factory=dict)
     nodes: Sequence[Node] = ()
+    # The autoscaler's word, by a ModelDeployment's uid: for which generation, and how many replicas.
+    scales: Mapping[str, tuple[int | None, int]] = field(default_factory=dict)
+    # None if this namespace is not on a gateway.
+    gateway_url: str | None = None
+    # The addresses of its ready pods.
+    gateways: Sequence[str] = ()
     rejections: Rejections = field(default_factory=dict)
 
     def nodes_offering(self, resource: str) -> list[Node]:

@@ -1,6 +1,7 @@
 """Decides what should exist, and what the resources' statuses say. It does no I/O."""
 
 from modelyard_operator.observed.world import World
+from modelyard_operator.plan.autoscaling import with_autoscaled_replicas
 from modelyard_operator.plan.demands import find_demands
 from modelyard_operator.plan.deployments import plan_deployments
 from modelyard_operator.plan.import_status import report_imports
@@ -15,7 +16,7 @@ __all__ = ["Plan", "plan"]
 
 
 def plan(world: World, settings: Settings) -> Plan:
-    outcome = Plan()
+    world, outcome = with_autoscaled_replicas(world), Plan()
     inspected = {name: inspect(model, world, settings, outcome) for name, model in world.imports.items()}
     demands = find_demands(inspected, world, settings)
     imports = fetch_all(inspected, demands, world, settings, outcome)

@@ -8,9 +8,11 @@ from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.manifests import services
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.names import service_name
+from modelyard_operator.manifests.slices import wake_slice
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.labels import WORKLOAD
 from modelyard_operator.observed.world import World
+from modelyard_operator.plan.autoscaling import autoscaled_verdict, may_sleep
 from modelyard_operator.plan.conditions import condition, conditions
 from modelyard_operator.plan.demands import Demand
 from modelyard_operator.plan.diagnosis import diagnose, downloaded_bytes, refusal, rejection
@@ -67,6 +69,7 @@ def _status(route: Route, verdict: Verdict, reachable: bool, world: World) -> Mo
     available = reachable and serving is not None and serving.ready > 0
     if available and route.held:
         verdict = Verdict(verdict.reason, f"{verdict.message} The previous workload still serves.")
+    available |= verdict.reason in (Reason.SLEEPING, Reason.WAKING)
     availability = Verdict(Reason.SERVING, "The URL answers.") if available else verdict
     detected = deployment.status.detected_accelerator if deployment.status else None
     if demand:
@@ -81,6 +84,8 @@ def _status(route: Route, verdict: Verdict, reachable: bool, world: World) -> Mo
             condition(deployment, "Available", available, availability, world.now),
         ),
         url=f"http://{service_name(deployment.metadata.name)}.{world.namespace}.svc" if reachable else None,
+        gateway_url=world.gateway_url,
+        desired_replicas=deployment.spec.replicas if deployment.spec.autoscaling else None,
         replicas=serving.pods if serving else 0,
         ready_replicas=serving.ready if serving else 0,
         selector=f"{WORKLOAD}={route.serving or ''}",
@@ -88,6 +93,16 @@ def _status(route: Route, verdict: Verdict, reachable: bool, world: World) -> Mo
         config=serving.config if serving else None,
         requirements=demand.needs if demand else None,
         detected_accelerator=detected,
+    )
+
+
+def _has_pods(route: Route, manifests: Mapping[str, Manifest], world: World) -> bool:
+    """Ready ones, which are not about to go."""
+    serving, planned = world.running(route.serving), manifests.get(route.serving or "")
+    return bool(
+        serving
+        and serving.ready
+        and (planned.spec["replicas"] if planned else route.deployment.spec.replicas)
     )
 
 
@@ -104,9 +119,16 @@ def plan_deployments(
     for one in routes:
         outcome.objects.append(service := services.service(one.deployment, one.serving))
         refused = rejection(service, world)
-        verdict = refused or _verdict(one, manifests, world, settings)
+        verdict = refused or autoscaled_verdict(one, _verdict(one, manifests, world, settings), world)
         reachable = not refused or service.name in world.services
         outcome.statuses.append((one.deployment, _status(one, verdict, reachable, world)))
+        if (
+            reachable
+            and world.gateways
+            and may_sleep(one.deployment, world)
+            and not _has_pods(one, manifests, world)
+        ):
+            outcome.objects.append(wake_slice(one.deployment, list(world.gateways)))
         has_failed = verdict.reason.phase is Phase.FAILED and verdict.reason is not Reason.QUOTA_EXCEEDED
         if one.wanted is None or has_failed or (one.handover and one.handover.failure):
             stuck.add(one.deployment.metadata.name)

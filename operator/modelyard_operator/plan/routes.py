@@ -30,7 +30,8 @@ class Route:
 
 
 def _pods_to_take_over(deployment: ModelDeployment, old: Workload, new: Workload | None) -> int:
-    was_stopped = deployment.status is not None and deployment.status.phase is Phase.STOPPED
+    status = deployment.status
+    was_stopped = status is not None and (status.phase is Phase.STOPPED or status.desired_replicas == 0)
     # One that has no ready pod just now is still the way back.
     worth_keeping = (old.has_served and not was_stopped) or (new is not None and new.handover is not None)
     return min(deployment.spec.replicas, max(old.ready, int(worth_keeping)))
@@ -42,7 +43,8 @@ def route(deployment: ModelDeployment, target: Target | Verdict, world: World) -
         deployment.status.workload if deployment.status else None
     )
     if isinstance(target, Verdict):
-        return Route(deployment, target, old.id.name if old and deployment.spec.replicas else None)
+        may_be_asked = deployment.spec.replicas or deployment.spec.autoscaling
+        return Route(deployment, target, old.id.name if old and may_be_asked else None)
     new = world.running(target.pod.workload)
     if old and (new.ready if new else 0) < _pods_to_take_over(deployment, old, new):
         return Route(deployment, target, old.id.name)

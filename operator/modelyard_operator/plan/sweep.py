@@ -14,7 +14,11 @@ def sweep(world: World, outcome: Plan) -> list[Identity]:
     needed |= {(Kind.CLAIM, claim) for workload in world.workloads.values() for claim in workload.claims}
     owners = {model.metadata.uid for model in world.imports.values()}
     owners |= {deployment.metadata.uid for deployment in world.deployments.values()}
-    children = [child.id for group in (world.jobs, world.claims, world.workloads) for child in group.values()]
+    children = [
+        child.id
+        for group in (world.jobs, world.claims, world.workloads, world.slices)
+        for child in group.values()
+    ]
     return [
         child
         for child in children

@@ -30,6 +30,27 @@ DISTINCT_ADAPTERS = Rule(
 )
 
 
+class Autoscaling(Schema):
+    min_replicas: int = Field(default=1, ge=0, le=10_000, strict=True)
+    """With 0, an idle model has no pods, and a request wakes it."""
+    max_replicas: int | None = Field(default=None, ge=1, le=10_000, strict=True)
+    """When left out, `minReplicas` or 1, whichever is more."""
+    target_concurrency: int = Field(default=8, ge=1, le=10_000, strict=True)
+    """The running and waiting requests that one pod should have."""
+    idle_seconds: int = Field(default=300, ge=1, le=604_800, strict=True)
+    """How long a pod stays after it was last needed."""
+
+    def within(self, replicas: int) -> int:
+        return max(self.min_replicas, min(replicas, self.max_replicas or max(1, self.min_replicas)))
+
+
+ORDERED_BOUNDS = Rule(
+    "!has(self.maxReplicas) || self.maxReplicas >= self.minReplicas",
+    lambda rules: rules.max_replicas is None or rules.max_replicas >= rules.min_replicas,
+    "maxReplicas must be at least minReplicas",
+)
+
+
 class ModelDeploymentSpec(Schema):
     model_ref: Name
     """The name of a ModelImport in this namespace. It need not exist yet."""
@@ -38,7 +59,9 @@ class ModelDeploymentSpec(Schema):
     adapters: list[Adapter] | None = Field(default=None, max_length=32)
     """LoRA adapters that the same pods serve beside the model."""
     replicas: int = Field(default=1, ge=0, le=10_000, strict=True)
-    """The number of pods. `kubectl scale` sets it."""
+    """The number of pods. `kubectl scale` sets it. With `autoscaling`, only the number to start from."""
+    autoscaling: Annotated[Autoscaling, ORDERED_BOUNDS] | None = None
+    """Lets the operator choose the number of pods, by the load."""
     accelerator: Accelerator = "auto"
     """`auto` follows the chart's value of that name, whose own `auto` means a GPU if any node offers one."""
     requirements: Requirements | None = None
@@ -56,6 +79,10 @@ class ModelDeploymentSpec(Schema):
 class ModelDeploymentStatus(Status):
     url: str | None = None
     """Where the model answers inside the cluster. It never changes."""
+    gateway_url: str | None = Field(default=None, alias="gatewayURL")
+    """The OpenAI base URL of its namespace's models. Absent if it is not on the gateway."""
+    desired_replicas: int | None = None
+    """What `autoscaling` has chosen."""
     replicas: int = 0
     """The pods behind the URL."""
     ready_replicas: int = 0

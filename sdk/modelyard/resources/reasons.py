@@ -25,6 +25,8 @@ class Reason(StrEnum):
 
     IMPORTED = "Imported", Phase.READY, "The model's files are in place."
     SERVING = "Serving", Phase.READY, "Every replica runs the current spec and answers."
+    SLEEPING = "Sleeping", Phase.READY, "It is idle and has no pods. The next request wakes it."
+    WAKING = "Waking", Phase.READY, "A pod is starting, and the gateway holds the requests meanwhile."
     INSPECTING = "Inspecting", Phase.IMPORTING, "A Job is reading the model's commit, task and size."
     DOWNLOADING = "Downloading", Phase.IMPORTING, "A Job is copying the model's files into its claim."
     LOADING = "Loading", Phase.STARTING, "Pods are pulling the image or loading the model."

@@ -7,6 +7,7 @@ from fastapi import APIRouter, FastAPI, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.types import ASGIApp
 
+from modelyard.launch import LARGEST_BODY
 from modelyard.resources.schema import Json
 from modelyard.wire.base import ErrorBody
 from modelyard_serving.errors import NotReadyError
@@ -14,7 +15,7 @@ from modelyard_serving.shell.accounting import Accounting
 from modelyard_serving.shell.app import TaskApp
 from modelyard_serving.shell.error_responses import answer_unknown_routes, error_response
 from modelyard_serving.shell.keys import guarded
-from modelyard_serving.shell.model_route import LARGEST_BODY, ModelRoute
+from modelyard_serving.shell.model_route import ModelRoute
 
 
 @dataclass

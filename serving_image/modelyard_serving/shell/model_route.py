@@ -13,11 +13,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
+from modelyard.launch import LARGEST_BODY
 from modelyard.quantities import MIB
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError
 from modelyard_serving.shell.error_responses import error_response
 
-LARGEST_BODY = 16 * MIB
 # nginx's code for it. No client sees it; metrics do.
 CLIENT_GONE = 499
 

@@ -19,4 +19,10 @@ class TextMetrics:
             registry=registry,
             buckets=SECONDS,
         )
+        self.between_tokens_seconds = Histogram(
+            "modelyard_between_tokens_seconds",
+            "A finished reply's mean time from one token to the next.",
+            registry=registry,
+            buckets=(0.005, *SECONDS[:8]),
+        )
         watch_load(load, registry)

@@ -22,12 +22,13 @@ def usage_of(prompt: int, completion: int, cached: int) -> Usage:
     )
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Started:
     reply: Reply
     cancel: Cancel
     # 0 for a further reply to the same prompt, which is counted once.
     prompt_tokens: int
+    first_token_at: float = 0
 
     @property
     def cached_tokens(self) -> int:
@@ -88,11 +89,14 @@ class Replies(Answers):
 
     def _advance(self, one: _Started, step: Step) -> Delta:
         if not one.reply.has_begun:
-            self._metrics.first_token_seconds.observe(time.monotonic() - self._began)
+            one.first_token_at = time.monotonic()
+            self._metrics.first_token_seconds.observe(one.first_token_at - self._began)
             self._metrics.prompt_tokens.inc(one.prompt_tokens)
         self._metrics.generated_tokens.inc(step.token is not None)
         if (delta := one.reply.advance(step)).finish:
             self._metrics.cached_tokens.inc(one.cached_tokens)
+            if gaps := max(0, one.reply.tokens - 1):
+                self._metrics.between_tokens_seconds.observe((time.monotonic() - one.first_token_at) / gaps)
             one.cancel()
         return delta
 

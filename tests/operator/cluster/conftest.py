@@ -2,11 +2,13 @@ import itertools
 import threading
 from contextlib import ExitStack, contextmanager
 
+import httpx2
 import pytest
 
+from hack.components import Gateway, Operator, install_chart
 from hack.control_plane import control_plane_process
-from hack.local_operator import Operator, install_chart
 from tests.support.project import Project
+from tests.support.toy_pod import ADDRESSES, toy_pod
 
 NUMBERS = itertools.count()
 
@@ -81,3 +83,49 @@ def project(cluster, operator):
 def add_node(cluster):
     with ExitStack() as stack:
         yield lambda *arguments, **options: stack.enter_context(node(cluster, *arguments, **options))
+
+
+@pytest.fixture(scope="package")
+def gateway(cluster):
+    """A process behind one of the chart's pods.
+
+    An EndpointSlice cannot hold a loopback address, so that pod is not ready, and one with no ports is.
+    """
+    gateway, home = (
+        Gateway(cluster, "127.0.9.1", holdSeconds=8, maxHeld=60, lingerSeconds=0),
+        Project(cluster, "modelyard"),
+    )
+    gateway.start()
+    charted = home.new_pod("gateway")
+    home.report(charted, "Running", {"running": {}}, podIP=gateway.host)
+    labels = {key: value for key, value in charted["metadata"]["labels"].items() if "/" in key}
+    spec = {"nodeName": "plain", "containers": [{"name": "modelyard", "image": "none"}]}
+    portless = home.create("pods", {"metadata": {"name": "portless", "labels": labels}, "spec": spec})
+    home.report(portless, "Running", {"running": {}}, ready=True, podIP="192.0.2.10")
+    yield gateway
+    gateway.kill()
+    assert not [one for one in gateway.records() if one["level"] == "ERROR"]
+
+
+@pytest.fixture
+def start_toy(project):
+    """Starts the next pod, with a server behind it."""
+    with ExitStack() as stack:
+
+        def start_toy():
+            toy = stack.enter_context(toy_pod(address := next(ADDRESSES)))
+            stack.callback(setattr, toy, "released", True)
+            toy.pod = project.start_server(podIP=address)
+            return toy
+
+        yield start_toy
+
+
+@pytest.fixture
+def http(gateway, project):
+    """At the namespace's address on the gateway."""
+    limits = httpx2.Limits(max_connections=None)
+    with httpx2.Client(
+        base_url=f"{gateway.url}/{project.namespace}", trust_env=False, timeout=30, limits=limits
+    ) as http:
+        yield http

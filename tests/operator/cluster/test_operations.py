@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from hack.local_operator import Operator, install_chart
+from hack.components import Operator, install_chart
 from hack.processes import eventually
 from tests.support.project import Project
 

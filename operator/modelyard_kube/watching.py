@@ -1,15 +1,14 @@
-"""Keeps the cache current: lists a kind, watches it from there, and begins again at every resync."""
+"""Keeps a cache current: lists a kind, watches it from there, and begins again at every resync."""
 
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from http import HTTPStatus
+from typing import Generic, Protocol, TypeVar
 
-from modelyard_operator import metrics
-from modelyard_operator.api import Api, ApiError
-from modelyard_operator.cache import CLUSTER_SCOPE, Cache
-from modelyard_operator.observed.kinds import Kind
+from modelyard.resources.schema import Json
+from modelyard_kube.client import ApiError, Client, Listable
 
 logger = logging.getLogger(__name__)
 
@@ -19,8 +18,20 @@ PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 8.0
 
 
-class Watch:
-    def __init__(self, api: Api, cache: Cache, kind: Kind, scope: str | None) -> None:
+Kind = TypeVar("Kind", bound=Listable, contravariant=True)
+
+
+class Store(Protocol[Kind]):
+    def observe(self, kind: Kind, raw: Json, *, gone: bool = False) -> None: ...
+
+    def forget_others(
+        self, kind: Kind, scope: str | None, present: Collection[tuple[str, str]], version: int
+    ) -> None:
+        """After a full list of one namespace or all. `present` has each object's namespace and name."""
+
+
+class Watch(Generic[Kind]):
+    def __init__(self, api: Client, cache: Store[Kind], kind: Kind, scope: str | None) -> None:
         self._api, self._cache, self._kind, self._scope = api, cache, kind, scope
         self._version = 0
 
@@ -28,7 +39,7 @@ class Watch:
         present = set()
         async for page, self._version in self._api.pages(self._kind, self._scope):  # noqa: B020
             for raw in page:
-                present.add((raw["metadata"].get("namespace", CLUSTER_SCOPE), raw["metadata"]["name"]))
+                present.add((raw["metadata"].get("namespace", ""), raw["metadata"]["name"]))
                 self._cache.observe(self._kind, raw)
         self._cache.forget_others(self._kind, self._scope, present, self._version)
 
@@ -44,7 +55,9 @@ class Watch:
                             self._cache.observe(self._kind, raw, gone=type_ == "DELETED")
             await asyncio.sleep(PAUSE_SECONDS / 10)
 
-    async def run(self, resync_seconds: float, on_listed: Callable[[], None]) -> None:
+    async def run(
+        self, resync_seconds: float, on_listed: Callable[[], None], on_error: Callable[[], None]
+    ) -> None:
         pause = PAUSE_SECONDS
         while True:
             try:
@@ -56,7 +69,7 @@ class Watch:
             except Exception as error:
                 # The API server keeps only a few minutes of history to go on from.
                 if not (isinstance(error, ApiError) and error.status == HTTPStatus.GONE):
-                    metrics.ERRORS.labels("watch").inc()
+                    on_error()
                     logger.warning(
                         "Watching %s failed: %r", self._kind.plural, error, extra={"namespace": self._scope}
                     )

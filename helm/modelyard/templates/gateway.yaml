@@ -1,0 +1,58 @@
+{{- if (.Values.gateway).enabled }}
+{{- $name := include "modelyard.gateway" . }}
+{{- $settings := dict "namespaces" (.Values.watchNamespaces | default list | uniq)
+  "holdSeconds" .Values.gateway.holdSeconds "maxHeld" .Values.gateway.maxHeld }}
+apiVersion: v1
+kind: ServiceAccount
+metadata: {{- include "modelyard.gateway.metadata" . | nindent 2 }}
+{{- include "modelyard.grant" (dict "chart" . "account" $name "name" $name "namespaces" .Values.watchNamespaces
+  "rules" (include "modelyard.rules.gateway" .)) }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "modelyard.gateway.metadata" . | nindent 2 }}
+spec:
+  selector: {{- include "modelyard.gateway.selector" . | nindent 4 }}
+  ports:
+    - {name: http, port: 80, targetPort: http}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "modelyard.gateway.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ .Values.gateway.replicas }}
+  strategy:
+    rollingUpdate: {maxUnavailable: 0}
+  selector:
+    matchLabels: {{- include "modelyard.gateway.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "modelyard.gateway.selector" . | nindent 8 }}
+    spec:
+      serviceAccountName: {{ $name }}
+      # For a held request, and then its stream.
+      terminationGracePeriodSeconds: {{ add .Values.gateway.holdSeconds 300 }}
+      {{- include "modelyard.pod" . | nindent 6 }}
+      {{- include "modelyard.spread" (include "modelyard.gateway.selector" .) | nindent 6 }}
+      containers:
+        - name: gateway
+          command: [python, -m, modelyard_gateway]
+          {{- include "modelyard.container" . | nindent 10 }}
+          env:
+            - name: MODELYARD_GATEWAY_SETTINGS
+              value: {{ toJson $settings | quote }}
+          resources: {{ toJson .Values.gateway.resources }}
+          ports:
+            - {name: http, containerPort: 8000}
+            - {name: health, containerPort: 8080}
+          {{- include "modelyard.probes" . | nindent 10 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {{- include "modelyard.gateway.metadata" . | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- include "modelyard.gateway.selector" . | nindent 6 }}
+{{- end }}

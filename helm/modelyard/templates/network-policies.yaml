@@ -1,0 +1,46 @@
+{{- with .Values.networkPolicy }}
+{{- if .enabled }}
+{{- $home := dict "matchLabels" (dict "kubernetes.io/metadata.name" $.Release.Namespace) }}
+{{- $operator := dict "namespaceSelector" $home "podSelector" (dict "matchLabels" (include "modelyard.selector" $ | fromYaml)) }}
+{{- $gateway := dict "namespaceSelector" $home "podSelector" (dict "matchLabels" (include "modelyard.gateway.selector" $ | fromYaml)) }}
+{{- $monitors := prepend .monitoringFrom $operator }}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ include "modelyard.name" $ }}
+  namespace: {{ $.Release.Namespace }}
+spec:
+  podSelector: {{ toJson $operator.podSelector }}
+  policyTypes: [Ingress]
+  ingress:
+    - {from: {{ toJson $monitors }}, ports: [{port: 8080}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{- include "modelyard.gateway.metadata" $ | nindent 2 }}
+spec:
+  podSelector: {{ toJson $gateway.podSelector }}
+  policyTypes: [Ingress]
+  ingress:
+    - {from: {{ toJson $monitors }}, ports: [{port: 8080}]}
+    - from: {{ toJson .gatewayFrom }}
+      # The range is where it stands in for sleeping models.
+      ports: [{port: 8000}, {port: 10000, endPort: 31999}]
+{{- range .modelNamespaces | uniq }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $.Release.Name }}-models
+  namespace: {{ quote . }}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/managed-by: modelyard}
+  policyTypes: [Ingress]
+  ingress:
+    - from: {{ concat $monitors (list $gateway (dict "podSelector" dict)) | toJson }}
+      ports: [{port: 8000}]
+    - {from: [{{ toJson $operator }}], ports: [{port: 8001}]}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,101 @@
+import argparse
+import asyncio
+import os
+import resource
+from functools import partial
+
+from aiohttp import web
+
+from modelyard_gateway import metrics
+from modelyard_gateway.catalog import DEPLOYMENTS, PODS, Catalog
+from modelyard_gateway.forwarding import Forwarder, pod_session
+from modelyard_gateway.holding import Holding
+from modelyard_gateway.routes import Routes
+from modelyard_gateway.settings import SETTINGS_VARIABLE, Settings
+from modelyard_gateway.stand_in import StandIn
+from modelyard_kube import process
+from modelyard_kube.client import Client, connect
+from modelyard_kube.watching import Watch
+
+# Longer than the idle time of common proxies and pools, so that they close first.
+KEEP_ALIVE_SECONDS = 650
+# The pod's grace period ends it first.
+DRAIN_SECONDS = 3600
+# For a namespace that cannot be listed, which must not keep the others from being served.
+FIRST_LIST_SECONDS = 30
+
+
+async def _runner(app: web.Application) -> web.AppRunner:
+    runner = web.AppRunner(
+        app,
+        access_log=None,
+        handler_cancellation=True,
+        auto_decompress=False,
+        keepalive_timeout=KEEP_ALIVE_SECONDS,
+        shutdown_timeout=DRAIN_SECONDS,
+    )
+    await runner.setup()
+    return runner
+
+
+async def _watch(
+    client: Client, catalog: Catalog, settings: Settings, tasks: asyncio.TaskGroup
+) -> list[asyncio.Task[None]]:
+    """Returns once the catalog is filled."""
+    scopes: list[str | None] = [*settings.namespaces] or [None]
+    watches = {
+        Watch(client, catalog, kind, scope): asyncio.Event()
+        for kind in (DEPLOYMENTS, PODS)
+        for scope in scopes
+    }
+    running = [
+        tasks.create_task(watch.run(settings.resync_seconds, listed.set, metrics.WATCH_ERRORS.inc))
+        for watch, listed in watches.items()
+    ]
+    lists = [asyncio.create_task(listed.wait()) for listed in watches.values()]
+    await asyncio.wait(lists, return_when=asyncio.FIRST_COMPLETED)
+    await asyncio.wait(lists, timeout=FIRST_LIST_SECONDS)
+    return running
+
+
+async def serve(address: str, health_address: str, stop: asyncio.Event) -> None:
+    settings, catalog = Settings.model_validate_json(os.environ.get(SETTINGS_VARIABLE, "{}")), Catalog()
+    holding, host = Holding(catalog, settings), address.rpartition(":")[0]
+
+    async def held(request: web.Request) -> web.Response:
+        known = request.query.get("version", "")
+        return web.json_response((await holding.report(int(known) if known.isdecimal() else -1)).to_json())
+
+    async with connect(Client) as client, pod_session() as session, asyncio.TaskGroup() as tasks:
+        forwarder = Forwarder(session, holding, settings.hold_seconds)
+        stand_in = StandIn(catalog, forwarder)
+        front, back = (
+            await _runner(Routes(catalog, forwarder).application()),
+            await _runner(stand_in.application()),
+        )
+        work = await _watch(client, catalog, settings, tasks)
+        await stand_in.open_ports(back, host)
+        await process.listen(front, address)
+        await process.serve_probes(health_address, web.get("/held", held))
+        work.append(following := tasks.create_task(stand_in.follow(back, host)))
+        await stop.wait()
+        await asyncio.sleep(settings.linger_seconds)
+        following.cancel()
+        await asyncio.gather(front.cleanup(), back.cleanup())
+        for task in work:
+            task.cancel()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=f"Modelyard's gateway. Reads {SETTINGS_VARIABLE}.")
+    parser.add_argument("--address", default=":8000", help="where the models answer")
+    parser.add_argument("--health-address", default=":8080", help="where /healthz, /metrics and /held answer")
+    arguments = parser.parse_args()
+    # A stream takes two descriptors, and some runtimes start a process with 1,024.
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    process.run(partial(serve, arguments.address, arguments.health_address))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Picks a replica: the one that has the prompt's start in its cache, unless it is much busier."""
+
+import hashlib
+import math
+import random
+from collections.abc import Collection
+
+from pydantic_core import to_json
+
+from modelyard.resources.schema import Json
+from modelyard_gateway.catalog import Replica
+
+# A replica keeps its prefixes up to this multiple of the mean load, and this many requests more.
+LOAD_FACTOR, SLACK = 1.25, 1
+PROMPT_START = 256
+
+
+def prefix_of(document: Json) -> bytes | None:
+    """What all turns of one chat have in common, or the start of a plain prompt."""
+    if isinstance(messages := document.get("messages"), list):
+        turns = (
+            number
+            for number, one in enumerate(messages, 1)
+            if isinstance(one, dict) and one.get("role") == "user"
+        )
+        start = messages[: next(turns, 1)]
+    elif isinstance(prompt := document.get("prompt"), str | list):
+        start = [prompt[:PROMPT_START]]
+    else:
+        return None
+    return hashlib.sha256(to_json(start)).digest()
+
+
+def choose(replicas: Collection[Replica], prefix: bytes | None) -> Replica:
+    if prefix is None:
+        return min(replicas, key=lambda one: (one.outstanding, random.random()))
+    most = math.ceil(LOAD_FACTOR * sum(one.outstanding for one in replicas) / len(replicas)) + SLACK
+    # Every gateway ranks them alike, and a replica that comes or goes moves only its own share.
+    return max(
+        (one for one in replicas if one.outstanding < most),
+        key=lambda one: hashlib.sha256(prefix + str(one.origin).encode()).digest(),
+    )

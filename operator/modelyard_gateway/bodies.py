@@ -1,0 +1,79 @@
+"""Reads a request's body, which is kept until a pod has begun to answer."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from aiohttp import web
+from pydantic_core import from_json, to_json
+
+from modelyard.launch import LARGEST_BODY
+from modelyard.quantities import MIB
+from modelyard.resources.schema import Json
+from modelyard_gateway.balancing import prefix_of
+from modelyard_gateway.errors import RefusalError
+
+ALL_BODIES = 192 * MIB
+READ_SECONDS = 60
+FORM_MODEL = re.compile(
+    rb'\r\n(?i:content-disposition): *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{0,400})\r\n'
+)
+
+
+def _document(content: bytes) -> Json:
+    """Empty if it is no JSON object. The pod says what is wrong with it."""
+    try:
+        document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+    except ValueError:
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+@dataclass
+class Body:
+    content: bytes
+    is_form: bool
+
+    def __post_init__(self) -> None:
+        document = {} if self.is_form else _document(self.content)
+        self.prefix, self.model = prefix_of(document), document.get("model")
+        if self.is_form and (field := FORM_MODEL.search(self.content)):
+            self.model = field[1].decode(errors="replace")
+
+    def rename_model(self, name: str) -> None:
+        if not self.is_form:
+            self.content = to_json(_document(self.content) | {"model": name})
+
+
+class Buffers:
+    def __init__(self) -> None:
+        self._bytes = 0
+
+    @asynccontextmanager
+    async def read(self, request: web.Request) -> AsyncIterator[Body]:
+        too_large = RefusalError(413, f"The body is over the limit of {LARGEST_BODY // MIB} MiB.")
+        if (request.content_length or 0) > LARGEST_BODY:
+            raise too_large
+        content, size = bytearray(), 0
+        try:
+            try:
+                async with asyncio.timeout(READ_SECONDS):
+                    async for chunk in request.content.iter_any():
+                        content += chunk
+                        size, self._bytes = size + len(chunk), self._bytes + len(chunk)
+                        if size > LARGEST_BODY:
+                            raise too_large
+                        if self._bytes > ALL_BODIES:
+                            raise RefusalError(
+                                429, "The gateway has too many large requests. Try again shortly."
+                            )
+            except TimeoutError:
+                raise RefusalError(408, f"The body did not arrive within {READ_SECONDS} s.") from None
+            body = Body(bytes(content), request.content_type == "multipart/form-data")
+            content.clear()
+            yield body
+            body.content = b""
+        finally:
+            self._bytes -= size

@@ -1,0 +1,148 @@
+"""Which models there are, and which of their pods are ready."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import ValidationError
+from yarl import URL
+
+from modelyard import ModelDeployment
+from modelyard.resources.envelope import API_VERSION
+from modelyard.resources.reasons import Phase
+from modelyard.resources.schema import Json
+from modelyard_kube.client import Listing
+
+logger = logging.getLogger(__name__)
+
+WORKLOAD = "modelyard.dev/workload"
+DEPLOYMENTS = Listing(API_VERSION, "modeldeployments")
+PODS = Listing("v1", "pods", f"app.kubernetes.io/managed-by=modelyard,{WORKLOAD}")
+
+
+@dataclass(frozen=True)
+class Model:
+    namespace: str
+    name: str
+    uid: str
+    url: str
+    model_ref: str
+    adapters: tuple[str, ...]
+    wants_key: bool
+    may_sleep: bool
+    workload: str | None
+    # What its Ready condition says, and whether waiting for a pod is in vain.
+    cause: str
+    hopeless: bool
+
+    @classmethod
+    def parse(cls, raw: Json) -> Self | None:
+        """None unless the operator has put it on the gateway."""
+        deployment = ModelDeployment.model_validate(raw, extra="ignore")
+        metadata, spec, status = deployment.metadata, deployment.spec, deployment.status
+        if not (status and status.gateway_url and (ready := status.condition("Ready"))):
+            return None
+        may_sleep = spec.autoscaling is not None and spec.autoscaling.min_replicas == 0
+        # One that failed and then gave up its pod is tried again for the next request.
+        has_failed = status.phase is Phase.FAILED and not (may_sleep and status.desired_replicas == 0)
+        return cls(
+            namespace=metadata.namespace or "",
+            name=metadata.name,
+            uid=metadata.uid or "",
+            url=status.url or "",
+            model_ref=spec.model_ref,
+            adapters=tuple(one.name for one in spec.adapters or ()),
+            wants_key=spec.api_key_secret_ref is not None,
+            may_sleep=may_sleep,
+            workload=status.workload,
+            cause=f"{ready.reason}: {ready.message}",
+            hopeless=has_failed or status.phase is Phase.STOPPED or status.workload is None,
+        )
+
+
+@dataclass(eq=False)
+class Replica:
+    origin: URL
+    outstanding: int = 0
+    # By the monotonic clock. It is passed over until then, since it refused a connection.
+    resting_until: float = 0
+
+
+def _origin(pod: Json) -> URL | None:
+    metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status", {})
+    is_ready = any((one["type"], one["status"]) == ("Ready", "True") for one in status.get("conditions", []))
+    owners = [one["name"] for one in metadata.get("ownerReferences", []) if one["kind"] == "ReplicaSet"]
+    is_ours = any(owner.rpartition("-")[0] == metadata["labels"].get(WORKLOAD) for owner in owners)
+    ports = [
+        one["containerPort"]
+        for part in spec["containers"]
+        for one in part.get("ports", [])
+        if one.get("name") == "http"
+    ]
+    # Whoever labels a pod on the host's network must not get a way into the node.
+    if (
+        not (is_ready and is_ours and ports and status.get("podIP"))
+        or spec.get("hostNetwork")
+        or "deletionTimestamp" in metadata
+    ):
+        return None
+    return URL.build(scheme="http", host=status["podIP"], port=ports[0])
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self._models: dict[tuple[str, str], Model] = {}
+        # By namespace and workload, and then by the pod's name.
+        self._replicas: dict[tuple[str, str], dict[str, Replica]] = defaultdict(dict)
+        self._workload_of: dict[tuple[str, str], str] = {}
+        # Each is called with the namespace in which something changed.
+        self.listeners: list[Callable[[str], None]] = []
+
+    def model(self, namespace: str, name: str) -> Model | None:
+        return self._models.get((namespace, name))
+
+    def models(self, namespace: str | None = None) -> Iterator[Model]:
+        return (one for one in self._models.values() if namespace in (None, one.namespace))
+
+    def replicas(self, model: Model) -> Collection[Replica]:
+        return self._replicas.get((model.namespace, model.workload or ""), {}).values()
+
+    def _set_model(self, key: tuple[str, str], raw: Json | None) -> None:
+        try:
+            model = Model.parse(raw) if raw else None
+        except ValidationError as error:
+            logger.error("Passing over ModelDeployment %s/%s: %s", *key, error)
+            model = None
+        if model:
+            self._models[key] = model
+        else:
+            self._models.pop(key, None)
+
+    def _set_pod(self, key: tuple[str, str], raw: Json | None) -> None:
+        (namespace, name), before = key, None
+        if workload := self._workload_of.pop(key, None):
+            before = self._replicas[namespace, workload].pop(name)
+            if not self._replicas[namespace, workload]:
+                del self._replicas[namespace, workload]
+        if raw and (origin := _origin(raw)):
+            self._workload_of[key] = workload = raw["metadata"]["labels"][WORKLOAD]
+            self._replicas[namespace, workload][name] = (
+                before if before and before.origin == origin else Replica(origin)
+            )
+
+    def _set(self, listing: Listing, key: tuple[str, str], raw: Json | None) -> None:
+        (self._set_pod if listing is PODS else self._set_model)(key, raw)
+        for listener in self.listeners:
+            listener(key[0])
+
+    def observe(self, kind: Listing, raw: Json, *, gone: bool = False) -> None:
+        self._set(kind, (raw["metadata"]["namespace"], raw["metadata"]["name"]), None if gone else raw)
+
+    def forget_others(
+        self, kind: Listing, scope: str | None, present: Collection[tuple[str, str]], version: int
+    ) -> None:
+        for key in list(self._workload_of if kind is PODS else self._models):
+            if scope in (None, key[0]) and key not in present:
+                self._set(kind, key, None)

@@ -1,0 +1,24 @@
+"""The gateway's own refusals, in the pods' format."""
+
+from aiohttp import web
+
+from modelyard import ModelyardError
+from modelyard.wire.base import ErrorBody, ErrorDetail
+
+TYPES = {401: "authentication_error", 429: "rate_limit_error", 502: "server_error", 503: "unavailable_error"}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "5"}}
+
+
+class RefusalError(ModelyardError):
+    """The request reaches no pod."""
+
+    def __init__(self, status: int, message: str, param: str | None = None, code: str | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self._detail = ErrorDetail(
+            message=message, type=TYPES.get(status, "invalid_request_error"), param=param, code=code
+        )
+
+    def response(self) -> web.Response:
+        text = ErrorBody(error=self._detail).model_dump_json()
+        return web.json_response(text=text, status=self.status, headers=HEADERS.get(self.status))

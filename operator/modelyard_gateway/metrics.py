@@ -1,0 +1,16 @@
+"""The gateway's Prometheus metrics. Only a deployment that exists becomes a label."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+MODEL = ["model_namespace", "deployment"]
+
+REQUESTS = Counter("modelyard_gateway_requests", "Requests that have ended.", [*MODEL, "status"])
+RETRIES = Counter("modelyard_gateway_retries", "Requests sent again after a pod gave no answer.", MODEL)
+HELD = Gauge("modelyard_gateway_held_requests", "Requests that wait for a pod.")
+COLD_START_SECONDS = Histogram(
+    "modelyard_gateway_cold_start_seconds",
+    "Time from the first held request to a ready pod.",
+    MODEL,
+    buckets=(1, 2.5, 5, 10, 20, 40, 80, 160, 320, 640),
+)
+WATCH_ERRORS = Counter("modelyard_gateway_watch_errors", "Failed lists and watches.")

@@ -1,0 +1,67 @@
+"""The replicas of an autoscaled ModelDeployment, and what its status says while it sleeps and wakes."""
+
+from dataclasses import replace
+
+from modelyard import ModelDeployment
+from modelyard.resources.model_deployment import ModelDeploymentStatus
+from modelyard.resources.reasons import Phase, Reason
+from modelyard_operator.observed.world import World
+from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.plan.routes import Route
+
+
+def _scaled(deployment: ModelDeployment, world: World) -> ModelDeployment:
+    if (rules := deployment.spec.autoscaling) is None:
+        return deployment
+    metadata, status = deployment.metadata, deployment.status or ModelDeploymentStatus()
+    before = status.desired_replicas
+    generation, replicas = world.scales.get(metadata.uid or "", (None, 0))
+    if generation != metadata.generation or before is None:
+        replicas = deployment.spec.replicas if before is None else before
+    # A new spec is tried out at once, so that status says whether it works.
+    if status.observed_generation != metadata.generation:
+        replicas = max(1, replicas)
+    # Nothing would wake it. One that sleeps already is left so through a gateway's outage.
+    if not (world.gateway_url and (world.gateways or before == 0)):
+        replicas = max(1, replicas)
+    spec = deployment.spec.model_copy(update={"replicas": rules.within(replicas)})
+    return deployment.model_copy(update={"spec": spec})
+
+
+def with_autoscaled_replicas(world: World) -> World:
+    """Only the plan's copy of a spec changes, so no GitOps tool has anything to undo."""
+    return replace(world, deployments={name: _scaled(one, world) for name, one in world.deployments.items()})
+
+
+def may_sleep(deployment: ModelDeployment, world: World) -> bool:
+    rules = deployment.spec.autoscaling
+    return rules is not None and rules.min_replicas == 0 and world.gateway_url is not None
+
+
+def autoscaled_verdict(route: Route, verdict: Verdict, world: World) -> Verdict:
+    """Ready holds through sleeping, waking and growing, since the spec is in effect all along."""
+    deployment, serving = route.deployment, world.running(route.serving)
+    rules, status = deployment.spec.autoscaling, deployment.status or ModelDeploymentStatus()
+    if rules is None or route.held or route.wanted is None:
+        return verdict
+    before = (
+        status.condition("Ready") if status.observed_generation == deployment.metadata.generation else None
+    )
+    earlier = next((reason for reason in Reason if before and reason == before.reason), None)
+    if verdict.reason is Reason.SCALED_TO_ZERO:
+        # One that could not start keeps saying why, until the next request tries it again.
+        gave_up = status.phase in (Phase.FAILED, Phase.PENDING) and status.workload == route.serving
+        # Only a status that was about a pod has requirements.
+        if before and earlier and gave_up and status.requirements:
+            return Verdict(earlier, before.message)
+        return Verdict.with_fix(Reason.SLEEPING)
+    if serving and serving.ready >= max(1, rules.min_replicas):
+        awake = " It stays awake, since it is not on the gateway." * (
+            rules.min_replicas == 0 and not world.gateway_url
+        )
+        growing = f"Serving from {serving.ready} of {deployment.spec.replicas} pods. {verdict.message}"
+        message = verdict.message if verdict.reason in (Reason.SERVING, Reason.LOADING) else growing
+        return Verdict(Reason.SERVING, message + awake)
+    if verdict.reason is Reason.LOADING and earlier in (Reason.SLEEPING, Reason.WAKING):
+        return Verdict.with_fix(Reason.WAKING)
+    return verdict

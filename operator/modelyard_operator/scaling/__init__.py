@@ -1,0 +1,1 @@
+"""Autoscaling: measures each model's load, and settles its replicas for the plan."""

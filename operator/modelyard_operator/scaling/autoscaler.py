@@ -1,0 +1,165 @@
+"""Reads the load from the pods themselves, so that traffic which passes no gateway counts too."""
+
+import asyncio
+import contextlib
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+
+import aiohttp
+from yarl import URL
+
+from modelyard import ModelDeployment
+from modelyard.resources.reasons import Phase
+from modelyard.waking import Held
+from modelyard_operator.cache import Cache
+from modelyard_operator.observed.gateways import Gateway
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.labels import WORKLOAD
+from modelyard_operator.observed.pods import Pod
+from modelyard_operator.scaling.policy import Policy, Sample
+
+SAMPLE_SECONDS = 2
+# A gateway answers within 5 s.
+GATEWAY_SECONDS = 10
+LARGEST_ANSWER = 2**20
+AT_WORK = re.compile(r"^modelyard_requests_(?:running|waiting) ([0-9.e+]+)$", re.MULTILINE)
+# Not probes, and not what the pod turned away before it found a route.
+ENDED = re.compile(
+    r'^modelyard_requests_total\{route="/(?!healthz|readyz|metrics).*\} ([0-9.e+]+)$', re.MULTILINE
+)
+UNANSWERED = (aiohttp.ClientError, TimeoutError, ValueError)
+
+
+@dataclass(frozen=True)
+class Reading:
+    at_work: float
+    ended: float
+
+
+class Autoscaler:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        # By uid: of the deployment, with the generation that it has seen; of the pod; and of the gateway.
+        self._policies: dict[str, tuple[Policy, int | None]] = {}
+        self._readings: dict[str, Reading] = {}
+        self._held: dict[str, dict[str, int]] = {}
+
+    async def _get(self, url: URL, seconds: float) -> str:
+        content = b""
+        async with (
+            asyncio.timeout(seconds),
+            self._session.get(url, allow_redirects=False, raise_for_status=True) as answer,
+        ):
+            while len(content) < LARGEST_ANSWER and (chunk := await answer.content.readany()):
+                content += chunk
+        return content.decode()
+
+    async def _read(self, pod: Pod) -> Reading | None:
+        with contextlib.suppress(*UNANSWERED):
+            if pod.serves_at:
+                url = URL.build(scheme="http", host=pod.serves_at[0], port=pod.serves_at[1], path="/metrics")
+                text = await self._get(url, SAMPLE_SECONDS)
+                return Reading(*(sum(map(float, pattern.findall(text))) for pattern in (AT_WORK, ENDED)))
+        return None
+
+    def _deployments(self) -> dict[str, ModelDeployment]:
+        # One that the plan has not seen yet has no count to go on from.
+        everyone = self._cache.views(Kind.DEPLOYMENT)
+        return {
+            one.metadata.uid: one
+            for one in everyone
+            if one.spec.autoscaling and one.status and one.status.desired_replicas is not None
+        }
+
+    def _policy(self, uid: str, deployment: ModelDeployment) -> Policy:
+        assert deployment.status
+        now, generation = time.monotonic(), deployment.metadata.generation
+        policy, seen = self._policies.get(uid) or (
+            Policy(deployment.status.desired_replicas or 0, now),
+            generation,
+        )
+        if seen != generation:
+            # As the plan does for a new spec.
+            policy.need(1, now)
+        self._policies[uid] = policy, generation
+        return policy
+
+    async def _listen(self, gateway: Gateway) -> None:
+        version = -1
+        try:
+            while True:
+                try:
+                    url = URL.build(
+                        scheme="http", host=gateway.address, port=gateway.health_port, path="/held"
+                    )
+                    held = Held.model_validate_json(
+                        await self._get(url % {"version": version}, GATEWAY_SECONDS)
+                    )
+                except UNANSWERED:
+                    held = Held(version=-1, requests={})
+                    await asyncio.sleep(1)
+                version, self._held[gateway.uid] = held.version, held.requests
+                deployments = self._deployments() if held.requests else {}
+                for uid in held.requests.keys() & deployments.keys():
+                    (policy := self._policy(uid, deployments[uid])).need(1, time.monotonic())
+                    self._cache.observe_scale(deployments[uid], policy.replicas)
+                await asyncio.sleep(0.02)
+        finally:
+            self._held.pop(gateway.uid, None)
+
+    def _sample(self, deployment: ModelDeployment, pods: list[Pod], readings: dict[str, Reading]) -> Sample:
+        own = {pod.id.uid: readings[pod.id.uid] for pod in pods if pod.id.uid in readings}
+        held = sum(one.get(deployment.metadata.uid or "", 0) for one in self._held.values())
+        return Sample(
+            requests=held + sum(one.at_work for one in own.values()),
+            served=any(one.ended != self._readings.get(uid, Reading(0, 0)).ended for uid, one in own.items()),
+            complete=len(own) == len(pods),
+            ready_pods=len(pods),
+            has_failed=deployment.status is not None and deployment.status.phase is Phase.FAILED,
+        )
+
+    async def _round(self) -> None:
+        deployments, by_workload = self._deployments(), defaultdict(list)
+        workloads = {
+            uid: (one.metadata.namespace, one.status.workload)
+            for uid, one in deployments.items()
+            if one.status
+        }
+        for namespace in {namespace for namespace, _ in workloads.values()}:
+            for pod in self._cache.views(Kind.POD, namespace):
+                if pod.ready and not pod.id.terminating:
+                    by_workload[namespace, pod.id.labels.get(WORKLOAD)].append(pod)
+        pods = {pod.id.uid: pod for workload in workloads.values() for pod in by_workload[workload]}
+        answers = await asyncio.gather(*map(self._read, pods.values()))
+        readings = {uid: answer for uid, answer in zip(pods, answers, strict=True) if answer}
+        for uid, deployment in deployments.items():
+            assert deployment.spec.autoscaling
+            sample = self._sample(deployment, by_workload[workloads[uid]], readings)
+            replicas = self._policy(uid, deployment).decide(
+                deployment.spec.autoscaling, sample, time.monotonic()
+            )
+            self._cache.observe_scale(deployment, replicas)
+        self._readings = readings
+        for uid in self._policies.keys() - self._deployments().keys():
+            del self._policies[uid]
+            self._cache.scales.pop(uid, None)
+
+    async def run(self) -> None:
+        listeners: dict[Gateway, asyncio.Task[None]] = {}
+        connector = aiohttp.TCPConnector(limit=0)
+        async with (
+            aiohttp.ClientSession(
+                connector=connector, auto_decompress=False, skip_auto_headers=["Accept-Encoding"]
+            ) as self._session,
+            asyncio.TaskGroup() as tasks,
+        ):
+            while True:
+                # Also those that are stopping, which may still hold requests.
+                gateways = {one for one in self._cache.gateways() if one.health_port}
+                for gateway in listeners.keys() - gateways:
+                    listeners.pop(gateway).cancel()
+                for gateway in gateways - listeners.keys():
+                    listeners[gateway] = tasks.create_task(self._listen(gateway))
+                await asyncio.gather(asyncio.sleep(SAMPLE_SECONDS), self._round())

@@ -1,0 +1,191 @@
+"""The gateway's process, on the real API server, before real servers on loopback."""
+
+import json
+import signal
+from collections import Counter
+from contextlib import ExitStack
+
+import httpx2
+import openai
+import pytest
+from prometheus_client import CollectorRegistry
+
+from hack.components import Gateway
+from hack.processes import eventually
+from modelyard.launch import ServedAdapter, ServingSpec
+from modelyard.resources.settings import Config
+from modelyard_serving.apps.text2text import Text2Text
+from modelyard_serving.shell.api import Lifecycle, create_api
+from tests.support.server import serving_asgi
+from tests.support.toy_pod import ADDRESSES, toy_pod
+
+pytestmark = pytest.mark.apiserver
+
+CHAT = "/v1/chat/completions"
+
+
+@pytest.fixture
+def deploy(project, http, start_toy):
+    def deploy(replicas=1, **spec):
+        project.imported()
+        project.add_deployment(replicas=replicas, **spec)
+        toys, seen = [start_toy() for _ in range(replicas)], set()
+
+        def all_answer():
+            answer = http.post(CHAT, json={"model": "chat"}, headers={"Authorization": "Bearer k"})
+            seen.add(answer.json().get("pod"))
+            return len(seen - {None}) == replicas
+
+        eventually(all_answer)
+        return toys
+
+    return deploy
+
+
+def test_the_openai_client_reaches_a_real_model_and_its_adapter(project, http, tiny_llama, tiny_adapters):
+    project.imported()
+    project.imported("legal", facts={"task": "adapter"})
+    # The deployment has its adapter's name, which a pod would take for the adapter.
+    project.add_deployment("law", adapters=[{"name": "law", "modelRef": "legal"}])
+    adapters = [ServedAdapter(name="law", folder=str(tiny_adapters["law"]))]
+    spec = ServingSpec(
+        model="model",
+        task="text2text",
+        folder=str(tiny_llama),
+        adapters=adapters,
+        config=Config(dtype="float32"),
+    )
+    app = Text2Text(spec, CollectorRegistry())
+    app.start()
+    with serving_asgi(create_api(app, Lifecycle(loaded=True)), (address := next(ADDRESSES), 8000)) as url:
+        project.start_server(podIP=address)
+        status = project.wait_for("modeldeployments", "law", "Serving")
+        assert status["gatewayURL"] == f"http://modelyard-gateway.modelyard.svc/{project.namespace}/v1"
+        direct, routed = (
+            openai.OpenAI(base_url=f"{one}/v1", api_key="k") for one in (url, str(http.base_url).rstrip("/"))
+        )
+        assert [one.id for one in routed.models.list()] == ["law", "law:law"]
+
+        def reply(client, model):
+            stream = client.completions.create(
+                model=model, prompt="Hi", max_tokens=12, temperature=0, stream=True
+            )
+            return "".join(chunk.choices[0].text for chunk in stream if chunk.choices)
+
+        assert (
+            reply(routed, "law") == reply(direct, "model") != reply(direct, "law") == reply(routed, "law:law")
+        )
+        assert http.get("/deployments/law/info").json()["adapters"] == ["law"]
+        for unknown in ("law:tax", "absent"):
+            with pytest.raises(openai.NotFoundError, match="There are: law, law:law"):
+                reply(routed, unknown)
+    assert app.metrics.get_sample_value("modelyard_between_tokens_seconds_count") == 4
+
+
+def test_paths_keys_and_forms_are_passed_on_and_bad_requests_are_refused(deploy, http):
+    deploy(apiKeySecretRef={"name": "callers", "key": "keys"})
+    assert http.post(CHAT, json={"model": "chat"}).status_code == 401
+    http.headers["Authorization"] = "Bearer sesame"
+    echo = http.post("/deployments/chat/v1/a%2Fb?q=%20", json={"x": 1}).json()
+    assert (echo["target"], echo["key"], echo["body"]) == ("/v1/a%2Fb?q=%20", "Bearer sesame", '{"x": 1}')
+    form = http.post("/v1/images/edits", data={"model": "chat"}, files={"image": b"\x00\r\n"})
+    assert json.loads(form.json()["body"]) == {"model": "chat", "image": "AA0K"}
+
+    def chunked():
+        yield from [b" " * 2**20] * 17
+
+    for body, status in [(b"{", 400), (b"[]", 400), (b'{"model": 1}', 400), (chunked(), 413)]:
+        answer = http.post(CHAT, content=body)
+        assert (answer.status_code, "message" in answer.json()["error"]) == (status, True)
+    assert [http.get(path).status_code for path in ("/v2", "/deployments/absent/info")] == [404, 404]
+
+
+def test_a_stream_is_not_buffered_and_a_caller_who_leaves_stops_the_pod(deploy, http):
+    [toy] = deploy()
+    with http.stream("POST", CHAT, json={"model": "chat", "stream": True}) as answer:
+        lines = answer.iter_lines()
+        assert (next(lines), toy.streams) == (toy.spec.model, 1)
+    eventually(lambda: toy.streams == 0)
+
+
+def test_a_pod_that_dies_is_replaced_before_the_first_byte_and_shows_after_it(deploy, http, project):
+    [toy] = deploy()
+    with pytest.raises(httpx2.RemoteProtocolError):
+        http.post(CHAT, json={"model": "chat", "stream": True, "cut": True})
+    toy.released, toy.cuts = True, 2
+    assert http.post(CHAT, json={"model": "chat", "stream": True}).text.endswith("end\n")
+    toy.cuts = 3
+    assert http.post(CHAT, json={"model": "chat", "stream": True}).status_code == 502
+
+    project.kubectl("scale", "modeldeployment/chat", "--replicas=2")
+    project.start_server(podIP=next(ADDRESSES))
+    project.wait_for("modeldeployments", "chat", "Serving")
+    assert {http.post(CHAT, json={"model": "chat"}).json()["pod"] for _ in range(20)} == {toy.spec.model}
+
+
+def test_a_chat_stays_on_one_replica_until_that_is_much_busier(deploy, http):
+    def chat(number, turns):
+        later = [{"role": "assistant", "content": "Hm"}, {"role": "user", "content": "And?"}] * turns
+        first = [
+            {"role": "system", "content": "Be brief."},
+            {"role": "user", "content": f"Question {number}"},
+        ]
+        return {"model": "chat", "messages": first + later}
+
+    toys = deploy(3)
+    homes = [
+        {http.post(CHAT, json=chat(number, turns)).json()["pod"] for turns in range(3)}
+        for number in range(40)
+    ]
+    assert (Counter(map(len, homes)), len(set().union(*homes))) == ({1: 40}, 3)
+    with ExitStack() as streams:
+        for _ in range(30):
+            streams.enter_context(http.stream("POST", CHAT, json=chat(0, 0) | {"stream": True}))
+        assert max(toy.streams for toy in toys) == 14
+        idlest = min(toys, key=lambda toy: toy.streams)
+        assert http.post(CHAT, json={"model": "chat"}).json()["pod"] == idlest.spec.model
+
+
+def test_a_pod_that_merely_has_the_labels_gets_no_request(deploy, http, project):
+    [toy] = deploy()
+    labels = {key: value for key, value in toy.pod["metadata"]["labels"].items() if "/" in key}
+    stranger = project.create(
+        "pods", {"metadata": {"name": "stranger", "labels": labels}, "spec": toy.pod["spec"]}
+    )
+    with toy_pod(address := next(ADDRESSES)):
+        project.report(stranger, "Running", {"running": {}}, ready=True, podIP=address)
+        assert {http.post(CHAT, json={"model": "chat"}).json()["pod"] for _ in range(50)} == {toy.spec.model}
+
+
+def test_a_namespace_can_keep_its_models_off_the_gateway(deploy, http, project):
+    deploy(autoscaling={"minReplicas": 0})
+    project.kubectl("label", "namespace", project.namespace, "modelyard.dev/gateway=disabled")
+    eventually(lambda: http.get("/deployments/chat/info").status_code == 404)
+    assert http.get("/v1/models").json()["data"] == []
+    project.patch("modeldeployments", "chat", {"spec": {"autoscaling": {"idleSeconds": 1}}})
+    status = project.wait_for("modeldeployments", "chat", "Serving")
+    assert ("stays awake" in status["message"], "gatewayURL" in status) == (True, False)
+
+
+def test_a_gateway_that_is_told_to_stop_finishes_its_streams(deploy, project):
+    [toy] = deploy()
+    leaving = Gateway(project.cluster, "127.0.9.2", lingerSeconds=0)
+    leaving.start()
+    try:
+        url = f"{leaving.url}/{project.namespace}{CHAT}"
+        with httpx2.stream("POST", url, json={"model": "chat", "stream": True}, trust_env=False) as answer:
+            leaving.process.send_signal(signal.SIGTERM)
+            eventually(lambda: is_refused(url))
+            toy.released = True
+            assert answer.read().endswith(b"end\n")
+        assert leaving.process.wait(30) == 0
+    finally:
+        leaving.kill()
+
+
+def is_refused(url):
+    try:
+        httpx2.get(url, trust_env=False)
+    except httpx2.TransportError:
+        return True
+    return False

@@ -1,0 +1,127 @@
+"""Sleeping, waking and growing, with the operator's and the gateway's processes."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import httpx2
+import pytest
+
+from hack.processes import eventually
+from tests.support.project import ended
+
+pytestmark = pytest.mark.apiserver
+
+CHAT = "/v1/chat/completions"
+DOZY = {"minReplicas": 0, "idleSeconds": 1}
+
+
+def pods(project):
+    [workload] = project.list("deployments")
+    return workload["spec"]["replicas"]
+
+
+def wake_slices(project):
+    return project.list("endpointslices", "endpointslice.kubernetes.io/managed-by=modelyard.dev")
+
+
+@pytest.fixture
+def asleep(project, gateway, start_toy):
+    """Gives the address to which the model's own Service leads."""
+    project.imported()
+    project.add_deployment(autoscaling=DOZY)
+    start_toy()
+    status = project.wait_for("modeldeployments", "chat", "Sleeping")
+    assert ({one["status"] for one in status["conditions"]}, pods(project)) == ({"True"}, 0)
+    [found] = wake_slices(project)
+    assert (
+        found["metadata"]["labels"]["kubernetes.io/service-name"],
+        found["endpoints"][0]["addresses"],
+    ) == ("chat", ["192.0.2.10"])
+    eventually(lambda: not project.list("pods", "modelyard.dev/workload"))
+    return f"http://{gateway.host}:{found['ports'][0]['port']}"
+
+
+@pytest.fixture
+def callers():
+    with ThreadPoolExecutor(70) as pool:
+        yield pool
+
+
+def test_every_wake_works_by_either_way_in_and_the_spec_is_never_written(
+    project, asleep, http, start_toy, callers, gateway
+):
+    assert [http.get(f"{asleep}{path}").status_code for path in ("/healthz", "/readyz", "/metrics")] == [
+        200
+    ] * 3
+    for url in (CHAT, f"{asleep}{CHAT}"):
+        answers = [callers.submit(http.post, url, json={"model": "chat"}) for _ in range(20)]
+        assert project.wait_for("modeldeployments", "chat", "Waking")["phase"] == "Ready"
+        toy = start_toy()
+        assert {one.result().json()["pod"] for one in answers} == {toy.spec.model}
+        eventually(lambda: not wake_slices(project))
+        project.wait_for("modeldeployments", "chat", "Sleeping")
+        eventually(lambda: not project.list("pods", "modelyard.dev/workload"))
+    assert project.get("modeldeployments", "chat")["metadata"]["generation"] == 1
+    assert gateway.metric("cold_start_seconds_count", model_namespace=project.namespace) == 2
+
+
+def test_held_requests_are_bounded_in_number_bytes_and_time(project, asleep, http, callers, gateway):
+    large = [callers.submit(http.post, CHAT, json={"model": "chat", "x": "x" * 15 * 2**20}) for _ in range(5)]
+    eventually(lambda: any(one.done() for one in large))
+    small = [callers.submit(http.post, CHAT, json={"model": "chat"}) for _ in range(60)]
+    answers = [one.result() for one in large + small]
+    assert sorted(one.status_code for one in answers[:5]) == [429, 503, 503, 503, 503]
+    assert [one.status_code for one in answers[5:]].count(429) == 4
+    assert "no ready pod for 8 s. Waking" in next(one.text for one in answers if one.status_code == 503)
+    assert gateway.metric("held_requests") == 0
+
+
+def test_a_model_that_cannot_start_gives_its_cause_and_then_its_pod(
+    project, asleep, http, callers, start_toy
+):
+    answer = callers.submit(http.post, CHAT, json={"model": "chat"})
+    failure = ended(1, {"failure": {"reason": "LoadFailed", "message": "KeyError: 'rope'"}})
+    project.report(project.new_pod(""), "Running", {"waiting": {}}, failure)
+    assert (answer.result().status_code, "KeyError: 'rope'" in answer.result().text) == (503, True)
+    eventually(lambda: not project.list("pods", "modelyard.dev/workload"))
+    assert project.wait_for("modeldeployments", "chat", "LoadFailed")["desiredReplicas"] == 0
+
+    answer = callers.submit(http.post, CHAT, json={"model": "chat"})
+    start_toy()
+    assert answer.result().status_code == 200
+
+
+def test_a_caller_who_gives_up_is_no_longer_held(project, asleep, http, gateway):
+    with pytest.raises(httpx2.TimeoutException):
+        http.post(CHAT, json={"model": "chat"}, timeout=0.5)
+    eventually(lambda: gateway.metric("requests_total", model_namespace=project.namespace, status="499") == 1)
+    assert gateway.metric("held_requests") == 0
+
+
+def test_raising_min_replicas_applies_at_once_also_with_no_autoscaler_running(project, asleep, operator):
+    operator.kill()
+    project.patch("modeldeployments", "chat", {"spec": {"autoscaling": {"minReplicas": 3}}})
+    operator.start()
+    assert project.wait_for("modeldeployments", "chat", "Loading")["desiredReplicas"] == pods(project) == 3
+    eventually(lambda: not wake_slices(project))
+
+
+def test_traffic_straight_to_a_pod_scales_up_and_after_a_restart_no_traffic_scales_down(
+    project, gateway, start_toy, operator
+):
+    project.imported()
+    project.add_deployment(
+        autoscaling={"minReplicas": 0, "maxReplicas": 3, "targetConcurrency": 2, "idleSeconds": 3}
+    )
+    toy = start_toy()
+    with (
+        ExitStack() as streams,
+        httpx2.Client(base_url=f"http://{toy.spec.model}:8000", trust_env=False) as direct,
+    ):
+        for _ in range(8):
+            streams.enter_context(direct.stream("POST", CHAT, json={"stream": True}))
+        eventually(lambda: pods(project) == 3)
+        assert project.wait_for("modeldeployments", "chat", "Serving")["readyReplicas"] == 1
+        operator.kill()
+    operator.start()
+    project.wait_for("modeldeployments", "chat", "Sleeping")

@@ -1,0 +1,66 @@
+"""The real server shell around an app that answers at a test's pace."""
+
+import asyncio
+import itertools
+import json
+from contextlib import contextmanager
+
+from fastapi import Request
+from fastapi.responses import StreamingResponse
+from prometheus_client import CollectorRegistry
+
+from modelyard.launch import ServingSpec
+from modelyard_serving.shell.accounting import watch_load
+from modelyard_serving.shell.api import Lifecycle, create_api
+from modelyard_serving.shell.app import TaskApp
+from tests.support.server import serving_asgi
+
+ADDRESSES = (f"127.0.{1 + number // 250}.{1 + number % 250}" for number in itertools.count())
+
+
+class Toy(TaskApp):
+    task = "text2text"
+    streams, released, cuts = 0, False, 0
+
+    def load(self):
+        watch_load(lambda: (self.streams, 0), self.metrics)
+
+    def describe(self):
+        return {}
+
+    async def _lines(self, cut):
+        self.streams += 1
+        try:
+            if self.cuts:
+                self.cuts -= 1
+                raise ConnectionAbortedError
+            yield f"{self.spec.model}\n"
+            while not self.released:
+                await asyncio.sleep(0.02)
+                if cut:
+                    raise ConnectionAbortedError
+            yield "end\n"
+        finally:
+            self.streams -= 1
+
+    def add_routes(self, router):
+        @router.post("/v1/{route:path}")
+        async def echo(request: Request):
+            body = await request.json()
+            if body.get("stream"):
+                return StreamingResponse(self._lines(body.get("cut")))
+            target = f"{request.scope['raw_path'].decode()}?{request.url.query}"
+            return {
+                "pod": self.spec.model,
+                "target": target,
+                "body": json.dumps(body),
+                "key": request.headers.get("authorization"),
+            }
+
+
+@contextmanager
+def toy_pod(address):
+    toy = Toy(ServingSpec(model=address, task="text2text", folder=""), CollectorRegistry())
+    toy.start()
+    with serving_asgi(create_api(toy, Lifecycle(loaded=True)), (address, 8000)):
+        yield toy
