@@ -1,79 +1,25 @@
-"""The operator with many models in one namespace, on a real control plane. A thread plays the kubelet."""
+"""The operator with many models in one namespace, on a real control plane."""
 
 import argparse
-import json
 import os
 import signal
-import subprocess
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
-from tempfile import TemporaryDirectory
 
+from benchmarks.cluster import NAMESPACE, SOURCE, apply, operated_cluster, watching
 from benchmarks.servers import peak_mebibytes
-from hack.components import Operator, install_chart
-from hack.control_plane import GROUPS, ROOT, Cluster, control_plane_process
+from hack.components import Operator
+from hack.control_plane import Cluster
 from hack.processes import eventually
-from modelyard.launch import Report
-from modelyard.resources.envelope import API_VERSION
-from modelyard.resources.model_import import ModelFacts
-from modelyard.resources.schema import Json
-from modelyard.tasks import Task
-from modelyard_operator.observed.kinds import OURS
 
-NAMESPACE = "default"
 DEPLOYMENTS_PER_IMPORT = 10
-FACTS = ModelFacts(revision="a" * 40, task=Task.TEXT2TEXT, weight_bytes=10**9, total_bytes=10**9)
-
-
-@contextmanager
-def _watching(cluster: Cluster, plural: str) -> Iterator[Iterator[Json]]:
-    """What happens to the operator's objects from now on."""
-    now = cluster.request("GET", plural, NAMESPACE, params={"limit": 1})["metadata"]["resourceVersion"]
-    path = f"{GROUPS.get(plural, '/api/v1')}/namespaces/{NAMESPACE}/{plural}"
-    query = {"watch": "true", "labelSelector": OURS, "resourceVersion": now}
-    with cluster.http.stream("GET", path, params=query, timeout=None) as response:
-        yield map(json.loads, response.iter_lines())
-
-
-def _run_pod(cluster: Cluster, pod: Json) -> None:
-    name, is_job = pod["metadata"]["name"], pod["spec"]["restartPolicy"] == "Never"
-    if pod["metadata"].get("deletionGracePeriodSeconds"):
-        cluster.request("DELETE", "pods", NAMESPACE, name, json={"gracePeriodSeconds": 0})
-    elif pod["spec"].get("nodeName") and "containerStatuses" not in pod["status"]:
-        ended = {"exitCode": 0, "message": Report(facts=FACTS).model_dump_json()}
-        state = {"terminated": ended} if is_job else {"running": {}}
-        container = {"name": "modelyard", "image": "", "imageID": "", "restartCount": 0, "ready": not is_job}
-        status = {
-            "phase": "Succeeded" if is_job else "Running",
-            "conditions": [{"type": "Ready", "status": str(not is_job)}],
-            "containerStatuses": [{**container, "state": state}],
-        }
-        cluster.patch("pods", NAMESPACE, f"{name}/status", {"status": status})
-
-
-def _play_kubelet(cluster: Cluster, over: threading.Event) -> None:
-    try:
-        with _watching(cluster, "pods") as changes:
-            for change in changes:
-                _run_pod(cluster, change["object"])
-    except Exception:
-        if not over.is_set():
-            raise
-
-
-def _apply(cluster: Cluster, kind: str, name: str, spec: Json) -> None:
-    document = {"apiVersion": API_VERSION, "kind": kind, "metadata": {"name": name}, "spec": spec}
-    cluster.request("POST", f"{kind.lower()}s", NAMESPACE, json=document)
 
 
 def _deploy(cluster: Cluster, number: int, imports: int) -> None:
     """Each has a config of its own, and so a workload and a pod."""
     spec = {"modelRef": f"model-{number % imports}", "config": {"maxTotalTokens": 100 + number}}
-    _apply(cluster, "ModelDeployment", f"chat-{number}", spec)
+    apply(cluster, "ModelDeployment", f"chat-{number}", spec)
 
 
 def _cpu_seconds(operator: Operator) -> float:
@@ -97,7 +43,7 @@ def _settle(operator: Operator, ready: int) -> None:
 
 def _one_more(cluster: Cluster, first: int, imports: int, samples: int) -> list[float]:
     seconds = []
-    with _watching(cluster, "deployments") as changes:
+    with watching(cluster, "deployments") as changes:
         for number in range(first, first + samples):
             began = time.perf_counter()
             _deploy(cluster, number, imports)
@@ -123,7 +69,7 @@ def _measure(
 ) -> list[object]:
     imports = count // DEPLOYMENTS_PER_IMPORT
     for number in range(imports):
-        _apply(cluster, "ModelImport", f"model-{number}", {"source": {"huggingFace": {"repo": "acme/chat"}}})
+        apply(cluster, "ModelImport", f"model-{number}", SOURCE)
     for number in range(count):
         _deploy(cluster, number, imports)
     _settle(operator, count + imports)
@@ -153,27 +99,14 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=200)
     parser.add_argument("--idle-seconds", type=int, default=300, help="the default spans one resync")
     arguments = parser.parse_args()
-    subprocess.run([ROOT / "hack/install", "control-plane"], check=True)
     print("size | CPU to create, s | apply p50, p99, ms | restart s, writes | idle CPU %, writes | peak MiB")
     for count in arguments.deployments:
-        with TemporaryDirectory() as folder, control_plane_process(Path(folder)) as cluster:
-            install_chart(cluster)
-            room = {"cpu": "10000", "memory": "100Ti", "pods": "10000"}
-            metadata = {"name": "node", "labels": {"kubernetes.io/hostname": "node"}}
-            cluster.request("POST", "nodes", json={"metadata": metadata, "status": {"allocatable": room}})
-            cluster.add_storage("standard", [None] * (count // DEPLOYMENTS_PER_IMPORT), default=True)
-            operator, over = Operator(cluster), threading.Event()
-            threading.Thread(target=_play_kubelet, args=(cluster, over), daemon=True).start()
-            operator.start()
-            try:
-                print(
-                    *_measure(cluster, operator, count, arguments.samples, arguments.idle_seconds),
-                    sep=" | ",
-                    flush=True,
-                )
-            finally:
-                over.set()
-                operator.kill()
+        with operated_cluster(count // DEPLOYMENTS_PER_IMPORT) as (cluster, operator):
+            print(
+                *_measure(cluster, operator, count, arguments.samples, arguments.idle_seconds),
+                sep=" | ",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

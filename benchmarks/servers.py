@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import socket
 import subprocess
 import sys
 import time
@@ -14,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from urllib.request import urlopen
 
+from hack.processes import free_port
 from modelyard.launch import SERVER_MODULE, SPEC_VARIABLE, ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
@@ -55,10 +55,10 @@ def _answers(url: str) -> bool:
 
 
 @contextmanager
-def _started(arguments: list[str], variables: dict[str, str]) -> Iterator[Server]:
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        port = unused.getsockname()[1]
-    url, began = f"http://127.0.0.1:{port}", time.perf_counter()
+def _started(arguments: list[str], variables: dict[str, str], pod: str | None = None) -> Iterator[Server]:
+    """With `pod`, at that address and a pod's port."""
+    host, port = (pod, 8000) if pod else ("127.0.0.1", free_port())
+    url, began = f"http://{host}:{port}", time.perf_counter()
     command = [sys.executable, "-m", *arguments, "--port", str(port)]
     with (
         TemporaryFile("w+") as log,
@@ -76,9 +76,13 @@ def _started(arguments: list[str], variables: dict[str, str]) -> Iterator[Server
 
 
 @contextmanager
-def modelyard(folder: Path, config: Config, task: Task = Task.TEXT2TEXT) -> Iterator[Server]:
+def modelyard(
+    folder: Path, config: Config, task: Task = Task.TEXT2TEXT, pod: str | None = None
+) -> Iterator[Server]:
     spec = ServingSpec(model="model", task=task, folder=str(folder), config=config)
-    with _started([SERVER_MODULE, "--host", "127.0.0.1"], {SPEC_VARIABLE: spec.model_dump_json()}) as server:
+    with _started(
+        [SERVER_MODULE, "--host", pod or "127.0.0.1"], {SPEC_VARIABLE: spec.model_dump_json()}, pod
+    ) as server:
         began = time.perf_counter()
         while (state := server.get("/info")["compile"]) == "compiling":
             time.sleep(1)

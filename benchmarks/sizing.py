@@ -42,7 +42,7 @@ def _load(task: Task, config: Config) -> list[tuple[str, Json]]:
         return _completions(config)
     if task is Task.EMBEDDING:
         return [("/v1/embeddings", {"input": [words(600)] * 16, "truncate": True})] * CLIENTS
-    return [("/rewrite", {"text": f"summarize: {words(600)}"})] * CLIENTS
+    return [("/rewrite", {"text": f"summarize: {words(350)}", "max_new_tokens": 32})] * CLIENTS
 
 
 def main() -> None:

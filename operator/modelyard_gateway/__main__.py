@@ -60,13 +60,14 @@ async def _watch(
 
 async def serve(address: str, health_address: str, stop: asyncio.Event) -> None:
     settings, catalog = Settings.model_validate_json(os.environ.get(SETTINGS_VARIABLE, "{}")), Catalog()
-    holding, host = Holding(catalog, settings), address.rpartition(":")[0]
+    host = address.rpartition(":")[0]
 
     async def held(request: web.Request) -> web.Response:
         known = request.query.get("version", "")
         return web.json_response((await holding.report(int(known) if known.isdecimal() else -1)).to_json())
 
     async with connect(Client) as client, pod_session() as session, asyncio.TaskGroup() as tasks:
+        holding = Holding(catalog, session, settings)
         forwarder = Forwarder(session, holding, settings.hold_seconds)
         stand_in = StandIn(catalog, forwarder)
         front, back = (

@@ -1,4 +1,4 @@
-"""Which models there are, and which of their pods are ready."""
+"""Which models there are, and their pods."""
 
 import logging
 from collections import defaultdict
@@ -65,14 +65,20 @@ class Model:
 @dataclass(eq=False)
 class Replica:
     origin: URL
+    ready: bool = False
     outstanding: int = 0
     # By the monotonic clock. It is passed over until then, since it refused a connection.
     resting_until: float = 0
 
 
+def _is_ready(pod: Json) -> bool:
+    return any(
+        (one["type"], one["status"]) == ("Ready", "True") for one in pod["status"].get("conditions", [])
+    )
+
+
 def _origin(pod: Json) -> URL | None:
     metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status", {})
-    is_ready = any((one["type"], one["status"]) == ("Ready", "True") for one in status.get("conditions", []))
     owners = [one["name"] for one in metadata.get("ownerReferences", []) if one["kind"] == "ReplicaSet"]
     is_ours = any(owner.rpartition("-")[0] == metadata["labels"].get(WORKLOAD) for owner in owners)
     ports = [
@@ -83,7 +89,7 @@ def _origin(pod: Json) -> URL | None:
     ]
     # Whoever labels a pod on the host's network must not get a way into the node.
     if (
-        not (is_ready and is_ours and ports and status.get("podIP"))
+        not (status.get("phase") == "Running" and is_ours and ports and status.get("podIP"))
         or spec.get("hostNetwork")
         or "deletionTimestamp" in metadata
     ):
@@ -106,8 +112,9 @@ class Catalog:
     def models(self, namespace: str | None = None) -> Iterator[Model]:
         return (one for one in self._models.values() if namespace in (None, one.namespace))
 
-    def replicas(self, model: Model) -> Collection[Replica]:
-        return self._replicas.get((model.namespace, model.workload or ""), {}).values()
+    def replicas(self, model: Model, *, ready: bool = True) -> list[Replica]:
+        running = self._replicas.get((model.namespace, model.workload or ""), {})
+        return [one for one in running.values() if one.ready == ready]
 
     def _set_model(self, key: tuple[str, str], raw: Json | None) -> None:
         try:
@@ -128,9 +135,8 @@ class Catalog:
                 del self._replicas[namespace, workload]
         if raw and (origin := _origin(raw)):
             self._workload_of[key] = workload = raw["metadata"]["labels"][WORKLOAD]
-            self._replicas[namespace, workload][name] = (
-                before if before and before.origin == origin else Replica(origin)
-            )
+            replica = before if before and before.origin == origin else Replica(origin)
+            self._replicas[namespace, workload][name], replica.ready = replica, _is_ready(raw)
 
     def _set(self, listing: Listing, key: tuple[str, str], raw: Json | None) -> None:
         (self._set_pod if listing is PODS else self._set_model)(key, raw)

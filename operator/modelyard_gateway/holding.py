@@ -5,6 +5,8 @@ import contextlib
 import time
 from collections import Counter, defaultdict
 
+import aiohttp
+
 from modelyard.quantities import MIB
 from modelyard.waking import Held
 from modelyard_gateway import metrics
@@ -15,6 +17,7 @@ from modelyard_gateway.settings import Settings
 HELD_BYTES = 64 * MIB
 RECHECK_SECONDS = 1.0
 REPORT_SECONDS = 5.0
+PROBE_SECONDS = 0.1
 
 
 def _unavailable(model: Model, what: str) -> RefusalError:
@@ -24,8 +27,9 @@ def _unavailable(model: Model, what: str) -> RefusalError:
 
 
 class Holding:
-    def __init__(self, catalog: Catalog, settings: Settings) -> None:
-        self._catalog, self._settings = catalog, settings
+    def __init__(self, catalog: Catalog, session: aiohttp.ClientSession, settings: Settings) -> None:
+        self._catalog, self._session, self._settings = catalog, session, settings
+        self._probes: dict[str, asyncio.Task[None]] = {}
         self._held, self._bytes, self._version = Counter[str](), 0, 0
         self._cold_since: dict[str, float] = {}
         self._news: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
@@ -36,12 +40,29 @@ class Holding:
         if news := self._news.pop(namespace, None):
             news.set()
 
+    async def _probe(self, model: Model) -> None:
+        """The kubelet would find a pod ready up to two seconds later."""
+        while current := self._catalog.model(model.namespace, model.name):
+            for replica in self._catalog.replicas(current, ready=False):
+                with contextlib.suppress(aiohttp.ClientError, TimeoutError):
+                    async with (
+                        asyncio.timeout(1),
+                        self._session.get(replica.origin / "readyz", allow_redirects=False) as answer,
+                    ):
+                        if answer.status == 200:
+                            replica.ready = True
+                            self._announce(model.namespace)
+            await asyncio.sleep(PROBE_SECONDS)
+
     def _count(self, model: Model, requests: int, size: int) -> None:
         self._held[model.uid] += requests
         self._bytes, self._version = self._bytes + requests * size, self._version + 1
         if not self._held[model.uid]:
             del self._held[model.uid]
             self._cold_since.pop(model.uid, None)
+            self._probes.pop(model.uid).cancel()
+        elif model.uid not in self._probes:
+            self._probes[model.uid] = asyncio.create_task(self._probe(model))
         metrics.HELD.inc(requests)
         self._changed.set()
         self._changed = asyncio.Event()

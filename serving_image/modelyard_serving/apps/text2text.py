@@ -58,6 +58,9 @@ class Text2Text(TaskApp):
     def load(self) -> None:
         self.options(Body)
         # Imported here, since it takes seconds and the probes must answer meanwhile.
+        from modelyard_serving.engine.kernels.ahead import build_kernels_ahead
+
+        build_kernels_ahead(self.spec)
         # transformers would spend half a second on scipy, for losses that it trains detectors with.
         with as_if_absent("scipy"):
             from modelyard_serving.engine.start import start_engine

@@ -12,28 +12,13 @@ from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard_serving.importer import adapters, detection, pipelines, selection
 from modelyard_serving.importer.files import Files, read_json, unsupported
+from modelyard_serving.importer.shapes import cache_values_per_token, number, text_part
 from modelyard_serving.shell.app import app_class
 
 PARALLEL_REQUESTS = 8
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".ckpt")
 
 Shapes = list[tuple[str, list[int]]]
-
-
-def _number(config: Json, *names: str) -> int | None:
-    """Model families name the same thing differently."""
-    values = (config.get(name) for name in names)
-    return next((value for value in values if isinstance(value, int) and 0 < value < 2**31), None)
-
-
-def cache_values_per_token(config: Json) -> int | None:
-    layers = _number(config, "num_hidden_layers", "n_layer", "n_layers", "num_layers")
-    heads = _number(config, "num_attention_heads", "n_head", "n_heads", "num_heads")
-    width = _number(config, "hidden_size", "n_embd", "d_model")
-    if not (layers and heads and width):
-        return None
-    head_size = _number(config, "head_dim") or width // heads
-    return min(2**31, 2 * layers * (_number(config, "num_key_value_heads") or heads) * head_size)
 
 
 def _is_linear(name: str, shape: list[int]) -> bool:
@@ -117,14 +102,14 @@ def _transformer(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]
     names = selection.describing_files(files, task) + modules + index + weights
     # Quantized weights pack several parameters into an element, so their bytes are the better measure.
     measured, shapes = _measure(files, names, weights, countable=not config.get("quantization_config"))
-    text = config["text_config"] if isinstance(config.get("text_config"), dict) else config
+    text = text_part(config)
     dtype = config.get("dtype") or config.get("torch_dtype")
     facts = ModelFacts(
         **measured,
         task=task,
         linear_parameters=sum(math.prod(shape) for name, shape in shapes if _is_linear(name, shape)) or None,
         dtype=dtype[:32] if isinstance(dtype, str) else None,
-        context_tokens=_number(text, "max_position_embeddings", "n_positions", "max_seq_len"),
+        context_tokens=number(text, "max_position_embeddings", "n_positions", "max_seq_len"),
         cache_values_per_token=cache_values_per_token(text) if task is Task.TEXT2TEXT else None,
         needs_remote_code=needs_remote_code or None,
     )

@@ -41,7 +41,9 @@ class Tokenizer:
         # Encoding changes a tokenizer's settings, so it has one thread, and decoding has a copy.
         self.encoder: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
         self._thread = ThreadPoolExecutor(1, "tokenizer")
-        self._decoder = copy.deepcopy(self.encoder)
+        # Its Python tables of tokens never change, and copying them would take a quarter of a second.
+        shared = {id(one): one for one in vars(self.encoder).values() if isinstance(one, dict | list)}
+        self._decoder = copy.deepcopy(self.encoder, shared)
         added = self.encoder.added_tokens_decoder
         self._added: dict[str, int] = {token.content: id_ for id_, token in added.items()}
         self.special_tokens: dict[int, str] = {

@@ -8,6 +8,7 @@ import pytest
 
 from hack.processes import eventually
 from tests.support.project import ended
+from tests.support.toy_pod import ADDRESSES, toy_pod
 
 pytestmark = pytest.mark.apiserver
 
@@ -63,6 +64,13 @@ def test_every_wake_works_by_either_way_in_and_the_spec_is_never_written(
         eventually(lambda: not project.list("pods", "modelyard.dev/workload"))
     assert project.get("modeldeployments", "chat")["metadata"]["generation"] == 1
     assert gateway.metric("cold_start_seconds_count", model_namespace=project.namespace) == 2
+
+
+def test_a_held_request_does_not_wait_for_the_kubelets_probe(project, asleep, http, callers):
+    answer = callers.submit(http.post, CHAT, json={"model": "chat"})
+    project.report(project.new_pod(""), "Running", {"running": {}}, podIP=(address := next(ADDRESSES)))
+    with toy_pod(address):
+        assert answer.result().json()["pod"] == address
 
 
 def test_held_requests_are_bounded_in_number_bytes_and_time(project, asleep, http, callers, gateway):

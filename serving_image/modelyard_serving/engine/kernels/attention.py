@@ -5,7 +5,7 @@ import ctypes
 import torch
 from torch import Tensor
 
-from modelyard_serving.engine.batching.attention import PagedLayer
+from modelyard_serving.engine.batching.attention import Heads, PagedLayer
 from modelyard_serving.engine.batching.batch import Group
 from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS
 from modelyard_serving.engine.kernels.building import load_kernel
@@ -50,18 +50,22 @@ class _KernelLayer(PagedLayer):
         return result
 
 
-def with_kernel(layer: PagedLayer) -> PagedLayer:
-    """Returns `layer` itself where the kernel does not apply."""
-    heads, memory = layer.heads, layer.memory
-    if memory.is_cuda or heads.sinks is not None or memory.dtype not in (torch.bfloat16, torch.float32):
-        return layer
-    library = load_kernel(
+def attention_kernel(heads: Heads, dtype: torch.dtype) -> ctypes.CDLL | None:
+    return load_kernel(
         "attention",
-        BFLOAT16=int(memory.dtype == torch.bfloat16),
+        BFLOAT16=int(dtype == torch.bfloat16),
         BLOCK_TOKENS=BLOCK_TOKENS,
         KEY_HEADS=heads.key_heads,
         REPEATS=heads.query_heads // heads.key_heads,
         KEY_SIZE=heads.key_size,
         VALUE_SIZE=heads.value_size,
     )
+
+
+def with_kernel(layer: PagedLayer) -> PagedLayer:
+    """Returns `layer` itself where the kernel does not apply."""
+    heads, memory = layer.heads, layer.memory
+    if memory.is_cuda or heads.sinks is not None or memory.dtype not in (torch.bfloat16, torch.float32):
+        return layer
+    library = attention_kernel(heads, memory.dtype)
     return _KernelLayer(layer, library) if library else layer

@@ -17,7 +17,7 @@ from modelyard_serving.engine.vllm import wire
 from modelyard_serving.engine.vllm.adapters import adapter_options
 from modelyard_serving.engine.vllm.process import MOST_RUNNING, VllmProcess, options
 from modelyard_serving.errors import NotReadyError, RequestError
-from modelyard_serving.importer.inspection import cache_values_per_token
+from modelyard_serving.importer.shapes import cache_values_per_token
 from modelyard_serving.text.generation import (
     Cancel,
     Generation,
