@@ -1,6 +1,6 @@
 BIN := .venv/bin
-# Threads that spin while they wait would starve the other half's.
-TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup
+# Threads that spin while they wait would starve the other half's. In file order, the longest groups start first.
+TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: help install demo test quick test-long test-vllm bench lint format generate clean
 .NOTPARALLEL:

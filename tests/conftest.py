@@ -14,9 +14,9 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(items):
     """Tests that share a cluster or a server stay in one process."""
     for item in items:
-        needs_cluster = item.get_closest_marker("apiserver") or item.get_closest_marker("e2e")
+        cluster = next(filter(item.get_closest_marker, ("apiserver", "e2e")), None)
         shared = "routes" if item.path.parent.name == "routes" else item.path.stem
-        item.add_marker(pytest.mark.xdist_group("cluster" if needs_cluster else shared))
+        item.add_marker(pytest.mark.xdist_group(cluster or shared))
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ from modelyard_gateway.balancing import prefix_of
 from modelyard_gateway.errors import RefusalError
 
 ALL_BODIES = 192 * MIB
+MOST_BRACKETS = 1_000_000
 READ_SECONDS = 60
 FORM_MODEL = re.compile(
     rb'\r\n(?i:content-disposition): *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{0,400})\r\n'
@@ -24,6 +25,9 @@ FORM_MODEL = re.compile(
 
 def _document(content: bytes) -> Json:
     """Empty if it is no JSON object. The pod says what is wrong with it."""
+    # Parsed, each takes over 20 times its bytes.
+    if content.count(b"{") + content.count(b"[") > MOST_BRACKETS:
+        raise RefusalError(413, f"The body has over {MOST_BRACKETS:,} opening brackets.")
     try:
         document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
     except ValueError:

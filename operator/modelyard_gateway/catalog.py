@@ -45,8 +45,10 @@ class Model:
         if not (status and status.gateway_url and (ready := status.condition("Ready"))):
             return None
         may_sleep = spec.autoscaling is not None and spec.autoscaling.min_replicas == 0
+        # Without requirements, it is the import that failed, and the old workload may yet wake.
+        is_about_pod = status.phase is Phase.FAILED and status.requirements is not None
         # One that failed and then gave up its pod is tried again for the next request.
-        has_failed = status.phase is Phase.FAILED and not (may_sleep and status.desired_replicas == 0)
+        has_failed = is_about_pod and not (may_sleep and status.desired_replicas == 0)
         return cls(
             namespace=metadata.namespace or "",
             name=metadata.name,

@@ -10,6 +10,15 @@ from modelyard_operator.plan.outcome import Verdict
 from modelyard_operator.plan.routes import Route
 
 
+def _is_rolling(deployment: ModelDeployment, status: ModelDeploymentStatus, world: World) -> bool:
+    """Sleeping now would give up the workload that works for one that may not."""
+    available = status.condition("Available")
+    old_one_serves = status.phase is not Phase.READY and available is not None and available.status == "True"
+    return old_one_serves or any(
+        one.handover and deployment.metadata.uid in one.id.owners for one in world.workloads.values()
+    )
+
+
 def _scaled(deployment: ModelDeployment, world: World) -> ModelDeployment:
     if (rules := deployment.spec.autoscaling) is None:
         return deployment
@@ -19,7 +28,8 @@ def _scaled(deployment: ModelDeployment, world: World) -> ModelDeployment:
     if generation != metadata.generation or before is None:
         replicas = deployment.spec.replicas if before is None else before
     # A new spec is tried out at once, so that status says whether it works.
-    if status.observed_generation != metadata.generation:
+    is_untried = status.observed_generation != metadata.generation or status.workload is None
+    if is_untried or _is_rolling(deployment, status, world):
         replicas = max(1, replicas)
     # Nothing would wake it. One that sleeps already is left so through a gateway's outage.
     if not (world.gateway_url and (world.gateways or before == 0)):
@@ -56,9 +66,8 @@ def autoscaled_verdict(route: Route, verdict: Verdict, world: World) -> Verdict:
             return Verdict(earlier, before.message)
         return Verdict.with_fix(Reason.SLEEPING)
     if serving and serving.ready >= max(1, rules.min_replicas):
-        awake = " It stays awake, since it is not on the gateway." * (
-            rules.min_replicas == 0 and not world.gateway_url
-        )
+        cannot_sleep = rules.min_replicas == 0 and not world.gateway_url
+        awake = " It stays awake, since it is not on the gateway." if cannot_sleep else ""
         growing = f"Serving from {serving.ready} of {deployment.spec.replicas} pods. {verdict.message}"
         message = verdict.message if verdict.reason in (Reason.SERVING, Reason.LOADING) else growing
         return Verdict(Reason.SERVING, message + awake)

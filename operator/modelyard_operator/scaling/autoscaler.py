@@ -38,6 +38,11 @@ class Reading:
     ended: float
 
 
+def _is_planned(deployment: ModelDeployment) -> bool:
+    status = deployment.status
+    return bool(status and status.workload and status.observed_generation == deployment.metadata.generation)
+
+
 class Autoscaler:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
@@ -65,26 +70,19 @@ class Autoscaler:
         return None
 
     def _deployments(self) -> dict[str, ModelDeployment]:
-        # One that the plan has not seen yet has no count to go on from.
         everyone = self._cache.views(Kind.DEPLOYMENT)
-        return {
-            one.metadata.uid: one
-            for one in everyone
-            if one.spec.autoscaling and one.status and one.status.desired_replicas is not None
-        }
+        return {one.metadata.uid: one for one in everyone if one.spec.autoscaling and _is_planned(one)}
 
     def _policy(self, uid: str, deployment: ModelDeployment) -> Policy:
+        """Each spec starts from the count that the plan gave it."""
         assert deployment.status
-        now, generation = time.monotonic(), deployment.metadata.generation
-        policy, seen = self._policies.get(uid) or (
-            Policy(deployment.status.desired_replicas or 0, now),
-            generation,
-        )
-        if seen != generation:
-            # As the plan does for a new spec.
-            policy.need(1, now)
-        self._policies[uid] = policy, generation
-        return policy
+        generation = deployment.metadata.generation
+        if uid not in self._policies or self._policies[uid][1] != generation:
+            self._policies[uid] = (
+                Policy(deployment.status.desired_replicas or 0, time.monotonic()),
+                generation,
+            )
+        return self._policies[uid][0]
 
     async def _listen(self, gateway: Gateway) -> None:
         version = -1

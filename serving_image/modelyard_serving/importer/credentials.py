@@ -29,10 +29,11 @@ def token(folder: Path, reference: SecretRef) -> str:
 
 def _assignments(text: str) -> dict[str, str]:
     """Of the default profile or else the first, in a credentials file. A file of variables reads alike."""
+    text = "\n".join(text.splitlines())
     with suppress(ValueError):
         text = text[text.index("[default]") :]
     profile = next((one for one in re.split(r"(?m)^\s*\[.*\]", text) if "aws_" in one.lower()), "")
-    pairs = re.findall(r"""(?m)^\s*(?:export\s+)?(\w+)\s*[=:][ \t]*["']?([^\s"']+)""", profile)
+    pairs = re.findall(r"""(?m)^\s*(?:export\s+)?(\w+)\s*[=:][^\S\n]*["']?([^\s"']+)""", profile)
     return {name.upper(): value for name, value in pairs}
 
 

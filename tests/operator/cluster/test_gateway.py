@@ -2,8 +2,10 @@
 
 import json
 import signal
+import threading
 from collections import Counter
 from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
 import openai
@@ -94,7 +96,13 @@ def test_paths_keys_and_forms_are_passed_on_and_bad_requests_are_refused(deploy,
     def chunked():
         yield from [b" " * 2**20] * 17
 
-    for body, status in [(b"{", 400), (b"[]", 400), (b'{"model": 1}', 400), (chunked(), 413)]:
+    for body, status in [
+        (b"{", 400),
+        (b"[]", 400),
+        (b'{"model": 1}', 400),
+        (chunked(), 413),
+        (b"[]," * 2**20, 413),
+    ]:
         answer = http.post(CHAT, content=body)
         assert (answer.status_code, "message" in answer.json()["error"]) == (status, True)
     assert [http.get(path).status_code for path in ("/v2", "/deployments/absent/info")] == [404, 404]
@@ -121,6 +129,27 @@ def test_a_pod_that_dies_is_replaced_before_the_first_byte_and_shows_after_it(de
     project.start_server(podIP=next(ADDRESSES))
     project.wait_for("modeldeployments", "chat", "Serving")
     assert {http.post(CHAT, json={"model": "chat"}).json()["pod"] for _ in range(20)} == {toy.spec.model}
+
+
+def test_a_pooled_connection_that_the_pod_closes_as_it_is_reused_is_no_error(project, http, gateway):
+    class OneAnswerEach(BaseHTTPRequestHandler):
+        protocol_version, has_answered = "HTTP/1.1", False
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.close_connection, self.has_answered = self.has_answered, True
+            if not self.close_connection:
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}")
+
+    project.imported()
+    project.add_deployment()
+    with ThreadingHTTPServer((address := next(ADDRESSES), 8000), OneAnswerEach) as pod:
+        threading.Thread(target=pod.serve_forever, args=(0.01,), daemon=True).start()
+        project.start_server(podIP=address)
+        eventually(lambda: http.post(CHAT, json={"model": "chat"}).is_success)
+        assert [http.post(CHAT, json={"model": "chat"}).status_code for _ in range(5)] == [200] * 5
+        assert gateway.metric("retries_total", model_namespace=project.namespace) == 5
+        pod.shutdown()
 
 
 def test_a_chat_stays_on_one_replica_until_that_is_much_busier(deploy, http):

@@ -99,6 +99,20 @@ def test_a_model_that_cannot_start_gives_its_cause_and_then_its_pod(
     assert answer.result().status_code == 200
 
 
+def test_an_idle_model_with_a_bad_change_keeps_the_workload_that_works(project, gateway, start_toy):
+    project.imported()
+    project.add_deployment()
+    start_toy()
+    old = project.wait_for("modeldeployments", "chat", "Serving")["workload"]
+    project.patch("modeldeployments", "chat", {"spec": {"autoscaling": DOZY, "config": {"dtype": "float16"}}})
+    project.report(project.new_pod(""), "Running", {"waiting": {}}, ended(139))
+    # A twin of the old config goes to sleep only after the autoscaler has found both idle.
+    project.add_deployment("witness", autoscaling=DOZY | {"idleSeconds": 3})
+    project.wait_for("modeldeployments", "witness", "Sleeping")
+    status = project.wait_for("modeldeployments", "chat", "Crashed")
+    assert (status["workload"], status["readyReplicas"]) == (old, 1)
+
+
 def test_a_caller_who_gives_up_is_no_longer_held(project, asleep, http, gateway):
     with pytest.raises(httpx2.TimeoutException):
         http.post(CHAT, json={"model": "chat"}, timeout=0.5)
