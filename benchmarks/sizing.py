@@ -5,14 +5,12 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import servers
-from benchmarks.scoring import words
 from benchmarks.workloads import TOKEN_IDS
 from hack.hub import fetch
 from modelyard import sizing
 from modelyard.quantities import MIB, parse_size
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
-from modelyard.tasks import Task
 from modelyard_serving.importer.folder import Folder
 from modelyard_serving.importer.inspection import inspect
 
@@ -20,8 +18,6 @@ MODELS = (
     "HuggingFaceTB/SmolLM2-135M-Instruct",
     "HuggingFaceTB/SmolLM2-360M-Instruct",
     "openai-community/gpt2",
-    "google/flan-t5-small",
-    "sentence-transformers/all-MiniLM-L6-v2",
 )
 CLIENTS = 72
 
@@ -37,24 +33,16 @@ def _completions(config: Config) -> list[tuple[str, Json]]:
     ]
 
 
-def _load(task: Task, config: Config) -> list[tuple[str, Json]]:
-    if task is Task.TEXT2TEXT:
-        return _completions(config)
-    if task is Task.EMBEDDING:
-        return [("/v1/embeddings", {"input": [words(600)] * 16, "truncate": True})] * CLIENTS
-    return [("/rewrite", {"text": f"summarize: {words(350)}", "max_new_tokens": 32})] * CLIENTS
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", nargs="+", default=MODELS, help="for text, rewriting or embeddings")
+    parser.add_argument("--models", nargs="+", default=MODELS, help="text models")
     print("model | estimate, MiB | peak, MiB")
     for repo in parser.parse_args().models:
         facts, _ = inspect(Folder(folder := fetch(repo)), None)
         # The estimate allows for a CPU that cannot compute in 16 bits.
         config = sizing.effective_config(facts, Config(dtype="float32"))
-        with servers.modelyard(folder, config, facts.task) as server, ThreadPoolExecutor(CLIENTS + 2) as pool:
-            list(pool.map(server.post, *zip(*_load(facts.task, config), strict=True)))
+        with servers.modelyard(folder, config) as server, ThreadPoolExecutor(CLIENTS + 2) as pool:
+            list(pool.map(server.post, *zip(*_completions(config), strict=True)))
             estimate = parse_size(sizing.estimate(facts, config, "cpu").memory) // MIB
             print(repo, estimate, server.peak_mebibytes(), sep=" | ", flush=True)
 

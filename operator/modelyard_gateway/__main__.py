@@ -25,7 +25,14 @@ DRAIN_SECONDS = 3600
 FIRST_LIST_SECONDS = 30
 
 
-async def _runner(app: web.Application) -> web.AppRunner:
+async def _runner(app: web.Application, stop: asyncio.Event) -> web.AppRunner:
+    async def let_go(_: web.Request, response: web.StreamResponse) -> None:
+        """A client that kept its connection could send a request just as it is closed."""
+        if stop.is_set():
+            response.headers["Connection"] = "close"
+            response.force_close()
+
+    app.on_response_prepare.append(let_go)
     runner = web.AppRunner(
         app,
         access_log=None,
@@ -71,8 +78,8 @@ async def serve(address: str, health_address: str, stop: asyncio.Event) -> None:
         forwarder = Forwarder(session, holding, settings.hold_seconds)
         stand_in = StandIn(catalog, forwarder)
         front, back = (
-            await _runner(Routes(catalog, forwarder).application()),
-            await _runner(stand_in.application()),
+            await _runner(Routes(catalog, forwarder).application(), stop),
+            await _runner(stand_in.application(), stop),
         )
         work = await _watch(client, catalog, settings, tasks)
         await stand_in.open_ports(back, host)

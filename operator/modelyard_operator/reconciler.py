@@ -42,6 +42,10 @@ def _is_ours(raw: Json) -> bool:
     )
 
 
+def _is_overtaken(error: BaseException) -> bool:
+    return isinstance(error, ApiError) and (error.status in OVERTAKEN or "being terminated" in str(error))
+
+
 def _is_refusal(error: ApiError) -> bool:
     # A field that a pod does not have fails an apply as if the server were at fault.
     return error.status in REFUSALS or "typed patch object" in str(error)
@@ -85,7 +89,7 @@ class Reconciliation:
         for error in await asyncio.gather(*writes, return_exceptions=True):
             if error is not None:
                 self._failed = True
-                if not (isinstance(error, ApiError) and error.status in OVERTAKEN):
+                if not _is_overtaken(error):
                     metrics.ERRORS.labels("write").inc()
                     logger.warning("A write failed: %r", error, extra={"namespace": self._namespace})
 

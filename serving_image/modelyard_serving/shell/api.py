@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, FastAPI, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from modelyard.launch import LARGEST_BODY
 from modelyard.resources.schema import Json
@@ -74,6 +74,20 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
         return {"object": "list", "data": [model, *adapters]}
 
 
+def _letting_go(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
+    """A client that kept its connection could send a request just as the server closes it."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_closing(message: Message) -> None:
+            if lifecycle.draining and message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"connection", b"close")]
+            await send(message)
+
+        await api(scope, receive, send_closing)
+
+    return call
+
+
 def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
     api = FastAPI(title=f"Modelyard: {app.spec.model}", redoc_url=None, telemetry={"tracing": False})
     api.state.lifecycle = lifecycle
@@ -82,4 +96,4 @@ def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
     api.include_router(router)
     _add_shared_routes(api, app, lifecycle)
     answer_unknown_routes(api)
-    return Accounting(guarded(api, app.spec), app.metrics)
+    return _letting_go(Accounting(guarded(api, app.spec), app.metrics), lifecycle)

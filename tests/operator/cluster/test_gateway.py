@@ -198,12 +198,13 @@ def test_a_namespace_can_keep_its_models_off_the_gateway(deploy, http, project):
 
 def test_a_gateway_that_is_told_to_stop_finishes_its_streams(deploy, project):
     [toy] = deploy()
-    leaving = Gateway(project.cluster, "127.0.9.2", lingerSeconds=0)
+    leaving = Gateway(project.cluster, "127.0.9.2", lingerSeconds=3)
     leaving.start()
     try:
         url = f"{leaving.url}/{project.namespace}{CHAT}"
         with httpx2.stream("POST", url, json={"model": "chat", "stream": True}, trust_env=False) as answer:
             leaving.process.send_signal(signal.SIGTERM)
+            eventually(lambda: httpx2.get(url, trust_env=False).headers.get("connection") == "close")
             eventually(lambda: is_refused(url))
             toy.released = True
             assert answer.read().endswith(b"end\n")

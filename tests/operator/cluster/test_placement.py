@@ -17,6 +17,7 @@ def test_each_model_takes_the_smallest_card_that_fits(project, add_node):
         project.imported(name, facts={"parameters": int(parameters)}, storage=SHARED)
         project.add_deployment(name, modelRef=name)
         assert project.start_server()["spec"]["nodeName"] == f"card-{card}"
+        project.wait_for("modeldeployments", name, "Serving")
 
     project.patch("modeldeployments", "large", {"spec": {"requirements": {"vram": "100Gi"}}})
     status = project.wait_for("modeldeployments", "large", "GpuTooSmall")

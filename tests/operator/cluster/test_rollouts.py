@@ -1,5 +1,7 @@
 """Changes, with and without a GPU to spare."""
 
+import json
+
 import pytest
 
 from hack.processes import eventually
@@ -149,3 +151,13 @@ def test_twins_part_and_meet_again_without_touching_the_shared_pod(project):
     change(project, "twin", "auto")
     eventually(lambda: project.list("pods", "modelyard.dev/workload") == [pod])
     assert project.wait_for("modeldeployments", "chat", "Serving") == shared
+
+
+def test_a_pod_that_never_gets_ready_gives_the_gpu_back(project, on_one_gpu):
+    change(project)
+    new = project.new_pod("")["metadata"]["labels"]["modelyard.dev/workload"]
+    eventually(lambda: "cleared" in str(project.get("deployments", new)["metadata"]["annotations"]))
+    long_ago = json.dumps({"keeps": 0, "ready": 0, "since": "2020-01-01T00:00:00Z"})
+    project.patch("deployments", new, {"metadata": {"annotations": {"modelyard.dev/handover": long_ago}}})
+    project.wait_for("modeldeployments", "chat", "RolloutTimedOut")
+    eventually(lambda: (replicas(project, new), replicas(project, on_one_gpu)) == (0, 1))

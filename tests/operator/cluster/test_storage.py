@@ -168,3 +168,28 @@ def test_an_import_that_nothing_runs_goes_at_once_with_its_files(project):
     project.kubectl("delete", "modelimport/model", "--timeout=20s")
     project.wait_for("modeldeployments", "chat", "ImportMissing")
     eventually(lambda: not project.names("persistentvolumeclaims"))
+
+
+def test_what_only_an_event_says_about_a_volume_reaches_status(project):
+    def warn(kind, about, reason, message):
+        involved = {"kind": kind, **{key: about["metadata"][key] for key in ("name", "namespace", "uid")}}
+        event = {"metadata": {"generateName": "x"}, "involvedObject": involved, "type": "Warning"}
+        project.create("events", event | {"reason": reason, "message": message})
+
+    project.imported()
+    project.add_deployment()
+    warn("Pod", project.new_pod(""), "FailedMount", "mount.nfs: access denied")
+    assert (
+        "mount.nfs: access denied"
+        in project.wait_for("modeldeployments", "chat", "VolumeNotMounted")["message"]
+    )
+
+    project.add_import("other", storage={"storageClassName": "absent"})
+    project.finish("inspect")
+
+    eventually(
+        lambda: (
+            'storageclass.storage.k8s.io "absent" not found'
+            in project.kubectl("get", "modelimport/other").stdout
+        )
+    )

@@ -1,0 +1,30 @@
+"""An upgrade must find the claims that earlier releases filled."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from modelyard import ModelImport
+from modelyard_operator.observed.world import World
+from modelyard_operator.plan import plan
+from modelyard_operator.settings import Settings
+from tests.support.project import FACTS, resource
+
+
+@pytest.mark.parametrize(
+    ("spec", "task", "source_id", "claim"),
+    [
+        ({}, "text2text", "d392c29f73", "model-files-467806e2e7"),
+        (
+            {"storage": {"accessModes": ["ReadWriteMany"], "perPod": False}},
+            "embedding",
+            "d392c29f73",
+            "model-files-0399453183",
+        ),
+    ],
+)
+def test_an_inspected_import_keeps_its_commit_and_its_claim(spec, task, source_id, claim):
+    document = resource("ModelImport", "model", {"source": {"huggingFace": {"repo": "acme/chat"}}, **spec})
+    document["status"] = {"inspection": {"sourceId": source_id, "facts": FACTS | {"task": task}}}
+    world = World("default", datetime.now(UTC), imports={"model": ModelImport.model_validate(document)})
+    assert [one.name for one in plan(world, Settings(serving_image="image")).objects] == [claim]
