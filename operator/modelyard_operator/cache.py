@@ -90,6 +90,8 @@ class Cache:
         # By the pod's uid.
         self.downloads: dict[str, tuple[str, Pod]] = {}
         self._progress: dict[str, Progress] = {}
+        # By namespace and name. The autoscaler looks every 2 s, and so must not search all deployments.
+        self.autoscaled: dict[tuple[str, str], ModelDeployment] = {}
         self.scales: dict[str, tuple[int | None, int]] = {}
 
     def _replace(self, kind: Kind, namespace: str, name: str, entry: Entry) -> None:
@@ -101,6 +103,10 @@ class Cache:
                 del self._tied[namespace, tie]
         for tie in entry.ties:
             self._tied[namespace, tie].add((kind, name))
+        if kind is Kind.DEPLOYMENT:
+            self.autoscaled.pop((namespace, name), None)
+            if entry.view and entry.view.spec.autoscaling:
+                self.autoscaled[namespace, name] = entry.view
         if kind is Kind.POD:
             self._follow_download(namespace, before.view, entry.view)
         if (before.view, before.whole) == (entry.view, entry.whole):

@@ -70,8 +70,7 @@ class Autoscaler:
         return None
 
     def _deployments(self) -> dict[str, ModelDeployment]:
-        everyone = self._cache.views(Kind.DEPLOYMENT)
-        return {one.metadata.uid: one for one in everyone if one.spec.autoscaling and _is_planned(one)}
+        return {one.metadata.uid or "": one for one in self._cache.autoscaled.values() if _is_planned(one)}
 
     def _policy(self, uid: str, deployment: ModelDeployment) -> Policy:
         """Each spec starts from the count that the plan gave it."""
