@@ -170,6 +170,7 @@ def control_plane_process(folder: Path) -> Iterator[Cluster]:
             "kube-controller-manager",
             **shared,
             controllers=controllers,
+            pvclaimbinder_sync_period="5s",
             flex_volume_plugin_dir=folder / "flex",
         )
         start("kube-scheduler", **shared)

@@ -136,6 +136,10 @@ def test_no_default_storage_class_is_diagnosed_and_one_that_comes_later_is_used(
         )
     finally:
         set_default("true")
+    [claim] = project.names("persistentvolumeclaims")
+    eventually(lambda: project.get("persistentvolumeclaims", claim)["spec"].get("storageClassName"), 60)
+    # The scheduler may have tried again before its own cache had the class, and would then wait for minutes.
+    project.kubectl("annotate", "pvc", claim, "looked-at=again")
     project.finish("download")
     project.wait_for("modelimports", "model", "Imported")
 
