@@ -2,7 +2,7 @@ BIN := .venv/bin
 # Threads that spin while they wait would starve the other half's. In file order, the longest groups start first.
 TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: help install demo test quick test-long test-vllm bench lint format generate clean
+.PHONY: help install demo test quick test-long test-vllm bench lint format generate lock clean
 .NOTPARALLEL:
 
 help: ## List the tasks
@@ -42,6 +42,10 @@ format: install ## Let ruff fix what it can
 
 generate: install ## Write the CRDs and the reference pages from the SDK's models
 	$(BIN)/python hack/generate.py
+
+lock: install ## Pin every package in constraints.txt; ARGS=--upgrade takes the newest releases
+	$(BIN)/uv pip compile pyproject.toml --all-extras --python-version 3.11 --python-platform x86_64-manylinux_2_28 \
+		--no-annotate --custom-compile-command 'make lock' --quiet --output-file constraints.txt $(ARGS)
 
 clean: ## Stop the sandbox, and remove .venv and .sandbox
 	hack/sandbox down

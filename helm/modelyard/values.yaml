@@ -60,6 +60,17 @@ serving:
     tag: ""
   # What a ModelImport's `image` may be, such as "registry.example.com/ml/*". A star matches any text.
   allowedImages: []
+  # Where `hosted.baseURL` and `s3.endpoint` may lead, and so where a Secret may be sent. Each is a scheme, a host
+  # and perhaps a port, such as "https://s3.example.com:9000" or "https://*.example.com". "*" allows all.
+  allowedEndpoints: []
+  # The names that `pod.env` may set. Others, such as HTTPS_PROXY or PYTHONPATH, can redirect a Secret or run code.
+  allowedEnv:
+    [TZ, OMP_NUM_THREADS, MKL_NUM_THREADS, TOKENIZERS_PARALLELISM, PYTORCH_ALLOC_CONF, PYTORCH_CUDA_ALLOC_CONF,
+     TRANSFORMERS_VERBOSITY, NCCL_DEBUG, VLLM_LOGGING_LEVEL]
+  # The keys of `pod.annotations`. Narrow it if a webhook, such as a mesh's or a vault's, changes pods by them.
+  allowedAnnotations: ["*"]
+  # Which of Kubernetes' own system-* classes `pod.priorityClassName` may name. Their pods evict any other.
+  allowedSystemPriorities: []
   # Whether `config.trustRemoteCode` takes effect. With it, whoever can apply a model can run any code in its pod.
   allowRemoteCode: false
   # How long a new pod may take to get ready on an old one's GPU, before the old one is brought back.

@@ -6,14 +6,16 @@ from functools import partial
 
 from aiohttp import web
 
+from modelyard.limits import drop_when_unread
 from modelyard_gateway import metrics
 from modelyard_gateway.catalog import DEPLOYMENTS, PODS, Catalog
-from modelyard_gateway.forwarding import Forwarder, pod_session
+from modelyard_gateway.forwarding import POD_TIMEOUT, Forwarder
 from modelyard_gateway.holding import Holding
 from modelyard_gateway.routes import Routes
 from modelyard_gateway.settings import SETTINGS_VARIABLE, Settings
 from modelyard_gateway.stand_in import StandIn
 from modelyard_kube import process
+from modelyard_kube.asking import pod_session
 from modelyard_kube.client import Client, connect
 from modelyard_kube.watching import Watch
 
@@ -26,8 +28,10 @@ FIRST_LIST_SECONDS = 30
 
 
 async def _runner(app: web.Application, stop: asyncio.Event) -> web.AppRunner:
-    async def let_go(_: web.Request, response: web.StreamResponse) -> None:
-        """A client that kept its connection could send a request just as it is closed."""
+    async def let_go(request: web.Request, response: web.StreamResponse) -> None:
+        if request.transport and not request.transport.is_closing():
+            drop_when_unread(request.transport.get_extra_info("socket"))
+        # A client that kept its connection could send a request just as it is closed.
         if stop.is_set():
             response.headers["Connection"] = "close"
             response.force_close()
@@ -73,7 +77,11 @@ async def serve(address: str, health_address: str, stop: asyncio.Event) -> None:
         known = request.query.get("version", "")
         return web.json_response((await holding.report(int(known) if known.isdecimal() else -1)).to_json())
 
-    async with connect(Client) as client, pod_session() as session, asyncio.TaskGroup() as tasks:
+    async with (
+        connect(Client) as client,
+        pod_session(timeout=POD_TIMEOUT) as session,
+        asyncio.TaskGroup() as tasks,
+    ):
         holding = Holding(catalog, session, settings)
         forwarder = Forwarder(session, holding, settings.hold_seconds)
         stand_in = StandIn(catalog, forwarder)

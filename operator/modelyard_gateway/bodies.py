@@ -9,15 +9,13 @@ from dataclasses import dataclass
 from aiohttp import web
 from pydantic_core import from_json, to_json
 
-from modelyard.launch import LARGEST_BODY
+from modelyard.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
 from modelyard_gateway.balancing import prefix_of
 from modelyard_gateway.errors import RefusalError
 
 ALL_BODIES = 192 * MIB
-MOST_BRACKETS = 1_000_000
-READ_SECONDS = 60
 FORM_MODEL = re.compile(
     rb'\r\n(?i:content-disposition): *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{0,400})\r\n'
 )
@@ -25,9 +23,8 @@ FORM_MODEL = re.compile(
 
 def _document(content: bytes) -> Json:
     """Empty if it is no JSON object. The pod says what is wrong with it."""
-    # Parsed, each takes over 20 times its bytes.
-    if content.count(b"{") + content.count(b"[") > MOST_BRACKETS:
-        raise RefusalError(413, f"The body has over {MOST_BRACKETS:,} opening brackets.")
+    if problem := too_many_values(content):
+        raise RefusalError(413, problem)
     try:
         document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
     except ValueError:
@@ -57,7 +54,7 @@ class Buffers:
 
     @asynccontextmanager
     async def read(self, request: web.Request) -> AsyncIterator[Body]:
-        too_large = RefusalError(413, f"The body is over the limit of {LARGEST_BODY // MIB} MiB.")
+        too_large = RefusalError(413, TOO_LARGE)
         if (request.content_length or 0) > LARGEST_BODY:
             raise too_large
         content, size = bytearray(), 0
@@ -74,7 +71,7 @@ class Buffers:
                                 429, "The gateway has too many large requests. Try again shortly."
                             )
             except TimeoutError:
-                raise RefusalError(408, f"The body did not arrive within {READ_SECONDS} s.") from None
+                raise RefusalError(408, TOO_SLOW) from None
             body = Body(bytes(content), request.content_type == "multipart/form-data")
             content.clear()
             yield body

@@ -10,16 +10,18 @@ from pydantic import ValidationError
 from yarl import URL
 
 from modelyard import ModelDeployment
+from modelyard.labels import OURS, WORKLOAD
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.reasons import Phase
 from modelyard.resources.schema import Json
+from modelyard_kube.asking import pod_url
 from modelyard_kube.client import Listing
+from modelyard_kube.objects import find_condition, named_ports
 
 logger = logging.getLogger(__name__)
 
-WORKLOAD = "modelyard.dev/workload"
 DEPLOYMENTS = Listing(API_VERSION, "modeldeployments")
-PODS = Listing("v1", "pods", f"app.kubernetes.io/managed-by=modelyard,{WORKLOAD}")
+PODS = Listing("v1", "pods", f"{OURS},{WORKLOAD}")
 
 
 @dataclass(frozen=True)
@@ -73,30 +75,19 @@ class Replica:
     resting_until: float = 0
 
 
-def _is_ready(pod: Json) -> bool:
-    return any(
-        (one["type"], one["status"]) == ("Ready", "True") for one in pod["status"].get("conditions", [])
-    )
-
-
 def _origin(pod: Json) -> URL | None:
     metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status", {})
     owners = [one["name"] for one in metadata.get("ownerReferences", []) if one["kind"] == "ReplicaSet"]
     is_ours = any(owner.rpartition("-")[0] == metadata["labels"].get(WORKLOAD) for owner in owners)
-    ports = [
-        one["containerPort"]
-        for part in spec["containers"]
-        for one in part.get("ports", [])
-        if one.get("name") == "http"
-    ]
+    port = named_ports(*spec["containers"]).get("http")
     # Whoever labels a pod on the host's network must not get a way into the node.
     if (
-        not (status.get("phase") == "Running" and is_ours and ports and status.get("podIP"))
+        not (status.get("phase") == "Running" and is_ours and port and status.get("podIP"))
         or spec.get("hostNetwork")
         or "deletionTimestamp" in metadata
     ):
         return None
-    return URL.build(scheme="http", host=status["podIP"], port=ports[0])
+    return pod_url(status["podIP"], port)
 
 
 class Catalog:
@@ -138,7 +129,10 @@ class Catalog:
         if raw and (origin := _origin(raw)):
             self._workload_of[key] = workload = raw["metadata"]["labels"][WORKLOAD]
             replica = before if before and before.origin == origin else Replica(origin)
-            self._replicas[namespace, workload][name], replica.ready = replica, _is_ready(raw)
+            self._replicas[namespace, workload][name], replica.ready = (
+                replica,
+                bool(find_condition(raw, "Ready")),
+            )
 
     def _set(self, listing: Listing, key: tuple[str, str], raw: Json | None) -> None:
         (self._set_pod if listing is PODS else self._set_model)(key, raw)

@@ -9,6 +9,7 @@ from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 from yarl import URL
 
+from modelyard.wire.base import KEY_HEADER
 from modelyard_gateway import metrics
 from modelyard_gateway.balancing import choose
 from modelyard_gateway.bodies import Body, Buffers
@@ -18,25 +19,16 @@ from modelyard_gateway.holding import Holding
 
 # Few, since a request may itself be what kills a pod.
 MOST_SENT = 3
-CONNECT_SECONDS = 3
+POD_TIMEOUT = aiohttp.ClientTimeout(None, sock_connect=3)
 REST_SECONDS = 2
 CLIENT_GONE = 499
+KEY_HEADERS = ("Authorization", KEY_HEADER)
 ONE_HOP = {"connection", "keep-alive", "proxy-authorization", "te", "trailer", "transfer-encoding", "upgrade"}
 NOT_TO_PODS = ONE_HOP | {"host", "content-length", "expect"}
 
 
 def _passed_on(headers: CIMultiDictProxy[str], dropped: set[str]) -> CIMultiDict[str]:
     return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in dropped)
-
-
-def pod_session() -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60),
-        timeout=aiohttp.ClientTimeout(None, sock_connect=CONNECT_SECONDS),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        skip_auto_headers=["Accept-Encoding", "Content-Type", "User-Agent"],
-        auto_decompress=False,
-    )
 
 
 @contextmanager
@@ -106,7 +98,7 @@ class Forwarder:
             with ExitStack() as stack:
                 async with self._buffers.read(request) as body:
                     model = find(body)
-                    if model.wants_key and "Authorization" not in request.headers:
+                    if model.wants_key and not any(name in request.headers for name in KEY_HEADERS):
                         message = (
                             f"Send one of the keys of {model.name} in the header Authorization: Bearer KEY."
                         )

@@ -13,6 +13,7 @@ from modelyard_gateway import metrics
 from modelyard_gateway.catalog import Catalog, Model, Replica
 from modelyard_gateway.errors import RefusalError
 from modelyard_gateway.settings import Settings
+from modelyard_kube.asking import ask
 
 HELD_BYTES = 64 * MIB
 RECHECK_SECONDS = 1.0
@@ -44,14 +45,9 @@ class Holding:
         """The kubelet would find a pod ready up to two seconds later."""
         while current := self._catalog.model(model.namespace, model.name):
             for replica in self._catalog.replicas(current, ready=False):
-                with contextlib.suppress(aiohttp.ClientError, TimeoutError):
-                    async with (
-                        asyncio.timeout(1),
-                        self._session.get(replica.origin / "readyz", allow_redirects=False) as answer,
-                    ):
-                        if answer.status == 200:
-                            replica.ready = True
-                            self._announce(model.namespace)
+                if await ask(self._session, replica.origin / "readyz", 1) is not None:
+                    replica.ready = True
+                    self._announce(model.namespace)
             await asyncio.sleep(PROBE_SECONDS)
 
     def _count(self, model: Model, requests: int, size: int) -> None:

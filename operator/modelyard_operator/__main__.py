@@ -7,6 +7,7 @@ from itertools import chain
 
 from prometheus_client import REGISTRY
 
+from modelyard.launch import SETTINGS_VARIABLE
 from modelyard_kube import process
 from modelyard_kube.client import connect
 from modelyard_operator import metrics
@@ -15,7 +16,7 @@ from modelyard_operator.control_loop import RESOURCES, ControlLoop
 from modelyard_operator.leadership import Candidate
 from modelyard_operator.progress import follow_downloads
 from modelyard_operator.scaling.autoscaler import Autoscaler
-from modelyard_operator.settings import SETTINGS_VARIABLE, Settings
+from modelyard_operator.settings import Settings
 
 IDENTITY_VARIABLE = "MODELYARD_IDENTITY"
 
@@ -27,7 +28,7 @@ async def _lead(api: Api, settings: Settings, candidate: Candidate | None) -> No
     loop = ControlLoop(api, settings)
     REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(loop.cache.views, RESOURCES))))
     async with asyncio.TaskGroup() as tasks:
-        for work in (loop.run(), follow_downloads(loop.cache), Autoscaler(loop.cache).run()):
+        for work in (loop.run(), follow_downloads(loop.cache.measurements), Autoscaler(loop.cache).run()):
             tasks.create_task(work)
         if candidate:
             tasks.create_task(candidate.hold())

@@ -4,11 +4,11 @@ import asyncio
 from functools import cached_property
 from http import HTTPStatus
 
+from modelyard.labels import MANAGER
 from modelyard.resources.schema import Json
 from modelyard_kube.client import JSON, ApiError, Client, path_of
 from modelyard_operator import metrics
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import MANAGER
 
 MOST_REQUESTS = 16
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/{}/leases"

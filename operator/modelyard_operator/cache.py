@@ -12,13 +12,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard.launch import Progress
+from modelyard.labels import FINALIZER
+from modelyard.nodes import Node
 from modelyard.resources.schema import Json
+from modelyard_operator.measurements import Measurements
 from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
 from modelyard_operator.observed.gateways import Gateway, is_on_gateway
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import FINALIZER
-from modelyard_operator.observed.nodes import Node
 from modelyard_operator.observed.pods import Complaint, Pod
 from modelyard_operator.observed.world import Rejections, World
 from modelyard_operator.settings import GatewaySettings
@@ -87,12 +87,7 @@ class Cache:
         self._on_change, self._gateway = on_change, gateway
         self._entries: dict[Kind, dict[str, dict[str, Entry]]] = {kind: defaultdict(dict) for kind in Kind}
         self._tied: dict[tuple[str, str], set[Key]] = defaultdict(set)
-        # By the pod's uid.
-        self.downloads: dict[str, tuple[str, Pod]] = {}
-        self._progress: dict[str, Progress] = {}
-        # By namespace and name. The autoscaler looks every 2 s, and so must not search all deployments.
-        self.autoscaled: dict[tuple[str, str], ModelDeployment] = {}
-        self.scales: dict[str, tuple[int | None, int]] = {}
+        self.measurements = Measurements(on_change)
 
     def _replace(self, kind: Kind, namespace: str, name: str, entry: Entry) -> None:
         before = self._entries[kind][namespace].get(name, NOTHING)
@@ -103,12 +98,7 @@ class Cache:
                 del self._tied[namespace, tie]
         for tie in entry.ties:
             self._tied[namespace, tie].add((kind, name))
-        if kind is Kind.DEPLOYMENT:
-            self.autoscaled.pop((namespace, name), None)
-            if entry.view and entry.view.spec.autoscaling:
-                self.autoscaled[namespace, name] = entry.view
-        if kind is Kind.POD:
-            self._follow_download(namespace, before.view, entry.view)
+        self.measurements.follow(namespace, before.view, entry.view)
         if (before.view, before.whole) == (entry.view, entry.whole):
             return
         if kind in (Kind.NODE, Kind.GATEWAY):
@@ -120,13 +110,6 @@ class Cache:
             self._on_change(namespace, [one.metadata.uid for one in users], False)
         self._on_change(namespace, before.ties | entry.ties, False)
 
-    def _follow_download(self, namespace: str, before: Pod | None, now: Pod | None) -> None:
-        if now and now.progress_at:
-            self.downloads[now.id.uid] = namespace, now
-        elif before:
-            self.downloads.pop(before.id.uid, None)
-            self._progress.pop(before.id.uid, None)
-
     def observe(self, kind: Kind, raw: Json, *, gone: bool = False) -> None:
         metadata = raw["metadata"]
         namespace, version = metadata.get("namespace", CLUSTER_SCOPE), int(metadata["resourceVersion"])
@@ -135,11 +118,6 @@ class Cache:
             self._replace(
                 kind, namespace, metadata["name"], Entry(version) if gone else _entry(kind, raw, version)
             )
-
-    def observe_progress(self, uid: str, progress: Progress) -> None:
-        if uid in self.downloads and self._progress.get(uid) != progress:
-            self._progress[uid] = progress
-            self._on_change(self.downloads[uid][0], [uid], False)
 
     def forget_others(
         self, kind: Kind, scope: str | None, present: Collection[tuple[str, str]], version: int
@@ -152,12 +130,6 @@ class Cache:
                     del entries[name]
             if not entries:
                 del self._entries[kind][namespace]
-
-    def observe_scale(self, deployment: ModelDeployment, replicas: int) -> None:
-        metadata, scale = deployment.metadata, (deployment.metadata.generation, replicas)
-        if metadata.uid and metadata.namespace and self.scales.get(metadata.uid) != scale:
-            self.scales[metadata.uid] = scale
-            self._on_change(metadata.namespace, [metadata.uid], False)
 
     def gateways(self) -> list[Gateway]:
         return [
@@ -211,10 +183,10 @@ class Cache:
             services=views[Kind.SERVICE],
             pods=list(views[Kind.POD].values()),
             complaints=list(views[Kind.WARNING].values()),
-            progress=self._progress,
+            progress=self.measurements.progress,
             nodes=list(self.views(Kind.NODE, CLUSTER_SCOPE)),
             slices=views[Kind.SLICE],
-            scales=self.scales,
+            scales=self.measurements.scales,
             gateway_url=f"{gateway.url}/{namespace}/v1" if gateway else None,
             gateways=sorted(one.address for one in self.gateways() if one.ready),
             rejections=rejections,

@@ -8,6 +8,7 @@ from http import HTTPStatus
 from itertools import starmap
 
 from modelyard import ModelDeployment, ModelImport
+from modelyard.labels import FINALIZER, MANAGED_BY, MANAGER
 from modelyard.launch import Failure
 from modelyard.resources.envelope import Status
 from modelyard.resources.reasons import Reason
@@ -20,7 +21,6 @@ from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.events import event
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import FINALIZER, MANAGED_BY, MANAGER
 from modelyard_operator.plan import Plan, plan
 from modelyard_operator.settings import Settings
 

@@ -5,10 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from modelyard.nodes import DEFAULT_GPU_RESOURCE
 from modelyard.resources.schema import Schema, Size
 from modelyard.resources.settings import Accelerator
-
-SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 
 
 class Lease(Schema):
@@ -26,11 +25,15 @@ class Settings(Schema):
     serving_image: str
     vllm_image: str | None = None
     allowed_images: tuple[str, ...] = ()
+    allowed_endpoints: tuple[str, ...] = ()
+    allowed_env: tuple[str, ...] = ()
+    allowed_annotations: tuple[str, ...] = ("*",)
+    allowed_system_priorities: tuple[str, ...] = ()
     allow_remote_code: bool = False
     image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "IfNotPresent"
     image_pull_secrets: tuple[str, ...] = ()
     accelerator: Accelerator = "auto"
-    gpu_resource: str = "nvidia.com/gpu"
+    gpu_resource: str = DEFAULT_GPU_RESOURCE
     hub_endpoint: str | None = None
     importer_memory: Size = "2Gi"
     proxy: str | None = None

@@ -1,9 +1,9 @@
 """Which objects must be planned together: those that share a tie, directly or through others."""
 
 from modelyard import ModelDeployment, ModelImport
+from modelyard.labels import MODEL, WORKLOAD
 from modelyard_operator.manifests.names import label_value, service_name
 from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
-from modelyard_operator.observed.labels import MODEL, WORKLOAD
 from modelyard_operator.observed.pods import Complaint, Pod
 
 Ties = frozenset[str]

@@ -3,11 +3,12 @@
 import asyncio
 import os
 
+from modelyard.labels import FINALIZER
+from modelyard.launch import SETTINGS_VARIABLE
 from modelyard_kube.client import connect
 from modelyard_operator.api import Api
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import FINALIZER
-from modelyard_operator.settings import SETTINGS_VARIABLE, Settings
+from modelyard_operator.settings import Settings
 
 
 async def release_imports(settings: Settings) -> None:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Self
 
 from modelyard.errors import ModelError
-from modelyard.quantities import MIB
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Schema
@@ -19,6 +18,10 @@ from modelyard.tasks import Task
 
 SPEC_VARIABLE = "MODELYARD_SPEC"
 REPORT_VARIABLE = "MODELYARD_REPORT"
+# In a pod: where the volumes with models are, which their files must not lead out of.
+VOLUMES_VARIABLE = "MODELYARD_VOLUMES"
+# Holds the chart's values for the operator.
+SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 IMPORTER_MODULE = "modelyard_serving.importer"
 SECRET_WAITER_MODULE = "modelyard_serving.importer.waiting"
 SERVER_MODULE = "modelyard_serving"
@@ -29,7 +32,6 @@ MODEL_FOLDER = "model"
 EXIT_PERMANENT = 3
 # Kubernetes cuts a termination message at 4096 bytes, and JSON spends up to 6 on a character.
 LONGEST_MESSAGE = 600
-LARGEST_BODY = 16 * MIB
 
 
 def cache_folder() -> Path:

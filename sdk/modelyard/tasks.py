@@ -23,6 +23,11 @@ def misplaced(name: str, task: Task, *, as_adapter: bool) -> str | None:
     return None
 
 
+def needs_other_files(task: Task | None, app: str | None) -> bool:
+    """Than a text model does, which a download's name leaves unsaid."""
+    return bool(app) or task not in (None, Task.TEXT2TEXT)
+
+
 # Named, not imported: the classes live in the serving image.
 APPS = {
     Task.TEXT2TEXT: "modelyard_serving.apps.text2text:Text2Text",

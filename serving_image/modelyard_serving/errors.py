@@ -61,6 +61,13 @@ class NotFoundError(RequestError):
     status, type = 404, "invalid_request_error"
 
 
+class TooSlowError(RequestError):
+    """The body did not arrive in time."""
+
+    status, type = 408, "invalid_request_error"
+    headers: Mapping[str, str] = {"Connection": "close"}
+
+
 class TooLargeError(RequestError):
     """The request is over a limit."""
 

@@ -138,5 +138,5 @@ class Project:
 
 
 def spec_of(pod):
-    variables = {one["name"]: one["value"] for one in pod["spec"]["containers"][0]["env"]}
+    variables = {one["name"]: one.get("value") for one in pod["spec"]["containers"][0]["env"]}
     return json.loads(variables["MODELYARD_SPEC"])

@@ -546,7 +546,7 @@ spec:
                       type: object
                     maxItems: 64
                     type: array
-                    description: Variables for the server, each with `name` and `value`.
+                    description: Variables for the server, each with `name` and `value`. See the chart's `serving.allowedEnv`.
                   labels:
                     maxProperties: 64
                     type: object

@@ -72,13 +72,14 @@ spec:
                   huggingFace:
                     properties:
                       repo:
-                        description: The repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct.
-                        maxLength: 193
+                        description: The repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct, its URL on the
+                          hub or its `hf://` name.
+                        maxLength: 255
                         type: string
                         x-kubernetes-validations:
-                        - message: must be a repo id such as HuggingFaceTB/SmolLM2-135M-Instruct, with no URL around
-                            it
-                          rule: self.matches(r'^(?:([A-Za-z0-9_][-A-Za-z0-9_.]*/)?[A-Za-z0-9_][-A-Za-z0-9_.]*)$')
+                        - message: must be a repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct, its URL on
+                            the hub or its hf:// name
+                          rule: self.matches(r'^(?:(https?://)?(www\.)?(huggingface\.co|hf\.co)/([A-Za-z0-9_][-A-Za-z0-9_.]*?/)?[A-Za-z0-9_][-A-Za-z0-9_.]*?/(tree|commits?)/(refs/(pr|heads|tags)/)?([-A-Za-z0-9_.+]|%2[Ff])+/?([?#][^\x00-\x20]*)?|(https?://)?(www\.)?(huggingface\.co|hf\.co)/([A-Za-z0-9_][-A-Za-z0-9_.]*?/)?[A-Za-z0-9_][-A-Za-z0-9_.]*?/(blob|resolve|raw)/(refs/(pr|heads|tags)/)?([-A-Za-z0-9_.+]|%2[Ff])+/[-A-Za-z0-9_.]+/?([?#][^\x00-\x20]*)?|(hf://(models/)?)?([A-Za-z0-9_][-A-Za-z0-9_.]*?/)?[A-Za-z0-9_][-A-Za-z0-9_.]*?@(refs/(pr|heads|tags)/)?([-A-Za-z0-9_.+]|%2[Ff])+/?|(https?://)?(www\.)?(huggingface\.co|hf\.co)/([A-Za-z0-9_][-A-Za-z0-9_.]*?/)?[A-Za-z0-9_][-A-Za-z0-9_.]*?(\.git)?/?([?#][^\x00-\x20]*)?|(hf://(models/)?)?([A-Za-z0-9_][-A-Za-z0-9_.]*?/)?[A-Za-z0-9_][-A-Za-z0-9_.]*?/?)$')
                       revision:
                         default: main
                         description: A branch, tag or commit. It is resolved to a commit once, and again only when
@@ -129,6 +130,9 @@ spec:
                     required:
                     - repo
                     type: object
+                    x-kubernetes-validations:
+                    - message: 'repo names a revision already: leave out revision, or write the repo''s id'
+                      rule: self.revision == 'main' || !self.repo.matches(r'^(?:(https?://)?(www\.)?(huggingface\.co|hf\.co)/([A-Za-z0-9_][-A-Za-z0-9_.]*?/)?[A-Za-z0-9_][-A-Za-z0-9_.]*?/(tree|commits?)/(refs/(pr|heads|tags)/)?([-A-Za-z0-9_.+]|%2[Ff])+/?([?#][^\x00-\x20]*)?|(https?://)?(www\.)?(huggingface\.co|hf\.co)/([A-Za-z0-9_][-A-Za-z0-9_.]*?/)?[A-Za-z0-9_][-A-Za-z0-9_.]*?/(blob|resolve|raw)/(refs/(pr|heads|tags)/)?([-A-Za-z0-9_.+]|%2[Ff])+/[-A-Za-z0-9_.]+/?([?#][^\x00-\x20]*)?|(hf://(models/)?)?([A-Za-z0-9_][-A-Za-z0-9_.]*?/)?[A-Za-z0-9_][-A-Za-z0-9_.]*?@(refs/(pr|heads|tags)/)?([-A-Za-z0-9_.+]|%2[Ff])+/?)$')
                     description: A repo on the Hugging Face hub, or on the mirror that the chart names.
                   s3:
                     properties:
@@ -145,7 +149,8 @@ spec:
                         x-kubernetes-validations:
                         - message: must be an http or https URL with no query or password
                           rule: self.matches(r'^(?:https?://[^\x00-\x20?#@]+)$')
-                        description: The store's URL. AWS when left out.
+                        description: The store's URL, which the chart's `serving.allowedEndpoints` must list. AWS
+                          when left out.
                       region:
                         maxLength: 63
                         type: string
@@ -241,7 +246,8 @@ spec:
                         x-kubernetes-validations:
                         - message: must be an http or https URL with no query or password
                           rule: self.matches(r'^(?:https?://[^\x00-\x20?#@]+)$')
-                        description: Where the provider's API is, if not at its usual address. The key is sent there.
+                        description: Where the provider's API is, if not at its usual address. The key is sent there,
+                          so the chart's `serving.allowedEndpoints` must list it.
                     required:
                     - provider
                     - model

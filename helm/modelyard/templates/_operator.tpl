@@ -6,6 +6,10 @@
   "servingImage" (include "modelyard.image" (list . .Values.serving.image))
   "vllmImage" (and .Values.serving.vllmImage.repository (include "modelyard.image" (list . .Values.serving.vllmImage)))
   "allowedImages" .Values.serving.allowedImages
+  "allowedEndpoints" .Values.serving.allowedEndpoints
+  "allowedEnv" .Values.serving.allowedEnv
+  "allowedAnnotations" .Values.serving.allowedAnnotations
+  "allowedSystemPriorities" .Values.serving.allowedSystemPriorities
   "allowRemoteCode" .Values.serving.allowRemoteCode
   "handoverSeconds" .Values.serving.handoverSeconds
   "imagePullPolicy" .Values.serving.image.pullPolicy

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment, ModelImport
+from modelyard.labels import CONTENT, FILLED, MOVE
 from modelyard.resources.model_import import Storage
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.observed.children import Move
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import CONTENT, FILLED, MOVE
 
 
 @dataclass(frozen=True)

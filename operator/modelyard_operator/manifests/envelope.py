@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from modelyard.labels import MANAGED_BY, MANAGER, MODEL
 from modelyard.resources.envelope import Resource
 from modelyard.resources.schema import Json
 from modelyard_operator.manifests.names import label_value
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import MANAGED_BY, MANAGER, MODEL
 
 
 def model_labels(model: str) -> dict[str, str]:

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
+from modelyard.labels import MANAGER
 from modelyard.resources.envelope import Condition, Resource
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.schema import Json
 from modelyard_operator.manifests.envelope import reference
 from modelyard_operator.manifests.names import derived_name
-from modelyard_operator.observed.labels import MANAGER
 
 ORDINARY_WAITS = {Reason.IMPORT_MISSING, Reason.WAITING_FOR_IMPORT}
 

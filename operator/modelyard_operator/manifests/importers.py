@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from modelyard import ModelImport
+from modelyard.labels import PROGRESS_PORT
 from modelyard.launch import IMPORTER_MODULE, ImportOrder
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.settings import Needs
 from modelyard_operator.manifests import pods
 from modelyard_operator.manifests.pods import Container, Mount
-from modelyard_operator.observed.labels import PROGRESS_PORT
 from modelyard_operator.settings import Settings
 
 PORT = 8001

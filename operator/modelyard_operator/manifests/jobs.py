@@ -1,8 +1,9 @@
-"""The Jobs of an import: one inspects, one downloads, and one waits for a Secret to be corrected."""
+"""The Jobs of an import: they inspect, download, repair, and wait for a Secret to be corrected."""
 
 from dataclasses import dataclass, field, replace
 
 from modelyard import ModelImport
+from modelyard.labels import CONTENT, MANAGER, SITE
 from modelyard.launch import EXIT_PERMANENT, SECRET_WAITER_MODULE, SecretWait
 from modelyard.quantities import parse_size
 from modelyard.resources.model_import import ModelFacts
@@ -15,7 +16,6 @@ from modelyard_operator.manifests.placement import claim_labels
 from modelyard_operator.manifests.pods import Container, Mount
 from modelyard_operator.observed.children import Claim, Job
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import CONTENT, MANAGER, SITE
 from modelyard_operator.settings import Settings
 
 WAITER_NEEDS = Needs(gpus=0, memory="128Mi", cpu="10m")
@@ -74,6 +74,13 @@ def download_job(
     container = importers.downloader(model, facts, pods.claim_mount(claim.id.name, writable=True), settings)
     # With the size, so that growing a full claim tries again.
     return _job(model, "download", [claim.id.uid, claim.size], container, site, settings)
+
+
+def repair_job(
+    model: ModelImport, facts: ModelFacts, claim: Claim, site: Site, settings: Settings
+) -> Manifest:
+    container = importers.downloader(model, facts, pods.claim_mount(claim.id.name, writable=True), settings)
+    return _job(model, "repair", [f"repair-{claim.id.uid}"], container, site, settings)
 
 
 def secret_job(

@@ -1,11 +1,11 @@
 """The fields of a pod that say where it may run."""
 
+from modelyard.labels import CLAIM, WORKLOAD
+from modelyard.nodes import HOSTNAME, VRAM_LABEL, gpu_toleration
 from modelyard.quantities import MIB, parse_size
 from modelyard.resources.pod import Affinity, NodeAffinity, PodSettings
 from modelyard.resources.schema import Json
 from modelyard_operator.manifests.names import label_value
-from modelyard_operator.observed.labels import CLAIM, WORKLOAD
-from modelyard_operator.observed.nodes import HOSTNAME, VRAM_LABEL, gpu_toleration
 from modelyard_operator.settings import Settings
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"

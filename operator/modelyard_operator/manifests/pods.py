@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from modelyard.launch import REPORT_VARIABLE, SPEC_VARIABLE
+from modelyard.labels import MANAGER
+from modelyard.launch import REPORT_VARIABLE, SPEC_VARIABLE, VOLUMES_VARIABLE
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Needs
-from modelyard_operator.observed.labels import MANAGER
 from modelyard_operator.settings import Settings
 
 USER = 65532
@@ -28,6 +28,10 @@ class Mount:
     @property
     def name(self) -> str:
         return posixpath.basename(self.path)
+
+    @property
+    def holds_models(self) -> bool:
+        return self.path.startswith("/mnt/") and "secret" not in self.source
 
     def to_json(self) -> Json:
         return {"name": self.name, "mountPath": self.path, **({} if self.writable else {"readOnly": True})}
@@ -68,6 +72,7 @@ class Container:
         variables = {
             SPEC_VARIABLE: self.order.model_dump_json(exclude_none=True),
             REPORT_VARIABLE: "/dev/termination-log",
+            VOLUMES_VARIABLE: ":".join(one.path for one in self.mounts if one.holds_models),
             **self.environment,
         }
         return {

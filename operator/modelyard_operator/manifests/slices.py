@@ -1,12 +1,12 @@
 """The EndpointSlice that leads a Service to the gateway while its model has no ready pod."""
 
 from modelyard import ModelDeployment
+from modelyard.labels import SITE, SLICE_MANAGER
 from modelyard.resources.envelope import GROUP
 from modelyard.waking import wake_port
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import derived_name, digest, service_name
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import SITE, SLICE_MANAGER
 
 
 def wake_slice(deployment: ModelDeployment, addresses: list[str]) -> Manifest:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
+from modelyard.labels import CONFIG, HANDOVER, IMPORTS, WORKLOAD
 from modelyard.launch import SERVER_MODULE, ServingSpec
 from modelyard.quantities import format_size
 from modelyard.resources.pod import PodSettings
@@ -17,7 +18,6 @@ from modelyard_operator.manifests.placement import claim_labels, placement
 from modelyard_operator.manifests.pods import Container, Mount
 from modelyard_operator.observed.children import Handover
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import CONFIG, HANDOVER, IMPORTS, WORKLOAD
 from modelyard_operator.settings import Settings
 
 PORT = 8000

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
+from modelyard import labels
 from modelyard.launch import Failure
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Config
-from modelyard_operator.observed import labels
-from modelyard_operator.observed.identity import Identity, annotation, find_condition, parsed
+from modelyard_kube.objects import find_condition
+from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from modelyard.resources.schema import Json
-from modelyard_operator.observed.identity import find_condition
+from modelyard_kube.objects import find_condition, named_ports
 
 SWITCH = "modelyard.dev/gateway"
 
@@ -20,11 +20,7 @@ class Gateway:
     @classmethod
     def parse(cls, raw: Json) -> Self | None:
         metadata, address = raw["metadata"], raw.get("status", {}).get("podIP")
-        ports = {
-            one.get("name"): one["containerPort"]
-            for part in raw["spec"]["containers"]
-            for one in part.get("ports", [])
-        }
+        ports = named_ports(*raw["spec"]["containers"])
         if not address or raw["status"].get("phase") != "Running":
             return None
         ready = find_condition(raw, "Ready") is not None and "deletionTimestamp" not in metadata

@@ -11,11 +11,6 @@ from modelyard_operator.observed.kinds import Kind
 Note = TypeVar("Note", bound=Schema)
 
 
-def find_condition(raw: Json, type_: str, status: str = "True") -> Json | None:
-    conditions = raw.get("status", {}).get("conditions") or []
-    return next((one for one in conditions if (one["type"], one["status"]) == (type_, status)), None)
-
-
 def annotation(raw: Json, name: str) -> str:
     return str(raw["metadata"].get("annotations", {}).get(name, ""))
 

@@ -2,10 +2,8 @@
 
 from enum import Enum
 
+from modelyard.labels import GATEWAY, OURS, SLICE_MANAGER
 from modelyard.resources.envelope import API_VERSION, GROUP
-from modelyard_operator.observed.labels import MANAGED_BY, MANAGER, SLICE_MANAGER
-
-OURS = f"{MANAGED_BY}={MANAGER}"
 
 
 class Kind(Enum):
@@ -18,7 +16,7 @@ class Kind(Enum):
     SERVICE = "v1", "Service", "services", OURS
     POD = "v1", "Pod", "pods", OURS
     SLICE = "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", f"{OURS},{SLICE_MANAGER}={GROUP}"
-    GATEWAY = "v1", "Pod", "pods", "app.kubernetes.io/name=modelyard-gateway"
+    GATEWAY = "v1", "Pod", "pods", GATEWAY
     NAMESPACE = "v1", "Namespace", "namespaces"
     NODE = "v1", "Node", "nodes"
     WARNING = "v1", "Event", "events", None, "type=Warning"

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
+from modelyard import labels
 from modelyard.launch import Report
 from modelyard.resources.schema import Json
-from modelyard_operator.observed import labels
-from modelyard_operator.observed.identity import Identity, find_condition, parsed
+from modelyard_kube.objects import find_condition, named_ports
+from modelyard_operator.observed.identity import Identity, parsed
 from modelyard_operator.observed.kinds import Kind
 
 PULL_FAILURES = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
@@ -69,7 +70,7 @@ class Pod:
             state.get("waiting", {}),
             state.get("terminated") or own.get("lastState", {}).get("terminated"),
         )
-        ports = {one.get("name"): one["containerPort"] for one in container.get("ports", [])}
+        ports = named_ports(container)
         running = "running" in state
         addresses = {
             name: (status["podIP"], port) for name, port in ports.items() if running and status.get("podIP")

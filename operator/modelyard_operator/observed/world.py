@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelDeployment, ModelImport, labels
 from modelyard.launch import Failure, Progress
-from modelyard_operator.observed import labels
+from modelyard.nodes import Node
 from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.nodes import Node
 from modelyard_operator.observed.pods import Complaint, Pod
 
 Rejections = Mapping[tuple[Kind, str], Failure]

@@ -8,6 +8,7 @@ from modelyard_operator.plan.import_status import report_imports
 from modelyard_operator.plan.inspection import inspect
 from modelyard_operator.plan.moves import move_stranded
 from modelyard_operator.plan.outcome import Plan
+from modelyard_operator.plan.repairs import repair_damage
 from modelyard_operator.plan.storage import fetch_all
 from modelyard_operator.plan.sweep import sweep
 from modelyard_operator.settings import Settings
@@ -22,6 +23,7 @@ def plan(world: World, settings: Settings) -> Plan:
     imports = fetch_all(inspected, demands, world, settings, outcome)
     routes = plan_deployments(imports, demands, world, settings, outcome)
     move_stranded(routes, world, outcome)
-    report_imports(inspected, imports, routes, world, outcome)
+    repairs = repair_damage(imports, world, settings, outcome)
+    report_imports(inspected, {**imports, **repairs}, routes, world, outcome)
     outcome.deletions = sweep(world, outcome)
     return outcome

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from modelyard.labels import WORKLOAD
 from modelyard.quantities import percent
 from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.reasons import Phase, Reason
@@ -10,7 +11,7 @@ from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.manifests.slices import wake_slice
 from modelyard_operator.observed.children import Workload
-from modelyard_operator.observed.labels import WORKLOAD
+from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.autoscaling import autoscaled_verdict, may_sleep
 from modelyard_operator.plan.conditions import condition, conditions
@@ -24,6 +25,14 @@ from modelyard_operator.plan.workloads import hold_old_workloads, wanted_workloa
 from modelyard_operator.settings import Settings
 
 
+def _stage(pods: list[Pod]) -> str:
+    """Of the pod that is furthest on its way."""
+    if any(pod.running for pod in pods if not pod.ready):
+        return "is loading the model"
+    is_placed = any(pod.node for pod in pods if not (pod.ready or pod.ended))
+    return "is pulling its image or starting" if is_placed else "is being scheduled"
+
+
 def _starting(
     target: Target, workload: Workload | None, wanted: int, world: World, settings: Settings
 ) -> Verdict:
@@ -34,10 +43,9 @@ def _starting(
         return problem
     done = downloaded_bytes(pods, world)
     total = max(files.facts.total_bytes for files in target.files)
-    downloading = "" if done is None else f" A pod has downloaded {percent(done, total)}."
-    return Verdict(
-        Reason.LOADING, f"{workload.ready if workload else 0} of {wanted} pods are ready.{downloading}"
-    )
+    stage = _stage(pods) if done is None else f"has downloaded {percent(done, total)}"
+    ready = workload.ready if workload else 0
+    return Verdict(Reason.LOADING, f"{ready} of {wanted} pods are ready. A pod {stage}.")
 
 
 def _verdict(route: Route, manifests: Mapping[str, Manifest], world: World, settings: Settings) -> Verdict:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from modelyard import ModelImport, sizing
+from modelyard.labels import FINALIZER
 from modelyard.quantities import format_size, percent
 from modelyard.resources.model_import import Inspection, ModelFacts, ModelImportStatus
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import Task
 from modelyard_operator.manifests.files import Imported
-from modelyard_operator.observed.labels import FINALIZER
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.conditions import conditions
 from modelyard_operator.plan.inspection import source_id

@@ -1,47 +1,31 @@
 """The first step of an import: what the model is."""
 
-from fnmatch import fnmatchcase
-
-from modelyard import ModelImport, sizing
-from modelyard.launch import remote_code_problem
+from modelyard import ModelImport
 from modelyard.resources.model_import import ModelFacts, hosted_facts
 from modelyard.resources.reasons import Reason
+from modelyard.resources.sources import SOURCE_KEYS
 from modelyard_operator.manifests import jobs
 from modelyard_operator.manifests.names import digest
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.jobs import JobRunner
 from modelyard_operator.plan.outcome import Plan, Verdict
+from modelyard_operator.plan.permissions import forbidden_source
 from modelyard_operator.plan.sites import inspection_site
 from modelyard_operator.settings import Settings
-
-REMOTE_CODE_SWITCH = "the chart's serving.allowRemoteCode"
-# Another key to the same files is no other source.
-SECRETS = {"source": {"hugging_face": {"token_secret_ref"}, "s3": {"credentials_secret_ref"}}}
 
 
 def source_id(model: ModelImport) -> str:
     # Without defaults, so that a release that adds a field does not resolve every branch again.
     fields = {"source", "task", "app", "image"}
-    return digest(model.spec.model_dump(mode="json", include=fields, exclude=SECRETS, exclude_defaults=True))
-
-
-def forbidden_code(model: ModelImport, facts: ModelFacts, settings: Settings) -> Verdict | None:
-    """Where the chart allows remote code, the choice is each deployment's."""
-    if settings.allow_remote_code or not facts.needs_remote_code:
-        return None
-    problem = remote_code_problem(
-        facts, sizing.effective_config(facts, model.spec.config), REMOTE_CODE_SWITCH
+    return digest(
+        model.spec.model_dump(mode="json", include=fields, exclude=SOURCE_KEYS, exclude_defaults=True)
     )
-    return Verdict(Reason.REMOTE_CODE_NEEDED, problem or "")
 
 
 def inspect(model: ModelImport, world: World, settings: Settings, outcome: Plan) -> ModelFacts | Verdict:
-    image, source = model.spec.image, model.spec.source
-    if image and not any(fnmatchcase(image, allowed) for allowed in settings.allowed_images):
-        message = (
-            f"The chart's serving.allowedImages has no entry for {image}. Add one, or name another image."
-        )
-        return Verdict(Reason.IMAGE_NOT_ALLOWED, message)
+    if refused := forbidden_source(model, settings):
+        return refused
+    source = model.spec.source
     if source.hosted:
         return hosted_facts(source.hosted, model.spec.task)
     runner, current = JobRunner(model, world, settings, outcome), source_id(model)

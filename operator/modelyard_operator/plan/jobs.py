@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from modelyard import ModelImport
+from modelyard.labels import CONTENT, SITE
 from modelyard.launch import SecretWait
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard_operator.manifests import importers, jobs
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.children import Job
-from modelyard_operator.observed.labels import CONTENT, SITE
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.diagnosis import diagnose, diagnose_pod, downloaded_bytes, refusal, rejection

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment
+from modelyard.labels import WORKLOAD
 from modelyard.resources.reasons import Phase
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.children import Handover, Workload
-from modelyard_operator.observed.labels import WORKLOAD
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.outcome import Verdict
 from modelyard_operator.plan.targets import Target

@@ -1,9 +1,9 @@
 """Says in figures why no node takes a pod."""
 
+from modelyard.labels import CLAIM
 from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Needs
-from modelyard_operator.observed.labels import CLAIM
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.outcome import Verdict

@@ -4,24 +4,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from modelyard import ModelDeployment, ModelImport, sizing
+from modelyard.labels import CONTENT
 from modelyard.launch import MODEL_FOLDER
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.envelope import Metadata
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts, Storage
 from modelyard.resources.reasons import Phase, Reason
-from modelyard.tasks import Task
+from modelyard.tasks import Task, needs_other_files
 from modelyard_operator.manifests import claims, jobs
 from modelyard_operator.manifests.files import Imported
 from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.observed.children import Claim
-from modelyard_operator.observed.labels import CONTENT
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.demands import Demand, demand_of
 from modelyard_operator.plan.diagnosis import rejection
-from modelyard_operator.plan.inspection import forbidden_code
 from modelyard_operator.plan.jobs import JobRunner
 from modelyard_operator.plan.outcome import Plan, Verdict
+from modelyard_operator.plan.permissions import forbidden_code
 from modelyard_operator.plan.sites import any_site, download_site
 from modelyard_operator.settings import Settings
 
@@ -30,10 +30,8 @@ Imports = Mapping[str, Imported | Verdict]
 
 def claim_order(model: ModelImport, facts: ModelFacts, world: World) -> claims.ClaimOrder:
     name, source = model.metadata.name, model.spec.source
-    # Another task, or an app of one's own, needs other files.
-    wanted: list[object] = (
-        [facts.task, bool(model.spec.app)] if model.spec.app or facts.task is not Task.TEXT2TEXT else []
-    )
+    app = model.spec.app
+    wanted: list[object] = [facts.task, bool(app)] if needs_other_files(facts.task, app) else []
     if (hub := source.hugging_face) and (hub.allow_patterns or hub.ignore_patterns):
         wanted += [hub.allow_patterns, hub.ignore_patterns]
     storage = (model.spec.storage or Storage()).model_dump(exclude_defaults=True)

@@ -1,8 +1,8 @@
 """Finds the children that nothing needs any more."""
 
+from modelyard.labels import WORKLOAD
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import WORKLOAD
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.outcome import Plan
 

@@ -10,8 +10,8 @@ from modelyard.tasks import misplaced
 from modelyard_operator.manifests.files import Imported, PodFiles
 from modelyard_operator.manifests.workloads import CALLER_KEYS_FILE, KEY_FILE, ServingPod, serving_pod
 from modelyard_operator.plan.demands import Demand
-from modelyard_operator.plan.inspection import REMOTE_CODE_SWITCH
 from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.plan.permissions import REMOTE_CODE_SWITCH, forbidden_pod
 from modelyard_operator.plan.storage import Imports
 from modelyard_operator.settings import Settings
 
@@ -74,6 +74,8 @@ def _objection(serving: ServingSpec, imported: Imported, settings: Settings) -> 
 def find_target(
     deployment: ModelDeployment, imports: Imports, demands: Mapping[str, Demand], settings: Settings
 ) -> Target | Verdict:
+    if deployment.spec.pod and (refused := forbidden_pod(deployment.spec.pod, settings)):
+        return refused
     imported = _imported(deployment.spec.model_ref, imports, as_adapter=False)
     if isinstance(imported, Verdict):
         return imported

@@ -7,29 +7,27 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
-import aiohttp
-from yarl import URL
-
 from modelyard import ModelDeployment
+from modelyard.labels import WORKLOAD
 from modelyard.resources.reasons import Phase
 from modelyard.waking import Held
+from modelyard_kube.asking import ask, pod_session, pod_url
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.gateways import Gateway
+from modelyard_operator.observed.identity import parsed
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.labels import WORKLOAD
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.scaling.policy import Policy, Sample
 
 SAMPLE_SECONDS = 2
 # A gateway answers within 5 s.
 GATEWAY_SECONDS = 10
-LARGEST_ANSWER = 2**20
-AT_WORK = re.compile(r"^modelyard_requests_(?:running|waiting) ([0-9.e+]+)$", re.MULTILINE)
+# With no exponent, since a pod that claimed an infinite load would stop all autoscaling.
+AT_WORK = re.compile(r"^modelyard_requests_(?:running|waiting) ([0-9.]{1,12})$", re.MULTILINE)
 # Not probes, and not what the pod turned away before it found a route.
 ENDED = re.compile(
     r'^modelyard_requests_total\{route="/(?!healthz|readyz|metrics).*\} ([0-9.e+]+)$', re.MULTILINE
 )
-UNANSWERED = (aiohttp.ClientError, TimeoutError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -45,32 +43,21 @@ def _is_planned(deployment: ModelDeployment) -> bool:
 
 class Autoscaler:
     def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+        self._cache, self._measurements = cache, cache.measurements
         # By uid: of the deployment, with the generation that it has seen; of the pod; and of the gateway.
         self._policies: dict[str, tuple[Policy, int | None]] = {}
         self._readings: dict[str, Reading] = {}
         self._held: dict[str, dict[str, int]] = {}
 
-    async def _get(self, url: URL, seconds: float) -> str:
-        content = b""
-        async with (
-            asyncio.timeout(seconds),
-            self._session.get(url, allow_redirects=False, raise_for_status=True) as answer,
-        ):
-            while len(content) < LARGEST_ANSWER and (chunk := await answer.content.readany()):
-                content += chunk
-        return content.decode()
-
     async def _read(self, pod: Pod) -> Reading | None:
-        with contextlib.suppress(*UNANSWERED):
-            if pod.serves_at:
-                url = URL.build(scheme="http", host=pod.serves_at[0], port=pod.serves_at[1], path="/metrics")
-                text = await self._get(url, SAMPLE_SECONDS)
+        text = pod.serves_at and await ask(self._session, pod_url(*pod.serves_at, "/metrics"), SAMPLE_SECONDS)
+        with contextlib.suppress(ValueError):
+            if text:
                 return Reading(*(sum(map(float, pattern.findall(text))) for pattern in (AT_WORK, ENDED)))
         return None
 
     def _deployments(self) -> dict[str, ModelDeployment]:
-        return {one.metadata.uid or "": one for one in self._cache.autoscaled.values() if _is_planned(one)}
+        return {uid: one for uid, one in self._measurements.autoscaled.items() if _is_planned(one)}
 
     def _policy(self, uid: str, deployment: ModelDeployment) -> Policy:
         """Each spec starts from the count that the plan gave it."""
@@ -87,21 +74,15 @@ class Autoscaler:
         version = -1
         try:
             while True:
-                try:
-                    url = URL.build(
-                        scheme="http", host=gateway.address, port=gateway.health_port, path="/held"
-                    )
-                    held = Held.model_validate_json(
-                        await self._get(url % {"version": version}, GATEWAY_SECONDS)
-                    )
-                except UNANSWERED:
+                url = pod_url(gateway.address, gateway.health_port or 0, "/held") % {"version": version}
+                if (held := parsed(Held, await ask(self._session, url, GATEWAY_SECONDS) or "")) is None:
                     held = Held(version=-1, requests={})
                     await asyncio.sleep(1)
                 version, self._held[gateway.uid] = held.version, held.requests
                 deployments = self._deployments() if held.requests else {}
                 for uid in held.requests.keys() & deployments.keys():
                     (policy := self._policy(uid, deployments[uid])).need(1, time.monotonic())
-                    self._cache.observe_scale(deployments[uid], policy.replicas)
+                    self._measurements.observe_scale(deployments[uid], policy.replicas)
                 await asyncio.sleep(0.02)
         finally:
             self._held.pop(gateway.uid, None)
@@ -137,21 +118,15 @@ class Autoscaler:
             replicas = self._policy(uid, deployment).decide(
                 deployment.spec.autoscaling, sample, time.monotonic()
             )
-            self._cache.observe_scale(deployment, replicas)
+            self._measurements.observe_scale(deployment, replicas)
         self._readings = readings
         for uid in self._policies.keys() - self._deployments().keys():
             del self._policies[uid]
-            self._cache.scales.pop(uid, None)
+            self._measurements.scales.pop(uid, None)
 
     async def run(self) -> None:
         listeners: dict[Gateway, asyncio.Task[None]] = {}
-        connector = aiohttp.TCPConnector(limit=0)
-        async with (
-            aiohttp.ClientSession(
-                connector=connector, auto_decompress=False, skip_auto_headers=["Accept-Encoding"]
-            ) as self._session,
-            asyncio.TaskGroup() as tasks,
-        ):
+        async with pod_session() as self._session, asyncio.TaskGroup() as tasks:
             while True:
                 # Also those that are stopping, which may still hold requests.
                 gateways = {one for one in self._cache.gateways() if one.health_port}

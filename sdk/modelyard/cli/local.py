@@ -1,22 +1,20 @@
-"""`modelyard run`: starts the importer and then the server, as their pods would."""
+"""Starts the server on this machine, as its pod would."""
 
-import hashlib
-import importlib.util
 import os
 import socket
-import subprocess
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import NoReturn
 
 from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError, launch, sizing
-from modelyard.resources.manifest import read_secret, secret_entries
+from modelyard.cli import importing
+from modelyard.resources.manifest import read_secret
 from modelyard.resources.model_deployment import ModelDeploymentSpec
-from modelyard.resources.model_import import ModelFacts, hosted_facts
-from modelyard.tasks import Task, misplaced
+from modelyard.resources.model_import import ModelFacts
+from modelyard.tasks import misplaced
 
 HOST = "127.0.0.1"
 
@@ -49,54 +47,8 @@ def choose(
     return imports[spec.model_ref], spec
 
 
-def _order(model: ModelImport, base: Path) -> tuple[launch.ImportOrder, Path]:
-    """Returns the importer's order, and the folder in which the model will be."""
-    source, task, app = model.spec.source, model.spec.task, model.spec.app
-    if source.volume:
-        folder = (base / Path(source.volume.path).expanduser()).resolve()
-        return launch.ImportOrder(folder=str(folder), task=task, app=app), folder
-    hub, s3 = source.hugging_face, source.s3
-    # Another task, or an app of one's own, needs other files.
-    wanted = f" {task} {app}" if app or task not in (None, Task.TEXT2TEXT) else ""
-    if hub:
-        patterns = [hub.allow_patterns, hub.ignore_patterns]
-        title, version = hub.repo.replace("/", "--"), f"{hub.revision}{patterns if any(patterns) else ''}"
-    else:
-        assert s3, "a source has exactly one member"
-        title, version = "s3", f"{s3.endpoint} {s3.uri}"
-    destination = (
-        launch.cache_folder() / f"{title}-{hashlib.sha256((version + wanted).encode()).hexdigest()[:10]}"
-    )
-    order = launch.ImportOrder(hugging_face=hub, s3=s3, task=task, destination=str(destination), app=app)
-    return order, destination / launch.MODEL_FOLDER
-
-
-def _import(order: launch.ImportOrder, secret: Mapping[str, bytes]) -> ModelFacts:
-    with TemporaryDirectory() as scratch, TemporaryDirectory() as secret_folder:
-        for key, value in secret.items():
-            Path(secret_folder, key).write_bytes(value)
-        order = order.model_copy(update={"secret_folder": secret_folder})
-        path = Path(scratch, "report.json")
-        variables = {launch.SPEC_VARIABLE: order.model_dump_json(), launch.REPORT_VARIABLE: str(path)}
-        code = subprocess.call([sys.executable, "-m", launch.IMPORTER_MODULE], env=os.environ | variables)
-        report = launch.Report.model_validate_json(path.read_bytes()) if path.exists() else launch.Report()
-    if report.facts is None:
-        raise ModelyardError(
-            report.failure.message if report.failure else f"the importer ended with code {code}"
-        )
-    return report.facts
-
-
 def _fetch(model: ModelImport, base: Path, manifest: bytes, *, as_adapter: bool) -> tuple[ModelFacts, Path]:
-    if hosted := model.spec.source.hosted:
-        facts, folder = hosted_facts(hosted, model.spec.task), base
-    else:
-        order, folder = _order(model, base)
-        reference, secret = model.spec.source.secret_ref, {}
-        if reference:
-            entries = secret_entries(manifest, reference.name)
-            secret = {key: entries[key] for key in reference.entries if key in entries}
-        facts = _import(order, secret)
+    facts, folder = importing.fetch(model, base, manifest)
     if problem := misplaced(model.metadata.name, facts.task, as_adapter=as_adapter):
         raise ManifestError(problem)
     return facts, folder
@@ -111,8 +63,7 @@ def _unnamed_file(content: bytes) -> str:
 
 
 def _check_machine(port: int) -> None:
-    if not all(map(importlib.util.find_spec, ("torch", "transformers", "fastapi"))):
-        raise ModelyardError("serving needs more packages; in a clone, run: pip install '.[serving]'")
+    importing.need_serving_extra()
     try:
         socket.create_server((HOST, port)).close()
     except OSError as error:
@@ -140,9 +91,8 @@ def run(
     keys = deployment.api_key_secret_ref
     caller_keys_file = keys and _unnamed_file(read_secret(manifest, keys))
     if model.spec.app:
-        os.environ["PYTHONPATH"] = os.pathsep.join(
-            filter(None, (os.environ.get("PYTHONPATH"), str(base.resolve())))
-        )
+        places = (os.environ.get("PYTHONPATH"), base.resolve(), Path.cwd())
+        os.environ["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, places)))
     facts, folder = _fetch(model, base, manifest, as_adapter=False)
     config = sizing.effective_config(facts, model.spec.config, deployment.config)
     if problem := launch.remote_code_problem(
@@ -173,6 +123,7 @@ def run(
     )
     command = [
         sys.executable,
+        "-P",
         "-m",
         launch.SERVER_MODULE,
         "--host",

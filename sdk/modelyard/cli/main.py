@@ -1,48 +1,83 @@
-from pathlib import Path
+"""The commands, and the exit code of each kind of error."""
+
+import sys
+from importlib import import_module
+from typing import Any
 
 import click
+from click.shell_completion import ShellComplete
 
-from modelyard import ManifestError, ModelImport, ModelyardError, load_manifest
-from modelyard.cli import local
-from modelyard.resources.manifest import read_secret
+from modelyard import errors
+from modelyard.cli.options import Exit, cluster_options, output_option
+from modelyard.terminal import printable
 
-MANIFEST = click.Path(exists=True, dir_okay=False, allow_dash=True)
+# Each one's module, which is imported only when it is needed.
+COMMANDS = {
+    "deploy": "deploy",
+    "plan": "plan",
+    "list": "resources",
+    "status": "resources",
+    "logs": "logs",
+    "delete": "resources",
+    "chat": "chat",
+    "doctor": "doctor",
+    "run": "run",
+}
+# The first that fits.
+EXITS = {
+    errors.ResourceNotFoundError: Exit.NOT_FOUND,
+    errors.ClusterError: Exit.CLUSTER,
+    errors.WaitTimeoutError: Exit.NOT_READY,
+    errors.DeploymentError: Exit.FAILED,
+    errors.ModelyardError: Exit.ERROR,
+}
+COMPLETE_VARIABLE = "_MODELYARD_COMPLETE"
+EPILOG = """\b
+Exit codes:
+  1  an error that the message names   4  the cluster is unreachable or refuses
+  2  wrong usage                       5  the model has failed
+  3  no such resource                  6  the model is not ready yet
+
+\b
+Completion, with bash, zsh or fish in place of SHELL:
+  eval "$(_MODELYARD_COMPLETE=SHELL_source modelyard)"
+"""
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        members = vars(import_module(f"modelyard.cli.{COMMANDS[cmd_name]}")).values()
+        return next(one for one in members if isinstance(one, click.Command) and one.name == cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except errors.ModelyardError as error:
+            failure = click.ClickException(printable(str(error)))
+            failure.exit_code = next(code for kind, code in EXITS.items() if isinstance(error, kind))  # type: ignore[misc]
+            raise failure from None
+
+
+@click.group(cls=Commands, epilog=EPILOG, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="modelyard")
+@cluster_options
+@output_option
 def main() -> None:
-    """Runs models from ModelImport and ModelDeployment resources."""
+    """Serves models on Kubernetes, or on this machine."""
 
 
-@main.command()
-@click.option("-f", "--file", type=MANIFEST, required=True, help="A manifest, or - for standard input.")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
-)
-@click.option("--name", help="The ModelDeployment to serve, if the file has several.")
-@click.option("--allow-remote-code", is_flag=True, help="Lets config.trustRemoteCode take effect.")
-def run(file: str, port: int, name: str | None, allow_remote_code: bool) -> None:
-    """Imports a model and serves it on loopback, with no cluster."""
-    with click.open_file(file, "rb") as stream:
-        content = stream.read()
-    try:
-        resources = load_manifest(content)
-        model, deployment = local.choose(resources, name)
-        imports = [one for one in resources if isinstance(one, ModelImport)]
-        hosted = model.spec.source.hosted
-        api_key = read_secret(content, hosted.api_key_secret_ref) if hosted else None
-        local.run(
-            model,
-            deployment,
-            Path(file).parent,
-            port,
-            imports,
-            api_key,
-            manifest=content,
-            allow_remote_code=allow_remote_code,
-        )
-    except ManifestError as error:
-        raise click.ClickException(f"{file}: {error}") from None
-    except ModelyardError as error:
-        raise click.ClickException(str(error)) from None
+def as_plugin() -> None:
+    main(prog_name="kubectl modelyard", complete_var=COMPLETE_VARIABLE)
+
+
+def complete_for_kubectl() -> None:
+    """kubectl passes the words so far, and wants each choice on a line."""
+    *words, unfinished = sys.argv[1:] or [""]
+    for choice in ShellComplete(main, {}, "modelyard", COMPLETE_VARIABLE).get_completions(words, unfinished):
+        if choice.type == "plain":
+            click.echo(choice.value)

@@ -7,7 +7,7 @@ from typing import ClassVar, Final, Literal
 from pydantic import ConfigDict, Field
 
 from modelyard.resources.reasons import Phase
-from modelyard.resources.schema import Name, Schema
+from modelyard.resources.schema import Json, Name, Schema
 
 GROUP: Final = "modelyard.dev"
 VERSION: Final = "v1alpha1"
@@ -82,3 +82,13 @@ class Resource(Schema):
     api_version: Literal["modelyard.dev/v1alpha1"] = API_VERSION
     kind: str
     metadata: Metadata
+
+    def to_manifest(self, namespace: str | None = None) -> Json:
+        """What a user would write: no status, no defaults, and nothing that the API server adds."""
+        metadata = self.metadata.model_dump(include={"name", "labels", "annotations"}, exclude_none=True)
+        return {
+            "apiVersion": self.api_version,
+            "kind": self.kind,
+            "metadata": metadata | ({"namespace": namespace} if namespace else {}),
+            **self.model_dump(mode="json", include={"spec"}, exclude_unset=True, exclude_none=True),
+        }

@@ -1,13 +1,15 @@
 """Reads Modelyard resources from the YAML or JSON that kubectl would take."""
 
 import base64
-from collections.abc import Iterator
+import re
 from contextlib import suppress
+from os import PathLike
+from pathlib import Path
 
-import yaml
 from pydantic import ValidationError
 
 from modelyard.errors import ManifestError
+from modelyard.resources.documents import LARGEST_FILE, read_objects
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.model_deployment import ModelDeployment
 from modelyard.resources.model_import import ModelImport
@@ -19,36 +21,6 @@ KINDS: dict[str, type[ModelImport | ModelDeployment]] = {
     "ModelImport": ModelImport,
     "ModelDeployment": ModelDeployment,
 }
-
-
-class _Loader(yaml.SafeLoader):
-    """Reads as kubectl does: a date stays text, and a key that appears twice is refused."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(
-                        problem=f"{key.value!r} is set twice", problem_mark=key.start_mark
-                    )
-                seen.add(key.value)
-        return dict(super().construct_mapping(node, deep).items())
-
-
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
-
-
-def _objects(documents: list[object]) -> Iterator[Json]:
-    for document in documents:
-        if document is None:
-            continue
-        if not isinstance(document, dict) or not isinstance(document.get("kind"), str):
-            raise ManifestError("every document must be a Kubernetes object, with apiVersion and kind")
-        if document["kind"].endswith("List") and isinstance(document.get("items"), list):
-            yield from _objects(document["items"])
-        else:
-            yield document
 
 
 def _parse(document: Json) -> ModelImport | ModelDeployment:
@@ -63,20 +35,9 @@ def _parse(document: Json) -> ModelImport | ModelDeployment:
         raise ManifestError(f"{kind} {name or '(no name)'}: {describe_problems(error.errors())}") from None
 
 
-def _documents(content: bytes | str) -> list[Json]:
-    try:
-        return list(_objects(list(yaml.load_all(content, _Loader))))
-    except yaml.MarkedYAMLError as error:
-        # Not the line itself, which may be a Secret's.
-        where = f" in line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ManifestError(f"not valid YAML{where}: {error.problem}") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise ManifestError(f"not valid YAML: {error}") from None
-
-
 def secret_entries(content: bytes | str, name: str) -> dict[str, bytes]:
     """The data of a Secret in `content`, less what is not base64."""
-    for secret in (one for one in _documents(content) if one["kind"] == "Secret"):
+    for secret in (one for one in read_objects(content) if one["kind"] == "Secret"):
         metadata, plain, coded = (
             part if isinstance(part := secret.get(field), dict) else {}
             for field in ("metadata", "stringData", "data")
@@ -100,10 +61,18 @@ def read_secret(content: bytes | str, reference: SecretRef) -> bytes:
     return entries[reference.key]
 
 
-def load_manifest(content: bytes | str) -> list[ModelImport | ModelDeployment]:
-    """Returns the Modelyard resources in `content`, and passes over other Kubernetes objects."""
+def load_manifest(content: bytes | str | PathLike[str]) -> list[ModelImport | ModelDeployment]:
+    """The Modelyard resources in a file's content, or at a Path. Other Kubernetes objects are passed over."""
+    if isinstance(content, PathLike):
+        try:
+            with Path(content).open("rb") as file:
+                return load_manifest(file.read(LARGEST_FILE + 1))
+        except (OSError, ManifestError) as error:
+            raise ManifestError(f"{content}: {getattr(error, 'strerror', error)}") from None
+    if isinstance(content, str) and re.fullmatch(r"[^\n{]+\.(ya?ml|json)", content):
+        return load_manifest(Path(content))
     return [
         _parse(document)
-        for document in _documents(content)
+        for document in read_objects(content)
         if document["kind"] in KINDS or str(document.get("apiVersion")).startswith(f"{GROUP}/")
     ]

@@ -138,7 +138,7 @@ class PodSettings(Schema):
     runtime_class_name: Name | None = None
     """As in a pod."""
     env: list[Variable] | None = Field(default=None, max_length=64)
-    """Variables for the server, each with `name` and `value`."""
+    """Variables for the server, each with `name` and `value`. See the chart's `serving.allowedEnv`."""
     labels: Annotated[Labels, OUR_LABELS] | None = None
     """Added to each pod."""
     annotations: Annotated[dict[str, str], Field(max_length=64), PROFILE_ANNOTATIONS] | None = None

@@ -104,6 +104,12 @@ class Reason(StrEnum):
         Phase.FAILED,
         "The file arrived with wrong bytes three times. Repair the mirror or store, and delete the Job.",
     )
+    FILES_DAMAGED = (
+        "FilesDamaged",
+        Phase.FAILED,
+        "An import's claim is repaired by a Job, and the pod then starts. With `perPod`, delete the pod. "
+        "In a folder of your own that you changed on purpose, delete modelyard.json.",
+    )
     SOURCE_CHANGED = (
         "SourceChanged",
         Phase.FAILED,
@@ -150,6 +156,11 @@ class Reason(StrEnum):
         "ImageNotAllowed",
         Phase.FAILED,
         "The ModelImport's `image` matches no entry of the chart's `serving.allowedImages`.",
+    )
+    NOT_ALLOWED = (
+        "NotAllowed",
+        Phase.FAILED,
+        "The chart does not allow that URL, variable, annotation or priority. The message names its list.",
     )
     SECRET_MISSING = (
         "SecretMissing",

@@ -1,19 +1,20 @@
 """Where a model comes from."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from modelyard.resources.schema import Name, Rule, Schema, matching
-
-_REPO_PART = "[A-Za-z0-9_][-A-Za-z0-9_.]*"
+from modelyard.resources import repos
+from modelyard.resources.schema import Name, Rule, Schema, matching, without_nulls
 
 Repo = Annotated[
     str,
-    Field(max_length=193),
+    Field(max_length=repos.LONGEST),
     matching(
-        f"({_REPO_PART}/)?{_REPO_PART}",
-        "must be a repo id such as HuggingFaceTB/SmolLM2-135M-Instruct, with no URL around it",
+        repos.ANY_FORM,
+        "must be a repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct, "
+        "its URL on the hub or its hf:// name",
     ),
 ]
 Revision = Annotated[
@@ -58,7 +59,7 @@ class CredentialsRef(Schema):
 
 class HuggingFaceSource(Schema):
     repo: Repo
-    """The repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct."""
+    """The repo's id, such as HuggingFaceTB/SmolLM2-135M-Instruct, its URL on the hub or its `hf://` name."""
     revision: Revision = "main"
     """A branch, tag or commit. It is resolved to a commit once, and again only when the source changes."""
     token_secret_ref: SecretRef | None = None
@@ -67,6 +68,23 @@ class HuggingFaceSource(Schema):
     """Only files that match one of these, such as `*.json`, are considered. A star also matches `/`."""
     ignore_patterns: Patterns | None = None
     """Files that match one of these are never fetched."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _by_its_id(cls, value: object) -> object:
+        repo = value.get("repo") if isinstance(value, dict) else None
+        if not (isinstance(value, dict) and isinstance(repo, str) and (found := repos.parse_repo(repo))):
+            return value
+        if found[1] and value.get("revision") not in (None, "main"):
+            return value
+        return without_nulls({**value, "repo": found[0], "revision": found[1] or value.get("revision")})
+
+
+ONE_REVISION = Rule(
+    f"self.revision == 'main' || !{matching(repos.WITH_REVISION, '', 'self.repo').cel}",
+    lambda source: not re.fullmatch(repos.WITH_REVISION, source.repo),
+    "repo names a revision already: leave out revision, or write the repo's id",
+)
 
 
 class S3Source(Schema):
@@ -77,7 +95,7 @@ class S3Source(Schema):
     ]
     """The model's folder, as `s3://BUCKET/FOLDER`."""
     endpoint: Url | None = None
-    """The store's URL. AWS when left out."""
+    """The store's URL, which the chart's `serving.allowedEndpoints` must list. AWS when left out."""
     region: (
         Annotated[
             str,
@@ -110,11 +128,12 @@ class HostedSource(Schema):
     api_key_secret_ref: SecretRef
     """The provider's key. Pods follow a change of it, with no restart."""
     base_url: Url | None = Field(default=None, alias="baseURL")
-    """Where the provider's API is, if not at its usual address. The key is sent there."""
+    """Where the provider's API is, if not at its usual address. The key is sent there, so the chart's
+    `serving.allowedEndpoints` must list it."""
 
 
 class Source(Schema):
-    hugging_face: HuggingFaceSource | None = None
+    hugging_face: Annotated[HuggingFaceSource, ONE_REVISION] | None = None
     """A repo on the Hugging Face hub, or on the mirror that the chart names."""
     s3: S3Source | None = Field(default=None, alias="s3")
     """A folder in S3, or in a store that speaks its protocol."""
@@ -136,6 +155,8 @@ class Source(Schema):
         return self.s3.credentials_secret_ref if self.s3 else None
 
 
+# Left out where a spec is hashed, since another key to the same files is no other source.
+SOURCE_KEYS = {"source": {"hugging_face": {"token_secret_ref"}, "s3": {"credentials_secret_ref"}}}
 ONE_SOURCE = Rule(
     "[has(self.huggingFace), has(self.s3), has(self.volume), has(self.hosted)].exists_one(given, given)",
     lambda source: [source.hugging_face, source.s3, source.volume, source.hosted].count(None) == 3,

@@ -6,7 +6,10 @@ from pydantic_core import PydanticCustomError
 
 from modelyard.resources.schema import without_nulls
 
+MOST_FIELDS = 256
 UNSUPPORTED = "unsupported"
+# Holds a caller's key where a proxy takes Authorization for itself.
+KEY_HEADER = "X-Api-Key"
 
 
 class Body(BaseModel):
@@ -22,6 +25,9 @@ class Body(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _own_fields(cls, value: object) -> object:
+        # Else each unknown one would become an error of its own.
+        if isinstance(value, dict) and len(value) > MOST_FIELDS:
+            raise ValueError(f"has {len(value):,} fields, and the limit is {MOST_FIELDS}")
         fields = without_nulls(value)
         if not isinstance(fields, dict):
             return fields

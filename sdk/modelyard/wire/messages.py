@@ -67,7 +67,7 @@ class Message(Body):
     ] = []
     name: str | None = Field(default=None, max_length=256)
     reasoning_content: str | None = None
-    tool_calls: list[EarlierCall] = Field(default=[], max_length=MOST_TOOLS)
+    tool_calls: list[EarlierCall] = Field(default=[], max_length=MOST_TOOLS, fail_fast=True)
     tool_call_id: str | None = None
 
     @model_validator(mode="before")
@@ -92,14 +92,14 @@ class Message(Body):
         return "\n".join(part.text for part in self.content if isinstance(part, TextPart))
 
 
-Messages = Annotated[list[Message], Field(min_length=1, max_length=MOST_MESSAGES)]
+Messages = Annotated[list[Message], Field(min_length=1, max_length=MOST_MESSAGES, fail_fast=True)]
 
 
 class Conversation(Body):
     """What a chat template makes a prompt of."""
 
     messages: Messages
-    tools: list[Tool] = Field(default=[], max_length=MOST_TOOLS)
+    tools: list[Tool] = Field(default=[], max_length=MOST_TOOLS, fail_fast=True)
     tool_choice: ToolChoice = "auto"
     parallel_tool_calls: bool = True
     chat_template_kwargs: Json = Field(default={}, max_length=64)

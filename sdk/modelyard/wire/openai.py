@@ -61,7 +61,7 @@ class CompletionRequest(OpenAIRequest):
 
     prompt: Annotated[
         list[Prompt],
-        Field(min_length=1, max_length=MOST_PROMPTS),
+        Field(min_length=1, max_length=MOST_PROMPTS, fail_fast=True),
         WrapValidator(in_one_sentence(f"text, token ids, or a list of 1 to {MOST_PROMPTS} of either")),
         BeforeValidator(as_prompts, json_schema_input_type=Prompt | list[Prompt]),
     ]

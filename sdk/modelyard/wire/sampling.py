@@ -30,7 +30,7 @@ class Sampling(Body):
     presence_penalty: float = Field(default=0.0, ge=-2, le=2)
     frequency_penalty: float = Field(default=0.0, ge=-2, le=2)
     logit_bias: dict[Annotated[int, Field(ge=0, lt=2**31)], Annotated[float, Field(ge=-100, le=100)]] = Field(
-        default={}, max_length=1024
+        default={}, max_length=1024, fail_fast=True
     )
     stop: Annotated[
         list[Annotated[str, Field(min_length=1, max_length=256)]],
@@ -38,7 +38,7 @@ class Sampling(Body):
         Field(max_length=64),
     ] = []
     """One string or a list. The reply ends before the first of them."""
-    stop_token_ids: list[TokenId] = Field(default=[], max_length=1024)
+    stop_token_ids: list[TokenId] = Field(default=[], max_length=1024, fail_fast=True)
     ignore_eos: bool = False
     min_tokens: int = Field(default=0, ge=0, lt=2**31)
     """No end token is chosen before the reply has this many."""

@@ -24,7 +24,7 @@ class EmbeddingsRequest(SentenceOptions):
 
     input: Annotated[
         list[Prompt],
-        Field(min_length=1, max_length=MOST_TEXTS),
+        Field(min_length=1, max_length=MOST_TEXTS, fail_fast=True),
         WrapValidator(in_one_sentence(f"text, token ids, or a list of 1 to {MOST_TEXTS} of either")),
         BeforeValidator(as_prompts, json_schema_input_type=Prompt | list[Prompt]),
     ]

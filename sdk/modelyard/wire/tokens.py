@@ -14,7 +14,7 @@ class TokenizeRequest(Conversation):
     prompt: str | None = None
     add_special_tokens: bool = True
     """For a prompt. With messages, the chat template writes them."""
-    messages: list[Message] = Field(default=[], max_length=MOST_MESSAGES)
+    messages: list[Message] = Field(default=[], max_length=MOST_MESSAGES, fail_fast=True)
     add_generation_prompt: bool = True
 
     @model_validator(mode="after")

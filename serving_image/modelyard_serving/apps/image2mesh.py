@@ -10,12 +10,13 @@ from fastapi import APIRouter, Header, Response
 from PIL import Image
 from pydantic import Field, create_model
 
+from modelyard.glb import Arrays, as_glb
 from modelyard.tasks import Task
 from modelyard.wire.base import Body
 from modelyard.wire.mesh import MeshAnswer
 from modelyard_serving.pictures.decoding import PictureFile, check_sizes, decode
 from modelyard_serving.pictures.fetching import embedded
-from modelyard_serving.pictures.mesh import Arrays, Mesh, as_glb, checked, relief
+from modelyard_serving.pictures.mesh import Mesh, checked, relief
 from modelyard_serving.shell.queued_app import QueuedApp
 from modelyard_serving.shell.work import Checkpoint, Piece
 

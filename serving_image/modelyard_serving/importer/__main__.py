@@ -49,7 +49,9 @@ def main() -> int:
         failure = known or ModelError(
             Reason.CRASHED, f"The importer failed with {type(error).__name__}: {error}"
         )
-        logger.error("%s", failure, exc_info=not known)
+        # Whoever started it by hand prints the report itself.
+        if not (known and "--no-failure-log" in sys.argv):
+            logger.error("%s", failure, exc_info=not known)
         Report.of_error(failure).model_copy(update={"secret_fingerprint": used_secret}).send()
         return 1 if failure.reason in WORTH_RETRYING else EXIT_PERMANENT
     return 0

@@ -9,30 +9,29 @@ import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
-from typing import Literal
 
 from modelyard.errors import ModelError
 from modelyard.launch import MODEL_FOLDER
 from modelyard.quantities import readable_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
-from modelyard.resources.schema import Schema
 from modelyard_serving.importer.progress import Meter
+from modelyard_serving.importer.record import (
+    PARALLEL_FILES,
+    RECORD,
+    Record,
+    damaged_files,
+    read_record,
+    sum_of,
+)
 from modelyard_serving.importer.transfer import RemoteFile, transfer
 
 logger = logging.getLogger(__name__)
 
-RECORD = "modelyard.json"
 PARTS = ".cache"
-PARALLEL_FILES = 4
 
-
-class Record(Schema):
-    """Lies beside the files, and says what they are."""
-
-    format: Literal[1] = 1
-    repo: str
-    facts: ModelFacts
+# From the revision that the files must have, if any, to what the source has.
+Survey = Callable[[str | None], tuple[Record, list[RemoteFile]]]
 
 
 def _flush(path: Path) -> None:
@@ -65,40 +64,60 @@ def _check_room(staging: Path, total_bytes: int) -> None:
         raise ModelError(Reason.DISK_FULL, f"{message} Raise storage.size.")
 
 
-def _fill(record: Record, files: list[RemoteFile], destination: Path, meter: Meter) -> None:
-    facts = record.facts
-    staging = destination / f"partial-{facts.revision}"
-    (staging / PARTS).mkdir(parents=True, exist_ok=True)
-    _check_room(staging, facts.total_bytes)
-    logger.info("Downloading %s of %s at %s", readable_size(facts.total_bytes), record.repo, facts.revision)
+def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: Meter) -> None:
+    """Adds them to the folder and to its record."""
+    (folder / PARTS).mkdir(parents=True, exist_ok=True)
+    _check_room(folder, record.facts.total_bytes)
     with ThreadPoolExecutor(PARALLEL_FILES) as pool:
         try:
-            for done in as_completed([pool.submit(_fetch, file, staging, meter) for file in files]):
+            for done in as_completed([pool.submit(_fetch, file, folder, meter) for file in files]):
                 done.result()
         except BaseException:
             meter.abandon()
             pool.shutdown(cancel_futures=True)
             raise
-    (staging / RECORD).write_text(record.model_dump_json(exclude_none=True))
-    shutil.rmtree(staging / PARTS)
-    for path in (staging / RECORD, *(one for one in staging.rglob("*") if one.is_dir()), staging):
+        names = [file.name for file in files if file.name != RECORD]
+        sums = dict(zip(names, pool.map(sum_of, (folder / name for name in names)), strict=True))
+    draft, record = folder / PARTS / RECORD, record.model_copy(update={"files": (record.files or {}) | sums})
+    draft.write_text(record.model_dump_json(exclude_none=True))
+    _flush(draft)
+    draft.rename(folder / RECORD)
+    shutil.rmtree(folder / PARTS)
+    for path in (*(one for one in folder.rglob("*") if one.is_dir()), folder):
         _flush(path)
+
+
+def _fill(record: Record, files: list[RemoteFile], destination: Path, meter: Meter) -> None:
+    facts = record.facts
+    logger.info("Downloading %s of %s at %s", readable_size(facts.total_bytes), record.repo, facts.revision)
+    _fetch_all(record, files, staging := destination / f"partial-{facts.revision}", meter)
     staging.rename(destination / MODEL_FOLDER)
     _flush(destination)
 
 
-def download(
-    survey: Callable[[], tuple[Record, list[RemoteFile]]], destination: Path, meter: Meter
-) -> ModelFacts:
-    """`survey` is not called if the files are in place, so that needs no network."""
-    finished = destination / MODEL_FOLDER / RECORD
+def _checked(survey: Survey, folder: Path, meter: Meter, *, is_new: bool) -> Record:
+    if (record := read_record(folder)) is None:
+        message = f"{folder / RECORD} is damaged, or from a later release. Delete the claim or the folder."
+        raise ModelError(Reason.UNSUPPORTED_MODEL, message)
+    if damaged := [] if is_new else damaged_files(folder, record):
+        logger.warning("Downloading again what is damaged: %s", ", ".join(damaged))
+        files = [file for file in survey(record.facts.revision)[1] if file.name in damaged]
+        # First, since the volume has no room for two copies.
+        for file in files:
+            (folder / file.name).unlink(missing_ok=True)
+        _fetch_all(record, files, folder, meter)
+    return record
+
+
+def download(survey: Survey, destination: Path, meter: Meter) -> ModelFacts:
+    """`survey` is not called if the files are in place and whole, so that needs no network."""
     try:
         destination.mkdir(parents=True, exist_ok=True)
         with (destination / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not finished.exists():
-                _fill(*survey(), destination, meter)
-            return Record.model_validate_json(finished.read_bytes(), extra="ignore").facts
+            if is_new := not (destination / MODEL_FOLDER).exists():
+                _fill(*survey(None), destination, meter)
+            return _checked(survey, destination / MODEL_FOLDER, meter, is_new=is_new).facts
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise ModelError(Reason.DISK_FULL, Reason.DISK_FULL.meaning) from error

@@ -30,6 +30,10 @@ class Files(Protocol):
     def shapes(self, safetensors_name: str) -> dict[str, list[int]]: ...
 
 
+def stays_inside(name: str) -> bool:
+    return "\0" not in name and not {"", ".", ".."} & set(name.split("/"))
+
+
 def unsupported(files: Files, problem: str) -> ModelError:
     return ModelError(Reason.UNSUPPORTED_MODEL, f"{files.title} {problem}")
 

@@ -1,15 +1,18 @@
 """Carries out an ImportOrder."""
 
+from functools import partial
 from pathlib import Path
 
 from modelyard.launch import ImportOrder
 from modelyard.resources.model_import import ModelFacts
 from modelyard_serving.importer import credentials
-from modelyard_serving.importer.download import Record, download
+from modelyard_serving.importer.confinement import check_confined
+from modelyard_serving.importer.download import download
 from modelyard_serving.importer.folder import Folder
 from modelyard_serving.importer.hub import HubRepo
 from modelyard_serving.importer.inspection import inspect
 from modelyard_serving.importer.progress import Meter
+from modelyard_serving.importer.record import Record
 from modelyard_serving.importer.remote import Remote
 from modelyard_serving.importer.s3 import Bucket, source_changed
 from modelyard_serving.importer.transfer import RemoteFile
@@ -25,7 +28,10 @@ def _open(order: ImportOrder) -> tuple[str, Remote]:
     return order.s3.uri, Bucket(order.s3, credentials.access_key(secret, reference) if reference else None)
 
 
-def _survey(order: ImportOrder) -> tuple[Record, list[RemoteFile]]:
+def _survey(order: ImportOrder, pinned: str | None = None) -> tuple[Record, list[RemoteFile]]:
+    if pinned:
+        hub = order.hugging_face and order.hugging_face.model_copy(update={"revision": pinned})
+        order = order.model_copy(update={"hugging_face": hub, "revision": pinned})
     address, remote = _open(order)
     facts, names = inspect(remote, order.task, order.app)
     revision = remote.revision_of(names)
@@ -37,7 +43,8 @@ def _survey(order: ImportOrder) -> tuple[Record, list[RemoteFile]]:
 
 def carry_out(order: ImportOrder, meter: Meter) -> ModelFacts:
     if order.folder:
+        check_confined(Path(order.folder))
         return inspect(Folder(Path(order.folder)), order.task, order.app)[0]
     if order.destination:
-        return download(lambda: _survey(order), Path(order.destination), meter)
+        return download(partial(_survey, order), Path(order.destination), meter)
     return _survey(order)[0].facts

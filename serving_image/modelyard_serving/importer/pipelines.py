@@ -1,7 +1,8 @@
 """Picks the files of a diffusers pipeline: its components, with one copy of each one's weights."""
 
 import re
-from pathlib import PurePosixPath
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
 
 from modelyard_serving.importer.files import Files, read_json, unsupported
 
@@ -11,7 +12,17 @@ GPU_DTYPE = "bfloat16"
 # In order of preference.
 FORMS = [(variant, suffix) for suffix in ("safetensors", "bin") for variant in ("", "bf16", "fp16")]
 DESCRIBING = {".json", ".txt", ".model", ".jinja"}
+LIBRARIES = ("diffusers", "transformers")
 SHARD = r"(-\d+-of-\d+)?"
+
+
+def _is_a_library(name: object) -> bool:
+    """diffusers imports whatever module a component names, unless one of its pipelines has that name."""
+    home = Path(str(getattr(find_spec("diffusers"), "origin", ""))).with_name("pipelines")
+    is_word = isinstance(name, str) and name.isidentifier()
+    return name in LIBRARIES or (
+        is_word and any((home / one / str(name)).is_dir() for one in ("", "deprecated"))
+    )
 
 
 def _components(files: Files) -> dict[str, list[str]]:
@@ -27,7 +38,7 @@ def _components(files: Files) -> dict[str, list[str]]:
             components[name] = sorted(file for file in files.names if file.rpartition("/")[0] == name)
             if not components[name]:
                 raise unsupported(files, f"lacks the folder {name}, which {INDEX} lists.")
-            if f"{name}/{entry[0]}.py" in components[name]:
+            if f"{name}/{entry[0]}.py" in components[name] or not _is_a_library(entry[0]):
                 raise unsupported(files, f"brings its own code for {name}, which is never run.")
     return components
 

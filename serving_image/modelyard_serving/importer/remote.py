@@ -9,16 +9,12 @@ from tempfile import TemporaryDirectory
 
 from pydantic import NonNegativeInt, TypeAdapter
 
-from modelyard_serving.importer.files import LARGEST_JSON, unsupported
+from modelyard_serving.importer.files import LARGEST_JSON, stays_inside, unsupported
 from modelyard_serving.importer.progress import Meter
 from modelyard_serving.importer.transfer import RemoteFile, UnreachableError, transfer
 
 LENGTH_BYTES = 8
 SHAPES = TypeAdapter(dict[str, list[NonNegativeInt]])
-
-
-def stays_inside(name: str) -> bool:
-    return "\0" not in name and not {"", ".", ".."} & set(name.split("/"))
 
 
 def _read(file: RemoteFile, start: int, end: int) -> bytes:

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
+from modelyard.glb import Arrays
 from modelyard.resources.schema import Json
 from modelyard_serving.errors import RequestError
-
-Arrays = tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.uint8]]
 
 
 @dataclass(frozen=True)
@@ -44,15 +43,6 @@ def checked(mesh: Mesh) -> Arrays:
     if len(colours) != len(vertices) or colours.min() < 0 or colours.max() > 255:
         raise _flawed("colours needs a row from 0 to 255 for each vertex")
     return vertices.astype("<f4", "C"), faces.astype("<i4", "C"), colours.astype("u1", "C")
-
-
-def as_glb(arrays: Arrays) -> bytes:
-    # Imported here, since it takes a second and most callers want the arrays.
-    from trimesh import Trimesh
-    from trimesh.exchange.gltf import export_glb
-
-    vertices, faces, colours = arrays
-    return bytes(export_glb(Trimesh(vertices, faces, vertex_colors=colours, process=False).scene()))
 
 
 def relief(picture: Image.Image, heights: NDArray[np.float32]) -> Mesh:

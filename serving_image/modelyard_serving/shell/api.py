@@ -4,14 +4,16 @@ import time
 from dataclasses import dataclass
 
 from fastapi import APIRouter, FastAPI, Response
+from fastapi.openapi.docs import get_swagger_ui_html
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from modelyard.launch import LARGEST_BODY
+from modelyard.limits import LARGEST_BODY
 from modelyard.resources.schema import Json
 from modelyard.wire.base import ErrorBody
 from modelyard_serving.errors import NotReadyError
 from modelyard_serving.shell.accounting import Accounting
+from modelyard_serving.shell.admission import Admission
 from modelyard_serving.shell.app import TaskApp
 from modelyard_serving.shell.error_responses import answer_unknown_routes, error_response
 from modelyard_serving.shell.keys import guarded
@@ -52,6 +54,11 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
         """Prometheus metrics."""
         return Response(generate_latest(app.metrics), media_type=CONTENT_TYPE_LATEST)
 
+    @api.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        # Relative, so that it is found behind the gateway too.
+        return get_swagger_ui_html(openapi_url="openapi.json", title=api.title)
+
     @api.get("/info")
     async def info() -> Json:
         """What is served, and how."""
@@ -89,11 +96,13 @@ def _letting_go(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
 
 
 def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
-    api = FastAPI(title=f"Modelyard: {app.spec.model}", redoc_url=None, telemetry={"tracing": False})
+    api = FastAPI(
+        title=f"Modelyard: {app.spec.model}", docs_url=None, redoc_url=None, telemetry={"tracing": False}
+    )
     api.state.lifecycle = lifecycle
     router = APIRouter(route_class=ModelRoute, responses={"default": {"model": ErrorBody}})
     app.add_routes(router)
     api.include_router(router)
     _add_shared_routes(api, app, lifecycle)
     answer_unknown_routes(api)
-    return _letting_go(Accounting(guarded(api, app.spec), app.metrics), lifecycle)
+    return _letting_go(Accounting(guarded(Admission(api, app.metrics), app.spec), app.metrics), lifecycle)

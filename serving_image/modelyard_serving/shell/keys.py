@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from modelyard.errors import ModelError
 from modelyard.launch import ServingSpec
 from modelyard.resources.reasons import Reason
+from modelyard.wire.base import KEY_HEADER
 from modelyard_serving.errors import UnauthorizedError
 from modelyard_serving.secret_files import WORD, read_text
 from modelyard_serving.shell.error_responses import error_response
@@ -36,9 +37,11 @@ class Guard:
     def _admits(self, scope: Scope) -> bool:
         if time.monotonic() - self._read_at > REREAD_SECONDS:
             self._keys, self._read_at = _read(self._file), time.monotonic()
-        scheme, _, key = dict(scope["headers"]).get(b"authorization", b"").partition(b" ")
-        given = _digest(key.strip())
-        return sum(hmac.compare_digest(given, one) for one in self._keys) > 0 and scheme.lower() == b"bearer"
+        headers = dict(scope["headers"])
+        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+        keys = (token if scheme.lower() == b"bearer" else b"", headers.get(KEY_HEADER.lower().encode(), b""))
+        given = [_digest(key.strip()) for key in keys]
+        return sum(hmac.compare_digest(key, one) for key in given for one in self._keys) > 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] in OPEN_PATHS or self._admits(scope):

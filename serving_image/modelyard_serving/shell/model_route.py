@@ -13,9 +13,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from modelyard.launch import LARGEST_BODY
-from modelyard.quantities import MIB
-from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError
+from modelyard.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
+from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
 from modelyard_serving.shell.error_responses import error_response
 
 # nginx's code for it. No client sees it; metrics do.
@@ -31,6 +30,8 @@ class _JsonRequest(Request):
         headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
         super().__init__({**request.scope, "headers": [*headers, (b"content-type", b"application/json")]})
         self._content = content
+        if problem := too_many_values(content):
+            raise TooLargeError(problem)
         try:
             # Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting.
             self._document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
@@ -47,14 +48,17 @@ class _JsonRequest(Request):
 
 
 async def _read(request: Request) -> bytes:
-    too_large = TooLargeError(f"The body is over the limit of {LARGEST_BODY // MIB} MiB.")
     if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
-        raise too_large
+        raise TooLargeError(TOO_LARGE)
     content = bytearray()
-    async for chunk in request.stream():
-        content += chunk
-        if len(content) > LARGEST_BODY:
-            raise too_large
+    try:
+        async with asyncio.timeout(READ_SECONDS):
+            async for chunk in request.stream():
+                content += chunk
+                if len(content) > LARGEST_BODY:
+                    raise TooLargeError(TOO_LARGE)
+    except TimeoutError:
+        raise TooSlowError(TOO_SLOW) from None
     return bytes(content)
 
 

@@ -16,11 +16,14 @@ from starlette.types import ASGIApp
 
 from modelyard.errors import ModelError
 from modelyard.launch import Report, ServingSpec
+from modelyard.limits import drop_when_unread
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS, HOSTED_APPS
 from modelyard_serving.footprint import refuse_memory_beyond_the_limit, trim_heap
+from modelyard_serving.shell.admission import BoundedHeads
 from modelyard_serving.shell.api import Lifecycle, create_api
 from modelyard_serving.shell.app import TaskApp, app_class
+from modelyard_serving.shell.distrust import distrusting_files
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +89,8 @@ def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
     # Loading makes millions of objects that live for good; collecting among them only costs time.
     gc.disable()
     try:
-        app.start()
+        with distrusting_files(app.spec):
+            app.start()
     except Exception as error:
         _fail(error)
     trim_heap()
@@ -110,9 +114,11 @@ def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -
     listener = _listen(host, port)
     # Accepted sockets inherit this. Without it, a stream's small writes wait for each other.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    drop_when_unread(listener)
     config = uvicorn.Config(
         api,
         interface="asgi3",
+        http=BoundedHeads,
         lifespan="off",
         ws="none",
         log_config=None,

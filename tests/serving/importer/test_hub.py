@@ -11,7 +11,7 @@ import pytest
 
 from modelyard.errors import ModelError
 from modelyard_serving.importer import checksums
-from modelyard_serving.importer.download import PARALLEL_FILES
+from modelyard_serving.importer.record import PARALLEL_FILES
 from tests.support import tiny_models
 
 REPO = {"repo": "acme/chat"}

@@ -2,6 +2,10 @@
 
 MANAGED_BY = "app.kubernetes.io/managed-by"
 MANAGER = "modelyard"
+# Selectors: for what the operator makes, and for the chart's two Deployments and their pods.
+OURS = f"{MANAGED_BY}={MANAGER}"
+OPERATOR = "app.kubernetes.io/name=modelyard-operator"
+GATEWAY = "app.kubernetes.io/name=modelyard-gateway"
 # Kubernetes copies a Service's labels to its own EndpointSlices, so only this one tells ours apart.
 SLICE_MANAGER = "endpointslice.kubernetes.io/managed-by"
 

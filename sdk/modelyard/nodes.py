@@ -10,6 +10,7 @@ from modelyard.resources.schema import Json
 from modelyard.resources.settings import Needs
 
 HOSTNAME = "kubernetes.io/hostname"
+DEFAULT_GPU_RESOURCE = "nvidia.com/gpu"
 VRAM_LABEL = "nvidia.com/gpu.memory"
 
 

@@ -1,0 +1,82 @@
+"""What the chart lets a resource ask for. Whoever may create one may have no other right."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from modelyard import ModelImport, sizing
+from modelyard.launch import remote_code_problem
+from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.pod import PodSettings
+from modelyard.resources.reasons import Reason
+from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.settings import Settings
+
+REMOTE_CODE_SWITCH = "the chart's serving.allowRemoteCode"
+# So strict that every client finds the same host in a URL that it matches.
+ORIGIN = re.compile(r"(https?)://([-A-Za-z0-9_.*]+|\[[0-9A-Fa-f:.]+\])(?::([0-9]{1,5}))?(?:/.*)?")
+USUAL_PORTS = {"http": "80", "https": "443"}
+
+
+def _is_listed(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _origin(url: str) -> tuple[str, str, str] | None:
+    found = ORIGIN.fullmatch(url)
+    return (found[1], found[2].lower(), found[3] or USUAL_PORTS[found[1]]) if found else None
+
+
+def _may_reach(url: str, allowed: tuple[str, ...]) -> bool:
+    if (origin := _origin(url)) is None:
+        return "*" in allowed
+    scheme, host, port = origin
+    return "*" in allowed or any(
+        (scheme, port) == (one[0], one[2])
+        and (host == one[1] or (one[1].startswith("*.") and host.endswith(one[1][1:])))
+        for one in map(_origin, allowed)
+        if one
+    )
+
+
+def _unlisted(value: str, what: str, field: str, reason: Reason = Reason.NOT_ALLOWED) -> Verdict:
+    return Verdict(
+        reason, f"The chart's serving.{value} has no entry for {what}. Add one, or change {field}."
+    )
+
+
+def forbidden_source(model: ModelImport, settings: Settings) -> Verdict | None:
+    image, source = model.spec.image, model.spec.source
+    if image and not _is_listed(image, settings.allowed_images):
+        return _unlisted("allowedImages", image, "image", Reason.IMAGE_NOT_ALLOWED)
+    urls = {
+        "source.hosted.baseURL": source.hosted.base_url if source.hosted else None,
+        "source.s3.endpoint": source.s3.endpoint if source.s3 else None,
+    }
+    for field, url in urls.items():
+        if url and not _may_reach(url, settings.allowed_endpoints):
+            return _unlisted("allowedEndpoints", "/".join(url.split("/")[:3]), field)
+    return None
+
+
+def forbidden_code(model: ModelImport, facts: ModelFacts, settings: Settings) -> Verdict | None:
+    """Where the chart allows remote code, the choice is each deployment's."""
+    if settings.allow_remote_code or not facts.needs_remote_code:
+        return None
+    problem = remote_code_problem(
+        facts, sizing.effective_config(facts, model.spec.config), REMOTE_CODE_SWITCH
+    )
+    return Verdict(Reason.REMOTE_CODE_NEEDED, problem or "")
+
+
+def forbidden_pod(pod: PodSettings, settings: Settings) -> Verdict | None:
+    # Kubernetes lets any pod take one of its own two classes, and with that evict anyone else's.
+    system_class = [name for name in [pod.priority_class_name or ""] if name.startswith("system-")]
+    for value, allowed, field, names in (
+        ("allowedEnv", settings.allowed_env, "env", [one.name for one in pod.env or ()]),
+        ("allowedAnnotations", settings.allowed_annotations, "annotations", list(pod.annotations or ())),
+        ("allowedSystemPriorities", settings.allowed_system_priorities, "priorityClassName", system_class),
+    ):
+        if refused := next((name for name in names if not _is_listed(name, allowed)), None):
+            return _unlisted(value, refused, f"pod.{field}")
+    return None

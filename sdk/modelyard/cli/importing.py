@@ -1,0 +1,82 @@
+"""Starts the importer on this machine, as its pod would."""
+
+import hashlib
+import importlib.util
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from modelyard import ModelImport, ModelyardError, launch
+from modelyard.errors import ModelError
+from modelyard.resources.manifest import secret_entries
+from modelyard.resources.model_import import ModelFacts, hosted_facts
+from modelyard.tasks import needs_other_files
+
+SERVING_PACKAGES = ("torch", "transformers", "fastapi", "botocore", "llguidance", "uvicorn")
+
+
+def can_serve() -> bool:
+    return all(map(importlib.util.find_spec, SERVING_PACKAGES))
+
+
+def need_serving_extra() -> None:
+    if not can_serve():
+        raise ModelyardError("This needs the extra `serving`. In a clone, run: pip install '.[serving]'")
+
+
+def _destination(model: ModelImport) -> Path:
+    spec, hub, s3 = model.spec, model.spec.source.hugging_face, model.spec.source.s3
+    wanted = f" {spec.task} {spec.app}" if needs_other_files(spec.task, spec.app) else ""
+    if hub:
+        patterns = [hub.allow_patterns, hub.ignore_patterns]
+        title, version = hub.repo.replace("/", "--"), f"{hub.revision}{patterns if any(patterns) else ''}"
+    else:
+        assert s3, "a source has exactly one member"
+        title, version = "s3", f"{s3.endpoint} {s3.uri}"
+    return (
+        launch.cache_folder()
+        / f"{title[:200]}-{hashlib.sha256((version + wanted).encode()).hexdigest()[:10]}"
+    )
+
+
+def _carry_out(model: ModelImport, secret: Mapping[str, bytes], **where: str) -> ModelFacts:
+    spec = model.spec
+    with TemporaryDirectory() as scratch, TemporaryDirectory() as secret_folder:
+        for key, value in secret.items():
+            Path(secret_folder, key).write_bytes(value)
+        source = {"hugging_face": spec.source.hugging_face, "s3": spec.source.s3, **where}
+        order = launch.ImportOrder.model_validate(
+            source | {"task": spec.task, "app": spec.app, "secret_folder": secret_folder}
+        )
+        path = Path(scratch, "report.json")
+        variables = {launch.SPEC_VARIABLE: order.model_dump_json(), launch.REPORT_VARIABLE: str(path)}
+        # -P, so that no Python file of a model's folder is imported just because that is the current one.
+        command = [sys.executable, "-P", "-m", launch.IMPORTER_MODULE, "--no-failure-log"]
+        code = subprocess.call(command, env=os.environ | variables)
+        report = launch.Report.model_validate_json(path.read_bytes()) if path.exists() else launch.Report()
+    if report.failure:
+        raise ModelError(report.failure.reason, report.failure.message)
+    if report.facts is None:
+        raise ModelyardError(f"The importer ended with code {code}.")
+    return report.facts
+
+
+def inspect(model: ModelImport) -> ModelFacts:
+    return _carry_out(model, {})
+
+
+def fetch(model: ModelImport, base: Path, manifest: bytes) -> tuple[ModelFacts, Path]:
+    """Also returns the model's folder. A volume's path starts at `base`, and Secrets come from `manifest`."""
+    source = model.spec.source
+    if source.hosted:
+        return hosted_facts(source.hosted, model.spec.task), base
+    if source.volume:
+        folder = (base / Path(source.volume.path).expanduser()).resolve()
+        return _carry_out(model, {}, folder=str(folder)), folder
+    entries = secret_entries(manifest, source.secret_ref.name) if source.secret_ref else {}
+    secret = {key: entries[key] for key in entries if source.secret_ref and key in source.secret_ref.entries}
+    destination = _destination(model)
+    return _carry_out(model, secret, destination=str(destination)), destination / launch.MODEL_FOLDER

@@ -1,0 +1,75 @@
+"""The options that commands share. Each may stand before the command or after it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+import modelyard
+
+if TYPE_CHECKING:
+    from modelyard.cluster import Cluster
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Exit(IntEnum):
+    ERROR = 1
+    NOT_FOUND = 3
+    CLUSTER = 4
+    FAILED = 5
+    NOT_READY = 6
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        ctx.meta[f"modelyard.{option.name}"] = value
+
+
+def _shared(*names: str, **settings: Any) -> Callable[[Command], Command]:
+    return click.option(*names, expose_value=False, callback=_remember, **settings)
+
+
+def given(name: str, ctx: click.Context | None = None) -> str | None:
+    return (ctx or click.get_current_context()).meta.get(f"modelyard.{name}")
+
+
+def cluster_options(command: Command) -> Command:
+    for names, text in (
+        (["--kubeconfig"], "In place of KUBECONFIG or ~/.kube/config."),
+        (["--context"], "The kubeconfig's context."),
+        (["-n", "--namespace"], "The context's namespace when left out."),
+    ):
+        command = _shared(*names, help=text)(command)
+    return command
+
+
+def output_option(command: Command) -> Command:
+    return _shared("-o", "--output", type=click.Choice(["json", "yaml"]), help="For a program to read.")(
+        command
+    )
+
+
+def settings_option(command: Command) -> Command:
+    text = (
+        "A config key, or a field of either spec, such as maxTotalTokens=8192 or autoscaling.minReplicas=0."
+    )
+    return click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help=text)(command)
+
+
+def open_cluster(ctx: click.Context | None = None) -> "Cluster":
+    return modelyard.Cluster(
+        given("namespace", ctx), context=given("context", ctx), kubeconfig=given("kubeconfig", ctx)
+    )
+
+
+def _names(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+    with suppress(modelyard.ModelyardError):
+        return [one.name for one in open_cluster(ctx).list() if one.name.startswith(start)]
+    return []
+
+
+def name_argument(command: Command) -> Command:
+    return click.argument("name", shell_complete=_names)(command)

@@ -1,0 +1,118 @@
+"""list, status and delete."""
+
+import click
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.cli import options
+from modelyard.cli.options import Exit
+from modelyard.cli.output import for_program, note, table
+from modelyard.cluster import Standing
+from modelyard.resources.reasons import Phase
+from modelyard.resources.schema import Json
+
+
+def _pairs(values: Json) -> str:
+    return ", ".join(f"{key}={str(value)[:60]}" for key, value in values.items())
+
+
+def _details(standing: Standing) -> Json:
+    """The first three are also the columns of a list."""
+    resource = standing.resource
+    if isinstance(resource, ModelImport):
+        found = resource.status.to_json() if resource.status else {}
+        source = resource.spec.source
+        return {
+            "Source": source.address or next(iter(source.to_json())),
+            **{name.title(): found.get(name) for name in ("size", "progress", "revision", "parameters")},
+        }
+    status = resource.status
+    return {
+        "Model": resource.spec.model_ref,
+        "Pods": f"{status.ready_replicas}/{status.replicas}" if status else None,
+        "URL": standing.url,
+        "Gateway": status and status.gateway_url,
+        "Config": status and status.config and _pairs(status.config.to_json()),
+        "Each pod": status and status.requirements and _pairs(status.requirements.to_json()),
+    }
+
+
+@click.command("list")
+@click.option("--imports", is_flag=True, help="Lists the ModelImports in place of the ModelDeployments.")
+@click.option("-A", "--all-namespaces", is_flag=True, help="Looks in every namespace.")
+@options.cluster_options
+@options.output_option
+def list_(imports: bool, all_namespaces: bool) -> None:
+    """Lists the deployed models."""
+    cluster = options.open_cluster()
+    found = cluster.list(imports=imports, all_namespaces=all_namespaces)
+    if for_program({"apiVersion": "v1", "kind": "List", "items": [one.resource.to_json() for one in found]}):
+        return
+    if not found:
+        where = "any namespace" if all_namespaces else f"the namespace {cluster.namespace}"
+        note(f"There is none in {where}. Start with: modelyard deploy REPO")
+        return
+    rows = [{"Namespace": one.resource.metadata.namespace} if all_namespaces else {} for one in found]
+    for row, one in zip(rows, found, strict=True):
+        row |= {
+            "Name": one.name,
+            "Phase": one.phase,
+            "Task": one.task,
+            **dict(list(_details(one).items())[:3]),
+        }
+        row["Message"] = one.message
+    table([[title.upper() for title in rows[0]], *(list(row.values()) for row in rows)])
+
+
+@click.command()
+@options.name_argument
+@options.cluster_options
+@options.output_option
+def status(name: str) -> None:
+    """Says how a model is doing. Exits with 0 only if it is ready.
+
+    NAME is a ModelDeployment's, or else a ModelImport's. modelimport/NAME means the import.
+    """
+    standing = options.open_cluster().status(name)
+    if not for_program(standing.resource.to_json()):
+        rows = {
+            standing.kind: standing.name,
+            "Phase": standing.phase,
+            "Status": standing,
+            "Task": standing.task,
+        }
+        table((f"{title}:", value) for title, value in (rows | _details(standing)).items() if value)
+    if not standing.ready:
+        raise SystemExit(Exit.FAILED if standing.phase is Phase.FAILED else Exit.NOT_READY)
+
+
+@click.command()
+@options.name_argument
+@click.option(
+    "--with-import", is_flag=True, help="Also deletes its files, unless another deployment uses them."
+)
+@options.cluster_options
+@options.output_option
+def delete(name: str, with_import: bool) -> None:
+    """Deletes a deployment. Its downloaded files stay.
+
+    NAME is a ModelDeployment's, or else a ModelImport's. modelimport/NAME means the import.
+    """
+    cluster = options.open_cluster()
+    first, *imports = deleted = cluster.delete(name, with_import=with_import)
+    if not for_program({"deleted": [{"kind": one.kind, "name": one.metadata.name} for one in deleted]}):
+        for one in deleted:
+            click.echo(f"Deleted {one.kind} {one.metadata.name}.")
+    if isinstance(first, ModelImport):
+        if users := [
+            one.metadata.name
+            for one in cluster.api.all(ModelDeployment)
+            if first.metadata.name in one.spec.model_refs
+        ]:
+            note(f"It stays for as long as these run it: {', '.join(users)}.")
+    elif not imports and cluster.api.find(ModelImport, model := first.spec.model_ref):
+        why = (
+            "Another deployment uses them."
+            if with_import
+            else f"To free them: modelyard delete modelimport/{model}"
+        )
+        note(f"The model's files stay. {why}")

@@ -1,0 +1,7 @@
+"""Imports and deploys models, from inside a cluster or through a kubeconfig."""
+
+from modelyard.cluster.awaited import AsyncCluster, AsyncDeployment
+from modelyard.cluster.blocking import Cluster, Deployment
+from modelyard.cluster.standing import Standing
+
+__all__ = ["AsyncCluster", "AsyncDeployment", "Cluster", "Deployment", "Standing"]

@@ -1,0 +1,104 @@
+"""The same for asyncio. Requests to the API server run in a thread, where a login helper may block."""
+
+# A timeout here raises with the cause from status, which asyncio.timeout could not.
+# ruff: noqa: ASYNC109
+
+import asyncio
+import os
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Self, overload
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.clients.base import AsyncClient
+from modelyard.clients.by_task import AWAITED, Awaited, kind_for
+from modelyard.cluster.api import AnyResource
+from modelyard.cluster.blocking import Cluster, Named, Settings
+from modelyard.cluster.reaching import way_to
+from modelyard.cluster.standing import Standing
+from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
+
+
+class AsyncCluster:
+    """As Cluster."""
+
+    def __init__(
+        self,
+        namespace: str | None = None,
+        *,
+        context: str | None = None,
+        kubeconfig: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._cluster = Cluster(namespace, context=context, kubeconfig=kubeconfig)
+        self.api, self.namespace = self._cluster.api, self._cluster.namespace
+
+    async def apply(self, resource: AnyResource) -> AnyResource:
+        return await asyncio.to_thread(self._cluster.apply, resource)
+
+    async def import_model(
+        self, source: str | Mapping[str, Any], *, name: str | None = None, **spec: Any
+    ) -> ModelImport:
+        return await asyncio.to_thread(self._cluster.import_model, source, name=name, **spec)
+
+    async def deploy(
+        self, model: str | ModelImport, config: Settings = None, *, name: str | None = None, **spec: Any
+    ) -> "AsyncDeployment":
+        deployed = await asyncio.to_thread(self._cluster.deploy, model, config, name=name, **spec)
+        return AsyncDeployment(self, deployed.name)
+
+    async def deployment(self, name: str) -> "AsyncDeployment":
+        return AsyncDeployment(self, (await asyncio.to_thread(self._cluster.deployment, name)).name)
+
+    async def status(self, named: Named) -> Standing:
+        return await asyncio.to_thread(self._cluster.status, named)
+
+    async def wait(
+        self, named: Named, timeout: float | None = WAIT_SECONDS, progress: Progress = True
+    ) -> Standing:
+        wait = Wait(partial(self._cluster.status, named), timeout, progress)
+        while not (standing := await asyncio.to_thread(wait.step)):  # noqa: ASYNC110
+            await asyncio.sleep(POLL_SECONDS)
+        return standing
+
+    async def delete(self, named: Named, *, with_import: bool = False) -> list[ModelImport | ModelDeployment]:
+        return await asyncio.to_thread(self._cluster.delete, named, with_import=with_import)
+
+    async def list(self, *, imports: bool = False, all_namespaces: bool = False) -> list[Standing]:
+        return await asyncio.to_thread(self._cluster.list, imports=imports, all_namespaces=all_namespaces)
+
+    async def aclose(self) -> None:
+        self._cluster.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+
+class AsyncDeployment:
+    """As Deployment. Its URL is in its status."""
+
+    def __init__(self, cluster: AsyncCluster, name: str) -> None:
+        self.cluster, self.name, self.reference = cluster, name, f"modeldeployment/{name}"
+
+    async def status(self) -> Standing:
+        return await self.cluster.status(self.reference)
+
+    async def wait(self, timeout: float | None = WAIT_SECONDS, progress: Progress = True) -> Self:
+        await self.cluster.wait(self.reference, timeout, progress)
+        return self
+
+    @overload
+    async def client(self, kind: type[Awaited], **options: Any) -> Awaited: ...
+    @overload
+    async def client(self, kind: None = None, **options: Any) -> Any: ...
+    async def client(self, kind: type[AsyncClient] | None = None, **options: Any) -> Any:
+        url, http = way_to(standing := await self.status(), self.cluster.api)
+        return kind_for(standing.task, AWAITED, kind)(url, **{"http": http, **options})
+
+    async def delete(self, *, with_import: bool = False) -> None:
+        await self.cluster.delete(self.reference, with_import=with_import)
+
+    def __repr__(self) -> str:
+        return f"AsyncDeployment({self.name!r})"

@@ -1,0 +1,164 @@
+import os
+import time
+from collections.abc import Mapping
+from functools import partial
+from http import HTTPStatus
+from typing import Any, Self, overload
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.clients.base import Client
+from modelyard.clients.by_task import BLOCKING, Blocking, kind_for
+from modelyard.cluster import recipes
+from modelyard.cluster.api import AnyResource, Api
+from modelyard.cluster.kubeconfig import find_access
+from modelyard.cluster.reaching import way_to
+from modelyard.cluster.standing import Standing
+from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
+from modelyard.errors import DeploymentError, ResourceNotFoundError
+from modelyard.resources.settings import Config
+
+# A name means a ModelDeployment if there is one. `modelimport/NAME` means the other.
+Named = str | ModelImport | ModelDeployment
+Settings = Mapping[str, Any] | Config | None
+MOST_SUGGESTED = 20
+
+
+class Cluster:
+    """One namespace of a cluster: that of the kubeconfig's context, or else of the pod that this runs in."""
+
+    def __init__(
+        self,
+        namespace: str | None = None,
+        *,
+        context: str | None = None,
+        kubeconfig: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.api = Api(find_access(kubeconfig, context), namespace)
+        self.namespace = self.api.namespace
+
+    def apply(self, resource: AnyResource) -> AnyResource:
+        """Creates or changes a resource in this namespace, and returns it as it is stored."""
+        stored = self.api.apply(resource)
+        if stored.metadata.deletion_timestamp:
+            raise DeploymentError(
+                f"{stored.kind} {stored.metadata.name} is being deleted. {Standing.of(stored)}"
+            )
+        return stored
+
+    def import_model(
+        self, source: str | Mapping[str, Any], *, name: str | None = None, **spec: Any
+    ) -> ModelImport:
+        """`source` is a repo, its URL, an s3:// folder, or `spec.source`. `spec` has the other fields."""
+        return self.apply(recipes.import_of(source, name, **spec))
+
+    def deploy(
+        self, model: str | ModelImport, config: Settings = None, *, name: str | None = None, **spec: Any
+    ) -> "Deployment":
+        """`model` is an import, an import's name, or a repo. With no `name`, the settings give one."""
+        stored = self.api.find(ModelImport, model) if isinstance(model, str) and "/" not in model else None
+        wanted = stored or (recipes.import_of(model) if isinstance(model, str) else model)
+        # Before anything is written, so that a wrong config starts no download.
+        deployment = recipes.deployment_of(wanted, config, name, **spec)
+        if not (wanted.metadata.uid and self.api.find(ModelImport, wanted.metadata.name)):
+            self.apply(wanted)
+        return Deployment(self, self.apply(deployment).metadata.name)
+
+    def deployment(self, name: str) -> "Deployment":
+        return Deployment(self, self._get(f"modeldeployment/{name}").metadata.name)
+
+    def _get(self, named: Named) -> ModelImport | ModelDeployment:
+        text = named if isinstance(named, str) else f"{named.kind}/{named.metadata.name}"
+        prefix, _, name = text.rpartition("/")
+        every: list[type[ModelDeployment | ModelImport]] = [ModelDeployment, ModelImport]
+        kinds = [one for one in every if one.plural.startswith(prefix.lower().partition(".")[0])]
+        for kind in kinds:
+            if found := self.api.find(kind, name):
+                return found
+        kind = (kinds or every)[0]
+        known = [one.metadata.name for one in self.api.all(kind)]
+        others = f"There are: {', '.join(known[:MOST_SUGGESTED])}." if known else "It has none."
+        message = f"The namespace {self.namespace} has no {kind.__name__} called {name if kinds else text}."
+        raise ResourceNotFoundError(f"{message} {others}", HTTPStatus.NOT_FOUND)
+
+    def status(self, named: Named) -> Standing:
+        if isinstance(resource := self._get(named), ModelImport):
+            return Standing.of(resource)
+        model = self.api.find(ModelImport, resource.spec.model_ref)
+        return Standing.of(self._get(resource), model)
+
+    def wait(self, named: Named, timeout: float | None = WAIT_SECONDS, progress: Progress = True) -> Standing:
+        """Returns when it is ready. Raises DeploymentError with the cause if it has failed."""
+        wait = Wait(partial(self.status, named), timeout, progress)
+        while not (standing := wait.step()):
+            time.sleep(POLL_SECONDS)
+        return standing
+
+    def delete(self, named: Named, *, with_import: bool = False) -> list[ModelImport | ModelDeployment]:
+        """Returns what it deleted. An import, and so its files, stays while another deployment names it."""
+        self.api.delete(resource := self._get(named))
+        if not (with_import and isinstance(resource, ModelDeployment)):
+            return [resource]
+        others = (one for one in self.api.all(ModelDeployment) if one.metadata.uid != resource.metadata.uid)
+        unused = set(resource.spec.model_refs).difference(*(one.spec.model_refs for one in others))
+        imports = [one for one in self.api.all(ModelImport) if one.metadata.name in unused]
+        for one in imports:
+            self.api.delete(one)
+        return [resource, *imports]
+
+    def list(self, *, imports: bool = False, all_namespaces: bool = False) -> list[Standing]:
+        """The ModelDeployments, or else the ModelImports."""
+        models = {
+            (one.metadata.namespace, one.metadata.name): one
+            for one in self.api.all(ModelImport, everywhere=all_namespaces)
+        }
+        if imports:
+            return [Standing.of(one) for one in models.values()]
+        return [
+            Standing.of(one, models.get((one.metadata.namespace, one.spec.model_ref)))
+            for one in self.api.all(ModelDeployment, everywhere=all_namespaces)
+        ]
+
+    def close(self) -> None:
+        self.api.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Cluster({self.namespace!r} at {self.api.access.server})"
+
+
+class Deployment:
+    def __init__(self, cluster: Cluster, name: str) -> None:
+        self.cluster, self.name, self.reference = cluster, name, f"modeldeployment/{name}"
+
+    @property
+    def url(self) -> str | None:
+        """Where it answers inside the cluster."""
+        return self.status().url
+
+    def status(self) -> Standing:
+        return self.cluster.status(self.reference)
+
+    def wait(self, timeout: float | None = WAIT_SECONDS, progress: Progress = True) -> Self:
+        """Returns when it is ready. Raises DeploymentError with the cause if it has failed."""
+        self.cluster.wait(self.reference, timeout, progress)
+        return self
+
+    @overload
+    def client(self, kind: type[Blocking], **options: Any) -> Blocking: ...
+    @overload
+    def client(self, kind: None = None, **options: Any) -> Any: ...
+    def client(self, kind: type[Client] | None = None, **options: Any) -> Any:
+        """The client for its task. `kind` checks that, and tells a type checker."""
+        url, http = way_to(standing := self.status(), self.cluster.api)
+        return kind_for(standing.task, BLOCKING, kind)(url, **{"http": http, **options})
+
+    def delete(self, *, with_import: bool = False) -> None:
+        self.cluster.delete(self.reference, with_import=with_import)
+
+    def __repr__(self) -> str:
+        return f"Deployment({self.name!r})"

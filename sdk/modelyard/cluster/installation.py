@@ -1,0 +1,58 @@
+"""What the chart has installed."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+from modelyard import labels
+from modelyard.cluster.api import Api
+from modelyard.errors import ClusterError
+from modelyard.launch import SETTINGS_VARIABLE
+from modelyard.nodes import DEFAULT_GPU_RESOURCE
+from modelyard.resources.schema import Json
+
+
+@dataclass(frozen=True)
+class Component:
+    """The Deployment of an operator or a gateway."""
+
+    namespace: str
+    name: str
+    ready: int
+    wanted: int
+    # An operator's: the namespaces that it watches, or none for all.
+    watches: list[str]
+    gpu_resource: str
+
+    @classmethod
+    def parse(cls, raw: Json) -> Self:
+        containers = raw["spec"]["template"]["spec"]["containers"]
+        variables = {one["name"]: one.get("value") for part in containers for one in part.get("env", [])}
+        settings = json.loads(variables.get(SETTINGS_VARIABLE) or "{}")
+        return cls(
+            raw["metadata"]["namespace"],
+            raw["metadata"]["name"],
+            raw["status"].get("readyReplicas", 0),
+            raw["spec"]["replicas"],
+            settings.get("namespaces") or [],
+            settings.get("gpuResource") or DEFAULT_GPU_RESOURCE,
+        )
+
+
+def components(api: Api, selector: str) -> list[Component]:
+    return [Component.parse(raw) for raw in api.items("apps/v1", "deployments", selector, everywhere=True)]
+
+
+def own_operator(api: Api) -> Component | None:
+    """The one that watches this namespace."""
+    operators = components(api, labels.OPERATOR)
+    return next((one for one in operators if not one.watches or api.namespace in one.watches), None)
+
+
+def gpu_resource(api: Api) -> str:
+    """The usual one, for someone who may not read the operator's settings."""
+    with suppress(ClusterError):
+        if operator := own_operator(api):
+            return operator.gpu_resource
+    return DEFAULT_GPU_RESOURCE

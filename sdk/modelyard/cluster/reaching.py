@@ -1,0 +1,30 @@
+"""The way from this process to a model."""
+
+from urllib.parse import urlsplit
+
+from modelyard.cluster.api import Api
+from modelyard.cluster.standing import Standing
+from modelyard.errors import DeploymentError
+from modelyard.resources.model_deployment import ModelDeployment
+from modelyard.resources.schema import Json
+
+
+def _proxied(api: Api, url: str) -> str:
+    service, namespace, *_ = (urlsplit(url).hostname or "").split(".")
+    return f"{api.access.server.rstrip('/')}/api/v1/namespaces/{namespace}/services/{service}:http/proxy"
+
+
+def way_to(standing: Standing, api: Api) -> tuple[str, Json]:
+    """Its URL, and the arguments for an HTTP client. From outside, that is the API server's proxy."""
+    deployment = standing.resource
+    if not (isinstance(deployment, ModelDeployment) and deployment.status and standing.url and standing.task):
+        raise DeploymentError(
+            f"{standing.kind} {standing.name} cannot answer yet. {standing}", standing.reason
+        )
+    if api.access.is_inside:
+        return standing.url, {"trust_env": False}
+    rules, gateway = deployment.spec.autoscaling, deployment.status.gateway_url
+    # That proxy leads only to a Service's own pods, and a sleeping model has none.
+    if rules and rules.min_replicas == 0 and gateway:
+        return f"{_proxied(api, gateway)}/{api.namespace}/deployments/{standing.name}", api.access.http
+    return _proxied(api, standing.url), api.access.http

@@ -1,0 +1,73 @@
+"""Follows a resource until it is ready, one look at a time."""
+
+import sys
+import time
+from collections.abc import Callable
+from http import HTTPStatus
+
+from modelyard.cluster.standing import Standing
+from modelyard.errors import ClusterError, DeploymentError, WaitTimeoutError
+from modelyard.terminal import printable
+
+POLL_SECONDS = 0.5
+WAIT_SECONDS = 3600
+# The operator answers well within this, so a shorter silence is not worth a line.
+QUIET_SECONDS = 3
+
+# True prints each change to standard error.
+Progress = bool | Callable[[Standing], object]
+
+
+class _Printer:
+    """A download's percentage is written over its last one, where that is possible."""
+
+    def __init__(self, began: float) -> None:
+        self._began, self._open_line = began, ""
+        self._can_overwrite = sys.stderr.isatty() or "ipykernel" in sys.modules
+
+    def __call__(self, standing: Standing) -> None:
+        line = printable(f"{time.monotonic() - self._began:4.0f} s  {standing}")
+        if self._can_overwrite and standing.progress and self._open_line == standing.message:
+            print(f"\r{'':8}{standing.progress}", end="", file=sys.stderr, flush=True)
+            return
+        self.finish()
+        if self._can_overwrite and standing.progress:
+            self._open_line = standing.message
+            line = f"{line.removesuffix(standing.progress)}\n{'':8}{standing.progress}"
+        print(line, end="" if self._open_line else "\n", file=sys.stderr, flush=True)
+
+    def finish(self) -> None:
+        if self._open_line:
+            print(file=sys.stderr)
+        self._open_line = ""
+
+
+class Wait:
+    def __init__(self, look: Callable[[], Standing], timeout: float | None, progress: Progress) -> None:
+        self._look, self._timeout, self._began = look, timeout, time.monotonic()
+        self._report = _Printer(self._began) if progress is True else progress
+        self._reported: Standing | None = None
+
+    def step(self) -> Standing | None:
+        """Returns the standing once it is ready."""
+        waited = time.monotonic() - self._began
+        is_late = self._timeout is not None and waited >= self._timeout
+        try:
+            standing = self._look()
+        except ClusterError as error:
+            # An API server that restarts has not undone the work.
+            if is_late or not self._reported or (error.status or 500) < HTTPStatus.TOO_MANY_REQUESTS:
+                raise
+            return None
+        if standing != self._reported and (standing.reason or waited >= QUIET_SECONDS):
+            self._reported = standing
+            if self._report and (standing.ready or not standing.is_final):
+                self._report(standing)
+        if standing.ready or not (standing.is_final or is_late):
+            return standing if standing.ready else None
+        if isinstance(self._report, _Printer):
+            self._report.finish()
+        title = f"{standing.kind} {standing.name}"
+        if standing.is_final:
+            raise DeploymentError(f"{title}: {standing}", standing.reason)
+        raise WaitTimeoutError(f"{title} is not ready after {self._timeout:g} s. {standing}", standing.reason)

@@ -1,0 +1,116 @@
+"""From a file's bytes to Kubernetes objects, read as kubectl reads them."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import yaml
+
+from modelyard.errors import ManifestError
+from modelyard.quantities import MIB
+from modelyard.resources.schema import Json
+
+LARGEST_FILE = 16 * MIB
+MOST_VALUES = 1_000_000
+SPACE = re.compile(r"\s*")
+
+
+def _values(node: yaml.Node, counted: dict[yaml.Node, int]) -> int:
+    """With every alias written out, which can make gigabytes of a few lines."""
+    if node not in counted:
+        # What contains itself has no end.
+        counted[node] = MOST_VALUES + 1
+        if isinstance(node, yaml.ScalarNode):
+            counted[node] = 1 + len(node.value) // 64
+        else:
+            is_map = isinstance(node, yaml.MappingNode)
+            children = [one for pair in node.value for one in pair] if is_map else node.value
+            counted[node] = 1 + sum(_values(child, counted) for child in children)
+    return counted[node]
+
+
+class _Loader(yaml.SafeLoader):
+    """A date stays text, and a key that appears twice is refused."""
+
+    values = 0
+
+    def construct_document(self, node: yaml.Node) -> object:
+        self.values += _values(node, {})
+        if self.values > MOST_VALUES:
+            raise ManifestError(f"with its aliases written out, it has over {MOST_VALUES:,} values")
+        return super().construct_document(node)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:
+        seen = set()
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"{key.value!r} is set twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return dict(super().construct_mapping(node, deep).items())
+
+
+for _tag in ("timestamp", "value"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+
+
+def _text(content: bytes | str) -> str:
+    if len(content) > LARGEST_FILE:
+        raise ManifestError(f"it is over the limit of {LARGEST_FILE // MIB} MiB")
+    try:
+        text = content if isinstance(content, str) else content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ManifestError(f"line {line} is not {error.encoding.upper()}; save the file as UTF-8") from None
+    # Files that were joined have a byte order mark at each seam.
+    return re.sub("(?m)^\ufeff", "", text)
+
+
+def _distinct(pairs: list[tuple[str, object]]) -> Json:
+    if len(document := dict(pairs)) < len(pairs):
+        raise ValueError
+    return document
+
+
+def _json_stream(text: str) -> Iterator[object]:
+    """YAML's parser takes neither tabs, nor one object after another, nor an escaped emoji."""
+    decoder, at = json.JSONDecoder(object_pairs_hook=_distinct), 0
+    while (space := SPACE.match(text, at)) and space.end() < len(text):
+        document, at = decoder.raw_decode(text, space.end())
+        yield document
+
+
+def _parsed(text: str) -> list[object]:
+    with suppress(ValueError):
+        return list(_json_stream(text))
+    try:
+        return list(yaml.load_all(text, _Loader))
+    except yaml.MarkedYAMLError as error:
+        # Not the line itself, which may be a Secret's.
+        where = f" in line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ManifestError(f"not valid YAML{where}: {error.problem}") from None
+    # PyYAML trusts a value to be what its tag says.
+    except (yaml.YAMLError, ValueError, LookupError, OverflowError) as error:
+        raise ManifestError(f"not valid YAML: {error}") from None
+
+
+def _objects(documents: list[object]) -> Iterator[Json]:
+    for document in filter(None, documents):
+        if isinstance(document, list):
+            yield from _objects(document)
+        elif not isinstance(document, dict) or not isinstance(document.get("kind"), str):
+            raise ManifestError("every document must be a Kubernetes object, with apiVersion and kind")
+        elif document["kind"].endswith("List") and isinstance(document.get("items", ""), list | None):
+            yield from _objects(document["items"] or [])
+        else:
+            yield document
+
+
+def read_objects(content: bytes | str) -> list[Json]:
+    try:
+        return list(_objects(_parsed(_text(content))))
+    except RecursionError:
+        raise ManifestError("it is nested too deeply") from None

@@ -1,0 +1,63 @@
+"""Bounds what requests hold before they reach a model's own queue, and until their last byte."""
+
+from prometheus_client import CollectorRegistry, Gauge
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from modelyard.quantities import MIB
+from modelyard_serving.errors import QueueFullError
+from modelyard_serving.shell.error_responses import error_response
+
+MOST_OPEN = 1024
+ALL_BODIES = 128 * MIB
+LARGEST_HEAD = 64 * 1024
+
+
+class Admission:
+    def __init__(self, app: ASGIApp, metrics: CollectorRegistry) -> None:
+        self._app, self._open, self._bytes = app, 0, 0
+        Gauge("modelyard_requests_open", "POST requests that have not ended.", registry=metrics).set_function(
+            lambda: self._open
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":
+            return await self._app(scope, receive, send)
+        if self._open >= MOST_OPEN:
+            refusal = QueueFullError(f"{self._open} requests are open. Try again shortly, or add replicas.")
+            return await error_response(refusal)(scope, receive, send)
+        size = 0
+
+        async def counted() -> Message:
+            nonlocal size
+            arrived = len((message := await receive()).get("body", b""))
+            if self._bytes + arrived > ALL_BODIES:
+                raise QueueFullError("Too many large requests are open. Try again shortly, or add replicas.")
+            size, self._bytes = size + arrived, self._bytes + arrived
+            return message
+
+        self._open += 1
+        try:
+            return await self._app(scope, counted, send)
+        finally:
+            self._open, self._bytes = self._open - 1, self._bytes - size
+
+
+class BoundedHeads(HttpToolsProtocol):
+    """uvicorn's parser keeps a header of any length."""
+
+    _since_progress = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._since_progress += len(data)
+        super().data_received(data)
+        if self._since_progress > LARGEST_HEAD and not self.transport.is_closing():
+            self.send_400_response(f"The URL and the headers are over {LARGEST_HEAD // 1024} KiB.")
+
+    def on_body(self, body: bytes) -> None:
+        self._since_progress = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._since_progress = 0
+        super().on_message_complete()
