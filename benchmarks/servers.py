@@ -41,9 +41,13 @@ class Server:
 
 
 def peak_mebibytes(pid: int | None) -> int | None:
+    return resident_mebibytes(pid, "VmHWM")
+
+
+def resident_mebibytes(pid: int | None, field: str = "VmRSS") -> int | None:
     status = Path(f"/proc/{pid}/status")
-    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
-    return int(peak[1]) // 1024 if peak else None
+    found = re.search(rf"{field}:\s*(\d+)", status.read_text()) if status.exists() else None
+    return int(found[1]) // 1024 if found else None
 
 
 def _answers(url: str) -> bool:

@@ -56,8 +56,10 @@ WRONG = [
     (resource("ModelDeployment", "chat", {}), "modelRef"),
     (model(source={}), "exactly one source"),
     (model(source={**HUB, "volume": {"claimName": "mine"}}), "exactly one source"),
-    (model(source={"huggingFace": {"repo": "https://example.com/acme/chat"}}), "no URL"),
-    (model(source={"huggingFace": {"repo": "acme/chat\n"}}), "repo id"),
+    (model(source={"huggingFace": {"repo": "https://example.com/acme/chat"}}), "its URL on the hub"),
+    (model(source={"huggingFace": {"repo": "hf.co/acme/chat/tree/main/onnx"}}), "its URL on the hub"),
+    (model(source={"huggingFace": {"repo": "hf://acme/chat@v1", "revision": "v2"}}), "a revision already"),
+    (model(source={"huggingFace": {"repo": "acme/chat\n"}}), "HuggingFaceTB"),
     (model(source={"huggingFace": {"repo": "acme/chat", "revision": "a b"}}), "no spaces"),
     (deployment(config={"engine": "vllm", "quantization": "int4"}), "does not quantize"),
     (model(config={"engine": "vllm", "quantization": "int8"}), "does not quantize"),
@@ -89,6 +91,10 @@ RIGHT = [
     deployment(config={"imageHosts": ["*.example.com", "store:9000", "[::1]:80"], "enableThinking": False}),
     deployment(config={"engine": "vllm", "compile": True, "cacheTokens": 8192}, requirements={"gpus": 2}),
     deployment(config={"quantization": "int4"}),
+    model(
+        source={"huggingFace": {"repo": "https://huggingface.co/acme/chat/blob/refs%2Fpr%2F1/config.json"}}
+    ),
+    model(source={"huggingFace": {"repo": "hf://acme/chat", "revision": "v2"}}),
     deployment(replicas=0, accelerator="gpu", config={"dtype": "float16", "maxTotalTokens": 100}),
     deployment(requirements={"cpu": 2, "memory": "1.5Gi", "vram": "24G"}),
     deployment(requirements={"cpu": "0.5"}, config=None),

@@ -33,6 +33,10 @@ def test_every_route_but_the_probes_wants_one_of_the_keys_which_rotate_with_no_r
         for wrong in ("Bearer", "Bearer firs", "Bearer # search", "Basic first", "first", b"Bearer \xff"):
             assert status("/info", wrong) == 401
         assert status("/info", "bearer second") == 200
+        assert [http.get("/info", headers={"X-Api-Key": key}).status_code for key in ("first", "")] == [
+            200,
+            401,
+        ]
         with pytest.raises(openai.AuthenticationError):
             openai.OpenAI(base_url=f"{url}/v1", api_key="third").models.list()
 

@@ -24,6 +24,7 @@ from modelyard_serving.importer.folder import Folder
 from modelyard_serving.importer.inspection import inspect
 from modelyard_serving.shell.api import Lifecycle, create_api
 from modelyard_serving.shell.app import app_class
+from tests.support.machine import ROOT
 from tests.support.project import resource
 
 MODELYARD = Path(sys.executable).with_name("modelyard")
@@ -36,11 +37,15 @@ class Server:
     http: httpx2.Client
 
     @property
+    def url(self):
+        return str(self.http.base_url)
+
+    @property
     def openai(self):
         return OpenAI(base_url=str(self.http.base_url.join("/v1")), api_key="unused", max_retries=0)
 
     def status(self, path):
-        assert self.process.poll() is None, self.log.read_text()
+        assert self.process is None or self.process.poll() is None, self.log.read_text()
         try:
             return self.http.get(path).status_code
         except httpx2.TransportError:
@@ -149,3 +154,18 @@ def run(manifest, scratch, wait=True, flags=(), **variables):
         if wait:
             eventually(lambda: server.status("/readyz") == 200, 150)
         yield server
+
+
+@contextmanager
+def hosted(example, provider, scratch, model=None):
+    with serving_asgi(provider) as url:
+        text = (ROOT / f"examples/{example}.yaml").read_text().replace("YOUR-KEY", f'"{provider.key}\\n"')
+        text = text.replace(
+            "      model: ", f"      baseURL: {url}\n      model: {f'{model} #' if model else ''}"
+        )
+        (manifest := scratch / "manifest.yaml").write_text(text)
+        with run(manifest, scratch) as server:
+            server.provider, server.is_claude = provider, example == "claude"
+            yield server
+            assert "secret-key" not in server.log.read_text()
+            assert "Traceback" not in server.log.read_text()

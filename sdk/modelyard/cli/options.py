@@ -28,8 +28,15 @@ def _remember(ctx: click.Context, option: click.Parameter, value: str | None) ->
         ctx.meta[f"modelyard.{option.name}"] = value
 
 
+class _AsInKubectl(click.Option):
+    """kubectl takes -o=json, where click would read the value =json."""
+
+    def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
+        return super().type_cast_value(ctx, value.removeprefix("=") if isinstance(value, str) else value)
+
+
 def _shared(*names: str, **settings: Any) -> Callable[[Command], Command]:
-    return click.option(*names, expose_value=False, callback=_remember, **settings)
+    return click.option(*names, cls=_AsInKubectl, expose_value=False, callback=_remember, **settings)
 
 
 def given(name: str, ctx: click.Context | None = None) -> str | None:

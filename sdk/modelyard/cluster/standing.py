@@ -60,5 +60,7 @@ class Standing:
         return self.phase in (Phase.READY, Phase.FAILED, Phase.STOPPED, Phase.TERMINATING)
 
     def __str__(self) -> str:
-        stage = Phase.IMPORTING if self.reason == Reason.WAITING_FOR_IMPORT else self.reason or self.phase
-        return f"{stage}: {self.message}" + (f" {self.progress}" if self.progress else "")
+        stage, message = self.reason or self.phase, self.message
+        if stage == Reason.WAITING_FOR_IMPORT:
+            stage, message = Phase.IMPORTING, message.partition(": ")[2]
+        return f"{stage}: {message}" + (f" {self.progress}" if self.progress else "")

@@ -8,6 +8,7 @@ from modelyard.wire.base import UNSUPPORTED, Body
 from modelyard.wire.tools import MOST_TOOLS, EarlierCall, Function, NamedTool, Tool, ToolChoice
 
 MOST_MESSAGES = 4096
+MOST_PARTS = 16_384
 # The chat route's name for it, that of /complete, and that of other servers.
 REASONING_NAMES = ("reasoning_content", "thinking", "reasoning")
 
@@ -92,13 +93,24 @@ class Message(Body):
         return "\n".join(part.text for part in self.content if isinstance(part, TextPart))
 
 
-Messages = Annotated[list[Message], Field(min_length=1, max_length=MOST_MESSAGES, fail_fast=True)]
+def _counted(messages: object) -> object:
+    """Before each part is checked, which takes far longer."""
+    listed = [one for one in messages if isinstance(one, dict)] if isinstance(messages, list) else []
+    parts = (one.get(field) for one in listed for field in ("content", "tool_calls"))
+    if (count := sum(len(own) for own in parts if isinstance(own, list))) > MOST_PARTS:
+        raise ValueError(f"has {count:,} parts and tool calls, and the limit is {MOST_PARTS:,}")
+    return messages
+
+
+Messages = Annotated[
+    list[Message], Field(max_length=MOST_MESSAGES, fail_fast=True), BeforeValidator(_counted)
+]
 
 
 class Conversation(Body):
     """What a chat template makes a prompt of."""
 
-    messages: Messages
+    messages: Annotated[Messages, Field(min_length=1)]
     tools: list[Tool] = Field(default=[], max_length=MOST_TOOLS, fail_fast=True)
     tool_choice: ToolChoice = "auto"
     parallel_tool_calls: bool = True

@@ -34,8 +34,8 @@ class Sampling(Body):
     )
     stop: Annotated[
         list[Annotated[str, Field(min_length=1, max_length=256)]],
-        BeforeValidator(_as_list),
-        Field(max_length=64),
+        Field(max_length=64, fail_fast=True),
+        BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
     ] = []
     """One string or a list. The reply ends before the first of them."""
     stop_token_ids: list[TokenId] = Field(default=[], max_length=1024, fail_fast=True)

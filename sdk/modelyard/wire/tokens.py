@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel, Field, model_validator
 
 from modelyard.wire.base import Body
-from modelyard.wire.messages import MOST_MESSAGES, Conversation, Message
+from modelyard.wire.messages import Conversation, Messages
 from modelyard.wire.sampling import TokenId
 
 
@@ -14,7 +14,7 @@ class TokenizeRequest(Conversation):
     prompt: str | None = None
     add_special_tokens: bool = True
     """For a prompt. With messages, the chat template writes them."""
-    messages: list[Message] = Field(default=[], max_length=MOST_MESSAGES, fail_fast=True)
+    messages: Messages = []
     add_generation_prompt: bool = True
 
     @model_validator(mode="after")

@@ -1,20 +1,33 @@
 """What a hub and a store have in common: files that are read in ranges."""
 
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
-from pydantic import NonNegativeInt, TypeAdapter
+from pydantic import Field, TypeAdapter, ValidationError
 
+from modelyard.validation import describe_problems
 from modelyard_serving.importer.files import LARGEST_JSON, stays_inside, unsupported
 from modelyard_serving.importer.progress import Meter
 from modelyard_serving.importer.transfer import RemoteFile, UnreachableError, transfer
 
 LENGTH_BYTES = 8
-SHAPES = TypeAdapter(dict[str, list[NonNegativeInt]])
+Count = Annotated[int, Field(ge=0, lt=2**64, strict=True)]
+
+
+@dataclass(frozen=True)
+class Tensor:
+    shape: Annotated[list[Count], Field(max_length=64, fail_fast=True)]
+    data_offsets: tuple[Count, Count]
+
+
+TENSORS: TypeAdapter[dict[str, Tensor]] = TypeAdapter(Annotated[dict[str, Tensor], Field(fail_fast=True)])
 
 
 def _read(file: RemoteFile, start: int, end: int) -> bytes:
@@ -32,10 +45,13 @@ def _shapes(file: RemoteFile) -> dict[str, list[int]]:
     if not 0 < length <= min(LARGEST_JSON, file.size - LENGTH_BYTES):
         raise ValueError("it does not begin with the length of a header")
     header = json.loads(_read(file, LENGTH_BYTES, LENGTH_BYTES + length))
-    tensors = {name: tensor for name, tensor in header.items() if name != "__metadata__"}
-    if any(LENGTH_BYTES + length + tensor["data_offsets"][1] > file.size for tensor in tensors.values()):
+    tensors = TENSORS.validate_python({name: one for name, one in header.items() if name != "__metadata__"})
+    room = file.size - LENGTH_BYTES - length
+    values = sum(math.prod(one.shape) for one in tensors.values())
+    # The smallest type has half a byte.
+    if values > 2 * room or any(one.data_offsets[1] > room for one in tensors.values()):
         raise ValueError("it is shorter than its header says")
-    return SHAPES.validate_python({name: tensor["shape"] for name, tensor in tensors.items()})
+    return {name: one.shape for name, one in tensors.items()}
 
 
 class Remote(ABC):
@@ -69,5 +85,6 @@ class Remote(ABC):
     def shapes(self, safetensors_name: str) -> dict[str, list[int]]:
         try:
             return _shapes(self.file(safetensors_name))
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise unsupported(self, f"has a damaged {safetensors_name}: {error}.") from None
+        except (ValueError, AttributeError, RecursionError) as error:
+            cause = describe_problems(error.errors()) if isinstance(error, ValidationError) else error
+            raise unsupported(self, f"has a damaged {safetensors_name}: {cause}.") from None

@@ -11,6 +11,13 @@ from tests.support.project import Project
 from tests.support.toy_pod import ADDRESSES, toy_pod
 
 NUMBERS = itertools.count()
+SERVING_VALUES = (
+    "vllmImage.repository=modelyard-vllm",
+    "allowedImages={example.com/ml/*}",
+    "allowedEnv={OMP_*,GREETING,EMPTY}",
+    "allowedAnnotations={example.com/*}",
+    "allowedSystemPriorities={system-cluster-critical}",
+)
 
 
 @contextmanager
@@ -47,8 +54,7 @@ def finish_deletions(cluster, stop):
 @pytest.fixture(scope="package")
 def cluster(kubernetes_tools, tmp_path_factory):
     with control_plane_process(tmp_path_factory.mktemp("control-plane")) as cluster, node(cluster, "plain"):
-        values = "serving.vllmImage.repository=modelyard-vllm,serving.allowedImages={example.com/ml/*}"
-        install_chart(cluster, "modelyard", "--set", values)
+        install_chart(cluster, "modelyard", *(f"--set=serving.{one}" for one in SERVING_VALUES))
         cluster.add_storage("standard", [None] * 150, default=True)
         stop = threading.Event()
         kubelet = threading.Thread(target=finish_deletions, args=(cluster, stop))

@@ -1,12 +1,13 @@
 """The scheduler and the cache's bookkeeping, with a list of prefixes in place of a model."""
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS, SCRATCH_BLOCK, BlockPool
 from modelyard_serving.engine.batching.layout import slot
 from modelyard_serving.engine.batching.scheduler import Scheduler
 from tests.support.engines import asking
+from tests.support.seeded import seeded
 
 LONGEST = 8 * BLOCK_TOKENS
 # Runs of few different tokens, so that prompts often share blocks.
@@ -68,7 +69,7 @@ class Simulation:
                     self.cancel(self.active.index(one))
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@seeded(150)
 @given(st.integers(8, 14), st.sampled_from([5, 20, 64]), st.lists(EVENTS, min_size=5, max_size=25))
 def test_each_token_reads_its_own_prefix_no_request_starves_and_no_block_leaks(blocks, step_tokens, events):
     simulation = Simulation(blocks, step_tokens)

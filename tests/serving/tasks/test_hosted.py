@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 
@@ -14,8 +13,7 @@ from PIL import Image
 
 from hack.processes import eventually
 from tests.support import providers
-from tests.support.machine import ROOT
-from tests.support.server import run, serving_asgi
+from tests.support.server import hosted
 from tests.support.tiny_vision import data_url, encoded, message, noise
 
 pytestmark = pytest.mark.slow
@@ -37,21 +35,6 @@ NATIVE = {
     "tools": [],
 }
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
-
-
-@contextmanager
-def hosted(example, provider, scratch, model=None):
-    with serving_asgi(provider) as url:
-        text = (ROOT / f"examples/{example}.yaml").read_text().replace("YOUR-KEY", f'"{provider.key}\\n"')
-        text = text.replace(
-            "      model: ", f"      baseURL: {url}\n      model: {f'{model} #' if model else ''}"
-        )
-        (manifest := scratch / "manifest.yaml").write_text(text)
-        with run(manifest, scratch) as server:
-            server.provider, server.is_claude = provider, example == "claude"
-            yield server
-            assert "secret-key" not in server.log.read_text()
-            assert "Traceback" not in server.log.read_text()
 
 
 @pytest.fixture(scope="module", params=["claude", "gemini"])

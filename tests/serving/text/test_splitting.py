@@ -2,14 +2,14 @@ import json
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from modelyard.wire.tools import Function
 from modelyard_serving.text.splitting.formats import GLM, LLAMA, TAGS, understood_formats
 from modelyard_serving.text.splitting.splitter import Expected, Reasoning, Splitter
+from tests.support.seeded import seeded
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 PROPERTIES = {"x": {"type": "integer"}, "code": {"anyOf": [{"type": "string"}, {"type": "null"}]}}
 FUNCTIONS = {name: Function(name=name, parameters={"properties": PROPERTIES}) for name in ("f", "find")}
 CALL, F = '{"name": "f", "arguments": {"x": 1}}', ("f", {"x": 1})
@@ -146,9 +146,24 @@ EXPECTATIONS = st.builds(
 ) | st.just(Expected(Reasoning()))
 
 
-@seeded
+@seeded(300)
 @given(st.lists(FRAGMENTS, max_size=8).map("".join), st.sets(st.integers(0, 200)), EXPECTATIONS)
 def test_however_the_text_is_cut_the_events_add_up_to_the_same(text, cuts, expected):
     edges = sorted(cuts | {0, len(text)})
     chunks = [text[start:end] for start, end in pairwise(edges)]
     assert split(chunks, expected) == split([text], expected) == split(text, expected)
+
+
+HOSTILE = st.sampled_from(
+    ["[" * 3000, '{"a":' * 3000, "1e999", "NaN", '"\\ud800"', "9" * 5000, "\0"]
+) | st.text(max_size=5)
+
+
+@seeded(300)
+@given(st.sampled_from(list(CALLS)), st.integers(0, 90), st.integers(0, 3), HOSTILE, EXPECTATIONS)
+def test_a_damaged_call_is_content_or_a_call_that_can_be_sent(call, start, length, scrap, expected):
+    text = call[:start] + scrap + call[start + length :]
+    content, thinking, calls = split([text[:start], text[start:]], expected)
+    assert all(name in FUNCTIONS and isinstance(arguments, dict) for name, arguments in calls)
+    json.dumps(calls, allow_nan=False, ensure_ascii=False).encode()
+    assert calls or "".join(scrap.split()) in "".join((thinking + content).split()) or "think>" in text

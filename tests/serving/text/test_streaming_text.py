@@ -1,12 +1,12 @@
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models
 
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.stop_strings import StopStrings
 from tests.support import tiny_models
+from tests.support.seeded import seeded
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 BYTES = tiny_models.tokenizer()
 SPECIAL = range(tiny_models.START, tiny_models.VOCABULARY)
 
@@ -15,7 +15,7 @@ def streamed(detokenizer, tokens):
     return [*map(detokenizer.push, tokens), detokenizer.flush()]
 
 
-@seeded
+@seeded(300)
 @given(st.lists(st.integers(0, tiny_models.VOCABULARY - 1)))
 def test_any_tokens_stream_to_their_whole_text(tokens):
     pieces = streamed(Detokenizer(BYTES.decode, SPECIAL), tokens)
@@ -34,7 +34,7 @@ def test_spaces_that_depend_on_the_token_before_are_kept():
     assert "".join(streamed(Detokenizer(words.decode, {2}, context=[0]), [1])) == " two"
 
 
-@seeded
+@seeded(300)
 @given(st.lists(st.text("abc", max_size=5)), st.lists(st.text("abc", min_size=1, max_size=4), max_size=3))
 def test_however_text_is_cut_it_stops_at_the_same_place(pieces, stops):
     text, expected = "".join(pieces), None

@@ -1,0 +1,225 @@
+"""Kubernetes in memory, as far as the reconciler can tell: quick enough for thousands of histories."""
+
+import copy
+import itertools
+
+from modelyard.labels import WORKLOAD
+from modelyard_kube.client import ApiError
+from modelyard_operator.observed.kinds import Kind
+
+NAMESPACE, GPU = "test", "nvidia.com/gpu"
+LONG_AGO = "2020-01-01T00:00:00Z"
+
+
+def is_ready(pod):
+    return {"type": "Ready", "status": "True"} in pod["status"].get("conditions", [])
+
+
+def has_ended(pod):
+    return pod["status"].get("phase") in ("Succeeded", "Failed")
+
+
+def claims_of(pod_spec):
+    return {
+        one["persistentVolumeClaim"]["claimName"]
+        for one in pod_spec["volumes"]
+        if "persistentVolumeClaim" in one
+    }
+
+
+def gpus_of(pod):
+    return int(pod["spec"]["containers"][0]["resources"]["limits"].get(GPU, 0))
+
+
+class Store:
+    """The API server. `watcher` hears of every change."""
+
+    def __init__(self):
+        self.objects, self.version, self.watcher = {}, 0, None
+        self._numbers = itertools.count()
+
+    def all(self, kind):
+        return [
+            copy.deepcopy(raw)
+            for (own, _), raw in sorted(self.objects.items(), key=lambda pair: pair[0][1])
+            if own is kind
+        ]
+
+    def find(self, kind, name):
+        return copy.deepcopy(self.objects.get((kind, name)))
+
+    def _announce(self, kind, raw, gone=False):
+        self.version += 1
+        raw["metadata"]["resourceVersion"] = str(self.version)
+        self.watcher.observe(kind, copy.deepcopy(raw), gone=gone)
+
+    def put(self, kind, raw):
+        metadata = raw["metadata"]
+        metadata.setdefault("name", f"pod-{next(self._numbers):04}")
+        before = self.objects.get((kind, metadata["name"]))
+        if raw == before:
+            return raw
+        if before is None:
+            metadata |= {"uid": f"uid-{next(self._numbers)}", "generation": 1, "creationTimestamp": LONG_AGO}
+            metadata |= {} if kind in (Kind.NODE, Kind.NAMESPACE) else {"namespace": NAMESPACE}
+        elif raw.get("spec") != before.get("spec"):
+            metadata["generation"] += 1
+        self.objects[kind, metadata["name"]] = raw
+        self._announce(kind, raw)
+        if "deletionTimestamp" in metadata:
+            self.remove(kind, metadata["name"])
+        return copy.deepcopy(raw)
+
+    def _is_held(self, kind, raw):
+        mounted = {
+            name for pod in self.all(Kind.POD) if not has_ended(pod) for name in claims_of(pod["spec"])
+        }
+        return raw["metadata"].get("finalizers") or (
+            kind is Kind.CLAIM and raw["metadata"]["name"] in mounted
+        )
+
+    def remove(self, kind, name):
+        if (raw := self.find(kind, name)) is None:
+            return
+        if not self._is_held(kind, raw):
+            self._announce(kind, self.objects.pop((kind, name)), gone=True)
+        elif "deletionTimestamp" not in raw["metadata"]:
+            raw["metadata"]["deletionTimestamp"] = LONG_AGO
+            self.put(kind, raw)
+
+    def apply(self, kind, document):
+        before = self.find(kind, document["metadata"]["name"]) or {"metadata": {}}
+        metadata = before["metadata"] | {"annotations": {}} | copy.deepcopy(document["metadata"])
+        return self.put(kind, before | copy.deepcopy(document) | {"metadata": metadata})
+
+    def set_status(self, kind, name, status):
+        return self.put(kind, self.find(kind, name) | {"status": status})
+
+
+class Controllers:
+    """The garbage collector, the controllers of Deployments, Jobs and claims, and a scheduler for one node."""
+
+    def __init__(self, store, gpus):
+        self._store, self._gpus = store, gpus
+
+    def pods_of(self, parent):
+        uid = parent["metadata"]["uid"]
+        return [
+            pod for pod in self._store.all(Kind.POD) if pod["metadata"]["ownerReferences"][0]["uid"] == uid
+        ]
+
+    def _start_pod(self, parent):
+        template = copy.deepcopy(parent["spec"]["template"])
+        template["metadata"]["ownerReferences"] = [{"kind": parent["kind"], "uid": parent["metadata"]["uid"]}]
+        self._store.put(Kind.POD, template | {"status": {}})
+
+    def _collect(self):
+        living = {raw["metadata"]["uid"] for raw in self._store.objects.values()}
+        for (kind, name), raw in list(self._store.objects.items()):
+            owners = {one["uid"] for one in raw["metadata"].get("ownerReferences", [])}
+            if (owners and not owners & living) or "deletionTimestamp" in raw["metadata"]:
+                self._store.remove(kind, name)
+
+    def _scale(self, workload):
+        pods = sorted(
+            self.pods_of(workload), key=lambda pod: (not is_ready(pod), "nodeName" not in pod["spec"])
+        )
+        wanted = workload["spec"]["replicas"]
+        for _ in range(wanted - len(pods)):
+            self._start_pod(workload)
+        for pod in pods[wanted:]:
+            self._store.remove(Kind.POD, pod["metadata"]["name"])
+        ready, conditions = (
+            sum(map(is_ready, pods[:wanted])),
+            workload.get("status", {}).get("conditions", []),
+        )
+        if ready >= wanted:
+            conditions = [{"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]
+        status = {"replicas": wanted, "readyReplicas": ready, "conditions": conditions}
+        self._store.set_status(Kind.WORKLOAD, workload["metadata"]["name"], status)
+
+    def _run(self, job):
+        pods = self.pods_of(job)
+        if job.get("status"):
+            return
+        if not pods:
+            self._start_pod(job)
+        elif has_ended(pods[0]):
+            end = "Complete" if pods[0]["status"]["phase"] == "Succeeded" else "Failed"
+            condition = {
+                "type": end,
+                "status": "True",
+                "reason": "PodFailurePolicy",
+                "lastTransitionTime": LONG_AGO,
+            }
+            self._store.set_status(Kind.JOB, job["metadata"]["name"], {"conditions": [condition]})
+
+    def _schedule(self, pod):
+        taken = sum(
+            gpus_of(one)
+            for one in self._store.all(Kind.POD)
+            if "nodeName" in one["spec"] and not has_ended(one)
+        )
+        claims = [self._store.find(Kind.CLAIM, name) for name in claims_of(pod["spec"])]
+        if not all(one and "deletionTimestamp" not in one["metadata"] for one in claims):
+            message = "persistentvolumeclaim not found"
+        elif taken + gpus_of(pod) > self._gpus:
+            message = f"1 Insufficient {GPU}"
+        else:
+            self._store.put(Kind.POD, pod | {"spec": pod["spec"] | {"nodeName": "node"}, "status": {}})
+            return
+        refusal = {"type": "PodScheduled", "status": "False", "message": message}
+        self._store.set_status(Kind.POD, pod["metadata"]["name"], {"conditions": [refusal]})
+
+    def settle(self):
+        before = None
+        while before != self._store.version:
+            before = self._store.version
+            self._collect()
+            for claim in self._store.all(Kind.CLAIM):
+                self._store.set_status(Kind.CLAIM, claim["metadata"]["name"], {"phase": "Bound"})
+            for workload in self._store.all(Kind.WORKLOAD):
+                self._scale(workload)
+            for job in self._store.all(Kind.JOB):
+                self._run(job)
+            for pod in self._store.all(Kind.POD):
+                if "nodeName" not in pod["spec"]:
+                    self._schedule(pod)
+
+
+class Api:
+    """In place of the operator's. `check` sees each write before it is made, and may fail it."""
+
+    def __init__(self, store, check):
+        self._store, self._check = store, check
+
+    async def get(self, kind, _, name):
+        return self._store.find(kind, name)
+
+    async def apply(self, kind, _, document, *subresource):
+        name = document["metadata"]["name"]
+        self._check("apply", kind, name, document)
+        if not subresource:
+            return self._store.apply(kind, document)
+        if not self._store.find(kind, name):
+            raise ApiError(404, "not found")
+        return self._store.set_status(kind, name, document["status"])
+
+    async def patch(self, kind, _, name, operations):
+        raw = self._store.find(kind, name)
+        for operation in operations:
+            _, part, field = operation["path"].split("/")
+            raw[part][field] = operation["value"]
+        self._check("apply", kind, name, raw)
+        return self._store.put(kind, raw)
+
+    async def delete(self, kind, _, name, uid):
+        self._check("delete", kind, name, self._store.find(kind, name))
+        self._store.remove(kind, name)
+
+    async def post_event(self, *_):
+        pass
+
+
+def routed_to(service):
+    return service["spec"]["selector"][WORKLOAD]
