@@ -2,11 +2,11 @@ BIN := .venv/bin
 # Threads that spin while they wait would starve the other half's. In file order, the longest groups start first.
 TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: help install demo test quick test-long test-vllm bench lint format generate lock clean
+.PHONY: help install demo test quick test-long test-faults test-fuzz soak test-vllm bench lint format generate lock clean
 .NOTPARALLEL:
 
 help: ## List the tasks
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 install: ## Make .venv, with modelyard and every extra that the tests use
 	@hack/install python
@@ -20,8 +20,17 @@ test: lint ## Install what is needed, then run lint, types and the tests
 quick: install ## Run the tests that are quick and need no cluster, root or download
 	$(TWO_AT_A_TIME) -m 'not (apiserver or e2e or model or slow)'
 
-test-long: install ## Run the tests that take minutes each: tasks, rollouts and imports in the sandbox
-	$(BIN)/pytest -m long
+test-long: install ## Run the tests that take minutes each: journeys in the sandbox, and fresh installs
+	$(BIN)/pytest -m long --ignore tests/e2e/test_faults.py
+
+test-faults: install ## Kill, corrupt and delete things in the sandbox, under streaming load
+	$(BIN)/pytest -rP tests/e2e/test_faults.py
+
+test-fuzz: install ## Run the property tests with FACTOR times their examples, 20 when left out
+	FUZZ_FACTOR=$(or $(FACTOR),20) $(TWO_AT_A_TIME) --timeout 3600 $$(grep -rl support.seeded --include 'test_*.py' tests)
+
+soak: install ## Send a mix of requests for 15 minutes, and print the server's size each minute
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 test-vllm: install ## Run the API tests with engine: vllm, on a CPU build of vLLM
 	@hack/install vllm

@@ -1,1 +1,1 @@
-"""Speed, memory and quality measurements. docs/performance.md has the results."""
+"""Speed, memory and quality measurements. docs/benchmarks.md has the results."""

@@ -30,13 +30,14 @@ def keep_freed_memory() -> None:
 
 
 @contextmanager
-def as_if_absent(package: str) -> Iterator[None]:
-    """For a package that a library imports whenever it is installed."""
-    sys.modules.setdefault(package, None)  # type: ignore[arg-type]
+def as_if_absent(package: str, library: str) -> Iterator[None]:
+    """For a package that the library imports whenever it is installed, unless that has already seen it."""
+    if library not in sys.modules:
+        sys.modules.setdefault(package, None)  # type: ignore[arg-type]
     try:
         yield
     finally:
-        if sys.modules[package] is None:
+        if sys.modules.get(package, True) is None:
             del sys.modules[package]
 
 

@@ -11,7 +11,7 @@ from tests.support.machine import install
 from tests.support.sandbox import SANDBOX, kubectl
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def sandbox():
     install("node")
     was_running = subprocess.call([SANDBOX, "status"]) == 0

@@ -3,10 +3,7 @@
 import json
 import shutil
 import subprocess
-import threading
 import time
-from collections import Counter
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -16,14 +13,21 @@ from huggingface_hub import constants
 
 from hack.processes import eventually
 from tests.support.hub import hub_over
-from tests.support.machine import ROOT
-from tests.support.project import resource
+from tests.support.journeys import (
+    apply,
+    change,
+    generates,
+    model_pods,
+    reaches,
+    ready,
+    status,
+    steady_load,
+    upgrade,
+)
 from tests.support.s3 import KEY, s3_server, upload
-from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl, request, url_of
+from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl, url_of
 
 pytestmark = [pytest.mark.e2e, pytest.mark.long, pytest.mark.timeout(1200)]
-
-TOKENS = 100
 
 
 @pytest.fixture
@@ -38,85 +42,6 @@ def tiny(sandbox, publish, tiny_llama):
     publish("tiny", partial(shutil.copytree, tiny_llama), "v2")
     yield publish("tiny", partial(shutil.copytree, tiny_llama))
     kubectl("delete", "modelyard", "--all")
-
-
-def apply(source, storage=None, **spec):
-    documents = [
-        resource("ModelImport", "tiny", {"source": source, "storage": storage}),
-        resource("ModelDeployment", "chat", {"modelRef": "tiny", "requirements": {"cpu": "50m"}, **spec}),
-    ]
-    kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
-
-
-def status(kind):
-    found = json.loads(kubectl("get", kind, "-o=json"))["items"][0]["status"]
-    return found | next((one for one in found.get("conditions", []) if one["type"] == "Ready"), {})
-
-
-def reaches(kind, reason):
-    return eventually(lambda: (found := status(kind)).get("reason") == reason and found, 240)
-
-
-def ready():
-    for name in ("modelimport/tiny", "modeldeployment/chat"):
-        kubectl("wait", "--for=condition=Ready", name, "--timeout=300s")
-    return status("modeldeployments")["workload"]
-
-
-def change(name, spec):
-    kubectl("patch", name, "--type=merge", "-p", json.dumps({"spec": spec}))
-
-
-def upgrade(values):
-    chart = ROOT / "helm/modelyard"
-    inside(
-        "helm", "upgrade", "modelyard", chart, "-n", "modelyard", "--reuse-values", "--wait", "--set", values
-    )
-
-
-def generates():
-    return request(f"{url_of('chat')}/v1/completions", prompt="Hi", max_tokens=2, temperature=0)["choices"]
-
-
-@contextmanager
-def steady_load():
-    """Counts outcomes. One client keeps its connection, and one opens a new one each time."""
-    url, outcomes, stop = (
-        "http://" + kubectl("get", "service/chat", "-o=jsonpath={.spec.clusterIP}"),
-        Counter(),
-        threading.Event(),
-    )
-    body = {"prompt": "Hi", "max_tokens": TOKENS, "temperature": 0, "ignore_eos": True, "stream": True}
-
-    def client(headers):
-        with httpx2.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as http:
-            while not stop.is_set():
-                try:
-                    answer = http.post("/v1/completions", json=body)
-                    is_whole = '"finish_reason":"length"' in answer.text and answer.text.endswith(
-                        "[DONE]\n\n"
-                    )
-                    outcomes["whole" if is_whole else answer.text[-200:]] += 1
-                except httpx2.HTTPError as error:
-                    outcomes[repr(error)] += 1
-
-    clients = [threading.Thread(target=client, args=(one,)) for one in ({}, {"Connection": "close"})]
-    url_of("chat")
-    with in_its_network():
-        for one in clients:
-            one.start()
-    try:
-        yield outcomes
-    finally:
-        stop.set()
-        for one in clients:
-            one.join()
-
-
-def model_pods(count):
-    eventually(
-        lambda: len(kubectl("get", "pods", "-l", "modelyard.dev/workload", "-o=name").split()) == count, 120
-    )
 
 
 def test_no_change_loses_a_request(tiny):
@@ -138,7 +63,6 @@ def test_no_change_loses_a_request(tiny):
         eventually(lambda: status("modeldeployments")["workload"] != workloads[-1], 240)
         workloads.append(ready())
         model_pods(1)
-    print(outcomes)
     assert (list(outcomes), len(set(workloads))) == (["whole"], 4)
     assert len(kubectl("get", "pvc", "-o=name").split()) == 1
 

@@ -227,5 +227,14 @@ class History(RuleBasedStateMachine):
 
 
 @pytest.mark.timeout(3600)
-def test_no_history_breaks_a_rule():
+def test_no_history_breaks_a_rule(caplog):
+    caplog.set_level("ERROR")
     run_state_machine_as_test(History, settings=seeded(40, stateful_step_count=25))
+
+
+def test_an_import_is_held_until_the_service_has_left_it():
+    (history := History()).begin(gpus=0)
+    history.apply_import("b", "v1", False, None)
+    history.apply_deployment("x", "b", 1000, 1, "auto", None)
+    history.let_all_succeed()
+    assert [one["metadata"].get("finalizers") for one in history.store.all(Kind.IMPORT)] == [[], [FINALIZER]]

@@ -61,7 +61,9 @@ APPS = {
     "rerank": lambda _: in_process(fetch("cross-encoder/ms-marco-MiniLM-L6-v2")),
     "claude": lambda folder: hosted("claude", providers.Anthropic(), folder),
     "gemini": lambda folder: hosted("gemini", providers.Gemini(), folder),
-    "gemini-images": lambda folder: hosted("gemini-images", providers.Gemini(reply=[("image", PNG)]), folder),
+    "gemini-images": lambda folder: hosted(
+        "gemini-images", providers.Gemini(reply=[("picture", PNG)]), folder
+    ),
 }
 
 

@@ -97,7 +97,7 @@ class Store:
 
 
 class Controllers:
-    """The garbage collector, the controllers of Deployments, Jobs and claims, and a scheduler for one node."""
+    """The garbage collector, the controllers of Deployments, Jobs and claims, and one node's scheduler."""
 
     def __init__(self, store, gpus):
         self._store, self._gpus = store, gpus

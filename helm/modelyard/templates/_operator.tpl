@@ -31,6 +31,8 @@
 
 {{- define "modelyard.pod" -}}
 enableServiceLinks: false
+# A namespace's first process would ignore a SIGTERM that comes while Python starts.
+shareProcessNamespace: true
 imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
 nodeSelector: {{ toJson .Values.operator.nodeSelector }}
 tolerations: {{ toJson .Values.operator.tolerations }}

@@ -114,6 +114,9 @@ def pod_spec(
         "automountServiceAccountToken": False,
         # A Service called modelyard would otherwise set MODELYARD_PORT.
         "enableServiceLinks": False,
+        # A namespace's first process ignores a SIGTERM that comes before its handler, and so would hold its
+        # GPU for the whole grace period.
+        "shareProcessNamespace": True,
         **({"initContainers": [one.to_json(settings) for one in before]} if before else {}),
         **({"imagePullSecrets": secrets} if secrets else {}),
     }

@@ -14,7 +14,7 @@ from modelyard_operator.observed.world import World
 from modelyard_operator.plan.conditions import conditions
 from modelyard_operator.plan.inspection import source_id
 from modelyard_operator.plan.outcome import Plan, Verdict
-from modelyard_operator.plan.routes import Route
+from modelyard_operator.plan.routes import Route, routed_now
 from modelyard_operator.plan.storage import Imports
 from modelyard_operator.plan.targets import Target
 
@@ -25,9 +25,10 @@ def _users(routes: Sequence[Route], world: World) -> dict[str, list[str]]:
     """For each ModelImport, the deployments that run it."""
     users = defaultdict(list)
     for route in routes:
-        serving = world.running(route.serving)
+        # Also where its Service still leads, since the write that moves it may fail.
+        workloads = filter(None, (world.running(route.serving), routed_now(route.deployment, world)))
         wanted = route.target.pod.imports if isinstance(route.target, Target) else ()
-        for name in {*wanted, *(serving.imports if serving else ())}:
+        for name in {*wanted, *(name for workload in workloads for name in workload.imports)}:
             users[name].append(route.deployment.metadata.name)
     return users
 

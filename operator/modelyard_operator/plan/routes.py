@@ -37,11 +37,15 @@ def _pods_to_take_over(deployment: ModelDeployment, old: Workload, new: Workload
     return min(deployment.spec.replicas, max(old.ready, int(worth_keeping)))
 
 
-def route(deployment: ModelDeployment, target: Target | Verdict, world: World) -> Route:
+def routed_now(deployment: ModelDeployment, world: World) -> Workload | None:
     service = world.services.get(service_name(deployment.metadata.name))
-    old = world.running(service.id.labels.get(WORKLOAD) if service else None) or world.running(
+    return world.running(service.id.labels.get(WORKLOAD) if service else None) or world.running(
         deployment.status.workload if deployment.status else None
     )
+
+
+def route(deployment: ModelDeployment, target: Target | Verdict, world: World) -> Route:
+    old = routed_now(deployment, world)
     if isinstance(target, Verdict):
         may_be_asked = deployment.spec.replicas or deployment.spec.autoscaling
         return Route(deployment, target, old.id.name if old and may_be_asked else None)

@@ -15,6 +15,8 @@ from modelyard.resources.manifest import secret_entries
 from modelyard.resources.model_import import ModelFacts, hosted_facts
 from modelyard.tasks import needs_other_files
 
+# So that no Python file of a model's folder is imported just because that is the current one.
+SAFE_PATH = {"PYTHONSAFEPATH": "1"}
 SERVING_PACKAGES = ("torch", "transformers", "fastapi", "botocore", "llguidance", "uvicorn")
 
 
@@ -53,9 +55,8 @@ def _carry_out(model: ModelImport, secret: Mapping[str, bytes], **where: str) ->
         )
         path = Path(scratch, "report.json")
         variables = {launch.SPEC_VARIABLE: order.model_dump_json(), launch.REPORT_VARIABLE: str(path)}
-        # -P, so that no Python file of a model's folder is imported just because that is the current one.
-        command = [sys.executable, "-P", "-m", launch.IMPORTER_MODULE, "--no-failure-log"]
-        code = subprocess.call(command, env=os.environ | variables)
+        command = [sys.executable, "-m", launch.IMPORTER_MODULE, "--no-failure-log"]
+        code = subprocess.call(command, env=os.environ | SAFE_PATH | variables)
         report = launch.Report.model_validate_json(path.read_bytes()) if path.exists() else launch.Report()
     if report.failure:
         raise ModelError(report.failure.reason, report.failure.message)

@@ -123,7 +123,6 @@ def run(
     )
     command = [
         sys.executable,
-        "-P",
         "-m",
         launch.SERVER_MODULE,
         "--host",
@@ -133,4 +132,4 @@ def run(
         "--linger",
         "0",
     ]
-    os.execve(command[0], command, os.environ | {launch.SPEC_VARIABLE: spec.model_dump_json()})
+    os.execve(command[0], command, os.environ | importing.SAFE_PATH | {launch.SPEC_VARIABLE: spec.model_dump_json()})

@@ -15,6 +15,7 @@ from modelyard.cluster.reaching import way_to
 from modelyard.cluster.standing import Standing
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
 from modelyard.errors import DeploymentError, ResourceNotFoundError
+from modelyard.resources.envelope import GROUP
 from modelyard.resources.settings import Config
 
 # A name means a ModelDeployment if there is one. `modelimport/NAME` means the other.
@@ -69,8 +70,9 @@ class Cluster:
     def _get(self, named: Named) -> ModelImport | ModelDeployment:
         text = named if isinstance(named, str) else f"{named.kind}/{named.metadata.name}"
         prefix, _, name = text.rpartition("/")
+        spelt = prefix.lower().removesuffix(f".{GROUP}")
         every: list[type[ModelDeployment | ModelImport]] = [ModelDeployment, ModelImport]
-        kinds = [one for one in every if one.plural.startswith(prefix.lower().partition(".")[0])]
+        kinds = [one for one in every if spelt in ("", one.__name__.lower(), one.plural)]
         for kind in kinds:
             if found := self.api.find(kind, name):
                 return found

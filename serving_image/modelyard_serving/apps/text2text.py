@@ -62,7 +62,7 @@ class Text2Text(TaskApp):
 
         build_kernels_ahead(self.spec)
         # transformers would spend half a second on scipy, for losses that it trains detectors with.
-        with as_if_absent("scipy"):
+        with as_if_absent("scipy", "transformers"):
             from modelyard_serving.engine.start import start_engine
 
         self.model = TextModel(self.spec, start_engine(self.spec), self.metrics)

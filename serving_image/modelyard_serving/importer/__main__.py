@@ -1,6 +1,5 @@
 import logging
 import os
-import signal
 import ssl
 import sys
 from contextlib import ExitStack
@@ -32,8 +31,6 @@ def _trust(certificates: str, stack: ExitStack) -> None:
 def main() -> int:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("modelyard_serving").setLevel(logging.INFO)
-    # A container's first process has no default handlers. The next try goes on from any state.
-    signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
     order, meter = ImportOrder.model_validate_json(os.environ[SPEC_VARIABLE]), progress.Meter()
     # Before the Secret is used, so that no change of it is missed.
     used_secret = order.secret_folder and fingerprint(Path(order.secret_folder))

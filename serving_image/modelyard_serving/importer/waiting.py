@@ -2,8 +2,6 @@
 
 import math
 import os
-import signal
-import sys
 import time
 from pathlib import Path
 
@@ -12,8 +10,6 @@ from modelyard_serving.secret_files import fingerprint
 
 
 def main() -> None:
-    # A container's first process has no default handlers.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     wait = SecretWait.model_validate_json(os.environ[SPEC_VARIABLE])
     deadline = time.monotonic() + (wait.seconds or math.inf)
     while fingerprint(Path(wait.secret_folder)) == wait.fingerprint and time.monotonic() < deadline:

@@ -111,7 +111,9 @@ def test_what_kubectl_get_prints_can_be_applied_again(project, sdk):
         in project.list("pods")[-1]["spec"]["containers"][0]["env"][0]["value"]
     )
     project.serving()
-    saved = project.kubectl("get", "modelyard,services", "-o=yaml", "--show-managed-fields").stdout
+    saved = project.kubectl(
+        "get", "modelimports,modeldeployments,services", "-o=yaml", "--show-managed-fields"
+    ).stdout
     project.delete("modeldeployments", "chat")
     assert sorted(sdk.apply(one).metadata.name for one in load_manifest(saved)) == ["chat", "model"]
 
