@@ -75,6 +75,12 @@ OVER = {
         413,
         "64,000,000 pixels",
     ),
+    "escapes": (
+        CHAT,
+        lambda: saying({"type": "image_url", "image_url": "data:," + "%41" * 5_000_000}),
+        413,
+        "500,000",
+    ),
     "schema": (
         CHAT,
         lambda: {"messages": HELLO, "guided_json": {"enum": list(keys(1_000_000))}},

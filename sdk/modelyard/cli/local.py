@@ -132,4 +132,6 @@ def run(
         "--linger",
         "0",
     ]
-    os.execve(command[0], command, os.environ | importing.SAFE_PATH | {launch.SPEC_VARIABLE: spec.model_dump_json()})
+    os.execve(
+        command[0], command, os.environ | importing.SAFE_PATH | {launch.SPEC_VARIABLE: spec.model_dump_json()}
+    )

@@ -9,11 +9,15 @@ import hashlib
 import re
 import uuid
 import zlib
+from collections.abc import Iterable
+from contextlib import suppress
 
 from pydantic_core import from_json, to_json
 
+from modelyard.limits import LARGEST_BODY, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
+from modelyard_serving.errors import TooLargeError
 
 LARGEST = MIB
 PACKED = re.compile(r"(call_[0-9a-f]{32})_([\w-]+)")
@@ -24,15 +28,31 @@ def pack(provider: str, cargo: Json) -> str:
     return f"call_{uuid.uuid4().hex}" + (f"_{packed}" if cargo else "")
 
 
+def _inflated(call_id: str) -> bytes:
+    with suppress(ValueError, zlib.error):
+        if match := PACKED.fullmatch(call_id):
+            return zlib.decompressobj().decompress(base64.urlsafe_b64decode(match[2] + "=="), LARGEST)
+    return b""
+
+
+def check_size(call_ids: Iterable[str]) -> None:
+    """Unpacked, a request's ids may together be what its body may be."""
+    together = bytearray()
+    for call_id in call_ids:
+        together += _inflated(call_id)
+        if len(together) > LARGEST_BODY:
+            break
+    if len(together) > LARGEST_BODY or too_many_values(bytes(together)):
+        raise TooLargeError(
+            "The thoughts in the ids of the tool calls are over the limits of a body.", "messages"
+        )
+
+
 def unpack(provider: str, call_id: str) -> Json:
     """Empty for an id that was made elsewhere, or cut short."""
-    if not (match := PACKED.fullmatch(call_id)):
-        return {}
     try:
-        document = from_json(
-            zlib.decompressobj().decompress(base64.urlsafe_b64decode(match[2] + "=="), LARGEST)
-        )
-    except (ValueError, zlib.error):
+        document = from_json(_inflated(call_id))
+    except ValueError:
         return {}
     cargo = document.get(provider) if isinstance(document, dict) else None
     return cargo if isinstance(cargo, dict) else {}

@@ -1,8 +1,8 @@
 """A chat request in the shape that both providers share."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from modelyard.resources.schema import Json
@@ -10,8 +10,9 @@ from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.messages import Message, TextPart
 from modelyard.wire.openai import ChatRequest
 from modelyard_serving.errors import BadRequestError, UnsupportedError
+from modelyard_serving.hosted import call_ids
 from modelyard_serving.pictures.decoding import check_sizes, in_a_common_form
-from modelyard_serving.pictures.fetching import Fetcher
+from modelyard_serving.pictures.fetching import Fetcher, one_at_a_time
 from modelyard_serving.text.chat.prompts import picture_urls
 
 Request = ChatRequest | CompleteRequest
@@ -129,8 +130,9 @@ async def question_of(request: Request, fetcher: Fetcher, enable_thinking: bool)
             "A hosted model has no chat template, and takes only enable_thinking, as true or false.",
             "chat_template_kwargs",
         )
+    call_ids.check_size(call.id or "" for message in request.messages for call in message.tool_calls)
     check_sizes(files := await fetcher.fetch(picture_urls(request)))
-    pictures = [Picture(*await asyncio.to_thread(in_a_common_form, file)) for file in files]
+    pictures = [Picture(*await one_at_a_time(partial(in_a_common_form, file))) for file in files]
     if isinstance(request, ChatRequest):
         max_tokens, choices = request.max_completion_tokens or request.max_tokens, request.guided_choice or []
     else:

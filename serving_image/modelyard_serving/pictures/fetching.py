@@ -5,6 +5,7 @@ import base64
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
+from typing import TypeVar
 from urllib.parse import unquote_to_bytes
 
 import httpx2
@@ -23,8 +24,11 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 # A compressed answer could grow past any limit as it is unpacked.
 HEADERS = {"Accept-Encoding": "identity", "Accept": "image/*", "User-Agent": "modelyard"}
 URL_SAFE = bytes.maketrans(b"-_", b"+/")
-# One at a time, since a small file can be a large picture.
+# Each takes a hundred times its bytes to read.
+MOST_ESCAPES = 500_000
 _DECODER = ThreadPoolExecutor(1, "decoder")
+
+Result = TypeVar("Result")
 
 
 def embedded(text: str, param: str) -> PictureFile:
@@ -32,6 +36,10 @@ def embedded(text: str, param: str) -> PictureFile:
     content = text.strip().encode()
     if content[:5].lower() == b"data:":
         header, _, data = content.partition(b",")
+        if data.count(b"%") > MOST_ESCAPES:
+            raise TooLargeError(
+                f"{param} has over {MOST_ESCAPES:,} percent escapes. Send plain base64.", param
+            )
         content = unquote_to_bytes(data)
         if not header.lower().endswith(b";base64"):
             return PictureFile(content, param)
@@ -42,10 +50,13 @@ def embedded(text: str, param: str) -> PictureFile:
         raise BadRequestError(f"{param} is not valid base64.", param) from None
 
 
+async def one_at_a_time(decoding: Callable[[], Result]) -> Result:
+    """A small file can be a large picture."""
+    return await asyncio.get_running_loop().run_in_executor(_DECODER, decoding)
+
+
 async def read_embedded(text: str, param: str, shrink: Callable[[Image.Image], Image.Image]) -> Image.Image:
-    return await asyncio.get_running_loop().run_in_executor(
-        _DECODER, lambda: shrink(decode(embedded(text, param)))
-    )
+    return await one_at_a_time(lambda: shrink(decode(embedded(text, param))))
 
 
 class Fetcher:

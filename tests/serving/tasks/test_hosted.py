@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from hack.processes import eventually
+from modelyard_serving.hosted import call_ids
 from tests.support import providers
 from tests.support.server import hosted
 from tests.support.tiny_vision import data_url, encoded, message, noise
@@ -303,3 +304,9 @@ def test_gemini_paints(tmp_path):
         "PNG",
         [64, 40, None, None],
     )
+
+
+def test_call_ids_cannot_unpack_to_more_than_a_body(server):
+    call = {"id": call_ids.pack("gemini", {"signature": "A" * 1_000_000}), "name": "now"}
+    history = [*HELLO, {"role": "assistant", "tool_calls": [call] * 500}]
+    assert server.refusal(CHAT, messages=history)[:2] == (413, "messages")

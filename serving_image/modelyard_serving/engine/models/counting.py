@@ -1,5 +1,6 @@
 import asyncio
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from tokenizers import Tokenizer
@@ -19,6 +20,8 @@ class Counter:
 
     def __init__(self, tokenizer: Any) -> None:
         self._original, self._copy = tokenizer, None
+        # One, so that long texts do not take their memory all at once.
+        self._thread = ThreadPoolExecutor(1, "counter")
         # One that is written in Python has no settings that a call could change.
         if tokenizer.is_fast:
             self._copy = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
@@ -41,6 +44,6 @@ class Counter:
             )
         if characters + len(texts) < FEW_CHARACTERS:
             return [self._length(text, lets_go_of_the_gil=False) for text in texts]
-        return await asyncio.to_thread(
-            lambda: [self._length(text, lets_go_of_the_gil=True) for text in texts]
+        return await asyncio.get_running_loop().run_in_executor(
+            self._thread, lambda: [self._length(text, lets_go_of_the_gil=True) for text in texts]
         )
