@@ -98,13 +98,13 @@ def _parsed(text: str) -> list[object]:
 
 
 def _objects(documents: list[object]) -> Iterator[Json]:
-    for document in filter(None, documents):
+    for number, document in enumerate(filter(None, documents), 1):
         if isinstance(document, list):
             yield from _objects(document)
         elif not isinstance(document, dict) or not isinstance(document.get("kind"), str):
-            raise ManifestError("every document must be a Kubernetes object, with apiVersion and kind")
-        elif document["kind"].endswith("List") and isinstance(document.get("items", ""), list | None):
-            yield from _objects(document["items"] or [])
+            raise ManifestError(f"document {number} is no Kubernetes object: it needs apiVersion and kind")
+        elif isinstance(document.get("items"), list):
+            yield from _objects(document["items"])
         else:
             yield document
 

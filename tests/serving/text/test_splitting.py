@@ -2,7 +2,7 @@ import json
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from modelyard.wire.tools import Function
@@ -161,6 +161,7 @@ HOSTILE = st.sampled_from(
 
 @seeded(300)
 @given(st.sampled_from(list(CALLS)), st.integers(0, 90), st.integers(0, 3), HOSTILE, EXPECTATIONS)
+@example(f"<tool_call>{CALL}</tool_call>", 44, 1, "1e999", expecting())
 def test_a_damaged_call_is_content_or_a_call_that_can_be_sent(call, start, length, scrap, expected):
     text = call[:start] + scrap + call[start + length :]
     content, thinking, calls = split([text[:start], text[start:]], expected)

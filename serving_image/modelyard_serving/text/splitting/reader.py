@@ -4,6 +4,7 @@ A parser is a generator that yields whenever it needs more. It decides nothing o
 out otherwise, so its result cannot depend on where the text was cut.
 """
 
+import json
 import re
 from collections.abc import Callable, Generator, Sequence
 from typing import TypeVar
@@ -121,6 +122,8 @@ class Reader:
 
 def parse_json(text: str) -> object:
     try:
-        return from_json(text, allow_inf_nan=False)
+        # 1e999 is valid JSON, and reads as an infinity that could not be sent on.
+        json.dumps(value := from_json(text, allow_inf_nan=False), allow_nan=False)
+        return value
     except ValueError:
         raise MismatchError from None
