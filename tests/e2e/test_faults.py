@@ -171,11 +171,8 @@ def test_watches_that_go_silent_are_opened_again(model):
     def quiet_ports(address):
         """Of its connections to the API server, those on which it has long sent nothing are watches."""
         sockets = inside("ss", "-tniOH", f"sport = :6443 and dst {address}")
-        return [
-            port
-            for port, idle in re.findall(r":(\d+) [^:]*:.* lastrcv:(\d+)", re.sub(r".*:6443", "", sockets))
-            if int(idle) > 20_000
-        ]
+        found = re.findall(r":6443 +\S+:(\d+) .* lastrcv:(\d+)", sockets)
+        return [port for port, idle in found if int(idle) > 20_000]
 
     time.sleep(20)
     rules = [
@@ -240,6 +237,7 @@ def test_the_volume_fills_up_during_a_download(model, hub):
     assert list(outcomes) == ["whole"]
 
 
+@pytest.mark.long
 def test_a_corrupted_weight_file_is_never_served_and_is_fetched_again(model, hub):
     [claim] = listed("pvc")
     path = (

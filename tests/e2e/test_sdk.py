@@ -42,7 +42,14 @@ def test_a_pod_needs_no_kubeconfig_and_goes_straight_to_the_service(kubectl):
     assert (".default.svc " in printed, "Paris" in printed) == (True, True)
 
 
-def test_the_cli_reads_logs_and_wakes_a_model_that_wants_a_key(kubectl):
+def test_the_cli_chats_and_reads_the_logs(kubectl):
+    name = json.loads(inside(MODELYARD, "deploy", SMOLLM, "-o=json"))["metadata"]["name"]
+    assert "Paris" in inside(MODELYARD, "chat", name, QUESTION, "--temperature=0")
+    assert "POST /complete 200" in inside(MODELYARD, "logs", name, "--tail=1")
+
+
+@pytest.mark.long
+def test_the_cli_wakes_a_model_that_wants_a_key(kubectl):
     kubectl("create", "secret", "generic", "callers", "--from-literal=keys=sesame")
     settings = (
         "autoscaling.minReplicas=0",
