@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from importlib import metadata
 
 import httpx2
@@ -16,6 +17,7 @@ from packaging.utils import canonicalize_name
 
 from hack.control_plane import TOOLS
 from hack.processes import eventually, free_port, running
+from tests.support import commands
 from tests.support.machine import ROOT
 from tests.support.server import Server
 
@@ -85,6 +87,17 @@ def test_the_packaged_chart_installs_and_upgrades_its_crds(dist, bare_cluster, t
         return json.loads(
             bare_cluster.run("kubectl", "get", "crd/modeldeployments.modelyard.dev", path).stdout
         )
+
+    modelyard = partial(commands.modelyard, KUBECONFIG=str(bare_cluster.kubeconfig()))
+    assert "has no Modelyard" in modelyard("list").stderr
+    failed = [
+        one for one in json.loads(modelyard("doctor", "-o=json").stdout)["checks"] if one["state"] == "failed"
+    ]
+    assert [(one["check"], one["fix"][:7]) for one in failed] == [
+        ("CRDs", "From a "),
+        ("operator", "From a "),
+        ("storage class", "Install"),
+    ]
 
     file = shutil.copytree(ROOT / "helm/modelyard", tmp_path / "old") / "definitions/modeldeployments.yaml"
     definition = yaml.safe_load(file.read_text())

@@ -129,6 +129,12 @@ def test_a_request_over_a_limit_is_refused_under_a_cap_on_memory_and_processor_t
     )
 
 
+def test_an_answer_that_would_fill_the_memory_is_refused(server):
+    prompts = [[number] * 900 for number in range(64)]
+    asked = {"prompt": prompts, "max_tokens": 0, "echo": True, "logprobs": 20}
+    assert server.refusal("/v1/completions", **asked)[:2] == (413, "logprobs")
+
+
 @pytest.mark.parametrize("start", [b"GET /", b"GET / HTTP/1.1\r\nX-Long: "], ids=["url", "header"])
 def test_an_endless_head_is_cut_off(server, start):
     with socket.create_connection(("127.0.0.1", server.http.base_url.port)) as connection:

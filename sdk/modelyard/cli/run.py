@@ -66,7 +66,7 @@ def run(
         raise click.UsageError("Give either REPO, with any --set, or -f FILE.")
     if repo.endswith((".yaml", ".yml", ".json")) and ":" not in repo:
         raise click.UsageError(f"For a manifest, write: -f {repo}")
-    is_folder = repo.startswith((".", "/", "~")) or Path(repo[:255], "config.json").is_file()
+    is_folder = repo.startswith((".", "/", "~")) or Path(repo[:255]).is_dir()
     source = {"volume": {"claimName": "local", "path": repo}} if is_folder else source_of(repo)
     model, deployment = resources_for(source, settings, name)
     if name:

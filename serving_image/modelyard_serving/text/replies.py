@@ -7,9 +7,13 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from modelyard.wire.sampling import PromptTokensDetails, Usage
+from modelyard_serving.errors import TooLargeError
 from modelyard_serving.text.generation import Cancel, Engine, Generation, Step
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.reply import Delta, Reply
+
+# Each takes about 500 bytes until the answer is sent.
+MOST_SCORES = 1_000_000
 
 
 def usage_of(prompt: int, completion: int, cached: int) -> Usage:
@@ -51,10 +55,13 @@ class Answers(ABC):
     def cancel(self) -> None: ...
 
     async def whole(self) -> list[Delta]:
-        sums = [Delta(index) for index in range(len(self))]
+        sums, scores = [Delta(index) for index in range(len(self))], 0
         try:
             async for delta in self:
                 sums[delta.index].add(delta)
+                if (scores := scores + delta.count_scores()) > MOST_SCORES:
+                    message = f"An answer that is not streamed may have {MOST_SCORES:,} log probabilities."
+                    raise TooLargeError(f"{message} Stream it, or ask for fewer.", "logprobs")
         finally:
             self.cancel()
         return sums

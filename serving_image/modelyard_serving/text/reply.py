@@ -37,6 +37,10 @@ class Delta:
             self.content or self.thinking or self.calls or self.finish or self.tokens or self.prompt_scores
         )
 
+    def count_scores(self) -> int:
+        scores = (*self.prompt_scores, *(token.score for token in self.tokens))
+        return sum(1 + len(score.alternatives) for score in scores)
+
     def add(self, later: "Delta") -> None:
         self.content += later.content
         self.thinking += later.thinking
