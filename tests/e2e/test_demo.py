@@ -45,6 +45,7 @@ def test_a_missing_repo_shows_in_kubectl_get(sandbox):
     typo = resource("ModelImport", "typo", {"source": {"huggingFace": {"repo": "acme/no-such-model"}}})
     kubectl("apply", "-f", "-", stdin=json.dumps(typo))
     eventually(lambda: "The hub has no public repo acme/no-such-model" in kubectl("get", "modelyard"), 120)
+    kubectl("delete", "modelimport/typo", "--cascade=foreground")
 
 
 def test_on_a_node_that_offers_a_gpu_the_pod_takes_it_and_deletion_cleans_up(sandbox):

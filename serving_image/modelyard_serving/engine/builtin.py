@@ -52,7 +52,7 @@ def _sight(weights: Weights, spec: ServingSpec, *, batched: bool) -> tuple[Model
 
 
 def _warm_up(stepper: Stepper) -> None:
-    sequence = Sequence(Generation([0, 1, 2], 2, Sampling(), frozenset()))
+    sequence = Sequence(Generation([0, 1, 2], 2, Sampling(seed=0), frozenset()))
     stepper.add(sequence)
     while sequence.generated < 2:
         for _, result in stepper.step():
