@@ -4,6 +4,7 @@ import ctypes
 import re
 import resource
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,12 +14,19 @@ from modelyard.quantities import MIB
 CGROUP = Path("/sys/fs/cgroup")
 # For the kernel's own share, and for the threads that answer probes.
 SPARE_BYTES = 128 * MIB
+TRIM_SECONDS = 20
 
 
 def trim_heap() -> None:
-    """Loading leaves many freed copies, which glibc would keep."""
+    """Loading and large requests leave much freed memory, which glibc would keep for each thread."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
+
+
+def trim_heap_for_ever() -> None:
+    while True:
+        time.sleep(TRIM_SECONDS)
+        trim_heap()
 
 
 def keep_freed_memory() -> None:

@@ -238,3 +238,11 @@ def test_an_import_is_held_until_the_service_has_left_it():
     history.apply_deployment("x", "b", 1000, 1, "auto", None)
     history.let_all_succeed()
     assert [one["metadata"].get("finalizers") for one in history.store.all(Kind.IMPORT)] == [[], [FINALIZER]]
+
+
+def test_a_workload_that_a_stopped_twin_shares_keeps_its_pod_until_the_service_has_left_it():
+    (history := History()).begin(gpus=0)
+    history.apply_deployment("y", "a", 1000, 0, "auto", None)
+    history.apply_deployment("x", "a", 2000, 1, "auto", None)
+    history.let_all_succeed()
+    assert sorted(one["spec"]["replicas"] for one in history.store.all(Kind.WORKLOAD)) == [0, 1]

@@ -9,7 +9,7 @@ from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.world import World
 from modelyard_operator.plan.handover import Rollout
 from modelyard_operator.plan.outcome import Plan
-from modelyard_operator.plan.routes import Route
+from modelyard_operator.plan.routes import Route, routed_now
 from modelyard_operator.plan.targets import Target
 from modelyard_operator.settings import Settings
 
@@ -38,7 +38,12 @@ def with_handovers(routes: Sequence[Route], world: World, settings: Settings, ou
 
 
 def wanted_workloads(routes: Sequence[Route], world: World) -> dict[str, Manifest]:
-    holding, manifests = _grouped(routes, lambda route: route.held), {}
+    def leaving(route: Route) -> str | None:
+        """Until its Service has moved, since that write may fail."""
+        old = routed_now(route.deployment, world)
+        return old.id.name if old and old.id.name != route.wanted else None
+
+    holding, manifests = _grouped(routes, leaving), {}
     for name, wanting in _grouped(routes, lambda route: route.wanted).items():
         counts = [route.deployment.spec.replicas for route in wanting]
         if holding[name]:

@@ -19,7 +19,7 @@ from modelyard.launch import Report, ServingSpec
 from modelyard.limits import drop_when_unread
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS, HOSTED_APPS
-from modelyard_serving.footprint import refuse_memory_beyond_the_limit, trim_heap
+from modelyard_serving.footprint import refuse_memory_beyond_the_limit, trim_heap, trim_heap_for_ever
 from modelyard_serving.shell.admission import BoundedHeads
 from modelyard_serving.shell.api import Lifecycle, create_api
 from modelyard_serving.shell.app import TaskApp, app_class
@@ -128,5 +128,6 @@ def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -
     )
     address = f"http://{host or 'localhost'}:{listener.getsockname()[1]}"
     threading.Thread(target=_load, args=(app, lifecycle, address), name="load", daemon=True).start()
+    threading.Thread(target=trim_heap_for_ever, name="trim", daemon=True).start()
     _Server(config, lifecycle).run([listener])
     _exit(0)
