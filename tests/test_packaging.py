@@ -133,7 +133,7 @@ def test_the_bare_wheel_has_no_torch_works_and_names_the_missing_extra(dist, bar
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_with_the_extra_it_serves_a_model_and_a_type_checker_knows_it(dist, tiny_llama, tmp_path, source):
-    url = next(dist.glob("*.whl")).as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"
+    url = next(dist.glob("*.whl")).as_uri() if source == "wheel" else f"git+file://localhost{ROOT}"
     programs, port = install(tmp_path, f"modelyard[serving] @ {url}"), free_port()
     with running([programs / "modelyard", "run", tiny_llama, f"--port={port}"], tmp_path / "log") as process:
         server = Server(
