@@ -21,8 +21,9 @@ def _answer(client: TextClient, messages: list[Json], fields: Json) -> Chunk:
     with closing(client.complete(messages, **fields)) as stream:
         for chunk in stream:
             if not options.given("output"):
-                click.secho(printable(chunk.thinking), dim=True, nl=False, err=True)
-                if chunks and chunks[-1].thinking and not chunk.thinking:
+                if chunk.thinking:
+                    click.secho(printable(chunk.thinking), dim=True, nl=False, err=True)
+                elif chunks and chunks[-1].thinking:
                     note("\n")
                 click.echo(printable(chunk.content), nl=False)
             chunks.append(chunk)

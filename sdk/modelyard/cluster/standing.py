@@ -40,13 +40,15 @@ class Standing:
             else None
         )
         found = model.status if model else None
+        # A deployment may be read just after its import has finished.
+        is_importing = seen is not None and seen[0] in (Phase.PENDING, Phase.IMPORTING)
         return cls(
             resource.kind,
             resource.metadata.name,
             *(seen or (Phase.PENDING, "", UNSEEN)),
             url=getattr(status, "url", None),
             task=found.task if found else None,
-            progress=found.progress if found and found.phase is not Phase.READY else None,
+            progress=found.progress if found and is_importing and found.phase is not Phase.READY else None,
             resource=resource,
         )
 

@@ -46,7 +46,7 @@ class Wait:
     def __init__(self, look: Callable[[], Standing], timeout: float | None, progress: Progress) -> None:
         self._look, self._timeout, self._began = look, timeout, time.monotonic()
         self._report = _Printer(self._began) if progress is True else progress
-        self._reported: Standing | None = None
+        self._reported = ""
 
     def step(self) -> Standing | None:
         """Returns the standing once it is ready."""
@@ -59,8 +59,8 @@ class Wait:
             if is_late or not self._reported or (error.status or 500) < HTTPStatus.TOO_MANY_REQUESTS:
                 raise
             return None
-        if standing != self._reported and (standing.reason or waited >= QUIET_SECONDS):
-            self._reported = standing
+        if str(standing) != self._reported and (standing.reason or waited >= QUIET_SECONDS):
+            self._reported = str(standing)
             if self._report and (standing.ready or not standing.is_final):
                 self._report(standing)
         if standing.ready or not (standing.is_final or is_late):
