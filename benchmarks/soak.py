@@ -79,9 +79,13 @@ async def soak(server: servers.Server, minutes: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=15)
+    parser.add_argument("--folder", type=Path, help="another text model: a tiny one gets far more requests")
+    arguments = parser.parse_args()
     # A small cache is full within a minute, so that its filling is not taken for growth.
-    with servers.modelyard(fetch(MODEL), Config(max_total_tokens=1024, cache_tokens=2048)) as server:
-        asyncio.run(soak(server, parser.parse_args().minutes))
+    with servers.modelyard(
+        arguments.folder or fetch(MODEL), Config(max_total_tokens=1024, cache_tokens=2048)
+    ) as server:
+        asyncio.run(soak(server, arguments.minutes))
 
 
 if __name__ == "__main__":
