@@ -54,25 +54,29 @@ async def _client(session: aiohttp.ClientSession, chance: random.Random, outcome
         outcomes[outcome] += 1
 
 
-def _state(server: servers.Server) -> list[object]:
+def _state(server: servers.Server, seconds: float) -> list[object]:
+    """With its least size in that time, since a long prompt takes hundreds of MiB for a moment."""
+    sizes, end = [], time.monotonic() + seconds
+    while time.monotonic() < end:
+        time.sleep(0.1)
+        sizes.append(servers.resident_mebibytes(server.pid) or 0)
     counts = (len(list(Path(f"/proc/{server.pid}/{what}").iterdir())) for what in ("fd", "task"))
-    return [servers.resident_mebibytes(server.pid), *counts, server.get("/info")["cache"]["used_tokens"]]
+    return [min(sizes), *counts, server.get("/info")["cache"]["used_tokens"]]
 
 
 async def soak(server: servers.Server, minutes: int) -> None:
-    outcomes, began = Counter[object](), time.monotonic()
-    print("minute | requests | resident MiB | descriptors | threads | cache tokens in use")
+    outcomes = Counter[object]()
+    print("minute | requests | least resident MiB | descriptors | threads | cache tokens in use")
     async with aiohttp.ClientSession(server.url) as session, asyncio.TaskGroup() as tasks:
         clients = [
             tasks.create_task(_client(session, random.Random(seed), outcomes)) for seed in range(CLIENTS)
         ]
         for minute in range(1, minutes + 1):
-            await asyncio.sleep(began + 60 * minute - time.monotonic())
-            print(minute, outcomes.total(), *await asyncio.to_thread(_state, server), sep=" | ", flush=True)
+            state = await asyncio.to_thread(_state, server, 60)
+            print(minute, outcomes.total(), *state, sep=" | ", flush=True)
         for client in clients:
             client.cancel()
-    await asyncio.sleep(5)
-    print("idle", outcomes.total(), *_state(server), sep=" | ")
+    print("idle", outcomes.total(), *_state(server, 25), sep=" | ")
     print(dict(outcomes))
 
 
