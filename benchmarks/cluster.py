@@ -72,15 +72,17 @@ def _play_kubelet(cluster: Cluster, over: threading.Event) -> None:
 
 
 @contextmanager
-def operated_cluster(volumes: int) -> Iterator[tuple[Cluster, Operator]]:
+def operated_cluster(volumes: int, root: Path = ROOT) -> Iterator[tuple[Cluster, Operator]]:
+    """`root` has the source of the chart and the operator."""
     subprocess.run([ROOT / "hack/install", "control-plane"], check=True)
     with TemporaryDirectory() as folder, control_plane_process(Path(folder)) as cluster:
-        install_chart(cluster)
+        install_chart(cluster, root=root)
         room = {"cpu": "10000", "memory": "100Ti", "pods": "10000"}
         metadata = {"name": "node", "labels": {"kubernetes.io/hostname": "node"}}
         cluster.request("POST", "nodes", json={"metadata": metadata, "status": {"allocatable": room}})
         cluster.add_storage("standard", [None] * volumes, default=True)
         operator, over = Operator(cluster), threading.Event()
+        operator.variables["PYTHONPATH"] = f"{root}/operator:{root}/sdk"
         threading.Thread(target=_play_kubelet, args=(cluster, over), daemon=True).start()
         operator.start()
         try:

@@ -4,14 +4,17 @@ import argparse
 import os
 import signal
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 
 from benchmarks.cluster import NAMESPACE, SOURCE, apply, operated_cluster, watching
 from benchmarks.servers import peak_mebibytes
 from hack.components import Operator
-from hack.control_plane import Cluster
+from hack.control_plane import ROOT, Cluster
 from hack.processes import eventually
+from hack.releases import check_out
 
 DEPLOYMENTS_PER_IMPORT = 10
 
@@ -98,15 +101,20 @@ def main() -> None:
     parser.add_argument("--deployments", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--samples", type=int, default=200)
     parser.add_argument("--idle-seconds", type=int, default=300, help="the default spans one resync")
+    parser.add_argument("--beside", metavar="RELEASE", help="also measures this release or commit, by turns")
+    parser.add_argument("--rounds", type=int, default=1)
     arguments = parser.parse_args()
-    print("size | CPU to create, s | apply p50, p99, ms | restart s, writes | idle CPU %, writes | peak MiB")
-    for count in arguments.deployments:
-        with operated_cluster(count // DEPLOYMENTS_PER_IMPORT) as (cluster, operator):
-            print(
-                *_measure(cluster, operator, count, arguments.samples, arguments.idle_seconds),
-                sep=" | ",
-                flush=True,
-            )
+    titles = (
+        "size | CPU to create, s | apply p50, p99, ms | restart s, writes | idle CPU %, writes | peak MiB"
+    )
+    print("operator", titles, sep=" | ")
+    with TemporaryDirectory() as folder:
+        earlier = {arguments.beside: check_out(arguments.beside, Path(folder))} if arguments.beside else {}
+        roots = {"current": ROOT, **earlier}
+        for count, _, name in product(arguments.deployments, range(arguments.rounds), roots):
+            with operated_cluster(count // DEPLOYMENTS_PER_IMPORT, roots[name]) as (cluster, operator):
+                row = _measure(cluster, operator, count, arguments.samples, arguments.idle_seconds)
+                print(name, *row, sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

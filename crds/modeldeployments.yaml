@@ -650,6 +650,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastRetryTime:
+                format: date-time
+                type: string
+                description: When the operator last tried a spec again, after the API server had failed a write.
               url:
                 type: string
                 description: Where the model answers inside the cluster. It never changes.

@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx2
 from prometheus_client.parser import text_string_to_metric_families
@@ -12,8 +13,8 @@ from hack.processes import eventually, free_port, running
 from modelyard.resources.schema import Json
 
 
-def install_chart(cluster: Cluster, release: str = "modelyard", *options: str) -> None:
-    chart = str(ROOT / "helm/modelyard")
+def install_chart(cluster: Cluster, release: str = "modelyard", *options: str, root: Path = ROOT) -> None:
+    chart = str(root / "helm/modelyard")
     cluster.run("helm", "upgrade", "--install", release, chart, "-n", release, "--create-namespace", *options)
 
 

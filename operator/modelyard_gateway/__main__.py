@@ -6,18 +6,18 @@ from functools import partial
 
 from aiohttp import web
 
+from modelyard.apiserver import ApiServer
+from modelyard.kubeconfig import load_context
 from modelyard.limits import drop_when_unread
-from modelyard_gateway import metrics
+from modelyard_gateway.activator import Activator
 from modelyard_gateway.catalog import DEPLOYMENTS, PODS, Catalog
 from modelyard_gateway.forwarding import POD_TIMEOUT, Forwarder
 from modelyard_gateway.holding import Holding
 from modelyard_gateway.routes import Routes
 from modelyard_gateway.settings import SETTINGS_VARIABLE, Settings
-from modelyard_gateway.stand_in import StandIn
+from modelyard_gateway.watching import Watch
 from modelyard_kube import process
 from modelyard_kube.asking import pod_session
-from modelyard_kube.client import Client, connect
-from modelyard_kube.watching import Watch
 
 # Longer than the idle time of common proxies and pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
@@ -49,24 +49,16 @@ async def _runner(app: web.Application, stop: asyncio.Event) -> web.AppRunner:
     return runner
 
 
-async def _watch(
-    client: Client, catalog: Catalog, settings: Settings, tasks: asyncio.TaskGroup
-) -> list[asyncio.Task[None]]:
-    """Returns once the catalog is filled."""
+async def _fill(catalog: Catalog, settings: Settings) -> None:
+    """Starts the watches, and returns once they have listed what there is."""
+    api = ApiServer(load_context())
     scopes: list[str | None] = [*settings.namespaces] or [None]
-    watches = {
-        Watch(client, catalog, kind, scope): asyncio.Event()
-        for kind in (DEPLOYMENTS, PODS)
-        for scope in scopes
-    }
-    running = [
-        tasks.create_task(watch.run(settings.resync_seconds, listed.set, metrics.WATCH_ERRORS.inc))
-        for watch, listed in watches.items()
-    ]
-    lists = [asyncio.create_task(listed.wait()) for listed in watches.values()]
+    watches = [Watch(api, catalog, kind, scope) for kind in (DEPLOYMENTS, PODS) for scope in scopes]
+    for watch in watches:
+        watch.start(settings.resync_seconds)
+    lists = [asyncio.create_task(watch.listed.wait()) for watch in watches]
     await asyncio.wait(lists, return_when=asyncio.FIRST_COMPLETED)
     await asyncio.wait(lists, timeout=FIRST_LIST_SECONDS)
-    return running
 
 
 async def serve(address: str, health_address: str, stop: asyncio.Event) -> None:
@@ -78,28 +70,25 @@ async def serve(address: str, health_address: str, stop: asyncio.Event) -> None:
         return web.json_response((await holding.report(int(known) if known.isdecimal() else -1)).to_json())
 
     async with (
-        connect(Client) as client,
         pod_session(timeout=POD_TIMEOUT) as session,
         asyncio.TaskGroup() as tasks,
     ):
         holding = Holding(catalog, session, settings)
         forwarder = Forwarder(session, holding, settings.hold_seconds)
-        stand_in = StandIn(catalog, forwarder)
+        activator = Activator(catalog, forwarder)
         front, back = (
             await _runner(Routes(catalog, forwarder).application(), stop),
-            await _runner(stand_in.application(), stop),
+            await _runner(activator.application(), stop),
         )
-        work = await _watch(client, catalog, settings, tasks)
-        await stand_in.open_ports(back, host)
+        await _fill(catalog, settings)
+        await activator.open_ports(back, host)
         await process.listen(front, address)
         await process.serve_probes(health_address, web.get("/held", held))
-        work.append(following := tasks.create_task(stand_in.follow(back, host)))
+        following = tasks.create_task(activator.follow(back, host))
         await stop.wait()
         await asyncio.sleep(settings.linger_seconds)
         following.cancel()
         await asyncio.gather(front.cleanup(), back.cleanup())
-        for task in work:
-            task.cancel()
 
 
 def main() -> None:

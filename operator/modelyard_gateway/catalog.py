@@ -15,10 +15,17 @@ from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.reasons import Phase
 from modelyard.resources.schema import Json
 from modelyard_kube.asking import pod_url
-from modelyard_kube.client import Listing
 from modelyard_kube.objects import find_condition, named_ports
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Listing:
+    api_version: str
+    plural: str
+    label_selector: str | None = None
+
 
 DEPLOYMENTS = Listing(API_VERSION, "modeldeployments")
 PODS = Listing("v1", "pods", f"{OURS},{WORKLOAD}")
@@ -142,9 +149,7 @@ class Catalog:
     def observe(self, kind: Listing, raw: Json, *, gone: bool = False) -> None:
         self._set(kind, (raw["metadata"]["namespace"], raw["metadata"]["name"]), None if gone else raw)
 
-    def forget_others(
-        self, kind: Listing, scope: str | None, present: Collection[tuple[str, str]], version: int
-    ) -> None:
+    def forget_others(self, kind: Listing, scope: str | None, present: Collection[tuple[str, str]]) -> None:
         for key in list(self._workload_of if kind is PODS else self._models):
             if scope in (None, key[0]) and key not in present:
                 self._set(kind, key, None)

@@ -1,1 +1,1 @@
-"""What the operator and the gateway share: reading the API server, and living in a pod."""
+"""What the operator and the gateway share: reading objects, asking pods, logs and probes."""

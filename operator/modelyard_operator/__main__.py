@@ -3,55 +3,56 @@ import asyncio
 import os
 import socket
 from functools import partial
-from itertools import chain
 
-from prometheus_client import REGISTRY
+import kopf
+from yarl import URL
 
 from modelyard.launch import SETTINGS_VARIABLE
 from modelyard_kube import process
-from modelyard_kube.client import connect
-from modelyard_operator import metrics
-from modelyard_operator.api import Api
-from modelyard_operator.control_loop import RESOURCES, ControlLoop
-from modelyard_operator.leadership import Candidate
-from modelyard_operator.progress import follow_downloads
-from modelyard_operator.scaling.autoscaler import Autoscaler
+from modelyard_operator import handlers
+from modelyard_operator.runtime.controller import Controller
+from modelyard_operator.runtime.kopf_session import Sessions
+from modelyard_operator.runtime.kopf_settings import configure_logging
+from modelyard_operator.runtime.memo import Memo
 from modelyard_operator.settings import Settings
 
 IDENTITY_VARIABLE = "MODELYARD_IDENTITY"
 
 
-async def _lead(api: Api, settings: Settings, candidate: Candidate | None) -> None:
-    if candidate:
-        await candidate.win()
-    metrics.LEADER.set(1)
-    loop = ControlLoop(api, settings)
-    REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(loop.cache.views, RESOURCES))))
-    async with asyncio.TaskGroup() as tasks:
-        for work in (loop.run(), follow_downloads(loop.cache.measurements), Autoscaler(loop.cache).run()):
-            tasks.create_task(work)
-        if candidate:
-            tasks.create_task(candidate.hold())
+def _liveness_endpoint(address: str) -> str:
+    host, _, port = address.rpartition(":")
+    return str(URL.build(scheme="http", host=host or "0.0.0.0", port=int(port), path="/healthz"))
 
 
-async def operate(health_address: str, stop: asyncio.Event) -> None:
+async def operate(health_address: str, liveness_address: str | None, stop_flag: asyncio.Event) -> None:
+    configure_logging()
     settings = Settings.model_validate_json(os.environ[SETTINGS_VARIABLE])
     identity = os.environ.get(IDENTITY_VARIABLE) or f"{socket.gethostname()}-{os.getpid()}"
-    async with connect(Api) as api:
-        await process.serve_probes(health_address)
-        candidate = Candidate(api, settings.lease, identity) if settings.lease else None
-        async with asyncio.TaskGroup() as tasks:
-            turn = tasks.create_task(_lead(api, settings, candidate))
-            await stop.wait()
-            turn.cancel()
-        if candidate:
-            await candidate.resign()
+    controller = Controller(settings, identity, stop_flag)
+    memo = Memo(controller, Sessions(controller))
+    await process.serve_probes(health_address)
+    tasks = await kopf.spawn_tasks(
+        clusterwide=not settings.namespaces,
+        namespaces=settings.namespaces,
+        liveness_endpoint=liveness_address and _liveness_endpoint(liveness_address),
+        stop_flag=stop_flag,
+        memo=memo,
+    )
+    if gateway := settings.gateway:
+        more = await kopf.spawn_tasks(
+            registry=handlers.GATEWAY_REGISTRY, namespaces=[gateway.namespace], memo=memo
+        )
+        tasks = [*tasks, *more]
+    await kopf.run_tasks(tasks)
+    controller.raise_failure()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=f"Modelyard's operator. Reads {SETTINGS_VARIABLE}.")
     parser.add_argument("--health-address", default=":8080", help="where /healthz and /metrics answer")
-    process.run(partial(operate, parser.parse_args().health_address))
+    parser.add_argument("--liveness-address", help="where kopf's own /healthz answers; nowhere when left out")
+    arguments = parser.parse_args()
+    process.run(partial(operate, arguments.health_address, arguments.liveness_address))
 
 
 if __name__ == "__main__":

@@ -1,64 +1,88 @@
-"""The operator's requests to the API server."""
+"""The operator's requests to the API server. The client blocks, so they run in threads."""
 
 import asyncio
-from functools import cached_property
-from http import HTTPStatus
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import ParamSpec, TypeVar
 
+from modelyard.apiserver import ApiServer, path_of
+from modelyard.errors import ResourceNotFoundError
+from modelyard.kubeconfig import Context
 from modelyard.labels import MANAGER
+from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.schema import Json
-from modelyard_kube.client import JSON, ApiError, Client, path_of
 from modelyard_operator import metrics
 from modelyard_operator.observed.kinds import Kind
 
 MOST_REQUESTS = 16
-LEASES = "/apis/coordination.k8s.io/v1/namespaces/{}/leases"
+LEASE_REQUEST_SECONDS = 3
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 
-class Api(Client):
-    @cached_property
-    def _slots(self) -> asyncio.Semaphore:
-        return asyncio.Semaphore(MOST_REQUESTS)
+def _path(kind: Kind, namespace: str | None, *names: str) -> str:
+    return path_of(kind.api_version, kind.plural, namespace, *names)
 
-    async def _write(self, method: str, path: str, query: Json, body: object, media: str = JSON) -> Json:
-        metrics.WRITES.inc()
-        async with self._slots:
-            return await self._request(method, path, query, body, media)
 
-    async def _find(self, path: str) -> Json | None:
-        try:
-            return await self._request("GET", path, {})
-        except ApiError as error:
-            if error.status != HTTPStatus.NOT_FOUND:
-                raise
-            return None
+_lease_path = partial(path_of, "coordination.k8s.io/v1", "leases")
+
+
+class Api:
+    def __init__(self, context: Context) -> None:
+        self._server, self._threads = ApiServer(context), ThreadPoolExecutor(MOST_REQUESTS)
+
+    async def _call(
+        self, request: Callable[Arguments, Answer], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Answer:
+        return await asyncio.wrap_future(self._threads.submit(request, *args, **kwargs))
+
+    async def served_kinds(self) -> set[str]:
+        """Those of our API group."""
+        found = await self._call(self._server.request, "GET", f"/apis/{API_VERSION}")
+        return {one["kind"] for one in found["resources"]}
 
     async def get(self, kind: Kind, namespace: str, name: str) -> Json | None:
-        async with self._slots:
-            return await self._find(path_of(kind, namespace, name))
+        try:
+            return await self._call(self._server.request, "GET", _path(kind, namespace, name))
+        except ResourceNotFoundError:
+            return None
 
-    async def get_lease(self, namespace: str, name: str) -> Json | None:
-        """The Lease never queues behind other requests."""
-        return await self._find(f"{LEASES.format(namespace)}/{name}")
-
-    async def put_lease(self, namespace: str, lease: Json) -> None:
-        path, metadata = LEASES.format(namespace), lease["metadata"]
-        method, path = ("PUT", f"{path}/{metadata['name']}") if "uid" in metadata else ("POST", path)
-        await self._request(method, path, {}, lease)
+    async def pages(self, kind: Kind, namespace: str | None) -> AsyncIterator[tuple[list[Json], int]]:
+        selectors = {"labelSelector": kind.label_selector, "fieldSelector": kind.field_selector}
+        pages = self._server.pages(_path(kind, namespace), selectors)
+        while page := await self._call(lambda: next(pages, None)):
+            yield page
 
     async def apply(self, kind: Kind, namespace: str, document: Json, *subresource: str) -> Json:
-        path = path_of(kind, namespace, document["metadata"]["name"], *subresource)
-        query = {"fieldManager": MANAGER, "force": "true"}
-        return await self._write("PATCH", path, query, document, "application/apply-patch+yaml")
+        metrics.WRITES.inc()
+        path = _path(kind, namespace, document["metadata"]["name"], *subresource)
+        return await self._call(self._server.server_side_apply, path, document, MANAGER)
 
     async def patch(self, kind: Kind, namespace: str, name: str, operations: list[Json]) -> Json:
-        path = path_of(kind, namespace, name)
-        return await self._write(
-            "PATCH", path, {"fieldManager": MANAGER}, operations, "application/json-patch+json"
-        )
+        metrics.WRITES.inc()
+        return await self._call(self._server.patch, _path(kind, namespace, name), operations, MANAGER)
 
     async def delete(self, kind: Kind, namespace: str, name: str, uid: str) -> None:
+        metrics.WRITES.inc()
         options = {"propagationPolicy": "Background", "preconditions": {"uid": uid}}
-        await self._write("DELETE", path_of(kind, namespace, name), {}, options)
+        await self._call(self._server.request, "DELETE", _path(kind, namespace, name), json=options)
 
-    async def post_event(self, namespace: str, event: Json) -> None:
-        await self._write("POST", f"/api/v1/namespaces/{namespace}/events", {}, event)
+    async def _lease_request(self, method: str, path: str, body: Json | None = None) -> Json:
+        """In another pool, so that it never waits behind other requests."""
+        return await asyncio.to_thread(
+            self._server.request, method, path, json=body, timeout=LEASE_REQUEST_SECONDS
+        )
+
+    async def get_lease(self, namespace: str, name: str) -> Json | None:
+        try:
+            return await self._lease_request("GET", _lease_path(namespace, name))
+        except ResourceNotFoundError:
+            return None
+
+    async def put_lease(self, namespace: str, lease: Json) -> None:
+        if "uid" in lease["metadata"]:
+            await self._lease_request("PUT", _lease_path(namespace, lease["metadata"]["name"]), lease)
+        else:
+            await self._lease_request("POST", _lease_path(namespace), lease)

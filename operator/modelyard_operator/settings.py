@@ -8,6 +8,7 @@ from pydantic import Field
 from modelyard.nodes import DEFAULT_GPU_RESOURCE
 from modelyard.resources.schema import Schema, Size
 from modelyard.resources.settings import Accelerator
+from modelyard_operator.observed.kinds import Kind
 
 
 class Lease(Schema):
@@ -49,6 +50,8 @@ class Settings(Schema):
     lease: Lease | None = None
     gateway: GatewaySettings | None = None
 
-    @property
-    def scopes(self) -> Sequence[str | None]:
-        return self.namespaces or [None]
+    def scopes(self, kind: Kind) -> Sequence[str | None]:
+        """The namespaces in which it is watched. None is the whole cluster."""
+        if kind is Kind.GATEWAY:
+            return [self.gateway.namespace] if self.gateway else []
+        return [None] if kind in (Kind.NODE, Kind.NAMESPACE) else self.namespaces or [None]

@@ -3,26 +3,26 @@
 import asyncio
 import os
 
+from modelyard.kubeconfig import load_context
 from modelyard.labels import FINALIZER
 from modelyard.launch import SETTINGS_VARIABLE
-from modelyard_kube.client import connect
 from modelyard_operator.api import Api
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 
 
 async def release_imports(settings: Settings) -> None:
-    async with connect(Api) as api:
-        for namespace in settings.scopes:
-            async for page, _ in api.pages(Kind.IMPORT, namespace):
-                for metadata in (raw["metadata"] for raw in page):
-                    if FINALIZER in (finalizers := metadata.get("finalizers", [])):
-                        path = f"/metadata/finalizers/{finalizers.index(FINALIZER)}"
-                        removal = [
-                            {"op": "test", "path": path, "value": FINALIZER},
-                            {"op": "remove", "path": path},
-                        ]
-                        await api.patch(Kind.IMPORT, metadata["namespace"], metadata["name"], removal)
+    api = Api(load_context())
+    for namespace in settings.scopes(Kind.IMPORT):
+        async for page, _ in api.pages(Kind.IMPORT, namespace):
+            for metadata in (raw["metadata"] for raw in page):
+                if FINALIZER in (finalizers := metadata.get("finalizers", [])):
+                    path = f"/metadata/finalizers/{finalizers.index(FINALIZER)}"
+                    removal = [
+                        {"op": "test", "path": path, "value": FINALIZER},
+                        {"op": "remove", "path": path},
+                    ]
+                    await api.patch(Kind.IMPORT, metadata["namespace"], metadata["name"], removal)
 
 
 if __name__ == "__main__":

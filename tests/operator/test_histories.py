@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from modelyard.labels import FINALIZER, HANDOVER, IMPORTS, WORKLOAD
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.reconciler import Reconciliation
+from modelyard_operator.reconcile.reconciler import Reconciliation
 from modelyard_operator.settings import Settings
 from tests.support.project import FACTS, ended, resource
 from tests.support.seeded import seeded
@@ -47,10 +47,10 @@ class History(RuleBasedStateMachine):
         self.let_all_succeed()
 
     def restart(self):
-        self.store.watcher = Cache(lambda *_: None, None)
+        self.store.watcher = Cache()
         for kind in Kind:
             for raw in self.store.all(kind):
-                self.store.watcher.observe(kind, raw)
+                self.store.watcher.store.observe(kind, raw)
 
     def ready_pods(self, workload):
         return (self.store.find(Kind.WORKLOAD, workload) or {}).get("status", {}).get("readyReplicas", 0)
@@ -99,12 +99,12 @@ class History(RuleBasedStateMachine):
         """Every group once. Returns the number of writes."""
         self.writes_left = allowed = 10**6 if crash is None else crash
         cache, done = self.store.watcher, set()
-        with patch("modelyard_operator.cache.datetime", wraps=datetime) as clock:
+        with patch("modelyard_operator.cache.snapshot.datetime", wraps=datetime) as clock:
             clock.now = lambda zone: datetime(2030, 1, 1, tzinfo=zone) + self.elapsed
             for one in self.store.all(Kind.IMPORT) + self.store.all(Kind.DEPLOYMENT):
                 if (uid := one["metadata"]["uid"]) not in done:
-                    done |= (ties := cache.reach(NAMESPACE, [uid])[0])
-                    self.runner.run(Reconciliation(NAMESPACE, ties, self.api, cache, SETTINGS).run())
+                    done |= (keys := cache.groups.group(NAMESPACE, [uid])[0])
+                    self.runner.run(Reconciliation(NAMESPACE, keys, self.api, cache, SETTINGS).run())
         assert not self.broken_rules
         return allowed - self.writes_left
 

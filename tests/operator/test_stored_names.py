@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from modelyard import ModelImport
-from modelyard_operator.observed.world import World
+from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan import plan
 from modelyard_operator.settings import Settings
 from tests.support.project import FACTS, resource
@@ -26,5 +26,7 @@ from tests.support.project import FACTS, resource
 def test_an_inspected_import_keeps_its_commit_and_its_claim(spec, task, source_id, claim):
     document = resource("ModelImport", "model", {"source": {"huggingFace": {"repo": "acme/chat"}}, **spec})
     document["status"] = {"inspection": {"sourceId": source_id, "facts": FACTS | {"task": task}}}
-    world = World("default", datetime.now(UTC), imports={"model": ModelImport.model_validate(document)})
-    assert [one.name for one in plan(world, Settings(serving_image="image")).objects] == [claim]
+    cluster = ClusterState(
+        "default", datetime.now(UTC), imports={"model": ModelImport.model_validate(document)}
+    )
+    assert [one.name for one in plan(cluster, Settings(serving_image="image")).objects] == [claim]

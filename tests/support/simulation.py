@@ -3,8 +3,8 @@
 import copy
 import itertools
 
+from modelyard.errors import ClusterError
 from modelyard.labels import WORKLOAD
-from modelyard_kube.client import ApiError
 from modelyard_operator.observed.kinds import Kind
 
 NAMESPACE, GPU = "test", "nvidia.com/gpu"
@@ -51,7 +51,7 @@ class Store:
     def _announce(self, kind, raw, gone=False):
         self.version += 1
         raw["metadata"]["resourceVersion"] = str(self.version)
-        self.watcher.observe(kind, copy.deepcopy(raw), gone=gone)
+        self.watcher.store.observe(kind, copy.deepcopy(raw), gone=gone)
 
     def put(self, kind, raw):
         metadata = raw["metadata"]
@@ -202,7 +202,7 @@ class Api:
         if not subresource:
             return self._store.apply(kind, document)
         if not self._store.find(kind, name):
-            raise ApiError(404, "not found")
+            raise ClusterError("not found", 404)
         return self._store.set_status(kind, name, document["status"])
 
     async def patch(self, kind, _, name, operations):
@@ -216,9 +216,6 @@ class Api:
     async def delete(self, kind, _, name, uid):
         self._check("delete", kind, name, self._store.find(kind, name))
         self._store.remove(kind, name)
-
-    async def post_event(self, *_):
-        pass
 
 
 def routed_to(service):

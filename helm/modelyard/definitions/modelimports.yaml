@@ -502,6 +502,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastRetryTime:
+                format: date-time
+                type: string
+                description: When the operator last tried a spec again, after the API server had failed a write.
               revision:
                 type: string
                 description: The commit that the source was resolved to. For S3, a hash of the files' names, sizes

@@ -58,20 +58,23 @@ env:
     value: {{ include "modelyard.settings" . }}
   - name: MODELYARD_IDENTITY
     valueFrom: {fieldRef: {fieldPath: metadata.name}}
+  - name: POD_IP
+    valueFrom: {fieldRef: {fieldPath: status.podIP}}
 resources: {{ toJson .Values.operator.resources }}
 {{- end }}
 
+{{/* Takes the name of the port. */}}
 {{- define "modelyard.probes" -}}
 startupProbe:
-  httpGet: {path: /healthz, port: health}
+  httpGet: {path: /healthz, port: {{ . }}}
   periodSeconds: 1
   failureThreshold: 180
 readinessProbe:
-  httpGet: {path: /healthz, port: health}
+  httpGet: {path: /healthz, port: {{ . }}}
   periodSeconds: 2
   timeoutSeconds: 5
 livenessProbe:
-  httpGet: {path: /healthz, port: health}
+  httpGet: {path: /healthz, port: {{ . }}}
   timeoutSeconds: 5
   failureThreshold: 6
 {{- end }}

@@ -45,7 +45,7 @@ spec:
           ports:
             - {name: http, containerPort: 8000}
             - {name: health, containerPort: 8080}
-          {{- include "modelyard.probes" . | nindent 10 }}
+          {{- include "modelyard.probes" "health" | nindent 10 }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -18,10 +18,12 @@ spec:
       {{- include "modelyard.spread" (include "modelyard.selector" .) | nindent 6 }}
       containers:
         - name: operator
+          command: [python, -m, modelyard_operator, "--liveness-address=$(POD_IP):8081"]
           {{- include "modelyard.operator.container" . | nindent 10 }}
           ports:
             - {name: health, containerPort: 8080}
-          {{- include "modelyard.probes" . | nindent 10 }}
+            - {name: liveness, containerPort: 8081}
+          {{- include "modelyard.probes" "liveness" | nindent 10 }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

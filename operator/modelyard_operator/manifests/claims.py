@@ -1,4 +1,4 @@
-"""The claim that a download goes into."""
+"""The PersistentVolumeClaim that a download goes into."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from modelyard import ModelDeployment, ModelImport
 from modelyard.labels import CONTENT, FILLED, MOVE
 from modelyard.resources.model_import import Storage
 from modelyard_operator.manifests.envelope import Manifest, model_labels
-from modelyard_operator.observed.children import Move
+from modelyard_operator.observed.children import Relocation
 from modelyard_operator.observed.kinds import Kind
 
 
 @dataclass(frozen=True)
-class ClaimOrder:
+class ClaimSpec:
     model: ModelImport
     # They own it too, so that the garbage collector leaves it while one of them is there.
     users: Sequence[ModelDeployment]
@@ -20,15 +20,15 @@ class ClaimOrder:
 
 
 def claim(
-    order: ClaimOrder, name: str, size: str, move: Move | None, filled_uid: str | None = None
+    wanted: ClaimSpec, name: str, size: str, relocation: Relocation | None, filled_uid: str | None = None
 ) -> Manifest:
-    storage = order.model.spec.storage or Storage()
+    storage = wanted.model.spec.storage or Storage()
     spec = {
         "accessModes": storage.access_modes,
         "resources": {"requests": {"storage": size}},
         **({"storageClassName": storage.storage_class_name} if storage.storage_class_name else {}),
     }
-    labels = {**model_labels(order.model.metadata.name), CONTENT: order.content}
-    annotations = {FILLED: filled_uid, MOVE: move.model_dump_json() if move else None}
+    labels = {**model_labels(wanted.model.metadata.name), CONTENT: wanted.content}
+    annotations = {FILLED: filled_uid, MOVE: relocation.model_dump_json() if relocation else None}
     present = {key: value for key, value in annotations.items() if value}
-    return Manifest(Kind.CLAIM, name, [order.model, *order.users], labels, spec, present)
+    return Manifest(Kind.CLAIM, name, [wanted.model, *wanted.users], labels, spec, present)

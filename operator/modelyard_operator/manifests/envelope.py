@@ -34,7 +34,7 @@ class Manifest:
 
     def to_json(self) -> Json:
         first, *others = map(reference, self.owners)
-        # Twins share a workload, and Kubernetes allows an object only one controller.
+        # Several deployments may share a workload, and Kubernetes allows an object only one controller.
         role = {} if self.kind is Kind.WORKLOAD else {"controller": True}
         metadata = {
             "name": self.name,

@@ -22,69 +22,80 @@ WAITER_NEEDS = Needs(gpus=0, memory="128Mi", cpu="10m")
 
 
 @dataclass(frozen=True)
-class Site:
+class JobPlacement:
     """Where a Job's pod may go."""
 
-    placement: Json = field(default_factory=dict)
+    # The fields of its spec.
+    rules: Json = field(default_factory=dict)
     # A claim that only one node can mount, and whose pods this one joins.
     joins: str | None = None
     # What it asks for beyond its own needs, so that it lands where a model's pod has room.
     reserves: Needs | None = None
 
 
-def _sited(container: Container, site: Site, settings: Settings) -> Container:
-    if site.reserves:
-        memory = max(site.reserves.memory, container.resources["limits"]["memory"], key=parse_size)
-        needs = site.reserves.model_copy(update={"memory": memory})
+def _placed(container: Container, placement: JobPlacement, settings: Settings) -> Container:
+    if placement.reserves:
+        memory = max(placement.reserves.memory, container.resources["limits"]["memory"], key=parse_size)
+        needs = placement.reserves.model_copy(update={"memory": memory})
         container = replace(container, resources=pods.resources(needs, settings))
-    joined = pods.claim_mount(site.joins, "/mnt/base") if site.joins else None
+    joined = pods.claim_mount(placement.joins, "/mnt/base") if placement.joins else None
     if joined and joined.source not in [mount.source for mount in container.mounts]:
         container = replace(container, mounts=[*container.mounts, joined])
     return container
 
 
 def _job(
-    model: ModelImport, step: str, content: list[str], container: Container, site: Site, settings: Settings
+    model: ModelImport,
+    step: str,
+    content: list[str],
+    container: Container,
+    placement: JobPlacement,
+    settings: Settings,
 ) -> Manifest:
     labels = model_labels(model.metadata.name)
     # A Job's pod cannot be changed, so a changed pod is a new Job. Nodes coming and going are no change.
     identity = digest(model.metadata.uid, content, pods.pod_spec(container, settings))
     pod = {
-        **pods.pod_spec(_sited(container, site, settings), settings),
-        **site.placement,
+        **pods.pod_spec(_placed(container, placement, settings), settings),
+        **placement.rules,
         "restartPolicy": "Never",
     }
     permanent = {"containerName": MANAGER, "operator": "In", "values": [EXIT_PERMANENT]}
     spec = {
         "backoffLimit": 6,
         "podFailurePolicy": {"rules": [{"action": "FailJob", "onExitCodes": permanent}]},
-        "template": {"metadata": {"labels": labels | claim_labels(site.joins)}, "spec": pod},
+        "template": {"metadata": {"labels": labels | claim_labels(placement.joins)}, "spec": pod},
     }
     name = derived_name(model.metadata.name, f"{step}-{identity}")
     return Manifest(Kind.JOB, name, [model], {**labels, CONTENT: content[0]}, spec, {SITE: digest(pod)})
 
 
-def inspect_job(model: ModelImport, source_id: str, site: Site, settings: Settings) -> Manifest:
-    return _job(model, "inspect", [source_id], importers.inspector(model, settings), site, settings)
+def inspect_job(model: ModelImport, source_id: str, placement: JobPlacement, settings: Settings) -> Manifest:
+    return _job(model, "inspect", [source_id], importers.inspector(model, settings), placement, settings)
 
 
 def download_job(
-    model: ModelImport, facts: ModelFacts, claim: Claim, site: Site, settings: Settings
+    model: ModelImport, facts: ModelFacts, claim: Claim, placement: JobPlacement, settings: Settings
 ) -> Manifest:
     container = importers.downloader(model, facts, pods.claim_mount(claim.id.name, writable=True), settings)
     # With the size, so that growing a full claim tries again.
-    return _job(model, "download", [claim.id.uid, claim.size], container, site, settings)
+    return _job(model, "download", [claim.id.uid, claim.size], container, placement, settings)
 
 
 def repair_job(
-    model: ModelImport, facts: ModelFacts, claim: Claim, site: Site, settings: Settings
+    model: ModelImport, facts: ModelFacts, claim: Claim, placement: JobPlacement, settings: Settings
 ) -> Manifest:
     container = importers.downloader(model, facts, pods.claim_mount(claim.id.name, writable=True), settings)
-    return _job(model, "repair", [f"repair-{claim.id.uid}"], container, site, settings)
+    return _job(model, "repair", [f"repair-{claim.id.uid}"], container, placement, settings)
 
 
 def secret_job(
-    model: ModelImport, secret: Mount, wait: SecretWait, failed: Job, site: Site, settings: Settings
+    model: ModelImport,
+    secret: Mount,
+    wait: SecretWait,
+    failed: Job,
+    placement: JobPlacement,
+    settings: Settings,
 ) -> Manifest:
     container = Container(SECRET_WAITER_MODULE, wait, pods.resources(WAITER_NEEDS, settings), mounts=[secret])
-    return _job(model, "secret", [failed.id.uid], container, site, settings)
+    return _job(model, "secret", [failed.id.uid], container, placement, settings)

@@ -10,8 +10,8 @@ from modelyard_operator.settings import Settings
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
-# In MiB: each lies just above a usual size of card.
-CARD_CLASSES = (9_000, 13_000, 17_000, 25_000, 34_000, 42_000, 50_000, 83_000, 100_000, 150_000, 200_000)
+# In MiB: each lies just above a usual size of GPU.
+GPU_SIZES = (9_000, 13_000, 17_000, 25_000, 34_000, 42_000, 50_000, 83_000, 100_000, 150_000, 200_000)
 # A download binds its volume. This steers it to a node whose GPUs are more likely free.
 AWAY_FROM_MODELS = {
     "weight": 50,
@@ -28,10 +28,10 @@ def _on_vram(operator: str, *values: int) -> Json:
 
 
 def _smallest_first(mebibytes: int) -> list[Json]:
-    """Halving weights let one class of card outweigh the scheduler's liking for an emptier node."""
+    """Halving weights let one size of GPU outweigh the scheduler's liking for an emptier node."""
     return [
         {"weight": max(1, 100 >> rank), "preference": {"matchExpressions": [_on_vram("Lt", limit)]}}
-        for rank, limit in enumerate(limit for limit in CARD_CLASSES if limit > mebibytes)
+        for rank, limit in enumerate(limit for limit in GPU_SIZES if limit > mebibytes)
     ]
 
 

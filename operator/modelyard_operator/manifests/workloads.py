@@ -23,7 +23,7 @@ from modelyard_operator.settings import Settings
 PORT = 8000
 KEY_FILE = PurePosixPath("/mnt/provider/key")
 CALLER_KEYS_FILE = PurePosixPath("/mnt/callers/keys")
-# Processes and cards talk through shared memory, of which a container gets only 64 MiB.
+# Processes and GPUs talk through shared memory, of which a container gets only 64 MiB.
 SHARED_MEMORY = Mount("/dev/shm", {"emptyDir": {"medium": "Memory"}}, writable=True)
 # How long a stopping pod may take to finish its streams.
 GRACE_SECONDS = 300

@@ -16,7 +16,8 @@ from modelyard_operator.observed.kinds import Kind
 @dataclass(frozen=True)
 class Job:
     id: Identity
-    site: str
+    # A hash of where its pod may go.
+    placement: str
     succeeded: bool
     out_of_retries: bool
     finished_at: datetime | None
@@ -27,14 +28,14 @@ class Job:
         end = complete or failed
         return cls(
             id=Identity.parse(Kind.JOB, raw),
-            site=annotation(raw, labels.SITE),
+            placement=annotation(raw, labels.SITE),
             succeeded=complete is not None,
             out_of_retries=failed is not None and failed.get("reason") != "PodFailurePolicy",
             finished_at=datetime.fromisoformat(end["lastTransitionTime"]) if end else None,
         )
 
 
-class Move(Schema):
+class Relocation(Schema):
     """On a claim that replaces one which was bound where its model cannot run."""
 
     number: int
@@ -52,7 +53,7 @@ class Claim:
     one_node: bool
     size: str
     storage_class: str | None
-    move: Move | None
+    relocation: Relocation | None
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -64,7 +65,7 @@ class Claim:
             one_node=not {"ReadWriteMany", "ReadOnlyMany"} & set(spec.get("accessModes", [])),
             size=spec["resources"]["requests"]["storage"],
             storage_class=spec.get("storageClassName"),
-            move=parsed(Move, annotation(raw, labels.MOVE)),
+            relocation=parsed(Relocation, annotation(raw, labels.MOVE)),
         )
 
     @property

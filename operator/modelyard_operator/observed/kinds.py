@@ -27,3 +27,12 @@ class Kind(Enum):
         self.api_version, self.title, self.plural = api_version, title, plural
         # These filter on the server, so that other people's pods are never sent to us.
         self.label_selector, self.field_selector = labels, fields
+
+    @property
+    def selector(self) -> tuple[str, str, str]:
+        """Its group, version and plural, as kopf takes them."""
+        group, _, version = self.api_version.rpartition("/")
+        return group, version, self.plural
+
+
+RESOURCES = (Kind.IMPORT, Kind.DEPLOYMENT)

@@ -95,9 +95,8 @@ class Pod:
 
 
 @dataclass(frozen=True)
-class Complaint:
-    """A Warning Event."""
-
+class WarningEvent:
+    # The uid of its object.
     about: str
     message: str
     time: str

@@ -1,29 +1,32 @@
 """Decides what should exist, and what the resources' statuses say. It does no I/O."""
 
-from modelyard_operator.observed.world import World
-from modelyard_operator.plan.autoscaling import with_autoscaled_replicas
-from modelyard_operator.plan.demands import find_demands
-from modelyard_operator.plan.deployments import plan_deployments
-from modelyard_operator.plan.import_status import report_imports
-from modelyard_operator.plan.inspection import inspect
-from modelyard_operator.plan.moves import move_stranded
-from modelyard_operator.plan.outcome import Plan
-from modelyard_operator.plan.repairs import repair_damage
-from modelyard_operator.plan.storage import fetch_all
-from modelyard_operator.plan.sweep import sweep
+from dataclasses import replace
+
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.autoscaling import with_autoscaled_replicas
+from modelyard_operator.plan.deployments.steps import plan_deployments
+from modelyard_operator.plan.garbage import collect_garbage
+from modelyard_operator.plan.imports.download import download_all
+from modelyard_operator.plan.imports.inspection import inspect_all
+from modelyard_operator.plan.imports.relocation import relocate_volumes
+from modelyard_operator.plan.imports.repair import repair_all
+from modelyard_operator.plan.imports.status import report_imports
+from modelyard_operator.plan.requests import resource_requests
+from modelyard_operator.plan.result import Plan
 from modelyard_operator.settings import Settings
 
 __all__ = ["Plan", "plan"]
 
 
-def plan(world: World, settings: Settings) -> Plan:
-    world, outcome = with_autoscaled_replicas(world), Plan()
-    inspected = {name: inspect(model, world, settings, outcome) for name, model in world.imports.items()}
-    demands = find_demands(inspected, world, settings)
-    imports = fetch_all(inspected, demands, world, settings, outcome)
-    routes = plan_deployments(imports, demands, world, settings, outcome)
-    move_stranded(routes, world, outcome)
-    repairs = repair_damage(imports, world, settings, outcome)
-    report_imports(inspected, {**imports, **repairs}, routes, world, outcome)
-    outcome.deletions = sweep(world, outcome)
-    return outcome
+def plan(cluster: ClusterState, settings: Settings) -> Plan:
+    cluster = with_autoscaled_replicas(cluster)
+    inspected, inspections = inspect_all(cluster, settings)
+    requests = resource_requests(inspected, cluster, settings)
+    imports, downloads = download_all(inspected, requests, cluster, settings)
+    rollouts, deployments = plan_deployments(imports, requests, cluster, settings)
+    relocations = relocate_volumes(rollouts, cluster)
+    damaged, repairs = repair_all(imports, cluster, settings)
+    statuses = report_imports(inspected, {**imports, **damaged}, rollouts, cluster)
+    wanted = Plan.of([inspections, downloads, deployments, relocations, repairs, statuses])
+    ahead = [one for one in wanted.deadlines if one > cluster.now]
+    return replace(wanted, deadlines=ahead) + collect_garbage(wanted, cluster)

@@ -3,7 +3,7 @@ from datetime import datetime
 from modelyard import ModelDeployment, ModelImport
 from modelyard.resources.envelope import Condition
 from modelyard.resources.reasons import Phase
-from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.plan.result import Verdict
 
 LONGEST_MESSAGE = 1024
 

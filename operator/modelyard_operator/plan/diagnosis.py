@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from modelyard.launch import Failure
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.settings import Needs
-from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Exit, Pod
-from modelyard_operator.observed.world import World
+from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan import scheduling
-from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
 
 
@@ -26,8 +26,8 @@ def refusal(words: str) -> Verdict:
     return _quoting(Reason.QUOTA_EXCEEDED if "exceeded quota" in words else Reason.REJECTED, words)
 
 
-def rejection(manifest: Manifest, world: World) -> Verdict | None:
-    failure = world.rejections.get((manifest.kind, manifest.name))
+def rejection(kind: Kind, name: str, cluster: ClusterState) -> Verdict | None:
+    failure = cluster.rejections.get((kind, name))
     if failure and failure.reason is Reason.REJECTED:
         return refusal(failure.message)
     return verdict_of(failure) if failure else None
@@ -45,15 +45,15 @@ def _about_exit(pod: Pod, exit_: Exit) -> Verdict:
     return _quoting(Reason.CRASHED, f"Its exit code was {exit_.code}.")
 
 
-def diagnose_pod(pod: Pod, needs: Needs | None, world: World, settings: Settings) -> Verdict | None:
-    if (progress := world.progress.get(pod.id.uid)) and pod.progress_at:
+def diagnose_pod(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Settings) -> Verdict | None:
+    if (progress := cluster.progress.get(pod.id.uid)) and pod.progress_at:
         return (
             Verdict(Reason.HUB_UNREACHABLE, f"{progress.trouble} Trying again.") if progress.trouble else None
         )
     if pod.ready:
         return None
     if pod.unschedulable:
-        return scheduling.explain(pod, needs, world, settings)
+        return scheduling.explain(pod, needs, cluster, settings)
     if pod.eviction and "ephemeral" in pod.eviction:
         return Verdict(Reason.DISK_FULL, f"{pod.eviction.strip()} Use nodes with larger disks, or a claim.")
     if pod.pull_failure is not None:
@@ -64,19 +64,21 @@ def diagnose_pod(pod: Pod, needs: Needs | None, world: World, settings: Settings
         # A drained or evicted server's pod stays behind, and says nothing about its successor.
         superseded = pod.ended and not pod.imports
         return _about_exit(pod, pod.last_exit) if pod.last_exit.code and not superseded else None
-    if not (pod.running or pod.ended) and (words := world.complaint_about(pod.id)):
+    if not (pod.running or pod.ended) and (words := cluster.warning_about(pod.id)):
         return _quoting(
             Reason.VOLUME_ELSEWHERE if "Multi-Attach" in words else Reason.VOLUME_NOT_MOUNTED, words
         )
     return None
 
 
-def diagnose(pods: Iterable[Pod], needs: Needs | None, world: World, settings: Settings) -> Verdict | None:
+def diagnose(
+    pods: Iterable[Pod], needs: Needs | None, cluster: ClusterState, settings: Settings
+) -> Verdict | None:
     """A failure tells more than a wait."""
-    problems = filter(None, (diagnose_pod(pod, needs, world, settings) for pod in pods))
+    problems = filter(None, (diagnose_pod(pod, needs, cluster, settings) for pod in pods))
     return min(problems, key=lambda one: one.reason.phase is not Phase.FAILED, default=None)
 
 
-def downloaded_bytes(pods: Iterable[Pod], world: World) -> int | None:
-    known = (world.progress.get(pod.id.uid) for pod in pods if pod.progress_at)
+def downloaded_bytes(pods: Iterable[Pod], cluster: ClusterState) -> int | None:
+    known = (cluster.progress.get(pod.id.uid) for pod in pods if pod.progress_at)
     return min((one.done_bytes for one in known if one), default=None)

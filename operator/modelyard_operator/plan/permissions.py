@@ -9,7 +9,7 @@ from modelyard.launch import remote_code_problem
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.reasons import Reason
-from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
 
 REMOTE_CODE_SWITCH = "the chart's serving.allowRemoteCode"

@@ -5,8 +5,8 @@ from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Needs
 from modelyard_operator.observed.pods import Pod
-from modelyard_operator.observed.world import World
-from modelyard_operator.plan.outcome import Verdict
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
 
 # The scheduler looks at volumes last, so these mean that a node would do but for the volume.
@@ -27,23 +27,23 @@ def held_by_volume(pod: Pod) -> bool:
     return any(words in scheduler_says(pod) for words in VOLUME_CONFLICTS)
 
 
-def _about_cards(needs: Needs, world: World, settings: Settings) -> Verdict | None:
+def _about_gpus(needs: Needs, cluster: ClusterState, settings: Settings) -> Verdict | None:
     resource = settings.gpu_resource
-    nodes = [node for node in world.nodes if node.devices.get(resource, 0) >= needs.gpus]
+    nodes = [node for node in cluster.nodes if node.devices.get(resource, 0) >= needs.gpus]
     if not nodes:
-        most = max((node.devices.get(resource, 0) for node in world.nodes), default=0)
+        most = max((node.devices.get(resource, 0) for node in cluster.nodes), default=0)
         cause = f"The pod needs {needs.gpus} {resource}, and the most that a node has is {most}."
         return Verdict.with_fix(Reason.NO_GPU_NODE, cause)
     if needs.vram and not any(node.has_cards_for(needs, resource) for node in nodes):
         wanted, largest = map(readable_size, (parse_size(needs.vram), max(node.vram or 0 for node in nodes)))
-        cause = f"The model needs {wanted} of VRAM, and the largest card has {largest}."
+        cause = f"The model needs {wanted} of VRAM, and the largest GPU has {largest}."
         return Verdict.with_fix(Reason.GPU_TOO_SMALL, cause)
     return None
 
 
-def _about_memory(said: str, needs: Needs, world: World, settings: Settings) -> Verdict | None:
+def _about_memory(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> Verdict | None:
     wanted, resource = parse_size(needs.memory), settings.gpu_resource
-    largest = max((node.memory for node in world.nodes if node.has_cards_for(needs, resource)), default=0)
+    largest = max((node.memory for node in cluster.nodes if node.has_cards_for(needs, resource)), default=0)
     # A node with no GPU may well lack the memory too.
     if "Insufficient memory" not in said or (f"Insufficient {resource}" in said and largest >= wanted):
         return None
@@ -53,15 +53,15 @@ def _about_memory(said: str, needs: Needs, world: World, settings: Settings) -> 
     return Verdict.with_fix(Reason.NOT_ENOUGH_MEMORY, cause)
 
 
-def explain(pod: Pod, needs: Needs | None, world: World, settings: Settings) -> Verdict:
+def explain(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Settings) -> Verdict:
     said = scheduler_says(pod)
     reason = Reason.UNSCHEDULABLE
     if held_by_volume(pod) or (CLAIM in pod.id.labels and "match pod affinity" in said):
         reason = Reason.VOLUME_ELSEWHERE
     elif any(words in said.lower() for words in ("persistentvolume", "persistent volume", "free storage")):
         reason = Reason.CLAIM_NOT_BOUND
-    elif (needs and needs.gpus and (found := _about_cards(needs, world, settings))) or (
-        needs and (found := _about_memory(said, needs, world, settings))
+    elif (needs and needs.gpus and (found := _about_gpus(needs, cluster, settings))) or (
+        needs and (found := _about_memory(said, needs, cluster, settings))
     ):
         return found
     return Verdict(reason, f"{reason.meaning} The scheduler says: {said}")

@@ -5,6 +5,7 @@ import contextlib
 import re
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment
@@ -13,11 +14,13 @@ from modelyard.resources.reasons import Phase
 from modelyard.waking import Held
 from modelyard_kube.asking import ask, pod_session, pod_url
 from modelyard_operator.cache import Cache
+from modelyard_operator.cache.snapshot import gateway_pods
 from modelyard_operator.observed.gateways import Gateway
 from modelyard_operator.observed.identity import parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.scaling.policy import Policy, Sample
+from modelyard_operator.settings import Settings
 
 SAMPLE_SECONDS = 2
 # A gateway answers within 5 s.
@@ -31,7 +34,7 @@ ENDED = re.compile(
 
 
 @dataclass(frozen=True)
-class Reading:
+class PodLoad:
     at_work: float
     ended: float
 
@@ -42,18 +45,19 @@ def _is_planned(deployment: ModelDeployment) -> bool:
 
 
 class Autoscaler:
-    def __init__(self, cache: Cache) -> None:
-        self._cache, self._measurements = cache, cache.measurements
+    def __init__(self, cache: Cache, settings: Settings, enqueue: Callable[[str, list[str]], None]) -> None:
+        self._store, self._measurements = cache.store, cache.measurements
+        self._settings, self._enqueue = settings, enqueue
         # By uid: of the deployment, with the generation that it has seen; of the pod; and of the gateway.
         self._policies: dict[str, tuple[Policy, int | None]] = {}
-        self._readings: dict[str, Reading] = {}
+        self._loads: dict[str, PodLoad] = {}
         self._held: dict[str, dict[str, int]] = {}
 
-    async def _read(self, pod: Pod) -> Reading | None:
+    async def _read(self, pod: Pod) -> PodLoad | None:
         text = pod.serves_at and await ask(self._session, pod_url(*pod.serves_at, "/metrics"), SAMPLE_SECONDS)
         with contextlib.suppress(ValueError):
             if text:
-                return Reading(*(sum(map(float, pattern.findall(text))) for pattern in (AT_WORK, ENDED)))
+                return PodLoad(*(sum(map(float, pattern.findall(text))) for pattern in (AT_WORK, ENDED)))
         return None
 
     def _deployments(self) -> dict[str, ModelDeployment]:
@@ -70,6 +74,12 @@ class Autoscaler:
             )
         return self._policies[uid][0]
 
+    def _scale(self, deployment: ModelDeployment, replicas: int) -> None:
+        metadata, scale = deployment.metadata, (deployment.metadata.generation, replicas)
+        if metadata.uid and metadata.namespace and self._measurements.scales.get(metadata.uid) != scale:
+            self._measurements.scales[metadata.uid] = scale
+            self._enqueue(metadata.namespace, [metadata.uid])
+
     async def _listen(self, gateway: Gateway) -> None:
         version = -1
         try:
@@ -82,17 +92,17 @@ class Autoscaler:
                 deployments = self._deployments() if held.requests else {}
                 for uid in held.requests.keys() & deployments.keys():
                     (policy := self._policy(uid, deployments[uid])).need(1, time.monotonic())
-                    self._measurements.observe_scale(deployments[uid], policy.replicas)
+                    self._scale(deployments[uid], policy.replicas)
                 await asyncio.sleep(0.02)
         finally:
             self._held.pop(gateway.uid, None)
 
-    def _sample(self, deployment: ModelDeployment, pods: list[Pod], readings: dict[str, Reading]) -> Sample:
-        own = {pod.id.uid: readings[pod.id.uid] for pod in pods if pod.id.uid in readings}
+    def _sample(self, deployment: ModelDeployment, pods: list[Pod], loads: dict[str, PodLoad]) -> Sample:
+        own = {pod.id.uid: loads[pod.id.uid] for pod in pods if pod.id.uid in loads}
         held = sum(one.get(deployment.metadata.uid or "", 0) for one in self._held.values())
         return Sample(
             requests=held + sum(one.at_work for one in own.values()),
-            served=any(one.ended != self._readings.get(uid, Reading(0, 0)).ended for uid, one in own.items()),
+            served=any(one.ended != self._loads.get(uid, PodLoad(0, 0)).ended for uid, one in own.items()),
             complete=len(own) == len(pods),
             ready_pods=len(pods),
             has_failed=deployment.status is not None and deployment.status.phase is Phase.FAILED,
@@ -106,20 +116,20 @@ class Autoscaler:
             if one.status
         }
         for namespace in {namespace for namespace, _ in workloads.values()}:
-            for pod in self._cache.views(Kind.POD, namespace):
+            for pod in self._store.views(Kind.POD, namespace):
                 if pod.ready and not pod.id.terminating:
                     by_workload[namespace, pod.id.labels.get(WORKLOAD)].append(pod)
         pods = {pod.id.uid: pod for workload in workloads.values() for pod in by_workload[workload]}
         answers = await asyncio.gather(*map(self._read, pods.values()))
-        readings = {uid: answer for uid, answer in zip(pods, answers, strict=True) if answer}
+        loads = {uid: answer for uid, answer in zip(pods, answers, strict=True) if answer}
         for uid, deployment in deployments.items():
             assert deployment.spec.autoscaling
-            sample = self._sample(deployment, by_workload[workloads[uid]], readings)
+            sample = self._sample(deployment, by_workload[workloads[uid]], loads)
             replicas = self._policy(uid, deployment).decide(
                 deployment.spec.autoscaling, sample, time.monotonic()
             )
-            self._measurements.observe_scale(deployment, replicas)
-        self._readings = readings
+            self._scale(deployment, replicas)
+        self._loads = loads
         for uid in self._policies.keys() - self._deployments().keys():
             del self._policies[uid]
             self._measurements.scales.pop(uid, None)
@@ -129,7 +139,7 @@ class Autoscaler:
         async with pod_session() as self._session, asyncio.TaskGroup() as tasks:
             while True:
                 # Also those that are stopping, which may still hold requests.
-                gateways = {one for one in self._cache.gateways() if one.health_port}
+                gateways = {one for one in gateway_pods(self._store, self._settings) if one.health_port}
                 for gateway in listeners.keys() - gateways:
                     listeners.pop(gateway).cancel()
                 for gateway in gateways - listeners.keys():

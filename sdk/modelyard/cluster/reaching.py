@@ -11,7 +11,7 @@ from modelyard.resources.schema import Json
 
 def _proxied(api: Api, url: str) -> str:
     service, namespace, *_ = (urlsplit(url).hostname or "").split(".")
-    return f"{api.access.server.rstrip('/')}/api/v1/namespaces/{namespace}/services/{service}:http/proxy"
+    return f"{api.server}/api/v1/namespaces/{namespace}/services/{service}:http/proxy"
 
 
 def way_to(standing: Standing, api: Api) -> tuple[str, Json]:

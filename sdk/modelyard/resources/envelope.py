@@ -54,6 +54,8 @@ class Status(Schema):
     )
     """`Ready`: the current spec is in effect. `Stalled`, there only in the phase `Failed`: it needs a change.
     On a ModelDeployment also `Available`: the URL answers."""
+    last_retry_time: datetime | None = None
+    """When the operator last tried a spec again, after the API server had failed a write."""
 
     def condition(self, type_: str) -> Condition | None:
         return next((condition for condition in self.conditions if condition.type == type_), None)

@@ -21,7 +21,7 @@ def test_each_model_takes_the_smallest_card_that_fits(project, add_node):
 
     project.patch("modeldeployments", "large", {"spec": {"requirements": {"vram": "100Gi"}}})
     status = project.wait_for("modeldeployments", "large", "GpuTooSmall")
-    assert "needs 100.0 GiB of VRAM, and the largest card has 80.0 GiB" in status["message"]
+    assert "needs 100.0 GiB of VRAM, and the largest GPU has 80.0 GiB" in status["message"]
     assert status["readyReplicas"] == 1
 
     add_node("unlabelled", gpus=1)

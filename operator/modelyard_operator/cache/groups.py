@@ -1,0 +1,79 @@
+"""A group is the objects that are planned together: those that share a key, directly or through others."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.labels import MODEL, WORKLOAD
+from modelyard_operator.cache.store import Change
+from modelyard_operator.manifests.names import label_value, service_name
+from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.pods import Pod, WarningEvent
+
+Member = tuple[Kind, str]
+
+
+def _model(name: str) -> str:
+    return f"model/{label_value(name)}"
+
+
+def group_keys(view: object) -> frozenset[str]:
+    """Its uid, its owners' uids, and the models, workloads and Services that it names."""
+    found: set[str | None] = set()
+    if isinstance(view, ModelImport):
+        found = {view.metadata.uid, _model(view.metadata.name)}
+    elif isinstance(view, ModelDeployment):
+        found = {
+            view.metadata.uid,
+            f"service/{service_name(view.metadata.name)}",
+            *map(_model, view.spec.model_refs),
+        }
+    elif isinstance(view, WarningEvent):
+        found = {view.about}
+    elif isinstance(view, Job | Workload | Service | Slice | Pod) or (
+        isinstance(view, Claim) and view.is_ours
+    ):
+        labels = view.id.labels
+        found = {view.id.uid, *view.id.owners, labels.get(MODEL) and _model(labels[MODEL])}
+        found.add(labels.get(WORKLOAD) and f"workload/{labels[WORKLOAD]}")
+        if isinstance(view, Service):
+            found.add(f"service/{view.id.name}")
+        if isinstance(view, Workload):
+            found |= {f"workload/{view.id.name}", *map(_model, filter(None, view.imports))}
+    return frozenset(filter(None, found))
+
+
+def affected_keys(change: Change) -> frozenset[str]:
+    return group_keys(change.before) | group_keys(change.after)
+
+
+class GroupIndex:
+    def __init__(self) -> None:
+        # Each by namespace too.
+        self._keys: dict[tuple[str, Member], tuple[str, ...]] = {}
+        self._members: dict[tuple[str, str], set[Member]] = defaultdict(set)
+
+    def update(self, change: Change) -> None:
+        namespace, member = change.namespace, (change.kind, change.name)
+        for key in self._keys.pop((namespace, member), ()):
+            self._members[namespace, key].remove(member)
+            if not self._members[namespace, key]:
+                del self._members[namespace, key]
+        # Many objects have the same few keys.
+        if keys := tuple(map(sys.intern, group_keys(change.after))):
+            self._keys[namespace, member] = keys
+        for key in keys:
+            self._members[namespace, key].add(member)
+
+    def group(self, namespace: str, start: Iterable[str]) -> tuple[set[str], set[Member]]:
+        """All the keys and objects that these keys lead to."""
+        keys, members = set(start), set[Member]()
+        unvisited = list(keys)
+        while unvisited:
+            for member in self._members.get((namespace, unvisited.pop()), set()) - members:
+                members.add(member)
+                unvisited += (further := set(self._keys[namespace, member]) - keys)
+                keys |= further
+        return keys, members

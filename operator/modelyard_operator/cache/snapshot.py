@@ -1,0 +1,48 @@
+"""Copies one group out of the cache, for `plan`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from modelyard_operator.cache import Cache
+from modelyard_operator.cache.store import CLUSTER_SCOPE, ObjectStore
+from modelyard_operator.observed.gateways import Gateway
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.settings import Settings
+
+
+def gateway_pods(store: ObjectStore, settings: Settings) -> list[Gateway]:
+    """Those of this release."""
+    release = settings.gateway.release if settings.gateway else None
+    return [one for one in store.views(Kind.GATEWAY) if one.release == release]
+
+
+def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settings) -> ClusterState:
+    store, views = cache.store, defaultdict[Kind, dict[str, Any]](dict)
+    for kind, name in sorted(cache.groups.group(namespace, keys)[1], key=lambda member: member[1]):
+        views[kind][name] = store.get(kind, namespace, name)
+    named = (
+        one.spec.source.volume.claim_name for one in views[Kind.IMPORT].values() if one.spec.source.volume
+    )
+    gateway = settings.gateway if store.get(Kind.NAMESPACE, CLUSTER_SCOPE, namespace) else None
+    return ClusterState(
+        namespace=namespace,
+        now=datetime.now(UTC),
+        imports=views[Kind.IMPORT],
+        deployments=views[Kind.DEPLOYMENT],
+        jobs=views[Kind.JOB],
+        claims=views[Kind.CLAIM],
+        source_claims={name: view for name in named if (view := store.get(Kind.CLAIM, namespace, name))},
+        workloads=views[Kind.WORKLOAD],
+        services=views[Kind.SERVICE],
+        pods=list(views[Kind.POD].values()),
+        warnings=list(views[Kind.WARNING].values()),
+        progress=cache.measurements.progress,
+        nodes=list(store.views(Kind.NODE, CLUSTER_SCOPE)),
+        slices=views[Kind.SLICE],
+        scales=cache.measurements.scales,
+        gateway_url=f"{gateway.url}/{namespace}/v1" if gateway else None,
+        gateways=sorted(one.address for one in gateway_pods(store, settings) if one.ready),
+    )

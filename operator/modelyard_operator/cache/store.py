@@ -1,0 +1,98 @@
+"""The object store: the newest version of each object, from watches, lists and the answers to our writes."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from modelyard.labels import MANAGED_BY, MANAGER
+from modelyard.resources.schema import Json
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.parsing import parse
+
+# The kinds that are compared with their manifests.
+KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE}
+CLUSTER_SCOPE = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """With no view, the object is gone, and the entry only keeps a late event from bringing it back."""
+
+    version: int
+    view: Any = None
+    # As JSON text, which takes a tenth of the memory.
+    whole: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """An object's view before and after. None is no object."""
+
+    kind: Kind
+    namespace: str
+    name: str
+    before: Any
+    after: Any
+
+
+NOTHING = Entry(0)
+
+
+def _entry(kind: Kind, raw: Json, version: int) -> Entry:
+    is_compared = kind in KEPT_WHOLE and raw["metadata"].get("labels", {}).get(MANAGED_BY) == MANAGER
+    return Entry(version, parse(kind, raw), json.dumps(raw, separators=(",", ":")) if is_compared else None)
+
+
+class ObjectStore:
+    def __init__(self, *listeners: Callable[[Change], None]) -> None:
+        self._listeners = listeners
+        self._entries: dict[Kind, dict[str, dict[str, Entry]]] = {kind: defaultdict(dict) for kind in Kind}
+
+    def _entry(self, kind: Kind, namespace: str, name: str) -> Entry:
+        return self._entries[kind].get(namespace, {}).get(name, NOTHING)
+
+    def _replace(self, kind: Kind, namespace: str, name: str, entry: Entry) -> Change | None:
+        before, self._entries[kind][namespace][name] = self._entry(kind, namespace, name), entry
+        if (before.view, before.whole) == (entry.view, entry.whole):
+            return None
+        change = Change(kind, namespace, name, before.view, entry.view)
+        for listener in self._listeners:
+            listener(change)
+        return change
+
+    def observe(self, kind: Kind, raw: Json, *, gone: bool = False) -> Change | None:
+        """None if that version is not new, or differs in nothing that planning reads."""
+        metadata = raw["metadata"]
+        namespace, version = metadata.get("namespace", CLUSTER_SCOPE), int(metadata["resourceVersion"])
+        known = self._entry(kind, namespace, metadata["name"])
+        if version < known.version or (version == known.version and not gone):
+            return None
+        entry = Entry(version) if gone else _entry(kind, raw, version)
+        return self._replace(kind, namespace, metadata["name"], entry)
+
+    def forget_others(
+        self, kind: Kind, scope: str | None, present: Collection[tuple[str, str]], version: int
+    ) -> list[Change]:
+        """After a full list of one namespace or all: forgets whatever is older than it and not in it."""
+        changes = []
+        for namespace, entries in list(self._entries[kind].items()):
+            for name, entry in list(entries.items()) if scope in (None, namespace) else ():
+                if entry.version <= version and (namespace, name) not in present:
+                    changes.append(self._replace(kind, namespace, name, NOTHING))
+                    del entries[name]
+            if not entries:
+                del self._entries[kind][namespace]
+        return [one for one in changes if one]
+
+    def get(self, kind: Kind, namespace: str, name: str) -> Any:
+        return self._entry(kind, namespace, name).view
+
+    def views(self, kind: Kind, namespace: str | None = None) -> Iterator[Any]:
+        for name in self._entries[kind] if namespace is None else [namespace]:
+            yield from (entry.view for entry in self._entries[kind].get(name, {}).values() if entry.view)
+
+    def raw(self, kind: Kind, namespace: str, name: str) -> Json | None:
+        whole = self._entry(kind, namespace, name).whole
+        return json.loads(whole) if whole else None

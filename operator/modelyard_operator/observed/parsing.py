@@ -1,0 +1,46 @@
+"""From an object's JSON to its typed view."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import ValidationError
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.labels import FINALIZER
+from modelyard.nodes import Node
+from modelyard.resources.schema import Json
+from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
+from modelyard_operator.observed.gateways import Gateway, is_on_gateway
+from modelyard_operator.observed.kinds import RESOURCES, Kind
+from modelyard_operator.observed.pods import Pod, WarningEvent
+
+logger = logging.getLogger(__name__)
+
+PARSERS: dict[Kind, Callable[[Json], object]] = {
+    Kind.IMPORT: partial(ModelImport.model_validate, extra="ignore"),
+    Kind.DEPLOYMENT: partial(ModelDeployment.model_validate, extra="ignore"),
+    Kind.JOB: Job.parse,
+    Kind.CLAIM: Claim.parse,
+    Kind.WORKLOAD: Workload.parse,
+    Kind.SERVICE: Service.parse,
+    Kind.POD: Pod.parse,
+    Kind.SLICE: Slice.parse,
+    Kind.GATEWAY: Gateway.parse,
+    Kind.NAMESPACE: is_on_gateway,
+    Kind.NODE: Node.parse,
+    Kind.WARNING: WarningEvent.parse,
+}
+
+
+def parse(kind: Kind, raw: Json) -> object | None:
+    """None for an object that planning must not see."""
+    metadata = raw["metadata"]
+    is_leaving = "deletionTimestamp" in metadata and FINALIZER not in metadata.get("finalizers", [])
+    if kind in RESOURCES and is_leaving:
+        return None
+    try:
+        return PARSERS[kind](raw)
+    except ValidationError as error:
+        logger.error("Passing over %s %s: %s", kind.title, metadata["name"], error)
+        return None

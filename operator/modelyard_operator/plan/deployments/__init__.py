@@ -1,0 +1,1 @@
+"""The steps of a ModelDeployment: its pod, its rollout, its workload and its status."""

@@ -1,0 +1,96 @@
+"""A rollout with no GPU to spare: the old workload gives way step by step, and comes back on a failure."""
+
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+
+from modelyard.launch import Failure
+from modelyard.resources.reasons import Phase, Reason
+from modelyard_operator.observed.children import Handover, Workload
+from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.diagnosis import diagnose, refusal
+from modelyard_operator.plan.requests import ResourceRequest
+from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.plan.scheduling import scheduler_says
+from modelyard_operator.settings import Settings
+
+
+@dataclass(frozen=True)
+class HandoverPlanner:
+    old: Workload
+    new: Workload
+    request: ResourceRequest
+    cluster: ClusterState
+    settings: Settings
+
+    def _gpus(self, pod: Pod) -> int:
+        return int(pod.limits.get(self.settings.gpu_resource, 0))
+
+    def _placed(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
+        return [
+            pod
+            for pod in self.cluster.pods_of(workload, also_leaving=also_leaving)
+            if pod.node and not pod.ended
+        ]
+
+    def _is_starting(self) -> bool:
+        return not all(pod.ready for pod in self._placed(self.new))
+
+    def _in_the_way(self) -> Pod | None:
+        """An old pod that has what the new one waits for, on a node that the new one could use."""
+        resource, refused = self.settings.gpu_resource, self.new.refusal or ""
+        # Whoever is leaving frees a GPU anyway.
+        if self._is_starting() or any(pod.id.terminating and self._gpus(pod) for pod in self.cluster.pods):
+            return None
+        said = " ".join(map(scheduler_says, self.cluster.pods_of(self.new)))
+        lacks_gpu = f"Insufficient {resource}" in said or (
+            "exceeded quota" in refused and resource in refused
+        )
+        # One that does not serve gives up anything.
+        lacks_anything = "Insufficient" in said and not self.old.ready
+        blocking = [
+            pod for pod in self._placed(self.old) if lacks_anything or (lacks_gpu and self._gpus(pod))
+        ]
+        usable = {
+            node.name
+            for node in self.cluster.nodes
+            if node.admits(self.request.pod, self.request.needs, resource)
+        }
+        return next((pod for pod in blocking if pod.node in usable), None)
+
+    def _step(self, blocker: Pod, before: Handover | None) -> Handover:
+        replicas = before.keeps if before else min(self.old.wanted, self.request.deployment.spec.replicas)
+        given = max(1, math.ceil(self.request.needs.gpus / max(1, self._gpus(blocker))))
+        return Handover(keeps=max(0, replicas - given), ready=self.new.ready, since=self.cluster.now)
+
+    def _failure(self, handover: Handover) -> Step[Verdict | None]:
+        now, settings = self.cluster.now, self.settings
+        problem = diagnose(self.cluster.pods_of(self.new), self.request.needs, self.cluster, settings)
+        if problem and problem.reason.phase is Phase.FAILED:
+            return problem, Plan()
+        deadlines = [handover.since + timedelta(seconds=settings.handover_seconds)]
+        if now >= deadlines[0]:
+            return Verdict.with_fix(Reason.ROLLOUT_TIMED_OUT), Plan()
+        # Someone else took the GPU, or it was not all that was missing.
+        if handover.cleared and not self._is_starting():
+            deadlines.append(handover.cleared + timedelta(seconds=settings.scheduling_seconds))
+            if now >= deadlines[1] and (cause := problem or (self.new.refusal and refusal(self.new.refusal))):
+                return cause, Plan()
+        return None, Plan(deadlines=deadlines)
+
+    def advance(self) -> Step[Handover | None]:
+        handover = self.new.handover
+        if handover and handover.failure:
+            return handover, Plan()
+        if (handover is None or self.new.ready > handover.ready) and (blocker := self._in_the_way()):
+            return self._step(blocker, handover), Plan()
+        if handover is None:
+            return None, Plan()
+        failed, waiting = self._failure(handover) if self.new.ready <= handover.ready else (None, Plan())
+        if failed:
+            failure = Failure(reason=failed.reason, message=failed.message)
+            return handover.model_copy(update={"failure": failure}), waiting
+        if not handover.cleared and len(self._placed(self.old, also_leaving=True)) <= handover.keeps:
+            return handover.model_copy(update={"cleared": self.cluster.now}), waiting
+        return handover, waiting

@@ -1,0 +1,57 @@
+"""Which workload a ModelDeployment's URL leads to."""
+
+from dataclasses import dataclass
+
+from modelyard import ModelDeployment
+from modelyard.labels import WORKLOAD
+from modelyard.resources.reasons import Phase
+from modelyard_operator.manifests.names import service_name
+from modelyard_operator.observed.children import Handover, Workload
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.result import Verdict
+
+
+@dataclass(frozen=True)
+class Rollout:
+    deployment: ModelDeployment
+    desired: DesiredPod | Verdict
+    # The workload that the URL leads to: that of the desired pod, or an older one until that is ready.
+    serving: str | None
+    handover: Handover | None = None
+
+    @property
+    def wanted(self) -> str | None:
+        """The workload of the current spec."""
+        return self.desired.pod.workload if isinstance(self.desired, DesiredPod) else None
+
+    @property
+    def previous(self) -> str | None:
+        """The workload that serves until that one is ready."""
+        return self.serving if self.serving != self.wanted else None
+
+
+def _pods_to_take_over(deployment: ModelDeployment, old: Workload, new: Workload | None) -> int:
+    status = deployment.status
+    was_stopped = status is not None and (status.phase is Phase.STOPPED or status.desired_replicas == 0)
+    # One that has no ready pod just now is still the way back.
+    worth_keeping = (old.has_served and not was_stopped) or (new is not None and new.handover is not None)
+    return min(deployment.spec.replicas, max(old.ready, int(worth_keeping)))
+
+
+def routed_now(deployment: ModelDeployment, cluster: ClusterState) -> Workload | None:
+    service = cluster.services.get(service_name(deployment.metadata.name))
+    return cluster.running(service.id.labels.get(WORKLOAD) if service else None) or cluster.running(
+        deployment.status.workload if deployment.status else None
+    )
+
+
+def rollout_of(deployment: ModelDeployment, desired: DesiredPod | Verdict, cluster: ClusterState) -> Rollout:
+    old = routed_now(deployment, cluster)
+    if isinstance(desired, Verdict):
+        may_be_asked = deployment.spec.replicas or deployment.spec.autoscaling
+        return Rollout(deployment, desired, old.id.name if old and may_be_asked else None)
+    new = cluster.running(desired.pod.workload)
+    if old and (new.ready if new else 0) < _pods_to_take_over(deployment, old, new):
+        return Rollout(deployment, desired, old.id.name)
+    return Rollout(deployment, desired, desired.pod.workload)

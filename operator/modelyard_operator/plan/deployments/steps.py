@@ -1,0 +1,69 @@
+"""Puts the ModelDeployments' part of the plan together: workloads, Services and statuses."""
+
+from collections.abc import Mapping
+
+from modelyard.resources.reasons import Phase, Reason
+from modelyard_operator.manifests import services
+from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.manifests.slices import wake_slice
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.autoscaling import autoscaled_verdict, may_sleep
+from modelyard_operator.plan.deployments.desired_pod import desired_pod
+from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
+from modelyard_operator.plan.deployments.status import deployment_status, ready_verdict
+from modelyard_operator.plan.deployments.workloads import (
+    keep_previous_workloads,
+    wanted_workloads,
+    with_handovers,
+)
+from modelyard_operator.plan.diagnosis import rejection
+from modelyard_operator.plan.imports.download import Imports
+from modelyard_operator.plan.requests import ResourceRequest
+from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.settings import Settings
+
+
+def _has_pods(rollout: Rollout, workloads: Mapping[str, Manifest], cluster: ClusterState) -> bool:
+    """Ready ones, which are not about to go."""
+    serving, planned = cluster.running(rollout.serving), workloads.get(rollout.serving or "")
+    replicas = planned.spec["replicas"] if planned else rollout.deployment.spec.replicas
+    return bool(serving and serving.ready and replicas)
+
+
+def _is_stuck(rollout: Rollout, verdict: Verdict) -> bool:
+    has_failed = verdict.reason.phase is Phase.FAILED and verdict.reason is not Reason.QUOTA_EXCEEDED
+    return rollout.wanted is None or has_failed or bool(rollout.handover and rollout.handover.failure)
+
+
+def _expose(
+    rollout: Rollout, workloads: Mapping[str, Manifest], cluster: ClusterState, settings: Settings
+) -> Step[Verdict]:
+    """One deployment's Service and status."""
+    deployment = rollout.deployment
+    objects = [service := services.service(deployment, rollout.serving)]
+    refused = rejection(service.kind, service.name, cluster)
+    verdict = refused or autoscaled_verdict(rollout, ready_verdict(rollout, cluster, settings), cluster)
+    reachable = not refused or service.name in cluster.services
+    can_wake = reachable and cluster.gateways and may_sleep(deployment, cluster)
+    if can_wake and not _has_pods(rollout, workloads, cluster):
+        objects.append(wake_slice(deployment, list(cluster.gateways)))
+    status = deployment_status(rollout, verdict, reachable, cluster)
+    return verdict, Plan(objects=objects, statuses=[(deployment, status)])
+
+
+def plan_deployments(
+    imports: Imports, requests: Mapping[str, ResourceRequest], cluster: ClusterState, settings: Settings
+) -> Step[list[Rollout]]:
+    rollouts = [
+        rollout_of(one, desired_pod(one, imports, requests, settings), cluster)
+        for _, one in sorted(cluster.deployments.items())
+    ]
+    rollouts, handovers = with_handovers(rollouts, cluster, settings)
+    workloads = wanted_workloads(rollouts, cluster)
+    parts, stuck = [handovers, Plan(objects=list(workloads.values()))], set()
+    for one in rollouts:
+        verdict, part = _expose(one, workloads, cluster, settings)
+        parts.append(part)
+        if _is_stuck(one, verdict):
+            stuck.add(one.deployment.metadata.name)
+    return rollouts, Plan.of([*parts, keep_previous_workloads(rollouts, stuck, cluster)])

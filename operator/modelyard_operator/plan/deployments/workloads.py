@@ -1,0 +1,84 @@
+"""Which workloads run, and with how many pods."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from modelyard_operator.manifests import workloads
+from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.deployments.handover import HandoverPlanner
+from modelyard_operator.plan.deployments.rollout import Rollout, routed_now
+from modelyard_operator.plan.result import Plan, Step
+from modelyard_operator.settings import Settings
+
+
+def _grouped(
+    rollouts: Sequence[Rollout], key: Callable[[Rollout], str | None]
+) -> defaultdict[str, list[Rollout]]:
+    groups = defaultdict(list)
+    for rollout in rollouts:
+        if name := key(rollout):
+            groups[name].append(rollout)
+    return groups
+
+
+def with_handovers(
+    rollouts: Sequence[Rollout], cluster: ClusterState, settings: Settings
+) -> Step[list[Rollout]]:
+    wanting, handovers = _grouped(rollouts, lambda rollout: rollout.wanted), {}
+    parts = []
+    for name, holders in _grouped(rollouts, lambda rollout: rollout.previous).items():
+        first = max(holders, key=lambda rollout: rollout.deployment.spec.replicas)
+        new = cluster.running(first.wanted)
+        # A deployment that shares the old workload and stays, or goes elsewhere, must not lose its pods.
+        all_agree = name not in wanting and all(rollout.wanted == first.wanted for rollout in holders)
+        if not (new and isinstance(first.desired, DesiredPod) and all_agree) or new.id.name in handovers:
+            continue
+        if not any(rollout.serving == new.id.name and new.ready for rollout in rollouts):
+            planner = HandoverPlanner(cluster.workloads[name], new, first.desired.request, cluster, settings)
+            handovers[new.id.name], part = planner.advance()
+            parts.append(part)
+    return [replace(one, handover=handovers.get(one.wanted or "")) for one in rollouts], Plan.of(parts)
+
+
+def wanted_workloads(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict[str, Manifest]:
+    def leaving(rollout: Rollout) -> str | None:
+        """Until its Service has moved, since that write may fail."""
+        old = routed_now(rollout.deployment, cluster)
+        return old.id.name if old and old.id.name != rollout.wanted else None
+
+    holding, manifests = _grouped(rollouts, leaving), {}
+    for name, wanting in _grouped(rollouts, lambda rollout: rollout.wanted).items():
+        counts = [rollout.deployment.spec.replicas for rollout in wanting]
+        if holding[name]:
+            # A deployment that is leaving a shared workload keeps the pods that it has.
+            counts.append(
+                min(
+                    cluster.workloads[name].wanted, max(one.deployment.spec.replicas for one in holding[name])
+                )
+            )
+        desired, handover = wanting[0].desired, wanting[0].handover
+        assert isinstance(desired, DesiredPod)
+        owners = [rollout.deployment for rollout in wanting + holding[name]]
+        replicas = 0 if handover and handover.failure else max(counts)
+        manifests[name] = workloads.workload(desired.pod, owners, replicas, handover)
+    return manifests
+
+
+def keep_previous_workloads(rollouts: Sequence[Rollout], stuck: set[str], cluster: ClusterState) -> Plan:
+    """`stuck` names the deployments whose new workload is not on its way."""
+    wanted, kept, resizes = {rollout.wanted for rollout in rollouts}, [], []
+    for name, holders in _grouped(rollouts, lambda rollout: rollout.previous).items():
+        old, new = cluster.workloads[name], cluster.running(holders[0].wanted)
+        kept.append(old.id)
+        replicas = max(rollout.deployment.spec.replicas for rollout in holders)
+        # As it is recorded, not as it is planned, so that a restart finds the reason for the missing pods.
+        if holders[0].handover and new and new.handover and not new.handover.failure:
+            replicas = min(replicas, new.handover.keeps)
+        elif not any(rollout.deployment.metadata.name in stuck for rollout in holders):
+            replicas = min(replicas, max(1, old.wanted))
+        if name not in wanted and replicas != old.wanted:
+            resizes.append((name, replicas))
+    return Plan(kept=kept, resizes=resizes)

@@ -1,0 +1,1 @@
+"""The steps of a ModelImport: inspect, download, relocate, repair and report."""

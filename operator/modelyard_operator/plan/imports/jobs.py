@@ -1,0 +1,82 @@
+"""Creates an import Job and reads its result. To retry, the Job is left out of the plan, and so deleted."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from modelyard import ModelImport
+from modelyard.labels import CONTENT, SITE
+from modelyard.launch import SecretWait
+from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.reasons import Reason
+from modelyard_operator.manifests import importers, jobs
+from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.observed.children import Job
+from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.diagnosis import diagnose, diagnose_pod, downloaded_bytes, refusal, rejection
+from modelyard_operator.plan.imports.placement import anywhere
+from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.settings import Settings
+
+# A Job's end may be seen before its pod's. After this long, the pod and its report are gone for good.
+REPORT_DELAY = timedelta(seconds=60)
+# The failures that another Secret may cure, and after how many seconds they are tried again without one.
+# A repo's terms are accepted on the hub, where nothing can be watched.
+CURABLE = {
+    Reason.SECRET_MISSING: None,
+    Reason.ACCESS_DENIED: None,
+    Reason.REPO_NOT_FOUND: None,
+    Reason.GATED_REPO: 900,
+}
+
+
+def _watch_secret(model: ModelImport, failed: Job, cluster: ClusterState, settings: Settings) -> Step[bool]:
+    """Whether the Secret has changed since the Job failed. Only a pod can tell, so another Job waits."""
+    pods, secret = cluster.pods_of(failed), importers.secret_of(model)
+    report = pods[0].last_exit.report if pods and pods[0].last_exit else None
+    if not (secret and report and report.failure and report.secret_fingerprint):
+        return False, Plan()
+    if report.failure.reason not in CURABLE:
+        return False, Plan()
+    seconds = CURABLE[report.failure.reason]
+    wait = SecretWait(secret_folder=secret.path, fingerprint=report.secret_fingerprint, seconds=seconds)
+    manifest = jobs.secret_job(model, secret, wait, failed, anywhere(model, cluster, settings), settings)
+    if (waiter := cluster.jobs.get(manifest.name)) is None:
+        return False, Plan(objects=[manifest])
+    return waiter.succeeded, Plan(kept=[] if waiter.out_of_retries else [waiter.id])
+
+
+def _problem(job: Job, pods: list[Pod], cluster: ClusterState, settings: Settings) -> Verdict | None:
+    if not pods:
+        words = None if job.finished_at else cluster.warning_about(job.id)
+        return refusal(words) if words else None
+    newest = pods[0]
+    problem = diagnose_pod(newest, None, cluster, settings)
+    # Earlier tries say why this one is needed, until it is seen to download.
+    return problem if problem or newest.progress_at else diagnose(pods[1:2], None, cluster, settings)
+
+
+def run_job(
+    model: ModelImport, manifest: Manifest, running: Verdict, cluster: ClusterState, settings: Settings
+) -> Step[ModelFacts | Verdict]:
+    """`running` is the verdict while nothing is wrong."""
+    if (job := cluster.jobs.get(manifest.name)) is None:
+        return rejection(manifest.kind, manifest.name, cluster) or running, Plan(objects=[manifest])
+    pods = cluster.pods_of(job)
+    for pod in pods:
+        if pod.last_exit and pod.last_exit.code == 0 and pod.last_exit.report.facts:
+            return pod.last_exit.report.facts, Plan(kept=[job.id])
+    problem = _problem(job, pods, cluster, settings)
+    report_due = [job.finished_at + REPORT_DELAY] if job.finished_at and not problem else []
+    report_lost = any(cluster.now >= due for due in report_due)
+    misplaced = job.placement != manifest.annotations[SITE] and not any(pod.node for pod in pods[:1])
+    secret_changed, waiting = _watch_secret(model, job, cluster, settings)
+    retry = job.out_of_retries or report_lost or secret_changed or (misplaced and not job.finished_at)
+    verdict = replace(problem or running, done_bytes=downloaded_bytes(pods, cluster))
+    return verdict, waiting + Plan(kept=[] if retry else [job.id], deadlines=report_due)
+
+
+def keep_jobs(model: ModelImport, content: str, cluster: ClusterState) -> Plan:
+    """Leaves the Job that did a step in place, for its logs."""
+    own = (job.id for job in cluster.jobs.values() if model.metadata.uid in job.id.owners)
+    return Plan(kept=[job for job in own if job.labels.get(CONTENT) == content])

@@ -1,0 +1,87 @@
+"""Where an import's Jobs run. A volume is bound where its first pod runs, and the model has to follow."""
+
+from collections.abc import Iterable, Sequence
+
+from modelyard import ModelImport
+from modelyard.resources.pod import Affinity, PodSettings
+from modelyard_operator.manifests.jobs import JobPlacement
+from modelyard_operator.manifests.placement import placement
+from modelyard_operator.observed.children import Relocation
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.requests import ResourceRequest
+from modelyard_operator.settings import Settings
+
+
+def _tolerating(pods: Iterable[PodSettings | None]) -> PodSettings:
+    distinct = {one: None for pod in pods if pod for one in pod.tolerations or ()}
+    return PodSettings.model_construct(tolerations=list(distinct))
+
+
+def anywhere(
+    model: ModelImport, cluster: ClusterState, settings: Settings, joins: str | None = None
+) -> JobPlacement:
+    """Any node that one of the model's pods could run on, and others too."""
+    users = (
+        one for _, one in sorted(cluster.deployments.items()) if model.metadata.name in one.spec.model_refs
+    )
+    tolerant = _tolerating(one.spec.pod for one in users)
+    return JobPlacement(placement(tolerant, settings, on_gpu_node=True, one_node_claim=joins), joins)
+
+
+def inspection_placement(model: ModelImport, cluster: ClusterState, settings: Settings) -> JobPlacement:
+    volume = model.spec.source.volume
+    claim = cluster.source_claims[volume.claim_name] if volume else None
+    return anywhere(model, cluster, settings, claim.id.name if claim and claim.one_node else None)
+
+
+def _about_nodes(pod: PodSettings) -> PodSettings:
+    """Rules about other pods go by labels that a Job's pod lacks."""
+    nodes = pod.affinity.node_affinity if pod.affinity else None
+    return pod.model_copy(update={"affinity": Affinity(node_affinity=nodes)})
+
+
+def _gpu_hosts(
+    requests: Sequence[ResourceRequest], cluster: ClusterState, settings: Settings
+) -> tuple[list[str], str | None]:
+    """The nodes that suit all of them or else the first, and the VRAM by which to rank those."""
+    suitable = [
+        (
+            {
+                node.hostname
+                for node in cluster.nodes
+                if node.admits(one.pod, one.needs, settings.gpu_resource)
+            },
+            one,
+        )
+        for one in requests
+    ]
+    if not (suitable := [(hosts, request) for hosts, request in suitable if hosts]):
+        return [], None
+    first, request = suitable[0]
+    return sorted(first.intersection(*(hosts for hosts, _ in suitable)) or first), request.needs.vram
+
+
+def download_placement(
+    requests: Sequence[ResourceRequest],
+    relocation: Relocation | None,
+    cluster: ClusterState,
+    settings: Settings,
+) -> JobPlacement:
+    stranded = (
+        one for one in requests if relocation and one.deployment.metadata.uid == relocation.deployment
+    )
+    if request := next(stranded, None):
+        # Its GPU would wait for these files anyway, and only the scheduler knows where one is free.
+        own, needs = _about_nodes(request.pod), request.needs
+        return JobPlacement(
+            placement(own, settings, on_gpu_node=needs.gpus > 0, vram=needs.vram), reserves=needs
+        )
+    on_gpus = [one for one in requests if one.needs.gpus]
+    hostnames, vram = _gpu_hosts(on_gpus, cluster, settings)
+    if hostnames:
+        tolerant = _tolerating(one.pod for one in on_gpus)
+        return JobPlacement(placement(tolerant, settings, on_gpu_node=True, vram=vram, hostnames=hostnames))
+    # A node that suits it may yet be added, by an autoscaler that sees this pod wait.
+    return JobPlacement(
+        placement(_about_nodes((on_gpus or requests)[0].pod), settings, on_gpu_node=bool(on_gpus))
+    )

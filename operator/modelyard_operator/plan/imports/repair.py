@@ -1,0 +1,46 @@
+"""Runs a Job that downloads again the files that a starting pod found damaged."""
+
+from dataclasses import replace
+
+from modelyard.resources.reasons import Reason
+from modelyard_operator.manifests import jobs
+from modelyard_operator.manifests.files import Imported
+from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.imports.download import Imports
+from modelyard_operator.plan.imports.jobs import run_job
+from modelyard_operator.plan.imports.placement import anywhere
+from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.settings import Settings
+
+REPAIRING = Verdict(Reason.DOWNLOADING, "A pod found a damaged file. Any such file is downloaded again.")
+
+
+def _found_damage(pod: Pod) -> bool:
+    failure = pod.last_exit.report.failure if pod.last_exit and not (pod.ready or pod.ended) else None
+    return failure is not None and failure.reason is Reason.FILES_DAMAGED
+
+
+def repair_all(imports: Imports, cluster: ClusterState, settings: Settings) -> Step[dict[str, Verdict]]:
+    """The repairs that have not ended, by import. A Job stays until the pod is ready."""
+    suspects = {
+        claim
+        for workload in cluster.workloads.values()
+        if any(map(_found_damage, cluster.pods_of(workload)))
+        for claim in workload.claims
+    }
+    unfinished, parts = {}, []
+    for name, files in imports.items():
+        if not (isinstance(files, Imported) and files.model.spec.source.address and files.claim in suspects):
+            continue
+        claim = cluster.claims[files.claim]
+        # It joins the pods on the claim's node, and mounts that claim anyway.
+        placement = replace(
+            anywhere(files.model, cluster, settings, files.claim if claim.one_node else None), joins=None
+        )
+        job = jobs.repair_job(files.model, files.facts, claim, placement, settings)
+        result, part = run_job(files.model, job, REPAIRING, cluster, settings)
+        parts.append(part)
+        if isinstance(result, Verdict):
+            unfinished[name] = result
+    return unfinished, Plan.of(parts)

@@ -1,0 +1,109 @@
+"""What a ModelImport's status says, and whether its deletion has to wait."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from modelyard import ModelImport, sizing
+from modelyard.labels import FINALIZER
+from modelyard.quantities import format_size, percent
+from modelyard.resources.model_import import Inspection, ModelFacts, ModelImportStatus
+from modelyard.resources.reasons import Reason
+from modelyard.tasks import Task
+from modelyard_operator.manifests.files import Imported
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.conditions import conditions
+from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.deployments.rollout import Rollout, routed_now
+from modelyard_operator.plan.imports.download import Imports
+from modelyard_operator.plan.imports.inspection import Inspected, source_id
+from modelyard_operator.plan.result import Plan, Verdict
+
+MOST_NAMED = 3
+
+
+def _users(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict[str, list[str]]:
+    """For each ModelImport, the deployments that run it."""
+    users = defaultdict(list)
+    for rollout in rollouts:
+        # Also where its Service still leads, since the write that moves it may fail.
+        workloads = filter(None, (cluster.running(rollout.serving), routed_now(rollout.deployment, cluster)))
+        wanted = rollout.desired.pod.imports if isinstance(rollout.desired, DesiredPod) else ()
+        for name in {*wanted, *(name for workload in workloads for name in workload.imports)}:
+            users[name].append(rollout.deployment.metadata.name)
+    return users
+
+
+def _verdict(model: ModelImport, result: Imported | Verdict, users: list[str]) -> Verdict:
+    if model.metadata.deletion_timestamp:
+        more = f" and {len(users) - MOST_NAMED} more" if len(users) > MOST_NAMED else ""
+        named = f"ModelDeployment{'s' * (len(users) > 1)} {', '.join(users[:MOST_NAMED])}{more}"
+        return Verdict(
+            Reason.IN_USE, f"The deletion waits for {named}. Delete those, or change their modelRef."
+        )
+    if isinstance(result, Verdict):
+        return result
+    if model.spec.source.hosted:
+        return Verdict(Reason.IMPORTED, "A hosted model has no files.")
+    return Verdict(
+        Reason.IMPORTED, "Each pod fetches the files." if result.per_pod else "The files are in place."
+    )
+
+
+def _progress(model: ModelImport, facts: ModelFacts, result: Imported | Verdict) -> str | None:
+    if isinstance(result, Imported):
+        return "100%" if result.claim and model.spec.source.address else None
+    if result.done_bytes is not None:
+        return percent(result.done_bytes, facts.total_bytes)
+    # Between two tries, or where the pod cannot be reached.
+    earlier = model.status.progress if model.status else None
+    return earlier if earlier != "100%" else None
+
+
+def _status(
+    model: ModelImport,
+    facts: ModelFacts | Verdict,
+    result: Imported | Verdict,
+    verdict: Verdict,
+    cluster: ClusterState,
+) -> ModelImportStatus:
+    status = ModelImportStatus(
+        observed_generation=model.metadata.generation,
+        phase=verdict.reason.phase,
+        conditions=conditions(model, verdict, cluster.now),
+        # Kept through a mistyped source, so that undoing it comes back to the same commit.
+        inspection=model.status.inspection if model.status else None,
+    )
+    if isinstance(facts, Verdict):
+        return status
+    if model.spec.source.hosted:
+        return status.model_copy(
+            update={"task": facts.task, "requirements": sizing.hosted_needs(model.spec.requirements)}
+        )
+    needs = sizing.estimate(
+        facts, sizing.effective_config(facts, model.spec.config), "gpu", model.spec.requirements
+    )
+    found = {
+        "revision": facts.revision,
+        "task": facts.task,
+        "parameters": facts.parameters,
+        "size": format_size(facts.total_bytes),
+        "progress": _progress(model, facts, result),
+        "requirements": None if facts.task is Task.ADAPTER else needs,
+        "inspection": Inspection(source_id=source_id(model), facts=facts),
+    }
+    return status.model_copy(update=found)
+
+
+def report_imports(
+    inspected: Inspected, imports: Imports, rollouts: Sequence[Rollout], cluster: ClusterState
+) -> Plan:
+    users, finalizers, statuses = _users(rollouts, cluster), [], []
+    for name, model in cluster.imports.items():
+        present = model.metadata.finalizers or []
+        if bool(users[name]) != (FINALIZER in present):
+            others = [one for one in present if one != FINALIZER]
+            finalizers.append((model, [*others, FINALIZER] if users[name] else others))
+        if users[name] or not model.metadata.deletion_timestamp:
+            verdict = _verdict(model, imports[name], users[name])
+            statuses.append((model, _status(model, inspected[name], imports[name], verdict, cluster)))
+    return Plan(finalizers=finalizers, statuses=statuses)

@@ -1,0 +1,60 @@
+"""What a ModelDeployment's pod requests. It is known before the download, which must go to such a node."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from modelyard import ModelDeployment, sizing
+from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.pod import PodSettings
+from modelyard.resources.settings import Accelerator, Config, Device, Needs
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.result import Verdict
+from modelyard_operator.settings import Settings
+
+
+@dataclass(frozen=True)
+class ResourceRequest:
+    deployment: ModelDeployment
+    asked: Accelerator
+    device: Device
+    config: Config
+    needs: Needs
+
+    @property
+    def pod(self) -> PodSettings:
+        return self.deployment.spec.pod or PodSettings()
+
+
+def _detect(deployment: ModelDeployment, cluster: ClusterState, settings: Settings) -> Device:
+    earlier = deployment.status.detected_accelerator if deployment.status else None
+    return earlier or ("gpu" if cluster.nodes_offering(settings.gpu_resource) else "cpu")
+
+
+def resource_request(
+    deployment: ModelDeployment, facts: ModelFacts, cluster: ClusterState, settings: Settings
+) -> ResourceRequest:
+    spec, defaults = deployment.spec, cluster.imports[deployment.spec.model_ref].spec
+    hosted = defaults.source.hosted
+    asked = "cpu" if hosted else settings.accelerator if spec.accelerator == "auto" else spec.accelerator
+    device = _detect(deployment, cluster, settings) if asked == "auto" else asked
+    config = sizing.in_one_spelling(sizing.effective_config(facts, defaults.config, spec.config), device)
+    layers = defaults.requirements, spec.requirements
+    needs = sizing.hosted_needs(*layers) if hosted else sizing.estimate(facts, config, device, *layers)
+    return ResourceRequest(deployment, asked, device, config, needs)
+
+
+def resource_requests(
+    inspected: Mapping[str, ModelFacts | Verdict], cluster: ClusterState, settings: Settings
+) -> dict[str, ResourceRequest]:
+    """By name, for each deployment whose model has been inspected."""
+    known = {name: facts for name, facts in inspected.items() if isinstance(facts, ModelFacts)}
+    requests = {}
+    for name, deployment in sorted(cluster.deployments.items()):
+        if facts := known.get(deployment.spec.model_ref):
+            adapters = (
+                known[one.model_ref] for one in deployment.spec.adapters or () if one.model_ref in known
+            )
+            requests[name] = resource_request(
+                deployment, sizing.with_adapters(facts, adapters), cluster, settings
+            )
+    return requests

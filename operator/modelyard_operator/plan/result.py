@@ -1,0 +1,56 @@
+"""What the steps of planning return."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Self, TypeVar
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.resources.envelope import Status
+from modelyard.resources.reasons import Reason
+from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.observed.identity import Identity
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The reason and the message of a Ready condition."""
+
+    reason: Reason
+    message: str
+    # Of a download.
+    done_bytes: int | None = None
+
+    @classmethod
+    def with_fix(cls, reason: Reason, cause: str = "") -> Self:
+        return cls(reason, f"{cause} {reason.meaning}".strip())
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each step returns its own part, and the parts are added up."""
+
+    objects: Sequence[Manifest] = ()
+    # Children that stay as they are. Any other that is not among `objects` is deleted.
+    kept: Sequence[Identity] = ()
+    # The kept workloads that get a new replica count, by name.
+    resizes: Sequence[tuple[str, int]] = ()
+    # The ModelImports whose finalizers must change, with the new list.
+    finalizers: Sequence[tuple[ModelImport, list[str]]] = ()
+    statuses: Sequence[tuple[ModelImport | ModelDeployment, Status]] = ()
+    deletions: Sequence[Identity] = ()
+    # The times at which the plan may be another, though nothing else changes.
+    deadlines: Sequence[datetime] = ()
+
+    @classmethod
+    def of(cls, parts: Iterable["Plan"]) -> "Plan":
+        every = list(parts)
+        return cls(*([item for part in every for item in getattr(part, one.name)] for one in fields(cls)))
+
+    def __add__(self, other: "Plan") -> "Plan":
+        return Plan.of((self, other))
+
+
+Value = TypeVar("Value")
+# What a step found out, for the steps after it, and its part of the plan.
+Step = tuple[Value, Plan]

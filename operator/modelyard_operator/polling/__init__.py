@@ -1,0 +1,1 @@
+"""What the operator asks pods themselves, since they cannot write to the API server."""

@@ -1,0 +1,1 @@
+"""The work queue, and the reconciler that it runs for each group."""

@@ -1,0 +1,150 @@
+"""The work queue. Resources share workloads and claims, so its unit is a group, reconciled once at a time."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from modelyard_kube.backoff import backoff
+from modelyard_operator import metrics
+from modelyard_operator.cache import Cache
+from modelyard_operator.observed.kinds import RESOURCES
+from modelyard_operator.reconcile.reconciler import Result
+
+logger = logging.getLogger(__name__)
+
+# Changes come in bursts, and one plan covers a whole burst.
+GATHER_SECONDS = 0.02
+GROUPS_AT_ONCE = 8
+# kopf's retry begins with a write, which may fail as well. The queue then steps in after this long.
+HANDLER_RETRY_SECONDS = 30
+
+Waiter = asyncio.Future[BaseException | None]
+
+
+@dataclass
+class Backlog:
+    """One namespace's group keys, oldest first, and the handlers that wait for them."""
+
+    urgent: dict[str, None] = field(default_factory=dict)
+    background: dict[str, None] = field(default_factory=dict)
+    waiters: dict[str, list[Waiter]] = field(default_factory=lambda: defaultdict(list))
+
+    def first(self) -> str | None:
+        return next(iter(self.urgent or self.background), None)
+
+    def take(self, keys: Iterable[str]) -> list[Waiter]:
+        waiters = []
+        for key in keys:
+            self.urgent.pop(key, None)
+            self.background.pop(key, None)
+            waiters += self.waiters.pop(key, [])
+        return waiters
+
+
+@dataclass
+class Group:
+    keys: set[str]
+    # Of its first resource. With none, there is nothing to reconcile.
+    name: str | None
+    waiters: list[Waiter]
+
+
+class WorkQueue:
+    def __init__(
+        self,
+        cache: Cache,
+        synced: Callable[[str], Awaitable[None]],
+        reconcile: Callable[[str, set[str]], Awaitable[Result]],
+    ) -> None:
+        """`synced` returns when the cache has all of a namespace: a plan from half would redo work."""
+        self._cache, self._synced, self._reconcile = cache, synced, reconcile
+        self._backlogs: dict[str, Backlog] = {}
+        self._new_backlogs = asyncio.Queue[str]()
+        # By namespace and a group's name: its next check, and its failures in a row.
+        self._timers: dict[tuple[str, str], tuple[asyncio.TimerHandle, int]] = {}
+
+    def add(self, namespace: str, keys: Iterable[str], *, background: bool = False) -> None:
+        """In the `background`, they wait behind all other work."""
+        if not (added := dict.fromkeys(keys)):
+            return
+        if namespace not in self._backlogs:
+            self._backlogs[namespace] = Backlog()
+            self._new_backlogs.put_nowait(namespace)
+        backlog = self._backlogs[namespace]
+        (backlog.background if background else backlog.urgent).update(added)
+
+    def add_all(self, namespace: str | None = None) -> None:
+        for kind in RESOURCES:
+            for resource in self._cache.store.views(kind, namespace):
+                self.add(resource.metadata.namespace, [resource.metadata.uid], background=True)
+
+    async def add_and_wait(self, namespace: str, key: str) -> BaseException | None:
+        """Returns what went wrong. Trying again is then up to the caller."""
+        self.add(namespace, [key])
+        waiter: Waiter = asyncio.get_running_loop().create_future()
+        self._backlogs[namespace].waiters[key].append(waiter)
+        return await waiter
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as workers:
+            while True:
+                workers.create_task(self._work(await self._new_backlogs.get()))
+
+    def _group(self, namespace: str, start: Iterable[str]) -> tuple[set[str], str | None]:
+        keys, members = self._cache.groups.group(namespace, start)
+        return keys, min(
+            (f"{kind.plural}/{name}" for kind, name in members if kind in RESOURCES), default=None
+        )
+
+    def _take_groups(self, namespace: str) -> list[Group]:
+        backlog, groups = self._backlogs[namespace], list[Group]()
+        while len(groups) < GROUPS_AT_ONCE and (first := backlog.first()):
+            keys, name = self._group(namespace, [first])
+            groups.append(Group(keys, name, backlog.take(keys)))
+        return groups
+
+    async def _work(self, namespace: str) -> None:
+        await self._synced(namespace)
+        await asyncio.sleep(GATHER_SECONDS)
+        while groups := self._take_groups(namespace):
+            await asyncio.gather(*(self._process(namespace, group) for group in groups))
+        del self._backlogs[namespace]
+
+    async def _process(self, namespace: str, group: Group) -> None:
+        result = Result()
+        if group.name:
+            try:
+                with metrics.RECONCILE_SECONDS.time():
+                    result = await self._reconcile(namespace, group.keys)
+            except Exception as error:
+                metrics.ERRORS.labels("plan").inc()
+                logger.exception("Reconciling failed", extra={"namespace": namespace, "object": group.name})
+                result = Result(error, retry=True)
+            self._requeue(namespace, group.name, group, result)
+        for waiter in group.waiters:
+            if not waiter.cancelled():
+                waiter.set_result(result.error)
+
+    def _requeue(self, namespace: str, name: str, group: Group, result: Result) -> None:
+        timer, failures = self._timers.pop((namespace, name), (None, 0))
+        if timer:
+            timer.cancel()
+        left_to_handler = result.error and group.waiters
+        if result.changed and not left_to_handler:
+            self.add(namespace, group.keys)
+        if result.retry:
+            delay, failures = HANDLER_RETRY_SECONDS if left_to_handler else backoff(failures), failures + 1
+        elif result.expires:
+            delay, failures = (result.expires - datetime.now(UTC)).total_seconds(), 0
+        else:
+            return
+        timer = asyncio.get_running_loop().call_later(delay, self._recheck, namespace, name, group.keys)
+        self._timers[namespace, name] = timer, failures
+
+    def _recheck(self, namespace: str, name: str, keys: set[str]) -> None:
+        if self._group(namespace, keys)[1] != name:
+            del self._timers[namespace, name]
+        self.add(namespace, keys)

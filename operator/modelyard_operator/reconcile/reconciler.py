@@ -1,0 +1,194 @@
+"""Plans one group, and writes the result."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from http import HTTPStatus
+from itertools import starmap
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.errors import ClusterError
+from modelyard.labels import FINALIZER, MANAGED_BY, MANAGER
+from modelyard.launch import Failure
+from modelyard.resources.envelope import Status
+from modelyard.resources.reasons import Reason
+from modelyard.resources.schema import Json
+from modelyard_operator import metrics
+from modelyard_operator.api import Api
+from modelyard_operator.cache import Cache
+from modelyard_operator.cache.snapshot import snapshot
+from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.observed.identity import Identity
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.plan import Plan, plan
+from modelyard_operator.reconcile import drift
+from modelyard_operator.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+REFUSALS = {HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY}
+# The object went or changed meanwhile, and that news brings a new plan.
+OVERTAKEN = {HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT}
+
+
+@dataclass(frozen=True)
+class Result:
+    # The first write that failed for a cause that status does not give.
+    error: BaseException | None = None
+    # Whether a write was refused or overtaken, and so is to be tried again.
+    retry: bool = False
+    # Whether a write changed the store. Its watch event will bring nothing new, and so trigger nothing.
+    changed: bool = False
+    expires: datetime | None = None
+
+
+class NameTakenError(Exception):
+    """Applying would take over an object that someone else made."""
+
+
+def _is_ours(raw: Json) -> bool:
+    metadata = raw["metadata"]
+    return metadata.get("labels", {}).get(MANAGED_BY) == MANAGER or any(
+        owner["kind"] == Kind.DEPLOYMENT.title for owner in metadata.get("ownerReferences", [])
+    )
+
+
+def _is_overtaken(error: BaseException) -> bool:
+    return isinstance(error, ClusterError) and (error.status in OVERTAKEN or "being terminated" in str(error))
+
+
+def _is_refusal(error: ClusterError) -> bool:
+    # A field that a pod does not have fails an apply as if the server were at fault.
+    return error.status in REFUSALS or "typed patch object" in str(error)
+
+
+def _is_new(planned: Status, stored: Status | None) -> bool:
+    # kopf writes that one field.
+    return stored is None or planned != stored.model_copy(update={"last_retry_time": None})
+
+
+class Reconciliation:
+    def __init__(self, namespace: str, keys: set[str], api: Api, cache: Cache, settings: Settings) -> None:
+        self._namespace, self._keys = namespace, keys
+        self._api, self._cache, self._settings = api, cache, settings
+        self._rejections: dict[tuple[Kind, str], Failure] = {}
+        self._errors: list[BaseException] = []
+        self._changed = False
+
+    def _plan(self) -> Plan:
+        cluster = snapshot(self._cache, self._namespace, self._keys, self._settings)
+        return plan(replace(cluster, rejections=self._rejections), self._settings)
+
+    async def run(self) -> Result:
+        wanted = self._plan()
+        drifted = [manifest for manifest in wanted.objects if self._has_drifted(manifest)]
+        if drifted or wanted.finalizers:
+            await self._attempt(
+                [*starmap(self._set_finalizers, wanted.finalizers), *map(self._write, drifted)]
+            )
+            # Statuses and deletions follow from what was written, not from what was hoped for.
+            wanted = self._plan()
+        await self._attempt(starmap(self._resize, wanted.resizes))
+        # Imports last: who has seen one become ready must not find its deployments ready on the old files.
+        for kind in (ModelDeployment, ModelImport):
+            changed = [(one, status) for one, status in wanted.statuses if _is_new(status, one.status)]
+            await self._attempt(self._report(one, status) for one, status in changed if isinstance(one, kind))
+        await self._attempt(map(self._delete, wanted.deletions))
+        return Result(
+            error=next((one for one in self._errors if not _is_overtaken(one)), None),
+            retry=bool(self._errors or self._rejections),
+            changed=self._changed,
+            expires=min(wanted.deadlines, default=None),
+        )
+
+    async def _attempt(self, writes: Iterable[Awaitable[None]]) -> None:
+        """One object's trouble holds up no other."""
+        for error in filter(None, await asyncio.gather(*writes, return_exceptions=True)):
+            self._errors.append(error)
+            if not _is_overtaken(error):
+                metrics.ERRORS.labels("write").inc()
+                logger.warning("A write failed: %r", error, extra={"namespace": self._namespace})
+
+    def _observe(self, kind: Kind, answer: Json, *, gone: bool = False) -> None:
+        self._changed |= self._cache.store.observe(kind, answer, gone=gone) is not None
+
+    def _log(self, action: str, kind: Kind, name: str) -> None:
+        logger.info("%s", action, extra={"namespace": self._namespace, "object": f"{kind.plural}/{name}"})
+
+    async def _set_finalizers(self, model: ModelImport, finalizers: list[str]) -> None:
+        operations: list[Json] = [
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": model.metadata.resource_version},
+            {"op": "add", "path": "/metadata/finalizers", "value": finalizers},
+        ]
+        answer = await self._api.patch(Kind.IMPORT, self._namespace, model.metadata.name, operations)
+        # An object that goes with its last finalizer is answered as it was.
+        is_gone = model.metadata.deletion_timestamp is not None and not finalizers
+        self._observe(Kind.IMPORT, answer, gone=is_gone)
+        self._log(
+            "Marked as in use" if FINALIZER in finalizers else "Released", Kind.IMPORT, model.metadata.name
+        )
+
+    async def _resize(self, name: str, replicas: int) -> None:
+        operation = {"op": "replace", "path": "/spec/replicas", "value": replicas}
+        self._observe(Kind.WORKLOAD, await self._api.patch(Kind.WORKLOAD, self._namespace, name, [operation]))
+        self._log(f"Scaled to {replicas}", Kind.WORKLOAD, name)
+
+    def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
+        # The volume controller writes into a claim's spec.
+        is_ours_alone = manifest.kind in (Kind.WORKLOAD, Kind.SERVICE)
+        return drift.undo_additions(actual, manifest.to_json()) if is_ours_alone else None
+
+    def _has_drifted(self, manifest: Manifest) -> bool:
+        actual = self._cache.store.raw(manifest.kind, self._namespace, manifest.name)
+        if actual is None:
+            return True
+        if "deletionTimestamp" in actual["metadata"]:
+            return False
+        return drift.has_drifted(actual, manifest.to_json()) or self._additions(manifest, actual) is not None
+
+    async def _write(self, manifest: Manifest) -> None:
+        try:
+            await self._apply(manifest)
+        except NameTakenError:
+            message = (
+                f"A Service called {manifest.name} exists and is not Modelyard's. Rename one of the two."
+            )
+            self._rejections[manifest.kind, manifest.name] = Failure(
+                reason=Reason.NAME_TAKEN, message=message
+            )
+        except ClusterError as error:
+            if not _is_refusal(error):
+                raise
+            message = f"{manifest.kind.title} {manifest.name}: {error}"
+            self._rejections[manifest.kind, manifest.name] = Failure(reason=Reason.REJECTED, message=message)
+
+    async def _apply(self, manifest: Manifest) -> None:
+        kind, name = manifest.kind, manifest.name
+        actual = self._cache.store.raw(kind, self._namespace, name)
+        if actual is None and kind is Kind.SERVICE:
+            # Only a Service has a name that the user chose, and the cache holds none but ours.
+            actual = await self._api.get(kind, self._namespace, name)
+            if actual and not _is_ours(actual):
+                raise NameTakenError
+        if actual and (undo := self._additions(manifest, actual)):
+            await self._api.patch(kind, self._namespace, name, undo)
+        self._observe(kind, await self._api.apply(kind, self._namespace, manifest.to_json()))
+        self._log("Applied", kind, name)
+
+    async def _delete(self, child: Identity) -> None:
+        await self._api.delete(child.kind, self._namespace, child.name, child.uid)
+        self._log("Deleted", child.kind, child.name)
+
+    async def _report(self, resource: ModelImport | ModelDeployment, status: Status) -> None:
+        kind = Kind.IMPORT if isinstance(resource, ModelImport) else Kind.DEPLOYMENT
+        document = {
+            "apiVersion": kind.api_version,
+            "kind": kind.title,
+            # The uid keeps this status off a new resource of the same name.
+            "metadata": {"name": resource.metadata.name, "uid": resource.metadata.uid},
+            "status": status.to_json(),
+        }
+        self._observe(kind, await self._api.apply(kind, self._namespace, document, "status"))
+        self._log(f"Reported {status.phase}", kind, resource.metadata.name)

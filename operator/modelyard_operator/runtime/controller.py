@@ -1,0 +1,92 @@
+"""Holds the cache and the work queue, and runs the leader's background tasks."""
+
+import asyncio
+import logging
+from itertools import chain, count
+
+from prometheus_client import REGISTRY
+
+from modelyard.errors import ClusterError
+from modelyard.kubeconfig import load_context
+from modelyard_kube.backoff import backoff
+from modelyard_operator import metrics
+from modelyard_operator.api import Api
+from modelyard_operator.cache import Cache
+from modelyard_operator.cache.groups import affected_keys
+from modelyard_operator.cache.store import Change
+from modelyard_operator.observed.kinds import RESOURCES, Kind
+from modelyard_operator.polling.progress import follow_downloads
+from modelyard_operator.reconcile.queue import WorkQueue
+from modelyard_operator.reconcile.reconciler import Reconciliation, Result
+from modelyard_operator.runtime.leader_election import Candidate
+from modelyard_operator.runtime.resync import Resync
+from modelyard_operator.scaling.autoscaler import Autoscaler
+from modelyard_operator.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+
+class Controller:
+    def __init__(self, settings: Settings, identity: str, stop_flag: asyncio.Event) -> None:
+        self.settings, self.context, self.cache = settings, load_context(), Cache()
+        self.identity, self._api, self._stop_flag = identity, Api(self.context), stop_flag
+        self._candidate = Candidate(self._api, settings.lease, identity) if settings.lease else None
+        self.resync = Resync(self._api, self.cache.store, settings, self._on_missed)
+        self.queue = WorkQueue(self.cache, self.resync.synced, self._reconcile)
+        # Set once this replica holds the Lease, and the CRDs are there.
+        self.leading = asyncio.Event()
+
+    def _on_missed(self, change: Change) -> None:
+        """A change that a full list found before any handler did."""
+        if keys := affected_keys(change):
+            self.queue.add(change.namespace, keys)
+        else:
+            self.queue.add_all(None if change.kind is Kind.GATEWAY else change.namespace or None)
+
+    async def _reconcile(self, namespace: str, keys: set[str]) -> Result:
+        return await Reconciliation(namespace, keys, self._api, self.cache, self.settings).run()
+
+    async def _wait_for_crds(self) -> None:
+        """kopf looks for them once, since it may not watch CRDs."""
+        for failures in count():
+            try:
+                if await self._api.served_kinds() >= {kind.title for kind in RESOURCES}:
+                    return
+                logger.warning("Waiting for the CRDs: one is missing.")
+            except ClusterError as error:
+                logger.warning("Waiting for the CRDs: %s", error)
+            metrics.ERRORS.labels("watch").inc()
+            await asyncio.sleep(backoff(failures))
+
+    async def _lead(self) -> None:
+        if self._candidate:
+            await self._candidate.win()
+        metrics.LEADER.set(1)
+        store, enqueue = self.cache.store, self.queue.add
+        REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(store.views, RESOURCES))))
+        async with asyncio.TaskGroup() as tasks:
+            if self._candidate:
+                tasks.create_task(self._candidate.hold())
+            await self._wait_for_crds()
+            tasks.create_task(self.resync.run())
+            tasks.create_task(self.queue.run())
+            tasks.create_task(follow_downloads(self.cache.measurements, enqueue))
+            tasks.create_task(Autoscaler(self.cache, self.settings, enqueue).run())
+            self.leading.set()
+
+    def start(self) -> None:
+        """If the work ends, as with a lost Lease, kopf is told to stop."""
+        self._task = asyncio.create_task(self._lead())
+        self._task.add_done_callback(lambda _: self._stop_flag.set())
+
+    async def stop(self) -> None:
+        """Ends the work, and hands the Lease on."""
+        self._task.cancel()
+        await asyncio.wait([self._task])
+        if self._candidate:
+            await self._candidate.resign()
+
+    def raise_failure(self) -> None:
+        """Raises what ended the work, unless `stop` did."""
+        if not self._task.cancelled():
+            self._task.result()

@@ -1,0 +1,66 @@
+"""Where kopf's defaults do not fit this operator."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+import kopf
+
+from modelyard.apiserver import CONNECT_SECONDS, PAGE_SIZE, SILENCE_SECONDS, TIMEOUT_SECONDS
+from modelyard.labels import MANAGER
+from modelyard_kube.backoff import backoff
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.runtime.memo import Memo
+
+
+class _Forever:
+    """When these run out, kopf ends the operator, also for one namespace that it may not read."""
+
+    def __iter__(self) -> Iterator[float]:
+        return map(backoff, count())
+
+
+def configure(settings: kopf.OperatorSettings, kinds: Iterable[Kind], memo: Memo) -> None:
+    for kind in kinds:
+        if kind.label_selector:
+            settings.watching.label_selectors[kind.selector] = kind.label_selector
+        if kind.field_selector:
+            settings.watching.field_selectors[kind.selector] = kind.field_selector
+    settings.watching.chunk_size = PAGE_SIZE
+    settings.watching.inactivity_timeout = SILENCE_SECONDS
+    # Scanning needs a permission on CRDs, and peering is the Lease's job.
+    settings.scanning.disabled = settings.peering.standalone = True
+    # The default keeps a worker for each object for 5 s, which a list of thousands makes the peak of memory.
+    settings.queueing.idle_timeout = 0.01
+    # An object's events wait for as long as this pause after a failure of kopf's own.
+    settings.queueing.error_delays = [1]
+    settings.networking.error_backoffs = _Forever()
+    settings.networking.request_timeout = TIMEOUT_SECONDS
+    settings.networking.connect_timeout = CONNECT_SECONDS
+    settings.persistence.diffbase_storage = memo.diffbase
+    settings.persistence.progress_storage = memo.progress
+    settings.posting.reporting_component, settings.posting.reporting_instance = (
+        MANAGER,
+        memo.controller.identity,
+    )
+    settings.posting.event_name_prefix = f"{MANAGER}-"
+    settings.posting.default_backoffs = [1, 2]
+
+
+def _in_our_format(record: logging.LogRecord) -> bool:
+    fields = vars(record)
+    if reference := fields.pop("k8s_ref", None):
+        record.namespace = reference["namespace"]
+        record.object = f"{reference['kind'].lower()}s/{reference['name']}"
+        del fields["settings"], fields["k8s_skip"]
+    # kopf logs each request and handler that it is going to try again as an error.
+    if record.name.startswith("kopf") and record.levelno == logging.ERROR and not record.exc_info:
+        record.levelno, record.levelname = logging.WARNING, "WARNING"
+    return True
+
+
+def configure_logging() -> None:
+    # It logs every handler that succeeds.
+    logging.getLogger("kopf").setLevel(logging.WARNING)
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(_in_our_format)

@@ -1,0 +1,81 @@
+"""Lets one replica work at a time, by a Lease.
+
+The client library's election neither hands the Lease on at a stop nor bounds a renewal that hangs. kopf's
+peering needs a CRD of its own, and lets two replicas work at once until each has seen the other.
+"""
+
+import asyncio
+import logging
+import time
+from datetime import UTC, datetime
+
+from modelyard.resources.schema import Json
+from modelyard_operator.api import LEASE_REQUEST_SECONDS, Api
+from modelyard_operator.settings import Lease
+
+logger = logging.getLogger(__name__)
+
+LEASE_SECONDS = 15
+# Well short of that, so that the leader has stopped before another can begin.
+RENEW_WITHIN_SECONDS = 10
+RENEW_EVERY_SECONDS = 3
+POLL_SECONDS = 1
+
+
+class LeaseLostError(Exception):
+    """Another replica may be leading by now."""
+
+
+class Candidate:
+    def __init__(self, api: Api, lease: Lease, identity: str) -> None:
+        self._api, self._lease, self._identity = api, lease, identity
+        # Expiry goes by this clock alone, since two machines' clocks differ.
+        self._seen: Json | None = None
+        self._seen_at = self._renewed_at = 0.0
+
+    async def _try(self, holder: str) -> bool:
+        """Writes `holder` if the Lease is free or ours. The resource version settles a race."""
+        began = time.monotonic()
+        current = await self._api.get_lease(self._lease.namespace, self._lease.name)
+        spec = (current or {}).get("spec", {})
+        if spec != self._seen:
+            self._seen, self._seen_at = spec, time.monotonic()
+        is_taken = spec.get("holderIdentity", "") not in ("", self._identity)
+        if is_taken and not (holder and time.monotonic() - self._seen_at >= LEASE_SECONDS):
+            return False
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        renewed = {"holderIdentity": holder, "leaseDurationSeconds": LEASE_SECONDS, "renewTime": now}
+        metadata = current["metadata"] if current else {"name": self._lease.name}
+        await self._api.put_lease(self._lease.namespace, {"metadata": metadata, "spec": renewed})
+        self._renewed_at = began
+        return True
+
+    async def _attempt(self, holder: str) -> bool | None:
+        """None if the API server gave no answer."""
+        try:
+            async with asyncio.timeout(LEASE_REQUEST_SECONDS):
+                return await self._try(holder)
+        except Exception as error:
+            logger.warning("The Lease was not written: %r", error)
+            return None
+
+    async def win(self) -> None:
+        while not await self._attempt(self._identity):  # noqa: ASYNC110
+            await asyncio.sleep(POLL_SECONDS)
+        logger.info("Leading as %s", self._identity)
+
+    async def hold(self) -> None:
+        try:
+            async with asyncio.timeout(None) as deadline:
+                held: bool | None = True
+                while held is not False:
+                    left = self._renewed_at + RENEW_WITHIN_SECONDS - time.monotonic()
+                    deadline.reschedule(asyncio.get_running_loop().time() + left)
+                    await asyncio.sleep(RENEW_EVERY_SECONDS if held else POLL_SECONDS)
+                    held = await self._attempt(self._identity)
+        except TimeoutError:
+            raise LeaseLostError(f"The Lease was not renewed for {RENEW_WITHIN_SECONDS} s.") from None
+        raise LeaseLostError("Another replica holds the Lease.")
+
+    async def resign(self) -> None:
+        await self._attempt("")

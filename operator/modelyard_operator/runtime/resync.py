@@ -1,0 +1,83 @@
+"""Full lists: one after each of kopf's own, and one at every resync.
+
+kopf does not say when a list is complete, nor which objects went while it was not watching.
+"""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable
+
+from modelyard_kube.backoff import backoff
+from modelyard_operator import metrics
+from modelyard_operator.api import Api
+from modelyard_operator.cache.store import Change, ObjectStore
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+# Each holds a page in memory.
+LISTS_AT_ONCE = 2
+
+
+class Resync:
+    def __init__(
+        self, api: Api, store: ObjectStore, settings: Settings, on_missed: Callable[[Change], None]
+    ) -> None:
+        self._api, self._store, self._settings, self._on_missed = api, store, settings, on_missed
+        watches = [(kind, scope) for kind in Kind for scope in settings.scopes(kind)]
+        self._due = {watch: asyncio.Event() for watch in watches}
+        self._unlisted = {watch: asyncio.Event() for watch in watches}
+        self._slots = asyncio.Semaphore(LISTS_AT_ONCE)
+
+    def list_now(self, kind: Kind, scope: str | None) -> None:
+        self._due[kind, scope].set()
+
+    def _missing(self, namespace: str) -> list[asyncio.Event]:
+        return [
+            listed
+            for (kind, scope), listed in self._unlisted.items()
+            if scope in (None, namespace) or kind is Kind.GATEWAY
+        ]
+
+    def is_synced(self, namespace: str) -> bool:
+        """Whether every kind that its plans read has been listed once."""
+        return not self._missing(namespace)
+
+    async def synced(self, namespace: str) -> None:
+        for listed in self._missing(namespace):
+            await listed.wait()
+
+    async def _list(self, kind: Kind, scope: str | None) -> None:
+        present, version = set(), 0
+        async with self._slots:
+            async for page, version in self._api.pages(kind, scope):  # noqa: B007
+                for raw in page:
+                    present.add((raw["metadata"].get("namespace", ""), raw["metadata"]["name"]))
+                    if change := self._store.observe(kind, raw):
+                        self._on_missed(change)
+        for change in self._store.forget_others(kind, scope, present, version):
+            self._on_missed(change)
+        if listed := self._unlisted.pop((kind, scope), None):
+            listed.set()
+
+    async def _repeat(self, kind: Kind, scope: str | None) -> None:
+        due, failures = self._due[kind, scope], 0
+        await due.wait()
+        while True:
+            due.clear()
+            try:
+                await self._list(kind, scope)
+                pause, failures = self._settings.resync_seconds, 0
+            except Exception as error:
+                metrics.ERRORS.labels("watch").inc()
+                logger.warning("Listing %s failed: %r", kind.plural, error, extra={"namespace": scope})
+                pause, failures = backoff(failures), failures + 1
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(due.wait(), pause)
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            for kind, scope in self._due:
+                tasks.create_task(self._repeat(kind, scope))
