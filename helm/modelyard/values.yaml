@@ -73,7 +73,10 @@ serving:
   allowedSystemPriorities: []
   # Whether `config.trustRemoteCode` takes effect. With it, whoever can apply a model can run any code in its pod.
   allowRemoteCode: false
-  # How long a new pod may take to get ready on an old one's GPU, before the old one is brought back.
+  # Refuses every ModelDeployment that has no `apiKeySecretRef`, and stops those that run without a key.
+  requireApiKey: false
+  # How long a new pod may take to get ready on an old one's GPU, before the old one is brought back. Also
+  # how long pods with no key go on serving after a key is added.
   handoverSeconds: 1800
 
 # As [{name: NAME}]. Each Secret must exist in the operator's namespace and in every one with models.
@@ -83,6 +86,9 @@ imagePullSecrets: []
 accelerator: auto
 # The resource that a GPU pod asks for, and the taint that it tolerates.
 gpuResource: nvidia.com/gpu
+
+# Leaves the user and group of each pod to OpenShift, and lets the operator write the EndpointSlices that wake a model.
+openShift: false
 
 huggingFace:
   # A mirror's URL. The public hub when empty.

@@ -45,6 +45,8 @@ class Model:
     # What its Ready condition says, and whether waiting for a pod is in vain.
     cause: str
     hopeless: bool
+    # Its spec asks for no pods, so no request wakes it.
+    paused: bool
 
     @classmethod
     def parse(cls, raw: Json) -> Self | None:
@@ -58,6 +60,9 @@ class Model:
         is_about_pod = status.phase is Phase.FAILED and status.requirements is not None
         # One that failed and then gave up its pod is tried again for the next request.
         has_failed = is_about_pod and not (may_sleep and status.desired_replicas == 0)
+        paused = spec.replicas == 0 and spec.autoscaling is None
+        # What status says of an earlier spec is no reason to refuse a request.
+        is_current = status.observed_generation == metadata.generation
         return cls(
             namespace=metadata.namespace or "",
             name=metadata.name,
@@ -69,7 +74,8 @@ class Model:
             may_sleep=may_sleep,
             workload=status.workload,
             cause=f"{ready.reason}: {ready.message}",
-            hopeless=has_failed or status.phase is Phase.STOPPED or status.workload is None,
+            hopeless=paused or (is_current and (has_failed or status.workload is None)),
+            paused=paused,
         )
 
 

@@ -19,9 +19,14 @@ HELD_BYTES = 64 * MIB
 RECHECK_SECONDS = 1.0
 REPORT_SECONDS = 5.0
 PROBE_SECONDS = 0.1
+# A request can get here before the watch has told of the `kubectl scale` that came before it.
+WATCH_DELAY_SECONDS = 0.25
 
 
 def _unavailable(model: Model, what: str) -> RefusalError:
+    if model.paused:
+        fix = f"To resume it: kubectl scale -n {model.namespace} modeldeployment/{model.name} --replicas=1"
+        return RefusalError(503, f"The model {model.name} is paused, and no request wakes it. {fix}")
     # A status says more than a caller with no key should learn.
     cause = model.cause.partition(":")[0] + "." if model.wants_key else model.cause
     return RefusalError(503, f"The model {model.name} {what}. {cause}")
@@ -83,6 +88,8 @@ class Holding:
         return [one for one in everyone if one.resting_until <= now]
 
     async def replicas(self, model: Model, size: int, deadline: float) -> list[Replica]:
+        if model.paused:
+            await asyncio.sleep(WATCH_DELAY_SECONDS)
         if usable := self._usable(model):
             return usable
         if self._held.total() >= self._settings.max_held or self._bytes + size > HELD_BYTES:

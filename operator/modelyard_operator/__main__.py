@@ -3,6 +3,7 @@ import asyncio
 import os
 import socket
 from functools import partial
+from typing import Any
 
 import kopf
 from yarl import URL
@@ -29,18 +30,19 @@ async def operate(health_address: str, liveness_address: str | None, stop_flag: 
     settings = Settings.model_validate_json(os.environ[SETTINGS_VARIABLE])
     identity = os.environ.get(IDENTITY_VARIABLE) or f"{socket.gethostname()}-{os.getpid()}"
     controller = Controller(settings, identity, stop_flag)
-    memo = Memo(controller, Sessions(controller))
+    # With no identity, kopf would look up the name of a user that has none.
+    shared: dict[str, Any] = {"memo": Memo(controller, Sessions(controller)), "identity": identity}
     await process.serve_probes(health_address)
     tasks = await kopf.spawn_tasks(
         clusterwide=not settings.namespaces,
         namespaces=settings.namespaces,
         liveness_endpoint=liveness_address and _liveness_endpoint(liveness_address),
         stop_flag=stop_flag,
-        memo=memo,
+        **shared,
     )
     if gateway := settings.gateway:
         more = await kopf.spawn_tasks(
-            registry=handlers.GATEWAY_REGISTRY, namespaces=[gateway.namespace], memo=memo
+            registry=handlers.GATEWAY_REGISTRY, namespaces=[gateway.namespace], **shared
         )
         tasks = [*tasks, *more]
     await kopf.run_tasks(tasks)

@@ -1,7 +1,7 @@
 """Everything that kopf calls. Each event goes into the cache, and puts what it affects on the work queue.
 
 Three triggers are no events: a plan's own deadline, a full list that finds a missed change, and a pod's
-answer about its load or its download.
+answer about its load, its download or its GPU.
 """
 
 from collections.abc import Callable
@@ -88,7 +88,10 @@ async def created(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
 
 @kopf.on.update(*IMPORTS)
 @kopf.on.update(*DEPLOYMENTS)
-async def updated(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
+async def updated(body: kopf.Body, old: Any, memo: Memo, retry: int, **_: Any) -> None:
+    if not retry:
+        await memo.controller.resync.synced(body["metadata"]["namespace"])
+        events.post_change(body, old.get("spec"), memo.controller)
     await _reconcile(memo.controller, body, retry)
 
 
@@ -136,7 +139,9 @@ async def forget_deleted(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_:
 # Their children
 
 
-@on_event(Kind.JOB, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.POD, Kind.WARNING)
+@on_event(
+    Kind.JOB, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.BUDGET, Kind.REVISION, Kind.POD, Kind.WARNING
+)
 async def child_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -> None:
     if change := _observe(memo.controller, param, event):
         memo.controller.queue.add(change.namespace, affected_keys(change), background=event["type"] is None)

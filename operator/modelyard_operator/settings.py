@@ -31,6 +31,9 @@ class Settings(Schema):
     allowed_annotations: tuple[str, ...] = ("*",)
     allowed_system_priorities: tuple[str, ...] = ()
     allow_remote_code: bool = False
+    require_api_key: bool = False
+    # Whether the cluster gives each pod its user and group.
+    open_shift: bool = False
     image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "IfNotPresent"
     image_pull_secrets: tuple[str, ...] = ()
     accelerator: Accelerator = "auto"

@@ -104,8 +104,8 @@ class ApiServer:
         except (ValueError, TypeError):
             raise ClusterError(f"{self.server} does not answer as an API server does.") from None
 
-    def server_side_apply(self, path: str, document: Json, manager: str) -> Json:
-        options = {"fieldManager": manager, "force": True}
+    def server_side_apply(self, path: str, document: Json, manager: str, *, dry_run: bool = False) -> Json:
+        options = {"fieldManager": manager, "force": True, "dryRun": "All" if dry_run else None}
         media = {"Content-Type": "application/apply-patch+yaml"}
         return self.request("PATCH", path, params=options, headers=media, json=document)
 

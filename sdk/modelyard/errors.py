@@ -43,6 +43,10 @@ class WaitTimeoutError(DeploymentError):
     """A resource was still on its way when the time was up."""
 
 
+class RollbackError(ModelyardError):
+    """There is no revision that a deployment can go back to as it was asked."""
+
+
 class ToolError(ModelyardError):
     """A function cannot be a tool, or a call does not fit its function."""
 

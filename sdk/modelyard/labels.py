@@ -12,10 +12,13 @@ SLICE_MANAGER = "endpointslice.kubernetes.io/managed-by"
 MODEL = "modelyard.dev/model"
 # On a workload and its pods: its name. On a Service: the workload that it leads to.
 WORKLOAD = "modelyard.dev/workload"
-# On a Job: which inspection or download it is. On a claim: which files it is for.
+# On a Job: which inspection or download it is. On a claim: which files it is for. On a ControllerRevision: a
+# hash of its spec.
 CONTENT = "modelyard.dev/content"
 # On a pod: the claim that it mounts.
 CLAIM = "modelyard.dev/claim"
+# On a ControllerRevision: whose it is.
+DEPLOYMENT_UID = "modelyard.dev/deployment-uid"
 
 # Holds the claim's own uid, so that a restored or recreated claim does not count as filled.
 FILLED = "modelyard.dev/filled"

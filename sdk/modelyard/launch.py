@@ -25,6 +25,8 @@ SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 IMPORTER_MODULE = "modelyard_serving.importer"
 SECRET_WAITER_MODULE = "modelyard_serving.importer.waiting"
 SERVER_MODULE = "modelyard_serving"
+# A server that found no usable GPU exports this, with the label `cause`.
+GPU_UNUSABLE_METRIC = "modelyard_gpu_unusable"
 
 # The folder that a finished download has, under its destination.
 MODEL_FOLDER = "model"

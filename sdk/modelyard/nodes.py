@@ -1,7 +1,7 @@
 """A typed view of a node, and whether a pod could run on it if it were empty."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from modelyard.quantities import MIB, parse_size
@@ -11,6 +11,7 @@ from modelyard.resources.settings import Needs
 
 HOSTNAME = "kubernetes.io/hostname"
 DEFAULT_GPU_RESOURCE = "nvidia.com/gpu"
+CORDON_TAINT = "node.kubernetes.io/unschedulable"
 VRAM_LABEL = "nvidia.com/gpu.memory"
 
 
@@ -44,6 +45,7 @@ class Node:
     memory: int
     # How many it has of each kind of device.
     devices: dict[str, int]
+    cordoned: bool = False
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -54,6 +56,12 @@ class Node:
             taints=[one for one in raw["spec"].get("taints", []) if one["effect"] != "PreferNoSchedule"],
             memory=parse_size(allocatable.get("memory", "0")),
             devices={name: parse_size(amount) for name, amount in allocatable.items() if "/" in name},
+            cordoned=raw["spec"].get("unschedulable", False),
+        )
+
+    def uncordoned(self) -> Self:
+        return replace(
+            self, cordoned=False, taints=[one for one in self.taints if one["key"] != CORDON_TAINT]
         )
 
     @property

@@ -1,25 +1,20 @@
 """Random histories of applies, edits, deletes, crashes and pod outcomes, against the real reconciler."""
 
-import asyncio
-from datetime import datetime, timedelta
-from unittest.mock import patch
+from datetime import timedelta
 
 import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from modelyard.labels import FINALIZER, HANDOVER, IMPORTS, WORKLOAD
-from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.reconcile.reconciler import Reconciliation
 from modelyard_operator.settings import Settings
 from tests.support.project import FACTS, ended, resource
 from tests.support.seeded import seeded
 from tests.support.simulation import (
     GPU,
-    NAMESPACE,
-    Api,
     Controllers,
+    Operator,
     Store,
     claims_of,
     has_ended,
@@ -32,38 +27,43 @@ MODELS, CHATS = st.sampled_from(["a", "b"]), st.sampled_from(["x", "y", "z"])
 # After how many writes the operator is killed, or None if it gets to the end.
 CRASHES = st.none() | st.integers(0, 4)
 MOST_ROUNDS = 12
+KEY = {"name": "callers", "key": "keys"}
 
 
 class History(RuleBasedStateMachine):
     @initialize(gpus=st.integers(0, 2))
     def begin(self, gpus):
-        self.store, self.runner, self.broken_rules, self.elapsed = Store(), asyncio.Runner(), [], timedelta()
-        self.controllers, self.api = Controllers(self.store, gpus), Api(self.store, self.check)
-        self.restart()
+        self.store, self.broken_rules = Store(), []
+        self.controllers, self.operator = (
+            Controllers(self.store, gpus),
+            Operator(self.store, SETTINGS, self.check),
+        )
         room = {"allocatable": {"memory": "1Ti", GPU: str(gpus)}}
         self.store.put(Kind.NODE, {"metadata": {"name": "node"}, "spec": {}, "status": room})
         self.apply_import("a", "v1", False, None)
         self.apply_deployment("x", "a", 1000, 1, "auto", None)
         self.let_all_succeed()
 
-    def restart(self):
-        self.store.watcher = Cache()
-        for kind in Kind:
-            for raw in self.store.all(kind):
-                self.store.watcher.store.observe(kind, raw)
-
     def ready_pods(self, workload):
         return (self.store.find(Kind.WORKLOAD, workload) or {}).get("status", {}).get("readyReplicas", 0)
 
+    def is_open(self, name):
+        """Whether a deployment that has a key leads to pods that want none."""
+        deployment, service = self.store.find(Kind.DEPLOYMENT, name), self.store.find(Kind.SERVICE, name)
+        workload = service and self.store.find(Kind.WORKLOAD, routed_to(service))
+        return bool(
+            workload and deployment["spec"]["apiKeySecretRef"] and "callers" not in str(workload["spec"])
+        )
+
     def wanted_routes(self):
-        """The workloads behind the URLs of deployments that are to have pods."""
+        """The workloads behind the URLs of deployments that are to have pods, and may have those."""
         wanted = {
             one["metadata"]["name"] for one in self.store.all(Kind.DEPLOYMENT) if one["spec"]["replicas"]
         }
         return {
             one["metadata"]["name"]: routed_to(one)
             for one in self.store.all(Kind.SERVICE)
-            if one["metadata"]["name"] in wanted
+            if one["metadata"]["name"] in wanted and not self.is_open(one["metadata"]["name"])
         }
 
     def broken_rule(self, verb, kind, name, document):
@@ -98,13 +98,7 @@ class History(RuleBasedStateMachine):
     def reconcile(self, crash=None):
         """Every group once. Returns the number of writes."""
         self.writes_left = allowed = 10**6 if crash is None else crash
-        cache, done = self.store.watcher, set()
-        with patch("modelyard_operator.cache.snapshot.datetime", wraps=datetime) as clock:
-            clock.now = lambda zone: datetime(2030, 1, 1, tzinfo=zone) + self.elapsed
-            for one in self.store.all(Kind.IMPORT) + self.store.all(Kind.DEPLOYMENT):
-                if (uid := one["metadata"]["uid"]) not in done:
-                    done |= (keys := cache.groups.group(NAMESPACE, [uid])[0])
-                    self.runner.run(Reconciliation(NAMESPACE, keys, self.api, cache, SETTINGS).run())
+        self.operator.reconcile()
         assert not self.broken_rules
         return allowed - self.writes_left
 
@@ -112,14 +106,18 @@ class History(RuleBasedStateMachine):
         self.controllers.settle()
         if crash is not None:
             self.reconcile(crash)
-            self.restart()
+            self.operator.restart()
             return
         for _ in range(MOST_ROUNDS):
             if not self.reconcile():
                 break
             self.controllers.settle()
-        self.restart()
+        self.operator.restart()
         assert self.reconcile() == 0, "planning again changes something"
+        for one in self.store.all(Kind.DEPLOYMENT):
+            status, is_open = one["status"], self.is_open(one["metadata"]["name"])
+            assert is_open == ("still answers without a key" in status["conditions"][0]["message"])
+            assert not (is_open and status["phase"] in ("Failed", "Ready"))
 
     @rule(name=MODELS, revision=st.sampled_from(["v1", "v2"]), per_pod=st.booleans(), crash=CRASHES)
     def apply_import(self, name, revision, per_pod, crash):
@@ -136,13 +134,15 @@ class History(RuleBasedStateMachine):
         replicas=st.sampled_from([1, 2, 0]),
         accelerator=st.sampled_from(["auto", "cpu"]),
         crash=CRASHES,
+        key=st.sampled_from([None, None, KEY]),
     )
-    def apply_deployment(self, name, model, tokens, replicas, accelerator, crash):
+    def apply_deployment(self, name, model, tokens, replicas, accelerator, crash, key=None):
         spec = {
             "modelRef": model,
             "config": {"maxTotalTokens": tokens},
             "replicas": replicas,
             "accelerator": accelerator,
+            "apiKeySecretRef": key,
         }
         self.store.apply(Kind.DEPLOYMENT, resource("ModelDeployment", name, spec))
         self.converge(crash)
@@ -202,7 +202,7 @@ class History(RuleBasedStateMachine):
 
     @rule(minutes=st.sampled_from([2, 60]), crash=CRASHES)
     def time_passes(self, minutes, crash):
-        self.elapsed += timedelta(minutes=minutes)
+        self.operator.elapsed += timedelta(minutes=minutes)
         self.converge(crash)
 
     def check_the_end(self):
@@ -220,10 +220,12 @@ class History(RuleBasedStateMachine):
             assert workloads == set(map(routed_to, services))
             with_claims = [one for one in self.store.all(Kind.IMPORT) if not one["spec"]["storage"]["perPod"]]
             assert len(self.store.all(Kind.CLAIM)) == len(with_claims)
-
-    def teardown(self):
-        if hasattr(self, "runner"):
-            self.runner.close()
+            several = {
+                one["metadata"]["name"]
+                for one in self.store.all(Kind.WORKLOAD)
+                if one["spec"]["replicas"] > 1
+            }
+            assert {one["metadata"]["name"] for one in self.store.all(Kind.BUDGET)} == several
 
 
 @pytest.mark.timeout(3600)
@@ -240,7 +242,7 @@ def test_an_import_is_held_until_the_service_has_left_it():
     assert [one["metadata"].get("finalizers") for one in history.store.all(Kind.IMPORT)] == [[], [FINALIZER]]
 
 
-def test_a_workload_that_a_stopped_twin_shares_keeps_its_pod_until_the_service_has_left_it():
+def test_a_workload_that_a_stopped_deployment_shares_keeps_its_pod_until_the_service_has_left_it():
     (history := History()).begin(gpus=0)
     history.apply_deployment("y", "a", 1000, 0, "auto", None)
     history.apply_deployment("x", "a", 2000, 1, "auto", None)

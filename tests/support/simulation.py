@@ -1,14 +1,25 @@
 """Kubernetes in memory, as far as the reconciler can tell: quick enough for thousands of histories."""
 
-import copy
+import asyncio
 import itertools
+import pickle
+from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 from modelyard.errors import ClusterError
 from modelyard.labels import WORKLOAD
-from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.cache import Cache
+from modelyard_operator.observed.kinds import RESOURCES, Kind
+from modelyard_operator.reconcile.reconciler import Reconciliation
 
 NAMESPACE, GPU = "test", "nvidia.com/gpu"
+START = datetime(2030, 1, 1, tzinfo=UTC)
 LONG_AGO = "2020-01-01T00:00:00Z"
+
+
+def _copy(raw):
+    """Several times as fast as deepcopy."""
+    return pickle.loads(pickle.dumps(raw))
 
 
 def is_ready(pod):
@@ -40,18 +51,18 @@ class Store:
 
     def all(self, kind):
         return [
-            copy.deepcopy(raw)
+            _copy(raw)
             for (own, _), raw in sorted(self.objects.items(), key=lambda pair: pair[0][1])
             if own is kind
         ]
 
     def find(self, kind, name):
-        return copy.deepcopy(self.objects.get((kind, name)))
+        return _copy(self.objects.get((kind, name)))
 
     def _announce(self, kind, raw, gone=False):
         self.version += 1
         raw["metadata"]["resourceVersion"] = str(self.version)
-        self.watcher.store.observe(kind, copy.deepcopy(raw), gone=gone)
+        self.watcher.store.observe(kind, _copy(raw), gone=gone)
 
     def put(self, kind, raw):
         metadata = raw["metadata"]
@@ -68,7 +79,7 @@ class Store:
         self._announce(kind, raw)
         if "deletionTimestamp" in metadata:
             self.remove(kind, metadata["name"])
-        return copy.deepcopy(raw)
+        return _copy(raw)
 
     def _is_held(self, kind, raw):
         mounted = {
@@ -89,8 +100,8 @@ class Store:
 
     def apply(self, kind, document):
         before = self.find(kind, document["metadata"]["name"]) or {"metadata": {}}
-        metadata = before["metadata"] | {"annotations": {}} | copy.deepcopy(document["metadata"])
-        return self.put(kind, before | copy.deepcopy(document) | {"metadata": metadata})
+        metadata = before["metadata"] | {"annotations": {}} | _copy(document["metadata"])
+        return self.put(kind, before | _copy(document) | {"metadata": metadata})
 
     def set_status(self, kind, name, status):
         return self.put(kind, self.find(kind, name) | {"status": status})
@@ -100,7 +111,9 @@ class Controllers:
     """The garbage collector, the controllers of Deployments, Jobs and claims, and one node's scheduler."""
 
     def __init__(self, store, gpus):
-        self._store, self._gpus = store, gpus
+        self._store, self.gpus = store, gpus
+        # What the scheduler says of every pod that has no node, in place of giving it one.
+        self.refusal = None
 
     def pods_of(self, parent):
         uid = parent["metadata"]["uid"]
@@ -109,7 +122,7 @@ class Controllers:
         ]
 
     def _start_pod(self, parent):
-        template = copy.deepcopy(parent["spec"]["template"])
+        template = _copy(parent["spec"]["template"])
         template["metadata"]["ownerReferences"] = [{"kind": parent["kind"], "uid": parent["metadata"]["uid"]}]
         self._store.put(Kind.POD, template | {"status": {}})
 
@@ -161,9 +174,11 @@ class Controllers:
             if "nodeName" in one["spec"] and not has_ended(one)
         )
         claims = [self._store.find(Kind.CLAIM, name) for name in claims_of(pod["spec"])]
-        if not all(one and "deletionTimestamp" not in one["metadata"] for one in claims):
+        if self.refusal:
+            message = self.refusal
+        elif not all(one and "deletionTimestamp" not in one["metadata"] for one in claims):
             message = "persistentvolumeclaim not found"
-        elif taken + gpus_of(pod) > self._gpus:
+        elif taken + gpus_of(pod) > self.gpus:
             message = f"1 Insufficient {GPU}"
         else:
             self._store.put(Kind.POD, pod | {"spec": pod["spec"] | {"nodeName": "node"}, "status": {}})
@@ -216,6 +231,36 @@ class Api:
     async def delete(self, kind, _, name, uid):
         self._check("delete", kind, name, self._store.find(kind, name))
         self._store.remove(kind, name)
+
+
+class Operator:
+    """The real cache and reconciler, with a clock that stands still."""
+
+    def __init__(self, store, settings, check):
+        self._store, self._api, self.settings, self.elapsed = store, Api(store, check), settings, timedelta()
+        self.restart()
+
+    def restart(self):
+        self.cache = self._store.watcher = Cache()
+        for kind in Kind:
+            for raw in self._store.all(kind):
+                self.cache.store.observe(kind, raw)
+
+    async def _each_group(self):
+        done, results = set(), []
+        for resource in (one for kind in RESOURCES for one in self._store.all(kind)):
+            if (uid := resource["metadata"]["uid"]) not in done:
+                done |= (keys := self.cache.groups.group(NAMESPACE, [uid])[0])
+                results.append(
+                    await Reconciliation(NAMESPACE, keys, self._api, self.cache, self.settings).run()
+                )
+        return results
+
+    def reconcile(self):
+        """Every group once."""
+        with patch("modelyard_operator.cache.snapshot.datetime", wraps=datetime) as clock:
+            clock.now = lambda _: START + self.elapsed
+            return asyncio.run(self._each_group())
 
 
 def routed_to(service):

@@ -613,7 +613,8 @@ spec:
                 description: The Ready condition in one word.
               conditions:
                 description: '`Ready`: the current spec is in effect. `Stalled`, there only in the phase `Failed`:
-                  it needs a change. On a ModelDeployment also `Available`: the URL answers.'
+                  it needs a change. On a ModelDeployment also `Available`: the URL answers; and with a key `KeyRequired`:
+                  no pod behind the URL answers without one.'
                 items:
                   properties:
                     type:
@@ -772,6 +773,96 @@ spec:
                 - cpu
                 type: object
                 description: What a pod of the current spec asks for.
+              rollout:
+                properties:
+                  workload:
+                    type: string
+                    description: The Deployment of the current spec. Absent while that spec cannot have one.
+                  replicas:
+                    default: 0
+                    description: Its pods.
+                    type: integer
+                  readyReplicas:
+                    default: 0
+                    description: Those of them that are ready.
+                    type: integer
+                  config:
+                    properties:
+                      dtype:
+                        description: The type that weights are loaded in. `auto` follows the checkpoint where the
+                          device computes in it. `auto` when left out.
+                        enum:
+                        - auto
+                        - float32
+                        - float16
+                        - bfloat16
+                        type: string
+                      maxTotalTokens:
+                        description: The most tokens of one prompt and its reply together. The model's own context
+                          caps it. `4096` when left out.
+                        maximum: 16777216
+                        minimum: 16
+                        type: integer
+                      cacheTokens:
+                        maximum: 67108864
+                        minimum: 16
+                        type: integer
+                        description: The tokens that the attention cache holds for all requests, never fewer than
+                          `maxTotalTokens`. When left out, 16,384 on a CPU, and as many as fit on a GPU.
+                      compile:
+                        description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
+                          `false` when left out.
+                        type: boolean
+                      quantization:
+                        description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
+                          `none` when left out.'
+                        enum:
+                        - none
+                        - int8
+                        - int4
+                        type: string
+                      engine:
+                        description: What generates the tokens. `vllm` needs the chart's `serving.vllmImage`. `builtin`
+                          when left out.
+                        enum:
+                        - builtin
+                        - vllm
+                        type: string
+                      enableThinking:
+                        description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
+                          wins. `true` when left out.
+                        type: boolean
+                      chatTemplate:
+                        maxLength: 32768
+                        minLength: 1
+                        type: string
+                        description: A Jinja chat template, in place of the model's own. A base model needs one
+                          for the chat routes.
+                      imageHosts:
+                        items:
+                          maxLength: 260
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a host such as images.example.com, *.example.com or store:9000, with
+                              no URL around it
+                            rule: self.matches(r'^(?:((\*\.)?[-A-Za-z0-9_.]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?)$')
+                        maxItems: 64
+                        type: array
+                        description: The hosts from which a request's `image_url` may be fetched. When left out,
+                          only data URLs work.
+                      trustRemoteCode:
+                        description: Lets transformers run the Python files that come with the model. The chart
+                          must allow it too. `false` when left out.
+                        type: boolean
+                      options:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: Defaults for the fields of a task's requests, such as `steps`. Your own app
+                          gets the whole map.
+                    type: object
+                    description: The config that they run.
+                type: object
+                description: There only while a previous workload serves in place of the current spec's.
               detectedAccelerator:
                 enum:
                 - gpu

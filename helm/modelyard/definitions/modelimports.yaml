@@ -465,7 +465,8 @@ spec:
                 description: The Ready condition in one word.
               conditions:
                 description: '`Ready`: the current spec is in effect. `Stalled`, there only in the phase `Failed`:
-                  it needs a change. On a ModelDeployment also `Available`: the URL answers.'
+                  it needs a change. On a ModelDeployment also `Available`: the URL answers; and with a key `KeyRequired`:
+                  no pod behind the URL answers without one.'
                 items:
                   properties:
                     type:

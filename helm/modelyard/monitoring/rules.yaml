@@ -28,6 +28,11 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.namespace }}/{{ $labels.model }} needs more replicas."}
+      - alert: ModelyardGpuUnusable
+        expr: max by (namespace, model) (modelyard_gpu_unusable) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.namespace }}/{{ $labels.model }} holds a GPU, and runs on the CPU."}
       - alert: ModelyardGatewayErrors
         expr: sum by (model_namespace, deployment) (rate(modelyard_gateway_requests_total{status=~"502|503"}[5m])) > 0
         for: 10m

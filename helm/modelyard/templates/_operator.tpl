@@ -11,6 +11,8 @@
   "allowedAnnotations" .Values.serving.allowedAnnotations
   "allowedSystemPriorities" .Values.serving.allowedSystemPriorities
   "allowRemoteCode" .Values.serving.allowRemoteCode
+  "requireApiKey" .Values.serving.requireApiKey
+  "openShift" .Values.openShift
   "handoverSeconds" .Values.serving.handoverSeconds
   "imagePullPolicy" .Values.serving.image.pullPolicy
   "imagePullSecrets" $secrets

@@ -24,7 +24,7 @@ spec:
   ingress:
     - {from: {{ toJson $monitors }}, ports: [{port: 8080}]}
     - from: {{ toJson .gatewayFrom }}
-      # The range is where it stands in for sleeping models.
+      # The range is where its activator answers for sleeping models.
       ports: [{port: 8000}, {port: 10000, endPort: 31999}]
 {{- range .modelNamespaces | uniq }}
 ---

@@ -1,12 +1,17 @@
 {{- define "modelyard.rules.models" -}}
 - {apiGroups: [modelyard.dev], resources: [modelimports, modeldeployments], verbs: [list, watch]}
 - {apiGroups: [modelyard.dev], resources: [modelimports/status, modeldeployments/status], verbs: [patch]}
-- {apiGroups: [apps], resources: [deployments], verbs: [list, watch, create, patch, delete]}
+- {apiGroups: [apps], resources: [deployments, controllerrevisions], verbs: [list, watch, create, patch, delete]}
+- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, create, patch, delete]}
 # Some clusters let only those who may delete an object set its owner.
 - {apiGroups: [""], resources: [services], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch, create, patch, delete]}
+{{- if .Values.openShift }}
+# For an EndpointSlice that has the addresses of pods: the gateway's.
+- {apiGroups: [discovery.k8s.io], resources: [endpointslices/restricted], verbs: [create]}
+{{- end }}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 - {apiGroups: [""], resources: [events], verbs: [list, watch, create]}
 {{- end }}

@@ -8,7 +8,7 @@ from modelyard import ModelDeployment, ModelImport
 from modelyard.labels import MODEL, WORKLOAD
 from modelyard_operator.cache.store import Change
 from modelyard_operator.manifests.names import label_value, service_name
-from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
+from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
 
@@ -30,15 +30,15 @@ def group_keys(view: object) -> frozenset[str]:
             f"service/{service_name(view.metadata.name)}",
             *map(_model, view.spec.model_refs),
         }
+    elif isinstance(view, Revision):
+        found = {*view.id.owners}
     elif isinstance(view, WarningEvent):
         found = {view.about}
-    elif isinstance(view, Job | Workload | Service | Slice | Pod) or (
-        isinstance(view, Claim) and view.is_ours
-    ):
+    elif isinstance(view, Job | Workload | Child | Pod) or (isinstance(view, Claim) and view.is_ours):
         labels = view.id.labels
         found = {view.id.uid, *view.id.owners, labels.get(MODEL) and _model(labels[MODEL])}
         found.add(labels.get(WORKLOAD) and f"workload/{labels[WORKLOAD]}")
-        if isinstance(view, Service):
+        if view.id.kind is Kind.SERVICE:
             found.add(f"service/{view.id.name}")
         if isinstance(view, Workload):
             found |= {f"workload/{view.id.name}", *map(_model, filter(None, view.imports))}

@@ -26,7 +26,8 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
     named = (
         one.spec.source.volume.claim_name for one in views[Kind.IMPORT].values() if one.spec.source.volume
     )
-    gateway = settings.gateway if store.get(Kind.NAMESPACE, CLUSTER_SCOPE, namespace) else None
+    home = store.get(Kind.NAMESPACE, CLUSTER_SCOPE, namespace)
+    gateway = settings.gateway if home and home.on_gateway else None
     return ClusterState(
         namespace=namespace,
         now=datetime.now(UTC),
@@ -42,6 +43,10 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         progress=cache.measurements.progress,
         nodes=list(store.views(Kind.NODE, CLUSTER_SCOPE)),
         slices=views[Kind.SLICE],
+        budgets=views[Kind.BUDGET],
+        revisions=views[Kind.REVISION],
+        gpu_problems=cache.measurements.gpu_problems,
+        namespace_terminating=bool(home and home.terminating),
         scales=cache.measurements.scales,
         gateway_url=f"{gateway.url}/{namespace}/v1" if gateway else None,
         gateways=sorted(one.address for one in gateway_pods(store, settings) if one.ready),

@@ -12,7 +12,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.parsing import parse
 
 # The kinds that are compared with their manifests.
-KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE}
+KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.BUDGET}
 CLUSTER_SCOPE = ""
 
 
@@ -92,6 +92,12 @@ class ObjectStore:
     def views(self, kind: Kind, namespace: str | None = None) -> Iterator[Any]:
         for name in self._entries[kind] if namespace is None else [namespace]:
             yield from (entry.view for entry in self._entries[kind].get(name, {}).values() if entry.view)
+
+    def items(self, kind: Kind) -> Iterator[tuple[str, Any]]:
+        """Each view with its namespace."""
+        return (
+            (namespace, view) for namespace in self._entries[kind] for view in self.views(kind, namespace)
+        )
 
     def raw(self, kind: Kind, namespace: str, name: str) -> Json | None:
         whole = self._entry(kind, namespace, name).whole

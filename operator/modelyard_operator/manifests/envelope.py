@@ -35,7 +35,7 @@ class Manifest:
     def to_json(self) -> Json:
         first, *others = map(reference, self.owners)
         # Several deployments may share a workload, and Kubernetes allows an object only one controller.
-        role = {} if self.kind is Kind.WORKLOAD else {"controller": True}
+        role = {} if self.kind in (Kind.WORKLOAD, Kind.BUDGET) else {"controller": True}
         metadata = {
             "name": self.name,
             "labels": dict(self.labels),
@@ -46,5 +46,5 @@ class Manifest:
             "apiVersion": self.kind.api_version,
             "kind": self.kind.title,
             "metadata": metadata,
-            **(self.spec if self.kind is Kind.SLICE else {"spec": self.spec}),
+            **(self.spec if self.kind in (Kind.SLICE, Kind.REVISION) else {"spec": self.spec}),
         }

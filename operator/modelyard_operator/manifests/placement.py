@@ -8,6 +8,7 @@ from modelyard.resources.schema import Json
 from modelyard_operator.manifests.names import label_value
 from modelyard_operator.settings import Settings
 
+ZONE = "topology.kubernetes.io/zone"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 # In MiB: each lies just above a usual size of GPU.
@@ -92,3 +93,20 @@ def placement(
             "affinity": _without_empty({name: _without_empty(rules) for name, rules in affinity.items()}),
         }
     )
+
+
+def spread(pod: Json, workload: str) -> Json:
+    """The pod, preferring nodes and zones that have no other pod of its workload.
+
+    Not a topology spread constraint, which would ignore the nodes of a cluster that has no zones.
+    """
+    siblings = {"matchLabels": {WORKLOAD: workload}}
+    terms = [
+        {"weight": weight, "podAffinityTerm": {"labelSelector": siblings, "topologyKey": key}}
+        for key, weight in ((HOSTNAME, 100), (ZONE, 50))
+    ]
+    affinity = pod.get("affinity", {})
+    own = affinity.get("podAntiAffinity", {})
+    return pod | {
+        "affinity": affinity | {"podAntiAffinity": own | {PREFERRED: own.get(PREFERRED, []) + terms}}
+    }

@@ -97,15 +97,16 @@ def pod_spec(
     main: Container, settings: Settings, before: Sequence[Container] = (), pull_secrets: Iterable[str] = ()
 ) -> Json:
     mounts = {mount.name: mount for one in (main, *before) for mount in (SCRATCH, *one.mounts)}
-    security: Json = {
-        "runAsNonRoot": True,
-        "runAsUser": USER,
-        "runAsGroup": USER,
-        "seccompProfile": {"type": "RuntimeDefault"},
-    }
+    security: Json = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
+    ids = {"runAsUser": USER, "runAsGroup": USER}
     if any(mount.writable and "persistentVolumeClaim" in mount.source for mount in mounts.values()):
         # Only here: on a user's own volume it would change who owns their files.
-        security |= {"fsGroup": USER, "fsGroupChangePolicy": "OnRootMismatch"}
+        ids["fsGroup"] = USER
+    # OpenShift refuses ids from outside the namespace's range, and gives every pod an fsGroup.
+    if settings.open_shift or "fsGroup" in ids:
+        security["fsGroupChangePolicy"] = "OnRootMismatch"
+    if not settings.open_shift:
+        security |= ids
     secrets = [{"name": name} for name in dict.fromkeys([*settings.image_pull_secrets, *pull_secrets])]
     return {
         "containers": [main.to_json(settings)],

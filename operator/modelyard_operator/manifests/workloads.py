@@ -14,15 +14,15 @@ from modelyard_operator.manifests import pods
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.files import PodFiles
 from modelyard_operator.manifests.names import derived_name, digest
-from modelyard_operator.manifests.placement import claim_labels, placement
+from modelyard_operator.manifests.placement import claim_labels, placement, spread
 from modelyard_operator.manifests.pods import Container, Mount
-from modelyard_operator.observed.children import Handover
+from modelyard_operator.observed.children import CALLERS_VOLUME, Handover
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 
 PORT = 8000
 KEY_FILE = PurePosixPath("/mnt/provider/key")
-CALLER_KEYS_FILE = PurePosixPath("/mnt/callers/keys")
+CALLER_KEYS_FILE = PurePosixPath("/mnt", CALLERS_VOLUME, "keys")
 # Processes and GPUs talk through shared memory, of which a container gets only 64 MiB.
 SHARED_MEMORY = Mount("/dev/shm", {"emptyDir": {"medium": "Memory"}}, writable=True)
 # How long a stopping pod may take to finish its streams.
@@ -93,8 +93,9 @@ def serving_pod(
     }
     labels = (own.labels or {}) | model_labels(spec.model) | claim_labels(files.one_node_claim)
     annotations = {"annotations": own.annotations} if own.annotations else {}
-    name = derived_name(spec.model, digest(labels, annotations, pod))
-    template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": pod}
+    # The rule for spreading names the workload, and so is hashed without that name.
+    name = derived_name(spec.model, digest(labels, annotations, spread(pod, "")))
+    template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": spread(pod, name)}
     imports = list(dict.fromkeys(one.model.metadata.name for one in files.imported))
     return ServingPod(name, template, spec.config, spec.model, imports)
 

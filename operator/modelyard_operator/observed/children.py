@@ -1,5 +1,6 @@
 """Typed views of the objects that resources own."""
 
+import json
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
@@ -11,6 +12,9 @@ from modelyard.resources.settings import Config
 from modelyard_kube.objects import find_condition
 from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
+
+# Has the keys that callers must send.
+CALLERS_VOLUME = "callers"
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,7 @@ class Workload:
     pods: int
     ready: int
     has_served: bool
+    wants_key: bool
     claims: frozenset[str]
     imports: tuple[str, ...]
     config: Config | None
@@ -112,6 +117,7 @@ class Workload:
             ready=ready,
             # The Deployment's controller leaves that reason in place when pods go later.
             has_served=ready > 0 or progressing.get("reason") == "NewReplicaSetAvailable",
+            wants_key=any(volume["name"] == CALLERS_VOLUME for volume in volumes),
             claims=frozenset(
                 volume["persistentVolumeClaim"]["claimName"]
                 for volume in volumes
@@ -127,18 +133,23 @@ class Workload:
 
 
 @dataclass(frozen=True)
-class Service:
+class Child:
+    """One of which planning reads only the metadata: a Service, an EndpointSlice or a PodDisruptionBudget."""
+
     id: Identity
 
     @classmethod
-    def parse(cls, raw: Json) -> Self:
-        return cls(Identity.parse(Kind.SERVICE, raw))
+    def parse(cls, kind: Kind, raw: Json) -> Self:
+        return cls(Identity.parse(kind, raw))
 
 
 @dataclass(frozen=True)
-class Slice:
+class Revision:
     id: Identity
+    number: int
+    # As JSON text.
+    data: str
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
-        return cls(Identity.parse(Kind.SLICE, raw))
+        return cls(Identity.parse(Kind.REVISION, raw), raw["revision"], json.dumps(raw.get("data")))

@@ -1,12 +1,10 @@
-"""The gateway's pods, and the namespaces that keep their models off it."""
+"""The gateway's pods."""
 
 from dataclasses import dataclass
 from typing import Self
 
 from modelyard.resources.schema import Json
 from modelyard_kube.objects import find_condition, named_ports
-
-SWITCH = "modelyard.dev/gateway"
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,3 @@ class Gateway:
             ports.get("health"),
             ready,
         )
-
-
-def is_on_gateway(namespace: Json) -> bool:
-    return bool(namespace["metadata"].get("labels", {}).get(SWITCH) != "disabled")

@@ -16,6 +16,8 @@ class Kind(Enum):
     SERVICE = "v1", "Service", "services", OURS
     POD = "v1", "Pod", "pods", OURS
     SLICE = "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", f"{OURS},{SLICE_MANAGER}={GROUP}"
+    BUDGET = "policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", OURS
+    REVISION = "apps/v1", "ControllerRevision", "controllerrevisions", OURS
     GATEWAY = "v1", "Pod", "pods", GATEWAY
     NAMESPACE = "v1", "Namespace", "namespaces"
     NODE = "v1", "Node", "nodes"

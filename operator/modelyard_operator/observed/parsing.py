@@ -10,9 +10,10 @@ from modelyard import ModelDeployment, ModelImport
 from modelyard.labels import FINALIZER
 from modelyard.nodes import Node
 from modelyard.resources.schema import Json
-from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
-from modelyard_operator.observed.gateways import Gateway, is_on_gateway
+from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
+from modelyard_operator.observed.gateways import Gateway
 from modelyard_operator.observed.kinds import RESOURCES, Kind
+from modelyard_operator.observed.namespaces import Namespace
 from modelyard_operator.observed.pods import Pod, WarningEvent
 
 logger = logging.getLogger(__name__)
@@ -23,11 +24,13 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.JOB: Job.parse,
     Kind.CLAIM: Claim.parse,
     Kind.WORKLOAD: Workload.parse,
-    Kind.SERVICE: Service.parse,
+    Kind.SERVICE: partial(Child.parse, Kind.SERVICE),
     Kind.POD: Pod.parse,
-    Kind.SLICE: Slice.parse,
+    Kind.SLICE: partial(Child.parse, Kind.SLICE),
+    Kind.BUDGET: partial(Child.parse, Kind.BUDGET),
+    Kind.REVISION: Revision.parse,
     Kind.GATEWAY: Gateway.parse,
-    Kind.NAMESPACE: is_on_gateway,
+    Kind.NAMESPACE: Namespace.parse,
     Kind.NODE: Node.parse,
     Kind.WARNING: WarningEvent.parse,
 }

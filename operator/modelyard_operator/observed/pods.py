@@ -1,10 +1,12 @@
 """Typed views of pods, and of the Events that say what no status does."""
 
+import json
 from dataclasses import dataclass
 from typing import Self
 
 from modelyard import labels
 from modelyard.launch import Report
+from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard_kube.objects import find_condition, named_ports
 from modelyard_operator.observed.identity import Identity, parsed
@@ -43,6 +45,11 @@ def _current(raw: Json) -> tuple[Json, Json]:
     return next(unfinished, ours[-1] if ours else ({}, {}))
 
 
+def _placement(spec: Json) -> PodSettings | None:
+    rules = {name: spec.get(name) for name in ("nodeSelector", "tolerations", "affinity")}
+    return parsed(PodSettings, json.dumps(rules))
+
+
 @dataclass(frozen=True)
 class Pod:
     id: Identity
@@ -54,6 +61,8 @@ class Pod:
     ready: bool
     ended: bool
     unschedulable: str | None
+    # Its rules for nodes, while it is unschedulable.
+    placement: PodSettings | None
     eviction: str | None
     pull_failure: str | None
     start_failure: str | None
@@ -72,6 +81,7 @@ class Pod:
         )
         ports = named_ports(container)
         running = "running" in state
+        unschedulable = (find_condition(raw, "PodScheduled", "False") or {}).get("message")
         addresses = {
             name: (status["podIP"], port) for name, port in ports.items() if running and status.get("podIP")
         }
@@ -84,7 +94,8 @@ class Pod:
             running=running,
             ready=find_condition(raw, "Ready") is not None,
             ended=status.get("phase") in ("Succeeded", "Failed"),
-            unschedulable=(find_condition(raw, "PodScheduled", "False") or {}).get("message"),
+            unschedulable=unschedulable,
+            placement=_placement(raw["spec"]) if unschedulable else None,
             eviction=status.get("message") if status.get("phase") == "Failed" else None,
             pull_failure=waiting.get("message", "") if waiting.get("reason") in PULL_FAILURES else None,
             start_failure=waiting.get("message") if waiting.get("reason") in START_FAILURES else None,

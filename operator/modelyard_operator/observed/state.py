@@ -9,7 +9,7 @@ from functools import cached_property
 from modelyard import ModelDeployment, ModelImport, labels
 from modelyard.launch import Failure, Progress
 from modelyard.nodes import Node
-from modelyard_operator.observed.children import Claim, Job, Service, Slice, Workload
+from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
@@ -28,12 +28,16 @@ class ClusterState:
     # Those that a `volume` source names.
     source_claims: Mapping[str, Claim] = field(default_factory=dict)
     workloads: Mapping[str, Workload] = field(default_factory=dict)
-    services: Mapping[str, Service] = field(default_factory=dict)
-    slices: Mapping[str, Slice] = field(default_factory=dict)
+    services: Mapping[str, Child] = field(default_factory=dict)
+    slices: Mapping[str, Child] = field(default_factory=dict)
+    budgets: Mapping[str, Child] = field(default_factory=dict)
+    revisions: Mapping[str, Revision] = field(default_factory=dict)
     pods: Sequence[Pod] = ()
     warnings: Sequence[WarningEvent] = ()
     # By the pod's uid.
     progress: Mapping[str, Progress] = field(default_factory=dict)
+    # By the pod's uid: why it cannot use its GPU, if it has said so.
+    gpu_problems: Mapping[str, str | None] = field(default_factory=dict)
     nodes: Sequence[Node] = ()
     # The autoscaler's word, by a ModelDeployment's uid: for which generation, and how many replicas.
     scales: Mapping[str, tuple[int | None, int]] = field(default_factory=dict)
@@ -41,6 +45,7 @@ class ClusterState:
     gateway_url: str | None = None
     # The addresses of its ready pods.
     gateways: Sequence[str] = ()
+    namespace_terminating: bool = False
     rejections: Rejections = field(default_factory=dict)
 
     def nodes_offering(self, resource: str) -> list[Node]:
@@ -49,6 +54,12 @@ class ClusterState:
     def running(self, name: str | None) -> Workload | None:
         workload = self.workloads.get(name or "")
         return workload if workload and not workload.id.terminating else None
+
+    def revisions_of(self, uid: str | None) -> list[Revision]:
+        """Of the ModelDeployment with that uid, oldest first."""
+        return sorted(
+            (one for one in self.revisions.values() if uid in one.id.owners), key=lambda one: one.number
+        )
 
     def warning_about(self, child: Identity) -> str | None:
         own = [(one.time, one.message) for one in self.warnings if one.about == child.uid]

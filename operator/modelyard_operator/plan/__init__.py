@@ -5,7 +5,7 @@ from dataclasses import replace
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.autoscaling import with_autoscaled_replicas
 from modelyard_operator.plan.deployments.steps import plan_deployments
-from modelyard_operator.plan.garbage import collect_garbage
+from modelyard_operator.plan.garbage import collect_garbage, tear_down
 from modelyard_operator.plan.imports.download import download_all
 from modelyard_operator.plan.imports.inspection import inspect_all
 from modelyard_operator.plan.imports.relocation import relocate_volumes
@@ -19,6 +19,8 @@ __all__ = ["Plan", "plan"]
 
 
 def plan(cluster: ClusterState, settings: Settings) -> Plan:
+    if cluster.namespace_terminating:
+        return tear_down(cluster)
     cluster = with_autoscaled_replicas(cluster)
     inspected, inspections = inspect_all(cluster, settings)
     requests = resource_requests(inspected, cluster, settings)

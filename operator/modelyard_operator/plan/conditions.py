@@ -9,15 +9,15 @@ LONGEST_MESSAGE = 1024
 
 
 def condition(
-    resource: ModelImport | ModelDeployment, type_: str, holds: bool, verdict: Verdict, now: datetime
+    resource: ModelImport | ModelDeployment, type_: str, holds: bool, reason: str, message: str, now: datetime
 ) -> Condition:
     before = resource.status.condition(type_) if resource.status else None
     unchanged = before if before and before.status == str(holds) else None
     return Condition(
         type=type_,
         status="True" if holds else "False",
-        reason=verdict.reason.value,
-        message=verdict.message[:LONGEST_MESSAGE],
+        reason=str(reason),
+        message=message[:LONGEST_MESSAGE],
         observed_generation=resource.metadata.generation,
         last_transition_time=unchanged.last_transition_time if unchanged else now.replace(microsecond=0),
     )
@@ -27,6 +27,6 @@ def conditions(
     resource: ModelImport | ModelDeployment, verdict: Verdict, now: datetime, *others: Condition
 ) -> list[Condition]:
     """Stalled makes Flux and `helm --wait` report a failure, where they would wait out their time."""
-    phase = verdict.reason.phase
-    stalled = [condition(resource, "Stalled", True, verdict, now)] if phase is Phase.FAILED else []
-    return [condition(resource, "Ready", phase is Phase.READY, verdict, now), *others, *stalled]
+    phase, words = verdict.reason.phase, (verdict.reason, verdict.message)
+    stalled = [condition(resource, "Stalled", True, *words, now)] if phase is Phase.FAILED else []
+    return [condition(resource, "Ready", phase is Phase.READY, *words, now), *others, *stalled]

@@ -1,6 +1,6 @@
 """Finds the children that nothing needs any more."""
 
-from modelyard.labels import WORKLOAD
+from modelyard.labels import FINALIZER, WORKLOAD
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import Plan
@@ -15,7 +15,14 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
     owners |= {deployment.metadata.uid for deployment in cluster.deployments.values()}
     children = [
         child.id
-        for group in (cluster.jobs, cluster.claims, cluster.workloads, cluster.slices)
+        for group in (
+            cluster.jobs,
+            cluster.claims,
+            cluster.workloads,
+            cluster.slices,
+            cluster.budgets,
+            cluster.revisions,
+        )
         for child in group.values()
     ]
     unused = [
@@ -25,3 +32,18 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
         if (child.kind, child.name) not in needed and child.owners & owners and not child.terminating
     ]
     return Plan(deletions=unused)
+
+
+def tear_down(cluster: ClusterState) -> Plan:
+    """For a namespace that is being deleted: stops the pods now, and lets the imports go.
+
+    Kubernetes looks after 5 and 10 s. If a pod is left then, it looks again only after half its grace period.
+    """
+    running = [one.id for group in (cluster.workloads, cluster.jobs) for one in group.values()]
+    held = ((one, one.metadata.finalizers or []) for one in cluster.imports.values())
+    return Plan(
+        deletions=[one for one in running if not one.terminating],
+        finalizers=[
+            (one, [it for it in names if it != FINALIZER]) for one, names in held if FINALIZER in names
+        ],
+    )

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 
 from modelyard import ModelImport, sizing
 from modelyard.launch import remote_code_problem
+from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
-from modelyard.resources.pod import PodSettings
 from modelyard.resources.reasons import Reason
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -69,7 +69,12 @@ def forbidden_code(model: ModelImport, facts: ModelFacts, settings: Settings) ->
     return Verdict(Reason.REMOTE_CODE_NEEDED, problem or "")
 
 
-def forbidden_pod(pod: PodSettings, settings: Settings) -> Verdict | None:
+def forbidden_spec(spec: ModelDeploymentSpec, settings: Settings) -> Verdict | None:
+    if settings.require_api_key and not spec.api_key_secret_ref:
+        message = "The chart's serving.requireApiKey allows no model without a key. Set apiKeySecretRef."
+        return Verdict(Reason.NOT_ALLOWED, message)
+    if (pod := spec.pod) is None:
+        return None
     # Kubernetes lets any pod take one of its own two classes, and with that evict anyone else's.
     system_class = [name for name in [pod.priority_class_name or ""] if name.startswith("system-")]
     for value, allowed, field, names in (

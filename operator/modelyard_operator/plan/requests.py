@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from modelyard import ModelDeployment, sizing
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.pod import PodSettings
-from modelyard.resources.settings import Accelerator, Config, Device, Needs
+from modelyard.resources.settings import Accelerator, Config, Device, Needs, Requirements
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -19,6 +19,8 @@ class ResourceRequest:
     device: Device
     config: Config
     needs: Needs
+    # As they were written, in the import and the deployment.
+    requirements: Requirements
 
     @property
     def pod(self) -> PodSettings:
@@ -40,7 +42,7 @@ def resource_request(
     config = sizing.in_one_spelling(sizing.effective_config(facts, defaults.config, spec.config), device)
     layers = defaults.requirements, spec.requirements
     needs = sizing.hosted_needs(*layers) if hosted else sizing.estimate(facts, config, device, *layers)
-    return ResourceRequest(deployment, asked, device, config, needs)
+    return ResourceRequest(deployment, asked, device, config, needs, sizing.effective_requirements(*layers))
 
 
 def resource_requests(

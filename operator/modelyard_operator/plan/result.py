@@ -37,6 +37,8 @@ class Plan:
     resizes: Sequence[tuple[str, int]] = ()
     # The ModelImports whose finalizers must change, with the new list.
     finalizers: Sequence[tuple[ModelImport, list[str]]] = ()
+    # Written just before the statuses, so that no spec is Ready without being in its history.
+    revisions: Sequence[Manifest] = ()
     statuses: Sequence[tuple[ModelImport | ModelDeployment, Status]] = ()
     deletions: Sequence[Identity] = ()
     # The times at which the plan may be another, though nothing else changes.

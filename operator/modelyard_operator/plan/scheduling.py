@@ -53,8 +53,41 @@ def _about_memory(said: str, needs: Needs, cluster: ClusterState, settings: Sett
     return Verdict.with_fix(Reason.NOT_ENOUGH_MEMORY, cause)
 
 
+def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list[str]:
+    """Those that would suit the pod."""
+    if pod.placement is None or "were unschedulable" not in scheduler_says(pod):
+        return []
+    resource, claim = settings.gpu_resource, pod.id.labels.get(CLAIM)
+    needs = Needs(gpus=int(pod.limits.get(resource, 0)), memory=pod.limits.get("memory", "0"), cpu="0")
+    # It has to join the pods that have mounted its claim.
+    joined = {
+        one.node for one in cluster.pods if claim and one.id.labels.get(CLAIM) == claim and not one.ended
+    }
+    return sorted(
+        node.name
+        for node in cluster.nodes
+        if node.cordoned
+        and (node.name in joined or not any(joined))
+        and node.uncordoned().admits(pod.placement, needs, resource)
+    )
+
+
+def _about_cordon(nodes: list[str], said: str) -> Verdict:
+    more = (
+        f" and {len(nodes) - 1} more that would suit the pod are"
+        if nodes[1:]
+        else " would suit the pod, and is"
+    )
+    fix = f"Run kubectl uncordon {nodes[0]}, or add a node."
+    return Verdict(
+        Reason.NODE_CORDONED, f"The node {nodes[0]}{more} cordoned. {fix} The scheduler says: {said}"
+    )
+
+
 def explain(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Settings) -> Verdict:
     said = scheduler_says(pod)
+    if cordoned := _cordoned_nodes(pod, cluster, settings):
+        return _about_cordon(cordoned, said)
     reason = Reason.UNSCHEDULABLE
     if held_by_volume(pod) or (CLAIM in pod.id.labels and "match pod affinity" in said):
         reason = Reason.VOLUME_ELSEWHERE

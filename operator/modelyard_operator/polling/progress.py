@@ -3,25 +3,26 @@
 import asyncio
 from collections.abc import Callable
 
+import aiohttp
+
 from modelyard.launch import Progress
-from modelyard_kube.asking import ask, pod_session, pod_url
+from modelyard_kube.asking import ask, pod_url
 from modelyard_operator.cache.measurements import Measurements
 from modelyard_operator.observed.identity import parsed
 
 POLL_SECONDS = 2
 
 
-async def follow_downloads(measurements: Measurements, enqueue: Callable[[str, list[str]], None]) -> None:
+async def follow_downloads(
+    measurements: Measurements, session: aiohttp.ClientSession, enqueue: Callable[[str, list[str]], None]
+) -> None:
     async def look(namespace: str, uid: str, host: str, port: int) -> None:
         progress = parsed(Progress, await ask(session, pod_url(host, port), POLL_SECONDS) or "")
         if progress and uid in measurements.downloads and measurements.progress.get(uid) != progress:
             measurements.progress[uid] = progress
             enqueue(namespace, [uid])
 
-    async with pod_session() as session:
-        while True:
-            pods = measurements.downloads.values()
-            looks = (
-                look(namespace, pod.id.uid, *pod.progress_at) for namespace, pod in pods if pod.progress_at
-            )
-            await asyncio.gather(asyncio.sleep(POLL_SECONDS), *looks)
+    while True:
+        pods = measurements.downloads.values()
+        looks = (look(namespace, pod.id.uid, *pod.progress_at) for namespace, pod in pods if pod.progress_at)
+        await asyncio.gather(asyncio.sleep(POLL_SECONDS), *looks)

@@ -91,6 +91,7 @@ class Reconciliation:
             # Statuses and deletions follow from what was written, not from what was hoped for.
             wanted = self._plan()
         await self._attempt(starmap(self._resize, wanted.resizes))
+        await self._attempt(map(self._write, wanted.revisions))
         # Imports last: who has seen one become ready must not find its deployments ready on the old files.
         for kind in (ModelDeployment, ModelImport):
             changed = [(one, status) for one, status in wanted.statuses if _is_new(status, one.status)]
@@ -137,7 +138,7 @@ class Reconciliation:
 
     def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
         # The volume controller writes into a claim's spec.
-        is_ours_alone = manifest.kind in (Kind.WORKLOAD, Kind.SERVICE)
+        is_ours_alone = manifest.kind in (Kind.WORKLOAD, Kind.SERVICE, Kind.BUDGET)
         return drift.undo_additions(actual, manifest.to_json()) if is_ours_alone else None
 
     def _has_drifted(self, manifest: Manifest) -> bool:

@@ -8,6 +8,7 @@ from prometheus_client import REGISTRY
 
 from modelyard.errors import ClusterError
 from modelyard.kubeconfig import load_context
+from modelyard_kube.asking import pod_session
 from modelyard_kube.backoff import backoff
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
@@ -15,6 +16,7 @@ from modelyard_operator.cache import Cache
 from modelyard_operator.cache.groups import affected_keys
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.kinds import RESOURCES, Kind
+from modelyard_operator.polling.gpus import GpuCheck
 from modelyard_operator.polling.progress import follow_downloads
 from modelyard_operator.reconcile.queue import WorkQueue
 from modelyard_operator.reconcile.reconciler import Reconciliation, Result
@@ -44,6 +46,7 @@ class Controller:
             self.queue.add_all(None if change.kind is Kind.GATEWAY else change.namespace or None)
 
     async def _reconcile(self, namespace: str, keys: set[str]) -> Result:
+        await self._gpus.ask_new_pods(namespace, keys)
         return await Reconciliation(namespace, keys, self._api, self.cache, self.settings).run()
 
     async def _wait_for_crds(self) -> None:
@@ -64,14 +67,16 @@ class Controller:
         metrics.LEADER.set(1)
         store, enqueue = self.cache.store, self.queue.add
         REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(store.views, RESOURCES))))
-        async with asyncio.TaskGroup() as tasks:
+        async with pod_session() as session, asyncio.TaskGroup() as tasks:
+            self._gpus = GpuCheck(self.cache, session, self.settings.gpu_resource)
             if self._candidate:
                 tasks.create_task(self._candidate.hold())
             await self._wait_for_crds()
             tasks.create_task(self.resync.run())
             tasks.create_task(self.queue.run())
-            tasks.create_task(follow_downloads(self.cache.measurements, enqueue))
-            tasks.create_task(Autoscaler(self.cache, self.settings, enqueue).run())
+            tasks.create_task(follow_downloads(self.cache.measurements, session, enqueue))
+            tasks.create_task(self._gpus.ask_silent_pods(enqueue))
+            tasks.create_task(Autoscaler(self.cache, session, self.settings, enqueue).run())
             self.leading.set()
 
     def start(self) -> None:

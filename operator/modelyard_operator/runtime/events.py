@@ -1,9 +1,14 @@
 """The Events on our resources."""
 
+import json
+
 import kopf
 
+from modelyard.resources.changes import describe_changes
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.schema import Json
+from modelyard_operator.cache.snapshot import snapshot
+from modelyard_operator.runtime.controller import Controller
 
 ORDINARY_WAITS = {Reason.IMPORT_MISSING, Reason.WAITING_FOR_IMPORT}
 WARNINGS = {
@@ -17,3 +22,24 @@ WARNINGS = {
 def post_ready(body: kopf.Body, ready: Json) -> None:
     post = kopf.warn if ready["reason"] in WARNINGS else kopf.info
     post(body, reason=ready["reason"], message=ready["message"])
+
+
+def _since_last_revision(body: kopf.Body, controller: Controller) -> list[str]:
+    metadata = body["metadata"]
+    cluster = snapshot(controller.cache, metadata["namespace"], [metadata["uid"]], controller.settings)
+    if not (revisions := cluster.revisions_of(metadata["uid"])):
+        return []
+    spec = {name: value for name, value in body["spec"].items() if name != "replicas"}
+    changes = describe_changes(json.loads(revisions[-1].data)["spec"], spec)
+    return [f"{one} (since revision {revisions[-1].number})" for one in changes]
+
+
+def post_change(body: kopf.Body, before: Json | None, controller: Controller) -> None:
+    """`before` is None if the spec changed while no operator ran."""
+    changes = (
+        describe_changes(before, dict(body["spec"])) if before else _since_last_revision(body, controller)
+    )
+    if changes or not before:
+        kopf.info(
+            body, reason="Changed", message="; ".join(changes) or "The spec changed while no operator ran."
+        )

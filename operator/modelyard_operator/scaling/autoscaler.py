@@ -8,11 +8,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import aiohttp
+
 from modelyard import ModelDeployment
 from modelyard.labels import WORKLOAD
 from modelyard.resources.reasons import Phase
 from modelyard.waking import Held
-from modelyard_kube.asking import ask, pod_session, pod_url
+from modelyard_kube.asking import ask, pod_url
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import gateway_pods
 from modelyard_operator.observed.gateways import Gateway
@@ -45,9 +47,15 @@ def _is_planned(deployment: ModelDeployment) -> bool:
 
 
 class Autoscaler:
-    def __init__(self, cache: Cache, settings: Settings, enqueue: Callable[[str, list[str]], None]) -> None:
+    def __init__(
+        self,
+        cache: Cache,
+        session: aiohttp.ClientSession,
+        settings: Settings,
+        enqueue: Callable[[str, list[str]], None],
+    ) -> None:
         self._store, self._measurements = cache.store, cache.measurements
-        self._settings, self._enqueue = settings, enqueue
+        self._session, self._settings, self._enqueue = session, settings, enqueue
         # By uid: of the deployment, with the generation that it has seen; of the pod; and of the gateway.
         self._policies: dict[str, tuple[Policy, int | None]] = {}
         self._loads: dict[str, PodLoad] = {}
@@ -136,7 +144,7 @@ class Autoscaler:
 
     async def run(self) -> None:
         listeners: dict[Gateway, asyncio.Task[None]] = {}
-        async with pod_session() as self._session, asyncio.TaskGroup() as tasks:
+        async with asyncio.TaskGroup() as tasks:
             while True:
                 # Also those that are stopping, which may still hold requests.
                 gateways = {one for one in gateway_pods(self._store, self._settings) if one.health_port}

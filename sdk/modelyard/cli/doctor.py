@@ -22,6 +22,7 @@ OLDEST_KUBERNETES = 31
 INSTALL = (
     "From a clone: helm install modelyard helm/modelyard -n modelyard --create-namespace (docs/install.md)"
 )
+MOST_NAMED = 5
 DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
 
 
@@ -110,6 +111,18 @@ def _storage(api: Api) -> Finding:
     return Finding("ok", f"The default is {name}.")
 
 
+def _nodes(api: Api) -> Finding:
+    nodes = [Node.parse(raw) for raw in api.items("v1", "nodes", everywhere=True)]
+    if not (cordoned := [node.name for node in nodes if node.cordoned]):
+        return Finding("ok", f"None of {len(nodes)} is cordoned.")
+    more = f" and {len(cordoned) - MOST_NAMED} more" if len(cordoned) > MOST_NAMED else ""
+    return Finding(
+        "failed" if len(cordoned) == len(nodes) else "warning",
+        f"Cordoned, so that no new pod starts there: {', '.join(cordoned[:MOST_NAMED])}{more}.",
+        f"Once its maintenance is over: kubectl uncordon {cordoned[0]}",
+    )
+
+
 def _gpus(api: Api) -> Finding:
     resource = gpu_resource(api)
     nodes = [
@@ -123,7 +136,7 @@ def _gpus(api: Api) -> Finding:
     if unlabelled := [node.name for node in nodes if not node.vram]:
         fix = f"Install GPU Feature Discovery, or: kubectl label node {unlabelled[0]} {VRAM_LABEL}=MEBIBYTES"
         return Finding(
-            "warning", f"{len(unlabelled)} of {len(nodes)} do not say how large their cards are.", fix
+            "warning", f"{len(unlabelled)} of {len(nodes)} do not say how large their GPUs are.", fix
         )
     kinds = Counter(f"{node.devices[resource]} x {readable_size(node.vram or 0)}" for node in nodes)
     return Finding("ok", ", ".join(f"{count} with {cards}" for cards, count in sorted(kinds.items())))
@@ -135,6 +148,7 @@ CHECKS: dict[str, Callable[[Api], Finding]] = {
     "operator": _operator,
     "gateway": _gateway,
     "storage class": _storage,
+    "nodes": _nodes,
     "GPU nodes": _gpus,
 }
 

@@ -18,6 +18,8 @@ COMMANDS = {
     "list": "resources",
     "status": "resources",
     "logs": "logs",
+    "history": "history",
+    "rollback": "history",
     "delete": "resources",
     "chat": "chat",
     "doctor": "doctor",

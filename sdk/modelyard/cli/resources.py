@@ -36,6 +36,26 @@ def _details(standing: Standing) -> Json:
     }
 
 
+def _details_in_rollout(standing: Standing) -> Json | None:
+    """Two workloads run, and each figure says whose it is."""
+    resource = standing.resource
+    if not (isinstance(resource, ModelDeployment) and resource.status and (new := resource.status.rollout)):
+        return None
+    details = _details(standing)
+    return {
+        **{title: details[title] for title in ("URL", "Gateway")},
+        "Serving workload": resource.status.workload,
+        "Serving pods": details["Pods"],
+        "Serving config": details["Config"],
+        "New workload": new.workload or "none",
+        "New model": details["Model"],
+        "New task": standing.task,
+        "New pods": new.workload and f"{new.ready_replicas}/{new.replicas}",
+        "New config": new.config and _pairs(new.config.to_json()),
+        "Each new pod": details["Each pod"],
+    }
+
+
 @click.command("list")
 @click.option("--imports", is_flag=True, help="Lists the ModelImports in place of the ModelDeployments.")
 @click.option("-A", "--all-namespaces", is_flag=True, help="Looks in every namespace.")
@@ -74,13 +94,9 @@ def status(name: str) -> None:
     """
     standing = options.open_cluster().status(name)
     if not for_program(standing.resource.to_json()):
-        rows = {
-            standing.kind: standing.name,
-            "Phase": standing.phase,
-            "Status": standing,
-            "Task": standing.task,
-        }
-        table((f"{title}:", value) for title, value in (rows | _details(standing)).items() if value)
+        rows = {standing.kind: standing.name, "Phase": standing.phase, "Status": standing}
+        rows |= _details_in_rollout(standing) or {"Task": standing.task, **_details(standing)}
+        table((f"{title}:", value) for title, value in rows.items() if value)
     if not standing.ready:
         raise SystemExit(Exit.FAILED if standing.phase is Phase.FAILED else Exit.NOT_READY)
 

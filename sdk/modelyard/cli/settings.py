@@ -14,6 +14,7 @@ from pydantic.alias_generators import to_camel
 
 from modelyard import ManifestError, ModelDeployment, ModelImport
 from modelyard.cluster import recipes
+from modelyard.cluster.redeploying import FieldPath
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelImportSpec
 from modelyard.resources.schema import Json
@@ -44,21 +45,39 @@ class _Setting:
     value: object
 
 
-def _parse(setting: str) -> _Setting:
-    key, equals, text = setting.partition("=")
-    if not equals:
-        raise click.BadParameter(f"{setting!r} is not KEY=VALUE", param_hint="--set")
+def _path(key: str, option: str) -> tuple[str, ...]:
     first, *rest = (
         one.replace("\\.", ".") for one in re.split(r"(?<!\\)\.", key.strip().removeprefix("spec."))
     )
     if (first := to_camel(first.replace("-", "_"))) not in PLACES:
         close = get_close_matches(first, PLACES, 1)
         advice = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(sorted(PLACES))}."
-        raise click.BadParameter(f"{key} is no setting. {advice}", param_hint="--set")
+        raise click.BadParameter(f"{key} is no setting. {advice}", param_hint=option)
+    return (*PLACES[first], *rest)
+
+
+def _parse(setting: str) -> _Setting:
+    key, equals, text = setting.partition("=")
+    if not equals:
+        raise click.BadParameter(f"{setting!r} is not KEY=VALUE", param_hint="--set")
     value: object = text
     with suppress(ValueError, RecursionError):
         value = json.loads(text.lower() if text.lower() in ("true", "false") else text)
-    return _Setting((*PLACES[first], *rest), text, value)
+    return _Setting(_path(key, "--set"), text, value)
+
+
+def fields_to_unset(keys: Sequence[str], settings: Sequence[str]) -> list[FieldPath]:
+    """The deployment's fields that --unset names, and those that --set gives the value null."""
+    parsed, paths = [_parse(one) for one in settings], {key: _path(key, "--unset") for key in keys}
+    for key, path in paths.items():
+        if path[0] == IMPORT:
+            raise click.BadParameter(
+                f"{key} is the import's, which keeps nothing. Leave it out.", param_hint="--unset"
+            )
+        if any(one.path[: len(path)] == path[: len(one.path)] for one in parsed):
+            raise click.BadParameter(f"{key} is also given to --set.", param_hint="--unset")
+    nulls = [one.path for one in parsed if one.value is None and one.path[0] == DEPLOYMENT]
+    return [path[1:] for path in (*paths.values(), *nulls)]
 
 
 def _build(

@@ -2,6 +2,7 @@
 
 from modelyard.cluster.awaited import AsyncCluster, AsyncDeployment
 from modelyard.cluster.blocking import Cluster, Deployment
+from modelyard.cluster.history import Revision
 from modelyard.cluster.standing import Standing
 
-__all__ = ["AsyncCluster", "AsyncDeployment", "Cluster", "Deployment", "Standing"]
+__all__ = ["AsyncCluster", "AsyncDeployment", "Cluster", "Deployment", "Revision", "Standing"]

@@ -14,6 +14,7 @@ from modelyard.clients.base import AsyncClient
 from modelyard.clients.by_task import AWAITED, Awaited, kind_for
 from modelyard.cluster.api import AnyResource
 from modelyard.cluster.blocking import Cluster, Named, Settings
+from modelyard.cluster.history import Revision
 from modelyard.cluster.reaching import way_to
 from modelyard.cluster.standing import Standing
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
@@ -49,6 +50,13 @@ class AsyncCluster:
     async def deployment(self, name: str) -> "AsyncDeployment":
         return AsyncDeployment(self, (await asyncio.to_thread(self._cluster.deployment, name)).name)
 
+    async def history(self, name: str) -> list[Revision]:
+        return await asyncio.to_thread(self._cluster.history, name)
+
+    async def rollback(self, name: str, to: int | None = None, *, keep_key: bool = True) -> "AsyncDeployment":
+        await asyncio.to_thread(self._cluster.rollback, name, to, keep_key=keep_key)
+        return AsyncDeployment(self, name)
+
     async def status(self, named: Named) -> Standing:
         return await asyncio.to_thread(self._cluster.status, named)
 
@@ -81,6 +89,13 @@ class AsyncDeployment:
 
     def __init__(self, cluster: AsyncCluster, name: str) -> None:
         self.cluster, self.name, self.reference = cluster, name, f"modeldeployment/{name}"
+
+    async def history(self) -> list[Revision]:
+        return await self.cluster.history(self.name)
+
+    async def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
+        await self.cluster.rollback(self.name, to, keep_key=keep_key)
+        return self
 
     async def status(self) -> Standing:
         return await self.cluster.status(self.reference)

@@ -3,18 +3,22 @@ import time
 from collections.abc import Mapping
 from functools import partial
 from http import HTTPStatus
-from typing import Any, Self, overload
+from typing import Any, Self, cast, overload
+
+from pydantic.alias_generators import to_camel
 
 from modelyard import ModelDeployment, ModelImport
 from modelyard.clients.base import Client
 from modelyard.clients.by_task import BLOCKING, Blocking, kind_for
 from modelyard.cluster import recipes
 from modelyard.cluster.api import AnyResource, Api
+from modelyard.cluster.history import Revision, revisions, roll_back
 from modelyard.cluster.kubeconfig import find_access
 from modelyard.cluster.reaching import way_to
+from modelyard.cluster.redeploying import API_KEY, redeploy, unless_deleted
 from modelyard.cluster.standing import Standing
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
-from modelyard.errors import DeploymentError, ResourceNotFoundError
+from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.settings import Config
 
@@ -39,12 +43,7 @@ class Cluster:
 
     def apply(self, resource: AnyResource) -> AnyResource:
         """Creates or changes a resource in this namespace, and returns it as it is stored."""
-        stored = self.api.apply(resource)
-        if stored.metadata.deletion_timestamp:
-            raise DeploymentError(
-                f"{stored.kind} {stored.metadata.name} is being deleted. {Standing.of(stored)}"
-            )
-        return stored
+        return unless_deleted(self.api.apply(resource))
 
     def import_model(
         self, source: str | Mapping[str, Any], *, name: str | None = None, **spec: Any
@@ -55,17 +54,29 @@ class Cluster:
     def deploy(
         self, model: str | ModelImport, config: Settings = None, *, name: str | None = None, **spec: Any
     ) -> "Deployment":
-        """`model` is an import, an import's name, or a repo. With no `name`, the settings give one."""
+        """`model` is an import, an import's name, or a repo. With no `name`, the settings give one.
+
+        A deployment that exists keeps its key, unless `api_key_secret_ref` is passed as None.
+        """
         stored = self.api.find(ModelImport, model) if isinstance(model, str) and "/" not in model else None
         wanted = stored or (recipes.import_of(model) if isinstance(model, str) else model)
         # Before anything is written, so that a wrong config starts no download.
         deployment = recipes.deployment_of(wanted, config, name, **spec)
         if not (wanted.metadata.uid and self.api.find(ModelImport, wanted.metadata.name)):
             self.apply(wanted)
-        return Deployment(self, self.apply(deployment).metadata.name)
+        drops_key = any(to_camel(field) in API_KEY and value is None for field, value in spec.items())
+        return Deployment(self, redeploy(self.api, deployment, [API_KEY] * drops_key).after.metadata.name)
 
     def deployment(self, name: str) -> "Deployment":
         return Deployment(self, self._get(f"modeldeployment/{name}").metadata.name)
+
+    def history(self, name: str) -> list[Revision]:
+        """The specs of that deployment that were Ready, oldest first."""
+        return Deployment(self, name).history()
+
+    def rollback(self, name: str, to: int | None = None, *, keep_key: bool = True) -> "Deployment":
+        """Applies revision `to` again, or else the last one with another spec. `replicas` stays as it is."""
+        return Deployment(self, name).rollback(to, keep_key=keep_key)
 
     def _get(self, named: Named) -> ModelImport | ModelDeployment:
         text = named if isinstance(named, str) else f"{named.kind}/{named.metadata.name}"
@@ -141,6 +152,17 @@ class Deployment:
     def url(self) -> str | None:
         """Where it answers inside the cluster."""
         return self.status().url
+
+    def resource(self) -> ModelDeployment:
+        """As it is stored now."""
+        return cast(ModelDeployment, self.cluster._get(self.reference))
+
+    def history(self) -> list[Revision]:
+        return revisions(self.cluster.api, self.resource())
+
+    def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
+        roll_back(self.cluster.api, self.resource(), to, keep_key)
+        return self
 
     def status(self) -> Standing:
         return self.cluster.status(self.reference)

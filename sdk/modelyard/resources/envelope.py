@@ -53,7 +53,8 @@ class Status(Schema):
         json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]},
     )
     """`Ready`: the current spec is in effect. `Stalled`, there only in the phase `Failed`: it needs a change.
-    On a ModelDeployment also `Available`: the URL answers."""
+    On a ModelDeployment also `Available`: the URL answers; and with a key `KeyRequired`: no pod behind the
+    URL answers without one."""
     last_retry_time: datetime | None = None
     """When the operator last tried a spec again, after the API server had failed a write."""
 

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.pod import PodSettings
-from modelyard.resources.schema import Name, Rule, Schema, matching
+from modelyard.resources.schema import Json, Name, Rule, Schema, matching
 from modelyard.resources.settings import Accelerator, CheckedConfig, Config, Device, Needs, Requirements
 from modelyard.resources.sources import SecretRef
 
@@ -75,6 +75,21 @@ class ModelDeploymentSpec(Schema):
     def model_refs(self) -> list[str]:
         return [self.model_ref, *(one.model_ref for one in self.adapters or ())]
 
+    def as_revision(self) -> Json:
+        """What history keeps. As with a Deployment, scaling makes no revision, and a rollback leaves it."""
+        return self.model_dump(mode="json", exclude={"replicas"}, exclude_unset=True, exclude_none=True)
+
+
+class RolloutStatus(Schema):
+    workload: str | None = None
+    """The Deployment of the current spec. Absent while that spec cannot have one."""
+    replicas: int = 0
+    """Its pods."""
+    ready_replicas: int = 0
+    """Those of them that are ready."""
+    config: Config | None = None
+    """The config that they run."""
+
 
 class ModelDeploymentStatus(Status):
     url: str | None = None
@@ -95,6 +110,8 @@ class ModelDeploymentStatus(Status):
     """The config that they run."""
     requirements: Needs | None = None
     """What a pod of the current spec asks for."""
+    rollout: RolloutStatus | None = None
+    """There only while a previous workload serves in place of the current spec's."""
     detected_accelerator: Device | None = None
     """What `auto` chose. It is kept, so that the model does not move as nodes come and go."""
 

@@ -30,7 +30,11 @@ class Reason(StrEnum):
     INSPECTING = "Inspecting", Phase.IMPORTING, "A Job is reading the model's commit, task and size."
     DOWNLOADING = "Downloading", Phase.IMPORTING, "A Job is copying the model's files into its claim."
     LOADING = "Loading", Phase.STARTING, "Pods are pulling the image or loading the model."
-    SCALED_TO_ZERO = "ScaledToZero", Phase.STOPPED, "`replicas` is 0. Raise it to serve again."
+    SCALED_TO_ZERO = (
+        "ScaledToZero",
+        Phase.STOPPED,
+        "It is paused: `replicas` is 0, and no request wakes it. Raise that.",
+    )
     IMPORT_MISSING = (
         "ImportMissing",
         Phase.PENDING,
@@ -66,12 +70,17 @@ class Reason(StrEnum):
     GPU_TOO_SMALL = (
         "GpuTooSmall",
         Phase.PENDING,
-        "For a card to fit, set `config.quantization`, raise `requirements.gpus`, or add a larger one.",
+        "For a GPU to fit, set `config.quantization`, raise `requirements.gpus`, or add a larger one.",
     )
     NOT_ENOUGH_MEMORY = (
         "NotEnoughMemory",
         Phase.PENDING,
         "No node has that much memory free. Add one, or lower `requirements.memory` or `config.cacheTokens`.",
+    )
+    NODE_CORDONED = (
+        "NodeCordoned",
+        Phase.PENDING,
+        "A node that suits the pod is cordoned, and no other takes it. Uncordon it, or add a node.",
     )
     UNSCHEDULABLE = (
         "Unschedulable",
@@ -123,7 +132,7 @@ class Reason(StrEnum):
     FOLDER_NOT_FOUND = (
         "FolderNotFound",
         Phase.FAILED,
-        "`source.s3.uri` has no files, or `source.volume.path` is no folder that user 65532 can read.",
+        "`source.s3.uri` has no files, or `source.volume.path` is no folder that the pod's user can read.",
     )
     UNSUPPORTED_MODEL = (
         "UnsupportedModel",
@@ -160,7 +169,8 @@ class Reason(StrEnum):
     NOT_ALLOWED = (
         "NotAllowed",
         Phase.FAILED,
-        "The chart does not allow that URL, variable, annotation or priority. The message names its list.",
+        "The chart does not allow that URL, variable, annotation or priority, or a model with no key. "
+        "The message names the chart's value.",
     )
     SECRET_MISSING = (
         "SecretMissing",
@@ -175,7 +185,7 @@ class Reason(StrEnum):
     GPU_OUT_OF_MEMORY = (
         "GpuOutOfMemory",
         Phase.FAILED,
-        "The card is full. Raise `requirements.vram` or `gpus`, quantize, or lower `maxTotalTokens`.",
+        "The GPU is full. Raise `requirements.vram` or `gpus`, quantize, or lower `maxTotalTokens`.",
     )
     ROLLOUT_TIMED_OUT = (
         "RolloutTimedOut",

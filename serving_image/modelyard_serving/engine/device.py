@@ -11,8 +11,24 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Accelerator, Dtype
 from modelyard_serving.footprint import CGROUP
+from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 
 logger = logging.getLogger(__name__)
+
+# The oldest driver for each major version of CUDA, and the version that constraints.txt has.
+DRIVERS, LOCKED_CUDA = {"12": 525, "13": 580}, "13"
+DRIVER_VERSION = Path("/sys/module/nvidia/version")
+
+
+def _why_no_cuda() -> str:
+    if not torch.version.cuda:
+        return (
+            f"this is torch's CPU build. Its CUDA build needs NVIDIA driver {DRIVERS[LOCKED_CUDA]} or newer"
+        )
+    driver = DRIVERS.get(torch.version.cuda.partition(".")[0])
+    wanted = f"NVIDIA driver {driver} or newer" if driver else "an NVIDIA driver that supports it"
+    found = DRIVER_VERSION.read_text().strip() if DRIVER_VERSION.exists() else "none that the pod can see"
+    return f"torch's CUDA {torch.version.cuda} needs {wanted}, and the node has {found}"
 
 
 def choose_device(accelerator: Accelerator) -> torch.device:
@@ -20,10 +36,11 @@ def choose_device(accelerator: Accelerator) -> torch.device:
         return torch.device("cpu")
     if torch.cuda.is_available():
         return torch.device("cuda")
-    cause = "the node's driver is missing or too old" if torch.version.cuda else "this is torch's CPU build"
+    cause = _why_no_cuda()
     if accelerator == "gpu":
         raise ModelError(Reason.LOAD_FAILED, f"accelerator is gpu, but there is no CUDA device: {cause}.")
     logger.warning("Running on the CPU, since there is no CUDA device: %s.", cause)
+    GPU_UNUSABLE.labels(cause).set(1)
     return torch.device("cpu")
 
 

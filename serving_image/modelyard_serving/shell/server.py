@@ -20,6 +20,7 @@ from modelyard.limits import drop_when_unread
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS, HOSTED_APPS
 from modelyard_serving.footprint import refuse_memory_beyond_the_limit, trim_heap, trim_heap_for_ever
+from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.shell.admission import BoundedHeads
 from modelyard_serving.shell.api import Lifecycle, create_api
 from modelyard_serving.shell.app import TaskApp, app_class
@@ -75,6 +76,7 @@ def _fail(error: Exception) -> NoReturn:
 def _create(spec: ServingSpec, lifecycle: Lifecycle) -> tuple[TaskApp, ASGIApp]:
     metrics = CollectorRegistry()
     ProcessCollector(registry=metrics)
+    metrics.register(GPU_UNUSABLE)
     try:
         if problem := spec.conflict():
             raise ModelError(Reason.UNSUPPORTED_CONFIG, problem)

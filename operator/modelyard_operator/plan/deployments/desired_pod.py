@@ -10,7 +10,7 @@ from modelyard.tasks import misplaced
 from modelyard_operator.manifests.files import Imported, PodFiles
 from modelyard_operator.manifests.workloads import CALLER_KEYS_FILE, KEY_FILE, ServingPod, serving_pod
 from modelyard_operator.plan.imports.download import Imports
-from modelyard_operator.plan.permissions import REMOTE_CODE_SWITCH, forbidden_pod
+from modelyard_operator.plan.permissions import REMOTE_CODE_SWITCH, forbidden_spec
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -74,7 +74,7 @@ def _objection(serving: ServingSpec, imported: Imported, settings: Settings) -> 
 def desired_pod(
     deployment: ModelDeployment, imports: Imports, requests: Mapping[str, ResourceRequest], settings: Settings
 ) -> DesiredPod | Verdict:
-    if deployment.spec.pod and (refused := forbidden_pod(deployment.spec.pod, settings)):
+    if refused := forbidden_spec(deployment.spec, settings):
         return refused
     imported = _imported(deployment.spec.model_ref, imports, as_adapter=False)
     if isinstance(imported, Verdict):

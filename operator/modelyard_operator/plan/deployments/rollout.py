@@ -39,11 +39,16 @@ def _pods_to_take_over(deployment: ModelDeployment, old: Workload, new: Workload
     return min(deployment.spec.replicas, max(old.ready, int(worth_keeping)))
 
 
-def routed_now(deployment: ModelDeployment, cluster: ClusterState) -> Workload | None:
+def selected_workload(deployment: ModelDeployment, cluster: ClusterState) -> Workload | None:
+    """The one whose pods its Service selects."""
     service = cluster.services.get(service_name(deployment.metadata.name))
-    return cluster.running(service.id.labels.get(WORKLOAD) if service else None) or cluster.running(
-        deployment.status.workload if deployment.status else None
-    )
+    return cluster.running(service.id.labels.get(WORKLOAD) if service else None)
+
+
+def routed_now(deployment: ModelDeployment, cluster: ClusterState) -> Workload | None:
+    """Status knows it too, when the Service has been deleted."""
+    reported = deployment.status.workload if deployment.status else None
+    return selected_workload(deployment, cluster) or cluster.running(reported)
 
 
 def rollout_of(deployment: ModelDeployment, desired: DesiredPod | Verdict, cluster: ClusterState) -> Rollout:

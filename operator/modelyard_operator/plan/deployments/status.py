@@ -1,76 +1,45 @@
 """What a ModelDeployment's status says."""
 
 from modelyard.labels import WORKLOAD
-from modelyard.quantities import percent
-from modelyard.resources.model_deployment import ModelDeploymentStatus
+from modelyard.resources.model_deployment import ModelDeploymentStatus, RolloutStatus
 from modelyard.resources.reasons import Reason
 from modelyard_operator.manifests.names import service_name
-from modelyard_operator.observed.children import Workload
-from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import condition, conditions
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.deployments.keys import ENFORCED, key_condition
+from modelyard_operator.plan.deployments.notes import notes
 from modelyard_operator.plan.deployments.rollout import Rollout
-from modelyard_operator.plan.diagnosis import diagnose, downloaded_bytes, refusal, rejection
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
 
 
-def _stage(pods: list[Pod]) -> str:
-    """Of the pod that is furthest on its way."""
-    if any(pod.running for pod in pods if not pod.ready):
-        return "is loading the model"
-    is_placed = any(pod.node for pod in pods if not (pod.ready or pod.ended))
-    return "is pulling its image or starting" if is_placed else "is being scheduled"
-
-
-def _starting(
-    desired: DesiredPod, workload: Workload | None, wanted: int, cluster: ClusterState, settings: Settings
-) -> Verdict:
-    if workload and workload.refusal:
-        return refusal(workload.refusal)
-    pods = cluster.pods_of(workload) if workload else []
-    if problem := diagnose(pods, desired.request.needs, cluster, settings):
-        return problem
-    done = downloaded_bytes(pods, cluster)
-    total = max(files.facts.total_bytes for files in desired.files)
-    stage = _stage(pods) if done is None else f"has downloaded {percent(done, total)}"
-    ready = workload.ready if workload else 0
-    return Verdict(Reason.LOADING, f"{ready} of {wanted} pods are ready. A pod {stage}.")
-
-
-def ready_verdict(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Verdict:
-    if isinstance(desired := rollout.desired, Verdict):
-        return desired
-    name, wanted, handover = desired.pod.workload, rollout.deployment.spec.replicas, rollout.handover
-    if refused := rejection(Kind.WORKLOAD, name, cluster):
-        return refused
-    if wanted == 0:
-        return Verdict.with_fix(Reason.SCALED_TO_ZERO)
-    workload = cluster.running(name)
-    if workload and workload.ready >= wanted:
-        device = "GPU" if desired.request.needs.gpus else "CPU"
-        return Verdict(
-            Reason.SERVING, f"Serving from {workload.ready} {device} pod{'s' * (workload.ready > 1)}."
-        )
-    if handover and (failure := handover.failure):
-        retry = f"The change was rolled back. To try it again as it is, delete the Deployment {name}."
-        return Verdict(failure.reason, f"{failure.message} {retry}")
-    if handover:
-        ready = f"{workload.ready if workload else 0} of {wanted} pods are ready"
-        return Verdict(Reason.LOADING, f"{ready}. With no GPU to spare, the old pods give way to them.")
-    return _starting(desired, workload, wanted, cluster, settings)
+def _rollout_status(rollout: Rollout, cluster: ClusterState) -> RolloutStatus | None:
+    if not rollout.previous:
+        return None
+    new = cluster.running(rollout.wanted)
+    return RolloutStatus(
+        workload=rollout.wanted,
+        replicas=new.pods if new else 0,
+        ready_replicas=new.ready if new else 0,
+        config=new.config if new else None,
+    )
 
 
 def deployment_status(
-    rollout: Rollout, verdict: Verdict, reachable: bool, cluster: ClusterState
+    rollout: Rollout, verdict: Verdict, reachable: bool, cluster: ClusterState, settings: Settings
 ) -> ModelDeploymentStatus:
     deployment, serving = rollout.deployment, cluster.running(rollout.serving)
     request = rollout.desired.request if isinstance(rollout.desired, DesiredPod) else None
     available = reachable and serving is not None and serving.ready > 0
-    if available and rollout.previous:
-        verdict = Verdict(verdict.reason, f"{verdict.message} The previous workload still serves.")
+    key = key_condition(rollout, cluster, settings)
+    # A warning about the key comes first, since the end of a long message is cut.
+    first = [key.message] if key and key.reason != ENFORCED else []
+    last = ["The previous workload still serves."] if available and rollout.previous else []
+    last += notes(rollout, verdict, cluster, settings)
+    # A model that has given up its pod repeats its last message, with these in it.
+    first, last = ([one for one in added if one not in verdict.message] for added in (first, last))
+    verdict = Verdict(verdict.reason, " ".join([*first, verdict.message, *last]))
     available |= verdict.reason in (Reason.SLEEPING, Reason.WAKING)
     availability = Verdict(Reason.SERVING, "The URL answers.") if available else verdict
     detected = deployment.status.detected_accelerator if deployment.status else None
@@ -83,7 +52,10 @@ def deployment_status(
             deployment,
             verdict,
             cluster.now,
-            condition(deployment, "Available", available, availability, cluster.now),
+            condition(
+                deployment, "Available", available, availability.reason, availability.message, cluster.now
+            ),
+            *([key] if key else []),
         ),
         url=f"http://{service_name(deployment.metadata.name)}.{cluster.namespace}.svc" if reachable else None,
         gateway_url=cluster.gateway_url,
@@ -94,5 +66,6 @@ def deployment_status(
         workload=rollout.serving,
         config=serving.config if serving else None,
         requirements=request.needs if request else None,
+        rollout=_rollout_status(rollout, cluster),
         detected_accelerator=detected,
     )

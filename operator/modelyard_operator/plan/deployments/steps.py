@@ -9,9 +9,13 @@ from modelyard_operator.manifests.slices import wake_slice
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.autoscaling import autoscaled_verdict, may_sleep
 from modelyard_operator.plan.deployments.desired_pod import desired_pod
+from modelyard_operator.plan.deployments.history import record_history
+from modelyard_operator.plan.deployments.keys import fail_closed
+from modelyard_operator.plan.deployments.readiness import ready_verdict
 from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
-from modelyard_operator.plan.deployments.status import deployment_status, ready_verdict
+from modelyard_operator.plan.deployments.status import deployment_status
 from modelyard_operator.plan.deployments.workloads import (
+    disruption_budgets,
     keep_previous_workloads,
     wanted_workloads,
     with_handovers,
@@ -38,7 +42,7 @@ def _is_stuck(rollout: Rollout, verdict: Verdict) -> bool:
 def _expose(
     rollout: Rollout, workloads: Mapping[str, Manifest], cluster: ClusterState, settings: Settings
 ) -> Step[Verdict]:
-    """One deployment's Service and status."""
+    """One deployment's Service, status and history."""
     deployment = rollout.deployment
     objects = [service := services.service(deployment, rollout.serving)]
     refused = rejection(service.kind, service.name, cluster)
@@ -47,8 +51,10 @@ def _expose(
     can_wake = reachable and cluster.gateways and may_sleep(deployment, cluster)
     if can_wake and not _has_pods(rollout, workloads, cluster):
         objects.append(wake_slice(deployment, list(cluster.gateways)))
-    status = deployment_status(rollout, verdict, reachable, cluster)
-    return verdict, Plan(objects=objects, statuses=[(deployment, status)])
+    status = deployment_status(rollout, verdict, reachable, cluster, settings)
+    return verdict, Plan(objects=objects, statuses=[(deployment, status)]) + record_history(
+        deployment, verdict, cluster
+    )
 
 
 def plan_deployments(
@@ -59,11 +65,15 @@ def plan_deployments(
         for _, one in sorted(cluster.deployments.items())
     ]
     rollouts, handovers = with_handovers(rollouts, cluster, settings)
-    workloads = wanted_workloads(rollouts, cluster)
-    parts, stuck = [handovers, Plan(objects=list(workloads.values()))], set()
-    for one in rollouts:
-        verdict, part = _expose(one, workloads, cluster, settings)
-        parts.append(part)
-        if _is_stuck(one, verdict):
-            stuck.add(one.deployment.metadata.name)
-    return rollouts, Plan.of([*parts, keep_previous_workloads(rollouts, stuck, cluster)])
+    checked = [fail_closed(one, cluster, settings) for one in rollouts]
+    rollouts = [one for one, _ in checked]
+    manifests = wanted_workloads(rollouts, cluster)
+    exposed = [_expose(one, manifests, cluster, settings) for one in rollouts]
+    stuck = {
+        one.deployment.metadata.name
+        for one, (verdict, _) in zip(rollouts, exposed, strict=True)
+        if _is_stuck(one, verdict)
+    }
+    workloads = Plan(objects=list(manifests.values())) + keep_previous_workloads(rollouts, stuck, cluster)
+    parts = [part for _, part in (*checked, *exposed)]
+    return rollouts, Plan.of([handovers, workloads, *parts, disruption_budgets(rollouts, workloads, cluster)])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from modelyard_operator.manifests import workloads
+from modelyard_operator.manifests.budgets import disruption_budget
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
@@ -82,3 +83,15 @@ def keep_previous_workloads(rollouts: Sequence[Rollout], stuck: set[str], cluste
         if name not in wanted and replicas != old.wanted:
             resizes.append((name, replicas))
     return Plan(kept=kept, resizes=resizes)
+
+
+def disruption_budgets(rollouts: Sequence[Rollout], workloads: Plan, cluster: ClusterState) -> Plan:
+    """`workloads` is what the two functions above have planned. A single replica gets no budget."""
+    replicas = {one.name: cluster.workloads[one.name].wanted for one in workloads.kept}
+    replicas |= dict(workloads.resizes) | {one.name: one.spec["replicas"] for one in workloads.objects}
+    budgets = [
+        disruption_budget(name, [one.deployment for one in rollouts if name in (one.wanted, one.serving)])
+        for name, count in replicas.items()
+        if count > 1
+    ]
+    return Plan(objects=budgets)

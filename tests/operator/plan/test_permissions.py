@@ -5,8 +5,10 @@ import json
 import pytest
 
 from modelyard import ModelImport
+from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.plan.permissions import forbidden_source
 from modelyard_operator.settings import Settings
+from tests.support.scenario import Scenario
 
 KEY = {"name": "database", "key": "password"}
 HOSTILE = "$(MODELYARD_REPORT);`id`'\"$HOME"
@@ -41,44 +43,43 @@ def test_an_endpoint_is_matched_by_its_scheme_host_and_port(url, is_allowed):
     ) == is_allowed
 
 
-@pytest.mark.apiserver
-def test_no_secret_goes_to_an_unlisted_host(project):
-    store = {"uri": "s3://a/b", "endpoint": "https://example.net", "credentialsSecretRef": KEY}
-    project.add_import(source=hosted("https://example.net/v1"))
-    project.add_import("stored", source={"s3": store})
-    project.add_deployment()
-    for plural, name in [("modeldeployments", "chat"), ("modelimports", "stored")]:
-        message = project.wait_for(plural, name, "NotAllowed")["message"]
-        assert "serving.allowedEndpoints has no entry for https://example.net." in message
-    assert project.names("jobs") + project.names("deployments") == []
+@pytest.mark.parametrize(
+    "source",
+    [
+        hosted("https://example.net/v1"),
+        {"s3": {"uri": "s3://a/b", "endpoint": "https://example.net", "credentialsSecretRef": KEY}},
+    ],
+)
+def test_no_secret_goes_to_an_unlisted_host(source):
+    scenario = Scenario().add_import(source=source).add_deployment()
+    for name in ("chat", "model"):
+        scenario.says("NotAllowed", "serving.allowedEndpoints has no entry for https://example.net.", name)
+    assert scenario.names(Kind.POD) == []
 
 
-@pytest.mark.apiserver
-def test_an_unlisted_pod_setting_is_refused_and_the_old_pod_serves_on(project):
-    project.imported()
-    workload = project.serving(pod={"env": [{"name": "OMP_NUM_THREADS", "value": "2"}]})["workload"]
-    for pod, words in [
+@pytest.mark.parametrize(
+    ("pod", "words"),
+    [
         (
             {"env": [{"name": "HTTPS_PROXY", "value": "http://example.net"}]},
             "allowedEnv has no entry for HTTPS_PROXY",
         ),
-        ({"env": None, "priorityClassName": "system-node-critical"}, "allowedSystemPriorities"),
-        (
-            {"priorityClassName": None, "annotations": {"vault.example.net/inject": "true"}},
-            "allowedAnnotations",
-        ),
-    ]:
-        project.patch("modeldeployments", "chat", {"spec": {"pod": pod}})
-        assert words in project.wait_for("modeldeployments", "chat", "NotAllowed")["message"]
-        assert (project.routed_to(), project.names("deployments")) == (workload, [workload])
+        ({"priorityClassName": "system-node-critical"}, "allowedSystemPriorities"),
+        ({"annotations": {"vault.example.net/inject": "true"}}, "allowedAnnotations"),
+    ],
+)
+def test_an_unlisted_pod_setting_is_refused_and_the_old_pod_serves_on(pod, words):
+    scenario = Scenario(allowed_env=["OMP_*"], allowed_annotations=["example.com/*"])
+    before = scenario.serving(pod={"env": [{"name": "OMP_NUM_THREADS", "value": "2"}]}).servers()
+    scenario.edit(pod=pod).says("NotAllowed", words)
+    assert scenario.servers() == before != []
 
 
-@pytest.mark.apiserver
-def test_a_resources_text_reaches_no_shell_and_stays_in_its_volume(project):
-    project.add_claim("mine", "ReadWriteMany")
-    project.add_import(source={"volume": {"claimName": "mine", "path": f"../../callers/{HOSTILE}"}})
-    project.add_deployment(config={"chatTemplate": HOSTILE}, apiKeySecretRef=KEY)
-    for pod in (project.finish("inspect"), project.start_server()):
+def test_a_resources_text_reaches_no_shell_and_stays_in_its_volume():
+    scenario = Scenario().add_claim("mine", "ReadWriteMany")
+    scenario.add_import(source={"volume": {"claimName": "mine", "path": f"../../callers/{HOSTILE}"}})
+    scenario.add_deployment(config={"chatTemplate": HOSTILE}, apiKeySecretRef=KEY)
+    for pod in (scenario.finish("inspect"), scenario.start_pod()):
         [container] = pod["spec"]["containers"]
         assert (container["command"][:2], len(container["command"]), "args" in container) == (
             ["python", "-m"],

@@ -1,0 +1,14 @@
+"""The ControllerRevision that records a spec which was Ready."""
+
+from modelyard import ModelDeployment
+from modelyard.labels import CONTENT, DEPLOYMENT_UID, MANAGED_BY, MANAGER
+from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.manifests.names import derived_name, digest
+from modelyard_operator.observed.kinds import Kind
+
+
+def revision(deployment: ModelDeployment, number: int) -> Manifest:
+    uid, spec = deployment.metadata.uid or "", deployment.spec.as_revision()
+    labels = {MANAGED_BY: MANAGER, DEPLOYMENT_UID: uid, CONTENT: digest(spec)}
+    name = derived_name(deployment.metadata.name, f"{digest(uid)}-{number}")
+    return Manifest(Kind.REVISION, name, [deployment], labels, {"revision": number, "data": {"spec": spec}})

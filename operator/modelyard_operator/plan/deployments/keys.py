@@ -1,0 +1,73 @@
+"""Keys fail closed: once a model is to have a key, pods with none serve only while its rollout goes well."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from modelyard import ModelDeployment
+from modelyard.resources.envelope import Condition
+from modelyard.resources.reasons import Phase
+from modelyard_operator.observed.children import Workload
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.conditions import condition
+from modelyard_operator.plan.deployments.readiness import ready_verdict
+from modelyard_operator.plan.deployments.rollout import Rollout, selected_workload
+from modelyard_operator.plan.result import Plan, Step
+from modelyard_operator.settings import Settings
+
+KEY_REQUIRED = "KeyRequired"
+# That condition's reasons.
+OPEN, CLOSED, ENFORCED = "AnswersWithoutKey", "PodsWithoutKeyStopped", "KeyEnforced"
+MESSAGES = {
+    OPEN: "The model still answers without a key.",
+    CLOSED: "The URL no longer leads to the pods that had no key.",
+    ENFORCED: "The URL leads to no pod that answers without a key.",
+}
+
+
+def _needs_key(deployment: ModelDeployment, settings: Settings) -> bool:
+    return deployment.spec.api_key_secret_ref is not None or settings.require_api_key
+
+
+def _is_open(workload: Workload | None) -> bool:
+    return workload is not None and not workload.wants_key
+
+
+def _stored(deployment: ModelDeployment) -> Condition | None:
+    return deployment.status.condition(KEY_REQUIRED) if deployment.status else None
+
+
+def _was_reported_failed(deployment: ModelDeployment) -> bool:
+    """A refused write shows only in status: the plan that comes before the write cannot know of it."""
+    status, generation = deployment.status, deployment.metadata.generation
+    return status is not None and (status.phase, status.observed_generation) == (Phase.FAILED, generation)
+
+
+def fail_closed(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Step[Rollout]:
+    """Gives up the previous workload if it has no key, and the new one has failed or takes too long."""
+    deployment = rollout.deployment
+    if not (_needs_key(deployment, settings) and _is_open(cluster.running(rollout.previous))):
+        return rollout, Plan()
+    stored = _stored(deployment)
+    since = stored.last_transition_time if stored and stored.reason == OPEN else cluster.now
+    deadline = since + timedelta(seconds=settings.handover_seconds)
+    phase = ready_verdict(rollout, cluster, settings).reason.phase
+    has_failed = phase is Phase.FAILED or _was_reported_failed(deployment)
+    if has_failed or (rollout.handover and rollout.handover.failure) or cluster.now >= deadline:
+        return replace(rollout, serving=rollout.wanted, handover=None), Plan()
+    return rollout, Plan(deadlines=[deadline])
+
+
+def key_condition(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Condition | None:
+    """It goes by the Service as it is, since the write that moves it may fail."""
+    deployment, serving = rollout.deployment, cluster.running(rollout.serving)
+    if not _needs_key(deployment, settings):
+        return None
+    stored, reason = _stored(deployment), ENFORCED
+    was_open = (stored and stored.reason != ENFORCED) or (
+        deployment.status and _is_open(cluster.running(deployment.status.workload))
+    )
+    if _is_open(selected_workload(deployment, cluster)):
+        reason = OPEN
+    elif was_open and deployment.spec.replicas and not (serving and serving.ready):
+        reason = CLOSED
+    return condition(deployment, KEY_REQUIRED, reason != OPEN, reason, MESSAGES[reason], cluster.now)

@@ -1,0 +1,60 @@
+"""What a status adds when the pods run, but not as the spec's author would think."""
+
+from collections.abc import Iterator
+
+from modelyard.resources.reasons import Reason
+from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.deployments.rollout import Rollout
+from modelyard_operator.plan.result import Verdict
+from modelyard_operator.settings import Settings
+
+
+def pods_on_cpu(workload: str | None, cluster: ClusterState) -> list[Pod]:
+    """The ready ones that were given a GPU, and say that they cannot use it."""
+    running = cluster.running(workload)
+    pods = cluster.pods_of(running) if running else []
+    return [pod for pod in pods if pod.ready and cluster.gpu_problems.get(pod.id.uid)]
+
+
+def _unusable_gpu(pods: list[Pod], cluster: ClusterState) -> str:
+    oldest = pods[-1]
+    who = "A pod" if len(pods) == 1 else f"Each of {len(pods)} pods, such as one"
+    return (
+        f"{who} on the node {oldest.node}{',' * (len(pods) > 1)} holds a GPU that it cannot use, and runs on "
+        f"the CPU: {cluster.gpu_problems[oldest.id.uid]}."
+    )
+
+
+def _ignored_requirements(desired: DesiredPod, settings: Settings) -> Iterator[str]:
+    request = desired.request
+    named = [f"requirements.{name}" for name in ("gpus", "vram") if getattr(request.requirements, name)]
+    if named and (request.asked, request.device) == ("auto", "cpu"):
+        yield (
+            f"{' and '.join(named)} {'are' if named[1:] else 'is'} ignored: no node offered "
+            f"{settings.gpu_resource}, so accelerator auto chose the CPU. To wait for a GPU, set it to gpu."
+        )
+
+
+def _one_node(desired: DesiredPod, replicas: int) -> Iterator[str]:
+    if replicas > 1 and (files := next((one for one in desired.files if one.one_node), None)):
+        fix = (
+            "give it a ReadWriteMany claim"
+            if files.model.spec.source.volume
+            else "set its storage.accessModes to ReadWriteMany, or its storage.perPod to true"
+        )
+        yield (
+            f"The ReadWriteOnce volume of ModelImport {files.model.metadata.name} pins all {replicas} "
+            f"replicas to one node. To spread them, {fix}."
+        )
+
+
+def notes(rollout: Rollout, verdict: Verdict, cluster: ClusterState, settings: Settings) -> Iterator[str]:
+    if pods := pods_on_cpu(rollout.serving, cluster):
+        yield _unusable_gpu(pods, cluster)
+    if isinstance(rollout.desired, DesiredPod):
+        yield from _ignored_requirements(rollout.desired, settings)
+        # That reason says as much itself.
+        if verdict.reason is not Reason.VOLUME_ELSEWHERE:
+            yield from _one_node(rollout.desired, rollout.deployment.spec.replicas)

@@ -1,0 +1,70 @@
+"""Whether a ModelDeployment's current spec is in effect, and if not, why."""
+
+from collections import Counter
+
+from modelyard.quantities import percent
+from modelyard.resources.reasons import Reason
+from modelyard_operator.observed.children import Workload
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.deployments.notes import pods_on_cpu
+from modelyard_operator.plan.deployments.rollout import Rollout
+from modelyard_operator.plan.diagnosis import diagnose, downloaded_bytes, refusal, rejection
+from modelyard_operator.plan.result import Verdict
+from modelyard_operator.settings import Settings
+
+
+def _stage(pods: list[Pod]) -> str:
+    """Of the pod that is furthest on its way."""
+    if any(pod.running for pod in pods if not pod.ready):
+        return "is loading the model"
+    is_placed = any(pod.node for pod in pods if not (pod.ready or pod.ended))
+    return "is pulling its image or starting" if is_placed else "is being scheduled"
+
+
+def _starting(
+    desired: DesiredPod, workload: Workload | None, wanted: int, cluster: ClusterState, settings: Settings
+) -> Verdict:
+    if workload and workload.refusal:
+        return refusal(workload.refusal)
+    pods = cluster.pods_of(workload) if workload else []
+    if problem := diagnose(pods, desired.request.needs, cluster, settings):
+        return problem
+    done = downloaded_bytes(pods, cluster)
+    total = max(files.facts.total_bytes for files in desired.files)
+    stage = _stage(pods) if done is None else f"has downloaded {percent(done, total)}"
+    ready = workload.ready if workload else 0
+    return Verdict(Reason.LOADING, f"{ready} of {wanted} pods are ready. A pod {stage}.")
+
+
+def _ready_pods(desired: DesiredPod, workload: Workload, cluster: ClusterState) -> Counter[str]:
+    """By the device that they run on."""
+    if not desired.request.needs.gpus:
+        return Counter(CPU=workload.ready)
+    # The Deployment's count may be seen before the pod, which has then not been asked about its GPU.
+    ready = min(workload.ready, sum(pod.ready for pod in cluster.pods_of(workload)))
+    on_cpu = min(ready, len(pods_on_cpu(workload.id.name, cluster)))
+    return Counter(GPU=ready - on_cpu, CPU=on_cpu)
+
+
+def ready_verdict(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Verdict:
+    if isinstance(desired := rollout.desired, Verdict):
+        return desired
+    name, wanted, handover = desired.pod.workload, rollout.deployment.spec.replicas, rollout.handover
+    if refused := rejection(Kind.WORKLOAD, name, cluster):
+        return refused
+    if wanted == 0:
+        return Verdict.with_fix(Reason.SCALED_TO_ZERO)
+    workload = cluster.running(name)
+    if workload and (counts := _ready_pods(desired, workload, cluster)).total() >= wanted:
+        pods = (f"{count} {device} pod{'s' * (count > 1)}" for device, count in counts.items() if count)
+        return Verdict(Reason.SERVING, f"Serving from {' and '.join(pods)}.")
+    if handover and (failure := handover.failure):
+        retry = f"The change was rolled back. To try it again as it is, delete the Deployment {name}."
+        return Verdict(failure.reason, f"{failure.message} {retry}")
+    if handover:
+        ready = f"{workload.ready if workload else 0} of {wanted} pods are ready"
+        return Verdict(Reason.LOADING, f"{ready}. With no GPU to spare, the old pods give way to them.")
+    return _starting(desired, workload, wanted, cluster, settings)

@@ -1,0 +1,32 @@
+"""What `deploy` and `rollback` share: saying what changed, and following it until it is ready."""
+
+import click
+
+from modelyard.cli.options import Command
+from modelyard.cli.output import for_program, note
+from modelyard.cluster import Cluster, Standing
+from modelyard.cluster.redeploying import Applied
+from modelyard.cluster.waiting import WAIT_SECONDS
+
+
+def wait_options(command: Command) -> Command:
+    command = click.option(
+        "--timeout", type=click.FloatRange(0), default=WAIT_SECONDS, show_default=True, help="In seconds."
+    )(command)
+    text = "Whether to follow it until it is ready."
+    return click.option("--wait/--no-wait", default=True, help=text)(command)
+
+
+def show_changes(applied: Applied) -> None:
+    for line in applied.changes or ["Nothing changed." if applied.before else "It is new."]:
+        note(f"  {line}")
+    if applied.kept_key:
+        note("  Kept apiKeySecretRef. To let anyone call the model, add: --unset apiKeySecretRef")
+
+
+def follow(cluster: Cluster, applied: Applied, wait: bool, timeout: float) -> Standing:
+    """Prints its URL once it is ready, or without waiting its name."""
+    standing = cluster.wait(applied.after, timeout) if wait else cluster.status(applied.after)
+    if not for_program(standing.resource.to_json()):
+        click.echo(standing.url if wait else standing.name)
+    return standing
