@@ -21,6 +21,8 @@ GROUPS = {
     "modelimports": "/apis/modelyard.dev/v1alpha1",
     "modeldeployments": "/apis/modelyard.dev/v1alpha1",
     "deployments": "/apis/apps/v1",
+    "controllerrevisions": "/apis/apps/v1",
+    "poddisruptionbudgets": "/apis/policy/v1",
     "endpointslices": "/apis/discovery.k8s.io/v1",
     "jobs": "/apis/batch/v1",
     "storageclasses": "/apis/storage.k8s.io/v1",

@@ -107,7 +107,10 @@ class ApiServer:
     def server_side_apply(self, path: str, document: Json, manager: str, *, dry_run: bool = False) -> Json:
         options = {"fieldManager": manager, "force": True, "dryRun": "All" if dry_run else None}
         media = {"Content-Type": "application/apply-patch+yaml"}
-        return self.request("PATCH", path, params=options, headers=media, json=document)
+        # The API server reads it as YAML, which takes Python's escapes and not JSON's surrogate pairs.
+        text = jsonlib.dumps(document, ensure_ascii=False).replace("\x7f", "\\x7f")
+        body = text.encode("ascii", "backslashreplace").decode()
+        return self.request("PATCH", path, params=options, headers=media, json=body)
 
     def patch(self, path: str, change: Json | list[Json], manager: str) -> Json:
         """A list is a JSON patch, and an object a merge patch."""

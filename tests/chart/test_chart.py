@@ -36,7 +36,11 @@ def test_a_wrong_value_is_refused_by_name(value):
 
 def test_values_reach_the_operator(tmp_path):
     values = {
-        "serving": {"image": {"repository": "example.com/serving", "tag": 20261225, "pullPolicy": "Always"}},
+        "serving": {
+            "image": {"repository": "example.com/serving", "tag": 20261225, "pullPolicy": "Always"},
+            "requireApiKey": True,
+        },
+        "openShift": True,
         "imagePullSecrets": [{"name": "pull"}],
         "accelerator": "cpu",
         "gpuResource": "amd.com/gpu",
@@ -53,6 +57,7 @@ def test_values_reach_the_operator(tmp_path):
     assert (settings.serving_image, settings.image_pull_policy) == ("example.com/serving:20261225", "Always")
     assert (settings.image_pull_secrets, settings.importer_memory) == (("pull",), "3Gi")
     assert (settings.accelerator, settings.gpu_resource) == ("cpu", "amd.com/gpu")
+    assert (settings.require_api_key, settings.open_shift) == (True, True)
     assert settings.hub_endpoint == "https://example.com/hub"
     assert (settings.proxy, settings.no_proxy, settings.ca_bundle) == ("http://proxy:3128", "s3", PEM)
     assert (deployment["spec"]["replicas"], settings.allow_remote_code) == (2, False)

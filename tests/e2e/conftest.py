@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 
-from hack.processes import eventually
 from tests.support.machine import install
 from tests.support.sandbox import SANDBOX, kubectl
 
@@ -20,10 +19,7 @@ def sandbox():
         kubectl("create", "namespace", "strict")
         kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted")
         yield
-        # Pods first: a namespace that still has one is looked at again only after half its grace period.
-        kubectl("delete", "modelyard", "--all")
-        eventually(lambda: not kubectl("get", "pods", "-o", "name"), 120)
-        kubectl("delete", "namespace", "strict", "--timeout=120s")
+        kubectl("delete", "namespace", "strict", "--timeout=400s")
     finally:
         if not was_running:
             subprocess.run([SANDBOX, "down"], check=True)

@@ -61,6 +61,9 @@ def test_on_a_node_that_offers_a_gpu_the_pod_takes_it_and_deletion_cleans_up(san
         kubectl("wait", "--for=condition=Ready", "modeldeployment/chat", "--timeout=300s")
         assert '"nvidia.com/gpu":"1"' in kubectl("get", "deployments", "-o=jsonpath={..resources.limits}")
         assert "Paris" in ask("chat")
+        # The GPU is made up.
+        said = kubectl("get", "modeldeployment/chat")
+        assert ("Serving from 1 CPU pod." in said, "needs NVIDIA driver 580" in said) == (True, True)
         kubectl("delete", "-f", "examples/chat.yaml")
         children = ("get", "all,pvc", "-l", "modelyard.dev/model=smollm", "-o", "name")
         eventually(lambda: not kubectl(*children), 120)

@@ -133,6 +133,11 @@ class Project:
         self.start_server()
         return self.wait_for("modeldeployments", name, "Serving")
 
+    def events(self, reason):
+        """The messages, oldest first."""
+        found = (one for one in self.list("events") if one["reason"] == reason)
+        return [one["message"] for one in sorted(found, key=lambda one: one["eventTime"])]
+
     def routed_to(self, service="chat"):
         return self.get("services", service)["spec"]["selector"]["modelyard.dev/workload"]
 

@@ -1,12 +1,15 @@
 import itertools
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import httpx2
 import pytest
 
 from hack.components import Gateway, Operator, install_chart
 from hack.control_plane import control_plane_process
+from modelyard import Cluster
+from tests.support import commands
 from tests.support.project import Project
 from tests.support.toy_pod import ADDRESSES, toy_pod
 
@@ -135,3 +138,14 @@ def http(gateway, project):
         base_url=f"{gateway.url}/{project.namespace}", trust_env=False, timeout=30, limits=limits
     ) as http:
         yield http
+
+
+@pytest.fixture
+def sdk(project):
+    with Cluster(project.namespace, kubeconfig=project.cluster.kubeconfig()) as sdk:
+        yield sdk
+
+
+@pytest.fixture
+def modelyard(project):
+    return partial(commands.modelyard, "-n", project.namespace, KUBECONFIG=str(project.cluster.kubeconfig()))

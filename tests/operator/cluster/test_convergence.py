@@ -6,7 +6,7 @@ from hack.processes import eventually
 
 pytestmark = pytest.mark.apiserver
 
-CHILDREN = ("deployments", "services", "jobs", "persistentvolumeclaims", "pods")
+CHILDREN = ("deployments", "services", "jobs", "persistentvolumeclaims", "pods", "controllerrevisions")
 
 
 @pytest.fixture
@@ -22,15 +22,6 @@ def test_deleted_children_come_back(project, workload):
         eventually(lambda: [one for one in project.list(plural) if one["metadata"]["uid"] != uid])  # noqa: B023
         assert project.names(plural) == [name]
     assert project.routed_to() == workload
-
-
-def test_a_new_pod_downloads_nothing(project, workload):
-    jobs = project.names("jobs")
-    [old] = project.list("pods", "modelyard.dev/workload")
-    project.delete("pods", old["metadata"]["name"])
-    new = project.start_server()
-    assert (new["spec"]["volumes"], "initContainers" in new["spec"]) == (old["spec"]["volumes"], False)
-    assert project.names("jobs") == jobs
 
 
 def test_edited_children_are_put_right(project, workload):
@@ -82,7 +73,14 @@ def test_deleting_the_resources_removes_all_that_they_made(project, workload):
 
 def test_a_restarted_operator_writes_nothing_to_a_converged_namespace(project, workload, operator):
     def versions():
-        plurals = ("modelimports", "modeldeployments", "deployments", "services", "persistentvolumeclaims")
+        plurals = (
+            "modelimports",
+            "modeldeployments",
+            "deployments",
+            "services",
+            "persistentvolumeclaims",
+            "controllerrevisions",
+        )
         return [one["metadata"]["resourceVersion"] for plural in plurals for one in project.list(plural)]
 
     before = versions()
@@ -98,6 +96,10 @@ def test_a_restarted_operator_writes_nothing_to_a_converged_namespace(project, w
         one["object"] for one in operator.records()[read:] if one.get("namespace") == project.namespace
     }
     assert {name.partition("/")[2] for name in written} == {"while-away"}
+    for plural, finalizers in [("modelimports", ["modelyard.dev/in-use"]), ("modeldeployments", None)]:
+        metadata = project.list(plural)[0]["metadata"]
+        assert (metadata.get("annotations"), metadata.get("finalizers")) == (None, finalizers)
+        assert "kopf" not in str(project.list(plural))
 
 
 def test_an_operator_killed_during_an_import_picks_it_up(project, operator):

@@ -4,6 +4,7 @@ import json
 import signal
 import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,6 +19,7 @@ from modelyard.launch import ServedAdapter, ServingSpec
 from modelyard.resources.settings import Config
 from modelyard_serving.apps.text2text import Text2Text
 from modelyard_serving.shell.api import Lifecycle, create_api
+from tests.support.project import ended
 from tests.support.server import serving_asgi
 from tests.support.toy_pod import ADDRESSES, toy_pod
 
@@ -219,3 +221,40 @@ def is_refused(url):
     except httpx2.TransportError:
         return True
     return False
+
+
+def test_a_paused_model_says_so_and_a_request_right_after_kubectl_scale_is_held(
+    deploy, http, project, start_toy, operator
+):
+    deploy()
+    project.kubectl("scale", "modeldeployment/chat", "--replicas=0")
+    eventually(lambda: not project.list("pods", "modelyard.dev/workload"))
+    project.wait_for("modeldeployments", "chat", "ScaledToZero")
+    refused = http.post(CHAT, json={"model": "chat"})
+    assert (refused.status_code, "ScaledToZero" in refused.text) == (503, False)
+    assert "is paused, and no request wakes it. To resume it: kubectl scale" in refused.text
+
+    # So that status is sure to be from before the change.
+    operator.process.send_signal(signal.SIGSTOP)
+    with ThreadPoolExecutor(1) as pool:
+        project.patch("modeldeployments", "chat", {"spec": {"replicas": 1}})
+        answer = pool.submit(http.post, CHAT, json={"model": "chat"})
+        wait([answer], 1)
+        operator.process.send_signal(signal.SIGCONT)
+        toy = start_toy()
+        assert answer.result().json()["pod"] == toy.spec.model
+
+
+def test_once_the_rollout_of_a_key_has_failed_no_key_reaches_the_old_pod(deploy, http, project):
+    [toy] = deploy()
+    http.headers["Authorization"] = "Bearer made-up"
+    project.patch(
+        "modeldeployments", "chat", {"spec": {"apiKeySecretRef": {"name": "calers", "key": "keys"}}}
+    )
+    assert "still answers without a key" in project.wait_for("modeldeployments", "chat", "Loading")["message"]
+    assert http.post(CHAT, json={"model": "chat"}).json()["pod"] == toy.spec.model
+    missing = ended(1, {"failure": {"reason": "SecretMissing", "message": "No Secret is called calers."}})
+    project.report(project.new_pod(""), "Running", {"waiting": {}}, missing)
+    assert project.wait_for("modeldeployments", "chat", "SecretMissing")["workload"] == project.routed_to()
+    eventually(lambda: http.post(CHAT, json={"model": "chat"}).status_code == 503)
+    eventually(lambda: project.names("deployments") == [project.routed_to()])

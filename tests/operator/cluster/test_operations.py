@@ -5,14 +5,15 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import httpx2
 import pytest
 
 from hack.components import Operator, install_chart
-from hack.processes import eventually
+from hack.processes import eventually, free_port
+from tests.support.api_proxy import SILENCE, api_proxy
 from tests.support.project import Project
 
 pytestmark = pytest.mark.apiserver
@@ -33,8 +34,9 @@ def team(bare_cluster, request):
 def start(team):
     with ExitStack() as stack:
 
-        def start(identity="first", server=None, **settings):
+        def start(identity="first", server=None, flags=(), **settings):
             operator = Operator(team.cluster, team.namespace, identity, **settings)
+            operator.flags += flags
             if server:
                 config = Path(operator.variables["KUBECONFIG"])
                 config.write_text(config.read_text().replace(team.cluster.url, server))
@@ -105,39 +107,89 @@ def test_chosen_namespaces_metrics_and_logs(team, start):
 
 
 def test_silent_watches_are_made_up_for_by_the_resync(team, start):
-    over = threading.Event()
+    with api_proxy(team.cluster, lambda request: SILENCE if "watch=true" in request.path else None) as url:
+        start(server=url, resyncSeconds=1)
+        answers(team, "before")
+        time.sleep(1)
+        team.delete("services", "before")
+        answers(team, "after")
+        eventually(lambda: team.get("services", "before"))
 
-    class SilentWatches(BaseHTTPRequestHandler):
-        def relay(self):
-            if "watch=true" in self.path:
-                self.send_response(200)
-                self.end_headers()
-                return over.wait()
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            headers = {"Content-Type": self.headers.get("Content-Type", "application/json")}
-            answer = team.cluster.http.request(self.command, self.path, content=body, headers=headers)
-            self.send_response(answer.status_code)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            return self.wfile.write(answer.content)
 
-        do_GET = do_PATCH = do_POST = do_PUT = relay  # noqa: N815
+def test_what_was_deleted_while_a_watch_had_expired_is_noticed_with_no_resync(team, start):
+    expired = threading.Event()
 
-        def log_message(self, *_):
-            pass
+    def expire_services(request):
+        if "/services?watch=true" in request.path and not expired.is_set():
+            expired.wait()
+            return 200, {"type": "ERROR", "object": {"code": 410}}
+        return None
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), SilentWatches) as proxy:
-        threading.Thread(target=proxy.serve_forever).start()
-        try:
-            start(server=f"http://127.0.0.1:{proxy.server_port}", resyncSeconds=1)
-            answers(team, "before")
-            time.sleep(1)
-            team.delete("services", "before")
-            answers(team, "after")
-            eventually(lambda: team.get("services", "before"))
-        finally:
-            over.set()
-            proxy.shutdown()
+    with api_proxy(team.cluster, expire_services) as url:
+        start(server=url)
+        answers(team, "chat")
+        team.delete("services", "chat")
+        expired.set()
+        eventually(lambda: team.get("services", "chat"))
+
+
+def test_kopf_retries_a_spec_that_could_not_be_written(team, start):
+    failures = [(500, {"message": "etcd is away"})] * 3
+
+    def fail_services(request):
+        return (
+            failures.pop()
+            if (request.command, "/services/" in request.path) == ("PATCH", True) and failures
+            else None
+        )
+
+    with api_proxy(team.cluster, fail_services) as url:
+        operator = start(server=url)
+        team.add_deployment(modelRef="absent")
+        # The queue alone would wait for half a minute.
+        eventually(lambda: team.get("services", "chat"), 20)
+    retries = [
+        one for one in operator.records() if "'created' failed temporarily: etcd is away" in one["message"]
+    ]
+    assert [(one["level"], one["object"]) for one in retries] == [("WARNING", "modeldeployments/chat")] * 3
+    assert "lastRetryTime" in team.get("modeldeployments", "chat")["status"]
+
+
+def test_kopf_answers_probes_in_the_leader_and_in_a_standby_that_stops_cleanly(team, start):
+    def probe(port):
+        with suppress(httpx2.TransportError):
+            return httpx2.get(f"http://127.0.0.1:{port}/healthz", trust_env=False).json()
+
+    ports = free_port(), free_port()
+    start("first", flags=[f"--liveness-address=127.0.0.1:{ports[0]}"])
+    answers(team, "chat")
+    standby = start("second", flags=[f"--liveness-address=127.0.0.1:{ports[1]}"])
+    assert [eventually(lambda port=port: probe(port)) for port in ports] == [
+        {"leader": True},
+        {"leader": False},
+    ]
+    standby.process.send_signal(signal.SIGTERM)
+    assert (
+        standby.process.wait(30),
+        team.kubectl("get", "lease", "-o=jsonpath={..holderIdentity}").stdout,
+    ) == (0, "first")
+
+
+def test_it_waits_for_its_crds_and_for_a_namespace_that_it_may_not_read_yet(team, start):
+    missing = [(404, {})] * 2
+
+    def hide_crds(request):
+        return missing.pop() if request.path.endswith("modelyard.dev/v1alpha1") and missing else None
+
+    team.kubectl("create", "namespace", "closed")
+    closed = Project(team.cluster, "closed")
+    closed.add_deployment(modelRef="absent")
+    with api_proxy(team.cluster, hide_crds) as url:
+        operator = start(server=url, namespaces=[team.namespace, "closed"])
+        answers(team, "chat")
+        assert (missing, operator.metric("errors_total", step="watch") > 2) == ([], True)
+        install_chart(team.cluster, team.namespace, "--set", f"watchNamespaces={{{team.namespace},closed}}")
+        closed.wait_for("modeldeployments", "chat", "ImportMissing")
 
 
 def test_uninstalling_leaves_the_pods_and_lets_the_namespace_go(team, start):

@@ -1,15 +1,17 @@
 """The real scheduler, with made-up nodes."""
 
 import pytest
+from prometheus_client import Gauge
 
-from tests.support.project import spec_of
+from hack.processes import eventually
+from tests.support.toy_pod import ADDRESSES, toy_pod
 
 pytestmark = pytest.mark.apiserver
 
 SHARED = {"accessModes": ["ReadWriteMany"]}
 
 
-def test_each_model_takes_the_smallest_card_that_fits(project, add_node):
+def test_each_model_takes_the_smallest_gpu_that_fits(project, add_node):
     # The larger nodes are the emptier ones, which the scheduler would otherwise pick.
     for card, memory in [(16, "32Gi"), (24, "64Gi"), (80, "1Ti")]:
         add_node(f"card-{card}", gpus=2, card=card, memory=memory)
@@ -26,18 +28,6 @@ def test_each_model_takes_the_smallest_card_that_fits(project, add_node):
 
     add_node("unlabelled", gpus=1)
     assert project.start_server()["spec"]["nodeName"] == "unlabelled"
-
-
-def test_hand_set_requirements_are_kept_key_by_key(project, add_node):
-    add_node("roomy", gpus=1, card=24)
-    estimate = project.imported(requirements={"memory": "5Gi", "cpu": 3})["requirements"]
-    project.add_deployment(requirements={"cpu": "1500m"})
-    resources = project.start_server()["spec"]["containers"][0]["resources"]
-    assert (estimate["memory"], estimate["cpu"], estimate["vram"]) == ("5Gi", "3", "3226Mi")
-    assert resources == {
-        "requests": {"memory": "5Gi", "cpu": "1500m", "nvidia.com/gpu": "1"},
-        "limits": {"memory": "5Gi", "nvidia.com/gpu": "1"},
-    }
 
 
 @pytest.mark.parametrize(
@@ -63,30 +53,12 @@ def test_hand_set_requirements_are_kept_key_by_key(project, add_node):
             "Rejected",
             "typo",
         ),
-        (
-            {"config": {"trustRemoteCode": True}},
-            "RemoteCodeNeeded",
-            "also needs the chart's serving.allowRemoteCode",
-        ),
     ],
 )
 def test_a_pod_that_cannot_be_placed_says_why(project, spec, reason, words):
     project.imported()
     project.add_deployment(**spec)
     assert words in project.wait_for("modeldeployments", "chat", reason)["message"]
-
-
-def test_several_gpus_come_from_one_node_with_shared_memory(project, add_node):
-    add_node("single", gpus=1, card=80)
-    add_node("quad", gpus=4, card=24)
-    project.imported(facts={"parameters": 27_000_000_000}, requirements={"gpus": 4})
-    project.add_deployment()
-    pod = project.start_server()
-    [container] = pod["spec"]["containers"]
-    assert (pod["spec"]["nodeName"], container["resources"]["limits"]["nvidia.com/gpu"]) == ("quad", "4")
-    assert spec_of(pod)["gpus"] == 4
-    assert {"name": "shm", "mountPath": "/dev/shm"} in container["volumeMounts"]
-    assert {"name": "shm", "emptyDir": {"medium": "Memory"}} in pod["spec"]["volumes"]
 
 
 def test_the_pods_own_settings_are_added_to_modelyards(project, add_node, operator):
@@ -123,3 +95,25 @@ def test_the_pods_own_settings_are_added_to_modelyards(project, add_node, operat
     # The API server drops the empty values, which must not look like drift.
     workload = project.wait_for("modeldeployments", "chat", "Serving")["workload"]
     assert [one.get("object") for one in operator.records()].count(f"deployments/{workload}") == 1
+
+
+def test_a_pod_that_cannot_use_its_gpu_is_never_reported_as_a_gpu_pod(project, add_node, operator):
+    add_node("old-driver", gpus=1)
+    project.imported()
+    project.add_deployment()
+    with toy_pod(address := next(ADDRESSES)) as toy:
+        Gauge("modelyard_gpu_unusable", "", ["cause"], registry=toy.metrics).labels('"driver"\n580').set(1)
+        project.start_server(podIP=address)
+        status = project.wait_for("modeldeployments", "chat", "Serving")
+        assert status["message"] == (
+            "Serving from 1 CPU pod. A pod on the node old-driver holds a GPU that it cannot use, "
+            'and runs on the CPU: "driver" 580.'
+        )
+        assert eventually(lambda: project.events("Serving")) == [status["message"]]
+        before = project.get("modeldeployments", "chat")
+        operator.process.terminate()
+        operator.process.wait()
+        operator.start()
+        project.add_deployment("witness")
+        project.wait_for("modeldeployments", "witness", "Serving")
+        assert project.get("modeldeployments", "chat") == before

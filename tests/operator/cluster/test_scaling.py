@@ -106,7 +106,7 @@ def test_an_idle_model_with_a_bad_change_keeps_the_workload_that_works(project, 
     old = project.wait_for("modeldeployments", "chat", "Serving")["workload"]
     project.patch("modeldeployments", "chat", {"spec": {"autoscaling": DOZY, "config": {"dtype": "float16"}}})
     project.report(project.new_pod(""), "Running", {"waiting": {}}, ended(139))
-    # A twin of the old config goes to sleep only after the autoscaler has found both idle.
+    # A deployment with the old config goes to sleep only after the autoscaler has found both idle.
     project.add_deployment("witness", autoscaling=DOZY | {"idleSeconds": 3})
     project.wait_for("modeldeployments", "witness", "Sleeping")
     status = project.wait_for("modeldeployments", "chat", "Crashed")

@@ -5,31 +5,18 @@ import json
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import pytest
 import yaml
 
 from hack.control_plane import TOKEN, TOOLS
 from hack.processes import eventually
-from modelyard import AsyncCluster, Cluster, ManifestError, errors, load_manifest
+from modelyard import AsyncCluster, ManifestError, errors, load_manifest
 from modelyard.clients import AsyncTextClient, TextClient
-from tests.support import commands
 from tests.support.project import ended
 from tests.support.server import MODELYARD
 
 pytestmark = pytest.mark.apiserver
-
-
-@pytest.fixture
-def sdk(project):
-    with Cluster(project.namespace, kubeconfig=project.cluster.kubeconfig()) as sdk:
-        yield sdk
-
-
-@pytest.fixture
-def modelyard(project):
-    return partial(commands.modelyard, "-n", project.namespace, KUBECONFIG=str(project.cluster.kubeconfig()))
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
 """Volumes that belong to one node, the ways around them, and deleting an import."""
 
-import json
-
 import pytest
 
 from hack.processes import eventually
-from tests.support.project import FACTS, ended, spec_of
+from tests.support.project import FACTS, spec_of
 
 pytestmark = pytest.mark.apiserver
 
@@ -82,46 +80,6 @@ def test_an_adapter_is_downloaded_beside_its_model(project, add_node, local):
     assert len({pod["spec"]["nodeName"] for pod in pods}) == 1
 
 
-@pytest.mark.parametrize(
-    ("mode", "reason"), [("ReadWriteMany", "Serving"), ("ReadWriteOnce", "VolumeElsewhere")]
-)
-@pytest.mark.parametrize("whose", ["ours", "theirs"])
-def test_replicas_leave_the_node_only_if_the_volume_can(project, add_node, mode, reason, whose):
-    for name in ("a", "b"):
-        add_node(f"{project.namespace}-{name}", gpus=1)
-    if whose == "ours":
-        project.imported(storage={"accessModes": [mode]})
-    else:
-        project.add_import(source={"volume": {"claimName": "mine"}})
-        assert "called mine" in project.wait_for("modelimports", "model", "ClaimNotBound")["message"]
-        project.add_claim("mine", mode)
-        project.finish("inspect")
-    project.add_deployment(replicas=2)
-    for _ in range(2 if reason == "Serving" else 1):
-        project.start_server()
-    project.wait_for("modeldeployments", "chat", reason)
-
-
-def test_with_per_pod_there_is_no_claim_and_each_pod_fetches_the_pinned_commit(project):
-    project.add_import(storage={"perPod": True})
-    project.finish("inspect")
-    project.wait_for("modelimports", "model", "Imported")
-    project.add_deployment()
-    pod = project.new_pod("")
-    [fetcher], [server] = pod["spec"]["initContainers"], pod["spec"]["containers"]
-    order = json.loads(fetcher["env"][0]["value"])
-    assert (order["huggingFace"]["revision"], order["destination"]) == (FACTS["revision"], "/mnt/model")
-    assert {"name": "model", "mountPath": "/mnt/model", "readOnly": True} in server["volumeMounts"]
-    assert server["resources"]["requests"]["ephemeral-storage"] == "1049Mi"
-    assert (project.names("persistentvolumeclaims"), "affinity" in pod["spec"]) == ([], False)
-
-    failure = ended(3, {"failure": {"reason": "DiskFull", "message": "No room."}})
-    container = {"name": fetcher["name"], "image": "", "imageID": "", "restartCount": 1, "ready": False}
-    state = {"initContainerStatuses": [{**container, "state": {"waiting": {}}, "lastState": failure}]}
-    project.patch("pods", f"{pod['metadata']['name']}/status", {"status": state})
-    assert project.wait_for("modeldeployments", "chat", "DiskFull")["message"] == "No room."
-
-
 def test_no_default_storage_class_is_diagnosed_and_one_that_comes_later_is_used(project):
     def set_default(value):
         annotations = {"storageclass.kubernetes.io/is-default-class": value}
@@ -148,13 +106,13 @@ def test_no_default_storage_class_is_diagnosed_and_one_that_comes_later_is_used(
 def test_deleting_an_import_in_use_waits_and_says_for_whom(project, cascade):
     project.imported()
     workload = project.serving()["workload"]
-    project.add_deployment("twin")
-    project.wait_for("modeldeployments", "twin", "Serving")
+    project.add_deployment("same")
+    project.wait_for("modeldeployments", "same", "Serving")
     [claim] = project.names("persistentvolumeclaims")
     project.kubectl("delete", "modelimport/model", "--wait=false", f"--cascade={cascade}")
 
     status = project.wait_for("modelimports", "model", "InUse")
-    assert (status["phase"], "ModelDeployments chat, twin" in status["message"]) == ("Terminating", True)
+    assert (status["phase"], "ModelDeployments chat, same" in status["message"]) == ("Terminating", True)
     eventually(lambda: len(project.get("modelimports", "model")["metadata"]["finalizers"]) == 1, 60)
     project.kubectl("scale", "modeldeployment/chat", "--replicas=2")
     project.start_server()
@@ -163,15 +121,6 @@ def test_deleting_an_import_in_use_waits_and_says_for_whom(project, cascade):
 
     project.kubectl("delete", "modeldeployments", "--all")
     eventually(lambda: project.get("modelimports", "model") is None)
-
-
-def test_an_import_that_nothing_runs_goes_at_once_with_its_files(project):
-    project.imported()
-    project.add_deployment(config={"trustRemoteCode": True})
-    project.wait_for("modeldeployments", "chat", "RemoteCodeNeeded")
-    project.kubectl("delete", "modelimport/model", "--timeout=20s")
-    project.wait_for("modeldeployments", "chat", "ImportMissing")
-    eventually(lambda: not project.names("persistentvolumeclaims"))
 
 
 def test_what_only_an_event_says_about_a_volume_reaches_status(project):

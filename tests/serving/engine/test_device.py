@@ -4,7 +4,10 @@ import pytest
 import torch
 
 from modelyard.errors import ModelError
+from modelyard_serving.engine import device
 from modelyard_serving.engine.device import choose_device, choose_dtype, cpu_quota
+from modelyard_serving.gpu_metrics import GPU_UNUSABLE
+from tests.support.machine import ROOT
 
 
 @pytest.mark.parametrize(
@@ -39,8 +42,33 @@ def test_auto_follows_the_checkpoint_where_the_cpu_can(monkeypatch, asked, check
     assert choose_dtype(asked, checkpoint, torch.device("cpu")) == expected
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
-def test_without_cuda_auto_falls_back_and_gpu_fails():
+@pytest.mark.parametrize(
+    ("cuda", "driver", "words"),
+    [
+        (None, None, "CPU build. Its CUDA build needs NVIDIA driver 580 or newer"),
+        ("13.0", "550.90.07\n", "CUDA 13.0 needs NVIDIA driver 580 or newer, and the node has 550.90.07"),
+        (
+            "12.8",
+            None,
+            "CUDA 12.8 needs NVIDIA driver 525 or newer, and the node has none that the pod can see",
+        ),
+    ],
+)
+def test_without_cuda_auto_falls_back_and_gpu_fails_and_both_name_the_driver(
+    monkeypatch, tmp_path, cuda, driver, words
+):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", cuda)
+    monkeypatch.setattr(device, "DRIVER_VERSION", tmp_path / "version")
+    if driver:
+        (tmp_path / "version").write_text(driver)
+    GPU_UNUSABLE.clear()
     assert choose_device("auto").type == "cpu"
-    with pytest.raises(ModelError, match="no CUDA device"):
+    [sample] = GPU_UNUSABLE.collect()[0].samples
+    assert sample.labels["cause"].endswith(words)
+    with pytest.raises(ModelError, match=f"no CUDA device: .*{words}"):
         choose_device("gpu")
+
+
+def test_the_driver_that_a_cpu_build_names_is_for_the_cuda_of_the_lock_file():
+    assert f"cuda-toolkit=={device.LOCKED_CUDA}." in (ROOT / "constraints.txt").read_text()
