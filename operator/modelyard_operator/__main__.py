@@ -38,6 +38,8 @@ async def operate(health_address: str, liveness_address: str | None, stop_flag: 
         namespaces=settings.namespaces,
         liveness_endpoint=liveness_address and _liveness_endpoint(liveness_address),
         stop_flag=stop_flag,
+        # The default runs one handler for each event, and writes to the resource to get the next.
+        lifecycle=kopf.lifecycles.all_at_once,
         **shared,
     )
     if gateway := settings.gateway:

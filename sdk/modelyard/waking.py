@@ -9,7 +9,7 @@ WAKE_PORTS = range(10000, 32000)
 
 
 def wake_port(uid: str) -> int:
-    """Where the gateway stands in for a ModelDeployment's pods. A Host header need not name the namespace."""
+    """Where the activator answers for a ModelDeployment. A Host header need not name the namespace."""
     return WAKE_PORTS[zlib.crc32(uid.encode()) % len(WAKE_PORTS)]
 
 

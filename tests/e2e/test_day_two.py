@@ -1,5 +1,6 @@
 """What a platform team does in its first hour, with real pods: keys, drains, rollbacks and deleting."""
 
+import json
 import shutil
 import subprocess
 import time
@@ -68,7 +69,7 @@ def test_a_key_fails_closed_and_outlasts_a_redeploy(tiny):
     model_pods(1)
 
     kubectl("create", "secret", "generic", "door", "--from-literal=keys=sesame")
-    ready()
+    reaches("modeldeployments", "Serving")
     deploy()
     eventually(lambda: answers("sesame") == (200, 200))
     assert (answers(), answers("made-up")) == ((401, 401), (401, 401))
@@ -79,7 +80,7 @@ def test_a_key_fails_closed_and_outlasts_a_redeploy(tiny):
         assert answers() == (401, 401)
     finally:
         upgrade("serving.requireApiKey=false")
-    ready()
+    reaches("modeldeployments", "Serving")
     eventually(lambda: answers() == (200, 200))
 
 
@@ -161,13 +162,8 @@ def test_under_openshifts_rules_a_model_imports_serves_sleeps_and_wakes(tiny, tm
             assert generates()
         finally:
             upgrade("openShift=false")
+        # The rule that waking got past does hold without the chart's value.
         account = "--as=system:serviceaccount:modelyard:modelyard-operator"
-        slice_ = kubectl("get", "endpointslices", "-l", "kubernetes.io/service-name=chat", "-o=name").split()[
-            0
-        ]
-        refused = subprocess.run(
-            [SANDBOX, "exec", "kubectl", "-n", "strict", "annotate", slice_, "a=b", account],
-            capture_output=True,
-            text=True,
-        )
-        assert "endpointslices/restricted" in refused.stderr
+        empty = {"apiVersion": "discovery.k8s.io/v1", "kind": "EndpointSlice", "addressType": "IPv4"}
+        with pytest.raises(AssertionError, match="it needs endpointslices/restricted"):
+            kubectl("create", account, "-f", "-", stdin=json.dumps(empty | {"metadata": {"name": "trial"}}))

@@ -59,7 +59,8 @@ def resources(needs: Needs, settings: Settings) -> Json:
 @dataclass(frozen=True)
 class Container:
     module: str
-    order: Schema
+    # What that module reads from its environment.
+    spec: Schema
     resources: Json
     image: str | None = None
     mounts: Sequence[Mount] = ()
@@ -70,7 +71,7 @@ class Container:
 
     def to_json(self, settings: Settings) -> Json:
         variables = {
-            SPEC_VARIABLE: self.order.model_dump_json(exclude_none=True),
+            SPEC_VARIABLE: self.spec.model_dump_json(exclude_none=True),
             REPORT_VARIABLE: "/dev/termination-log",
             VOLUMES_VARIABLE: ":".join(one.path for one in self.mounts if one.holds_models),
             **self.environment,

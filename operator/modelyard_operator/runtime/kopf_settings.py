@@ -34,6 +34,7 @@ def configure(settings: kopf.OperatorSettings, kinds: Iterable[Kind], memo: Memo
     settings.queueing.idle_timeout = 0.01
     # An object's events wait for as long as this pause after a failure of kopf's own.
     settings.queueing.error_delays = [1]
+    settings.execution.default_backoff = 1
     settings.networking.error_backoffs = _Forever()
     settings.networking.request_timeout = TIMEOUT_SECONDS
     settings.networking.connect_timeout = CONNECT_SECONDS

@@ -1,7 +1,7 @@
 """Lets one replica work at a time, by a Lease.
 
 The client library's election neither hands the Lease on at a stop nor bounds a renewal that hangs. kopf's
-peering needs a CRD of its own, and lets two replicas work at once until each has seen the other.
+peering needs a CRD of its own, and its new leader does not wait for the old one to stop.
 """
 
 import asyncio

@@ -143,3 +143,5 @@ def test_a_change_made_while_no_operator_ran_gets_its_event(project, operator):
     assert eventually(lambda: project.events("Changed")) == [
         'config.dtype: unset -> "float16" (since revision 1)'
     ]
+    project.start_server()
+    assert "lastRetryTime" not in project.wait_for("modeldeployments", "chat", "Serving")

@@ -52,9 +52,8 @@ def _expose(
     if can_wake and not _has_pods(rollout, workloads, cluster):
         objects.append(wake_slice(deployment, list(cluster.gateways)))
     status = deployment_status(rollout, verdict, reachable, cluster, settings)
-    return verdict, Plan(objects=objects, statuses=[(deployment, status)]) + record_history(
-        deployment, verdict, cluster
-    )
+    history = record_history(deployment, verdict, cluster)
+    return verdict, Plan(objects=objects, statuses=[(deployment, status)]) + history
 
 
 def plan_deployments(
