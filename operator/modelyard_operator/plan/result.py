@@ -55,4 +55,4 @@ class Plan:
 
 Value = TypeVar("Value")
 # What a step found out, for the steps after it, and its part of the plan.
-Step = tuple[Value, Plan]
+StepResult = tuple[Value, Plan]

@@ -11,7 +11,7 @@ from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.diagnosis import diagnose, refusal
 from modelyard_operator.plan.requests import ResourceRequest
-from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.plan.result import Plan, StepResult, Verdict
 from modelyard_operator.plan.scheduling import scheduler_says
 from modelyard_operator.settings import Settings
 
@@ -64,7 +64,7 @@ class HandoverPlanner:
         given = max(1, math.ceil(self.request.needs.gpus / max(1, self._gpus(blocker))))
         return Handover(keeps=max(0, replicas - given), ready=self.new.ready, since=self.cluster.now)
 
-    def _failure(self, handover: Handover) -> Step[Verdict | None]:
+    def _failure(self, handover: Handover) -> StepResult[Verdict | None]:
         now, settings = self.cluster.now, self.settings
         problem = diagnose(self.cluster.pods_of(self.new), self.request.needs, self.cluster, settings)
         if problem and problem.reason.phase is Phase.FAILED:
@@ -79,7 +79,7 @@ class HandoverPlanner:
                 return cause, Plan()
         return None, Plan(deadlines=deadlines)
 
-    def advance(self) -> Step[Handover | None]:
+    def advance(self) -> StepResult[Handover | None]:
         handover = self.new.handover
         if handover and handover.failure:
             return handover, Plan()

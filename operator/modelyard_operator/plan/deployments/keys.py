@@ -11,7 +11,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import condition
 from modelyard_operator.plan.deployments.readiness import ready_verdict
 from modelyard_operator.plan.deployments.rollout import Rollout, selected_workload
-from modelyard_operator.plan.result import Plan, Step
+from modelyard_operator.plan.result import Plan, StepResult
 from modelyard_operator.settings import Settings
 
 KEY_REQUIRED = "KeyRequired"
@@ -42,7 +42,7 @@ def _was_reported_failed(deployment: ModelDeployment) -> bool:
     return status is not None and (status.phase, status.observed_generation) == (Phase.FAILED, generation)
 
 
-def fail_closed(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Step[Rollout]:
+def fail_closed(rollout: Rollout, cluster: ClusterState, settings: Settings) -> StepResult[Rollout]:
     """Gives up the previous workload if it has no key, and the new one has failed or takes too long."""
     deployment = rollout.deployment
     if not (_needs_key(deployment, settings) and _is_open(cluster.running(rollout.previous))):

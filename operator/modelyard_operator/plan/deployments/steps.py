@@ -23,7 +23,7 @@ from modelyard_operator.plan.deployments.workloads import (
 from modelyard_operator.plan.diagnosis import rejection
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.requests import ResourceRequest
-from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.plan.result import Plan, StepResult, Verdict
 from modelyard_operator.settings import Settings
 
 
@@ -41,7 +41,7 @@ def _is_stuck(rollout: Rollout, verdict: Verdict) -> bool:
 
 def _expose(
     rollout: Rollout, workloads: Mapping[str, Manifest], cluster: ClusterState, settings: Settings
-) -> Step[Verdict]:
+) -> StepResult[Verdict]:
     """One deployment's Service, status and history."""
     deployment = rollout.deployment
     objects = [service := services.service(deployment, rollout.serving)]
@@ -58,7 +58,7 @@ def _expose(
 
 def plan_deployments(
     imports: Imports, requests: Mapping[str, ResourceRequest], cluster: ClusterState, settings: Settings
-) -> Step[list[Rollout]]:
+) -> StepResult[list[Rollout]]:
     rollouts = [
         rollout_of(one, desired_pod(one, imports, requests, settings), cluster)
         for _, one in sorted(cluster.deployments.items())

@@ -11,7 +11,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.handover import HandoverPlanner
 from modelyard_operator.plan.deployments.rollout import Rollout, routed_now
-from modelyard_operator.plan.result import Plan, Step
+from modelyard_operator.plan.result import Plan, StepResult
 from modelyard_operator.settings import Settings
 
 
@@ -27,7 +27,7 @@ def _grouped(
 
 def with_handovers(
     rollouts: Sequence[Rollout], cluster: ClusterState, settings: Settings
-) -> Step[list[Rollout]]:
+) -> StepResult[list[Rollout]]:
     wanting, handovers = _grouped(rollouts, lambda rollout: rollout.wanted), {}
     parts = []
     for name, holders in _grouped(rollouts, lambda rollout: rollout.previous).items():

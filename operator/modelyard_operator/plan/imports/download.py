@@ -24,7 +24,7 @@ from modelyard_operator.plan.imports.jobs import keep_jobs, run_job
 from modelyard_operator.plan.imports.placement import anywhere, download_placement
 from modelyard_operator.plan.permissions import forbidden_code
 from modelyard_operator.plan.requests import ResourceRequest, resource_request
-from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.plan.result import Plan, StepResult, Verdict
 from modelyard_operator.settings import Settings
 
 # By name: the files that pods can load, or why there are none yet.
@@ -94,7 +94,7 @@ class _Download:
         requests = self.requests or [resource_request(likely, self.facts, self.cluster, self.settings)]
         return download_placement(requests, claim.relocation, self.cluster, self.settings)
 
-    def _fill(self, claim: Claim, running: Verdict) -> Step[ModelFacts | Verdict]:
+    def _fill(self, claim: Claim, running: Verdict) -> StepResult[ModelFacts | Verdict]:
         if claim.filled:
             return self.facts, keep_jobs(self.model, claim.id.uid, self.cluster)
         if isinstance(placement := self._placement(claim), Verdict):
@@ -102,7 +102,7 @@ class _Download:
         job = jobs.download_job(self.model, self.facts, claim, placement, self.settings)
         return run_job(self.model, job, running, self.cluster, self.settings)
 
-    def _into_claim(self, storage: Storage) -> Step[Imported | Verdict]:
+    def _into_claim(self, storage: Storage) -> StepResult[Imported | Verdict]:
         model, facts, cluster = self.model, self.facts, self.cluster
         wanted = claim_spec(model, facts, cluster)
         message = f"Downloading {format_size(facts.total_bytes)} from {model.spec.source.address}"
@@ -126,7 +126,7 @@ class _Download:
             return result if claim.bound else _unbound(claim, result, cluster), part
         return Imported(model, facts, claim.id.name, MODEL_FOLDER, claim.one_node), part
 
-    def plan(self) -> Step[Imported | Verdict]:
+    def plan(self) -> StepResult[Imported | Verdict]:
         model, facts, source = self.model, self.facts, self.model.spec.source
         if refused := forbidden_code(model, facts, self.settings):
             return refused, Plan()
@@ -143,7 +143,7 @@ class _Download:
 
 def download_all(
     inspected: Inspected, requests: Mapping[str, ResourceRequest], cluster: ClusterState, settings: Settings
-) -> Step[Imports]:
+) -> StepResult[Imports]:
     imports: dict[str, Imported | Verdict] = {
         name: one for name, one in inspected.items() if isinstance(one, Verdict)
     }

@@ -12,7 +12,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.imports.jobs import keep_jobs, run_job
 from modelyard_operator.plan.imports.placement import inspection_placement
 from modelyard_operator.plan.permissions import forbidden_source
-from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.plan.result import Plan, StepResult, Verdict
 from modelyard_operator.settings import Settings
 
 # By name: what the model is, or why that is not known yet.
@@ -27,7 +27,9 @@ def source_id(model: ModelImport) -> str:
     )
 
 
-def _inspect(model: ModelImport, cluster: ClusterState, settings: Settings) -> Step[ModelFacts | Verdict]:
+def _inspect(
+    model: ModelImport, cluster: ClusterState, settings: Settings
+) -> StepResult[ModelFacts | Verdict]:
     if refused := forbidden_source(model, settings):
         return refused, Plan()
     source, current = model.spec.source, source_id(model)
@@ -46,6 +48,6 @@ def _inspect(model: ModelImport, cluster: ClusterState, settings: Settings) -> S
     return run_job(model, job, running, cluster, settings)
 
 
-def inspect_all(cluster: ClusterState, settings: Settings) -> Step[Inspected]:
+def inspect_all(cluster: ClusterState, settings: Settings) -> StepResult[Inspected]:
     steps = {name: _inspect(model, cluster, settings) for name, model in cluster.imports.items()}
     return {name: found for name, (found, _) in steps.items()}, Plan.of(part for _, part in steps.values())

@@ -15,7 +15,7 @@ from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.diagnosis import diagnose, diagnose_pod, downloaded_bytes, refusal, rejection
 from modelyard_operator.plan.imports.placement import anywhere
-from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.plan.result import Plan, StepResult, Verdict
 from modelyard_operator.settings import Settings
 
 # A Job's end may be seen before its pod's. After this long, the pod and its report are gone for good.
@@ -30,7 +30,9 @@ CURABLE = {
 }
 
 
-def _watch_secret(model: ModelImport, failed: Job, cluster: ClusterState, settings: Settings) -> Step[bool]:
+def _watch_secret(
+    model: ModelImport, failed: Job, cluster: ClusterState, settings: Settings
+) -> StepResult[bool]:
     """Whether the Secret has changed since the Job failed. Only a pod can tell, so another Job waits."""
     pods, secret = cluster.pods_of(failed), importers.secret_of(model)
     report = pods[0].last_exit.report if pods and pods[0].last_exit else None
@@ -58,7 +60,7 @@ def _problem(job: Job, pods: list[Pod], cluster: ClusterState, settings: Setting
 
 def run_job(
     model: ModelImport, manifest: Manifest, running: Verdict, cluster: ClusterState, settings: Settings
-) -> Step[ModelFacts | Verdict]:
+) -> StepResult[ModelFacts | Verdict]:
     """`running` is the verdict while nothing is wrong."""
     if (job := cluster.jobs.get(manifest.name)) is None:
         return rejection(manifest.kind, manifest.name, cluster) or running, Plan(objects=[manifest])

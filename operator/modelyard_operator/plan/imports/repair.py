@@ -10,7 +10,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.imports.jobs import run_job
 from modelyard_operator.plan.imports.placement import anywhere
-from modelyard_operator.plan.result import Plan, Step, Verdict
+from modelyard_operator.plan.result import Plan, StepResult, Verdict
 from modelyard_operator.settings import Settings
 
 REPAIRING = Verdict(Reason.DOWNLOADING, "A pod found a damaged file. Any such file is downloaded again.")
@@ -21,7 +21,7 @@ def _found_damage(pod: Pod) -> bool:
     return failure is not None and failure.reason is Reason.FILES_DAMAGED
 
 
-def repair_all(imports: Imports, cluster: ClusterState, settings: Settings) -> Step[dict[str, Verdict]]:
+def repair_all(imports: Imports, cluster: ClusterState, settings: Settings) -> StepResult[dict[str, Verdict]]:
     """The repairs that have not ended, by import. A Job stays until the pod is ready."""
     suspects = {
         claim
