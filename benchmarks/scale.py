@@ -15,6 +15,7 @@ from hack.components import Operator
 from hack.control_plane import ROOT, Cluster
 from hack.processes import eventually
 from hack.releases import check_out
+from modelyard.resources.schema import Json
 
 DEPLOYMENTS_PER_IMPORT = 10
 
@@ -44,13 +45,19 @@ def _settle(operator: Operator, ready: int) -> None:
     eventually(is_quiet, 1800)
 
 
+def _owner(workload: Json) -> str:
+    return str(workload["metadata"]["ownerReferences"][0]["name"])
+
+
 def _one_more(cluster: Cluster, first: int, imports: int, samples: int) -> list[float]:
     seconds = []
     with watching(cluster, "deployments") as changes:
         for number in range(first, first + samples):
             began = time.perf_counter()
             _deploy(cluster, number, imports)
-            next(change for change in changes if change["type"] == "ADDED")
+            next(
+                one for one in changes if one["type"] == "ADDED" and _owner(one["object"]) == f"chat-{number}"
+            )
             seconds.append(time.perf_counter() - began)
             time.sleep(0.3)
             cluster.request("DELETE", "modeldeployments", NAMESPACE, f"chat-{number}")

@@ -1,5 +1,6 @@
 import argparse
 import asyncio
+import gc
 import os
 import socket
 from functools import partial
@@ -56,6 +57,8 @@ def main() -> None:
     parser.add_argument("--health-address", default=":8080", help="where /healthz and /metrics answer")
     parser.add_argument("--liveness-address", help="where kopf's own /healthz answers; nowhere when left out")
     arguments = parser.parse_args()
+    # A page of a list is far over the default of 700 objects, and would be searched for cycles many times.
+    gc.set_threshold(50_000)
     process.run(partial(operate, arguments.health_address, arguments.liveness_address))
 
 

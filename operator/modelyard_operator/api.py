@@ -32,6 +32,8 @@ _lease_path = partial(path_of, "coordination.k8s.io/v1", "leases")
 class Api:
     def __init__(self, context: Context) -> None:
         self._server, self._threads = ApiServer(context), ThreadPoolExecutor(MOST_REQUESTS)
+        # malloc keeps memory for each thread, and pages are large.
+        self._list_thread = ThreadPoolExecutor(1)
 
     async def _call(
         self, request: Callable[Arguments, Answer], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -52,7 +54,7 @@ class Api:
     async def pages(self, kind: Kind, namespace: str | None) -> AsyncIterator[tuple[list[Json], int]]:
         selectors = {"labelSelector": kind.label_selector, "fieldSelector": kind.field_selector}
         pages = self._server.pages(_path(kind, namespace), selectors)
-        while page := await self._call(lambda: next(pages, None)):
+        while page := await asyncio.wrap_future(self._list_thread.submit(next, pages, None)):
             yield page
 
     async def apply(self, kind: Kind, namespace: str, document: Json, *subresource: str) -> Json:

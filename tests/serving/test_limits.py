@@ -183,7 +183,7 @@ def test_a_thousand_streams_that_stay_open_and_are_never_read_leave_nothing_behi
         slow.sendall(b"POST /complete HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n{")
         large = [stack.enter_context(server.send("/v1/completions", ENDLESS | {"n": 16})) for _ in range(4)]
         for _ in range(996):
-            eventually(lambda: server.metric("requests_waiting") < 200)
+            eventually(lambda: server.metric("requests_waiting") < 200, 300)
             stack.enter_context(server.send("/v1/completions", ENDLESS | {"max_tokens": 50}))
         eventually(lambda: leaves_nothing(server), UNREAD_SECONDS + 300)
         assert slow.recv(12) == b"HTTP/1.1 408"

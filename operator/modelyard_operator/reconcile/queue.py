@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import chain
 
 from modelyard_kube.backoff import backoff
 from modelyard_operator import metrics
@@ -32,8 +33,8 @@ class Backlog:
     background: dict[str, None] = field(default_factory=dict)
     waiters: dict[str, list[Waiter]] = field(default_factory=lambda: defaultdict(list))
 
-    def first(self) -> str | None:
-        return next(iter(self.urgent or self.background), None)
+    def first(self, but: set[str]) -> str | None:
+        return next((key for key in chain(self.urgent, self.background) if key not in but), None)
 
     def take(self, keys: Iterable[str]) -> list[Waiter]:
         waiters = []
@@ -99,19 +100,28 @@ class WorkQueue:
             (f"{kind.plural}/{name}" for kind, name in members if kind in RESOURCES), default=None
         )
 
-    def _take_groups(self, namespace: str) -> list[Group]:
-        backlog, groups = self._backlogs[namespace], list[Group]()
-        while len(groups) < GROUPS_AT_ONCE and (first := backlog.first()):
+    def _take_groups(self, namespace: str, running: list[Group]) -> Iterator[Group]:
+        """As many as may run beside those. A group that has a key in common with one has to wait."""
+        backlog, room = self._backlogs[namespace], GROUPS_AT_ONCE - len(running)
+        busy = {key for group in running for key in group.keys}
+        while room > 0 and (first := backlog.first(but=busy)):
             keys, name = self._group(namespace, [first])
-            groups.append(Group(keys, name, backlog.take(keys)))
-        return groups
+            if keys.isdisjoint(busy):
+                yield Group(keys, name, backlog.take(keys))
+                room -= name is not None
+            busy |= keys
 
     async def _work(self, namespace: str) -> None:
         await self._synced(namespace)
-        await asyncio.sleep(GATHER_SECONDS)
-        while groups := self._take_groups(namespace):
-            await asyncio.gather(*(self._process(namespace, group) for group in groups))
-        del self._backlogs[namespace]
+        backlog, running = self._backlogs[namespace], dict[asyncio.Task[None], Group]()
+        async with asyncio.TaskGroup() as tasks:
+            while backlog.urgent or backlog.background or running:
+                await asyncio.sleep(GATHER_SECONDS)
+                running = {task: group for task, group in running.items() if not task.done()}
+                for group in self._take_groups(namespace, list(running.values())):
+                    running[tasks.create_task(self._process(namespace, group))] = group
+            # Before anything else can run, and add to it.
+            del self._backlogs[namespace]
 
     async def _process(self, namespace: str, group: Group) -> None:
         result = Result()

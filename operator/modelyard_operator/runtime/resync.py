@@ -17,9 +17,6 @@ from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-# Each holds a page in memory.
-LISTS_AT_ONCE = 2
-
 
 class Resync:
     def __init__(
@@ -29,7 +26,8 @@ class Resync:
         watches = [(kind, scope) for kind in Kind for scope in settings.scopes(kind)]
         self._due = {watch: asyncio.Event() for watch in watches}
         self._unlisted = {watch: asyncio.Event() for watch in watches}
-        self._slots = asyncio.Semaphore(LISTS_AT_ONCE)
+        # One list at a time, since each holds a page in memory.
+        self._turn = asyncio.Lock()
 
     def list_now(self, kind: Kind, scope: str | None) -> None:
         self._due[kind, scope].set()
@@ -51,12 +49,14 @@ class Resync:
 
     async def _list(self, kind: Kind, scope: str | None) -> None:
         present, version = set(), 0
-        async with self._slots:
+        async with self._turn:
             async for page, version in self._api.pages(kind, scope):  # noqa: B007
                 for raw in page:
                     present.add((raw["metadata"].get("namespace", ""), raw["metadata"]["name"]))
                     if change := self._store.observe(kind, raw):
                         self._on_missed(change)
+                # The client still refers to it while it reads the next.
+                page.clear()
         for change in self._store.forget_others(kind, scope, present, version):
             self._on_missed(change)
         if listed := self._unlisted.pop((kind, scope), None):
