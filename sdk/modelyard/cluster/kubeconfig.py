@@ -42,7 +42,7 @@ class Access:
 
 
 def _context_of(access: Access) -> Context:
-    """Carries `verify`, `proxy` and the bearer token of an Access made by hand over to the Kubernetes client."""
+    """Copies `verify`, `proxy` and the bearer token of a hand-made Access to the Kubernetes client."""
     from kubernetes.client import Configuration
 
     def renew_token(configuration: Any) -> None:
