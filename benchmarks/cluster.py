@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from hack.components import Operator, install_chart
 from hack.control_plane import GROUPS, ROOT, Cluster, control_plane_process
-from modelyard.labels import OURS
-from modelyard.launch import Report
+from modelyard._internal.labels import OURS
+from modelyard._internal.launch import Report
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json

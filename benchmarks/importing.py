@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from hack.control_plane import ROOT
 from hack.processes import free_port, running
-from modelyard.launch import IMPORTER_MODULE, SPEC_VARIABLE, ImportOrder
+from modelyard._internal.launch import IMPORTER_MODULE, SPEC_VARIABLE, ImporterSpec
 from modelyard.quantities import GIB
 from modelyard.resources.sources import HuggingFaceSource
 
@@ -47,8 +47,8 @@ def main() -> None:
         with TemporaryDirectory() as name:
             folder, port = Path(name), free_port()
             publish(folder / "hub", gibibytes)
-            order = ImportOrder(hugging_face=HuggingFaceSource(repo=REPO), destination=str(folder / "volume"))
-            variables = {SPEC_VARIABLE: order.model_dump_json(), "HF_ENDPOINT": f"http://127.0.0.1:{port}"}
+            spec = ImporterSpec(hugging_face=HuggingFaceSource(repo=REPO), destination=str(folder / "volume"))
+            variables = {SPEC_VARIABLE: spec.model_dump_json(), "HF_ENDPOINT": f"http://127.0.0.1:{port}"}
             hub = [sys.executable, str(ROOT / "hack/hub.py"), f"--port={port}"]
             with running(hub, folder / "log", HF_HUB_CACHE=str(folder / "hub")):
                 time.sleep(3)

@@ -11,15 +11,15 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from hack.hub import fetch
+from modelyard._internal.launch import ServingSpec
 from modelyard.resources.settings import Config
+from modelyard.tasks import Task
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.engine.batching.layout import lay_out
-from modelyard_serving.engine.batching.scheduler import Chunk
-from modelyard_serving.engine.batching.setup import batching_stepper
-from modelyard_serving.engine.device import choose_device
-from modelyard_serving.engine.sequence import Sequence
-from modelyard_serving.engine.weights.loading import load_weights
-from modelyard_serving.text.generation import Generation
+from modelyard_serving.engines.builtin.load import load_runner
+from modelyard_serving.engines.builtin.model_runner.batching_check import enable_batching
+from modelyard_serving.engines.builtin.scheduler import Chunk
+from modelyard_serving.engines.interface import EngineRequest
+from modelyard_serving.engines.sequence import Sequence
 
 WINDOW, WINDOWS = 512, 16
 CONFIGS = {
@@ -35,13 +35,15 @@ def loss(logits: Tensor, window: list[int]) -> float:
 
 
 def engine_losses(folder: Path, config: Config, windows: list[list[int]]) -> list[float]:
-    weights = load_weights(str(folder), config, choose_device("auto"))
-    stepper = batching_stepper(weights.model, weights.adapters, config)
+    spec = ServingSpec(model="measured", task=Task.TEXT2TEXT, folder=str(folder), config=config)
+    enable_batching(runner := load_runner(spec), config)
     losses = []
     for window in windows:
-        sequence = Sequence(Generation(window, 1, Sampling(), frozenset()), blocks=list(range(1, WINDOW)))
-        batch, _ = lay_out([Chunk(sequence, 0, WINDOW)], stepper.device)
-        losses.append(loss(stepper.run_eagerly(replace(batch, sampled=batch.positions[0])), window))
+        request = EngineRequest(window, 1, Sampling(), frozenset())
+        batch, _ = runner.prepare_batch(
+            [Chunk(Sequence(request, block_table=list(range(1, WINDOW))), 0, WINDOW)]
+        )
+        losses.append(loss(runner.forward_eager(replace(batch, logits_indices=batch.positions[0])), window))
     return losses
 
 

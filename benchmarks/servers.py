@@ -14,7 +14,7 @@ from tempfile import TemporaryFile
 from urllib.request import urlopen
 
 from hack.processes import free_port
-from modelyard.launch import SERVER_MODULE, SPEC_VARIABLE, ServingSpec
+from modelyard._internal.launch import SERVER_MODULE, SPEC_VARIABLE, ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
@@ -81,12 +81,18 @@ def _started(arguments: list[str], variables: dict[str, str], pod: str | None = 
 
 @contextmanager
 def modelyard(
-    folder: Path, config: Config, task: Task = Task.TEXT2TEXT, pod: str | None = None
+    folder: Path,
+    config: Config,
+    task: Task = Task.TEXT2TEXT,
+    pod: str | None = None,
+    tree: Path | None = None,
 ) -> Iterator[Server]:
+    """With `tree`, the server runs the code of that checkout."""
     spec = ServingSpec(model="model", task=task, folder=str(folder), config=config)
-    with _started(
-        [SERVER_MODULE, "--host", pod or "127.0.0.1"], {SPEC_VARIABLE: spec.model_dump_json()}, pod
-    ) as server:
+    variables = {SPEC_VARIABLE: spec.model_dump_json()}
+    if tree:
+        variables["PYTHONPATH"] = os.pathsep.join(str(tree / part) for part in ("sdk", "serving_image"))
+    with _started([SERVER_MODULE, "--host", pod or "127.0.0.1"], variables, pod) as server:
         began = time.perf_counter()
         while (state := server.get("/info")["compile"]) == "compiling":
             time.sleep(1)

@@ -5,12 +5,15 @@ import asyncio
 import time
 from collections import defaultdict
 from contextlib import ExitStack
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from benchmarks import servers
 from benchmarks.servers import Server
 from benchmarks.workloads import WORKLOADS, Run, Workload, measure
 from hack.hub import fetch
+from hack.releases import check_out
 from modelyard.resources.settings import Config
 
 CONFIGS = {
@@ -80,6 +83,7 @@ def main() -> None:
     parser.add_argument(
         "--peer", action="append", default=[], metavar="NAME=URL", help="serves the same model"
     )
+    parser.add_argument("--beside", metavar="RELEASE", help="also measures this release or commit, by turns")
     arguments = parser.parse_args()
     if wrong := [peer for peer in arguments.peer if "=http" not in peer]:
         parser.error(f"--peer {wrong[0]}: write NAME=http://HOST:PORT")
@@ -92,6 +96,12 @@ def main() -> None:
             )
             for name in arguments.servers
         }
+        if release := arguments.beside:
+            tree = check_out(release, Path(stack.enter_context(TemporaryDirectory())))
+            for name in (name for name in arguments.servers if name in CONFIGS):
+                ours[f"{name} of {release}"] = stack.enter_context(
+                    servers.modelyard(folder, CONFIGS[name], tree=tree)
+                )
         report(ours | peers, run_rounds(ours | peers, arguments.rounds), list(peers))
 
 

@@ -19,7 +19,7 @@ PODS = ("-l", "modelyard.dev/workload")
 STAGES = (
     "the operator scales the workload",
     "Kubernetes starts the container",
-    "Python starts the server's shell",
+    "Python starts the HTTP server",
     "the model loads",
     "the pod is found, and gives a token",
 )

@@ -428,14 +428,14 @@ spec:
                     description: When left out, the files' size and a tenth, rounded up to whole GiB.
                   perPod:
                     default: false
-                    description: Makes no claim. Each pod downloads the pinned files to its node's disk, so it can
+                    description: Makes no PVC. Each pod downloads the pinned files to its node's disk, so it can
                       run on any node.
                     type: boolean
                 type: object
                 x-kubernetes-validations:
                 - message: 'perPod makes no claim: leave out storageClassName and size'
                   rule: '!has(self.perPod) || !self.perPod || !(has(self.storageClassName) || has(self.size))'
-                description: The claim that a download goes into. A change downloads into a new claim.
+                description: The PVC that a download goes into. A change downloads into a new PVC.
             required:
             - source
             type: object
@@ -609,7 +609,7 @@ spec:
                 - sourceId
                 - facts
                 type: object
-                description: The operator's record of the model, from which pods and claims are sized.
+                description: The operator's record of the model, from which pods and PVCs are sized.
             type: object
             description: What was found, and how far the import has come.
             default:

@@ -1,4 +1,4 @@
-"""An image2mesh app of one's own: a round medallion that shows a picture's depth."""
+"""An image2mesh app of one's own: a round medallion that shows an image's depth."""
 
 import numpy as np
 import torch

@@ -6,18 +6,18 @@ from functools import partial
 
 from aiohttp import web
 
-from modelyard.apiserver import ApiServer
-from modelyard.kubeconfig import load_context
-from modelyard.limits import drop_when_unread
+from modelyard._internal.apiserver import ApiServer
+from modelyard._internal.kubeconfig import load_context
+from modelyard._internal.limits import drop_when_unread
 from modelyard_gateway.activator import Activator
 from modelyard_gateway.catalog import DEPLOYMENTS, PODS, Catalog
 from modelyard_gateway.forwarding import POD_TIMEOUT, Forwarder
-from modelyard_gateway.holding import Holding
+from modelyard_gateway.holding import RequestHolder
 from modelyard_gateway.routes import Routes
 from modelyard_gateway.settings import SETTINGS_VARIABLE, Settings
 from modelyard_gateway.watching import Watch
 from modelyard_kube import process
-from modelyard_kube.asking import pod_session
+from modelyard_kube.pod_client import pod_session
 
 # Longer than the idle time of common proxies and pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
@@ -28,7 +28,7 @@ FIRST_LIST_SECONDS = 30
 
 
 async def _runner(app: web.Application, stop: asyncio.Event) -> web.AppRunner:
-    async def let_go(request: web.Request, response: web.StreamResponse) -> None:
+    async def close_when_draining(request: web.Request, response: web.StreamResponse) -> None:
         if request.transport and not request.transport.is_closing():
             drop_when_unread(request.transport.get_extra_info("socket"))
         # A client that kept its connection could send a request just as it is closed.
@@ -36,7 +36,7 @@ async def _runner(app: web.Application, stop: asyncio.Event) -> web.AppRunner:
             response.headers["Connection"] = "close"
             response.force_close()
 
-    app.on_response_prepare.append(let_go)
+    app.on_response_prepare.append(close_when_draining)
     runner = web.AppRunner(
         app,
         access_log=None,
@@ -49,7 +49,7 @@ async def _runner(app: web.Application, stop: asyncio.Event) -> web.AppRunner:
     return runner
 
 
-async def _fill(catalog: Catalog, settings: Settings) -> None:
+async def _start_watches(catalog: Catalog, settings: Settings) -> None:
     """Starts the watches, and returns once they have listed what there is."""
     api = ApiServer(load_context())
     scopes: list[str | None] = [*settings.namespaces] or [None]
@@ -67,20 +67,20 @@ async def serve(address: str, health_address: str, stop: asyncio.Event) -> None:
 
     async def held(request: web.Request) -> web.Response:
         known = request.query.get("version", "")
-        return web.json_response((await holding.report(int(known) if known.isdecimal() else -1)).to_json())
+        return web.json_response((await holder.report(int(known) if known.isdecimal() else -1)).to_json())
 
     async with (
         pod_session(timeout=POD_TIMEOUT) as session,
         asyncio.TaskGroup() as tasks,
     ):
-        holding = Holding(catalog, session, settings)
-        forwarder = Forwarder(session, holding, settings.hold_seconds)
+        holder = RequestHolder(catalog, session, settings)
+        forwarder = Forwarder(session, holder, settings.hold_seconds)
         activator = Activator(catalog, forwarder)
         front, back = (
             await _runner(Routes(catalog, forwarder).application(), stop),
             await _runner(activator.application(), stop),
         )
-        await _fill(catalog, settings)
+        await _start_watches(catalog, settings)
         await activator.open_ports(back, host)
         await process.listen(front, address)
         await process.serve_probes(health_address, web.get("/held", held))

@@ -1,4 +1,4 @@
-"""The activator: answers at a sleeping model's own URL, whose Service then leads to a port of the gateway."""
+"""The activator: holds requests to the URL of a model with zero replicas, whose Service then points here."""
 
 import asyncio
 import logging
@@ -7,17 +7,17 @@ from collections import defaultdict
 from aiohttp import web
 from yarl import URL
 
-from modelyard.waking import wake_port
+from modelyard._internal.waking import wake_port
 from modelyard_gateway.catalog import Catalog, Model
-from modelyard_gateway.errors import RefusalError
+from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.forwarding import Forwarder
 from modelyard_kube.process import listen
 
 logger = logging.getLogger(__name__)
 
 # A monitor that asks for these must not keep a model awake.
-ANSWERED_HERE = {"/healthz": '{"status":"asleep"}', "/readyz": '{"status":"asleep"}', "/metrics": ""}
-GATHER_SECONDS = 0.1
+PROBE_RESPONSES = {"/healthz": '{"status":"asleep"}', "/readyz": '{"status":"asleep"}', "/metrics": ""}
+DEBOUNCE_SECONDS = 0.1
 
 
 class Activator:
@@ -28,7 +28,7 @@ class Activator:
         self._changed = asyncio.Event()
         catalog.listeners.append(lambda _: self._changed.set())
 
-    def _addressed(self, request: web.Request) -> Model:
+    def _model_for(self, request: web.Request) -> Model:
         port = request.transport.get_extra_info("sockname")[1] if request.transport else 0
         models = self._by_port.get(port, [])
         if len(models) > 1:
@@ -40,16 +40,16 @@ class Activator:
                 if (own := f"{URL(one.url).host}.").startswith(asked) or asked.startswith(own)
             ]
         if len(models) != 1:
-            raise RefusalError(
+            raise GatewayError(
                 503, "It is not clear which sleeping model is meant. Use the whole of its status.url."
             )
         return models[0]
 
     async def _answer(self, request: web.Request) -> web.StreamResponse:
-        if request.path in ANSWERED_HERE:
-            return web.Response(text=ANSWERED_HERE[request.path])
+        if request.path in PROBE_RESPONSES:
+            return web.Response(text=PROBE_RESPONSES[request.path])
         return await self._forwarder.forward(
-            request, request.rel_url.raw_path_qs, lambda _: self._addressed(request)
+            request, request.rel_url.raw_path_qs, lambda _: self._model_for(request)
         )
 
     def application(self) -> web.Application:
@@ -58,10 +58,10 @@ class Activator:
         return app
 
     async def open_ports(self, runner: web.BaseRunner, host: str) -> None:
-        """Also while a model is awake, since a client may keep its connection."""
+        """Opens each model's port, also while it has pods, since a client may keep its connection."""
         by_port = defaultdict(list)
         for model in self._catalog.models():
-            if model.may_sleep:
+            if model.scales_to_zero:
                 by_port[wake_port(model.uid)].append(model)
         self._by_port = by_port
         for port in self._sites.keys() - by_port.keys():
@@ -75,6 +75,6 @@ class Activator:
     async def follow(self, runner: web.BaseRunner, host: str) -> None:
         while True:
             await self._changed.wait()
-            await asyncio.sleep(GATHER_SECONDS)
+            await asyncio.sleep(DEBOUNCE_SECONDS)
             self._changed.clear()
             await self.open_ports(runner, host)

@@ -1,4 +1,4 @@
-"""Picks a replica: the one that has the prompt's start in its cache, unless it is much busier."""
+"""Prefix-aware routing: picks the replica whose prefix cache has the prompt, unless it is much busier."""
 
 import hashlib
 import math
@@ -12,11 +12,11 @@ from modelyard_gateway.catalog import Replica
 
 # A replica keeps its prefixes up to this multiple of the mean load, and this many requests more.
 LOAD_FACTOR, SLACK = 1.25, 1
-PROMPT_START = 256
+PREFIX_LENGTH = 256
 
 
 def prefix_of(document: Json) -> bytes | None:
-    """What all turns of one chat have in common, or the start of a plain prompt."""
+    """The routing key: what all turns of one chat have in common, or the start of a plain prompt."""
     if isinstance(messages := document.get("messages"), list):
         turns = (
             number
@@ -25,7 +25,7 @@ def prefix_of(document: Json) -> bytes | None:
         )
         start = messages[: next(turns, 1)]
     elif isinstance(prompt := document.get("prompt"), str | list):
-        start = [prompt[:PROMPT_START]]
+        start = [prompt[:PREFIX_LENGTH]]
     else:
         return None
     return hashlib.sha256(to_json(start)).digest()
@@ -33,10 +33,10 @@ def prefix_of(document: Json) -> bytes | None:
 
 def choose(replicas: Collection[Replica], prefix: bytes | None) -> Replica:
     if prefix is None:
-        return min(replicas, key=lambda one: (one.outstanding, random.random()))
-    most = math.ceil(LOAD_FACTOR * sum(one.outstanding for one in replicas) / len(replicas)) + SLACK
-    # Every gateway ranks them alike, and a replica that comes or goes moves only its own share.
+        return min(replicas, key=lambda one: (one.in_flight, random.random()))
+    most = math.ceil(LOAD_FACTOR * sum(one.in_flight for one in replicas) / len(replicas)) + SLACK
+    # Rendezvous hashing: all gateways agree, and a replica that comes or goes moves only its own share.
     return max(
-        (one for one in replicas if one.outstanding < most),
+        (one for one in replicas if one.in_flight < most),
         key=lambda one: hashlib.sha256(prefix + str(one.origin).encode()).digest(),
     )

@@ -1,4 +1,4 @@
-"""Reads a request's body, which is kept until a pod has begun to answer."""
+"""Buffers a request's body until a pod has begun to answer, so that it can be retried."""
 
 import asyncio
 import re
@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from aiohttp import web
 from pydantic_core import from_json, to_json
 
-from modelyard.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
+from modelyard._internal.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
 from modelyard_gateway.balancing import prefix_of
-from modelyard_gateway.errors import RefusalError
+from modelyard_gateway.errors import GatewayError
 
-ALL_BODIES = 192 * MIB
+MAX_BUFFERED_BYTES = 192 * MIB
 FORM_MODEL = re.compile(
     rb'\r\n(?i:content-disposition): *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{0,400})\r\n'
 )
@@ -24,7 +24,7 @@ FORM_MODEL = re.compile(
 def _document(content: bytes) -> Json:
     """Empty if it is no JSON object. The pod says what is wrong with it."""
     if problem := too_many_values(content):
-        raise RefusalError(413, problem)
+        raise GatewayError(413, problem)
     try:
         document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
     except ValueError:
@@ -48,13 +48,13 @@ class Body:
             self.content = to_json(_document(self.content) | {"model": name})
 
 
-class Buffers:
+class BodyBuffers:
     def __init__(self) -> None:
         self._bytes = 0
 
     @asynccontextmanager
     async def read(self, request: web.Request) -> AsyncIterator[Body]:
-        too_large = RefusalError(413, TOO_LARGE)
+        too_large = GatewayError(413, TOO_LARGE)
         if (request.content_length or 0) > LARGEST_BODY:
             raise too_large
         content, size = bytearray(), 0
@@ -66,12 +66,12 @@ class Buffers:
                         size, self._bytes = size + len(chunk), self._bytes + len(chunk)
                         if size > LARGEST_BODY:
                             raise too_large
-                        if self._bytes > ALL_BODIES:
-                            raise RefusalError(
+                        if self._bytes > MAX_BUFFERED_BYTES:
+                            raise GatewayError(
                                 429, "The gateway has too many large requests. Try again shortly."
                             )
             except TimeoutError:
-                raise RefusalError(408, TOO_SLOW) from None
+                raise GatewayError(408, TOO_SLOW) from None
             body = Body(bytes(content), request.content_type == "multipart/form-data")
             content.clear()
             yield body

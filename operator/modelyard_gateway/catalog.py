@@ -1,4 +1,4 @@
-"""Which models there are, and their pods."""
+"""The gateway's informer cache: the ModelDeployments, and their pods."""
 
 import logging
 from collections import defaultdict
@@ -10,25 +10,25 @@ from pydantic import ValidationError
 from yarl import URL
 
 from modelyard import ModelDeployment
-from modelyard.labels import OURS, WORKLOAD
+from modelyard._internal.labels import OURS, WORKLOAD
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.reasons import Phase
 from modelyard.resources.schema import Json
-from modelyard_kube.asking import pod_url
 from modelyard_kube.objects import find_condition, named_ports
+from modelyard_kube.pod_client import pod_url
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Listing:
+class WatchedKind:
     api_version: str
     plural: str
     label_selector: str | None = None
 
 
-DEPLOYMENTS = Listing(API_VERSION, "modeldeployments")
-PODS = Listing("v1", "pods", f"{OURS},{WORKLOAD}")
+DEPLOYMENTS = WatchedKind(API_VERSION, "modeldeployments")
+PODS = WatchedKind("v1", "pods", f"{OURS},{WORKLOAD}")
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,12 @@ class Model:
     url: str
     model_ref: str
     adapters: tuple[str, ...]
-    wants_key: bool
-    may_sleep: bool
+    requires_key: bool
+    scales_to_zero: bool
     workload: str | None
     # What its Ready condition says, and whether waiting for a pod is in vain.
     cause: str
-    hopeless: bool
+    fails_fast: bool
     # Its spec asks for no pods, so no request wakes it.
     paused: bool
 
@@ -55,11 +55,11 @@ class Model:
         metadata, spec, status = deployment.metadata, deployment.spec, deployment.status
         if not (status and status.gateway_url and (ready := status.condition("Ready"))):
             return None
-        may_sleep = spec.autoscaling is not None and spec.autoscaling.min_replicas == 0
+        scales_to_zero = spec.autoscaling is not None and spec.autoscaling.min_replicas == 0
         # Without requirements, it is the import that failed, and the old workload may yet wake.
         is_about_pod = status.phase is Phase.FAILED and status.requirements is not None
         # One that failed and then gave up its pod is tried again for the next request.
-        has_failed = is_about_pod and not (may_sleep and status.desired_replicas == 0)
+        has_failed = is_about_pod and not (scales_to_zero and status.desired_replicas == 0)
         paused = spec.replicas == 0 and spec.autoscaling is None
         # What status says of an earlier spec is no reason to refuse a request.
         is_current = status.observed_generation == metadata.generation
@@ -70,11 +70,11 @@ class Model:
             url=status.url or "",
             model_ref=spec.model_ref,
             adapters=tuple(one.name for one in spec.adapters or ()),
-            wants_key=spec.api_key_secret_ref is not None,
-            may_sleep=may_sleep,
+            requires_key=spec.api_key_secret_ref is not None,
+            scales_to_zero=scales_to_zero,
             workload=status.workload,
             cause=f"{ready.reason}: {ready.message}",
-            hopeless=paused or (is_current and (has_failed or status.workload is None)),
+            fails_fast=paused or (is_current and (has_failed or status.workload is None)),
             paused=paused,
         )
 
@@ -83,9 +83,9 @@ class Model:
 class Replica:
     origin: URL
     ready: bool = False
-    outstanding: int = 0
-    # By the monotonic clock. It is passed over until then, since it refused a connection.
-    resting_until: float = 0
+    in_flight: int = 0
+    # Set when the pod refuses a connection: it is skipped until then, by the monotonic clock.
+    skip_until: float = 0
 
 
 def _origin(pod: Json) -> URL | None:
@@ -93,7 +93,7 @@ def _origin(pod: Json) -> URL | None:
     owners = [one["name"] for one in metadata.get("ownerReferences", []) if one["kind"] == "ReplicaSet"]
     is_ours = any(owner.rpartition("-")[0] == metadata["labels"].get(WORKLOAD) for owner in owners)
     port = named_ports(*spec["containers"]).get("http")
-    # Whoever labels a pod on the host's network must not get a way into the node.
+    # A hostNetwork pod is ignored, or labelling one would route requests into the node.
     if (
         not (status.get("phase") == "Running" and is_ours and port and status.get("podIP"))
         or spec.get("hostNetwork")
@@ -147,15 +147,17 @@ class Catalog:
                 bool(find_condition(raw, "Ready")),
             )
 
-    def _set(self, listing: Listing, key: tuple[str, str], raw: Json | None) -> None:
-        (self._set_pod if listing is PODS else self._set_model)(key, raw)
+    def _set(self, kind: WatchedKind, key: tuple[str, str], raw: Json | None) -> None:
+        (self._set_pod if kind is PODS else self._set_model)(key, raw)
         for listener in self.listeners:
             listener(key[0])
 
-    def observe(self, kind: Listing, raw: Json, *, gone: bool = False) -> None:
+    def observe(self, kind: WatchedKind, raw: Json, *, gone: bool = False) -> None:
         self._set(kind, (raw["metadata"]["namespace"], raw["metadata"]["name"]), None if gone else raw)
 
-    def forget_others(self, kind: Listing, scope: str | None, present: Collection[tuple[str, str]]) -> None:
+    def forget_others(
+        self, kind: WatchedKind, scope: str | None, present: Collection[tuple[str, str]]
+    ) -> None:
         for key in list(self._workload_of if kind is PODS else self._models):
             if scope in (None, key[0]) and key not in present:
                 self._set(kind, key, None)

@@ -1,4 +1,4 @@
-"""The gateway's own refusals, in the pods' format."""
+"""The gateway's own errors, in the same format as the pods'."""
 
 from aiohttp import web
 
@@ -9,7 +9,7 @@ TYPES = {401: "authentication_error", 429: "rate_limit_error", 502: "server_erro
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "5"}}
 
 
-class RefusalError(ModelyardError):
+class GatewayError(ModelyardError):
     """The request reaches no pod."""
 
     def __init__(self, status: int, message: str, param: str | None = None, code: str | None = None) -> None:

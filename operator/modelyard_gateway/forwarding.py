@@ -1,4 +1,4 @@
-"""Sends a request to a pod, and its answer back as it comes."""
+"""Proxies a request to a pod, and streams its response back."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -12,36 +12,44 @@ from yarl import URL
 from modelyard.wire.base import KEY_HEADER
 from modelyard_gateway import metrics
 from modelyard_gateway.balancing import choose
-from modelyard_gateway.bodies import Body, Buffers
+from modelyard_gateway.bodies import Body, BodyBuffers
 from modelyard_gateway.catalog import Model, Replica
-from modelyard_gateway.errors import RefusalError
-from modelyard_gateway.holding import Holding
+from modelyard_gateway.errors import GatewayError
+from modelyard_gateway.holding import RequestHolder
 
 # Few, since a request may itself be what kills a pod.
-MOST_SENT = 3
+MAX_ATTEMPTS = 3
 POD_TIMEOUT = aiohttp.ClientTimeout(None, sock_connect=3)
-REST_SECONDS = 2
+SKIP_SECONDS = 2
 CLIENT_GONE = 499
 KEY_HEADERS = ("Authorization", KEY_HEADER)
-ONE_HOP = {"connection", "keep-alive", "proxy-authorization", "te", "trailer", "transfer-encoding", "upgrade"}
-NOT_TO_PODS = ONE_HOP | {"host", "content-length", "expect"}
+HOP_BY_HOP = {
+    "connection",
+    "keep-alive",
+    "proxy-authorization",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+}
+NOT_TO_PODS = HOP_BY_HOP | {"host", "content-length", "expect"}
 
 
-def _passed_on(headers: CIMultiDictProxy[str], dropped: set[str]) -> CIMultiDict[str]:
+def _forwarded_headers(headers: CIMultiDictProxy[str], dropped: set[str]) -> CIMultiDict[str]:
     return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in dropped)
 
 
 @contextmanager
 def _counted(replica: Replica) -> Iterator[None]:
-    replica.outstanding += 1
+    replica.in_flight += 1
     try:
         yield
     finally:
-        replica.outstanding -= 1
+        replica.in_flight -= 1
 
 
 async def _relay(request: web.Request, answer: aiohttp.ClientResponse, first: bytes) -> web.StreamResponse:
-    headers = _passed_on(answer.headers, ONE_HOP)
+    headers = _forwarded_headers(answer.headers, HOP_BY_HOP)
     if answer.content.at_eof() and request.method != "HEAD":
         return web.Response(status=answer.status, headers=headers, body=first)
     response = web.StreamResponse(status=answer.status, headers=headers)
@@ -53,21 +61,21 @@ async def _relay(request: web.Request, answer: aiohttp.ClientResponse, first: by
 
 
 class Forwarder:
-    def __init__(self, session: aiohttp.ClientSession, holding: Holding, hold_seconds: float) -> None:
-        self._session, self._holding, self._hold_seconds = session, holding, hold_seconds
-        self._buffers = Buffers()
+    def __init__(self, session: aiohttp.ClientSession, holder: RequestHolder, hold_seconds: float) -> None:
+        self._session, self._holder, self._hold_seconds = session, holder, hold_seconds
+        self._buffers = BodyBuffers()
 
     async def _open(
         self, request: web.Request, model: Model, target: str, body: Body, stack: ExitStack
     ) -> tuple[aiohttp.ClientResponse, bytes]:
-        """Up to the answer's first byte, until which another pod can take over."""
-        deadline, headers, sent = (
+        """Sends the request and waits for the response's first byte. Until then, it can retry another pod."""
+        deadline, headers, attempts = (
             time.monotonic() + self._hold_seconds,
-            _passed_on(request.headers, NOT_TO_PODS),
+            _forwarded_headers(request.headers, NOT_TO_PODS),
             0,
         )
-        while sent < MOST_SENT:
-            replica = choose(await self._holding.replicas(model, len(body.content), deadline), body.prefix)
+        while attempts < MAX_ATTEMPTS:
+            replica = choose(await self._holder.replicas(model, len(body.content), deadline), body.prefix)
             url = URL(f"{replica.origin}{target}", encoded=True)
             with ExitStack() as attempt:
                 attempt.enter_context(_counted(replica))
@@ -79,15 +87,15 @@ class Forwarder:
                     attempt.callback(answer.close)
                     first = await answer.content.readany()
                 except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
-                    replica.resting_until = time.monotonic() + REST_SECONDS
-                    sent += time.monotonic() > deadline
+                    replica.skip_until = time.monotonic() + SKIP_SECONDS
+                    attempts += time.monotonic() > deadline
                 except aiohttp.ClientError:
-                    sent += 1
+                    attempts += 1
                 else:
                     stack.push(attempt.pop_all())
                     return answer, first
             metrics.RETRIES.labels(model.namespace, model.name).inc()
-        raise RefusalError(502, f"{MOST_SENT} tries to reach a pod of {model.name} ended with no answer.")
+        raise GatewayError(502, f"{MAX_ATTEMPTS} tries to reach a pod of {model.name} ended with no answer.")
 
     async def forward(
         self, request: web.Request, target: str, find: Callable[[Body], Model]
@@ -98,21 +106,21 @@ class Forwarder:
             with ExitStack() as stack:
                 async with self._buffers.read(request) as body:
                     model = find(body)
-                    if model.wants_key and not any(name in request.headers for name in KEY_HEADERS):
+                    if model.requires_key and not any(name in request.headers for name in KEY_HEADERS):
                         message = (
                             f"Send one of the keys of {model.name} in the header Authorization: Bearer KEY."
                         )
-                        raise RefusalError(401, message, code="invalid_api_key")
+                        raise GatewayError(401, message, code="invalid_api_key")
                     answer, first = await self._open(request, model, target, body, stack)
                 response = await _relay(request, answer, first)
             status = response.status
             return response
-        except RefusalError as refusal:
-            status = refusal.status
-            return refusal.response()
+        except GatewayError as error:
+            status = error.status
+            return error.response()
         except (aiohttp.ClientError, ConnectionError) as error:
             status = CLIENT_GONE if isinstance(error, ConnectionError) else 502
-            # Without its proper end, so that a cut answer never looks whole.
+            # Aborts the connection, so that a truncated response never looks complete.
             if request.transport:
                 request.transport.close()
             return web.Response(status=status)

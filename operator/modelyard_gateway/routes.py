@@ -1,4 +1,4 @@
-"""The gateway's own addresses."""
+"""The gateway's routes: finds the model that a request names, and forwards it."""
 
 from functools import partial
 
@@ -7,10 +7,10 @@ from aiohttp import web
 from modelyard.resources.schema import Json
 from modelyard_gateway.bodies import Body
 from modelyard_gateway.catalog import Catalog, Model
-from modelyard_gateway.errors import RefusalError
+from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.forwarding import Forwarder
 
-MOST_LISTED = 100
+MAX_LISTED = 100
 ROUTES = "/NAMESPACE/v1/models, /NAMESPACE/v1/… with model in the body, and /NAMESPACE/deployments/NAME/…"
 
 
@@ -31,9 +31,9 @@ class Routes:
 
     def _known(self, namespace: str) -> str:
         ids = self._ids(namespace)
-        more = f" and {len(ids) - MOST_LISTED} more" if len(ids) > MOST_LISTED else ""
+        more = f" and {len(ids) - MAX_LISTED} more" if len(ids) > MAX_LISTED else ""
         return (
-            f"There are: {', '.join(ids[:MOST_LISTED])}{more}."
+            f"There are: {', '.join(ids[:MAX_LISTED])}{more}."
             if ids
             else "This namespace has none on the gateway."
         )
@@ -42,14 +42,14 @@ class Routes:
         name, colon, adapter = id_.partition(":")
         model = self._catalog.model(namespace, name)
         if model is None or (colon and adapter not in model.adapters):
-            raise RefusalError(
+            raise GatewayError(
                 404, f"No model is called {id_[:320]}. {self._known(namespace)}", "model", "model_not_found"
             )
         return model
 
     def _named_in(self, namespace: str, body: Body) -> Model:
         if not isinstance(body.model, str):
-            raise RefusalError(
+            raise GatewayError(
                 400,
                 f"The body must be a JSON object or a form, with model. {self._known(namespace)}",
                 "model",
@@ -71,8 +71,8 @@ class Routes:
     async def model(self, request: web.Request) -> web.Response:
         try:
             self._find(request.match_info["namespace"], request.match_info["id"])
-        except RefusalError as refusal:
-            return refusal.response()
+        except GatewayError as error:
+            return error.response()
         return web.json_response(self._entry(request.match_info["id"]))
 
     async def by_model(self, request: web.Request) -> web.StreamResponse:
@@ -86,7 +86,7 @@ class Routes:
         )
 
     async def unknown(self, request: web.Request) -> web.Response:
-        return RefusalError(
+        return GatewayError(
             404, f"{request.method} {request.rel_url.raw_path[:200]} is no route. There are: {ROUTES}"
         ).response()
 

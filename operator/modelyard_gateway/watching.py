@@ -10,10 +10,10 @@ from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 
-from modelyard.apiserver import SILENCE_SECONDS, ApiServer, path_of
+from modelyard._internal.apiserver import SILENCE_SECONDS, ApiServer, path_of
 from modelyard.errors import ClusterError
 from modelyard_gateway import metrics
-from modelyard_gateway.catalog import Catalog, Listing
+from modelyard_gateway.catalog import Catalog, WatchedKind
 from modelyard_kube.backoff import backoff
 
 logger = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ RECONNECT_SECONDS = 0.1
 class Watch:
     """The client blocks, so it has a thread of its own. Only the event loop touches the catalog."""
 
-    def __init__(self, api: ApiServer, catalog: Catalog, kind: Listing, namespace: str | None) -> None:
+    def __init__(self, api: ApiServer, catalog: Catalog, kind: WatchedKind, namespace: str | None) -> None:
         self._api, self._catalog, self._kind, self._namespace = api, catalog, kind, namespace
         self._path = path_of(kind.api_version, kind.plural, namespace)
         self._selectors, self._version = {"labelSelector": kind.label_selector}, 0

@@ -1,4 +1,4 @@
-"""Reading what many kinds of object have."""
+"""Reads the fields that many kinds of Kubernetes object have."""
 
 from modelyard.resources.schema import Json
 

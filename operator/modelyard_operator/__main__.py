@@ -9,7 +9,7 @@ from typing import Any
 import kopf
 from yarl import URL
 
-from modelyard.launch import SETTINGS_VARIABLE
+from modelyard._internal.launch import SETTINGS_VARIABLE
 from modelyard_kube import process
 from modelyard_operator import handlers
 from modelyard_operator.runtime.controller import Controller

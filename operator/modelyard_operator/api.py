@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import ParamSpec, TypeVar
 
-from modelyard.apiserver import ApiServer, path_of
+from modelyard._internal.apiserver import ApiServer, path_of
+from modelyard._internal.kubeconfig import Context
+from modelyard._internal.labels import MANAGER
 from modelyard.errors import ResourceNotFoundError
-from modelyard.kubeconfig import Context
-from modelyard.labels import MANAGER
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.schema import Json
 from modelyard_operator import metrics

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from modelyard.nodes import DEFAULT_GPU_RESOURCE
+from modelyard._internal.nodes import DEFAULT_GPU_RESOURCE
 from modelyard.resources.schema import Schema, Size
 from modelyard.resources.settings import Accelerator
 from modelyard_operator.observed.kinds import Kind

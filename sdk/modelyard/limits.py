@@ -1,28 +1,3 @@
-"""What the gateway and the pods both hold a request to."""
+"""Keeps the imports of 0.1.0 working. The code is in `_internal`, and is not public."""
 
-import socket
-
-from modelyard.quantities import MIB
-
-LARGEST_BODY = 16 * MIB
-# Parsed, each value takes many times its bytes. Counting is far quicker than parsing.
-MOST_BRACKETS = 250_000
-MOST_COMMAS = 2_500_000
-# For a body to arrive, and for a client to take any of an answer that waits for it.
-READ_SECONDS = 60
-UNREAD_SECONDS = 60
-
-TOO_LARGE = f"The body is over the limit of {LARGEST_BODY // MIB} MiB."
-TOO_SLOW = f"The body did not arrive within {READ_SECONDS} s."
-
-
-def too_many_values(content: bytes) -> str | None:
-    if content.count(b"{") + content.count(b"[") > MOST_BRACKETS:
-        return f"The body has over {MOST_BRACKETS:,} opening brackets."
-    return f"The body has over {MOST_COMMAS:,} commas." if content.count(b",") > MOST_COMMAS else None
-
-
-def drop_when_unread(connection: socket.socket) -> None:
-    """Linux then ends a connection whose peer has stopped reading, or has vanished."""
-    if option := getattr(socket, "TCP_USER_TIMEOUT", None):
-        connection.setsockopt(socket.IPPROTO_TCP, option, UNREAD_SECONDS * 1000)
+from modelyard._internal.limits import *  # noqa: F403

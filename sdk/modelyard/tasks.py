@@ -1,4 +1,4 @@
-"""What a model can be served as."""
+"""The tasks that a model can be served as, with each one's app and routes."""
 
 from enum import StrEnum
 
@@ -24,7 +24,7 @@ def misplaced(name: str, task: Task, *, as_adapter: bool) -> str | None:
 
 
 def needs_other_files(task: Task | None, app: str | None) -> bool:
-    """Than a text model does, which a download's name leaves unsaid."""
+    """Whether the task downloads other files than text2text, so that its download needs its own name."""
     return bool(app) or task not in (None, Task.TEXT2TEXT)
 
 

@@ -1,4 +1,4 @@
-"""Text for a terminal."""
+"""Makes text safe to print in a terminal."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Puts pydantic's findings into a sentence that names each field."""
+"""Turns pydantic's errors into a sentence that names each field."""
 
 from collections.abc import Sequence
 

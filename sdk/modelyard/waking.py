@@ -1,22 +1,3 @@
-"""What the operator and the gateway agree on, so that a sleeping model wakes."""
+"""Keeps the imports of 0.1.0 working. The code is in `_internal`, and is not public."""
 
-import zlib
-
-from modelyard.resources.schema import Schema
-
-# Below the ports that Linux gives to outgoing connections.
-WAKE_PORTS = range(10000, 32000)
-
-
-def wake_port(uid: str) -> int:
-    """Where the activator answers for a ModelDeployment. A Host header need not name the namespace."""
-    return WAKE_PORTS[zlib.crc32(uid.encode()) % len(WAKE_PORTS)]
-
-
-class Held(Schema):
-    """The requests that one gateway holds."""
-
-    # Changes whenever `requests` does.
-    version: int = 0
-    # By the ModelDeployment's uid.
-    requests: dict[str, int]
+from modelyard._internal.waking import *  # noqa: F403

@@ -1,9 +1,11 @@
+"""The model server's entry point."""
+
 import argparse
 import logging
 import os
 
-from modelyard.launch import SPEC_VARIABLE, ServingSpec
-from modelyard_serving.shell.server import serve
+from modelyard._internal.launch import SPEC_VARIABLE, ServingSpec
+from modelyard_serving.server.process import serve
 
 
 def main() -> None:

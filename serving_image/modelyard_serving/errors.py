@@ -1,4 +1,4 @@
-"""The ways in which a request fails."""
+"""The errors of a request, each with its HTTP status and OpenAI error type."""
 
 from collections.abc import Mapping
 from typing import ClassVar
@@ -26,7 +26,7 @@ class BadRequestError(RequestError):
 
 
 class ContextLengthError(BadRequestError):
-    """The tokens do not fit."""
+    """The prompt and the reply do not fit the context length."""
 
     def __init__(self, what: str, longest: int, param: str) -> None:
         super().__init__(
@@ -98,3 +98,9 @@ class NotReadyError(RequestError):
 
     status, type = 503, "unavailable_error"
     headers: Mapping[str, str] = {"Retry-After": "2"}
+
+
+def nan_error() -> RequestError:
+    return RequestError(
+        "The model's output is not a number. It may overflow in this dtype; try bfloat16 or float32."
+    )

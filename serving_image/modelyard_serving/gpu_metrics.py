@@ -1,8 +1,8 @@
-"""How a server tells the operator, and Prometheus, that it runs on the CPU for want of a GPU that works."""
+"""The metric that tells the operator, and Prometheus, that a pod fell back from its GPU to the CPU."""
 
 from prometheus_client import Gauge
 
-from modelyard.launch import GPU_UNUSABLE_METRIC
+from modelyard._internal.launch import GPU_UNUSABLE_METRIC
 
 # The engine sets it, and the server exports it.
 GPU_UNUSABLE = Gauge(

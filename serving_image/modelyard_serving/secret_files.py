@@ -1,11 +1,11 @@
-"""The files in which Secrets arrive. The kubelet rewrites them when a Secret changes."""
+"""Reads mounted Secrets. The kubelet rewrites their files when a Secret changes."""
 
 import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
 
-# What can go into a header.
+# A key or token: printable ASCII with no spaces, so that it fits an HTTP header.
 WORD = re.compile("[!-~]+")
 
 
@@ -21,6 +21,6 @@ def read_text(file: Path) -> str:
 
 
 def fingerprint(folder: Path) -> str:
-    """Long enough to tell a change, and too short to tell the Secret."""
+    """Hashes a mounted Secret: enough to notice a change, and too short to give the Secret away."""
     entries = sorted(file for file in folder.glob("*") if not file.name.startswith(".."))
     return hashlib.sha256(repr([(file.name, read_text(file)) for file in entries]).encode()).hexdigest()[:6]

@@ -302,7 +302,7 @@ def test_children_that_are_deleted_by_hand_come_back(model):
             kubectl("delete", kind, "--all", "--wait=false")
             time.sleep(2)
             eventually(is_converged, 180)
-    # The claim's files went with it.
+    # The PVC's files went with it.
     model.downloads += 1
     assert list(outcomes) == ["whole"]
 

@@ -65,7 +65,7 @@ def test_the_examples_for_text(deploy):
     )
 
 
-def test_the_examples_for_pictures_and_an_app_in_an_image_of_ones_own(deploy, publish):
+def test_the_examples_for_images_and_an_app_in_an_image_of_ones_own(deploy, publish):
     built = subprocess.run(
         [SANDBOX, "build", "medallion", ROOT / "examples/own-app"],
         stdout=subprocess.PIPE,

@@ -126,7 +126,7 @@ def test_a_method_shows_its_own_signature():
     assert list(inspect.signature(TextClient("localhost:1").complete).parameters)[:2] == ["messages", "tools"]
 
 
-def test_pictures_join_the_last_message(tmp_path):
+def test_images_join_the_last_message(tmp_path):
     tiny_vision.save("llava", tmp_path)
     picture, options = tiny_vision.noise(0), {"temperature": 0, "max_new_tokens": 6}
     with in_process(tmp_path) as server:
@@ -138,7 +138,7 @@ def test_pictures_join_the_last_message(tmp_path):
     )
 
 
-def test_a_picture_saves_itself_shows_in_a_notebook_and_starts_another(tmp_path, connect):
+def test_an_image_saves_itself_shows_in_a_notebook_and_starts_another(tmp_path, connect):
     with in_process(tiny_tasks.save_pipeline("unet", tmp_path / "model"), options={"steps": 2}) as server:
         client = connect(server)
         picture = client.generate("A fox", size=48, seed=np.int64(7))

@@ -1,9 +1,9 @@
 import pytest
 
+from modelyard._internal.sizing import effective_config, estimate
 from modelyard.quantities import GIB, format_cpu, format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.settings import Config, Requirements
-from modelyard.sizing import effective_config, estimate
 from tests.support.project import FACTS
 
 QWEN = ModelFacts.model_validate(FACTS)
@@ -40,7 +40,7 @@ def test_so_are_cpu_shares():
     assert [format_cpu(cpu) for cpu in (2, "2000m", "1.5", "0.0001")] == ["2", "2", "1500m", "1m"]
 
 
-def test_quantizing_and_more_gpus_each_need_less_of_a_card():
+def test_quantizing_and_more_gpus_each_need_less_of_a_gpu():
     facts = QWEN.model_copy(update={"linear_parameters": 357_826_560})
 
     def vram(config, *requirements):

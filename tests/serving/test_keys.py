@@ -6,10 +6,10 @@ import pytest
 from prometheus_client import CollectorRegistry
 
 from hack.processes import eventually
+from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
-from modelyard.launch import ServingSpec
 from modelyard_serving.apps.text2text import Text2Text
-from modelyard_serving.shell.api import Lifecycle, create_api
+from modelyard_serving.server.api import Lifecycle, create_api
 from tests.support.server import serving_asgi
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.servers import resident_mebibytes
 from hack.processes import eventually
-from modelyard.limits import UNREAD_SECONDS
+from modelyard._internal.limits import UNREAD_SECONDS
 from modelyard.quantities import GIB, MIB
 from tests.support import tiny_vision
 from tests.support.server import local_manifest, run

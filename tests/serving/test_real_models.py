@@ -193,7 +193,7 @@ class TestSmolVLM:
     @pytest.fixture(scope="class")
     @classmethod
     def folder(cls, tmp_path_factory):
-        """With one tile for a picture and not 17, each of which takes a CPU seconds."""
+        """With one tile for an image and not 17, each of which takes a CPU seconds."""
         folder = tmp_path_factory.mktemp("smolvlm")
         for file in fetch(SMOLVLM).iterdir():
             (folder / file.name).symlink_to(file)
@@ -209,7 +209,7 @@ class TestSmolVLM:
         with run(local_manifest(folder, scratch, dtype="float32", maxTotalTokens=256), scratch) as server:
             yield server
 
-    def test_two_pictures_give_what_transformers_gives(self, server, folder):
+    def test_two_images_give_what_transformers_gives(self, server, folder):
         parts = [self.RED, self.BLUE, "What colour is each image?"]
         model = tiny_models.reference(folder, kind=AutoModelForImageTextToText)
         processor = AutoProcessor.from_pretrained(folder)
@@ -226,7 +226,7 @@ class TestSmolVLM:
 
     @pytest.mark.parametrize(("picture", "colour"), [(RED, "Red"), (BLUE, "Blue")], ids=["red", "blue"])
     def test_it_sees_the_colour_on_the_native_routes(self, server, picture, colour):
-        # The text of the picture's own token stays text.
+        # The text of the image's own token stays text.
         messages = [tiny_vision.message(picture, "What colour is this <image>?")]
         options = [" Red", " Blue", " Green"]
         assert (

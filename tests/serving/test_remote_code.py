@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from modelyard.errors import ModelError
-from modelyard_serving.importer.folder import Folder
-from modelyard_serving.importer.inspection import inspect
-from modelyard_serving.shell.server import load_failure
+from modelyard_serving.importer.inspection.facts import inspect
+from modelyard_serving.server.process import load_failure
+from modelyard_serving.store.folder import Folder
 from tests.support import tiny_models
 from tests.support.engines import load
 from tests.support.server import MODELYARD, local_manifest, run

@@ -12,9 +12,9 @@ from safetensors.torch import load_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
+from modelyard._internal.launch import VOLUMES_VARIABLE
 from modelyard.errors import ModelError
-from modelyard.launch import VOLUMES_VARIABLE
-from modelyard_serving.importer.confinement import check_confined
+from modelyard_serving.store.confinement import check_confined
 from tests.support import tiny_tasks
 from tests.support.engines import load
 from tests.support.server import MODELYARD, in_process, local_manifest

@@ -8,11 +8,11 @@ import yaml
 
 from hack.components import Operator, install_chart
 from modelyard import load_manifest
-from modelyard.launch import ImportOrder, ServingSpec
-from modelyard_serving.importer.orders import carry_out
-from modelyard_serving.importer.progress import Meter
-from modelyard_serving.importer.record import RECORD, read_record
-from modelyard_serving.shell.distrust import distrusting_files
+from modelyard._internal.launch import ImporterSpec, ServingSpec
+from modelyard_serving.importer.progress import ProgressMeter
+from modelyard_serving.importer.run import run_import
+from modelyard_serving.store.file_checks import checking_files
+from modelyard_serving.store.record import RECORD, read_record
 from tests.support import tiny_models
 from tests.support.project import Project
 from tests.support.server import in_process
@@ -29,9 +29,11 @@ def test_a_volume_needs_no_download_and_answers_as_transformers_does(release, tm
     if not has_sums:
         (folder / RECORD).write_text(record.model_dump_json(exclude={"files"}))
     nowhere = {"uri": "s3://none", "endpoint": "http://127.0.0.1:1"}
-    assert carry_out(ImportOrder(s3=nowhere, destination=str(folder.parent)), Meter()) == record.facts
+    assert (
+        run_import(ImporterSpec(s3=nowhere, destination=str(folder.parent)), ProgressMeter()) == record.facts
+    )
     spec = ServingSpec(model="a", task="text2text", folder=str(folder), app="own:App")
-    with distrusting_files(spec), in_process(folder) as server:
+    with checking_files(spec), in_process(folder) as server:
         asked = {"prompt": [5, 6, 7], "max_tokens": 0, "echo": True, "logprobs": 0}
         served = server.post("/v1/completions", **asked)["choices"][0]["logprobs"]["token_logprobs"][1:]
     expected = tiny_models.reference(folder)(tiny_models.torch.tensor([[5, 6, 7]])).logits[0].log_softmax(-1)

@@ -2,12 +2,12 @@
 
 import torch
 
-from modelyard.launch import ServedAdapter, ServingSpec
+from modelyard._internal.launch import ServedAdapter, ServingSpec
 from modelyard.resources.settings import Config
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.engine.builtin import load_model
-from modelyard_serving.engine.sequence import Sequence
-from modelyard_serving.text.generation import Generation
+from modelyard_serving.engines.builtin.load import load_model
+from modelyard_serving.engines.interface import EngineRequest
+from modelyard_serving.engines.sequence import Sequence
 
 
 def load_whole(folder, adapters=None, **config):
@@ -19,43 +19,43 @@ def load_whole(folder, adapters=None, **config):
 
 
 def load(folder, **options):
-    return load_whole(folder, **options).stepper
+    return load_whole(folder, **options).core
 
 
 def asking(prompt, count, **fields):
-    return Sequence(Generation(prompt, count, Sampling(temperature=0), frozenset(), **fields))
+    return Sequence(EngineRequest(prompt, count, Sampling(temperature=0), frozenset(), **fields))
 
 
 def sequence(prompt, count, **sampling):
-    return Sequence(Generation(prompt, count, Sampling(**{"temperature": 0} | sampling), frozenset()))
+    return Sequence(EngineRequest(prompt, count, Sampling(**{"temperature": 0} | sampling), frozenset()))
 
 
 @torch.inference_mode()
-def steps_of(stepper, sequences, steps_between=0):
-    """Returns each one's steps, or at last an error. They arrive `steps_between` steps apart."""
-    arriving, replies, steps = list(sequences), set(), 0
+def outputs_of(core, sequences, steps_between=0):
+    """Returns each one's outputs, or at last an error. They arrive `steps_between` steps apart."""
+    arriving, ended, steps = list(sequences), set(), 0
     results = {one: [] for one in sequences}
-    while len(replies) < len(sequences):
+    while len(ended) < len(sequences):
         while arriving and (len(sequences) - len(arriving)) * steps_between <= steps:
-            stepper.add(arriving.pop(0))
+            core.add(arriving.pop(0))
         steps += 1
-        if len(replies) + len(arriving) == len(sequences):
+        if len(ended) + len(arriving) == len(sequences):
             continue
-        for one, result in stepper.step():
+        for one, result in core.step():
             results[one].append(result)
             if isinstance(result, Exception) or result.finish:
-                replies.add(one)
-                stepper.remove(one)
+                ended.add(one)
+                core.remove(one)
     return list(results.values())
 
 
-def drive(stepper, sequences, steps_between=0):
+def drive(core, sequences, steps_between=0):
     """Returns each one's reply or error."""
     return [
-        steps[-1] if isinstance(steps[-1], Exception) else [step.token for step in steps]
-        for steps in steps_of(stepper, sequences, steps_between)
+        outputs[-1] if isinstance(outputs[-1], Exception) else [output.token for output in outputs]
+        for outputs in outputs_of(core, sequences, steps_between)
     ]
 
 
-def generate(stepper, prompts, count, steps_between=0):
-    return drive(stepper, [sequence(prompt, count) for prompt in prompts], steps_between)
+def generate(core, prompts, count, steps_between=0):
+    return drive(core, [sequence(prompt, count) for prompt in prompts], steps_between)

@@ -20,21 +20,20 @@ from pydantic import BaseModel
 from starlette.testclient import TestClient
 
 import modelyard
+from modelyard._internal.launch import ServingSpec
 from modelyard.cli.main import main
-from modelyard.launch import ServingSpec
 from modelyard.tasks import APPS, HOSTED_APPS
-from modelyard_serving.shell.api import Lifecycle, create_api
+from modelyard_serving.server.api import Lifecycle, create_api
 
 ROOT = Path(modelyard.__file__).parents[2]
 # What the apps' methods take and return, and what they inherit from.
 USED_BY_APPS = {
-    "modelyard_serving.shell.app": ["TaskApp"],
-    "modelyard_serving.shell.queued_app": ["QueuedApp"],
-    "modelyard_serving.shell.work": ["Checkpoint", "Piece"],
-    "modelyard_serving.painting.order": ["PaintOrder", "Painted"],
-    "modelyard_serving.painting.routes": ["PaintingApp"],
-    "modelyard_serving.pictures.mesh": ["Mesh"],
-    "modelyard_serving.engine.models.runtime": ["Runtime"],
+    "modelyard_serving.task_app": ["TaskApp"],
+    "modelyard_serving.server.batch_queue": ["BatchItem", "CancelCheck"],
+    "modelyard_serving.models.image_generation": ["GeneratedImage", "ImageGenerationRequest"],
+    "modelyard_serving.images.routes": ["ImageGenerationApp"],
+    "modelyard_serving.images.mesh": ["Mesh"],
+    "modelyard_serving.models.runtime": ["Runtime"],
 }
 
 

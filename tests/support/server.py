@@ -16,14 +16,14 @@ from prometheus_client import CollectorRegistry
 from prometheus_client.parser import text_string_to_metric_families
 
 from hack.processes import eventually, free_port, running
-from modelyard.launch import ServingSpec
+from modelyard._internal.launch import ServingSpec
+from modelyard._internal.sizing import effective_config
 from modelyard.resources.settings import Config
-from modelyard.sizing import effective_config
 from modelyard.tasks import APPS
-from modelyard_serving.importer.folder import Folder
-from modelyard_serving.importer.inspection import inspect
-from modelyard_serving.shell.api import Lifecycle, create_api
-from modelyard_serving.shell.app import app_class
+from modelyard_serving.importer.inspection.facts import inspect
+from modelyard_serving.server.api import Lifecycle, create_api
+from modelyard_serving.store.folder import Folder
+from modelyard_serving.task_app import app_class
 from tests.support.machine import ROOT
 from tests.support.project import resource
 

@@ -6,8 +6,8 @@ import pickle
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
+from modelyard._internal.labels import WORKLOAD
 from modelyard.errors import ClusterError
-from modelyard.labels import WORKLOAD
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import RESOURCES, Kind
 from modelyard_operator.reconcile.reconciler import Reconciliation
@@ -108,7 +108,7 @@ class Store:
 
 
 class Controllers:
-    """The garbage collector, the controllers of Deployments, Jobs and claims, and one node's scheduler."""
+    """The garbage collector, the controllers of Deployments, Jobs and PVCs, and one node's scheduler."""
 
     def __init__(self, store, gpus):
         self._store, self.gpus = store, gpus

@@ -134,7 +134,7 @@ def data_url(content):
 
 
 def message(*parts):
-    """Each part is text, a picture or a URL in a list."""
+    """Each part is text, an image or a URL in a list."""
 
     def part(one):
         if isinstance(one, str):

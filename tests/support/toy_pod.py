@@ -9,10 +9,10 @@ from fastapi import Request
 from fastapi.responses import StreamingResponse
 from prometheus_client import CollectorRegistry
 
-from modelyard.launch import ServingSpec
-from modelyard_serving.shell.accounting import watch_load
-from modelyard_serving.shell.api import Lifecycle, create_api
-from modelyard_serving.shell.app import TaskApp
+from modelyard._internal.launch import ServingSpec
+from modelyard_serving.server.api import Lifecycle, create_api
+from modelyard_serving.server.request_metrics import export_request_counts
+from modelyard_serving.task_app import TaskApp
 from tests.support.server import serving_asgi
 
 ADDRESSES = (f"127.0.{1 + number // 250}.{1 + number % 250}" for number in itertools.count())
@@ -23,7 +23,7 @@ class Toy(TaskApp):
     streams, released, cuts = 0, False, 0
 
     def load(self):
-        watch_load(lambda: (self.streams, 0), self.metrics)
+        export_request_counts(lambda: (self.streams, 0), self.metrics)
 
     def describe(self):
         return {}

@@ -510,7 +510,7 @@ spec:
                         type: object
                         description: Away from other pods.
                     type: object
-                    description: As in a pod. Modelyard's rules for the card and the volume are added to it.
+                    description: As in a pod. Modelyard's rules for the GPU and the volume are added to it.
                   priorityClassName:
                     maxLength: 253
                     type: string

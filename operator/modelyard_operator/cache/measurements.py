@@ -1,7 +1,7 @@
 """What the operator learns from pods themselves, and whom it has to ask."""
 
 from modelyard import ModelDeployment
-from modelyard.launch import Progress
+from modelyard._internal.launch import Progress
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.pods import Pod
 

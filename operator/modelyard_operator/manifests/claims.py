@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard.labels import CONTENT, FILLED, MOVE
+from modelyard._internal.labels import CONTENT, FILLED, RELOCATION
 from modelyard.resources.model_import import Storage
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.observed.children import Relocation
@@ -29,6 +29,6 @@ def claim(
         **({"storageClassName": storage.storage_class_name} if storage.storage_class_name else {}),
     }
     labels = {**model_labels(wanted.model.metadata.name), CONTENT: wanted.content}
-    annotations = {FILLED: filled_uid, MOVE: relocation.model_dump_json() if relocation else None}
+    annotations = {FILLED: filled_uid, RELOCATION: relocation.model_dump_json() if relocation else None}
     present = {key: value for key, value in annotations.items() if value}
     return Manifest(Kind.CLAIM, name, [wanted.model, *wanted.users], labels, spec, present)

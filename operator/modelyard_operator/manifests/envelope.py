@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from modelyard.labels import MANAGED_BY, MANAGER, MODEL
+from modelyard._internal.labels import MANAGED_BY, MANAGER, MODEL
 from modelyard.resources.envelope import Resource
 from modelyard.resources.schema import Json
 from modelyard_operator.manifests.names import label_value

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from modelyard import ModelImport
-from modelyard.labels import MANAGER
+from modelyard._internal.labels import MANAGER
 from modelyard.resources.model_import import ModelFacts
 from modelyard_operator.manifests import importers, pods
 from modelyard_operator.manifests.pods import Container, Mount
@@ -37,7 +37,7 @@ class PodFiles:
 
     def __init__(self, imported: Sequence[Imported]) -> None:
         self.imported = imported
-        # One for each volume, since the kubelet cannot start a pod that has a claim as two.
+        # One for each volume, since the kubelet cannot start a pod that has a PVC as two.
         self._by_volume = {one.volume: one for one in imported}
         self._paths = {
             volume: f"/mnt/adapter-{number - 1}" if number else pods.MOUNT

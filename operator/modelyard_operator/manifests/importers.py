@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from modelyard import ModelImport
-from modelyard.labels import PROGRESS_PORT
-from modelyard.launch import IMPORTER_MODULE, ImportOrder
+from modelyard._internal.labels import PROGRESS_PORT
+from modelyard._internal.launch import IMPORTER_MODULE, ImporterSpec
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.settings import Needs
@@ -22,7 +22,9 @@ def secret_of(model: ModelImport, beside: str = pods.MOUNT) -> Mount | None:
     return pods.secret_mount(reference.name, {key: key for key in reference.entries}, f"{beside}-secret")
 
 
-def _importer(model: ModelImport, order: ImportOrder, files: Mount | None, settings: Settings) -> Container:
+def _importer(
+    model: ModelImport, importer_spec: ImporterSpec, files: Mount | None, settings: Settings
+) -> Container:
     secret = secret_of(model, files.path if files else pods.MOUNT)
     network = {
         "HF_ENDPOINT": settings.hub_endpoint,
@@ -34,7 +36,7 @@ def _importer(model: ModelImport, order: ImportOrder, files: Mount | None, setti
     needs = Needs(gpus=0, memory=format_size(parse_size(settings.importer_memory)), cpu="100m")
     return Container(
         IMPORTER_MODULE,
-        order.model_copy(update=shared),
+        importer_spec.model_copy(update=shared),
         pods.resources(needs, settings),
         model.spec.image,
         [mount for mount in (files, secret) if mount],
@@ -44,18 +46,18 @@ def _importer(model: ModelImport, order: ImportOrder, files: Mount | None, setti
 
 def inspector(model: ModelImport, settings: Settings) -> Container:
     source, volume = model.spec.source, model.spec.source.volume
-    order = ImportOrder(
+    importer_spec = ImporterSpec(
         hugging_face=source.hugging_face,
         s3=source.s3,
         folder=pods.on_volume(volume.path) if volume else None,
         task=model.spec.task,
     )
-    return _importer(model, order, pods.claim_mount(volume.claim_name) if volume else None, settings)
+    return _importer(model, importer_spec, pods.claim_mount(volume.claim_name) if volume else None, settings)
 
 
 def downloader(model: ModelImport, facts: ModelFacts, destination: Mount, settings: Settings) -> Container:
     hub, s3 = model.spec.source.hugging_face, model.spec.source.s3
-    order = ImportOrder(
+    importer_spec = ImporterSpec(
         hugging_face=hub.model_copy(update={"revision": facts.revision or "main"}) if hub else None,
         s3=s3,
         revision=facts.revision if s3 else None,
@@ -64,4 +66,4 @@ def downloader(model: ModelImport, facts: ModelFacts, destination: Mount, settin
         progress_port=PORT,
     )
     ports = [{"name": PROGRESS_PORT, "containerPort": PORT, "protocol": "TCP"}]
-    return replace(_importer(model, order, destination, settings), more={"ports": ports})
+    return replace(_importer(model, importer_spec, destination, settings), more={"ports": ports})

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from modelyard import ModelImport
-from modelyard.labels import CONTENT, MANAGER, SITE
-from modelyard.launch import EXIT_PERMANENT, SECRET_WAITER_MODULE, SecretWait
+from modelyard._internal.labels import CONTENT, MANAGER, PLACEMENT
+from modelyard._internal.launch import EXIT_PERMANENT, SECRET_WAITER_MODULE, SecretWait
 from modelyard.quantities import parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
@@ -27,7 +27,7 @@ class JobPlacement:
 
     # The fields of its spec.
     rules: Json = field(default_factory=dict)
-    # A claim that only one node can mount, and whose pods this one joins.
+    # A PVC that only one node can mount, and whose pods this one joins.
     joins: str | None = None
     # What it asks for beyond its own needs, so that it lands where a model's pod has room.
     reserves: Needs | None = None
@@ -67,7 +67,7 @@ def _job(
         "template": {"metadata": {"labels": labels | claim_labels(placement.joins)}, "spec": pod},
     }
     name = derived_name(model.metadata.name, f"{step}-{identity}")
-    return Manifest(Kind.JOB, name, [model], {**labels, CONTENT: content[0]}, spec, {SITE: digest(pod)})
+    return Manifest(Kind.JOB, name, [model], {**labels, CONTENT: content[0]}, spec, {PLACEMENT: digest(pod)})
 
 
 def inspect_job(model: ModelImport, source_id: str, placement: JobPlacement, settings: Settings) -> Manifest:
@@ -78,7 +78,7 @@ def download_job(
     model: ModelImport, facts: ModelFacts, claim: Claim, placement: JobPlacement, settings: Settings
 ) -> Manifest:
     container = importers.downloader(model, facts, pods.claim_mount(claim.id.name, writable=True), settings)
-    # With the size, so that growing a full claim tries again.
+    # With the size, so that growing a full PVC tries again.
     return _job(model, "download", [claim.id.uid, claim.size], container, placement, settings)
 
 

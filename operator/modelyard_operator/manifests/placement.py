@@ -1,7 +1,7 @@
 """The fields of a pod that say where it may run."""
 
-from modelyard.labels import CLAIM, WORKLOAD
-from modelyard.nodes import HOSTNAME, VRAM_LABEL, gpu_toleration
+from modelyard._internal.labels import CLAIM, WORKLOAD
+from modelyard._internal.nodes import HOSTNAME, VRAM_LABEL, gpu_toleration
 from modelyard.quantities import MIB, parse_size
 from modelyard.resources.pod import Affinity, NodeAffinity, PodSettings
 from modelyard.resources.schema import Json

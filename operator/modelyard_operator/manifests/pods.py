@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from modelyard.labels import MANAGER
-from modelyard.launch import REPORT_VARIABLE, SPEC_VARIABLE, VOLUMES_VARIABLE
+from modelyard._internal.labels import MANAGER
+from modelyard._internal.launch import REPORT_VARIABLE, SPEC_VARIABLE, VOLUMES_VARIABLE
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Needs
 from modelyard_operator.settings import Settings

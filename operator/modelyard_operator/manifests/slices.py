@@ -1,9 +1,9 @@
 """The EndpointSlice that leads a Service to the gateway while its model has no ready pod."""
 
 from modelyard import ModelDeployment
-from modelyard.labels import SITE, SLICE_MANAGER
+from modelyard._internal.labels import PLACEMENT, SLICE_MANAGER
+from modelyard._internal.waking import wake_port
 from modelyard.resources.envelope import GROUP
-from modelyard.waking import wake_port
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import derived_name, digest, service_name
 from modelyard_operator.observed.kinds import Kind
@@ -27,5 +27,5 @@ def wake_slice(deployment: ModelDeployment, addresses: list[str]) -> Manifest:
         [deployment],
         labels,
         fields,
-        {SITE: digest(addresses)},
+        {PLACEMENT: digest(addresses)},
     )

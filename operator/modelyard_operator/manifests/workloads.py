@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
-from modelyard.labels import CONFIG, HANDOVER, IMPORTS, WORKLOAD
-from modelyard.launch import SERVER_MODULE, ServingSpec
+from modelyard._internal.labels import CONFIG, HANDOVER, IMPORTS, WORKLOAD
+from modelyard._internal.launch import SERVER_MODULE, ServingSpec
 from modelyard.quantities import format_size
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from modelyard import labels
-from modelyard.launch import Failure
+from modelyard._internal import labels
+from modelyard._internal.launch import Failure
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Config
 from modelyard_kube.objects import find_condition
@@ -32,7 +32,7 @@ class Job:
         end = complete or failed
         return cls(
             id=Identity.parse(Kind.JOB, raw),
-            placement=annotation(raw, labels.SITE),
+            placement=annotation(raw, labels.PLACEMENT),
             succeeded=complete is not None,
             out_of_retries=failed is not None and failed.get("reason") != "PodFailurePolicy",
             finished_at=datetime.fromisoformat(end["lastTransitionTime"]) if end else None,
@@ -40,7 +40,7 @@ class Job:
 
 
 class Relocation(Schema):
-    """On a claim that replaces one which was bound where its model cannot run."""
+    """On a PVC that replaces one which was bound where its model cannot run."""
 
     number: int
     # The uid of the ModelDeployment that could not run.
@@ -69,7 +69,7 @@ class Claim:
             one_node=not {"ReadWriteMany", "ReadOnlyMany"} & set(spec.get("accessModes", [])),
             size=spec["resources"]["requests"]["storage"],
             storage_class=spec.get("storageClassName"),
-            relocation=parsed(Relocation, annotation(raw, labels.MOVE)),
+            relocation=parsed(Relocation, annotation(raw, labels.RELOCATION)),
         )
 
     @property

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from modelyard.labels import GATEWAY, OURS, SLICE_MANAGER
+from modelyard._internal.labels import GATEWAY, OURS, SLICE_MANAGER
 from modelyard.resources.envelope import API_VERSION, GROUP
 
 

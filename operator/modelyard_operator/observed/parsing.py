@@ -7,8 +7,8 @@ from functools import partial
 from pydantic import ValidationError
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard.labels import FINALIZER
-from modelyard.nodes import Node
+from modelyard._internal.labels import FINALIZER
+from modelyard._internal.nodes import Node
 from modelyard.resources.schema import Json
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
 from modelyard_operator.observed.gateways import Gateway

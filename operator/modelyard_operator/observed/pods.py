@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Self
 
-from modelyard import labels
-from modelyard.launch import Report
+from modelyard._internal import labels
+from modelyard._internal.launch import Report
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard_kube.objects import find_condition, named_ports

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from modelyard import ModelDeployment, ModelImport, labels
-from modelyard.launch import Failure, Progress
-from modelyard.nodes import Node
+from modelyard import ModelDeployment, ModelImport
+from modelyard._internal import labels
+from modelyard._internal.launch import Failure, Progress
+from modelyard._internal.nodes import Node
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from modelyard.launch import Failure
+from modelyard._internal.launch import Failure
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.settings import Needs
 from modelyard_operator.observed.kinds import Kind
@@ -55,7 +55,7 @@ def diagnose_pod(pod: Pod, needs: Needs | None, cluster: ClusterState, settings:
     if pod.unschedulable:
         return scheduling.explain(pod, needs, cluster, settings)
     if pod.eviction and "ephemeral" in pod.eviction:
-        return Verdict(Reason.DISK_FULL, f"{pod.eviction.strip()} Use nodes with larger disks, or a claim.")
+        return Verdict(Reason.DISK_FULL, f"{pod.eviction.strip()} Use nodes with larger disks, or a PVC.")
     if pod.pull_failure is not None:
         return _quoting(Reason.IMAGE_NOT_PULLED, pod.pull_failure)
     if pod.start_failure:

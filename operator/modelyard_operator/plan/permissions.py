@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from modelyard import ModelImport, sizing
-from modelyard.launch import remote_code_problem
+from modelyard import ModelImport
+from modelyard._internal import sizing
+from modelyard._internal.launch import remote_code_problem
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from modelyard import ModelDeployment, sizing
+from modelyard import ModelDeployment
+from modelyard._internal import sizing
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.settings import Accelerator, Config, Device, Needs, Requirements
@@ -39,7 +40,7 @@ def resource_request(
     hosted = defaults.source.hosted
     asked = "cpu" if hosted else settings.accelerator if spec.accelerator == "auto" else spec.accelerator
     device = _detect(deployment, cluster, settings) if asked == "auto" else asked
-    config = sizing.in_one_spelling(sizing.effective_config(facts, defaults.config, spec.config), device)
+    config = sizing.normalized_config(sizing.effective_config(facts, defaults.config, spec.config), device)
     layers = defaults.requirements, spec.requirements
     needs = sizing.hosted_needs(*layers) if hosted else sizing.estimate(facts, config, device, *layers)
     return ResourceRequest(deployment, asked, device, config, needs, sizing.effective_requirements(*layers))

@@ -1,6 +1,6 @@
 """Says in figures why no node takes a pod."""
 
-from modelyard.labels import CLAIM
+from modelyard._internal.labels import CLAIM
 from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Needs
@@ -34,7 +34,7 @@ def _about_gpus(needs: Needs, cluster: ClusterState, settings: Settings) -> Verd
         most = max((node.devices.get(resource, 0) for node in cluster.nodes), default=0)
         cause = f"The pod needs {needs.gpus} {resource}, and the most that a node has is {most}."
         return Verdict.with_fix(Reason.NO_GPU_NODE, cause)
-    if needs.vram and not any(node.has_cards_for(needs, resource) for node in nodes):
+    if needs.vram and not any(node.has_gpus_for(needs, resource) for node in nodes):
         wanted, largest = map(readable_size, (parse_size(needs.vram), max(node.vram or 0 for node in nodes)))
         cause = f"The model needs {wanted} of VRAM, and the largest GPU has {largest}."
         return Verdict.with_fix(Reason.GPU_TOO_SMALL, cause)
@@ -43,7 +43,7 @@ def _about_gpus(needs: Needs, cluster: ClusterState, settings: Settings) -> Verd
 
 def _about_memory(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> Verdict | None:
     wanted, resource = parse_size(needs.memory), settings.gpu_resource
-    largest = max((node.memory for node in cluster.nodes if node.has_cards_for(needs, resource)), default=0)
+    largest = max((node.memory for node in cluster.nodes if node.has_gpus_for(needs, resource)), default=0)
     # A node with no GPU may well lack the memory too.
     if "Insufficient memory" not in said or (f"Insufficient {resource}" in said and largest >= wanted):
         return None
@@ -59,7 +59,7 @@ def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list
         return []
     resource, claim = settings.gpu_resource, pod.id.labels.get(CLAIM)
     needs = Needs(gpus=int(pod.limits.get(resource, 0)), memory=pod.limits.get("memory", "0"), cpu="0")
-    # It has to join the pods that have mounted its claim.
+    # It has to join the pods that have mounted its PVC.
     joined = {
         one.node for one in cluster.pods if claim and one.id.labels.get(CLAIM) == claim and not one.ended
     }

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
-from modelyard.launch import GPU_UNUSABLE_METRIC, LONGEST_MESSAGE
-from modelyard_kube.asking import ask, pod_url
+from modelyard._internal.launch import GPU_UNUSABLE_METRIC, LONGEST_MESSAGE
+from modelyard_kube.pod_client import get_text, pod_url
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
@@ -35,7 +35,7 @@ class GpuCheck:
     async def _ask(self, pod: Pod) -> None:
         assert pod.serves_at
         self._problems[pod.id.uid] = None
-        metrics = await ask(self._session, pod_url(*pod.serves_at, "/metrics"), ANSWER_SECONDS)
+        metrics = await get_text(self._session, pod_url(*pod.serves_at, "/metrics"), ANSWER_SECONDS)
         # The entry goes with the pod.
         if metrics is not None and pod.id.uid in self._problems:
             self._problems[pod.id.uid] = _cause(metrics)

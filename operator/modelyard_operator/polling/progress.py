@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import aiohttp
 
-from modelyard.launch import Progress
-from modelyard_kube.asking import ask, pod_url
+from modelyard._internal.launch import Progress
+from modelyard_kube.pod_client import get_text, pod_url
 from modelyard_operator.cache.measurements import Measurements
 from modelyard_operator.observed.identity import parsed
 
@@ -17,7 +17,7 @@ async def follow_downloads(
     measurements: Measurements, session: aiohttp.ClientSession, enqueue: Callable[[str, list[str]], None]
 ) -> None:
     async def look(namespace: str, uid: str, host: str, port: int) -> None:
-        progress = parsed(Progress, await ask(session, pod_url(host, port), POLL_SECONDS) or "")
+        progress = parsed(Progress, await get_text(session, pod_url(host, port), POLL_SECONDS) or "")
         if progress and uid in measurements.downloads and measurements.progress.get(uid) != progress:
             measurements.progress[uid] = progress
             enqueue(namespace, [uid])

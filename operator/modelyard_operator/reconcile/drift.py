@@ -1,6 +1,6 @@
 """Tells whether an object in the cluster is what was planned."""
 
-from modelyard.labels import MANAGER
+from modelyard._internal.labels import MANAGER
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.schema import Json
 

@@ -1,4 +1,4 @@
-"""The work queue. Resources share workloads and claims, so its unit is a group, reconciled once at a time."""
+"""The work queue. Resources share workloads and PVCs, so its unit is a group, reconciled once at a time."""
 
 import asyncio
 import logging

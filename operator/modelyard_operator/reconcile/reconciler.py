@@ -9,9 +9,9 @@ from http import HTTPStatus
 from itertools import starmap
 
 from modelyard import ModelDeployment, ModelImport
+from modelyard._internal.labels import FINALIZER, MANAGED_BY, MANAGER
+from modelyard._internal.launch import Failure
 from modelyard.errors import ClusterError
-from modelyard.labels import FINALIZER, MANAGED_BY, MANAGER
-from modelyard.launch import Failure
 from modelyard.resources.envelope import Status
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
@@ -137,7 +137,7 @@ class Reconciliation:
         self._log(f"Scaled to {replicas}", Kind.WORKLOAD, name)
 
     def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
-        # The volume controller writes into a claim's spec.
+        # The volume controller writes into a PVC's spec.
         is_ours_alone = manifest.kind in (Kind.WORKLOAD, Kind.SERVICE, Kind.BUDGET)
         return drift.undo_additions(actual, manifest.to_json()) if is_ours_alone else None
 

@@ -6,10 +6,10 @@ from itertools import chain, count
 
 from prometheus_client import REGISTRY
 
+from modelyard._internal.kubeconfig import load_context
 from modelyard.errors import ClusterError
-from modelyard.kubeconfig import load_context
-from modelyard_kube.asking import pod_session
 from modelyard_kube.backoff import backoff
+from modelyard_kube.pod_client import pod_session
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache

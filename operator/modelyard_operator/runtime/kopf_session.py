@@ -6,7 +6,7 @@ import aiohttp
 import kopf
 from yarl import URL
 
-from modelyard.apiserver import path_of
+from modelyard._internal.apiserver import path_of
 from modelyard.errors import ClusterError
 from modelyard_operator import metrics
 from modelyard_operator.observed.kinds import Kind

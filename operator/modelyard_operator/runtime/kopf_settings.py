@@ -6,8 +6,8 @@ from itertools import count
 
 import kopf
 
-from modelyard.apiserver import CONNECT_SECONDS, PAGE_SIZE, SILENCE_SECONDS, TIMEOUT_SECONDS
-from modelyard.labels import MANAGER
+from modelyard._internal.apiserver import CONNECT_SECONDS, PAGE_SIZE, SILENCE_SECONDS, TIMEOUT_SECONDS
+from modelyard._internal.labels import MANAGER
 from modelyard_kube.backoff import backoff
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.runtime.memo import Memo

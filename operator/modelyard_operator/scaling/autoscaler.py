@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import aiohttp
 
 from modelyard import ModelDeployment
-from modelyard.labels import WORKLOAD
+from modelyard._internal.labels import WORKLOAD
+from modelyard._internal.waking import Held
 from modelyard.resources.reasons import Phase
-from modelyard.waking import Held
-from modelyard_kube.asking import ask, pod_url
+from modelyard_kube.pod_client import get_text, pod_url
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import gateway_pods
 from modelyard_operator.observed.gateways import Gateway
@@ -62,7 +62,9 @@ class Autoscaler:
         self._held: dict[str, dict[str, int]] = {}
 
     async def _read(self, pod: Pod) -> PodLoad | None:
-        text = pod.serves_at and await ask(self._session, pod_url(*pod.serves_at, "/metrics"), SAMPLE_SECONDS)
+        text = pod.serves_at and await get_text(
+            self._session, pod_url(*pod.serves_at, "/metrics"), SAMPLE_SECONDS
+        )
         with contextlib.suppress(ValueError):
             if text:
                 return PodLoad(*(sum(map(float, pattern.findall(text))) for pattern in (AT_WORK, ENDED)))
@@ -93,7 +95,7 @@ class Autoscaler:
         try:
             while True:
                 url = pod_url(gateway.address, gateway.health_port or 0, "/held") % {"version": version}
-                if (held := parsed(Held, await ask(self._session, url, GATEWAY_SECONDS) or "")) is None:
+                if (held := parsed(Held, await get_text(self._session, url, GATEWAY_SECONDS) or "")) is None:
                     held = Held(version=-1, requests={})
                     await asyncio.sleep(1)
                 version, self._held[gateway.uid] = held.version, held.requests

@@ -4,7 +4,7 @@ import click
 
 from modelyard.cli.options import Command
 from modelyard.cli.output import for_program, note
-from modelyard.cluster import Cluster, Standing
+from modelyard.cluster import Cluster, ResourceStatus
 from modelyard.cluster.redeploying import Applied
 from modelyard.cluster.waiting import WAIT_SECONDS
 
@@ -24,9 +24,9 @@ def show_changes(applied: Applied) -> None:
         note("  Kept apiKeySecretRef. To let anyone call the model, add: --unset apiKeySecretRef")
 
 
-def follow(cluster: Cluster, applied: Applied, wait: bool, timeout: float) -> Standing:
-    """Prints its URL once it is ready, or without waiting its name."""
-    standing = cluster.wait(applied.after, timeout) if wait else cluster.status(applied.after)
-    if not for_program(standing.resource.to_json()):
-        click.echo(standing.url if wait else standing.name)
-    return standing
+def follow(cluster: Cluster, applied: Applied, wait: bool, timeout: float) -> ResourceStatus:
+    """Waits for a resource and prints its URL, or without waiting prints its name."""
+    status = cluster.wait(applied.after, timeout) if wait else cluster.status(applied.after)
+    if not for_program(status.resource.to_json()):
+        click.echo(status.url if wait else status.name)
+    return status

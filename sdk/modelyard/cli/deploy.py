@@ -51,7 +51,7 @@ def deploy(
     for path in removals:
         if applied.before and not is_set(applied.before, path):
             note(f"  {'.'.join(path)} was not set.")
-    standing = follow(cluster, applied, wait, timeout)
-    if wait and standing.task == Task.TEXT2TEXT:
+    status = follow(cluster, applied, wait, timeout)
+    if wait and status.task == Task.TEXT2TEXT:
         flags = (f" --{one} {options.given(one)}" for one in ("namespace", "context") if options.given(one))
-        note(f"Try it: modelyard chat {standing.name}{''.join(flags)}")
+        note(f"Try it: modelyard chat {status.name}{''.join(flags)}")

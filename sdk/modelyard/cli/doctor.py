@@ -6,14 +6,14 @@ from typing import Literal
 
 import click
 
-from modelyard import labels
+from modelyard._internal import labels
+from modelyard._internal.nodes import VRAM_LABEL, Node
 from modelyard.cli import options
 from modelyard.cli.options import Exit
 from modelyard.cli.output import for_program, table
 from modelyard.cluster.api import Api
 from modelyard.cluster.installation import Component, components, gpu_resource, own_operator
 from modelyard.errors import ClusterError
-from modelyard.nodes import VRAM_LABEL, Node
 from modelyard.quantities import readable_size
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.manifest import KINDS
@@ -139,7 +139,7 @@ def _gpus(api: Api) -> Finding:
             "warning", f"{len(unlabelled)} of {len(nodes)} do not say how large their GPUs are.", fix
         )
     kinds = Counter(f"{node.devices[resource]} x {readable_size(node.vram or 0)}" for node in nodes)
-    return Finding("ok", ", ".join(f"{count} with {cards}" for cards, count in sorted(kinds.items())))
+    return Finding("ok", ", ".join(f"{count} with {gpus}" for gpus, count in sorted(kinds.items())))
 
 
 CHECKS: dict[str, Callable[[Api], Finding]] = {

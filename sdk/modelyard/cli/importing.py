@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from modelyard import ModelImport, ModelyardError, launch
+from modelyard import ModelImport, ModelyardError
+from modelyard._internal import launch
 from modelyard.errors import ModelError
 from modelyard.resources.manifest import secret_entries
 from modelyard.resources.model_import import ModelFacts, hosted_facts
@@ -44,17 +45,17 @@ def _destination(model: ModelImport) -> Path:
     )
 
 
-def _carry_out(model: ModelImport, secret: Mapping[str, bytes], **where: str) -> ModelFacts:
+def _run_importer(model: ModelImport, secret: Mapping[str, bytes], **where: str) -> ModelFacts:
     spec = model.spec
     with TemporaryDirectory() as scratch, TemporaryDirectory() as secret_folder:
         for key, value in secret.items():
             Path(secret_folder, key).write_bytes(value)
         source = {"hugging_face": spec.source.hugging_face, "s3": spec.source.s3, **where}
-        order = launch.ImportOrder.model_validate(
+        importer_spec = launch.ImporterSpec.model_validate(
             source | {"task": spec.task, "app": spec.app, "secret_folder": secret_folder}
         )
         path = Path(scratch, "report.json")
-        variables = {launch.SPEC_VARIABLE: order.model_dump_json(), launch.REPORT_VARIABLE: str(path)}
+        variables = {launch.SPEC_VARIABLE: importer_spec.model_dump_json(), launch.REPORT_VARIABLE: str(path)}
         command = [sys.executable, "-m", launch.IMPORTER_MODULE, "--no-failure-log"]
         code = subprocess.call(command, env=os.environ | SAFE_PATH | variables)
         report = launch.Report.model_validate_json(path.read_bytes()) if path.exists() else launch.Report()
@@ -66,7 +67,7 @@ def _carry_out(model: ModelImport, secret: Mapping[str, bytes], **where: str) ->
 
 
 def inspect(model: ModelImport) -> ModelFacts:
-    return _carry_out(model, {})
+    return _run_importer(model, {})
 
 
 def fetch(model: ModelImport, base: Path, manifest: bytes) -> tuple[ModelFacts, Path]:
@@ -76,8 +77,8 @@ def fetch(model: ModelImport, base: Path, manifest: bytes) -> tuple[ModelFacts, 
         return hosted_facts(source.hosted, model.spec.task), base
     if source.volume:
         folder = (base / Path(source.volume.path).expanduser()).resolve()
-        return _carry_out(model, {}, folder=str(folder)), folder
+        return _run_importer(model, {}, folder=str(folder)), folder
     entries = secret_entries(manifest, source.secret_ref.name) if source.secret_ref else {}
     secret = {key: entries[key] for key in entries if source.secret_ref and key in source.secret_ref.entries}
     destination = _destination(model)
-    return _carry_out(model, secret, destination=str(destination)), destination / launch.MODEL_FOLDER
+    return _run_importer(model, secret, destination=str(destination)), destination / launch.MODEL_FOLDER

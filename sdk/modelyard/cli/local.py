@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NoReturn
 
-from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError, launch, sizing
+from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError
+from modelyard._internal import launch, sizing
 from modelyard.cli import importing
 from modelyard.resources.manifest import read_secret
 from modelyard.resources.model_deployment import ModelDeploymentSpec

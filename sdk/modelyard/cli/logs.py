@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import click
 
-from modelyard import ModelDeployment, ModelImport, labels
+from modelyard import ModelDeployment, ModelImport
+from modelyard._internal import labels
 from modelyard.cli import options
 from modelyard.cli.output import note
-from modelyard.cluster import Cluster, Standing
+from modelyard.cluster import Cluster, ResourceStatus
 from modelyard.cluster.api import Api
 from modelyard.errors import ClusterError, WaitTimeoutError
 from modelyard.resources.schema import Json
@@ -33,16 +34,16 @@ def _pods(api: Api, owner: ModelImport | ModelDeployment) -> list[Json]:
     return sorted(own, key=lambda pod: pod["metadata"]["creationTimestamp"])
 
 
-def _telling_pods(cluster: Cluster, standing: Standing) -> list[Json]:
-    """While a deployment waits for its import, the importer has the news."""
-    resource, api = standing.resource, cluster.api
+def _relevant_pods(cluster: Cluster, status: ResourceStatus) -> list[Json]:
+    """A deployment's pods, or its import's while it waits for that."""
+    resource, api = status.resource, cluster.api
     model = api.find(ModelImport, resource.spec.model_ref) if isinstance(resource, ModelDeployment) else None
-    importing = _pods(api, model) if model and not Standing.of(model).ready else []
+    importing = _pods(api, model) if model and not ResourceStatus.of(model).ready else []
     return importing + _pods(api, resource)
 
 
 def _container(pod: Json) -> str:
-    """One that still fetches the files, or else the main one."""
+    """The init container while it is downloading, or else the main container."""
     fetchers = (
         one["name"]
         for one in pod["status"].get("initContainerStatuses", [])
@@ -76,9 +77,9 @@ def _merged(streams: list[Iterator[str]]) -> Iterator[str]:
 def logs(name: str, follow: bool, tail: int | None, previous: bool) -> None:
     """Prints the logs of a model's pods, or of its import's."""
     cluster = options.open_cluster()
-    standing, api = cluster.status(name), cluster.api
-    if not (pods := _telling_pods(cluster, standing)):
-        raise WaitTimeoutError(f"{standing.kind} {standing.name} has no pods. {standing}")
+    status, api = cluster.status(name), cluster.api
+    if not (pods := _relevant_pods(cluster, status)):
+        raise WaitTimeoutError(f"{status.kind} {status.name} has no pods. {status}")
     query = {"follow": follow, "previous": previous, **({} if tail is None else {"tailLines": tail})}
     failures: list[ClusterError] = []
 

@@ -25,7 +25,7 @@ COMMANDS = {
     "doctor": "doctor",
     "run": "run",
 }
-# The first that fits.
+# An error gets the exit code of the first class that matches.
 EXITS = {
     errors.ResourceNotFoundError: Exit.NOT_FOUND,
     errors.ClusterError: Exit.CLUSTER,

@@ -27,5 +27,5 @@ def table(rows: Iterable[Sequence[object]]) -> None:
 
 
 def note(text: str) -> None:
-    """Beside the result, so that a pipe gets the result alone."""
+    """Prints to standard error, so that a pipe gets only the result."""
     click.echo(printable(text), err=True)

@@ -5,14 +5,15 @@ from itertools import product
 
 import click
 
-from modelyard import ModelDeployment, ModelImport, sizing
+from modelyard import ModelDeployment, ModelImport
+from modelyard._internal import sizing
+from modelyard._internal.nodes import Node
 from modelyard.cli import importing, options
 from modelyard.cli.output import for_program, note, table
 from modelyard.cli.settings import resources_for
-from modelyard.cluster import Cluster, Standing, recipes
+from modelyard.cluster import Cluster, ResourceStatus, recipes
 from modelyard.cluster.installation import gpu_resource
 from modelyard.errors import ClusterError, DeploymentError, ModelError
-from modelyard.nodes import Node
 from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.pod import PodSettings
@@ -34,22 +35,22 @@ def _in_cluster(model: ModelImport, cluster: Cluster) -> ModelFacts:
     try:
         with suppress(DeploymentError):
             cluster.wait(probe, INSPECTION_SECONDS, _stop_if_unreachable)
-        standing = cluster.status(probe)
+        status = cluster.status(probe)
     finally:
         cluster.delete(probe)
     # Also of a model that it would refuse for its own code.
-    if isinstance(found := standing.resource, ModelImport) and found.status and found.status.inspection:
+    if isinstance(found := status.resource, ModelImport) and found.status and found.status.inspection:
         return found.status.inspection.facts
-    raise DeploymentError(str(standing), standing.reason)
+    raise DeploymentError(str(status), status.reason)
 
 
-def _stop_if_unreachable(standing: Standing) -> None:
-    if standing.reason == Reason.HUB_UNREACHABLE:
-        raise DeploymentError(str(standing))
+def _stop_if_unreachable(status: ResourceStatus) -> None:
+    if status.reason == Reason.HUB_UNREACHABLE:
+        raise DeploymentError(str(status))
 
 
 def _inspect(model: ModelImport, cluster: Cluster | None) -> ModelFacts:
-    """Here if that can be done, since it is quicker and writes nothing."""
+    """Inspects on this machine if it can, since that is quicker and writes nothing to the cluster."""
     if cluster and (model.spec.source.secret_ref or model.spec.image or not importing.can_serve()):
         return _in_cluster(model, cluster)
     importing.need_serving_extra()

@@ -6,7 +6,7 @@ from modelyard import ModelDeployment, ModelImport
 from modelyard.cli import options
 from modelyard.cli.options import Exit
 from modelyard.cli.output import for_program, note, table
-from modelyard.cluster import Standing
+from modelyard.cluster import ResourceStatus
 from modelyard.resources.reasons import Phase
 from modelyard.resources.schema import Json
 
@@ -15,33 +15,33 @@ def _pairs(values: Json) -> str:
     return ", ".join(f"{key}={str(value)[:60]}" for key, value in values.items())
 
 
-def _details(standing: Standing) -> Json:
+def _details(found: ResourceStatus) -> Json:
     """The first three are also the columns of a list."""
-    resource = standing.resource
+    resource = found.resource
     if isinstance(resource, ModelImport):
-        found = resource.status.to_json() if resource.status else {}
+        fields = resource.status.to_json() if resource.status else {}
         source = resource.spec.source
         return {
             "Source": source.address or next(iter(source.to_json())),
-            **{name.title(): found.get(name) for name in ("size", "progress", "revision", "parameters")},
+            **{name.title(): fields.get(name) for name in ("size", "progress", "revision", "parameters")},
         }
     status = resource.status
     return {
         "Model": resource.spec.model_ref,
         "Pods": f"{status.ready_replicas}/{status.replicas}" if status else None,
-        "URL": standing.url,
+        "URL": found.url,
         "Gateway": status and status.gateway_url,
         "Config": status and status.config and _pairs(status.config.to_json()),
         "Each pod": status and status.requirements and _pairs(status.requirements.to_json()),
     }
 
 
-def _details_in_rollout(standing: Standing) -> Json | None:
+def _details_in_rollout(found: ResourceStatus) -> Json | None:
     """Two workloads run, and each figure says whose it is."""
-    resource = standing.resource
+    resource = found.resource
     if not (isinstance(resource, ModelDeployment) and resource.status and (new := resource.status.rollout)):
         return None
-    details = _details(standing)
+    details = _details(found)
     return {
         **{title: details[title] for title in ("URL", "Gateway")},
         "Serving workload": resource.status.workload,
@@ -49,7 +49,7 @@ def _details_in_rollout(standing: Standing) -> Json | None:
         "Serving config": details["Config"],
         "New workload": new.workload or "none",
         "New model": details["Model"],
-        "New task": standing.task,
+        "New task": found.task,
         "New pods": new.workload and f"{new.ready_replicas}/{new.replicas}",
         "New config": new.config and _pairs(new.config.to_json()),
         "Each new pod": details["Each pod"],
@@ -92,13 +92,13 @@ def status(name: str) -> None:
 
     NAME is a ModelDeployment's, or else a ModelImport's. modelimport/NAME means the import.
     """
-    standing = options.open_cluster().status(name)
-    if not for_program(standing.resource.to_json()):
-        rows = {standing.kind: standing.name, "Phase": standing.phase, "Status": standing}
-        rows |= _details_in_rollout(standing) or {"Task": standing.task, **_details(standing)}
+    found = options.open_cluster().status(name)
+    if not for_program(found.resource.to_json()):
+        rows = {found.kind: found.name, "Phase": found.phase, "Status": found}
+        rows |= _details_in_rollout(found) or {"Task": found.task, **_details(found)}
         table((f"{title}:", value) for title, value in rows.items() if value)
-    if not standing.ready:
-        raise SystemExit(Exit.FAILED if standing.phase is Phase.FAILED else Exit.NOT_READY)
+    if not found.ready:
+        raise SystemExit(Exit.FAILED if found.phase is Phase.FAILED else Exit.NOT_READY)
 
 
 @click.command()

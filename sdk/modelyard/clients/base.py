@@ -1,4 +1,4 @@
-"""Carries out calls over a pool of connections."""
+"""The base of the clients: sends calls over a connection pool, with retries."""
 
 import asyncio
 import time
@@ -21,7 +21,7 @@ CONNECT_SECONDS = 10
 
 
 def _plain(value: Any) -> object:
-    """For numpy's numbers and arrays."""
+    """Converts numpy's numbers and arrays for JSON."""
     return value.tolist() if hasattr(value, "tolist") else dict(value)
 
 
@@ -35,7 +35,7 @@ def _understood(response: httpx2.Response) -> Iterator[None]:
 
 
 class _Records(Generic[Result]):
-    """Not the HTTP client's own lines, which also end at characters that JSON may hold."""
+    """Splits NDJSON. httpx2's own line reader also splits at characters that JSON strings may hold."""
 
     def __init__(self, stream: Stream[Result], response: httpx2.Response) -> None:
         self._stream, self._response = stream, response

@@ -35,7 +35,7 @@ BY_TYPE = {
 
 
 def message_of(response: httpx2.Response) -> str:
-    """Of an answer from the API server, or from any proxy."""
+    """The error message in a response from the API server, or from any proxy."""
     with suppress(ValueError, LookupError, TypeError):
         return str(from_json(response.content)["message"])
     return f"{response.url.host} answered {response.status_code}: {' '.join(response.text[:300].split())}"
@@ -61,7 +61,7 @@ def raise_if_error(record: bytes, response: httpx2.Response) -> None:
 
 
 class Tries:
-    """Of one request. Each method returns how long to wait before the next, or raises."""
+    """Counts one request's attempts. Each method returns how long to wait before the next, or raises."""
 
     def __init__(self, retries: int) -> None:
         self._retries, self._failed, self._broken = retries, 0, 0

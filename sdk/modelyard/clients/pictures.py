@@ -50,7 +50,7 @@ class Picture:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Three values a row. x points right in the picture, y up, and z toward the viewer."""
+    """Three values a row. x points right in the image, y up, and z toward the viewer."""
 
     vertices: NDArray[np.float32]
     faces: NDArray[np.int32]
@@ -96,7 +96,7 @@ def data_url(picture: AnyPicture) -> str:
 
 
 def generate(prompt: str, image: AnyPicture | None = None, **options: object) -> Call[Picture]:
-    """Paints a picture, from `image` if one is given. `options` are such as steps, size and seed."""
+    """Generates an image, from `image` if one is given. `options` are such as steps, size and seed."""
 
     def read(content: bytes) -> Picture:
         fields = dict(Generated.model_validate_json(content))
@@ -112,7 +112,7 @@ def _rows(coded: str, kind: str) -> NDArray[Any]:
 
 
 def mesh(image: AnyPicture, **options: object) -> Call[Mesh]:
-    """Makes a coloured mesh of a picture. `options` are the model's own."""
+    """Makes a coloured mesh of an image. `options` are the model's own."""
 
     def read(content: bytes) -> Mesh:
         made = MeshAnswer.model_validate_json(content)

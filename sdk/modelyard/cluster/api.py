@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 import httpx2
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard.apiserver import CONNECT_SECONDS, TIMEOUT_SECONDS, ApiServer, path_of
-from modelyard.apiserver import NOT_INSTALLED as NOT_INSTALLED
-from modelyard.apiserver import segment as segment
+from modelyard._internal.apiserver import CONNECT_SECONDS, TIMEOUT_SECONDS, ApiServer, path_of
+from modelyard._internal.apiserver import NOT_INSTALLED as NOT_INSTALLED
+from modelyard._internal.apiserver import segment as segment
 from modelyard.cluster.kubeconfig import Access
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import API_VERSION

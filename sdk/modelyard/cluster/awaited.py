@@ -1,4 +1,4 @@
-"""The same for asyncio. Requests to the API server run in a thread, where a login helper may block."""
+"""Cluster and Deployment for asyncio. API server calls run in a thread, where a login helper may block."""
 
 # A timeout here raises with the cause from status, which asyncio.timeout could not.
 # ruff: noqa: ASYNC109
@@ -16,7 +16,7 @@ from modelyard.cluster.api import AnyResource
 from modelyard.cluster.blocking import Cluster, Named, Settings
 from modelyard.cluster.history import Revision
 from modelyard.cluster.reaching import way_to
-from modelyard.cluster.standing import Standing
+from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
 
 
@@ -57,21 +57,21 @@ class AsyncCluster:
         await asyncio.to_thread(self._cluster.rollback, name, to, keep_key=keep_key)
         return AsyncDeployment(self, name)
 
-    async def status(self, named: Named) -> Standing:
+    async def status(self, named: Named) -> ResourceStatus:
         return await asyncio.to_thread(self._cluster.status, named)
 
     async def wait(
         self, named: Named, timeout: float | None = WAIT_SECONDS, progress: Progress = True
-    ) -> Standing:
+    ) -> ResourceStatus:
         wait = Wait(partial(self._cluster.status, named), timeout, progress)
-        while not (standing := await asyncio.to_thread(wait.step)):  # noqa: ASYNC110
+        while not (status := await asyncio.to_thread(wait.step)):  # noqa: ASYNC110
             await asyncio.sleep(POLL_SECONDS)
-        return standing
+        return status
 
     async def delete(self, named: Named, *, with_import: bool = False) -> list[ModelImport | ModelDeployment]:
         return await asyncio.to_thread(self._cluster.delete, named, with_import=with_import)
 
-    async def list(self, *, imports: bool = False, all_namespaces: bool = False) -> list[Standing]:
+    async def list(self, *, imports: bool = False, all_namespaces: bool = False) -> list[ResourceStatus]:
         return await asyncio.to_thread(self._cluster.list, imports=imports, all_namespaces=all_namespaces)
 
     async def aclose(self) -> None:
@@ -97,7 +97,7 @@ class AsyncDeployment:
         await self.cluster.rollback(self.name, to, keep_key=keep_key)
         return self
 
-    async def status(self) -> Standing:
+    async def status(self) -> ResourceStatus:
         return await self.cluster.status(self.reference)
 
     async def wait(self, timeout: float | None = WAIT_SECONDS, progress: Progress = True) -> Self:
@@ -109,8 +109,8 @@ class AsyncDeployment:
     @overload
     async def client(self, kind: None = None, **options: Any) -> Any: ...
     async def client(self, kind: type[AsyncClient] | None = None, **options: Any) -> Any:
-        url, http = way_to(standing := await self.status(), self.cluster.api)
-        return kind_for(standing.task, AWAITED, kind)(url, **{"http": http, **options})
+        url, http = way_to(status := await self.status(), self.cluster.api)
+        return kind_for(status.task, AWAITED, kind)(url, **{"http": http, **options})
 
     async def delete(self, *, with_import: bool = False) -> None:
         await self.cluster.delete(self.reference, with_import=with_import)

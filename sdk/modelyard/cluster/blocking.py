@@ -16,7 +16,7 @@ from modelyard.cluster.history import Revision, revisions, roll_back
 from modelyard.cluster.kubeconfig import find_access
 from modelyard.cluster.reaching import way_to
 from modelyard.cluster.redeploying import API_KEY, redeploy, unless_deleted
-from modelyard.cluster.standing import Standing
+from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import GROUP
@@ -93,18 +93,20 @@ class Cluster:
         message = f"The namespace {self.namespace} has no {kind.__name__} called {name if kinds else text}."
         raise ResourceNotFoundError(f"{message} {others}", HTTPStatus.NOT_FOUND)
 
-    def status(self, named: Named) -> Standing:
+    def status(self, named: Named) -> ResourceStatus:
         if isinstance(resource := self._get(named), ModelImport):
-            return Standing.of(resource)
+            return ResourceStatus.of(resource)
         model = self.api.find(ModelImport, resource.spec.model_ref)
-        return Standing.of(self._get(resource), model)
+        return ResourceStatus.of(self._get(resource), model)
 
-    def wait(self, named: Named, timeout: float | None = WAIT_SECONDS, progress: Progress = True) -> Standing:
+    def wait(
+        self, named: Named, timeout: float | None = WAIT_SECONDS, progress: Progress = True
+    ) -> ResourceStatus:
         """Returns when it is ready. Raises DeploymentError with the cause if it has failed."""
         wait = Wait(partial(self.status, named), timeout, progress)
-        while not (standing := wait.step()):
+        while not (status := wait.step()):
             time.sleep(POLL_SECONDS)
-        return standing
+        return status
 
     def delete(self, named: Named, *, with_import: bool = False) -> list[ModelImport | ModelDeployment]:
         """Returns what it deleted. An import, and so its files, stays while another deployment names it."""
@@ -118,16 +120,16 @@ class Cluster:
             self.api.delete(one)
         return [resource, *imports]
 
-    def list(self, *, imports: bool = False, all_namespaces: bool = False) -> list[Standing]:
+    def list(self, *, imports: bool = False, all_namespaces: bool = False) -> list[ResourceStatus]:
         """The ModelDeployments, or else the ModelImports."""
         models = {
             (one.metadata.namespace, one.metadata.name): one
             for one in self.api.all(ModelImport, everywhere=all_namespaces)
         }
         if imports:
-            return [Standing.of(one) for one in models.values()]
+            return [ResourceStatus.of(one) for one in models.values()]
         return [
-            Standing.of(one, models.get((one.metadata.namespace, one.spec.model_ref)))
+            ResourceStatus.of(one, models.get((one.metadata.namespace, one.spec.model_ref)))
             for one in self.api.all(ModelDeployment, everywhere=all_namespaces)
         ]
 
@@ -164,7 +166,7 @@ class Deployment:
         roll_back(self.cluster.api, self.resource(), to, keep_key)
         return self
 
-    def status(self) -> Standing:
+    def status(self) -> ResourceStatus:
         return self.cluster.status(self.reference)
 
     def wait(self, timeout: float | None = WAIT_SECONDS, progress: Progress = True) -> Self:
@@ -178,8 +180,8 @@ class Deployment:
     def client(self, kind: None = None, **options: Any) -> Any: ...
     def client(self, kind: type[Client] | None = None, **options: Any) -> Any:
         """The client for its task. `kind` checks that, and tells a type checker."""
-        url, http = way_to(standing := self.status(), self.cluster.api)
-        return kind_for(standing.task, BLOCKING, kind)(url, **{"http": http, **options})
+        url, http = way_to(status := self.status(), self.cluster.api)
+        return kind_for(status.task, BLOCKING, kind)(url, **{"http": http, **options})
 
     def delete(self, *, with_import: bool = False) -> None:
         self.cluster.delete(self.reference, with_import=with_import)

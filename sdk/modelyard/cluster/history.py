@@ -6,10 +6,10 @@ from datetime import datetime
 from http import HTTPStatus
 
 from modelyard import ModelDeployment, ModelImport
+from modelyard._internal.labels import DEPLOYMENT_UID
 from modelyard.cluster.api import FIELD_MANAGER, Api, parsed
 from modelyard.cluster.redeploying import Applied, spec_of, unless_deleted, with_key_of
 from modelyard.errors import ClusterError, ResourceNotFoundError, RollbackError
-from modelyard.labels import DEPLOYMENT_UID
 from modelyard.resources.changes import describe_changes
 from modelyard.resources.envelope import Metadata
 from modelyard.resources.model_deployment import ModelDeploymentSpec

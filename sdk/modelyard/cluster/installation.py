@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-from modelyard import labels
+from modelyard._internal import labels
+from modelyard._internal.launch import SETTINGS_VARIABLE
+from modelyard._internal.nodes import DEFAULT_GPU_RESOURCE
 from modelyard.cluster.api import Api
 from modelyard.errors import ClusterError
-from modelyard.launch import SETTINGS_VARIABLE
-from modelyard.nodes import DEFAULT_GPU_RESOURCE
 from modelyard.resources.schema import Json
 
 

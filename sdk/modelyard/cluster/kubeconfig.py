@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx2
 
-from modelyard.kubeconfig import POD_NAMESPACE as POD_NAMESPACE
-from modelyard.kubeconfig import Context, load_context
+from modelyard._internal.kubeconfig import POD_NAMESPACE as POD_NAMESPACE
+from modelyard._internal.kubeconfig import Context, load_context, new_configuration
 from modelyard.resources.schema import Json
 
 
@@ -43,7 +43,6 @@ class Access:
 
 def _context_of(access: Access) -> Context:
     """Copies `verify`, `proxy` and the bearer token of a hand-made Access to the Kubernetes client."""
-    from kubernetes.client import Configuration
 
     def renew_token(configuration: Any) -> None:
         request = httpx2.Request("GET", access.server, headers=access.http.get("headers"))
@@ -51,7 +50,7 @@ def _context_of(access: Access) -> Context:
             request = next(auth.sync_auth_flow(request))
         configuration.api_key["BearerToken"] = request.headers.get("Authorization")
 
-    configuration: Any = Configuration(host=access.server)
+    configuration = new_configuration(access.server)
     tls = httpx2.create_ssl_context(access.http.get("verify", True))
     configuration.verify_ssl = tls.verify_mode != ssl.CERT_NONE
     configuration.proxy = access.http.get("proxy") or configuration.proxy

@@ -1,9 +1,9 @@
-"""The way from this process to a model."""
+"""How this process reaches a model: by its Service, or through the API server's proxy."""
 
 from urllib.parse import urlsplit
 
 from modelyard.cluster.api import Api
-from modelyard.cluster.standing import Standing
+from modelyard.cluster.status import ResourceStatus
 from modelyard.errors import DeploymentError
 from modelyard.resources.model_deployment import ModelDeployment
 from modelyard.resources.schema import Json
@@ -14,7 +14,7 @@ def _proxied(api: Api, url: str) -> str:
     return f"{api.server}/api/v1/namespaces/{namespace}/services/{service}:http/proxy"
 
 
-def way_to(standing: Standing, api: Api) -> tuple[str, Json]:
+def way_to(standing: ResourceStatus, api: Api) -> tuple[str, Json]:
     """Its URL, and the arguments for an HTTP client. From outside, that is the API server's proxy."""
     deployment = standing.resource
     if not (isinstance(deployment, ModelDeployment) and deployment.status and standing.url and standing.task):

@@ -1,4 +1,4 @@
-"""Makes resources of a few arguments. The same arguments give the same name."""
+"""Builds a ModelImport or a ModelDeployment from a few arguments. The same arguments give the same name."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ from modelyard.validation import describe_problems
 
 # With the hash, it is still a Service's name, and leaves room for a pod's suffixes.
 LONGEST_STEM = 32
-# More pods of the same model are no other deployment.
+# Replicas are left out of the name's hash, so scaling does not make another deployment.
 NOT_NAMING_A_DEPLOYMENT = {"replicas", "autoscaling", "config"}
 
 Kind = TypeVar("Kind", ModelImport, ModelDeployment)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from modelyard import ModelDeployment
 from modelyard.cluster.api import FIELD_MANAGER, AnyResource, Api, parsed
-from modelyard.cluster.standing import Standing
+from modelyard.cluster.status import ResourceStatus
 from modelyard.errors import DeploymentError
 from modelyard.resources.changes import describe_changes
 from modelyard.resources.schema import Json
@@ -40,7 +40,9 @@ def is_set(deployment: ModelDeployment, path: FieldPath) -> bool:
 
 def unless_deleted(stored: AnyResource) -> AnyResource:
     if stored.metadata.deletion_timestamp:
-        raise DeploymentError(f"{stored.kind} {stored.metadata.name} is being deleted. {Standing.of(stored)}")
+        raise DeploymentError(
+            f"{stored.kind} {stored.metadata.name} is being deleted. {ResourceStatus.of(stored)}"
+        )
     return stored
 
 

@@ -1,11 +1,11 @@
-"""Follows a resource until it is ready, one look at a time."""
+"""Polls a resource until it is ready, and prints its progress."""
 
 import sys
 import time
 from collections.abc import Callable
 from http import HTTPStatus
 
-from modelyard.cluster.standing import Standing
+from modelyard.cluster.status import ResourceStatus
 from modelyard.errors import ClusterError, DeploymentError, WaitTimeoutError
 from modelyard.terminal import printable
 
@@ -15,7 +15,7 @@ WAIT_SECONDS = 3600
 QUIET_SECONDS = 3
 
 # True prints each change to standard error.
-Progress = bool | Callable[[Standing], object]
+Progress = bool | Callable[[ResourceStatus], object]
 
 
 class _Printer:
@@ -25,15 +25,15 @@ class _Printer:
         self._began, self._open_line = began, ""
         self._can_overwrite = sys.stderr.isatty() or "ipykernel" in sys.modules
 
-    def __call__(self, standing: Standing) -> None:
-        line = printable(f"{time.monotonic() - self._began:4.0f} s  {standing}")
-        if self._can_overwrite and standing.progress and self._open_line == standing.message:
-            print(f"\r{'':8}{standing.progress}", end="", file=sys.stderr, flush=True)
+    def __call__(self, status: ResourceStatus) -> None:
+        line = printable(f"{time.monotonic() - self._began:4.0f} s  {status}")
+        if self._can_overwrite and status.progress and self._open_line == status.message:
+            print(f"\r{'':8}{status.progress}", end="", file=sys.stderr, flush=True)
             return
         self.finish()
-        if self._can_overwrite and standing.progress:
-            self._open_line = standing.message
-            line = f"{line.removesuffix(standing.progress)}\n{'':8}{standing.progress}"
+        if self._can_overwrite and status.progress:
+            self._open_line = status.message
+            line = f"{line.removesuffix(status.progress)}\n{'':8}{status.progress}"
         print(line, end="" if self._open_line else "\n", file=sys.stderr, flush=True)
 
     def finish(self) -> None:
@@ -43,31 +43,31 @@ class _Printer:
 
 
 class Wait:
-    def __init__(self, look: Callable[[], Standing], timeout: float | None, progress: Progress) -> None:
+    def __init__(self, look: Callable[[], ResourceStatus], timeout: float | None, progress: Progress) -> None:
         self._look, self._timeout, self._began = look, timeout, time.monotonic()
         self._report = _Printer(self._began) if progress is True else progress
         self._reported = ""
 
-    def step(self) -> Standing | None:
-        """Returns the standing once it is ready."""
+    def step(self) -> ResourceStatus | None:
+        """Polls once. Returns the status if the resource is ready, and raises if it has failed."""
         waited = time.monotonic() - self._began
         is_late = self._timeout is not None and waited >= self._timeout
         try:
-            standing = self._look()
+            status = self._look()
         except ClusterError as error:
             # An API server that restarts has not undone the work.
             if is_late or not self._reported or (error.status or 500) < HTTPStatus.TOO_MANY_REQUESTS:
                 raise
             return None
-        if str(standing) != self._reported and (standing.reason or waited >= QUIET_SECONDS):
-            self._reported = str(standing)
-            if self._report and (standing.ready or not standing.is_final):
-                self._report(standing)
-        if standing.ready or not (standing.is_final or is_late):
-            return standing if standing.ready else None
+        if str(status) != self._reported and (status.reason or waited >= QUIET_SECONDS):
+            self._reported = str(status)
+            if self._report and (status.ready or not status.is_final):
+                self._report(status)
+        if status.ready or not (status.is_final or is_late):
+            return status if status.ready else None
         if isinstance(self._report, _Printer):
             self._report.finish()
-        title = f"{standing.kind} {standing.name}"
-        if standing.is_final:
-            raise DeploymentError(f"{title}: {standing}", standing.reason)
-        raise WaitTimeoutError(f"{title} is not ready after {self._timeout:g} s. {standing}", standing.reason)
+        title = f"{status.kind} {status.name}"
+        if status.is_final:
+            raise DeploymentError(f"{title}: {status}", status.reason)
+        raise WaitTimeoutError(f"{title} is not ready after {self._timeout:g} s. {status}", status.reason)

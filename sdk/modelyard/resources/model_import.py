@@ -24,7 +24,7 @@ class Storage(Schema):
     size: Size | None = None
     """When left out, the files' size and a tenth, rounded up to whole GiB."""
     per_pod: bool = Field(default=False, strict=True)
-    """Makes no claim. Each pod downloads the pinned files to its node's disk, so it can run on any node."""
+    """Makes no PVC. Each pod downloads the pinned files to its node's disk, so it can run on any node."""
 
 
 NO_CLAIM = Rule(
@@ -60,7 +60,7 @@ class ModelImportSpec(Schema):
     requirements: Requirements | None = None
     """What a pod of this model needs. A value set here is never replaced by an estimate."""
     storage: Annotated[Storage, NO_CLAIM] | None = None
-    """The claim that a download goes into. A change downloads into a new claim."""
+    """The PVC that a download goes into. A change downloads into a new PVC."""
 
 
 HOSTED_TASK = Rule(
@@ -108,9 +108,9 @@ class ModelFacts(Schema):
 
 
 def hosted_facts(hosted: HostedSource, task: Task | None) -> ModelFacts:
-    paints = hosted.provider == "gemini" and "image" in hosted.model
+    makes_images = hosted.provider == "gemini" and "image" in hosted.model
     return ModelFacts(
-        task=task or (Task.TEXT2IMAGE if paints else Task.TEXT2TEXT), weight_bytes=0, total_bytes=0
+        task=task or (Task.TEXT2IMAGE if makes_images else Task.TEXT2TEXT), weight_bytes=0, total_bytes=0
     )
 
 
@@ -135,7 +135,7 @@ class ModelImportStatus(Status):
     requirements: Needs | None = None
     """What one pod needs on a GPU, with the import's own config."""
     inspection: Inspection | None = None
-    """The operator's record of the model, from which pods and claims are sized."""
+    """The operator's record of the model, from which pods and PVCs are sized."""
 
 
 class ModelImport(Resource):

@@ -132,7 +132,7 @@ class PodSettings(Schema):
     tolerations: list[Toleration] | None = Field(default=None, max_length=64)
     """As in a pod. A GPU pod also tolerates the GPU's own taint."""
     affinity: Affinity | None = None
-    """As in a pod. Modelyard's rules for the card and the volume are added to it."""
+    """As in a pod. Modelyard's rules for the GPU and the volume are added to it."""
     priority_class_name: Name | None = None
     """As in a pod."""
     runtime_class_name: Name | None = None

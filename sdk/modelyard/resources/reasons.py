@@ -28,7 +28,7 @@ class Reason(StrEnum):
     SLEEPING = "Sleeping", Phase.READY, "It is idle and has no pods. The next request wakes it."
     WAKING = "Waking", Phase.READY, "A pod is starting, and the gateway holds the requests meanwhile."
     INSPECTING = "Inspecting", Phase.IMPORTING, "A Job is reading the model's commit, task and size."
-    DOWNLOADING = "Downloading", Phase.IMPORTING, "A Job is copying the model's files into its claim."
+    DOWNLOADING = "Downloading", Phase.IMPORTING, "A Job is copying the model's files into its PVC."
     LOADING = "Loading", Phase.STARTING, "Pods are pulling the image or loading the model."
     SCALED_TO_ZERO = (
         "ScaledToZero",
@@ -44,7 +44,7 @@ class Reason(StrEnum):
     CLAIM_NOT_BOUND = (
         "ClaimNotBound",
         Phase.PENDING,
-        "The claim has no volume yet. If that lasts, set `storage.storageClassName` to a class that exists.",
+        "The PVC has no volume yet. If that lasts, set `storage.storageClassName` to a class that exists.",
     )
     IN_USE = (
         "InUse",
@@ -60,7 +60,7 @@ class Reason(StrEnum):
     VOLUME_NOT_MOUNTED = (
         "VolumeNotMounted",
         Phase.PENDING,
-        "The node cannot mount a volume. Check the claim's storage and its driver.",
+        "The node cannot mount a volume. Check the PVC's storage and its driver.",
     )
     NO_GPU_NODE = (
         "NoGpuNode",
@@ -116,7 +116,7 @@ class Reason(StrEnum):
     FILES_DAMAGED = (
         "FilesDamaged",
         Phase.FAILED,
-        "An import's claim is repaired by a Job, and the pod then starts. With `perPod`, delete the pod. "
+        "An import's PVC is repaired by a Job, and the pod then starts. With `perPod`, delete the pod. "
         "In a folder of your own that you changed on purpose, delete modelyard.json.",
     )
     SOURCE_CHANGED = (

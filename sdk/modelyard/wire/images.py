@@ -11,7 +11,7 @@ Side = Annotated[int, Field(ge=SMALLEST_SIDE, le=LARGEST_SIDE)]
 Prompt = Annotated[str, Field(max_length=32_000)]
 
 
-class PaintSettings(Body):
+class ImageSettings(Body):
     """What is left out comes from config.options, or else is the default."""
 
     steps: int = Field(default=50, ge=1, le=200)
@@ -21,19 +21,19 @@ class PaintSettings(Body):
     """How far the result may move from `image`. The pipeline's own default when left out."""
 
 
-class PaintOptions(PaintSettings):
+class ImageOptions(ImageSettings):
     size: Side = 1024
     """The longer side. Sides round down to a multiple of 16."""
 
 
-class Painting(PaintSettings):
+class ImagePrompt(ImageSettings):
     prompt: Prompt
     seed: int | None = Field(default=None, ge=0, lt=2**63)
 
 
-class GenerateRequest(Painting, PaintOptions):
+class GenerateRequest(ImagePrompt, ImageOptions):
     image: str | None = None
-    """A picture to start from, as base64 or a data URL. It gives the result its shape."""
+    """An image to start from, as base64 or a data URL. It gives the result its shape."""
 
 
 class Generated(BaseModel):
@@ -55,7 +55,7 @@ def _as_sides(size: object) -> object:
     return size.split("x")
 
 
-class ImagesRequest(Painting):
+class ImagesRequest(ImagePrompt):
     ignored: ClassVar = frozenset({"user", "model"})
     unsupported: ClassVar = {
         "response_format": ("b64_json",),
@@ -80,3 +80,9 @@ def _the_one(image: object) -> object:
 class EditsRequest(ImagesRequest):
     image: Annotated[str, BeforeValidator(_the_one)]
     """A file of a form. In JSON, base64 or a data URL."""
+
+
+# Their names in 0.1.0.
+PaintSettings = ImageSettings
+PaintOptions = ImageOptions
+Painting = ImagePrompt

@@ -11,14 +11,14 @@ from pydantic_core import to_json
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.sentences import EmbeddingsRequest, SentenceOptions
+from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.errors import BadRequestError, TextTooLongError
-from modelyard_serving.shell.queued_app import QueuedApp
-from modelyard_serving.shell.work import Checkpoint, Piece
+from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 Vector = NDArray[np.float32]
 # A text or token ids, and the prompt before it.
 Input = tuple[str | list[int], str]
-# More than this are written off the event loop.
+# A response with more vectors than this is serialized off the event loop.
 FEW_VECTORS = 16
 
 
@@ -28,7 +28,7 @@ class Embedding(QueuedApp[Input, Vector]):
     batch_size = 2048
 
     def load(self) -> None:
-        from modelyard_serving.engine.models.sentences import Embedder
+        from modelyard_serving.models.sentences import Embedder
 
         self.embedder = Embedder(self.runtime)
         self.embedder.prompt(self.options(SentenceOptions).prompt_name)
@@ -39,12 +39,12 @@ class Embedding(QueuedApp[Input, Vector]):
     def limits(self) -> Json:
         return {"text_tokens": self.embedder.longest, "dimensions": self.embedder.dimensions}
 
-    def compute(self, items: list[Input], checkpoint: Checkpoint) -> list[Vector]:
+    def compute(self, items: list[Input], checkpoint: CancelCheck) -> list[Vector]:
         return self.embedder.embed([given for given, _ in items], items[0][1])
 
-    async def _pieces(self, request: EmbeddingsRequest) -> list[Piece[Input]]:
+    async def _batch_items(self, request: EmbeddingsRequest) -> list[BatchItem[Input]]:
         embedder, options = self.embedder, self.options(SentenceOptions, request)
-        prompt, pieces = embedder.prompt(options.prompt_name), []
+        prompt, batch_items = embedder.prompt(options.prompt_name), []
         counts = iter(
             await embedder.counter.count(
                 [prompt + one for one in request.input if isinstance(one, str)], "input"
@@ -60,8 +60,10 @@ class Embedding(QueuedApp[Input, Vector]):
             if (count := next(counts) if is_text else len(given)) > embedder.longest and not options.truncate:
                 raise TextTooLongError(param, count, embedder.longest)
             size = min(count, embedder.longest)
-            pieces.append(Piece((given if is_text else given[:size], prompt), size, (is_text, prompt)))
-        return pieces
+            batch_items.append(
+                BatchItem((given if is_text else given[:size], prompt), size, (is_text, prompt))
+            )
+        return batch_items
 
     def _written(self, request: EmbeddingsRequest, vectors: list[Vector], tokens: int) -> Response:
         def entry(index: int, vector: Vector) -> Json:
@@ -93,10 +95,14 @@ class Embedding(QueuedApp[Input, Vector]):
             """OpenAI's route for embeddings."""
             if (request.dimensions or 0) > (most := self.embedder.dimensions):
                 raise BadRequestError(f"dimensions is over this model's {most}.", "dimensions")
-            pieces = await self._pieces(request)
-            answer = request, await self.queue.run(pieces), sum(piece.size for piece in pieces)
+            batch_items = await self._batch_items(request)
+            answer = (
+                request,
+                await self.queue.run(batch_items),
+                sum(batch_item.size for batch_item in batch_items),
+            )
             return (
                 await asyncio.to_thread(self._written, *answer)
-                if len(pieces) > FEW_VECTORS
+                if len(batch_items) > FEW_VECTORS
                 else self._written(*answer)
             )

@@ -8,17 +8,17 @@ from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.base import Body
 from modelyard.wire.complete import CompleteRequest
-from modelyard.wire.images import PaintOptions
+from modelyard.wire.images import ImageOptions
 from modelyard.wire.openai import ChatRequest
 from modelyard_serving.errors import BadRequestError, NotFoundError
-from modelyard_serving.hosted.account import MOST_RUNNING, Account
-from modelyard_serving.hosted.answers import HostedAnswers, Provider
-from modelyard_serving.hosted.question import Request, question_of
-from modelyard_serving.painting.order import Painted, PaintOrder
-from modelyard_serving.painting.routes import PaintingApp
-from modelyard_serving.pictures.fetching import Fetcher
-from modelyard_serving.shell.accounting import watch_load
-from modelyard_serving.shell.app import TaskApp
+from modelyard_serving.hosted.account import MAX_RUNNING, Account
+from modelyard_serving.hosted.replies import HostedReplies, Provider
+from modelyard_serving.hosted.request import WireRequest, hosted_request
+from modelyard_serving.images.routes import ImageGenerationApp
+from modelyard_serving.media.fetching import ImageFetcher
+from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
+from modelyard_serving.server.request_metrics import export_request_counts
+from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.routes import chat, native
 
@@ -36,7 +36,7 @@ class _HostedApp(TaskApp):
         return {
             "engine": source.provider,
             "hosted_model": source.model,
-            "limits": {"running_requests": MOST_RUNNING},
+            "limits": {"running_requests": MAX_RUNNING},
         }
 
 
@@ -55,12 +55,12 @@ class HostedText(_HostedApp):
             from modelyard_serving.hosted.gemini import Gemini
 
             self.provider = Gemini(self.account)
-        self._fetcher = Fetcher(self.spec.config.image_hosts or ())
+        self._fetcher = ImageFetcher(self.spec.config.image_hosts or ())
         self._counts = TextMetrics(lambda: (self.account.running, 0), self.metrics)
 
-    async def _ask(self, request: Request, count: int) -> HostedAnswers:
-        question = await question_of(request, self._fetcher, self.spec.config.enable_thinking)
-        return await HostedAnswers(self.provider, self.account, self._counts, question, count).accepted()
+    async def _send(self, request: WireRequest, count: int) -> HostedReplies:
+        hosted = await hosted_request(request, self._fetcher, self.spec.config.enable_thinking)
+        return await HostedReplies(self.provider, self.account, self._counts, hosted, count).accepted()
 
     def add_routes(self, router: APIRouter) -> None:
         @router.post("/complete")
@@ -68,34 +68,34 @@ class HostedText(_HostedApp):
             """Streams a reply as lines of JSON."""
             if request.adapter is not None:
                 raise NotFoundError("A hosted model has no adapters.", "adapter", "model_not_found")
-            return native.answer(await self._ask(request, 1))
+            return native.answer(await self._send(request, 1))
 
         @router.post("/v1/chat/completions")
         async def chat_completions(request: ChatRequest) -> Response:
             """OpenAI's chat route."""
-            return await chat.answer(self.spec.model, request, await self._ask(request, request.n))
+            return await chat.answer(self.spec.model, request, await self._send(request, request.n))
 
 
-class HostedImage(PaintingApp, _HostedApp):
+class HostedImage(ImageGenerationApp, _HostedApp):
     def load(self) -> None:
         from modelyard_serving.hosted.gemini import Gemini
 
-        self.options(PaintOptions)
+        self.options(ImageOptions)
         self.gemini = Gemini(self.account)
-        watch_load(lambda: (self.account.running, 0), self.metrics)
+        export_request_counts(lambda: (self.account.running, 0), self.metrics)
 
-    async def paint(self, orders: list[PaintOrder]) -> list[Painted]:
-        order = orders[0]
+    async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
+        first = orders[0]
         given = {
-            "image": order.picture,
-            "negative_prompt": order.settings.negative_prompt,
-            "strength": order.settings.strength,
+            "image": first.picture,
+            "negative_prompt": first.settings.negative_prompt,
+            "strength": first.settings.strength,
         }
         if name := next((name for name, value in given.items() if value), None):
             raise BadRequestError(f"Gemini is given a prompt only. Leave {name} out.", name)
-        painting = [asyncio.create_task(self.gemini.paint(one)) for one in orders]
+        tasks = [asyncio.create_task(self.gemini.generate_image(one)) for one in orders]
         try:
-            return await asyncio.gather(*painting)
+            return await asyncio.gather(*tasks)
         finally:
-            for task in painting:
+            for task in tasks:
                 task.cancel()

@@ -1,4 +1,4 @@
-"""Meshes from pictures: the base class for a model's own code, and a relief from any depth model."""
+"""Meshes from images: the base class for a model's own code, and a relief from any depth model."""
 
 import asyncio
 import base64
@@ -14,11 +14,11 @@ from modelyard.glb import Arrays, as_glb
 from modelyard.tasks import Task
 from modelyard.wire.base import Body
 from modelyard.wire.mesh import MeshAnswer
-from modelyard_serving.pictures.decoding import PictureFile, check_sizes, decode
-from modelyard_serving.pictures.fetching import embedded
-from modelyard_serving.pictures.mesh import Mesh, checked, relief
-from modelyard_serving.shell.queued_app import QueuedApp
-from modelyard_serving.shell.work import Checkpoint, Piece
+from modelyard_serving.apps.queued import QueuedApp
+from modelyard_serving.images.mesh import Mesh, checked, relief
+from modelyard_serving.media.fetching import decode_inline
+from modelyard_serving.media.images import ImageFile, check_sizes, decode
+from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 __all__ = ["Body", "DepthRelief", "Image2Mesh", "Mesh"]
 
@@ -30,22 +30,22 @@ def _base64(arrays: Arrays) -> dict[str, str]:
     return {"vertices": vertices, "faces": faces, "colours": colours}
 
 
-class Image2Mesh(QueuedApp[tuple[PictureFile, Body], tuple[Mesh, Arrays]]):
+class Image2Mesh(QueuedApp[tuple[ImageFile, Body], tuple[Mesh, Arrays]]):
     """Write `load` and `make_mesh`. `Options`, `compile` and `minimum_vram` are optional."""
 
     task = Task.IMAGE2MESH
     most_waiting = 32
-    # Whether a transparent picture comes as RGBA, and not on white.
+    # Whether a transparent image comes as RGBA, and not on white.
     keeps_alpha: ClassVar[bool] = False
     # In a long `make_mesh`, call it now and then. It raises once the client has left.
-    checkpoint: Checkpoint
+    checkpoint: CancelCheck
 
     @abstractmethod
     def make_mesh(self, picture: Image.Image, options: Any) -> Mesh:
         """For one request at a time. `picture` is upright, and `options` is an instance of `Options`."""
 
     def compute(
-        self, items: list[tuple[PictureFile, Body]], checkpoint: Checkpoint
+        self, items: list[tuple[ImageFile, Body]], checkpoint: CancelCheck
     ) -> list[tuple[Mesh, Arrays]]:
         [(file, options)], self.checkpoint = items, checkpoint
         mesh = self.make_mesh(decode(file, keeps_alpha=self.keeps_alpha), options)
@@ -61,8 +61,8 @@ class Image2Mesh(QueuedApp[tuple[PictureFile, Body], tuple[Mesh, Arrays]]):
             """A coloured mesh, as arrays, or as a GLB file if Accept asks for one."""
             asked: Any = request
             began, options = time.monotonic(), self.options(self.Options, asked)
-            check_sizes([file := await asyncio.to_thread(embedded, asked.image, "image")])
-            [(made, arrays)] = await self.queue.run([Piece((file, options))])
+            check_sizes([file := await asyncio.to_thread(decode_inline, asked.image, "image")])
+            [(made, arrays)] = await self.queue.run([BatchItem((file, options))])
             if GLB in accept.lower():
                 return Response(await asyncio.to_thread(as_glb, arrays), media_type=GLB)
             params = options.model_dump(mode="json") | made.params
@@ -75,7 +75,7 @@ class Image2Mesh(QueuedApp[tuple[PictureFile, Body], tuple[Mesh, Arrays]]):
 
 class ReliefOptions(Body):
     resolution: int = Field(default=256, ge=2, le=1024)
-    """Vertices along the picture's longer side."""
+    """Vertices along the image's longer side."""
     depth: float = Field(default=0.25, ge=0, le=10)
     """From the farthest point to the nearest, where the longer side is 1."""
 
@@ -84,7 +84,7 @@ class DepthRelief(Image2Mesh):
     Options = ReliefOptions
 
     def load(self) -> None:
-        from modelyard_serving.engine.models.depth import DepthEstimator
+        from modelyard_serving.models.depth import DepthEstimator
 
         self.estimator = DepthEstimator(self.runtime)
 

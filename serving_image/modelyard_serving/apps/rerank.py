@@ -5,9 +5,9 @@ from fastapi import APIRouter
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.sentences import RerankRequest, SentenceOptions
+from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.errors import TextTooLongError
-from modelyard_serving.shell.queued_app import QueuedApp
-from modelyard_serving.shell.work import Checkpoint, Piece
+from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 # A query and a document, and the prompt before them.
 Pair = tuple[tuple[str, str], str]
@@ -19,7 +19,7 @@ class Rerank(QueuedApp[Pair, float]):
     batch_size = 2048
 
     def load(self) -> None:
-        from modelyard_serving.engine.models.sentences import Reranker
+        from modelyard_serving.models.sentences import Reranker
 
         self.reranker = Reranker(self.runtime)
         self.reranker.prompt(self.options(SentenceOptions).prompt_name)
@@ -30,10 +30,10 @@ class Rerank(QueuedApp[Pair, float]):
     def limits(self) -> Json:
         return {"text_tokens": self.reranker.longest}
 
-    def compute(self, items: list[Pair], checkpoint: Checkpoint) -> list[float]:
+    def compute(self, items: list[Pair], checkpoint: CancelCheck) -> list[float]:
         return self.reranker.score([pair for pair, _ in items], items[0][1])
 
-    async def _pieces(self, request: RerankRequest) -> list[Piece[Pair]]:
+    async def _batch_items(self, request: RerankRequest) -> list[BatchItem[Pair]]:
         options, longest = self.options(SentenceOptions, request), self.reranker.longest
         prompt = self.reranker.prompt(options.prompt_name)
         query = prompt + request.query
@@ -45,7 +45,7 @@ class Rerank(QueuedApp[Pair, float]):
                 raise TextTooLongError(f"documents[{index}]", count, longest, " with the query")
         pairs = ((request.query, document) for document in request.documents)
         return [
-            Piece((pair, prompt), min(count, longest), prompt)
+            BatchItem((pair, prompt), min(count, longest), prompt)
             for pair, count in zip(pairs, counts, strict=True)
         ]
 
@@ -53,7 +53,7 @@ class Rerank(QueuedApp[Pair, float]):
         @router.post("/v1/rerank")
         async def rerank(request: RerankRequest) -> Json:
             """The documents' indices and scores, best first."""
-            scores = await self.queue.run(pieces := await self._pieces(request))
+            scores = await self.queue.run(batch_items := await self._batch_items(request))
             results = [
                 {"index": index, "relevance_score": scores[index]}
                 | ({"document": {"text": request.documents[index]}} if request.return_documents else {})
@@ -62,5 +62,5 @@ class Rerank(QueuedApp[Pair, float]):
             return {
                 "model": self.spec.model,
                 "results": results,
-                "usage": {"total_tokens": sum(one.size for one in pieces)},
+                "usage": {"total_tokens": sum(one.size for one in batch_items)},
             }

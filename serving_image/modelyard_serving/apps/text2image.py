@@ -1,28 +1,28 @@
-"""Pictures from a diffusers pipeline."""
+"""Image generation with a diffusers pipeline."""
 
-from modelyard.wire.images import PaintOptions
-from modelyard_serving.painting.order import Painted, PaintOrder
-from modelyard_serving.painting.routes import PaintingApp
-from modelyard_serving.shell.queued_app import QueuedApp
-from modelyard_serving.shell.work import Checkpoint, Piece
+from modelyard.wire.images import ImageOptions
+from modelyard_serving.apps.queued import QueuedApp
+from modelyard_serving.images.routes import ImageGenerationApp
+from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
+from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 
-class Text2Image(PaintingApp, QueuedApp[PaintOrder, Painted]):
-    Options = PaintOptions
+class Text2Image(ImageGenerationApp, QueuedApp[ImageGenerationRequest, GeneratedImage]):
+    Options = ImageOptions
     most_waiting = 32
 
     def load(self) -> None:
-        from modelyard_serving.engine.models.pipeline import Pipelines
+        from modelyard_serving.models.diffusion import Pipelines
 
         self.pipelines = Pipelines(self.runtime)
 
     def compile(self) -> None:
-        usual = self.options(PaintOptions).model_copy(update={"steps": 2})
-        self.pipelines.compile(PaintOrder("A house", (usual.size, usual.size), 0, usual))
+        usual = self.options(ImageOptions).model_copy(update={"steps": 2})
+        self.pipelines.compile(ImageGenerationRequest("A house", (usual.size, usual.size), 0, usual))
 
-    async def paint(self, orders: list[PaintOrder]) -> list[Painted]:
+    async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
         self.pipelines.arguments(orders[0])
-        return await self.queue.run([Piece(order) for order in orders])
+        return await self.queue.run([BatchItem(request) for request in orders])
 
-    def compute(self, items: list[PaintOrder], checkpoint: Checkpoint) -> list[Painted]:
-        return [self.pipelines.paint(order, checkpoint) for order in items]
+    def compute(self, items: list[ImageGenerationRequest], checkpoint: CancelCheck) -> list[GeneratedImage]:
+        return [self.pipelines.generate(request, checkpoint) for request in items]

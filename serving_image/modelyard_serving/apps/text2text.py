@@ -1,4 +1,4 @@
-"""Chat, completion and scoring with a decoder-only language model, which may also read pictures."""
+"""Chat, completion and scoring with a decoder-only language model, which may also read images."""
 
 from fastapi import APIRouter, Response
 
@@ -9,8 +9,8 @@ from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.openai import ChatRequest, CompletionRequest
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
-from modelyard_serving.footprint import as_if_absent
-from modelyard_serving.shell.app import TaskApp
+from modelyard_serving.memory import hiding_package
+from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.routes import chat, completions, native, scoring, tokens
 
@@ -58,12 +58,12 @@ class Text2Text(TaskApp):
     def load(self) -> None:
         self.options(Body)
         # Imported here, since it takes seconds and the probes must answer meanwhile.
-        from modelyard_serving.engine.kernels.ahead import build_kernels_ahead
+        from modelyard_serving.engines.builtin.attention.prebuild import build_kernels_ahead
 
         build_kernels_ahead(self.spec)
         # transformers would spend half a second on scipy, for losses that it trains detectors with.
-        with as_if_absent("scipy", "transformers"):
-            from modelyard_serving.engine.start import start_engine
+        with hiding_package("scipy", "transformers"):
+            from modelyard_serving.engines.start import start_engine
 
         self.model = TextModel(self.spec, start_engine(self.spec), self.metrics)
 

@@ -5,12 +5,12 @@ from fastapi import APIRouter
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.rewrite import RewriteOptions, RewriteRequest, Rewritten
+from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.errors import BadRequestError, ContextLengthError
-from modelyard_serving.shell.queued_app import QueuedApp
-from modelyard_serving.shell.work import Checkpoint, Piece
+from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 Rewriting = tuple[str, RewriteOptions]
-# The reply's cache and logits take room too, however short the text is.
+# Added to each text's size in a batch, for the reply's KV cache and logits.
 REPLY_SIZE = 96
 
 
@@ -20,7 +20,7 @@ class TextRewriter(QueuedApp[Rewriting, str]):
     batch_size = 4096
 
     def load(self) -> None:
-        from modelyard_serving.engine.models.rewriter import Rewriter
+        from modelyard_serving.models.seq2seq import Rewriter
 
         self.rewriter = Rewriter(self.runtime)
 
@@ -49,11 +49,11 @@ class TextRewriter(QueuedApp[Rewriting, str]):
             [tokens] = await self.rewriter.counter.count([request.text], "text")
             if tokens > (longest := self.spec.config.max_total_tokens):
                 raise ContextLengthError(f"text has {tokens} tokens", longest, "text")
-            # A seed holds for a whole batch.
+            # A seed applies to a whole batch, so a seeded request runs alone.
             kind = options.model_dump_json() if options.seed is None else object()
             size = (tokens + REPLY_SIZE) * self.rewriter.beams(options)
-            [text] = await self.queue.run([Piece((request.text, options), size, kind)])
+            [text] = await self.queue.run([BatchItem((request.text, options), size, kind)])
             return Rewritten(text=text)
 
-    def compute(self, items: list[Rewriting], checkpoint: Checkpoint) -> list[str]:
+    def compute(self, items: list[Rewriting], checkpoint: CancelCheck) -> list[str]:
         return self.rewriter.rewrite([text for text, _ in items], items[0][1], checkpoint)

@@ -1,4 +1,4 @@
-"""The key to a provider, and what its failures mean to a caller."""
+"""Holds a provider's API key, limits the calls in flight, and maps its errors to ours."""
 
 import math
 import re
@@ -19,7 +19,7 @@ from modelyard_serving.errors import (
 )
 from modelyard_serving.secret_files import WORD, read_text
 
-MOST_RUNNING = 256
+MAX_RUNNING = 256
 TIMEOUT_SECONDS = 600
 BY_STATUS: dict[int, type[RequestError]] = {
     400: BadRequestError,
@@ -34,7 +34,7 @@ class Account:
     def __init__(self, source: HostedSource, key_file: str) -> None:
         self.source, self._file = source, Path(key_file)
         self.running = 0
-        # Calls that began before a rotation still fail with the old one.
+        # Every key so far, to redact from errors: a call that began before a rotation fails with the old one.
         self._seen: set[str] = set()
         reference = source.api_key_secret_ref
         self._where = f"the entry {reference.key} of the Secret {reference.name}"
@@ -53,7 +53,7 @@ class Account:
 
     @contextmanager
     def call(self) -> Iterator[None]:
-        if self.running >= MOST_RUNNING:
+        if self.running >= MAX_RUNNING:
             raise QueueFullError(f"{self.running} requests are running. Try again shortly, or add replicas.")
         self.running += 1
         try:

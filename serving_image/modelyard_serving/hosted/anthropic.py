@@ -11,10 +11,10 @@ import httpx2
 
 from modelyard.wire.sampling import Usage
 from modelyard_serving.hosted.account import TIMEOUT_SECONDS, Account
-from modelyard_serving.hosted.anthropic_reading import FINISHES, Reading
-from modelyard_serving.hosted.anthropic_request import USUAL_MAX_TOKENS, Traits, arguments
-from modelyard_serving.hosted.question import Question
-from modelyard_serving.text.reply import Delta
+from modelyard_serving.hosted.anthropic_request import USUAL_MAX_TOKENS, ModelCapabilities, arguments
+from modelyard_serving.hosted.anthropic_stream import FINISHES, StreamParser
+from modelyard_serving.hosted.request import HostedRequest
+from modelyard_serving.text.output_processor import Delta
 
 # An error within a stream has only its type.
 STATUSES = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
@@ -33,10 +33,10 @@ class Anthropic:
             max_retries=0,
             timeout=httpx2.Timeout(TIMEOUT_SECONDS, connect=10),
         )
-        self._traits: Traits | None = None
+        self._capabilities: ModelCapabilities | None = None
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except anthropic.APIStatusError as error:
@@ -48,43 +48,45 @@ class Anthropic:
         except (anthropic.APIError, httpx2.HTTPError, ValueError) as error:
             raise self._account.failure(None, f"{type(error).__name__}: {error.__cause__ or error}") from None
 
-    async def _learn_traits(self) -> Traits:
+    async def _fetch_capabilities(self) -> ModelCapabilities:
         # A proxy may pass on nothing but messages. Any other trouble shows in the call that follows.
         with suppress(anthropic.APIError, AttributeError, KeyError, TypeError):
             info: Any = (await self._client.models.retrieve(self._model)).model_dump(warnings=False)
             kinds = info["capabilities"]["thinking"]["types"]
             taken = frozenset(kind for kind, one in kinds.items() if one and one["supported"])
-            return Traits(info["max_tokens"] or USUAL_MAX_TOKENS, taken)
-        return Traits(
+            return ModelCapabilities(info["max_tokens"] or USUAL_MAX_TOKENS, taken)
+        return ModelCapabilities(
             thinking=frozenset({"enabled", *([] if BUDGET_ONLY.search(self._model) else ["adaptive"])}),
             is_guess=True,
         )
 
-    async def _open(self, question: Question) -> Any:
+    async def _open(self, hosted: HostedRequest) -> Any:
         self._client.api_key = self._account.key()
-        traits = self._traits or await self._learn_traits()
+        capabilities = self._capabilities or await self._fetch_capabilities()
         while True:
-            body = arguments(question, traits)
+            body = arguments(hosted, capabilities)
             try:
                 stream = await self._client.messages.create(model=self._model, stream=True, **body)
-            # Nothing but a refusal tells whether a model takes these.
+            # Only a 400 shows whether a model supports sampling fields or this kind of thinking.
             except anthropic.BadRequestError as error:
                 if "extra_body" in body and SAMPLING_WORDS.search(error.message):
-                    traits = replace(traits, sampling=False)
-                elif traits.is_guess and "thinking" in body and "not support" in error.message:
-                    traits = replace(traits, thinking=traits.thinking - {body["thinking"]["type"]})
+                    capabilities = replace(capabilities, sampling=False)
+                elif capabilities.is_guess and "thinking" in body and "not support" in error.message:
+                    capabilities = replace(
+                        capabilities, thinking=capabilities.thinking - {body["thinking"]["type"]}
+                    )
                 else:
                     raise
             else:
-                self._traits = traits
+                self._capabilities = capabilities
                 return stream
 
-    async def stream(self, question: Question, index: int) -> AsyncGenerator[Delta | Usage]:
-        reading = Reading(index)
-        with self._explained():
-            async with await self._open(question) as events:
+    async def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | Usage]:
+        parser = StreamParser(index)
+        with self._translate_errors():
+            async with await self._open(hosted) as events:
                 async for event in events:
-                    for taken in reading.take(event):
+                    for taken in parser.take(event):
                         yield taken
-        if reading.stop_reason and reading.stop_reason not in FINISHES:
-            raise self._account.failure(None, f"it ended the reply with {reading.stop_reason}")
+        if parser.stop_reason and parser.stop_reason not in FINISHES:
+            raise self._account.failure(None, f"it ended the reply with {parser.stop_reason}")

@@ -1,4 +1,4 @@
-"""A question as the body of Anthropic's Messages API."""
+"""Translates a chat request to the body of Anthropic's Messages API."""
 
 import base64
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from modelyard.resources.schema import Json
 from modelyard.wire.tools import NamedTool
 from modelyard_serving.errors import BadRequestError
 from modelyard_serving.hosted import call_ids
-from modelyard_serving.hosted.question import Picture, Question, Turn, refuse
+from modelyard_serving.hosted.request import HostedImagePart, HostedRequest, Turn, refuse
 
 # Its structured output has no way to say "any object", and a tool's input does.
 ANY_OBJECT = {"type": "object"}
@@ -17,8 +17,8 @@ USUAL_MAX_TOKENS = 16_384
 
 
 @dataclass(frozen=True)
-class Traits:
-    """What a model takes."""
+class ModelCapabilities:
+    """The limits and options that an Anthropic model supports."""
 
     max_tokens: int = USUAL_MAX_TOKENS
     thinking: frozenset[str] = frozenset()
@@ -26,7 +26,7 @@ class Traits:
     is_guess: bool = False
 
 
-def _block(part: str | Picture) -> Json:
+def _block(part: str | HostedImagePart) -> Json:
     if isinstance(part, str):
         return {"type": "text", "text": part}
     data = base64.b64encode(part.content).decode()
@@ -74,8 +74,8 @@ def _closed(schema: object) -> object:
     return {"additionalProperties": False, **closed} if schema.get("type") == "object" else closed
 
 
-def _tools(question: Question) -> Json:
-    request = question.request
+def _tools(hosted: HostedRequest) -> Json:
+    request = hosted.request
     tools: list[Json] = []
     for function in (tool.function for tool in request.tools):
         schema = {**(function.parameters or {"properties": {}}), "type": "object"}
@@ -85,12 +85,12 @@ def _tools(question: Question) -> Json:
     choice: Json
     if isinstance(request.tool_choice, NamedTool):
         choice = {"type": "tool", "name": request.tool_choice.function.name}
-    elif question.schema == ANY_OBJECT and not request.must_call:
+    elif hosted.schema == ANY_OBJECT and not request.must_call:
         tools.append({"name": ANSWER_TOOL, "description": "Gives your answer.", "input_schema": ANY_OBJECT})
         choice = {"type": "any"} if request.callable else {"type": "tool", "name": ANSWER_TOOL}
     else:
         choice = {"type": {"required": "any"}.get(request.tool_choice, request.tool_choice)}
-    if choice["type"] != "none" and (not request.may_call_several or question.schema == ANY_OBJECT):
+    if choice["type"] != "none" and (not request.may_call_several or hosted.schema == ANY_OBJECT):
         choice["disable_parallel_tool_use"] = True
     return {"tools": tools, "tool_choice": choice} if tools else {}
 
@@ -102,44 +102,47 @@ def _continues_without_thoughts(turns: list[Turn]) -> bool:
     return bool(own) and not (own[0].calls and _thoughts(own[0].calls[0].id))
 
 
-def _thinking(question: Question, traits: Traits, max_tokens: int, *, forced: bool) -> Json:
-    if question.thinks and not forced:
-        if "adaptive" in traits.thinking:
+def _thinking(
+    hosted: HostedRequest, capabilities: ModelCapabilities, max_tokens: int, *, forced: bool
+) -> Json:
+    if hosted.thinks and not forced:
+        if "adaptive" in capabilities.thinking:
             return {"type": "adaptive", "display": "summarized"}
         if (
-            "enabled" in traits.thinking
+            "enabled" in capabilities.thinking
             and max_tokens >= 2 * SMALLEST_BUDGET
-            and not _continues_without_thoughts(question.turns)
+            and not _continues_without_thoughts(hosted.turns)
         ):
             return {"type": "enabled", "budget_tokens": min(LARGEST_BUDGET, max_tokens // 2)}
-    return next(({"type": kind} for kind in ("disabled", "between_tools") if kind in traits.thinking), {})
+    return next(
+        ({"type": kind} for kind in ("disabled", "between_tools") if kind in capabilities.thinking), {}
+    )
 
 
-def _sampling(question: Question) -> Json:
+def _sampling(hosted: HostedRequest) -> Json:
     """It refuses temperature together with top_p."""
-    temperature, top_p, top_k = map(question.given, ("temperature", "top_p", "top_k"))
+    temperature, top_p, top_k = map(hosted.given, ("temperature", "top_p", "top_k"))
     if temperature and temperature > 1:
         raise BadRequestError("Anthropic takes a temperature of at most 1.", "temperature")
     main = {"temperature": temperature} if temperature is not None else {"top_p": top_p} if top_p else {}
     return main | ({"top_k": top_k} if top_k and top_k > 0 else {})
 
 
-def arguments(question: Question, traits: Traits) -> Json:
-    refuse(question.request, ("seed", "presence_penalty", "frequency_penalty"), "Anthropic")
-    max_tokens, tools = min(question.max_tokens or USUAL_MAX_TOKENS, traits.max_tokens), _tools(question)
+def arguments(hosted: HostedRequest, capabilities: ModelCapabilities) -> Json:
+    refuse(hosted.request, ("seed", "presence_penalty", "frequency_penalty"), "Anthropic")
+    max_tokens, tools = min(hosted.max_tokens or USUAL_MAX_TOKENS, capabilities.max_tokens), _tools(hosted)
     thinking = _thinking(
-        question, traits, max_tokens, forced=tools.get("tool_choice", {}).get("type") in ("any", "tool")
+        hosted, capabilities, max_tokens, forced=tools.get("tool_choice", {}).get("type") in ("any", "tool")
     )
     is_thinking = thinking.get("type") in ("adaptive", "enabled")
-    has_format = question.schema not in (None, ANY_OBJECT)
+    has_format = hosted.schema not in (None, ANY_OBJECT)
     optional = {
-        "system": question.system.strip() and question.system,
-        "stop_sequences": question.request.stop,
+        "system": hosted.system.strip() and hosted.system,
+        "stop_sequences": hosted.request.stop,
         "thinking": thinking,
-        "output_config": has_format
-        and {"format": {"type": "json_schema", "schema": _closed(question.schema)}},
+        "output_config": has_format and {"format": {"type": "json_schema", "schema": _closed(hosted.schema)}},
         # The client library has no arguments for these, since the newest models refuse them.
-        "extra_body": traits.sampling and not is_thinking and _sampling(question),
+        "extra_body": capabilities.sampling and not is_thinking and _sampling(hosted),
     }
     given = {name: value for name, value in optional.items() if value}
-    return {"max_tokens": max_tokens, "messages": list(map(_message, question.turns)), **tools, **given}
+    return {"max_tokens": max_tokens, "messages": list(map(_message, hosted.turns)), **tools, **given}

@@ -1,4 +1,4 @@
-"""A provider's signed thoughts travel in a tool call's id.
+"""Packs a provider's signed thinking blocks into a tool call's id.
 
 The provider wants them back with the call's result. The id is the one field that every client returns
 unchanged, and this way any replica can take the next turn.
@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json, to_json
 
-from modelyard.limits import LARGEST_BODY, too_many_values
+from modelyard._internal.limits import LARGEST_BODY, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
 from modelyard_serving.errors import TooLargeError
@@ -23,9 +23,9 @@ LARGEST = MIB
 PACKED = re.compile(r"(call_[0-9a-f]{32})_([\w-]+)")
 
 
-def pack(provider: str, cargo: Json) -> str:
-    packed = base64.urlsafe_b64encode(zlib.compress(to_json({provider: cargo}))).decode().rstrip("=")
-    return f"call_{uuid.uuid4().hex}" + (f"_{packed}" if cargo else "")
+def pack(provider: str, payload: Json) -> str:
+    packed = base64.urlsafe_b64encode(zlib.compress(to_json({provider: payload}))).decode().rstrip("=")
+    return f"call_{uuid.uuid4().hex}" + (f"_{packed}" if payload else "")
 
 
 def _inflated(call_id: str) -> bytes:
@@ -54,12 +54,12 @@ def unpack(provider: str, call_id: str) -> Json:
         document = from_json(_inflated(call_id))
     except ValueError:
         return {}
-    cargo = document.get(provider) if isinstance(document, dict) else None
-    return cargo if isinstance(cargo, dict) else {}
+    payload = document.get(provider) if isinstance(document, dict) else None
+    return payload if isinstance(payload, dict) else {}
 
 
 def short(call_id: str) -> str:
-    """In the characters that providers take."""
+    """Returns an id of a length and alphabet that the providers accept."""
     return (
         call_id
         if re.fullmatch("[A-Za-z0-9_-]{1,40}", call_id)

@@ -1,4 +1,4 @@
-"""Gemini's API, for text and for pictures."""
+"""Gemini's API, for text and for images."""
 
 import asyncio
 import base64
@@ -15,12 +15,12 @@ from modelyard.wire.sampling import Usage
 from modelyard.wire.tools import ToolCall
 from modelyard_serving.errors import BadRequestError, RequestError
 from modelyard_serving.hosted import call_ids, gemini_request
-from modelyard_serving.hosted.account import MOST_RUNNING, TIMEOUT_SECONDS, Account
-from modelyard_serving.hosted.question import Question
-from modelyard_serving.painting.order import Painted, PaintOrder
-from modelyard_serving.pictures.decoding import PictureFile, decode
+from modelyard_serving.hosted.account import MAX_RUNNING, TIMEOUT_SECONDS, Account
+from modelyard_serving.hosted.request import HostedRequest
+from modelyard_serving.media.images import ImageFile, decode
+from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
+from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.replies import usage_of
-from modelyard_serving.text.reply import Delta
 
 FILTERED: dict[str, FinishReason] = dict.fromkeys(
     ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"), "content_filter"
@@ -43,15 +43,15 @@ def _blocked(response: types.GenerateContentResponse) -> str | None:
 
 
 def _tool_call(call: types.FunctionCall, signature: bytes | None) -> ToolCall:
-    cargo = {"id": call.id, "signature": signature and base64.b64encode(signature).decode()}
-    packed = call_ids.pack("gemini", {name: value for name, value in cargo.items() if value})
+    payload = {"id": call.id, "signature": signature and base64.b64encode(signature).decode()}
+    packed = call_ids.pack("gemini", {name: value for name, value in payload.items() if value})
     return ToolCall(id=packed, name=call.name or "", arguments=call.args or {})
 
 
 class Gemini:
     def __init__(self, account: Account) -> None:
         self._account, self._model = account, account.source.model
-        self._http = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=MOST_RUNNING))
+        self._http = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=MAX_RUNNING))
         self._key = ""
         self._client: Any = None
         self._thinking = {True: gemini_request.THINKING, False: gemini_request.LEAST_THINKING}
@@ -69,7 +69,7 @@ class Gemini:
         return self._client.aio.models
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except errors.APIError as error:
@@ -87,13 +87,15 @@ class Gemini:
         except (httpx2.HTTPError, ValueError) as error:
             raise self._account.failure(None, f"{type(error).__name__}: {error}") from None
 
-    async def _chunks(self, question: Question, index: int) -> AsyncGenerator[types.GenerateContentResponse]:
-        """Nothing but a refusal tells which settings for thinking a model takes."""
+    async def _chunks(
+        self, hosted: HostedRequest, index: int
+    ) -> AsyncGenerator[types.GenerateContentResponse]:
+        """Tries each thinking config in turn, since only a 400 shows which ones a model supports."""
         contents, config = (
-            list(map(gemini_request.content, question.turns)),
-            gemini_request.config(question, index),
+            list(map(gemini_request.content, hosted.turns)),
+            gemini_request.config(hosted, index),
         )
-        ways = self._thinking[question.thinks]
+        ways = self._thinking[hosted.thinks]
         for number, config.thinking_config in enumerate(ways):
             has_begun = False
             try:
@@ -102,7 +104,7 @@ class Gemini:
                 )
                 async with aclosing(stream):
                     async for chunk in stream:
-                        has_begun, self._thinking[question.thinks] = True, ways[number:]
+                        has_begun, self._thinking[hosted.thinks] = True, ways[number:]
                         yield chunk
                 return
             except errors.APIError as error:
@@ -114,10 +116,10 @@ class Gemini:
                 ):
                     raise
 
-    async def stream(self, question: Question, index: int) -> AsyncGenerator[Delta | Usage]:
+    async def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | Usage]:
         calls, last = 0, None
-        with self._explained():
-            async with aclosing(self._chunks(question, index)) as chunks:
+        with self._translate_errors():
+            async with aclosing(self._chunks(hosted, index)) as chunks:
                 async for chunk in chunks:
                     if blocked := _blocked(chunk):
                         raise BadRequestError(f"Gemini says that {blocked}", "messages", "content_filter")
@@ -133,7 +135,7 @@ class Gemini:
                                 if part.thought
                                 else Delta(index, part.text or "")
                             )
-                        elif not calls or question.request.may_call_several:
+                        elif not calls or hosted.request.may_call_several:
                             calls += 1
                             yield Delta(index, calls=[_tool_call(part.function_call, part.thought_signature)])
                     last = (
@@ -149,10 +151,10 @@ class Gemini:
                 )
             yield Delta(index, finish="tool_calls" if finish == "stop" and calls else finish)
 
-    async def paint(self, order: PaintOrder) -> Painted:
-        (width, height), longest = order.size, max(order.size)
+    async def generate_image(self, request: ImageGenerationRequest) -> GeneratedImage:
+        (width, height), longest = request.size, max(request.size)
         across, down = min(SHAPES, key=lambda shape: abs(shape[0] / shape[1] - width / height))
-        seed = order.seed % 2**31 if "seed" in order.asked_for else None
+        seed = request.seed % 2**31 if "seed" in request.asked_for else None
         shape = types.ImageConfig(
             aspect_ratio=f"{across}:{down}",
             image_size="4K" if longest > 2048 else "2K" if longest > 1024 else None,
@@ -163,9 +165,9 @@ class Gemini:
             seed=seed,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
-        with self._account.call(), self._explained():
+        with self._account.call(), self._translate_errors():
             response = await self._models().generate_content(
-                model=self._model, contents=order.prompt, config=config
+                model=self._model, contents=request.prompt, config=config
             )
         # While it thinks, it may send drafts.
         parts = [part for part in _parts(response) if not part.thought]
@@ -174,7 +176,7 @@ class Gemini:
             words = " ".join(filter(None, (finish and finish.value, *(part.text for part in parts))))
             raise self._account.failure(None, _blocked(response) or f"it made no picture: {words}")
         try:
-            picture = await asyncio.to_thread(decode, PictureFile(content, "its answer"))
+            image = await asyncio.to_thread(decode, ImageFile(content, "its answer"))
         except RequestError as error:
             raise self._account.failure(None, str(error)) from None
-        return Painted(picture, None, None, None if seed is None else order.seed)
+        return GeneratedImage(image, None, None, None if seed is None else request.seed)

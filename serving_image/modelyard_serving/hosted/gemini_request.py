@@ -1,4 +1,4 @@
-"""A question as the contents and the config of Gemini's API."""
+"""Translates a chat request to the contents and the config of Gemini's API."""
 
 import base64
 from contextlib import suppress
@@ -7,7 +7,7 @@ from google.genai import types
 
 from modelyard.wire.tools import NamedTool
 from modelyard_serving.hosted import call_ids
-from modelyard_serving.hosted.question import Call, Picture, Question, Result, Turn
+from modelyard_serving.hosted.request import HostedImagePart, HostedRequest, HostedToolCall, ToolResult, Turn
 
 # What Google says to send for a call that Gemini did not make.
 NO_SIGNATURE = b"skip_thought_signature_validator"
@@ -22,7 +22,7 @@ THINKING = (types.ThinkingConfig(include_thoughts=True), None)
 MODES = {"none": "NONE", "auto": "AUTO"}
 
 
-def _part(part: str | Picture) -> types.Part:
+def _part(part: str | HostedImagePart) -> types.Part:
     return (
         types.Part(text=part)
         if isinstance(part, str)
@@ -30,11 +30,11 @@ def _part(part: str | Picture) -> types.Part:
     )
 
 
-def _own_id(call: Call) -> str | None:
+def _own_id(call: HostedToolCall) -> str | None:
     return own if isinstance(own := call_ids.unpack("gemini", call.id).get("id"), str) else None
 
 
-def _call(call: Call, is_first: bool) -> types.Part:
+def _call(call: HostedToolCall, is_first: bool) -> types.Part:
     """Of calls that are made together, only the first is signed."""
     signature = NO_SIGNATURE if is_first else None
     with suppress(KeyError, TypeError, ValueError):
@@ -43,7 +43,7 @@ def _call(call: Call, is_first: bool) -> types.Part:
     return types.Part(function_call=made, thought_signature=signature)
 
 
-def _result(result: Result) -> types.Part:
+def _result(result: ToolResult) -> types.Part:
     output = {"output": "\n".join(part for part in result.parts if isinstance(part, str))}
     return types.Part(
         function_response=types.FunctionResponse(
@@ -53,19 +53,19 @@ def _result(result: Result) -> types.Part:
 
 
 def content(turn: Turn) -> types.Content:
-    shown = [part for result in turn.results for part in result.parts if isinstance(part, Picture)]
+    shown = [part for result in turn.results for part in result.parts if isinstance(part, HostedImagePart)]
     calls = (_call(call, number == 0) for number, call in enumerate(turn.calls))
     parts = [*map(_result, turn.results), *map(_part, [*shown, *turn.parts]), *calls]
     return types.Content(role="model" if turn.role == "assistant" else "user", parts=parts)
 
 
-def config(question: Question, index: int) -> types.GenerateContentConfig:
-    request, top_k = question.request, question.given("top_k")
+def config(hosted: HostedRequest, index: int) -> types.GenerateContentConfig:
+    request, top_k = hosted.request, hosted.given("top_k")
     settings = types.GenerateContentConfig(
-        system_instruction=(question.system.strip() and question.system) or None,
-        max_output_tokens=question.max_tokens,
-        temperature=question.given("temperature"),
-        top_p=question.given("top_p"),
+        system_instruction=(hosted.system.strip() and hosted.system) or None,
+        max_output_tokens=hosted.max_tokens,
+        temperature=hosted.given("temperature"),
+        top_p=hosted.given("top_p"),
         top_k=top_k if top_k and top_k > 0 else None,
         seed=None if request.seed is None else (request.seed + index) % 2**31,
         presence_penalty=request.presence_penalty or None,
@@ -73,9 +73,9 @@ def config(question: Question, index: int) -> types.GenerateContentConfig:
         stop_sequences=request.stop or None,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
     )
-    if question.schema is not None:
+    if hosted.schema is not None:
         settings.response_mime_type = "application/json"
-        settings.response_json_schema = None if question.schema == {"type": "object"} else question.schema
+        settings.response_json_schema = None if hosted.schema == {"type": "object"} else hosted.schema
     if functions := [tool.function for tool in request.tools]:
         declared = [
             types.FunctionDeclaration(

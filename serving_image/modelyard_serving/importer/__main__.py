@@ -1,3 +1,5 @@
+"""The importer's entry point. It reports to the operator through its termination message."""
+
 import logging
 import os
 import ssl
@@ -8,11 +10,11 @@ from tempfile import NamedTemporaryFile
 
 from botocore.httpsession import where
 
+from modelyard._internal.launch import EXIT_PERMANENT, SPEC_VARIABLE, ImporterSpec, Report
 from modelyard.errors import ModelError
-from modelyard.launch import EXIT_PERMANENT, SPEC_VARIABLE, ImportOrder, Report
 from modelyard.resources.reasons import Reason
 from modelyard_serving.importer import progress
-from modelyard_serving.importer.orders import carry_out
+from modelyard_serving.importer.run import run_import
 from modelyard_serving.secret_files import fingerprint
 
 logger = logging.getLogger(__name__)
@@ -21,7 +23,7 @@ WORTH_RETRYING = {Reason.HUB_UNREACHABLE, Reason.CRASHED}
 
 
 def _trust(certificates: str, stack: ExitStack) -> None:
-    """Both clients take one file of certificates, in place of the usual ones."""
+    """Adds a CA bundle. The hub and S3 clients each take one file, so it includes the usual CAs too."""
     usual = Path(ssl.get_default_verify_paths().cafile or where()).read_bytes()
     bundle = stack.enter_context(NamedTemporaryFile())  # noqa: SIM115
     Path(bundle.name).write_bytes(b"\n".join([usual, certificates.encode()]))
@@ -31,16 +33,16 @@ def _trust(certificates: str, stack: ExitStack) -> None:
 def main() -> int:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("modelyard_serving").setLevel(logging.INFO)
-    order, meter = ImportOrder.model_validate_json(os.environ[SPEC_VARIABLE]), progress.Meter()
+    spec, meter = ImporterSpec.model_validate_json(os.environ[SPEC_VARIABLE]), progress.ProgressMeter()
     # Before the Secret is used, so that no change of it is missed.
-    used_secret = order.secret_folder and fingerprint(Path(order.secret_folder))
+    used_secret = spec.secret_folder and fingerprint(Path(spec.secret_folder))
     try:
         with ExitStack() as stack:
-            if order.ca_bundle:
-                _trust(order.ca_bundle, stack)
-            if order.progress_port:
-                progress.serve(meter, order.progress_port)
-            Report(facts=carry_out(order, meter)).send()
+            if spec.ca_bundle:
+                _trust(spec.ca_bundle, stack)
+            if spec.progress_port:
+                progress.serve(meter, spec.progress_port)
+            Report(facts=run_import(spec, meter)).send()
     except Exception as error:
         known = error if isinstance(error, ModelError) else None
         failure = known or ModelError(

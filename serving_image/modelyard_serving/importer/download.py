@@ -1,4 +1,4 @@
-"""Fills a destination, so that the model's files appear there all at once or not at all."""
+"""Downloads a model atomically: its files appear in the destination all at once, or not at all."""
 
 import errno
 import fcntl
@@ -10,28 +10,28 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+from modelyard._internal.launch import MODEL_FOLDER
 from modelyard.errors import ModelError
-from modelyard.launch import MODEL_FOLDER
 from modelyard.quantities import readable_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
-from modelyard_serving.importer.progress import Meter
-from modelyard_serving.importer.record import (
+from modelyard_serving.importer.progress import ProgressMeter
+from modelyard_serving.importer.sources.transfer import RemoteFile, transfer
+from modelyard_serving.store.record import (
     PARALLEL_FILES,
     RECORD,
     Record,
+    checksum_of,
     damaged_files,
     read_record,
-    sum_of,
 )
-from modelyard_serving.importer.transfer import RemoteFile, transfer
 
 logger = logging.getLogger(__name__)
 
 PARTS = ".cache"
 
-# From the revision that the files must have, if any, to what the source has.
-Survey = Callable[[str | None], tuple[Record, list[RemoteFile]]]
+# Lists the source's files, at the given revision or else the spec's.
+ListSource = Callable[[str | None], tuple[Record, list[RemoteFile]]]
 
 
 def _flush(path: Path) -> None:
@@ -42,7 +42,7 @@ def _flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def _fetch(file: RemoteFile, staging: Path, meter: Meter) -> None:
+def _fetch(file: RemoteFile, staging: Path, meter: ProgressMeter) -> None:
     """A file gets its name only once it has been checked."""
     target = staging / file.name
     if target.exists() and target.stat().st_size == file.size:
@@ -64,8 +64,8 @@ def _check_room(staging: Path, total_bytes: int) -> None:
         raise ModelError(Reason.DISK_FULL, f"{message} Raise storage.size.")
 
 
-def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: Meter) -> None:
-    """Adds them to the folder and to its record."""
+def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: ProgressMeter) -> None:
+    """Downloads the files into the folder, and adds their checksums to its record."""
     (folder / PARTS).mkdir(parents=True, exist_ok=True)
     _check_room(folder, record.facts.total_bytes)
     with ThreadPoolExecutor(PARALLEL_FILES) as pool:
@@ -77,7 +77,7 @@ def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: Met
             pool.shutdown(cancel_futures=True)
             raise
         names = [file.name for file in files if file.name != RECORD]
-        sums = dict(zip(names, pool.map(sum_of, (folder / name for name in names)), strict=True))
+        sums = dict(zip(names, pool.map(checksum_of, (folder / name for name in names)), strict=True))
     draft, record = folder / PARTS / RECORD, record.model_copy(update={"files": (record.files or {}) | sums})
     draft.write_text(record.model_dump_json(exclude_none=True))
     _flush(draft)
@@ -87,7 +87,7 @@ def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: Met
         _flush(path)
 
 
-def _fill(record: Record, files: list[RemoteFile], destination: Path, meter: Meter) -> None:
+def _fill(record: Record, files: list[RemoteFile], destination: Path, meter: ProgressMeter) -> None:
     facts = record.facts
     logger.info("Downloading %s of %s at %s", readable_size(facts.total_bytes), record.repo, facts.revision)
     _fetch_all(record, files, staging := destination / f"partial-{facts.revision}", meter)
@@ -95,13 +95,13 @@ def _fill(record: Record, files: list[RemoteFile], destination: Path, meter: Met
     _flush(destination)
 
 
-def _checked(survey: Survey, folder: Path, meter: Meter, *, is_new: bool) -> Record:
+def _checked(list_source: ListSource, folder: Path, meter: ProgressMeter, *, is_new: bool) -> Record:
     if (record := read_record(folder)) is None:
-        message = f"{folder / RECORD} is damaged, or from a later release. Delete the claim or the folder."
+        message = f"{folder / RECORD} is damaged, or from a later release. Delete the PVC or the folder."
         raise ModelError(Reason.UNSUPPORTED_MODEL, message)
     if damaged := [] if is_new else damaged_files(folder, record):
         logger.warning("Downloading again what is damaged: %s", ", ".join(damaged))
-        files = [file for file in survey(record.facts.revision)[1] if file.name in damaged]
+        files = [file for file in list_source(record.facts.revision)[1] if file.name in damaged]
         # First, since the volume has no room for two copies.
         for file in files:
             (folder / file.name).unlink(missing_ok=True)
@@ -109,15 +109,15 @@ def _checked(survey: Survey, folder: Path, meter: Meter, *, is_new: bool) -> Rec
     return record
 
 
-def download(survey: Survey, destination: Path, meter: Meter) -> ModelFacts:
-    """`survey` is not called if the files are in place and whole, so that needs no network."""
+def download(list_source: ListSource, destination: Path, meter: ProgressMeter) -> ModelFacts:
+    """`list_source` is not called if the files are in place and whole, so that needs no network."""
     try:
         destination.mkdir(parents=True, exist_ok=True)
         with (destination / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if is_new := not (destination / MODEL_FOLDER).exists():
-                _fill(*survey(None), destination, meter)
-            return _checked(survey, destination / MODEL_FOLDER, meter, is_new=is_new).facts
+                _fill(*list_source(None), destination, meter)
+            return _checked(list_source, destination / MODEL_FOLDER, meter, is_new=is_new).facts
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise ModelError(Reason.DISK_FULL, Reason.DISK_FULL.meaning) from error

@@ -1,14 +1,14 @@
-"""Counts a download's bytes, and tells the operator, since the pod has no access to the API server."""
+"""Counts a download's bytes, and serves them over HTTP, since the pod cannot reach the API server."""
 
 import socket
 import threading
 from concurrent.futures import CancelledError
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from modelyard.launch import LONGEST_MESSAGE, Progress
+from modelyard._internal.launch import LONGEST_MESSAGE, Progress
 
 
-class Meter:
+class ProgressMeter:
     """Shared by the threads of one download."""
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class Meter:
         return Progress(done_bytes=sum(self._done.copy().values()), trouble=min(troubles, default=None))
 
 
-def serve(meter: Meter, port: int) -> None:
+def serve(meter: ProgressMeter, port: int) -> None:
     class Handler(BaseHTTPRequestHandler):
         timeout = 5
 

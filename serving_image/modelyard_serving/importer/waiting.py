@@ -1,11 +1,11 @@
-"""Ends when a Secret has changed. The operator may not watch Secrets, so it watches this pod."""
+"""Exits when a mounted Secret changes. The operator may not watch Secrets, so it watches this pod."""
 
 import math
 import os
 import time
 from pathlib import Path
 
-from modelyard.launch import SPEC_VARIABLE, SecretWait
+from modelyard._internal.launch import SPEC_VARIABLE, SecretWait
 from modelyard_serving.secret_files import fingerprint
 
 

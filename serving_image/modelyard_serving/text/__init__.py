@@ -1,1 +1,1 @@
-"""Text generation above the engine: prompts in, replies out, in each route's format."""
+"""Text generation above the engine: chat templates, tokenizing, parsers, structured output and routes."""

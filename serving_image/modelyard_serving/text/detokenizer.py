@@ -1,3 +1,5 @@
+"""Incremental detokenization."""
+
 from collections.abc import Callable, Container, Sequence
 
 UNFINISHED = "\N{REPLACEMENT CHARACTER}"

@@ -1,12 +1,14 @@
+"""Prometheus metrics of text generation: token counts, time to first token and between tokens."""
+
 from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
-from modelyard_serving.shell.accounting import SECONDS, watch_load
+from modelyard_serving.server.request_metrics import SECONDS, export_request_counts
 
 
 class TextMetrics:
-    def __init__(self, load: Callable[[], tuple[int, int]], registry: CollectorRegistry) -> None:
+    def __init__(self, counts: Callable[[], tuple[int, int]], registry: CollectorRegistry) -> None:
         def counter(name: str, meaning: str) -> Counter:
             return Counter(f"modelyard_{name}", meaning, registry=registry)
 
@@ -25,4 +27,4 @@ class TextMetrics:
             registry=registry,
             buckets=(0.005, *SECONDS[:8]),
         )
-        watch_load(load, registry)
+        export_request_counts(counts, registry)

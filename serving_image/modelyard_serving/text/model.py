@@ -1,24 +1,24 @@
-"""A tokenizer and an engine, with the checks that come before a reply's first byte."""
+"""Validates a text request, and submits one engine request for each of its replies."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from prometheus_client import CollectorRegistry
 
-from modelyard.launch import ServingSpec
+from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import MOST_MESSAGES
 from modelyard.wire.sampling import Sampling
+from modelyard_serving.engines.interface import MAX_WAITING, Engine, EngineRequest, Prompt, check_queue
 from modelyard_serving.errors import BadRequestError, NotFoundError
 from modelyard_serving.text.chat.prompts import ChatPrompts
 from modelyard_serving.text.detokenizer import Detokenizer
-from modelyard_serving.text.generation import MOST_WAITING, Engine, Generation, Prompt, check_queue
-from modelyard_serving.text.guiding.forms import Form, Forms
 from modelyard_serving.text.metrics import TextMetrics
-from modelyard_serving.text.replies import Replies
-from modelyard_serving.text.reply import Reply
-from modelyard_serving.text.splitting.splitter import Splitter
+from modelyard_serving.text.output_processor import OutputProcessor
+from modelyard_serving.text.parsers.reply_parser import ReplyParser
+from modelyard_serving.text.replies import EngineReplies
 from modelyard_serving.text.stop_strings import StopStrings
+from modelyard_serving.text.structured_output.reply_format import ReplyFormat, ReplyFormats
 from modelyard_serving.text.tokenizer import Tokenizer
 
 # Enough of a prompt's end to tell whether the reply starts a word or finishes a character.
@@ -26,17 +26,17 @@ CONTEXT_TOKENS = 6
 
 
 @dataclass(frozen=True)
-class Order:
-    """What a request of either family of routes asks for."""
+class TextRequest:
+    """The internal request that the OpenAI and native routes both translate to."""
 
     prompts: Sequence[Prompt]
     max_new_tokens: int
     sampling: Sampling
     adapter: str | None = None
-    form: Form = field(default_factory=Form)
+    reply_format: ReplyFormat = field(default_factory=ReplyFormat)
     # Replies to each prompt.
     tries: int = 1
-    alternatives: int | None = None
+    top_logprobs: int | None = None
     scores_prompts: bool = False
     continues_text: bool = False
 
@@ -46,17 +46,17 @@ class TextModel:
         self.name, self.engine = spec.model, engine
         self.adapters = [adapter.name for adapter in spec.adapters]
         self.tokenizer = Tokenizer(spec.folder, engine, spec.config.trust_remote_code)
-        self.prompts = ChatPrompts(self.tokenizer, engine.sight, spec.config)
-        self.forms = Forms(self.tokenizer)
-        self.metrics = TextMetrics(engine.load, metrics)
+        self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec.config)
+        self.formats = ReplyFormats(self.tokenizer)
+        self.metrics = TextMetrics(engine.request_counts, metrics)
 
     def describe(self) -> Json:
         limits = {
             "total_tokens": self.engine.max_total_tokens,
-            "prompt_characters": self.tokenizer.most_characters,
+            "prompt_characters": self.tokenizer.max_characters,
             "messages": MOST_MESSAGES,
-            "running_requests": self.engine.most_running,
-            "waiting_requests": MOST_WAITING,
+            "running_requests": self.engine.max_num_seqs,
+            "waiting_requests": MAX_WAITING,
         }
         return {**self.engine.describe(), "limits": limits}
 
@@ -73,24 +73,28 @@ class TextModel:
                 f"{param} has the token id {largest}, and this model's end at {size - 1}.", param
             )
 
-    def _check(self, order: Order) -> None:
-        param, sampling = "prompt" if order.continues_text else "messages", order.sampling
-        for prompt in order.prompts:
+    def _check(self, request: TextRequest) -> None:
+        param, sampling = "prompt" if request.continues_text else "messages", request.sampling
+        for prompt in request.prompts:
             if not prompt.tokens:
                 raise BadRequestError(f"{param} must give at least one token.", param)
-            # A picture's token may lie beyond the vocabulary.
-            self.check_tokens(prompt.pictures.identity if prompt.pictures else prompt.tokens, param)
+            # An image's token may lie beyond the vocabulary.
+            self.check_tokens(prompt.images.hash_ids if prompt.images else prompt.tokens, param)
         self.check_tokens(sampling.logit_bias, "logit_bias")
         self.check_tokens(sampling.stop_token_ids, "stop_token_ids")
-        if sampling.min_tokens > order.max_new_tokens:
+        if sampling.min_tokens > request.max_new_tokens:
             raise BadRequestError(
-                f"min_tokens is over the {order.max_new_tokens} that the reply may have.", "min_tokens"
+                f"min_tokens is over the {request.max_new_tokens} that the reply may have.", "min_tokens"
             )
 
-    def _stop_tokens(self, order: Order) -> frozenset[int]:
-        sampling = order.sampling
-        # After a grammar's end there is nothing to go on with.
-        ends = frozenset() if sampling.ignore_eos and not order.form.guide else self.tokenizer.end_tokens
+    def _stop_tokens(self, request: TextRequest) -> frozenset[int]:
+        sampling = request.sampling
+        # ignore_eos does not apply under a grammar, which allows nothing after its end.
+        ends = (
+            frozenset()
+            if sampling.ignore_eos and not request.reply_format.matcher
+            else self.tokenizer.eos_tokens
+        )
         # A special token never becomes text, so a stop string could not find it.
         named = (token for token, text in self.tokenizer.special_tokens.items() if text in sampling.stop)
         return frozenset(
@@ -99,50 +103,52 @@ class TextModel:
             if token < self.engine.vocabulary_size
         )
 
-    def _generations(self, order: Order) -> list[Generation]:
-        sampling, guide = order.sampling, order.form.guide
-        shared = Generation(
+    def _engine_requests(self, request: TextRequest) -> list[EngineRequest]:
+        sampling, matcher = request.sampling, request.reply_format.matcher
+        shared = EngineRequest(
             (),
-            order.max_new_tokens,
+            request.max_new_tokens,
             sampling,
-            self._stop_tokens(order),
-            order.adapter,
-            alternatives=order.alternatives,
-            scored_from=1 if order.scores_prompts else None,
+            self._stop_tokens(request),
+            request.adapter,
+            top_logprobs=request.top_logprobs,
+            prompt_logprobs_from=1 if request.scores_prompts else None,
         )
         samplings = [
             sampling
             if sampling.seed is None
             else sampling.model_copy(update={"seed": sampling.seed + number})
-            for number in range(order.tries)
+            for number in range(request.tries)
         ]
         return [
             replace(
                 shared,
                 prompt=prompt.tokens,
-                pictures=prompt.pictures,
+                images=prompt.images,
                 sampling=one,
-                guide=guide and guide.another(),
+                matcher=matcher and matcher.another(),
             )
-            for prompt in order.prompts
+            for prompt in request.prompts
             for one in samplings
         ]
 
-    def generate(self, order: Order) -> Replies:
-        """The caller has made each prompt fit, and must cancel the replies when it is done with them."""
-        self._check(order)
-        generations, expected = self._generations(order), order.form.expected
-        self.engine.check(generations[0])
-        check_queue(self.engine, len(generations))
-        markers = expected.markers
+    def generate(self, request: TextRequest) -> EngineReplies:
+        """Starts the replies, which the caller must cancel at the end. Each prompt must fit the context."""
+        self._check(request)
+        engine_requests, parser_config = self._engine_requests(request), request.reply_format.parser_config
+        self.engine.check(engine_requests[0])
+        check_queue(self.engine, len(engine_requests))
+        markers = parser_config.markers
         hidden = {token for token, text in self.tokenizer.special_tokens.items() if text not in markers}
-        replies = Replies(self.engine, self.metrics)
+        replies = EngineReplies(self.engine, self.metrics)
         try:
-            for index, generation in enumerate(generations):
-                context = generation.prompt[-CONTEXT_TOKENS:] if order.continues_text else []
+            for index, engine_request in enumerate(engine_requests):
+                context = engine_request.prompt[-CONTEXT_TOKENS:] if request.continues_text else []
                 detokenizer = Detokenizer(self.tokenizer.decode, hidden, context)
-                reply = Reply(index, detokenizer, StopStrings(order.sampling.stop), Splitter(expected))
-                replies.start(generation, reply, is_first_try=index % order.tries == 0)
+                processor = OutputProcessor(
+                    index, detokenizer, StopStrings(request.sampling.stop), ReplyParser(parser_config)
+                )
+                replies.start(engine_request, processor, counts_prompt=index % request.tries == 0)
         except BaseException:
             replies.cancel()
             raise

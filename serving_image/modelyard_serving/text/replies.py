@@ -1,4 +1,4 @@
-"""The one stream of events that every route's answer is made from."""
+"""The stream of deltas from which every text route builds its response."""
 
 import asyncio
 import time
@@ -7,13 +7,13 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from modelyard.wire.sampling import PromptTokensDetails, Usage
+from modelyard_serving.engines.interface import Cancel, Engine, EngineOutput, EngineRequest
 from modelyard_serving.errors import TooLargeError
-from modelyard_serving.text.generation import Cancel, Engine, Generation, Step
 from modelyard_serving.text.metrics import TextMetrics
-from modelyard_serving.text.reply import Delta, Reply
+from modelyard_serving.text.output_processor import Delta, OutputProcessor
 
 # Each takes about 500 bytes until the answer is sent.
-MOST_SCORES = 1_000_000
+MAX_LOGPROBS = 1_000_000
 
 
 def usage_of(prompt: int, completion: int, cached: int) -> Usage:
@@ -28,7 +28,7 @@ def usage_of(prompt: int, completion: int, cached: int) -> Usage:
 
 @dataclass
 class _Started:
-    reply: Reply
+    processor: OutputProcessor
     cancel: Cancel
     # 0 for a further reply to the same prompt, which is counted once.
     prompt_tokens: int
@@ -36,10 +36,10 @@ class _Started:
 
     @property
     def cached_tokens(self) -> int:
-        return min(self.prompt_tokens, self.reply.cached_tokens)
+        return min(self.prompt_tokens, self.processor.cached_tokens)
 
 
-class Answers(ABC):
+class ReplyStream(ABC):
     """One request's replies, from an engine or from a provider."""
 
     @abstractmethod
@@ -59,30 +59,30 @@ class Answers(ABC):
         try:
             async for delta in self:
                 sums[delta.index].add(delta)
-                if (scores := scores + delta.count_scores()) > MOST_SCORES:
-                    message = f"An answer that is not streamed may have {MOST_SCORES:,} log probabilities."
+                if (scores := scores + delta.count_scores()) > MAX_LOGPROBS:
+                    message = f"An answer that is not streamed may have {MAX_LOGPROBS:,} log probabilities."
                     raise TooLargeError(f"{message} Stream it, or ask for fewer.", "logprobs")
         finally:
             self.cancel()
         return sums
 
 
-class Replies(Answers):
+class EngineReplies(ReplyStream):
     """The replies to one request's prompts, interleaved as they are generated."""
 
     def __init__(self, engine: Engine, metrics: TextMetrics) -> None:
         self._engine, self._metrics = engine, metrics
         self._started: list[_Started] = []
-        self._steps: asyncio.Queue[tuple[int, Step | Exception]] = asyncio.Queue()
+        self._outputs: asyncio.Queue[tuple[int, EngineOutput | Exception]] = asyncio.Queue()
         self._began = time.monotonic()
 
     def __len__(self) -> int:
         return len(self._started)
 
-    def start(self, generation: Generation, reply: Reply, *, is_first_try: bool) -> None:
+    def start(self, request: EngineRequest, processor: OutputProcessor, *, counts_prompt: bool) -> None:
         index = len(self._started)
-        cancel = self._engine.submit(generation, lambda step: self._steps.put_nowait((index, step)))
-        self._started.append(_Started(reply, cancel, len(generation.prompt) if is_first_try else 0))
+        cancel = self._engine.submit(request, lambda output: self._outputs.put_nowait((index, output)))
+        self._started.append(_Started(processor, cancel, len(request.prompt) if counts_prompt else 0))
 
     def cancel(self) -> None:
         for one in self._started:
@@ -90,19 +90,19 @@ class Replies(Answers):
 
     def usage(self) -> Usage:
         prompt = sum(one.prompt_tokens for one in self._started)
-        completion = sum(one.reply.tokens for one in self._started)
+        completion = sum(one.processor.tokens for one in self._started)
         cached = sum(one.cached_tokens for one in self._started)
         return usage_of(prompt, completion, cached)
 
-    def _advance(self, one: _Started, step: Step) -> Delta:
-        if not one.reply.has_begun:
+    def _advance(self, one: _Started, output: EngineOutput) -> Delta:
+        if not one.processor.has_begun:
             one.first_token_at = time.monotonic()
             self._metrics.first_token_seconds.observe(one.first_token_at - self._began)
             self._metrics.prompt_tokens.inc(one.prompt_tokens)
-        self._metrics.generated_tokens.inc(step.token is not None)
-        if (delta := one.reply.advance(step)).finish:
+        self._metrics.generated_tokens.inc(output.token is not None)
+        if (delta := one.processor.advance(output)).finish:
             self._metrics.cached_tokens.inc(one.cached_tokens)
-            if gaps := max(0, one.reply.tokens - 1):
+            if gaps := max(0, one.processor.tokens - 1):
                 self._metrics.between_tokens_seconds.observe((time.monotonic() - one.first_token_at) / gaps)
             one.cancel()
         return delta
@@ -110,11 +110,11 @@ class Replies(Answers):
     async def __aiter__(self) -> AsyncIterator[Delta]:
         unfinished = len(self._started)
         while unfinished:
-            index, step = await self._steps.get()
-            if self._started[index].reply.has_finished:
+            index, output = await self._outputs.get()
+            if self._started[index].processor.has_finished:
                 continue
-            if isinstance(step, Exception):
-                raise step
-            if delta := self._advance(self._started[index], step):
+            if isinstance(output, Exception):
+                raise output
+            if delta := self._advance(self._started[index], output):
                 unfinished -= delta.finish is not None
                 yield delta

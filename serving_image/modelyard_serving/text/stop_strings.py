@@ -1,3 +1,5 @@
+"""Finds stop strings in streamed text."""
+
 from collections.abc import Sequence
 
 

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from llguidance import LLTokenizer
 
+from modelyard_serving.engines.interface import Engine
 from modelyard_serving.errors import TooLargeError
-from modelyard_serving.text.generation import Engine
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 
 def _vocabulary(tokenizer: Any, size: int, ends: frozenset[int]) -> LLTokenizer | None:
-    """Made at load, since it holds the GIL for up to a second or two."""
+    """Builds llguidance's vocabulary. That holds the GIL for a second or two, so it happens at load."""
     try:
         slices: list[str] | None = None if size > LARGE_VOCABULARY else []
         backend = tokenizer.backend_tokenizer
@@ -50,26 +50,26 @@ class Tokenizer:
             id_: token.content for id_, token in added.items() if token.special
         }
         # The tokenizer and the generation config may name different ones.
-        ends = engine.end_tokens | {self.encoder.eos_token_id} - {None}
-        self.end_tokens = frozenset(token for token in ends if 0 <= token < engine.vocabulary_size)
+        ends = engine.eos_tokens | {self.encoder.eos_token_id} - {None}
+        self.eos_tokens = frozenset(token for token in ends if 0 <= token < engine.vocabulary_size)
         self.vocabulary = (
-            _vocabulary(self.encoder, engine.vocabulary_size, self.end_tokens) if self.end_tokens else None
+            _vocabulary(self.encoder, engine.vocabulary_size, self.eos_tokens) if self.eos_tokens else None
         )
         # Tokenizing takes over 100 bytes of memory for a character, so far too much is refused unread.
-        self.most_characters = max(1_000_000, 8 * engine.max_total_tokens)
+        self.max_characters = max(1_000_000, 8 * engine.max_total_tokens)
 
     def check_length(self, characters: int, param: str) -> None:
-        if characters > self.most_characters:
-            message = f"{param} has {characters:,} characters, and the limit is {self.most_characters:,}."
+        if characters > self.max_characters:
+            message = f"{param} has {characters:,} characters, and the limit is {self.max_characters:,}."
             raise TooLargeError(message, param)
 
-    async def on_its_thread(self, work: Callable[[], Result]) -> Result:
+    async def run_on_thread(self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     async def encode(self, texts: Sequence[str], param: str, *, special: bool) -> list[list[int]]:
         """`special` adds the start token, and any other that the tokenizer puts around a text."""
         self.check_length(sum(map(len, texts)), param)
-        return await self.on_its_thread(
+        return await self.run_on_thread(
             lambda: [self.encoder.encode(text, add_special_tokens=special, verbose=False) for text in texts]
         )
 
@@ -77,7 +77,7 @@ class Tokenizer:
         return str(self._decoder.decode(list(tokens), clean_up_tokenization_spaces=False))
 
     def token_bytes(self, token: int) -> bytes:
-        """They need not be a whole character."""
+        """A token's bytes, which may be only part of a character."""
         if self.vocabulary and not self.vocabulary.is_special_token(token):
             return self.vocabulary.decode_bytes([token])
         return self.decode([token]).encode()

@@ -24,8 +24,8 @@ SERVING_VALUES = (
 
 
 @contextmanager
-def node(cluster, name, gpus=0, labels=None, card=None, memory="4Ti", taint=None):
-    """`card` is in GiB."""
+def node(cluster, name, gpus=0, labels=None, vram=None, memory="4Ti", taint=None):
+    """`vram` is in GiB."""
     capacity = {
         "cpu": "1000",
         "memory": memory,
@@ -34,7 +34,7 @@ def node(cluster, name, gpus=0, labels=None, card=None, memory="4Ti", taint=None
         "nvidia.com/gpu": str(gpus),
     }
     labels = {"kubernetes.io/hostname": name, **(labels or {})}
-    labels |= {"nvidia.com/gpu.memory": str(card * 1024)} if card else {}
+    labels |= {"nvidia.com/gpu.memory": str(vram * 1024)} if vram else {}
     taints = [{"key": key, "effect": "NoSchedule"} for key in (gpus and "nvidia.com/gpu", taint) if key]
     document = {
         "metadata": {"name": name, "labels": labels},

@@ -15,10 +15,10 @@ from prometheus_client import CollectorRegistry
 
 from hack.components import Gateway
 from hack.processes import eventually
-from modelyard.launch import ServedAdapter, ServingSpec
+from modelyard._internal.launch import ServedAdapter, ServingSpec
 from modelyard.resources.settings import Config
 from modelyard_serving.apps.text2text import Text2Text
-from modelyard_serving.shell.api import Lifecycle, create_api
+from modelyard_serving.server.api import Lifecycle, create_api
 from tests.support.project import ended
 from tests.support.server import serving_asgi
 from tests.support.toy_pod import ADDRESSES, toy_pod

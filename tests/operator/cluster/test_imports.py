@@ -2,7 +2,7 @@ import pytest
 
 from hack.processes import eventually
 from modelyard_serving.importer import progress
-from modelyard_serving.importer.progress import Meter
+from modelyard_serving.importer.progress import ProgressMeter
 from tests.support.project import FACTS, ended, spec_of
 
 pytestmark = pytest.mark.apiserver
@@ -58,7 +58,7 @@ def test_a_missing_repo_shows_in_words_is_not_retried_and_can_be_corrected(proje
 def test_progress_and_a_stall_show_in_kubectl_get(project):
     project.add_import()
     project.finish("inspect")
-    pod, meter = project.new_pod("download"), Meter()
+    pod, meter = project.new_pod("download"), ProgressMeter()
     progress.serve(meter, pod["spec"]["containers"][0]["ports"][0]["containerPort"])
     meter.advance("weights", FACTS["totalBytes"] * 425 // 1000)
     project.report(pod, "Running", {"running": {}}, podIP="127.0.0.1")
@@ -76,7 +76,7 @@ def test_progress_and_a_stall_show_in_kubectl_get(project):
 
 
 @pytest.mark.parametrize("limit", [{"limits.memory": "1Gi"}, {"requests.storage": "1Gi"}])
-def test_a_quota_that_stops_the_job_or_the_claim_is_quoted(project, limit):
+def test_a_quota_that_stops_the_job_or_the_pvc_is_quoted(project, limit):
     project.add_quota(limit)
     project.add_import()
     if "requests.storage" in limit:

@@ -13,12 +13,12 @@ SHARED = {"accessModes": ["ReadWriteMany"]}
 
 def test_each_model_takes_the_smallest_gpu_that_fits(project, add_node):
     # The larger nodes are the emptier ones, which the scheduler would otherwise pick.
-    for card, memory in [(16, "32Gi"), (24, "64Gi"), (80, "1Ti")]:
-        add_node(f"card-{card}", gpus=2, card=card, memory=memory)
-    for name, parameters, card in [("small", 0.5e9, 16), ("middling", 7e9, 24), ("large", 27e9, 80)]:
+    for vram, memory in [(16, "32Gi"), (24, "64Gi"), (80, "1Ti")]:
+        add_node(f"gpu-{vram}", gpus=2, vram=vram, memory=memory)
+    for name, parameters, vram in [("small", 0.5e9, 16), ("middling", 7e9, 24), ("large", 27e9, 80)]:
         project.imported(name, facts={"parameters": int(parameters)}, storage=SHARED)
         project.add_deployment(name, modelRef=name)
-        assert project.start_server()["spec"]["nodeName"] == f"card-{card}"
+        assert project.start_server()["spec"]["nodeName"] == f"gpu-{vram}"
         project.wait_for("modeldeployments", name, "Serving")
 
     project.patch("modeldeployments", "large", {"spec": {"requirements": {"vram": "100Gi"}}})
@@ -62,9 +62,9 @@ def test_a_pod_that_cannot_be_placed_says_why(project, spec, reason, words):
 
 
 def test_the_pods_own_settings_are_added_to_modelyards(project, add_node, operator):
-    add_node("too-small", gpus=1, card=2, labels={"pool": "ml", "zone": "a"})
-    add_node("other-zone", gpus=1, card=16, labels={"pool": "ml", "zone": "b"})
-    add_node("reserved", gpus=1, card=24, labels={"pool": "ml", "zone": "a"}, taint="team")
+    add_node("too-small", gpus=1, vram=2, labels={"pool": "ml", "zone": "a"})
+    add_node("other-zone", gpus=1, vram=16, labels={"pool": "ml", "zone": "b"})
+    add_node("reserved", gpus=1, vram=24, labels={"pool": "ml", "zone": "a"}, taint="team")
     in_zone = {"matchExpressions": [{"key": "zone", "operator": "In", "values": ["a"]}], "matchFields": []}
     own = {
         "nodeSelector": {"pool": "ml"},

@@ -8,7 +8,7 @@ from tests.support.project import ended
 pytestmark = pytest.mark.apiserver
 
 RESTARTING = {"waiting": {"reason": "CrashLoopBackOff"}}
-FULL_CARD = ended(1, {"failure": {"reason": "GpuOutOfMemory", "message": "The card is full."}})
+FULL_GPU = ended(1, {"failure": {"reason": "GpuOutOfMemory", "message": "The GPU is full."}})
 
 
 def change(project, name="chat", dtype="float16", **more):
@@ -21,7 +21,7 @@ def replicas(project, workload):
 
 @pytest.fixture
 def on_one_gpu(project, add_node):
-    add_node(project.namespace, gpus=1, card=24)
+    add_node(project.namespace, gpus=1, vram=24)
     project.imported()
     return project.serving()["workload"]
 
@@ -32,7 +32,7 @@ def test_with_one_gpu_a_pod_that_fails_is_replaced_by_the_old_one_also_after_a_r
     change(project)
     failing = project.new_pod("")
     operator.kill()
-    project.report(failing, "Running", RESTARTING, FULL_CARD)
+    project.report(failing, "Running", RESTARTING, FULL_GPU)
     operator.start()
     assert project.start_server()["metadata"]["labels"]["modelyard.dev/workload"] == on_one_gpu
     eventually(lambda: "previous workload still serves" in project.kubectl("get", "modeldeployments").stdout)

@@ -30,7 +30,7 @@ def meanwhile():
 def test_import_deploy_wait_and_deploy_again(project, sdk, meanwhile):
     model = sdk.import_model("https://huggingface.co/acme/chat")
     chat, seen = sdk.deploy(model, {"max_total_tokens": 2048}), []
-    waiting = meanwhile(chat.wait, 60, lambda standing: seen.append(str(standing)))
+    waiting = meanwhile(chat.wait, 60, lambda status: seen.append(str(status)))
     for step, words in [("inspect", "task and size"), ("download", "Downloading")]:
         eventually(lambda words=words: words in "".join(seen))
         project.finish(step)
@@ -174,8 +174,8 @@ def test_kubectl_finds_it_and_the_context_gives_the_namespace_and_a_login_helper
 def test_plan_has_the_cluster_inspect_a_private_repo_and_names_the_nodes_that_fit(
     project, modelyard, add_node, meanwhile
 ):
-    add_node("small", gpus=1, card=16)
-    add_node("large", gpus=1, card=80)
+    add_node("small", gpus=1, vram=16)
+    add_node("large", gpus=1, vram=80)
     meanwhile(project.finish, "inspect", parameters=8 * 10**9, linearParameters=7 * 10**9)
     done = modelyard(
         "plan", "acme/chat", "--set=tokenSecretRef.name=hub", "--set=tokenSecretRef.key=token", "-o=json"
@@ -199,7 +199,7 @@ def test_doctor_names_what_is_wrong_with_its_fix(project, modelyard, add_node):
     ]
     assert (code, states) == (1, ["ok", "ok", "failed", "ok", "warning"])
     assert "Fix: Most often its image" in modelyard("doctor").stdout
-    add_node("carded", gpus=2, card=24)
+    add_node("carded", gpus=2, vram=24)
     assert findings()[1]["GPU nodes"]["found"] == "1 with 2 x 24.0 GiB"
     add_node("silent", gpus=1)
     assert "kubectl label node silent" in findings()[1]["GPU nodes"]["fix"]

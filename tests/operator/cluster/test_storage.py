@@ -22,9 +22,9 @@ def local(project):
 def test_the_download_runs_where_the_model_fits_and_a_second_replica_names_the_limit(
     project, add_node, local
 ):
-    add_node("tiny", gpus=1, card=2)
+    add_node("tiny", gpus=1, vram=2)
     for name in ("left", "right"):
-        add_node(name, gpus=1, card=24)
+        add_node(name, gpus=1, vram=24)
     project.add_import(storage=local("plain", "tiny", "left", "right"))
     project.finish("inspect")
     home = project.finish("download")["spec"]["nodeName"]

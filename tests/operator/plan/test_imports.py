@@ -1,6 +1,6 @@
 import pytest
 
-from modelyard.labels import FINALIZER
+from modelyard._internal.labels import FINALIZER
 from modelyard_operator.observed.kinds import Kind
 from tests.support.project import FACTS, ended, spec_of
 from tests.support.scenario import HUB, RESTARTING, Scenario, container_of, failure, order_of
@@ -93,7 +93,7 @@ def test_a_job_that_is_deleted_midway_comes_back():
     assert after["metadata"]["uid"] != before["metadata"]["uid"]
 
 
-def test_a_deleted_claim_is_downloaded_again_at_the_same_commit():
+def test_a_deleted_pvc_is_downloaded_again_at_the_same_commit():
     scenario = Scenario().imported()
     scenario.delete(Kind.CLAIM, *scenario.names(Kind.CLAIM)).says("Downloading", name="model")
     assert spec_of(scenario.finish("download"))["huggingFace"]["revision"] == FACTS["revision"]

@@ -1,4 +1,4 @@
-"""An upgrade must find the claims that earlier releases filled."""
+"""An upgrade must find the PVCs that earlier releases filled."""
 
 from datetime import UTC, datetime
 
@@ -23,7 +23,7 @@ from tests.support.project import FACTS, resource
         ),
     ],
 )
-def test_an_inspected_import_keeps_its_commit_and_its_claim(spec, task, source_id, claim):
+def test_an_inspected_import_keeps_its_commit_and_its_pvc(spec, task, source_id, claim):
     document = resource("ModelImport", "model", {"source": {"huggingFace": {"repo": "acme/chat"}}, **spec})
     document["status"] = {"inspection": {"sourceId": source_id, "facts": FACTS | {"task": task}}}
     cluster = ClusterState(

@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 
 from modelyard.errors import ModelError
 from tests.support import tiny_models
-from tests.support.engines import asking, drive, load, steps_of
+from tests.support.engines import asking, drive, load, outputs_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:peft")
 
@@ -32,15 +32,17 @@ def test_different_adapters_share_a_batch_and_never_a_prefix(family, tmp_path):
     expected = [tiny_models.greedy(model, [PROMPT], COUNT, adapters.get(name))[0] for name in names]
     assert len(set(map(tuple, expected))) == len(names)
 
-    stepper = load(model, adapters=adapters)
-    together = [asking(PROMPT, COUNT, adapter=name, alternatives=0) for name in names]
-    for name, steps, tokens in zip(names, steps_of(stepper, together), expected, strict=True):
-        assert [(step.token, step.cached_tokens) for step in steps] == [(token, 0) for token in tokens]
+    core = load(model, adapters=adapters)
+    together = [asking(PROMPT, COUNT, adapter=name, top_logprobs=0) for name in names]
+    for name, outputs, tokens in zip(names, outputs_of(core, together), expected, strict=True):
+        assert [(output.token, output.cached_tokens) for output in outputs] == [
+            (token, 0) for token in tokens
+        ]
         scores = tiny_models.logprobs(tiny_models.reference(model, adapters.get(name)), PROMPT + tokens)[1]
-        assert [step.score.logprob for step in steps] == approx(scores[-COUNT:], abs=1e-3)
+        assert [output.score.logprob for output in outputs] == approx(scores[-COUNT:], abs=1e-3)
     for name, tokens in zip(names, expected, strict=True):
         alone = asking(PROMPT, COUNT, adapter=name)
-        assert (drive(stepper, [alone]), alone.cached_tokens) == ([tokens], 0 if family == "lfm2" else 48)
+        assert (drive(core, [alone]), alone.cached_tokens) == ([tokens], 0 if family == "lfm2" else 48)
 
 
 def test_an_adapter_in_a_bin_file_works_on_quantized_weights(tiny_llama, tmp_path):
@@ -48,11 +50,13 @@ def test_an_adapter_in_a_bin_file_works_on_quantized_weights(tiny_llama, tmp_pat
     expected = tiny_models.logprobs(tiny_models.reference(tiny_llama, folder), PROMPT)[1]
     torch.save(load_file(folder / "adapter_model.safetensors"), folder / "adapter_model.bin")
     (folder / "adapter_model.safetensors").unlink()
-    stepper = load(tiny_llama, adapters={"one": folder}, dtype="auto", quantization="int8")
-    results = steps_of(stepper, [asking(PROMPT, 0, scored_from=1, adapter=name) for name in ("one", None)])
+    core = load(tiny_llama, adapters={"one": folder}, dtype="auto", quantization="int8")
+    results = outputs_of(
+        core, [asking(PROMPT, 0, prompt_logprobs_from=1, adapter=name) for name in ("one", None)]
+    )
     adapted, base = (
-        torch.dist(torch.tensor([one.logprob for one in step.prompt_scores]), torch.tensor(expected))
-        for [step] in results
+        torch.dist(torch.tensor([one.logprob for one in output.prompt_logprobs]), torch.tensor(expected))
+        for [output] in results
     )
     assert adapted < base / 5
 

@@ -35,11 +35,11 @@ def case(request, tmp_path_factory):
 
 def test_alone_and_then_from_the_cache(case):
     folder, expected = case
-    stepper = load(folder)
-    assert stepper.describe()["batching"] == "continuous"
+    core = load(folder)
+    assert core.describe()["batching"] == "continuous"
     for cached in (0, 256):
         one = sequence(PROMPTS[0], COUNT)
-        assert (drive(stepper, [one]), one.cached_tokens) == (expected[:1], cached)
+        assert (drive(core, [one]), one.cached_tokens) == (expected[:1], cached)
 
 
 @pytest.mark.parametrize("steps_between", [0, 3])
@@ -52,18 +52,18 @@ def test_in_a_busy_batch_whose_shared_prefix_is_computed_once(case, steps_betwee
 
 def test_after_preemption(case):
     folder, expected = case
-    stepper = load(folder, max_total_tokens=320, cache_tokens=320)
-    assert generate(stepper, PROMPTS[::-1], COUNT) == expected[::-1]
-    cache = stepper.describe()["cache"]
+    core = load(folder, max_total_tokens=320, cache_tokens=320)
+    assert generate(core, PROMPTS[::-1], COUNT) == expected[::-1]
+    cache = core.describe()["cache"]
     assert (cache["preemptions"] > 0, cache["used_tokens"]) == (True, 0)
 
 
 @pytest.mark.parametrize("family", ["mamba", "lfm2"])
 def test_a_model_that_cannot_be_batched_is_served_one_request_at_a_time(family, tmp_path):
     folder = tiny_models.save(family, tmp_path)
-    stepper = load(folder)
-    assert stepper.describe()["batching"] == "serial"
-    assert generate(stepper, PROMPTS[2:], COUNT) == tiny_models.greedy(folder, PROMPTS[2:], COUNT)
+    core = load(folder)
+    assert core.describe()["batching"] == "serial"
+    assert generate(core, PROMPTS[2:], COUNT) == tiny_models.greedy(folder, PROMPTS[2:], COUNT)
 
 
 def test_a_seeded_reply_is_the_same_alone_and_preempted_in_a_batch(tiny_llama):
@@ -71,16 +71,16 @@ def test_a_seeded_reply_is_the_same_alone_and_preempted_in_a_batch(tiny_llama):
         options = {"temperature": 1, "logit_bias": {tiny_models.BROKEN: -100}}
         return [sequence(prompt, COUNT, seed=seed, **options) for seed, prompt in enumerate(PROMPTS)]
 
-    stepper = load(tiny_llama, max_total_tokens=320, cache_tokens=320)
-    assert drive(stepper, seeded()) == [drive(stepper, [one])[0] for one in seeded()]
-    assert stepper.describe()["cache"]["preemptions"] > 0
+    core = load(tiny_llama, max_total_tokens=320, cache_tokens=320)
+    assert drive(core, seeded()) == [drive(core, [one])[0] for one in seeded()]
+    assert core.describe()["cache"]["preemptions"] > 0
 
 
 def test_a_sequence_that_turns_to_nan_fails_alone(tiny_llama):
     # One shares a group with the healthy ones, and one leaves its NaN in a block that is used again.
     broken = [PROMPTS[0] + [tiny_models.BROKEN], [5] * 15 + [tiny_models.BROKEN]]
-    stepper = load(tiny_llama)
+    core = load(tiny_llama)
     expected = tiny_models.greedy(tiny_llama, PROMPTS, COUNT)
-    replies = generate(stepper, PROMPTS[:2] + broken + PROMPTS[2:], COUNT, steps_between=2)
+    replies = generate(core, PROMPTS[:2] + broken + PROMPTS[2:], COUNT, steps_between=2)
     assert ["not a number" in str(error) for error in replies[2:4]] == [True, True]
-    assert replies[:2] + replies[4:] == generate(stepper, PROMPTS, COUNT) == expected
+    assert replies[:2] + replies[4:] == generate(core, PROMPTS, COUNT) == expected

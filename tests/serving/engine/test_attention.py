@@ -1,16 +1,20 @@
-"""Every way of computing attention, against the plain formula in float64."""
+"""Every attention back end, against the plain formula in float64."""
 
 import pytest
 import torch
 
-from modelyard_serving.engine.batching.attention import Heads, PagedLayer
-from modelyard_serving.engine.batching.layout import lay_out
-from modelyard_serving.engine.batching.scheduler import Scheduler
-from modelyard_serving.engine.kernels.attention import with_kernel
+from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
+from modelyard_serving.engines.builtin.attention.cpu import CpuAttention
+from modelyard_serving.engines.builtin.attention.cuda import CudaAttention
+from modelyard_serving.engines.builtin.attention.grouping import prepare_batch
+from modelyard_serving.engines.builtin.attention.torch_ops import TorchAttention
+from modelyard_serving.engines.builtin.scheduler import Scheduler
 from tests.support.engines import sequence
 
 CPU = torch.device("cpu")
-SIZES = {"query_heads": 6, "key_heads": 2, "key_size": 24, "value_size": 16, "scale": 0.3}
+# The CUDA back end uses only operators that a CPU has too.
+BACKENDS = {"unfused": TorchAttention, "fused": CudaAttention, "kernel": CpuAttention}
+SIZES = {"query_heads": 6, "kv_heads": 2, "key_size": 24, "value_size": 16, "scale": 0.3}
 SETTINGS = [{}, {"window": 20}, {"softcap": 2.0}, {"sinks": torch.arange(6.0) / 2}]
 PROMPTS = [[1] * 200 + [2], [1] * 200 + [3] * 20, [4] * 50, [5] * 3]
 
@@ -25,28 +29,24 @@ def formula(heads, queries, keys, values):
     return torch.einsum("ht,thd->hd", weights / total[:, None], values)
 
 
-@pytest.mark.parametrize("way", ["unfused", "fused", "kernel"])
+@pytest.mark.parametrize("way", BACKENDS)
 @pytest.mark.parametrize("settings", SETTINGS, ids=lambda settings: "".join(settings))
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 4e-2)])
 def test_it_agrees_with_the_formula(way, settings, dtype, tolerance):
-    heads = Heads(**SIZES, **settings)
-    plain = PagedLayer(heads, torch.zeros(65 * 16 * heads.values_per_token, dtype=dtype))
-    plain.fuses_runs = plain.fuses_single_queries = way == "fused" and not {"softcap", "sinks"} & set(
-        settings
-    )
-    layer = with_kernel(plain) if way == "kernel" else plain
+    heads = AttentionSpec(**SIZES, **settings)
+    layer = BACKENDS[way](heads, torch.zeros(65 * 16 * heads.values_per_token, dtype=dtype))
     assert layer.has_kernel == (way == "kernel" and "sinks" not in settings)
     torch.manual_seed(0)
     # By token and position, as in a model's first layer.
     tables = [torch.randn(6, 256, *shape).to(dtype) for shape in [(6, 24), (2, 24), (2, 16)]]
-    scheduler = Scheduler(64, step_tokens=150, most_running=4)
+    scheduler = Scheduler(64, max_num_batched_tokens=150, max_num_seqs=4)
     for prompt in PROMPTS:
         scheduler.add(sequence(prompt, 99))
 
     for _ in range(6):
-        batch, ordered = lay_out(scheduler.schedule(), CPU)
+        batch, ordered = prepare_batch(scheduler.schedule(), CpuAttention, CPU)
         result = layer.attend(batch, *(table[batch.tokens[0], batch.positions[0]] for table in tables))
-        for chunk, row in zip((one for one in ordered if one.is_last), batch.sampled, strict=False):
+        for chunk, row in zip((one for one in ordered if one.is_last), batch.logits_indices, strict=False):
             tokens = chunk.sequence.tokens
             expected = formula(heads, *(table[tokens, range(len(tokens))] for table in tables))
             torch.testing.assert_close(result[row].double(), expected, atol=tolerance, rtol=tolerance)

@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from modelyard.errors import ModelError
-from modelyard_serving.engine import device
-from modelyard_serving.engine.device import choose_device, choose_dtype, cpu_quota
+from modelyard_serving import device
+from modelyard_serving.device import choose_device, choose_dtype, cpu_quota
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from tests.support.machine import ROOT
 

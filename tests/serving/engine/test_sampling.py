@@ -11,15 +11,21 @@ from transformers import (
 )
 
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.engine.sampling import adjusted, candidates, draw_one_by_one, draw_together, sample
-from modelyard_serving.engine.sequence import Sequence
-from modelyard_serving.text.generation import Generation, Step
+from modelyard_serving.engines.builtin.sampler import (
+    candidates,
+    processed_logits,
+    sample,
+    sample_batched,
+    sample_rows,
+)
+from modelyard_serving.engines.interface import EngineOutput, EngineRequest
+from modelyard_serving.engines.sequence import Sequence
 
 PROMPT = [1, 2, 3]
 
 
 def sequence(**sampling):
-    return Sequence(Generation(PROMPT, 10_000, Sampling(**sampling), frozenset()))
+    return Sequence(EngineRequest(PROMPT, 10_000, Sampling(**sampling), frozenset()))
 
 
 @pytest.mark.parametrize("spread", [0.5, 4])
@@ -39,7 +45,7 @@ def test_the_distribution_is_that_of_transformers(spread, top_k, top_p, min_p):
         expected = step(torch.tensor([PROMPT]), expected)
 
     one = sequence(temperature=0.7, top_k=top_k, top_p=top_p, min_p=min_p, repetition_penalty=1.3)
-    weights, tokens = candidates(adjusted(logits, one), one)
+    weights, tokens = candidates(processed_logits(logits, one), one)
     dense = weights if tokens is None else torch.zeros_like(logits).scatter(0, tokens, weights)
     torch.testing.assert_close(dense / dense.sum(), expected[0].softmax(0), atol=1e-6, rtol=1e-4)
 
@@ -65,17 +71,17 @@ def test_the_gpus_way_of_drawing_gives_the_same_tokens():
     logits = torch.randn(len(sequences), 500, generator=torch.Generator().manual_seed(0)).sort(
         descending=True
     )[0]
-    assert draw_together(logits, sequences) == draw_one_by_one(logits, sequences)
+    assert sample_batched(logits, sequences) == sample_rows(logits, sequences)
 
 
 def test_presence_and_frequency_count_the_reply_alone():
     one = sequence(presence_penalty=0.5, frequency_penalty=0.25)
     for token in (0, 0, 4):
         one.append(token)
-    assert adjusted(torch.zeros(5), one).tolist() == [-1.0, 0, 0, 0, -0.75]
+    assert processed_logits(torch.zeros(5), one).tolist() == [-1.0, 0, 0, 0, -0.75]
 
 
 def test_a_row_that_is_not_a_number_fails_alone():
     logits = torch.tensor([[0.0, 1.0], [torch.nan, 1.0], [torch.inf, 0.0]])
     results = sample(logits, [sequence(temperature=0), sequence(), sequence()])
-    assert [isinstance(result, Step) for result in results] == [True, False, False]
+    assert [isinstance(result, EngineOutput) for result in results] == [True, False, False]

@@ -3,13 +3,13 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modelyard_serving.engine.batching.blocks import BLOCK_TOKENS, SCRATCH_BLOCK, BlockPool
-from modelyard_serving.engine.batching.layout import slot
-from modelyard_serving.engine.batching.scheduler import Scheduler
+from modelyard_serving.engines.builtin.attention.grouping import slot
+from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, BlockPool, blocks_for
+from modelyard_serving.engines.builtin.scheduler import Scheduler
 from tests.support.engines import asking
 from tests.support.seeded import seeded
 
-LONGEST = 8 * BLOCK_TOKENS
+LONGEST = 8 * BLOCK_SIZE
 # Runs of few different tokens, so that prompts often share blocks.
 PROMPTS = st.lists(
     st.tuples(st.integers(0, 1), st.sampled_from([1, 15, 16, 24])), min_size=1, max_size=3
@@ -21,16 +21,28 @@ EVENTS = st.one_of(
     st.tuples(st.just("steps"), st.integers(1, 20)),
     st.tuples(st.just("cancel"), st.integers(0, 10)),
     st.tuples(st.just("fail")),
+    st.tuples(st.just("speculate"), st.integers(0, 20), st.integers(0, 20)),
 )
 
 
+def with_drafts(chunk):
+    return chunk.sequence.tokens[: chunk.start] + chunk.tokens
+
+
 class Simulation:
-    def __init__(self, blocks, step_tokens):
-        self.scheduler, self.step_tokens = Scheduler(blocks, step_tokens, most_running=4), step_tokens
+    def __init__(self, blocks, max_num_batched_tokens):
+        self.scheduler, self.max_num_batched_tokens = (
+            Scheduler(blocks, max_num_batched_tokens, max_num_seqs=4),
+            max_num_batched_tokens,
+        )
         self.active, self.cache = [], {}
+        self.right_drafts = self.wrong_drafts = 0
+
+    def speculate(self, right, wrong):
+        self.right_drafts, self.wrong_drafts = right, wrong
 
     def add(self, prompt, count, shared=0):
-        self.active.append(asking(prompt, count, shared_tokens=min(shared, len(prompt) - 1)))
+        self.active.append(asking(prompt, count, shared_prefix_tokens=min(shared, len(prompt) - 1)))
         self.scheduler.add(self.active[-1])
 
     def cancel(self, index):
@@ -48,31 +60,42 @@ class Simulation:
 
     def step(self):
         first = (self.scheduler.running or self.scheduler.waiting)[0]
+        for one in self.active:
+            right = [(len(one.tokens) + at) % 2 for at in range(self.right_drafts)]
+            one.draft_tokens = right + [9] * self.wrong_drafts
         chunks = self.scheduler.schedule()
         assert chunks[0].sequence is first
-        assert sum(chunk.end - chunk.start for chunk in chunks) <= self.step_tokens
+        assert sum(chunk.end - chunk.start for chunk in chunks) <= self.max_num_batched_tokens
         assert [chunk.sequence for chunk in chunks] == self.scheduler.running
         written = {
-            slot(one, at): one.sequence.tokens[: at + 1] for one in chunks for at in range(one.start, one.end)
+            slot(one, at): with_drafts(one)[: at + 1] for one in chunks for at in range(one.start, one.end)
         }
         assert len(written) == sum(chunk.end - chunk.start for chunk in chunks)
         self.cache |= written
         self.cache |= {own: self.cache[source] for chunk in chunks for source, own in chunk.copies}
         for chunk in chunks:
             one = chunk.sequence
-            assert SCRATCH_BLOCK not in one.blocks
-            assert len(chunks) == 1 or not one.suspect
-            assert all(self.cache[slot(chunk, at)] == one.tokens[: at + 1] for at in range(chunk.end))
+            assert NULL_BLOCK not in one.block_table
+            assert len(chunks) == 1 or not one.retry_alone
+            assert all(self.cache[slot(chunk, at)] == with_drafts(chunk)[: at + 1] for at in range(chunk.end))
             if chunk.is_last:
-                one.suspect = False
-                if one.append(len(one.tokens) % 2).finish:
-                    self.cancel(self.active.index(one))
+                one.retry_alone = False
+                for _ in range(1 + min(self.right_drafts, len(chunk.draft_tokens))):
+                    one.append(len(one.tokens) % 2)
+        self.scheduler.roll_back_rejected(chunks)
+        for one in (chunk.sequence for chunk in chunks):
+            assert len(one.block_table) <= blocks_for(len(one.tokens))
+            assert one.num_output_tokens <= one.request.max_new_tokens
+            if one.num_output_tokens == one.request.max_new_tokens:
+                self.cancel(self.active.index(one))
 
 
 @seeded(150)
 @given(st.integers(8, 14), st.sampled_from([5, 20, 64]), st.lists(EVENTS, min_size=5, max_size=25))
-def test_each_token_reads_its_own_prefix_no_request_starves_and_no_block_leaks(blocks, step_tokens, events):
-    simulation = Simulation(blocks, step_tokens)
+def test_each_token_reads_its_own_prefix_no_request_starves_and_no_block_leaks(
+    blocks, max_num_batched_tokens, events
+):
+    simulation = Simulation(blocks, max_num_batched_tokens)
     for name, *arguments in events:
         getattr(simulation, name)(*arguments)
     simulation.steps(2 * LONGEST * len(simulation.active))
@@ -81,13 +104,13 @@ def test_each_token_reads_its_own_prefix_no_request_starves_and_no_block_leaks(b
 
 
 def test_a_long_prompt_does_not_hold_up_a_stream():
-    simulation = Simulation(blocks=100, step_tokens=20)
+    simulation = Simulation(blocks=100, max_num_batched_tokens=20)
     simulation.add([0], 100)
     simulation.steps(1)
     simulation.add([1] * 1000, 1)
     simulation.steps(10)
     stream, long = simulation.active
-    assert (stream.generated, long.computed) == (11, 190)
+    assert (stream.num_output_tokens, long.num_computed_tokens) == (11, 190)
 
 
 def test_the_prefix_that_was_used_longest_ago_is_evicted_first_from_its_end():

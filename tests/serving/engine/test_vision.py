@@ -1,4 +1,4 @@
-"""In float32, replies to pictures equal plain transformers'."""
+"""In float32, replies to images equal plain transformers'."""
 
 import asyncio
 import threading
@@ -8,14 +8,14 @@ from pytest import approx  # noqa: PT013
 from transformers import AutoModelForImageTextToText
 
 from modelyard.wire.messages import Conversation
-from modelyard_serving.pictures.decoding import PictureFile
+from modelyard_serving.media.images import ImageFile
 from modelyard_serving.text.chat.template import ChatTemplate
 from tests.support import tiny_models, tiny_vision
-from tests.support.engines import asking, load_whole, steps_of
+from tests.support.engines import asking, load_whole, outputs_of
 from tests.support.tiny_vision import noise
 
 COUNT = 12
-# The first two have the same tokens. The third has a picture where one step ends and the next begins.
+# The first two have the same tokens. The third has an image where one step ends and the next begins.
 QUESTIONS = [
     ["Look: ", noise(1), "What is it?"],
     ["Look: ", noise(2), "What is it?"],
@@ -33,26 +33,26 @@ def case(request, tmp_path_factory):
 
 
 def prepared(loaded, processor, parts, adapter=None):
-    template = ChatTemplate(processor.tokenizer, loaded.sight.chat_template, enable_thinking=True)
+    template = ChatTemplate(processor.tokenizer, loaded.vision_encoder.chat_template, enable_thinking=True)
     tokens = template.render(Conversation(messages=[tiny_vision.message(*parts)])).tokens
-    if files := [PictureFile(tiny_vision.encoded(one), "") for one in parts if not isinstance(one, str)]:
-        prompt = asyncio.run(loaded.sight.look(tokens, files, adapter))
-        return asking(prompt.tokens, COUNT, pictures=prompt.pictures, alternatives=0, adapter=adapter)
-    return asking(tokens, COUNT, alternatives=0)
+    if files := [ImageFile(tiny_vision.encoded(one), "") for one in parts if not isinstance(one, str)]:
+        prompt = asyncio.run(loaded.vision_encoder.encode(tokens, files, adapter))
+        return asking(prompt.tokens, COUNT, images=prompt.images, top_logprobs=0, adapter=adapter)
+    return asking(tokens, COUNT, top_logprobs=0)
 
 
 def check(loaded, sequences, expected, steps_between=0):
-    results = steps_of(loaded.stepper, sequences, steps_between)
-    for sequence, steps, (prompt, tokens, logprobs) in zip(sequences, results, expected, strict=True):
-        assert sequence.generation.prompt == prompt
-        assert [step.token for step in steps] == tokens
-        assert [step.score.logprob for step in steps] == approx(logprobs, abs=1e-3)
+    results = outputs_of(loaded.core, sequences, steps_between)
+    for sequence, outputs, (prompt, tokens, logprobs) in zip(sequences, results, expected, strict=True):
+        assert sequence.request.prompt == prompt
+        assert [output.token for output in outputs] == tokens
+        assert [output.score.logprob for output in outputs] == approx(logprobs, abs=1e-3)
 
 
 def test_in_a_busy_batch_and_then_alone_from_the_cache(case):
     folder, processor, expected = case
     loaded, batched = load_whole(folder), "gemma3" not in folder.name
-    assert (loaded.stepper.describe()["batching"], loaded.description["pictures"]) == (
+    assert (loaded.core.describe()["batching"], loaded.description["pictures"]) == (
         "continuous",
         "continuous" if batched else "serial",
     )
@@ -64,16 +64,16 @@ def test_in_a_busy_batch_and_then_alone_from_the_cache(case):
     assert (sequences[1].cached_tokens > 256) == batched
 
 
-def test_beside_a_prompt_that_has_a_pictures_token_and_no_picture(case):
+def test_beside_a_prompt_that_has_an_images_token_and_no_image(case):
     folder, processor, expected = case
     loaded = load_whole(folder)
     stray = asking([processor.tokenizer.convert_tokens_to_ids(processor.tokenizer.image_token)] * 3, 2)
-    reply, others = steps_of(loaded.stepper, [prepared(loaded, processor, QUESTIONS[0]), stray])
-    assert ([step.token for step in reply], len(others), stray.suspect) == (expected[0][1], 2, False)
+    reply, others = outputs_of(loaded.core, [prepared(loaded, processor, QUESTIONS[0]), stray])
+    assert ([output.token for output in reply], len(others), stray.retry_alone) == (expected[0][1], 2, False)
 
 
 @pytest.mark.parametrize("family", ["idefics3", "gemma3"])
-def test_an_adapter_also_changes_the_picture_encoder(family, tmp_path):
+def test_an_adapter_also_changes_the_image_encoder(family, tmp_path):
     processor = tiny_vision.save(family, folder := tmp_path / "model")
     model = tiny_models.reference(folder, kind=AutoModelForImageTextToText)
     plain = tiny_vision.expected(model, processor, QUESTIONS[0], COUNT)
@@ -91,7 +91,7 @@ def test_with_a_processor_that_does_not_load_it_still_reads_text(tmp_path):
     tiny_vision.save("llava", tmp_path)
     (tmp_path / "processor_config.json").write_text("{")
     loaded = load_whole(tmp_path)
-    assert (loaded.sight, loaded.description["pictures"][:7]) == (None, "failed:")
+    assert (loaded.vision_encoder, loaded.description["pictures"][:7]) == (None, "failed:")
 
 
 def test_the_engine_goes_on_beside_the_encoder_which_stops_when_its_client_leaves(tmp_path):
@@ -101,18 +101,18 @@ def test_the_engine_goes_on_beside_the_encoder_which_stops_when_its_client_leave
     def note(*_):
         layers.append(entered.set() or left.wait(10))
 
-    for layer in loaded.stepper.model.get_encoder("image").encoder.layers:
+    for layer in loaded.core.runner.model.get_encoder("image").encoder.layers:
         layer.register_forward_hook(note)
-    tokens, files = [processor.image_token_id], [PictureFile(tiny_vision.encoded(noise(1)), "")]
+    tokens, files = [processor.image_token_id], [ImageFile(tiny_vision.encoded(noise(1)), "")]
 
     async def leave():
-        looking = asyncio.create_task(loaded.sight.look(tokens, files, None))
+        encoding = asyncio.create_task(loaded.vision_encoder.encode(tokens, files, None))
         await asyncio.to_thread(entered.wait, 10)
-        assert len(steps_of(loaded.stepper, [asking([1], 3)])[0]) == 3
-        looking.cancel()
-        await asyncio.wait([looking])
+        assert len(outputs_of(loaded.core, [asking([1], 3)])[0]) == 3
+        encoding.cancel()
+        await asyncio.wait([encoding])
         left.set()
-        return await loaded.sight.expand(tokens, files)
+        return await loaded.vision_encoder.expand(tokens, files)
 
     assert len(asyncio.run(leave())) > 16
     assert layers == [True]

@@ -3,10 +3,10 @@ import shutil
 import pytest
 from huggingface_hub import constants
 
-from modelyard.launch import ImportOrder
-from modelyard_serving.importer import transfer
-from modelyard_serving.importer.orders import carry_out
-from modelyard_serving.importer.progress import Meter
+from modelyard._internal.launch import ImporterSpec
+from modelyard_serving.importer.progress import ProgressMeter
+from modelyard_serving.importer.run import run_import
+from modelyard_serving.importer.sources import transfer
 from tests.support.hub import hub_over
 
 
@@ -46,6 +46,6 @@ def fetch(tmp_path, monkeypatch):
         for key, value in (secret or {}).items():
             (folder / key).write_bytes(value if isinstance(value, bytes) else value.encode())
         order = {"destination": str(tmp_path / "volume"), "secret_folder": str(folder), **order}
-        return carry_out(ImportOrder(**order), Meter())
+        return run_import(ImporterSpec(**order), ProgressMeter())
 
     return fetch

@@ -6,8 +6,8 @@ from transformers import AutoModelForCausalLM
 
 from modelyard.errors import ModelError
 from modelyard.tasks import Task
-from modelyard_serving.importer.folder import Folder
-from modelyard_serving.importer.inspection import inspect
+from modelyard_serving.importer.inspection.facts import inspect
+from modelyard_serving.store.folder import Folder
 from tests.support import tiny_models, tiny_vision
 
 
@@ -103,7 +103,7 @@ def test_a_missing_shard_is_named(tmp_path):
         inspect(Folder(tmp_path), None)
 
 
-def test_a_model_that_reads_pictures_brings_its_processor(tmp_path):
+def test_a_model_that_reads_images_brings_its_processor(tmp_path):
     tiny_vision.save("idefics3", tmp_path)
     facts, names = inspect(Folder(tmp_path), None)
     assert (facts.task, facts.context_tokens, set(names)) == (

@@ -9,8 +9,8 @@ from safetensors import SafetensorError, deserialize
 from safetensors.numpy import save
 
 from modelyard.errors import ModelError
-from modelyard_serving.importer.remote import Remote
-from modelyard_serving.importer.transfer import RemoteFile
+from modelyard_serving.importer.sources.remote import Remote
+from modelyard_serving.importer.sources.transfer import RemoteFile
 from tests.support.seeded import seeded
 
 WHOLE = save({"a": np.zeros((2, 3), "f4"), "b": np.zeros(0, "i1"), "c": np.array(1, "f2")}, {"format": "pt"})

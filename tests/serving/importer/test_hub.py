@@ -10,8 +10,8 @@ from itertools import takewhile
 import pytest
 
 from modelyard.errors import ModelError
-from modelyard_serving.importer import checksums
-from modelyard_serving.importer.record import PARALLEL_FILES
+from modelyard_serving.importer.sources import checksums
+from modelyard_serving.store.record import PARALLEL_FILES
 from tests.support import tiny_models
 
 REPO = {"repo": "acme/chat"}

@@ -2,9 +2,9 @@
 
 import pytest
 
+from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
-from modelyard.launch import ServingSpec
-from modelyard_serving.shell.distrust import distrusting_files
+from modelyard_serving.store.file_checks import checking_files
 
 CHAT = {"hugging_face": {"repo": "acme/chat"}}
 
@@ -16,7 +16,7 @@ def flip_a_bit(file):
 
 
 def start(folder):
-    with distrusting_files(ServingSpec(model="a", task="text2text", folder=str(folder), app="own:App")):
+    with checking_files(ServingSpec(model="a", task="text2text", folder=str(folder), app="own:App")):
         pass
 
 

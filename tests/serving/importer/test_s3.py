@@ -6,7 +6,7 @@ import pytest
 
 from modelyard.errors import ModelError
 from modelyard.resources.sources import S3Source
-from modelyard_serving.importer.s3 import Bucket
+from modelyard_serving.importer.sources.s3 import Bucket
 from tests.support.project import resource
 from tests.support.s3 import KEY, PART_BYTES, s3_server, upload
 from tests.support.server import run

@@ -165,7 +165,7 @@ def test_structured_output_and_choices(server):
     assert server.refusal(CHAT, messages=HELLO, guided_choice=["yes"])[0] == 502
 
 
-def test_pictures_arrive_in_a_form_that_the_provider_reads(server):
+def test_images_arrive_in_a_form_that_the_provider_reads(server):
     jpeg = encoded(noise(0), "JPEG")
     server.post(CHAT, messages=[message([data_url(jpeg)], "and", [data_url(encoded(noise(0), "BMP"))])])
     [sent] = server.provider.asked

@@ -15,8 +15,8 @@ from PIL import Image
 
 from modelyard.errors import ModelError
 from modelyard_serving.apps.image2mesh import Body, Image2Mesh, Mesh
-from modelyard_serving.importer.folder import Folder
-from modelyard_serving.importer.inspection import inspect
+from modelyard_serving.importer.inspection.facts import inspect
+from modelyard_serving.store.folder import Folder
 from tests.support import tiny_tasks
 from tests.support.machine import ROOT
 from tests.support.server import in_process, run
@@ -40,7 +40,7 @@ def faces_the_viewer(vertices, faces):
 
 
 @pytest.mark.parametrize(("kind", "sign"), [("relative", 1), ("metric", -1)])
-def test_a_relief_has_the_pictures_frame_and_colours_and_what_is_near_stands_out(tmp_path, kind, sign):
+def test_a_relief_has_the_images_frame_and_colours_and_what_is_near_stands_out(tmp_path, kind, sign):
     folder = tiny_tasks.save_depth(tmp_path, depth_estimation_type=kind)
     with in_process(folder, options={"depth": 0.5}) as server:
         answer = server.post("/mesh", image=IMAGE, resolution=16)
@@ -172,8 +172,8 @@ def test_running_out_of_memory_fails_that_one_request(server):
 def test_memory_beyond_the_pods_limit_is_refused_and_not_granted(tmp_path):
     (tmp_path / "memory.max").write_text(f"{500 * 2**20}\n")
     program = (
-        "import sys, pathlib, modelyard_serving.footprint as own;"
-        "own.refuse_memory_beyond_the_limit(pathlib.Path(sys.argv[1]));"
+        "import sys, pathlib, modelyard_serving.memory as own;"
+        "own.limit_allocations(pathlib.Path(sys.argv[1]));"
         "print(len(bytes(200 * 2**20)), flush=True); bytes(500 * 2**20)"
     )
     done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)

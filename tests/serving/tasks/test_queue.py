@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from modelyard_serving.errors import QueueFullError
-from modelyard_serving.shell.work import Piece, WorkQueue
+from modelyard_serving.server.batch_queue import BatchItem, BatchQueue
 
 
 def through_the_queue(requests, leaving=(), **limits):
@@ -19,10 +19,10 @@ def through_the_queue(requests, leaving=(), **limits):
         return [1 / item for item in items]
 
     async def main():
-        queue = WorkQueue(compute, **{"most_waiting": 9, "batch_size": 30} | limits)
-        first = asyncio.create_task(queue.run([Piece("first")]))
+        queue = BatchQueue(compute, **{"most_waiting": 9, "batch_size": 30} | limits)
+        first = asyncio.create_task(queue.run([BatchItem("first")]))
         await asyncio.to_thread(busy.wait, 10)
-        tasks = [asyncio.create_task(queue.run(pieces)) for pieces in requests]
+        tasks = [asyncio.create_task(queue.run(batch_items)) for batch_items in requests]
         await asyncio.sleep(0)
         for number in leaving:
             tasks[number].cancel()
@@ -37,25 +37,30 @@ def through_the_queue(requests, leaving=(), **limits):
 
 def test_pieces_of_one_kind_and_a_similar_size_share_a_batch_and_results_keep_their_order():
     outcomes, batches = through_the_queue(
-        [[Piece(1, 5), Piece(2, 25)], [Piece(4, 6)], [Piece(5, 5, "other")], [Piece(8, 7)]]
+        [
+            [BatchItem(1, 5), BatchItem(2, 25)],
+            [BatchItem(4, 6)],
+            [BatchItem(5, 5, "other")],
+            [BatchItem(8, 7)],
+        ]
     )
     assert (outcomes, batches) == ([[1, 0.5], [0.25], [0.2], [0.125]], [[2], [4, 8, 1], [5]])
 
 
 def test_a_large_request_takes_turns_with_those_behind_it():
-    assert through_the_queue([[Piece(1)] * 3, [Piece(2)]], batch_size=0)[1] == [[1], [2], [1], [1]]
+    assert through_the_queue([[BatchItem(1)] * 3, [BatchItem(2)]], batch_size=0)[1] == [[1], [2], [1], [1]]
 
 
 def test_only_the_request_that_is_to_blame_fails():
-    outcomes, _ = through_the_queue([[Piece(1)], [Piece(0)], [Piece(2)]])
+    outcomes, _ = through_the_queue([[BatchItem(1)], [BatchItem(0)], [BatchItem(2)]])
     assert (outcomes[0], type(outcomes[1]), outcomes[2]) == ([1], ZeroDivisionError, [0.5])
 
 
 def test_a_request_whose_client_left_is_never_computed():
-    assert through_the_queue([[Piece(1)], [Piece(2)]], leaving=[0])[1] == [[2]]
+    assert through_the_queue([[BatchItem(1)], [BatchItem(2)]], leaving=[0])[1] == [[2]]
 
 
 @pytest.mark.parametrize("most_waiting", [1, 2])
 def test_a_full_queue_refuses(most_waiting):
-    outcomes, _ = through_the_queue([[Piece(1)]] * 3, most_waiting=most_waiting)
+    outcomes, _ = through_the_queue([[BatchItem(1)]] * 3, most_waiting=most_waiting)
     assert list(map(type, outcomes)) == [list] * most_waiting + [QueueFullError] * (3 - most_waiting)

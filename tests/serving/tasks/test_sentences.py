@@ -11,8 +11,8 @@ from sentence_transformers.sentence_transformer import modules
 from hack.hub import fetch
 from modelyard.errors import ModelError
 from modelyard.tasks import Task
-from modelyard_serving.importer.folder import Folder
-from modelyard_serving.importer.inspection import inspect
+from modelyard_serving.importer.inspection.facts import inspect
+from modelyard_serving.store.folder import Folder
 from tests.support.server import in_process
 
 pytestmark = pytest.mark.model

@@ -9,8 +9,8 @@ from PIL import Image
 
 from hack.processes import eventually
 from modelyard.errors import ModelError
-from modelyard_serving.importer.folder import Folder
-from modelyard_serving.importer.inspection import inspect
+from modelyard_serving.importer.inspection.facts import inspect
+from modelyard_serving.store.folder import Folder
 from tests.support import tiny_tasks
 from tests.support.server import in_process
 from tests.support.tiny_vision import data_url, encoded, noise
@@ -50,7 +50,7 @@ def direct(folder, kind=diffusers.AutoPipelineForText2Image, tiled=False, seed=7
     )
 
 
-def test_a_picture_is_the_pipelines_own_pixel_for_pixel(server, folder):
+def test_an_image_is_the_pipelines_own_pixel_for_pixel(server, folder):
     answer = server.post("/generate", **ASKED | {"size": 79})
     picture = opened(answer.pop("image"))
     assert (picture.format, picture.tobytes()) == ("PNG", direct(folder))
@@ -68,7 +68,7 @@ def test_a_reference_is_turned_upright_and_shrunk_and_gives_its_shape(server, fo
     assert (answer["width"], answer["height"], opened(answer["image"]).tobytes()) == (32, 64, expected)
 
 
-def test_defaults_come_from_the_config_and_the_seed_that_was_drawn_repeats_the_picture(server):
+def test_defaults_come_from_the_config_and_the_seed_that_was_drawn_repeats_the_image(server):
     first = server.post("/generate", prompt="A fox " * 100)
     assert (first["width"], first["steps"], first["guidance"], first["truncated_prompt_tokens"] > 0) == (
         48,
@@ -133,7 +133,7 @@ def test_a_client_that_leaves_stops_the_work_between_steps(server):
     assert len(steps) < 200
 
 
-def test_a_large_picture_is_decoded_in_tiles(unet):
+def test_a_large_image_is_decoded_in_tiles(unet):
     with in_process(unet) as server:
         [made] = server.post("/v1/images/generations", **ASKED | {"size": "528x16"})["data"]
     size = {"width": 528, "height": 16}

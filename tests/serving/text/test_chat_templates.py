@@ -5,7 +5,7 @@ import pytest
 from modelyard.wire.messages import Conversation
 from modelyard_serving.errors import BadRequestError
 from modelyard_serving.text.chat.template import ChatTemplate
-from modelyard_serving.text.splitting import formats
+from modelyard_serving.text.parsers import tool_formats
 from tests.support import templates, tiny_models
 
 TOKENIZER = tiny_models.tokenizer()
@@ -37,19 +37,19 @@ def render(source, messages=(QUESTION,), thinking=True, **fields):
     [
         (
             templates.QWEN,
-            formats.TAGS,
+            tool_formats.TAGS,
             '<user>Q <assistant><tool_call>add {"a": "é"}</tool_call>'
             "<tool_call>now {}</tool_call> <tool>R1 <tool>R2 ",
         ),
         (
             templates.LLAMA,
-            formats.LLAMA,
+            tool_formats.LLAMA,
             '<user>Q <assistant>add "parameters" {"a": "é"} <ipython>R1 '
             '<assistant>now "parameters" {} <ipython>R2 ',
         ),
         (
             templates.GLM,
-            formats.GLM,
+            tool_formats.GLM,
             '<user>|Q <assistant>add|{"a": "é"} <assistant>now|{} <|observation|>R1 <|observation|>R2 ',
         ),
     ],

@@ -8,27 +8,29 @@ import pytest
 from llguidance import LLMatcher, LLTokenizer
 
 from modelyard.wire.tools import Function
-from modelyard_serving.text.guiding.grammar import Calling, GrammarWriter, json_rule
-from modelyard_serving.text.splitting.formats import BY_CLUES
-from modelyard_serving.text.splitting.splitter import Expected, Reasoning, Splitter
+from modelyard_serving.text.parsers.reply_parser import ParserConfig, Reasoning, ReplyParser
+from modelyard_serving.text.parsers.tool_formats import FORMATS_BY_TEMPLATE_TEXT
+from modelyard_serving.text.structured_output.grammar import GrammarWriter, ToolCallRules, json_rule
 from tests.support import tiny_models
 from tests.support.schemas import SMALL, WORD, record
 
 SCHEMA = record(word=WORD, count=SMALL)
 FUNCTIONS = {name: Function(name=name, parameters=SCHEMA, strict=True) for name in ("get", "get.all")}
 pytestmark = [
-    pytest.mark.parametrize("form", BY_CLUES.values(), ids=map("".join, BY_CLUES)),
+    pytest.mark.parametrize(
+        "form", FORMATS_BY_TEMPLATE_TEXT.values(), ids=map("".join, FORMATS_BY_TEMPLATE_TEXT)
+    ),
     pytest.mark.parametrize("special", [False, True], ids=["text", "special"]),
 ]
 
 
 class Model:
     def __init__(self, form, special, *, required, content=None, begun=False):
-        self.expected = Expected(Reasoning(begun=begun), [form], FUNCTIONS, literal_content=bool(content))
+        self.expected = ParserConfig(Reasoning(begun=begun), [form], FUNCTIONS, literal_content=bool(content))
         markers = sorted(self.expected.markers) if special else []
         self.tokenizer = tiny_models.tokenizer(special=markers)
         ids = dict(zip(markers, self.tokenizer.convert_tokens_to_ids(markers), strict=True))
-        grammar = GrammarWriter(self.expected, None, ids.get).write(content, Calling(form, required))
+        grammar = GrammarWriter(self.expected, None, ids.get).write(content, ToolCallRules(form, required))
         vocabulary = LLTokenizer(self.tokenizer.backend_tokenizer.to_str(), eos_token=tiny_models.END)
         self.start = LLMatcher(vocabulary, grammar)
         assert self.start.get_error() == ""
@@ -45,7 +47,7 @@ class Model:
         ) != tiny_models.END:
             assert matcher.consume_token(token)
             tokens.append(token)
-        return Splitter(self.expected).push(self.tokenizer.decode(tokens), last=True)
+        return ReplyParser(self.expected).push(self.tokenizer.decode(tokens), last=True)
 
 
 def written(form, count):
@@ -55,9 +57,9 @@ def written(form, count):
 def test_random_tokens_make_valid_calls(form, special):
     model, draw = Model(form, special, required=True, begun=True), random.Random(0)
     for _ in range(10):
-        pieces = model.babble("Hm <b>.\n</think>", draw)
-        assert (pieces.thinking, pieces.content, len(pieces.calls) > 0) == ("Hm <b>.", "", True)
-        for call in pieces.calls:
+        parsed = model.babble("Hm <b>.\n</think>", draw)
+        assert (parsed.thinking, parsed.content, len(parsed.calls) > 0) == ("Hm <b>.", "", True)
+        for call in parsed.calls:
             jsonschema.validate(call.arguments, SCHEMA)
     assert not model.may_write("</think>No.")
 

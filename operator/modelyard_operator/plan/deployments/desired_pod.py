@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment
-from modelyard.launch import ServedAdapter, ServingSpec, remote_code_problem
+from modelyard._internal.launch import ServedAdapter, ServingSpec, remote_code_problem
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.tasks import misplaced
 from modelyard_operator.manifests.files import Imported, PodFiles

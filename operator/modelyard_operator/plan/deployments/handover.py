@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import timedelta
 
-from modelyard.launch import Failure
+from modelyard._internal.launch import Failure
 from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.observed.children import Handover, Workload
 from modelyard_operator.observed.pods import Pod

@@ -1,7 +1,7 @@
 """Records each spec that becomes Ready, for `modelyard history` and `rollback`."""
 
 from modelyard import ModelDeployment
-from modelyard.labels import CONTENT
+from modelyard._internal.labels import CONTENT
 from modelyard.resources.reasons import Phase
 from modelyard_operator.manifests.revisions import revision
 from modelyard_operator.observed.state import ClusterState

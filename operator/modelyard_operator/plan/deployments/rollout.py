@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment
-from modelyard.labels import WORKLOAD
+from modelyard._internal.labels import WORKLOAD
 from modelyard.resources.reasons import Phase
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.children import Handover, Workload

@@ -1,6 +1,6 @@
 """What a ModelDeployment's status says."""
 
-from modelyard.labels import WORKLOAD
+from modelyard._internal.labels import WORKLOAD
 from modelyard.resources.model_deployment import ModelDeploymentStatus, RolloutStatus
 from modelyard.resources.reasons import Reason
 from modelyard_operator.manifests.names import service_name

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from modelyard import ModelDeployment, ModelImport, sizing
-from modelyard.labels import CONTENT
-from modelyard.launch import MODEL_FOLDER
+from modelyard import ModelDeployment, ModelImport
+from modelyard._internal import sizing
+from modelyard._internal.labels import CONTENT
+from modelyard._internal.launch import MODEL_FOLDER
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.envelope import Metadata
 from modelyard.resources.model_deployment import ModelDeploymentSpec
@@ -43,7 +44,7 @@ def claim_spec(model: ModelImport, facts: ModelFacts, cluster: ClusterState) -> 
 
 
 def unused_name(wanted: claims.ClaimSpec, cluster: ClusterState) -> str:
-    # A deleted claim holds its name for as long as a pod mounts it.
+    # A deleted PVC holds its name for as long as a pod mounts it.
     names = (
         derived_name(wanted.model.metadata.name, f"files-{digest(wanted.content, one)}") for one in count()
     )
@@ -118,7 +119,7 @@ class _Download:
         )
         result, job = self._fill(claim, Verdict(Reason.DOWNLOADING, f"{message}{again}."))
         filled_uid = None if isinstance(result, Verdict) else claim.id.uid
-        # The size as it is now, since someone may have grown the claim and none can shrink.
+        # The size as it is now, since someone may have grown the PVC and none can shrink.
         part = job + Plan(
             objects=[claims.claim(wanted, claim.id.name, claim.size, claim.relocation, filled_uid)]
         )

@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from modelyard import ModelImport
-from modelyard.labels import CONTENT, SITE
-from modelyard.launch import SecretWait
+from modelyard._internal.labels import CONTENT, PLACEMENT
+from modelyard._internal.launch import SecretWait
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard_operator.manifests import importers, jobs
@@ -71,7 +71,7 @@ def run_job(
     problem = _problem(job, pods, cluster, settings)
     report_due = [job.finished_at + REPORT_DELAY] if job.finished_at and not problem else []
     report_lost = any(cluster.now >= due for due in report_due)
-    misplaced = job.placement != manifest.annotations[SITE] and not any(pod.node for pod in pods[:1])
+    misplaced = job.placement != manifest.annotations[PLACEMENT] and not any(pod.node for pod in pods[:1])
     secret_changed, waiting = _watch_secret(model, job, cluster, settings)
     retry = job.out_of_retries or report_lost or secret_changed or (misplaced and not job.finished_at)
     verdict = replace(problem or running, done_bytes=downloaded_bytes(pods, cluster))

@@ -34,7 +34,7 @@ def repair_all(imports: Imports, cluster: ClusterState, settings: Settings) -> S
         if not (isinstance(files, Imported) and files.model.spec.source.address and files.claim in suspects):
             continue
         claim = cluster.claims[files.claim]
-        # It joins the pods on the claim's node, and mounts that claim anyway.
+        # It joins the pods on the PVC's node, and mounts that PVC anyway.
         placement = replace(
             anywhere(files.model, cluster, settings, files.claim if claim.one_node else None), joins=None
         )

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from modelyard import ModelImport, sizing
-from modelyard.labels import FINALIZER
+from modelyard import ModelImport
+from modelyard._internal import sizing
+from modelyard._internal.labels import FINALIZER
 from modelyard.quantities import format_size, percent
 from modelyard.resources.model_import import Inspection, ModelFacts, ModelImportStatus
 from modelyard.resources.reasons import Reason

@@ -1,4 +1,4 @@
-"""Puts messages into the form that a chat template reads, and writes in words what it would drop."""
+"""Converts messages for a chat template. What the template would drop is rewritten as plain text."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import Message, TextPart
 from modelyard.wire.tools import Tool
-from modelyard_serving.text.splitting.formats import GLM, MISTRAL, OLDER_MISTRAL, TAGS, CallFormat
+from modelyard_serving.text.parsers.tool_formats import GLM, MISTRAL, OLDER_MISTRAL, TAGS, CallFormat
 
 TOOLS_PROMPT = """You can call these functions, each described by a line of JSON:
 
@@ -24,12 +24,12 @@ The result will come back in <tool_response> tags. If you need no function, answ
 
 
 @dataclass(frozen=True)
-class Abilities:
-    """What a template shows of what it is given."""
+class TemplateCapabilities:
+    """Which inputs a chat template renders."""
 
     strings: bool = True
     system: bool = True
-    # None unless it shows the tools, and asks for calls in a form that is understood.
+    # None unless it renders the tools, and asks for calls in a format that has a parser.
     call_format: CallFormat | None = None
     calls: bool = False
     several_calls: bool = False
@@ -122,7 +122,7 @@ def _written(form: CallFormat, name: str, arguments: Json) -> str:
     return f"{form.opener}{form.head_for(name)}{json.dumps(arguments, ensure_ascii=False)}{form.tail}"
 
 
-def _calls_in_words(turn: Json, form: CallFormat) -> Iterator[Json]:
+def _calls_as_text(turn: Json, form: CallFormat) -> Iterator[Json]:
     functions = [call["function"] for call in turn.pop("tool_calls", ())]
     if form is not GLM or not functions:
         yield (
@@ -141,7 +141,7 @@ def _calls_in_words(turn: Json, form: CallFormat) -> Iterator[Json]:
         }
 
 
-def _results_in_words(turns: list[Json], form: CallFormat) -> list[Json]:
+def _results_as_text(turns: list[Json], form: CallFormat) -> list[Json]:
     if form is GLM:
         return [{**turn, "role": "observation"} if turn["role"] == "tool" else turn for turn in turns]
     written: list[Json] = []
@@ -157,7 +157,7 @@ def _results_in_words(turns: list[Json], form: CallFormat) -> list[Json]:
     return written
 
 
-def _tools_in_words(turns: list[Json], tools: list[Json], has_system: bool) -> list[Json]:
+def _tools_as_text(turns: list[Json], tools: list[Json], has_system: bool) -> list[Json]:
     text = TOOLS_PROMPT.format(
         tools="\n".join(json.dumps(tool["function"], ensure_ascii=False) for tool in tools),
         example=_written(TAGS, "FUNCTION", {"KEY": "VALUE"}),
@@ -170,14 +170,14 @@ def _tools_in_words(turns: list[Json], tools: list[Json], has_system: bool) -> l
     return [{**first, "content": _join(text, first["content"], gap="\n\n")}, *rest]
 
 
-def history(messages: Sequence[Message], tools: list[Json], abilities: Abilities) -> list[Json]:
-    turns, form = list(_turns(messages, abilities.call_format)), abilities.call_format or TAGS
-    if not abilities.calls:
-        turns = [written for turn in turns for written in _calls_in_words(turn, form)]
-    elif not abilities.several_calls:
+def history(messages: Sequence[Message], tools: list[Json], capabilities: TemplateCapabilities) -> list[Json]:
+    turns, form = list(_turns(messages, capabilities.call_format)), capabilities.call_format or TAGS
+    if not capabilities.calls:
+        turns = [written for turn in turns for written in _calls_as_text(turn, form)]
+    elif not capabilities.several_calls:
         turns = list(_one_call_at_a_time(turns))
-    if not abilities.results:
-        turns = _results_in_words(turns, form)
-    if tools and not abilities.call_format:
-        turns = _tools_in_words(turns, tools, abilities.system)
-    return turns if abilities.strings else [{**turn, "content": _parts(turn["content"])} for turn in turns]
+    if not capabilities.results:
+        turns = _results_as_text(turns, form)
+    if tools and not capabilities.call_format:
+        turns = _tools_as_text(turns, tools, capabilities.system)
+    return turns if capabilities.strings else [{**turn, "content": _parts(turn["content"])} for turn in turns]

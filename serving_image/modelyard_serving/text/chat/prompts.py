@@ -1,4 +1,4 @@
-"""Makes a prompt of a conversation and its pictures."""
+"""Builds a prompt from a conversation and its images."""
 
 from functools import partial
 
@@ -8,14 +8,14 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Config
 from modelyard.wire.messages import Conversation, ImagePart
+from modelyard_serving.engines.interface import Prompt, VisionEncoder
 from modelyard_serving.errors import UnsupportedError
-from modelyard_serving.pictures.fetching import Fetcher
+from modelyard_serving.media.fetching import ImageFetcher
 from modelyard_serving.text.chat.template import ChatTemplate, Rendered
-from modelyard_serving.text.generation import Prompt, Sight
 from modelyard_serving.text.tokenizer import Tokenizer
 
 
-def picture_urls(conversation: Conversation) -> dict[str, str]:
+def image_urls(conversation: Conversation) -> dict[str, str]:
     return {
         f"messages[{number}].content[{index}]": part.image_url.url
         for number, message in enumerate(conversation.messages)
@@ -32,11 +32,14 @@ def _characters(conversation: Conversation) -> int:
 
 
 class ChatPrompts:
-    def __init__(self, tokenizer: Tokenizer, sight: Sight | None, config: Config) -> None:
-        self._tokenizer, self._sight = tokenizer, sight
-        self._fetcher = Fetcher(config.image_hosts or ())
+    def __init__(self, tokenizer: Tokenizer, vision_encoder: VisionEncoder | None, config: Config) -> None:
+        self._tokenizer, self._vision_encoder = tokenizer, vision_encoder
+        self._fetcher = ImageFetcher(config.image_hosts or ())
         given = (
-            config.chat_template or (sight and sight.chat_template) or tokenizer.encoder.chat_template or {}
+            config.chat_template
+            or (vision_encoder and vision_encoder.chat_template)
+            or tokenizer.encoder.chat_template
+            or {}
         )
         # Some models have a second template for requests with tools.
         sources = given if isinstance(given, dict) else {"default": given}
@@ -50,26 +53,24 @@ class ChatPrompts:
             )
 
     async def render(self, conversation: Conversation, *, for_reply: bool = True) -> Rendered:
-        """Each picture is still one token."""
-        if self._sight is None and (param := next(iter(picture_urls(conversation)), None)):
+        """Applies the chat template. Each image is still one placeholder token."""
+        if self._vision_encoder is None and (param := next(iter(image_urls(conversation)), None)):
             raise UnsupportedError(f"{param} is a picture, and this deployment reads text only.", param)
         for_tools = self._templates.get("tool_use") if conversation.callable else None
         if not (template := for_tools or self._templates.get("default")):
             message = "This model has no chat template. Set config.chatTemplate, or use /v1/completions."
             raise UnsupportedError(message, "messages")
         self._tokenizer.check_length(_characters(conversation), "messages")
-        return await self._tokenizer.on_its_thread(
+        return await self._tokenizer.run_on_thread(
             partial(template.render, conversation, for_reply=for_reply)
         )
 
-    async def with_pictures(
-        self, tokens: list[int], conversation: Conversation, adapter: str | None
-    ) -> Prompt:
-        if self._sight and (urls := picture_urls(conversation)):
-            return await self._sight.look(tokens, await self._fetcher.fetch(urls), adapter)
+    async def with_images(self, tokens: list[int], conversation: Conversation, adapter: str | None) -> Prompt:
+        if self._vision_encoder and (urls := image_urls(conversation)):
+            return await self._vision_encoder.encode(tokens, await self._fetcher.fetch(urls), adapter)
         return Prompt(tokens)
 
-    async def with_picture_tokens(self, tokens: list[int], conversation: Conversation) -> list[int]:
-        if self._sight and (urls := picture_urls(conversation)):
-            return await self._sight.expand(tokens, await self._fetcher.fetch(urls))
+    async def with_image_tokens(self, tokens: list[int], conversation: Conversation) -> list[int]:
+        if self._vision_encoder and (urls := image_urls(conversation)):
+            return await self._vision_encoder.expand(tokens, await self._fetcher.fetch(urls))
         return tokens

@@ -1,3 +1,5 @@
+"""Applies a model's Jinja chat template."""
+
 import contextlib
 import inspect
 from dataclasses import dataclass, replace
@@ -8,10 +10,10 @@ from jinja2 import TemplateSyntaxError
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import Conversation
 from modelyard_serving.errors import BadRequestError
+from modelyard_serving.text.chat.capabilities import QUESTION, detect_capabilities
 from modelyard_serving.text.chat.history import history, tool_specs
-from modelyard_serving.text.chat.probing import QUESTION, find_abilities
-from modelyard_serving.text.splitting.formats import CallFormat
-from modelyard_serving.text.splitting.splitter import Reasoning
+from modelyard_serving.text.parsers.reply_parser import Reasoning
+from modelyard_serving.text.parsers.tool_formats import CallFormat
 
 # Enough of a prompt's end to hold a marker, even at a token for each character.
 TAIL_TOKENS = 16
@@ -27,7 +29,7 @@ class Rendered:
 
 
 class ChatTemplate:
-    """For the tokenizer's own thread."""
+    """Use it only on the tokenizer's thread."""
 
     def __init__(self, tokenizer: Any, source: str, enable_thinking: bool) -> None:
         self._tokenizer, self._source, self._enable_thinking = tokenizer, source, enable_thinking
@@ -35,7 +37,7 @@ class ChatTemplate:
         # A template's variables travel as keyword arguments, so these would change how it is rendered.
         taken = inspect.signature(tokenizer.apply_chat_template).parameters
         self._reserved = {"self", "messages", "conversations", *taken} - {"documents"}
-        self._abilities = find_abilities(source, self._text_or_nothing)
+        self._capabilities = detect_capabilities(source, self._text_or_nothing)
 
     def _apply(self, turns: list[Json], tools: list[Json], **options: object) -> Any:
         options = {"add_generation_prompt": True, **options}
@@ -61,8 +63,8 @@ class ChatTemplate:
         tools = tool_specs(conversation.tools if conversation.callable else [])
         try:
             tokens: list[int] = self._apply(
-                history(conversation.messages, tools, self._abilities),
-                tools if self._abilities.call_format else [],
+                history(conversation.messages, tools, self._capabilities),
+                tools if self._capabilities.call_format else [],
                 return_dict=False,
                 # A user who writes the end-of-turn token's text must not end the turn.
                 sanitize_control_tokens=True,
@@ -90,11 +92,11 @@ class ChatTemplate:
         tail = self._tokenizer.decode(tokens[-TAIL_TOKENS:]).rstrip()
         begun = for_reply and tail.endswith(reasoning.opener)
         if begun and not thinks:
-            # This template has no switch, so the thought is closed for it.
+            # This template ignores enable_thinking, so the reasoning block is closed here.
             tokens += self._tokenizer.encode(f"\n{reasoning.closer}\n\n", add_special_tokens=False)
         may_reason = thinks and (
             begun or (reasoning.closer in self._source and not tail.endswith(reasoning.closer))
         )
         return Rendered(
-            tokens, self._abilities.call_format, replace(reasoning, begun=begun and thinks), may_reason
+            tokens, self._capabilities.call_format, replace(reasoning, begun=begun and thinks), may_reason
         )

@@ -1,1 +1,1 @@
-"""The two ends of a request: its body, and the wire format of its answer."""
+"""The text routes. Each translates its request body to a TextRequest, and the deltas to its response."""

@@ -9,9 +9,9 @@ from fastapi import Response
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import ChatRequest
 from modelyard.wire.tools import ToolCall
-from modelyard_serving.text.model import Order, TextModel
-from modelyard_serving.text.replies import Answers
-from modelyard_serving.text.reply import Delta
+from modelyard_serving.text.model import TextModel, TextRequest
+from modelyard_serving.text.output_processor import Delta
+from modelyard_serving.text.replies import ReplyStream
 from modelyard_serving.text.routes import openai
 from modelyard_serving.text.tokenizer import Tokenizer
 
@@ -26,9 +26,9 @@ def _logprobs(tokenizer: Tokenizer, delta: Delta) -> Json:
         content = tokenizer.token_bytes(token)
         return {"token": openai.token_name(content), "logprob": logprob, "bytes": list(content)}
 
-    scores = (token.score for token in delta.tokens if not token.is_unsaid)
+    scores = (token.score for token in delta.tokens if not token.is_hidden)
     content = [
-        {**entry(score.token, score.logprob), "top_logprobs": [entry(*other) for other in score.alternatives]}
+        {**entry(score.token, score.logprob), "top_logprobs": [entry(*other) for other in score.top_logprobs]}
         for score in scores
     ]
     return {"content": content, "refusal": None}
@@ -47,7 +47,7 @@ def _message(delta: Delta, calls: list[Json], has_called: bool) -> Json:
     }
 
 
-async def _streamed_choices(tokenizer: Tokenizer | None, replies: Answers) -> AsyncIterator[Json]:
+async def _streamed_choices(tokenizer: Tokenizer | None, replies: ReplyStream) -> AsyncIterator[Json]:
     calls_so_far: list[int] = []
     async for delta in replies:
         # OpenAI's stream helper needs choices to begin in order, and doubles a first chunk's logprobs.
@@ -70,9 +70,9 @@ def _whole_choices(tokenizer: Tokenizer | None, sums: list[Delta]) -> list[Json]
 
 
 async def answer(
-    name: str, request: ChatRequest, replies: Answers, tokenizer: Tokenizer | None = None
+    name: str, request: ChatRequest, replies: ReplyStream, tokenizer: Tokenizer | None = None
 ) -> Response:
-    """With a tokenizer, it has log probabilities."""
+    """Builds the response, streamed or whole. With a tokenizer, it includes logprobs."""
     head = openai.head(name, "chatcmpl", "chat.completion.chunk" if request.stream else "chat.completion")
     if request.stream:
         return openai.streamed(head, _streamed_choices(tokenizer, replies), replies, request.stream_options)
@@ -84,13 +84,15 @@ async def answer(
 async def chat(model: TextModel, request: ChatRequest) -> Response:
     adapter = openai.adapter_of(model, request)
     rendered = await model.prompts.render(request)
-    form = await model.forms.for_chat(request, request, rendered)
-    prompt = await model.prompts.with_pictures(rendered.tokens, request, adapter)
-    room = openai.room_for_reply(
+    reply_format = await model.formats.for_chat(request, request, rendered)
+    prompt = await model.prompts.with_images(rendered.tokens, request, adapter)
+    room = openai.max_reply_tokens(
         model, len(prompt.tokens), request.max_completion_tokens or request.max_tokens, "messages"
     )
-    alternatives = request.top_logprobs if request.logprobs else None
-    replies = model.generate(Order([prompt], room, request, adapter, form, request.n, alternatives))
+    top_logprobs = request.top_logprobs if request.logprobs else None
+    replies = model.generate(
+        TextRequest([prompt], room, request, adapter, reply_format, request.n, top_logprobs)
+    )
     return await answer(
         adapter or model.name, request, replies, model.tokenizer if request.logprobs else None
     )

@@ -11,11 +11,11 @@ from fastapi import Response
 
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import CompletionRequest
+from modelyard_serving.engines.interface import Prompt, TokenScore
 from modelyard_serving.text.detokenizer import Detokenizer
-from modelyard_serving.text.generation import Prompt, Score
-from modelyard_serving.text.model import Order, TextModel
-from modelyard_serving.text.replies import Replies
-from modelyard_serving.text.reply import Delta
+from modelyard_serving.text.model import TextModel, TextRequest
+from modelyard_serving.text.output_processor import Delta
+from modelyard_serving.text.replies import EngineReplies
 from modelyard_serving.text.routes import openai
 from modelyard_serving.text.tokenizer import Tokenizer
 
@@ -50,14 +50,14 @@ class _Choices:
     def _name(self, token: int) -> str:
         return openai.token_name(self._tokenizer.token_bytes(token))
 
-    def _likeliest(self, score: Score) -> dict[str, float]:
+    def _likeliest(self, score: TokenScore) -> dict[str, float]:
         likeliest: dict[str, float] = {}
-        for token, logprob in (*score.alternatives, (score.token, score.logprob)):
+        for token, logprob in (*score.top_logprobs, (score.token, score.logprob)):
             likeliest.setdefault(self._name(token), logprob)
         return likeliest
 
     def _logprobs(self, delta: Delta, prompt: list[int], echo: _Echo, *, echoes: bool) -> Json:
-        scores = [*delta.prompt_scores, *(token.score for token in delta.tokens)]
+        scores = [*delta.prompt_logprobs, *(token.score for token in delta.tokens)]
         # Nothing comes before the first token, so it has no score.
         first = prompt[:1] if echoes else []
         return {
@@ -89,9 +89,9 @@ class _Choices:
             choice["cumulative_logprob"] = self._sums[delta.index]
         return choice
 
-    async def stream(self, replies: Replies) -> AsyncIterator[Json]:
+    async def stream(self, replies: EngineReplies) -> AsyncIterator[Json]:
         async for delta in replies:
-            yield await asyncio.to_thread(self.write, delta) if delta.prompt_scores else self.write(delta)
+            yield await asyncio.to_thread(self.write, delta) if delta.prompt_logprobs else self.write(delta)
 
     def write_best(self, sums: list[Delta]) -> list[Json]:
         tries, count = self._request.tries, self._request.n
@@ -114,23 +114,26 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
             if isinstance(given, list)
             else await model.tokenizer.encode([given], "prompt", special=True)
         )
-        openai.room_for_reply(model, len(tokens), request.max_tokens, "prompt")
+        openai.max_reply_tokens(model, len(tokens), request.max_tokens, "prompt")
         model.check_tokens(tokens, "prompt")
         prompts.append(tokens)
     choices = await asyncio.to_thread(_Choices, model.tokenizer, request, prompts)
     is_scored = request.logprobs is not None or request.return_token_ids or request.tries > request.n
-    order = Order(
+    text_request = TextRequest(
         [Prompt(tokens) for tokens in prompts],
         request.max_tokens,
         request,
         openai.adapter_of(model, request),
-        await model.forms.for_text(request),
+        await model.formats.for_text(request),
         request.tries,
-        alternatives=(request.logprobs or 0) if is_scored else None,
+        top_logprobs=(request.logprobs or 0) if is_scored else None,
         scores_prompts=request.echo and request.logprobs is not None,
         continues_text=True,
     )
-    replies, head = model.generate(order), openai.head(order.adapter or model.name, "cmpl", "text_completion")
+    replies, head = (
+        model.generate(text_request),
+        openai.head(text_request.adapter or model.name, "cmpl", "text_completion"),
+    )
     if request.stream:
         return openai.streamed(head, choices.stream(replies), replies, request.stream_options)
     return openai.whole(head, await asyncio.to_thread(choices.write_best, await replies.whole()), replies)

@@ -5,14 +5,14 @@ from collections.abc import AsyncGenerator
 from fastapi import Response
 
 from modelyard.wire.complete import CompleteLine, CompleteRequest, LastCompleteLine
+from modelyard_serving.engines.interface import Prompt
 from modelyard_serving.errors import ContextLengthError
-from modelyard_serving.shell.streams import NDJSON, RecordStream
-from modelyard_serving.text.generation import Prompt
-from modelyard_serving.text.model import Order, TextModel
-from modelyard_serving.text.replies import Answers
+from modelyard_serving.server.streaming import NDJSON, RecordStream
+from modelyard_serving.text.model import TextModel, TextRequest
+from modelyard_serving.text.replies import ReplyStream
 
 
-async def _lines(replies: Answers, truncated: int) -> AsyncGenerator[CompleteLine]:
+async def _lines(replies: ReplyStream, truncated: int) -> AsyncGenerator[CompleteLine]:
     async for delta in replies:
         if delta.content or delta.thinking or delta.calls:
             yield CompleteLine(content=delta.content, thinking=delta.thinking, tool_calls=delta.calls)
@@ -22,26 +22,24 @@ async def _lines(replies: Answers, truncated: int) -> AsyncGenerator[CompleteLin
             )
 
 
-def answer(replies: Answers, truncated: int = 0) -> Response:
+def answer(replies: ReplyStream, truncated: int = 0) -> Response:
     return RecordStream(_lines(replies, truncated), NDJSON, replies.cancel)
 
 
 async def complete(model: TextModel, request: CompleteRequest) -> Response:
     model.check_adapter(request.adapter)
     rendered = await model.prompts.render(request)
-    form = await model.forms.for_chat(request, request, rendered)
-    whole = await model.prompts.with_pictures(rendered.tokens, request, request.adapter)
+    reply_format = await model.formats.for_chat(request, request, rendered)
+    whole = await model.prompts.with_images(rendered.tokens, request, request.adapter)
     total = model.engine.max_total_tokens
-    # A model cannot read the rest of a picture whose start was cut.
+    # A model cannot read the rest of an image whose start was cut.
     prompt = (
-        whole
-        if whole.pictures
-        else Prompt(whole.tokens[-(total - min(request.max_new_tokens, total // 2)) :])
+        whole if whole.images else Prompt(whole.tokens[-(total - min(request.max_new_tokens, total // 2)) :])
     )
     if len(prompt.tokens) >= total:
         raise ContextLengthError(
             f"The prompt and its pictures have {len(prompt.tokens)} tokens", total, "messages"
         )
     room = min(request.max_new_tokens, total - len(prompt.tokens))
-    replies = model.generate(Order([prompt], room, request, request.adapter, form))
+    replies = model.generate(TextRequest([prompt], room, request, request.adapter, reply_format))
     return answer(replies, len(whole.tokens) - len(prompt.tokens))

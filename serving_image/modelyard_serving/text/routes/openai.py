@@ -10,16 +10,16 @@ from pydantic_core import to_json
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import OpenAIRequest, StreamOptions
 from modelyard_serving.errors import ContextLengthError
-from modelyard_serving.shell.streams import SSE, RecordStream
+from modelyard_serving.server.streaming import SSE, RecordStream
 from modelyard_serving.text.model import TextModel
-from modelyard_serving.text.replies import Answers
+from modelyard_serving.text.replies import ReplyStream
 
 
 def adapter_of(model: TextModel, request: OpenAIRequest) -> str | None:
     return request.model if request.model in model.adapters else None
 
 
-def room_for_reply(model: TextModel, prompt_tokens: int, asked: int | None, param: str) -> int:
+def max_reply_tokens(model: TextModel, prompt_tokens: int, asked: int | None, param: str) -> int:
     total = model.engine.max_total_tokens
     if prompt_tokens + (1 if asked is None else asked) > total:
         reply = f" and the reply may have {asked}" if asked else ""
@@ -45,7 +45,7 @@ def head(name: str, id_prefix: str, kind: str) -> Json:
 
 
 async def _chunks(
-    head: Json, choices: AsyncIterator[Json], replies: Answers, options: StreamOptions
+    head: Json, choices: AsyncIterator[Json], replies: ReplyStream, options: StreamOptions
 ) -> AsyncGenerator[Json]:
     head = {**head, **({"usage": None} if options.include_usage else {})}
     async for choice in choices:
@@ -58,11 +58,13 @@ async def _chunks(
         yield {**head, "choices": [], "usage": replies.usage()}
 
 
-def streamed(head: Json, choices: AsyncIterator[Json], replies: Answers, options: StreamOptions) -> Response:
+def streamed(
+    head: Json, choices: AsyncIterator[Json], replies: ReplyStream, options: StreamOptions
+) -> Response:
     return RecordStream(_chunks(head, choices, replies, options), SSE, replies.cancel)
 
 
-def whole(head: Json, choices: list[Json], replies: Answers) -> Response:
+def whole(head: Json, choices: list[Json], replies: ReplyStream) -> Response:
     return Response(
         to_json({**head, "choices": choices, "usage": replies.usage()}), media_type="application/json"
     )

@@ -15,13 +15,13 @@ from modelyard.wire.scoring import (
     Loglikelihoods,
     LoglikelihoodsRequest,
 )
+from modelyard_serving.engines.interface import EngineRequest, check_queue
 from modelyard_serving.errors import BadRequestError, ContextLengthError
-from modelyard_serving.shell.streams import NDJSON, RecordStream
-from modelyard_serving.text.generation import Generation, check_queue
+from modelyard_serving.server.streaming import NDJSON, RecordStream
 from modelyard_serving.text.model import TextModel
-from modelyard_serving.text.readings import read_all
+from modelyard_serving.text.prefill_only import run_prefill_only
 
-READING = Generation((), 0, Sampling(), frozenset())
+PREFILL_ONLY = EngineRequest((), 0, Sampling(), frozenset())
 
 
 def _check_fit(model: TextModel, before: int, continuation: list[int], param: str) -> None:
@@ -34,38 +34,40 @@ async def loglikelihoods(model: TextModel, request: LoglikelihoodsRequest) -> Lo
     model.check_adapter(request.adapter)
     rendered = await model.prompts.render(request)
     continuations = await model.tokenizer.encode(request.continuations, "continuations", special=False)
-    prompt = await model.prompts.with_pictures(rendered.tokens, request, request.adapter)
+    prompt = await model.prompts.with_images(rendered.tokens, request, request.adapter)
     if not prompt.tokens:
         raise BadRequestError("messages must give at least one token.", "messages")
     for index, continuation in enumerate(continuations):
         _check_fit(model, len(prompt.tokens), continuation, f"continuations[{index}]")
     shared = replace(
-        READING,
+        PREFILL_ONLY,
         adapter=request.adapter,
-        pictures=prompt.pictures,
-        scored_from=len(prompt.tokens),
-        shared_tokens=len(prompt.tokens) - 1,
+        images=prompt.images,
+        prompt_logprobs_from=len(prompt.tokens),
+        shared_prefix_tokens=len(prompt.tokens) - 1,
     )
     model.engine.check(shared)
     check_queue(model.engine, 1)
-    steps = read_all(model, (replace(shared, prompt=prompt.tokens + one) for one in continuations if one))
-    sums = iter([math.fsum(score.logprob for score in step.prompt_scores) async for step in steps])
+    outputs = run_prefill_only(
+        model, (replace(shared, prompt=prompt.tokens + one) for one in continuations if one)
+    )
+    sums = iter([math.fsum(score.logprob for score in output.prompt_logprobs) async for output in outputs])
     return Loglikelihoods(loglikelihoods=[next(sums) if one else 0.0 for one in continuations])
 
 
 async def _lines(
-    model: TextModel, generations: Iterator[Generation], counts: list[int]
+    model: TextModel, engine_requests: Iterator[EngineRequest], counts: list[int]
 ) -> AsyncGenerator[HiddenStatesLine]:
-    async with aclosing(read_all(model, generations)) as steps:
+    async with aclosing(run_prefill_only(model, engine_requests)) as outputs:
         for count in counts:
             yield HiddenStatesLine(
-                last_hidden_states=[list((await anext(steps)).state) for _ in range(count)]
+                last_hidden_states=[list((await anext(outputs)).hidden_state) for _ in range(count)]
             )
 
 
 async def last_hidden_states(model: TextModel, request: HiddenStatesRequest) -> Response:
     model.check_adapter(request.adapter)
-    shared = replace(READING, adapter=request.adapter, wants_state=True)
+    shared = replace(PREFILL_ONLY, adapter=request.adapter, wants_hidden_state=True)
     model.engine.check(shared)
     encode, field = model.tokenizer.encode, "continuations_of_each_part"
     parts = await encode(request.parts[:1], "parts", special=True) + await encode(
@@ -77,16 +79,17 @@ async def last_hidden_states(model: TextModel, request: HiddenStatesRequest) -> 
     encoded = iter(
         await encode(list(chain.from_iterable(request.continuations_of_each_part)), field, special=False)
     )
-    readings = []
+    prompts = []
     for number, (end, count) in enumerate(zip(accumulate(map(len, parts)), counts, strict=True)):
         for index, continuation in enumerate(islice(encoded, count)):
             param = f"{field}[{number}][{index}]"
             if not continuation:
                 raise BadRequestError(f"{param} must give at least one token.", param)
             _check_fit(model, end, continuation, param)
-            readings.append((end, continuation))
+            prompts.append((end, continuation))
     check_queue(model.engine, 1)
-    generations = (
-        replace(shared, prompt=text[:end] + continuation, shared_tokens=end) for end, continuation in readings
+    engine_requests = (
+        replace(shared, prompt=text[:end] + continuation, shared_prefix_tokens=end)
+        for end, continuation in prompts
     )
-    return RecordStream(_lines(model, generations, counts), NDJSON)
+    return RecordStream(_lines(model, engine_requests, counts), NDJSON)

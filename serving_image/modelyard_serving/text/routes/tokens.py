@@ -9,7 +9,7 @@ from modelyard_serving.text.model import TextModel
 async def tokenize(model: TextModel, request: TokenizeRequest) -> Tokenized:
     if request.prompt is None:
         rendered = await model.prompts.render(request, for_reply=request.add_generation_prompt)
-        tokens = await model.prompts.with_picture_tokens(rendered.tokens, request)
+        tokens = await model.prompts.with_image_tokens(rendered.tokens, request)
     else:
         [tokens] = await model.tokenizer.encode(
             [request.prompt], "prompt", special=request.add_special_tokens

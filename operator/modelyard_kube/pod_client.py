@@ -1,0 +1,37 @@
+"""HTTP requests to a pod, whose response is not trusted."""
+
+import asyncio
+import contextlib
+
+import aiohttp
+from yarl import URL
+
+from modelyard.quantities import MIB
+
+LARGEST_ANSWER = MIB
+
+
+def pod_url(host: str, port: int, path: str = "") -> URL:
+    return URL.build(scheme="http", host=host, port=port, path=path)
+
+
+def pod_session(**options: object) -> aiohttp.ClientSession:
+    """A session with decompression off, since a few bytes can unpack to gigabytes."""
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        skip_auto_headers=["Accept-Encoding", "Content-Type", "User-Agent"],
+        auto_decompress=False,
+        **options,  # type: ignore[arg-type]
+    )
+
+
+async def get_text(session: aiohttp.ClientSession, url: URL, seconds: float) -> str | None:
+    """None unless it answers 200 in that time."""
+    content = b""
+    with contextlib.suppress(aiohttp.ClientError, TimeoutError):
+        async with asyncio.timeout(seconds), session.get(url, allow_redirects=False) as answer:
+            while len(content) < LARGEST_ANSWER and (chunk := await answer.content.readany()):
+                content += chunk
+            return content.decode(errors="replace") if answer.status == 200 else None
+    return None

@@ -1,0 +1,148 @@
+"""The specs that the importer and the server are started with, and the reports that they send back.
+
+The operator and `modelyard run` both pass one JSON document in SPEC_VARIABLE, and read a Report
+from the file that REPORT_VARIABLE names. In a pod, that file is the termination message.
+"""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from modelyard.errors import ModelError
+from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.reasons import Reason
+from modelyard.resources.schema import Schema
+from modelyard.resources.settings import Accelerator, Config, conflict
+from modelyard.resources.sources import HostedSource, HuggingFaceSource, S3Source, SecretRef
+from modelyard.tasks import Task
+
+SPEC_VARIABLE = "MODELYARD_SPEC"
+REPORT_VARIABLE = "MODELYARD_REPORT"
+# In a pod: where the volumes with models are, which their files must not lead out of.
+VOLUMES_VARIABLE = "MODELYARD_VOLUMES"
+# Holds the chart's values for the operator.
+SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
+IMPORTER_MODULE = "modelyard_serving.importer"
+SECRET_WAITER_MODULE = "modelyard_serving.importer.waiting"
+SERVER_MODULE = "modelyard_serving"
+# A server that found no usable GPU exports this, with the label `cause`.
+GPU_UNUSABLE_METRIC = "modelyard_gpu_unusable"
+
+# The folder that a finished download has, under its destination.
+MODEL_FOLDER = "model"
+# The importer's exit code when trying again cannot help.
+EXIT_PERMANENT = 3
+# Kubernetes cuts a termination message at 4096 bytes, and JSON spends up to 6 on a character.
+LONGEST_MESSAGE = 600
+
+
+def cache_folder() -> Path:
+    """Where downloads and compiled models are kept. In a pod, this lasts as long as the pod."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "modelyard"
+
+
+class ImporterSpec(Schema):
+    """Inspects `hugging_face`, `s3` or `folder`. With a `destination`, also downloads into it."""
+
+    hugging_face: HuggingFaceSource | None = None
+    s3: S3Source | None = None
+    folder: str | None = None
+    task: Task | None = None
+    destination: str | None = None
+    app: str | None = None
+    # The revision that an inspection of S3 found. The download fails if the files have changed since.
+    revision: str | None = None
+    # Has a file for each entry of the source's Secret.
+    secret_folder: str | None = None
+    # Certificates to trust beside the image's own, as PEM.
+    ca_bundle: str | None = None
+    # Where Progress is served.
+    progress_port: int | None = None
+
+
+def remote_code_problem(facts: ModelFacts, config: Config, switch: str | None) -> str | None:
+    """`switch` names the second permission, if that is still lacking."""
+    wanted, trusted = facts.needs_remote_code, config.trust_remote_code
+    if trusted and switch:
+        return f"config.trustRemoteCode also needs {switch}."
+    if wanted and not trusted:
+        both = f", and {switch}" if switch else ""
+        return f"Only the model's own code can load it. If you trust that, set config.trustRemoteCode{both}."
+    return None
+
+
+class SecretWait(Schema):
+    """Ends when the folder no longer has this fingerprint, or after `seconds`."""
+
+    secret_folder: str
+    fingerprint: str
+    seconds: int | None = None
+
+
+class Progress(Schema):
+    done_bytes: int = 0
+    # Why a transfer is being tried again.
+    trouble: str | None = None
+
+
+class ServedAdapter(Schema):
+    name: str
+    folder: str
+
+
+class ServingSpec(Schema):
+    model: str
+    revision: str | None = None
+    task: Task
+    folder: str
+    accelerator: Accelerator = "auto"
+    gpus: int = 1
+    config: Config = Config()
+    adapters: tuple[ServedAdapter, ...] = ()
+    app: str | None = None
+    hosted: HostedSource | None = None
+    # Holds the hosted model's key.
+    key_file: str | None = None
+    # Holds the keys that callers must send, and comes from this Secret.
+    caller_keys_file: str | None = None
+    caller_keys_secret: SecretRef | None = None
+
+    def conflict(self) -> str | None:
+        """Describes settings that cannot be combined, or returns None."""
+        if self.task is Task.TEXT2TEXT and not self.hosted:
+            return conflict(self.config, self.gpus)
+        config = self.config
+        text_only = {
+            "adapters": self.adapters,
+            "config.engine": config.engine != "builtin",
+            "config.chatTemplate": config.chat_template,
+            # A user's own app may know what to do with these.
+            "config.quantization": config.quantization != "none" and not self.app,
+            "requirements.gpus above 1": self.gpus > 1 and not self.app,
+        }
+        kind = "hosted" if self.hosted else f"a {self.task} model"
+        setting = next((name for name, is_set in text_only.items() if is_set), None)
+        return setting and f"{setting} is for text2text models that run in the pod, and this one is {kind}."
+
+
+class Failure(Schema):
+    reason: Reason
+    message: str
+
+
+class Report(Schema):
+    facts: ModelFacts | None = None
+    failure: Failure | None = None
+    # A hash of the Secret that the importer failed with.
+    secret_fingerprint: str | None = None
+
+    @classmethod
+    def of_error(cls, error: ModelError) -> Self:
+        message = " ".join(str(error).encode(errors="replace").decode().split())
+        if len(message) > LONGEST_MESSAGE:
+            message = message[: LONGEST_MESSAGE - 3] + "..."
+        return cls(failure=Failure(reason=error.reason, message=message))
+
+    def send(self) -> None:
+        if path := os.environ.get(REPORT_VARIABLE):
+            Path(path).write_text(self.model_dump_json(exclude_none=True), encoding="utf-8")

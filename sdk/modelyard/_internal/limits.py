@@ -1,0 +1,28 @@
+"""The request limits that the gateway and the pods both enforce."""
+
+import socket
+
+from modelyard.quantities import MIB
+
+LARGEST_BODY = 16 * MIB
+# Parsed, each value takes many times its bytes. Counting is far quicker than parsing.
+MOST_BRACKETS = 250_000
+MOST_COMMAS = 2_500_000
+# The time for a request body to arrive, and for a client to read any of a pending response.
+READ_SECONDS = 60
+UNREAD_SECONDS = 60
+
+TOO_LARGE = f"The body is over the limit of {LARGEST_BODY // MIB} MiB."
+TOO_SLOW = f"The body did not arrive within {READ_SECONDS} s."
+
+
+def too_many_values(content: bytes) -> str | None:
+    if content.count(b"{") + content.count(b"[") > MOST_BRACKETS:
+        return f"The body has over {MOST_BRACKETS:,} opening brackets."
+    return f"The body has over {MOST_COMMAS:,} commas." if content.count(b",") > MOST_COMMAS else None
+
+
+def drop_when_unread(connection: socket.socket) -> None:
+    """Linux then ends a connection whose peer has stopped reading, or has vanished."""
+    if option := getattr(socket, "TCP_USER_TIMEOUT", None):
+        connection.setsockopt(socket.IPPROTO_TCP, option, UNREAD_SECONDS * 1000)

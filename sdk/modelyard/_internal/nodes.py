@@ -1,0 +1,100 @@
+"""A typed view of a node, and whether a pod could run on it if it were empty."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from modelyard.quantities import MIB, parse_size
+from modelyard.resources.pod import NodeRequirement, NodeTerm, PodSettings, Toleration
+from modelyard.resources.schema import Json
+from modelyard.resources.settings import Needs
+
+HOSTNAME = "kubernetes.io/hostname"
+DEFAULT_GPU_RESOURCE = "nvidia.com/gpu"
+CORDON_TAINT = "node.kubernetes.io/unschedulable"
+VRAM_LABEL = "nvidia.com/gpu.memory"
+
+
+def _holds(requirement: NodeRequirement, facts: Mapping[str, str]) -> bool:
+    value, values = facts.get(requirement.key), requirement.values or []
+    if requirement.operator in ("Exists", "DoesNotExist"):
+        return (value is not None) == (requirement.operator == "Exists")
+    if requirement.operator in ("In", "NotIn"):
+        return (value in values) == (requirement.operator == "In")
+    try:
+        difference = int(value or "") - int(values[0])
+    except (ValueError, IndexError):
+        return False
+    return difference > 0 if requirement.operator == "Gt" else difference < 0
+
+
+def _tolerates(toleration: Toleration, taint: Json) -> bool:
+    return (
+        toleration.effect in (None, "", taint["effect"])
+        and toleration.key in (None, "", taint["key"])
+        and (toleration.operator == "Exists" or (toleration.value or "") == taint.get("value", ""))
+    )
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    labels: dict[str, str]
+    # The taints that keep pods away. A cordoned node and an unreachable node each have one.
+    taints: list[Json]
+    memory: int
+    # How many it has of each kind of device.
+    devices: dict[str, int]
+    cordoned: bool = False
+
+    @classmethod
+    def parse(cls, raw: Json) -> Self:
+        allocatable = raw.get("status", {}).get("allocatable", {})
+        return cls(
+            name=raw["metadata"]["name"],
+            labels=raw["metadata"].get("labels", {}),
+            taints=[one for one in raw["spec"].get("taints", []) if one["effect"] != "PreferNoSchedule"],
+            memory=parse_size(allocatable.get("memory", "0")),
+            devices={name: parse_size(amount) for name, amount in allocatable.items() if "/" in name},
+            cordoned=raw["spec"].get("unschedulable", False),
+        )
+
+    def uncordoned(self) -> Self:
+        return replace(
+            self, cordoned=False, taints=[one for one in self.taints if one["key"] != CORDON_TAINT]
+        )
+
+    @property
+    def hostname(self) -> str:
+        return self.labels.get(HOSTNAME, self.name)
+
+    @property
+    def vram(self) -> int | None:
+        mebibytes = self.labels.get(VRAM_LABEL, "")
+        return int(mebibytes) * MIB if mebibytes.isdecimal() else None
+
+    def has_gpus_for(self, needs: Needs, resource: str) -> bool:
+        large_enough = not (needs.vram and self.vram) or self.vram >= parse_size(needs.vram)
+        return self.devices.get(resource, 0) >= needs.gpus and large_enough
+
+    # Its name in 0.1.0.
+    has_cards_for = has_gpus_for
+
+    def _matches(self, term: NodeTerm) -> bool:
+        return all(_holds(one, self.labels) for one in term.match_expressions or ()) and all(
+            _holds(one, {"metadata.name": self.name}) for one in term.match_fields or ()
+        )
+
+    def admits(self, pod: PodSettings, needs: Needs, resource: str) -> bool:
+        tolerations = [*(pod.tolerations or ()), *([gpu_toleration(resource)] if needs.gpus else [])]
+        return (
+            self.has_gpus_for(needs, resource)
+            and self.memory >= parse_size(needs.memory)
+            and (pod.node_selector or {}).items() <= self.labels.items()
+            and any(map(self._matches, pod.required_nodes))
+            and all(any(_tolerates(one, taint) for one in tolerations) for taint in self.taints)
+        )
+
+
+def gpu_toleration(resource: str) -> Toleration:
+    return Toleration(key=resource, operator="Exists", effect="NoSchedule")

@@ -1,0 +1,68 @@
+"""A summary of a resource's status: phase, reason, message and URL."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from modelyard import ModelDeployment, ModelImport
+from modelyard.resources.reasons import Phase, Reason
+
+UNSEEN = "The operator has not seen this spec yet. If that lasts, run: modelyard doctor"
+
+
+@dataclass(frozen=True)
+class ResourceStatus:
+    kind: str
+    name: str
+    phase: Phase
+    # Those of the Ready condition. There is no reason until the operator has seen the current spec.
+    reason: str
+    message: str
+    url: str | None
+    task: str | None
+    # Of a download, such as 42%.
+    progress: str | None
+    resource: ModelImport | ModelDeployment = field(repr=False, compare=False)
+
+    @classmethod
+    def of(cls, resource: ModelImport | ModelDeployment, model: ModelImport | None = None) -> Self:
+        """`model` is a ModelDeployment's import, read before it."""
+        status, model = resource.status, resource if isinstance(resource, ModelImport) else model
+        ready = status.condition("Ready") if status else None
+        # The operator reports an import after its deployments, so they are current once that is.
+        is_current = all(
+            one.status and one.status.observed_generation == one.metadata.generation
+            for one in (resource, model)
+            if one
+        )
+        seen = (
+            (status.phase, ready.reason, ready.message)
+            if is_current and status and status.phase and ready
+            else None
+        )
+        found = model.status if model else None
+        # A deployment may be read just after its import has finished.
+        is_importing = seen is not None and seen[0] in (Phase.PENDING, Phase.IMPORTING)
+        return cls(
+            resource.kind,
+            resource.metadata.name,
+            *(seen or (Phase.PENDING, "", UNSEEN)),
+            url=getattr(status, "url", None),
+            task=found.task if found else None,
+            progress=found.progress if found and is_importing and found.phase is not Phase.READY else None,
+            resource=resource,
+        )
+
+    @property
+    def ready(self) -> bool:
+        return self.phase is Phase.READY
+
+    @property
+    def is_final(self) -> bool:
+        """Whether waiting would change nothing. A node or a volume that is lacking may yet come."""
+        return self.phase in (Phase.READY, Phase.FAILED, Phase.STOPPED, Phase.TERMINATING)
+
+    def __str__(self) -> str:
+        stage, message = self.reason or self.phase, self.message
+        if stage == Reason.WAITING_FOR_IMPORT:
+            stage, message = Phase.IMPORTING, message.partition(": ")[2]
+        return f"{stage}: {message}" + (f" {self.progress}" if self.progress else "")

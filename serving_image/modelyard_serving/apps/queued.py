@@ -1,0 +1,62 @@
+"""The base class of the task apps that use the batch queue: all but text2text and the hosted ones."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Generic
+
+from modelyard.resources.schema import Json
+from modelyard.wire.base import Body
+from modelyard_serving.server.batch_queue import BatchQueue, CancelCheck, Item, Result
+from modelyard_serving.server.request_metrics import export_request_counts
+from modelyard_serving.task_app import TaskApp
+
+if TYPE_CHECKING:
+    from modelyard_serving.models.runtime import Runtime
+
+
+class QueuedApp(TaskApp, Generic[Item, Result]):
+    """An app whose model computes a batch at a time. `runtime` is there from `load` on."""
+
+    # The fields that config.options may give defaults for.
+    Options: ClassVar[type[Body]] = Body
+    most_waiting: ClassVar[int] = 256
+    # The most tokens in a batch on a CPU; a GPU takes 8 times that. With 0, every item runs alone.
+    batch_size: ClassVar[int] = 0
+
+    runtime: "Runtime"
+    queue: BatchQueue[Item, Result]
+
+    @abstractmethod
+    def compute(self, items: list[Item], checkpoint: CancelCheck) -> Sequence[Result]:
+        """Runs on the model's thread, with no gradients."""
+
+    def compile(self) -> None:
+        """Runs after `load` if config.compile is set."""
+        self.runtime.compile_state = "failed: this app has nothing to compile"
+
+    def start(self) -> None:
+        # Imported here, since it takes seconds and the probes must answer meanwhile.
+        from modelyard_serving.models.runtime import Runtime, without_gradients
+
+        self.options(self.Options)
+        self.runtime = Runtime(self.spec)
+        self.load()
+        if self.spec.config.compile:
+            self.runtime.compile_state = "ready"
+            without_gradients(self.compile)()
+        is_cpu = self.runtime.device.type == "cpu"
+        # CUDA maps far more than it uses, and refuses on its own.
+        self.caps_memory = is_cpu
+        self.queue = BatchQueue(
+            without_gradients(self.compute), self.most_waiting, self.batch_size * (1 if is_cpu else 8)
+        )
+        export_request_counts(self.queue.load, self.metrics)
+
+    def limits(self) -> Json:
+        return {}
+
+    def describe(self) -> Json:
+        return {**self.runtime.describe(), "limits": {"waiting_requests": self.most_waiting, **self.limits()}}
+
+    def problem(self) -> str | None:
+        return self.queue.problem()

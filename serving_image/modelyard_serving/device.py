@@ -1,0 +1,98 @@
+"""Picks the device, the dtype and the number of threads."""
+
+import logging
+import math
+import os
+from pathlib import Path
+
+import torch
+
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard.resources.settings import Accelerator, Dtype
+from modelyard_serving.gpu_metrics import GPU_UNUSABLE
+from modelyard_serving.memory import CGROUP
+
+logger = logging.getLogger(__name__)
+
+# The oldest driver for each major version of CUDA, and the version that constraints.txt has.
+DRIVERS, LOCKED_CUDA = {"12": 525, "13": 580}, "13"
+DRIVER_VERSION = Path("/sys/module/nvidia/version")
+
+
+def _why_no_cuda() -> str:
+    if not torch.version.cuda:
+        return (
+            f"this is torch's CPU build. Its CUDA build needs NVIDIA driver {DRIVERS[LOCKED_CUDA]} or newer"
+        )
+    driver = DRIVERS.get(torch.version.cuda.partition(".")[0])
+    wanted = f"NVIDIA driver {driver} or newer" if driver else "an NVIDIA driver that supports it"
+    found = DRIVER_VERSION.read_text().strip() if DRIVER_VERSION.exists() else "none that the pod can see"
+    return f"torch's CUDA {torch.version.cuda} needs {wanted}, and the node has {found}"
+
+
+def choose_device(accelerator: Accelerator) -> torch.device:
+    if accelerator == "cpu":
+        return torch.device("cpu")
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    cause = _why_no_cuda()
+    if accelerator == "gpu":
+        raise ModelError(Reason.LOAD_FAILED, f"accelerator is gpu, but there is no CUDA device: {cause}.")
+    logger.warning("Running on the CPU, since there is no CUDA device: %s.", cause)
+    GPU_UNUSABLE.labels(cause).set(1)
+    return torch.device("cpu")
+
+
+def devices_for(device: torch.device, gpus: int) -> list[torch.device]:
+    """The GPUs of a layer split, or else the one device."""
+    if device.type != "cuda" or gpus == 1:
+        return [device]
+    if (present := torch.cuda.device_count()) < gpus:
+        raise ModelError(Reason.LOAD_FAILED, f"requirements.gpus is {gpus}, but CUDA has {present} devices.")
+    return [torch.device("cuda", number) for number in range(gpus)]
+
+
+def computes_in_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    features = torch.cpu.get_capabilities()
+    return any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
+
+
+def choose_dtype(asked: Dtype, checkpoint: torch.dtype | None, device: torch.device) -> torch.dtype:
+    """`auto` never moves between the 16-bit types: what was trained in bfloat16 overflows in float16."""
+    if asked != "auto":
+        return {"float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}[asked]
+    if checkpoint == torch.bfloat16 and computes_in_bfloat16(device):
+        return torch.bfloat16
+    # CPUs compute float16 several times more slowly than float32.
+    return torch.float16 if checkpoint == torch.float16 and device.type == "cuda" else torch.float32
+
+
+def dtype_name(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def cpu_quota(cgroup: Path = CGROUP) -> float:
+    """Reads the container's CPU limit, in cores, from cgroup v2 or v1."""
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = " ".join((cgroup / name).read_text() for name in files).split()
+        except OSError:
+            continue
+        return math.inf if quota in ("max", "-1") else int(quota) / int(period)
+    return math.inf
+
+
+def limit_threads() -> int:
+    """torch counts the node's cores. More threads than the quota spend it waiting for each other."""
+    if "OMP_NUM_THREADS" not in os.environ:
+        torch.set_num_threads(max(1, int(min(torch.get_num_threads(), cpu_quota()))))
+    return torch.get_num_threads()
+
+
+def limit_kernel_caches() -> None:
+    """oneDNN generates code for every shape, and by default keeps about 500 MiB of it."""
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "192")

@@ -1,1 +1,0 @@
-"""Generates tokens with a stock transformers model."""

@@ -1,1 +1,0 @@
-"""Continuous batching over a paged cache."""

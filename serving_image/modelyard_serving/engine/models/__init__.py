@@ -1,1 +1,0 @@
-"""The models of the tasks other than text2text."""

@@ -1,0 +1,1 @@
+"""The built-in engine: continuous batching, chunked prefill and prefix caching over a paged KV cache."""

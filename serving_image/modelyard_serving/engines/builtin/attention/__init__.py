@@ -1,0 +1,1 @@
+"""Paged attention: one back end for each device, all given the same block tables."""

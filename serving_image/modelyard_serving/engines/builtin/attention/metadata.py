@@ -1,0 +1,96 @@
+"""A step's input tensors and attention metadata: block tables, slot mapping and masks."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+
+import torch
+from torch import Tensor
+
+from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
+
+
+@dataclass
+class AttentionGroup:
+    """Successive queries of a batch, for which attention is one call.
+
+    `block_tables` has a row for each query (decode), or one row that they all read (prefill). The
+    first layer computes the masks and indices, and the other layers reuse them.
+    """
+
+    block_tables: Tensor
+    query_positions: Tensor
+    key_positions: Tensor
+    _derived: dict[Hashable, Tensor] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.size, self.rows = len(self.query_positions), len(self.block_tables)
+        self.length = self.block_tables.shape[1] * BLOCK_SIZE
+
+    def _once(self, key: Hashable, derive: Callable[[], Tensor]) -> Tensor:
+        if key not in self._derived:
+            self._derived[key] = derive()
+        return self._derived[key]
+
+    def _range(self, count: int) -> Tensor:
+        return torch.arange(count, device=self.block_tables.device)
+
+    def mask(self, window: int | None, dtype: torch.dtype) -> Tensor:
+        """The causal and sliding-window mask, for scores shaped (rows, KV heads, queries, repeats, keys)."""
+
+        def derive() -> Tensor:
+            distance = self.query_positions[:, None] - self.key_positions
+            hidden = (distance < 0) | (distance >= window) if window else distance < 0
+            mask = torch.zeros_like(hidden, dtype=dtype).masked_fill_(hidden, -torch.inf)
+            return mask.view(self.rows, 1, -1, 1, self.length)
+
+        return self._once(("mask", window), derive)
+
+    def head_blocks(self, heads: int, blocks_per_head: int) -> Tensor:
+        """The indices of each row's blocks in a layer's KV cache, for each KV head."""
+        return self._once(
+            ("blocks", heads),
+            lambda: (self.block_tables[:, None] + blocks_per_head * self._range(heads)[:, None]).view(-1),
+        )
+
+    def head_slots(self, heads: int, blocks_per_head: int, repeats: int) -> Tensor:
+        """The indices of each row's slots in a layer's KV cache, for each query head."""
+
+        def derive() -> Tensor:
+            slots = self.head_blocks(heads, blocks_per_head)[:, None] * BLOCK_SIZE + self._range(BLOCK_SIZE)
+            return slots.view(-1, 1, self.length).expand(-1, repeats, -1).reshape(-1)
+
+        return self._once(("slots", heads, repeats), derive)
+
+    def run_starts(self, query_heads: int) -> Tensor:
+        """Where each row and query head starts in `head_slots`."""
+        return self._once(("starts", query_heads), lambda: self._range(self.rows * query_heads) * self.length)
+
+
+@dataclass(frozen=True)
+class Batch:
+    tokens: Tensor
+    positions: Tensor
+    # The KV cache slot for each token's keys and values.
+    slot_mapping: Tensor
+    # The tokens whose logits are needed.
+    logits_indices: Tensor
+    groups: list[AttentionGroup]
+    # A row of slots to copy from, and one of slots to copy to.
+    copies: Tensor | None = None
+    _on_devices: dict[torch.device, "Batch"] = field(default_factory=dict, init=False, repr=False)
+
+    def on(self, device: torch.device | None) -> "Batch":
+        """A copy for the layers that a layer split puts on another GPU."""
+        if device is None:
+            return self
+        if device not in self._on_devices:
+            groups = [
+                AttentionGroup(
+                    one.block_tables.to(device), one.query_positions.to(device), one.key_positions.to(device)
+                )
+                for one in self.groups
+            ]
+            copies = None if self.copies is None else self.copies.to(device)
+            slot_mapping = self.slot_mapping.to(device)
+            self._on_devices[device] = replace(self, slot_mapping=slot_mapping, groups=groups, copies=copies)
+        return self._on_devices[device]

@@ -1,0 +1,91 @@
+"""The engine's step, with continuous batching: schedule, run, postprocess."""
+
+import logging
+from typing import Protocol
+
+from modelyard.resources.schema import Json
+from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
+from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
+from modelyard_serving.engines.builtin.postprocess import StepOutputs, postprocess
+from modelyard_serving.engines.builtin.scheduler import Scheduler
+from modelyard_serving.engines.interface import EngineOutput
+from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.errors import BadRequestError
+
+logger = logging.getLogger(__name__)
+
+
+class EngineCore(Protocol):
+    """Runs steps. The engine removes a sequence once it has finished, failed or been cancelled."""
+
+    @property
+    def max_num_seqs(self) -> int: ...
+
+    @property
+    def running(self) -> int: ...
+
+    def add(self, sequence: Sequence) -> None: ...
+
+    def remove(self, sequence: Sequence) -> None: ...
+
+    def step(self) -> StepOutputs: ...
+
+    def describe(self) -> Json: ...
+
+
+def _is_fault(result: EngineOutput | Exception) -> bool:
+    return isinstance(result, Exception) and not isinstance(result, BadRequestError)
+
+
+class BatchingCore:
+    def __init__(self, runner: ModelRunner) -> None:
+        self.runner, self.max_num_seqs = runner, runner.max_num_seqs
+        self.scheduler = Scheduler(
+            runner.kv_cache.num_blocks, runner.max_num_batched_tokens, runner.max_num_seqs
+        )
+
+    @property
+    def running(self) -> int:
+        return len(self.scheduler.running)
+
+    def add(self, sequence: Sequence) -> None:
+        self.scheduler.add(sequence)
+
+    def remove(self, sequence: Sequence) -> None:
+        self.scheduler.remove(sequence)
+
+    def step(self) -> StepOutputs:
+        chunks = self.scheduler.schedule()
+        try:
+            output = self.runner.run(chunks)
+            results = postprocess(output, self.runner.draw)
+        except Exception as error:
+            logger.exception("A step failed")
+            results = [(chunk.sequence, error) for chunk in chunks]
+        self.scheduler.roll_back_rejected(chunks)
+        return self._retry_faults_alone(results)
+
+    def _retry_faults_alone(self, results: StepOutputs) -> StepOutputs:
+        """Another sequence's NaN may be the cause, so a fault counts only if it recurs alone."""
+        faulty = [sequence for sequence, result in results if _is_fault(result)]
+        results = [(one, result) for one, result in results if one.retry_alone or not _is_fault(result)]
+        for sequence, _ in results:
+            sequence.retry_alone = False
+        if faulty:
+            self.runner.kv_cache.wipe()
+            self.scheduler.restart(faulty)
+        return results
+
+    def describe(self) -> Json:
+        kv_cache = self.runner.kv_cache
+        return {
+            "batching": "continuous",
+            "cache": {
+                "tokens": kv_cache.num_blocks * BLOCK_SIZE,
+                "bytes": kv_cache.bytes,
+                "used_tokens": (kv_cache.num_blocks - self.scheduler.pool.available) * BLOCK_SIZE,
+                "preemptions": self.scheduler.preemptions,
+            },
+            "cpu_kernels": any(layer.has_kernel for layer in kv_cache.layers),
+            "compile": self.runner.compiled.state,
+        }

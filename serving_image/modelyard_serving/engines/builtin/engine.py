@@ -1,0 +1,124 @@
+"""Runs the engine on its own thread, with queues to and from asyncio."""
+
+import asyncio
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+
+import torch
+
+from modelyard.resources.schema import Json
+from modelyard_serving.engines.builtin.core import EngineCore
+from modelyard_serving.engines.builtin.load import LoadedModel
+from modelyard_serving.engines.builtin.postprocess import StepOutputs
+from modelyard_serving.engines.interface import Cancel, EngineOutput, EngineRequest, Listener
+from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.errors import NotReadyError
+
+logger = logging.getLogger(__name__)
+
+STUCK_SECONDS = 600
+
+
+def _has_ended(result: EngineOutput | Exception) -> bool:
+    return isinstance(result, Exception) or result.finish is not None
+
+
+class BuiltinEngine:
+    """Implements Engine. `load` runs on the engine's thread, since torch makes a pool for each caller."""
+
+    def __init__(self, load: Callable[[], LoadedModel]) -> None:
+        self._inbox: queue.SimpleQueue[Sequence] = queue.SimpleQueue()
+        # These two belong to the event loop.
+        self._listeners: dict[Sequence, Listener] = {}
+        self._loop: asyncio.AbstractEventLoop
+        self._step_began: float | None = None
+        self._death: str | None = None
+        loading: Future[LoadedModel] = Future()
+        threading.Thread(target=self._run, args=(load, loading), name="engine", daemon=True).start()
+        self._model = loading.result()
+        self.max_total_tokens = self._model.max_total_tokens
+        self.max_num_seqs = self._model.core.max_num_seqs
+        self.vocabulary_size = self._model.vocabulary_size
+        self.eos_tokens = self._model.eos_tokens
+        self.vision_encoder = self._model.vision_encoder
+
+    def check(self, request: EngineRequest) -> None:
+        """This engine supports every request."""
+
+    def submit(self, request: EngineRequest, listener: Listener) -> Cancel:
+        if self._death:
+            raise NotReadyError(self._death)
+        self._loop = asyncio.get_running_loop()
+        sequence = Sequence(request)
+        self._listeners[sequence] = listener
+        self._inbox.put(sequence)
+
+        def cancel() -> None:
+            sequence.cancelled = True
+            self._listeners.pop(sequence, None)
+
+        return cancel
+
+    def request_counts(self) -> tuple[int, int]:
+        running = self._model.core.running
+        return running, max(0, len(self._listeners) - running)
+
+    def describe(self) -> Json:
+        return {**self._model.description, **self._model.core.describe()}
+
+    def problem(self) -> str | None:
+        began = self._step_began
+        stuck = began is not None and time.monotonic() - began > STUCK_SECONDS
+        return self._death or (f"The engine has been in one step for {STUCK_SECONDS} s." if stuck else None)
+
+    def _deliver(self, results: StepOutputs) -> None:
+        for sequence, result in results:
+            if listener := self._listeners.get(sequence):
+                if _has_ended(result):
+                    del self._listeners[sequence]
+                listener(result)
+
+    def _fail_all(self, error: Exception) -> None:
+        self._deliver([(sequence, error) for sequence in self._listeners])
+
+    def _run(self, load: Callable[[], LoadedModel], loading: Future[LoadedModel]) -> None:
+        try:
+            model = load()
+        except Exception as error:
+            loading.set_exception(error)
+            return
+        loading.set_result(model)
+        try:
+            with torch.inference_mode():
+                self._step_forever(model.core)
+        except Exception as error:
+            logger.exception("The engine died")
+            self._death = f"The engine died of {type(error).__name__}."
+            self._loop.call_soon_threadsafe(self._fail_all, NotReadyError(self._death))
+
+    def _step_forever(self, core: EngineCore) -> None:
+        active: set[Sequence] = set()
+        while True:
+            while not (active and self._inbox.empty()):
+                active.add(arrival := self._inbox.get())
+                core.add(arrival)
+            ended = [sequence for sequence in active if sequence.cancelled]
+            results: StepOutputs = []
+            if not ended:
+                self._step_began = time.monotonic()
+                results = core.step()
+                self._step_began = None
+                ended = [sequence for sequence, result in results if _has_ended(result)]
+            for sequence in ended:
+                active.remove(sequence)
+                core.remove(sequence)
+            if results:
+                self._loop.call_soon_threadsafe(self._deliver, results)
+            for _, result in results:
+                # After a fault of the device itself, every later call fails too. Only a restart helps.
+                if isinstance(result, torch.AcceleratorError):
+                    raise result

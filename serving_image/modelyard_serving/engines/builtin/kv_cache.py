@@ -1,0 +1,31 @@
+"""The KV cache's memory: each layer's share, in the hands of that layer's attention back end."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+import torch
+from torch import Tensor
+
+from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
+from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
+
+# Allocates this many zeros on a layer's device. Zeros, since even a masked NaN would spoil a sum.
+Allocate = Callable[[int, torch.device | None], Tensor]
+
+
+class KVCache:
+    def __init__(
+        self, specs: list[AttentionSpec], num_blocks: int, backend: type[AttentionBackend], allocate: Allocate
+    ) -> None:
+        self.num_blocks = num_blocks
+        self.layers: list[AttentionBackend] = []
+        for device, run in groupby(specs, lambda spec: spec.device):
+            own = list(run)
+            # One more, for the null block.
+            sizes = [(num_blocks + 1) * BLOCK_SIZE * spec.values_per_token for spec in own]
+            self.layers += map(backend, own, allocate(sum(sizes), device).split(sizes))
+        self.bytes = sum(layer.memory.nbytes for layer in self.layers)
+
+    def wipe(self) -> None:
+        for layer in self.layers:
+            layer.memory.zero_()

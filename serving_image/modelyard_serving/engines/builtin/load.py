@@ -1,0 +1,111 @@
+"""Loads a model, and picks its model runner and its core: batching, serial or both."""
+
+import logging
+from dataclasses import dataclass
+
+import torch
+
+from modelyard._internal.launch import ServingSpec
+from modelyard.resources.schema import Json
+from modelyard.wire.sampling import Sampling
+from modelyard_serving.device import choose_device, dtype_name, limit_kernel_caches, limit_threads
+from modelyard_serving.engines.builtin.core import BatchingCore, EngineCore
+from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
+from modelyard_serving.engines.builtin.model_runner.batching_check import enable_batching
+from modelyard_serving.engines.builtin.model_runner.cpu import CpuModelRunner
+from modelyard_serving.engines.builtin.model_runner.cuda import CudaModelRunner
+from modelyard_serving.engines.builtin.model_runner.transformers_model import NotBatchableError
+from modelyard_serving.engines.builtin.serial_core import SerialCore
+from modelyard_serving.engines.builtin.vision.encoder import BATCHED_FAMILIES, ModelVisionEncoder
+from modelyard_serving.engines.builtin.vision.mixed_core import MixedCore
+from modelyard_serving.engines.builtin.weights.loading import Weights, load_weights
+from modelyard_serving.engines.interface import EngineRequest, VisionEncoder, eos_tokens
+from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.memory import trim_heap
+from modelyard_serving.models.pretrained import accepts_images
+
+logger = logging.getLogger(__name__)
+
+RUNNERS: dict[str, type[ModelRunner]] = {"cpu": CpuModelRunner, "cuda": CudaModelRunner}
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    core: EngineCore
+    max_total_tokens: int
+    vocabulary_size: int
+    eos_tokens: frozenset[int]
+    description: Json
+    vision_encoder: VisionEncoder | None
+
+
+def load_runner(spec: ServingSpec) -> ModelRunner:
+    device = choose_device(spec.accelerator)
+    runner_class = RUNNERS[device.type]
+    return runner_class(load_weights(spec, device, prepack=runner_class.prepacks_weights))
+
+
+def _core(runner: ModelRunner, spec: ServingSpec) -> EngineCore:
+    try:
+        enable_batching(runner, spec.config)
+    except NotBatchableError as cause:
+        logger.warning("This model answers one request at a time, since %s.", cause)
+        return SerialCore(runner, str(cause), spec.config.compile)
+    if spec.config.compile:
+        runner.compile(spec)
+    return BatchingCore(runner)
+
+
+def _vision_encoder(
+    weights: Weights, spec: ServingSpec, *, batched: bool
+) -> tuple[ModelVisionEncoder | None, str]:
+    """Also returns the value of `pictures` in /info."""
+    if not accepts_images(spec.folder, weights.model.config):
+        return None, "none"
+    try:
+        vision_encoder = ModelVisionEncoder(
+            spec.folder, weights.model, weights.adapters, spec.config.max_total_tokens, batched=batched
+        )
+    except Exception as error:
+        logger.warning("This model reads text only, since its processor does not load.", exc_info=True)
+        return None, f"failed: {' '.join(str(error).split())[:300]}"
+    return vision_encoder, "continuous" if batched else "serial"
+
+
+def _warm_up(core: EngineCore) -> None:
+    sequence = Sequence(EngineRequest([0, 1, 2], 2, Sampling(seed=0), frozenset()))
+    core.add(sequence)
+    while sequence.num_output_tokens < 2:
+        for _, result in core.step():
+            if isinstance(result, Exception):
+                raise result
+    core.remove(sequence)
+
+
+def load_model(spec: ServingSpec) -> LoadedModel:
+    limit_kernel_caches()
+    threads = limit_threads()
+    runner = load_runner(spec)
+    model, text_config = runner.model, runner.model.config.get_text_config()
+    own_attention = text_config._attn_implementation
+    trim_heap()
+    with torch.inference_mode():
+        core = _core(runner, spec)
+        _warm_up(core)
+    is_serial = isinstance(core, SerialCore)
+    batched = model.config.model_type in BATCHED_FAMILIES and not is_serial
+    vision_encoder, images = _vision_encoder(runner.weights, spec, batched=batched)
+    if vision_encoder and not (batched or is_serial):
+        serial = SerialCore(runner, "it has pictures", wants_compile=False)
+        core = MixedCore(model, own_attention, core, serial)
+    description = {
+        "engine": "builtin",
+        "device": model.device.type,
+        "dtype": dtype_name(model.dtype),
+        "threads": threads,
+        "pictures": images,
+    }
+    ends = eos_tokens(text_config, model.generation_config)
+    return LoadedModel(
+        core, spec.config.max_total_tokens, text_config.vocab_size, ends, description, vision_encoder
+    )

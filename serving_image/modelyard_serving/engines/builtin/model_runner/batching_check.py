@@ -1,0 +1,56 @@
+"""Switches a model to paged attention, after a check that it gives the same logits in a batch."""
+
+import torch
+from torch import Tensor
+
+from modelyard.resources.settings import Config
+from modelyard.wire.sampling import Sampling
+from modelyard_serving.engines.builtin.block_pool import blocks_for
+from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
+from modelyard_serving.engines.builtin.model_runner.transformers_model import (
+    NotBatchableError,
+    set_text_attention,
+    take_over_attention,
+)
+from modelyard_serving.engines.builtin.scheduler import Chunk
+from modelyard_serving.engines.interface import EngineRequest
+from modelyard_serving.engines.sequence import Sequence
+
+PROMPT = list(range(40, 48))
+# Rounding in 16 bits moves logits by a few hundredths of their spread. A lost context moves them far more.
+TOLERANCE = 0.15
+
+
+def logits_agree(actual: Tensor, expected: Tensor) -> bool:
+    actual, expected = (one.float() - one.float().mean(-1, keepdim=True) for one in (actual, expected))
+    return bool((actual - expected).norm() <= TOLERANCE * expected.norm())
+
+
+def _logits_in_a_batch(runner: ModelRunner) -> Tensor:
+    """Runs PROMPT as a prefill and a decode, each time batched with another sequence."""
+    other, checked = (
+        Sequence(EngineRequest(tokens, 1, Sampling(), frozenset())) for tokens in (PROMPT[::-1], PROMPT)
+    )
+    other.block_table, checked.block_table = [1], [2]
+    for start, end in [(0, 7), (7, 8)]:
+        batch, ordered = runner.prepare_batch([Chunk(other, start, end), Chunk(checked, start, end)])
+        logits = runner.forward_eager(batch)
+    return logits[[chunk.sequence for chunk in ordered].index(checked)]
+
+
+def enable_batching(runner: ModelRunner, config: Config) -> None:
+    """Allocates the KV cache, or raises NotBatchableError and leaves the model as it was."""
+    model = runner.model
+    original = model.config.get_text_config()._attn_implementation
+    expected = model(torch.tensor([PROMPT], device=runner.device), use_cache=False).logits[0, -1]
+    try:
+        specs = take_over_attention(model, config.max_total_tokens)
+        runner.allocate_kv_cache(specs, 2)
+        if not logits_agree(_logits_in_a_batch(runner), expected):
+            raise NotBatchableError("it gives other results in a batch")
+    except Exception as error:
+        set_text_attention(model, original)
+        if isinstance(error, NotBatchableError):
+            raise
+        raise NotBatchableError(f"a batch raises {error!r}") from error
+    runner.allocate_kv_cache(specs, blocks_for(runner.kv_cache_tokens(specs, config)))

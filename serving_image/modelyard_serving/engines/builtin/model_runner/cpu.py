@@ -1,0 +1,41 @@
+"""The model runner for CPUs."""
+
+import contextlib
+import mmap
+from collections import abc
+
+import torch
+from torch import Tensor
+
+from modelyard._internal.launch import ServingSpec
+from modelyard._internal.sizing import cache_tokens
+from modelyard.resources.settings import Config
+from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
+from modelyard_serving.engines.builtin.attention.cpu import CpuAttention
+from modelyard_serving.engines.builtin.compilation.inductor import compile_in_background
+from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
+from modelyard_serving.engines.builtin.sampler import sample_rows
+from modelyard_serving.engines.sequence import Sequence
+
+
+class CpuModelRunner(ModelRunner):
+    attention_backend = CpuAttention
+    max_num_batched_tokens = 256
+    max_num_seqs = 64
+    prepacks_weights = True
+
+    def kv_cache_tokens(self, specs: list[AttentionSpec], config: Config) -> int:
+        return cache_tokens(config, "cpu")
+
+    def zeros(self, count: int, device: torch.device | None) -> Tensor:
+        # Mapped zeros cost no time at the start, and huge pages make scattered reads faster.
+        mapping = mmap.mmap(-1, count * self.model.dtype.itemsize, mmap.MAP_PRIVATE)
+        with contextlib.suppress(AttributeError, OSError):
+            mapping.madvise(mmap.MADV_HUGEPAGE)
+        return torch.frombuffer(mapping, dtype=self.model.dtype)
+
+    def draw(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int]:
+        return sample_rows(logits, sequences)
+
+    def compile(self, spec: ServingSpec) -> None:
+        compile_in_background(self, spec)

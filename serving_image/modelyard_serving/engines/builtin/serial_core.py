@@ -1,0 +1,77 @@
+"""The fallback for a model that cannot be batched: one sequence at a time, in the model's own cache."""
+
+import inspect
+from collections import deque
+
+import torch
+
+from modelyard.resources.schema import Json
+from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
+from modelyard_serving.engines.builtin.model_runner.transformers_model import last_hidden_states
+from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput, StepOutputs, postprocess
+from modelyard_serving.engines.builtin.scheduler import Chunk
+from modelyard_serving.engines.builtin.vision.image_inputs import RawImages
+from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.models.pretrained import cache_of
+
+# Each row of logits is as wide as the vocabulary, so prompt logprobs take several passes.
+MAX_LOGITS_ROWS = 512
+
+
+class SerialCore:
+    max_num_seqs = 1
+
+    def __init__(self, runner: ModelRunner, why: str, wants_compile: bool) -> None:
+        self.runner, self.model, self._why = runner, runner.model, why
+        self._compile = "failed: only a model that is batched can be compiled" if wants_compile else "off"
+        self._queue: deque[Sequence] = deque()
+        self._cache: dict[str, object] = {}
+        self._takes_limit = "logits_to_keep" in inspect.signature(self.model.forward).parameters
+
+    @property
+    def running(self) -> int:
+        return min(1, len(self._queue))
+
+    def describe(self) -> Json:
+        return {"batching": "serial", "why_serial": self._why, "compile": self._compile}
+
+    def add(self, sequence: Sequence) -> None:
+        self._queue.append(sequence)
+
+    def remove(self, sequence: Sequence) -> None:
+        if sequence is self._queue[0]:
+            self._cache = {}
+        self._queue.remove(sequence)
+
+    def _advance(self, sequence: Sequence) -> StepOutputs:
+        request, first = sequence.request, sequence.first_logits_position
+        wanted = range(first, min(first + MAX_LOGITS_ROWS, len(sequence.tokens)))
+        # Without a cache, the prefill starts again from the first token.
+        tokens = torch.tensor(
+            [sequence.tokens[sequence.num_computed_tokens if self._cache else 0 : wanted.stop]],
+            device=self.model.device,
+        )
+        inputs = self._cache | ({"logits_to_keep": len(wanted)} if self._takes_limit else {})
+        if not self._cache:
+            if isinstance(request.images, RawImages):
+                inputs |= request.images.inputs(tokens)
+            # Qwen's vision models keep the last prompt's offset of positions.
+            if hasattr(self.model.base_model, "rope_deltas"):
+                self.model.base_model.rope_deltas = None  # type: ignore[assignment]
+        with self.runner.weights.adapters.for_all(request.adapter), last_hidden_states(self.model) as states:
+            output = self.model(tokens, use_cache=True, **inputs)
+        self._cache = cache_of(output) if wanted.stop == len(sequence.tokens) else {}
+        sequence.num_computed_tokens = wanted.stop
+        rows = slice(-len(wanted), None)
+        hidden_states = states[-1][rows] if request.wants_hidden_state else None
+        chunk = Chunk(sequence, wanted.start, wanted.stop)
+        return postprocess(
+            ModelRunnerOutput([chunk], output.logits[0, rows], hidden_states), self.runner.draw
+        )
+
+    def step(self) -> StepOutputs:
+        sequence = self._queue[0]
+        try:
+            return self._advance(sequence)
+        except Exception as error:
+            return [(sequence, error)]

@@ -1,0 +1,92 @@
+"""Loads a model's weights and LoRA adapters, quantizes or prepacks them, and moves them to the device."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+from torch import nn
+from transformers import AutoConfig, PreTrainedModel
+
+from modelyard._internal.launch import ServingSpec
+from modelyard.resources.settings import Config
+from modelyard_serving.device import choose_dtype, devices_for
+from modelyard_serving.engines.builtin.weights.layer_split import LayerSplit
+from modelyard_serving.engines.builtin.weights.linear_groups import find_linear_groups
+from modelyard_serving.engines.builtin.weights.mapped_checkpoint import MappedCheckpoint
+from modelyard_serving.engines.builtin.weights.merged_linear import merge_weights, replace_group
+from modelyard_serving.engines.lora.layers import LoraLayers
+from modelyard_serving.engines.lora.loading import load_lora
+from modelyard_serving.kernels import linear
+from modelyard_serving.kernels.linear import LinearKernel
+from modelyard_serving.models.pretrained import load_pretrained, model_class, weight_of
+
+QUANTIZERS = {"int8": linear.int8, "int4": linear.int4}
+
+
+@dataclass(frozen=True)
+class Weights:
+    model: PreTrainedModel
+    # The kernel that replaced each group of linear layers.
+    linears: dict[tuple[str, ...], LinearKernel]
+    adapters: LoraLayers
+
+
+def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
+    checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=config.trust_remote_code)
+    # The quantized kernels are fast in bfloat16 alone, on any device.
+    asked = "bfloat16" if config.quantization != "none" and config.dtype == "auto" else config.dtype
+    dtype = choose_dtype(asked, checkpoint.dtype, device)
+    return load_pretrained(model_class(folder, checkpoint), folder, dtype, config.trust_remote_code)
+
+
+def _skip_module_dispatch(decoder: nn.Module) -> None:
+    """Bypasses nn.Module's dispatch, a tenth of a small model's step. Hooks added later do not run."""
+    for module in decoder.modules():
+        vars(module).update(module.named_children())
+        vars(module).update(module.named_parameters(recurse=False))
+        if module is not decoder and not (module._forward_hooks or module._forward_pre_hooks):
+            module._compiled_call_impl = module.forward
+
+
+def _replace_linears(
+    model: PreTrainedModel, folder: str, config: Config, split: LayerSplit, prepack: bool
+) -> dict[tuple[str, ...], LinearKernel]:
+    quantize = QUANTIZERS.get(config.quantization)
+    if not (prepack or quantize):
+        return {}
+    head, mapped = model.get_output_embeddings(), MappedCheckpoint(folder)
+
+    def prepare(device: torch.device, layers: list[nn.Module]) -> LinearKernel:
+        weight, bias = merge_weights(layers)
+        # Each goes to the device by itself, so the whole model never has to fit there unquantized.
+        weight, bias = weight.to(device), None if bias is None else bias.to(device)
+        # The output layer loses the most by quantizing.
+        if quantize and layers != [head] and linear.can_quantize(weight):
+            kernel = quantize(weight, bias)
+        elif prepack and linear.can_prepack(weight.dtype):
+            kernel = linear.prepacked(weight, bias)
+        else:
+            return linear.plain(weight, bias)
+        mapped.release(map(weight_of, layers))
+        return kernel
+
+    with torch.no_grad():
+        # On a GPU, replacing the output layer would only untie it from the embeddings.
+        groups = [
+            one for one in find_linear_groups(model) if prepack or model.get_submodule(one[0]) is not head
+        ]
+        return {
+            tuple(names): replace_group(model, names, partial(prepare, split.device_of(names[0])))
+            for names in groups
+        }
+
+
+def load_weights(spec: ServingSpec, device: torch.device, *, prepack: bool) -> Weights:
+    model = _read(spec.folder, spec.config, device)
+    split = LayerSplit(model, devices_for(device, spec.gpus))
+    loras = {adapter.name: load_lora(model, adapter, split.device_of) for adapter in spec.adapters}
+    replaced = _replace_linears(model, spec.folder, spec.config, split, prepack)
+    split.move(model)
+    weights = Weights(model, replaced, LoraLayers(model, loras))
+    _skip_module_dispatch(model.get_decoder())
+    return weights

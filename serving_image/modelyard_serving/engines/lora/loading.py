@@ -1,0 +1,119 @@
+"""Reads a PEFT adapter, and finds the layer that each of its tensors belongs to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn.functional import embedding, linear
+from transformers.pytorch_utils import Conv1D
+
+from modelyard._internal.launch import ServedAdapter
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard_serving.models.pretrained import weight_of
+from modelyard_serving.store.folder import Folder
+from modelyard_serving.store.lora_config import LoraSettings, read_settings, weights_file
+
+TENSOR_NAME = re.compile(
+    r"base_model\.model\.(.+?)\.(?:lora_(?:embedding_)?([AB])(\.weight|\.bias|)|(?:base_layer\.)?(weight|bias))"
+)
+
+
+class _MismatchError(Exception):
+    """Ends the sentence "The adapter does not fit the model: ..."."""
+
+
+@dataclass(frozen=True)
+class LoraWeights:
+    """What an adapter adds to one layer's output. The scale is part of `up` and `bias`."""
+
+    down: Tensor
+    up: Tensor
+    bias: Tensor | None
+
+    def __call__(self, values: Tensor) -> Tensor:
+        if not values.is_floating_point():
+            return linear(embedding(values, self.down.t()), self.up)
+        return linear(linear(values.to(self.down.dtype), self.down), self.up, self.bias)
+
+
+def _layer(model: nn.Module, name: str) -> nn.Module:
+    try:
+        return model.get_submodule(name)
+    except AttributeError:
+        raise _MismatchError(f"it changes {name}, and the model has no such layer") from None
+
+
+def _lora_weights(
+    name: str, layer: nn.Module, parts: dict[str, Tensor], settings: LoraSettings, device: torch.device
+) -> LoraWeights:
+    if not isinstance(layer, nn.Linear | Conv1D | nn.Embedding):
+        raise _MismatchError(f"it changes {name}, which is no linear or embedding layer")
+    down, up, bias = parts.get("A"), parts.get("B"), parts.get("B.bias")
+    if down is None or up is None or down.dim() != 2 or up.shape[1:] != down.shape[:1] or not len(down):
+        raise _MismatchError(f"it lacks a matching pair of tensors for {name}")
+    weight = layer.weight.t() if isinstance(layer, nn.Embedding) else weight_of(layer)
+    if (shape := (len(up), down.shape[1])) != weight.shape:
+        raise _MismatchError(
+            f"it takes {name} to be {shape[0]} by {shape[1]}, and it is {len(weight)} by {weight.shape[1]}"
+        )
+    # Gemma's embedding layer scales its output.
+    scale = settings.scale(name, len(down)) * float(getattr(layer, "embed_scale", 1))
+    return LoraWeights(
+        down.to(device, weight.dtype, copy=True),
+        (up.float() * scale).to(device, weight.dtype),
+        None if bias is None else (bias.float() * scale).to(device, weight.dtype),
+    )
+
+
+def _by_layer(model: nn.Module, tensors: dict[str, Tensor]) -> dict[str, dict[str, Tensor]]:
+    layers: dict[str, dict[str, Tensor]] = defaultdict(dict)
+    for key, tensor in tensors.items():
+        if not (match := TENSOR_NAME.fullmatch(key)):
+            raise _MismatchError(f"its tensor {key} is no part of a LoRA")
+        name, side, suffix, copied = match.groups()
+        if side:
+            layers[name][side + suffix.removesuffix(".weight")] = tensor
+            continue
+        # PEFT saves a copy of the embeddings when it adapts them, in case the vocabulary grew.
+        own = getattr(_layer(model, name), copied, None)
+        if own is None or own.shape != tensor.shape or not _are_same(own, tensor):
+            raise _MismatchError(
+                f"it brings other weights for {name}; merge it into its model, and import that"
+            )
+    if not layers:
+        raise _MismatchError("it has no LoRA tensors")
+    return layers
+
+
+def _are_same(own: Tensor, copy: Tensor) -> bool:
+    """Up to the rounding of either's dtype."""
+    if own.is_meta:
+        return False
+    blocks = zip(own.split(4096), copy.split(4096), strict=True)
+    return all(
+        torch.allclose(one.float(), other.float(), 0.01, 1e-6, equal_nan=True) for one, other in blocks
+    )
+
+
+def load_lora(
+    model: nn.Module, adapter: ServedAdapter, device_of: Callable[[str], torch.device]
+) -> dict[str, LoraWeights]:
+    """Returns what it adds to each layer. The model's layers must not have been replaced yet."""
+    files = Folder(Path(adapter.folder))
+    settings, path = read_settings(files), Path(adapter.folder, weights_file(files))
+    tensors = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
+    try:
+        return {
+            name: _lora_weights(name, _layer(model, name), parts, settings, device_of(name))
+            for name, parts in _by_layer(model, tensors).items()
+        }
+    except _MismatchError as mismatch:
+        origin = f" It was trained on {base}." if (base := settings.base_model_name_or_path) else ""
+        message = f"The adapter {adapter.name} does not fit the model: {mismatch}.{origin}"
+        raise ModelError(Reason.ADAPTER_MISMATCH, message) from None

@@ -1,0 +1,70 @@
+"""The state of one request inside an engine."""
+
+from dataclasses import dataclass, field
+
+from modelyard.wire.complete import FinishReason
+from modelyard_serving.engines.interface import EngineOutput, EngineRequest, TokenScore
+
+
+@dataclass(eq=False)
+class Sequence:
+    """A prompt and the tokens generated so far."""
+
+    request: EngineRequest
+    tokens: list[int] = field(init=False)
+    num_output_tokens: int = 0
+    # How many of the tokens have their keys and values in the KV cache.
+    num_computed_tokens: int = 0
+    cached_tokens: int = 0
+    prompt_logprobs: list[TokenScore] = field(default_factory=list)
+    # Its blocks in the KV cache, and the prefix-cache hash of each full one.
+    block_table: list[int] = field(default_factory=list)
+    block_hashes: list[bytes] = field(default_factory=list)
+    # Another sequence's block, from which it copies the end of a shared prefix.
+    copy_source: list[int] = field(default_factory=list)
+    # Guesses at the next tokens, for speculative decoding. The next step verifies them.
+    draft_tokens: list[int] = field(default_factory=list)
+    # It was in a step that failed, so its next step has no other sequence.
+    retry_alone: bool = False
+    # The one field that another thread writes.
+    cancelled: bool = False
+
+    def __post_init__(self) -> None:
+        request = self.request
+        self.tokens = list(request.prompt)
+        # A token's logprob comes from the logits of the token before it, so the last need not run.
+        if not (request.max_new_tokens or request.wants_hidden_state) and len(self.tokens) > 1:
+            self.tokens.pop()
+
+    @property
+    def unscored(self) -> range:
+        """The prompt positions that still need a logprob."""
+        first, count = self.request.prompt_logprobs_from, len(self.request.prompt)
+        return range(count if first is None else first + len(self.prompt_logprobs), count)
+
+    @property
+    def first_logits_position(self) -> int:
+        """The first position whose logits are needed. The prefix cache can supply only what is before it."""
+        return unscored.start - 1 if (unscored := self.unscored) else len(self.tokens) - 1
+
+    def hash_ids(self, start: int, end: int) -> list[int]:
+        """The tokens to hash for the prefix cache, in which different images have different ids."""
+        known = list(self.request.images.hash_ids[start:end]) if self.request.images else []
+        return known + self.tokens[start + len(known) : end]
+
+    def append(self, token: int, score: TokenScore | None = None) -> EngineOutput:
+        self.tokens.append(token)
+        self.draft_tokens = []
+        self.num_output_tokens += 1
+        finish: FinishReason | None = None
+        if token in self.request.stop_tokens:
+            finish = "stop"
+        elif self.num_output_tokens >= self.request.max_new_tokens:
+            finish = "length"
+        return EngineOutput(
+            token,
+            finish,
+            self.cached_tokens,
+            score,
+            self.prompt_logprobs if self.num_output_tokens == 1 else (),
+        )

@@ -1,0 +1,110 @@
+"""Adapts a provider's streams to ReplyStream, which the text routes read."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, suppress
+from dataclasses import replace
+from typing import Protocol
+
+from pydantic_core import from_json
+
+from modelyard.wire.sampling import Usage
+from modelyard_serving.hosted.account import Account
+from modelyard_serving.hosted.request import CHOICE, HostedRequest
+from modelyard_serving.text.metrics import TextMetrics
+from modelyard_serving.text.output_processor import Delta
+from modelyard_serving.text.replies import ReplyStream, usage_of
+
+
+class Provider(Protocol):
+    def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | Usage]:
+        """Gives something as soon as the provider has accepted, and the usage before the finish."""
+
+
+class HostedReplies(ReplyStream):
+    def __init__(
+        self, provider: Provider, account: Account, metrics: TextMetrics, hosted: HostedRequest, count: int
+    ) -> None:
+        self._provider, self._account, self._metrics, self._hosted = provider, account, metrics, hosted
+        self._usages = [usage_of(0, 0, 0)] * count
+        self._events: asyncio.Queue[Delta | Exception] = asyncio.Queue()
+        self._accepted = [asyncio.get_running_loop().create_future() for _ in range(count)]
+        self._tasks = [asyncio.create_task(self._relay(index)) for index in range(count)]
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def usage(self) -> Usage:
+        """The provider counts the prompt for each reply, so that is what is reported."""
+        rows = (
+            (one.prompt_tokens, one.completion_tokens, one.prompt_tokens_details.cached_tokens)
+            for one in self._usages
+        )
+        return usage_of(*map(sum, zip(*rows, strict=True)))
+
+    async def accepted(self) -> "HostedReplies":
+        """Waits until the provider has accepted, so that its error can become the HTTP status."""
+        try:
+            if error := next(filter(None, await asyncio.gather(*self._accepted)), None):
+                raise error
+        except BaseException:
+            self.cancel()
+            raise
+        return self
+
+    def _choice(self, text: str, last: Delta) -> Delta:
+        with suppress(ValueError, KeyError, TypeError):
+            if (choice := from_json(text)[CHOICE]) in self._hosted.choices:
+                return replace(last, content=choice)
+        if last.finish == "stop":
+            raise self._account.failure(None, "its reply is none of the choices")
+        return last
+
+    async def _deltas(self, index: int) -> AsyncGenerator[Delta]:
+        began, has_begun, held = time.monotonic(), False, ""
+        async with aclosing(self._provider.stream(self._hosted, index)) as events:
+            async for event in events:
+                if not self._accepted[index].done():
+                    self._accepted[index].set_result(None)
+                if isinstance(event, Usage):
+                    self._usages[index] = event
+                    continue
+                if event and not has_begun:
+                    has_begun = True
+                    self._metrics.first_token_seconds.observe(time.monotonic() - began)
+                if self._hosted.choices:
+                    held, event.content = held + event.content, ""
+                yield self._choice(held, event) if self._hosted.choices and event.finish else event
+                if event.finish:
+                    return
+        raise self._account.failure(None, "its stream ended before the reply did")
+
+    async def _relay(self, index: int) -> None:
+        try:
+            with self._account.call():
+                async with aclosing(self._deltas(index)) as deltas:
+                    async for delta in deltas:
+                        self._events.put_nowait(delta)
+        except Exception as error:
+            self._events.put_nowait(error)
+            if not self._accepted[index].done():
+                self._accepted[index].set_result(error)
+        finally:
+            usage = self._usages[index]
+            self._metrics.prompt_tokens.inc(usage.prompt_tokens)
+            self._metrics.cached_tokens.inc(usage.prompt_tokens_details.cached_tokens)
+            self._metrics.generated_tokens.inc(usage.completion_tokens)
+
+    async def __aiter__(self) -> AsyncIterator[Delta]:
+        unfinished = len(self)
+        while unfinished:
+            if isinstance(event := await self._events.get(), Exception):
+                raise event
+            unfinished -= event.finish is not None
+            if event:
+                yield event

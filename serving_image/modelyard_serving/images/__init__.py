@@ -1,0 +1,1 @@
+"""The routes of image generation, which local and hosted models share, and meshes."""

@@ -1,0 +1,123 @@
+"""Picks the files that transformers will open: one copy of the weights, and what describes them."""
+
+from collections.abc import Collection
+from fnmatch import fnmatch
+from pathlib import PurePosixPath
+
+from modelyard.tasks import Task
+from modelyard_serving.store.files import Files, read_document, read_json, unsupported
+
+# In transformers' own order of preference.
+WEIGHTS = (
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "pytorch_model.bin",
+    "pytorch_model.bin.index.json",
+)
+VOCABULARIES = ("tokenizer.json", "vocab.json", "vocab.txt", "*.model", "tekken.json", "*.tiktoken")
+CONFIG_AND_TOKENIZER_FILES = (
+    *VOCABULARIES,
+    "config.json",
+    "generation_config.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "merges.txt",
+    "chat_template.*",
+    "*processor_config.json",
+    "*.spm",
+    "modules.json",
+    "sentence_*_config.json",
+    "config_sentence_transformers.json",
+)
+OTHER_FORMATS = {
+    ".gguf": "GGUF",
+    ".onnx": "ONNX",
+    ".h5": "TensorFlow",
+    ".msgpack": "Flax",
+    ".tflite": "TFLite",
+}
+SKIPPED_SUFFIXES = {
+    *OTHER_FORMATS,
+    ".onnx_data",
+    ".ot",
+    ".md",
+    ".pdf",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".mp4",
+}
+
+
+def _matching(files: Files, patterns: tuple[str, ...]) -> list[str]:
+    return sorted(
+        name for name in files.names if "/" not in name and any(fnmatch(name, one) for one in patterns)
+    )
+
+
+def _shards(files: Files, index: str) -> list[str]:
+    weight_map = read_json(files, index).get("weight_map")
+    if not (isinstance(weight_map, dict) and weight_map):
+        raise unsupported(files, f"has a {index} with no weight_map.")
+    shards = sorted({str(shard) for shard in weight_map.values()})
+    if absent := [shard for shard in shards if shard not in files.names]:
+        raise unsupported(files, f"lacks {absent[0]}, which {index} lists.")
+    return shards
+
+
+def weight_files(files: Files) -> tuple[list[str], list[str]]:
+    """The weights, and their index if they have one."""
+    if chosen := next((name for name in WEIGHTS if name in files.names), None):
+        return (_shards(files, chosen), [chosen]) if chosen.endswith(".json") else ([chosen], [])
+    suffixes = {PurePosixPath(name).suffix for name in files.names}
+    if formats := " and ".join(title for suffix, title in OTHER_FORMATS.items() if suffix in suffixes):
+        raise unsupported(files, f"has only {formats} weights. Use a copy of the model with safetensors.")
+    raise unsupported(
+        files, "has no model.safetensors or pytorch_model.bin, whole or in shards, at its top level."
+    )
+
+
+def module_files(files: Files) -> list[str]:
+    """The files of a sentence-transformers model's further modules, such as pooling."""
+    modules = read_document(files, "modules.json") if "modules.json" in files.names else []
+    if not (isinstance(modules, list) and all(isinstance(module, dict) for module in modules)):
+        raise unsupported(files, "has a modules.json that is no list of objects.")
+    folders = [str(module.get("path") or "") for module in modules]
+    if outside := next((one for one in folders if one.startswith("/") or ".." in one.split("/")), None):
+        raise unsupported(files, f"has a modules.json that leads outside it, to {outside}.")
+    return without_skipped(
+        [name for name in files.names if "/" in name and name.partition("/")[0] in folders]
+    )
+
+
+def without_skipped(names: Collection[str]) -> list[str]:
+    """Leaves out docs, images, other formats, and pickled weights that have safetensors beside them."""
+    paths = [PurePosixPath(name) for name in names]
+    has_safetensors = {path.parent for path in paths if path.suffix == ".safetensors"}
+    return sorted(
+        str(path)
+        for path in paths
+        if path.suffix.lower() not in SKIPPED_SUFFIXES
+        and not any(part.startswith(".") for part in path.parts)
+        and not (path.parent in has_safetensors and fnmatch(path.name, "*pytorch_model*.bin*"))
+    )
+
+
+def _own_code(files: Files) -> list[str]:
+    """The repo's remote code. It is always fetched, since a deployment may choose to trust it later."""
+    code, configs = (
+        _matching(files, ("*.py",)),
+        ("config.json", "tokenizer_config.json", "*processor_config.json"),
+    )
+    is_named = code and any("auto_map" in read_json(files, name) for name in _matching(files, configs))
+    return code if is_named else []
+
+
+def config_and_tokenizer_files(files: Files, task: Task) -> list[str]:
+    if task is not Task.IMAGE2MESH and not _matching(files, VOCABULARIES):
+        raise unsupported(files, "has no tokenizer, such as tokenizer.json.")
+    templates = [name for name in files.names if fnmatch(name, "additional_chat_templates/*.jinja")]
+    return _matching(files, CONFIG_AND_TOKENIZER_FILES) + sorted(templates) + _own_code(files)

@@ -1,0 +1,1 @@
+"""Images in requests: fetching and decoding them."""

@@ -1,0 +1,92 @@
+"""Decodes and encodes images, within limits on formats and pixels."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import BytesIO
+
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from modelyard_serving.errors import BadRequestError, TooLargeError
+
+# Pillow knows many more, and hands some to other programs.
+FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
+MAX_PIXELS = 64_000_000
+
+
+@dataclass(frozen=True)
+class ImageFile:
+    content: bytes
+    # The request's field that it came from.
+    param: str
+
+    def digest(self) -> bytes:
+        return hashlib.sha256(self.content).digest()
+
+
+def _too_large(file: ImageFile) -> TooLargeError:
+    return TooLargeError(
+        f"{file.param}: a request's pictures may have {MAX_PIXELS:,} pixels in all.", file.param
+    )
+
+
+def _open(file: ImageFile) -> Image.Image:
+    """Reads only the header."""
+    try:
+        return Image.open(BytesIO(file.content), formats=FORMATS)
+    except Image.DecompressionBombError:
+        raise _too_large(file) from None
+    except UnidentifiedImageError:
+        message = f"{file.param} is no picture in one of these formats: {', '.join(FORMATS)}."
+    except Exception as error:
+        message = f"{file.param} is a damaged picture: {error}."
+    raise BadRequestError(message, file.param)
+
+
+def check_sizes(files: Sequence[ImageFile]) -> None:
+    pixels = 0
+    for file in files:
+        image = _open(file)
+        if (pixels := pixels + image.width * image.height) > MAX_PIXELS:
+            raise _too_large(file)
+
+
+def _as_rgb(image: Image.Image, keeps_alpha: bool) -> Image.Image:
+    if image.mode.startswith("I"):
+        # Converting 16 bits would clip them, not scale them.
+        image = image.point(lambda value: value / 257)
+    if not image.has_transparency_data:
+        return image.convert("RGB")
+    if keeps_alpha:
+        return image.convert("RGBA")
+    colours, white = image.convert("RGBA"), Image.new("RGB", image.size, "white")
+    white.paste(colours, mask=colours)
+    return white
+
+
+def decode(file: ImageFile, *, keeps_alpha: bool = False) -> Image.Image:
+    """The image as a viewer shows it: upright, on white, and its first frame."""
+    check_sizes([file])
+    image = _open(file)
+    try:
+        ImageOps.exif_transpose(image, in_place=True)
+        return _as_rgb(image, keeps_alpha)
+    # Pillow's decoders raise many kinds.
+    except Exception as error:
+        raise BadRequestError(f"{file.param} is a damaged picture: {error}.", file.param) from None
+
+
+def encode(image: Image.Image, kind: str = "png") -> bytes:
+    image.save(file := BytesIO(), kind, quality=95)
+    return file.getvalue()
+
+
+def in_standard_format(file: ImageFile) -> tuple[bytes, str]:
+    """The bytes and their media type, for a provider. They are decoded only if it might misread them."""
+    image = _open(file)
+    is_turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+    kind = "jpeg" if image.format in ("JPEG", "MPO") else str(image.format).lower()
+    if kind in ("png", "jpeg", "webp") and image.mode in ("RGB", "RGBA", "L", "P") and not is_turned:
+        return file.content, f"image/{kind}"
+    kind = "jpeg" if kind == "jpeg" else "png"
+    return encode(decode(file), kind), f"image/{kind}"

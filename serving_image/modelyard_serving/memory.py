@@ -1,0 +1,63 @@
+"""Limits the process's memory, and returns what it has freed to the system."""
+
+import ctypes
+import re
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from modelyard.quantities import MIB
+
+CGROUP = Path("/sys/fs/cgroup")
+# For the kernel's own share, and for the threads that answer probes.
+SPARE_BYTES = 128 * MIB
+TRIM_SECONDS = 20
+
+
+def trim_heap() -> None:
+    """Loading and large requests leave much freed memory, which glibc would keep for each thread."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
+def trim_heap_forever() -> None:
+    while True:
+        time.sleep(TRIM_SECONDS)
+        trim_heap()
+
+
+def keep_freed_memory() -> None:
+    """glibc would return each batch's tensors to the kernel, and faulting them in again is slow."""
+    if tune := getattr(ctypes.CDLL(None), "mallopt", None):
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for option, size in [(trim_threshold, 256 * MIB), (top_pad, 64 * MIB), (mmap_threshold, 32 * MIB)]:
+            tune(option, size)
+
+
+@contextmanager
+def hiding_package(package: str, library: str) -> Iterator[None]:
+    """Hides `package` while `library` is imported, since that would load it whenever it is installed."""
+    if library not in sys.modules:
+        sys.modules.setdefault(package, None)  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if sys.modules.get(package, True) is None:
+            del sys.modules[package]
+
+
+def _own_bytes(name: str) -> int:
+    return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def limit_allocations(cgroup: Path = CGROUP) -> None:
+    """Makes an allocation fail, where the kernel would grant it and then kill the pod for using it."""
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        # With no limit, the file says "max" or has a huge number.
+        with suppress(OSError, ValueError, OverflowError):
+            room = int((cgroup / name).read_text()) - _own_bytes("RssAnon") - SPARE_BYTES
+            hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            resource.setrlimit(resource.RLIMIT_DATA, (_own_bytes("VmData") + max(room, SPARE_BYTES), hard))

@@ -1,0 +1,73 @@
+"""Picks the device and the dtype, and runs torch.compile, for the models that use no engine."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import nn
+from transformers import AutoConfig
+from transformers.utils.logging import disable_progress_bar
+
+from modelyard._internal.launch import ServingSpec
+from modelyard.resources.schema import Json
+from modelyard_serving.device import (
+    choose_device,
+    choose_dtype,
+    dtype_name,
+    limit_kernel_caches,
+    limit_threads,
+)
+from modelyard_serving.models.pretrained import load_pretrained
+
+logger = logging.getLogger(__name__)
+
+without_gradients = torch.no_grad()
+
+
+class Runtime:
+    def __init__(self, spec: ServingSpec) -> None:
+        disable_progress_bar()
+        limit_kernel_caches()
+        self.spec, self.threads, self.device = spec, limit_threads(), choose_device(spec.accelerator)
+        self.dtype = choose_dtype(spec.config.dtype, None, self.device)
+        self.compile_state = "off"
+
+    def follow(self, checkpoint: torch.dtype | None) -> torch.dtype:
+        """Resolves `dtype: auto` from the checkpoint's dtype."""
+        self.dtype = choose_dtype(self.spec.config.dtype, checkpoint, self.device)
+        return self.dtype
+
+    def follow_config(self) -> torch.dtype:
+        return self.follow(
+            AutoConfig.from_pretrained(
+                self.spec.folder, trust_remote_code=self.spec.config.trust_remote_code
+            ).dtype
+        )
+
+    def load(self, model_class: Any) -> Any:
+        """Loads a transformers model from the spec's folder onto the device."""
+        model = load_pretrained(
+            model_class, self.spec.folder, self.follow_config(), self.spec.config.trust_remote_code
+        )
+        return nn.Module.to(model, self.device)
+
+    def compile(self, modules: Sequence[nn.Module], warm_up: Callable[[], object], **options: Any) -> None:
+        """Compiles the modules by running `warm_up`. If that fails, they run eagerly."""
+        try:
+            for module in modules:
+                module.compile(**options)
+            warm_up()
+        except Exception as error:
+            logger.warning("Compiling failed, so the model runs eagerly.", exc_info=True)
+            self.compile_state = f"failed: {' '.join(str(error).split())[:300]}"
+            for module in modules:
+                module._compiled_call_impl = None
+
+    def describe(self) -> Json:
+        return {
+            "device": self.device.type,
+            "dtype": dtype_name(self.dtype),
+            "threads": self.threads,
+            "compile": self.compile_state,
+        }

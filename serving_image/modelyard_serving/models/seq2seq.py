@@ -1,0 +1,86 @@
+"""An encoder-decoder model, through transformers' generate."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from modelyard.resources.schema import Json
+from modelyard.wire.rewrite import RewriteOptions
+from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
+from modelyard_serving.models.runtime import Runtime
+from modelyard_serving.models.token_counter import TokenCounter
+from modelyard_serving.server.batch_queue import CancelCheck
+
+PADDED_LENGTHS = (32, 64, 128, 256, 512)
+SAMPLING = {"temperature", "top_p", "top_k"}
+
+
+def _settings(options: RewriteOptions) -> Json:
+    settings = options.model_dump(exclude_none=True, exclude={"seed"})
+    if settings.keys() & SAMPLING:
+        settings.setdefault("do_sample", True)
+    if settings.get("temperature", 1) < GREEDY_TEMPERATURE:
+        settings["do_sample"] = False
+    unused = SAMPLING if settings.get("do_sample") is False else set()
+    return {name: value for name, value in settings.items() if name not in unused}
+
+
+class Rewriter:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self.model = runtime, runtime.load(AutoModelForSeq2SeqLM)
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(
+            runtime.spec.folder, trust_remote_code=runtime.spec.config.trust_remote_code
+        )
+        self.counter = TokenCounter(self.tokenizer)
+        # A request gives both limits, and transformers would warn of each that the model also has.
+        self.model.generation_config.max_length = None
+        self._pads = False
+        self.rewrite(["Hello"], RewriteOptions(max_new_tokens=2), lambda: None)
+
+    def beams(self, options: RewriteOptions) -> int:
+        return options.num_beams or self.model.generation_config.num_beams or 1
+
+    def rewrite(
+        self, texts: Sequence[str], options: RewriteOptions, check_cancelled: CancelCheck
+    ) -> list[str]:
+        inputs = self.tokenizer(list(texts), verbose=False)
+        length = max(map(len, inputs["input_ids"]))
+        if self._pads:
+            fitting = (
+                one for one in PADDED_LENGTHS if length <= one <= self._runtime.spec.config.max_total_tokens
+            )
+            length = next(fitting, length)
+        padded = self.tokenizer.pad(inputs, "max_length", length, return_tensors="pt", verbose=False).to(
+            self._runtime.device
+        )
+
+        def stop_if_cancelled(tokens: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
+            check_cancelled()
+            return torch.zeros(len(tokens), dtype=torch.bool, device=tokens.device)
+
+        if options.seed is not None:
+            torch.manual_seed(options.seed)
+        try:
+            output = self.model.generate(
+                padded["input_ids"],
+                attention_mask=padded["attention_mask"],
+                stopping_criteria=[stop_if_cancelled],
+                num_return_sequences=1,
+                **_settings(options),
+            )
+        finally:
+            # Or else the next caller's samples would follow from this seed.
+            if options.seed is not None:
+                torch.seed()
+        return list(self.tokenizer.batch_decode(output, skip_special_tokens=True))
+
+    def compile(self) -> None:
+        def warm_up() -> None:
+            for count in (1, 2):
+                self.rewrite(["Hello"] * count, RewriteOptions(max_new_tokens=1), lambda: None)
+
+        self._pads = True
+        self._runtime.compile([self.model.get_encoder()], warm_up, dynamic=True)
+        self._pads = self._runtime.compile_state == "ready"

@@ -1,0 +1,49 @@
+"""Counts a request's tokens before it is queued, to check its length and to size batches."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from modelyard_serving.errors import TooLargeError
+
+# Tokenizing takes over 100 bytes of memory for a character.
+MAX_CHARACTERS = 4_000_000
+# Less than this is tokenized sooner than it is handed to a thread.
+INLINE_CHARACTERS = 1000
+
+Text = str | tuple[str, str]
+
+
+class TokenCounter:
+    """Uses its own copy of the tokenizer, with truncation off."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self._original, self._copy = tokenizer, None
+        # One thread, so that many long texts do not take their memory all at once.
+        self._thread = ThreadPoolExecutor(1, "counter")
+        # A slow tokenizer needs no copy: it has no settings that a call could change.
+        if tokenizer.is_fast:
+            self._copy = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+            self._copy.no_truncation()
+            self._copy.no_padding()
+
+    def _length(self, text: Text, *, release_gil: bool) -> int:
+        parts = [text] if isinstance(text, str) else text
+        if self._copy is None:
+            return len(self._original.encode(*parts, verbose=False))
+        return len(self._copy.encode_batch_fast([text])[0] if release_gil else self._copy.encode(*parts))
+
+    async def count(self, texts: Sequence[Text], param: str) -> list[int]:
+        characters = sum(len(text) if isinstance(text, str) else sum(map(len, text)) for text in texts)
+        if characters > MAX_CHARACTERS:
+            raise TooLargeError(
+                f"{param} makes {characters:,} characters, and the limit is {MAX_CHARACTERS:,}.", param
+            )
+        if characters + len(texts) < INLINE_CHARACTERS:
+            return [self._length(text, release_gil=False) for text in texts]
+        return await asyncio.get_running_loop().run_in_executor(
+            self._thread, lambda: [self._length(text, release_gil=True) for text in texts]
+        )

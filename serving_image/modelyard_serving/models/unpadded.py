@@ -1,0 +1,36 @@
+"""Linear layers that skip a batch's padding. They are most of a small encoder's work on a CPU."""
+
+from functools import partial
+
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from modelyard_serving.kernels.linear import LinearKernel, can_prepack, prepacked
+
+
+class UnpaddedLinears:
+    def __init__(self) -> None:
+        self._shape: tuple[int, ...] = ()
+        self._real = self._sources = Tensor()
+
+    def take_over(self, model: nn.Module) -> None:
+        """Each layer keeps its own weight too, which some models read."""
+        for layer in model.modules():
+            if type(layer) is nn.Linear and can_prepack(layer.weight.dtype):
+                layer.forward = partial(self._forward, prepacked(layer.weight, layer.bias))  # type: ignore[method-assign]
+
+    def expect(self, mask: Tensor | None) -> None:
+        """Says which tokens of the next batch are real."""
+        self._shape = ()
+        if mask is not None and mask.any() and not mask.all():
+            real = mask.flatten().nonzero()[:, 0]
+            # Matrix kernels are generated for each number of rows, so there should be few such numbers.
+            self._shape, self._real = tuple(mask.shape), pad(real, (0, -len(real) % 16))
+            # Padding gets the result of a real token, and nothing reads it.
+            self._sources = (mask.flatten().cumsum(0) - 1).clamp_(min=0)
+
+    def _forward(self, kernel: LinearKernel, values: Tensor) -> Tensor:
+        if values.shape[:-1] != self._shape:
+            return kernel(values)
+        real = kernel(values.flatten(0, 1).index_select(0, self._real))
+        return real.index_select(0, self._sources).view(*self._shape, -1)

@@ -1,1 +1,0 @@
-"""What the local and the hosted text2image apps share."""

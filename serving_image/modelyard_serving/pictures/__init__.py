@@ -1,1 +1,0 @@
-"""Pictures in requests: getting their bytes, and decoding them."""

@@ -1,0 +1,63 @@
+"""Limits the open requests, their buffered bodies and their headers, ahead of the model's own queue."""
+
+from prometheus_client import CollectorRegistry, Gauge
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from modelyard.quantities import MIB
+from modelyard_serving.errors import QueueFullError
+from modelyard_serving.server.error_responses import error_response
+
+MAX_OPEN = 1024
+MAX_BUFFERED_BYTES = 128 * MIB
+MAX_HEADER_BYTES = 64 * 1024
+
+
+class Admission:
+    def __init__(self, app: ASGIApp, metrics: CollectorRegistry) -> None:
+        self._app, self._open, self._bytes = app, 0, 0
+        Gauge("modelyard_requests_open", "POST requests that have not ended.", registry=metrics).set_function(
+            lambda: self._open
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":
+            return await self._app(scope, receive, send)
+        if self._open >= MAX_OPEN:
+            refusal = QueueFullError(f"{self._open} requests are open. Try again shortly, or add replicas.")
+            return await error_response(refusal)(scope, receive, send)
+        size = 0
+
+        async def counted() -> Message:
+            nonlocal size
+            arrived = len((message := await receive()).get("body", b""))
+            if self._bytes + arrived > MAX_BUFFERED_BYTES:
+                raise QueueFullError("Too many large requests are open. Try again shortly, or add replicas.")
+            size, self._bytes = size + arrived, self._bytes + arrived
+            return message
+
+        self._open += 1
+        try:
+            return await self._app(scope, counted, send)
+        finally:
+            self._open, self._bytes = self._open - 1, self._bytes - size
+
+
+class BoundedHeaders(HttpToolsProtocol):
+    """uvicorn's parser keeps a header of any length."""
+
+    _since_progress = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._since_progress += len(data)
+        super().data_received(data)
+        if self._since_progress > MAX_HEADER_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"The URL and the headers are over {MAX_HEADER_BYTES // 1024} KiB.")
+
+    def on_body(self, body: bytes) -> None:
+        self._since_progress = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._since_progress = 0
+        super().on_message_complete()

@@ -1,0 +1,110 @@
+"""The ASGI application: a task app's routes, and those that every app has."""
+
+import time
+from dataclasses import dataclass
+
+from fastapi import APIRouter, FastAPI, Response
+from fastapi.openapi.docs import get_swagger_ui_html
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from modelyard._internal.limits import LARGEST_BODY
+from modelyard.resources.schema import Json
+from modelyard.wire.base import ErrorBody
+from modelyard_serving.errors import NotReadyError
+from modelyard_serving.server.admission import Admission
+from modelyard_serving.server.api_keys import guarded
+from modelyard_serving.server.error_responses import answer_unknown_routes, error_response
+from modelyard_serving.server.request_metrics import RequestMetrics
+from modelyard_serving.server.task_route import TaskRoute
+from modelyard_serving.task_app import TaskApp
+
+
+@dataclass
+class Lifecycle:
+    loaded: bool = False
+    draining: bool = False
+
+
+def _probe(problem: str | None) -> Response:
+    return (
+        error_response(NotReadyError(problem))
+        if problem
+        else Response('{"status":"ok"}', media_type="application/json")
+    )
+
+
+def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None:
+    spec, started = app.spec, int(time.time())
+
+    @api.get("/healthz")
+    async def healthz() -> Response:
+        """Succeeds while the process can work, also while it loads."""
+        return _probe(app.problem() if lifecycle.loaded else None)
+
+    @api.get("/readyz")
+    async def readyz() -> Response:
+        """Succeeds once the model is loaded and warm, until the process is told to stop."""
+        if lifecycle.draining:
+            return _probe("The server is stopping.")
+        return _probe(app.problem() if lifecycle.loaded else "The model is still loading.")
+
+    @api.get("/metrics")
+    async def metrics() -> Response:
+        """Prometheus metrics."""
+        return Response(generate_latest(app.metrics), media_type=CONTENT_TYPE_LATEST)
+
+    @api.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        # Relative, so that it is found behind the gateway too.
+        return get_swagger_ui_html(openapi_url="openapi.json", title=api.title)
+
+    @api.get("/info")
+    async def info() -> Json:
+        """What is served, and how."""
+        loaded = app.describe() if lifecycle.loaded else {}
+        return {
+            "model": spec.model,
+            "revision": spec.revision,
+            "task": spec.task,
+            "config": spec.config.to_json(),
+            "adapters": [adapter.name for adapter in spec.adapters],
+            **loaded,
+            "limits": {"body_bytes": LARGEST_BODY, **loaded.get("limits", {})},
+        }
+
+    @api.get("/v1/models")
+    async def models() -> Json:
+        """The model and its adapters, in OpenAI's form."""
+        model = {"id": spec.model, "object": "model", "created": started, "owned_by": "modelyard"}
+        adapters = [{**model, "id": adapter.name, "parent": spec.model} for adapter in spec.adapters]
+        return {"object": "list", "data": [model, *adapters]}
+
+
+def _closing_when_draining(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
+    """A client that kept its connection could send a request just as the server closes it."""
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_closing(message: Message) -> None:
+            if lifecycle.draining and message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"connection", b"close")]
+            await send(message)
+
+        await api(scope, receive, send_closing)
+
+    return call
+
+
+def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
+    api = FastAPI(
+        title=f"Modelyard: {app.spec.model}", docs_url=None, redoc_url=None, telemetry={"tracing": False}
+    )
+    api.state.lifecycle = lifecycle
+    router = APIRouter(route_class=TaskRoute, responses={"default": {"model": ErrorBody}})
+    app.add_routes(router)
+    api.include_router(router)
+    _add_shared_routes(api, app, lifecycle)
+    answer_unknown_routes(api)
+    return _closing_when_draining(
+        RequestMetrics(guarded(Admission(api, app.metrics), app.spec), app.metrics), lifecycle
+    )

@@ -1,0 +1,185 @@
+"""Dynamic batching for the models that use no engine. Batches run on a thread of their own."""
+
+import asyncio
+import logging
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from modelyard_serving.errors import QueueFullError, RequestError, TooLargeError
+
+logger = logging.getLogger(__name__)
+
+STUCK_SECONDS = 3600
+BATCH_WAIT_SECONDS = 0.02
+OUT_OF_MEMORY_WORDS = ("out of memory", "can't allocate memory", "bad_alloc", "could not create a primitive")
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+# Raises once nobody waits for the batch any more. Call it wherever the work can stop.
+CancelCheck = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class BatchItem(Generic[Item]):
+    """One input of a request. Items of the same kind and of a similar size can share a batch."""
+
+    item: Item
+    size: int = 1
+    kind: Hashable = None
+
+
+@dataclass(eq=False)
+class _Request:
+    # The largest first, each with its place in the results.
+    batch_items: deque[tuple[int, BatchItem[Any]]]
+    done: asyncio.Future[None]
+    results: dict[int, Any] = field(default_factory=dict)
+    count: int = 0
+    is_over: bool = False
+
+
+_Batch = list[tuple[_Request, int, BatchItem[Any]]]
+
+
+def _translate_errors(error: Exception) -> Exception:
+    # Its frames hold the tensors that filled the memory.
+    traceback.clear_frames(error.__traceback__)
+    if isinstance(error, RequestError):
+        return error
+    if isinstance(error, MemoryError) or any(words in str(error) for words in OUT_OF_MEMORY_WORDS):
+        logger.warning("A request ran out of memory: %s", error)
+        message = "This request ran out of memory. Ask for less, or raise the deployment's requirements."
+        return TooLargeError(message, code="out_of_memory")
+    return error
+
+
+class BatchQueue(Generic[Item, Result]):
+    """Serves requests round-robin. `batch_size` bounds a padded batch: its items times the largest size."""
+
+    def __init__(
+        self,
+        compute: Callable[[list[Item], CancelCheck], Sequence[Result]],
+        most_waiting: int,
+        batch_size: int = 0,
+    ) -> None:
+        self._compute, self.most_waiting, self._batch_size = compute, most_waiting, batch_size
+        self._waiting: deque[_Request] = deque()
+        self._changed = threading.Condition()
+        self._open = self._running = self._last_running = 0
+        self._progressed: float | None = None
+        self._death: str | None = None
+        threading.Thread(target=self._work_forever, name="model", daemon=True).start()
+
+    def load(self) -> tuple[int, int]:
+        return self._running, max(0, self._open - self._running)
+
+    def problem(self) -> str | None:
+        since = self._progressed
+        is_stuck = since is not None and time.monotonic() - since > STUCK_SECONDS
+        return self._death or (f"The model has made no progress for {STUCK_SECONDS} s." if is_stuck else None)
+
+    async def run(self, batch_items: Sequence[BatchItem[Item]]) -> list[Result]:
+        if self._open > self.most_waiting:
+            raise QueueFullError(
+                f"{self._open} requests are running or waiting. Try again shortly, or add replicas."
+            )
+        if not batch_items:
+            return []
+        ordered = deque(sorted(enumerate(batch_items), key=lambda pair: -pair[1].size))
+        request = _Request(ordered, asyncio.get_running_loop().create_future(), count=len(batch_items))
+        self._open += 1
+        with self._changed:
+            self._waiting.append(request)
+            self._changed.notify()
+        try:
+            await request.done
+        finally:
+            self._open -= 1
+            with self._changed:
+                request.is_over = True
+                self._waiting = (
+                    deque(one for one in self._waiting if one is not request)
+                    if request.batch_items
+                    else self._waiting
+                )
+        return [request.results[place] for place in range(len(batch_items))]
+
+    def _wait_for_requests(self) -> None:
+        """Waits briefly for as many requests as the last batch had, so that the first does not run alone."""
+        while not self._waiting:
+            self._changed.wait_for(lambda: self._waiting)
+            self._changed.wait_for(lambda: len(self._waiting) >= self._last_running, BATCH_WAIT_SECONDS)
+
+    def _next_batch(self) -> _Batch:
+        """Starts with the request whose turn it is, and adds items that need little padding."""
+        with self._changed:
+            self._wait_for_requests()
+            first = self._waiting[0].batch_items[0][1]
+            batch: _Batch = []
+            largest = first.size
+            for request in self._waiting:
+                while request.batch_items:
+                    batch_item = request.batch_items[0][1]
+                    is_similar = (
+                        batch_item.kind == first.kind
+                        and abs(batch_item.size - first.size) <= 12 + first.size / 4
+                    )
+                    if batch and not (
+                        is_similar and max(largest, batch_item.size) * (len(batch) + 1) <= self._batch_size
+                    ):
+                        break
+                    batch.append((request, *request.batch_items.popleft()))
+                    largest = max(largest, batch_item.size)
+            self._waiting.rotate(-1)
+            self._waiting = deque(request for request in self._waiting if request.batch_items)
+            return batch
+
+    def _deliver(self, batch: _Batch, outcome: Sequence[Result] | Exception) -> None:
+        for number, (request, place, _) in enumerate(batch):
+            if request.done.done():
+                continue
+            if isinstance(outcome, Exception):
+                request.done.set_exception(outcome)
+                continue
+            request.results[place] = outcome[number]
+            if len(request.results) == request.count:
+                request.done.set_result(None)
+
+    def _run_batch(self, batch: _Batch) -> None:
+        def check_cancelled() -> None:
+            self._progressed = time.monotonic()
+            if all(request.is_over for request, _, _ in batch):
+                raise CancelledError
+
+        outcome: Sequence[Result] | Exception
+        try:
+            check_cancelled()
+            outcome = self._compute([batch_item.item for _, _, batch_item in batch], check_cancelled)
+            if len(outcome) != len(batch):
+                raise RequestError(f"The app gave {len(outcome)} results for {len(batch)} inputs.")
+        except CancelledError:
+            return
+        except Exception as error:
+            outcome = _translate_errors(error)
+            # After a fault of the device itself, every later call fails too. Only a restart helps.
+            if type(error).__name__ == "AcceleratorError" and outcome is error:
+                self._death = "The GPU has failed."
+        if isinstance(outcome, Exception) and len(batch) > 1:
+            # Bisects the batch, so that only the item at fault fails.
+            self._run_batch(batch[: len(batch) // 2])
+            self._run_batch(batch[len(batch) // 2 :])
+        else:
+            batch[0][0].done.get_loop().call_soon_threadsafe(self._deliver, batch, outcome)
+
+    def _work_forever(self) -> None:
+        while True:
+            batch = self._next_batch()
+            self._running = self._last_running = len({request for request, _, _ in batch})
+            self._run_batch(batch)
+            self._running, self._progressed = 0, None

@@ -1,0 +1,135 @@
+"""The server process: listen, load the model, serve, and drain on SIGTERM."""
+
+import gc
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from types import FrameType
+from typing import NoReturn
+
+import uvicorn
+from prometheus_client import CollectorRegistry, ProcessCollector
+from starlette.types import ASGIApp
+
+from modelyard._internal.launch import Report, ServingSpec
+from modelyard._internal.limits import drop_when_unread
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard.tasks import APPS, HOSTED_APPS
+from modelyard_serving.gpu_metrics import GPU_UNUSABLE
+from modelyard_serving.memory import limit_allocations, trim_heap, trim_heap_forever
+from modelyard_serving.server.admission import BoundedHeaders
+from modelyard_serving.server.api import Lifecycle, create_api
+from modelyard_serving.store.file_checks import checking_files
+from modelyard_serving.task_app import TaskApp, app_class
+
+logger = logging.getLogger(__name__)
+
+# Longer than the idle time of common proxies and pools, so that they close first.
+KEEP_ALIVE_SECONDS = 650
+# Matched by text, since vLLM's errors arrive as text.
+REASON_BY_ERROR_TEXT = {
+    "CUDA out of memory": Reason.GPU_OUT_OF_MEMORY,
+    "CUDA error: out of memory": Reason.GPU_OUT_OF_MEMORY,
+    "available KV cache memory": Reason.GPU_OUT_OF_MEMORY,
+    "trust_remote_code=True": Reason.REMOTE_CODE_NEEDED,
+}
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, lifecycle: Lifecycle) -> None:
+        super().__init__(config)
+        self._lifecycle = lifecycle
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # Not uvicorn's own, which raises the signal again and so turns a clean stop into a failure.
+        self.force_exit = self.should_exit and sig == signal.SIGINT
+        self.should_exit = self._lifecycle.draining = True
+
+
+def _exit(code: int) -> NoReturn:
+    """Does not wait for the interpreter's cleanup, which a thread inside torch can crash or stall."""
+    logging.shutdown()
+    os._exit(code)
+
+
+def load_failure(error: Exception) -> ModelError:
+    known = error if isinstance(error, ModelError) else None
+    failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}: {error}")
+    reason = next((reason for words, reason in REASON_BY_ERROR_TEXT.items() if words in str(failure)), None)
+    if reason and failure.reason is Reason.LOAD_FAILED:
+        # The fix comes first, since the end of a long message is cut.
+        return ModelError(reason, f"{reason.meaning} {failure}")
+    return failure
+
+
+def _fail(error: Exception) -> NoReturn:
+    failure = load_failure(error)
+    logger.error("The model did not load: %s", failure, exc_info=not isinstance(error, ModelError))
+    Report.of_error(failure).send()
+    _exit(1)
+
+
+def _create(spec: ServingSpec, lifecycle: Lifecycle) -> tuple[TaskApp, ASGIApp]:
+    metrics = CollectorRegistry()
+    ProcessCollector(registry=metrics)
+    metrics.register(GPU_UNUSABLE)
+    try:
+        if problem := spec.conflict():
+            raise ModelError(Reason.UNSUPPORTED_CONFIG, problem)
+        app = app_class(spec.app or (HOSTED_APPS if spec.hosted else APPS)[spec.task])(spec, metrics)
+        return app, create_api(app, lifecycle)
+    except Exception as error:
+        _fail(error)
+
+
+def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
+    began = time.monotonic()
+    # Loading makes millions of objects that live for good; collecting among them only costs time.
+    gc.disable()
+    try:
+        with checking_files(app.spec):
+            app.start()
+    except Exception as error:
+        _fail(error)
+    trim_heap()
+    if app.caps_memory:
+        limit_allocations()
+    gc.freeze()
+    gc.enable()
+    lifecycle.loaded = True
+    logger.info("Loaded in %.1f s. Serving %s at %s", time.monotonic() - began, app.spec.model, address)
+
+
+def _listen(host: str | None, port: int) -> socket.socket:
+    if host is None and socket.has_dualstack_ipv6():
+        return socket.create_server(("", port), family=socket.AF_INET6, dualstack_ipv6=True)
+    return socket.create_server((host or "", port))
+
+
+def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -> NoReturn:
+    lifecycle = Lifecycle()
+    app, api = _create(spec, lifecycle)
+    listener = _listen(host, port)
+    # Accepted sockets inherit this. Without it, a stream's small writes wait for each other.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    drop_when_unread(listener)
+    config = uvicorn.Config(
+        api,
+        interface="asgi3",
+        http=BoundedHeaders,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_lame_duck=linger_seconds,
+    )
+    address = f"http://{host or 'localhost'}:{listener.getsockname()[1]}"
+    threading.Thread(target=_load, args=(app, lifecycle, address), name="load", daemon=True).start()
+    threading.Thread(target=trim_heap_forever, name="trim", daemon=True).start()
+    _Server(config, lifecycle).run([listener])
+    _exit(0)

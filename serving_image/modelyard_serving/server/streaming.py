@@ -1,0 +1,50 @@
+"""SSE and NDJSON responses. A failure midway ends the stream with an error record, never normally."""
+
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from dataclasses import dataclass
+
+from pydantic_core import to_json
+from starlette.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from modelyard_serving.server.error_responses import as_request_error
+
+
+@dataclass(frozen=True)
+class Framing:
+    media_type: str
+    record: bytes
+    end: bytes
+
+
+NDJSON = Framing("application/x-ndjson", b"%b\n", b"")
+SSE = Framing("text/event-stream", b"data: %b\n\n", b"data: [DONE]\n\n")
+# Keeps nginx and caches from holding the stream back.
+UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+
+
+async def _framed(records: AsyncIterator[object], framing: Framing) -> AsyncIterator[bytes]:
+    try:
+        async for record in records:
+            yield framing.record % to_json(record)
+    except Exception as error:
+        yield framing.record % to_json(as_request_error(error).body)
+    else:
+        yield framing.end
+
+
+class RecordStream(StreamingResponse):
+    """However the stream ends, `records` is closed. `release` runs even if it never began."""
+
+    def __init__(
+        self, records: AsyncGenerator[object], framing: Framing, release: Callable[[], None] = lambda: None
+    ) -> None:
+        super().__init__(_framed(records, framing), media_type=framing.media_type, headers=UNBUFFERED)
+        self._records, self._release = records, release
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._release()
+            await self._records.aclose()

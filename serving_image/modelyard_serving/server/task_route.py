@@ -1,0 +1,111 @@
+"""Wraps each route of a task app: reads the body within limits, and cancels the work on disconnect."""
+
+import asyncio
+import base64
+from collections import defaultdict
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from pydantic_core import from_json, to_json
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import Message
+
+from modelyard._internal.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
+from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
+from modelyard_serving.server.error_responses import error_response
+
+# nginx's status for a client that has left. Only metrics and logs show it.
+CLIENT_GONE = 499
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+
+class _JsonRequest(Request):
+    """Any body is read as JSON, since `curl -d` calls it a form."""
+
+    def __init__(self, request: Request, content: bytes) -> None:
+        headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
+        super().__init__({**request.scope, "headers": [*headers, (b"content-type", b"application/json")]})
+        self._content = content
+        if problem := too_many_values(content):
+            raise TooLargeError(problem)
+        try:
+            # Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting.
+            self._document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+        except ValueError as error:
+            raise BadRequestError(f"The body is not valid JSON: {error}.") from None
+        if not isinstance(self._document, dict):
+            raise BadRequestError("The body must be a JSON object.")
+
+    async def body(self) -> bytes:
+        return self._content
+
+    async def json(self) -> object:
+        return self._document
+
+
+async def _read(request: Request) -> bytes:
+    if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
+        raise TooLargeError(TOO_LARGE)
+    content = bytearray()
+    try:
+        async with asyncio.timeout(READ_SECONDS):
+            async for chunk in request.stream():
+                content += chunk
+                if len(content) > LARGEST_BODY:
+                    raise TooLargeError(TOO_LARGE)
+    except TimeoutError:
+        raise TooSlowError(TOO_SLOW) from None
+    return bytes(content)
+
+
+async def _as_json(request: Request, content: bytes) -> bytes:
+    """A form with files, as OpenAI's clients send for an image, becomes JSON with the files in base64."""
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        return content
+
+    async def receive() -> Message:
+        return {"type": "http.request", "body": content}
+
+    fields: dict[str, list[str]] = defaultdict(list)
+    try:
+        async with Request(request.scope, receive).form(max_files=16, max_fields=64) as form:
+            for name, value in form.multi_items():
+                text = value if isinstance(value, str) else base64.b64encode(await value.read()).decode()
+                fields[name.removesuffix("[]")].append(text)
+    except HTTPException as error:
+        raise BadRequestError(f"The body is no valid form: {error.detail}") from None
+    return to_json({name: values if len(values) > 1 else values[0] for name, values in fields.items()})
+
+
+async def _unless_client_leaves(request: Request, work: Coroutine[Any, Any, Response]) -> Response:
+    answering = asyncio.create_task(work)
+    # The body has been read, so the next message can only be the disconnect.
+    leaving = asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([answering, leaving], return_when=asyncio.FIRST_COMPLETED)
+        return answering.result() if answering.done() else Response(status_code=CLIENT_GONE)
+    finally:
+        answering.cancel()
+        leaving.cancel()
+
+
+class TaskRoute(APIRoute):
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            try:
+                if not request.app.state.lifecycle.loaded:
+                    raise NotReadyError("The model is still loading. Try again shortly.")
+                parsed = _JsonRequest(request, await _as_json(request, await _read(request)))
+                return await _unless_client_leaves(request, handle(parsed))
+            except ClientDisconnect:
+                return Response(status_code=CLIENT_GONE)
+            except Exception as error:
+                return error_response(error)
+
+        return guarded

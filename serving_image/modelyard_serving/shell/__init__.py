@@ -1,1 +1,0 @@
-"""What all task apps share: probes, limits, cancellation, metrics, errors and draining."""

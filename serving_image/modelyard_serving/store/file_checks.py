@@ -1,0 +1,39 @@
+"""Checks a model's files as it loads, since they may be damaged or hostile."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from modelyard._internal.launch import ServingSpec
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard_serving.store.confinement import check_confined
+from modelyard_serving.store.record import damaged_files, read_record
+
+# A config can pass any argument to its loader. These variables still forbid pickles' code and downloads.
+SAFE_LOADING_ENV = {"TORCH_FORCE_WEIGHTS_ONLY_LOAD": "1", "HF_HUB_OFFLINE": "1"}
+
+
+def _verify_checksums(folders: list[Path]) -> None:
+    for folder in folders:
+        if (record := read_record(folder)) and (names := damaged_files(folder, record)):
+            cause = f"{names[0]} of {record.repo} is not as it was downloaded."
+            raise ModelError(Reason.FILES_DAMAGED, f"{cause} {Reason.FILES_DAMAGED.meaning}")
+
+
+@contextmanager
+def checking_files(spec: ServingSpec) -> Iterator[None]:
+    """Wraps the load. Checksums are verified meanwhile, and damage is reported over any other error."""
+    folders = [] if spec.hosted else [Path(spec.folder), *(Path(one.folder) for one in spec.adapters)]
+    if not (spec.app or spec.config.trust_remote_code):
+        os.environ.update(SAFE_LOADING_ENV)
+    for folder in folders:
+        check_confined(folder)
+    with ThreadPoolExecutor(1, "sums") as pool:
+        summing = pool.submit(_verify_checksums, folders)
+        try:
+            yield
+        finally:
+            summing.result()

@@ -1,0 +1,53 @@
+"""The interface to a model's files, whether they are on the hub, in S3 or on a disk."""
+
+import json
+from collections.abc import Collection
+from typing import Protocol
+
+from modelyard.errors import ModelError
+from modelyard.quantities import MIB
+from modelyard.resources.reasons import Reason
+from modelyard.resources.schema import Json
+
+# The index of the largest public models is about 15 MiB.
+LARGEST_JSON = 64 * MIB
+
+
+class Files(Protocol):
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def revision(self) -> str | None: ...
+
+    @property
+    def names(self) -> Collection[str]: ...
+
+    def size(self, name: str) -> int: ...
+
+    def read(self, name: str) -> bytes: ...
+
+    def shapes(self, safetensors_name: str) -> dict[str, list[int]]: ...
+
+
+def stays_inside(name: str) -> bool:
+    return "\0" not in name and not {"", ".", ".."} & set(name.split("/"))
+
+
+def unsupported(files: Files, problem: str) -> ModelError:
+    return ModelError(Reason.UNSUPPORTED_MODEL, f"{files.title} {problem}")
+
+
+def read_document(files: Files, name: str) -> object:
+    if files.size(name) > LARGEST_JSON:
+        raise unsupported(files, f"has a {name} of over {LARGEST_JSON // MIB} MiB.")
+    try:
+        return json.loads(files.read(name))
+    except (ValueError, RecursionError) as error:
+        raise unsupported(files, f"has a {name} that is not valid JSON: {error}.") from None
+
+
+def read_json(files: Files, name: str) -> Json:
+    if not isinstance(document := read_document(files, name), dict):
+        raise unsupported(files, f"has a {name} that is not a JSON object.")
+    return document

@@ -1,0 +1,88 @@
+"""The base class of every task app, and how the server finds one by its name."""
+
+import inspect
+import pkgutil
+from abc import ABC, abstractmethod
+from typing import ClassVar, TypeVar
+
+from fastapi import APIRouter
+from prometheus_client import CollectorRegistry
+from pydantic import ValidationError
+
+from modelyard._internal.launch import ServingSpec
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard.resources.schema import Json
+from modelyard.tasks import Task
+from modelyard.validation import describe_problems
+from modelyard.wire.base import Body
+
+Options = TypeVar("Options", bound=Body)
+
+
+class TaskApp(ABC):
+    """One task's loading and routes. Constructing it must be quick: probes answer only after that."""
+
+    task: ClassVar[Task]
+    # A size such as "12Gi". Pods are sized for at least this.
+    minimum_vram: ClassVar[str | None] = None
+    # Whether an allocation beyond the pod's memory limit raises, once the model is loaded.
+    caps_memory = False
+
+    def __init__(self, spec: ServingSpec, metrics: CollectorRegistry) -> None:
+        self.spec, self.metrics = spec, metrics
+
+    @abstractmethod
+    def add_routes(self, router: APIRouter) -> None:
+        """Adds the task's routes. They answer 503 until `load` has returned."""
+
+    @abstractmethod
+    def load(self) -> None:
+        """Loads and warms up the model, in a thread of its own."""
+
+    def start(self) -> None:
+        """The server calls this. A base class overrides it to do work around `load`."""
+        self.load()
+
+    def options(self, kind: type[Options], request: Body | None = None) -> Options:
+        """Returns the options for a request: its own values, and config.options for the rest."""
+        given = self.spec.config.options or {}
+        if self.spec.app:
+            given = {name: value for name, value in given.items() if name in kind.model_fields}
+        if request:
+            given = given | {
+                name: getattr(request, name) for name in request.model_fields_set & kind.model_fields.keys()
+            }
+        try:
+            return kind.model_validate(given)
+        except ValidationError as error:
+            known = ", ".join(kind.model_fields) or "none"
+            message = (
+                f"config.options: {describe_problems(error.errors())}. This task's options are: {known}."
+            )
+            raise ModelError(Reason.UNSUPPORTED_CONFIG, message) from None
+
+    @abstractmethod
+    def describe(self) -> Json:
+        """What /info adds once the model is loaded."""
+
+    def problem(self) -> str | None:
+        """Why the loaded model can no longer work, which fails /healthz."""
+        return None
+
+
+def app_class(name: str) -> type[TaskApp]:
+    try:
+        found = pkgutil.resolve_name(name)
+    except Exception as error:
+        message = f"The app {name} cannot be imported: {type(error).__name__}: {error}. Is it in the image?"
+        raise ModelError(Reason.LOAD_FAILED, message) from error
+    if not (isinstance(found, type) and issubclass(found, TaskApp) and hasattr(found, "task")):
+        raise ModelError(
+            Reason.LOAD_FAILED, f"The app {name} is no subclass of a class in modelyard_serving.apps."
+        )
+    if inspect.isabstract(found):
+        raise ModelError(
+            Reason.LOAD_FAILED, f"The app {name} lacks {', '.join(sorted(found.__abstractmethods__))}."
+        )
+    return found

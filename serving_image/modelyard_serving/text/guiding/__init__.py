@@ -1,1 +1,0 @@
-"""Holds a reply to a grammar, with llguidance."""

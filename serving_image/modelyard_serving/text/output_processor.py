@@ -1,0 +1,91 @@
+"""Turns one reply's tokens into content, reasoning and tool calls: detokenize, stop strings, parse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from modelyard.wire.complete import FinishReason
+from modelyard.wire.tools import ToolCall
+from modelyard_serving.engines.interface import EngineOutput, TokenScore
+from modelyard_serving.text.detokenizer import Detokenizer
+from modelyard_serving.text.parsers.reply_parser import ReplyParser
+from modelyard_serving.text.stop_strings import StopStrings
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredToken:
+    score: TokenScore
+    # Where its text starts in the reply's.
+    offset: int
+    # It is the end token, or part of a stop string.
+    is_hidden: bool = False
+
+
+@dataclass(slots=True)
+class Delta:
+    """A piece of a reply, or several pieces added up."""
+
+    index: int
+    content: str = ""
+    thinking: str = ""
+    calls: list[ToolCall] = field(default_factory=list)
+    finish: FinishReason | None = None
+    tokens: list[ScoredToken] = field(default_factory=list)
+    prompt_logprobs: Sequence[TokenScore] = ()
+
+    def __bool__(self) -> bool:
+        return bool(
+            self.content or self.thinking or self.calls or self.finish or self.tokens or self.prompt_logprobs
+        )
+
+    def count_scores(self) -> int:
+        scores = (*self.prompt_logprobs, *(token.score for token in self.tokens))
+        return sum(1 + len(score.top_logprobs) for score in scores)
+
+    def add(self, later: "Delta") -> None:
+        self.content += later.content
+        self.thinking += later.thinking
+        self.calls += later.calls
+        self.tokens += later.tokens
+        self.finish, self.prompt_logprobs = later.finish, self.prompt_logprobs or later.prompt_logprobs
+
+
+class OutputProcessor:
+    def __init__(self, index: int, detokenizer: Detokenizer, stops: StopStrings, parser: ReplyParser) -> None:
+        self._index, self._detokenizer, self._stops, self._parser = index, detokenizer, stops, parser
+        self.tokens = self.cached_tokens = 0
+        self.has_begun = self.has_finished = False
+        # Characters before and after the search for stop strings.
+        self._decoded = self._passed = 0
+        self._held: list[ScoredToken] = []
+
+    def _text(self, output: EngineOutput) -> str:
+        if output.score:
+            self._held.append(ScoredToken(output.score, self._decoded, output.finish == "stop"))
+        piece = (
+            "" if output.token is None or output.finish == "stop" else self._detokenizer.push(output.token)
+        )
+        piece += self._detokenizer.flush() if output.finish else ""
+        text = self._stops.push(piece) + (self._stops.flush() if output.finish else "")
+        self._decoded, self._passed = self._decoded + len(piece), self._passed + len(text)
+        return text
+
+    def _release_tokens(self) -> list[ScoredToken]:
+        """Holds a token's logprob back as long as its text, which may turn out to be a stop string."""
+        passed = [token for token in self._held if token.offset < self._passed]
+        self._held = self._held[len(passed) :]
+        rest = [replace(token, is_hidden=True) for token in self._held] if self._stops.found else self._held
+        return passed + rest if self.has_finished else passed
+
+    def advance(self, output: EngineOutput) -> Delta:
+        self.tokens += output.token is not None
+        self.cached_tokens, self.has_begun = output.cached_tokens, True
+        text = self._text(output)
+        finish = "stop" if self._stops.found else output.finish
+        parsed = self._parser.push(text, last=finish is not None)
+        if self._parser.is_satisfied or (finish == "stop" and self._parser.calls):
+            finish = "tool_calls"
+        self.has_finished = finish is not None
+        tokens = self._release_tokens() if self._held else []
+        return Delta(
+            self._index, parsed.content, parsed.thinking, parsed.calls, finish, tokens, output.prompt_logprobs
+        )

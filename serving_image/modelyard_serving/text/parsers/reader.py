@@ -1,0 +1,129 @@
+"""The building blocks of the streaming parsers.
+
+A parser is a generator that yields whenever it needs more. It decides nothing on text that may yet turn
+out otherwise, so its result cannot depend on where the text was cut.
+"""
+
+import json
+import re
+from collections.abc import Callable, Generator, Sequence
+from typing import TypeVar
+
+from pydantic_core import from_json
+
+Value = TypeVar("Value")
+Parse = Generator[None, None, Value]
+
+SPACES = re.compile(r"\s*")
+BETWEEN_BRACKETS = re.compile(r"[\s\w,:.+-]*")
+WITHIN_STRING = re.compile(r'[^"\\]*')
+DEEPEST_JSON = 100
+
+
+class MismatchError(Exception):
+    """The text is not what the parser reads."""
+
+
+class Reader:
+    def __init__(self) -> None:
+        self.text, self.at, self.ended = "", 0, False
+
+    def is_at_end(self) -> Parse[bool]:
+        while self.at == len(self.text) and not self.ended:
+            yield
+        return self.at == len(self.text)
+
+    def run(self, characters: re.Pattern[str]) -> Parse[str]:
+        """Reads as many as there are of a class of characters."""
+        start = self.at
+        while not (yield from self.is_at_end()):
+            match = characters.match(self.text, self.at)
+            self.at = match.end() if match else self.at
+            if self.at < len(self.text):
+                break
+        return self.text[start : self.at]
+
+    def take(self, literal: str) -> Parse[bool]:
+        """Reads `literal` if it comes next."""
+        while (seen := self.text[self.at : self.at + len(literal)]) != literal:
+            if self.ended or not literal.startswith(seen):
+                return False
+            yield
+        self.at += len(literal)
+        return True
+
+    def take_spaced(self, literal: str) -> Parse[bool]:
+        start = self.at
+        yield from self.run(SPACES)
+        if not (found := (yield from self.take(literal))):
+            self.at = start
+        return found
+
+    def expect(self, literal: str) -> Parse[None]:
+        if not (yield from self.take_spaced(literal)):
+            raise MismatchError
+
+    def pass_on(self, markers: Sequence[str], sink: Callable[[str], None]) -> Parse[str | None]:
+        """Gives `sink` the text up to the first marker as it comes, and returns that marker unread."""
+        longest = max(map(len, markers), default=0)
+        while True:
+            hits = [(start, marker) for marker in markers if (start := self.text.find(marker, self.at)) >= 0]
+            end, found = min(hits, default=(len(self.text), None))
+            if not (found or self.ended):
+                tails = range(max(self.at, end - longest + 1), end)
+                end = next(
+                    (at for at in tails if any(one.startswith(self.text[at:]) for one in markers)), end
+                )
+            sink(self.text[self.at : end])
+            self.at = end
+            if found or self.ended:
+                return found
+            yield
+
+    def until(self, marker: str) -> Parse[str]:
+        """Reads the marker too."""
+        pieces: list[str] = []
+        if not (yield from self.pass_on([marker], pieces.append)):
+            raise MismatchError
+        self.at += len(marker)
+        return "".join(pieces)
+
+    def _character(self) -> Parse[str]:
+        if (yield from self.is_at_end()):
+            raise MismatchError
+        self.at += 1
+        return self.text[self.at - 1]
+
+    def _rest_of_string(self) -> Parse[None]:
+        while True:
+            yield from self.run(WITHIN_STRING)
+            if (yield from self._character()) == '"':
+                return
+            yield from self._character()
+
+    def json(self) -> Parse[object]:
+        """Reads an object or an array. A closing marker inside one of its strings does not end it."""
+        yield from self.run(SPACES)
+        start, depth = self.at, 0
+        while True:
+            character = yield from self._character()
+            if character == '"' and depth:
+                yield from self._rest_of_string()
+            elif character in "{[" and depth < DEEPEST_JSON:
+                depth += 1
+            elif character in "}]" and depth:
+                depth -= 1
+            else:
+                raise MismatchError
+            if not depth:
+                return parse_json(self.text[start : self.at])
+            yield from self.run(BETWEEN_BRACKETS)
+
+
+def parse_json(text: str) -> object:
+    try:
+        # 1e999 is valid JSON, and reads as an infinity that could not be sent on.
+        json.dumps(value := from_json(text, allow_inf_nan=False), allow_nan=False)
+        return value
+    except ValueError:
+        raise MismatchError from None

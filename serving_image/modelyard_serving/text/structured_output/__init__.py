@@ -1,0 +1,1 @@
+"""Structured output: constrains a reply to a JSON schema, regex, choice or grammar, with llguidance."""

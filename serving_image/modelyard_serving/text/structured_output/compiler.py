@@ -1,0 +1,106 @@
+"""Compiles a grammar without holding up the event loop or the engine."""
+
+import asyncio
+import contextlib
+import re
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
+from collections import OrderedDict
+from functools import cached_property
+
+from llguidance import LLMatcher, LLParserLimits, LLTokenizer
+
+from modelyard.quantities import MIB
+from modelyard_serving.errors import BadRequestError, TooLargeError
+from modelyard_serving.text.structured_output import grammar_check
+
+LONGEST_GRAMMAR = MIB // 2
+CHECK_SECONDS = 20
+MAX_CONCURRENT_CHECKS = 2
+CACHED_CHECKS = 64
+LIMITS = LLParserLimits(verbose_errors=False)
+
+
+def _cannot_enforce(param: str, cause: str) -> BadRequestError:
+    # The rest is about our own wording of the grammar.
+    cause = re.sub(r"^(at )?\d+\(\d+\): |\n +\d+ \|(?s:.*)|<non-verbose/>", "", cause)
+    cause = cause.replace("NoExtensionBias", "no text matches it").partition(" Enable '")[0]
+    return BadRequestError(f"{param} cannot be enforced: {' '.join(cause.split())[:400]}", param)
+
+
+class GuidanceMatcher:
+    """Implements GrammarMatcher. Use it only on the engine's thread."""
+
+    def __init__(self, grammar: str, start: LLMatcher, param: str) -> None:
+        self.grammar, self._start, self._param = grammar, start, param
+
+    def another(self) -> "GuidanceMatcher":
+        return GuidanceMatcher(self.grammar, self._start, self._param)
+
+    @cached_property
+    def _matcher(self) -> LLMatcher:
+        return self._start.deep_copy()
+
+    def allowed(self) -> bytes:
+        mask = self._matcher.compute_logit_bias()
+        if self._matcher.is_error():
+            raise _cannot_enforce(self._param, self._matcher.get_error())
+        return mask
+
+    def accept(self, token: int) -> None:
+        self._matcher.consume_token(token)
+
+
+class GrammarCompiler:
+    def __init__(self, vocabulary: LLTokenizer) -> None:
+        self._vocabulary = vocabulary
+        self._checks = asyncio.Semaphore(MAX_CONCURRENT_CHECKS)
+        self._passed: OrderedDict[tuple[str, ...], str] = OrderedDict()
+
+    async def _run_check(self, text: str, param: str, *arguments: str) -> str:
+        command = [sys.executable, "-P", grammar_check.__file__, *arguments]
+        process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        try:
+            output, _ = await asyncio.wait_for(process.communicate(text.encode()), CHECK_SECONDS)
+        except TimeoutError:
+            raise _cannot_enforce(param, f"compiling it takes over {CHECK_SECONDS} s") from None
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                process.kill()
+        if process.returncode:
+            is_explained = process.returncode == grammar_check.REFUSED
+            raise _cannot_enforce(
+                param, output.decode() if is_explained else "it is too large, or nested too deeply"
+            )
+        return output.decode()
+
+    async def _try(self, text: str, param: str, *arguments: str) -> str:
+        if len(text) > LONGEST_GRAMMAR:
+            message = (
+                f"{param} makes a grammar of {len(text):,} characters, and the limit is {LONGEST_GRAMMAR:,}."
+            )
+            raise TooLargeError(message, param)
+        if (key := (text, *arguments)) not in self._passed:
+            async with self._checks:
+                if key not in self._passed:
+                    self._passed[key] = await self._run_check(text, param, *arguments)
+        self._passed.move_to_end(key)
+        while len(self._passed) > CACHED_CHECKS:
+            self._passed.popitem(last=False)
+        return self._passed[key]
+
+    async def as_lark(self, grammar: str, param: str) -> str:
+        return await self._try(grammar, param, "convert")
+
+    def _matcher(self, grammar: str) -> LLMatcher:
+        matcher = LLMatcher(self._vocabulary, grammar, log_level=0, limits=LIMITS)
+        # Shows whether any text matches at all.
+        matcher.compute_bitmask()
+        return matcher
+
+    async def compile(self, grammar: str, param: str) -> GuidanceMatcher:
+        await self._try(grammar, param)
+        matcher = await asyncio.to_thread(self._matcher, grammar)
+        if matcher.is_error():
+            raise _cannot_enforce(param, matcher.get_error())
+        return GuidanceMatcher(grammar, matcher, param)

@@ -1,0 +1,76 @@
+"""Derives a reply's grammar and parser settings from the request."""
+
+from dataclasses import dataclass, field, replace
+
+from modelyard.wire.complete import CompleteRequest
+from modelyard.wire.guidance import Guidance
+from modelyard.wire.messages import Conversation
+from modelyard_serving.errors import UnsupportedError
+from modelyard_serving.text.chat.template import Rendered
+from modelyard_serving.text.parsers.reply_parser import ParserConfig
+from modelyard_serving.text.parsers.tool_formats import TAGS, accepted_formats
+from modelyard_serving.text.structured_output import grammar
+from modelyard_serving.text.structured_output.compiler import GrammarCompiler, GuidanceMatcher
+from modelyard_serving.text.tokenizer import Tokenizer
+
+# A model that was never taught to call tools does not know when to stop.
+ONE_IN_TAGS = replace(TAGS, gap=None)
+
+
+@dataclass(frozen=True)
+class ReplyFormat:
+    parser_config: ParserConfig = field(default_factory=ParserConfig)
+    matcher: GuidanceMatcher | None = None
+
+
+class ReplyFormats:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._compiler = GrammarCompiler(tokenizer.vocabulary) if tokenizer.vocabulary else None
+
+    async def _content(self, request: Guidance, compiler: GrammarCompiler) -> str | None:
+        if (schema := request.json_schema) is not None:
+            return grammar.json_rule(schema, request.guided_whitespace_pattern)
+        if request.guided_regex is not None:
+            return grammar.regex_rule(request.guided_regex)
+        if request.guided_grammar is not None:
+            return grammar.nested_rule(await compiler.as_lark(request.guided_grammar, "guided_grammar"))
+        choices = request.guided_choice or (request.choices if isinstance(request, CompleteRequest) else None)
+        return grammar.choice_rule(choices) if choices else None
+
+    async def _guided(
+        self, request: Guidance, parser_config: ParserConfig, tool_rules: grammar.ToolCallRules | None
+    ) -> ReplyFormat:
+        param = request.form if request.form and not (tool_rules and tool_rules.required) else "tools"
+        if self._compiler is None:
+            raise UnsupportedError(
+                f"{param} cannot be enforced with this model's tokenizer. It writes free text.", param
+            )
+        writer = grammar.GrammarWriter(
+            parser_config, request.guided_whitespace_pattern, self._tokenizer.marker_token
+        )
+        text = writer.write(await self._content(request, self._compiler), tool_rules)
+        text = grammar.with_special_tokens_as_text(text, self._tokenizer.special_tokens.values())
+        return ReplyFormat(parser_config, await self._compiler.compile(text, param))
+
+    async def for_text(self, request: Guidance) -> ReplyFormat:
+        return await self._guided(request, ParserConfig(), None) if request.form else ReplyFormat()
+
+    async def for_chat(self, request: Guidance, conversation: Conversation, prompt: Rendered) -> ReplyFormat:
+        functions = {function.name: function for function in conversation.callable}
+        formats = accepted_formats(prompt.call_format) if functions else []
+        parser_config = ParserConfig(prompt.reasoning, formats, functions, conversation.may_call_several)
+        if not (request.form or conversation.must_call or any(one.strict for one in functions.values())):
+            return ReplyFormat(parser_config)
+        tool_rules = (
+            grammar.ToolCallRules(prompt.call_format or ONE_IN_TAGS, conversation.must_call)
+            if functions
+            else None
+        )
+        parser_config = replace(
+            parser_config,
+            reasoning=prompt.reasoning if prompt.may_reason else None,
+            formats=[tool_rules.format] if tool_rules else [],
+            literal_content=request.form is not None,
+        )
+        return await self._guided(request, parser_config, tool_rules)

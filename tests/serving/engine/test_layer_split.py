@@ -1,0 +1,75 @@
+"""A model on several GPUs, with a run of layers on each."""
+
+import pytest
+import torch
+from torch._subclasses import FakeTensorMode
+from transformers import AutoConfig, AutoModelForCausalLM
+
+from modelyard._internal.launch import ServingSpec
+from modelyard.resources.settings import Config
+from modelyard_serving.engines.builtin.load import load_model
+from modelyard_serving.engines.builtin.model_runner.cuda import CudaModelRunner
+from modelyard_serving.engines.builtin.model_runner.transformers_model import take_over_attention
+from modelyard_serving.engines.builtin.scheduler import Chunk
+from modelyard_serving.engines.builtin.weights import loading
+from modelyard_serving.engines.builtin.weights.layer_split import LayerSplit
+from modelyard_serving.engines.lora.layers import LoraLayers
+from modelyard_serving.server.process import load_failure
+from tests.support import tiny_models
+from tests.support.engines import generate, sequence
+
+PROMPTS = [list(range(5, 45)), [7, 8, 9]]
+GPUS = [torch.device("cuda", number) for number in range(4)]
+
+
+def test_each_gpu_gets_about_its_share_of_the_weights(tiny_llama):
+    config = AutoConfig.from_pretrained(tiny_llama, num_hidden_layers=80, vocab_size=4000)
+    with torch.device("meta"):
+        model = AutoModelForCausalLM.from_config(config)
+    split, shares = LayerSplit(model, GPUS), dict.fromkeys(GPUS, 0)
+    for name, parameter in model.named_parameters():
+        shares[split.device_of(name)] += parameter.numel() / model.num_parameters()
+    assert list(shares.values()) == pytest.approx([0.25] * 4, abs=0.015)
+    assert split.device_of("lm_head") == split.device_of("model.embed_tokens") == GPUS[0]
+
+
+def test_no_operation_of_a_step_mixes_two_gpus(tiny_llama):
+    """Tensors with no values, on devices that need no hardware, fail on a mix as CUDA's do."""
+    gpus = [torch.device("lazy", number) for number in range(2)]
+    config = AutoConfig.from_pretrained(tiny_llama, num_hidden_layers=8)
+    model = AutoModelForCausalLM.from_config(config, dtype=torch.float16).requires_grad_(False)
+    with FakeTensorMode(allow_non_fake_inputs=True):
+        LayerSplit(model, gpus).move(model)
+        runner = CudaModelRunner(loading.Weights(model, {}, LoraLayers(model, {})))
+        runner.allocate_kv_cache(take_over_attention(model, 1024), 8)
+        long, short = (sequence(prompt, 1) for prompt in PROMPTS)
+        long.block_table, short.block_table = [1, 2, 3], [4]
+        logits = runner.forward_eager(runner.prepare_batch([Chunk(long, 0, 40), Chunk(short, 2, 3)])[0])
+    assert ({layer.memory.device for layer in runner.kv_cache.layers}, logits.device) == (set(gpus), gpus[0])
+
+
+@pytest.mark.parametrize("on_gpus", [False, True])
+def test_a_split_model_answers_as_transformers_does(tiny_llama, monkeypatch, on_gpus):
+    if on_gpus and torch.cuda.device_count() < 2:
+        pytest.skip("needs two GPUs")
+    if not on_gpus:
+        monkeypatch.setattr(loading, "devices_for", lambda device, gpus: [device] * gpus)
+    config = Config(dtype="float32", max_total_tokens=1024)
+    accelerator = "gpu" if on_gpus else "cpu"
+    spec = ServingSpec(
+        model="m", task="text2text", folder=str(tiny_llama), accelerator=accelerator, gpus=2, config=config
+    )
+    core = load_model(spec).core
+    assert core.runner.model.model.layers[-1]._forward_pre_hooks
+    assert generate(core, PROMPTS, 8) == tiny_models.greedy(tiny_llama, PROMPTS, 8)
+
+
+def test_a_full_gpu_is_told_from_other_failures():
+    full = load_failure(torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB."))
+    assert (full.reason, "requirements.vram" in str(full), "2.00 GiB" in str(full)) == (
+        "GpuOutOfMemory",
+        True,
+        True,
+    )
+    other = load_failure(KeyError("rope"))
+    assert (other.reason, str(other)) == ("LoadFailed", "KeyError: 'rope'")

@@ -1,0 +1,47 @@
+import pytest
+import torch
+
+from modelyard_serving.kernels import linear
+from tests.support import tiny_models
+from tests.support.engines import generate, load
+
+# Rounding to 255 or 16 levels of a normal distribution leaves about this much error.
+KINDS = [(linear.int8, 0.015), (linear.int4, 0.1)]
+DEVICES = [
+    "cpu",
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
+]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("rows", [1, 40])
+@pytest.mark.parametrize(("quantize", "error"), KINDS)
+def test_a_quantized_linear_layer_is_near_the_exact_one(quantize, error, rows, device):
+    torch.manual_seed(0)
+    weight, bias, values = (
+        torch.randn(shape).to(device, torch.bfloat16) for shape in [(80, 96), (80,), (1, rows, 96)]
+    )
+    weight[0] = 0
+    exact = torch.nn.functional.linear(values.double(), weight.double(), bias.double())
+    assert 0.003 < (quantize(weight, bias)(values) - exact).norm() / exact.norm() < error
+
+
+@pytest.mark.skipif(not linear.can_prepack(torch.bfloat16), reason="oneDNN has no bfloat16 on this CPU")
+@pytest.mark.parametrize("shape", [(576, 576), (960, 1536), (100, 64), (64, 30), (7, 5)])
+@pytest.mark.parametrize("rows", [1, 3])
+def test_a_prepacked_linear_layer_is_exact_but_for_rounding(shape, rows):
+    torch.manual_seed(0)
+    weight, bias, values = (torch.randn(one).bfloat16() for one in [shape, shape[:1], (1, rows, shape[1])])
+    exact = torch.nn.functional.linear(values.double(), weight.double(), bias.double())
+    torch.testing.assert_close(linear.prepacked(weight, bias)(values).double(), exact, atol=1e-3, rtol=2**-8)
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2", "mamba"])
+@pytest.mark.parametrize("quantization", ["int8", "int4"])
+def test_a_quantized_model_generates_and_drops_its_wide_weights(family, quantization, tmp_path):
+    core = load(tiny_models.save(family, tmp_path), dtype="auto", quantization=quantization)
+    assert core.describe()["batching"] == ("serial" if family == "mamba" else "continuous")
+    assert [len(reply) for reply in generate(core, [[1] * 40, [2]], 5)] == [5, 5]
+    assert not [
+        name for name, _ in core.runner.model.named_parameters() if "mlp" in name or "out_proj" in name
+    ]

@@ -1,0 +1,175 @@
+"""Fetching and decoding, against servers on loopback."""
+
+import asyncio
+import base64
+import struct
+import threading
+import zlib
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote_from_bytes
+
+import pytest
+from PIL import Image
+
+from modelyard_serving.errors import BadRequestError, TooLargeError
+from modelyard_serving.media.fetching import ImageFetcher
+from modelyard_serving.media.images import ImageFile, check_sizes, decode
+from tests.support.tiny_vision import encoded, noise
+
+PNG = encoded(noise(0))
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append((self.path, self.headers.get("Cookie")))
+        route, _, target = self.path.partition("?")
+        self.send_response({"/to": 302, "/loop": 307, "/gone": 404}.get(route, 200))
+        self.send_header("Location", target or self.path)
+        self.send_header("Set-Cookie", "who=first")
+        self.end_headers()
+        with suppress(ConnectionError):
+            if route == "/slow":
+                self.server.ending.wait(30)
+            for _ in range(40 if route == "/huge" else 0):
+                self.wfile.write(bytes(2**20))
+            self.wfile.write(PNG)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.host, server.asked, server.ending = f"127.0.0.1:{server.server_port}", [], threading.Event()
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server
+        finally:
+            server.ending.set()
+            server.shutdown()
+
+
+@pytest.fixture
+def listed():
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def unlisted():
+    with serving() as server:
+        yield server
+
+
+def fetch(hosts, *urls):
+    files = asyncio.run(ImageFetcher(hosts).fetch({f"part{at}": url for at, url in enumerate(urls)}))
+    return [file.content for file in files]
+
+
+def test_a_listed_host_is_fetched_also_through_a_redirect(listed):
+    assert (
+        fetch([listed.host], f"http://{listed.host}/to?/a.png")
+        == fetch(["127.0.0.1"], f"HTTP://{listed.host}/")
+        == [PNG]
+    )
+    fetch([listed.host], *[f"http://{listed.host}/again"] * 2)
+    assert listed.asked[-1] == ("/again", None)
+
+
+def test_no_other_host_is_asked(listed, unlisted):
+    for hosts, url in [
+        ([], f"http://{unlisted.host}/"),
+        ([listed.host], f"http://{unlisted.host}/"),
+        ([listed.host], f"http://{listed.host}@{unlisted.host}/"),
+        ([listed.host], f"http://{listed.host}/to?http://{unlisted.host}/"),
+        ([listed.host], f"http://{listed.host}/to?//{unlisted.host}/"),
+        (["*.127.0.0.1", "127.0.0"], f"http://{unlisted.host}/"),
+    ]:
+        with pytest.raises(BadRequestError, match=f"leads to {unlisted.host}, which config.imageHosts"):
+            fetch(hosts, url)
+    assert unlisted.asked == []
+
+
+def test_a_star_stands_for_the_start_of_a_name(listed):
+    assert fetch([f"*.0.0.1:{listed.server_port}"], f"http://{listed.host}/") == [PNG]
+
+
+def test_a_file_is_never_read(listed, tmp_path):
+    (file := tmp_path / "a.png").write_bytes(PNG)
+    for url in (str(file), file.as_uri(), f"http://{listed.host}/to?{file.as_uri()}"):
+        with pytest.raises(BadRequestError, match="must be a data URL"):
+            fetch([listed.host], url)
+
+
+@pytest.mark.parametrize(
+    ("path", "error", "words"),
+    [
+        ("/gone", BadRequestError, "answered 404"),
+        ("/loop", BadRequestError, "more than 5 times"),
+        ("/huge", TooLargeError, "32 MiB"),
+        ("/slow", BadRequestError, "must arrive within"),
+        ("/\x00x", BadRequestError, "cannot be fetched"),
+    ],
+)
+def test_a_fetch_that_goes_wrong_says_how(listed, monkeypatch, path, error, words):
+    if path == "/slow":
+        monkeypatch.setattr("modelyard_serving.media.fetching.MAX_SECONDS", 0.2)
+    with pytest.raises(error, match=f"part0.*{words}"):
+        fetch([listed.host], f"http://{listed.host}{path}")
+
+
+def test_data_urls_as_clients_write_them():
+    wrapped, plain = base64.encodebytes(PNG).decode(), base64.b64encode(PNG).decode()
+    forms = [wrapped, base64.urlsafe_b64encode(PNG).decode().rstrip("="), plain.replace("+", "%2B")]
+    urls = [f"data:image/jpeg;base64,{form}" for form in forms] + [f"DATA:,{quote_from_bytes(PNG)}"]
+    assert fetch([], *urls) == [PNG] * 4
+    with pytest.raises(BadRequestError, match="base64"):
+        fetch([], "data:;base64,b'AAAA'")
+    with pytest.raises(TooLargeError, match="33 pictures"):
+        fetch([], *urls[:1] * 33)
+
+
+def corner(content):
+    picture = decode(ImageFile(content, "part"))
+    return picture.mode, picture.size, picture.getpixel((0, 0))
+
+
+@pytest.mark.parametrize(
+    ("mode", "colour", "kind", "shown"),
+    [
+        ("L", 128, "JPEG", 128),
+        ("CMYK", (0, 0, 0, 0), "JPEG", 255),
+        ("RGBA", (0, 0, 0, 0), "WEBP", 255),
+        ("LA", (0, 127), "PNG", 128),
+        ("I;16", 128 * 257, "PNG", 128),
+        ("P", (128, 128, 128), "GIF", 128),
+        ("1", 1, "BMP", 255),
+    ],
+)
+def test_an_image_is_read_as_a_viewer_shows_it(mode, colour, kind, shown):
+    assert corner(encoded(Image.new(mode, (3, 2), colour), kind)) == ("RGB", (3, 2), (shown,) * 3)
+
+
+def test_a_photo_is_turned_upright():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    assert corner(encoded(noise(0), "JPEG", exif=exif))[1] == (40, 64)
+
+
+@pytest.mark.parametrize("content", [b"", b"<svg/>", PNG[:20], PNG[:200], encoded(noise(0), "TIFF")], ids=len)
+def test_what_is_no_whole_image_is_refused(content):
+    with pytest.raises(BadRequestError, match=r"part is (no|a damaged) picture"):
+        corner(content)
+
+
+def claiming(side):
+    header = b"IHDR" + struct.pack(">II", side, side) + PNG[24:29]
+    return ImageFile(PNG[:12] + header + struct.pack(">I", zlib.crc32(header)) + PNG[33:], "part")
+
+
+@pytest.mark.parametrize("sides", [[100_000], [8001], [6000, 6000]])
+def test_too_many_pixels_are_refused_unread(sides):
+    with pytest.raises(TooLargeError, match="64,000,000 pixels"):
+        check_sizes(list(map(claiming, sides)))
