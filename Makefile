@@ -2,7 +2,7 @@ BIN := .venv/bin
 # Threads that spin while they wait would starve the other half's. In file order, the longest groups start first.
 TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: help install demo test quick test-long test-faults test-fuzz soak test-vllm bench lint format generate lock clean
+.PHONY: help install demo test quick test-long test-faults test-fuzz soak test-vllm bench lint docs format generate lock clean
 .NOTPARALLEL:
 
 help: ## List the tasks
@@ -14,7 +14,7 @@ install: ## Make .venv, with modelyard and every extra that the tests use
 demo: ## Start a real cluster, install the chart, deploy examples/chat.yaml and stream an answer
 	@hack/demo
 
-test: lint ## Install what is needed, then run lint, types and the tests
+test: lint docs ## Install what is needed, then run lint, types, the docs' build and the tests
 	$(TWO_AT_A_TIME) -m 'not long'
 
 quick: install ## Run the tests that are quick and need no cluster, root or download
@@ -36,7 +36,7 @@ test-vllm: install ## Run the API tests with engine: vllm, on a CPU build of vLL
 	@hack/install vllm
 	MODELYARD_VLLM_PYTHON="$(CURDIR)/.sandbox/vllm/bin/python" $(BIN)/pytest tests/serving/routes --engine vllm
 
-bench: install ## Measure speed and memory; ARGS='--peer NAME=URL' adds another server
+bench: install ## Measure speed and memory; ARGS='--peer NAME=URL' adds a server, '--beside 0.1.0' a release
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
 
 lint: install ## Run ruff, mypy and import-linter
@@ -44,6 +44,9 @@ lint: install ## Run ruff, mypy and import-linter
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+docs: install ## Build the docs into site/, in strict mode
+	$(BIN)/mkdocs build
 
 format: install ## Let ruff fix what it can
 	$(BIN)/ruff format

@@ -132,6 +132,5 @@ def test_every_link_leads_somewhere():
         for link, (path, anchor) in targets.items()
         if not path.exists() or (anchor and anchor not in anchors(path))
     ] == []
-    assert {path.resolve() for (page, _), (path, _) in targets.items() if page == "README.md"} >= set(
-        PAGES[1:]
-    )
+    listed = {path.resolve() for (page, _), (path, _) in targets.items() if page in ("README.md", "index.md")}
+    assert listed >= set(PAGES[1:])

@@ -29,7 +29,9 @@ def kubectl(sandbox):
 
 
 def test_the_manuals_programs_for_a_cluster_run(kubectl):
-    printed = [inside(sys.executable, "-c", text) for _, text in blocks("python") if "Cluster(" in text]
+    # The tutorial's program needs its earlier steps, so test_guides.py runs it.
+    programs = [text for page, text in blocks("python") if "Cluster(" in text and page != "tutorial.md"]
+    printed = [inside(sys.executable, "-c", text) for text in programs]
     assert "Paris" in "".join(printed)
 
 

@@ -1,0 +1,51 @@
+site_name: Modelyard
+strict: true
+theme: {name: readthedocs, highlightjs: false}
+use_directory_urls: false
+hooks: [hack/docs_links.py]
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - index.md
+  - Tutorial:
+      - tutorial.md
+  - How-to:
+      - install.md
+      - production.md
+      - upgrading-models.md
+      - imports.md
+      - deployments.md
+      - scaling.md
+      - gateway.md
+      - security.md
+      - operations.md
+      - troubleshooting.md
+      - tools.md
+      - vision.md
+      - lora.md
+      - hosted.md
+      - own-apps.md
+  - Reference:
+      - resources.md
+      - cli.md
+      - sdk.md
+      - http-api.md
+      - text.md
+      - tasks.md
+      - embeddings.md
+      - reranking.md
+      - images.md
+      - rewriting.md
+      - meshes.md
+  - Design:
+      - architecture.md
+      - engine.md
+      - comparison.md
+      - benchmarks.md
+      - resilience.md
+      - contributing.md
+      - sandbox.md
