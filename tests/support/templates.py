@@ -47,3 +47,136 @@ GEMMA = _template(
 ONLY_PARTS = _template(
     "<{{ message.role }}>{% for part in message.content %}{{ part.text }}{% endfor %}", start=""
 )
+
+
+def _each_argument(text, separator=""):
+    gap = f"{{% if not loop.last %}}{separator}{{% endif %}}"
+    return f"{{% for key, value in call.function.arguments | items %}}{text}{gap}{{% endfor %}}"
+
+
+def _section(opener, call, closer, separator=""):
+    calls = _each_call(f"{call}{{% if not loop.last %}}{separator}{{% endif %}}")
+    return f"{{% if message.tool_calls %}}{opener}{calls}{closer}{{% endif %}}"
+
+
+def _thought(opener, closer, key="reasoning_content", condition=""):
+    return f"{{% if message.{key} {condition} %}}{opener}{{{{ message.{key} }}}}{closer}{{% endif %}}"
+
+
+ROLE, CONTENT = "<{{ message.role }}>", "{{ message.content }}"
+BARE_VALUE, NEWLINE = "{{ value if value is string else value | tojson }}", "{{ '\\n' }}"
+QUOTED_VALUES = """{% macro quoted(value) %}
+{%- if value is string %}<|q|>{{ value }}<|q|>
+{%- elif value is mapping %}{{ '{' }}{% for k, one in value | items %}{{ k }}:{{ quoted(one) }},{% endfor %}}
+{%- elif value is iterable %}[{% for one in value %}{{ quoted(one) }},{% endfor %}]
+{%- else %}{{ value | tojson }}{% endif %}{% endmacro %}"""
+
+# The habits of real families, under markers that no model has: nothing but derivation can read these.
+FAMILIES = {
+    "objects in tags": _template(
+        ROLE
+        + _thought("<muse>\n", "\n</muse>\n\n")
+        + CONTENT
+        + _each_call(f'\n<use>\n{{"tool": "{NAME}", "input": {ARGUMENTS}}}\n</use>')
+    ),
+    "a list with ids": _template(
+        TURN
+        + _section(
+            "[USE][", f'{{"name": "{NAME}", "arguments": {ARGUMENTS}, "id": "{{{{ call.id }}}}"}}', "]", ", "
+        )
+    ),
+    "nested tags": _template(
+        TURN
+        + _each_call(
+            f"<use>\n<fn={NAME}>{NEWLINE}"
+            + _each_argument(f"<arg={{{{ key }}}}>{NEWLINE}{BARE_VALUE}\n</arg>{NEWLINE}")
+            + "</fn>\n</use>"
+        )
+    ),
+    "tags that state the type": _template(
+        TURN
+        + _section(
+            "<|X|calls>",
+            f'<|X|run name="{NAME}">'
+            + _each_argument(
+                '<|X|in name="{{ key }}" text="{{ (value is string) | tojson }}">' + BARE_VALUE + "</|X|in>"
+            )
+            + "</|X|run>",
+            "</|X|calls>",
+        )
+    ),
+    "a quote token": _template(
+        ROLE
+        + _thought("<|lane>muse\n", "\n<lane|>", "reasoning", "and message.tool_calls")
+        + _each_call(
+            f"<|use>run:{NAME}{{{{ '{{' }}}}"
+            + _each_argument("{{ key }}:{{ quoted(value) }}", ",")
+            + "}<use|>"
+        )
+        + CONTENT,
+        start=QUOTED_VALUES + LISTING,
+    ),
+    "python with nothing escaped": _template(
+        TURN
+        + _section(
+            "<|use|>[",
+            f"{NAME}("
+            + _each_argument('{{ key }}={{ "\'" + value + "\'" if value is string else value }}', ", ")
+            + ")",
+            "]<|used|>",
+            ", ",
+        )
+    ),
+    "a counter, and a list that it changes": _template(
+        TURN
+        + _section(
+            "<|uses|>",
+            f"{{% set _ = made.append(1) %}}<|use|>fn.{NAME}:{{{{ made | length }}}}<|with|>{ARGUMENTS}<|used|>",
+            "<|done|>",
+        ),
+        start="{% set made = [] %}" + LISTING,
+    ),
+    "arguments as text, and no tools": _template(
+        TURN
+        + _section(
+            "<|uses|>",
+            f"<|use|>{NAME}\n```json\n{{{{ '' + call.function.arguments }}}}\n```<|used|>",
+            "<|done|>",
+        ),
+        start="",
+    ),
+    "markers around the content": _template(
+        ROLE
+        + _thought("<|muse|>", "<|mused|>", "thinking")
+        + "{% if message.role == 'assistant' and not message.tool_calls %}<|say|>"
+        + CONTENT
+        + "<|said|>"
+        + "{% elif not message.tool_calls %}"
+        + CONTENT
+        + "{% endif %}"
+        + _section(
+            "<|do|>[",
+            f'{{"n": "{{{{ loop.index0 }}}}", "tool": "{NAME}", "with": {ARGUMENTS}}}',
+            "]<|done|>",
+            ",",
+        )
+    ),
+    "one bare object": _template(
+        TURN
+        + "{% if message.tool_calls %}{% set call = message.tool_calls[0] %}"
+        + f'{{"name": "{NAME}", "parameters": {ARGUMENTS}}}{{% endif %}}'
+    ),
+}
+HARMONY = (
+    LISTING + "{% for message in messages %}{% if message.tool_calls %}{% set call = message.tool_calls[0] %}"
+    f"<|start|>assistant to=functions.{NAME}<|channel|>commentary json<|message|>{ARGUMENTS}<|call|>"
+    "{% elif message.role != 'system' or loop.first %}<|start|>{{ message.role }}"
+    "{{ '<|channel|>final' if message.role == 'assistant' }}<|message|>{{ message.content }}<|end|>{% endif %}"
+    "{% endfor %}{% if add_generation_prompt %}<|start|>assistant{% endif %}"
+)
+NAME_IN_THE_ID = _template(
+    TURN + _section("<|uses|>", f"<|use|>{{{{ call.id }}}}<|with|>{ARGUMENTS}<|used|>", "<|done|>")
+)
+TOOLS_IN_THE_SYSTEM_MESSAGE = _template(
+    TURN + "{% if 'tools' in message %}{{ '<|tool|>' + message.tools }}{% endif %}", start=""
+)

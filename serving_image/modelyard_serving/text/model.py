@@ -15,9 +15,7 @@ from modelyard_serving.text.chat.prompts import ChatPrompts
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import OutputProcessor
-from modelyard_serving.text.parsers.reply_parser import ReplyParser
 from modelyard_serving.text.replies import EngineReplies
-from modelyard_serving.text.stop_strings import StopStrings
 from modelyard_serving.text.structured_output.reply_format import ReplyFormat, ReplyFormats
 from modelyard_serving.text.tokenizer import Tokenizer
 
@@ -138,16 +136,14 @@ class TextModel:
         engine_requests, parser_config = self._engine_requests(request), request.reply_format.parser_config
         self.engine.check(engine_requests[0])
         check_queue(self.engine, len(engine_requests))
-        markers = parser_config.markers
-        hidden = {token for token, text in self.tokenizer.special_tokens.items() if text not in markers}
+        needed = parser_config.needed_among(self.tokenizer.special_tokens.values())
+        hidden = {token for token, text in self.tokenizer.special_tokens.items() if text not in needed}
         replies = EngineReplies(self.engine, self.metrics)
         try:
             for index, engine_request in enumerate(engine_requests):
                 context = engine_request.prompt[-CONTEXT_TOKENS:] if request.continues_text else []
                 detokenizer = Detokenizer(self.tokenizer.decode, hidden, context)
-                processor = OutputProcessor(
-                    index, detokenizer, StopStrings(request.sampling.stop), ReplyParser(parser_config)
-                )
+                processor = OutputProcessor(index, detokenizer, request.sampling.stop, parser_config)
                 replies.start(engine_request, processor, counts_prompt=index % request.tries == 0)
         except BaseException:
             replies.cancel()

@@ -7,7 +7,7 @@ from modelyard.wire.complete import FinishReason
 from modelyard.wire.tools import ToolCall
 from modelyard_serving.engines.interface import EngineOutput, TokenScore
 from modelyard_serving.text.detokenizer import Detokenizer
-from modelyard_serving.text.parsers.reply_parser import ReplyParser
+from modelyard_serving.text.parsers.reply_parser import ParsedText, ParserConfig, ReplyParser
 from modelyard_serving.text.stop_strings import StopStrings
 
 
@@ -50,38 +50,54 @@ class Delta:
 
 
 class OutputProcessor:
-    def __init__(self, index: int, detokenizer: Detokenizer, stops: StopStrings, parser: ReplyParser) -> None:
-        self._index, self._detokenizer, self._stops, self._parser = index, detokenizer, stops, parser
+    def __init__(
+        self, index: int, detokenizer: Detokenizer, stops: Sequence[str], config: ParserConfig
+    ) -> None:
+        self._index, self._detokenizer = index, detokenizer
+        self._parser = ReplyParser(config)
+        # Stop strings are for the content. One with a marker in it could never be found there.
+        markers, has_parts = config.markers, config != ParserConfig()
+        in_content = [one for one in stops if has_parts and not any(marker in one for marker in markers)]
+        self._content_stops = StopStrings(in_content)
+        self._raw_stops = StopStrings([one for one in stops if one not in in_content])
         self.tokens = self.cached_tokens = 0
         self.has_begun = self.has_finished = False
-        # Characters before and after the search for stop strings.
+        # Characters that were decoded, and those of them that are known to be no part of a stop string.
         self._decoded = self._passed = 0
         self._held: list[ScoredToken] = []
 
-    def _text(self, output: EngineOutput) -> str:
+    @property
+    def _has_stopped(self) -> bool:
+        return self._raw_stops.found or self._content_stops.found
+
+    def _parse(self, output: EngineOutput) -> ParsedText:
         if output.score:
             self._held.append(ScoredToken(output.score, self._decoded, output.finish == "stop"))
         piece = (
             "" if output.token is None or output.finish == "stop" else self._detokenizer.push(output.token)
         )
         piece += self._detokenizer.flush() if output.finish else ""
-        text = self._stops.push(piece) + (self._stops.flush() if output.finish else "")
-        self._decoded, self._passed = self._decoded + len(piece), self._passed + len(text)
-        return text
+        text = self._raw_stops.push(piece) + (self._raw_stops.flush() if output.finish else "")
+        is_last = bool(output.finish or self._raw_stops.found)
+        parsed = self._parser.push(text, last=is_last)
+        content = self._content_stops.push(parsed.content)
+        content += self._content_stops.flush() if is_last or self._parser.is_satisfied else ""
+        self._decoded += len(piece)
+        self._passed += len(text) - len(parsed.content) + len(content)
+        return replace(parsed, content=content)
 
     def _release_tokens(self) -> list[ScoredToken]:
         """Holds a token's logprob back as long as its text, which may turn out to be a stop string."""
         passed = [token for token in self._held if token.offset < self._passed]
         self._held = self._held[len(passed) :]
-        rest = [replace(token, is_hidden=True) for token in self._held] if self._stops.found else self._held
+        rest = [replace(token, is_hidden=True) for token in self._held] if self._has_stopped else self._held
         return passed + rest if self.has_finished else passed
 
     def advance(self, output: EngineOutput) -> Delta:
         self.tokens += output.token is not None
         self.cached_tokens, self.has_begun = output.cached_tokens, True
-        text = self._text(output)
-        finish = "stop" if self._stops.found else output.finish
-        parsed = self._parser.push(text, last=finish is not None)
+        parsed = self._parse(output)
+        finish = "stop" if self._has_stopped else output.finish
         if self._parser.is_satisfied or (finish == "stop" and self._parser.calls):
             finish = "tool_calls"
         self.has_finished = finish is not None

@@ -5,6 +5,7 @@ import copy
 import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any, TypeVar
 
 from llguidance import LLTokenizer
@@ -82,11 +83,8 @@ class Tokenizer:
             return self.vocabulary.decode_bytes([token])
         return self.decode([token]).encode()
 
-    def marker_token(self, marker: str) -> int | None:
-        """The marker's id, if llguidance takes it for a special token."""
-        token = self._added.get(marker)
-        return (
-            token
-            if token is not None and self.vocabulary and self.vocabulary.is_special_token(token)
-            else None
-        )
+    @cached_property
+    def control_tokens(self) -> dict[str, int]:
+        """The added tokens that a grammar can match only by id, since llguidance takes them for special."""
+        is_special = self.vocabulary.is_special_token if self.vocabulary else lambda _: False
+        return {text: token for text, token in self._added.items() if is_special(token)}

@@ -158,5 +158,10 @@ def test_guided_content_follows_the_reasoning(reciter):
     assert ask(reciter, tools=None, guided_choice=["<think>"]) == ("It may rain.", "<think>", [], "stop")
 
 
+def test_a_stop_string_is_looked_for_in_the_content_alone(reciter):
+    assert ask(reciter, stop=["rain", "weather"]) == ("It may rain.", "Let me look.", CALLS, "tool_calls")
+    assert ask(reciter, stop=["rain", "me lo"]) == ("It may rain.", "Let ", [], "stop")
+
+
 def test_a_stop_string_may_be_a_markers_text(reciter):
     assert ask(reciter, stop="</think>") == ("It may rain.", None, [], "stop")

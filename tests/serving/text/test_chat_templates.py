@@ -5,7 +5,6 @@ import pytest
 from modelyard.wire.messages import Conversation
 from modelyard_serving.errors import BadRequestError
 from modelyard_serving.text.chat.template import ChatTemplate
-from modelyard_serving.text.parsers import tool_formats
 from tests.support import templates, tiny_models
 
 TOKENIZER = tiny_models.tokenizer()
@@ -33,31 +32,27 @@ def render(source, messages=(QUESTION,), thinking=True, **fields):
 
 
 @pytest.mark.parametrize(
-    ("source", "call_format", "expected"),
+    ("source", "expected"),
     [
         (
             templates.QWEN,
-            tool_formats.TAGS,
             '<user>Q <assistant><tool_call>add {"a": "é"}</tool_call>'
             "<tool_call>now {}</tool_call> <tool>R1 <tool>R2 ",
         ),
         (
             templates.LLAMA,
-            tool_formats.LLAMA,
             '<user>Q <assistant>add "parameters" {"a": "é"} <ipython>R1 '
             '<assistant>now "parameters" {} <ipython>R2 ',
         ),
         (
             templates.GLM,
-            tool_formats.GLM,
             '<user>|Q <assistant>add|{"a": "é"} <assistant>now|{} <|observation|>R1 <|observation|>R2 ',
         ),
     ],
     ids=["qwen", "llama", "glm"],
 )
-def test_calls_and_results_go_back_in_the_templates_own_way(source, call_format, expected):
-    text, rendered = render(source, HISTORY, tools=TOOLS)
-    assert (text, rendered.call_format) == (f"(tool add)(tool now){expected}<assistant>", call_format)
+def test_calls_and_results_go_back_in_the_templates_own_way(source, expected):
+    assert render(source, HISTORY, tools=TOOLS)[0] == f"(tool add)(tool now){expected}<assistant>"
 
 
 def test_results_find_their_calls_by_ids_that_mistral_takes():
@@ -89,8 +84,12 @@ def test_a_template_with_no_system_role_and_strict_turns_still_gets_it_all():
     text, _ = render(templates.GEMMA, [*HISTORY, {"role": "user", "content": "And?"}], tools=TOOLS)
     assert text.startswith("<user>You can call")
     assert text.endswith("R2\n</tool_response>\nAnd? <assistant>")
-    with pytest.raises(BadRequestError, match="must alternate"):
-        render(templates.GEMMA, [QUESTION, QUESTION])
+    assert render(templates.GEMMA, [QUESTION, QUESTION])[0] == "<user>Q\n\nQ <assistant>"
+
+
+def test_a_template_that_refuses_whatever_is_tried_says_why():
+    with pytest.raises(BadRequestError, match="no mood"):
+        render("{{ mood or raise_exception('no mood') }}" + templates.QWEN)
 
 
 def test_a_template_that_reads_only_parts_gets_parts():

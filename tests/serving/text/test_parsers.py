@@ -6,11 +6,15 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from modelyard.wire.tools import Function
-from modelyard_serving.text.parsers.reply_parser import ParserConfig, Reasoning, ReplyParser
+from modelyard_serving.text.parsers.reasoning import Reasoning
+from modelyard_serving.text.parsers.reply_parser import ParserConfig, ReplyParser
 from modelyard_serving.text.parsers.tool_formats import GLM, LLAMA, TAGS, accepted_formats
 from tests.support.seeded import seeded
 
-PROPERTIES = {"x": {"type": "integer"}, "code": {"anyOf": [{"type": "string"}, {"type": "null"}]}}
+PROPERTIES = {
+    "x": {"type": "integer"},
+    "code": {"anyOf": [{"type": "string"}, {"type": "null"}, {"type": "array"}]},
+}
 FUNCTIONS = {name: Function(name=name, parameters={"properties": PROPERTIES}) for name in ("f", "find")}
 CALL, F = '{"name": "f", "arguments": {"x": 1}}', ("f", {"x": 1})
 
@@ -41,6 +45,13 @@ CALLS = {
     '{"name": "f", "parameters": {"x": 1}}; {"type": "function", "name": "f", "parameters": {}}': [
         F,
         ("f", {}),
+    ],
+    '<tool_call><function=f><parameter=code>["a", "b"]</parameter></function></tool_call>': [
+        ("f", {"code": ["a", "b"]})
+    ],
+    "<|tool_call_start|>[f(x=1), find(code='a', on=[True, {'b': -1.5}])]<|tool_call_end|>": [
+        F,
+        ("find", {"code": "a", "on": [True, {"b": -1.5}]}),
     ],
     f"[TOOL_CALLS] [{CALL}]": [F],
     '[TOOL_CALLS]f[ARGS]{"x": 1}[TOOL_CALLS]f[CALL_ID]a1b2c3d4e[ARGS]{"x": 1}': [F, F],
@@ -91,7 +102,7 @@ def test_reasoning_may_have_been_opened_by_the_template_or_never_be_closed():
     assert split("Hm.\n</think>\n\n  Yes", expecting(begun=True)) == ("  Yes", "Hm.", [])
     assert split("<think>Hm.</think>Yes", expecting(begun=True)) == ("Yes", "Hm.", [])
     assert split("\n<think>Hm, </thi") == ("", "Hm, </thi", [])
-    assert split("A<think>b</think>C") == ("AC", "b", [])
+    assert split("A<think>b</think>C") == ("A<think>b</think>C", "", [])
 
 
 def test_a_call_with_no_marker_is_one_only_for_its_own_family():

@@ -1,51 +1,134 @@
-"""Detects what a chat template supports, such as system messages and tools, by rendering examples."""
+"""Finds out how a model takes inputs, reasons and calls tools, by rendering examples with its template."""
 
-from collections.abc import Callable
-from dataclasses import replace
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from modelyard.resources.schema import Json
-from modelyard.wire.messages import Message
-from modelyard.wire.tools import Tool
-from modelyard_serving.text.chat.history import TemplateCapabilities, history, tool_specs
-from modelyard_serving.text.parsers.tool_formats import native_format
+from modelyard_serving.text.chat.derive_calls import (
+    NAMES,
+    NUMBERS,
+    common_end,
+    common_start,
+    derive_call_format,
+)
+from modelyard_serving.text.chat.examples import ANSWER, ANSWERED, ASKED, QUESTION, TOOLS, Examples, calling
+from modelyard_serving.text.chat.inputs import SYSTEM_MESSAGE, TemplateInputs
+from modelyard_serving.text.chat.jinja import Jinja
+from modelyard_serving.text.parsers import harmony
+from modelyard_serving.text.parsers.call_format import MARKER, CallFormat
+from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
+from modelyard_serving.text.parsers.tool_formats import hinted_format
 
-# From turns and tools to the prompt's text, which is empty if the template refuses them.
-Render = Callable[[list[Json], list[Json]], str]
-
-QUESTION = {"role": "user", "content": "the-question"}
-SCHEMA = {"type": "object", "properties": {"key": {"type": "string", "description": "A key."}}}
-TOOLS = tool_specs([Tool.model_validate({"function": {"name": "the_function", "parameters": SCHEMA}})])
-
-
-def _exchange(calls: int) -> list[Json]:
-    made = [{"name": "the_function", "arguments": {"key": f"argument-{number}"}} for number in range(calls)]
-    return [
-        QUESTION,
-        {"role": "assistant", "tool_calls": made},
-        *[{"role": "tool", "content": "the-result"}] * calls,
-    ]
+THOUGHT = "thethought"
+REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
+# For a template that renders no reasoning, the markers are the first pair that it or the vocabulary names.
+KNOWN_REASONING = (Reasoning("[THINK]", "[/THINK]"), Reasoning())
+CALL = [(NAMES[0], NUMBERS)]
 
 
-def detect_capabilities(source: str, render: Render) -> TemplateCapabilities:
-    def shows(word: str, messages: list[Json], assumed: TemplateCapabilities, tools: list[Json]) -> bool:
-        return word in render(
-            history([Message.model_validate(one) for one in messages], tools, assumed), tools
-        )
+@dataclass(frozen=True)
+class TemplateCapabilities:
+    inputs: TemplateInputs = field(default_factory=TemplateInputs)
+    call_format: CallFormat | None = None
+    reasoning: Reasoning | None = None
+    content: ContentMarkers = field(default_factory=ContentMarkers)
+    writes_calls: bool = False
 
-    found = TemplateCapabilities()
-    if not shows("the-question", [QUESTION], found, []):
-        found = TemplateCapabilities(
-            strings=not shows("the-question", [QUESTION], TemplateCapabilities(strings=False), [])
-        )
-    found = replace(
-        found, system=shows("the-rule", [{"role": "system", "content": "the-rule"}, QUESTION], found, [])
+
+def _ways_to_take_tools(jinja: Jinja) -> Iterator[TemplateInputs]:
+    others = sorted((name for name in jinja.variables if re.search("tools$|^functions$", name)), reverse=True)
+    for variable in dict.fromkeys(("tools", *others, SYSTEM_MESSAGE)):
+        yield TemplateInputs(tools_variable=variable)
+        yield TemplateInputs(tools_variable=variable, tools_as_json=True)
+
+
+def _with_content_and_tools(jinja: Jinja) -> TemplateInputs:
+    def shows(inputs: TemplateInputs, *words: str) -> bool:
+        text = Examples(jinja, inputs).render([QUESTION], TOOLS, add_generation_prompt=True)
+        return all(word in text for word in words)
+
+    ways = [*_ways_to_take_tools(jinja), TemplateInputs()]
+    found = (
+        inputs
+        for as_parts in (False, True)
+        for inputs in (replace(one, content_as_parts=as_parts) for one in ways)
+        if shows(inputs, ASKED, *NAMES[: bool(inputs.tools_variable)])
     )
-    native = replace(found, call_format=native_format(source), calls=True, several_calls=True, results=True)
-    if not (native.call_format and shows("the_function", [QUESTION], native, TOOLS)):
-        return found
-    native = replace(native, calls=shows("argument-0", _exchange(1), native, TOOLS))
-    return replace(
-        native,
-        several_calls=shows("argument-1", _exchange(2), native, TOOLS),
-        results=shows("the-result", _exchange(1), native, TOOLS),
+    return next(found, TemplateInputs())
+
+
+def _with_calls(examples: Examples) -> tuple[Examples, CallFormat | None]:
+    """Tries each form of arguments, ids and empty content, until the template writes a call."""
+    for content in ("", None):
+        for changes in ({}, {"arguments_as_json": True}, {"call_ids": "named"}):
+            tried = replace(examples, inputs=replace(examples.inputs, **changes))  # type: ignore[arg-type]
+            # Given a dict, a template that expects text writes it as Python does.
+            if repr(NUMBERS) in tried.calls_text(CALL, content):
+                continue
+            if form := derive_call_format(partial(tried.calls_text, content=content)):
+                return tried, form
+    return examples, None
+
+
+def _needs_short_ids(examples: Examples) -> bool:
+    def renders(id_: str) -> bool:
+        result = {"role": "tool", "content": "result", "tool_call_id": id_, "name": NAMES[0]}
+        return bool(examples.after_question(calling(CALL, ids=[id_]), result))
+
+    return renders("a" * 9) and not renders("call_" + "a" * 32)
+
+
+def _content_markers(examples: Examples) -> ContentMarkers:
+    """What the template writes around a plain answer and not around calls, if the model has to write it."""
+    before, _, after = examples.after_question(ANSWER).partition(ANSWERED)
+    with_calls = examples.after_question(calling(CALL))
+    opener = before.removeprefix(common_start(before, with_calls)).strip()
+    if not opener or NAMES[0] not in with_calls:
+        return ContentMarkers()
+    return ContentMarkers(
+        opener, examples.until_stop(after.removesuffix(common_end(after, with_calls))).strip()
+    )
+
+
+def _reasoning(examples: Examples, content: ContentMarkers, form: CallFormat | None) -> Reasoning | None:
+    # Some templates show reasoning only before a call.
+    for turn, follower in [(ANSWER, ANSWERED), (calling(CALL), (form and form.opener) or NAMES[0])]:
+        before, _, after = examples.after_question({**turn, "reasoning_content": THOUGHT}).partition(THOUGHT)
+        between, found, _ = after.partition(follower)
+        if found and (closer := between.strip().removesuffix(content.opener).strip()):
+            break
+    else:
+        return None
+    last_marker = max((one.start() for one in MARKER.finditer(before)), default=0)
+    opener, prompt = before[last_marker:].strip(), examples.after_question(add_generation_prompt=True)
+    # If it also precedes a plain answer, that marker only starts the turn, and the prompt opens the thought.
+    if examples.after_question(ANSWER).partition(ANSWERED)[0].rstrip().endswith(opener):
+        opener = prompt.removeprefix(common_start(prompt, before)).strip()
+    return Reasoning(opener, closer) if opener else None
+
+
+def detect_capabilities(
+    jinja: Jinja, stops: Collection[str], added_tokens: Collection[str]
+) -> TemplateCapabilities:
+    """`stops` are the texts of the EOS tokens."""
+    examples, form = _with_calls(Examples(jinja, _with_content_and_tools(jinja), stops))
+    content = _content_markers(examples) if form else ContentMarkers()
+    inputs = replace(examples.inputs, call_ids="nine") if _needs_short_ids(examples) else examples.inputs
+    reasoning = None
+    for key in REASONING_KEYS:
+        tried = replace(inputs, reasoning_key=key)
+        if reasoning := _reasoning(replace(examples, inputs=tried), content, form):
+            inputs = tried
+            break
+    if harmony.is_used_by(jinja.source):
+        return TemplateCapabilities(inputs, harmony.CALLS, harmony.REASONING, harmony.CONTENT, True)
+    named = (
+        one
+        for texts in (jinja.source, added_tokens)
+        for one in KNOWN_REASONING
+        if one.opener in texts or one.closer in texts
+    )
+    return TemplateCapabilities(
+        inputs, form or hinted_format(jinja.source), reasoning or next(named, None), content, form is not None
     )

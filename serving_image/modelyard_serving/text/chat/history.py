@@ -1,183 +1,97 @@
-"""Converts messages for a chat template. What the template would drop is rewritten as plain text."""
+"""Makes sure that every part of a conversation reaches the prompt, with as few rewrites as possible.
 
-import hashlib
+It renders the conversation's outline, in which each text is one numbered word, and looks for every word.
+"""
+
 import json
 import re
-from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from functools import lru_cache, partial
+from itertools import count
 
 from modelyard.resources.schema import Json
-from modelyard.wire.messages import Message, TextPart
-from modelyard.wire.tools import Tool
-from modelyard_serving.text.parsers.tool_formats import GLM, MISTRAL, OLDER_MISTRAL, TAGS, CallFormat
+from modelyard_serving.errors import BadRequestError
+from modelyard_serving.text.chat.derive_calls import NAMES
+from modelyard_serving.text.chat.examples import TOOLS, Examples
+from modelyard_serving.text.chat.rewrites import BY_HARM, REWRITES, Chat, Rewrite, results_as_text
+from modelyard_serving.text.chat.turns import Content
+from modelyard_serving.text.parsers.call_format import CallFormat
 
-TOOLS_PROMPT = """You can call these functions, each described by a line of JSON:
-
-{tools}
-
-To call one, write its name and arguments in this form, and nothing after it:
-
-{example}
-
-The result will come back in <tool_response> tags. If you need no function, answer as usual."""
+WORD = re.compile(rf"part\d+x|{NAMES[1]}")
+CACHED_OUTLINES = 64
 
 
-@dataclass(frozen=True)
-class TemplateCapabilities:
-    """Which inputs a chat template renders."""
+def _outline(chat: Chat) -> Chat:
+    numbers, ids = count(), dict[str, str]()
 
-    strings: bool = True
-    system: bool = True
-    # None unless it renders the tools, and asks for calls in a format that has a parser.
-    call_format: CallFormat | None = None
-    calls: bool = False
-    several_calls: bool = False
-    results: bool = False
+    def word() -> str:
+        return f"part{next(numbers)}x"
 
+    def content(given: Content) -> Content:
+        if isinstance(given, str):
+            return given and word()
+        return [{**part, "text": content(part["text"])} if "text" in part else part for part in given]
 
-def tool_specs(tools: Sequence[Tool]) -> list[Json]:
-    """Many templates fail on a function with no description or parameters."""
-    return [
-        {
-            "type": "function",
-            "function": {
-                "name": one.name,
-                "description": one.description or "",
-                "parameters": one.parameters or {"type": "object", "properties": {}},
-            },
-        }
-        for one in (tool.function for tool in tools)
-    ]
+    def outlined(turn: Json) -> Json:
+        own: Json = {"role": turn["role"], "content": content(turn["content"])}
+        if "reasoning_content" in turn:
+            # Templates drop earlier reasoning on purpose, so it is no word to look for.
+            own["reasoning_content"] = "reasoning"
+        for call in turn.get("tool_calls", ()):
+            ids[call["id"]] = id_ = f"call{next(numbers):05}"
+            function = {"name": NAMES[0], "arguments": {"key": word()}}
+            own.setdefault("tool_calls", []).append({"id": id_, "type": "function", "function": function})
+        if "tool_call_id" in turn:
+            own |= {"tool_call_id": ids.get(turn["tool_call_id"], "unmatched"), "name": NAMES[0]}
+        return own
 
-
-def _parts(content: str | list[Json]) -> list[Json]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+    return Chat(list(map(outlined, chat.turns)), TOOLS if chat.tools else [])
 
 
-def _join(*contents: str | list[Json], gap: str = "\n") -> str | list[Json]:
-    filled = [one for one in contents if one]
-    if all(isinstance(one, str) for one in filled):
-        return gap.join(map(str, filled))
-    return [part for one in filled for part in (*_parts(gap), *_parts(one))][1:]
+class History:
+    def __init__(self, examples: Examples, form: CallFormat, *, knows_tools: bool) -> None:
+        self._examples, self._form = examples, form
+        # Many templates print any role, but a model that was not trained on tools has never seen this one.
+        self._always = () if knows_tools else (results_as_text,)
+        self._rewrites_for = lru_cache(CACHED_OUTLINES)(self._choose_rewrites)
 
+    def _rewritten(self, chat: Chat, chosen: Collection[Rewrite]) -> Chat:
+        for rewrite in REWRITES:
+            chat = rewrite(chat, self._form) if rewrite in (*chosen, *self._always) else chat
+        return chat
 
-def _turn(message: Message) -> Json:
-    parts = [
-        {"type": "text", "text": part.text} if isinstance(part, TextPart) else {"type": "image"}
-        for part in message.content
-    ]
-    optional = {"name": message.name, "reasoning_content": message.reasoning_content}
-    return {
-        "role": "system" if message.role == "developer" else message.role,
-        "content": parts if {"type": "image"} in parts else message.text,
-        **{key: value for key, value in optional.items() if value},
-    }
+    def _choose_rewrites(self, outline_json: str, variables_json: str) -> frozenset[Rewrite] | None:
+        outline, words = Chat(*json.loads(outline_json)), set(WORD.findall(outline_json))
+        results: dict[str, bool] = {}
+        render = partial(self._examples.render, **json.loads(variables_json))
 
+        def shows_all(chosen: Collection[Rewrite]) -> bool:
+            chat = self._rewritten(outline, chosen)
+            # Most rewrites change nothing in a given conversation, and rendering is what takes time.
+            if (key := repr(chat)) not in results:
+                text = render(chat.turns, chat.tools)
+                results[key] = bool(text) and words <= set(WORD.findall(text))
+            return results[key]
 
-def _call_id(given: str, call_format: CallFormat | None) -> str:
-    """Mistral's templates refuse any but nine letters and digits."""
-    if call_format not in (MISTRAL, OLDER_MISTRAL) or re.fullmatch("[A-Za-z0-9]{9}", given):
-        return given
-    return hashlib.sha256(given.encode()).hexdigest()[:9]
+        # The mildest rewrites that are enough together, and then without each one that is not needed.
+        mildest = (frozenset(BY_HARM[start:]) for start in range(len(BY_HARM), -1, -1))
+        if (chosen := next(filter(shows_all, mildest), None)) is not None:
+            for rewrite in BY_HARM:
+                chosen = chosen - {rewrite} if shows_all(chosen - {rewrite}) else chosen
+            return chosen
+        # If the template refuses the conversation, rendering it gives the template's own message.
+        return None if render(outline.turns, outline.tools) else frozenset()
 
-
-def _turns(messages: Sequence[Message], call_format: CallFormat | None) -> Iterator[Json]:
-    """Every call gets an id, and every result that of its call and the function's name."""
-    unanswered: dict[str, str] = {}
-    for number, message in enumerate(messages):
-        turn = _turn(message)
-        if message.tool_calls:
-            ids = [call.id or f"call_{number}_{index}" for index, call in enumerate(message.tool_calls)]
-            calls = list(zip(ids, message.tool_calls, strict=True))
-            unanswered = {id_: call.function.name for id_, call in calls}
-            turn["tool_calls"] = [
-                {"id": _call_id(id_, call_format), "type": "function", "function": call.function.model_dump()}
-                for id_, call in calls
-            ]
-        elif message.role == "tool":
-            id_ = message.tool_call_id or next(iter(unanswered), f"call_{number}")
-            name = unanswered.pop(id_, None) or message.name
-            turn |= {"tool_call_id": _call_id(id_, call_format), **({"name": name} if name else {})}
-        yield turn
-
-
-def _one_call_at_a_time(turns: list[Json]) -> Iterator[Json]:
-    rest = deque(turns)
-    while rest:
-        turn, results = rest.popleft(), []
-        while turn.get("tool_calls") and rest and rest[0]["role"] == "tool":
-            results.append(rest.popleft())
-        for index, call in enumerate(turn.get("tool_calls") or [None]):
-            yield {**turn, "tool_calls": [call], **({"content": ""} if index else {})} if call else turn
-            if own := next(
-                (result for result in results if call and result["tool_call_id"] == call["id"]), None
-            ):
-                results.remove(own)
-                yield own
-        yield from results
-
-
-def _written(form: CallFormat, name: str, arguments: Json) -> str:
-    return f"{form.opener}{form.head_for(name)}{json.dumps(arguments, ensure_ascii=False)}{form.tail}"
-
-
-def _calls_as_text(turn: Json, form: CallFormat) -> Iterator[Json]:
-    functions = [call["function"] for call in turn.pop("tool_calls", ())]
-    if form is not GLM or not functions:
-        yield (
-            {**turn, "content": _join(turn["content"], *(_written(form, **one) for one in functions))}
-            if functions
-            else turn
-        )
-        return
-    # GLM-4 has a turn for each call, with the name on the turn's own line.
-    yield from [turn] if turn["content"] else []
-    for one in functions:
-        yield {
-            "role": "assistant",
-            "metadata": one["name"],
-            "content": json.dumps(one["arguments"], ensure_ascii=False),
-        }
-
-
-def _results_as_text(turns: list[Json], form: CallFormat) -> list[Json]:
-    if form is GLM:
-        return [{**turn, "role": "observation"} if turn["role"] == "tool" else turn for turn in turns]
-    written: list[Json] = []
-    for earlier, turn in zip([None, *turns], turns, strict=False):
-        content = (
-            _join("<tool_response>", turn["content"], "</tool_response>") if turn["role"] == "tool" else None
-        )
-        # As one turn, since many templates want the user and the assistant to alternate.
-        if earlier and earlier["role"] == "tool" and turn["role"] in ("tool", "user"):
-            written[-1]["content"] = _join(written[-1]["content"], content or turn["content"])
-        else:
-            written.append({"role": "user", "content": content} if content else turn)
-    return written
-
-
-def _tools_as_text(turns: list[Json], tools: list[Json], has_system: bool) -> list[Json]:
-    text = TOOLS_PROMPT.format(
-        tools="\n".join(json.dumps(tool["function"], ensure_ascii=False) for tool in tools),
-        example=_written(TAGS, "FUNCTION", {"KEY": "VALUE"}),
-    )
-    first, *rest = turns
-    if first["role"] == "system":
-        return [{**first, "content": _join(first["content"], text, gap="\n\n")}, *rest]
-    if has_system:
-        return [{"role": "system", "content": text}, *turns]
-    return [{**first, "content": _join(text, first["content"], gap="\n\n")}, *rest]
-
-
-def history(messages: Sequence[Message], tools: list[Json], capabilities: TemplateCapabilities) -> list[Json]:
-    turns, form = list(_turns(messages, capabilities.call_format)), capabilities.call_format or TAGS
-    if not capabilities.calls:
-        turns = [written for turn in turns for written in _calls_as_text(turn, form)]
-    elif not capabilities.several_calls:
-        turns = list(_one_call_at_a_time(turns))
-    if not capabilities.results:
-        turns = _results_as_text(turns, form)
-    if tools and not capabilities.call_format:
-        turns = _tools_as_text(turns, tools, capabilities.system)
-    return turns if capabilities.strings else [{**turn, "content": _parts(turn["content"])} for turn in turns]
+    def inputs_for(self, chat: Chat, variables: Json) -> tuple[list[Json], Json]:
+        """Returns the turns and the variables to render."""
+        outline = _outline(chat)
+        if (
+            chosen := self._rewrites_for(json.dumps([outline.turns, outline.tools]), json.dumps(variables))
+        ) is None:
+            raise BadRequestError(
+                "The chat template would leave out a part of these messages. Set config.chatTemplate.",
+                "messages",
+            )
+        chat = self._rewritten(chat, chosen)
+        turns, for_tools = self._examples.inputs.adapt(chat.turns, chat.tools)
+        return turns, variables | for_tools if chat.tools else for_tools | variables

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from jinja2 import TemplateSyntaxError
 from pydantic_core import to_json
 
 from modelyard.errors import ModelError
@@ -43,14 +44,19 @@ class ChatPrompts:
         )
         # Some models have a second template for requests with tools.
         sources = given if isinstance(given, dict) else {"default": given}
-        self._templates = {
-            name: ChatTemplate(tokenizer.encoder, sources[name], config.enable_thinking)
-            for name in sources.keys() & {"default", "tool_use"}
-        }
-        if config.chat_template and (flaw := self._templates["default"].syntax_error()):
-            raise ModelError(
-                Reason.UNSUPPORTED_CONFIG, f"config.chatTemplate is no valid Jinja template: {flaw}"
-            )
+        stops = [tokenizer.decode([token]) for token in tokenizer.eos_tokens]
+        self._templates: dict[str, ChatTemplate] = {}
+        self._absence = "This model has no chat template."
+        for name in sources.keys() & {"default", "tool_use"}:
+            try:
+                self._templates[name] = ChatTemplate(
+                    tokenizer.encoder, sources[name], config.enable_thinking, stops
+                )
+            except TemplateSyntaxError as error:
+                flaw = f"is no valid Jinja template: line {error.lineno}: {error.message}"
+                if config.chat_template:
+                    raise ModelError(Reason.UNSUPPORTED_CONFIG, f"config.chatTemplate {flaw}") from None
+                self._absence = f"This model's chat template {flaw}"
 
     async def render(self, conversation: Conversation, *, for_reply: bool = True) -> Rendered:
         """Applies the chat template. Each image is still one placeholder token."""
@@ -58,7 +64,7 @@ class ChatPrompts:
             raise UnsupportedError(f"{param} is a picture, and this deployment reads text only.", param)
         for_tools = self._templates.get("tool_use") if conversation.callable else None
         if not (template := for_tools or self._templates.get("default")):
-            message = "This model has no chat template. Set config.chatTemplate, or use /v1/completions."
+            message = f"{self._absence} Set config.chatTemplate, or use /v1/completions."
             raise UnsupportedError(message, "messages")
         self._tokenizer.check_length(_characters(conversation), "messages")
         return await self._tokenizer.run_on_thread(

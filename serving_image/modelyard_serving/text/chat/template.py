@@ -1,70 +1,61 @@
 """Applies a model's Jinja chat template."""
 
-import contextlib
 import inspect
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
-
-from jinja2 import TemplateSyntaxError
 
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import Conversation
 from modelyard_serving.errors import BadRequestError
-from modelyard_serving.text.chat.capabilities import QUESTION, detect_capabilities
-from modelyard_serving.text.chat.history import history, tool_specs
-from modelyard_serving.text.parsers.reply_parser import Reasoning
-from modelyard_serving.text.parsers.tool_formats import CallFormat
+from modelyard_serving.text.chat.capabilities import detect_capabilities
+from modelyard_serving.text.chat.examples import Examples
+from modelyard_serving.text.chat.history import History
+from modelyard_serving.text.chat.jinja import Jinja
+from modelyard_serving.text.chat.rewrites import Chat, tools_as_text
+from modelyard_serving.text.chat.turns import tool_specs, turns_of
+from modelyard_serving.text.parsers.call_format import CallFormat
+from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
+from modelyard_serving.text.parsers.tool_formats import TAGS
 
-# Enough of a prompt's end to hold a marker, even at a token for each character.
-TAIL_TOKENS = 16
+# Enough of a prompt's end to hold a marker, even at a token for each byte.
+TAIL_TOKENS = 64
 
 
 @dataclass(frozen=True)
 class Rendered:
     tokens: list[int]
     call_format: CallFormat | None
-    reasoning: Reasoning
+    reasoning: Reasoning | None
     # The model is one that reasons, and the prompt lets it.
     may_reason: bool
+    content: ContentMarkers
 
 
 class ChatTemplate:
     """Use it only on the tokenizer's thread."""
 
-    def __init__(self, tokenizer: Any, source: str, enable_thinking: bool) -> None:
+    def __init__(
+        self, tokenizer: Any, source: str, enable_thinking: bool, stops: Collection[str] = ()
+    ) -> None:
+        """`stops` are the texts of the EOS tokens. Raises TemplateSyntaxError."""
         self._tokenizer, self._source, self._enable_thinking = tokenizer, source, enable_thinking
-        self._reasoning = Reasoning("[THINK]", "[/THINK]") if "[THINK]" in source else Reasoning()
         # A template's variables travel as keyword arguments, so these would change how it is rendered.
         taken = inspect.signature(tokenizer.apply_chat_template).parameters
         self._reserved = {"self", "messages", "conversations", *taken} - {"documents"}
-        self._capabilities = detect_capabilities(source, self._text_or_nothing)
-
-    def _apply(self, turns: list[Json], tools: list[Json], **options: object) -> Any:
-        options = {"add_generation_prompt": True, **options}
-        return self._tokenizer.apply_chat_template(
-            turns, tools=tools or None, chat_template=self._source, **options
+        jinja = Jinja(source, tokenizer.special_tokens_map)
+        self.capabilities = found = detect_capabilities(jinja, stops, tokenizer.get_added_vocab())
+        knows_tools = found.writes_calls or found.inputs.tools_variable is not None
+        self._history = History(
+            Examples(jinja, found.inputs), found.call_format or TAGS, knows_tools=knows_tools
         )
 
-    def syntax_error(self) -> str | None:
-        with contextlib.suppress(Exception):
-            try:
-                self._apply([QUESTION], [], tokenize=False)
-            except TemplateSyntaxError as error:
-                return f"line {error.lineno}: {error.message}"
-        return None
-
-    def _text_or_nothing(self, turns: list[Json], tools: list[Json]) -> str:
+    def _apply(self, chat: Chat, variables: Json) -> list[int]:
+        turns, variables = self._history.inputs_for(chat, variables)
         try:
-            return str(self._apply(turns, tools, tokenize=False))
-        except Exception:
-            return ""
-
-    def _tokens(self, conversation: Conversation, variables: Json) -> list[int]:
-        tools = tool_specs(conversation.tools if conversation.callable else [])
-        try:
-            tokens: list[int] = self._apply(
-                history(conversation.messages, tools, self._capabilities),
-                tools if self._capabilities.call_format else [],
+            tokens: list[int] = self._tokenizer.apply_chat_template(
+                turns,
+                chat_template=self._source,
                 return_dict=False,
                 # A user who writes the end-of-turn token's text must not end the turn.
                 sanitize_control_tokens=True,
@@ -77,6 +68,17 @@ class ChatTemplate:
             raise BadRequestError(message, "messages") from None
         return tokens
 
+    def _tokens(self, conversation: Conversation, variables: Json) -> list[int]:
+        tools = tool_specs(conversation.tools if conversation.callable else [])
+        chat = Chat(list(turns_of(conversation.messages)), tools)
+        try:
+            return self._apply(chat, variables)
+        except BadRequestError:
+            if not tools:
+                raise
+        # Templates that walk through a schema fail on many a valid one.
+        return self._apply(tools_as_text(chat, self.capabilities.call_format or TAGS), variables)
+
     def render(self, conversation: Conversation, *, for_reply: bool = True) -> Rendered:
         if reserved := conversation.chat_template_kwargs.keys() & self._reserved:
             raise BadRequestError(f"chat_template_kwargs cannot set {min(reserved)}.", "chat_template_kwargs")
@@ -88,15 +90,15 @@ class ChatTemplate:
             raise BadRequestError(
                 "chat_template_kwargs.enable_thinking must be true or false.", "chat_template_kwargs"
             )
-        tokens, reasoning = self._tokens(conversation, variables), self._reasoning
+        tokens, found = self._tokens(conversation, variables), self.capabilities
+        if (reasoning := found.reasoning) is None:
+            return Rendered(tokens, found.call_format, None, False, found.content)
         tail = self._tokenizer.decode(tokens[-TAIL_TOKENS:]).rstrip()
         begun = for_reply and tail.endswith(reasoning.opener)
         if begun and not thinks:
             # This template ignores enable_thinking, so the reasoning block is closed here.
             tokens += self._tokenizer.encode(f"\n{reasoning.closer}\n\n", add_special_tokens=False)
-        may_reason = thinks and (
-            begun or (reasoning.closer in self._source and not tail.endswith(reasoning.closer))
-        )
+        may_reason = thinks and not tail.endswith(reasoning.closer)
         return Rendered(
-            tokens, self._capabilities.call_format, replace(reasoning, begun=begun and thinks), may_reason
+            tokens, found.call_format, replace(reasoning, begun=begun and thinks), may_reason, found.content
         )

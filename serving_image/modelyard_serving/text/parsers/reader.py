@@ -59,6 +59,15 @@ class Reader:
             self.at = start
         return found
 
+    def comes_next(self, literals: Sequence[str]) -> Parse[bool]:
+        """Looks past white space for one of the literals, and reads nothing."""
+        start = self.at
+        for literal in literals:
+            if (yield from self.take_spaced(literal)):
+                self.at = start
+                return True
+        return False
+
     def expect(self, literal: str) -> Parse[None]:
         if not (yield from self.take_spaced(literal)):
             raise MismatchError
@@ -88,7 +97,7 @@ class Reader:
         self.at += len(marker)
         return "".join(pieces)
 
-    def _character(self) -> Parse[str]:
+    def character(self) -> Parse[str]:
         if (yield from self.is_at_end()):
             raise MismatchError
         self.at += 1
@@ -97,16 +106,16 @@ class Reader:
     def _rest_of_string(self) -> Parse[None]:
         while True:
             yield from self.run(WITHIN_STRING)
-            if (yield from self._character()) == '"':
+            if (yield from self.character()) == '"':
                 return
-            yield from self._character()
+            yield from self.character()
 
     def json(self) -> Parse[object]:
         """Reads an object or an array. A closing marker inside one of its strings does not end it."""
         yield from self.run(SPACES)
         start, depth = self.at, 0
         while True:
-            character = yield from self._character()
+            character = yield from self.character()
             if character == '"' and depth:
                 yield from self._rest_of_string()
             elif character in "{[" and depth < DEEPEST_JSON:

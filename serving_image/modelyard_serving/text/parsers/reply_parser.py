@@ -1,20 +1,15 @@
 """Splits streamed text into reasoning, content and tool calls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from modelyard.wire.tools import ToolCall
-from modelyard_serving.text.parsers.reader import MismatchError, Parse, Reader
+from modelyard_serving.text.parsers import harmony
+from modelyard_serving.text.parsers.call_format import MARKER, CallFormat
+from modelyard_serving.text.parsers.call_reader import read_calls
+from modelyard_serving.text.parsers.reader import SPACES, Parse, Reader
+from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
 from modelyard_serving.text.parsers.tool_calls import Functions
-from modelyard_serving.text.parsers.tool_formats import CallFormat
-
-
-@dataclass(frozen=True)
-class Reasoning:
-    opener: str = "<think>"
-    closer: str = "</think>"
-    # The chat template wrote the opener.
-    begun: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,11 +22,25 @@ class ParserConfig:
     several_calls: bool = True
     # The content follows a grammar, so a marker within it is text.
     literal_content: bool = False
+    content: ContentMarkers = field(default_factory=ContentMarkers)
+
+    @property
+    def is_harmony(self) -> bool:
+        return self.content == harmony.CONTENT
+
+    @property
+    def _texts(self) -> str:
+        reasoning = (self.reasoning.opener, self.reasoning.closer) if self.reasoning else ()
+        calls = harmony.TEXTS if self.is_harmony else (text for one in self.formats for text in one.texts)
+        return "\0".join((*reasoning, self.content.opener, self.content.closer, *calls))
 
     @property
     def markers(self) -> set[str]:
-        own = {self.reasoning.opener, self.reasoning.closer} if self.reasoning else set()
-        return own.union(*(one.markers for one in self.formats))
+        return set(MARKER.findall(self._texts))
+
+    def needed_among(self, special_tokens: Iterable[str]) -> set[str]:
+        """The special tokens that the parser must see, though they are otherwise left out of a reply."""
+        return set(filter(self._texts.__contains__, special_tokens))
 
 
 @dataclass(slots=True)
@@ -62,8 +71,10 @@ class _Trimmer:
 class ReplyParser:
     def __init__(self, config: ParserConfig) -> None:
         self._config, self._reader = config, Reader()
-        self._content, self._parsed = _Trimmer(), ParsedText()
-        self._generator = self._parse()
+        self._content, self._thought, self._parsed = _Trimmer(), _Trimmer(), ParsedText()
+        self._thought.after_marker(" \n")
+        self._openers = list(dict.fromkeys(one.opener for one in config.formats if one.opener))
+        self._generator = self._parse_harmony() if config.is_harmony else self._parse()
         self.calls = 0
 
     @property
@@ -81,62 +92,74 @@ class ReplyParser:
     def _add_content(self, text: str) -> None:
         self._parsed.content += self._content.push(text, holds=bool(self._config.formats))
 
+    def _add_reasoning(self, text: str) -> None:
+        self._parsed.thinking += self._thought.push(text, holds=True)
+
+    def _add_calls(self, calls: list[ToolCall]) -> None:
+        if calls:
+            self._parsed.calls += calls if self._config.several_calls else calls[:1]
+            self.calls += len(calls)
+            self._content.after_marker(" \n\r\t")
+
+    def _calls(self, *, at_start: bool) -> Parse[list[ToolCall]]:
+        for form in self._config.formats:
+            if (at_start or form.opener) and (
+                calls := (yield from read_calls(self._reader, form, self._config.functions))
+            ):
+                return calls
+        return []
+
+    def _calls_to_the_end(self) -> Parse[list[ToolCall]]:
+        """Calls within reasoning count only if the reply ends with them: the model forgot to close it."""
+        reader, start, calls = self._reader, self._reader.at, []
+        while found := (yield from self._calls(at_start=False)):
+            calls += found
+        yield from reader.run(SPACES)
+        if calls and (yield from reader.is_at_end()):
+            return calls
+        reader.at = start
+        return []
+
     def _reasoning(self, reasoning: Reasoning) -> Parse[None]:
-        thought = _Trimmer()
-        thought.after_marker(" \n")
-
-        def note(text: str) -> None:
-            self._parsed.thinking += thought.push(text, holds=True)
-
-        if (yield from self._reader.pass_on([reasoning.closer], note)):
-            self._reader.at += len(reasoning.closer)
+        reader = self._reader
+        while marker := (yield from reader.pass_on([reasoning.closer, *self._openers], self._add_reasoning)):
+            if marker != reasoning.closer and (calls := (yield from self._calls_to_the_end())):
+                self._add_calls(calls)
+                return
+            reader.at += len(marker)
+            if marker == reasoning.closer:
+                break
+            self._add_reasoning(marker)
         self._content.after_marker("\n")
 
-    def _call(self, opener: str) -> Parse[bool]:
-        """Reads nothing unless a valid call comes next."""
-        reader, config, start = self._reader, self._config, self._reader.at
-        for read in (read for one in config.formats if one.opener == opener for read in one.readers):
-            try:
-                yield from reader.expect(opener)
-                calls = yield from read(reader, config.functions)
-            except MismatchError:
-                reader.at = start
-            else:
-                self._parsed.calls += calls if config.several_calls else calls[:1]
-                self.calls += len(calls)
-                self._content.after_marker(" \n\r\t")
-                return True
-        return False
-
     def _before_content(self) -> Parse[None]:
-        """Reads what stands before any content."""
-        reasoning = self._config.reasoning
-        if reasoning and ((yield from self._reader.take_spaced(reasoning.opener)) or reasoning.begun):
+        """Reasoning can open only here, and so can a call in a format with no opener."""
+        reader, reasoning = self._reader, self._config.reasoning
+        if reasoning and ((yield from reader.take_spaced(reasoning.opener)) or reasoning.begun):
             yield from self._reasoning(reasoning)
-        openers = dict.fromkeys(one.opener for one in self._config.formats)
-        while not self.is_satisfied:
-            for opener in openers:
-                if (yield from self._call(opener)):
-                    break
-            else:
-                return
+        while not self.is_satisfied and (calls := (yield from self._calls(at_start=True))):
+            self._add_calls(calls)
+        if (opener := self._config.content.opener) and (yield from reader.take_spaced(opener)):
+            self._content.after_marker("\n")
 
     def _parse(self) -> Parse[None]:
         yield from self._before_content()
-        config, reasoning = self._config, self._config.reasoning
-        markers = [one.opener for one in config.formats if one.opener] + (
-            [reasoning.opener] if reasoning else []
-        )
+        config, reader = self._config, self._reader
+        markers = [*filter(None, [config.content.closer]), *([] if config.literal_content else self._openers)]
         while not self.is_satisfied:
-            marker = yield from self._reader.pass_on(
-                [] if config.literal_content else markers, self._add_content
-            )
-            if marker is None:
+            if (marker := (yield from reader.pass_on(markers, self._add_content))) is None:
                 self._parsed.content += "" if self._content.skips else self._content.held
                 return
-            if reasoning and marker == reasoning.opener:
-                self._reader.at += len(marker)
-                yield from self._reasoning(reasoning)
-            elif not (yield from self._call(marker)):
-                self._reader.at += len(marker)
-                self._add_content(marker)
+            if calls := (yield from self._calls(at_start=False)):
+                self._add_calls(calls)
+            else:
+                reader.at += len(marker)
+                self._add_content("" if marker == config.content.closer else marker)
+
+    def _parse_harmony(self) -> Parse[None]:
+        reader, functions = self._reader, self._config.functions
+        while not (self.is_satisfied or (yield from reader.is_at_end())):
+            self._add_calls(
+                (yield from harmony.read_message(reader, functions, self._add_content, self._add_reasoning))
+            )
+        self._parsed.content += "" if self._content.skips else self._content.held

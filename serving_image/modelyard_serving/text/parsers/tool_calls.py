@@ -1,16 +1,27 @@
 """Validates a parsed tool call against the request's tools, and converts its arguments' types."""
 
-import ast
 import contextlib
-import json
 import uuid
 from collections.abc import Mapping
 from typing import Any
 
+from modelyard.resources.schema import Json
 from modelyard.wire.tools import Function, ToolCall
+from modelyard_serving.text.parsers.call_format import JsonCalls
+from modelyard_serving.text.parsers.literals import python_literal
 from modelyard_serving.text.parsers.reader import MismatchError, parse_json
 
 Functions = Mapping[str, Function]
+# The schema types, other than string, that a parsed value fits.
+JSON_TYPES: dict[type, set[str]] = {
+    bool: {"boolean"},
+    int: {"integer", "number"},
+    float: {"number"},
+    list: {"array"},
+    dict: {"object"},
+    type(None): {"null"},
+    str: set(),
+}
 
 
 def call(name: object, arguments: object, functions: Functions) -> ToolCall:
@@ -21,23 +32,32 @@ def call(name: object, arguments: object, functions: Functions) -> ToolCall:
     return ToolCall(id=f"call_{uuid.uuid4().hex}", name=name, arguments=arguments)
 
 
-def calls_in(document: object, functions: Functions) -> list[ToolCall]:
+def _arguments(entry: Json, layout: JsonCalls, needs_arguments: bool) -> object:
+    keys = (layout.arguments_key, "arguments", "parameters")
+    given = next((entry[key] for key in keys if entry.get(key) is not None), None)
+    # With other keys, the arguments may be under a name that is not known here.
+    has_none = given is None and entry.keys() <= {layout.name_key, *keys, "type", "id"}
+    return {} if has_none and not needs_arguments else given
+
+
+def calls_in(
+    document: object, layout: JsonCalls, functions: Functions, *, needs_arguments: bool
+) -> list[ToolCall]:
     """From one object with a name and arguments, or a list of them."""
     entries: list[Any] = document if isinstance(document, list) else [document]
     if not (entries and all(isinstance(entry, dict) for entry in entries)):
         raise MismatchError
-    return [call(one.get("name"), _arguments(one), functions) for one in entries]
+    return [
+        call(one.get(layout.name_key), _arguments(one, layout, needs_arguments), functions) for one in entries
+    ]
 
 
-def _arguments(entry: dict[str, object]) -> object:
-    given = entry.get("arguments", entry.get("parameters"))
-    # With other keys, the arguments may be under a name that is not known here.
-    return (
-        {} if given is None and entry.keys() <= {"name", "arguments", "parameters", "type", "id"} else given
-    )
+def properties_of(function: Function) -> Json:
+    properties = (function.parameters or {}).get("properties")
+    return properties if isinstance(properties, dict) else {}
 
 
-def _types(schema: object, root: Mapping[str, object], depth: int = 0) -> set[str]:
+def types_of(schema: object, root: Mapping[str, object], depth: int = 0) -> set[str]:
     if not isinstance(schema, dict) or depth > 3:
         return set()
     declared, listed = schema.get("type"), schema.get("enum")
@@ -47,19 +67,15 @@ def _types(schema: object, root: Mapping[str, object], depth: int = 0) -> set[st
     options = [one for key in ("anyOf", "oneOf") if isinstance(schema.get(key), list) for one in schema[key]]
     if isinstance(definitions := root.get("$defs"), dict):
         options.append(definitions.get(str(schema.get("$ref")).rpartition("/")[2]))
-    return types.union(*(_types(option, root, depth + 1) for option in options[:16]))
+    return types.union(*(types_of(option, root, depth + 1) for option in options[:16]))
 
 
-def typed(text: str, key: str, function: Function) -> object:
-    """In XML every value is text, so only the schema can tell 7 from "7"."""
-    schema = function.parameters or {}
-    properties = schema.get("properties")
-    types = _types(properties.get(key) if isinstance(properties, dict) else None, schema)
-    if "string" in types:
-        return None if "null" in types and text in ("null", "None") else text
-    with contextlib.suppress(MismatchError):
-        return parse_json(text)
+def typed(text: str, key: str, function: Function | None) -> object:
+    """Between tags every value is text, so only the schema can tell 7 from "7"."""
+    types = types_of(properties_of(function).get(key), function.parameters or {}) if function else set()
     # Some templates write values as Python does, and their models have learnt that.
-    with contextlib.suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError, MismatchError):
-        return parse_json(json.dumps(ast.literal_eval(text.strip())))
+    for parse in (parse_json, python_literal):
+        with contextlib.suppress(MismatchError):
+            value = parse(text)
+            return value if "string" not in types or types & JSON_TYPES[type(value)] else text
     return text

@@ -2,25 +2,28 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from llguidance import regex_to_lark
 
 from modelyard.resources.schema import Json
 from modelyard.wire.tools import Function
-from modelyard_serving.text.parsers.reply_parser import ParserConfig, Reasoning
-from modelyard_serving.text.parsers.tool_formats import CallFormat
+from modelyard_serving.text.parsers.call_format import ID, INDEX, NAME, CallFormat, Pairs
+from modelyard_serving.text.parsers.reasoning import Reasoning
+from modelyard_serving.text.parsers.reply_parser import ParserConfig
+from modelyard_serving.text.structured_output.arguments import (
+    ANY_ARGUMENTS,
+    ANY_TEXT,
+    Argument,
+    arguments_of,
+    closed_schema,
+    quoted,
+)
 
 # Without a bound, a small model writes white space until the token limit.
 COMPACT = {"whitespace_flexible": False, "item_separator": ", ?", "key_separator": ": ?"}
-ANY_TEXT = "/(?s:.*)/"
-# With one of these, more keys may be meant than `properties` lists.
-OPEN_ENDED = {"additionalProperties", "patternProperties", "minProperties", "allOf", "anyOf", "oneOf", "$ref"}
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+PLACEHOLDERS = {ID: "/[A-Za-z0-9]{9}/", INDEX: "/[0-9]{1,3}/", NAME: "/[A-Za-z0-9_.-]+/"}
 
 
 def json_rule(schema: Json, whitespace: str | None) -> str:
@@ -34,7 +37,7 @@ def regex_rule(pattern: str) -> str:
 
 
 def choice_rule(choices: Iterable[str]) -> str:
-    return nested_rule(f"start: CHOICE\nCHOICE: {' | '.join(map(_quoted, choices))}")
+    return nested_rule(f"start: CHOICE\nCHOICE: {' | '.join(map(quoted, choices))}")
 
 
 def nested_rule(lark: str) -> str:
@@ -49,22 +52,6 @@ def with_special_tokens_as_text(lark: str, special_texts: Iterable[str]) -> str:
     )
 
 
-def _arguments(function: Function) -> Json:
-    """The schema of a function's arguments, closed to other keys, which a small model would make up."""
-    schema = {**(function.parameters or {"properties": {}}), "type": "object"}
-    listed, required = schema.get("properties"), schema.get("required", [])
-    is_complete = (
-        isinstance(listed, dict)
-        and isinstance(required, list)
-        and all(str(key) in listed for key in required)
-    )
-    return (
-        {**schema, "additionalProperties": False}
-        if is_complete and not schema.keys() & OPEN_ENDED
-        else schema
-    )
-
-
 @dataclass(frozen=True)
 class ToolCallRules:
     format: CallFormat
@@ -72,15 +59,15 @@ class ToolCallRules:
 
 
 class GrammarWriter:
-    """`special_token` gives the id of a marker that a grammar cannot match as text."""
+    """`control_tokens` are the tokens that a grammar can match only by id, and not as text."""
 
     def __init__(
-        self, parser_config: ParserConfig, whitespace: str | None, special_token: Callable[[str], int | None]
+        self, parser_config: ParserConfig, whitespace: str | None, control_tokens: Mapping[str, int]
     ) -> None:
-        self._parser_config, self._whitespace = parser_config, whitespace
-        self._special = {
-            one: token for one in sorted(parser_config.markers) if (token := special_token(one)) is not None
-        }
+        self._config, self._whitespace = parser_config, whitespace
+        needed = sorted(parser_config.needed_among(control_tokens), key=lambda text: (-len(text), text))
+        self._not_text = {text: f"<[{control_tokens[text]}]>" for text in needed} | PLACEHOLDERS
+        self._splitter = re.compile(f"({'|'.join(map(re.escape, self._not_text))})")
         self._rules: list[str] = []
 
     def _rule(self, body: str, attributes: str = "", stem: str = "rule") -> str:
@@ -89,59 +76,103 @@ class GrammarWriter:
         return name
 
     def _literal(self, text: str) -> str:
-        pieces = re.split(f"({'|'.join(map(re.escape, self._special)) or '(?!)'})", text)
-        return " ".join(
-            f"<[{self._special[one]}]>" if one in self._special else _quoted(one) for one in pieces if one
-        )
+        return " ".join(self._not_text.get(one) or quoted(one) for one in self._splitter.split(text) if one)
 
-    def _text_without(self, marker: str) -> str:
-        return self._rule(f"{ANY_TEXT} & ~({ANY_TEXT} {_quoted(marker)} {ANY_TEXT})", stem="TEXT")
+    def _without(self, marker: str, text: str = ANY_TEXT) -> str:
+        return f"({text}) & ~({ANY_TEXT} {quoted(marker)} {ANY_TEXT})"
 
-    def _text_through(self, marker: str) -> str:
-        """Any text, and then the first `marker`."""
-        if marker in self._special:
-            return f"{self._text_without(marker)} {self._literal(marker)}"
-        return self._rule(f"{ANY_TEXT} {_quoted(marker)}", "[lazy]")
+    def _text_through(self, marker: str, text: str = ANY_TEXT) -> str:
+        """Text, and then the first `marker`."""
+        plain, *rest = self._splitter.split(marker, 1)
+        if not rest:
+            return self._rule(f"({text}) {quoted(marker)}", "[lazy]")
+        lexeme = f"({self._without(marker.strip(), text)}) {quoted(plain) if plain else ''}"
+        return f"{self._rule(lexeme, stem='TEXT')} {self._literal(''.join(rest))}"
 
     def _thought(self, reasoning: Reasoning) -> str:
-        rest = f"{self._text_through(reasoning.closer)} /\\n\\n?/?"
+        rest = self._text_through(reasoning.closer) + ("" if self._config.is_harmony else " /\\n\\n?/?")
         return rest if reasoning.begun else f"({self._literal(reasoning.opener)} {rest})?"
+
+    def _value(self, pairs: Pairs, argument: Argument) -> str:
+        """From the end of a key to the end of its value."""
+        # Python reads a JSON string as it is, so only other quotes need a rule of their own.
+        if argument.text is None or pairs.quote in ("'", '"'):
+            value = self._rule(json_rule(argument.schema, self._whitespace))
+            return f"{self._literal(pairs.key_end)} {value} {self._literal(pairs.value_end)}"
+        opening = self._literal(pairs.key_end_for(is_string=True) + pairs.quote)
+        return f"{opening} {self._text_through(pairs.quote + pairs.value_end, argument.text)}"
+
+    def _any_pairs(self, pairs: Pairs) -> str:
+        values = " | ".join(self._value(pairs, one) for one in ANY_ARGUMENTS)
+        pair = self._rule(rf"{self._literal(pairs.key_start)} /[A-Za-z0-9_.-]+/ ({values})")
+        return f"({pair} ({self._literal(pairs.separator)} {pair})*)?"
+
+    def _declared_pairs(self, pairs: Pairs, function: Function) -> str:
+        """The arguments in the schema's order. Only the first that is written has no separator."""
+        first = later = ""
+        for key, argument in reversed(arguments_of(function).items()):
+            pair = self._rule(
+                f"{self._literal(pairs.key_start)} {quoted(key)} {self._value(pairs, argument)}"
+            )
+            another = f"{self._literal(pairs.separator)} {pair}"
+            if argument.is_required:
+                first, later = self._rule(f"{pair} {later}"), self._rule(f"{another} {later}")
+            else:
+                first = self._rule(f"{pair} {later} | {first}" if first else f"{pair}?")
+                later = self._rule(f"({another})? {later}")
+        return first
+
+    def _arguments(self, form: CallFormat, function: Function, *, enforced: bool) -> str:
+        if form.pairs:
+            return self._declared_pairs(form.pairs, function) if enforced else self._any_pairs(form.pairs)
+        return self._rule(
+            json_rule(closed_schema(function) if enforced else {"type": "object"}, self._whitespace)
+        )
 
     def _calls(self, tool_rules: ToolCallRules) -> str:
         """All but the first one's opener."""
         form, options = tool_rules.format, []
-        for function in self._parser_config.functions.values():
-            schema = _arguments(function) if tool_rules.required or function.strict else {"type": "object"}
-            arguments = self._rule(json_rule(schema, self._whitespace))
-            head = form.head_for(function.name)
-            # The lexer never goes back, so where JSON content could stand instead, it must cut both alike.
-            lexemes = re.findall(r'"[^"]*"|[:,] |.', head) if head.startswith("{") else [head]
-            options.append(f"{' '.join(map(self._literal, lexemes))} {arguments}")
-        one = self._rule(f"({' | '.join(options)}) {self._literal(form.tail)}")
-        if form.gap is None or not self._parser_config.several_calls:
-            return one
-        return f"{one} ({self._literal(form.gap + form.opener)} {one})*"
+        start = form.start.removeprefix(form.opener)
+        # The lexer never goes back, so where JSON content could stand instead, it must cut both alike.
+        like_json = form.start.startswith("{") and form.between is None
+        for name, function in self._config.functions.items():
+            head = name + form.after_name.replace(NAME, name)
+            parts = re.findall(r'"[^"]*"|[:,] |.', start + head) if like_json else [head]
+            arguments = self._arguments(form, function, enforced=tool_rules.required or function.strict)
+            closer = self._literal(form.closer.replace(NAME, name))
+            options.append(f"{' '.join(map(self._literal, parts))} {arguments} {closer}")
+        one = self._rule(" | ".join(options))
+        several = form.between is not None and self._config.several_calls
+        further = f"({self._literal(form.between or '')} {one})*" if several else ""
+        return f"{'' if like_json else self._literal(start)} {one} {further} {self._literal(form.end)}"
 
     def _free_text_or_calls(self, tool_rules: ToolCallRules) -> str:
         form, calls = tool_rules.format, self._calls(tool_rules)
+        if self._config.content.opener:
+            return f"{self._content(ANY_TEXT)} | {self._literal(form.opener)} {calls}"
         if form.opener:
-            alone = self._text_without(form.opener) if form.opener in self._special else ANY_TEXT
+            is_text = len(self._splitter.split(form.opener)) == 1
+            alone = ANY_TEXT if is_text else self._rule(self._without(form.opener), stem="TEXT")
             return f"{alone} | {self._text_through(form.opener)} {calls}"
-        heads = (form.head_for(name) for name in self._parser_config.functions)
-        starts = {"{" if head.startswith("{") else head for head in heads}
-        starts |= {reasoning.opener} if (reasoning := self._parser_config.reasoning) else set()
-        taken = f"/\\n/ | /[\\s;]*/ ({' | '.join(map(_quoted, sorted(starts)))})"
+        starts = {form.start[:1] or name + form.after_name for name in self._config.functions}
+        starts |= {reasoning.opener} if (reasoning := self._config.reasoning) else set()
+        taken = f"/\\n/ | /[\\s;]*/ ({' | '.join(map(quoted, sorted(starts)))})"
         text = self._rule(f"{ANY_TEXT} & ~(({taken}) {ANY_TEXT})", stem="TEXT")
         return f"{text} | {calls}"
+
+    def _content(self, body: str) -> str:
+        markers = self._config.content
+        closer = f"({self._literal(markers.closer)})?" if markers.closer else ""
+        return f"{self._literal(markers.opener)} {self._rule(body)} {closer}"
 
     def write(self, content: str | None, tool_rules: ToolCallRules | None) -> str:
         """`content` is the body of a rule. With none, the content is free."""
         if tool_rules and not (content or tool_rules.required):
             answers = [self._free_text_or_calls(tool_rules)]
         else:
-            answers = [self._rule(content)] if content and not (tool_rules and tool_rules.required) else []
+            answers = [self._content(content)] if content and not (tool_rules and tool_rules.required) else []
             answers += (
                 [f"{self._literal(tool_rules.format.opener)} {self._calls(tool_rules)}"] if tool_rules else []
             )
-        thought = self._thought(self._parser_config.reasoning) if self._parser_config.reasoning else ""
+        thought = self._thought(self._config.reasoning) if self._config.reasoning else ""
         return "\n".join([f"start: {thought} ({' | '.join(answers)})", *self._rules])

@@ -7,14 +7,23 @@ from modelyard.wire.guidance import Guidance
 from modelyard.wire.messages import Conversation
 from modelyard_serving.errors import UnsupportedError
 from modelyard_serving.text.chat.template import Rendered
+from modelyard_serving.text.parsers.call_format import CallFormat
 from modelyard_serving.text.parsers.reply_parser import ParserConfig
+from modelyard_serving.text.parsers.tool_calls import Functions
 from modelyard_serving.text.parsers.tool_formats import TAGS, accepted_formats
 from modelyard_serving.text.structured_output import grammar
+from modelyard_serving.text.structured_output.arguments import fits_pairs
 from modelyard_serving.text.structured_output.compiler import GrammarCompiler, GuidanceMatcher
 from modelyard_serving.text.tokenizer import Tokenizer
 
 # A model that was never taught to call tools does not know when to stop.
-ONE_IN_TAGS = replace(TAGS, gap=None)
+ONE_IN_TAGS = replace(TAGS, between=None)
+
+
+def _enforced_format(own: CallFormat | None, functions: Functions, must_call: bool) -> CallFormat:
+    """The model's own format, unless that cannot express one of the schemas. JSON can express them all."""
+    enforced = (one for one in functions.values() if must_call or one.strict)
+    return own if own and (not own.pairs or all(map(fits_pairs, enforced))) else ONE_IN_TAGS
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ class ReplyFormats:
                 f"{param} cannot be enforced with this model's tokenizer. It writes free text.", param
             )
         writer = grammar.GrammarWriter(
-            parser_config, request.guided_whitespace_pattern, self._tokenizer.marker_token
+            parser_config, request.guided_whitespace_pattern, self._tokenizer.control_tokens
         )
         text = writer.write(await self._content(request, self._compiler), tool_rules)
         text = grammar.with_special_tokens_as_text(text, self._tokenizer.special_tokens.values())
@@ -59,11 +68,16 @@ class ReplyFormats:
     async def for_chat(self, request: Guidance, conversation: Conversation, prompt: Rendered) -> ReplyFormat:
         functions = {function.name: function for function in conversation.callable}
         formats = accepted_formats(prompt.call_format) if functions else []
-        parser_config = ParserConfig(prompt.reasoning, formats, functions, conversation.may_call_several)
+        parser_config = ParserConfig(
+            prompt.reasoning, formats, functions, conversation.may_call_several, content=prompt.content
+        )
         if not (request.form or conversation.must_call or any(one.strict for one in functions.values())):
             return ReplyFormat(parser_config)
         tool_rules = (
-            grammar.ToolCallRules(prompt.call_format or ONE_IN_TAGS, conversation.must_call)
+            grammar.ToolCallRules(
+                _enforced_format(prompt.call_format, functions, conversation.must_call),
+                conversation.must_call,
+            )
             if functions
             else None
         )

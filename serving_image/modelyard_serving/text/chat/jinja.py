@@ -1,0 +1,34 @@
+"""Renders a chat template to text, for the checks that find out what it does. It needs no tokenizer."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from jinja2 import meta
+from jinja2.sandbox import SandboxedEnvironment
+
+from modelyard.resources.schema import Json
+
+
+class Jinja:
+    def __init__(self, source: str, special_tokens: Mapping[str, object]) -> None:
+        """Raises TemplateSyntaxError."""
+        # Imported here, since it takes seconds and the probes must answer meanwhile.
+        from transformers.utils.chat_template_utils import _compile_jinja_template
+
+        # transformers caches this object, and apply_chat_template gets the same one.
+        self._template = _compile_jinja_template(source)
+        self.source, self._special_tokens = source, special_tokens
+        # Kimi's template appends to a list. That is safe, since a template gets a copy of its inputs.
+        environment = self._template.environment
+        environment.is_safe_attribute = partial(SandboxedEnvironment.is_safe_attribute, environment)
+        self.variables: set[str] = meta.find_undeclared_variables(environment.parse(source))
+
+    def render(self, turns: list[Json], /, **variables: object) -> str:
+        """Empty if the template refuses the turns."""
+        try:
+            return str(
+                self._template.render({**self._special_tokens, "tools": None, **variables}, messages=turns)
+            )
+        # A template is a program, and can raise anything.
+        except Exception:
+            return ""

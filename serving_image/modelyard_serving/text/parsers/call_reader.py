@@ -1,0 +1,175 @@
+"""The tool-call parser: reads the calls of any CallFormat. White space between its parts is free."""
+
+import re
+
+from modelyard.resources.schema import Json
+from modelyard.wire.tools import Function, ToolCall
+from modelyard_serving.text.parsers.call_format import (
+    CDATA,
+    ID,
+    INDEX,
+    MARKER,
+    NAME,
+    CallFormat,
+    JsonCalls,
+    Pairs,
+    lexemes,
+)
+from modelyard_serving.text.parsers.literals import read_literal
+from modelyard_serving.text.parsers.reader import SPACES, MismatchError, Parse, Reader
+from modelyard_serving.text.parsers.tool_calls import Functions, call, calls_in, properties_of, typed
+
+NAME_CHARACTERS = re.compile(r"[\w.:/-]*")
+WILDCARDS = {ID: NAME_CHARACTERS, NAME: NAME_CHARACTERS, INDEX: re.compile(r"\d*")}
+
+
+def _take(reader: Reader, text: str) -> Parse[bool]:
+    start = reader.at
+    for lexeme in lexemes(text):
+        if lexeme in WILDCARDS:
+            yield from reader.run(SPACES)
+            yield from reader.run(WILDCARDS[lexeme])
+        elif not (yield from reader.take_spaced(lexeme)):
+            reader.at = start
+            return False
+    return True
+
+
+def _expect(reader: Reader, text: str) -> Parse[None]:
+    if not (yield from _take(reader, text)):
+        raise MismatchError
+
+
+def _close(reader: Reader, text: str, required: int = 0) -> Parse[None]:
+    """Some models end their turn in place of the closing text, so only its first lexemes are required."""
+    for number, lexeme in enumerate(lexemes(text)):
+        if not (yield from _take(reader, lexeme)):
+            yield from reader.run(SPACES)
+            if number < required or not (yield from reader.is_at_end()):
+                raise MismatchError
+
+
+def _function(reader: Reader, functions: Functions) -> Parse[Function]:
+    """The longest declared name, since what follows a name may begin like a part of one."""
+    yield from reader.run(SPACES)
+    start, word = reader.at, (yield from reader.run(NAME_CHARACTERS))
+    if not (name := max(filter(word.startswith, functions), key=len, default=None)):
+        raise MismatchError
+    reader.at = start + len(name)
+    return functions[name]
+
+
+def _bare_value(reader: Reader, pairs: Pairs, closer: str) -> Parse[tuple[int, int]]:
+    """Returns where the value starts and ends. Its end tag counts only before a key or the closer."""
+    start, end_tag = reader.at, pairs.value_end.strip() or pairs.value_end
+    following = [closer, *lexemes(pairs.separator + pairs.key_start)[:1]]
+    while (yield from reader.pass_on([end_tag], lambda _: None)):
+        end, reader.at = reader.at, reader.at + len(end_tag)
+        if (yield from reader.comes_next(following)):
+            return start, end
+    # The model left the last end tag out.
+    if (end := reader.text.rfind(closer, start)) < 0:
+        raise MismatchError
+    reader.at = end
+    return start, end
+
+
+def _bare_text(reader: Reader, pairs: Pairs, closer: str, later_keys: set[str]) -> Parse[str]:
+    start, end = yield from _bare_value(reader, pairs, closer)
+    # The model left this value's end tag out, and went on with the next key.
+    tags = (f"\n{pairs.key_start.strip()}{key}{lexemes(pairs.key_end)[0]}" for key in later_keys)
+    if pairs.key_start.strip() and (
+        found := [at for tag in tags if (at := reader.text.find(tag, start, end)) >= 0]
+    ):
+        end = reader.at = min(found) + 1
+    padding = (
+        pairs.key_end[len(pairs.key_end.rstrip()) :],
+        pairs.value_end.removesuffix(pairs.value_end.lstrip()),
+    )
+    text = reader.text[start:end].removeprefix(padding[0]).removesuffix(padding[1])
+    is_wrapped = pairs.uses_cdata and text.startswith(CDATA[0]) and text.endswith(CDATA[1])
+    return text[len(CDATA[0]) : -len(CDATA[1])] if is_wrapped else text
+
+
+def _pairs(reader: Reader, pairs: Pairs, closer: str, function: Function) -> Parse[Json]:
+    arguments: Json = {}
+    key_characters = re.compile(f"[^\n{re.escape(pairs.key_end.lstrip()[0])}]*")
+    while not (yield from reader.comes_next([closer])):
+        yield from _take(reader, pairs.separator)
+        yield from _expect(reader, pairs.key_start)
+        yield from reader.run(SPACES)
+        key = (yield from reader.run(key_characters)).strip()
+        is_string = bool(pairs.string_key_end and (yield from _take(reader, pairs.string_key_end)))
+        if not is_string:
+            yield from _expect(reader, pairs.key_end)
+        if pairs.quote:
+            key = key.removeprefix(pairs.quote).removesuffix(pairs.quote)
+            arguments[key] = yield from read_literal(reader, pairs.quote)
+            yield from _expect(reader, pairs.value_end)
+        else:
+            text = yield from _bare_text(
+                reader, pairs, closer, properties_of(function).keys() - {key, *arguments}
+            )
+            # A format that states the type has just said that this is no string.
+            arguments[key] = (
+                text if is_string else typed(text, key, None if pairs.string_key_end else function)
+            )
+    return arguments
+
+
+def _one_call(reader: Reader, form: CallFormat, functions: Functions) -> Parse[ToolCall]:
+    function, closing = (yield from _function(reader, functions)), lexemes(form.closer)
+    yield from _expect(reader, form.after_name)
+    if form.pairs:
+        arguments: object = yield from _pairs(reader, form.pairs, closing[0], function)
+    else:
+        arguments = yield from reader.json()
+    # A JSON object shows its own end. Pairs that the token limit cut would look complete.
+    is_whole = not form.pairs and all(map(MARKER.fullmatch, closing[:1]))
+    yield from _close(reader, form.closer, required=0 if is_whole else 1)
+    return call(function.name, arguments, functions)
+
+
+def _part_by_part(reader: Reader, form: CallFormat, functions: Functions) -> Parse[list[ToolCall]]:
+    yield from _expect(reader, form.start)
+    calls = [(yield from _one_call(reader, form, functions))]
+    while not form.repeats_start:
+        before = reader.at
+        try:
+            yield from _expect(reader, form.between or "")
+            calls.append((yield from _one_call(reader, form, functions)))
+        except MismatchError:
+            reader.at = before
+            yield from _close(reader, form.end)
+            break
+    return calls
+
+
+def _as_json(reader: Reader, layout: JsonCalls, functions: Functions) -> Parse[list[ToolCall]]:
+    """Unlike reading part by part, this takes the keys in any order, and one call or a list."""
+    yield from _expect(reader, layout.before)
+    is_unmarked = not layout.before.strip()
+    if is_unmarked:
+        yield from reader.take_spaced(";")
+        # Looks at the first key, so that a reply that is other JSON is not held back.
+        start = reader.at
+        yield from reader.take_spaced("[")
+        yield from _expect(reader, '{"')
+        if (yield from reader.run(NAME_CHARACTERS)) not in (layout.name_key, layout.arguments_key, "type"):
+            raise MismatchError
+        reader.at = start
+    calls = calls_in((yield from reader.json()), layout, functions, needs_arguments=is_unmarked)
+    yield from _close(reader, layout.after)
+    return calls
+
+
+def read_calls(reader: Reader, form: CallFormat, functions: Functions) -> Parse[list[ToolCall]]:
+    """Reads one call, or one section of them. If none that is valid comes next, it reads nothing."""
+    start = reader.at
+    ways = [_as_json(reader, form.json_calls, functions)] if form.json_calls else []
+    for way in (*ways, _part_by_part(reader, form, functions)):
+        try:
+            return (yield from way)
+        except MismatchError:
+            reader.at = start
+    return []
