@@ -35,6 +35,7 @@ nav:
       - sdk.md
       - http-api.md
       - text.md
+      - models.md
       - tasks.md
       - embeddings.md
       - reranking.md

@@ -1,4 +1,4 @@
-"""Writes the files that come from the SDK's models: the CRDs, the chart's copy and two reference pages."""
+"""Writes the files that come from the SDK's models and the tests' table: the CRDs and three pages."""
 
 import json
 from collections.abc import Iterator
@@ -14,6 +14,13 @@ from modelyard.resources.schema import Json
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "Generated from sdk/modelyard/resources by `make generate`."
+BATCHING = {
+    None: "yes",
+    "vision": "yes, with images",
+    "hybrid": "yes, with no prefix cache",
+    "serial": "no",
+    "remote": "not known: it needs its own code",
+}
 
 
 def type_name(field: Json) -> str:
@@ -87,9 +94,37 @@ def troubleshooting_page() -> str:
     return "\n".join(lines) + "\n"
 
 
+def models_page() -> str:
+    def row(family: Json) -> str:
+        checks = ("yes" if family.get(key) else "" for key in ("template", "config", "tiny"))
+        cells = (family["name"], BATCHING[family.get("kind")], *checks, family.get("weights", ""))
+        return f"| {' | '.join(cells)} |"
+
+    lines = [
+        "<!-- Generated from tests/families.yaml by `make generate`. -->",
+        "# Text models",
+        "",
+        "Modelyard serves any decoder-only model that transformers has, and derives its tool-call and reasoning",
+        "formats from its chat template. This page lists what has been checked, all on a CPU with the built-in",
+        "engine. `modelyard plan REPO` says what any one model can do.",
+        "",
+        "- **Template:** the publisher's chat template gets every part of a conversation, and any call that it",
+        "  writes is parsed back.",
+        "- **Size:** for the publisher's config, the estimated weights and KV cache are within 15% of a figure",
+        "  from transformers' own modules.",
+        "- **Tiny model:** with random weights, its greedy tokens in float32 equal transformers'.",
+        "",
+        "| family | batched | template | size | tiny model | real weights |",
+        "|---|---|---|---|---|---|",
+        *map(row, yaml.safe_load((ROOT / "tests/families.yaml").read_text())),
+    ]
+    return "\n".join(lines) + "\n"
+
+
 def generated_files() -> dict[Path, str]:
     files = {
         ROOT / "docs/resources.md": resources_page(),
+        ROOT / "docs/models.md": models_page(),
         ROOT / "docs/troubleshooting.md": troubleshooting_page(),
     }
     for resource in KINDS.values():

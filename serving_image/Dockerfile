@@ -12,6 +12,8 @@ RUN command -v g++ || { apt-get update && apt-get install --yes --no-install-rec
 
 # Empty takes torch's default build, which runs on CUDA and on the CPU. "cpu" is several GB smaller.
 ARG TORCH_BACKEND=
+# Empty leaves torchvision out, for a mirror that has no build of it to match torch's.
+ARG VISION=yes
 
 WORKDIR /app
 COPY pyproject.toml constraints.txt ./
@@ -19,7 +21,7 @@ RUN python3 -m venv /opt/venv \
  && /opt/venv/bin/pip install --no-cache-dir -c constraints.txt uv \
  && /opt/venv/bin/uv pip install --python /opt/venv --no-cache --compile-bytecode \
       ${TORCH_BACKEND:+--torch-backend=$TORCH_BACKEND} \
-      -c constraints.txt -r pyproject.toml --extra serving \
+      -c constraints.txt -r pyproject.toml --extra serving ${VISION:+--extra vision} \
  && /opt/venv/bin/pip uninstall --yes uv
 
 COPY sdk/modelyard modelyard

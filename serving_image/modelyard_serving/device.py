@@ -7,16 +7,21 @@ from pathlib import Path
 
 import torch
 
+from modelyard._internal.sizing import resolve_dtype
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
-from modelyard.resources.settings import Accelerator, Dtype
+from modelyard.resources.settings import Accelerator, Device, Dtype
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.memory import CGROUP
+from modelyard_serving.store.files import read_json
+from modelyard_serving.store.folder import Folder
+from modelyard_serving.store.weights import dtype_of
 
 logger = logging.getLogger(__name__)
 
 # The oldest driver for each major version of CUDA, and the version that constraints.txt has.
 DRIVERS, LOCKED_CUDA = {"12": 525, "13": 580}, "13"
+DTYPES = {"float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}
 DRIVER_VERSION = Path("/sys/module/nvidia/version")
 
 
@@ -60,14 +65,21 @@ def computes_in_bfloat16(device: torch.device) -> bool:
     return any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
-def choose_dtype(asked: Dtype, checkpoint: torch.dtype | None, device: torch.device) -> torch.dtype:
-    """`auto` never moves between the 16-bit types: what was trained in bfloat16 overflows in float16."""
-    if asked != "auto":
-        return {"float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}[asked]
-    if checkpoint == torch.bfloat16 and computes_in_bfloat16(device):
-        return torch.bfloat16
-    # CPUs compute float16 several times more slowly than float32.
-    return torch.float16 if checkpoint == torch.float16 and device.type == "cuda" else torch.float32
+def checkpoint_dtype(folder: str) -> torch.dtype | None:
+    """The dtype that the import found, and that the pod was sized for."""
+    files = Folder(Path(folder))
+    config = read_json(files, "config.json") if "config.json" in files.names else {}
+    weights = (name for name in sorted(files.names) if "/" not in name and name.endswith(".safetensors"))
+    name = dtype_of(config, (tensor for one in weights for tensor in files.tensors(one).values()))
+    return DTYPES.get(name or "")
+
+
+def choose_dtype(
+    asked: Dtype, checkpoint: torch.dtype | None, device: torch.device, quantization: str = "none"
+) -> torch.dtype:
+    kind: Device = "gpu" if device.type == "cuda" else "cpu"
+    name = checkpoint and dtype_name(checkpoint)
+    return DTYPES[resolve_dtype(asked, quantization, name, kind, has_bfloat16=computes_in_bfloat16(device))]
 
 
 def dtype_name(dtype: torch.dtype) -> str:

@@ -3,6 +3,8 @@
 import itertools
 import json
 import random
+import subprocess
+from tests.support.sandbox import SANDBOX
 import re
 import shutil
 import time
@@ -96,7 +98,10 @@ def model(hub, publish, tiny_llama):
 def kill(pod):
     """SIGKILL, which deleting a pod never begins with."""
     container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
-    inside("ctr", "-n", "k8s.io", "tasks", "kill", "-s", "KILL", container)
+    command = [SANDBOX, "exec", "--", "ctr", "-n", "k8s.io", "tasks", "kill", "-s", "KILL", container]
+    done = subprocess.run(command, capture_output=True, text=True)
+    # A leader whose Lease was deleted ends by itself, and may just have done so.
+    assert done.returncode == 0 or "not found" in done.stderr, done.stderr
 
 
 def running(selector, run=kubectl):

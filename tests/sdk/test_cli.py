@@ -160,6 +160,12 @@ def test_plan_reads_no_weights_and_needs_no_cluster(hub, tiny_llama):
     assert (missing.exit_code, "RepoNotFound" in missing.stderr) == (5, True)
 
 
+def test_plan_takes_a_folder_and_says_what_the_model_can_do(tiny_llama):
+    lines = [" ".join(line.split()) for line in modelyard("plan", str(tiny_llama)).stdout.splitlines()]
+    assert {"Engine: builtin", "Chat: yes", "Reasoning: no", "Images: no", "Batching: yes"} <= set(lines)
+    assert any(line.startswith("Tool calls: no format of its own") for line in lines)
+
+
 @pytest.mark.slow
 def test_run_takes_a_pasted_url_and_chat_talks_to_it(hub, tmp_path):
     url, log = f"http://127.0.0.1:{(port := free_port())}", tmp_path / "log"

@@ -44,7 +44,7 @@ class FaultyHandler(HubHandler):
         if hub.bare:
             del self.headers["Range"]
         if isinstance(self.fault, int):
-            return self.answer(self.fault, 0, {"Retry-After": "0"})
+            return self.answer(self.fault, 0, hub.error_headers)
         return super().send_file(file, commit)
 
     def send_bytes(self, file, first, count):
@@ -71,7 +71,7 @@ def hub_over(cache, certificate=None, host="127.0.0.1"):
     with Hub(host, 0, cache) as hub:
         hub.RequestHandlerClass, hub.downloads, hub.faults = FaultyHandler, [], defaultdict(list)
         hub.tokens, hub.gated, hub.bare, hub.over = {}, False, False, threading.Event()
-        hub.details = {}
+        hub.details, hub.error_headers = {}, {"Retry-After": "0"}
         hub.url = f"{'https' if certificate else 'http'}://{host}:{hub.server_port}"
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -24,6 +24,7 @@ from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.task_app import app_class
+from tests.support.image_packages import as_in_the_image
 from tests.support.machine import ROOT
 from tests.support.project import resource
 
@@ -143,8 +144,9 @@ def serving_asgi(api, address=("127.0.0.1", 0)):
 
 
 @contextmanager
-def run(manifest, scratch, wait=True, flags=(), **variables):
+def run(manifest, scratch, wait=True, flags=(), seconds=150, **variables):
     port, log = free_port(), scratch / "server.log"
+    variables |= as_in_the_image(variables.get("PYTHONPATH"))
     command = [MODELYARD, "run", "-f", manifest, "--port", str(port), *flags]
     with (
         running(command, log, XDG_CACHE_HOME=str(scratch), **variables) as process,
@@ -152,7 +154,7 @@ def run(manifest, scratch, wait=True, flags=(), **variables):
     ):
         server = Server(process, log, http)
         if wait:
-            eventually(lambda: server.status("/readyz") == 200, 150)
+            eventually(lambda: server.status("/readyz") == 200, seconds)
         yield server
 
 

@@ -67,7 +67,8 @@ ROLE, CONTENT = "<{{ message.role }}>", "{{ message.content }}"
 BARE_VALUE, NEWLINE = "{{ value if value is string else value | tojson }}", "{{ '\\n' }}"
 QUOTED_VALUES = """{% macro quoted(value) %}
 {%- if value is string %}<|q|>{{ value }}<|q|>
-{%- elif value is mapping %}{{ '{' }}{% for k, one in value | items %}{{ k }}:{{ quoted(one) }},{% endfor %}}
+{%- elif value is mapping %}{{ '{' }}
+{%- for k, one in value | items %}{{ k }}:{{ quoted(one) }},{% endfor %}}
 {%- elif value is iterable %}[{% for one in value %}{{ quoted(one) }},{% endfor %}]
 {%- else %}{{ value | tojson }}{% endif %}{% endmacro %}"""
 

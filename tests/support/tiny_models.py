@@ -1,6 +1,8 @@
 """Real architectures with small random weights, so that tests need no download."""
 
 import torch
+import yaml
+from tests.support.machine import ROOT
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
@@ -28,7 +30,11 @@ SHAPE = {
 FAMILIES = {
     # vLLM takes no smaller head.
     "llama": SHAPE | {"head_dim": 32},
+    "qwen2": SHAPE,
     "qwen3": SHAPE,
+    "qwen3_moe": SHAPE | {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 32},
+    "minimax_m2": SHAPE | {"num_local_experts": 4, "num_experts_per_tok": 2},
+    "glm4_moe": SHAPE | {"n_routed_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 32},
     "gemma2": SHAPE | {"sliding_window": 24, "attn_logit_softcapping": 5.0, "query_pre_attn_scalar": 8},
     "gemma3_text": SHAPE | {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]},
     "mistral": SHAPE | {"sliding_window": 24},
@@ -39,7 +45,58 @@ FAMILIES = {
     "gpt2": {"n_embd": 64, "n_layer": 2, "n_head": 4, "n_positions": 1024, "initializer_range": 0.2},
     "mamba": {"hidden_size": 64, "num_hidden_layers": 2, "initializer_range": 0.2},
     "lfm2": SHAPE | {"layer_types": ["conv", "full_attention"]},
+    "qwen3_5_text": SHAPE
+    | {
+        "layer_types": ["linear_attention", "full_attention"],
+        "linear_key_head_dim": 16,
+        "linear_value_head_dim": 16,
+        "linear_num_key_heads": 2,
+        "linear_num_value_heads": 4,
+    },
+    "nemotron_h": {key: value for key, value in SHAPE.items() if key != "num_hidden_layers"}
+    | {
+        "hybrid_override_pattern": "M*-M",
+        "mamba_num_heads": 8,
+        "mamba_head_dim": 16,
+        "ssm_state_size": 16,
+        "n_groups": 2,
+        "chunk_size": 32,
+    },
+    "granitemoehybrid": SHAPE
+    | {
+        "layer_types": ["linear_attention", "full_attention"],
+        "mamba_n_heads": 8,
+        "mamba_d_state": 16,
+        "mamba_chunk_size": 32,
+        "num_local_experts": 4,
+        "shared_intermediate_size": 64,
+    },
+    "gemma4_text": SHAPE
+    | {
+        "sliding_window": 24,
+        "layer_types": ["sliding_attention", "full_attention"],
+        "global_head_dim": 32,
+        "hidden_size_per_layer_input": 0,
+    },
+    "deepseek_v3": SHAPE
+    | {
+        "num_key_value_heads": 4,
+        "kv_lora_rank": 32,
+        "q_lora_rank": 32,
+        "qk_nope_head_dim": 16,
+        "qk_rope_head_dim": 16,
+        "v_head_dim": 16,
+        "first_k_dense_replace": 2,
+    },
+    # Its attention cannot be replaced, so it is not batched.
+    "bloom": {"hidden_size": 64, "n_layer": 2, "n_head": 4, "initializer_range": 0.2},
 }
+
+
+def checked(kind=None):
+    """The tiny models that docs/models.md promises, of one kind."""
+    rows = yaml.safe_load((ROOT / "tests/families.yaml").read_text())
+    return list(dict.fromkeys(row["tiny"] for row in rows if "tiny" in row and row.get("kind") == kind))
 
 
 def tokenizer(template=TEMPLATE, words=(), special=()):

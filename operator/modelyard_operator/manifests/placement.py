@@ -1,7 +1,7 @@
 """The fields of a pod that say where it may run."""
 
 from modelyard._internal.labels import CLAIM, WORKLOAD
-from modelyard._internal.nodes import HOSTNAME, VRAM_LABEL, gpu_toleration
+from modelyard._internal.nodes import COMPUTE_LABEL, HOSTNAME, VRAM_LABEL, WITHOUT_BFLOAT16, gpu_toleration
 from modelyard.quantities import MIB, parse_size
 from modelyard.resources.pod import Affinity, NodeAffinity, PodSettings
 from modelyard.resources.schema import Json
@@ -44,7 +44,7 @@ def _narrowed(terms: list[Json], *alternatives: Json) -> list[Json]:
     ]
 
 
-def _node_affinity(pod: PodSettings, vram: str | None, hostnames: list[str]) -> Json:
+def _node_affinity(pod: PodSettings, vram: str | None, hostnames: list[str], needs_bfloat16: bool) -> Json:
     terms = [term.to_json() for term in pod.required_nodes]
     own = (pod.affinity or Affinity()).node_affinity or NodeAffinity()
     preferred = [one.to_json() for one in own.preferred or ()]
@@ -52,6 +52,10 @@ def _node_affinity(pod: PodSettings, vram: str | None, hostnames: list[str]) -> 
         mebibytes = parse_size(vram) // MIB
         terms = _narrowed(terms, _on_vram("Gt", mebibytes - 1), _on_vram("DoesNotExist"))
         preferred += _smallest_first(mebibytes)
+    if needs_bfloat16:
+        terms = _narrowed(
+            terms, {"key": COMPUTE_LABEL, "operator": "NotIn", "values": list(WITHOUT_BFLOAT16)}
+        )
     if hostnames:
         terms = _narrowed(terms, {"key": HOSTNAME, "operator": "In", "values": hostnames})
     return {REQUIRED: {"nodeSelectorTerms": terms} if any(terms) else None, PREFERRED: preferred}
@@ -71,12 +75,13 @@ def placement(
     *,
     on_gpu_node: bool,
     vram: str | None = None,
+    needs_bfloat16: bool = False,
     hostnames: list[str] | None = None,
     one_node_claim: str | None = None,
 ) -> Json:
     """With `one_node_claim`, the pod must also have its `claim_labels`."""
     affinity = (pod.affinity or Affinity()).to_json()
-    affinity["nodeAffinity"] = _node_affinity(pod, vram, hostnames or [])
+    affinity["nodeAffinity"] = _node_affinity(pod, vram, hostnames or [], needs_bfloat16)
     if one_node_claim:
         together = {"labelSelector": {"matchLabels": claim_labels(one_node_claim)}, "topologyKey": HOSTNAME}
         affinity.setdefault("podAffinity", {}).setdefault(REQUIRED, []).append(together)

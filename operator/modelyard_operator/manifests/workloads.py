@@ -86,7 +86,12 @@ def serving_pod(
             _server(spec, needs, files, own, settings), settings, files.fetchers(settings), pull_secrets
         ),
         **placement(
-            own, settings, on_gpu_node=needs.gpus > 0, vram=needs.vram, one_node_claim=files.one_node_claim
+            own,
+            settings,
+            on_gpu_node=needs.gpus > 0,
+            vram=needs.vram,
+            needs_bfloat16=bool(needs.bfloat16),
+            one_node_claim=files.one_node_claim,
         ),
         **{field: name for field, name in classes.items() if name},
         "terminationGracePeriodSeconds": GRACE_SECONDS,

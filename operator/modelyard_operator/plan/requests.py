@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from modelyard import ModelDeployment
 from modelyard._internal import sizing
+from modelyard._internal.fitting import Wanted, choose_gpu, fit
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.pod import PodSettings
-from modelyard.resources.settings import Accelerator, Config, Device, Needs, Requirements
+from modelyard.resources.settings import Accelerator, Config, Device, GpuKind, Needs, Requirements
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -22,6 +23,7 @@ class ResourceRequest:
     needs: Needs
     # As they were written, in the import and the deployment.
     requirements: Requirements
+    gpu: GpuKind | None
 
     @property
     def pod(self) -> PodSettings:
@@ -40,10 +42,16 @@ def resource_request(
     hosted = defaults.source.hosted
     asked = "cpu" if hosted else settings.accelerator if spec.accelerator == "auto" else spec.accelerator
     device = _detect(deployment, cluster, settings) if asked == "auto" else asked
-    config = sizing.normalized_config(sizing.effective_config(facts, defaults.config, spec.config), device)
-    layers = defaults.requirements, spec.requirements
-    needs = sizing.hosted_needs(*layers) if hosted else sizing.estimate(facts, config, device, *layers)
-    return ResourceRequest(deployment, asked, device, config, needs, sizing.effective_requirements(*layers))
+    wanted, gpu = Wanted.of(facts, defaults, spec), None
+    # A user's own app knows for itself how many GPUs it can use.
+    if device == "gpu" and not defaults.app:
+        earlier = deployment.status.sized_for if deployment.status else None
+        gpu = choose_gpu(wanted, spec.pod or PodSettings(), cluster.nodes, settings.gpu_resource, earlier)
+    config, needs = fit(wanted, device, gpu)
+    needs = sizing.hosted_needs(wanted.requirements) if hosted else needs
+    return ResourceRequest(
+        deployment, asked, device, sizing.normalized_config(config, device), needs, wanted.requirements, gpu
+    )
 
 
 def resource_requests(

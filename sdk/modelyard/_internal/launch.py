@@ -58,6 +58,8 @@ class ImporterSpec(Schema):
     ca_bundle: str | None = None
     # Where Progress is served.
     progress_port: int | None = None
+    # Where the engine is known beforehand, a model that it cannot serve is not downloaded.
+    engine: str | None = None
 
 
 def remote_code_problem(facts: ModelFacts, config: Config, switch: str | None) -> str | None:

@@ -13,6 +13,8 @@ HOSTNAME = "kubernetes.io/hostname"
 DEFAULT_GPU_RESOURCE = "nvidia.com/gpu"
 CORDON_TAINT = "node.kubernetes.io/unschedulable"
 VRAM_LABEL = "nvidia.com/gpu.memory"
+COMPUTE_LABEL = "nvidia.com/gpu.compute.major"
+WITHOUT_BFLOAT16 = ("5", "6", "7")
 
 
 def _holds(requirement: NodeRequirement, facts: Mapping[str, str]) -> bool:
@@ -73,9 +75,17 @@ class Node:
         mebibytes = self.labels.get(VRAM_LABEL, "")
         return int(mebibytes) * MIB if mebibytes.isdecimal() else None
 
+    @property
+    def has_bfloat16(self) -> bool:
+        return self.labels.get(COMPUTE_LABEL) not in WITHOUT_BFLOAT16
+
     def has_gpus_for(self, needs: Needs, resource: str) -> bool:
         large_enough = not (needs.vram and self.vram) or self.vram >= parse_size(needs.vram)
-        return self.devices.get(resource, 0) >= needs.gpus and large_enough
+        return (
+            self.devices.get(resource, 0) >= needs.gpus
+            and large_enough
+            and (self.has_bfloat16 or not needs.bfloat16)
+        )
 
     # Its name in 0.1.0.
     has_cards_for = has_gpus_for

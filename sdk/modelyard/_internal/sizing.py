@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import reduce
 
 from modelyard.quantities import GIB, format_cpu, format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
-from modelyard.resources.settings import Config, Device, Needs, Requirements
+from modelyard.resources.settings import Config, Device, Dtype, GpuKind, Needs, Requirements
 from modelyard.tasks import Task
 
+ANY_GPU = GpuKind()
 DEFAULT_CPU = "250m"
 RUNTIME_BYTES = 2 * GIB
 # A denoiser's activations and the decoding of an image, at 1,024 pixels.
@@ -18,6 +20,13 @@ COMPILER_BYTES = 2 * GIB
 # vLLM has one process for its API server, and one for each GPU.
 VLLM_PROCESS_BYTES = 2 * GIB
 CPU_CACHE_TOKENS = 16384
+MOST_TOKENS = 2**26
+# The built-in engine's token budget for a step.
+BATCHED_TOKENS: dict[Device, int] = {"cpu": 256, "gpu": 2048}
+# How many sequences have room at once in the layers that keep a fixed amount for each: a state or a window.
+SEQUENCES_WITH_STATE: dict[Device, int] = {"cpu": 16, "gpu": 32}
+# A window can reach into one more block of 16 tokens at each end.
+WINDOW_SLACK = 32
 # These include the quantization scales.
 QUANTIZED_BYTES = {"int8": 1.0, "int4": 0.625}
 BYTES_PER_VALUE = {"float32": 4, "float16": 2, "bfloat16": 2}
@@ -52,43 +61,125 @@ def cache_tokens(config: Config, device: Device) -> int:
     return max(config.max_total_tokens, config.cache_tokens or (CPU_CACHE_TOKENS if device == "cpu" else 0))
 
 
-def bytes_per_value(facts: ModelFacts, config: Config, device: Device) -> int:
-    if config.dtype != "auto":
-        return BYTES_PER_VALUE[config.dtype]
-    if config.quantization != "none":
-        return BYTES_PER_VALUE["bfloat16"]
-    # The pod may land on a CPU that cannot compute in 16 bits.
-    return 4 if device == "cpu" else BYTES_PER_VALUE.get(facts.dtype or "", 4)
+def window_cache_tokens(window: int, tokens: int, device: Device) -> int:
+    """What the sliding-window layers hold of a KV cache of `tokens`."""
+    return min(tokens, SEQUENCES_WITH_STATE[device] * (window + WINDOW_SLACK) + BATCHED_TOKENS[device])
+
+
+def tokens_that_fit(values: float, full: int, sliding: int, window: int, device: Device) -> int:
+    """The largest KV cache of that many values. `full` and `sliding` are each kind's values for a token."""
+    if not full + sliding:
+        return MOST_TOKENS
+    tokens = int(values // (full + sliding))
+    if (in_window := window_cache_tokens(window, MOST_TOKENS, device)) < tokens:
+        return int((values - sliding * in_window) // full) if full else MOST_TOKENS
+    return tokens
+
+
+def resolve_dtype(
+    asked: Dtype, quantization: str, checkpoint: str | None, device: Device, *, has_bfloat16: bool
+) -> str:
+    """The dtype that a model is loaded in, and so sized for.
+
+    `auto` never moves between the 16-bit types: what was trained in bfloat16 overflows in float16.
+    """
+    if asked != "auto":
+        return asked
+    # The quantized kernels are fast in bfloat16 alone, on any device.
+    if quantization != "none" or (checkpoint == "bfloat16" and has_bfloat16):
+        return "bfloat16"
+    # CPUs compute float16 several times more slowly than float32.
+    return "float16" if checkpoint == "float16" and device == "gpu" else "float32"
+
+
+def bytes_per_value(facts: ModelFacts, config: Config, device: Device, gpu: GpuKind = ANY_GPU) -> int:
+    # A pod may land on a CPU that cannot compute in 16 bits.
+    has_bfloat16 = device == "gpu" and gpu.bfloat16 is not False
+    return BYTES_PER_VALUE[
+        resolve_dtype(config.dtype, config.quantization, facts.dtype, device, has_bfloat16=has_bfloat16)
+    ]
 
 
 def effective_requirements(*layers: Requirements | None) -> Requirements:
     return reduce(Requirements.overridden_by, layers, Requirements())
 
 
-def estimate(facts: ModelFacts, config: Config, device: Device, *layers: Requirements | None) -> Needs:
-    """One pod's needs. A value in `layers` wins over the estimate, and later layers over earlier ones."""
-    asked, width = effective_requirements(*layers), bytes_per_value(facts, config, device)
-    gpus = (asked.gpus or 1) if device == "gpu" else 0
-    weights = _parameters(facts) * width
-    cache = (facts.cache_values_per_token or 0) * cache_tokens(config, device) * width
-    cache += IMAGE_GENERATION_BYTES if facts.task is Task.TEXT2IMAGE else 0
+@dataclass(frozen=True)
+class Sizes:
+    """A model's weights and KV cache in bytes, under one config on one kind of device."""
 
-    saved = (facts.linear_parameters or 0) * (width - QUANTIZED_BYTES.get(config.quantization, width))
-    vram = (weights - saved + max(0.25 * (weights - saved), cache)) / max(1, gpus) + RUNTIME_BYTES
+    facts: ModelFacts
+    config: Config
+    device: Device
+    gpu: GpuKind = ANY_GPU
+
+    @property
+    def width(self) -> int:
+        return bytes_per_value(self.facts, self.config, self.device, self.gpu)
+
+    @property
+    def loaded_weights(self) -> int:
+        """vLLM keeps a quantized checkpoint as it is, and the built-in engine unpacks it."""
+        is_packed = self.facts.quantization and self.config.engine == "vllm"
+        return self.facts.weight_bytes if is_packed else _parameters(self.facts) * self.width
+
+    @property
+    def weights(self) -> float:
+        """After config.quantization."""
+        saved = self.width - QUANTIZED_BYTES.get(self.config.quantization, self.width)
+        return self.loaded_weights - (self.facts.linear_parameters or 0) * saved
+
+    @property
+    def _states(self) -> int:
+        return (self.facts.state_bytes or 0) * SEQUENCES_WITH_STATE[self.device]
+
+    @property
+    def cache(self) -> int:
+        facts, tokens = self.facts, cache_tokens(self.config, self.device)
+        in_window = window_cache_tokens(facts.window_tokens or 0, tokens, self.device)
+        values = (facts.cache_values_per_token or 0) * tokens + (
+            facts.window_values_per_token or 0
+        ) * in_window
+        return (
+            values * self.width
+            + self._states
+            + (IMAGE_GENERATION_BYTES if facts.task is Task.TEXT2IMAGE else 0)
+        )
+
+    def tokens_in(self, room: float) -> int:
+        """The largest KV cache that fits in so many bytes."""
+        facts, values = self.facts, (room - self._states) / self.width
+        full, sliding = facts.cache_values_per_token or 0, facts.window_values_per_token or 0
+        return tokens_that_fit(values, full, sliding, facts.window_tokens or 0, self.device)
+
+    def memory_without_cache(self, gpus: int) -> float:
+        config = self.config
+        compiles = config.compile and (
+            self.device == "cpu" or config.engine == "vllm" or self.facts.task is not Task.TEXT2TEXT
+        )
+        processes = VLLM_PROCESS_BYTES * (1 + max(1, gpus)) if config.engine == "vllm" else 0
+        # Unquantized, since a checkpoint in another dtype is converted whole before it is quantized.
+        return 1.1 * self.loaded_weights + RUNTIME_BYTES + processes + (COMPILER_BYTES if compiles else 0)
+
+
+def estimate(
+    facts: ModelFacts, config: Config, device: Device, *layers: Requirements | None, gpu: GpuKind = ANY_GPU
+) -> Needs:
+    """One pod's needs. A value in `layers` wins over the estimate, and later layers over earlier ones."""
+    asked, sizes = effective_requirements(*layers), Sizes(facts, config, device, gpu)
+    gpus = (asked.gpus or gpu.count) if device == "gpu" else 0
+    vram = (sizes.weights + max(0.25 * sizes.weights, sizes.cache)) / max(1, gpus) + RUNTIME_BYTES
     vram = max(vram, facts.minimum_vram_bytes or 0)
-    # Unquantized, since a checkpoint in another dtype is converted whole before it is quantized.
-    memory = 1.1 * weights + RUNTIME_BYTES + (cache if device == "cpu" else 0)
+    memory = sizes.memory_without_cache(gpus)
     if device == "cpu":
-        memory = max(memory, facts.minimum_vram_bytes or 0)
-    if config.engine == "vllm":
-        memory += VLLM_PROCESS_BYTES * (1 + max(1, gpus))
-    if config.compile and (device == "cpu" or config.engine == "vllm" or facts.task is not Task.TEXT2TEXT):
-        memory += COMPILER_BYTES
+        memory = max(memory + sizes.cache, facts.minimum_vram_bytes or 0)
+    is_wider_on_old_gpus = bytes_per_value(facts, config, device, GpuKind(bfloat16=False)) > sizes.width
     return Needs(
         gpus=gpus,
         vram=format_size(parse_size(asked.vram) if asked.vram else vram) if gpus else None,
         memory=format_size(parse_size(asked.memory) if asked.memory else memory),
         cpu=format_cpu(asked.cpu or DEFAULT_CPU),
+        bfloat16=(gpu.bfloat16 and is_wider_on_old_gpus) or None,
     )
 
 

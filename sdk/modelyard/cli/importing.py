@@ -11,9 +11,11 @@ from tempfile import TemporaryDirectory
 
 from modelyard import ModelImport, ModelyardError
 from modelyard._internal import launch
+from modelyard.cluster.recipes import source_of
 from modelyard.errors import ModelError
 from modelyard.resources.manifest import secret_entries
 from modelyard.resources.model_import import ModelFacts, hosted_facts
+from modelyard.resources.schema import Json
 from modelyard.tasks import needs_other_files
 
 # So that no Python file of a model's folder is imported just because that is the current one.
@@ -45,12 +47,12 @@ def _destination(model: ModelImport) -> Path:
     )
 
 
-def _run_importer(model: ModelImport, secret: Mapping[str, bytes], **where: str) -> ModelFacts:
+def _run_importer(model: ModelImport, secret: Mapping[str, bytes], **fields: str | None) -> ModelFacts:
     spec = model.spec
     with TemporaryDirectory() as scratch, TemporaryDirectory() as secret_folder:
         for key, value in secret.items():
             Path(secret_folder, key).write_bytes(value)
-        source = {"hugging_face": spec.source.hugging_face, "s3": spec.source.s3, **where}
+        source = {"hugging_face": spec.source.hugging_face, "s3": spec.source.s3, **fields}
         importer_spec = launch.ImporterSpec.model_validate(
             source | {"task": spec.task, "app": spec.app, "secret_folder": secret_folder}
         )
@@ -66,11 +68,18 @@ def _run_importer(model: ModelImport, secret: Mapping[str, bytes], **where: str)
     return report.facts
 
 
+def source_or_folder(repo: str) -> Json:
+    is_folder = repo.startswith((".", "/", "~")) or Path(repo[:255]).is_dir()
+    return {"volume": {"claimName": "local", "path": repo}} if is_folder else source_of(repo)
+
+
 def inspect(model: ModelImport) -> ModelFacts:
-    return _run_importer(model, {})
+    return fetch(model, Path(), b"")[0] if model.spec.source.volume else _run_importer(model, {})
 
 
-def fetch(model: ModelImport, base: Path, manifest: bytes) -> tuple[ModelFacts, Path]:
+def fetch(
+    model: ModelImport, base: Path, manifest: bytes, engine: str | None = None
+) -> tuple[ModelFacts, Path]:
     """Also returns the model's folder. A volume's path starts at `base`, and Secrets come from `manifest`."""
     source = model.spec.source
     if source.hosted:
@@ -81,4 +90,6 @@ def fetch(model: ModelImport, base: Path, manifest: bytes) -> tuple[ModelFacts, 
     entries = secret_entries(manifest, source.secret_ref.name) if source.secret_ref else {}
     secret = {key: entries[key] for key in entries if source.secret_ref and key in source.secret_ref.entries}
     destination = _destination(model)
-    return _run_importer(model, secret, destination=str(destination)), destination / launch.MODEL_FOLDER
+    return _run_importer(
+        model, secret, destination=str(destination), engine=engine
+    ), destination / launch.MODEL_FOLDER

@@ -11,10 +11,13 @@ from typing import NoReturn
 
 from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError
 from modelyard._internal import launch, sizing
+from modelyard._internal.engines import engine_problem
+from modelyard._internal.fitting import Wanted, fit
 from modelyard.cli import importing
 from modelyard.resources.manifest import read_secret
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.settings import Config
 from modelyard.tasks import misplaced
 
 HOST = "127.0.0.1"
@@ -48,8 +51,10 @@ def choose(
     return imports[spec.model_ref], spec
 
 
-def _fetch(model: ModelImport, base: Path, manifest: bytes, *, as_adapter: bool) -> tuple[ModelFacts, Path]:
-    facts, folder = importing.fetch(model, base, manifest)
+def _fetch(
+    model: ModelImport, base: Path, manifest: bytes, *, as_adapter: bool, engine: str | None = None
+) -> tuple[ModelFacts, Path]:
+    facts, folder = importing.fetch(model, base, manifest, engine)
     if problem := misplaced(model.metadata.name, facts.task, as_adapter=as_adapter):
         raise ManifestError(problem)
     return facts, folder
@@ -94,8 +99,13 @@ def run(
     if model.spec.app:
         places = (os.environ.get("PYTHONPATH"), base.resolve(), Path.cwd())
         os.environ["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, places)))
-    facts, folder = _fetch(model, base, manifest, as_adapter=False)
-    config = sizing.effective_config(facts, model.spec.config, deployment.config)
+    engine = (model.spec.config or Config()).overridden_by(deployment.config).engine
+    facts, folder = _fetch(model, base, manifest, as_adapter=False, engine=engine)
+    if not model.spec.app and (problem := engine_problem(facts.quantization, engine)):
+        raise ManifestError(problem)
+    config, _ = fit(
+        Wanted.of(facts, model.spec, deployment), "gpu" if deployment.accelerator == "gpu" else "cpu"
+    )
     if problem := launch.remote_code_problem(
         facts, config, None if allow_remote_code else "--allow-remote-code"
     ):

@@ -1,12 +1,15 @@
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from http import HTTPStatus
 from itertools import product
 
 import click
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelImport
 from modelyard._internal import sizing
+from modelyard._internal.engines import needs_vllm
+from modelyard._internal.fitting import Wanted, choose_gpu, fit
 from modelyard._internal.nodes import Node
 from modelyard.cli import importing, options
 from modelyard.cli.output import for_program, note, table
@@ -70,22 +73,29 @@ def _variants(facts: ModelFacts, config: Config) -> list[Config]:
     return [config.model_copy(update={"dtype": dtype, "quantization": kind}) for dtype, kind in pairs]
 
 
-def _option(
-    facts: ModelFacts, config: Config, deployment: ModelDeployment, nodes: list[Node] | None, resource: str
-) -> Json:
-    option: Json = {"dtype": config.dtype, "quantization": config.quantization}
+def _option(wanted: Wanted, pod: PodSettings, nodes: list[Node] | None, resource: str) -> Json:
+    option: Json = {"dtype": wanted.config.dtype, "quantization": wanted.config.quantization}
     for device in DEVICES:
-        needs = sizing.estimate(facts, config, device, deployment.spec.requirements)
-        pod = deployment.spec.pod or PodSettings()
-        fitting = (
-            None if nodes is None else [node.name for node in nodes if node.admits(pod, needs, resource)]
-        )
-        option[device] = needs.to_json() | {"nodes": fitting}
+        gpu = (choose_gpu(wanted, pod, nodes or [], resource) if device == "gpu" else None) or sizing.ANY_GPU
+        needs, (config, _) = wanted.least_needs(device, gpu), fit(wanted, device, gpu)
+        sizes = sizing.Sizes(wanted.facts, sizing.effective_config(wanted.facts, wanted.config), device, gpu)
+        option[device] = needs.to_json() | {
+            "nodes": None
+            if nodes is None
+            else [one.name for one in nodes if one.admits(pod, needs, resource)],
+            "maxTotalTokens": config.max_total_tokens,
+            "weightBytes": round(sizes.weights),
+            "cacheBytes": sizes.cache,
+        }
     return option
 
 
 def _size(size: str) -> str:
     return readable_size(parse_size(size))
+
+
+def _vram(needs: Json) -> str:
+    return (f"{needs['gpus']} x " if needs["gpus"] > 1 else "") + _size(needs["vram"])
 
 
 def _named(nodes: list[str] | None) -> str:
@@ -96,7 +106,32 @@ def _named(nodes: list[str] | None) -> str:
     )
 
 
-def _show(address: str | None, facts: ModelFacts, config: Config, choices: list[Json]) -> None:
+def _text_rows(facts: ModelFacts, engine: str) -> Json:
+    if not (features := facts.features):
+        return {}
+    is_builtin = engine == "builtin"
+    prompted = "no format of its own, so the prompt describes <tool_call> tags"
+    batching = "yes" + (", with no prefix cache" if is_builtin and facts.state_bytes else "")
+    batching += (
+        f", up to {features.batched_tokens:,} tokens" if is_builtin and features.batched_tokens else ""
+    )
+    unpacked = (
+        f", which unpacks the {facts.quantization} weights" if facts.quantization and is_builtin else ""
+    )
+    return {
+        "Engine": f"vllm, since only that serves {facts.quantization}"
+        if needs_vllm(facts.quantization)
+        else engine + unpacked,
+        "Chat": "yes" if features.chat else "no template: set chatTemplate",
+        "Tool calls": features.chat and (features.tool_format or prompted),
+        "Reasoning": features.reasoning_format or "no",
+        "Images": ("yes" if is_builtin else "not with vllm") if features.images else "no",
+        "Batching": f"no, since {features.why_serial}" if is_builtin and features.why_serial else batching,
+    }
+
+
+def _show(address: str | None, facts: ModelFacts, engine: str, choices: list[Json]) -> None:
+    on_gpu, on_cpu = (choices[0][device]["maxTotalTokens"] if choices else 0 for device in DEVICES)
     about = {
         "Model": address,
         "Revision": facts.revision,
@@ -104,7 +139,8 @@ def _show(address: str | None, facts: ModelFacts, config: Config, choices: list[
         "Parameters": facts.parameters and f"{facts.parameters:,}",
         "Download": readable_size(facts.total_bytes),
         "Tokens": facts.context_tokens
-        and f"{config.max_total_tokens:,} of the model's {facts.context_tokens:,}",
+        and f"{on_gpu:,} on a GPU and {on_cpu:,} on a CPU, of the model's {facts.context_tokens:,}",
+        **_text_rows(facts, engine),
         "Own code": facts.needs_remote_code and Reason.REMOTE_CODE_NEEDED.meaning,
     }
     table((f"{title}:", value) for title, value in about.items() if value)
@@ -123,7 +159,7 @@ def _show(address: str | None, facts: ModelFacts, config: Config, choices: list[
     rows = (
         (
             *(one["dtype"], one["quantization"]),
-            *(_size(one["gpu"]["vram"]), _size(one["gpu"]["memory"]), _named(one["gpu"]["nodes"])),
+            *(_vram(one["gpu"]), _size(one["gpu"]["memory"]), _named(one["gpu"]["nodes"])),
             *(_size(one["cpu"]["memory"]), _named(one["cpu"]["nodes"])),
         )
         for one in choices
@@ -139,9 +175,9 @@ def _show(address: str | None, facts: ModelFacts, config: Config, choices: list[
 def plan(repo: str, settings: tuple[str, ...]) -> None:
     """Says what a model needs and where it fits, before any download.
 
-    A node fits if the pod could run there with nothing else on it.
+    REPO may be a local folder. A node fits if the pod could run there with nothing else on it.
     """
-    model, deployment = resources_for(recipes.source_of(repo), settings)
+    model, deployment = resources_for(importing.source_or_folder(repo), settings)
     cluster, nodes, resource = None, None, ""
     try:
         api = (cluster := options.open_cluster()).api
@@ -152,9 +188,15 @@ def plan(repo: str, settings: tuple[str, ...]) -> None:
     except ClusterError as error:
         cluster = cluster if error.status == HTTPStatus.FORBIDDEN else None
         note(f"The nodes are not known. {error}")
-    facts = _inspect(model, cluster)
-    config = sizing.effective_config(facts, deployment.spec.config)
-    variants = [] if facts.task is Task.ADAPTER else _variants(facts, config)
-    choices = [_option(facts, one, deployment, nodes, resource) for one in variants]
-    if not for_program({"source": model.spec.source.address, **facts.to_json(), "options": choices}):
-        _show(model.spec.source.address, facts, config, choices)
+    facts = _inspect(model, None if model.spec.source.volume else cluster)
+    wanted = Wanted.of(facts, deployment.spec)
+    engine = "vllm" if needs_vllm(facts.quantization) else wanted.config.engine
+    variants = (
+        []
+        if facts.task is Task.ADAPTER
+        else _variants(facts, wanted.config.model_copy(update={"engine": engine}))
+    )
+    pod, address = deployment.spec.pod or PodSettings(), model.spec.source.address or repo
+    choices = [_option(replace(wanted, config=one), pod, nodes, resource) for one in variants]
+    if not for_program({"source": address, **facts.to_json(), "engine": engine, "options": choices}):
+        _show(address, facts, engine, choices)

@@ -4,9 +4,8 @@ from typing import NoReturn
 import click
 
 from modelyard import ManifestError, ModelImport, load_manifest
-from modelyard.cli import local, options
+from modelyard.cli import importing, local, options
 from modelyard.cli.settings import resources_for
-from modelyard.cluster.recipes import source_of
 from modelyard.resources.documents import LARGEST_FILE
 from modelyard.resources.manifest import read_secret
 
@@ -66,9 +65,7 @@ def run(
         raise click.UsageError("Give either REPO, with any --set, or -f FILE.")
     if repo.endswith((".yaml", ".yml", ".json")) and ":" not in repo:
         raise click.UsageError(f"For a manifest, write: -f {repo}")
-    is_folder = repo.startswith((".", "/", "~")) or Path(repo[:255]).is_dir()
-    source = {"volume": {"claimName": "local", "path": repo}} if is_folder else source_of(repo)
-    model, deployment = resources_for(source, settings, name)
+    model, deployment = resources_for(importing.source_or_folder(repo), settings, name)
     if name:
         model = model.model_copy(update={"metadata": deployment.metadata})
     local.run(model, deployment.spec, Path(), port, allow_remote_code=allow_remote_code)

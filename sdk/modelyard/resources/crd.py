@@ -39,7 +39,8 @@ def default_in_words(field: Json) -> Json:
         return field
     rest = {key: value for key, value in field.items() if key != "default"}
     default = json.dumps(field["default"]).strip('"')
-    return {**rest, "description": f"{field['description']} `{default}` when left out."}
+    ending = "." if field["description"].endswith(":") else " when left out."
+    return {**rest, "description": f"{field['description']} `{default}`{ending}"}
 
 
 def resource_schema(resource: type[Resource]) -> Json:

@@ -5,7 +5,15 @@ from pydantic import Field
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json, Name, Rule, Schema, matching
-from modelyard.resources.settings import Accelerator, CheckedConfig, Config, Device, Needs, Requirements
+from modelyard.resources.settings import (
+    Accelerator,
+    CheckedConfig,
+    Config,
+    Device,
+    GpuKind,
+    Needs,
+    Requirements,
+)
 from modelyard.resources.sources import SecretRef
 
 
@@ -114,6 +122,8 @@ class ModelDeploymentStatus(Status):
     """There only while a previous workload serves in place of the current spec's."""
     detected_accelerator: Device | None = None
     """What `auto` chose. It is kept, so that the model does not move as nodes come and go."""
+    sized_for: GpuKind | None = None
+    """The GPU that `maxTotalTokens` and `gpus` follow when left out. It is kept while it fits the model."""
 
 
 class ModelDeployment(Resource):

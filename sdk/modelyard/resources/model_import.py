@@ -82,17 +82,34 @@ PER_POD_DOWNLOADS = Rule(
 )
 
 
+class TextFeatures(Schema):
+    chat: bool = False
+    """Whether it has a chat template."""
+    tool_format: str | None = None
+    """A tool call as it writes one. Absent if it has no format of its own."""
+    reasoning_format: str | None = None
+    """The markers around its reasoning, if it reasons."""
+    images: bool = False
+    """Whether it reads images."""
+    why_serial: str | None = None
+    """Why the built-in engine runs one request at a time, where the config shows that."""
+    batched_tokens: int | None = None
+    """The greatest `maxTotalTokens` at which the built-in engine batches it, if there is such a limit."""
+
+
 class ModelFacts(Schema):
     revision: str | None = None
     """The commit. For S3, a hash of the files' names, sizes and ETags."""
     task: Task
     """The task that was asked for or detected."""
     parameters: int | None = None
-    """The count in the safetensors headers."""
+    """The count in the safetensors headers, with packed weights unpacked."""
     linear_parameters: int | None = None
     """Those of them that `quantization` shrinks."""
     dtype: str | None = None
-    """The type that the checkpoint's config names."""
+    """The type that the checkpoint's config names, or else that of most of its weights."""
+    quantization: str | None = None
+    """The method by which the checkpoint was quantized."""
     weight_bytes: int
     """The size of the weight files."""
     total_bytes: int
@@ -100,7 +117,15 @@ class ModelFacts(Schema):
     context_tokens: int | None = None
     """The most tokens that the model attends to."""
     cache_values_per_token: int | None = None
-    """The keys and values that attention keeps for each token."""
+    """The keys and values for each token, in the layers that keep all tokens."""
+    window_values_per_token: int | None = None
+    """The same in the layers that keep a sliding window."""
+    window_tokens: int | None = None
+    """The length of that window."""
+    state_bytes: int | None = None
+    """What convolution, state-space and linear-attention layers keep for each sequence."""
+    features: TextFeatures | None = None
+    """What a text model can do."""
     minimum_vram_bytes: int | None = None
     """What the app says that it needs."""
     needs_remote_code: bool | None = None

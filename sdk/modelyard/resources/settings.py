@@ -23,9 +23,10 @@ class Config(Layered):
     dtype: Dtype = "auto"
     """The type that weights are loaded in. `auto` follows the checkpoint where the device computes in it."""
     max_total_tokens: int = Field(default=4096, ge=16, le=2**24, strict=True)
-    """The most tokens of one prompt and its reply together. The model's own context caps it."""
+    """The most tokens of one prompt and its reply together. The model's own context caps it. When left out,
+    a text model gets as many as the memory holds, and no model fewer than this:"""
     cache_tokens: int | None = Field(default=None, ge=16, le=2**26, strict=True)
-    """The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
+    """The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
     When left out, 16,384 on a CPU, and as many as fit on a GPU."""
     compile: bool = Field(default=False, strict=True)
     """For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`."""
@@ -66,7 +67,7 @@ def conflict(config: Config, gpus: int) -> str | None:
 
 class Requirements(Layered):
     gpus: int | None = Field(default=None, ge=1, le=64, strict=True)
-    """GPUs for each pod that runs on GPUs; 1 when left out. A text model is spread over them."""
+    """GPUs for each pod, over which a text model is split. When left out, as few as fit it."""
     vram: Size | None = None
     """Memory of each GPU, estimated when left out. Nodes with a lower `nvidia.com/gpu.memory` are avoided."""
     memory: Size | None = None
@@ -84,3 +85,14 @@ class Needs(Schema):
     """Memory per pod."""
     cpu: str
     """Cores per pod."""
+    bfloat16: bool | None = None
+    """Whether it avoids GPUs from before Ampere, on which its weights would take twice the room."""
+
+
+class GpuKind(Schema):
+    vram: str | None = None
+    """The memory of one GPU. Absent if its node has no label for that."""
+    count: int = 1
+    """How many of them a pod gets."""
+    bfloat16: bool | None = None
+    """False if it lacks bfloat16. True if it has it, and other GPUs in the cluster lack it."""

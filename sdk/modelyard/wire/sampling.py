@@ -15,8 +15,8 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-class Sampling(Body):
-    """How the tokens of a reply are chosen, and where it ends."""
+class SamplingDefaults(Body):
+    """The fields that a model's generation config, or `config.options`, gives defaults for."""
 
     temperature: Temperature = 1.0
     """0 always takes the likeliest token."""
@@ -24,9 +24,14 @@ class Sampling(Body):
     top_k: TopK = 0
     """0 and -1 mean no limit."""
     min_p: float = Field(default=0.0, ge=0, le=1)
-    seed: int | None = Field(default=None, ge=-(2**63), lt=2**64)
     repetition_penalty: float = Field(default=1.0, ge=0.01, le=100)
     """Applies to the tokens of the prompt and the reply."""
+
+
+class Sampling(SamplingDefaults):
+    """How the tokens of a reply are chosen, and where it ends."""
+
+    seed: int | None = Field(default=None, ge=-(2**63), lt=2**64)
     presence_penalty: float = Field(default=0.0, ge=-2, le=2)
     frequency_penalty: float = Field(default=0.0, ge=-2, le=2)
     logit_bias: dict[Annotated[int, Field(ge=0, lt=2**31)], Annotated[float, Field(ge=-100, le=100)]] = Field(

@@ -4,9 +4,9 @@ from fastapi import APIRouter, Response
 
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
-from modelyard.wire.base import Body
 from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.openai import ChatRequest, CompletionRequest
+from modelyard.wire.sampling import SamplingDefaults
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
 from modelyard_serving.memory import hiding_package
@@ -56,7 +56,7 @@ class Text2Text(TaskApp):
             return await tokens.detokenize(self.model, request)
 
     def load(self) -> None:
-        self.options(Body)
+        options = self.options(SamplingDefaults)
         # Imported here, since it takes seconds and the probes must answer meanwhile.
         from modelyard_serving.engines.builtin.attention.prebuild import build_kernels_ahead
 
@@ -65,7 +65,7 @@ class Text2Text(TaskApp):
         with hiding_package("scipy", "transformers"):
             from modelyard_serving.engines.start import start_engine
 
-        self.model = TextModel(self.spec, start_engine(self.spec), self.metrics)
+        self.model = TextModel(self.spec, start_engine(self.spec), self.metrics, options)
 
     def describe(self) -> Json:
         return self.model.describe()

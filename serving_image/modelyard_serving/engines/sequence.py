@@ -20,6 +20,10 @@ class Sequence:
     # Its blocks in the KV cache, and the prefix-cache hash of each full one.
     block_table: list[int] = field(default_factory=list)
     block_hashes: list[bytes] = field(default_factory=list)
+    # The same for sliding-window layers, with the null block in place of those that have left the window.
+    window_block_table: list[int] = field(default_factory=list)
+    # Its row in the state of convolution, state-space and linear-attention layers.
+    state_slot: int = 0
     # Another sequence's block, from which it copies the end of a shared prefix.
     copy_source: list[int] = field(default_factory=list)
     # Guesses at the next tokens, for speculative decoding. The next step verifies them.

@@ -4,6 +4,7 @@ import logging
 import os
 import ssl
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -12,9 +13,11 @@ from botocore.httpsession import where
 
 from modelyard._internal.launch import EXIT_PERMANENT, SPEC_VARIABLE, ImporterSpec, Report
 from modelyard.errors import ModelError
+from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard_serving.importer import progress
 from modelyard_serving.importer.run import run_import
+from modelyard_serving.importer.sources.transfer import LONGEST_PAUSE_SECONDS, MAX_RETRIES, UnreachableError
 from modelyard_serving.secret_files import fingerprint
 
 logger = logging.getLogger(__name__)
@@ -30,6 +33,19 @@ def _trust(certificates: str, stack: ExitStack) -> None:
     os.environ["SSL_CERT_FILE"] = os.environ["AWS_CA_BUNDLE"] = bundle.name
 
 
+def _run_within_rate_limits(spec: ImporterSpec, meter: progress.ProgressMeter) -> ModelFacts:
+    """A download waits by itself. This is for the listing and the headers."""
+    for _ in range(MAX_RETRIES):
+        try:
+            return run_import(spec, meter)
+        except UnreachableError as error:
+            if not 0 < error.retry_after <= LONGEST_PAUSE_SECONDS:
+                raise
+            logger.warning("%s Waiting %d s, as it asks.", error, error.retry_after)
+            time.sleep(error.retry_after)
+    return run_import(spec, meter)
+
+
 def main() -> int:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("modelyard_serving").setLevel(logging.INFO)
@@ -42,7 +58,7 @@ def main() -> int:
                 _trust(spec.ca_bundle, stack)
             if spec.progress_port:
                 progress.serve(meter, spec.progress_port)
-            Report(facts=run_import(spec, meter)).send()
+            Report(facts=_run_within_rate_limits(spec, meter)).send()
     except Exception as error:
         known = error if isinstance(error, ModelError) else None
         failure = known or ModelError(

@@ -3,8 +3,11 @@
 from functools import partial
 from pathlib import Path
 
+from modelyard._internal.engines import engine_problem
 from modelyard._internal.launch import ImporterSpec
+from modelyard.errors import ModelError
 from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.reasons import Reason
 from modelyard_serving.importer.download import download
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.importer.progress import ProgressMeter
@@ -34,6 +37,8 @@ def _list_source(spec: ImporterSpec, pinned: str | None = None) -> tuple[Record,
         spec = spec.model_copy(update={"hugging_face": hub, "revision": pinned})
     address, remote = _open(spec)
     facts, names = inspect(remote, spec.task, spec.app)
+    if spec.engine and not spec.app and (problem := engine_problem(facts.quantization, spec.engine)):
+        raise ModelError(Reason.UNSUPPORTED_MODEL, problem)
     revision = remote.revision_of(names)
     if spec.s3 and spec.revision not in (None, revision):
         raise source_changed(spec.s3)

@@ -30,9 +30,13 @@ def model_class(folder: str, config: PreTrainedConfig) -> Any:
     return AutoModelForImageTextToText if accepts_images(folder, config) else AutoModelForCausalLM
 
 
-def load_pretrained(kind: Any, folder: str, dtype: torch.dtype, trusted: bool) -> PreTrainedModel:
+def load_pretrained(
+    kind: Any, folder: str, dtype: torch.dtype, trusted: bool, **options: Any
+) -> PreTrainedModel:
     disable_progress_bar()
-    loaded = kind.from_pretrained(folder, dtype=dtype, trust_remote_code=trusted, output_loading_info=True)
+    loaded = kind.from_pretrained(
+        folder, dtype=dtype, trust_remote_code=trusted, output_loading_info=True, **options
+    )
     # transformers would fill these with random numbers, and the model would answer nonsense.
     if missing := sorted(loaded[1]["missing_keys"]):
         raise ModelError(

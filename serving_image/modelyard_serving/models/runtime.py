@@ -6,12 +6,12 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoConfig
 from transformers.utils.logging import disable_progress_bar
 
 from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard_serving.device import (
+    checkpoint_dtype,
     choose_device,
     choose_dtype,
     dtype_name,
@@ -39,11 +39,7 @@ class Runtime:
         return self.dtype
 
     def follow_config(self) -> torch.dtype:
-        return self.follow(
-            AutoConfig.from_pretrained(
-                self.spec.folder, trust_remote_code=self.spec.config.trust_remote_code
-            ).dtype
-        )
+        return self.follow(checkpoint_dtype(self.spec.folder))
 
     def load(self, model_class: Any) -> Any:
         """Loads a transformers model from the spec's folder onto the device."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from modelyard.errors import ModelError
 from modelyard.quantities import MIB
@@ -11,6 +11,12 @@ from modelyard.resources.schema import Json
 
 # The index of the largest public models is about 15 MiB.
 LARGEST_JSON = 64 * MIB
+
+
+class TensorHeader(NamedTuple):
+    # In safetensors' spelling, such as BF16.
+    dtype: str
+    shape: list[int]
 
 
 class Files(Protocol):
@@ -27,7 +33,7 @@ class Files(Protocol):
 
     def read(self, name: str) -> bytes: ...
 
-    def shapes(self, safetensors_name: str) -> dict[str, list[int]]: ...
+    def tensors(self, safetensors_name: str) -> dict[str, TensorHeader]: ...
 
 
 def stays_inside(name: str) -> bool:

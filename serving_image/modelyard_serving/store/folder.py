@@ -6,7 +6,7 @@ from safetensors import SafetensorError, safe_open
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
-from modelyard_serving.store.files import unsupported
+from modelyard_serving.store.files import TensorHeader, unsupported
 
 LFS_POINTER = b"version https://git-lfs"
 # The path may be a whole volume, which is not searched to its end.
@@ -44,10 +44,11 @@ class Folder:
     def read(self, name: str) -> bytes:
         return (self._path / name).read_bytes()
 
-    def shapes(self, safetensors_name: str) -> dict[str, list[int]]:
+    def tensors(self, safetensors_name: str) -> dict[str, TensorHeader]:
         try:
             with safe_open(self._path / safetensors_name, framework="numpy") as tensors:
                 names = tensors.keys()
-                return {name: tensors.get_slice(name).get_shape() for name in names}
+                slices = {name: tensors.get_slice(name) for name in names}
+                return {name: TensorHeader(one.get_dtype(), one.get_shape()) for name, one in slices.items()}
         except SafetensorError as error:
             raise unsupported(self, f"has a damaged {safetensors_name}: {error}.") from None

@@ -8,7 +8,7 @@ from prometheus_client import CollectorRegistry
 from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import MOST_MESSAGES
-from modelyard.wire.sampling import Sampling
+from modelyard.wire.sampling import Sampling, SamplingDefaults
 from modelyard_serving.engines.interface import MAX_WAITING, Engine, EngineRequest, Prompt, check_queue
 from modelyard_serving.errors import BadRequestError, NotFoundError
 from modelyard_serving.text.chat.prompts import ChatPrompts
@@ -16,6 +16,7 @@ from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import OutputProcessor
 from modelyard_serving.text.replies import EngineReplies
+from modelyard_serving.text.sampling_defaults import sampling_defaults
 from modelyard_serving.text.structured_output.reply_format import ReplyFormat, ReplyFormats
 from modelyard_serving.text.tokenizer import Tokenizer
 
@@ -40,11 +41,14 @@ class TextRequest:
 
 
 class TextModel:
-    def __init__(self, spec: ServingSpec, engine: Engine, metrics: CollectorRegistry) -> None:
+    def __init__(
+        self, spec: ServingSpec, engine: Engine, metrics: CollectorRegistry, options: SamplingDefaults
+    ) -> None:
         self.name, self.engine = spec.model, engine
         self.adapters = [adapter.name for adapter in spec.adapters]
         self.tokenizer = Tokenizer(spec.folder, engine, spec.config.trust_remote_code)
         self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec.config)
+        self.sampling_defaults = sampling_defaults(spec.folder, options)
         self.formats = ReplyFormats(self.tokenizer)
         self.metrics = TextMetrics(engine.request_counts, metrics)
 
@@ -56,7 +60,7 @@ class TextModel:
             "running_requests": self.engine.max_num_seqs,
             "waiting_requests": MAX_WAITING,
         }
-        return {**self.engine.describe(), "limits": limits}
+        return {**self.engine.describe(), "sampling_defaults": self.sampling_defaults, "limits": limits}
 
     def check_adapter(self, name: str | None) -> None:
         if name is not None and name not in self.adapters:

@@ -14,7 +14,7 @@ def test_a_deployment_may_come_before_its_import(project):
 
     status = project.wait_for("modeldeployments", "chat", "Serving")
     assert (status["phase"], status["url"], status["readyReplicas"]) == ("Ready", waiting["url"], 1)
-    assert status["config"]["maxTotalTokens"] == 4096
+    assert status["config"]["maxTotalTokens"] == 16384
     assert project.routed_to() == pod["metadata"]["labels"]["modelyard.dev/workload"] == status["workload"]
     assert pod["spec"]["automountServiceAccountToken"] is pod["spec"]["enableServiceLinks"] is False
 
@@ -22,7 +22,7 @@ def test_a_deployment_may_come_before_its_import(project):
 def test_two_deployments_share_a_workload_that_outlives_either(project):
     project.imported()
     workload = project.serving()["workload"]
-    project.add_deployment("same", config={"dtype": "auto", "maxTotalTokens": 4096})
+    project.add_deployment("same", config={"dtype": "auto", "maxTotalTokens": 16384})
     assert project.wait_for("modeldeployments", "same", "Serving")["workload"] == workload
     uid = project.get("deployments", workload)["metadata"]["uid"]
 

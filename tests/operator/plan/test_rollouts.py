@@ -95,7 +95,7 @@ def test_scaling_changes_the_pods_and_not_the_workload(has_failed, replicas, rea
 @pytest.mark.parametrize(
     ("spec", "is_shared"),
     [
-        ({"config": {"dtype": "auto", "maxTotalTokens": 4096}}, True),
+        ({"config": {"dtype": "auto", "maxTotalTokens": 16384}}, True),
         ({"config": {"cacheTokens": 16384, "imageHosts": [], "options": {}}}, True),
         ({"accelerator": "cpu", "requirements": {"cpu": "0.25"}, "adapters": []}, True),
         ({"pod": {"labels": {}, "env": []}, "replicas": 3}, True),

@@ -11,7 +11,7 @@ from tests.support.machine import SMOLLM
 
 COUNT = 24
 REAL = [pytest.param(repo, marks=pytest.mark.model) for repo in (SMOLLM, "openai-community/gpt2")]
-BATCHED = ["llama", "qwen3", "gemma2", "gemma3_text", "mistral", "mixtral", "glm4", "phi3", "gpt_oss", "gpt2"]
+BATCHED, HYBRID = tiny_models.checked(), tiny_models.checked("hybrid")
 
 
 def prompts():
@@ -58,7 +58,34 @@ def test_after_preemption(case):
     assert (cache["preemptions"] > 0, cache["used_tokens"]) == (True, 0)
 
 
-@pytest.mark.parametrize("family", ["mamba", "lfm2"])
+@pytest.mark.parametrize("family", HYBRID)
+def test_layers_with_a_state_are_batched_also_after_preemption(family, tmp_path):
+    folder = tiny_models.save(family, tmp_path)
+    expected = tiny_models.greedy(folder, PROMPTS, COUNT)
+    core = load(folder)
+    assert core.describe()["batching"] == "continuous"
+    assert generate(core, PROMPTS, COUNT, steps_between=3) == expected
+    core = load(folder, max_total_tokens=160, cache_tokens=160)
+    assert generate(core, PROMPTS[3:], COUNT) == expected[3:]
+    assert core.describe()["cache"]["preemptions"] > 0
+
+
+def test_a_sliding_window_frees_its_old_blocks_and_so_serves_more_than_it_holds(tmp_path):
+    folder = tiny_models.save("gemma3_text", tmp_path)
+    prompts = [random.Random(seed).choices(range(256), k=1500) for seed in range(2)]
+    core = load(folder, max_total_tokens=2048)
+    full, sliding = sorted((layer.memory.nbytes for layer in core.runner.kv_cache.layers), reverse=True)
+    assert (core.runner.kv_cache.window.num_blocks * 16 < 1500, sliding < full / 10) == (True, True)
+    assert generate(core, prompts, COUNT) == tiny_models.greedy(folder, prompts, COUNT)
+    assert core.describe()["cache"]["preemptions"] == 0
+
+
+def test_latent_attention_keeps_one_vector_for_a_token(tmp_path):
+    core = load(tiny_models.save("deepseek_v3", tmp_path))
+    assert [layer.spec.values_per_token for layer in core.runner.kv_cache.layers] == [32 + 16] * 2
+
+
+@pytest.mark.parametrize("family", tiny_models.checked("serial"))
 def test_a_model_that_cannot_be_batched_is_served_one_request_at_a_time(family, tmp_path):
     folder = tiny_models.save(family, tmp_path)
     core = load(folder)

@@ -51,10 +51,11 @@ def test_a_compiled_step_that_raises_costs_no_request(tiny_llama):
     assert core.describe()["compile"].startswith("failed: ZeroDivisionError")
 
 
-def test_the_fixed_shapes_of_cuda_graphs_give_the_same_replies_when_run_eagerly(tiny_llama):
-    core, replays = load(tiny_llama), []
+def test_the_fixed_shapes_of_cuda_graphs_give_the_same_replies_when_run_eagerly(tmp_path):
+    folder = tiny_models.save("gemma2", tmp_path / "model")
+    core, replays = load(folder), []
     core.runner.compiled.use(
         DecodeGraphs(core.runner, 1024, capture=lambda run: lambda: replays.append(run) or run())
     )
-    assert generate(core, PROMPTS, 70, steps_between=9) == tiny_models.greedy(tiny_llama, PROMPTS, 70)
+    assert generate(core, PROMPTS, 70, steps_between=9) == tiny_models.greedy(folder, PROMPTS, 70)
     assert (core.describe()["compile"], len(set(replays)) > 1) == ("ready", True)

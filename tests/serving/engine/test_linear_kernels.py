@@ -40,7 +40,7 @@ def test_a_prepacked_linear_layer_is_exact_but_for_rounding(shape, rows):
 @pytest.mark.parametrize("quantization", ["int8", "int4"])
 def test_a_quantized_model_generates_and_drops_its_wide_weights(family, quantization, tmp_path):
     core = load(tiny_models.save(family, tmp_path), dtype="auto", quantization=quantization)
-    assert core.describe()["batching"] == ("serial" if family == "mamba" else "continuous")
+    assert core.describe()["batching"] == "continuous"
     assert [len(reply) for reply in generate(core, [[1] * 40, [2]], 5)] == [5, 5]
     assert not [
         name for name, _ in core.runner.model.named_parameters() if "mlp" in name or "out_proj" in name

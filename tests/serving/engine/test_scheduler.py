@@ -3,8 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modelyard_serving.engines.builtin.attention.grouping import slot
+from modelyard_serving.engines.builtin.attention.grouping import slot, window_table
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, BlockPool, blocks_for
+from modelyard_serving.engines.builtin.kv_cache_manager import SlidingWindow
 from modelyard_serving.engines.builtin.scheduler import Scheduler
 from tests.support.engines import asking
 from tests.support.seeded import seeded
@@ -30,12 +31,12 @@ def with_drafts(chunk):
 
 
 class Simulation:
-    def __init__(self, blocks, max_num_batched_tokens):
-        self.scheduler, self.max_num_batched_tokens = (
-            Scheduler(blocks, max_num_batched_tokens, max_num_seqs=4),
-            max_num_batched_tokens,
-        )
-        self.active, self.cache = [], {}
+    def __init__(self, blocks, max_num_batched_tokens, window=None):
+        # The least in which one sequence can run.
+        self.window = window and SlidingWindow(window, blocks_for(window + max_num_batched_tokens) + 2)
+        self.scheduler = Scheduler(blocks, max_num_batched_tokens, 4, self.window)
+        self.max_num_batched_tokens = max_num_batched_tokens
+        self.active, self.cache, self.window_cache = [], {}, {}
         self.right_drafts = self.wrong_drafts = 0
 
     def speculate(self, right, wrong):
@@ -52,11 +53,23 @@ class Simulation:
     def fail(self):
         self.scheduler.restart([chunk.sequence for chunk in self.scheduler.schedule()])
         self.cache.clear()
+        self.window_cache.clear()
 
     def steps(self, count):
         for _ in range(count):
             if self.active:
                 self.step()
+
+    def check_window(self, chunks):
+        for one in chunks:
+            for at in range(one.start, one.end):
+                self.window_cache[slot(one, at, window_table)] = with_drafts(one)[: at + 1]
+        for one in chunks:
+            visible = range(max(0, one.start - self.window.tokens + 1), one.end)
+            assert all(
+                self.window_cache[slot(one, at, window_table)] == with_drafts(one)[: at + 1] for at in visible
+            )
+            assert not any(window_table(one)[: visible.start // BLOCK_SIZE])
 
     def step(self):
         first = (self.scheduler.running or self.scheduler.waiting)[0]
@@ -73,6 +86,8 @@ class Simulation:
         assert len(written) == sum(chunk.end - chunk.start for chunk in chunks)
         self.cache |= written
         self.cache |= {own: self.cache[source] for chunk in chunks for source, own in chunk.copies}
+        if self.window:
+            self.check_window(chunks)
         for chunk in chunks:
             one = chunk.sequence
             assert NULL_BLOCK not in one.block_table
@@ -90,17 +105,23 @@ class Simulation:
                 self.cancel(self.active.index(one))
 
 
-@seeded(150)
-@given(st.integers(8, 14), st.sampled_from([5, 20, 64]), st.lists(EVENTS, min_size=5, max_size=25))
+@seeded(200)
+@given(
+    st.integers(8, 14),
+    st.sampled_from([5, 20, 64]),
+    st.sampled_from([None, None, 1, 17, 40]),
+    st.lists(EVENTS, min_size=5, max_size=25),
+)
 def test_each_token_reads_its_own_prefix_no_request_starves_and_no_block_leaks(
-    blocks, max_num_batched_tokens, events
+    blocks, max_num_batched_tokens, window, events
 ):
-    simulation = Simulation(blocks, max_num_batched_tokens)
+    simulation = Simulation(blocks, max_num_batched_tokens, window)
     for name, *arguments in events:
         getattr(simulation, name)(*arguments)
     simulation.steps(2 * LONGEST * len(simulation.active))
     assert simulation.active == []
-    assert sorted(simulation.scheduler.pool.take([], blocks)) == list(range(1, blocks + 1))
+    for pool in (simulation.scheduler.kv_cache.pool, simulation.scheduler.kv_cache.window_pool):
+        assert sorted(pool.take([], pool.size)) == list(range(1, pool.size + 1))
 
 
 def test_a_long_prompt_does_not_hold_up_a_stream():

@@ -24,7 +24,7 @@ QUESTIONS = [
 ]
 
 
-@pytest.fixture(scope="module", params=tiny_vision.FAMILIES)
+@pytest.fixture(scope="module", params=dict.fromkeys([*tiny_vision.FAMILIES, *tiny_models.checked("vision")]))
 def case(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     processor = tiny_vision.save(request.param, folder)

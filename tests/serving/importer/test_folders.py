@@ -55,12 +55,6 @@ def test_a_folder_of_links_works(tiny_llama, tmp_path):
     assert inspect(Folder(tmp_path), None) == inspect(Folder(tiny_llama), None)
 
 
-def test_quantized_weights_are_sized_by_their_bytes(folder):
-    change_config(folder, quantization_config={"quant_method": "gptq"})
-    facts, _ = inspect(Folder(folder), None)
-    assert (facts.parameters, facts.weight_bytes) == (None, (folder / "model.safetensors").stat().st_size)
-
-
 def test_a_task_that_is_set_is_not_detected(folder):
     change_config(folder, architectures=None)
     with pytest.raises(ModelError, match="set task: text2text"):

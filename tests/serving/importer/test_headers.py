@@ -64,7 +64,7 @@ def test_a_header_gives_the_librarys_shapes_or_is_called_damaged(content):
     except SafetensorError:
         expected = None
     try:
-        shapes = InMemory(content).shapes("model")
+        shapes = {name: one.shape for name, one in InMemory(content).tensors("model").items()}
     except ModelError as error:
         assert (expected, "has a damaged model" in str(error)) == (None, True)  # noqa: PT017
         return

@@ -8,6 +8,9 @@ import subprocess
 from itertools import takewhile
 
 import pytest
+from huggingface_hub import constants
+from modelyard_serving.importer.progress import ProgressMeter
+from modelyard_serving.importer.sources import hub as hub_source
 
 from modelyard.errors import ModelError
 from modelyard_serving.importer.sources import checksums
@@ -192,3 +195,40 @@ def test_damaged_weights_are_refused_before_the_download(hub, fetch, snapshot, c
     (snapshot / WEIGHTS).write_bytes(content)
     with pytest.raises(ModelError, match=r"damaged model\.safetensors"):
         fetch(hugging_face=REPO)
+
+
+def test_a_rate_limit_is_waited_out_for_as_long_as_the_hub_says(hub, fetch, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(ProgressMeter, "pause", lambda _, __, ___, seconds: pauses.append(seconds))
+    hub.faults["model.safetensors"] = [429]
+    hub.error_headers = {"RateLimit": '"resolvers";r=0;t=55'}
+    fetch(hugging_face={"repo": "acme/chat"})
+    assert pauses == [55]
+
+
+def test_a_file_too_large_for_http_goes_through_the_hubs_client_and_is_checked(hub, fetch, snapshot, tmp_path, monkeypatch):
+    class Limits:
+        ENDPOINT, MAX_HTTP_DOWNLOAD_SIZE = constants.ENDPOINT, 100_000
+
+    monkeypatch.setattr(hub_source, "constants", Limits)
+    monkeypatch.setattr(hub_source.HubRepo, "_stream", only_headers(hub_source.HubRepo._stream))
+    hub.faults["model.safetensors"] = ["garble"]
+    fetch(hugging_face={"repo": "acme/chat"})
+    assert (tmp_path / "volume/model/model.safetensors").read_bytes() == (snapshot / "model.safetensors").read_bytes()
+    assert hub.downloads.count(("model.safetensors", 0)) == 2
+
+
+def only_headers(stream):
+    def guarded(self, url, start, end):
+        assert end or not url.endswith(".safetensors")
+        return stream(self, url, start, end)
+
+    return guarded
+
+
+def test_what_the_chosen_engine_cannot_serve_is_not_downloaded(hub, fetch, snapshot):
+    config = json.loads((snapshot / "config.json").read_text()) | {"quantization_config": {"quant_method": "awq"}}
+    (snapshot / "config.json").write_text(json.dumps(config))
+    with pytest.raises(ModelError, match="only vLLM serves"):
+        fetch(hugging_face={"repo": "acme/chat"}, engine="builtin")
+    assert "model.safetensors" not in dict(hub.downloads)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment
+from modelyard._internal.engines import engine_problem
 from modelyard._internal.launch import ServedAdapter, ServingSpec, remote_code_problem
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.tasks import misplaced
@@ -64,6 +65,8 @@ def _objection(serving: ServingSpec, imported: Imported, settings: Settings) -> 
     if problem := remote_code_problem(imported.facts, serving.config, switch):
         return Verdict(Reason.REMOTE_CODE_NEEDED, problem)
     if problem := serving.conflict():
+        return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
+    if not serving.app and (problem := engine_problem(imported.facts.quantization, serving.config.engine)):
         return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
     if serving.config.engine == "vllm" and not (settings.vllm_image or imported.model.spec.image):
         message = "The engine vllm has an image of its own. Set the chart's serving.vllmImage.repository."

@@ -43,7 +43,9 @@ def deployment_status(
     available |= verdict.reason in (Reason.SLEEPING, Reason.WAKING)
     availability = Verdict(Reason.SERVING, "The URL answers.") if available else verdict
     detected = deployment.status.detected_accelerator if deployment.status else None
+    sized_for = deployment.status.sized_for if deployment.status else None
     if request:
+        sized_for = request.gpu
         detected = request.device if request.asked == "auto" else None
     return ModelDeploymentStatus(
         observed_generation=deployment.metadata.generation,
@@ -68,4 +70,5 @@ def deployment_status(
         requirements=request.needs if request else None,
         rollout=_rollout_status(rollout, cluster),
         detected_accelerator=detected,
+        sized_for=sized_for,
     )

@@ -6,6 +6,7 @@ from itertools import count
 
 from modelyard import ModelDeployment, ModelImport
 from modelyard._internal import sizing
+from modelyard._internal.engines import OTHER_COPY, needs_vllm
 from modelyard._internal.labels import CONTENT
 from modelyard._internal.launch import MODEL_FOLDER
 from modelyard.quantities import format_size, parse_size
@@ -127,9 +128,19 @@ class _Download:
             return result if claim.bound else _unbound(claim, result, cluster), part
         return Imported(model, facts, claim.id.name, MODEL_FOLDER, claim.one_node), part
 
+    def _without_engine(self) -> Verdict | None:
+        spec, quantization = self.model.spec, self.facts.quantization
+        if not needs_vllm(quantization) or self.settings.vllm_image or spec.image or spec.app:
+            return None
+        return Verdict(
+            Reason.UNSUPPORTED_MODEL,
+            f"The model is quantized with {quantization}, which only vLLM serves. "
+            f"Set the chart's serving.vllmImage.repository, or import {OTHER_COPY}.",
+        )
+
     def plan(self) -> StepResult[Imported | Verdict]:
         model, facts, source = self.model, self.facts, self.model.spec.source
-        if refused := forbidden_code(model, facts, self.settings):
+        if refused := forbidden_code(model, facts, self.settings) or self._without_engine():
             return refused, Plan()
         if source.hosted:
             return Imported(model, facts), Plan()

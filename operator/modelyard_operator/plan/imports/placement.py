@@ -74,7 +74,14 @@ def download_placement(
         # Its GPU would wait for these files anyway, and only the scheduler knows where one is free.
         own, needs = _about_nodes(request.pod), request.needs
         return JobPlacement(
-            placement(own, settings, on_gpu_node=needs.gpus > 0, vram=needs.vram), reserves=needs
+            placement(
+                own,
+                settings,
+                on_gpu_node=needs.gpus > 0,
+                vram=needs.vram,
+                needs_bfloat16=bool(needs.bfloat16),
+            ),
+            reserves=needs,
         )
     on_gpus = [one for one in requests if one.needs.gpus]
     hostnames, vram = _gpu_hosts(on_gpus, cluster, settings)

@@ -41,7 +41,11 @@ class BatchingCore:
     def __init__(self, runner: ModelRunner) -> None:
         self.runner, self.max_num_seqs = runner, runner.max_num_seqs
         self.scheduler = Scheduler(
-            runner.kv_cache.num_blocks, runner.max_num_batched_tokens, runner.max_num_seqs
+            runner.kv_cache.num_blocks,
+            runner.max_num_batched_tokens,
+            runner.max_num_seqs,
+            runner.kv_cache.window,
+            has_state=bool(runner.state_cache.layers),
         )
 
     @property
@@ -82,8 +86,8 @@ class BatchingCore:
             "batching": "continuous",
             "cache": {
                 "tokens": kv_cache.num_blocks * BLOCK_SIZE,
-                "bytes": kv_cache.bytes,
-                "used_tokens": (kv_cache.num_blocks - self.scheduler.pool.available) * BLOCK_SIZE,
+                "bytes": kv_cache.bytes + self.runner.state_cache.bytes,
+                "used_tokens": (kv_cache.num_blocks - self.scheduler.kv_cache.pool.available) * BLOCK_SIZE,
                 "preemptions": self.scheduler.preemptions,
             },
             "cpu_kernels": any(layer.has_kernel for layer in kv_cache.layers),

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
+from modelyard_serving.engines.builtin.kv_cache_manager import SlidingWindow
 
 # Allocates this many zeros on a layer's device. Zeros, since even a masked NaN would spoil a sum.
 Allocate = Callable[[int, torch.device | None], Tensor]
@@ -15,14 +16,22 @@ Allocate = Callable[[int, torch.device | None], Tensor]
 
 class KVCache:
     def __init__(
-        self, specs: list[AttentionSpec], num_blocks: int, backend: type[AttentionBackend], allocate: Allocate
+        self,
+        specs: list[AttentionSpec],
+        num_blocks: int,
+        window: SlidingWindow | None,
+        backend: type[AttentionBackend],
+        allocate: Allocate,
     ) -> None:
-        self.num_blocks = num_blocks
+        self.num_blocks, self.window = num_blocks, window
         self.layers: list[AttentionBackend] = []
         for device, run in groupby(specs, lambda spec: spec.device):
             own = list(run)
             # One more, for the null block.
-            sizes = [(num_blocks + 1) * BLOCK_SIZE * spec.values_per_token for spec in own]
+            blocks = [1 + (window.num_blocks if window and spec.frees_blocks else num_blocks) for spec in own]
+            sizes = [
+                count * BLOCK_SIZE * spec.values_per_token for count, spec in zip(blocks, own, strict=True)
+            ]
             self.layers += map(backend, own, allocate(sum(sizes), device).split(sizes))
         self.bytes = sum(layer.memory.nbytes for layer in self.layers)
 

@@ -51,7 +51,9 @@ def _core(runner: ModelRunner, spec: ServingSpec) -> EngineCore:
     except NotBatchableError as cause:
         logger.warning("This model answers one request at a time, since %s.", cause)
         return SerialCore(runner, str(cause), spec.config.compile)
-    if spec.config.compile:
+    if spec.config.compile and runner.state_cache.layers:
+        runner.compiled.fail("a model whose layers keep a state is not compiled")
+    elif spec.config.compile:
         runner.compile(spec)
     return BatchingCore(runner)
 

@@ -4,27 +4,12 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, BlockPool, block_hash, blocks_for
+from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
+from modelyard_serving.engines.builtin.kv_cache_manager import KVCacheManager, SlidingWindow
 from modelyard_serving.engines.sequence import Sequence
 
 # Bounds the logits for prompt logprobs and draft tokens, since each row is as wide as the vocabulary.
 MAX_LOGITS_ROWS = 256
-
-
-def _hash_up_to(sequence: Sequence, index: int, end: int) -> bytes:
-    """The prefix-cache hash of the block `index`, filled up to the position `end`."""
-    # Each LoRA adapter gives other keys and values for the same tokens.
-    parent = (
-        sequence.block_hashes[index - 1]
-        if index
-        else block_hash((sequence.request.adapter or "").encode(), ())
-    )
-    return block_hash(parent, sequence.hash_ids(index * BLOCK_SIZE, end))
-
-
-def _hash_full_blocks(sequence: Sequence) -> None:
-    for index in range(len(sequence.block_hashes), len(sequence.tokens) // BLOCK_SIZE):
-        sequence.block_hashes.append(_hash_up_to(sequence, index, (index + 1) * BLOCK_SIZE))
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +49,19 @@ class Chunk:
 class Scheduler:
     """First come, first served. The KV cache holds the longest sequence, so the oldest always advances."""
 
-    def __init__(self, num_blocks: int, max_num_batched_tokens: int, max_num_seqs: int) -> None:
-        self.pool = BlockPool(num_blocks)
+    def __init__(
+        self,
+        num_blocks: int,
+        max_num_batched_tokens: int,
+        max_num_seqs: int,
+        window: SlidingWindow | None = None,
+        *,
+        has_state: bool = False,
+    ) -> None:
+        """A model that `has_state` cannot go back to an earlier token, so it gets no prefix or drafts."""
+        self.kv_cache = KVCacheManager(num_blocks, window, prefix_caching=not has_state)
         self._max_num_batched_tokens, self.max_num_seqs = max_num_batched_tokens, max_num_seqs
+        self._has_state = has_state
         self.running: list[Sequence] = []
         self.waiting: deque[Sequence] = deque()
         self.preemptions = 0
@@ -76,123 +71,88 @@ class Scheduler:
 
     def remove(self, sequence: Sequence) -> None:
         (self.running if sequence.block_table else self.waiting).remove(sequence)
-        self._release(sequence)
+        self.kv_cache.free(sequence)
 
     def schedule(self) -> list[Chunk]:
         """The chunks count as computed from here on, so if they fail the caller must call `restart`."""
         chunks: list[Chunk] = []
         budget, logits_rows = self._max_num_batched_tokens, MAX_LOGITS_ROWS
+        for sequence in self.running:
+            self.kv_cache.free_outside_window(sequence)
         # Only the youngest sequence can still be in its prefill, so every decode is scheduled first.
         while budget and logits_rows and (len(chunks) < len(self.running) or self._admit()):
             sequence = self.running[len(chunks)]
-            if not self._allocate_slots(sequence):
+            start = sequence.num_computed_tokens
+            end = min(len(sequence.tokens), start + budget, sequence.first_logits_position + logits_rows)
+            if not self._allocate_or_preempt(sequence, end):
                 break
-            without_logits = sequence.first_logits_position - sequence.num_computed_tokens
-            chunks.append(chunk := self._next_chunk(sequence, min(budget, without_logits + logits_rows)))
-            budget -= chunk.end - chunk.start
+            # Before the model runs: each layer writes a whole step before it reads, so requests that
+            # arrive together share their prefix too.
+            self.kv_cache.mark_computed(sequence, end)
+            chunks.append(chunk := Chunk(sequence, start, end))
+            budget -= end - start
             logits_rows -= len(chunk.logits_positions) if sequence.unscored else 0
-        return self._with_drafts(chunks, budget) if any(one.draft_tokens for one in self.running) else chunks
+        has_drafts = not self._has_state and any(one.draft_tokens for one in self.running)
+        return self._with_drafts(chunks, budget) if has_drafts else chunks
 
     def roll_back_rejected(self, chunks: list[Chunk]) -> None:
         """After sampling: keeps the accepted draft tokens in the KV cache, and frees the others' blocks."""
-        for chunk in chunks:
-            if chunk.draft_tokens:
-                sequence = chunk.sequence
-                # The newest token was sampled in this step, so it has no keys and values yet.
-                self._mark_computed(sequence, max(sequence.num_computed_tokens, len(sequence.tokens) - 1))
-                needed = blocks_for(len(sequence.tokens))
-                self.pool.release(sequence.block_table[needed:])
-                del sequence.block_table[needed:]
+        for sequence in (chunk.sequence for chunk in chunks if chunk.draft_tokens):
+            # The newest token was sampled in this step, so it has no keys and values yet.
+            self.kv_cache.mark_computed(sequence, max(sequence.num_computed_tokens, len(sequence.tokens) - 1))
+            self.kv_cache.trim(sequence)
 
     def restart(self, suspects: Collection[Sequence]) -> None:
         """Preempts all sequences and resets the prefix cache. Each suspect takes its next step alone."""
         while self.running:
             self._preempt_youngest()
-        self.pool = BlockPool(self.pool.size)
+        self.kv_cache.reset()
         for sequence in suspects:
             sequence.retry_alone = True
         self.waiting = deque(sorted(self.waiting, key=lambda sequence: not sequence.retry_alone))
 
-    def _release(self, sequence: Sequence) -> None:
-        self.pool.release(sequence.block_table + sequence.copy_source)
-        sequence.block_table, sequence.copy_source, sequence.num_computed_tokens = [], [], 0
-
     def _preempt_youngest(self) -> Sequence:
         sequence = self.running.pop()
-        self._release(sequence)
+        self.kv_cache.free(sequence)
         self.waiting.appendleft(sequence)
         return sequence
 
     def _admit(self) -> bool:
-        """Moves the oldest waiting sequence to running, if there are blocks for its whole prompt."""
+        """Moves the oldest waiting sequence to running, if there are blocks for it."""
         if not self.waiting or len(self.running) >= self.max_num_seqs:
             return False
         sequence = self.waiting[0]
         if self.running and (sequence.retry_alone or self.running[0].retry_alone):
             return False
-        _hash_full_blocks(sequence)
-        shared = self.pool.lookup(sequence.block_hashes[: sequence.first_logits_position // BLOCK_SIZE])
-        fresh, fork = blocks_for(len(sequence.tokens)) - len(shared), sequence.request.shared_prefix_tokens
-        # If the shared prefix ends inside a block, that part of the block is copied.
-        is_next = fork % BLOCK_SIZE and fork // BLOCK_SIZE == len(shared)
-        copy_source = self.pool.lookup([_hash_up_to(sequence, len(shared), fork)] if is_next else [])
-        if copy_source and (blocks := self.pool.take(copy_source + shared, fresh)):
-            sequence.copy_source, sequence.block_table, sequence.num_computed_tokens = (
-                copy_source,
-                blocks[1:],
-                fork,
-            )
-        elif blocks := self.pool.take(shared, fresh):
-            sequence.block_table, sequence.num_computed_tokens = blocks, len(shared) * BLOCK_SIZE
-        else:
+        if not self.kv_cache.admit(sequence, self._max_num_batched_tokens):
             return False
         if not sequence.num_output_tokens:
             sequence.cached_tokens = sequence.num_computed_tokens
+        sequence.state_slot = min(set(range(self.max_num_seqs)) - {one.state_slot for one in self.running})
         self.running.append(self.waiting.popleft())
         return True
 
-    def _allocate_slots(self, sequence: Sequence) -> bool:
-        """Allocates a block for the newest token, preempting the youngest sequences if none is free."""
-        while len(sequence.block_table) < blocks_for(len(sequence.tokens)):
-            if block := self.pool.take([], 1):
-                sequence.block_table += block
-            else:
-                self.preemptions += 1
-                if self._preempt_youngest() is sequence:
-                    return False
+    def _allocate_or_preempt(self, sequence: Sequence, end: int) -> bool:
+        """Preempts the youngest sequences until there are blocks. Returns False if it preempted this one."""
+        while not self.kv_cache.allocate(sequence, end):
+            self.preemptions += 1
+            if self._preempt_youngest() is sequence:
+                return False
         return True
-
-    def _next_chunk(self, sequence: Sequence, budget: int) -> Chunk:
-        start = sequence.num_computed_tokens
-        chunk = Chunk(sequence, start, min(len(sequence.tokens), start + budget))
-        # Before the model runs: each layer writes a whole step before it reads, so requests that
-        # arrive together share their prefix too.
-        self._mark_computed(sequence, chunk.end)
-        return chunk
-
-    def _mark_computed(self, sequence: Sequence, end: int) -> None:
-        """Advances the sequence to `end`, and adds the blocks that it filled to the prefix cache."""
-        start, sequence.num_computed_tokens = sequence.num_computed_tokens, end
-        _hash_full_blocks(sequence)
-        for index in range(start // BLOCK_SIZE, end // BLOCK_SIZE):
-            self.pool.publish(sequence.block_table[index], sequence.block_hashes[index])
-        if start < (fork := sequence.request.shared_prefix_tokens) <= end and fork % BLOCK_SIZE:
-            index = fork // BLOCK_SIZE
-            self.pool.publish(sequence.block_table[index], _hash_up_to(sequence, index, fork))
 
     def _with_drafts(self, chunks: list[Chunk], budget: int) -> list[Chunk]:
         """Spends what is left of the step on draft tokens, so that they delay and preempt nobody."""
         budget = min(budget, MAX_LOGITS_ROWS - sum(len(chunk.logits_positions) for chunk in chunks))
         extended = []
         for chunk in chunks:
-            sequence, table = chunk.sequence, chunk.sequence.block_table
-            free_slots = (len(table) + self.pool.available) * BLOCK_SIZE - chunk.end
+            sequence = chunk.sequence
+            free_slots = self.kv_cache.reachable_tokens(sequence) - chunk.end
             # The step samples one token more than it has drafts.
             useful = sequence.request.max_new_tokens - sequence.num_output_tokens - 1
             count = min(budget, free_slots, useful) if chunk.is_last and not sequence.retry_alone else 0
             if drafts := tuple(sequence.draft_tokens[: max(0, count)]):
                 chunk = Chunk(sequence, chunk.start, chunk.end + len(drafts), drafts)
-                table += self.pool.take([], blocks_for(chunk.end) - len(table)) or []
+                self.kv_cache.allocate(sequence, chunk.end)
                 budget -= len(drafts)
             extended.append(chunk)
         return extended

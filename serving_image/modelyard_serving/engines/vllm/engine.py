@@ -11,7 +11,7 @@ from transformers import AutoConfig, GenerationConfig
 
 from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
-from modelyard_serving.device import choose_device, choose_dtype, dtype_name
+from modelyard_serving.device import checkpoint_dtype, choose_device, choose_dtype, dtype_name
 from modelyard_serving.engines.interface import (
     Cancel,
     EngineOutput,
@@ -25,7 +25,7 @@ from modelyard_serving.engines.vllm import wire
 from modelyard_serving.engines.vllm.lora import adapter_options
 from modelyard_serving.engines.vllm.process import MAX_RUNNING, VllmProcess, options
 from modelyard_serving.errors import NotReadyError, RequestError
-from modelyard_serving.store.model_config import cache_values_per_token
+from modelyard_serving.store.model_config import cache_layout
 
 ROUTE = "http://vllm/v1/completions"
 
@@ -41,7 +41,7 @@ class VllmEngine:
     def __init__(self, spec: ServingSpec) -> None:
         config = AutoConfig.from_pretrained(spec.folder, trust_remote_code=spec.config.trust_remote_code)
         text_config, device = config.get_text_config(), choose_device(spec.accelerator)
-        dtype = choose_dtype(spec.config.dtype, config.dtype, device)
+        dtype = choose_dtype(spec.config.dtype, checkpoint_dtype(spec.folder), device)
         self.max_total_tokens, self.vocabulary_size = spec.config.max_total_tokens, text_config.vocab_size
         has_defaults = Path(spec.folder, "generation_config.json").exists()
         self.eos_tokens = eos_tokens(
@@ -57,7 +57,7 @@ class VllmEngine:
             "compile": "ready" if spec.config.compile else "off",
         }
         self._process = VllmProcess(
-            options(spec, device.type, dtype, cache_values_per_token(text_config.to_dict()))
+            options(spec, device.type, dtype, cache_layout(text_config.to_dict()))
             + adapter_options(spec, config)
         )
         self._process.wait_until_ready()

@@ -13,20 +13,19 @@ import httpx2
 import torch
 
 from modelyard._internal.launch import ServingSpec
-from modelyard._internal.sizing import cache_tokens
+from modelyard._internal.sizing import SEQUENCES_WITH_STATE, cache_tokens
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_serving.device import dtype_name
 from modelyard_serving.engines.child_process import exception_in, start_child_process
+from modelyard_serving.store.model_config import CacheLayout
 
 PYTHON_VARIABLE = "MODELYARD_VLLM_PYTHON"
 MAX_RUNNING = {"cpu": 64, "cuda": 256}
 PRIVATE = {"VLLM_NO_USAGE_STATS": "1", "VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo"}
 
 
-def options(
-    spec: ServingSpec, device: str, dtype: torch.dtype, cache_values_per_token: int | None
-) -> list[str]:
+def options(spec: ServingSpec, device: str, dtype: torch.dtype, layout: CacheLayout | None) -> list[str]:
     config = spec.config
     chosen: dict[str, object] = {
         "model": spec.folder,
@@ -39,10 +38,13 @@ def options(
         # The grammars are written for llguidance.
         "structured-outputs-config.backend": "guidance",
     }
-    if cache_values_per_token and (device == "cpu" or config.cache_tokens):
+    if layout and (device == "cpu" or config.cache_tokens):
         # vLLM keeps a block or two for itself.
         tokens = cache_tokens(config, "cpu") + 512
-        chosen["kv-cache-memory-bytes"] = tokens * cache_values_per_token * dtype.itemsize // spec.gpus
+        states = layout.state_bytes * SEQUENCES_WITH_STATE["gpu" if device == "cuda" else "cpu"]
+        chosen["kv-cache-memory-bytes"] = (
+            tokens * (layout.full_values + layout.window_values) * dtype.itemsize + states
+        ) // spec.gpus
     flags = [
         "enable-prompt-tokens-details",
         "disable-uvicorn-access-log",

@@ -4,6 +4,7 @@ import math
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+from modelyard._internal.engines import quantization_problem
 from modelyard.errors import ModelError
 from modelyard.quantities import parse_size
 from modelyard.resources.model_import import ModelFacts
@@ -11,15 +12,17 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard_serving.importer.inspection import file_selection, task_detection
+from modelyard_serving.importer.inspection.features import features_of
 from modelyard_serving.store import lora_config, pipeline_files
-from modelyard_serving.store.files import Files, read_json, unsupported
-from modelyard_serving.store.model_config import cache_values_per_token, number, text_part
+from modelyard_serving.store.files import Files, TensorHeader, read_json, unsupported
+from modelyard_serving.store.model_config import CacheLayout, cache_layout, number, text_part
+from modelyard_serving.store.weights import count_parameters, dtype_of, quantization_of
 from modelyard_serving.task_app import app_class
 
 PARALLEL_REQUESTS = 8
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".ckpt")
 
-Shapes = list[tuple[str, list[int]]]
+Tensors = dict[str, TensorHeader]
 
 
 def _is_linear(name: str, shape: list[int]) -> bool:
@@ -28,21 +31,19 @@ def _is_linear(name: str, shape: list[int]) -> bool:
     return whole_tiles and not re.search("embed|wte|wpe|lm_head|output|expert|vision|visual|audio", name)
 
 
-def _measure(files: Files, names: list[str], weights: list[str], *, countable: bool) -> tuple[Json, Shapes]:
-    """The facts that every task has, and the weights' shapes if they can be read."""
+def _measure(files: Files, names: list[str], weights: list[str], *, countable: bool) -> tuple[Json, Tensors]:
+    """The facts that every task has, and the weights' headers if they can be read."""
     countable = countable and all(name.endswith(".safetensors") for name in weights)
     with ThreadPoolExecutor(PARALLEL_REQUESTS) as pool:
         sizes = dict(zip(names, pool.map(files.size, names), strict=True))
-        shapes = [
-            pair for header in pool.map(files.shapes, weights if countable else []) for pair in header.items()
-        ]
+        headers = list(pool.map(files.tensors, weights if countable else []))
     facts = {
         "revision": files.revision,
-        "parameters": sum(math.prod(shape) for _, shape in shapes) or None,
+        "parameters": sum(math.prod(one.shape) for header in headers for one in header.values()) or None,
         "weight_bytes": sum(sizes[name] for name in weights),
         "total_bytes": sum(sizes.values()),
     }
-    return facts, shapes
+    return facts, {name: one for header in headers for name, one in header.items()}
 
 
 def _pipeline(files: Files) -> tuple[ModelFacts, list[str]]:
@@ -55,11 +56,11 @@ def _adapter(files: Files) -> tuple[ModelFacts, list[str]]:
     lora_config.read_settings(files)
     weights = lora_config.weights_file(files)
     size = files.size(weights)
-    shapes = files.shapes(weights) if weights.endswith(".safetensors") else {}
+    tensors = files.tensors(weights) if weights.endswith(".safetensors") else {}
     facts = ModelFacts(
         revision=files.revision,
         task=Task.ADAPTER,
-        parameters=sum(map(math.prod, shapes.values())) or None,
+        parameters=sum(math.prod(one.shape) for one in tensors.values()) or None,
         weight_bytes=size,
         total_bytes=size + files.size(lora_config.CONFIG),
     )
@@ -113,20 +114,34 @@ def _transformer(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]
     config = read_json(files, "config.json")
     needs_remote_code = task_detection.needs_remote_code(files, config)
     task = task or task_detection.detect_task(files, config)
-    task_detection.check_scoring_head(files, config, task)
+    task_detection.check_fit(files, config, task)
     modules = file_selection.module_files(files) if task in (Task.EMBEDDING, Task.RERANK) else []
     names = file_selection.config_and_tokenizer_files(files, task) + modules + index + weights
-    # Quantized weights pack several parameters into an element, so their bytes are the better measure.
-    measured, shapes = _measure(files, names, weights, countable=not config.get("quantization_config"))
-    text = text_part(config)
-    dtype = config.get("dtype") or config.get("torch_dtype")
+    measured, tensors = _measure(files, names, weights, countable=True)
+    quantization, text = quantization_of(config, files.names), text_part(config)
+    if quantization and (problem := quantization_problem(quantization, task)):
+        raise unsupported(files, problem)
+    measured["parameters"] = count_parameters(config, tensors, is_quantized=quantization is not None) or None
+    linear = sum(math.prod(one.shape) for name, one in tensors.items() if _is_linear(name, one.shape))
     facts = ModelFacts(
         **measured,
+        **(_text_facts(files, config) if task is Task.TEXT2TEXT else {}),
         task=task,
-        linear_parameters=sum(math.prod(shape) for name, shape in shapes if _is_linear(name, shape)) or None,
-        dtype=dtype[:32] if isinstance(dtype, str) else None,
+        linear_parameters=linear or None,
+        dtype=dtype_of(config, tensors.values()),
+        quantization=quantization,
         context_tokens=number(text, "max_position_embeddings", "n_positions", "max_seq_len"),
-        cache_values_per_token=cache_values_per_token(text) if task is Task.TEXT2TEXT else None,
         needs_remote_code=needs_remote_code or None,
     )
     return facts, names
+
+
+def _text_facts(files: Files, config: Json) -> Json:
+    layout = cache_layout(text_part(config)) or CacheLayout(0, 0, 0, 0)
+    return {
+        "cache_values_per_token": layout.full_values or None,
+        "window_values_per_token": layout.window_values or None,
+        "window_tokens": layout.window_tokens or None,
+        "state_bytes": layout.state_bytes or None,
+        "features": features_of(files, config),
+    }

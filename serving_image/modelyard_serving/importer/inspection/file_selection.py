@@ -19,6 +19,7 @@ CONFIG_AND_TOKENIZER_FILES = (
     *VOCABULARIES,
     "config.json",
     "generation_config.json",
+    "hf_quant_config.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
     "added_tokens.json",

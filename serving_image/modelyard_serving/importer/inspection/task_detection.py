@@ -2,7 +2,11 @@
 
 import re
 
-from transformers.models.auto.auto_mappings import CONFIG_MAPPING_NAMES
+from transformers.models.auto.auto_mappings import (
+    CONFIG_MAPPING_NAMES,
+    FEATURE_EXTRACTOR_MAPPING_NAMES,
+    IMAGE_PROCESSOR_MAPPING_NAMES,
+)
 
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
@@ -10,6 +14,10 @@ from modelyard_serving.store.files import Files, read_json, unsupported
 
 SERVED = f"Modelyard serves these tasks: {', '.join(Task)}."
 SENTENCE_TASKS = {"SentenceTransformer": Task.EMBEDDING, "CrossEncoder": Task.RERANK}
+NOT_A_DECODER = re.compile(
+    r"For(MaskedLM|PreTraining|QuestionAnswering|\w*Classification)|(Bert|Roberta|MPNet)Model"
+)
+RELEVANT = re.compile(r"(?i)label_1|1|yes|true|relevant|match|similar|duplicate|entailment")
 
 
 def needs_remote_code(files: Files, config: Json) -> bool:
@@ -25,13 +33,45 @@ def needs_remote_code(files: Files, config: Json) -> bool:
     return True
 
 
-def check_scoring_head(files: Files, config: Json, task: Task) -> None:
-    """Refuses a reranker with no classification head: sentence-transformers would add a random one."""
-    has_one = re.search("ForSequenceClassification|ForCausalLM", str(config.get("architectures")))
-    if task is Task.RERANK and not (
-        has_one or ("modules.json" in files.names and _sentence_task(files) is task)
+def _scores_relevance(config: Json) -> bool:
+    """One label is a score. Of two, the second must mean relevant, and not positive or toxic."""
+    labels = config.get("id2label")
+    names = [str(one) for one in labels.values()] if isinstance(labels, dict) else []
+    return len(names) < 2 or (len(names) == 2 and RELEVANT.fullmatch(names[1]) is not None)
+
+
+def _misfit(files: Files, config: Json, task: Task) -> str | None:
+    architectures, model_type = str(config.get("architectures")), str(config.get("model_type"))
+    is_causal = re.search("ForCausalLM|LMHeadModel", architectures)
+    has_encoder = config.get("is_encoder_decoder")
+    takes_text = model_type not in (*FEATURE_EXTRACTOR_MAPPING_NAMES, *IMAGE_PROCESSOR_MAPPING_NAMES)
+    takes_text = takes_text or "text_config" in config or "vision_config" in config or is_causal
+    if task is Task.IMAGE2MESH:
+        return (
+            None if "Depth" in architectures or not config.get("architectures") else "it estimates no depth"
+        )
+    if not takes_text and "auto_map" not in config:
+        return "its input is audio or images"
+    if task is Task.TEXT2TEXT and not is_causal and (has_encoder or NOT_A_DECODER.search(architectures)):
+        return "it is no decoder-only language model"
+    if task is Task.TEXT_REWRITER and (
+        is_causal or has_encoder is False or NOT_A_DECODER.search(architectures)
     ):
-        raise unsupported(files, "has no layer that gives a score, so it cannot rerank.")
+        return "it is no encoder-decoder model"
+    if task is Task.RERANK and not ("modules.json" in files.names and _sentence_task(files) is task):
+        # sentence-transformers would add a random one.
+        if not (is_causal or "ForSequenceClassification" in architectures):
+            return "it has no layer that gives a score"
+        if not (is_causal or _scores_relevance(config)):
+            return f"its labels, {', '.join(map(str, config['id2label'].values()))[:100]}, are no relevance"
+    return None
+
+
+def check_fit(files: Files, config: Json, task: Task) -> None:
+    """Refuses a task that the model would load for, and then answer nonsense."""
+    if cause := _misfit(files, config, task):
+        what = "rerank" if task is Task.RERANK else f"be served as {task}"
+        raise unsupported(files, f"cannot {what}: {cause}. Pick another model or task.")
 
 
 def _sentence_task(files: Files) -> Task:

@@ -4,10 +4,24 @@ import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from pathlib import Path
 
 import httpx2
-from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, get_session, hf_hub_url
-from huggingface_hub.utils import build_hf_headers, filter_repo_objects, hf_raise_for_status  # type: ignore[attr-defined]
+from huggingface_hub import (
+    HfApi,
+    constants,
+    errors,
+    get_hf_file_metadata,
+    get_session,
+    hf_hub_download,
+    hf_hub_url,
+)
+from huggingface_hub.utils import (
+    build_hf_headers,
+    filter_repo_objects,
+    hf_raise_for_status,
+    parse_ratelimit_headers,
+)  # type: ignore[attr-defined]
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
@@ -45,6 +59,13 @@ def _from_hub(response: httpx2.Response) -> bool:
     return response.request.url.host == httpx2.URL(constants.ENDPOINT).host
 
 
+def _pause_asked_for(response: httpx2.Response) -> int:
+    if (wait := response.headers.get("Retry-After", "")).isdecimal():
+        return int(wait)
+    limit = parse_ratelimit_headers(response.headers) if response.status_code == 429 else None
+    return limit.reset_in_seconds if limit else 0
+
+
 @contextmanager
 def _translate_errors(source: HuggingFaceSource) -> Iterator[None]:
     where = f"Cannot read {source.repo} from {httpx2.URL(constants.ENDPOINT).copy_with(userinfo=b'')}"
@@ -55,9 +76,8 @@ def _translate_errors(source: HuggingFaceSource) -> Iterator[None]:
     except errors.HfHubHTTPError as error:
         if _from_hub(error.response) and (refusal := _refusal(error, source)):
             raise refusal from error
-        wait = error.response.headers.get("Retry-After", "")
         message = f"{where}: it answered {error.response.status_code}."
-        raise UnreachableError(message, int(wait) if wait.isdecimal() else 0) from error
+        raise UnreachableError(message, _pause_asked_for(error.response)) from error
     except httpx2.TimeoutException as error:
         raise UnreachableError(f"{where}: it sent nothing for {transfer.STALL_SECONDS:g} s.") from error
     except (httpx2.HTTPError, errors.OfflineModeIsEnabled) as error:
@@ -107,6 +127,14 @@ class HubRepo(Remote):
                 return int(total[1])
         return sum(map(len, self._stream(url, 0, None)))
 
+    def _download_by_xet(self, name: str, folder: Path) -> Path:
+        with _translate_errors(self._source):
+            return Path(
+                hf_hub_download(
+                    self._source.repo, name, revision=self.revision, local_dir=folder, token=self._token
+                )
+            )
+
     def _describe(self, name: str) -> RemoteFile:
         listed = self._listed[name]
         with _translate_errors(self._source):
@@ -116,4 +144,8 @@ class HubRepo(Remote):
             if size is None or not content_id:
                 found = get_hf_file_metadata(url, token=self._token, timeout=transfer.STALL_SECONDS)
                 size, content_id = size or found.size or self._measure(url), content_id or found.etag
-        return RemoteFile(name, size, checksums.of_hub_id(content_id or "", size), partial(self._stream, url))
+        # The hub serves such a file only through Xet.
+        whole = partial(self._download_by_xet, name) if size > constants.MAX_HTTP_DOWNLOAD_SIZE else None
+        return RemoteFile(
+            name, size, checksums.of_hub_id(content_id or "", size), partial(self._stream, url), whole
+        )

@@ -15,7 +15,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from modelyard.validation import describe_problems
 from modelyard_serving.importer.progress import ProgressMeter
 from modelyard_serving.importer.sources.transfer import RemoteFile, UnreachableError, transfer
-from modelyard_serving.store.files import LARGEST_JSON, stays_inside, unsupported
+from modelyard_serving.store.files import LARGEST_JSON, TensorHeader, stays_inside, unsupported
 
 LENGTH_BYTES = 8
 Count = Annotated[int, Field(ge=0, lt=2**64, strict=True)]
@@ -23,6 +23,7 @@ Count = Annotated[int, Field(ge=0, lt=2**64, strict=True)]
 
 @dataclass(frozen=True)
 class Tensor:
+    dtype: str
     shape: Annotated[list[Count], Field(max_length=64, fail_fast=True)]
     data_offsets: tuple[Count, Count]
 
@@ -40,7 +41,7 @@ def _read(file: RemoteFile, start: int, end: int) -> bytes:
     raise UnreachableError(f"The header of {file.name} ended early.")
 
 
-def _shapes(file: RemoteFile) -> dict[str, list[int]]:
+def _tensors(file: RemoteFile) -> dict[str, TensorHeader]:
     length = int.from_bytes(_read(file, 0, LENGTH_BYTES), "little") if file.size > LENGTH_BYTES else 0
     if not 0 < length <= min(LARGEST_JSON, file.size - LENGTH_BYTES):
         raise ValueError("it does not begin with the length of a header")
@@ -51,7 +52,7 @@ def _shapes(file: RemoteFile) -> dict[str, list[int]]:
     # The smallest type has half a byte.
     if values > 2 * room or any(one.data_offsets[1] > room for one in tensors.values()):
         raise ValueError("it is shorter than its header says")
-    return {name: one.shape for name, one in tensors.items()}
+    return {name: TensorHeader(one.dtype, one.shape) for name, one in tensors.items()}
 
 
 class Remote(ABC):
@@ -82,9 +83,9 @@ class Remote(ABC):
             transfer(self.file(name), path := Path(folder, "file"), ProgressMeter())
             return path.read_bytes()
 
-    def shapes(self, safetensors_name: str) -> dict[str, list[int]]:
+    def tensors(self, safetensors_name: str) -> dict[str, TensorHeader]:
         try:
-            return _shapes(self.file(safetensors_name))
+            return _tensors(self.file(safetensors_name))
         except (ValueError, AttributeError, RecursionError) as error:
             cause = describe_problems(error.errors()) if isinstance(error, ValidationError) else error
             raise unsupported(self, f"has a damaged {safetensors_name}: {cause}.") from None

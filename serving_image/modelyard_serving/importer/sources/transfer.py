@@ -47,6 +47,8 @@ class RemoteFile:
     new_check: Callable[[], HashCheck] | None
     # Streams the bytes from a start offset to an end offset, or to the file's end.
     stream: Callable[[int, int | None], Chunks]
+    # For a file that cannot be streamed: downloads it into a folder, and returns its path.
+    download_whole: Callable[[Path], Path] | None = None
 
 
 def _flush(output: BinaryIO) -> None:
@@ -108,8 +110,10 @@ def _complete(file: RemoteFile, output: BinaryIO, meter: ProgressMeter) -> bool:
 
 def transfer(file: RemoteFile, part: Path, meter: ProgressMeter) -> None:
     """Resumes from what `part` holds, and returns once it is complete, verified and on the disk."""
-    with part.open("a+b") as output:
-        for _ in range(MAX_MISMATCHES):
+    for _ in range(MAX_MISMATCHES):
+        if file.download_whole and not (part.exists() and part.stat().st_size == file.size):
+            file.download_whole(part.with_suffix(".whole")).replace(part)
+        with part.open("a+b") as output:
             if _complete(file, output, meter):
                 meter.advance(file.name, file.size)
                 return _flush(output)

@@ -91,7 +91,9 @@ async def chat(model: TextModel, request: ChatRequest) -> Response:
     )
     top_logprobs = request.top_logprobs if request.logprobs else None
     replies = model.generate(
-        TextRequest([prompt], room, request, adapter, reply_format, request.n, top_logprobs)
+        TextRequest(
+            [prompt], room, openai.sampling_of(model, request), adapter, reply_format, request.n, top_logprobs
+        )
     )
     return await answer(
         adapter or model.name, request, replies, model.tokenizer if request.logprobs else None

@@ -122,7 +122,7 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
     text_request = TextRequest(
         [Prompt(tokens) for tokens in prompts],
         request.max_tokens,
-        request,
+        openai.sampling_of(model, request),
         openai.adapter_of(model, request),
         await model.formats.for_text(request),
         request.tries,

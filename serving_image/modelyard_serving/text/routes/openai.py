@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import OpenAIRequest, StreamOptions
+from modelyard.wire.sampling import Sampling
 from modelyard_serving.errors import ContextLengthError
 from modelyard_serving.server.streaming import SSE, RecordStream
 from modelyard_serving.text.model import TextModel
@@ -17,6 +18,11 @@ from modelyard_serving.text.replies import ReplyStream
 
 def adapter_of(model: TextModel, request: OpenAIRequest) -> str | None:
     return request.model if request.model in model.adapters else None
+
+
+def sampling_of(model: TextModel, request: OpenAIRequest) -> Sampling:
+    left_out = model.sampling_defaults.keys() - request.model_fields_set
+    return request.model_copy(update={name: model.sampling_defaults[name] for name in left_out})
 
 
 def max_reply_tokens(model: TextModel, prompt_tokens: int, asked: int | None, param: str) -> int:

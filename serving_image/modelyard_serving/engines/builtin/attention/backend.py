@@ -24,10 +24,14 @@ class AttentionSpec:
     sinks: Tensor | None = None
     # Set only if a layer split puts the layer on another GPU than the first.
     device: torch.device | None = None
+    # Whether the layer uses the sliding window's block tables.
+    frees_blocks: bool = False
+    # In multi-head latent attention, one vector is both the key and the value.
+    keys_are_values: bool = False
 
     @property
     def values_per_token(self) -> int:
-        return self.kv_heads * (self.key_size + self.value_size)
+        return self.kv_heads * (self.key_size + (0 if self.keys_are_values else self.value_size))
 
 
 class AttentionBackend(ABC):
@@ -61,6 +65,7 @@ class AttentionBackend(ABC):
 
     def attend(self, batch: Batch, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         """Writes the step's keys and values to the KV cache, then computes attention group by group."""
+        batch = (self.spec.frees_blocks and batch.in_window) or batch
         self.store(batch.slot_mapping, keys, values)
         if batch.copies is not None:
             self.copy(*batch.copies)

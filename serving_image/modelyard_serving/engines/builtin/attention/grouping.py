@@ -1,8 +1,8 @@
 """Prepares a step's batch: flattens the chunks into one row of tokens, and groups them for attention."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -29,19 +29,26 @@ class _GroupPlan:
     key_positions: Integers
 
 
-def _visible_blocks(chunk: Chunk) -> list[int]:
-    return chunk.sequence.block_table[: blocks_for(chunk.end)]
+BlockTable = Callable[[Chunk], list[int]]
 
 
-def _prefill_tiles(chunk: Chunk, size: int) -> Iterator[_GroupPlan]:
+def full_table(chunk: Chunk) -> list[int]:
+    return chunk.sequence.block_table
+
+
+def window_table(chunk: Chunk) -> list[int]:
+    return chunk.sequence.window_block_table
+
+
+def _prefill_tiles(chunk: Chunk, table: list[int], size: int) -> Iterator[_GroupPlan]:
     for start in range(chunk.start, chunk.end, size):
         end = min(start + size, chunk.end)
-        blocks = chunk.sequence.block_table[: blocks_for(end)]
+        blocks = table[: blocks_for(end)]
         yield _GroupPlan([blocks], range(start, end), np.arange(len(blocks) * BLOCK_SIZE))
 
 
-def _padded_decodes(chunks: list[Chunk]) -> _GroupPlan:
-    tables = [_visible_blocks(chunk) for chunk in chunks]
+def _padded_decodes(chunks: list[Chunk], table_of: BlockTable) -> _GroupPlan:
+    tables = [table_of(chunk)[: blocks_for(chunk.end)] for chunk in chunks]
     width = max(map(len, tables))
     padded = [table + [NULL_BLOCK] * (width - len(table)) for table in tables]
     return _GroupPlan(padded, [chunk.start for chunk in chunks], np.arange(width * BLOCK_SIZE))
@@ -49,7 +56,7 @@ def _padded_decodes(chunks: list[Chunk]) -> _GroupPlan:
 
 def _cascade_decodes(chunks: list[Chunk]) -> _GroupPlan | None:
     """Cascade attention: decodes that share a prefix read it once, with each other's tokens masked."""
-    tables = [_visible_blocks(chunk) for chunk in chunks]
+    tables = [chunk.sequence.block_table[: blocks_for(chunk.end)] for chunk in chunks]
     union = sorted(set().union(*tables))
     if len(chunks) < 2 or len(union) * len(chunks) > 2 * sum(map(len, tables)):
         return None
@@ -72,32 +79,35 @@ def _of_similar_length(chunks: list[Chunk], max_tokens: int) -> Iterator[list[Ch
         yield group
 
 
-def _arrange(chunks: list[Chunk], backend: type[AttentionBackend]) -> tuple[list[Chunk], list[_GroupPlan]]:
-    plans: list[_GroupPlan] = []
-    ordered, decodes = [], []
-    by_prefix = defaultdict(list)
+def _arrange(
+    chunks: list[Chunk], backend: type[AttentionBackend]
+) -> list[tuple[list[Chunk], _GroupPlan | None]]:
+    """Each prefill by itself, then the decodes in groups. A group that shares a prefix has its plan."""
+    arranged: list[tuple[list[Chunk], _GroupPlan | None]] = []
+    decodes, by_prefix = [], defaultdict(list)
     for chunk in chunks:
         if chunk.end - chunk.start > 1:
-            ordered.append(chunk)
-            plans += _prefill_tiles(chunk, backend.tile_tokens)
+            arranged.append(([chunk], None))
         elif chunk.start > SHARED_BLOCKS * BLOCK_SIZE:
             by_prefix[chunk.sequence.block_table[SHARED_BLOCKS - 1]].append(chunk)
         else:
             decodes.append(chunk)
     for sharers in by_prefix.values():
         if len(sharers) > 1 and (plan := _cascade_decodes(sharers)):
-            ordered += sharers
-            plans.append(plan)
+            arranged.append((sharers, plan))
         else:
             decodes += sharers
-    for group in _of_similar_length(decodes, backend.gather_tokens):
-        ordered += group
-        plans.append(_padded_decodes(group))
-    return ordered, plans
+    return arranged + [(group, None) for group in _of_similar_length(decodes, backend.gather_tokens)]
 
 
-def slot(chunk: Chunk, position: int) -> int:
-    return chunk.sequence.block_table[position // BLOCK_SIZE] * BLOCK_SIZE + position % BLOCK_SIZE
+def _plans(group: list[Chunk], table_of: BlockTable, backend: type[AttentionBackend]) -> Iterable[_GroupPlan]:
+    if (first := group[0]).end - first.start > 1:
+        return _prefill_tiles(first, table_of(first), backend.tile_tokens)
+    return [_padded_decodes(group, table_of)]
+
+
+def slot(chunk: Chunk, position: int, table_of: BlockTable = full_table) -> int:
+    return table_of(chunk)[position // BLOCK_SIZE] * BLOCK_SIZE + position % BLOCK_SIZE
 
 
 def prepare_batch(
@@ -108,28 +118,45 @@ def prepare_batch(
     def tensor(values: object) -> Tensor:
         return torch.from_numpy(np.asarray(values, dtype=np.int64)).to(device)
 
-    ordered, plans = _arrange(chunks, backend)
+    arranged = _arrange(chunks, backend)
+    ordered = [chunk for group, _ in arranged for chunk in group]
     tokens: list[int] = []
     positions: list[int] = []
-    slots: list[int] = []
     logits_indices: list[int] = []
     for chunk in ordered:
         tokens += chunk.tokens
         positions += range(chunk.start, chunk.end)
-        slots += (slot(chunk, position) for position in range(chunk.start, chunk.end))
         logits_indices += range(len(tokens) - len(chunk.logits_positions), len(tokens))
     # oneDNN generates a kernel for each number of rows, so padding keeps those numbers few.
     padding = -len(tokens) % 16 if len(tokens) > 32 else 0
+
+    def slot_mapping(table_of: BlockTable) -> Tensor:
+        slots = [slot(chunk, at, table_of) for chunk in ordered for at in range(chunk.start, chunk.end)]
+        return tensor(slots + [NULL_BLOCK * BLOCK_SIZE] * padding)
+
+    def groups(table_of: BlockTable) -> list[AttentionGroup]:
+        plans = (
+            plan
+            for group, cascade in arranged
+            for plan in (
+                [cascade] if cascade and table_of is full_table else _plans(group, table_of, backend)
+            )
+        )
+        return [
+            AttentionGroup(tensor(one.block_tables), tensor(one.query_positions), tensor(one.key_positions))
+            for one in plans
+        ]
+
     copies = [pair for chunk in chunks for pair in chunk.copies]
     batch = Batch(
         tokens=tensor([tokens + tokens[-1:] * padding]),
         positions=tensor([positions + [0] * padding]),
-        slot_mapping=tensor(slots + [NULL_BLOCK * BLOCK_SIZE] * padding),
+        slot_mapping=slot_mapping(full_table),
         logits_indices=tensor(logits_indices or [0]),
-        groups=[
-            AttentionGroup(tensor(one.block_tables), tensor(one.query_positions), tensor(one.key_positions))
-            for one in plans
-        ],
+        groups=groups(full_table),
         copies=tensor(copies).t().contiguous() if copies else None,
     )
+    if window_table(chunks[0]):
+        in_window = replace(batch, slot_mapping=slot_mapping(window_table), groups=groups(window_table))
+        batch = replace(batch, in_window=in_window)
     return batch, ordered

@@ -77,6 +77,8 @@ class Batch:
     groups: list[AttentionGroup]
     # A row of slots to copy from, and one of slots to copy to.
     copies: Tensor | None = None
+    # The same batch with the sliding window's block tables.
+    in_window: "Batch | None" = None
     _on_devices: dict[torch.device, "Batch"] = field(default_factory=dict, init=False, repr=False)
 
     def on(self, device: torch.device | None) -> "Batch":
@@ -92,5 +94,11 @@ class Batch:
             ]
             copies = None if self.copies is None else self.copies.to(device)
             slot_mapping = self.slot_mapping.to(device)
-            self._on_devices[device] = replace(self, slot_mapping=slot_mapping, groups=groups, copies=copies)
+            self._on_devices[device] = replace(
+                self,
+                slot_mapping=slot_mapping,
+                groups=groups,
+                copies=copies,
+                in_window=self.in_window and self.in_window.on(device),
+            )
         return self._on_devices[device]

@@ -8,7 +8,8 @@ from pathlib import Path
 import torch
 
 from modelyard._internal.launch import ServingSpec
-from modelyard_serving.device import choose_dtype
+from modelyard.errors import ModelError
+from modelyard_serving.device import checkpoint_dtype, choose_dtype
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.attention.cpu import attention_kernel
 from modelyard_serving.kernels.build import load_kernel
@@ -17,10 +18,11 @@ from modelyard_serving.store.model_config import attention_of, text_part
 
 def _build(spec: ServingSpec) -> None:
     # A wrong guess or a bad config costs nothing: loading does it all again, and says what is wrong.
-    with suppress(OSError, ValueError, AttributeError):
+    with suppress(OSError, ValueError, AttributeError, ModelError):
         config = json.loads(Path(spec.folder, "config.json").read_bytes())
-        is_bfloat16 = (config.get("dtype") or config.get("torch_dtype")) == "bfloat16"
-        dtype = choose_dtype(spec.config.dtype, torch.bfloat16 if is_bfloat16 else None, torch.device("cpu"))
+        dtype = choose_dtype(
+            spec.config.dtype, checkpoint_dtype(spec.folder), torch.device("cpu"), spec.config.quantization
+        )
         if shape := attention_of(text_part(config)):
             attention_kernel(
                 AttentionSpec(shape.query_heads, shape.kv_heads, shape.head_size, shape.head_size, 1), dtype

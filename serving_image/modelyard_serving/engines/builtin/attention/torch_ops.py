@@ -35,9 +35,11 @@ class TorchAttention(AttentionBackend):
     def __init__(self, spec: AttentionSpec, memory: Tensor) -> None:
         super().__init__(spec, memory)
         self._repeats = spec.query_heads // spec.kv_heads
-        split = len(memory) // (spec.key_size + spec.value_size) * spec.key_size
+        split = len(memory) // spec.values_per_token * spec.kv_heads * spec.key_size
         self.keys = _PagedTensor(memory[:split], spec.kv_heads, spec.key_size)
-        self.values = _PagedTensor(memory[split:], spec.kv_heads, spec.value_size)
+        self.values = _PagedTensor(
+            memory if spec.keys_are_values else memory[split:], spec.kv_heads, spec.value_size
+        )
         # scaled_dot_product_attention has neither soft capping nor attention sinks.
         self.fits_sdpa = spec.softcap is None and spec.sinks is None
 

@@ -1,12 +1,13 @@
 """CUDA graphs for steps that only decode, captured for a few batch sizes and lengths."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import torch
 from torch import Tensor
 
-from modelyard_serving.engines.builtin.attention.grouping import slot
+from modelyard_serving.engines.builtin.attention.grouping import full_table, slot, window_table
 from modelyard_serving.engines.builtin.attention.metadata import AttentionGroup, Batch
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
@@ -17,18 +18,24 @@ ROWS = (1, 4, 8, 16, 32, 64, 128)
 LENGTHS = (256, 1024, 4096, 16384)
 # A larger step is bound by memory, not by launching kernels, so it runs eagerly.
 MAX_TOKENS = 2**17
-# A row of a graph's input is a token, its position, its slot, and then its block table.
+# A graph's input has a plane for the full-attention layers, and one for the sliding window if there is one.
+# A plane's row is a token, its position, its slot, and then its block table.
 FIRST_BLOCK = 3
 
 Replay = Callable[[], Tensor]
 
 
-def _run(runner: ModelRunner, table: Tensor) -> Tensor:
-    tokens, positions, slots = table[:, :FIRST_BLOCK].t().contiguous()
-    blocks = table[:, FIRST_BLOCK:].contiguous()
-    count = partial(torch.arange, device=table.device)
+def _batch(plane: Tensor) -> Batch:
+    tokens, positions, slots = plane[:, :FIRST_BLOCK].t().contiguous()
+    blocks = plane[:, FIRST_BLOCK:].contiguous()
+    count = partial(torch.arange, device=plane.device)
     group = AttentionGroup(blocks, positions, count(blocks.shape[1] * BLOCK_SIZE))
-    return runner.forward_eager(Batch(tokens[None], positions[None], slots, count(len(table)), [group]))
+    return Batch(tokens[None], positions[None], slots, count(len(plane)), [group])
+
+
+def _run(runner: ModelRunner, table: Tensor) -> Tensor:
+    full, *window = map(_batch, table)
+    return runner.forward_eager(replace(full, in_window=window[0]) if window else full)
 
 
 def graph_capturer() -> Callable[[Replay], Replay]:
@@ -64,7 +71,11 @@ class DecodeGraphs:
         self._graphs: dict[tuple[int, int], tuple[Tensor, Replay]] = {}
         # The largest first, so that the others fit in its memory.
         for rows, width in sorted(shapes, key=lambda shape: -shape[0] * shape[1]):
-            table = torch.full((rows, FIRST_BLOCK + width), NULL_BLOCK, device=runner.device)
+            table = torch.full(
+                (2 if runner.kv_cache.window else 1, rows, FIRST_BLOCK + width),
+                NULL_BLOCK,
+                device=runner.device,
+            )
             self._graphs[rows, width] = table, capture(partial(_run, runner, table))
 
     def __call__(self, chunks: list[Chunk]) -> ModelRunnerOutput | None:
@@ -76,15 +87,11 @@ class DecodeGraphs:
             return None
         table, replay = self._graphs[min(fitting)]
         staged = torch.full(table.shape, NULL_BLOCK)
-        rows = staged.numpy()
-        for row, chunk in zip(rows, chunks, strict=False):
-            values = [
-                chunk.sequence.tokens[-1],
-                chunk.start,
-                slot(chunk, chunk.start),
-                *chunk.sequence.block_table,
-            ]
-            row[: len(values)] = values
+        for rows, table_of in zip(staged.numpy(), (full_table, window_table), strict=False):
+            for row, chunk in zip(rows, chunks, strict=False):
+                own = slot(chunk, chunk.start, table_of)
+                values = [chunk.sequence.tokens[-1], chunk.start, own, *table_of(chunk)]
+                row[: len(values)] = values
         table.copy_(staged)
         return ModelRunnerOutput(chunks, replay())
 

@@ -8,12 +8,16 @@ import torch
 from torch import Tensor
 
 from modelyard._internal.launch import ServingSpec
-from modelyard.resources.settings import Config
+from modelyard._internal.sizing import SEQUENCES_WITH_STATE, window_cache_tokens
+from modelyard.resources.settings import Config, Device
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
 from modelyard_serving.engines.builtin.attention.grouping import prepare_batch
 from modelyard_serving.engines.builtin.attention.metadata import Batch
+from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, blocks_for
 from modelyard_serving.engines.builtin.compilation.compiled_forward import CompiledForward
 from modelyard_serving.engines.builtin.kv_cache import KVCache
+from modelyard_serving.engines.builtin.kv_cache_manager import SlidingWindow
+from modelyard_serving.engines.builtin.model_runner.state_cache import StateCache
 from modelyard_serving.engines.builtin.model_runner.transformers_model import last_hidden_states, run_model
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
 from modelyard_serving.engines.builtin.scheduler import Chunk
@@ -30,11 +34,17 @@ def _needs_extras(chunks: list[Chunk]) -> bool:
     )
 
 
+def window_of(specs: list[AttentionSpec]) -> int:
+    """The longest window of the layers that free their old blocks, or 0."""
+    return max((spec.window or 0 for spec in specs if spec.frees_blocks), default=0)
+
+
 class ModelRunner(ABC):
     attention_backend: ClassVar[type[AttentionBackend]]
     # The most tokens in a step, and so the longest that a prefill delays the running decodes.
     max_num_batched_tokens: ClassVar[int]
-    max_num_seqs: ClassVar[int]
+    max_num_seqs: int
+    device_kind: ClassVar[Device]
     # Whether linear layers are merged and prepacked when the weights load.
     prepacks_weights: ClassVar[bool]
 
@@ -42,7 +52,9 @@ class ModelRunner(ABC):
 
     def __init__(self, weights: Weights) -> None:
         self.weights, self.model, self.device = weights, weights.model, weights.model.device
-        self.compiled = CompiledForward()
+        self.compiled, self.state_cache = CompiledForward(), StateCache(weights.model)
+        if self.state_cache.layers:
+            self.max_num_seqs = SEQUENCES_WITH_STATE[self.device_kind]
 
     @abstractmethod
     def kv_cache_tokens(self, specs: list[AttentionSpec], config: Config) -> int:
@@ -61,7 +73,12 @@ class ModelRunner(ABC):
         """Starts what `compile: true` means on this device. The result goes to `compiled`."""
 
     def allocate_kv_cache(self, specs: list[AttentionSpec], num_blocks: int) -> None:
-        self.kv_cache = KVCache(specs, num_blocks, self.attention_backend, self.zeros)
+        window = None
+        if size := window_of(specs):
+            window = SlidingWindow(
+                size, blocks_for(window_cache_tokens(size, num_blocks * BLOCK_SIZE, self.device_kind))
+            )
+        self.kv_cache = KVCache(specs, num_blocks, window, self.attention_backend, self.zeros)
 
     def prepare_batch(self, chunks: list[Chunk]) -> tuple[Batch, list[Chunk]]:
         return prepare_batch(chunks, self.attention_backend, self.device)
@@ -83,14 +100,15 @@ class ModelRunner(ABC):
         if output := self.compiled.run(chunks):
             return output
         batch, ordered = self.prepare_batch(chunks)
-        return ModelRunnerOutput(ordered, self.forward_eager(batch))
+        with self.state_cache.running(ordered):
+            return ModelRunnerOutput(ordered, self.forward_eager(batch))
 
     def _run_with_extras(self, chunks: list[Chunk]) -> ModelRunnerOutput:
         batch, ordered = self.prepare_batch(chunks)
         names = [chunk.sequence.request.adapter for chunk in ordered for _ in range(chunk.start, chunk.end)]
         names += names[-1:] * (batch.tokens.shape[1] - len(names))
         lora = self.weights.adapters.for_each(names, batch.logits_indices)
-        with lora, last_hidden_states(self.model) as states:
+        with lora, self.state_cache.running(ordered), last_hidden_states(self.model) as states:
             logits = self.forward_eager(batch, **image_inputs(self.model, batch, ordered))
         wants_states = any(chunk.sequence.request.wants_hidden_state for chunk in chunks)
         return ModelRunnerOutput(ordered, logits, states[-1][batch.logits_indices] if wants_states else None)

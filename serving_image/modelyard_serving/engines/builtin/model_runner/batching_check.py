@@ -31,11 +31,15 @@ def _logits_in_a_batch(runner: ModelRunner) -> Tensor:
     other, checked = (
         Sequence(EngineRequest(tokens, 1, Sampling(), frozenset())) for tokens in (PROMPT[::-1], PROMPT)
     )
-    other.block_table, checked.block_table = [1], [2]
+    for number, sequence in enumerate((other, checked)):
+        sequence.block_table, sequence.window_block_table, sequence.state_slot = (
+            [number + 1],
+            [number + 1],
+            number,
+        )
     for start, end in [(0, 7), (7, 8)]:
-        batch, ordered = runner.prepare_batch([Chunk(other, start, end), Chunk(checked, start, end)])
-        logits = runner.forward_eager(batch)
-    return logits[[chunk.sequence for chunk in ordered].index(checked)]
+        output = runner.run([Chunk(other, start, end), Chunk(checked, start, end)])
+    return output.logits[[chunk.sequence for chunk in output.chunks].index(checked)]
 
 
 def enable_batching(runner: ModelRunner, config: Config) -> None:
@@ -44,13 +48,21 @@ def enable_batching(runner: ModelRunner, config: Config) -> None:
     original = model.config.get_text_config()._attn_implementation
     expected = model(torch.tensor([PROMPT], device=runner.device), use_cache=False).logits[0, -1]
     try:
-        specs = take_over_attention(model, config.max_total_tokens)
+        with runner.state_cache.learning_shapes():
+            specs = take_over_attention(
+                model, config.max_total_tokens, has_state=bool(runner.state_cache.layers)
+            )
+        if not (specs or runner.state_cache.layers):
+            raise NotBatchableError("it has no attention")
         runner.allocate_kv_cache(specs, 2)
+        runner.state_cache.allocate(2)
         if not logits_agree(_logits_in_a_batch(runner), expected):
             raise NotBatchableError("it gives other results in a batch")
     except Exception as error:
-        set_text_attention(model, original)
+        if model.config.get_text_config()._attn_implementation != original:
+            set_text_attention(model, original)
         if isinstance(error, NotBatchableError):
             raise
         raise NotBatchableError(f"a batch raises {error!r}") from error
+    runner.state_cache.allocate(runner.max_num_seqs)
     runner.allocate_kv_cache(specs, blocks_for(runner.kv_cache_tokens(specs, config)))

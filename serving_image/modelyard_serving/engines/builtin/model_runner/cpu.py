@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from modelyard._internal.launch import ServingSpec
-from modelyard._internal.sizing import cache_tokens
+from modelyard._internal.sizing import BATCHED_TOKENS, cache_tokens
 from modelyard.resources.settings import Config
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.attention.cpu import CpuAttention
@@ -20,8 +20,9 @@ from modelyard_serving.engines.sequence import Sequence
 
 class CpuModelRunner(ModelRunner):
     attention_backend = CpuAttention
-    max_num_batched_tokens = 256
+    max_num_batched_tokens = BATCHED_TOKENS["cpu"]
     max_num_seqs = 64
+    device_kind = "cpu"
     prepacks_weights = True
 
     def kv_cache_tokens(self, specs: list[AttentionSpec], config: Config) -> int:
@@ -38,4 +39,7 @@ class CpuModelRunner(ModelRunner):
         return sample_rows(logits, sequences)
 
     def compile(self, spec: ServingSpec) -> None:
-        compile_in_background(self, spec)
+        if any(layer.spec.keys_are_values for layer in self.kv_cache.layers):
+            self.compiled.fail("latent attention is not compiled on a CPU")
+        else:
+            compile_in_background(self, spec)

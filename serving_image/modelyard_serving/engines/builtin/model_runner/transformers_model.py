@@ -10,9 +10,14 @@ from torch import Tensor, nn
 from transformers import AttentionInterface, PreTrainedModel
 
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
+from modelyard_serving.engines.builtin.model_runner.latent_attention import (
+    absorb_latent_attention,
+    attend_in_latent_space,
+    is_absorbed,
+)
+from modelyard_serving.store.model_config import BATCHABLE_LAYERS
 
 IMPLEMENTATION = "modelyard"
-BATCHABLE_LAYERS = {"full_attention", "sliding_attention"}
 # What models pass to attention that is either handled here or does not change its result.
 UNDERSTOOD = {
     "dropout",
@@ -34,9 +39,17 @@ class NotBatchableError(Exception):
 
 
 def _attention(
-    *arguments: Any, modelyard_attention: Callable[..., Tensor], **options: Any
+    module: nn.Module,
+    queries: Tensor,
+    *arguments: Any,
+    modelyard_attention: Callable[..., Tensor],
+    **options: Any,
 ) -> tuple[Tensor, None]:
-    return modelyard_attention(*arguments, **options), None
+    if not is_absorbed(module):
+        return modelyard_attention(module, queries, *arguments, **options), None
+    return attend_in_latent_space(
+        module, queries, lambda latent: modelyard_attention(module, latent, *arguments, **options)
+    ), None
 
 
 AttentionInterface.register(IMPLEMENTATION, _attention)
@@ -91,11 +104,13 @@ def last_hidden_states(model: PreTrainedModel) -> Iterator[list[Tensor]]:
         yield states
 
 
-def _check_config(model: PreTrainedModel, max_total_tokens: int) -> None:
+def _check_config(model: PreTrainedModel, max_total_tokens: int, *, has_state: bool) -> None:
     config = model.config.get_text_config()
     if others := set(getattr(config, "layer_types", None) or ()) - BATCHABLE_LAYERS:
         raise NotBatchableError(f"it has {min(others)} layers")
-    if not model.is_backend_compatible():
+    # Hybrid models do not declare it, since their other layers need a state that most back ends lack.
+    is_replaceable = model._can_set_attn_implementation() if has_state else model.is_backend_compatible()
+    if hasattr(config, "num_attention_heads") and not is_replaceable:
         raise NotBatchableError("its attention cannot be replaced")
     rope = getattr(config, "rope_parameters", None) or {}
     short = rope.get("original_max_position_embeddings", 0)
@@ -110,14 +125,17 @@ def _window(model: PreTrainedModel, module: nn.Module, options: dict[str, Any]) 
     """Some models put their window only into the mask, which is not built here."""
     config = model.config.get_text_config()
     kinds, index = getattr(config, "layer_types", None), getattr(module, "layer_idx", None)
-    slides = kinds[index] == "sliding_attention" if kinds and index is not None else not kinds
+    slides = "sliding" in kinds[index] if kinds and index is not None else not kinds
     window = options.get("sliding_window", getattr(config, "sliding_window", None) if slides else None)
     return int(window) if window else None
 
 
-def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[AttentionSpec]:
+def take_over_attention(
+    model: PreTrainedModel, max_total_tokens: int, *, has_state: bool = False
+) -> list[AttentionSpec]:
     """Switches the model to our attention, and runs one token to learn each layer's AttentionSpec."""
-    _check_config(model, max_total_tokens)
+    config = model.config.get_text_config()
+    _check_config(model, max_total_tokens, has_state=has_state)
     layers = []
 
     def record(
@@ -136,7 +154,9 @@ def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[A
             key_size=keys.shape[3],
             value_size=values.shape[3],
             scale=options.get("scaling") or keys.shape[3] ** -0.5,
-            window=_window(model, module, options),
+            window=(window := _window(model, module, options)),
+            frees_blocks=window is not None and window < max_total_tokens,
+            keys_are_values=is_absorbed(module),
             softcap=options.get("softcap"),
             sinks=options.get("s_aux"),
             device=None if queries.device == model.device else queries.device,
@@ -144,9 +164,9 @@ def take_over_attention(model: PreTrainedModel, max_total_tokens: int) -> list[A
         layers.append(spec)
         return queries.new_zeros(1, queries.shape[2], spec.query_heads, spec.value_size)
 
-    set_text_attention(model, IMPLEMENTATION)
+    if hasattr(config, "num_attention_heads"):
+        set_text_attention(model, IMPLEMENTATION)
+    absorb_latent_attention(model, lambda: config._attn_implementation == IMPLEMENTATION)
     zero = torch.zeros(1, 1, dtype=torch.long, device=model.device)
     _run(model, zero, zero[0], record, {"position_ids": zero})
-    if not layers:
-        raise NotBatchableError("it has no attention")
     return layers

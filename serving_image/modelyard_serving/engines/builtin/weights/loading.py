@@ -7,9 +7,12 @@ import torch
 from torch import nn
 from transformers import AutoConfig, PreTrainedModel
 
+from modelyard._internal.engines import engine_problem
 from modelyard._internal.launch import ServingSpec
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Config
-from modelyard_serving.device import choose_dtype, devices_for
+from modelyard_serving.device import checkpoint_dtype, choose_dtype, devices_for
 from modelyard_serving.engines.builtin.weights.layer_split import LayerSplit
 from modelyard_serving.engines.builtin.weights.linear_groups import find_linear_groups
 from modelyard_serving.engines.builtin.weights.mapped_checkpoint import MappedCheckpoint
@@ -33,10 +36,24 @@ class Weights:
 
 def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
     checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=config.trust_remote_code)
-    # The quantized kernels are fast in bfloat16 alone, on any device.
-    asked = "bfloat16" if config.quantization != "none" and config.dtype == "auto" else config.dtype
-    dtype = choose_dtype(asked, checkpoint.dtype, device)
-    return load_pretrained(model_class(folder, checkpoint), folder, dtype, config.trust_remote_code)
+    dtype = choose_dtype(config.dtype, checkpoint_dtype(folder), device, config.quantization)
+    if packed := getattr(checkpoint, "quantization_config", None):
+        if problem := engine_problem(str(packed.get("quant_method")), "builtin"):
+            raise ModelError(Reason.UNSUPPORTED_MODEL, problem)
+        # transformers would fetch its kernels for these from the hub, which a pod cannot reach.
+        checkpoint.quantization_config = {**packed, "dequantize": True}
+    model = load_pretrained(
+        model_class(folder, checkpoint), folder, dtype, config.trust_remote_code, config=checkpoint
+    )
+    return _in_one_dtype(model, dtype) if packed else model
+
+
+def _in_one_dtype(model: PreTrainedModel, dtype: torch.dtype) -> PreTrainedModel:
+    """Dequantizing gives bfloat16, whatever was asked for."""
+    for parameter in model.parameters():
+        if parameter.dtype == torch.bfloat16:
+            parameter.data = parameter.data.to(dtype)
+    return model
 
 
 def _skip_module_dispatch(decoder: nn.Module) -> None:
