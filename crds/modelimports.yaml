@@ -297,8 +297,9 @@ spec:
                     - bfloat16
                     type: string
                   maxTotalTokens:
-                    description: The most tokens of one prompt and its reply together. The model's own context caps
-                      it. `4096` when left out.
+                    description: 'The most tokens of one prompt and its reply together. The model''s own context
+                      caps it. When left out, a text model gets as many as the memory holds, and no model fewer
+                      than this: `4096`.'
                     maximum: 16777216
                     minimum: 16
                     type: integer
@@ -306,7 +307,7 @@ spec:
                     maximum: 67108864
                     minimum: 16
                     type: integer
-                    description: The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
+                    description: The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
                     description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
@@ -371,8 +372,8 @@ spec:
                     maximum: 64
                     minimum: 1
                     type: integer
-                    description: GPUs for each pod that runs on GPUs; 1 when left out. A text model is spread over
-                      them.
+                    description: GPUs for each pod, over which a text model is split. When left out, as few as fit
+                      it.
                   vram:
                     maxLength: 20
                     type: string
@@ -545,6 +546,10 @@ spec:
                   cpu:
                     description: Cores per pod.
                     type: string
+                  bfloat16:
+                    type: boolean
+                    description: Whether it avoids GPUs from before Ampere, on which its weights would take twice
+                      the room.
                 required:
                 - gpus
                 - memory
@@ -574,13 +579,16 @@ spec:
                         description: The task that was asked for or detected.
                       parameters:
                         type: integer
-                        description: The count in the safetensors headers.
+                        description: The count in the safetensors headers, with packed weights unpacked.
                       linearParameters:
                         type: integer
                         description: Those of them that `quantization` shrinks.
                       dtype:
                         type: string
-                        description: The type that the checkpoint's config names.
+                        description: The type that the checkpoint's config names, or else that of most of its weights.
+                      quantization:
+                        type: string
+                        description: The method by which the checkpoint was quantized.
                       weightBytes:
                         description: The size of the weight files.
                         type: integer
@@ -592,7 +600,42 @@ spec:
                         description: The most tokens that the model attends to.
                       cacheValuesPerToken:
                         type: integer
-                        description: The keys and values that attention keeps for each token.
+                        description: The keys and values for each token, in the layers that keep all tokens.
+                      windowValuesPerToken:
+                        type: integer
+                        description: The same in the layers that keep a sliding window.
+                      windowTokens:
+                        type: integer
+                        description: The length of that window.
+                      stateBytes:
+                        type: integer
+                        description: What convolution, state-space and linear-attention layers keep for each sequence.
+                      features:
+                        properties:
+                          chat:
+                            default: false
+                            description: Whether it has a chat template.
+                            type: boolean
+                          toolFormat:
+                            type: string
+                            description: A tool call as it writes one. Absent if it has no format of its own.
+                          reasoningFormat:
+                            type: string
+                            description: The markers around its reasoning, if it reasons.
+                          images:
+                            default: false
+                            description: Whether it reads images.
+                            type: boolean
+                          whySerial:
+                            type: string
+                            description: Why the built-in engine runs one request at a time, where the config shows
+                              that.
+                          batchedTokens:
+                            type: integer
+                            description: The greatest `maxTotalTokens` at which the built-in engine batches it,
+                              if there is such a limit.
+                        type: object
+                        description: What a text model can do.
                       minimumVramBytes:
                         type: integer
                         description: What the app says that it needs.

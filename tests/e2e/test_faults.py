@@ -3,10 +3,9 @@
 import itertools
 import json
 import random
-import subprocess
-from tests.support.sandbox import SANDBOX
 import re
 import shutil
+import subprocess
 import time
 from collections import Counter
 from contextlib import ExitStack
@@ -29,7 +28,7 @@ from tests.support.journeys import (
     steady_load,
     upgrade,
 )
-from tests.support.sandbox import NODE, in_its_network, inside, kubectl
+from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl
 
 pytestmark = [pytest.mark.e2e, pytest.mark.timeout(1800)]
 

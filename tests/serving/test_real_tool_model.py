@@ -8,9 +8,20 @@ from tests.support.project import resource
 from tests.support.server import run
 
 REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-CITY = {"type": "object", "properties": {"city": {"type": "string", "description": "The city."}}, "required": ["city"]}
+CITY = {
+    "type": "object",
+    "properties": {"city": {"type": "string", "description": "The city."}},
+    "required": ["city"],
+}
 TOOLS = [
-    {"type": "function", "function": {"name": "get_weather", "description": "Gets the current weather in a city.", "parameters": CITY}},
+    {
+        "type": "function",
+        "function": {
+            "name": "get_weather",
+            "description": "Gets the current weather in a city.",
+            "parameters": CITY,
+        },
+    },
     {"type": "function", "function": {"name": "get_time", "description": "Gets the current time."}},
 ]
 
@@ -25,13 +36,18 @@ def test_it_is_imported_chooses_a_tool_and_answers_from_the_result(tmp_path):
 
         def ask():
             options = {"tools": TOOLS, "tool_choice": "auto", "temperature": 0, "max_tokens": 60}
-            return server.openai.chat.completions.create(model="smol", messages=messages, **options).choices[0]
+            return server.openai.chat.completions.create(model="smol", messages=messages, **options).choices[
+                0
+            ]
 
         messages = [{"role": "user", "content": "What is the weather in Oslo?"}]
         first = ask()
         print(first)
         [call] = first.message.tool_calls
         assert (call.function.name, json.loads(call.function.arguments)) == ("get_weather", {"city": "Oslo"})
-        messages += [first.message, {"role": "tool", "tool_call_id": call.id, "content": "Snow, 17 degrees below zero"}]
+        messages += [
+            first.message,
+            {"role": "tool", "tool_call_id": call.id, "content": "Snow, 17 degrees below zero"},
+        ]
         print(second := ask())
         assert (second.finish_reason, "17" in second.message.content) == ("stop", True)

@@ -28,7 +28,9 @@ def build(raw):
     settings = {key: value for key, value in raw.items() if key not in ("model_type", "quantization_config")}
     config = AutoConfig.for_model(SAME_AS.get(raw["model_type"], raw["model_type"]), **settings)
     with torch.device("meta"):
-        return (AutoModelForImageTextToText if "vision_config" in raw else AutoModelForCausalLM).from_config(config)
+        return (AutoModelForImageTextToText if "vision_config" in raw else AutoModelForCausalLM).from_config(
+            config
+        )
 
 
 def headers(model, method):
@@ -84,7 +86,9 @@ def ratios(raw):
     model = build(raw)
     checkpoint = Checkpoint(raw, dict(headers(model, raw.get("quantization_config", {}).get("quant_method"))))
     facts, _ = inspect(checkpoint, Task.TEXT2TEXT)
-    builtin, vllm = (Sizes(facts, Config(engine=one, cache_tokens=TOKENS), "gpu") for one in ("builtin", "vllm"))
+    builtin, vllm = (
+        Sizes(facts, Config(engine=one, cache_tokens=TOKENS), "gpu") for one in ("builtin", "vllm")
+    )
     unpacked, stored = 2 * model.num_parameters(), checkpoint.size("model.safetensors")
     return builtin.weights / unpacked, vllm.weights / stored, vllm.cache / cache_bytes(model)
 

@@ -28,12 +28,20 @@ def _with_dependencies(requirements):
 @cache
 def _hidden():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    kept = {"modelyard", *_with_dependencies(project["dependencies"] + project["optional-dependencies"]["serving"])}
+    kept = {
+        "modelyard",
+        *_with_dependencies(project["dependencies"] + project["optional-dependencies"]["serving"]),
+    }
     owners = metadata.packages_distributions().items()
-    return sorted(name for name, own in owners if name.isidentifier() and not kept & set(map(canonicalize_name, own)))
+    return sorted(
+        name for name, own in owners if name.isidentifier() and not kept & set(map(canonicalize_name, own))
+    )
 
 
 def as_in_the_image(python_path=None):
     """The variables for such a process."""
     paths = (Path(__file__).with_name("serving_extra"), python_path or os.environ.get("PYTHONPATH"))
-    return {"HIDDEN_PACKAGES": " ".join(_hidden()), "PYTHONPATH": os.pathsep.join(map(str, filter(None, paths)))}
+    return {
+        "HIDDEN_PACKAGES": " ".join(_hidden()),
+        "PYTHONPATH": os.pathsep.join(map(str, filter(None, paths))),
+    }

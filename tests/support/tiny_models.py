@@ -2,9 +2,10 @@
 
 import torch
 import yaml
-from tests.support.machine import ROOT
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
+
+from tests.support.machine import ROOT
 
 SPECIAL = ["<s>", "</s>", "<|turn|>", "<|broken|>"]
 START, END, TURN, BROKEN = range(256, 260)

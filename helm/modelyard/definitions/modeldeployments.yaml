@@ -86,8 +86,9 @@ spec:
                     - bfloat16
                     type: string
                   maxTotalTokens:
-                    description: The most tokens of one prompt and its reply together. The model's own context caps
-                      it. `4096` when left out.
+                    description: 'The most tokens of one prompt and its reply together. The model''s own context
+                      caps it. When left out, a text model gets as many as the memory holds, and no model fewer
+                      than this: `4096`.'
                     maximum: 16777216
                     minimum: 16
                     type: integer
@@ -95,7 +96,7 @@ spec:
                     maximum: 67108864
                     minimum: 16
                     type: integer
-                    description: The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
+                    description: The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
                     description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
@@ -230,8 +231,8 @@ spec:
                     maximum: 64
                     minimum: 1
                     type: integer
-                    description: GPUs for each pod that runs on GPUs; 1 when left out. A text model is spread over
-                      them.
+                    description: GPUs for each pod, over which a text model is split. When left out, as few as fit
+                      it.
                   vram:
                     maxLength: 20
                     type: string
@@ -690,8 +691,9 @@ spec:
                     - bfloat16
                     type: string
                   maxTotalTokens:
-                    description: The most tokens of one prompt and its reply together. The model's own context caps
-                      it. `4096` when left out.
+                    description: 'The most tokens of one prompt and its reply together. The model''s own context
+                      caps it. When left out, a text model gets as many as the memory holds, and no model fewer
+                      than this: `4096`.'
                     maximum: 16777216
                     minimum: 16
                     type: integer
@@ -699,7 +701,7 @@ spec:
                     maximum: 67108864
                     minimum: 16
                     type: integer
-                    description: The tokens that the attention cache holds for all requests, never fewer than `maxTotalTokens`.
+                    description: The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
                     description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
@@ -767,6 +769,10 @@ spec:
                   cpu:
                     description: Cores per pod.
                     type: string
+                  bfloat16:
+                    type: boolean
+                    description: Whether it avoids GPUs from before Ampere, on which its weights would take twice
+                      the room.
                 required:
                 - gpus
                 - memory
@@ -798,8 +804,9 @@ spec:
                         - bfloat16
                         type: string
                       maxTotalTokens:
-                        description: The most tokens of one prompt and its reply together. The model's own context
-                          caps it. `4096` when left out.
+                        description: 'The most tokens of one prompt and its reply together. The model''s own context
+                          caps it. When left out, a text model gets as many as the memory holds, and no model fewer
+                          than this: `4096`.'
                         maximum: 16777216
                         minimum: 16
                         type: integer
@@ -807,8 +814,8 @@ spec:
                         maximum: 67108864
                         minimum: 16
                         type: integer
-                        description: The tokens that the attention cache holds for all requests, never fewer than
-                          `maxTotalTokens`. When left out, 16,384 on a CPU, and as many as fit on a GPU.
+                        description: The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
+                          When left out, 16,384 on a CPU, and as many as fit on a GPU.
                       compile:
                         description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
                           `false` when left out.
@@ -869,6 +876,22 @@ spec:
                 - cpu
                 type: string
                 description: What `auto` chose. It is kept, so that the model does not move as nodes come and go.
+              sizedFor:
+                properties:
+                  vram:
+                    type: string
+                    description: The memory of one GPU. Absent if its node has no label for that.
+                  count:
+                    default: 1
+                    description: How many of them a pod gets.
+                    type: integer
+                  bfloat16:
+                    type: boolean
+                    description: False if it lacks bfloat16. True if it has it, and other GPUs in the cluster lack
+                      it.
+                type: object
+                description: The GPU that `maxTotalTokens` and `gpus` follow when left out. It is kept while it
+                  fits the model.
             type: object
             description: Where it answers, or why it does not.
             default:

@@ -26,7 +26,9 @@ def quantization_problem(quantization: str, task: Task) -> str | None:
     if task is not Task.TEXT2TEXT:
         return f"is quantized with {quantization}, which is served only for text2text. Import {OTHER_COPY}."
     if quantization not in VLLM_QUANTIZATIONS:
-        return f"is quantized with {quantization}, which no engine serves. Import {OTHER_COPY}, or an FP8 one."
+        return (
+            f"is quantized with {quantization}, which no engine serves. Import {OTHER_COPY}, or an FP8 one."
+        )
     return None
 
 

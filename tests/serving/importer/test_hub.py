@@ -9,11 +9,11 @@ from itertools import takewhile
 
 import pytest
 from huggingface_hub import constants
-from modelyard_serving.importer.progress import ProgressMeter
-from modelyard_serving.importer.sources import hub as hub_source
 
 from modelyard.errors import ModelError
+from modelyard_serving.importer.progress import ProgressMeter
 from modelyard_serving.importer.sources import checksums
+from modelyard_serving.importer.sources import hub as hub_source
 from modelyard_serving.store.record import PARALLEL_FILES
 from tests.support import tiny_models
 
@@ -206,7 +206,9 @@ def test_a_rate_limit_is_waited_out_for_as_long_as_the_hub_says(hub, fetch, monk
     assert pauses == [55]
 
 
-def test_a_file_too_large_for_http_goes_through_the_hubs_client_and_is_checked(hub, fetch, snapshot, tmp_path, monkeypatch):
+def test_a_file_too_large_for_http_goes_through_the_hubs_client_and_is_checked(
+    hub, fetch, snapshot, tmp_path, monkeypatch
+):
     class Limits:
         ENDPOINT, MAX_HTTP_DOWNLOAD_SIZE = constants.ENDPOINT, 100_000
 
@@ -214,7 +216,9 @@ def test_a_file_too_large_for_http_goes_through_the_hubs_client_and_is_checked(h
     monkeypatch.setattr(hub_source.HubRepo, "_stream", only_headers(hub_source.HubRepo._stream))
     hub.faults["model.safetensors"] = ["garble"]
     fetch(hugging_face={"repo": "acme/chat"})
-    assert (tmp_path / "volume/model/model.safetensors").read_bytes() == (snapshot / "model.safetensors").read_bytes()
+    assert (tmp_path / "volume/model/model.safetensors").read_bytes() == (
+        snapshot / "model.safetensors"
+    ).read_bytes()
     assert hub.downloads.count(("model.safetensors", 0)) == 2
 
 
@@ -227,7 +231,9 @@ def only_headers(stream):
 
 
 def test_what_the_chosen_engine_cannot_serve_is_not_downloaded(hub, fetch, snapshot):
-    config = json.loads((snapshot / "config.json").read_text()) | {"quantization_config": {"quant_method": "awq"}}
+    config = json.loads((snapshot / "config.json").read_text()) | {
+        "quantization_config": {"quant_method": "awq"}
+    }
     (snapshot / "config.json").write_text(json.dumps(config))
     with pytest.raises(ModelError, match="only vLLM serves"):
         fetch(hugging_face={"repo": "acme/chat"}, engine="builtin")

@@ -20,7 +20,9 @@ LAYOUTS = ["llama", "gemma4_text", "gpt_oss", "deepseek_v3", *tiny_models.checke
 
 def changed(folder, **changes):
     config = json.loads((folder / "config.json").read_text()) | changes
-    (folder / "config.json").write_text(json.dumps({key: one for key, one in config.items() if one is not None}))
+    (folder / "config.json").write_text(
+        json.dumps({key: one for key, one in config.items() if one is not None})
+    )
     return Folder(folder)
 
 
@@ -32,7 +34,9 @@ def test_the_estimated_cache_is_what_the_engine_allocates(family, tmp_path):
     assert facts.features.why_serial is None
 
 
-@pytest.mark.parametrize(("family", "method"), [("qwen3_5_text", "fp8"), ("gpt_oss", "mxfp4"), ("deepseek_v3", None)])
+@pytest.mark.parametrize(
+    ("family", "method"), [("qwen3_5_text", "fp8"), ("gpt_oss", "mxfp4"), ("deepseek_v3", None)]
+)
 def test_the_check_of_a_folder_of_configs_agrees(family, method, tmp_path):
     raw = json.loads((tiny_models.save(family, tmp_path) / "config.json").read_text()) | {"dtype": "bfloat16"}
     raw |= {"quantization_config": {"quant_method": method}} if method else {}
@@ -61,7 +65,11 @@ def test_the_formats_and_the_limits_of_batching_are_known_before_the_download(tm
     }
 
 
-WHISPER = {"model_type": "whisper", "architectures": ["WhisperForConditionalGeneration"], "is_encoder_decoder": True}
+WHISPER = {
+    "model_type": "whisper",
+    "architectures": ["WhisperForConditionalGeneration"],
+    "is_encoder_decoder": True,
+}
 SENTIMENT = {"model_type": "distilbert", "architectures": ["DistilBertForSequenceClassification"]}
 T5 = {"model_type": "t5", "architectures": ["T5ForConditionalGeneration"], "is_encoder_decoder": True}
 
@@ -70,7 +78,11 @@ T5 = {"model_type": "t5", "architectures": ["T5ForConditionalGeneration"], "is_e
     ("config", "task", "words"),
     [
         *((WHISPER, task, "audio") for task in (Task.TEXT2TEXT, Task.TEXT_REWRITER, Task.EMBEDDING)),
-        (SENTIMENT | {"id2label": {0: "NEGATIVE", 1: "POSITIVE"}}, Task.RERANK, "NEGATIVE, POSITIVE, are no relevance"),
+        (
+            SENTIMENT | {"id2label": {0: "NEGATIVE", 1: "POSITIVE"}},
+            Task.RERANK,
+            "NEGATIVE, POSITIVE, are no relevance",
+        ),
         (SENTIMENT | {"id2label": dict(enumerate("abc"))}, Task.RERANK, "no relevance"),
         (SENTIMENT, Task.TEXT2TEXT, "no decoder-only"),
         (T5, Task.TEXT2TEXT, "no decoder-only"),
