@@ -46,10 +46,11 @@ ROUTES = {
     Task.TEXT2TEXT: (
         *("/complete", "/loglikelihoods", "/last_hidden_states", "/tokenize", "/detokenize"),
         *("/v1/chat/completions", "/v1/completions"),
+        *("/v1/responses", "/v1/messages", "/v1/messages/count_tokens"),
     ),
     Task.TEXT2IMAGE: ("/generate", "/v1/images/generations", "/v1/images/edits"),
     Task.TEXT_REWRITER: ("/rewrite",),
     Task.IMAGE2MESH: ("/mesh",),
     Task.EMBEDDING: ("/v1/embeddings",),
-    Task.RERANK: ("/v1/rerank",),
+    Task.RERANK: ("/v1/rerank", "/v2/rerank"),
 }

@@ -18,11 +18,17 @@ def field_path(location: Sequence[int | str]) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part[:80]}" for part in location).lstrip(".")
 
 
+def problem_path(problem: ErrorDetails) -> str:
+    """A validator of a whole object names the field in its error's context."""
+    field = [problem["ctx"]["field"]] if problem["type"] == "refused" else []
+    return field_path([*problem["loc"], *field])
+
+
 def describe_problems(problems: Sequence[ErrorDetails]) -> str:
     sentences = []
     for problem in problems[:MOST_PROBLEMS]:
         what = WORDING.get(problem["type"], problem["msg"].removeprefix("Value error, "))
-        where = field_path(problem["loc"])
+        where = problem_path(problem)
         sentences.append(f"{where}: {what}" if where else what)
     if len(problems) > MOST_PROBLEMS:
         sentences.append(f"and {len(problems) - MOST_PROBLEMS} more")

@@ -1,15 +1,33 @@
 from collections.abc import Callable
+from functools import cache
 from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidatorFunctionWrapHandler, model_validator
 from pydantic_core import PydanticCustomError
 
-from modelyard.resources.schema import without_nulls
+from modelyard.resources.schema import Json, without_nulls
+from modelyard.wire.unknown_fields import MOST_IGNORED, is_ignoring, near_miss, note_ignored
 
 MOST_FIELDS = 256
 UNSUPPORTED = "unsupported"
 # Holds a caller's key where a proxy takes Authorization for itself.
 KEY_HEADER = "X-Api-Key"
+# The gateway tells a pod the name under which the caller knows the model.
+MODEL_HEADER = "X-Modelyard-Model"
+FINGERPRINT_HEADER = "X-Modelyard-Fingerprint"
+IGNORED_HEADER = "X-Modelyard-Ignored"
+# These need no key, and wake no model.
+PROBE_PATHS = ("/healthz", "/readyz", "/metrics")
+
+
+def refusal(field: str, advice: str) -> PydanticCustomError:
+    """An error of one field, for a validator of the whole object."""
+    return PydanticCustomError("refused", "{advice}", {"field": field, "advice": advice})
+
+
+@cache
+def _field_names(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(field.alias or name for name, field in model.model_fields.items())
 
 
 class Body(BaseModel):
@@ -21,6 +39,24 @@ class Body(BaseModel):
     ignored: ClassVar[frozenset[str]] = frozenset()
     # Fields that clients know and this server lacks, with the values that ask for nothing.
     unsupported: ClassVar[dict[str, tuple[object, ...]]] = {}
+    # Like those, but a 400: the advice, and then the values that ask for nothing.
+    refused: ClassVar[dict[str, tuple[str, *tuple[object, ...]]]] = {}
+
+    @classmethod
+    def _normalized(cls, fields: Json) -> Json:
+        """Rewrites other spellings of the fields. It runs before unknown ones are looked for."""
+        return fields
+
+    @classmethod
+    def _without_unknown(cls, fields: Json) -> Json:
+        known = _field_names(cls)
+        for name in sorted(fields.keys() - known):
+            if meant := near_miss(name, known, fields):
+                raise refusal(name, f"unknown field. Did you mean {meant}?")
+            if not note_ignored(name):
+                raise refusal(name, f"unknown field, and a request may have {MOST_IGNORED} different ones")
+            del fields[name]
+        return fields
 
     @model_validator(mode="before")
     @classmethod
@@ -36,7 +72,11 @@ class Body(BaseModel):
                 raise PydanticCustomError(
                     UNSUPPORTED, "{field} is not supported; leave it out", {"field": name}
                 )
-        return {name: item for name, item in fields.items() if name not in cls.ignored}
+        for name, (advice, *harmless) in cls.refused.items():
+            if name in fields and fields.pop(name) not in harmless:
+                raise refusal(name, f"not supported. {advice}")
+        fields = {name: item for name, item in cls._normalized(fields).items() if name not in cls.ignored}
+        return cls._without_unknown(fields) if is_ignoring() else fields
 
 
 def in_one_sentence(allowed: str) -> Callable[[object, ValidatorFunctionWrapHandler], object]:
@@ -60,3 +100,27 @@ class ErrorDetail(BaseModel):
 
 class ErrorBody(BaseModel):
     error: ErrorDetail
+
+
+ANTHROPIC_ERROR_TYPES = {
+    401: "authentication_error",
+    404: "not_found_error",
+    429: "rate_limit_error",
+    500: "api_error",
+    502: "api_error",
+    503: "overloaded_error",
+}
+
+
+def anthropic_error(status: int, detail: ErrorDetail) -> Json:
+    # Claude Code compacts a conversation when it reads these words.
+    start = "prompt is too long. " if detail.code == "context_length_exceeded" else ""
+    kind = ANTHROPIC_ERROR_TYPES.get(status, "invalid_request_error")
+    return {"type": "error", "error": {"type": kind, "message": start + detail.message}}
+
+
+def error_document(path: str, status: int, detail: ErrorDetail) -> Json:
+    """An error in the shape of the API that the path belongs to."""
+    if "/v1/messages/" in f"{path}/":
+        return anthropic_error(status, detail)
+    return ErrorBody(error=detail).model_dump()

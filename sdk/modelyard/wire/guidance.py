@@ -6,10 +6,13 @@ from pydantic import BeforeValidator, Field, model_validator
 from pydantic_core import from_json
 
 from modelyard.resources.schema import Json
-from modelyard.wire.base import Body
+from modelyard.wire.base import Body, refusal
 
 Choices = Annotated[list[str], Field(fail_fast=True)]
 FORMS = ("response_format", "guided_json", "guided_regex", "guided_choice", "guided_grammar", "choices")
+
+# vLLM's newer names for the same fields.
+STRUCTURED_OUTPUTS = ("json", "regex", "choice", "grammar", "whitespace_pattern")
 
 
 def _parsed(schema: object) -> object:
@@ -49,6 +52,21 @@ class Guidance(Body):
     """In Lark's or GBNF's syntax."""
     guided_whitespace_pattern: str | None = Field(default=None, max_length=256)
     """A regex for what may stand between the parts of JSON."""
+
+    @classmethod
+    def _normalized(cls, fields: Json) -> Json:
+        if not isinstance(given := fields.pop("structured_outputs", {}), dict):
+            raise refusal("structured_outputs", "must be an object")
+        if given.get("structural_tag"):
+            raise refusal("structured_outputs.structural_tag", "not supported. Use tools, or a grammar.")
+        if given.get("json_object"):
+            given = given | {"json": given.get("json") or {"type": "object"}}
+        own = {f"guided_{name}": given[name] for name in STRUCTURED_OUTPUTS if given.get(name) is not None}
+        if given and not own:
+            raise refusal("structured_outputs", "needs json, json_object, regex, choice or grammar")
+        if twice := own.keys() & fields.keys():
+            raise refusal("structured_outputs", f"sets {min(twice)} a second time")
+        return super()._normalized(fields | own)
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:

@@ -1,16 +1,17 @@
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from modelyard.resources.schema import Json
-from modelyard.wire.base import UNSUPPORTED, Body
+from modelyard.wire.base import UNSUPPORTED, Body, refusal
 from modelyard.wire.tools import MOST_TOOLS, EarlierCall, Function, NamedTool, Tool, ToolChoice
 
 MOST_MESSAGES = 4096
 MOST_PARTS = 16_384
 # The chat route's name for it, that of /complete, and that of other servers.
 REASONING_NAMES = ("reasoning_content", "thinking", "reasoning")
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
 class TextPart(Body):
@@ -58,7 +59,7 @@ def _as_parts(content: object) -> object:
 class Message(Body):
     # Clients send a reply back as they got it.
     ignored: ClassVar = frozenset({"refusal", "annotations", "parsed", "cache_control"})
-    unsupported: ClassVar = {"function_call": (), "audio": ()}
+    unsupported: ClassVar = {"audio": ()}
 
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: Annotated[
@@ -71,14 +72,14 @@ class Message(Body):
     tool_calls: list[EarlierCall] = Field(default=[], max_length=MOST_TOOLS, fail_fast=True)
     tool_call_id: str | None = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _reasoning_by_any_name(cls, value: object) -> object:
-        if not isinstance(value, dict):
-            return value
-        reasoning = next((value[name] for name in REASONING_NAMES if value.get(name)), None)
-        rest = {name: item for name, item in value.items() if name not in REASONING_NAMES}
-        return {**rest, "reasoning_content": reasoning}
+    def _normalized(cls, fields: Json) -> Json:
+        given = [fields.pop(name, None) for name in REASONING_NAMES]
+        fields["reasoning_content"] = next((one for one in given if one and isinstance(one, str)), None)
+        # OpenAI's older way to write a call and its result.
+        if (call := fields.pop("function_call", None)) and not fields.get("tool_calls"):
+            fields["tool_calls"] = [{"function": call}]
+        return {"content": ""} | fields | {"role": "tool"} if fields.get("role") == "function" else fields
 
     @model_validator(mode="after")
     def _fits_its_role(self) -> "Message":
@@ -116,6 +117,26 @@ class Conversation(Body):
     parallel_tool_calls: bool = True
     chat_template_kwargs: Json = Field(default={}, max_length=64)
     """Variables for the chat template, such as enable_thinking."""
+    reasoning_effort: ReasoningEffort | None = None
+    """`none` turns thinking off, and any other turns it on."""
+    add_generation_prompt: bool = True
+    """Ends the prompt with the start of the assistant's turn."""
+    continue_final_message: bool = False
+    """Leaves the last message open, for the model to go on with."""
+
+    @model_validator(mode="after")
+    def _can_be_continued(self) -> Self:
+        if self.continue_final_message:
+            if self.add_generation_prompt and "add_generation_prompt" in self.model_fields_set:
+                raise refusal("continue_final_message", "needs add_generation_prompt to be false")
+            if not self.messages or self.messages[-1].tool_calls:
+                raise refusal("continue_final_message", "needs a last message with no tool calls")
+        return self
+
+    @property
+    def thinking_switch(self) -> dict[str, bool]:
+        """What reasoning_effort says of the template's variable."""
+        return {"enable_thinking": self.reasoning_effort != "none"} if self.reasoning_effort else {}
 
     @field_validator("tools")
     @classmethod

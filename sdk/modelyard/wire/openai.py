@@ -3,8 +3,10 @@
 from typing import Annotated, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, WrapValidator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
-from modelyard.wire.base import Body, in_one_sentence
+from modelyard.resources.schema import Json
+from modelyard.wire.base import Body, in_one_sentence, refusal
 from modelyard.wire.guidance import Guidance
 from modelyard.wire.messages import Conversation
 from modelyard.wire.sampling import Sampling, TokenCount, TokenId
@@ -14,6 +16,13 @@ MOST_REPLIES = 128
 Prompt = str | Annotated[list[TokenId], Field(fail_fast=True)]
 ReplyCount = Annotated[int, Field(ge=1, le=MOST_REPLIES)]
 AlternativeCount = Annotated[int, Field(ge=0, le=20)]
+
+OPENAIS_OWN = frozenset({"user", "store", "metadata", "service_tier", "safety_identifier", "prompt_cache_key"})
+# Each would change the reply, or who shares a cache.
+VLLMS_OWN = (
+    *("allowed_token_ids", "bad_words", "cache_salt", "include_stop_str_in_output", "logits_processors"),
+    *("prompt_embeds", "prompt_logprobs", "truncate_prompt_tokens", "use_beam_search"),
+)
 
 
 class StreamOptions(Body):
@@ -25,24 +34,64 @@ class StreamOptions(Body):
 
 
 class OpenAIRequest(Sampling, Guidance):
-    ignored: ClassVar = frozenset(
-        {"user", "store", "metadata", "service_tier", "safety_identifier", "prompt_cache_key"}
-    )
+    ignored: ClassVar = OPENAIS_OWN
+    refused: ClassVar = {
+        "modalities": ("Replies are text.", ["text"], []),
+        "audio": ("Replies are text.",),
+        "web_search_options": ("Offer a function that searches, in tools.",),
+        "moderation": ("Leave it out.",),
+        "chat_template": ("Set config.chatTemplate.",),
+        "documents": ("Put them in a message, or in chat_template_kwargs.", []),
+        **dict.fromkeys(VLLMS_OWN, ("Leave it out.", False, [])),
+    }
 
     model: str | None = None
     """An adapter's name picks it. Any other is answered by the deployment's model."""
     n: ReplyCount = 1
     stream: bool = False
     stream_options: StreamOptions = StreamOptions()
+    skip_special_tokens: bool = True
+    """False leaves them in the reply's text, but for the one that ends it."""
+
+
+def _from_functions(fields: Json) -> Json:
+    """OpenAI's older way to offer tools, which makes one call at a time."""
+    functions, choice = fields.pop("functions", []), fields.pop("function_call", "auto")
+    if not isinstance(functions, list):
+        raise refusal("functions", "must be a list")
+    if not functions or fields.get("tools"):
+        return fields | {"answers_with_function_call": False}
+    return fields | {
+        "tools": [{"function": one} for one in functions],
+        "tool_choice": {"function": choice} if isinstance(choice, dict) else choice,
+        "parallel_tool_calls": False,
+        "answers_with_function_call": True,
+    }
 
 
 class ChatRequest(OpenAIRequest, Conversation):
+    # OpenRouter's list of fallbacks would count as a misspelt `model`.
+    ignored: ClassVar = OPENAIS_OWN | {"models"}
+    refused: ClassVar = OpenAIRequest.refused | {
+        "echo": ("Use /v1/completions.", False),
+        "best_of": ("Use /v1/completions.", 1),
+    }
+
     max_completion_tokens: TokenCount | None = None
-    """When left out, as many as fit."""
+    """When left out or -1, as many as fit."""
     max_tokens: TokenCount | None = None
     """The older name of max_completion_tokens."""
     logprobs: bool = False
     top_logprobs: AlternativeCount = 0
+    cache_control: Json | None = None
+    """Has Anthropic cache the prompt. Other models cache it unasked."""
+    answers_with_function_call: SkipJsonSchema[bool] = False
+
+    @classmethod
+    def _normalized(cls, fields: Json) -> Json:
+        limits = ("max_tokens", "max_completion_tokens")
+        fields = {name: value for name, value in fields.items() if not (name in limits and value == -1)}
+        return super()._normalized(_from_functions(fields))
 
     @model_validator(mode="after")
     def _top_logprobs_are_wanted(self) -> Self:
@@ -58,6 +107,7 @@ def as_prompts(value: object) -> object:
 
 class CompletionRequest(OpenAIRequest):
     unsupported: ClassVar = {"suffix": ("",)}
+    refused: ClassVar = OpenAIRequest.refused | {"add_special_tokens": ("Send token ids.", True)}
 
     prompt: Annotated[
         list[Prompt],
@@ -65,8 +115,8 @@ class CompletionRequest(OpenAIRequest):
         WrapValidator(in_one_sentence(f"text, token ids, or a list of 1 to {MOST_PROMPTS} of either")),
         BeforeValidator(as_prompts, json_schema_input_type=Prompt | list[Prompt]),
     ]
-    max_tokens: int = Field(default=16, ge=0, lt=2**31)
-    """0, with echo and logprobs, only scores the prompt."""
+    max_tokens: int = Field(default=16, ge=-1, lt=2**31)
+    """0, with echo and logprobs, only scores the prompt. -1 is as many as fit."""
     best_of: ReplyCount | None = None
     """Generates this many, and returns the n with the highest log probability per token."""
     echo: bool = False

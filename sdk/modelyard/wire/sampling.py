@@ -2,17 +2,19 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from modelyard.resources.schema import Json
 from modelyard.wire.base import Body
 
 TokenId = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
 TokenCount = Annotated[int, Field(ge=1, lt=2**31)]
 Temperature = Annotated[float, Field(ge=0, le=100)]
-TopP = Annotated[float, Field(gt=0, le=1)]
+TopP = Annotated[float, Field(ge=0, le=1)]
 TopK = Annotated[int, Field(ge=-1, lt=2**31)]
 
 
 def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+    listed = [value] if isinstance(value, str) else value
+    return [one for one in listed if one != ""] if isinstance(listed, list) else listed
 
 
 class SamplingDefaults(Body):
@@ -21,11 +23,18 @@ class SamplingDefaults(Body):
     temperature: Temperature = 1.0
     """0 always takes the likeliest token."""
     top_p: TopP = 1.0
+    """So does 0 here."""
     top_k: TopK = 0
     """0 and -1 mean no limit."""
     min_p: float = Field(default=0.0, ge=0, le=1)
     repetition_penalty: float = Field(default=1.0, ge=0.01, le=100)
     """Applies to the tokens of the prompt and the reply."""
+
+    @classmethod
+    def _normalized(cls, fields: Json) -> Json:
+        # Neither vLLM nor the providers take a top_p of 0.
+        greedy = {"top_p": 1, "temperature": 0} if fields.get("top_p") == 0 else {}
+        return super()._normalized(fields | greedy)
 
 
 class Sampling(SamplingDefaults):

@@ -1,4 +1,4 @@
-"""POST /v1/embeddings and /v1/rerank."""
+"""POST /v1/embeddings, /v1/rerank and /v2/rerank."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -44,3 +44,8 @@ class RerankRequest(SentenceOptions):
     """Strings, or objects with a `text`."""
     top_n: int | None = Field(default=None, ge=1)
     return_documents: bool = False
+
+
+class CohereRerankRequest(RerankRequest):
+    max_tokens_per_doc: int | None = Field(default=None, ge=1)
+    """Each document is cut to this many tokens, and to what the model takes."""

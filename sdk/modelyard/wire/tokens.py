@@ -15,7 +15,6 @@ class TokenizeRequest(Conversation):
     add_special_tokens: bool = True
     """For a prompt. With messages, the chat template writes them."""
     messages: Messages = []
-    add_generation_prompt: bool = True
 
     @model_validator(mode="after")
     def _one_input(self) -> Self:

@@ -1,5 +1,6 @@
 """The tools that a request declares, and the calls that a model makes."""
 
+from contextlib import suppress
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, WrapValidator, model_validator
@@ -50,12 +51,12 @@ ToolChoice = Annotated[
 
 
 def _as_object(arguments: object) -> object:
-    if not isinstance(arguments, str):
-        return arguments
-    try:
-        return from_json(arguments.strip() or "{}", allow_inf_nan=False) or {}
-    except ValueError as error:
-        raise ValueError(f"is not valid JSON: {error}") from None
+    """A model may have written anything. Refusing its own words would end the conversation for good."""
+    parsed = arguments
+    if isinstance(arguments, str):
+        with suppress(ValueError):
+            parsed = from_json(arguments.strip() or "{}", allow_inf_nan=False) or {}
+    return parsed if isinstance(parsed, dict) else {"invalid_arguments": arguments}
 
 
 class CalledFunction(Body):
@@ -74,13 +75,12 @@ class EarlierCall(Body):
     type: Literal["function"] = "function"
     function: CalledFunction
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_native(cls, value: object) -> object:
-        if not isinstance(value, dict) or "function" in value:
-            return value
-        function = {key: value[key] for key in ("name", "arguments") if key in value}
-        return {**{key: item for key, item in value.items() if key not in function}, "function": function}
+    def _normalized(cls, fields: Json) -> Json:
+        if "function" in fields:
+            return fields
+        function = {key: fields.pop(key) for key in ("name", "arguments") if key in fields}
+        return fields | {"function": function}
 
 
 class ToolCall(BaseModel):

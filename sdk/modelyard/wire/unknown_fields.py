@@ -1,0 +1,59 @@
+"""On OpenAI's and Anthropic's routes, an unknown field is ignored, unless it looks like a mistake."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+
+MOST_IGNORED = 256
+LONGEST_NAME = 64
+# High enough that top_a is not taken for top_p.
+SIMILARITY = 0.85
+# Each API has its own name for this, and a reply with no limit would be a costly surprise.
+TOKEN_LIMITS = ("max_completion_tokens", "max_output_tokens", "max_tokens", "max_new_tokens")
+
+_ignored: ContextVar[set[str] | None] = ContextVar("ignored", default=None)
+
+
+@contextmanager
+def ignoring_unknown_fields() -> Iterator[set[str]]:
+    """Bodies that are validated within it add their unknown fields' names to the set."""
+    token = _ignored.set(names := set[str]())
+    try:
+        yield names
+    finally:
+        _ignored.reset(token)
+
+
+def is_ignoring() -> bool:
+    return _ignored.get() is not None
+
+
+def note_ignored(name: str) -> bool:
+    """False once a request has too many, since looking for near misses takes time."""
+    if (names := _ignored.get()) is None or (len(names) >= MOST_IGNORED and name not in names):
+        return False
+    names.add(name)
+    return True
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+@lru_cache(4096)
+def _misspelt(name: str, known: frozenset[str]) -> str | None:
+    letters, by_letters = _letters(name), {_letters(one): one for one in sorted(known)}
+    swapped = [one for one in by_letters if sorted(one) == sorted(letters)]
+    close = swapped or difflib.get_close_matches(letters, by_letters, 1, SIMILARITY)
+    return by_letters[close[0]] if close else None
+
+
+def near_miss(name: str, known: frozenset[str], given: Collection[str]) -> str | None:
+    """The known field that `name` was probably meant to be."""
+    if name in TOKEN_LIMITS:
+        limits = [one for one in TOKEN_LIMITS if one in known]
+        return limits[0] if limits and not any(one in given for one in limits) else None
+    return _misspelt(name, known) if len(name) <= LONGEST_NAME else None
