@@ -25,7 +25,7 @@ class Admission:
             return await self._app(scope, receive, send)
         if self._open >= MAX_OPEN:
             refusal = QueueFullError(f"{self._open} requests are open. Try again shortly, or add replicas.")
-            return await error_response(refusal)(scope, receive, send)
+            return await error_response(refusal, scope["path"])(scope, receive, send)
         size = 0
 
         async def counted() -> Message:

@@ -15,6 +15,7 @@ from modelyard_serving.errors import NotReadyError
 from modelyard_serving.server.admission import Admission
 from modelyard_serving.server.api_keys import guarded
 from modelyard_serving.server.error_responses import answer_unknown_routes, error_response
+from modelyard_serving.server.ignored_fields import IgnoredFields
 from modelyard_serving.server.request_metrics import RequestMetrics
 from modelyard_serving.server.task_route import TaskRoute
 from modelyard_serving.task_app import TaskApp
@@ -24,6 +25,8 @@ from modelyard_serving.task_app import TaskApp
 class Lifecycle:
     loaded: bool = False
     draining: bool = False
+    # Known once the model is loaded.
+    fingerprint: str | None = None
 
 
 def _probe(problem: str | None) -> Response:
@@ -66,6 +69,7 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
         return {
             "model": spec.model,
             "revision": spec.revision,
+            "fingerprint": lifecycle.fingerprint,
             "task": spec.task,
             "config": spec.config.to_json(),
             "adapters": [adapter.name for adapter in spec.adapters],
@@ -99,7 +103,7 @@ def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
     api = FastAPI(
         title=f"Modelyard: {app.spec.model}", docs_url=None, redoc_url=None, telemetry={"tracing": False}
     )
-    api.state.lifecycle = lifecycle
+    api.state.lifecycle, api.state.ignored_fields = lifecycle, IgnoredFields(app.metrics)
     router = APIRouter(route_class=TaskRoute, responses={"default": {"model": ErrorBody}})
     app.add_routes(router)
     api.include_router(router)

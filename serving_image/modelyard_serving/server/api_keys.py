@@ -10,12 +10,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
-from modelyard.wire.base import KEY_HEADER
+from modelyard.wire.base import KEY_HEADER, PROBE_PATHS
 from modelyard_serving.errors import UnauthorizedError
 from modelyard_serving.secret_files import WORD, read_text
 from modelyard_serving.server.error_responses import error_response
 
-OPEN_PATHS = {"/healthz", "/readyz", "/metrics"}
 REREAD_SECONDS = 1.0
 
 
@@ -44,10 +43,11 @@ class ApiKeyAuth:
         return sum(hmac.compare_digest(key, one) for key in given for one in self._keys) > 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["path"] in OPEN_PATHS or self._admits(scope):
+        if scope["path"] in PROBE_PATHS or self._admits(scope):
             return await self._app(scope, receive, send)
         message = "Send one of this deployment's keys in the header Authorization: Bearer KEY."
-        return await error_response(UnauthorizedError(message, code="invalid_api_key"))(scope, receive, send)
+        refusal = UnauthorizedError(message, code="invalid_api_key")
+        return await error_response(refusal, scope["path"])(scope, receive, send)
 
 
 def guarded(app: ASGIApp, spec: ServingSpec) -> ASGIApp:

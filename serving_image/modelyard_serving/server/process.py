@@ -7,6 +7,7 @@ import signal
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import FrameType
 from typing import NoReturn
 
@@ -24,6 +25,7 @@ from modelyard_serving.memory import limit_allocations, trim_heap, trim_heap_for
 from modelyard_serving.server.admission import BoundedHeaders
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.store.file_checks import checking_files
+from modelyard_serving.store.fingerprint import fingerprint
 from modelyard_serving.task_app import TaskApp, app_class
 
 logger = logging.getLogger(__name__)
@@ -91,8 +93,10 @@ def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
     # Loading makes millions of objects that live for good; collecting among them only costs time.
     gc.disable()
     try:
-        with checking_files(app.spec):
+        with checking_files(app.spec), ThreadPoolExecutor(1, "fingerprint") as pool:
+            hashing = pool.submit(fingerprint, app.spec)
             app.start()
+            lifecycle.fingerprint = hashing.result()
     except Exception as error:
         _fail(error)
     trim_heap()

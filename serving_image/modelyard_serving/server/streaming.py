@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic_core import to_json
 from starlette.responses import StreamingResponse
@@ -16,9 +17,19 @@ class Framing:
     record: bytes
     end: bytes
 
+    def write(self, record: Any) -> bytes:
+        return self.record % to_json(record)
+
+
+class _NamedEvents(Framing):
+    def write(self, record: Any) -> bytes:
+        return b"event: %b\n%b" % (record["type"].encode(), super().write(record))
+
 
 NDJSON = Framing("application/x-ndjson", b"%b\n", b"")
 SSE = Framing("text/event-stream", b"data: %b\n\n", b"data: [DONE]\n\n")
+# Each record has a `type`. The records must report a failure themselves, as each API has its own event.
+NAMED_SSE = _NamedEvents("text/event-stream", b"data: %b\n\n", b"")
 # Keeps nginx and caches from holding the stream back.
 UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
@@ -26,7 +37,7 @@ UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 async def _framed(records: AsyncIterator[object], framing: Framing) -> AsyncIterator[bytes]:
     try:
         async for record in records:
-            yield framing.record % to_json(record)
+            yield framing.write(record)
     except Exception as error:
         yield framing.record % to_json(as_request_error(error).body)
     else:

@@ -4,6 +4,7 @@ import asyncio
 import base64
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
+from contextlib import nullcontext
 from typing import Any
 
 from fastapi import Request, Response
@@ -14,8 +15,12 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from modelyard._internal.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
+from modelyard.wire.base import FINGERPRINT_HEADER, MODEL_HEADER
+from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
 from modelyard_serving.server.error_responses import error_response
+from modelyard_serving.server.identity import answering_as
+from modelyard_serving.server.ignored_fields import LENIENT_PATHS
 
 # nginx's status for a client that has left. Only metrics and logs show it.
 CLIENT_GONE = 499
@@ -106,6 +111,20 @@ class TaskRoute(APIRoute):
             except ClientDisconnect:
                 return Response(status_code=CLIENT_GONE)
             except Exception as error:
-                return error_response(error)
+                return error_response(error, self.path)
 
-        return guarded
+        async def labelled(request: Request) -> Response:
+            state = request.app.state
+            fingerprint = state.lifecycle.fingerprint
+            with (
+                answering_as(fingerprint, request.headers.get(MODEL_HEADER, "")),
+                ignoring_unknown_fields() if self.path in LENIENT_PATHS else nullcontext() as ignored,
+            ):
+                response = await guarded(request)
+            if fingerprint:
+                response.headers[FINGERPRINT_HEADER] = fingerprint
+            if ignored:
+                state.ignored_fields.report(self.path, ignored, response)
+            return response
+
+        return labelled

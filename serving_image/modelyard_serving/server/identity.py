@@ -1,0 +1,42 @@
+"""How a reply names its model: by a name that the caller can send back, and by a fingerprint."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+DEPLOYMENT_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,252}")
+
+
+@dataclass(frozen=True)
+class Identity:
+    fingerprint: str | None = None
+    # The ModelDeployment's name, if the request came through the gateway.
+    deployment: str | None = None
+
+    def name(self, model: str, adapter: str | None = None) -> str:
+        if self.deployment is None:
+            return adapter or model
+        return f"{self.deployment}:{adapter}" if adapter else self.deployment
+
+    def adapter_in(self, name: str) -> str:
+        """The reverse of `name`."""
+        return name.removeprefix(f"{self.deployment}:") if self.deployment else name
+
+
+_current: ContextVar[Identity] = ContextVar("identity")
+
+
+def identity() -> Identity:
+    """That of the request being handled. A stream must ask before it starts."""
+    return _current.get(Identity())
+
+
+@contextmanager
+def answering_as(fingerprint: str | None, deployment: str) -> Iterator[None]:
+    token = _current.set(Identity(fingerprint, deployment if DEPLOYMENT_NAME.fullmatch(deployment) else None))
+    try:
+        yield
+    finally:
+        _current.reset(token)

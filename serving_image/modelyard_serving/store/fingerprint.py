@@ -1,0 +1,51 @@
+"""A short hash of what a server computes with. It changes when the weights do."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from modelyard._internal.launch import ServingSpec
+from modelyard.quantities import GIB
+from modelyard_serving.store.record import checksum_of, read_record
+
+# Reading more than this a second time would slow the start.
+MOST_HASHED_BYTES = GIB
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    found = []
+    for parent, folders, names in os.walk(folder):
+        # Git and the hub's client keep their own state in hidden ones.
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return {str(path.relative_to(folder)): path for path in found if path.is_file()}
+
+
+def _summary(path: Path, *, reads: bool) -> tuple[int, int]:
+    if reads and os.access(path, os.R_OK):
+        checksum = checksum_of(path)
+        return checksum.size, checksum.crc32
+    stat = path.stat()
+    return stat.st_size, stat.st_mtime_ns
+
+
+def _contents(folder: Path) -> list[tuple[bytes, int, int]]:
+    if (record := read_record(folder)) and record.files:
+        summaries = {name: (one.size, one.crc32) for name, one in record.files.items()}
+    else:
+        files = _files(folder)
+        reads = sum(path.stat().st_size for path in files.values()) <= MOST_HASHED_BYTES
+        summaries = {name: _summary(path, reads=reads) for name, path in files.items()}
+    return sorted((os.fsencode(name), *summary) for name, summary in summaries.items())
+
+
+def fingerprint(spec: ServingSpec) -> str:
+    parts: list[object]
+    if source := spec.hosted:
+        parts = [source.provider, source.model, source.base_url]
+    else:
+        adapters = sorted((one.name, _contents(Path(one.folder))) for one in spec.adapters)
+        parts = [_contents(Path(spec.folder)), adapters, spec.config.dtype, spec.config.quantization]
+    return "fp_" + hashlib.sha256(to_json(parts, bytes_mode="hex")).hexdigest()[:16]
