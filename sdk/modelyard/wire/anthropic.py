@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from modelyard.resources.schema import Json
 from modelyard.wire.base import Body, refusal
@@ -176,3 +176,7 @@ class MessagesRequest(CountTokensRequest, SamplingDefaults):
     """Lowered to what fits."""
     stop_sequences: list[str] = Field(default=[], max_length=64, fail_fast=True)
     stream: bool = False
+
+
+class TokenCounted(BaseModel):
+    input_tokens: int

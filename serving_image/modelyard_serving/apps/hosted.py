@@ -17,10 +17,13 @@ from modelyard_serving.hosted.request import WireRequest, hosted_request
 from modelyard_serving.images.routes import ImageGenerationApp
 from modelyard_serving.media.fetching import ImageFetcher
 from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
+from modelyard_serving.server.identity import identity
 from modelyard_serving.server.request_metrics import export_request_counts
 from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.metrics import TextMetrics
-from modelyard_serving.text.routes import chat, native
+from modelyard_serving.text.routes import native
+from modelyard_serving.text.routes.chat_model import Answer
+from modelyard_serving.text.routes.chat_routes import add_chat_routes
 
 
 class _HostedApp(TaskApp):
@@ -62,6 +65,15 @@ class HostedText(_HostedApp):
         hosted = await hosted_request(request, self._fetcher, self.spec.config.enable_thinking)
         return await HostedReplies(self.provider, self.account, self._counts, hosted, count).accepted()
 
+    async def reply(self, request: ChatRequest, *, lowers_limit: bool = False) -> Answer:
+        """Only the provider knows what fits, so the token limit is passed on either way."""
+        return Answer(identity().name(self.spec.model), await self._send(request, request.n))
+
+    async def count_tokens(self, request: ChatRequest) -> int:
+        hosted = await hosted_request(request, self._fetcher, self.spec.config.enable_thinking)
+        with self.account.call():
+            return await self.provider.count_tokens(hosted)
+
     def add_routes(self, router: APIRouter) -> None:
         @router.post("/complete")
         async def complete(request: CompleteRequest) -> Response:
@@ -70,10 +82,7 @@ class HostedText(_HostedApp):
                 raise NotFoundError("A hosted model has no adapters.", "adapter", "model_not_found")
             return native.answer(await self._send(request, 1))
 
-        @router.post("/v1/chat/completions")
-        async def chat_completions(request: ChatRequest) -> Response:
-            """OpenAI's chat route."""
-            return await chat.answer(self.spec.model, request, await self._send(request, request.n))
+        add_chat_routes(router, lambda: self)
 
 
 class HostedImage(ImageGenerationApp, _HostedApp):

@@ -5,14 +5,16 @@ from fastapi import APIRouter, Response
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.complete import CompleteRequest
-from modelyard.wire.openai import ChatRequest, CompletionRequest
+from modelyard.wire.openai import CompletionRequest
 from modelyard.wire.sampling import SamplingDefaults
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
 from modelyard_serving.memory import hiding_package
 from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.model import TextModel
-from modelyard_serving.text.routes import chat, completions, native, scoring, tokens
+from modelyard_serving.text.routes import completions, native, scoring, tokens
+from modelyard_serving.text.routes.chat_model import LocalChatModel
+from modelyard_serving.text.routes.chat_routes import add_chat_routes
 
 
 class Text2Text(TaskApp):
@@ -35,10 +37,7 @@ class Text2Text(TaskApp):
             """Streams a line of JSON for each part, with a vector for each of its continuations."""
             return await scoring.last_hidden_states(self.model, request)
 
-        @router.post("/v1/chat/completions")
-        async def chat_completions(request: ChatRequest) -> Response:
-            """OpenAI's chat route."""
-            return await chat.chat(self.model, request)
+        add_chat_routes(router, lambda: LocalChatModel(self.model))
 
         @router.post("/v1/completions", name="completions")
         async def text_completions(request: CompletionRequest) -> Response:

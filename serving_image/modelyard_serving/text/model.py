@@ -26,7 +26,7 @@ CONTEXT_TOKENS = 6
 
 @dataclass(frozen=True)
 class TextRequest:
-    """The internal request that the OpenAI and native routes both translate to."""
+    """The internal request that every route translates to."""
 
     prompts: Sequence[Prompt]
     max_new_tokens: int
@@ -38,6 +38,8 @@ class TextRequest:
     top_logprobs: int | None = None
     scores_prompts: bool = False
     continues_text: bool = False
+    streams_calls: bool = False
+    skip_special_tokens: bool = True
 
 
 class TextModel:
@@ -141,13 +143,14 @@ class TextModel:
         self.engine.check(engine_requests[0])
         check_queue(self.engine, len(engine_requests))
         needed = parser_config.needed_among(self.tokenizer.special_tokens.values())
-        hidden = {token for token, text in self.tokenizer.special_tokens.items() if text not in needed}
+        special = self.tokenizer.special_tokens if request.skip_special_tokens else {}
+        hidden = {token for token, text in special.items() if text not in needed}
         replies = EngineReplies(self.engine, self.metrics)
         try:
             for index, engine_request in enumerate(engine_requests):
                 context = engine_request.prompt[-CONTEXT_TOKENS:] if request.continues_text else []
                 detokenizer = Detokenizer(self.tokenizer.decode, hidden, context)
-                processor = OutputProcessor(index, detokenizer, request.sampling.stop, parser_config)
+                processor = OutputProcessor(index, detokenizer, request.sampling.stop, parser_config, streams_calls=request.streams_calls)
                 replies.start(engine_request, processor, counts_prompt=index % request.tries == 0)
         except BaseException:
             replies.cancel()

@@ -7,6 +7,7 @@ from modelyard.wire.complete import FinishReason
 from modelyard.wire.tools import ToolCall
 from modelyard_serving.engines.interface import EngineOutput, TokenScore
 from modelyard_serving.text.detokenizer import Detokenizer
+from modelyard_serving.text.parsers.call_stream import CallPiece
 from modelyard_serving.text.parsers.reply_parser import ParsedText, ParserConfig, ReplyParser
 from modelyard_serving.text.stop_strings import StopStrings
 
@@ -31,11 +32,14 @@ class Delta:
     finish: FinishReason | None = None
     tokens: list[ScoredToken] = field(default_factory=list)
     prompt_logprobs: Sequence[TokenScore] = ()
+    # The calls as they are generated, which a stream sends in place of `calls`.
+    pieces: list[CallPiece] = field(default_factory=list)
+    # The stop string that ended the reply.
+    stop: str | None = None
 
     def __bool__(self) -> bool:
-        return bool(
-            self.content or self.thinking or self.calls or self.finish or self.tokens or self.prompt_logprobs
-        )
+        said = self.content or self.thinking or self.calls or self.pieces
+        return bool(said or self.finish or self.tokens or self.prompt_logprobs)
 
     def count_scores(self) -> int:
         scores = (*self.prompt_logprobs, *(token.score for token in self.tokens))
@@ -46,21 +50,22 @@ class Delta:
         self.thinking += later.thinking
         self.calls += later.calls
         self.tokens += later.tokens
+        self.stop = later.stop
         self.finish, self.prompt_logprobs = later.finish, self.prompt_logprobs or later.prompt_logprobs
 
 
 class OutputProcessor:
     def __init__(
-        self, index: int, detokenizer: Detokenizer, stops: Sequence[str], config: ParserConfig
+        self, index: int, detokenizer: Detokenizer, stops: Sequence[str], config: ParserConfig, *, streams_calls: bool = False
     ) -> None:
         self._index, self._detokenizer = index, detokenizer
-        self._parser = ReplyParser(config)
+        self._parser = ReplyParser(config, streams_calls=streams_calls)
         # Stop strings are for the content. One with a marker in it could never be found there.
         markers, has_parts = config.markers, config != ParserConfig()
         in_content = [one for one in stops if has_parts and not any(marker in one for marker in markers)]
         self._content_stops = StopStrings(in_content)
         self._raw_stops = StopStrings([one for one in stops if one not in in_content])
-        self.tokens = self.cached_tokens = 0
+        self.tokens = self.cached_tokens = self.reasoning_tokens = 0
         self.has_begun = self.has_finished = False
         # Characters that were decoded, and those of them that are known to be no part of a stop string.
         self._decoded = self._passed = 0
@@ -79,7 +84,7 @@ class OutputProcessor:
         piece += self._detokenizer.flush() if output.finish else ""
         text = self._raw_stops.push(piece) + (self._raw_stops.flush() if output.finish else "")
         is_last = bool(output.finish or self._raw_stops.found)
-        parsed = self._parser.push(text, last=is_last)
+        parsed = self._parser.push(text, last=is_last, is_cut=output.finish == "length")
         content = self._content_stops.push(parsed.content)
         content += self._content_stops.flush() if is_last or self._parser.is_satisfied else ""
         self._decoded += len(piece)
@@ -97,11 +102,12 @@ class OutputProcessor:
         self.tokens += output.token is not None
         self.cached_tokens, self.has_begun = output.cached_tokens, True
         parsed = self._parse(output)
+        self.reasoning_tokens = self.tokens if parsed.thinking else self.reasoning_tokens
         finish = "stop" if self._has_stopped else output.finish
         if self._parser.is_satisfied or (finish == "stop" and self._parser.calls):
             finish = "tool_calls"
         self.has_finished = finish is not None
         tokens = self._release_tokens() if self._held else []
         return Delta(
-            self._index, parsed.content, parsed.thinking, parsed.calls, finish, tokens, output.prompt_logprobs
+            self._index, parsed.content, parsed.thinking, parsed.calls, finish, tokens, output.prompt_logprobs, parsed.pieces, self._raw_stops.match or self._content_stops.match
         )

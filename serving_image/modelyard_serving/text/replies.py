@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from modelyard.wire.sampling import PromptTokensDetails, Usage
 from modelyard_serving.engines.interface import Cancel, Engine, EngineOutput, EngineRequest
 from modelyard_serving.errors import TooLargeError
@@ -16,13 +18,22 @@ from modelyard_serving.text.output_processor import Delta, OutputProcessor
 MAX_LOGPROBS = 1_000_000
 
 
-def usage_of(prompt: int, completion: int, cached: int) -> Usage:
+class TokenUsage(Usage):
+    """Adds the counts that only the Responses API and the Messages API report."""
+
+    reasoning_tokens: int = Field(exclude=True)
+    cache_write_tokens: int = Field(exclude=True)
+
+
+def usage_of(prompt: int, completion: int, cached: int, reasoning: int = 0, cache_write: int = 0) -> TokenUsage:
     details = PromptTokensDetails(cached_tokens=cached)
-    return Usage(
+    return TokenUsage(
         prompt_tokens=prompt,
         completion_tokens=completion,
         total_tokens=prompt + completion,
         prompt_tokens_details=details,
+        reasoning_tokens=reasoning,
+        cache_write_tokens=cache_write,
     )
 
 
@@ -49,7 +60,7 @@ class ReplyStream(ABC):
     def __aiter__(self) -> AsyncIterator[Delta]: ...
 
     @abstractmethod
-    def usage(self) -> Usage: ...
+    def usage(self) -> TokenUsage: ...
 
     @abstractmethod
     def cancel(self) -> None: ...
@@ -88,11 +99,11 @@ class EngineReplies(ReplyStream):
         for one in self._started:
             one.cancel()
 
-    def usage(self) -> Usage:
+    def usage(self) -> TokenUsage:
         prompt = sum(one.prompt_tokens for one in self._started)
         completion = sum(one.processor.tokens for one in self._started)
         cached = sum(one.cached_tokens for one in self._started)
-        return usage_of(prompt, completion, cached)
+        return usage_of(prompt, completion, cached, sum(one.processor.reasoning_tokens for one in self._started))
 
     def _advance(self, one: _Started, output: EngineOutput) -> Delta:
         if not one.processor.has_begun:

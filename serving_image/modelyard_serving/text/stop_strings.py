@@ -9,14 +9,19 @@ class StopStrings:
     def __init__(self, stops: Sequence[str]) -> None:
         self._stops = stops
         self._held = ""
-        self.found = False
+        self.match: str | None = None
+
+    @property
+    def found(self) -> bool:
+        return self.match is not None
 
     def push(self, piece: str) -> str:
         text = self._held + piece
         # The one that ends first wins, as it would if the text came a character at a time.
         if hits := [(start + len(stop), start) for stop in self._stops if (start := text.find(stop)) >= 0]:
-            self.found, self._held = True, ""
-            return text[: min(hits)[1]]
+            end, start = min(hits)
+            self.match, self._held = text[start:end], ""
+            return text[:start]
         safe = next(
             (
                 start

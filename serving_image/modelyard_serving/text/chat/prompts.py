@@ -58,7 +58,7 @@ class ChatPrompts:
                     raise ModelError(Reason.UNSUPPORTED_CONFIG, f"config.chatTemplate {flaw}") from None
                 self._absence = f"This model's chat template {flaw}"
 
-    async def render(self, conversation: Conversation, *, for_reply: bool = True) -> Rendered:
+    async def render(self, conversation: Conversation) -> Rendered:
         """Applies the chat template. Each image is still one placeholder token."""
         if self._vision_encoder is None and (param := next(iter(image_urls(conversation)), None)):
             raise UnsupportedError(f"{param} is a picture, and this deployment reads text only.", param)
@@ -67,9 +67,7 @@ class ChatPrompts:
             message = f"{self._absence} Set config.chatTemplate, or use /v1/completions."
             raise UnsupportedError(message, "messages")
         self._tokenizer.check_length(_characters(conversation), "messages")
-        return await self._tokenizer.run_on_thread(
-            partial(template.render, conversation, for_reply=for_reply)
-        )
+        return await self._tokenizer.run_on_thread(partial(template.render, conversation))
 
     async def with_images(self, tokens: list[int], conversation: Conversation, adapter: str | None) -> Prompt:
         if self._vision_encoder and (urls := image_urls(conversation)):

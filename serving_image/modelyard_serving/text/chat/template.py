@@ -20,6 +20,8 @@ from modelyard_serving.text.parsers.tool_formats import TAGS
 
 # Enough of a prompt's end to hold a marker, even at a token for each byte.
 TAIL_TOKENS = 64
+# Templates know low, medium and high, and some raise an error for any other.
+NEAREST_EFFORT = {"none": "low", "minimal": "low", "xhigh": "high", "max": "high"}
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,14 @@ class ChatTemplate:
             Examples(jinja, found.inputs), found.call_format or TAGS, knows_tools=knows_tools
         )
 
-    def _apply(self, chat: Chat, variables: Json) -> list[int]:
+    def _apply(self, chat: Chat, variables: Json, continues: bool) -> list[int]:
         turns, variables = self._history.inputs_for(chat, variables)
         try:
             tokens: list[int] = self._tokenizer.apply_chat_template(
                 turns,
                 chat_template=self._source,
                 return_dict=False,
+                continue_final_message=continues,
                 # A user who writes the end-of-turn token's text must not end the turn.
                 sanitize_control_tokens=True,
                 tokenizer_kwargs={"verbose": False},
@@ -72,26 +75,30 @@ class ChatTemplate:
         tools = tool_specs(conversation.tools if conversation.callable else [])
         chat = Chat(list(turns_of(conversation.messages)), tools)
         try:
-            return self._apply(chat, variables)
+            return self._apply(chat, variables, conversation.continue_final_message)
         except BadRequestError:
             if not tools:
                 raise
         # Templates that walk through a schema fail on many a valid one.
-        return self._apply(tools_as_text(chat, self.capabilities.call_format or TAGS), variables)
+        chat = tools_as_text(chat, self.capabilities.call_format or TAGS)
+        return self._apply(chat, variables, conversation.continue_final_message)
 
-    def render(self, conversation: Conversation, *, for_reply: bool = True) -> Rendered:
+    def render(self, conversation: Conversation) -> Rendered:
         if reserved := conversation.chat_template_kwargs.keys() & self._reserved:
             raise BadRequestError(f"chat_template_kwargs cannot set {min(reserved)}.", "chat_template_kwargs")
         given = {
             name: value for name, value in conversation.chat_template_kwargs.items() if value is not None
         }
+        if effort := conversation.reasoning_effort:
+            given = {**conversation.thinking_switch, "reasoning_effort": NEAREST_EFFORT.get(effort, effort), **given}
+        for_reply = conversation.add_generation_prompt and not conversation.continue_final_message
         variables = {"enable_thinking": self._enable_thinking, **given, "add_generation_prompt": for_reply}
         if not isinstance(thinks := variables["enable_thinking"], bool):
             raise BadRequestError(
                 "chat_template_kwargs.enable_thinking must be true or false.", "chat_template_kwargs"
             )
         tokens, found = self._tokens(conversation, variables), self.capabilities
-        if (reasoning := found.reasoning) is None:
+        if (reasoning := found.reasoning) is None or conversation.continue_final_message:
             return Rendered(tokens, found.call_format, None, False, found.content)
         tail = self._tokenizer.decode(tokens[-TAIL_TOKENS:]).rstrip()
         begun = for_reply and tail.endswith(reasoning.opener)

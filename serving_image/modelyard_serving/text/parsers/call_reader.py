@@ -1,6 +1,7 @@
 """The tool-call parser: reads the calls of any CallFormat. White space between its parts is free."""
 
 import re
+from collections.abc import Callable
 
 from modelyard.resources.schema import Json
 from modelyard.wire.tools import Function, ToolCall
@@ -16,8 +17,11 @@ from modelyard_serving.text.parsers.call_format import (
     lexemes,
 )
 from modelyard_serving.text.parsers.literals import read_literal
+from modelyard_serving.text.parsers.partial_values import (
+    partial_arguments, partial_bare_value, partial_calls, partial_literal,
+)
 from modelyard_serving.text.parsers.reader import SPACES, MismatchError, Parse, Reader
-from modelyard_serving.text.parsers.tool_calls import Functions, call, calls_in, properties_of, typed
+from modelyard_serving.text.parsers.tool_calls import Functions, call, calls_in, properties_of, typed, types_of
 
 NAME_CHARACTERS = re.compile(r"[\w.:/-]*")
 WILDCARDS = {ID: NAME_CHARACTERS, NAME: NAME_CHARACTERS, INDEX: re.compile(r"\d*")}
@@ -91,8 +95,17 @@ def _bare_text(reader: Reader, pairs: Pairs, closer: str, later_keys: set[str]) 
     return text[len(CDATA[0]) : -len(CDATA[1])] if is_wrapped else text
 
 
+def _partial_pair(reader: Reader, pairs: Pairs, closer: str, key: str, types: set[str]) -> Callable[[], Json]:
+    start = reader.at
+    if pairs.quote:
+        return lambda: partial_literal(key, reader.text[start:], pairs.quote)
+    return lambda: partial_bare_value(key, reader.text[start:], pairs, closer, types)
+
+
 def _pairs(reader: Reader, pairs: Pairs, closer: str, function: Function) -> Parse[Json]:
     arguments: Json = {}
+    last_pair: Callable[[], Json] = dict
+    reader.partial_calls.append(lambda: [(function.name, arguments | last_pair())])
     key_characters = re.compile(f"[^\n{re.escape(pairs.key_end.lstrip()[0])}]*")
     while not (yield from reader.comes_next([closer])):
         yield from _take(reader, pairs.separator)
@@ -102,8 +115,11 @@ def _pairs(reader: Reader, pairs: Pairs, closer: str, function: Function) -> Par
         is_string = bool(pairs.string_key_end and (yield from _take(reader, pairs.string_key_end)))
         if not is_string:
             yield from _expect(reader, pairs.key_end)
+        key = key.removeprefix(pairs.quote).removesuffix(pairs.quote)
+        schema = None if pairs.string_key_end else properties_of(function).get(key)
+        types = {"string"} if is_string else types_of(schema, function.parameters or {})
+        last_pair = _partial_pair(reader, pairs, closer, key, types)
         if pairs.quote:
-            key = key.removeprefix(pairs.quote).removesuffix(pairs.quote)
             arguments[key] = yield from read_literal(reader, pairs.quote)
             yield from _expect(reader, pairs.value_end)
         else:
@@ -114,6 +130,7 @@ def _pairs(reader: Reader, pairs: Pairs, closer: str, function: Function) -> Par
             arguments[key] = (
                 text if is_string else typed(text, key, None if pairs.string_key_end else function)
             )
+        last_pair = dict
     return arguments
 
 
@@ -123,6 +140,8 @@ def _one_call(reader: Reader, form: CallFormat, functions: Functions) -> Parse[T
     if form.pairs:
         arguments: object = yield from _pairs(reader, form.pairs, closing[0], function)
     else:
+        start = reader.at
+        reader.partial_calls.append(lambda: partial_arguments(function.name, reader.text[start:], functions))
         arguments = yield from reader.json()
     # A JSON object shows its own end. Pairs that the token limit cut would look complete.
     is_whole = not form.pairs and all(map(MARKER.fullmatch, closing[:1]))
@@ -148,16 +167,17 @@ def _part_by_part(reader: Reader, form: CallFormat, functions: Functions) -> Par
 def _as_json(reader: Reader, layout: JsonCalls, functions: Functions) -> Parse[list[ToolCall]]:
     """Unlike reading part by part, this takes the keys in any order, and one call or a list."""
     yield from _expect(reader, layout.before)
-    is_unmarked = not layout.before.strip()
-    if is_unmarked:
+    if is_unmarked := not layout.before.strip():
         yield from reader.take_spaced(";")
+    start = reader.at
+    if is_unmarked:
         # Looks at the first key, so that a reply that is other JSON is not held back.
-        start = reader.at
         yield from reader.take_spaced("[")
         yield from _expect(reader, '{"')
         if (yield from reader.run(NAME_CHARACTERS)) not in (layout.name_key, layout.arguments_key, "type"):
             raise MismatchError
         reader.at = start
+    reader.partial_calls.append(lambda: partial_calls(reader.text[start:], layout, functions))
     calls = calls_in((yield from reader.json()), layout, functions, needs_arguments=is_unmarked)
     yield from _close(reader, layout.after)
     return calls
@@ -169,7 +189,8 @@ def read_calls(reader: Reader, form: CallFormat, functions: Functions) -> Parse[
     ways = [_as_json(reader, form.json_calls, functions)] if form.json_calls else []
     for way in (*ways, _part_by_part(reader, form, functions)):
         try:
-            return (yield from way)
+            with reader.reading_calls():
+                return (yield from way)
         except MismatchError:
             reader.at = start
     return []

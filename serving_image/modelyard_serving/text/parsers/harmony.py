@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from modelyard.wire.tools import ToolCall
 from modelyard_serving.text.parsers.call_format import CallFormat
+from modelyard_serving.text.parsers.partial_values import partial_arguments
 from modelyard_serving.text.parsers.reader import MismatchError, Parse, Reader
 from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
 from modelyard_serving.text.parsers.tool_calls import Functions, call
@@ -44,8 +45,10 @@ def read_message(
     header = yield from _header(reader)
     start, calls = reader.at, []
     if recipient := RECIPIENT.search(header):
+        reader.partial_calls.append(lambda: partial_arguments(recipient[1], reader.text[start:], functions))
         try:
-            calls = [call(recipient[1], (yield from reader.json()), functions)]
+            with reader.reading_calls():
+                calls = [call(recipient[1], (yield from reader.json()), functions)]
         except MismatchError:
             reader.at = start
     sink = reasoning if f"{CHANNEL}analysis" in header else content

@@ -27,6 +27,14 @@ def python_literal(text: str) -> object:
         raise MismatchError from None
 
 
+def unescape(raw: str, quote: str) -> str:
+    for decode in (parse_json, python_literal):
+        with contextlib.suppress(MismatchError):
+            if isinstance(text := decode(f"{quote}{raw}{quote}"), str):
+                return text
+    return raw
+
+
 def _quoted(reader: Reader, quote: str) -> Parse[object]:
     """Some templates escape nothing, so a quote ends the string only if a delimiter follows."""
     start = reader.at
@@ -36,12 +44,7 @@ def _quoted(reader: Reader, quote: str) -> Parse[object]:
             yield from reader.character()
         elif (yield from reader.comes_next(AFTER_STRING)):
             break
-    raw = reader.text[start : reader.at - 1]
-    for decode in (parse_json, python_literal):
-        with contextlib.suppress(MismatchError):
-            if isinstance(text := decode(f"{quote}{raw}{quote}"), str):
-                return text
-    return raw
+    return unescape(reader.text[start : reader.at - 1], quote)
 
 
 def _string(reader: Reader, quote: str) -> Parse[object]:

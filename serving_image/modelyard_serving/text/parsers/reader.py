@@ -6,13 +6,18 @@ out otherwise, so its result cannot depend on where the text was cut.
 
 import json
 import re
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from pydantic_core import from_json
 
+from modelyard.resources.schema import Json
+
 Value = TypeVar("Value")
 Parse = Generator[None, None, Value]
+# A function's name, and its arguments so far.
+PartialCall = tuple[str, Json]
 
 SPACES = re.compile(r"\s*")
 BETWEEN_BRACKETS = re.compile(r"[\s\w,:.+-]*")
@@ -27,6 +32,15 @@ class MismatchError(Exception):
 class Reader:
     def __init__(self) -> None:
         self.text, self.at, self.ended = "", 0, False
+        # Each gives calls that are being read, as far as they have come. Only a stream asks.
+        self.partial_calls: list[Callable[[], list[PartialCall]]] = []
+
+    @contextmanager
+    def reading_calls(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self.partial_calls.clear()
 
     def is_at_end(self) -> Parse[bool]:
         while self.at == len(self.text) and not self.ended:
@@ -136,3 +150,11 @@ def parse_json(text: str) -> object:
         return value
     except ValueError:
         raise MismatchError from None
+
+
+def is_json(text: str) -> bool:
+    try:
+        parse_json(text)
+    except MismatchError:
+        return False
+    return True

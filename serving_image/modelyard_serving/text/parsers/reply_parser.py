@@ -7,9 +7,13 @@ from modelyard.wire.tools import ToolCall
 from modelyard_serving.text.parsers import harmony
 from modelyard_serving.text.parsers.call_format import MARKER, CallFormat
 from modelyard_serving.text.parsers.call_reader import read_calls
+from modelyard_serving.text.parsers.call_stream import CallPiece, CallStream
 from modelyard_serving.text.parsers.reader import SPACES, Parse, Reader
 from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
 from modelyard_serving.text.parsers.tool_calls import Functions
+
+# Each look at a call reads all of it, so a long one is looked at only when it has grown by this share.
+GROWTH_BETWEEN_LOOKS = 1 / 1024
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class ParsedText:
     content: str = ""
     thinking: str = ""
     calls: list[ToolCall] = field(default_factory=list)
+    pieces: list[CallPiece] = field(default_factory=list)
 
 
 class _Trimmer:
@@ -69,8 +74,10 @@ class _Trimmer:
 
 
 class ReplyParser:
-    def __init__(self, config: ParserConfig) -> None:
+    def __init__(self, config: ParserConfig, *, streams_calls: bool = False) -> None:
         self._config, self._reader = config, Reader()
+        self._stream = CallStream() if streams_calls and config.functions else None
+        self._is_reasoning, self._next_look = False, 0.0
         self._content, self._thought, self._parsed = _Trimmer(), _Trimmer(), ParsedText()
         self._thought.after_marker(" \n")
         self._openers = list(dict.fromkeys(one.opener for one in config.formats if one.opener))
@@ -82,14 +89,32 @@ class ReplyParser:
         """The reply has made the one call that it may."""
         return self.calls > 0 and not self._config.several_calls
 
-    def push(self, text: str, *, last: bool = False) -> ParsedText:
+    def _stream_partial_calls(self, stream: CallStream) -> None:
+        reader = self._reader
+        if reader.partial_calls and not self._is_reasoning and len(reader.text) >= self._next_look:
+            self._next_look = len(reader.text) * (1 + GROWTH_BETWEEN_LOOKS)
+            calls = [call for look in reader.partial_calls for call in look()]
+            self._parsed.pieces += stream.advance(calls if self._config.several_calls else calls[:1])
+
+    def push(self, text: str, *, last: bool = False, is_cut: bool = False) -> ParsedText:
+        """`is_cut` says that the token limit, and not the model, ended the reply."""
         self._reader.text += text
-        self._reader.ended = last
-        self._parsed = ParsedText()
-        next(self._generator, None)
-        return self._parsed
+        self._parsed = parsed = ParsedText()
+        if self._stream:
+            next(self._generator, None)
+            self._next_look = 0 if last else self._next_look
+            self._stream_partial_calls(self._stream)
+        if last or not self._stream:
+            content, was_streamed = parsed.content, is_cut and self._stream and self._stream.is_open
+            self._reader.ended = last
+            next(self._generator, None)
+            # The caller has the cut call's pieces, and does not need its markup as well.
+            parsed.content = content if was_streamed else parsed.content
+        return parsed
 
     def _add_content(self, text: str) -> None:
+        if text and self._stream:
+            self._stream.forget()
         self._parsed.content += self._content.push(text, holds=bool(self._config.formats))
 
     def _add_reasoning(self, text: str) -> None:
@@ -97,7 +122,9 @@ class ReplyParser:
 
     def _add_calls(self, calls: list[ToolCall]) -> None:
         if calls:
-            self._parsed.calls += calls if self._config.several_calls else calls[:1]
+            allowed = calls if self._config.several_calls else calls[:1]
+            self._parsed.calls += allowed
+            self._parsed.pieces += self._stream.finish(allowed) if self._stream else ()
             self.calls += len(calls)
             self._content.after_marker(" \n\r\t")
 
@@ -136,7 +163,9 @@ class ReplyParser:
         """Reasoning can open only here, and so can a call in a format with no opener."""
         reader, reasoning = self._reader, self._config.reasoning
         if reasoning and ((yield from reader.take_spaced(reasoning.opener)) or reasoning.begun):
+            self._is_reasoning = True
             yield from self._reasoning(reasoning)
+            self._is_reasoning = False
         while not self.is_satisfied and (calls := (yield from self._calls(at_start=True))):
             self._add_calls(calls)
         if (opener := self._config.content.opener) and (yield from reader.take_spaced(opener)):

@@ -24,12 +24,16 @@ JSON_TYPES: dict[type, set[str]] = {
 }
 
 
+def new_call_id() -> str:
+    return f"call_{uuid.uuid4().hex}"
+
+
 def call(name: object, arguments: object, functions: Functions) -> ToolCall:
     if isinstance(arguments, str):
         arguments = parse_json(arguments)
     if not (isinstance(name, str) and name in functions and isinstance(arguments, dict)):
         raise MismatchError
-    return ToolCall(id=f"call_{uuid.uuid4().hex}", name=name, arguments=arguments)
+    return ToolCall(id=new_call_id(), name=name, arguments=arguments)
 
 
 def _arguments(entry: Json, layout: JsonCalls, needs_arguments: bool) -> object:

@@ -1,24 +1,21 @@
 """POST /v1/chat/completions."""
 
 import asyncio
-import json
 from collections.abc import AsyncIterator
 
 from fastapi import Response
 
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import ChatRequest
-from modelyard.wire.tools import ToolCall
-from modelyard_serving.text.model import TextModel, TextRequest
 from modelyard_serving.text.output_processor import Delta
-from modelyard_serving.text.replies import ReplyStream
+from modelyard_serving.text.parsers.call_stream import CallPiece
 from modelyard_serving.text.routes import openai
+from modelyard_serving.text.routes.chat_model import Answer, ChatModel
 from modelyard_serving.text.tokenizer import Tokenizer
 
 
-def _call(call: ToolCall) -> Json:
-    function = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
-    return {"id": call.id, "type": "function", "function": function}
+def _call(piece: CallPiece) -> Json:
+    return {"id": piece.id, "type": "function", "function": {"name": piece.name, "arguments": piece.arguments}}
 
 
 def _logprobs(tokenizer: Tokenizer, delta: Delta) -> Json:
@@ -34,67 +31,53 @@ def _logprobs(tokenizer: Tokenizer, delta: Delta) -> Json:
     return {"content": content, "refusal": None}
 
 
-def _choice(tokenizer: Tokenizer | None, delta: Delta, /, **message: Json) -> Json:
-    logprobs = _logprobs(tokenizer, delta) if tokenizer else None
-    return {"index": delta.index, **message, "logprobs": logprobs, "finish_reason": delta.finish}
+class _Choices:
+    def __init__(self, request: ChatRequest, answer: Answer) -> None:
+        self._replies, self._tokenizer = answer.replies, answer.tokenizer
+        self._as_function_call = request.answers_with_function_call
+
+    def _choice(self, delta: Delta, /, **message: Json) -> Json:
+        logprobs = _logprobs(self._tokenizer, delta) if self._tokenizer else None
+        finish = "function_call" if self._as_function_call and delta.finish == "tool_calls" else delta.finish
+        return {"index": delta.index, **message, "logprobs": logprobs, "finish_reason": finish}
+
+    def _message(self, delta: Delta, calls: list[Json], has_called: bool) -> Json:
+        message: Json = {"content": delta.content or (None if has_called else "")}
+        if delta.thinking:
+            message["reasoning_content"] = delta.thinking
+        if calls and self._as_function_call:
+            arguments = "".join(call["function"]["arguments"] for call in calls)
+            message["function_call"] = {**calls[0]["function"], "arguments": arguments}
+        elif calls:
+            message["tool_calls"] = calls
+        return message
+
+    async def stream(self) -> AsyncIterator[Json]:
+        # For each choice, the index of each call by its id.
+        begun: list[dict[str, int]] = []
+        async for delta in self._replies:
+            # OpenAI's stream helper needs choices to begin in order, and doubles a first chunk's logprobs.
+            for index in range(len(begun), len(self._replies)):
+                begun.append({})
+                yield self._choice(Delta(index), delta={"role": "assistant", "content": ""})
+            indexes, calls = begun[delta.index], []
+            for piece in delta.pieces:
+                call = {"function": {"arguments": piece.arguments}} if piece.id in indexes else _call(piece)
+                calls.append({"index": indexes.setdefault(piece.id, len(indexes)), **call})
+            yield self._choice(delta, delta=self._message(delta, calls, bool(indexes)))
+
+    def whole(self, sums: list[Delta]) -> list[Json]:
+        choices = []
+        for one in sums:
+            calls = [_call(CallPiece.whole(call)) for call in one.calls]
+            choices.append(self._choice(one, message={"role": "assistant", **self._message(one, calls, bool(calls))}))
+        return choices
 
 
-def _message(delta: Delta, calls: list[Json], has_called: bool) -> Json:
-    return {
-        "content": delta.content or (None if has_called else ""),
-        **({"reasoning_content": delta.thinking} if delta.thinking else {}),
-        **({"tool_calls": calls} if calls else {}),
-    }
-
-
-async def _streamed_choices(tokenizer: Tokenizer | None, replies: ReplyStream) -> AsyncIterator[Json]:
-    calls_so_far: list[int] = []
-    async for delta in replies:
-        # OpenAI's stream helper needs choices to begin in order, and doubles a first chunk's logprobs.
-        for index in range(len(calls_so_far), len(replies)):
-            calls_so_far.append(0)
-            yield _choice(tokenizer, Delta(index), delta={"role": "assistant", "content": ""})
-        calls = [
-            {"index": index, **_call(call)}
-            for index, call in enumerate(delta.calls, calls_so_far[delta.index])
-        ]
-        calls_so_far[delta.index] += len(calls)
-        yield _choice(tokenizer, delta, delta=_message(delta, calls, calls_so_far[delta.index] > 0))
-
-
-def _whole_choices(tokenizer: Tokenizer | None, sums: list[Delta]) -> list[Json]:
-    messages = (
-        {"role": "assistant", **_message(one, list(map(_call, one.calls)), bool(one.calls))} for one in sums
-    )
-    return [_choice(tokenizer, one, message=message) for one, message in zip(sums, messages, strict=True)]
-
-
-async def answer(
-    name: str, request: ChatRequest, replies: ReplyStream, tokenizer: Tokenizer | None = None
-) -> Response:
-    """Builds the response, streamed or whole. With a tokenizer, it includes logprobs."""
-    head = openai.head(name, "chatcmpl", "chat.completion.chunk" if request.stream else "chat.completion")
+async def chat(model: ChatModel, request: ChatRequest) -> Response:
+    answer = await model.reply(request)
+    choices, replies = _Choices(request, answer), answer.replies
+    head = openai.head(answer.model, "chatcmpl", "chat.completion.chunk" if request.stream else "chat.completion")
     if request.stream:
-        return openai.streamed(head, _streamed_choices(tokenizer, replies), replies, request.stream_options)
-    return openai.whole(
-        head, await asyncio.to_thread(_whole_choices, tokenizer, await replies.whole()), replies
-    )
-
-
-async def chat(model: TextModel, request: ChatRequest) -> Response:
-    adapter = openai.adapter_of(model, request)
-    rendered = await model.prompts.render(request)
-    reply_format = await model.formats.for_chat(request, request, rendered)
-    prompt = await model.prompts.with_images(rendered.tokens, request, adapter)
-    room = openai.max_reply_tokens(
-        model, len(prompt.tokens), request.max_completion_tokens or request.max_tokens, "messages"
-    )
-    top_logprobs = request.top_logprobs if request.logprobs else None
-    replies = model.generate(
-        TextRequest(
-            [prompt], room, openai.sampling_of(model, request), adapter, reply_format, request.n, top_logprobs
-        )
-    )
-    return await answer(
-        adapter or model.name, request, replies, model.tokenizer if request.logprobs else None
-    )
+        return openai.streamed(head, choices.stream(), replies, request.stream_options)
+    return openai.whole(head, await asyncio.to_thread(choices.whole, await replies.whole()), replies)

@@ -12,6 +12,7 @@ from fastapi import Response
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import CompletionRequest
 from modelyard_serving.engines.interface import Prompt, TokenScore
+from modelyard_serving.server.identity import identity
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.model import TextModel, TextRequest
 from modelyard_serving.text.output_processor import Delta
@@ -107,21 +108,21 @@ def _sum(delta: Delta) -> float:
 
 
 async def completions(model: TextModel, request: CompletionRequest) -> Response:
-    prompts = []
+    prompts, rooms, asked = [], [], None if request.max_tokens == -1 else request.max_tokens
     for given in request.prompt:
         [tokens] = (
             [given]
             if isinstance(given, list)
             else await model.tokenizer.encode([given], "prompt", special=True)
         )
-        openai.max_reply_tokens(model, len(tokens), request.max_tokens, "prompt")
+        rooms.append(openai.max_reply_tokens(model, len(tokens), asked, "prompt"))
         model.check_tokens(tokens, "prompt")
         prompts.append(tokens)
     choices = await asyncio.to_thread(_Choices, model.tokenizer, request, prompts)
     is_scored = request.logprobs is not None or request.return_token_ids or request.tries > request.n
     text_request = TextRequest(
         [Prompt(tokens) for tokens in prompts],
-        request.max_tokens,
+        min(rooms),
         openai.sampling_of(model, request),
         openai.adapter_of(model, request),
         await model.formats.for_text(request),
@@ -129,11 +130,10 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
         top_logprobs=(request.logprobs or 0) if is_scored else None,
         scores_prompts=request.echo and request.logprobs is not None,
         continues_text=True,
+        skip_special_tokens=request.skip_special_tokens,
     )
-    replies, head = (
-        model.generate(text_request),
-        openai.head(text_request.adapter or model.name, "cmpl", "text_completion"),
-    )
+    head = openai.head(identity().name(model.name, text_request.adapter), "cmpl", "text_completion")
+    replies = model.generate(text_request)
     if request.stream:
         return openai.streamed(head, choices.stream(replies), replies, request.stream_options)
     return openai.whole(head, await asyncio.to_thread(choices.write_best, await replies.whole()), replies)

@@ -1,4 +1,4 @@
-"""What OpenAI's two text routes share."""
+"""What OpenAI's chat and completions routes share."""
 
 import time
 import uuid
@@ -11,13 +11,15 @@ from modelyard.resources.schema import Json
 from modelyard.wire.openai import OpenAIRequest, StreamOptions
 from modelyard.wire.sampling import Sampling
 from modelyard_serving.errors import ContextLengthError
+from modelyard_serving.server.identity import identity
 from modelyard_serving.server.streaming import SSE, RecordStream
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.replies import ReplyStream
 
 
 def adapter_of(model: TextModel, request: OpenAIRequest) -> str | None:
-    return request.model if request.model in model.adapters else None
+    name = identity().adapter_in(request.model or "")
+    return name if name in model.adapters else None
 
 
 def sampling_of(model: TextModel, request: OpenAIRequest) -> Sampling:
@@ -47,6 +49,7 @@ def head(name: str, id_prefix: str, kind: str) -> Json:
         "object": kind,
         "created": int(time.time()),
         "model": name,
+        "system_fingerprint": identity().fingerprint,
     }
 
 

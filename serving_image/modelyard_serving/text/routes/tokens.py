@@ -8,7 +8,7 @@ from modelyard_serving.text.model import TextModel
 
 async def tokenize(model: TextModel, request: TokenizeRequest) -> Tokenized:
     if request.prompt is None:
-        rendered = await model.prompts.render(request, for_reply=request.add_generation_prompt)
+        rendered = await model.prompts.render(request)
         tokens = await model.prompts.with_image_tokens(rendered.tokens, request)
     else:
         [tokens] = await model.tokenizer.encode(

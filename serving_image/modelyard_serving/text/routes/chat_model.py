@@ -1,0 +1,57 @@
+"""What the chat route, the Responses API and the Messages API need of a model, local or hosted."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from modelyard.wire.openai import ChatRequest
+from modelyard_serving.server.identity import identity
+from modelyard_serving.text.model import TextModel, TextRequest
+from modelyard_serving.text.replies import ReplyStream
+from modelyard_serving.text.routes import openai
+from modelyard_serving.text.tokenizer import Tokenizer
+
+
+@dataclass(frozen=True)
+class Answer:
+    # The name under which the caller can ask this model again.
+    model: str
+    replies: ReplyStream
+    # Present if the replies have log probabilities.
+    tokenizer: Tokenizer | None = None
+
+
+class ChatModel(Protocol):
+    async def reply(self, request: ChatRequest, *, lowers_limit: bool = False) -> Answer:
+        """`lowers_limit` lowers a token limit that does not fit, which is otherwise an error."""
+
+    async def count_tokens(self, request: ChatRequest) -> int: ...
+
+
+@dataclass(frozen=True)
+class LocalChatModel:
+    model: TextModel
+
+    async def reply(self, request: ChatRequest, *, lowers_limit: bool = False) -> Answer:
+        model, adapter = self.model, openai.adapter_of(self.model, request)
+        rendered = await model.prompts.render(request)
+        reply_format = await model.formats.for_chat(request, request, rendered)
+        prompt = await model.prompts.with_images(rendered.tokens, request, adapter)
+        asked = request.max_completion_tokens or request.max_tokens
+        room = openai.max_reply_tokens(model, len(prompt.tokens), None if lowers_limit else asked, "messages")
+        text_request = TextRequest(
+            [prompt],
+            min(room, asked or room),
+            openai.sampling_of(model, request),
+            adapter,
+            reply_format,
+            request.n,
+            request.top_logprobs if request.logprobs else None,
+            streams_calls=request.stream,
+            skip_special_tokens=request.skip_special_tokens,
+        )
+        name = identity().name(model.name, adapter)
+        return Answer(name, model.generate(text_request), model.tokenizer if request.logprobs else None)
+
+    async def count_tokens(self, request: ChatRequest) -> int:
+        rendered = await self.model.prompts.render(request)
+        return len(await self.model.prompts.with_image_tokens(rendered.tokens, request))

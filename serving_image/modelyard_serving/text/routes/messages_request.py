@@ -1,0 +1,98 @@
+"""Translates a request of Anthropic's Messages API to the chat request."""
+
+from collections.abc import Iterable, Iterator
+
+from modelyard.resources.schema import Json
+from modelyard.wire import anthropic as wire
+from modelyard.wire.sampling import SamplingDefaults
+from modelyard_serving.text.routes.translation import Translation, given_fields, image_part, text_part
+
+NAMES = {
+    "stop": "stop_sequences",
+    "response_format": "output_config.format",
+    "reasoning_effort": "output_config.effort",
+}
+# Claude Code starts its system prompt with a line that changes with each request, which no cache survives.
+BILLING_LINE = "x-anthropic-billing-header:"
+
+
+def thinks(request: wire.CountTokensRequest) -> bool:
+    asked = request.chat_template_kwargs.get("enable_thinking")
+    return asked if isinstance(asked, bool) else request.thinking.type in ("enabled", "adaptive")
+
+
+def _parts(blocks: Iterable[object]) -> Iterator[Json]:
+    for block in blocks:
+        if isinstance(block, wire.TextBlock):
+            yield text_part(block.text)
+        elif isinstance(block, wire.ImageBlock):
+            source = block.source
+            yield image_part(source.url if isinstance(source, wire.UrlSource) else f"data:{source.media_type};base64,{source.data}")
+        elif isinstance(block, wire.DocumentBlock):
+            yield text_part("\n".join(filter(None, (block.title, block.context, block.source.data))))
+        elif isinstance(block, wire.SearchResultBlock):
+            yield text_part("\n".join((block.title, block.source, *(one.text for one in block.content))))
+        elif isinstance(block, wire.ToolReferenceBlock):
+            yield text_part(block.tool_name)
+
+
+def _add_message(translation: Translation, origin: str, message: wire.InputMessage) -> None:
+    blocks, parts = message.content, list(_parts(message.content))
+    results = [one for one in blocks if isinstance(one, wire.ToolResultBlock)]
+    for result in results:
+        shown = [*([text_part("Error:")] if result.is_error else []), *_parts(result.content)]
+        translation.add(origin, "tool", shown, tool_call_id=result.tool_use_id)
+    calls = [
+        {"id": one.id, "function": {"name": one.name, "arguments": one.input}}
+        for one in blocks
+        if isinstance(one, wire.ToolUseBlock)
+    ]
+    if parts or calls or not results:
+        thoughts = "\n".join(one.thinking for one in blocks if isinstance(one, wire.ThinkingBlock))
+        translation.add(origin, message.role, parts, tool_calls=calls, reasoning_content=thoughts)
+
+
+def _tool_fields(request: wire.CountTokensRequest) -> Json:
+    choice = request.tool_choice
+    functions = (
+        {"parameters": tool.input_schema, **tool.model_dump(include={"name", "description", "strict"})}
+        for tool in request.tools
+    )
+    others = {"any": "required", "tool": {"function": {"name": choice.name}}}
+    return {
+        "tools": [{"function": function} for function in functions],
+        "tool_choice": others.get(choice.type, choice.type),
+        "parallel_tool_calls": not choice.disable_parallel_tool_use,
+    }
+
+
+def _cache_control(request: wire.CountTokensRequest) -> Json | None:
+    blocks = (block for message in request.messages for block in message.content)
+    marked = (one.cache_control for one in (request, *request.tools, *request.system, *blocks))
+    return next(filter(None, marked), None)
+
+
+def translate(request: wire.CountTokensRequest) -> Translation:
+    form = request.output_config.format or request.output_format
+    fields: Json = {
+        **_tool_fields(request),
+        "model": request.model,
+        "response_format": form and {"type": "json_schema", "json_schema": {"schema": form.schema_}},
+        "reasoning_effort": request.output_config.effort,
+        "chat_template_kwargs": {"enable_thinking": thinks(request), **request.chat_template_kwargs},
+        "cache_control": _cache_control(request),
+    }
+    if isinstance(request, wire.MessagesRequest):
+        fields |= given_fields(request, SamplingDefaults)
+        fields |= {"max_tokens": request.max_tokens, "stop": request.stop_sequences, "stream": request.stream}
+    translation = Translation(dict(NAMES), fields)
+    if system := [one for one in request.system if not one.text.startswith(BILLING_LINE)]:
+        translation.add("system", "system", list(_parts(system)))
+    for number, message in enumerate(request.messages):
+        _add_message(translation, f"messages[{number}]", message)
+    if (last := translation.messages[-1])["role"] == "assistant" and not last["tool_calls"]:
+        if any(part.get("text") for part in last["content"]):
+            fields["continue_final_message"] = True
+        else:
+            translation.messages.pop()
+    return translation
