@@ -1,7 +1,7 @@
 """Anthropic's Messages API."""
 
 import re
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -9,18 +9,37 @@ from typing import Any
 import anthropic
 import httpx2
 
-from modelyard.wire.sampling import Usage
+from modelyard.resources.schema import Json
 from modelyard_serving.hosted.account import TIMEOUT_SECONDS, Account
-from modelyard_serving.hosted.anthropic_request import USUAL_MAX_TOKENS, ModelCapabilities, arguments
+from modelyard_serving.hosted.anthropic_request import USUAL_MAX_TOKENS, ModelCapabilities, answer_tool_schema, arguments, without_thoughts
 from modelyard_serving.hosted.anthropic_stream import FINISHES, StreamParser
 from modelyard_serving.hosted.request import HostedRequest
 from modelyard_serving.text.output_processor import Delta
+from modelyard_serving.text.replies import TokenUsage
 
 # An error within a stream has only its type.
 STATUSES = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
 SAMPLING_WORDS = re.compile("temperature|top_p|top_k")
+FORCING_WORDS = re.compile("tool_choice.*not supported")
+THOUGHT_WORDS = re.compile("different conversation|signature", re.IGNORECASE)
+NOT_COUNTED = ("max_tokens", "stop_sequences", "extra_body")
 # The models from before adaptive thinking.
 BUDGET_ONLY = re.compile(r"claude-3|-4-([0-5]\b|2025)")
+
+
+def _supported(options: Json) -> frozenset[str]:
+    return frozenset(name for name, one in options.items() if isinstance(one, dict) and one["supported"])
+
+
+def _learnt(known: ModelCapabilities, body: Json, refusal: str) -> ModelCapabilities:
+    """Only a 400 shows whether a model takes sampling fields, a forced tool or this kind of thinking."""
+    if "extra_body" in body and SAMPLING_WORDS.search(refusal):
+        return replace(known, sampling=False)
+    if FORCING_WORDS.search(refusal):
+        return replace(known, forces_tools=False)
+    if known.is_guess and "thinking" in body and "not support" in refusal:
+        return replace(known, thinking=known.thinking - {body["thinking"]["type"]})
+    return known
 
 
 class Anthropic:
@@ -52,39 +71,48 @@ class Anthropic:
         # A proxy may pass on nothing but messages. Any other trouble shows in the call that follows.
         with suppress(anthropic.APIError, AttributeError, KeyError, TypeError):
             info: Any = (await self._client.models.retrieve(self._model)).model_dump(warnings=False)
-            kinds = info["capabilities"]["thinking"]["types"]
-            taken = frozenset(kind for kind, one in kinds.items() if one and one["supported"])
-            return ModelCapabilities(info["max_tokens"] or USUAL_MAX_TOKENS, taken)
+            thinking = _supported(info["capabilities"]["thinking"]["types"])
+            efforts = _supported(info["capabilities"].get("effort") or {})
+            return ModelCapabilities(info["max_tokens"] or USUAL_MAX_TOKENS, thinking, efforts)
         return ModelCapabilities(
             thinking=frozenset({"enabled", *([] if BUDGET_ONLY.search(self._model) else ["adaptive"])}),
             is_guess=True,
         )
 
-    async def _open(self, hosted: HostedRequest) -> Any:
+    async def _send(self, hosted: HostedRequest, call: Callable[[Json], Awaitable[Any]]) -> Any:
         self._client.api_key = self._account.key()
         capabilities = self._capabilities or await self._fetch_capabilities()
         while True:
             body = arguments(hosted, capabilities)
             try:
-                stream = await self._client.messages.create(model=self._model, stream=True, **body)
-            # Only a 400 shows whether a model supports sampling fields or this kind of thinking.
+                answer = await call(body)
             except anthropic.BadRequestError as error:
-                if "extra_body" in body and SAMPLING_WORDS.search(error.message):
-                    capabilities = replace(capabilities, sampling=False)
-                elif capabilities.is_guess and "thinking" in body and "not support" in error.message:
-                    capabilities = replace(
-                        capabilities, thinking=capabilities.thinking - {body["thinking"]["type"]}
-                    )
+                if (learnt := _learnt(capabilities, body, error.message)) != capabilities:
+                    capabilities = learnt
+                # Thoughts are bound to their conversation, which clients shorten and edit.
+                elif THOUGHT_WORDS.search(error.message) and (plain := without_thoughts(hosted)) != hosted:
+                    hosted = plain
                 else:
                     raise
             else:
                 self._capabilities = capabilities
-                return stream
+                return answer
 
-    async def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | Usage]:
-        parser = StreamParser(index)
+    async def _create(self, body: Json) -> Any:
+        return await self._client.messages.create(model=self._model, stream=True, **body)
+
+    async def _count(self, body: Json) -> int:
+        counted = {name: value for name, value in body.items() if name not in NOT_COUNTED}
+        return (await self._client.messages.count_tokens(model=self._model, **counted)).input_tokens
+
+    async def count_tokens(self, hosted: HostedRequest) -> int:
         with self._translate_errors():
-            async with await self._open(hosted) as events:
+            return int(await self._send(hosted, self._count))
+
+    async def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | TokenUsage]:
+        parser = StreamParser(index, answer_tool_schema(hosted))
+        with self._translate_errors():
+            async with await self._send(hosted, self._create) as events:
                 async for event in events:
                     for taken in parser.take(event):
                         yield taken

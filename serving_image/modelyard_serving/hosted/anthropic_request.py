@@ -1,19 +1,21 @@
 """Translates a chat request to the body of Anthropic's Messages API."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from modelyard.resources.schema import Json
-from modelyard.wire.tools import NamedTool
+from modelyard.wire.openai import ChatRequest
 from modelyard_serving.errors import BadRequestError
 from modelyard_serving.hosted import call_ids
-from modelyard_serving.hosted.request import HostedImagePart, HostedRequest, Turn, refuse
+from modelyard_serving.hosted.anthropic_schemas import input_schema, strict_schema, wrapped
+from modelyard_serving.hosted.request import HostedImagePart, HostedRequest, HostedToolCall, Turn, refuse
 
 # Its structured output has no way to say "any object", and a tool's input does.
-ANY_OBJECT = {"type": "object"}
 ANSWER_TOOL = "answer_as_json"
 SMALLEST_BUDGET, LARGEST_BUDGET = 1024, 16_000
 USUAL_MAX_TOKENS = 16_384
+THOUGHTS = ("thinking", "redacted_thinking")
+NEAREST_EFFORTS = {"minimal": ("low",), "xhigh": ("xhigh", "high"), "max": ("max", "xhigh", "high")}
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,9 @@ class ModelCapabilities:
 
     max_tokens: int = USUAL_MAX_TOKENS
     thinking: frozenset[str] = frozenset()
+    efforts: frozenset[str] = frozenset()
     sampling: bool = True
+    forces_tools: bool = True
     is_guess: bool = False
 
 
@@ -33,17 +37,41 @@ def _block(part: str | HostedImagePart) -> Json:
     return {"type": "image", "source": {"type": "base64", "media_type": part.media_type, "data": data}}
 
 
-def _thoughts(call_id: str) -> list[Json]:
+def _before(call_id: str) -> list[Json]:
+    """The blocks that came before a call: thoughts whole, and of a text only its length."""
     blocks = call_ids.unpack("anthropic", call_id).get("thoughts")
-    kinds = ("thinking", "redacted_thinking")
-    return (
-        [one for one in blocks if isinstance(one, dict) and one.get("type") in kinds]
-        if isinstance(blocks, list)
-        else []
-    )
+    listed = [one for one in blocks if isinstance(one, dict)] if isinstance(blocks, list) else []
+    return [one for one in listed if one.get("type") in THOUGHTS or isinstance(one.get("length"), int)]
+
+
+def _thoughts(call_id: str) -> list[Json]:
+    return [one for one in _before(call_id) if one.get("type") in THOUGHTS]
+
+
+def _tool_use(call: HostedToolCall) -> Json:
+    return {"type": "tool_use", "id": call_ids.short(call.id), "name": call.name, "input": call.arguments}
+
+
+def _in_original_order(turn: Turn) -> list[Json] | None:
+    """A chat message has one text, and Anthropic wants its blocks back as it wrote them."""
+    text = "".join(part for part in turn.parts if isinstance(part, str))
+    blocks = [block for call in turn.calls for block in (*_before(call.id), _tool_use(call))]
+    lengths = [one["length"] for one in blocks if "length" in one]
+    if not lengths or sum(lengths) > len(text) or not all(isinstance(part, str) for part in turn.parts):
+        return None
+    ordered = []
+    for block in (*blocks, {"length": len(text)}):
+        if "length" not in block:
+            ordered.append(block)
+            continue
+        own, text = text[: block["length"]], text[block["length"] :]
+        ordered += [_block(own)] if own.strip() else []
+    return ordered
 
 
 def _message(turn: Turn) -> Json:
+    if ordered := _in_original_order(turn):
+        return {"role": turn.role, "content": ordered}
     content: list[Json] = [
         {
             "type": "tool_result",
@@ -54,45 +82,53 @@ def _message(turn: Turn) -> Json:
     ]
     content += [*(_thoughts(turn.calls[0].id) if turn.calls else ()), *map(_block, turn.parts)]
     for number, call in enumerate(turn.calls):
-        content += _thoughts(call.id) if number else []
-        content.append(
-            {"type": "tool_use", "id": call_ids.short(call.id), "name": call.name, "input": call.arguments}
-        )
+        content += [*(_thoughts(call.id) if number else ()), _tool_use(call)]
     return {"role": turn.role, "content": content}
 
 
-def _closed(schema: object) -> object:
-    """Anthropic wants every object to say that it has no other keys."""
-    if isinstance(schema, list):
-        return list(map(_closed, schema))
-    if not isinstance(schema, dict):
-        return schema
-    closed = {
-        key: value if key in ("enum", "const", "default") and "type" in schema else _closed(value)
-        for key, value in schema.items()
-    }
-    return {"additionalProperties": False, **closed} if schema.get("type") == "object" else closed
+def without_thoughts(hosted: HostedRequest) -> HostedRequest:
+    """Thoughts are in the calls' ids."""
+    turns = [
+        replace(turn, calls=[replace(call, id=call_ids.short(call.id)) for call in turn.calls])
+        for turn in hosted.turns
+    ]
+    return replace(hosted, turns=turns)
+
+
+def answer_tool_schema(hosted: HostedRequest) -> Json | None:
+    """The reply's schema, if structured output cannot express it and the reply is a call of ANSWER_TOOL."""
+    is_needed = hosted.schema is not None and not hosted.request.must_call and not strict_schema(hosted.schema)
+    return hosted.schema if is_needed else None
 
 
 def _tools(hosted: HostedRequest) -> Json:
     request = hosted.request
+    streams = {"eager_input_streaming": True} if isinstance(request, ChatRequest) and request.stream else {}
     tools: list[Json] = []
-    for function in (tool.function for tool in request.tools):
-        schema = {**(function.parameters or {"properties": {}}), "type": "object"}
+    for function in hosted.functions:
+        schema = input_schema(function.parameters or {"properties": {}})
         described = {"description": function.description} if function.description else {}
-        strict = {"strict": True, "input_schema": _closed(schema)} if function.strict else {}
-        tools.append({"name": function.name, **described, "input_schema": schema, **strict})
+        enforced = strict_schema(schema) if function.strict else None
+        strict = {"strict": True, "input_schema": enforced} if enforced else {}
+        tools.append({"name": function.name, **described, "input_schema": schema, **strict, **streams})
     choice: Json
-    if isinstance(request.tool_choice, NamedTool):
-        choice = {"type": "tool", "name": request.tool_choice.function.name}
-    elif hosted.schema == ANY_OBJECT and not request.must_call:
-        tools.append({"name": ANSWER_TOOL, "description": "Gives your answer.", "input_schema": ANY_OBJECT})
+    if (answer := answer_tool_schema(hosted)) is not None:
+        schema = input_schema(answer) if answer.get("type") == "object" else wrapped(answer)
+        tools.append({"name": ANSWER_TOOL, "description": "Gives your answer.", "input_schema": schema})
         choice = {"type": "any"} if request.callable else {"type": "tool", "name": ANSWER_TOOL}
+    elif name := hosted.forced_function:
+        choice = {"type": "tool", "name": name}
     else:
-        choice = {"type": {"required": "any"}.get(request.tool_choice, request.tool_choice)}
-    if choice["type"] != "none" and (not request.may_call_several or hosted.schema == ANY_OBJECT):
+        choice = {"type": "any" if request.must_call else request.tool_choice}
+    if choice["type"] != "none" and (not request.may_call_several or answer is not None):
         choice["disable_parallel_tool_use"] = True
     return {"tools": tools, "tool_choice": choice} if tools else {}
+
+
+def _ask_for_a_call(choice: Json) -> str:
+    """For the models that take only `auto`: rewrites the choice, and returns the words that replace it."""
+    choice["type"], name = "auto", choice.pop("name", None)
+    return f"Respond only by calling {f'the tool {name}' if name else 'one of your tools'}, and write no text."
 
 
 def _continues_without_thoughts(turns: list[Turn]) -> bool:
@@ -128,19 +164,29 @@ def _sampling(hosted: HostedRequest) -> Json:
     return main | ({"top_k": top_k} if top_k and top_k > 0 else {})
 
 
+def _output_config(hosted: HostedRequest, capabilities: ModelCapabilities) -> Json:
+    asked = hosted.request.reasoning_effort or ""
+    effort = next((one for one in NEAREST_EFFORTS.get(asked, (asked,)) if one in capabilities.efforts), None)
+    schema = None if hosted.schema is None else strict_schema(hosted.schema)
+    form = {"format": {"type": "json_schema", "schema": schema}} if schema else {}
+    return form | ({"effort": effort} if effort else {})
+
+
 def arguments(hosted: HostedRequest, capabilities: ModelCapabilities) -> Json:
-    refuse(hosted.request, ("seed", "presence_penalty", "frequency_penalty"), "Anthropic")
+    request, system = hosted.request, hosted.system
+    refuse(request, ("seed", "presence_penalty", "frequency_penalty"), "Anthropic")
     max_tokens, tools = min(hosted.max_tokens or USUAL_MAX_TOKENS, capabilities.max_tokens), _tools(hosted)
-    thinking = _thinking(
-        hosted, capabilities, max_tokens, forced=tools.get("tool_choice", {}).get("type") in ("any", "tool")
-    )
+    forced = tools.get("tool_choice", {}).get("type") in ("any", "tool")
+    if forced and not capabilities.forces_tools:
+        system, forced = f"{system}\n\n{_ask_for_a_call(tools['tool_choice'])}".lstrip(), False
+    thinking = _thinking(hosted, capabilities, max_tokens, forced=forced)
     is_thinking = thinking.get("type") in ("adaptive", "enabled")
-    has_format = hosted.schema not in (None, ANY_OBJECT)
     optional = {
-        "system": hosted.system.strip() and hosted.system,
-        "stop_sequences": hosted.request.stop,
+        "system": system.strip() and system,
+        "stop_sequences": hosted.stop_sequences,
         "thinking": thinking,
-        "output_config": has_format and {"format": {"type": "json_schema", "schema": _closed(hosted.schema)}},
+        "output_config": _output_config(hosted, capabilities),
+        "cache_control": isinstance(request, ChatRequest) and request.cache_control,
         # The client library has no arguments for these, since the newest models refuse them.
         "extra_body": capabilities.sampling and not is_thinking and _sampling(hosted),
     }

@@ -11,7 +11,6 @@ from google import genai
 from google.genai import errors, types
 
 from modelyard.wire.complete import FinishReason
-from modelyard.wire.sampling import Usage
 from modelyard.wire.tools import ToolCall
 from modelyard_serving.errors import BadRequestError, RequestError
 from modelyard_serving.hosted import call_ids, gemini_request
@@ -20,12 +19,17 @@ from modelyard_serving.hosted.request import HostedRequest
 from modelyard_serving.media.images import ImageFile, decode
 from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
 from modelyard_serving.text.output_processor import Delta
-from modelyard_serving.text.replies import usage_of
+from modelyard_serving.text.parsers.call_stream import CallPiece
+from modelyard_serving.text.replies import TokenUsage, usage_of
 
 FILTERED: dict[str, FinishReason] = dict.fromkeys(
-    ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"), "content_filter"
+    (
+        *("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "LANGUAGE"),
+        *("IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION", "MODEL_ARMOR"),
+    ),
+    "content_filter",
 )
-FINISHES: dict[str, FinishReason] = {"STOP": "stop", "MAX_TOKENS": "length", **FILTERED}
+FINISHES: dict[str, FinishReason] = {"STOP": "stop", "MAX_TOKENS": "length", "CONTINUATION": "length", **FILTERED}
 SHAPES = ((1, 1), (2, 3), (3, 2), (3, 4), (4, 3), (4, 5), (5, 4), (9, 16), (16, 9), (21, 9))
 
 
@@ -48,13 +52,20 @@ def _tool_call(call: types.FunctionCall, signature: bytes | None) -> ToolCall:
     return ToolCall(id=packed, name=call.name or "", arguments=call.args or {})
 
 
+def _usage(counts: types.GenerateContentResponseUsageMetadata) -> TokenUsage:
+    thought = counts.thoughts_token_count or 0
+    said = (counts.candidates_token_count or 0) + thought
+    return usage_of(counts.prompt_token_count or 0, said, counts.cached_content_token_count or 0, thought)
+
+
 class Gemini:
     def __init__(self, account: Account) -> None:
         self._account, self._model = account, account.source.model
         self._http = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=MAX_RUNNING))
         self._key = ""
         self._client: Any = None
-        self._thinking = {True: gemini_request.THINKING, False: gemini_request.LEAST_THINKING}
+        # For thinking on or off and an effort, the configs from the first that worked.
+        self._thinking: dict[tuple[bool, str | None], list[types.ThinkingConfig | None]] = {}
         self._models()
 
     def _models(self) -> Any:
@@ -95,7 +106,10 @@ class Gemini:
             list(map(gemini_request.content, hosted.turns)),
             gemini_request.config(hosted, index),
         )
-        ways = self._thinking[hosted.thinks]
+        wish = (hosted.thinks, hosted.request.reasoning_effort)
+        ways = self._thinking.get(wish) or gemini_request.thinking_configs(self._model, *wish)
+        # Some models do not say which argument they refuse.
+        signs = ("thinking",) if wish in self._thinking else ("thinking", "invalid argument")
         for number, config.thinking_config in enumerate(ways):
             has_begun = False
             try:
@@ -104,7 +118,7 @@ class Gemini:
                 )
                 async with aclosing(stream):
                     async for chunk in stream:
-                        has_begun, self._thinking[hosted.thinks] = True, ways[number:]
+                        has_begun, self._thinking[wish] = True, ways[number:]
                         yield chunk
                 return
             except errors.APIError as error:
@@ -112,11 +126,16 @@ class Gemini:
                     has_begun
                     or error.code != 400
                     or config.thinking_config is None
-                    or "thinking" not in str(error.message).lower()
+                    or not any(sign in str(error.message).lower() for sign in signs)
                 ):
                     raise
 
-    async def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | Usage]:
+    async def count_tokens(self, hosted: HostedRequest) -> int:
+        with self._translate_errors():
+            answer = await self._models().count_tokens(model=self._model, contents=gemini_request.counted(hosted))
+        return int(answer.total_tokens or 0)
+
+    async def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | TokenUsage]:
         calls, last = 0, None
         with self._translate_errors():
             async with aclosing(self._chunks(hosted, index)) as chunks:
@@ -124,10 +143,7 @@ class Gemini:
                     if blocked := _blocked(chunk):
                         raise BadRequestError(f"Gemini says that {blocked}", "messages", "content_filter")
                     if counts := chunk.usage_metadata:
-                        said = (counts.candidates_token_count or 0) + (counts.thoughts_token_count or 0)
-                        yield usage_of(
-                            counts.prompt_token_count or 0, said, counts.cached_content_token_count or 0
-                        )
+                        yield _usage(counts)
                     for part in _parts(chunk):
                         if not part.function_call:
                             yield (
@@ -137,7 +153,8 @@ class Gemini:
                             )
                         elif not calls or hosted.request.may_call_several:
                             calls += 1
-                            yield Delta(index, calls=[_tool_call(part.function_call, part.thought_signature)])
+                            call = _tool_call(part.function_call, part.thought_signature)
+                            yield Delta(index, calls=[call], pieces=[CallPiece.whole(call)])
                     last = (
                         chunk.candidates[0]
                         if chunk.candidates and chunk.candidates[0].finish_reason

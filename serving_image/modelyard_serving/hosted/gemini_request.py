@@ -5,21 +5,23 @@ from contextlib import suppress
 
 from google.genai import types
 
-from modelyard.wire.tools import NamedTool
 from modelyard_serving.hosted import call_ids
 from modelyard_serving.hosted.request import HostedImagePart, HostedRequest, HostedToolCall, ToolResult, Turn
 
-# What Google says to send for a call that Gemini did not make.
-NO_SIGNATURE = b"skip_thought_signature_validator"
-# Ways to ask for no thinking, or for as little as a model allows, in order of preference.
-LEAST_THINKING = (
-    types.ThinkingConfig(thinking_budget=0),
-    types.ThinkingConfig(thinking_level=types.ThinkingLevel.MINIMAL),
-    types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW),
-    None,
-)
-THINKING = (types.ThinkingConfig(include_thoughts=True), None)
-MODES = {"none": "NONE", "auto": "AUTO"}
+# What Google says to send for a call that Gemini did not make. The client library encodes it again.
+NO_SIGNATURE = base64.urlsafe_b64decode("skip_thought_signature_validator")
+MOST_STOP_SEQUENCES = 5
+LEVELS = {"minimal": "MINIMAL", "low": "LOW", "medium": "MEDIUM", "high": "HIGH", "xhigh": "HIGH", "max": "HIGH"}
+
+
+def thinking_configs(model: str, thinks: bool, effort: str | None) -> list[types.ThinkingConfig | None]:
+    """Ways to ask for that much thinking, or for as little as the model allows, in order of preference."""
+    if thinks:
+        levels = [types.ThinkingLevel(LEVELS[effort])] if effort in LEVELS else []
+        return [*(types.ThinkingConfig(include_thoughts=True, thinking_level=one) for one in (*levels, None)), None]
+    budget = types.ThinkingConfig(thinking_budget=0)
+    least = [types.ThinkingConfig(thinking_level=types.ThinkingLevel(one)) for one in ("MINIMAL", "LOW")]
+    return [budget, *least, None] if "gemini-2" in model else [*least, budget, None]
 
 
 def _part(part: str | HostedImagePart) -> types.Part:
@@ -59,6 +61,13 @@ def content(turn: Turn) -> types.Content:
     return types.Content(role="model" if turn.role == "assistant" else "user", parts=parts)
 
 
+def counted(hosted: HostedRequest) -> list[types.Content]:
+    """The client library counts only contents, so the system prompt and the tools are counted as text."""
+    tools = (one.model_dump_json(exclude_defaults=True) for one in hosted.functions)
+    first = Turn("user", parts=[text for text in (hosted.system, *tools) if text.strip()])
+    return [content(turn) for turn in ([first] if first.parts else []) + hosted.turns]
+
+
 def config(hosted: HostedRequest, index: int) -> types.GenerateContentConfig:
     request, top_k = hosted.request, hosted.given("top_k")
     settings = types.GenerateContentConfig(
@@ -70,26 +79,25 @@ def config(hosted: HostedRequest, index: int) -> types.GenerateContentConfig:
         seed=None if request.seed is None else (request.seed + index) % 2**31,
         presence_penalty=request.presence_penalty or None,
         frequency_penalty=request.frequency_penalty or None,
-        stop_sequences=request.stop or None,
+        stop_sequences=hosted.stop_sequences[:MOST_STOP_SEQUENCES] or None,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
     )
     if hosted.schema is not None:
         settings.response_mime_type = "application/json"
         settings.response_json_schema = None if hosted.schema == {"type": "object"} else hosted.schema
-    if functions := [tool.function for tool in request.tools]:
+    if functions := hosted.functions:
         declared = [
             types.FunctionDeclaration(
                 name=one.name, description=one.description, parameters_json_schema=one.parameters
             )
             for one in functions
         ]
-        choice = request.tool_choice
-        mode = "ANY" if isinstance(choice, NamedTool) else MODES.get(choice, "ANY")
+        mode = "ANY" if request.must_call else str(request.tool_choice).upper()
         calling = types.FunctionCallingConfig(
             mode=types.FunctionCallingConfigMode(
                 "VALIDATED" if mode == "AUTO" and any(one.strict for one in functions) else mode
             ),
-            allowed_function_names=[choice.function.name] if isinstance(choice, NamedTool) else None,
+            allowed_function_names=[hosted.forced_function] if hosted.forced_function else None,
         )
         settings.tools = [types.Tool(function_declarations=declared)]
         settings.tool_config = types.ToolConfig(function_calling_config=calling)

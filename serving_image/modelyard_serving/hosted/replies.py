@@ -9,17 +9,19 @@ from typing import Protocol
 
 from pydantic_core import from_json
 
-from modelyard.wire.sampling import Usage
 from modelyard_serving.hosted.account import Account
-from modelyard_serving.hosted.request import CHOICE, HostedRequest
+from modelyard_serving.hosted.request import CHOICE, HostedRequest, provider_name
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta
-from modelyard_serving.text.replies import ReplyStream, usage_of
+from modelyard_serving.text.replies import ReplyStream, TokenUsage, usage_of
+from modelyard_serving.text.stop_strings import StopStrings
 
 
 class Provider(Protocol):
-    def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | Usage]:
+    def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | TokenUsage]:
         """Gives something as soon as the provider has accepted, and the usage before the finish."""
+
+    async def count_tokens(self, hosted: HostedRequest) -> int: ...
 
 
 class HostedReplies(ReplyStream):
@@ -28,6 +30,7 @@ class HostedReplies(ReplyStream):
     ) -> None:
         self._provider, self._account, self._metrics, self._hosted = provider, account, metrics, hosted
         self._usages = [usage_of(0, 0, 0)] * count
+        self._names = {provider_name(one.function.name): one.function.name for one in hosted.request.tools}
         self._events: asyncio.Queue[Delta | Exception] = asyncio.Queue()
         self._accepted = [asyncio.get_running_loop().create_future() for _ in range(count)]
         self._tasks = [asyncio.create_task(self._relay(index)) for index in range(count)]
@@ -39,10 +42,10 @@ class HostedReplies(ReplyStream):
         for task in self._tasks:
             task.cancel()
 
-    def usage(self) -> Usage:
+    def usage(self) -> TokenUsage:
         """The provider counts the prompt for each reply, so that is what is reported."""
         rows = (
-            (one.prompt_tokens, one.completion_tokens, one.prompt_tokens_details.cached_tokens)
+            (one.prompt_tokens, one.completion_tokens, one.prompt_tokens_details.cached_tokens, one.reasoning_tokens, one.cache_write_tokens)
             for one in self._usages
         )
         return usage_of(*map(sum, zip(*rows, strict=True)))
@@ -65,13 +68,25 @@ class HostedReplies(ReplyStream):
             raise self._account.failure(None, "its reply is none of the choices")
         return last
 
+    def _as_requested(self, delta: Delta, stops: StopStrings) -> Delta:
+        """Gives functions their own names again, and applies the stop strings that the provider could not."""
+        if delta.finish == "stop" and self._hosted.request.must_call and not delta.stop:
+            raise self._account.failure(None, "it called no tool, though tool_choice asks for one")
+        for call in delta.calls:
+            call.name = self._names.get(call.name, call.name)
+        for piece in delta.pieces:
+            piece.name = self._names.get(piece.name, piece.name)
+        delta.content = stops.push(delta.content) + (stops.flush() if delta.finish else "")
+        return replace(delta, finish="stop", stop=stops.match) if stops.found else delta
+
     async def _deltas(self, index: int) -> AsyncGenerator[Delta]:
         began, has_begun, held = time.monotonic(), False, ""
+        stops = StopStrings(self._hosted.request.stop)
         async with aclosing(self._provider.stream(self._hosted, index)) as events:
             async for event in events:
                 if not self._accepted[index].done():
                     self._accepted[index].set_result(None)
-                if isinstance(event, Usage):
+                if isinstance(event, TokenUsage):
                     self._usages[index] = event
                     continue
                 if event and not has_begun:
@@ -79,8 +94,9 @@ class HostedReplies(ReplyStream):
                     self._metrics.first_token_seconds.observe(time.monotonic() - began)
                 if self._hosted.choices:
                     held, event.content = held + event.content, ""
-                yield self._choice(held, event) if self._hosted.choices and event.finish else event
-                if event.finish:
+                delta = self._choice(held, event) if self._hosted.choices and event.finish else event
+                yield (delta := self._as_requested(delta, stops))
+                if delta.finish:
                     return
         raise self._account.failure(None, "its stream ended before the reply did")
 

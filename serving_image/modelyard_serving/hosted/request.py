@@ -1,5 +1,7 @@
 """A chat request in the shape that both providers share."""
 
+import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,6 +11,7 @@ from modelyard.resources.schema import Json
 from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.messages import Message, TextPart
 from modelyard.wire.openai import ChatRequest
+from modelyard.wire.tools import Function, NamedTool
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.hosted import call_ids
 from modelyard_serving.media.fetching import ImageFetcher, on_decoder_thread
@@ -22,6 +25,13 @@ LOCAL_ONLY = (
     *("guided_regex", "guided_grammar", "guided_whitespace_pattern"),
 )
 CHOICE = "choice"
+
+
+def provider_name(name: str) -> str:
+    """A function's name in the alphabet and length that both providers take."""
+    if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", name):
+        return name
+    return f"_{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:54]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,21 @@ class HostedRequest:
     # The schema asks for one of them, under the key CHOICE.
     choices: list[str]
 
+    @property
+    def functions(self) -> list[Function]:
+        given = (tool.function for tool in self.request.tools)
+        return [one.model_copy(update={"name": provider_name(one.name)}) for one in given]
+
+    @property
+    def forced_function(self) -> str | None:
+        choice = self.request.tool_choice
+        return provider_name(choice.function.name) if isinstance(choice, NamedTool) else None
+
+    @property
+    def stop_sequences(self) -> list[str]:
+        """Anthropic refuses one that is only white space. HostedReplies applies them all."""
+        return [one for one in self.request.stop if one.strip()]
+
     def given(self, name: str) -> float | None:
         """A sampling field, unless the request left it to the provider."""
         value: float | None = getattr(self.request, name) if name in self.request.model_fields_set else None
@@ -99,7 +124,7 @@ def _turns(messages: list[Message], images: Iterator[HostedImagePart]) -> list[T
             continue
         turns[-1].parts += parts
         turns[-1].calls += (
-            HostedToolCall(call.id or f"call_{number}_{index}", call.function.name, call.function.arguments)
+            HostedToolCall(call.id or f"call_{number}_{index}", provider_name(call.function.name), call.function.arguments)
             for index, call in enumerate(message.tool_calls)
         )
     if not turns:
@@ -123,7 +148,10 @@ def _add_result(turns: list[Turn], message: Message, parts: list[str | HostedIma
 
 async def hosted_request(request: WireRequest, fetcher: ImageFetcher, enable_thinking: bool) -> HostedRequest:
     refuse(request, LOCAL_ONLY, "A hosted model")
-    variables = {name: value for name, value in request.chat_template_kwargs.items() if value is not None}
+    if not request.continue_final_message:
+        refuse(request, ("add_generation_prompt",), "A hosted model")
+    given = {name: value for name, value in request.chat_template_kwargs.items() if value is not None}
+    variables = request.thinking_switch | given
     thinks = variables.pop("enable_thinking", enable_thinking)
     if variables or not isinstance(thinks, bool):
         raise BadRequestError(
