@@ -10,7 +10,7 @@ spec:
   source:
     hosted:
       provider: gemini
-      model: gemini-2.5-flash-image
+      model: gemini-3.1-flash-image
       apiKeySecretRef: {name: gemini-images-key, key: key}
 ---
 apiVersion: modelyard.dev/v1alpha1

@@ -10,7 +10,7 @@ spec:
   source:
     hosted:
       provider: gemini
-      model: gemini-2.5-flash
+      model: gemini-3.8-flash
       apiKeySecretRef: {name: gemini-key, key: key}
 ---
 apiVersion: modelyard.dev/v1alpha1

@@ -15,15 +15,24 @@ LOAD_FACTOR, SLACK = 1.25, 1
 PREFIX_LENGTH = 256
 
 
+def _text_of(message: object) -> object:
+    """Agents move `cache_control` to the newest message, and write the same text as a string or a block."""
+    if not isinstance(content := message.get("content") if isinstance(message, dict) else message, list):
+        return [content]
+    return [part.get("text", part) if isinstance(part, dict) else part for part in content]
+
+
 def prefix_of(document: Json) -> bytes | None:
     """The routing key: what all turns of one chat have in common, or the start of a plain prompt."""
-    if isinstance(messages := document.get("messages"), list):
+    # The Responses API has its messages in `input`, where embeddings have their texts.
+    messages = document.get("messages") or document.get("input")
+    if isinstance(messages, list) and messages and isinstance(messages[0], dict):
         turns = (
             number
             for number, one in enumerate(messages, 1)
             if isinstance(one, dict) and one.get("role") == "user"
         )
-        start = messages[: next(turns, 1)]
+        start = list(map(_text_of, messages[: next(turns, 1)]))
     elif isinstance(prompt := document.get("prompt"), str | list):
         start = [prompt[:PREFIX_LENGTH]]
     else:

@@ -109,6 +109,8 @@ class Catalog:
         # By namespace and workload, and then by the pod's name.
         self._replicas: dict[tuple[str, str], dict[str, Replica]] = defaultdict(dict)
         self._workload_of: dict[tuple[str, str], str] = {}
+        # Every ModelDeployment, also those that are not on the gateway.
+        self._deployments: set[tuple[str, str]] = set()
         # Each is called with the namespace in which something changed.
         self.listeners: list[Callable[[str], None]] = []
 
@@ -118,11 +120,15 @@ class Catalog:
     def models(self, namespace: str | None = None) -> Iterator[Model]:
         return (one for one in self._models.values() if namespace in (None, one.namespace))
 
+    def has_deployments(self, namespace: str) -> bool:
+        return any(key[0] == namespace for key in self._deployments)
+
     def replicas(self, model: Model, *, ready: bool = True) -> list[Replica]:
         running = self._replicas.get((model.namespace, model.workload or ""), {})
         return [one for one in running.values() if one.ready == ready]
 
     def _set_model(self, key: tuple[str, str], raw: Json | None) -> None:
+        (self._deployments.add if raw else self._deployments.discard)(key)
         try:
             model = Model.parse(raw) if raw else None
         except ValidationError as error:
@@ -158,6 +164,6 @@ class Catalog:
     def forget_others(
         self, kind: WatchedKind, scope: str | None, present: Collection[tuple[str, str]]
     ) -> None:
-        for key in list(self._workload_of if kind is PODS else self._models):
+        for key in list(self._workload_of if kind is PODS else self._deployments):
             if scope in (None, key[0]) and key not in present:
                 self._set(kind, key, None)

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from modelyard import ModelyardError
-from modelyard.wire.base import ErrorBody, ErrorDetail
+from modelyard.wire.base import ErrorDetail, error_document
 
 TYPES = {401: "authentication_error", 429: "rate_limit_error", 502: "server_error", 503: "unavailable_error"}
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "5"}}
@@ -19,6 +19,6 @@ class GatewayError(ModelyardError):
             message=message, type=TYPES.get(status, "invalid_request_error"), param=param, code=code
         )
 
-    def response(self) -> web.Response:
-        text = ErrorBody(error=self._detail).model_dump_json()
-        return web.json_response(text=text, status=self.status, headers=HEADERS.get(self.status))
+    def response(self, request: web.Request) -> web.Response:
+        document = error_document(request.path, self.status, self._detail)
+        return web.json_response(document, status=self.status, headers=HEADERS.get(self.status))

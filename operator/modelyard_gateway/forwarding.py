@@ -9,7 +9,7 @@ from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 from yarl import URL
 
-from modelyard.wire.base import KEY_HEADER
+from modelyard.wire.base import KEY_HEADER, MODEL_HEADER, PROBE_PATHS
 from modelyard_gateway import metrics
 from modelyard_gateway.balancing import choose
 from modelyard_gateway.bodies import Body, BodyBuffers
@@ -37,6 +37,10 @@ NOT_TO_PODS = HOP_BY_HOP | {"host", "content-length", "expect"}
 
 def _forwarded_headers(headers: CIMultiDictProxy[str], dropped: set[str]) -> CIMultiDict[str]:
     return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in dropped)
+
+
+def _is_probe(request: web.Request, target: str) -> bool:
+    return request.method in ("GET", "HEAD") and target.partition("?")[0] in PROBE_PATHS
 
 
 @contextmanager
@@ -69,13 +73,15 @@ class Forwarder:
         self, request: web.Request, model: Model, target: str, body: Body, stack: ExitStack
     ) -> tuple[aiohttp.ClientResponse, bytes]:
         """Sends the request and waits for the response's first byte. Until then, it can retry another pod."""
-        deadline, headers, attempts = (
-            time.monotonic() + self._hold_seconds,
-            _forwarded_headers(request.headers, NOT_TO_PODS),
-            0,
-        )
+        deadline, attempts = time.monotonic() + self._hold_seconds, 0
+        headers = _forwarded_headers(request.headers, NOT_TO_PODS)
+        headers[MODEL_HEADER] = model.name
         while attempts < MAX_ATTEMPTS:
-            replica = choose(await self._holder.replicas(model, len(body.content), deadline), body.prefix)
+            if _is_probe(request, target):
+                replicas = self._holder.ready_replicas(model)
+            else:
+                replicas = await self._holder.replicas(model, len(body.content), deadline)
+            replica = choose(replicas, body.prefix)
             url = URL(f"{replica.origin}{target}", encoded=True)
             with ExitStack() as attempt:
                 attempt.enter_context(_counted(replica))
@@ -106,7 +112,8 @@ class Forwarder:
             with ExitStack() as stack:
                 async with self._buffers.read(request) as body:
                     model = find(body)
-                    if model.requires_key and not any(name in request.headers for name in KEY_HEADERS):
+                    has_key = any(name in request.headers for name in KEY_HEADERS)
+                    if model.requires_key and not (has_key or _is_probe(request, target)):
                         message = (
                             f"Send one of the keys of {model.name} in the header Authorization: Bearer KEY."
                         )
@@ -117,7 +124,7 @@ class Forwarder:
             return response
         except GatewayError as error:
             status = error.status
-            return error.response()
+            return error.response(request)
         except (aiohttp.ClientError, ConnectionError) as error:
             status = CLIENT_GONE if isinstance(error, ConnectionError) else 502
             # Aborts the connection, so that a truncated response never looks complete.

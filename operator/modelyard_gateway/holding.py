@@ -87,6 +87,12 @@ class RequestHolder:
             raise _unavailable(model, "cannot answer")
         return [one for one in everyone if one.skip_until <= now]
 
+    def ready_replicas(self, model: Model) -> list[Replica]:
+        """For a request that must neither wait nor wake the model."""
+        if not (usable := self._usable(model)):
+            raise _unavailable(model, "has no ready pod")
+        return usable
+
     async def replicas(self, model: Model, size: int, deadline: float) -> list[Replica]:
         if model.paused:
             await asyncio.sleep(WATCH_DELAY_SECONDS)

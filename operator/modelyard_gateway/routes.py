@@ -65,14 +65,17 @@ class Routes:
         return {"id": id_, "object": "model", "created": 0, "owned_by": "modelyard"}
 
     async def models(self, request: web.Request) -> web.Response:
-        ids = self._ids(request.match_info["namespace"])
-        return web.json_response({"object": "list", "data": list(map(self._entry, ids))})
+        if not self._catalog.has_deployments(namespace := request.match_info["namespace"]):
+            return GatewayError(
+                404, f"There is no ModelDeployment in a namespace called {namespace[:80]}."
+            ).response(request)
+        return web.json_response({"object": "list", "data": list(map(self._entry, self._ids(namespace)))})
 
     async def model(self, request: web.Request) -> web.Response:
         try:
             self._find(request.match_info["namespace"], request.match_info["id"])
         except GatewayError as error:
-            return error.response()
+            return error.response(request)
         return web.json_response(self._entry(request.match_info["id"]))
 
     async def by_model(self, request: web.Request) -> web.StreamResponse:
@@ -88,7 +91,7 @@ class Routes:
     async def unknown(self, request: web.Request) -> web.Response:
         return GatewayError(
             404, f"{request.method} {request.rel_url.raw_path[:200]} is no route. There are: {ROUTES}"
-        ).response()
+        ).response(request)
 
     def application(self) -> web.Application:
         app = web.Application()
@@ -96,7 +99,7 @@ class Routes:
             [
                 web.get("/{namespace}/v1/models", self.models),
                 web.get("/{namespace}/v1/models/{id}", self.model),
-                web.post("/{namespace}/v1/{rest:.+}", self.by_model),
+                web.post("/{namespace}/{version:v[12]}/{rest:.+}", self.by_model),
                 web.route("*", "/{namespace}/deployments/{name:[^/:]+}/{rest:.*}", self.by_name),
                 web.route("*", "/{rest:.*}", self.unknown),
             ]

@@ -22,6 +22,7 @@ from modelyard.resources.settings import Config
 from modelyard.tasks import APPS
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.server.api import Lifecycle, create_api
+from modelyard_serving.store.fingerprint import fingerprint
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.task_app import app_class
 from tests.support.image_packages import as_in_the_image
@@ -114,7 +115,7 @@ def in_process(folder, app=None, **config):
     spec = ServingSpec(model="tiny", task=facts.task, folder=str(folder), config=config, app=app)
     task_app = app_class(app or APPS[facts.task])(spec, CollectorRegistry())
     task_app.start()
-    api = create_api(task_app, Lifecycle(loaded=True))
+    api = create_api(task_app, Lifecycle(loaded=True, fingerprint=fingerprint(spec)))
     with serving_asgi(api) as url, httpx2.Client(base_url=url, timeout=120, trust_env=False) as http:
         server = Server(None, None, http)
         server.app = task_app

@@ -51,7 +51,9 @@ class TextSource(Body):
 
 class DocumentBlock(_Cacheable):
     type: Literal["document"]
-    source: Annotated[TextSource, refusing_types(base64=NO_FILES, url=NO_FILES, file=NO_FILES, content=NO_FILES)]
+    source: Annotated[
+        TextSource, refusing_types(base64=NO_FILES, url=NO_FILES, file=NO_FILES, content=NO_FILES)
+    ]
     title: str | None = None
     context: str | None = None
 

@@ -17,7 +17,9 @@ Prompt = str | Annotated[list[TokenId], Field(fail_fast=True)]
 ReplyCount = Annotated[int, Field(ge=1, le=MOST_REPLIES)]
 AlternativeCount = Annotated[int, Field(ge=0, le=20)]
 
-OPENAIS_OWN = frozenset({"user", "store", "metadata", "service_tier", "safety_identifier", "prompt_cache_key"})
+OPENAIS_OWN = frozenset(
+    {"user", "store", "metadata", "service_tier", "safety_identifier", "prompt_cache_key"}
+)
 # Each would change the reply, or who shares a cache.
 VLLMS_OWN = (
     *("allowed_token_ids", "bad_words", "cache_salt", "include_stop_str_in_output", "logits_processors"),

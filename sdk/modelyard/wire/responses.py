@@ -36,7 +36,9 @@ class InputImage(Body):
     image_url: str
 
 
-Part = Annotated[Text | Refusal | InputImage, BY_TYPE, refusing_types(input_file=NO_FILES, input_audio=NO_FILES)]
+Part = Annotated[
+    Text | Refusal | InputImage, BY_TYPE, refusing_types(input_file=NO_FILES, input_audio=NO_FILES)
+]
 Content = Annotated[
     list[Part],
     Field(max_length=MOST_PARTS, fail_fast=True),
@@ -71,9 +73,7 @@ class CustomTool(_Tool):
 
 class Namespace(_Tool):
     type: Literal["namespace"]
-    tools: list[Annotated[FunctionTool | CustomTool, BY_TYPE]] = Field(
-        max_length=MOST_TOOLS, fail_fast=True
-    )
+    tools: list[Annotated[FunctionTool | CustomTool, BY_TYPE]] = Field(max_length=MOST_TOOLS, fail_fast=True)
 
 
 Tools = Annotated[
@@ -141,7 +141,8 @@ def _typed(item: object) -> object:
 
 Item = Annotated[
     MessageItem | ReasoningItem | FunctionCall | CustomToolCall | CallOutput | AdditionalTools | HostedCall,
-    BY_TYPE, refusing_types(item_reference=NO_STATE, compaction=NO_STATE),
+    BY_TYPE,
+    refusing_types(item_reference=NO_STATE, compaction=NO_STATE),
     BeforeValidator(_typed),
 ]
 
@@ -227,7 +228,9 @@ class ResponsesRequest(Sampling):
     def _normalized(cls, fields: Json) -> Json:
         choice, include = fields.get("tool_choice"), fields.get("include")
         if isinstance(choice, dict) and choice.get("type") not in ("function", "custom", "allowed_tools"):
-            raise refusal("tool_choice", "can name only a function or a custom tool; hosted tools do not run here")
+            raise refusal(
+                "tool_choice", "can name only a function or a custom tool; hosted tools do not run here"
+            )
         if isinstance(include, list) and "message.output_text.logprobs" in include:
             raise refusal("include", "log probabilities are not supported. Use /v1/chat/completions.")
         return super()._normalized(fields)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, WrapValidator, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, WrapValidator
 from pydantic_core import from_json
 
 from modelyard.resources.schema import Json

@@ -14,6 +14,7 @@ from modelyard.wire.sentences import EmbeddingsRequest, SentenceOptions
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.errors import BadRequestError, TextTooLongError
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.server.identity import identity
 
 Vector = NDArray[np.float32]
 # A text or token ids, and the prompt before it.
@@ -42,6 +43,17 @@ class Embedding(QueuedApp[Input, Vector]):
     def compute(self, items: list[Input], checkpoint: CancelCheck) -> list[Vector]:
         return self.embedder.embed([given for given, _ in items], items[0][1])
 
+    def _check_ids(self, ids: list[int], param: str) -> None:
+        """Another tokenizer's ids would give a vector that looks fine and means nothing."""
+        size, special = self.embedder.vocabulary_size, self.embedder.special_ids
+        if not (ids and max(ids) < size and special.issubset(ids)):
+            with_special = f", with its special tokens {sorted(special)}" if special else ""
+            raise BadRequestError(
+                f"{param} needs this model's token ids, below {size}{with_special}. Or send text. "
+                "LangChain sends OpenAI's ids unless you set check_embedding_ctx_length=False.",
+                param,
+            )
+
     async def _batch_items(self, request: EmbeddingsRequest) -> list[BatchItem[Input]]:
         embedder, options = self.embedder, self.options(SentenceOptions, request)
         prompt, batch_items = embedder.prompt(options.prompt_name), []
@@ -52,11 +64,8 @@ class Embedding(QueuedApp[Input, Vector]):
         )
         for index, given in enumerate(request.input):
             param, is_text = f"input[{index}]", isinstance(given, str)
-            if isinstance(given, list) and not (given and max(given) < embedder.vocabulary_size):
-                raise BadRequestError(
-                    f"{param} needs this model's token ids, below {embedder.vocabulary_size}. Or send text.",
-                    param,
-                )
+            if isinstance(given, list):
+                self._check_ids(given, param)
             if (count := next(counts) if is_text else len(given)) > embedder.longest and not options.truncate:
                 raise TextTooLongError(param, count, embedder.longest)
             size = min(count, embedder.longest)
@@ -85,7 +94,9 @@ class Embedding(QueuedApp[Input, Vector]):
             {"prompt_tokens": tokens, "total_tokens": tokens},
         )
         return Response(
-            to_json({"object": "list", "model": self.spec.model, "data": data, "usage": usage}),
+            to_json(
+                {"object": "list", "model": identity().name(self.spec.model), "data": data, "usage": usage}
+            ),
             media_type="application/json",
         )
 

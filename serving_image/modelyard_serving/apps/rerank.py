@@ -1,13 +1,16 @@
 """Orders documents by how well they answer a query, with a cross-encoder."""
 
+import uuid
+
 from fastapi import APIRouter
 
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
-from modelyard.wire.sentences import RerankRequest, SentenceOptions
+from modelyard.wire.sentences import CohereRerankRequest, RerankRequest, SentenceOptions
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.errors import TextTooLongError
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.server.identity import identity
 
 # A query and a document, and the prompt before them.
 Pair = tuple[tuple[str, str], str]
@@ -49,18 +52,31 @@ class Rerank(QueuedApp[Pair, float]):
             for pair, count in zip(pairs, counts, strict=True)
         ]
 
+    async def _rank(self, request: RerankRequest) -> Json:
+        scores = await self.queue.run(batch_items := await self._batch_items(request))
+        results = [
+            {"index": index, "relevance_score": scores[index]}
+            | ({"document": {"text": request.documents[index]}} if request.return_documents else {})
+            for index in sorted(range(len(scores)), key=lambda index: -scores[index])[: request.top_n]
+        ]
+        usage = {"total_tokens": sum(one.size for one in batch_items)}
+        return {"model": identity().name(self.spec.model), "results": results, "usage": usage}
+
     def add_routes(self, router: APIRouter) -> None:
         @router.post("/v1/rerank")
         async def rerank(request: RerankRequest) -> Json:
             """The documents' indices and scores, best first."""
-            scores = await self.queue.run(batch_items := await self._batch_items(request))
-            results = [
-                {"index": index, "relevance_score": scores[index]}
-                | ({"document": {"text": request.documents[index]}} if request.return_documents else {})
-                for index in sorted(range(len(scores)), key=lambda index: -scores[index])[: request.top_n]
-            ]
-            return {
-                "model": self.spec.model,
-                "results": results,
-                "usage": {"total_tokens": sum(one.size for one in batch_items)},
+            return await self._rank(request)
+
+        @router.post("/v2/rerank")
+        async def cohere_rerank(request: CohereRerankRequest) -> Json:
+            """Cohere's route, which cuts a long document unless `truncate` is false."""
+            changes: Json = {} if "truncate" in request.model_fields_set else {"truncate": True}
+            if tokens := request.max_tokens_per_doc:
+                changes["documents"] = await self.reranker.counter.cut(request.documents, tokens, "documents")
+            ranked = await self._rank(request.model_copy(update=changes))
+            meta = {
+                "api_version": {"version": "2"},
+                "tokens": {"input_tokens": ranked["usage"]["total_tokens"]},
             }
+            return {"id": str(uuid.uuid4()), **ranked, "meta": meta}

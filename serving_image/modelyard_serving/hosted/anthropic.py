@@ -11,7 +11,13 @@ import httpx2
 
 from modelyard.resources.schema import Json
 from modelyard_serving.hosted.account import TIMEOUT_SECONDS, Account
-from modelyard_serving.hosted.anthropic_request import USUAL_MAX_TOKENS, ModelCapabilities, answer_tool_schema, arguments, without_thoughts
+from modelyard_serving.hosted.anthropic_request import (
+    USUAL_MAX_TOKENS,
+    ModelCapabilities,
+    answer_tool_schema,
+    arguments,
+    without_thoughts,
+)
 from modelyard_serving.hosted.anthropic_stream import FINISHES, StreamParser
 from modelyard_serving.hosted.request import HostedRequest
 from modelyard_serving.text.output_processor import Delta

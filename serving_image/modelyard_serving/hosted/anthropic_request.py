@@ -97,7 +97,9 @@ def without_thoughts(hosted: HostedRequest) -> HostedRequest:
 
 def answer_tool_schema(hosted: HostedRequest) -> Json | None:
     """The reply's schema, if structured output cannot express it and the reply is a call of ANSWER_TOOL."""
-    is_needed = hosted.schema is not None and not hosted.request.must_call and not strict_schema(hosted.schema)
+    is_needed = (
+        hosted.schema is not None and not hosted.request.must_call and not strict_schema(hosted.schema)
+    )
     return hosted.schema if is_needed else None
 
 
@@ -128,7 +130,9 @@ def _tools(hosted: HostedRequest) -> Json:
 def _ask_for_a_call(choice: Json) -> str:
     """For the models that take only `auto`: rewrites the choice, and returns the words that replace it."""
     choice["type"], name = "auto", choice.pop("name", None)
-    return f"Respond only by calling {f'the tool {name}' if name else 'one of your tools'}, and write no text."
+    return (
+        f"Respond only by calling {f'the tool {name}' if name else 'one of your tools'}, and write no text."
+    )
 
 
 def _continues_without_thoughts(turns: list[Turn]) -> bool:

@@ -77,13 +77,17 @@ class StreamParser:
             yield Delta(self._index, as_json(call.arguments.get(WRAPPED)) if self._is_wrapped else rest)
         else:
             self._has_called = True
-            yield Delta(self._index, calls=[call], pieces=[CallPiece(call.id, call.name, rest)] if rest else [])
+            yield Delta(
+                self._index, calls=[call], pieces=[CallPiece(call.id, call.name, rest)] if rest else []
+            )
 
     def _arguments(self, piece: str) -> Delta:
         self._json += piece
         if self._block["name"] == ANSWER_TOOL:
             return Delta(self._index, "" if self._is_wrapped else piece)
-        return Delta(self._index, pieces=[CallPiece(self._block["id"], self._block["name"], piece)] if piece else [])
+        return Delta(
+            self._index, pieces=[CallPiece(self._block["id"], self._block["name"], piece)] if piece else []
+        )
 
     def _piece(self, delta: Any) -> Delta:
         if delta.type == "input_json_delta":

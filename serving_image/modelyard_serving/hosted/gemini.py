@@ -29,7 +29,12 @@ FILTERED: dict[str, FinishReason] = dict.fromkeys(
     ),
     "content_filter",
 )
-FINISHES: dict[str, FinishReason] = {"STOP": "stop", "MAX_TOKENS": "length", "CONTINUATION": "length", **FILTERED}
+FINISHES: dict[str, FinishReason] = {
+    "STOP": "stop",
+    "MAX_TOKENS": "length",
+    "CONTINUATION": "length",
+    **FILTERED,
+}
 SHAPES = ((1, 1), (2, 3), (3, 2), (3, 4), (4, 3), (4, 5), (5, 4), (9, 16), (16, 9), (21, 9))
 
 
@@ -132,7 +137,9 @@ class Gemini:
 
     async def count_tokens(self, hosted: HostedRequest) -> int:
         with self._translate_errors():
-            answer = await self._models().count_tokens(model=self._model, contents=gemini_request.counted(hosted))
+            answer = await self._models().count_tokens(
+                model=self._model, contents=gemini_request.counted(hosted)
+            )
         return int(answer.total_tokens or 0)
 
     async def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | TokenUsage]:

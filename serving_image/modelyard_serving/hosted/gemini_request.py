@@ -11,14 +11,24 @@ from modelyard_serving.hosted.request import HostedImagePart, HostedRequest, Hos
 # What Google says to send for a call that Gemini did not make. The client library encodes it again.
 NO_SIGNATURE = base64.urlsafe_b64decode("skip_thought_signature_validator")
 MOST_STOP_SEQUENCES = 5
-LEVELS = {"minimal": "MINIMAL", "low": "LOW", "medium": "MEDIUM", "high": "HIGH", "xhigh": "HIGH", "max": "HIGH"}
+LEVELS = {
+    "minimal": "MINIMAL",
+    "low": "LOW",
+    "medium": "MEDIUM",
+    "high": "HIGH",
+    "xhigh": "HIGH",
+    "max": "HIGH",
+}
 
 
 def thinking_configs(model: str, thinks: bool, effort: str | None) -> list[types.ThinkingConfig | None]:
     """Ways to ask for that much thinking, or for as little as the model allows, in order of preference."""
     if thinks:
         levels = [types.ThinkingLevel(LEVELS[effort])] if effort in LEVELS else []
-        return [*(types.ThinkingConfig(include_thoughts=True, thinking_level=one) for one in (*levels, None)), None]
+        return [
+            *(types.ThinkingConfig(include_thoughts=True, thinking_level=one) for one in (*levels, None)),
+            None,
+        ]
     budget = types.ThinkingConfig(thinking_budget=0)
     least = [types.ThinkingConfig(thinking_level=types.ThinkingLevel(one)) for one in ("MINIMAL", "LOW")]
     return [budget, *least, None] if "gemini-2" in model else [*least, budget, None]

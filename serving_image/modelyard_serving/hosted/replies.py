@@ -45,7 +45,13 @@ class HostedReplies(ReplyStream):
     def usage(self) -> TokenUsage:
         """The provider counts the prompt for each reply, so that is what is reported."""
         rows = (
-            (one.prompt_tokens, one.completion_tokens, one.prompt_tokens_details.cached_tokens, one.reasoning_tokens, one.cache_write_tokens)
+            (
+                one.prompt_tokens,
+                one.completion_tokens,
+                one.prompt_tokens_details.cached_tokens,
+                one.reasoning_tokens,
+                one.cache_write_tokens,
+            )
             for one in self._usages
         )
         return usage_of(*map(sum, zip(*rows, strict=True)))

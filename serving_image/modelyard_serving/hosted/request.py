@@ -124,7 +124,11 @@ def _turns(messages: list[Message], images: Iterator[HostedImagePart]) -> list[T
             continue
         turns[-1].parts += parts
         turns[-1].calls += (
-            HostedToolCall(call.id or f"call_{number}_{index}", provider_name(call.function.name), call.function.arguments)
+            HostedToolCall(
+                call.id or f"call_{number}_{index}",
+                provider_name(call.function.name),
+                call.function.arguments,
+            )
             for index, call in enumerate(message.tool_calls)
         )
     if not turns:

@@ -5,13 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
 
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
+from modelyard.quantities import MIB
 from modelyard_serving.errors import BadRequestError, TooLargeError
 
 # Pillow knows many more, and hands some to other programs.
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
 MAX_PIXELS = 64_000_000
+# Photo editors write XMP of several MiB. Pillow still holds all of a PNG's text together to 64 MiB.
+PngImagePlugin.MAX_TEXT_CHUNK = 32 * MIB
+# What makes an image upright, by its EXIF orientation.
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True)
@@ -51,10 +64,26 @@ def check_sizes(files: Sequence[ImageFile]) -> None:
             raise _too_large(file)
 
 
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    try:
+        return TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    # A viewer ignores EXIF that is broken, in whichever way.
+    except Exception:
+        return None
+
+
+def _as_8_bits(image: Image.Image) -> Image.Image:
+    """Converting 16 bits of grey would clip them, not scale them."""
+    wide = image.convert("I")
+    grey = wide.point([round(value / 257) for value in range(2**16)], "L")
+    if (clear := grey.info.pop("transparency", None)) is not None:
+        grey.putalpha(wide.point([0 if value == clear else 255 for value in range(2**16)], "L"))
+    return grey
+
+
 def _as_rgb(image: Image.Image, keeps_alpha: bool) -> Image.Image:
     if image.mode.startswith("I"):
-        # Converting 16 bits would clip them, not scale them.
-        image = image.point(lambda value: value / 257)
+        image = _as_8_bits(image)
     if not image.has_transparency_data:
         return image.convert("RGB")
     if keeps_alpha:
@@ -69,8 +98,8 @@ def decode(file: ImageFile, *, keeps_alpha: bool = False) -> Image.Image:
     check_sizes([file])
     image = _open(file)
     try:
-        ImageOps.exif_transpose(image, in_place=True)
-        return _as_rgb(image, keeps_alpha)
+        image.load()
+        return _as_rgb(image if (turn := _turn(image)) is None else image.transpose(turn), keeps_alpha)
     # Pillow's decoders raise many kinds.
     except Exception as error:
         raise BadRequestError(f"{file.param} is a damaged picture: {error}.", file.param) from None
@@ -84,7 +113,7 @@ def encode(image: Image.Image, kind: str = "png") -> bytes:
 def in_standard_format(file: ImageFile) -> tuple[bytes, str]:
     """The bytes and their media type, for a provider. They are decoded only if it might misread them."""
     image = _open(file)
-    is_turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+    is_turned = "exif" in image.info and _turn(image) is not None
     kind = "jpeg" if image.format in ("JPEG", "MPO") else str(image.format).lower()
     if kind in ("png", "jpeg", "webp") and image.mode in ("RGB", "RGBA", "L", "P") and not is_turned:
         return file.content, f"image/{kind}"

@@ -65,6 +65,8 @@ class Embedder(SentenceModel):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(SentenceTransformer, runtime)
         self.vocabulary_size = len(self.model.tokenizer)
+        # Those that the tokenizer adds to every text.
+        self.special_ids = frozenset(self.model.tokenizer.encode(""))
         [example] = self.embed(["Hello"], "")
         self.dimensions = len(example)
         self.normalizes = any(type(module).__name__ == "Normalize" for module in self.model)

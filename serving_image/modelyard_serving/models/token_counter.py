@@ -17,6 +17,15 @@ INLINE_CHARACTERS = 1000
 Text = str | tuple[str, str]
 
 
+def _checked_size(texts: Sequence[Text], param: str) -> int:
+    characters = sum(len(text) if isinstance(text, str) else sum(map(len, text)) for text in texts)
+    if characters > MAX_CHARACTERS:
+        raise TooLargeError(
+            f"{param} makes {characters:,} characters, and the limit is {MAX_CHARACTERS:,}.", param
+        )
+    return characters
+
+
 class TokenCounter:
     """Uses its own copy of the tokenizer, with truncation off."""
 
@@ -37,13 +46,22 @@ class TokenCounter:
         return len(self._copy.encode_batch_fast([text])[0] if release_gil else self._copy.encode(*parts))
 
     async def count(self, texts: Sequence[Text], param: str) -> list[int]:
-        characters = sum(len(text) if isinstance(text, str) else sum(map(len, text)) for text in texts)
-        if characters > MAX_CHARACTERS:
-            raise TooLargeError(
-                f"{param} makes {characters:,} characters, and the limit is {MAX_CHARACTERS:,}.", param
-            )
-        if characters + len(texts) < INLINE_CHARACTERS:
+        if _checked_size(texts, param) + len(texts) < INLINE_CHARACTERS:
             return [self._length(text, release_gil=False) for text in texts]
         return await asyncio.get_running_loop().run_in_executor(
             self._thread, lambda: [self._length(text, release_gil=True) for text in texts]
+        )
+
+    def _start_of(self, text: str, tokens: int) -> str:
+        if self._copy is None:
+            ids = self._original.encode(text, add_special_tokens=False, verbose=False)
+            return text if len(ids) <= tokens else str(self._original.decode(ids[:tokens]))
+        [encoding] = self._copy.encode_batch([text], add_special_tokens=False)
+        return text if len(encoding) <= tokens else text[: encoding.offsets[tokens - 1][1]]
+
+    async def cut(self, texts: Sequence[str], tokens: int, param: str) -> list[str]:
+        """Each text up to that many tokens."""
+        _checked_size(texts, param)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._thread, lambda: [self._start_of(text, tokens) for text in texts]
         )

@@ -45,7 +45,9 @@ def answer_unknown_routes(api: FastAPI) -> None:
         paths, asked = api.openapi()["paths"], request.url.path
         if asked not in paths and any(asked in own for own in ROUTES.values()):
             own = ", ".join(path for path in paths if "post" in paths[path])
-            return error_response(UnsupportedError(f"This model cannot answer {asked}. It answers {own}."), asked)
+            return error_response(
+                UnsupportedError(f"This model cannot answer {asked}. It answers {own}."), asked
+            )
         routes = ", ".join(f"{method.upper()} {path}" for path in paths for method in paths[path])
         failure = BadRequestError(f"{request.method} {asked[:200]} is no route. There are: {routes}.")
         body = to_json(error_document(asked, error.status_code, failure.body.error))

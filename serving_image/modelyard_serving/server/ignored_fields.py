@@ -11,7 +11,9 @@ from modelyard.wire.base import IGNORED_HEADER
 from modelyard.wire.unknown_fields import LONGEST_NAME
 
 # The routes that copy another product's API. Modelyard's own, and a user's app's, stay strict.
-LENIENT_PATHS = frozenset(path for own in ROUTES.values() for path in own if path.startswith(("/v1/", "/v2/")))
+LENIENT_PATHS = frozenset(
+    path for own in ROUTES.values() for path in own if path.startswith(("/v1/", "/v2/"))
+)
 # nginx takes 4 KiB for all headers of a response.
 LONGEST_HEADER = 1024
 

@@ -150,7 +150,13 @@ class TextModel:
             for index, engine_request in enumerate(engine_requests):
                 context = engine_request.prompt[-CONTEXT_TOKENS:] if request.continues_text else []
                 detokenizer = Detokenizer(self.tokenizer.decode, hidden, context)
-                processor = OutputProcessor(index, detokenizer, request.sampling.stop, parser_config, streams_calls=request.streams_calls)
+                processor = OutputProcessor(
+                    index,
+                    detokenizer,
+                    request.sampling.stop,
+                    parser_config,
+                    streams_calls=request.streams_calls,
+                )
                 replies.start(engine_request, processor, counts_prompt=index % request.tries == 0)
         except BaseException:
             replies.cancel()

@@ -56,7 +56,13 @@ class Delta:
 
 class OutputProcessor:
     def __init__(
-        self, index: int, detokenizer: Detokenizer, stops: Sequence[str], config: ParserConfig, *, streams_calls: bool = False
+        self,
+        index: int,
+        detokenizer: Detokenizer,
+        stops: Sequence[str],
+        config: ParserConfig,
+        *,
+        streams_calls: bool = False,
     ) -> None:
         self._index, self._detokenizer = index, detokenizer
         self._parser = ReplyParser(config, streams_calls=streams_calls)
@@ -109,5 +115,13 @@ class OutputProcessor:
         self.has_finished = finish is not None
         tokens = self._release_tokens() if self._held else []
         return Delta(
-            self._index, parsed.content, parsed.thinking, parsed.calls, finish, tokens, output.prompt_logprobs, parsed.pieces, self._raw_stops.match or self._content_stops.match
+            self._index,
+            parsed.content,
+            parsed.thinking,
+            parsed.calls,
+            finish,
+            tokens,
+            output.prompt_logprobs,
+            parsed.pieces,
+            self._raw_stops.match or self._content_stops.match,
         )

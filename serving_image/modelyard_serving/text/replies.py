@@ -25,7 +25,9 @@ class TokenUsage(Usage):
     cache_write_tokens: int = Field(exclude=True)
 
 
-def usage_of(prompt: int, completion: int, cached: int, reasoning: int = 0, cache_write: int = 0) -> TokenUsage:
+def usage_of(
+    prompt: int, completion: int, cached: int, reasoning: int = 0, cache_write: int = 0
+) -> TokenUsage:
     details = PromptTokensDetails(cached_tokens=cached)
     return TokenUsage(
         prompt_tokens=prompt,
@@ -103,7 +105,9 @@ class EngineReplies(ReplyStream):
         prompt = sum(one.prompt_tokens for one in self._started)
         completion = sum(one.processor.tokens for one in self._started)
         cached = sum(one.cached_tokens for one in self._started)
-        return usage_of(prompt, completion, cached, sum(one.processor.reasoning_tokens for one in self._started))
+        return usage_of(
+            prompt, completion, cached, sum(one.processor.reasoning_tokens for one in self._started)
+        )
 
     def _advance(self, one: _Started, output: EngineOutput) -> Delta:
         if not one.processor.has_begun:

@@ -8,7 +8,7 @@ from tests.support.scenario import HUB, RESTARTING, Scenario, container_of, fail
 TOKEN = {"huggingFace": {"repo": "acme/chat", "tokenSecretRef": {"name": "hub", "key": "token"}}}
 GEMINI = {
     "provider": "gemini",
-    "model": "gemini-2.5-flash-image",
+    "model": "gemini-3.1-flash-image",
     "apiKeySecretRef": {"name": "keys", "key": "google"},
 }
 

@@ -90,7 +90,11 @@ class ChatTemplate:
             name: value for name, value in conversation.chat_template_kwargs.items() if value is not None
         }
         if effort := conversation.reasoning_effort:
-            given = {**conversation.thinking_switch, "reasoning_effort": NEAREST_EFFORT.get(effort, effort), **given}
+            given = {
+                **conversation.thinking_switch,
+                "reasoning_effort": NEAREST_EFFORT.get(effort, effort),
+                **given,
+            }
         for_reply = conversation.add_generation_prompt and not conversation.continue_final_message
         variables = {"enable_thinking": self._enable_thinking, **given, "add_generation_prompt": for_reply}
         if not isinstance(thinks := variables["enable_thinking"], bool):

@@ -18,10 +18,20 @@ from modelyard_serving.text.parsers.call_format import (
 )
 from modelyard_serving.text.parsers.literals import read_literal
 from modelyard_serving.text.parsers.partial_values import (
-    partial_arguments, partial_bare_value, partial_calls, partial_literal,
+    partial_arguments,
+    partial_bare_value,
+    partial_calls,
+    partial_literal,
 )
 from modelyard_serving.text.parsers.reader import SPACES, MismatchError, Parse, Reader
-from modelyard_serving.text.parsers.tool_calls import Functions, call, calls_in, properties_of, typed, types_of
+from modelyard_serving.text.parsers.tool_calls import (
+    Functions,
+    call,
+    calls_in,
+    properties_of,
+    typed,
+    types_of,
+)
 
 NAME_CHARACTERS = re.compile(r"[\w.:/-]*")
 WILDCARDS = {ID: NAME_CHARACTERS, NAME: NAME_CHARACTERS, INDEX: re.compile(r"\d*")}

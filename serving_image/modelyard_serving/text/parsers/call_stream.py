@@ -23,7 +23,9 @@ def json_prefix(value: object) -> str:
     if isinstance(value, dict):
         pairs = list(value.items())
         whole = (f"{as_json(key)}: {as_json(item)}" for key, item in pairs[:-1])
-        return "{" + ", ".join([*whole, *(f"{as_json(key)}: {json_prefix(item)}" for key, item in pairs[-1:])])
+        return "{" + ", ".join(
+            [*whole, *(f"{as_json(key)}: {json_prefix(item)}" for key, item in pairs[-1:])]
+        )
     return ""
 
 

@@ -15,7 +15,11 @@ from modelyard_serving.text.tokenizer import Tokenizer
 
 
 def _call(piece: CallPiece) -> Json:
-    return {"id": piece.id, "type": "function", "function": {"name": piece.name, "arguments": piece.arguments}}
+    return {
+        "id": piece.id,
+        "type": "function",
+        "function": {"name": piece.name, "arguments": piece.arguments},
+    }
 
 
 def _logprobs(tokenizer: Tokenizer, delta: Delta) -> Json:
@@ -70,14 +74,18 @@ class _Choices:
         choices = []
         for one in sums:
             calls = [_call(CallPiece.whole(call)) for call in one.calls]
-            choices.append(self._choice(one, message={"role": "assistant", **self._message(one, calls, bool(calls))}))
+            choices.append(
+                self._choice(one, message={"role": "assistant", **self._message(one, calls, bool(calls))})
+            )
         return choices
 
 
 async def chat(model: ChatModel, request: ChatRequest) -> Response:
     answer = await model.reply(request)
     choices, replies = _Choices(request, answer), answer.replies
-    head = openai.head(answer.model, "chatcmpl", "chat.completion.chunk" if request.stream else "chat.completion")
+    head = openai.head(
+        answer.model, "chatcmpl", "chat.completion.chunk" if request.stream else "chat.completion"
+    )
     if request.stream:
         return openai.streamed(head, choices.stream(), replies, request.stream_options)
     return openai.whole(head, await asyncio.to_thread(choices.whole, await replies.whole()), replies)

@@ -15,7 +15,12 @@ from modelyard_serving.text.routes.blocks import Block, Blocks, Change
 from modelyard_serving.text.routes.chat_model import Answer, ChatModel
 from modelyard_serving.text.routes.messages_request import thinks, translate
 
-STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use", "content_filter": "refusal"}
+STOP_REASONS = {
+    "stop": "end_turn",
+    "length": "max_tokens",
+    "tool_calls": "tool_use",
+    "content_filter": "refusal",
+}
 # Clients drop a thinking block that has no signature. Nothing here checks one.
 SIGNATURE = "modelyard"
 # For each kind of block, the type of its deltas and their field.
@@ -28,7 +33,12 @@ DELTAS = {
 
 def _content_block(block: Block) -> Json:
     if block.kind == "call":
-        return {"type": "tool_use", "id": block.call_id, "name": block.name, "input": from_json(block.text or "{}")}
+        return {
+            "type": "tool_use",
+            "id": block.call_id,
+            "name": block.name,
+            "input": from_json(block.text or "{}"),
+        }
     if block.kind == "thinking":
         return {"type": "thinking", "thinking": block.text, "signature": SIGNATURE if block.text else ""}
     return {"type": "text", "text": block.text}
@@ -43,14 +53,23 @@ def _block_events(change: Change) -> Iterator[Json]:
         yield {"type": "content_block_delta", **place, "delta": {"type": kind, name: change.piece}}
     else:
         if block.kind == "thinking":
-            yield {"type": "content_block_delta", **place, "delta": {"type": "signature_delta", "signature": SIGNATURE}}
+            yield {
+                "type": "content_block_delta",
+                **place,
+                "delta": {"type": "signature_delta", "signature": SIGNATURE},
+            }
         yield {"type": "content_block_stop", **place}
 
 
 class _Writer:
     def __init__(self, request: MessagesRequest, answer: Answer) -> None:
         self._replies, self._blocks = answer.replies, Blocks(answer.replies, shows_thinking=thinks(request))
-        self._head = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": answer.model}
+        self._head = {
+            "id": f"msg_{uuid.uuid4().hex}",
+            "type": "message",
+            "role": "assistant",
+            "model": answer.model,
+        }
 
     def _usage(self) -> Json:
         usage = self._replies.usage()
@@ -65,7 +84,10 @@ class _Writer:
     def _ending(self) -> Json:
         last = self._blocks.last
         stop = last.stop if last.finish == "stop" else None
-        return {"stop_reason": "stop_sequence" if stop else STOP_REASONS[last.finish or "stop"], "stop_sequence": stop}
+        return {
+            "stop_reason": "stop_sequence" if stop else STOP_REASONS[last.finish or "stop"],
+            "stop_sequence": stop,
+        }
 
     async def whole(self) -> Json:
         content = list(map(_content_block, await self._blocks.whole()))

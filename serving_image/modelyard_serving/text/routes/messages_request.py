@@ -27,7 +27,11 @@ def _parts(blocks: Iterable[object]) -> Iterator[Json]:
             yield text_part(block.text)
         elif isinstance(block, wire.ImageBlock):
             source = block.source
-            yield image_part(source.url if isinstance(source, wire.UrlSource) else f"data:{source.media_type};base64,{source.data}")
+            yield image_part(
+                source.url
+                if isinstance(source, wire.UrlSource)
+                else f"data:{source.media_type};base64,{source.data}"
+            )
         elif isinstance(block, wire.DocumentBlock):
             yield text_part("\n".join(filter(None, (block.title, block.context, block.source.data))))
         elif isinstance(block, wire.SearchResultBlock):

@@ -35,7 +35,11 @@ def _custom_input(arguments: str) -> str:
 
 
 def _text_part(kind: str, text: str) -> Json:
-    return {"type": kind, "text": text, **({"annotations": [], "logprobs": []} if kind == "output_text" else {})}
+    return {
+        "type": kind,
+        "text": text,
+        **({"annotations": [], "logprobs": []} if kind == "output_text" else {}),
+    }
 
 
 class _Writer:
@@ -79,12 +83,20 @@ class _Writer:
 
     def _item(self, block: Block, *, is_done: bool = True) -> Json:
         kind, texts = self._kind(block), [block.text] if is_done else []
-        item = {"id": self._item_id(block), "type": kind, "status": self._status(block) if is_done else "in_progress"}
+        item = {
+            "id": self._item_id(block),
+            "type": kind,
+            "status": self._status(block) if is_done else "in_progress",
+        }
         if kind == "message":
             return {**item, "role": "assistant", "content": [_text_part("output_text", one) for one in texts]}
         if kind == "reasoning":
             summary = [_text_part("summary_text", one) for one in texts if self._summarizes]
-            return {**item, "summary": summary, "content": [_text_part("reasoning_text", one) for one in texts]}
+            return {
+                **item,
+                "summary": summary,
+                "content": [_text_part("reasoning_text", one) for one in texts],
+            }
         namespace, tool = self._tools.get(block.name, (None, None))
         text = "".join(texts)
         return {
@@ -105,7 +117,10 @@ class _Writer:
             "output": list(map(self._item, self._blocks.all)),
             "usage": {
                 "input_tokens": usage.prompt_tokens,
-                "input_tokens_details": {"cached_tokens": cached, "cache_write_tokens": usage.cache_write_tokens},
+                "input_tokens_details": {
+                    "cached_tokens": cached,
+                    "cache_write_tokens": usage.cache_write_tokens,
+                },
                 "output_tokens": usage.completion_tokens,
                 "output_tokens_details": {"reasoning_tokens": usage.reasoning_tokens},
                 "total_tokens": usage.total_tokens,
@@ -124,7 +139,9 @@ class _Writer:
             else [("content_part", "reasoning_text", "reasoning_text", {"content_index": 0})]
         )
         if change.block.kind == "thinking" and self._summarizes:
-            parts.append(("reasoning_summary_part", "reasoning_summary_text", "summary_text", {"summary_index": 0}))
+            parts.append(
+                ("reasoning_summary_part", "reasoning_summary_text", "summary_text", {"summary_index": 0})
+            )
         for of_part, of_text, kind, place in parts:
             logprobs: Json = {"logprobs": []} if kind == "output_text" else {}
             if change.step == "start":
@@ -162,7 +179,9 @@ class _Writer:
     def _item_events(self, change: Change) -> Iterator[Json]:
         block = change.block
         if change.step == "start":
-            yield self._event("output_item.added", output_index=block.index, item=self._item(block, is_done=False))
+            yield self._event(
+                "output_item.added", output_index=block.index, item=self._item(block, is_done=False)
+            )
         for name, fields in self._call_events(change) if block.kind == "call" else self._text_events(change):
             yield self._event(name, item_id=self._item_id(block), output_index=block.index, **fields)
         if change.step == "stop":

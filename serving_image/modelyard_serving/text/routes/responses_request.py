@@ -29,7 +29,9 @@ def tools_of(request: wire.ResponsesRequest) -> Tools:
     added = (tool for item in request.input if isinstance(item, wire.AdditionalTools) for tool in item.tools)
     tools: Tools = {}
     for given in (*request.tools, *added):
-        namespace, members = (given.name, given.tools) if isinstance(given, wire.Namespace) else (None, [given])
+        namespace, members = (
+            (given.name, given.tools) if isinstance(given, wire.Namespace) else (None, [given])
+        )
         tools |= {_full_name(namespace, tool.name): (namespace, tool) for tool in members}
     return tools
 
@@ -38,7 +40,9 @@ def _function(name: str, tool: wire.FunctionTool | wire.CustomTool) -> Json:
     if isinstance(tool, wire.FunctionTool):
         return {"name": name, **tool.model_dump(include={"description", "parameters", "strict"})}
     form = tool.format
-    grammar = f" It must match this {form.syntax} grammar:\n{form.definition}" if form and form.definition else ""
+    grammar = (
+        f" It must match this {form.syntax} grammar:\n{form.definition}" if form and form.definition else ""
+    )
     text = {"type": "string", "description": f"The tool's input, as plain text.{grammar}"}
     parameters = {"type": "object", "properties": {INPUT: text}, "required": [INPUT]}
     return {"name": name, "description": tool.description, "parameters": parameters}
@@ -90,7 +94,9 @@ def _add_item(translation: Translation, origin: str, item: object) -> None:
     elif isinstance(item, wire.FunctionCall | wire.CustomToolCall):
         arguments = item.arguments if isinstance(item, wire.FunctionCall) else {INPUT: item.input}
         function = {"name": _full_name(item.namespace, item.name), "arguments": arguments}
-        _assistant_message(translation, origin)["tool_calls"].append({"id": item.call_id, "function": function})
+        _assistant_message(translation, origin)["tool_calls"].append(
+            {"id": item.call_id, "function": function}
+        )
 
 
 def _response_format(form: wire.TextFormat) -> Json:

@@ -14,7 +14,9 @@ from modelyard_serving.errors import BadRequestError, RequestError
 
 def given_fields(request: BaseModel, declared_by: type[BaseModel]) -> Json:
     """Only those that the caller set, so that the model's own defaults hold for the rest."""
-    return {name: getattr(request, name) for name in declared_by.model_fields.keys() & request.model_fields_set}
+    return {
+        name: getattr(request, name) for name in declared_by.model_fields.keys() & request.model_fields_set
+    }
 
 
 def text_part(text: str) -> Json:

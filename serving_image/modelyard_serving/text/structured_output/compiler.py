@@ -89,6 +89,13 @@ class GrammarCompiler:
             self._passed.popitem(last=False)
         return self._passed[key]
 
+    async def takes(self, grammar: str) -> bool:
+        try:
+            await self._try(grammar, "")
+        except (BadRequestError, TooLargeError):
+            return False
+        return True
+
     async def as_lark(self, grammar: str, param: str) -> str:
         return await self._try(grammar, param, "convert")
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from llguidance import regex_to_lark
 
@@ -23,13 +24,30 @@ from modelyard_serving.text.structured_output.arguments import (
 
 # Without a bound, a small model writes white space until the token limit.
 COMPACT = {"whitespace_flexible": False, "item_separator": ", ?", "key_separator": ": ?"}
+BOUNDS = {"minimum": -1, "exclusiveMinimum": -1, "maximum": 1, "exclusiveMaximum": 1}
+LARGEST_BOUND = 2**53 - 1
 PLACEHOLDERS = {ID: "/[A-Za-z0-9]{9}/", INDEX: "/[0-9]{1,3}/", NAME: "/[A-Za-z0-9_.-]+/"}
+
+
+def _with_small_bounds(schema: Any) -> Any:
+    """Schemas made from types give the range of an int64 or a float, which llguidance refuses."""
+    if isinstance(schema, list):
+        return list(map(_with_small_bounds, schema))
+    if not isinstance(schema, dict):
+        return schema
+    bounded = {
+        key: value if key in ("const", "enum") else _with_small_bounds(value) for key, value in schema.items()
+    }
+    for key, sign in BOUNDS.items():
+        if isinstance(bound := bounded.get(key), int | float) and sign * bound > LARGEST_BOUND:
+            bounded[key] = sign * LARGEST_BOUND
+    return bounded
 
 
 def json_rule(schema: Json, whitespace: str | None) -> str:
     # In place of the schema's own options, by which it could ask for keywords to be ignored.
     options = COMPACT if whitespace is None else {"whitespace_pattern": whitespace}
-    return f"%json {json.dumps({**schema, 'x-guidance': options})}"
+    return f"%json {json.dumps({**_with_small_bounds(schema), 'x-guidance': options})}"
 
 
 def regex_rule(pattern: str) -> str:

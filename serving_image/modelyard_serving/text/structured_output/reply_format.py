@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.guidance import Guidance
 from modelyard.wire.messages import Conversation
-from modelyard_serving.errors import UnsupportedError
+from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.text.chat.template import Rendered
 from modelyard_serving.text.parsers.call_format import CallFormat
 from modelyard_serving.text.parsers.reply_parser import ParserConfig
 from modelyard_serving.text.parsers.tool_calls import Functions
 from modelyard_serving.text.parsers.tool_formats import TAGS, accepted_formats
 from modelyard_serving.text.structured_output import grammar
-from modelyard_serving.text.structured_output.arguments import fits_pairs
+from modelyard_serving.text.structured_output.arguments import closed_schema, fits_pairs
 from modelyard_serving.text.structured_output.compiler import GrammarCompiler, GuidanceMatcher
+from modelyard_serving.text.structured_output.refused_schemas import refused_path
 from modelyard_serving.text.tokenizer import Tokenizer
 
 # A model that was never taught to call tools does not know when to stop.
@@ -60,7 +61,20 @@ class ReplyFormats:
         )
         text = writer.write(await self._content(request, self._compiler), tool_rules)
         text = grammar.with_special_tokens_as_text(text, self._tokenizer.special_tokens.values())
-        return ReplyFormat(parser_config, await self._compiler.compile(text, param))
+        try:
+            return ReplyFormat(parser_config, await self._compiler.compile(text, param))
+        except BadRequestError as error:
+            enforced = (
+                one
+                for one in parser_config.functions.values()
+                if one.strict or (tool_rules and tool_rules.required)
+            )
+            schemas = {f"the tool {one.name}: parameters": closed_schema(one) for one in enforced}
+            if request.json_schema is not None:
+                schemas["schema"] = request.json_schema
+            if (path := await refused_path(self._compiler, schemas)) in (None, "schema"):
+                raise
+            raise BadRequestError(f"{str(error).rstrip('.')}. It is in {path}.", param) from None
 
     async def for_text(self, request: Guidance) -> ReplyFormat:
         return await self._guided(request, ParserConfig(), None) if request.form else ReplyFormat()
