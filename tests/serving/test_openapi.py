@@ -23,6 +23,9 @@ HELLO = [{"role": "user", "content": "Hello"}]
 GOOD = {
     "/complete": {"messages": HELLO},
     "/v1/chat/completions": {"messages": HELLO},
+    "/v1/responses": {"input": HELLO},
+    "/v1/messages": {"messages": HELLO, "max_tokens": 8},
+    "/v1/messages/count_tokens": {"messages": HELLO},
     "/v1/completions": {"prompt": "Hello"},
     "/loglikelihoods": {"messages": HELLO, "continuations": ["a"]},
     "/last_hidden_states": {"parts": ["a"], "continuations_of_each_part": [["b"]]},
@@ -35,6 +38,7 @@ GOOD = {
     "/mesh": {"image": PICTURE},
     "/v1/embeddings": {"input": "Hello"},
     "/v1/rerank": {"query": "Hello", "documents": ["a", "b"]},
+    "/v2/rerank": {"query": "Hello", "documents": ["a", "b"]},
 }
 # Above these, a valid request is an honest minute of work.
 AFFORDABLE = {"size": 64, "steps": 4, "n": 3, "best_of": 3, "resolution": 64}

@@ -1,4 +1,4 @@
-"""Lets a server run with only what the serving image installs, though the tests' own packages are here too."""
+"""Lets a server run with only what the serving image installs, though the tests' packages are here too."""
 
 import os
 import tomllib

@@ -21,6 +21,8 @@ class Provider:
     describes_models: bool = True
     asked: list = field(default_factory=list)
     open_streams: int = 0
+    # Whether the thoughts that it gave belong to another conversation.
+    is_edited: bool = False
 
     async def __call__(self, scope, receive, send):
         request = Request(scope, receive)
@@ -55,8 +57,13 @@ def signed(thought):
     return base64.b64encode(f"signed: {thought}".encode()).decode()
 
 
+def keys_in(value):
+    items = value.items() if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ())
+    return {found for key, item in items for found in (key, *keys_in(item))}
+
+
 class Anthropic(Provider):
-    """The model `new` thinks adaptively and takes no sampling. Any other wants a budget."""
+    """The model `new` thinks adaptively and takes no sampling and no forced tool. Others want a budget."""
 
     KEY_HEADER = "authorization"
 
@@ -81,7 +88,22 @@ class Anthropic(Provider):
         schema = (
             body.get("output_config", {}).get("format", {}).get("schema", {"additionalProperties": False})
         )
+        tools, max_tokens = body.get("tools", []), body.get("max_tokens", 8192)
+        enforced = [schema, *(tool["input_schema"] for tool in tools if tool.get("strict"))]
         rules = {
+            'tool_choice: type "tool" and "any" are not supported for this model.': body["model"] == "new"
+            and body.get("tool_choice", {}).get("type") in ("any", "tool"),
+            "a keyword of the schema is unknown": keys_in(enforced) & {"minimum", "maxLength", "oneOf", "maxItems"},
+            "input_schema cannot have alternatives at its top": any(
+                tool["input_schema"].keys() & {"oneOf", "anyOf", "allOf"} for tool in tools
+            ),
+            "a tool's name is not valid": not all(
+                re.fullmatch(r"[A-Za-z0-9_-]{1,128}", one["name"]) for one in (*tools, *blocks) if "name" in one
+            ),
+            "each stop sequence must contain non-whitespace": not all(map(str.strip, body.get("stop_sequences", ()))),
+            "a thinking block is bound to a different conversation": self.is_edited
+            and any(one["type"] == "thinking" for one in blocks),
+            "effort is unknown to this model": body["model"] != "new" and "effort" in body.get("output_config", {}),
             "temperature and top_p cannot both be specified": sampling >= {"temperature", "top_p"},
             "temperature may not be set while thinking": thinks and sampling,
             "temperature is deprecated for this model": body["model"] == "new" and sampling,
@@ -89,8 +111,8 @@ class Anthropic(Provider):
             == ("enabled" if body["model"] == "new" else "adaptive"),
             "the budget does not fit": not 1024
             <= thinking.get("budget_tokens", 1024)
-            < max(1025, body["max_tokens"]),
-            "max_tokens is too high": self.describes_models and body["max_tokens"] > 8192,
+            < max(1025, max_tokens),
+            "max_tokens is too high": self.describes_models and max_tokens > 8192,
             "thinking cannot force a tool": thinks
             and body.get("tool_choice", {}).get("type") in ("any", "tool"),
             "a text block is empty": any(one["type"] == "text" and not one["text"].strip() for one in blocks),
@@ -107,6 +129,8 @@ class Anthropic(Provider):
         return next((words for words, is_broken in rules.items() if is_broken), None)
 
     def answer(self, path, body):
+        if path.endswith("/count_tokens"):
+            return JSONResponse({"input_tokens": 10})
         if body:
             return self.stream(self.events())
         if not self.describes_models:
@@ -116,7 +140,9 @@ class Anthropic(Provider):
             "supported": True,
             "types": {kind: {"supported": kind in kinds} for kind in ("adaptive", "enabled", "disabled")},
         }
-        return JSONResponse({"type": "model", "max_tokens": 8192, "capabilities": {"thinking": thinking}})
+        effort = {level: {"supported": path.endswith("/new")} for level in ("low", "medium", "high")}
+        capabilities = {"thinking": thinking, "effort": {"supported": True, **effort}}
+        return JSONResponse({"type": "model", "max_tokens": 8192, "capabilities": capabilities})
 
     def events(self):
         usage = {"input_tokens": 7, "cache_read_input_tokens": 3, "output_tokens": 1}
@@ -177,21 +203,26 @@ class Gemini(Provider):
             [part["functionResponse"]["name"] for part in turn["parts"] if "functionResponse" in part]
             for turn in turns
         ]
-        signatures = {base64.urlsafe_b64decode(own[0].get("thoughtSignature", "")) for own in calls if own}
+        signatures = {own[0].get("thoughtSignature") for own in calls if own}
+        names = [one["name"] for tool in body.get("tools", ()) for one in tool["functionDeclarations"]]
         rules = {
             "a call is missing its thought_signature": signatures
-            - {self.SIGNATURE, b"skip_thought_signature_validator"},
+            - {base64.urlsafe_b64encode(self.SIGNATURE).decode(), "skip_thought_signature_validator"},
             "responses must match their calls by name": [
                 [],
                 *([one["functionCall"]["name"] for one in own] for own in calls[:-1]),
             ]
             != results,
             "a role is not valid": {turn["role"] for turn in turns} - {"user", "model"},
-            "Budget 0 is invalid. This model only works in thinking mode": "udget" in thinking,
+            "Request contains an invalid argument.": "udget" in thinking or ("-pro" in path and "MINIMAL" in thinking),
+            "a function's name is not valid": not all(re.fullmatch(r"[A-Za-z_][\w.:-]{0,63}", one) for one in names),
+            "at most 5 stop sequences": len(body.get("generationConfig", {}).get("stopSequences", ())) > 5,
         }
         return next((words for words, is_broken in rules.items() if is_broken), None)
 
     def answer(self, path, body):
+        if path.endswith(":countTokens"):
+            return JSONResponse({"totalTokens": 10})
         chunks = list(self.chunks())
         if path.endswith(":streamGenerateContent"):
             return self.stream(chunks)
@@ -219,7 +250,7 @@ class Gemini(Provider):
             else:
                 part, signature = {"functionCall": {"name": kind, "args": value}, **signature}, {}
             yield {"candidates": [{"content": {"role": "model", "parts": [part]}}]}
-        reason = {None: "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}[self.finish]
+        reason = {None: "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}.get(self.finish, self.finish)
         usage = {
             "promptTokenCount": 10,
             "cachedContentTokenCount": 3,

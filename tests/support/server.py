@@ -11,6 +11,7 @@ from subprocess import Popen
 
 import httpx2
 import uvicorn
+from anthropic import Anthropic
 from openai import OpenAI
 from prometheus_client import CollectorRegistry
 from prometheus_client.parser import text_string_to_metric_families
@@ -45,6 +46,10 @@ class Server:
     @property
     def openai(self):
         return OpenAI(base_url=str(self.http.base_url.join("/v1")), api_key="unused", max_retries=0)
+
+    @property
+    def anthropic(self):
+        return Anthropic(base_url=self.url, api_key="unused", max_retries=0)
 
     def status(self, path):
         assert self.process is None or self.process.poll() is None, self.log.read_text()

@@ -132,7 +132,8 @@ FAMILIES = {
         TURN
         + _section(
             "<|uses|>",
-            f"{{% set _ = made.append(1) %}}<|use|>fn.{NAME}:{{{{ made | length }}}}<|with|>{ARGUMENTS}<|used|>",
+            f"{{% set _ = made.append(1) %}}"
+ f"<|use|>fn.{NAME}:{{{{ made | length }}}}<|with|>{ARGUMENTS}<|used|>",
             "<|done|>",
         ),
         start="{% set made = [] %}" + LISTING,
@@ -172,7 +173,8 @@ HARMONY = (
     LISTING + "{% for message in messages %}{% if message.tool_calls %}{% set call = message.tool_calls[0] %}"
     f"<|start|>assistant to=functions.{NAME}<|channel|>commentary json<|message|>{ARGUMENTS}<|call|>"
     "{% elif message.role != 'system' or loop.first %}<|start|>{{ message.role }}"
-    "{{ '<|channel|>final' if message.role == 'assistant' }}<|message|>{{ message.content }}<|end|>{% endif %}"
+    "{{ '<|channel|>final' if message.role == 'assistant' }}"
+    "<|message|>{{ message.content }}<|end|>{% endif %}"
     "{% endfor %}{% if add_generation_prompt %}<|start|>assistant{% endif %}"
 )
 NAME_IN_THE_ID = _template(

@@ -104,9 +104,9 @@ class StreamParser:
         if finish == "stop" and self._has_called:
             return Delta(self._index, finish="tool_calls")
         text = "" if self._has_answered or self._has_called else self._held_text.strip()
-        if finish == "stop" and self._answer_schema is not None and not self._has_answered:
-            if not (is_json(text) and (self._is_wrapped or text.startswith("{"))):
-                raise ValueError("its reply is not the JSON that was asked for")
+        is_answered = self._has_answered or (is_json(text) and (self._is_wrapped or text.startswith("{")))
+        if finish == "stop" and self._answer_schema is not None and not is_answered:
+            raise ValueError("its reply is not the JSON that was asked for")
         return Delta(self._index, text, finish=finish, stop=self._stop_sequence)
 
     def take(self, event: Any) -> Iterator[Delta | TokenUsage]:

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import anthropic
 import httpx2
 import openai
 import pytest
@@ -79,6 +80,14 @@ def test_the_openai_client_reaches_a_real_model_and_its_adapter(project, http, t
         assert (
             reply(routed, "law") == reply(direct, "model") != reply(direct, "law") == reply(routed, "law:law")
         )
+        short = {"max_tokens": 1, "messages": [{"role": "user", "content": "Hi"}]}
+        claude = anthropic.Anthropic(base_url=str(http.base_url), api_key="k")
+        for name in ("law", "law:law"):
+            assert routed.chat.completions.create(model=name, **short).model == name
+            assert routed.responses.create(model=name, input="Hi", max_output_tokens=1).model == name
+            assert claude.messages.create(model=name, **short).model == name
+        with pytest.raises(anthropic.NotFoundError, match="not_found_error"):
+            claude.messages.create(model="absent", **short)
         assert http.get("/deployments/law/info").json()["adapters"] == ["law"]
         for unknown in ("law:tax", "absent"):
             with pytest.raises(openai.NotFoundError, match="There are: law, law:law"):
@@ -89,7 +98,10 @@ def test_the_openai_client_reaches_a_real_model_and_its_adapter(project, http, t
 def test_paths_keys_and_forms_are_passed_on_and_bad_requests_are_refused(deploy, http):
     deploy(apiKeySecretRef={"name": "callers", "key": "keys"})
     assert http.post(CHAT, json={"model": "chat"}).status_code == 401
+    assert http.get("/deployments/chat/readyz").status_code == 200
+    assert http.get(http.base_url.join("/misspelt/v1/models")).status_code == 404
     http.headers["Authorization"] = "Bearer sesame"
+    assert http.post("/v2/rerank", json={"model": "chat"}).json()["target"] == "/v2/rerank"
     echo = http.post("/deployments/chat/v1/a%2Fb?q=%20", json={"x": 1}).json()
     assert (echo["target"], echo["key"], echo["body"]) == ("/v1/a%2Fb?q=%20", "Bearer sesame", '{"x": 1}')
     form = http.post("/v1/images/edits", data={"model": "chat"}, files={"image": b"\x00\r\n"})
@@ -258,3 +270,11 @@ def test_once_the_rollout_of_a_key_has_failed_no_key_reaches_the_old_pod(deploy,
     assert project.wait_for("modeldeployments", "chat", "SecretMissing")["workload"] == project.routed_to()
     eventually(lambda: http.post(CHAT, json={"model": "chat"}).status_code == 503)
     eventually(lambda: project.names("deployments") == [project.routed_to()])
+
+
+def test_a_probe_does_not_wait_for_a_pod(project, http):
+    project.imported()
+    project.add_deployment(autoscaling={"minReplicas": 0})
+    eventually(lambda: http.get("/v1/models/chat").is_success)
+    answer = http.get("/deployments/chat/readyz", timeout=2)
+    assert (answer.status_code, "has no ready pod" in answer.text) == (503, True)

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support import scripted_agent
 from tests.support.server import local_manifest, run
 
 
@@ -15,4 +16,10 @@ def server(tiny_llama, tiny_adapters, engine, tmp_path_factory):
     with run(
         local_manifest(tiny_llama, scratch, tiny_adapters, maxTotalTokens=100_000, engine=engine), scratch
     ) as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def agent(engine, tmp_path_factory):
+    with scripted_agent.serving(tmp_path_factory.mktemp("agent"), engine) as server:
         yield server

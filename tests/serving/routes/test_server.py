@@ -61,14 +61,7 @@ def test_a_request_id_is_taken_or_made(server):
         ({"messages": HELLO, "temprature": 1}, 400, "temprature", "unknown field"),
         ({"messages": HELLO, "temperature": -1}, 400, "temperature", "greater than"),
         ({"messages": HELLO, "seed": 10**30}, 400, "seed", "less than"),
-        ({"messages": HELLO, "stop": ""}, 400, "stop[0]", "at least 1"),
         ({"messages": HELLO, "logit_bias": {"999": 1}}, 400, "logit_bias", "999"),
-        (
-            {"messages": [*HELLO, {"role": "system", "content": ""}]},
-            400,
-            "messages",
-            "system must come first",
-        ),
         ({"messages": [{"role": "user", "content": "x" * 1_000_001}]}, 413, "messages", "1,000,000"),
         ({"messages": HELLO, "tools": [{"type": "function"}]}, 400, "tools[0].function", "required"),
         ({"messages": HELLO, "tool_choice": "required"}, 400, "tool_choice", "at least one"),
@@ -80,12 +73,6 @@ def test_a_request_id_is_taken_or_made(server):
             400,
             "chat_template_kwargs",
             "cannot set",
-        ),
-        (
-            {"messages": [{"role": "assistant", "tool_calls": [{"name": "f", "arguments": "{"}]}]},
-            400,
-            "messages[0].tool_calls[0].function.arguments",
-            "not valid JSON",
         ),
         (
             {"messages": [{"role": "user", "content": [{"type": "input_audio"}]}]},

@@ -90,7 +90,15 @@ def test_the_native_route_sends_each_call_as_soon_as_it_is_whole(reciter):
 
 def test_a_call_that_the_token_limit_cuts_is_no_call(reciter):
     cut = 'Let me look.\n<tool_call>\n{"name": "weather", "arguments": {"city": "Zü'
-    assert ask(reciter, max_tokens=9) == ("It may rain.", cut, [], "length")
+    options = reciter.saying("two calls") | {"tools": TOOLS, "max_tokens": 9}
+    [whole] = reciter.post("/v1/chat/completions", **options)["choices"]
+    assert (whole["message"]["content"], "tool_calls" in whole["message"]) == (cut, False)
+    # A stream has already sent the start of its arguments.
+    chunks = reciter.openai.chat.completions.create(model="any", messages=HELLO, stream=True, extra_body=options)
+    choices = [chunk.choices[0] for chunk in chunks]
+    arguments = [call.function.arguments for one in choices for call in one.delta.tool_calls or ()]
+    content = "".join(one.delta.content or "" for one in choices)
+    assert (content, "".join(arguments), choices[-1].finish_reason) == ("Let me look.", '{"city": "Zü', "length")
     assert ask(reciter, max_tokens=12)[2:] == (CALLS[:1], "length")
 
 

@@ -13,7 +13,9 @@ from PIL import Image
 
 from hack.processes import eventually
 from modelyard_serving.hosted import call_ids
+from modelyard_serving.hosted.request import provider_name
 from tests.support import providers
+from tests.support.events import events
 from tests.support.server import hosted
 from tests.support.tiny_vision import data_url, encoded, message, noise
 
@@ -310,3 +312,91 @@ def test_call_ids_cannot_unpack_to_more_than_a_body(server):
     call = {"id": call_ids.pack("gemini", {"signature": "A" * 1_000_000}), "name": "now"}
     history = [*HELLO, {"role": "assistant", "tool_calls": [call] * 500}]
     assert server.refusal(CHAT, messages=history)[:2] == (413, "messages")
+
+
+def test_the_responses_api_and_the_messages_api_run_a_tool_loop(server):
+    tools = [{"name": one["function"]["name"], "input_schema": {"type": "object"}} for one in TOOLS]
+    options = {"model": "any", "tools": tools, "thinking": {"type": "adaptive"}}
+    server.provider.reply = [("thinking", "Both."), ("text", "Wait."), *CALLS]
+    streamed = events(server, "/v1/responses", input="Hello", tools=[{"type": "function", "name": "weather"}])
+    thought, _, *calls = streamed[-1]["response"]["output"]
+    pieces = [one for one in streamed if one["type"] == "response.function_call_arguments.delta"]
+    assert [(one["name"], json.loads(one["arguments"])) for one in calls] == CALLS
+    assert (thought["content"][0]["text"], len(pieces) > 2) == ("Both.", server.is_claude)
+    with server.anthropic.messages.stream(**options, max_tokens=4000, messages=HELLO) as stream:
+        first = stream.get_final_message()
+    assert [(one.name, one.input) for one in first.content[2:]] == CALLS
+    assert (first.usage.input_tokens, first.usage.cache_read_input_tokens, first.usage.output_tokens) == (7, 3, 5)
+    results = [{"type": "tool_result", "tool_use_id": one.id, "content": "Fine"} for one in first.content[2:]]
+    history = [*HELLO, {"role": "assistant", "content": first.content}, {"role": "user", "content": results}]
+    server.provider.reply = [("text", "Hi")]
+    assert server.anthropic.messages.create(**options, max_tokens=4000, messages=history).content[0].text == "Hi"
+    assert server.anthropic.messages.count_tokens(**options, system="Be brief.", messages=history).input_tokens == 10
+    assert "Be brief." in json.dumps(server.provider.asked[-1])
+
+
+def test_stop_strings_that_a_provider_refuses_are_applied_here(server):
+    server.provider.reply = [("text", "One"), ("text", " line\nand more")]
+    answer = server.post("/v1/messages", messages=HELLO, max_tokens=9, stop_sequences=[*"123456", "\n"])
+    assert (answer["content"][0]["text"], answer["stop_sequence"]) == ("One line", "\n")
+
+
+def test_a_tool_keeps_a_name_that_the_provider_refuses(server):
+    server.provider.reply = [(provider_name("files/read.v2"), {"path": "a"})]
+    tools = [{"function": {"name": "files/read.v2", "parameters": {"oneOf": [{"required": ["path"]}]}}}]
+    message = server.post(CHAT, messages=HELLO, tools=tools, tool_choice=tools[0] | {"function": {"name": "files/read.v2"}})["choices"][0]["message"]
+    assert message["tool_calls"][0]["function"]["name"] == "files/read.v2"
+    server.provider.reply = [("text", "Hi")]
+    assert server.post(CHAT, messages=[*HELLO, message, {"role": "tool", "content": "A"}], tools=tools)["choices"]
+
+
+@pytest.mark.parametrize("started", ["claude"], indirect=True)
+def test_claude_gets_its_blocks_back_in_their_order_or_without_thoughts(server):
+    server.provider.reply = [("text", "So."), ("thinking", "One."), CALLS[0], ("thinking", "Two."), ("text", "And."), CALLS[1]]
+    message = server.post(CHAT, messages=HELLO, tools=TOOLS)["choices"][0]["message"]
+    history = [*HELLO, message, *[{"role": "tool", "content": "Fine"}] * 2]
+    server.provider.reply = [("text", "Hi")]
+
+    def replayed():
+        server.post(CHAT, messages=history, tools=TOOLS, **NO_THINKING)
+        blocks = server.provider.asked[-1]["messages"][1]["content"]
+        return [one.get("text") or one.get("thinking") or one["name"] for one in blocks]
+
+    assert replayed() == ["So.", "One.", "weather", "Two.", "And.", "now"]
+    server.provider.is_edited = True
+    assert replayed() == ["So.And.", "weather", "now"]
+
+
+@pytest.mark.parametrize("started", ["claude"], indirect=True)
+def test_a_schema_reaches_claude_in_a_form_that_it_takes(server):
+    def answer(schema, *reply):
+        server.provider.reply = list(reply)
+        return server.post(CHAT, messages=HELLO, guided_json=schema)["choices"][0]["message"]["content"]
+
+    age = {"oneOf": [{"type": "integer", "minimum": 1}, {"type": "null"}]}
+    assert answer({"type": "object", "properties": {"age": age}}, ("text", "{}")) == "{}"
+    assert "minimum: 1" in json.dumps(server.provider.asked[-1]["output_config"])
+    assert answer({"type": "array", "items": {}}, ("answer_as_json", {"answer": [1, "a"]})) == '[1, "a"]'
+
+
+def test_a_claude_that_takes_no_forced_tool_is_told_in_words(tmp_path):
+    json_object = {"response_format": {"type": "json_object"}}
+    with hosted("claude", providers.Anthropic(reply=CALLS[:1]), tmp_path, "new") as server:
+        forced = {"messages": HELLO, "tools": TOOLS, "tool_choice": {"function": {"name": "weather"}}}
+        assert server.post(CHAT, **forced, reasoning_effort="max")["choices"][0]["finish_reason"] == "tool_calls"
+        sent = server.provider.asked[-1]
+        assert ("the tool weather" in sent["system"], sent["output_config"]) == (True, {"effort": "high"})
+        for reply in ([("text", "Here:"), ("answer_as_json", {"a": 1})], [("text", '{"a": 1}')]):
+            server.provider.reply = reply
+            assert server.post(CHAT, messages=HELLO, **json_object)["choices"][0]["message"]["content"] == '{"a": 1}'
+        server.provider.reply = [("text", "I will not.")]
+        assert [server.refusal(CHAT, **one)[0] for one in (forced, {"messages": HELLO, **json_object})] == [502, 502]
+
+
+def test_a_gemini_that_names_no_argument_thinks_as_little_as_it_can_and_its_filters_are_known(tmp_path):
+    with hosted("gemini", providers.Gemini(), tmp_path, "gemini-3.1-pro") as server:
+        for server.provider.finish in ("ESCALATION", "LANGUAGE"):
+            [choice] = server.post(CHAT, messages=HELLO, reasoning_effort="none")["choices"]
+            assert choice["finish_reason"] == "content_filter"
+    levels = [list(one["generationConfig"]["thinkingConfig"].values()) for one in server.provider.asked]
+    assert levels == [["MINIMAL"], ["LOW"], ["LOW"]]

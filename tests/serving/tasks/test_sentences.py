@@ -140,3 +140,22 @@ def test_reranking():
 def test_an_embedding_model_is_not_given_a_random_head_to_rerank_with():
     with pytest.raises(ModelError, match="cannot rerank"):
         inspect(Folder(fetch(MINILM)), Task.RERANK)
+
+
+def test_another_tokenizers_ids_are_refused_with_langchains_switch(embedder):
+    status, param, words = embedder.refusal("/v1/embeddings", input=[[15339, 1917]])
+    assert (status, param, "check_embedding_ctx_length=False" in words) == (400, "input[0]", True)
+
+
+def test_coheres_route_cuts_documents_and_two_models_have_two_fingerprints(embedder, reranker):
+    def scores(path, *documents, **options):
+        answer = reranker.post(path, query="Who lives in Berlin?", documents=documents, **options)
+        return [one["relevance_score"] for one in answer["results"]]
+
+    assert scores("/v2/rerank", *TEXTS, LONG) == scores("/v1/rerank", *TEXTS, LONG, truncate=True)
+    assert scores("/v2/rerank", TEXTS[0], max_tokens_per_doc=2) == scores("/v1/rerank", "Berlin has")
+    answers = [
+        embedder.http.post("/v1/embeddings", json={"input": "Hi"}),
+        reranker.http.post("/v2/rerank", json={"query": "Hi", "documents": ["Hi"]}),
+    ]
+    assert len({one.headers["x-modelyard-fingerprint"] for one in answers}) == 2

@@ -7,14 +7,15 @@ import threading
 import zlib
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
 from urllib.parse import quote_from_bytes
 
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps, PngImagePlugin
 
 from modelyard_serving.errors import BadRequestError, TooLargeError
 from modelyard_serving.media.fetching import ImageFetcher
-from modelyard_serving.media.images import ImageFile, check_sizes, decode
+from modelyard_serving.media.images import ImageFile, check_sizes, decode, in_standard_format
 from tests.support.tiny_vision import encoded, noise
 
 PNG = encoded(noise(0))
@@ -173,3 +174,32 @@ def claiming(side):
 def test_too_many_pixels_are_refused_unread(sides):
     with pytest.raises(TooLargeError, match="64,000,000 pixels"):
         check_sizes(list(map(claiming, sides)))
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("exif", [b"Exif\0\0not a tiff", b"Exif\0\0II*\0\xff\xff\xff\x7f"])
+def test_broken_exif_is_ignored(kind, exif):
+    noise(0).save(file := BytesIO(), kind, exif=exif)
+    broken = ImageFile(file.getvalue(), "image")
+    assert decode(broken).tobytes() == Image.open(BytesIO(broken.content)).convert("RGB").tobytes()
+    assert in_standard_format(broken) == (broken.content, f"image/{kind.lower()}")
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_turned_as_pillow_turns_it(orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    noise(0).save(file := BytesIO(), "PNG", exif=exif)
+    assert decode(ImageFile(file.getvalue(), "image")).tobytes() == ImageOps.exif_transpose(Image.open(file)).tobytes()
+
+
+def test_a_png_may_have_much_xmp():
+    info = PngImagePlugin.PngInfo()
+    info.add_itxt("XML:com.adobe.xmp", "x" * 1_200_000, zip=True)
+    noise(0).save(file := BytesIO(), "PNG", pnginfo=info)
+    assert decode(ImageFile(file.getvalue(), "image")).tobytes() == noise(0).tobytes()
+
+
+def test_16_bits_of_grey_keep_their_tone_beside_a_transparent_value():
+    Image.frombytes("I;16", (3, 1), struct.pack("<3H", 0, 32896, 300)).save(file := BytesIO(), "PNG", transparency=300)
+    assert decode(ImageFile(file.getvalue(), "image")).convert("L").tobytes() == bytes([0, 128, 255])

@@ -63,7 +63,7 @@ class _Writer:
             "error": None,
             "incomplete_details": None,
         }
-        # Of the open custom tool call: the input that was sent, and its arguments' size now and when next read.
+        # For a custom tool call: the input sent so far, and its arguments' size now and when next read.
         self._input_sent, self._size, self._next_look = "", 0, 0.0
 
     def _kind(self, block: Block) -> str:
