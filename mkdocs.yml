@@ -24,6 +24,7 @@ nav:
       - security.md
       - operations.md
       - troubleshooting.md
+      - agents.md
       - tools.md
       - vision.md
       - lora.md
@@ -35,6 +36,7 @@ nav:
       - sdk.md
       - http-api.md
       - text.md
+      - agent-apis.md
       - models.md
       - tasks.md
       - embeddings.md

@@ -38,7 +38,7 @@ def test_a_long_argument_arrives_while_it_is_written(name):
     assert max(map(len, pieces)) < 80
 
 
-@seeded
+@seeded(300)
 @given(
     st.sampled_from(sorted(FORMATS)),
     st.lists(st.text(st.sampled_from('ab "\'\\\n<>/{}é😀u'), max_size=20), min_size=1, max_size=2),
