@@ -78,7 +78,7 @@ def choose_dtype(
     asked: Dtype, checkpoint: torch.dtype | None, device: torch.device, quantization: str = "none"
 ) -> torch.dtype:
     kind: Device = "gpu" if device.type == "cuda" else "cpu"
-    name = checkpoint and dtype_name(checkpoint)
+    name = None if checkpoint is None else dtype_name(checkpoint)
     return DTYPES[resolve_dtype(asked, quantization, name, kind, has_bfloat16=computes_in_bfloat16(device))]
 
 

@@ -68,7 +68,7 @@ def llama(tiny_llama):
 def reciter(tmp_path_factory):
     special = ["<think>", "</think>", "<tool_call>", "</tool_call>"]
     starts = scripted_model.save(folder := tmp_path_factory.mktemp("reciter"), SCRIPTS, special)
-    with in_process(folder, chatTemplate=templates.QWEN) as server:
+    with in_process(folder, chatTemplate=templates.RECITING) as server:
         server.saying = lambda script: {"temperature": 0, "logit_bias": {starts[script]: 20}}
         yield server
 

@@ -1,7 +1,7 @@
 """Checks the sizes for models' configs: python -m tests.support.config_check FOLDER
 
 For each FOLDER/*.json, it builds the model with no weights. The importer gets headers as a checkpoint would
-have them, and its estimate is compared with a figure from the model's own modules. Both are for vLLM on a GPU.
+have them, and its estimate is compared with one from the model's own modules. Both are for vLLM on a GPU.
 """
 
 import json

@@ -6,7 +6,10 @@ from anthropic.types import RawMessageStreamEvent
 from openai.types.responses import ResponseStreamEvent
 from pydantic import TypeAdapter
 
-TYPES = {"/v1/responses": TypeAdapter(ResponseStreamEvent), "/v1/messages": TypeAdapter(RawMessageStreamEvent)}
+TYPES = {
+    "/v1/responses": TypeAdapter(ResponseStreamEvent),
+    "/v1/messages": TypeAdapter(RawMessageStreamEvent),
+}
 
 
 def events(server, path, **body):

@@ -93,17 +93,23 @@ class Anthropic(Provider):
         rules = {
             'tool_choice: type "tool" and "any" are not supported for this model.': body["model"] == "new"
             and body.get("tool_choice", {}).get("type") in ("any", "tool"),
-            "a keyword of the schema is unknown": keys_in(enforced) & {"minimum", "maxLength", "oneOf", "maxItems"},
+            "a keyword of the schema is unknown": keys_in(enforced)
+            & {"minimum", "maxLength", "oneOf", "maxItems"},
             "input_schema cannot have alternatives at its top": any(
                 tool["input_schema"].keys() & {"oneOf", "anyOf", "allOf"} for tool in tools
             ),
             "a tool's name is not valid": not all(
-                re.fullmatch(r"[A-Za-z0-9_-]{1,128}", one["name"]) for one in (*tools, *blocks) if "name" in one
+                re.fullmatch(r"[A-Za-z0-9_-]{1,128}", one["name"])
+                for one in (*tools, *blocks)
+                if "name" in one
             ),
-            "each stop sequence must contain non-whitespace": not all(map(str.strip, body.get("stop_sequences", ()))),
+            "each stop sequence must contain non-whitespace": not all(
+                map(str.strip, body.get("stop_sequences", ()))
+            ),
             "a thinking block is bound to a different conversation": self.is_edited
             and any(one["type"] == "thinking" for one in blocks),
-            "effort is unknown to this model": body["model"] != "new" and "effort" in body.get("output_config", {}),
+            "effort is unknown to this model": body["model"] != "new"
+            and "effort" in body.get("output_config", {}),
             "temperature and top_p cannot both be specified": sampling >= {"temperature", "top_p"},
             "temperature may not be set while thinking": thinks and sampling,
             "temperature is deprecated for this model": body["model"] == "new" and sampling,
@@ -214,8 +220,11 @@ class Gemini(Provider):
             ]
             != results,
             "a role is not valid": {turn["role"] for turn in turns} - {"user", "model"},
-            "Request contains an invalid argument.": "udget" in thinking or ("-pro" in path and "MINIMAL" in thinking),
-            "a function's name is not valid": not all(re.fullmatch(r"[A-Za-z_][\w.:-]{0,63}", one) for one in names),
+            "Request contains an invalid argument.": "udget" in thinking
+            or ("-pro" in path and "MINIMAL" in thinking),
+            "a function's name is not valid": not all(
+                re.fullmatch(r"[A-Za-z_][\w.:-]{0,63}", one) for one in names
+            ),
             "at most 5 stop sequences": len(body.get("generationConfig", {}).get("stopSequences", ())) > 5,
         }
         return next((words for words, is_broken in rules.items() if is_broken), None)
@@ -250,7 +259,9 @@ class Gemini(Provider):
             else:
                 part, signature = {"functionCall": {"name": kind, "args": value}, **signature}, {}
             yield {"candidates": [{"content": {"role": "model", "parts": [part]}}]}
-        reason = {None: "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}.get(self.finish, self.finish)
+        reason = {None: "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}.get(
+            self.finish, self.finish
+        )
         usage = {
             "promptTokenCount": 10,
             "cachedContentTokenCount": 3,

@@ -18,7 +18,7 @@ SCRIPTS = {
     "degrees": ["<|degrees|>", "Sun", "ny. ", "Enjoy", " it."],
 }
 # A prompt ends with a script's first token, which leads to the rest.
-TEMPLATE = templates.QWEN + "".join(
+TEMPLATE = templates.RECITING + "".join(
     f"{{% if add_generation_prompt and '{word}' in messages[-1].content %}}{script[0]}{{% endif %}}"
     for word, script in SCRIPTS.items()
 )
@@ -31,6 +31,11 @@ ANSWER = "Sunny. Enjoy it."
 @contextmanager
 def serving(scratch, engine):
     scripted_model.save(scratch / "model", SCRIPTS, SPECIAL)
-    config = {"chatTemplate": TEMPLATE, "engine": engine, "options": {"temperature": 0}}
+    config = {
+        "chatTemplate": TEMPLATE,
+        "engine": engine,
+        "maxTotalTokens": 2048,
+        "options": {"temperature": 0},
+    }
     with run(local_manifest(scratch / "model", scratch, **config), scratch) as server:
         yield server

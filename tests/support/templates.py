@@ -20,6 +20,12 @@ QWEN = _template(
     REASONING + TURN + _each_call(f"<tool_call>{NAME} {ARGUMENTS}</tool_call>"),
     end="<assistant>{% if not enable_thinking %}<think></think>{% endif %}{{ mood }}",
 )
+# For a model that recites: its turn is written as it generates it.
+RECITING = _template(
+    f"<{{{{ message.role }}}}>{REASONING}{{{{ message.content }}}}"
+    + _each_call(f'<tool_call>{{"name": "{NAME}", "arguments": {ARGUMENTS}}}</tool_call>'),
+    end="<assistant>{% if not enable_thinking %}<think></think>{% endif %}",
+)
 ALWAYS_THINKS = _template(TURN, start="", end="<assistant><think>\n")
 MISTRAL = _template(
     TURN
@@ -133,7 +139,7 @@ FAMILIES = {
         + _section(
             "<|uses|>",
             f"{{% set _ = made.append(1) %}}"
- f"<|use|>fn.{NAME}:{{{{ made | length }}}}<|with|>{ARGUMENTS}<|used|>",
+            f"<|use|>fn.{NAME}:{{{{ made | length }}}}<|with|>{ARGUMENTS}<|used|>",
             "<|done|>",
         ),
         start="{% set made = [] %}" + LISTING,

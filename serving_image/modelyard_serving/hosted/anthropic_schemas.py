@@ -40,6 +40,6 @@ def input_schema(schema: Json) -> Json:
 
 
 def wrapped(schema: Json) -> Json:
-    definitions = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
+    definitions: Json = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
     value = {key: item for key, item in schema.items() if key not in definitions}
     return {"type": "object", "properties": {WRAPPED: value}, "required": [WRAPPED], **definitions}

@@ -44,19 +44,27 @@ def test_an_unknown_field_is_named_and_counted_and_a_mistake_is_refused(server):
 
 def test_an_earlier_call_with_broken_arguments_does_not_end_the_chat(agent):
     call = {"id": "a", "function": {"name": "weather", "arguments": '{"city": '}}
-    messages = [*HELLO, {"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": "20 degrees"}]
+    messages = [
+        *HELLO,
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "content": "20 degrees"},
+    ]
     assert said(agent, messages=messages, logit_bias={}, max_tokens=-1) == ANSWER
 
 
 def test_a_completion_may_have_no_limit(agent):
-    assert agent.post("/v1/completions", prompt="Sun", max_tokens=-1)["choices"][0]["text"] == ANSWER[3:]
+    assert agent.post("/v1/completions", prompt="<|degrees|>", max_tokens=-1)["choices"][0]["text"] == ANSWER
 
 
 def test_reasoning_effort_and_vllms_switches_change_the_prompt(agent):
     def prompt(**fields):
-        return agent.post("/detokenize", tokens=agent.post("/tokenize", **{"messages": HELLO} | fields)["tokens"])["prompt"]
+        return agent.post(
+            "/detokenize", tokens=agent.post("/tokenize", **{"messages": HELLO} | fields)["tokens"]
+        )["prompt"]
 
-    assert prompt(reasoning_effort="none") == prompt(chat_template_kwargs={"enable_thinking": False}) != prompt()
+    assert (
+        prompt(reasoning_effort="none") == prompt(chat_template_kwargs={"enable_thinking": False}) != prompt()
+    )
     assert prompt(reasoning_effort="high") == prompt()
     assert "assistant" not in prompt(add_generation_prompt=False)
     begun = [*HELLO, {"role": "assistant", "content": "Sun"}]
@@ -67,11 +75,16 @@ def test_reasoning_effort_and_vllms_switches_change_the_prompt(agent):
 def test_special_tokens_can_be_kept_and_structured_outputs_is_enforced(agent):
     [think] = agent.post("/tokenize", prompt="<|weather|>", add_special_tokens=False)["tokens"]
     texts = [
-        agent.post("/v1/completions", prompt=[think], max_tokens=2, skip_special_tokens=skips)["choices"][0]["text"]
+        agent.post("/v1/completions", prompt=[think], max_tokens=2, skip_special_tokens=skips)["choices"][0][
+            "text"
+        ]
         for skips in (True, False)
     ]
     assert texts == ["\nIt may", "<think>\nIt may"]
-    assert said(agent, structured_outputs={"choice": ["maybe"]}, reasoning_effort="none", max_tokens=20) == "maybe"
+    assert (
+        said(agent, structured_outputs={"choice": ["maybe"]}, reasoning_effort="none", max_tokens=20)
+        == "maybe"
+    )
 
 
 def test_functions_are_answered_with_a_function_call(agent):
@@ -91,9 +104,14 @@ def test_the_range_of_a_type_is_enforced_and_what_cannot_be_is_named_by_tool_and
         plain = [{"function": {"name": f"tool{number}"}} for number in range(20)]
         return [*plain[:13], {"function": {"name": "sum", "parameters": parameters}}, *plain[13:]]
 
-    for bounds in ({"type": "integer", "minimum": -(2**63), "maximum": 2**63 - 1}, {"type": "number", "maximum": 3.4e38}):
+    for bounds in (
+        {"type": "integer", "minimum": -(2**63), "maximum": 2**63 - 1},
+        {"type": "number", "maximum": 3.4e38},
+    ):
         assert server.post(CHAT, **SHORT, tools=tools(bounds), tool_choice="required")["choices"]
-    status, param, words = server.refusal(CHAT, **SHORT, tools=tools({"pattern": "(?=a)b", "type": "string"}), tool_choice="required")
+    status, param, words = server.refusal(
+        CHAT, **SHORT, tools=tools({"pattern": "(?=a)b", "type": "string"}), tool_choice="required"
+    )
     assert (status, param) == (400, "tools")
     assert words.endswith("It is in the tool sum: parameters.properties.rows.items.")
 

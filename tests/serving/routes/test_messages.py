@@ -61,7 +61,12 @@ def test_a_tool_loop_makes_the_prompt_of_the_same_chat_and_reports_the_cache(age
     chat = [
         {"role": "system", "content": "Be terse."},
         user("The weather?"),
-        {"role": "assistant", "content": "Let me look.", "reasoning_content": "It may rain.", "tool_calls": made},
+        {
+            "role": "assistant",
+            "content": "Let me look.",
+            "reasoning_content": "It may rain.",
+            "tool_calls": made,
+        },
         *({"role": "tool", "tool_call_id": one.id, "content": "20 degrees"} for one in calls),
     ]
     tools = [{"function": {"name": one["name"], "parameters": one["input_schema"]}} for one in TOOLS]
@@ -73,27 +78,45 @@ def test_a_tool_loop_makes_the_prompt_of_the_same_chat_and_reports_the_cache(age
 
 def test_a_reply_says_what_ended_it(agent):
     stopped = ask(agent, user("How many degrees?"), stop_sequences=["never", "joy"])
-    assert (stopped.content[0].text, stopped.stop_reason, stopped.stop_sequence) == ("Sunny. En", "stop_sequence", "joy")
+    assert (stopped.content[0].text, stopped.stop_reason, stopped.stop_sequence) == (
+        "Sunny. En",
+        "stop_sequence",
+        "joy",
+    )
     assert ask(agent, user("How many degrees?"), max_tokens=1).stop_reason == "max_tokens"
 
 
 def test_the_reply_goes_on_with_a_last_message_of_the_assistant(agent):
-    assert ask(agent, user("Hello"), {"role": "assistant", "content": "Sunny. Enjoy"}).content[0].text == " it."
+    assert (
+        ask(agent, user("Hello"), {"role": "assistant", "content": "Sunny. Enjoy"}).content[0].text == " it."
+    )
 
 
 def test_an_output_format_and_a_forced_tool_are_enforced(server):
     class Answer(pydantic.BaseModel):
         sure: bool
 
-    options = {"model": "any", "max_tokens": 200, "messages": [user("Hello")], "extra_body": {"temperature": 0}}
+    options = {
+        "model": "any",
+        "max_tokens": 200,
+        "messages": [user("Hello")],
+        "extra_body": {"temperature": 0},
+    }
     assert isinstance(server.anthropic.messages.parse(**options, output_format=Answer).parsed_output, Answer)
-    tools = [{"name": name, "input_schema": {"type": "object", "properties": {}}} for name in ("now", "later")]
-    message = server.anthropic.messages.create(**options, tools=tools, tool_choice={"type": "tool", "name": "later"})
+    tools = [
+        {"name": name, "input_schema": {"type": "object", "properties": {}}} for name in ("now", "later")
+    ]
+    message = server.anthropic.messages.create(
+        **options, tools=tools, tool_choice={"type": "tool", "name": "later"}
+    )
     assert [(block.name, block.input) for block in message.content] == [("later", {})]
 
 
 def test_a_failure_midway_is_an_error_event(server):
-    messages = [user("Hello"), {"role": "assistant", "content": server.post("/detokenize", tokens=[BROKEN])["prompt"]}]
+    messages = [
+        user("Hello"),
+        {"role": "assistant", "content": server.post("/detokenize", tokens=[BROKEN])["prompt"]},
+    ]
     with pytest.raises(anthropic.APIStatusError, match="not a number"):
         list(server.anthropic.messages.create(model="any", max_tokens=9, messages=messages, stream=True))
 
@@ -107,10 +130,17 @@ def test_a_failure_midway_is_an_error_event(server):
         ({"tool_choice": {"type": "any"}}, "tool_choice: "),
         ({"stop_sequences": ["x" * 300]}, "stop_sequences: "),
         ({"temprature": 1}, "Did you mean temperature?"),
-        ({"messages": [user([{"type": "document", "source": {"type": "base64", "data": ""}}])]}, "Send a document's text"),
+        (
+            {"messages": [user([{"type": "document", "source": {"type": "base64", "data": ""}}])]},
+            "Send a document's text",
+        ),
     ],
 )
 def test_a_wrong_request_is_refused_in_anthropics_shape(server, fields, words):
     response = server.http.post(PATH, json={"max_tokens": 1, "messages": [user("Hello")]} | fields)
     error = anthropic.types.ErrorResponse.model_validate({"request_id": None, **response.json()}).error
-    assert (response.status_code, error.type, words in error.message) == (400, "invalid_request_error", True), error
+    assert (response.status_code, error.type, words in error.message) == (
+        400,
+        "invalid_request_error",
+        True,
+    ), error

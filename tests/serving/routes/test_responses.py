@@ -15,7 +15,10 @@ from tests.support.scripted_agent import ANSWER, CALLS, CITY
 from tests.support.tiny_models import BROKEN
 
 PATH = "/v1/responses"
-TOOLS = [{"type": "function", "name": "weather", "parameters": CITY, "strict": False}, {"type": "function", "name": "now"}]
+TOOLS = [
+    {"type": "function", "name": "weather", "parameters": CITY, "strict": False},
+    {"type": "function", "name": "now"},
+]
 
 
 def without_ids(response):
@@ -40,7 +43,11 @@ def deltas(streamed, name):
 def test_a_reply_is_reasoning_a_message_and_calls_whose_arguments_stream(agent):
     response, streamed = ask(agent, input="The weather?", tools=TOOLS)
     thought, _, *calls = response.output
-    assert (thought.content[0].text, thought.summary, response.output_text) == ("It may rain.", [], "Let me look.")
+    assert (thought.content[0].text, thought.summary, response.output_text) == (
+        "It may rain.",
+        [],
+        "Let me look.",
+    )
     assert [(call.name, json.loads(call.arguments)) for call in calls] == CALLS
     assert deltas(streamed, "function_call_arguments") == ['{"city": "Zü', "rich", '"}', "{}"]
     assert (response.usage.output_tokens, response.usage.output_tokens_details.reasoning_tokens) == (15, 3)
@@ -53,7 +60,15 @@ def test_a_reply_is_reasoning_a_message_and_calls_whose_arguments_stream(agent):
 
     call = item("function_call_arguments.delta", "function_call_arguments.done")
     order = [name for name, _ in groupby(event["type"].removeprefix("response.") for event in streamed)]
-    assert order == ["created", "in_progress", *text("reasoning_text"), *text("output_text"), *call, *call, "completed"]
+    assert order == [
+        "created",
+        "in_progress",
+        *text("reasoning_text"),
+        *text("output_text"),
+        *call,
+        *call,
+        "completed",
+    ]
 
 
 def test_the_clients_stream_helper_adds_the_events_up(agent):
@@ -65,16 +80,25 @@ def test_the_clients_stream_helper_adds_the_events_up(agent):
 
 
 def test_items_that_are_sent_back_make_the_prompt_of_the_same_chat(agent):
-    first = agent.openai.responses.create(model="any", instructions="Be brief.", input="The weather?", tools=TOOLS)
+    first = agent.openai.responses.create(
+        model="any", instructions="Be brief.", input="The weather?", tools=TOOLS
+    )
     calls = first.output[2:]
-    results = [{"type": "function_call_output", "call_id": one.call_id, "output": "20 degrees"} for one in calls]
+    results = [
+        {"type": "function_call_output", "call_id": one.call_id, "output": "20 degrees"} for one in calls
+    ]
     given = [{"role": "user", "content": "The weather?"}, *first.output, *results]
     second = agent.openai.responses.create(model="any", instructions="Be brief.", input=given, tools=TOOLS)
     made = [{"id": one.call_id, "name": one.name, "arguments": one.arguments} for one in calls]
     messages = [
         {"role": "system", "content": "Be brief."},
         given[0],
-        {"role": "assistant", "content": "Let me look.", "reasoning_content": "It may rain.", "tool_calls": made},
+        {
+            "role": "assistant",
+            "content": "Let me look.",
+            "reasoning_content": "It may rain.",
+            "tool_calls": made,
+        },
         *({"role": "tool", "tool_call_id": one.call_id, "content": "20 degrees"} for one in calls),
     ]
     tools = [{"function": {"name": "weather", "parameters": CITY}}, {"function": {"name": "now"}}]
@@ -86,15 +110,26 @@ def test_items_that_are_sent_back_make_the_prompt_of_the_same_chat(agent):
 def test_a_custom_tool_in_a_namespace_gets_free_text(agent):
     form = {"type": "grammar", "syntax": "lark", "definition": "start: /.+/"}
     inner = [{"type": "custom", "name": "apply", "format": form}]
-    tools = [{"type": "namespace", "name": "files", "description": "Files", "tools": inner}, {"type": "web_search"}]
+    tools = [
+        {"type": "namespace", "name": "files", "description": "Files", "tools": inner},
+        {"type": "web_search"},
+    ]
     response, streamed = ask(agent, input="A patch, please.", tools=tools)
     [call] = response.output
-    assert (call.type, call.namespace, call.name, call.input) == ("custom_tool_call", "files", "apply", 'one\n"two"')
+    assert (call.type, call.namespace, call.name, call.input) == (
+        "custom_tool_call",
+        "files",
+        "apply",
+        'one\n"two"',
+    )
     assert deltas(streamed, "custom_tool_call_input") == ["one\n", '"two', '"']
     result = {"type": "custom_tool_call_output", "call_id": call.call_id, "output": "20 degrees"}
     given = [{"role": "user", "content": "A patch"}, call.model_dump(), result]
     answer = agent.http.post(PATH, json={"input": given, "tools": tools})
-    assert (Response(**answer.json()).output_text, answer.headers["x-modelyard-ignored"]) == (ANSWER, "tools.web_search")
+    assert (Response(**answer.json()).output_text, answer.headers["x-modelyard-ignored"]) == (
+        ANSWER,
+        "tools.web_search",
+    )
 
 
 def test_the_token_limit_makes_a_reply_incomplete_and_one_that_does_not_fit_is_lowered(agent):
@@ -108,12 +143,19 @@ def test_text_format_and_a_forced_tool_are_enforced(server):
     class Answer(pydantic.BaseModel):
         sure: bool
 
-    options = {"model": "any", "input": "Hello", "temperature": 0, "extra_body": {"logit_bias": {BROKEN: -100}}}
+    options = {
+        "model": "any",
+        "input": "Hello",
+        "temperature": 0,
+        "extra_body": {"logit_bias": {BROKEN: -100}},
+    }
     assert isinstance(server.openai.responses.parse(**options, text_format=Answer).output_parsed, Answer)
     tools = [{"type": "function", "name": name} for name in ("now", "later")]
     allowed = {"type": "allowed_tools", "mode": "required", "tools": tools[1:]}
     for choice in (tools[1], allowed):
-        response = server.openai.responses.create(**options, tools=tools, tool_choice=choice, parallel_tool_calls=False)
+        response = server.openai.responses.create(
+            **options, tools=tools, tool_choice=choice, parallel_tool_calls=False
+        )
         assert [item.name for item in response.output] == ["later"]
 
 
@@ -134,9 +176,17 @@ def test_a_failure_midway_is_a_failed_response_and_an_error(server):
         ({"tools": TOOLS, "tool_choice": {"type": "function", "name": "x"}}, 400, "tool_choice", "called x"),
         ({"max_tokens": 5}, 400, "max_tokens", "Did you mean max_output_tokens"),
         ({"input": "Hello " * 20_000}, 400, "input", "maximum context length"),
-        ({"text": {"format": {"type": "json_schema", "schema": {"type": "x"}}}}, 400, "text.format", "text.format cannot"),
         (
-            {"instructions": "Hi", "input": [{"role": "user", "content": [{"type": "input_image", "image_url": "data:,"}]}]},
+            {"text": {"format": {"type": "json_schema", "schema": {"type": "x"}}}},
+            400,
+            "text.format",
+            "text.format cannot",
+        ),
+        (
+            {
+                "instructions": "Hi",
+                "input": [{"role": "user", "content": [{"type": "input_image", "image_url": "data:,"}]}],
+            },
             501,
             "input[0]",
             "input[0] is a picture",
@@ -163,7 +213,9 @@ def test_the_agents_sdk_runs_a_tool_loop(agent, streams):
 
     async def loop():
         async with openai.AsyncOpenAI(base_url=f"{agent.url.rstrip('/')}/v1", api_key="unused") as client:
-            helper = agents.Agent("Helper", model=agents.OpenAIResponsesModel("any", client), tools=[weather, now])
+            helper = agents.Agent(
+                "Helper", model=agents.OpenAIResponsesModel("any", client), tools=[weather, now]
+            )
             config = agents.RunConfig(tracing_disabled=True)
             if not streams:
                 return await agents.Runner.run(helper, "The weather?", run_config=config)

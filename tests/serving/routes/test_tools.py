@@ -34,7 +34,7 @@ def reciter(engine, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("reciter")
     starts = scripted_model.save(scratch / "model", SCRIPTS, SPECIAL)
     with run(
-        local_manifest(scratch / "model", scratch, chatTemplate=templates.QWEN, engine=engine), scratch
+        local_manifest(scratch / "model", scratch, chatTemplate=templates.RECITING, engine=engine), scratch
     ) as server:
         server.saying = lambda script: {
             "messages": HELLO,
@@ -94,11 +94,17 @@ def test_a_call_that_the_token_limit_cuts_is_no_call(reciter):
     [whole] = reciter.post("/v1/chat/completions", **options)["choices"]
     assert (whole["message"]["content"], "tool_calls" in whole["message"]) == (cut, False)
     # A stream has already sent the start of its arguments.
-    chunks = reciter.openai.chat.completions.create(model="any", messages=HELLO, stream=True, extra_body=options)
+    chunks = reciter.openai.chat.completions.create(
+        model="any", messages=HELLO, stream=True, extra_body=options
+    )
     choices = [chunk.choices[0] for chunk in chunks]
     arguments = [call.function.arguments for one in choices for call in one.delta.tool_calls or ()]
     content = "".join(one.delta.content or "" for one in choices)
-    assert (content, "".join(arguments), choices[-1].finish_reason) == ("Let me look.", '{"city": "Zü', "length")
+    assert (content, "".join(arguments), choices[-1].finish_reason) == (
+        "Let me look.",
+        '{"city": "Zü',
+        "length",
+    )
     assert ask(reciter, max_tokens=12)[2:] == (CALLS[:1], "length")
 
 
@@ -138,8 +144,9 @@ def test_a_reply_goes_back_into_the_history_as_the_client_got_it(reciter):
     ]
     assert len(tokens) == answer.usage.prompt_tokens
     assert reciter.post("/detokenize", tokens=tokens)["prompt"] == (
-        "(tool weather)<user>Hello<|turn|><think>It may rain.</think><assistant>Let me look."
-        '<tool_call>weather {"city": "Zürich"}</tool_call><|turn|><tool>Dry<|turn|><assistant>'
+        "(tool weather)<user>Hello<|turn|><assistant><think>It may rain.</think>Let me look."
+        '<tool_call>{"name": "weather", "arguments": {"city": "Zürich"}}</tool_call>'
+        "<|turn|><tool>Dry<|turn|><assistant>"
     )
 
 

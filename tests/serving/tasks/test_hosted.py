@@ -326,12 +326,21 @@ def test_the_responses_api_and_the_messages_api_run_a_tool_loop(server):
     with server.anthropic.messages.stream(**options, max_tokens=4000, messages=HELLO) as stream:
         first = stream.get_final_message()
     assert [(one.name, one.input) for one in first.content[2:]] == CALLS
-    assert (first.usage.input_tokens, first.usage.cache_read_input_tokens, first.usage.output_tokens) == (7, 3, 5)
+    assert (first.usage.input_tokens, first.usage.cache_read_input_tokens, first.usage.output_tokens) == (
+        7,
+        3,
+        5,
+    )
     results = [{"type": "tool_result", "tool_use_id": one.id, "content": "Fine"} for one in first.content[2:]]
     history = [*HELLO, {"role": "assistant", "content": first.content}, {"role": "user", "content": results}]
     server.provider.reply = [("text", "Hi")]
-    assert server.anthropic.messages.create(**options, max_tokens=4000, messages=history).content[0].text == "Hi"
-    assert server.anthropic.messages.count_tokens(**options, system="Be brief.", messages=history).input_tokens == 10
+    assert (
+        server.anthropic.messages.create(**options, max_tokens=4000, messages=history).content[0].text == "Hi"
+    )
+    assert (
+        server.anthropic.messages.count_tokens(**options, system="Be brief.", messages=history).input_tokens
+        == 10
+    )
     assert "Be brief." in json.dumps(server.provider.asked[-1])
 
 
@@ -344,15 +353,26 @@ def test_stop_strings_that_a_provider_refuses_are_applied_here(server):
 def test_a_tool_keeps_a_name_that_the_provider_refuses(server):
     server.provider.reply = [(provider_name("files/read.v2"), {"path": "a"})]
     tools = [{"function": {"name": "files/read.v2", "parameters": {"oneOf": [{"required": ["path"]}]}}}]
-    message = server.post(CHAT, messages=HELLO, tools=tools, tool_choice=tools[0] | {"function": {"name": "files/read.v2"}})["choices"][0]["message"]
+    message = server.post(
+        CHAT, messages=HELLO, tools=tools, tool_choice=tools[0] | {"function": {"name": "files/read.v2"}}
+    )["choices"][0]["message"]
     assert message["tool_calls"][0]["function"]["name"] == "files/read.v2"
     server.provider.reply = [("text", "Hi")]
-    assert server.post(CHAT, messages=[*HELLO, message, {"role": "tool", "content": "A"}], tools=tools)["choices"]
+    assert server.post(CHAT, messages=[*HELLO, message, {"role": "tool", "content": "A"}], tools=tools)[
+        "choices"
+    ]
 
 
 @pytest.mark.parametrize("started", ["claude"], indirect=True)
 def test_claude_gets_its_blocks_back_in_their_order_or_without_thoughts(server):
-    server.provider.reply = [("text", "So."), ("thinking", "One."), CALLS[0], ("thinking", "Two."), ("text", "And."), CALLS[1]]
+    server.provider.reply = [
+        ("text", "So."),
+        ("thinking", "One."),
+        CALLS[0],
+        ("thinking", "Two."),
+        ("text", "And."),
+        CALLS[1],
+    ]
     message = server.post(CHAT, messages=HELLO, tools=TOOLS)["choices"][0]["message"]
     history = [*HELLO, message, *[{"role": "tool", "content": "Fine"}] * 2]
     server.provider.reply = [("text", "Hi")]
@@ -383,14 +403,22 @@ def test_a_claude_that_takes_no_forced_tool_is_told_in_words(tmp_path):
     json_object = {"response_format": {"type": "json_object"}}
     with hosted("claude", providers.Anthropic(reply=CALLS[:1]), tmp_path, "new") as server:
         forced = {"messages": HELLO, "tools": TOOLS, "tool_choice": {"function": {"name": "weather"}}}
-        assert server.post(CHAT, **forced, reasoning_effort="max")["choices"][0]["finish_reason"] == "tool_calls"
+        assert (
+            server.post(CHAT, **forced, reasoning_effort="max")["choices"][0]["finish_reason"] == "tool_calls"
+        )
         sent = server.provider.asked[-1]
         assert ("the tool weather" in sent["system"], sent["output_config"]) == (True, {"effort": "high"})
         for reply in ([("text", "Here:"), ("answer_as_json", {"a": 1})], [("text", '{"a": 1}')]):
             server.provider.reply = reply
-            assert server.post(CHAT, messages=HELLO, **json_object)["choices"][0]["message"]["content"] == '{"a": 1}'
+            assert (
+                server.post(CHAT, messages=HELLO, **json_object)["choices"][0]["message"]["content"]
+                == '{"a": 1}'
+            )
         server.provider.reply = [("text", "I will not.")]
-        assert [server.refusal(CHAT, **one)[0] for one in (forced, {"messages": HELLO, **json_object})] == [502, 502]
+        assert [server.refusal(CHAT, **one)[0] for one in (forced, {"messages": HELLO, **json_object})] == [
+            502,
+            502,
+        ]
 
 
 def test_a_gemini_that_names_no_argument_thinks_as_little_as_it_can_and_its_filters_are_known(tmp_path):

@@ -25,7 +25,10 @@ def streamed(chunks, config):
     parser = ReplyParser(config, streams_calls=True)
     parsed = [*map(parser.push, chunks), parser.push("", last=True)]
     pieces = (piece for one in parsed for piece in one.pieces)
-    calls = [(name, [one.arguments for one in own]) for (_, name), own in groupby(pieces, lambda one: (one.id, one.name))]
+    calls = [
+        (name, [one.arguments for one in own])
+        for (_, name), own in groupby(pieces, lambda one: (one.id, one.name))
+    ]
     return calls, [(call.name, call.arguments) for one in parsed for call in one.calls]
 
 
@@ -41,7 +44,7 @@ def test_a_long_argument_arrives_while_it_is_written(name):
 @seeded(300)
 @given(
     st.sampled_from(sorted(FORMATS)),
-    st.lists(st.text(st.sampled_from('ab "\'\\\n<>/{}é😀u'), max_size=20), min_size=1, max_size=2),
+    st.lists(st.text(st.sampled_from("ab \"'\\\n<>/{}é😀u"), max_size=20), min_size=1, max_size=2),
     st.integers(1, 9),
 )
 def test_the_pieces_add_up_to_the_calls_wherever_the_text_is_cut(name, texts, size):

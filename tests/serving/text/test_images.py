@@ -190,7 +190,10 @@ def test_every_orientation_is_turned_as_pillow_turns_it(orientation):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
     noise(0).save(file := BytesIO(), "PNG", exif=exif)
-    assert decode(ImageFile(file.getvalue(), "image")).tobytes() == ImageOps.exif_transpose(Image.open(file)).tobytes()
+    assert (
+        decode(ImageFile(file.getvalue(), "image")).tobytes()
+        == ImageOps.exif_transpose(Image.open(file)).tobytes()
+    )
 
 
 def test_a_png_may_have_much_xmp():
@@ -201,5 +204,7 @@ def test_a_png_may_have_much_xmp():
 
 
 def test_16_bits_of_grey_keep_their_tone_beside_a_transparent_value():
-    Image.frombytes("I;16", (3, 1), struct.pack("<3H", 0, 32896, 300)).save(file := BytesIO(), "PNG", transparency=300)
+    Image.frombytes("I;16", (3, 1), struct.pack("<3H", 0, 32896, 300)).save(
+        file := BytesIO(), "PNG", transparency=300
+    )
     assert decode(ImageFile(file.getvalue(), "image")).convert("L").tobytes() == bytes([0, 128, 255])

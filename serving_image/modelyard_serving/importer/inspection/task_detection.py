@@ -42,7 +42,7 @@ def _scores_relevance(config: Json) -> bool:
 
 def _misfit(files: Files, config: Json, task: Task) -> str | None:
     architectures, model_type = str(config.get("architectures")), str(config.get("model_type"))
-    is_causal = re.search("ForCausalLM|LMHeadModel", architectures)
+    is_causal = bool(re.search("ForCausalLM|LMHeadModel", architectures))
     has_encoder = config.get("is_encoder_decoder")
     takes_text = model_type not in (*FEATURE_EXTRACTOR_MAPPING_NAMES, *IMAGE_PROCESSOR_MAPPING_NAMES)
     takes_text = takes_text or "text_config" in config or "vision_config" in config or is_causal

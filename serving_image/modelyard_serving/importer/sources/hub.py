@@ -16,12 +16,12 @@ from huggingface_hub import (
     hf_hub_download,
     hf_hub_url,
 )
-from huggingface_hub.utils import (
+from huggingface_hub.utils import (  # type: ignore[attr-defined]
     build_hf_headers,
     filter_repo_objects,
     hf_raise_for_status,
     parse_ratelimit_headers,
-)  # type: ignore[attr-defined]
+)
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason

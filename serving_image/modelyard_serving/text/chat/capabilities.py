@@ -62,7 +62,7 @@ def _with_calls(examples: Examples) -> tuple[Examples, CallFormat | None]:
     """Tries each form of arguments, ids and empty content, until the template writes a call."""
     for content in ("", None):
         for changes in ({}, {"arguments_as_json": True}, {"call_ids": "named"}):
-            tried = replace(examples, inputs=replace(examples.inputs, **changes))  # type: ignore[arg-type]
+            tried = replace(examples, inputs=replace(examples.inputs, **changes))
             # Given a dict, a template that expects text writes it as Python does.
             if repr(NUMBERS) in tried.calls_text(CALL, content):
                 continue

@@ -94,7 +94,7 @@ class _Writer:
         return {**self._head, "content": content, **self._ending(), "usage": self._usage()}
 
     async def events(self) -> AsyncGenerator[Json]:
-        begun = {**self._head, "content": [], "stop_reason": None, "stop_sequence": None}
+        begun: Json = {**self._head, "content": [], "stop_reason": None, "stop_sequence": None}
         try:
             async for change in self._blocks.changes():
                 # Only now is it known how much of the prompt was cached.

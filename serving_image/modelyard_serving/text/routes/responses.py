@@ -188,7 +188,7 @@ class _Writer:
             yield self._event("output_item.done", output_index=block.index, item=self._item(block))
 
     async def events(self) -> AsyncGenerator[Json]:
-        begun = {**self._head, "status": "in_progress", "output": [], "usage": None}
+        begun: Json = {**self._head, "status": "in_progress", "output": [], "usage": None}
         yield self._event("created", response=begun)
         yield self._event("in_progress", response=begun)
         try:

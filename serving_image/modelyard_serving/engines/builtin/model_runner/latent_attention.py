@@ -44,4 +44,4 @@ def attend_in_latent_space(module: nn.Module, queries: Tensor, attend: Callable[
     to_keys, to_values = vars(module)[WEIGHTS]
     plain, rotary = queries.split([to_keys.shape[1], queries.shape[-1] - to_keys.shape[1]], -1)
     latent = attend(torch.cat((plain @ to_keys, rotary), -1))[..., : to_values.shape[1]]
-    return (latent.transpose(1, 2) @ to_values).transpose(1, 2)
+    return torch.matmul(latent.transpose(1, 2), to_values).transpose(1, 2)
