@@ -87,6 +87,7 @@ def test_a_model_with_no_chat_template_says_what_it_can_do(tmp_path):
 
 
 @pytest.mark.model
+@pytest.mark.long
 def test_the_example_answers_as_transformers_does(smollm, tmp_path):
     manifest = tmp_path / "chat.yaml"
     manifest.write_text((ROOT / "examples/chat.yaml").read_text() + "  config: {dtype: float32}\n")

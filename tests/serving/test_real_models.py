@@ -37,6 +37,7 @@ class TestSmolLM:
         with run(local_manifest(smollm, scratch, dtype="float32"), scratch) as server:
             yield server
 
+    @pytest.mark.long
     def test_every_guided_reply_that_stops_fits_its_schema(self, server):
         def ask(schema):
             wanted = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
@@ -93,6 +94,7 @@ class TestSmolLM:
                 json.loads(call.arguments), schemas[call.name if choice == "required" else "weather"]
             )
 
+    @pytest.mark.long
     def test_lm_eval_gets_the_scores_that_it_gets_from_transformers(self, server, smollm, tmp_path):
         facts = [
             ("capital of France", "Paris", "Rome"),

@@ -1,6 +1,8 @@
 """Reads a model's layers and their sizes from its config.json, to size the KV cache."""
 
-from typing import NamedTuple
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from modelyard.resources.schema import Json
 
@@ -17,7 +19,7 @@ BATCHABLE_LAYERS = {
 }
 
 
-def number(config: Json, *names: str) -> int | None:
+def number(config: Mapping[str, Any], *names: str) -> int | None:
     """The first valid value among `names`, since model families name the same size differently."""
     values = (config.get(name) for name in names)
     return next((value for value in values if isinstance(value, int) and 0 < value < 2**31), None)
@@ -33,7 +35,7 @@ class Attention(NamedTuple):
     head_size: int
 
 
-def attention_of(config: Json) -> Attention | None:
+def attention_of(config: Mapping[str, Any]) -> Attention | None:
     heads = number(config, "num_attention_heads", "n_head", "n_heads")
     width = number(config, "hidden_size", "n_embd", "d_model")
     if not (heads and width):
@@ -84,7 +86,7 @@ def layer_types(config: Json) -> list[str]:
     return ["full_attention"] * len(layers)
 
 
-def _values_per_token(config: Json, kind: str) -> int:
+def _values_per_token(config: Mapping[str, Any], kind: str) -> int:
     if latent := number(config, "kv_lora_rank"):
         return latent + (number(config, "qk_rope_head_dim") or 0) + (number(config, "index_head_dim") or 0)
     if not (shape := attention_of(config)):
@@ -126,14 +128,28 @@ class CacheLayout(NamedTuple):
     state_bytes: int
 
 
+def _layer_configs(config: Json, count: int) -> list[Mapping[str, Any]]:
+    """transformers saves what differs between layers under their numbers, which may have leading zeros."""
+    given = config.get("per_layer_config")
+    own = (
+        {key.lstrip("0") or "0": one for key, one in given.items() if isinstance(one, dict)}
+        if isinstance(given, dict)
+        else {}
+    )
+    return [ChainMap(own.get(str(index), {}), config) for index in range(count)]
+
+
 def cache_layout(config: Json) -> CacheLayout | None:
     if not (kinds := layer_types(config)):
         return None
     window = number(config, "sliding_window") or 0
-    windowed = [kind for kind in kinds if "sliding" in kind and window]
-    attending = [kind for kind in kinds if kind not in ("linear_attention", "conv", "moe", "mlp")]
-    in_window = sum(_values_per_token(config, kind) for kind in windowed)
-    in_all = sum(_values_per_token(config, kind) for kind in attending)
+    layers = list(zip(_layer_configs(config, len(kinds)), kinds, strict=True))
+    windowed = [(own, kind) for own, kind in layers if "sliding" in kind and window]
+    attending = [
+        (own, kind) for own, kind in layers if kind not in ("linear_attention", "conv", "moe", "mlp")
+    ]
+    in_window = sum(_values_per_token(*layer) for layer in windowed)
+    in_all = sum(_values_per_token(*layer) for layer in attending)
     states = sum(
         _state_values(config, kind) for kind in kinds if kind.startswith(("linear", "conv", "hybrid"))
     )

@@ -15,5 +15,7 @@ def sampling_defaults(folder: str, options: SamplingDefaults) -> Json:
         for name, value in json.loads(Path(folder, "generation_config.json").read_bytes()).items():
             # One by one, so that a value which is out of range leaves the others in place.
             with suppress(ValueError):
-                defaults |= SamplingDefaults.model_validate({name: value}).model_dump(exclude_unset=True)
+                defaults |= SamplingDefaults.model_validate({name: value}).model_dump(
+                    include={name}, exclude_unset=True
+                )
     return defaults | options.model_dump(exclude_unset=True)

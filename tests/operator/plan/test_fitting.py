@@ -65,7 +65,7 @@ def test_nodes_that_come_and_go_start_no_rollout():
 
 
 def test_on_gpus_with_no_bfloat16_the_model_is_sized_in_float32():
-    scenario = Scenario().add_node("t4", gpus=4, vram=15, **TURING)
+    scenario = Scenario(4).add_node("node", gpus=4, vram=15, **TURING)
     _, needs = served(scenario, LLAMA_8B)
     assert (needs["gpus"], parse_size(needs["memory"]) > 4 * LLAMA_8B["parameters"]) == (4, True)
 

@@ -10,7 +10,10 @@ from tests.support.engines import drive, generate, load, sequence
 from tests.support.machine import SMOLLM
 
 COUNT = 24
-REAL = [pytest.param(repo, marks=pytest.mark.model) for repo in (SMOLLM, "openai-community/gpt2")]
+REAL = [
+    pytest.param(SMOLLM, marks=pytest.mark.model),
+    pytest.param("openai-community/gpt2", marks=[pytest.mark.model, pytest.mark.long]),
+]
 BATCHED, HYBRID = tiny_models.checked(), tiny_models.checked("hybrid")
 
 

@@ -20,6 +20,7 @@ def settled(core):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.timeout(600)
 def test_replies_are_the_same_before_and_after_compiling_and_the_result_is_kept(tmp_path, monkeypatch):
     folder = tiny_models.save("gemma2", tmp_path / "model")

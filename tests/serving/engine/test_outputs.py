@@ -16,7 +16,14 @@ LONG, SHORT = DRAW.choices(range(256), k=600), DRAW.choices(range(256), k=40)
 
 @pytest.fixture(
     scope="module",
-    params=["llama", "gemma2", "gpt2", "lfm2", "bloom", pytest.param(SMOLLM, marks=pytest.mark.model)],
+    params=[
+        "llama",
+        "gemma2",
+        "gpt2",
+        "lfm2",
+        "bloom",
+        pytest.param(SMOLLM, marks=[pytest.mark.model, pytest.mark.long]),
+    ],
 )
 def folder(request, tmp_path_factory):
     name = request.param

@@ -40,7 +40,12 @@ def starts(hub, name=WEIGHTS):
 
 def test_inspecting_pins_the_commit_and_downloads_no_weights(hub, fetch, snapshot):
     facts = fetch(hugging_face=REPO, destination=None)
-    assert (facts.revision, facts.task, hub.downloads) == (snapshot.name, "text2text", [("config.json", 0)])
+    assert (facts.revision, facts.task) == (snapshot.name, "text2text")
+    assert [name for name, _ in hub.downloads] == [
+        "config.json",
+        "tokenizer_config.json",
+        "chat_template.jinja",
+    ]
     assert facts.model_copy(update={"revision": None}) == fetch(folder=str(snapshot))
 
 

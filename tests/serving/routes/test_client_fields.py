@@ -69,7 +69,11 @@ def test_reasoning_effort_and_vllms_switches_change_the_prompt(agent):
     assert "assistant" not in prompt(add_generation_prompt=False)
     begun = [*HELLO, {"role": "assistant", "content": "Sun"}]
     assert prompt(messages=begun, continue_final_message=True).endswith("Sun")
-    assert said(agent, messages=begun, continue_final_message=True, logit_bias={}) == ANSWER[3:]
+    options = {"messages": begun, "continue_final_message": True}
+    assert (
+        agent.post(CHAT, **options, max_tokens=1)["usage"]["prompt_tokens"]
+        == agent.post("/tokenize", **options)["count"]
+    )
 
 
 def test_special_tokens_can_be_kept_and_structured_outputs_is_enforced(agent):

@@ -7,7 +7,6 @@ from anthropic.types import Message
 
 from tests.support.events import events
 from tests.support.scripted_agent import ANSWER, CALLS, CITY
-from tests.support.tiny_models import BROKEN
 
 PATH = "/v1/messages"
 TOOLS = [{"name": "weather", "input_schema": CITY}, {"name": "now", "input_schema": {"type": "object"}}]
@@ -86,9 +85,14 @@ def test_a_reply_says_what_ended_it(agent):
     assert ask(agent, user("How many degrees?"), max_tokens=1).stop_reason == "max_tokens"
 
 
-def test_the_reply_goes_on_with_a_last_message_of_the_assistant(agent):
-    assert (
-        ask(agent, user("Hello"), {"role": "assistant", "content": "Sunny. Enjoy"}).content[0].text == " it."
+def test_the_reply_goes_on_with_a_last_message_of_the_assistant(server):
+    messages = [user("Hello"), {"role": "assistant", "content": "Good"}]
+    tokens = server.post("/tokenize", messages=messages, continue_final_message=True)["tokens"]
+    [expected] = server.post("/v1/completions", prompt=tokens, max_tokens=5, temperature=0)["choices"]
+    message = ask(server, *messages, max_tokens=5, temperature=0)
+    assert (message.content[0].text, message.usage.input_tokens + message.usage.cache_read_input_tokens) == (
+        expected["text"],
+        len(tokens),
     )
 
 
@@ -110,15 +114,6 @@ def test_an_output_format_and_a_forced_tool_are_enforced(server):
         **options, tools=tools, tool_choice={"type": "tool", "name": "later"}
     )
     assert [(block.name, block.input) for block in message.content] == [("later", {})]
-
-
-def test_a_failure_midway_is_an_error_event(server):
-    messages = [
-        user("Hello"),
-        {"role": "assistant", "content": server.post("/detokenize", tokens=[BROKEN])["prompt"]},
-    ]
-    with pytest.raises(anthropic.APIStatusError, match="not a number"):
-        list(server.anthropic.messages.create(model="any", max_tokens=9, messages=messages, stream=True))
 
 
 @pytest.mark.parametrize(

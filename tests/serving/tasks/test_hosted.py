@@ -6,6 +6,7 @@ import os
 from io import BytesIO
 from pathlib import Path
 
+import anthropic
 import openai
 import pydantic
 import pytest
@@ -211,6 +212,8 @@ def test_a_failure_midway_never_looks_like_a_finished_answer(server, fault, stat
     assert server.refusal(CHAT, messages=HELLO)[0] == status
     with pytest.raises(openai.APIError, match=words):
         list(server.openai.chat.completions.create(model="any", messages=HELLO, stream=True))
+    with pytest.raises(anthropic.APIStatusError, match=words):
+        list(server.anthropic.messages.create(model="any", messages=HELLO, max_tokens=9, stream=True))
 
 
 def test_a_client_that_leaves_closes_the_providers_stream(server):

@@ -147,6 +147,12 @@ def test_another_tokenizers_ids_are_refused_with_langchains_switch(embedder):
     assert (status, param, "check_embedding_ctx_length=False" in words) == (400, "input[0]", True)
 
 
+@pytest.fixture
+def reranker():
+    with in_process(fetch(MARCO)) as server:
+        yield server
+
+
 def test_coheres_route_cuts_documents_and_two_models_have_two_fingerprints(embedder, reranker):
     def scores(path, *documents, **options):
         answer = reranker.post(path, query="Who lives in Berlin?", documents=documents, **options)

@@ -1,7 +1,7 @@
 """Prepares a function's schema for a grammar: as one JSON object, or argument by argument."""
 
-import json
 from dataclasses import dataclass
+from json.encoder import encode_basestring
 
 from modelyard.resources.schema import Json
 from modelyard.wire.tools import Function
@@ -14,7 +14,7 @@ ANNOTATIONS = {"title", "description", "default", "examples", "$schema", "$defs"
 
 
 def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return encode_basestring(text).replace("\x7f", "\\u007f")
 
 
 def closed_schema(function: Function) -> Json:

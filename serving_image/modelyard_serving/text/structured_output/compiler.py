@@ -91,7 +91,7 @@ class GrammarCompiler:
 
     async def takes(self, grammar: str) -> bool:
         try:
-            await self._try(grammar, "")
+            await self.compile(grammar, "")
         except (BadRequestError, TooLargeError):
             return False
         return True

@@ -21,6 +21,7 @@ from modelyard_serving.text.structured_output.arguments import (
     closed_schema,
     quoted,
 )
+from modelyard_serving.text.structured_output.compiler import LONGEST_GRAMMAR
 
 # Without a bound, a small model writes white space until the token limit.
 COMPACT = {"whitespace_flexible": False, "item_separator": ", ?", "key_separator": ": ?"}
@@ -47,7 +48,9 @@ def _with_small_bounds(schema: Any) -> Any:
 def json_rule(schema: Json, whitespace: str | None) -> str:
     # In place of the schema's own options, by which it could ask for keywords to be ignored.
     options = COMPACT if whitespace is None else {"whitespace_pattern": whitespace}
-    return f"%json {json.dumps({**_with_small_bounds(schema), 'x-guidance': options})}"
+    text = json.dumps(schema := {**schema, "x-guidance": options})
+    # One that is too long will be refused, and walking it would take seconds.
+    return f"%json {text if len(text) > LONGEST_GRAMMAR else json.dumps(_with_small_bounds(schema))}"
 
 
 def regex_rule(pattern: str) -> str:
