@@ -18,9 +18,13 @@ _ignored: ContextVar[set[str] | None] = ContextVar("ignored", default=None)
 
 
 @contextmanager
-def ignoring_unknown_fields() -> Iterator[set[str]]:
-    """Bodies that are validated within it add their unknown fields' names to the set."""
-    token = _ignored.set(names := set[str]())
+def ignoring_unknown_fields(*, ignores: bool) -> Iterator[set[str]]:
+    """Bodies that are validated within it add their unknown fields' names to the set.
+
+    A strict route must say so too: a request can inherit the context of the last one on its connection.
+    """
+    names = set[str]()
+    token = _ignored.set(names if ignores else None)
     try:
         yield names
     finally:

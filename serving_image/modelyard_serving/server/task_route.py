@@ -4,7 +4,6 @@ import asyncio
 import base64
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
-from contextlib import nullcontext
 from typing import Any
 
 from fastapi import Request, Response
@@ -118,7 +117,7 @@ class TaskRoute(APIRoute):
             fingerprint = state.lifecycle.fingerprint
             with (
                 answering_as(fingerprint, request.headers.get(MODEL_HEADER, "")),
-                ignoring_unknown_fields() if self.path in LENIENT_PATHS else nullcontext() as ignored,
+                ignoring_unknown_fields(ignores=self.path in LENIENT_PATHS) as ignored,
             ):
                 response = await guarded(request)
             if fingerprint:

@@ -39,6 +39,8 @@ def test_an_unknown_field_is_named_and_counted_and_a_mistake_is_refused(server):
     assert "x-modelyard-ignored" not in server.http.post(CHAT, json=SHORT).headers
     for fields in ({"temprature": 1}, {"modalities": ["audio"]}):
         assert server.refusal(CHAT, **SHORT | fields)[:2] == (400, *fields)
+    # After a large body, asyncio gives the connection's next request that request's context.
+    server.post(CHAT, **SHORT, padding="x" * 1_000_000)
     assert server.refusal("/complete", messages=HELLO, verbosity="low")[:2] == (400, "verbosity")
 
 
