@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
+from anthropic import Anthropic
+from openai import OpenAI
 
 from hack.processes import eventually
 from tests.support.project import resource
@@ -55,3 +57,12 @@ def test_fifty_requests_at_once_wake_it_three_times_with_a_gateway_restart_betwe
                     inside("kubectl", "-n", "modelyard", "rollout", step, "deployment/modelyard-gateway")
             assert list(answers) == [" Paris"] * 50
         eventually(is_asleep, 120)
+
+    hello = {"model": "chat", "messages": [{"role": "user", "content": "Hi"}], "max_tokens": 2}
+    with in_its_network(), ThreadPoolExecutor(2) as pool:
+        message = pool.submit(
+            Anthropic(base_url=shared, api_key="unused", timeout=300).messages.create, **hello
+        )
+        client = OpenAI(base_url=f"{shared}/v1", api_key="unused", timeout=300)
+        response = pool.submit(client.responses.create, model="chat", input="Hi", max_output_tokens=2)
+        assert (message.result().model, response.result().model) == ("chat", "chat")

@@ -1,5 +1,6 @@
 """apiKeySecretRef, in the pod."""
 
+import anthropic
 import httpx2
 import openai
 import pytest
@@ -39,6 +40,10 @@ def test_every_route_but_the_probes_wants_one_of_the_keys_which_rotate_with_no_r
         ]
         with pytest.raises(openai.AuthenticationError):
             openai.OpenAI(base_url=f"{url}/v1", api_key="third").models.list()
+        with pytest.raises(
+            anthropic.AuthenticationError, match="'type': 'error', 'error': {'type': 'authent"
+        ):
+            anthropic.Anthropic(base_url=url, api_key="third").messages.count_tokens(model="m", messages=[])
 
         file.write_text("second\nthird")
         eventually(lambda: status("/info", "Bearer third") == 200)

@@ -431,3 +431,18 @@ def test_a_gemini_that_names_no_argument_thinks_as_little_as_it_can_and_its_filt
             assert choice["finish_reason"] == "content_filter"
     levels = [list(one["generationConfig"]["thinkingConfig"].values()) for one in server.provider.asked]
     assert levels == [["MINIMAL"], ["LOW"], ["LOW"]]
+
+
+def test_images_arrive_through_the_responses_api_and_the_messages_api(server):
+    url = data_url(encoded(noise(0)))
+    source = {"type": "base64", "media_type": "image/png", "data": url.partition(",")[2]}
+    server.post(CHAT, messages=[message([url])], max_tokens=9, **NO_THINKING)
+    shown = [{"role": "user", "content": [{"type": "input_image", "image_url": url}]}]
+    server.post("/v1/responses", input=shown, max_output_tokens=9, **NO_THINKING)
+    server.post(
+        "/v1/messages",
+        messages=[{"role": "user", "content": [{"type": "image", "source": source}]}],
+        max_tokens=9,
+    )
+    first, *others = (one.get("messages") or one["contents"] for one in server.provider.asked)
+    assert (others, "image/png" in json.dumps(first)) == ([first] * 2, True)
