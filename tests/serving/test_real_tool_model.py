@@ -36,18 +36,16 @@ def test_it_is_imported_chooses_a_tool_and_answers_from_the_result(tmp_path):
 
         def ask():
             options = {"tools": TOOLS, "tool_choice": "auto", "temperature": 0, "max_tokens": 60}
-            return server.openai.chat.completions.create(model="smol", messages=messages, **options).choices[
-                0
-            ]
+            reply = server.openai.chat.completions.create(model="smol", messages=messages, **options)
+            return reply.choices[0]
 
         messages = [{"role": "user", "content": "What is the weather in Oslo?"}]
         first = ask()
-        print(first)
         [call] = first.message.tool_calls
         assert (call.function.name, json.loads(call.function.arguments)) == ("get_weather", {"city": "Oslo"})
         messages += [
             first.message,
             {"role": "tool", "tool_call_id": call.id, "content": "Snow, 17 degrees below zero"},
         ]
-        print(second := ask())
+        second = ask()
         assert (second.finish_reason, "17" in second.message.content) == ("stop", True)
