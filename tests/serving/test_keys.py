@@ -40,9 +40,7 @@ def test_every_route_but_the_probes_wants_one_of_the_keys_which_rotate_with_no_r
         ]
         with pytest.raises(openai.AuthenticationError):
             openai.OpenAI(base_url=f"{url}/v1", api_key="third").models.list()
-        with pytest.raises(
-            anthropic.AuthenticationError, match="'type': 'error', 'error': {'type': 'authent"
-        ):
+        with pytest.raises(anthropic.AuthenticationError, match=r"'error': \{'type': 'authentication_error'"):
             anthropic.Anthropic(base_url=url, api_key="third").messages.count_tokens(model="m", messages=[])
 
         file.write_text("second\nthird")
