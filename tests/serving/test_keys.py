@@ -40,8 +40,10 @@ def test_every_route_but_the_probes_wants_one_of_the_keys_which_rotate_with_no_r
         ]
         with pytest.raises(openai.AuthenticationError):
             openai.OpenAI(base_url=f"{url}/v1", api_key="third").models.list()
-        with pytest.raises(anthropic.AuthenticationError, match=r"'error': \{'type': 'authentication_error'"):
+        with pytest.raises(anthropic.AuthenticationError) as refused:
             anthropic.Anthropic(base_url=url, api_key="third").messages.count_tokens(model="m", messages=[])
+        body = refused.value.response.json()
+        assert (body["type"], body["error"]["type"]) == ("error", "authentication_error")
 
         file.write_text("second\nthird")
         eventually(lambda: status("/info", "Bearer third") == 200)

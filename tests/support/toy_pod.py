@@ -45,6 +45,7 @@ class Toy(TaskApp):
 
     def add_routes(self, router):
         @router.post("/v1/{route:path}")
+        @router.post("/v2/{route:path}")
         async def echo(request: Request):
             body = await request.json()
             if body.get("stream"):

@@ -101,7 +101,7 @@ def test_paths_keys_and_forms_are_passed_on_and_bad_requests_are_refused(deploy,
     assert http.get("/deployments/chat/readyz").status_code == 200
     assert http.get(http.base_url.join("/misspelt/v1/models")).status_code == 404
     http.headers["Authorization"] = "Bearer sesame"
-    assert http.post("/v2/rerank", json={"model": "chat"}).json()["target"] == "/v2/rerank"
+    assert http.post("/v2/rerank?q", json={"model": "chat"}).json()["target"] == "/v2/rerank?q"
     echo = http.post("/deployments/chat/v1/a%2Fb?q=%20", json={"x": 1}).json()
     assert (echo["target"], echo["key"], echo["body"]) == ("/v1/a%2Fb?q=%20", "Bearer sesame", '{"x": 1}')
     form = http.post("/v1/images/edits", data={"model": "chat"}, files={"image": b"\x00\r\n"})
