@@ -679,6 +679,17 @@ spec:
               workload:
                 type: string
                 description: The Deployment that runs them.
+              task:
+                enum:
+                - text2text
+                - text2image
+                - textRewriter
+                - image2mesh
+                - embedding
+                - rerank
+                - adapter
+                type: string
+                description: The task that they serve.
               config:
                 properties:
                   dtype:

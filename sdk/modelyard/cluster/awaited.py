@@ -15,7 +15,7 @@ from modelyard.clients.by_task import AWAITED, Awaited, kind_for
 from modelyard.cluster.api import AnyResource
 from modelyard.cluster.blocking import Cluster, Named, Settings
 from modelyard.cluster.history import Revision
-from modelyard.cluster.reaching import way_to
+from modelyard.cluster.reaching import served_task, way_to
 from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
 
@@ -110,7 +110,7 @@ class AsyncDeployment:
     async def client(self, kind: None = None, **options: Any) -> Any: ...
     async def client(self, kind: type[AsyncClient] | None = None, **options: Any) -> Any:
         url, http = way_to(status := await self.status(), self.cluster.api)
-        return kind_for(status.task, AWAITED, kind)(url, **{"http": http, **options})
+        return kind_for(served_task(status), AWAITED, kind)(url, **{"http": http, **options})
 
     async def delete(self, *, with_import: bool = False) -> None:
         await self.cluster.delete(self.reference, with_import=with_import)

@@ -14,7 +14,7 @@ from modelyard.cluster import recipes
 from modelyard.cluster.api import AnyResource, Api
 from modelyard.cluster.history import Revision, revisions, roll_back
 from modelyard.cluster.kubeconfig import find_access
-from modelyard.cluster.reaching import way_to
+from modelyard.cluster.reaching import served_task, way_to
 from modelyard.cluster.redeploying import API_KEY, redeploy, unless_deleted
 from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
@@ -181,7 +181,7 @@ class Deployment:
     def client(self, kind: type[Client] | None = None, **options: Any) -> Any:
         """The client for its task. `kind` checks that, and tells a type checker."""
         url, http = way_to(status := self.status(), self.cluster.api)
-        return kind_for(status.task, BLOCKING, kind)(url, **{"http": http, **options})
+        return kind_for(served_task(status), BLOCKING, kind)(url, **{"http": http, **options})
 
     def delete(self, *, with_import: bool = False) -> None:
         self.cluster.delete(self.reference, with_import=with_import)

@@ -14,10 +14,20 @@ def _proxied(api: Api, url: str) -> str:
     return f"{api.server}/api/v1/namespaces/{namespace}/services/{service}:http/proxy"
 
 
+def served_task(status: ResourceStatus) -> str | None:
+    """That of the pods behind the URL. During a change, the import's may be another, or not yet known."""
+    return getattr(status.resource.status, "task", None) or status.task
+
+
 def way_to(standing: ResourceStatus, api: Api) -> tuple[str, Json]:
     """Its URL, and the arguments for an HTTP client. From outside, that is the API server's proxy."""
     deployment = standing.resource
-    if not (isinstance(deployment, ModelDeployment) and deployment.status and standing.url and standing.task):
+    if not (
+        isinstance(deployment, ModelDeployment)
+        and deployment.status
+        and standing.url
+        and served_task(standing)
+    ):
         raise DeploymentError(
             f"{standing.kind} {standing.name} cannot answer yet. {standing}", standing.reason
         )

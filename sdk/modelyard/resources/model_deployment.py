@@ -15,6 +15,7 @@ from modelyard.resources.settings import (
     Requirements,
 )
 from modelyard.resources.sources import SecretRef
+from modelyard.tasks import Task
 
 
 class Adapter(Schema):
@@ -114,6 +115,8 @@ class ModelDeploymentStatus(Status):
     """The label selector of those pods."""
     workload: str | None = None
     """The Deployment that runs them."""
+    task: Task | None = None
+    """The task that they serve."""
     config: Config | None = None
     """The config that they run."""
     requirements: Needs | None = None

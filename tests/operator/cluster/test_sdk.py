@@ -76,6 +76,16 @@ def test_a_failure_raises_with_its_cause_and_a_corrected_import_is_waited_for(pr
     assert (modelyard("status", "chat").exit_code, len(sdk.list(imports=True))) == (6, 1)
 
 
+def test_a_client_reaches_the_previous_workload_while_a_change_waits_for_its_import(project, sdk):
+    project.imported()
+    project.add_deployment()
+    project.start_server()
+    project.wait_for("modeldeployments", "chat", "Serving")
+    chat = sdk.deploy("acme/other", name="chat")
+    project.wait_for("modeldeployments", "chat", "WaitingForImport")
+    assert (chat.status().task, type(chat.client())) == (None, TextClient)
+
+
 def test_the_same_with_asyncio(project):
     project.imported()
 

@@ -5,7 +5,7 @@ import pytest
 from modelyard._internal.labels import HANDOVER
 from modelyard_operator.observed.kinds import Kind
 from tests.support.project import spec_of
-from tests.support.scenario import Scenario
+from tests.support.scenario import RUNNING, Scenario
 
 CHANGE = {"config": {"dtype": "float16"}}
 
@@ -128,3 +128,19 @@ def test_a_new_revision_is_imported_beside_the_old_files_which_go_last():
     assert spec_of(scenario.start_pod())["revision"] == "b" * 40
     assert scenario.names(Kind.WORKLOAD) == [scenario.routed_to()] != [old]
     assert old_claim not in scenario.names(Kind.CLAIM)
+
+
+def test_status_has_the_task_of_the_pods_behind_the_url():
+    scenario = Scenario().serving().imported("embed", facts={"task": "embedding"})
+    assert scenario.edit(modelRef="absent").says("ImportMissing")["task"] == "text2text"
+    assert scenario.edit(modelRef="embed").says("Loading")["task"] == "text2text"
+    assert scenario.start_pods().says("Serving")["task"] == "embedding"
+
+
+def test_a_ready_pod_that_its_deployment_has_not_counted_yet_is_still_loading():
+    scenario = Scenario().imported().add_deployment()
+    pod = scenario.report(scenario.new_pod(), RUNNING)["metadata"]["name"]
+    ready = {"conditions": [{"type": "Ready", "status": "True"}]}
+    scenario.store.set_status(Kind.POD, pod, scenario.store.find(Kind.POD, pod)["status"] | ready)
+    scenario.operator.reconcile()
+    scenario.says("Loading", "0 of 1 pods are ready. A pod is loading the model.")

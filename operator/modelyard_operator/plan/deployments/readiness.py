@@ -16,9 +16,10 @@ from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
 
 
-def _stage(pods: list[Pod]) -> str:
+def _stage(pods: list[Pod], counted_ready: int) -> str:
     """Of the pod that is furthest on its way."""
-    if any(pod.running for pod in pods if not pod.ready):
+    # A pod is seen to be ready before its Deployment counts it.
+    if any(pod.running for pod in pods if not pod.ready) or sum(pod.ready for pod in pods) > counted_ready:
         return "is loading the model"
     is_placed = any(pod.node for pod in pods if not (pod.ready or pod.ended))
     return "is pulling its image or starting" if is_placed else "is being scheduled"
@@ -34,8 +35,8 @@ def _starting(
         return problem
     done = downloaded_bytes(pods, cluster)
     total = max(files.facts.total_bytes for files in desired.files)
-    stage = _stage(pods) if done is None else f"has downloaded {percent(done, total)}"
     ready = workload.ready if workload else 0
+    stage = _stage(pods, ready) if done is None else f"has downloaded {percent(done, total)}"
     return Verdict(Reason.LOADING, f"{ready} of {wanted} pods are ready. A pod {stage}.")
 
 

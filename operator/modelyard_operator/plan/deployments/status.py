@@ -3,6 +3,7 @@
 from modelyard._internal.labels import WORKLOAD
 from modelyard.resources.model_deployment import ModelDeploymentStatus, RolloutStatus
 from modelyard.resources.reasons import Reason
+from modelyard.tasks import Task
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import condition, conditions
@@ -24,6 +25,13 @@ def _rollout_status(rollout: Rollout, cluster: ClusterState) -> RolloutStatus | 
         ready_replicas=new.ready if new else 0,
         config=new.config if new else None,
     )
+
+
+def _served_task(rollout: Rollout) -> Task | None:
+    if isinstance(rollout.desired, DesiredPod) and not rollout.previous:
+        return rollout.desired.files[0].facts.task
+    # The previous workload's import may since have been edited, so only status knows.
+    return rollout.deployment.status.task if rollout.deployment.status and rollout.previous else None
 
 
 def deployment_status(
@@ -66,6 +74,7 @@ def deployment_status(
         ready_replicas=serving.ready if serving else 0,
         selector=f"{WORKLOAD}={rollout.serving or ''}",
         workload=rollout.serving,
+        task=_served_task(rollout),
         config=serving.config if serving else None,
         requirements=request.needs if request else None,
         rollout=_rollout_status(rollout, cluster),
