@@ -1,6 +1,7 @@
 """Lets a server run with only what the serving image installs, though the tests' packages are here too."""
 
 import os
+import sys
 import tomllib
 from functools import cache
 from importlib import metadata
@@ -43,5 +44,6 @@ def as_in_the_image(python_path=None):
     paths = (Path(__file__).with_name("serving_extra"), python_path or os.environ.get("PYTHONPATH"))
     return {
         "HIDDEN_PACKAGES": " ".join(_hidden()),
+        "HIDDEN_IN_PREFIX": sys.prefix,
         "PYTHONPATH": os.pathsep.join(map(str, filter(None, paths))),
     }

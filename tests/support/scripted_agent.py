@@ -26,6 +26,8 @@ SPECIAL = ["<think>", "</think>", "<tool_call>", "</tool_call>", *(script[0] for
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 CALLS = [("weather", {"city": "Zürich"}), ("now", {})]
 ANSWER = "Sunny. Enjoy it."
+# Long enough to be cached: on a CPU, a block of vLLM's has 128 tokens.
+SYSTEM = " ".join(["Be brief."] * 20)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import pytest
 from anthropic.types import Message
 
 from tests.support.events import events
-from tests.support.scripted_agent import ANSWER, CALLS, CITY
+from tests.support.scripted_agent import ANSWER, CALLS, CITY, SYSTEM
 
 PATH = "/v1/messages"
 TOOLS = [{"name": "weather", "input_schema": CITY}, {"name": "now", "input_schema": {"type": "object"}}]
@@ -48,7 +48,7 @@ def test_a_reply_is_thinking_text_and_calls_whose_input_streams(agent):
 def test_a_tool_loop_makes_the_prompt_of_the_same_chat_and_reports_the_cache(agent):
     system = [
         {"type": "text", "text": "x-anthropic-billing-header: cch=1f3;"},
-        {"type": "text", "text": "Be terse.", "cache_control": {"type": "ephemeral"}},
+        {"type": "text", "text": SYSTEM, "cache_control": {"type": "ephemeral"}},
     ]
     options = {"model": "any", "system": system, "tools": TOOLS, "thinking": THINKING}
     first = agent.anthropic.messages.create(**options, max_tokens=2000, messages=[user("The weather?")])
@@ -58,7 +58,7 @@ def test_a_tool_loop_makes_the_prompt_of_the_same_chat_and_reports_the_cache(age
     second = agent.anthropic.messages.create(**options, max_tokens=2000, messages=history)
     made = [{"id": one.id, "name": one.name, "arguments": one.input} for one in calls]
     chat = [
-        {"role": "system", "content": "Be terse."},
+        {"role": "system", "content": SYSTEM},
         user("The weather?"),
         {
             "role": "assistant",

@@ -3,4 +3,6 @@
 import os
 import sys
 
-sys.modules.update(dict.fromkeys(os.environ.get("HIDDEN_PACKAGES", "").split()))
+# vLLM inherits the variables, and has an environment of its own.
+if sys.prefix == os.environ.get("HIDDEN_IN_PREFIX"):
+    sys.modules.update(dict.fromkeys(os.environ.get("HIDDEN_PACKAGES", "").split()))
