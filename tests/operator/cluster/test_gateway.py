@@ -42,6 +42,8 @@ def deploy(project, http, start_toy):
             return len(seen - {None}) == replicas
 
         eventually(all_answer)
+        # The gateway may see a pod before its Deployment counts it, and a change would not wait for that one.
+        project.wait_for("modeldeployments", "chat", "Serving")
         return toys
 
     return deploy
