@@ -78,9 +78,7 @@ def test_a_failure_raises_with_its_cause_and_a_corrected_import_is_waited_for(pr
 
 def test_a_client_reaches_the_previous_workload_while_a_change_waits_for_its_import(project, sdk):
     project.imported()
-    project.add_deployment()
-    project.start_server()
-    project.wait_for("modeldeployments", "chat", "Serving")
+    project.serving()
     chat = sdk.deploy("acme/other", name="chat")
     project.wait_for("modeldeployments", "chat", "WaitingForImport")
     assert (chat.status().task, type(chat.client())) == (None, TextClient)
