@@ -72,7 +72,8 @@ class RequestHolder:
         """Answers the operator's long poll as soon as the held requests change."""
         if known_version == self._version:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), REPORT_SECONDS)
+                async with asyncio.timeout(REPORT_SECONDS):
+                    await self._changed.wait()
         return Held(version=self._version, requests=self._held)
 
     def _current(self, model: Model) -> Model:
@@ -112,9 +113,8 @@ class RequestHolder:
                         self._current(model), f"had no ready pod for {self._settings.hold_seconds:g} s"
                     )
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(
-                        self._namespace_changed[model.namespace].wait(), min(left, RECHECK_SECONDS)
-                    )
+                    async with asyncio.timeout(min(left, RECHECK_SECONDS)):
+                        await self._namespace_changed[model.namespace].wait()
             if since := self._cold_since.pop(model.uid, None):
                 metrics.COLD_START_SECONDS.labels(model.namespace, model.name).observe(
                     time.monotonic() - since

@@ -75,7 +75,8 @@ class Resync:
                 logger.warning("Listing %s failed: %r", kind.plural, error, extra={"namespace": scope})
                 pause, failures = backoff(failures), failures + 1
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(due.wait(), pause)
+                async with asyncio.timeout(pause):
+                    await due.wait()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:

@@ -61,7 +61,8 @@ class GrammarCompiler:
         command = [sys.executable, "-P", grammar_check.__file__, *arguments]
         process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
         try:
-            output, _ = await asyncio.wait_for(process.communicate(text.encode()), CHECK_SECONDS)
+            async with asyncio.timeout(CHECK_SECONDS):
+                output, _ = await process.communicate(text.encode())
         except TimeoutError:
             raise _cannot_enforce(param, f"compiling it takes over {CHECK_SECONDS} s") from None
         finally:

@@ -1,0 +1,45 @@
+import asyncio
+import time
+
+import pytest
+
+from modelyard_gateway.catalog import DEPLOYMENTS, Catalog
+from modelyard_gateway.holding import RequestHolder
+from modelyard_gateway.settings import Settings
+
+ASLEEP = {
+    "metadata": {"name": "chat", "namespace": "team", "uid": "1"},
+    "spec": {"modelRef": "model", "autoscaling": {"minReplicas": 0}},
+    "status": {
+        "phase": "Ready",
+        "gatewayURL": "http://gateway/team/v1",
+        "workload": "model-1",
+        "conditions": [
+            {
+                "type": "Ready",
+                "status": "True",
+                "reason": "Sleeping",
+                "message": "",
+                "lastTransitionTime": "2026-01-01T00:00:00Z",
+            }
+        ],
+    },
+}
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_caller_who_leaves_just_as_its_model_changes_is_no_longer_held(turns):
+    async def leave():
+        catalog = Catalog()
+        catalog.observe(DEPLOYMENTS, ASLEEP)
+        holder = RequestHolder(catalog, None, Settings())
+        held = asyncio.create_task(holder.replicas(catalog.model("team", "chat"), 0, time.monotonic() + 0.5))
+        await asyncio.sleep(0.01)
+        catalog.observe(DEPLOYMENTS, ASLEEP)
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        held.cancel()
+        await asyncio.wait([held])
+        return held.cancelled()
+
+    assert asyncio.run(leave())
