@@ -1,6 +1,8 @@
 BIN := .venv/bin
 # Threads that spin while they wait would starve the other half's. In file order, the longest groups start first.
 TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
+LOCK := $(BIN)/uv pip compile --python-version 3.11 --python-platform x86_64-manylinux_2_34 --no-annotate \
+	--custom-compile-command 'make lock' --quiet
 
 .PHONY: help install demo test quick test-long test-faults test-fuzz soak test-vllm bench lint docs format generate lock clean
 .NOTPARALLEL:
@@ -55,9 +57,9 @@ format: install ## Let ruff fix what it can
 generate: install ## Write the CRDs and the reference pages from the SDK's models
 	$(BIN)/python hack/generate.py
 
-lock: install ## Pin every package in constraints.txt; ARGS=--upgrade takes the newest releases
-	$(BIN)/uv pip compile pyproject.toml --all-extras --python-version 3.11 --python-platform x86_64-manylinux_2_28 \
-		--no-annotate --custom-compile-command 'make lock' --quiet --output-file constraints.txt $(ARGS)
+lock: install ## Pin every package in constraints.txt and vllm.txt; ARGS=--upgrade takes the newest releases
+	$(LOCK) pyproject.toml --all-extras --output-file constraints.txt $(ARGS)
+	$(LOCK) serving_image/vllm.in --output-file serving_image/vllm.txt $(ARGS)
 
 clean: ## Stop the sandbox, and remove .venv and .sandbox
 	hack/sandbox down

@@ -99,9 +99,9 @@ spec:
                     description: The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
-                    description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
-                      `false` when left out.
                     type: boolean
+                    description: For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other
+                      tasks, `torch.compile`. When left out, it is on for vLLM and for text on one GPU.
                   quantization:
                     description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                       `none` when left out.'
@@ -111,12 +111,55 @@ spec:
                     - int4
                     type: string
                   engine:
-                    description: What generates the tokens. `vllm` needs the chart's `serving.vllmImage`. `builtin`
-                      when left out.
+                    description: What generates the tokens. `auto` is vLLM on a GPU, if the chart has `serving.vllmImage`
+                      and vLLM serves this model with this config. Otherwise it is the built-in engine. `auto` when
+                      left out.
                     enum:
+                    - auto
                     - builtin
                     - vllm
                     type: string
+                  speculation:
+                    properties:
+                      method:
+                        description: '`ngram` proposes what followed the same tokens earlier in the request. `draft`
+                          asks a smaller model.'
+                        enum:
+                        - none
+                        - ngram
+                        - draft
+                        type: string
+                      tokens:
+                        maximum: 16
+                        minimum: 1
+                        type: integer
+                        description: The most tokens proposed for one step. 4 when left out.
+                      modelRef:
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                        description: 'For `draft`: a ModelImport in this namespace, with the same vocabulary. Set
+                          it in the deployment.'
+                    required:
+                    - method
+                    type: object
+                    x-kubernetes-validations:
+                    - message: method draft needs modelRef, and no other method takes it
+                      rule: (self.method == 'draft') == has(self.modelRef)
+                    description: Speculative decoding, on vLLM.
+                  vllmArgs:
+                    items:
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-validations:
+                    - message: must start with an option, such as --max-num-seqs=64
+                      rule: size(self) == 0 || self[0].startsWith('--')
+                    description: Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`.
                   enableThinking:
                     description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
                       wins. `true` when left out.
@@ -252,11 +295,34 @@ spec:
                     x-kubernetes-validations:
                     - message: must be a number of cores above zero, such as 2 or 500m
                       rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)m?)$')
-                    description: A pod's CPU request; there is no limit. 250m when left out. Write a fraction as
-                      500m or "0.5".
+                    description: A pod's CPU request; there is no limit. Write a fraction as 500m or "0.5". When
+                      left out, 250m; for text on a GPU 1, and with vLLM 1 more for each GPU.
                     x-kubernetes-int-or-string: true
                     maxLength: 20
+                  nodesPerReplica:
+                    maximum: 64
+                    minimum: 1
+                    type: integer
+                    description: The pods that one replica is split over by vLLM, each with `gpus`. 1 when left
+                      out.
+                  gpuResource:
+                    maxLength: 317
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an extended resource, such as nvidia.com/mig-1g.10gb
+                      rule: self.matches(r'^(?:[a-z0-9][-a-z0-9.]*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$')
+                    description: The resource to ask for in place of the chart's `gpuResource`, such as `nvidia.com/mig-1g.10gb`.
+                  deviceClass:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    description: A DeviceClass, to ask for the GPUs through Dynamic Resource Allocation.
                 type: object
+                x-kubernetes-validations:
+                - message: set either gpuResource or deviceClass
+                  rule: '!has(self.gpuResource) || !has(self.deviceClass)'
                 description: Overrides the import's requirements, key by key.
               apiKeySecretRef:
                 properties:
@@ -715,9 +781,9 @@ spec:
                     description: The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
-                    description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
-                      `false` when left out.
                     type: boolean
+                    description: For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other
+                      tasks, `torch.compile`. When left out, it is on for vLLM and for text on one GPU.
                   quantization:
                     description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                       `none` when left out.'
@@ -727,12 +793,55 @@ spec:
                     - int4
                     type: string
                   engine:
-                    description: What generates the tokens. `vllm` needs the chart's `serving.vllmImage`. `builtin`
-                      when left out.
+                    description: What generates the tokens. `auto` is vLLM on a GPU, if the chart has `serving.vllmImage`
+                      and vLLM serves this model with this config. Otherwise it is the built-in engine. `auto` when
+                      left out.
                     enum:
+                    - auto
                     - builtin
                     - vllm
                     type: string
+                  speculation:
+                    properties:
+                      method:
+                        description: '`ngram` proposes what followed the same tokens earlier in the request. `draft`
+                          asks a smaller model.'
+                        enum:
+                        - none
+                        - ngram
+                        - draft
+                        type: string
+                      tokens:
+                        maximum: 16
+                        minimum: 1
+                        type: integer
+                        description: The most tokens proposed for one step. 4 when left out.
+                      modelRef:
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                        description: 'For `draft`: a ModelImport in this namespace, with the same vocabulary. Set
+                          it in the deployment.'
+                    required:
+                    - method
+                    type: object
+                    x-kubernetes-validations:
+                    - message: method draft needs modelRef, and no other method takes it
+                      rule: (self.method == 'draft') == has(self.modelRef)
+                    description: Speculative decoding, on vLLM.
+                  vllmArgs:
+                    items:
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-validations:
+                    - message: must start with an option, such as --max-num-seqs=64
+                      rule: size(self) == 0 || self[0].startsWith('--')
+                    description: Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`.
                   enableThinking:
                     description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
                       wins. `true` when left out.
@@ -784,6 +893,15 @@ spec:
                     type: boolean
                     description: Whether it avoids GPUs from before Ampere, on which its weights would take twice
                       the room.
+                  nodesPerReplica:
+                    type: integer
+                    description: Pods per replica, if more than one.
+                  gpuResource:
+                    type: string
+                    description: The resource of its GPUs, if that is not the chart's.
+                  deviceClass:
+                    type: string
+                    description: The DeviceClass of its GPUs.
                 required:
                 - gpus
                 - memory
@@ -828,9 +946,9 @@ spec:
                         description: The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
                           When left out, 16,384 on a CPU, and as many as fit on a GPU.
                       compile:
-                        description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
-                          `false` when left out.
                         type: boolean
+                        description: For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other
+                          tasks, `torch.compile`. When left out, it is on for vLLM and for text on one GPU.
                       quantization:
                         description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                           `none` when left out.'
@@ -840,12 +958,55 @@ spec:
                         - int4
                         type: string
                       engine:
-                        description: What generates the tokens. `vllm` needs the chart's `serving.vllmImage`. `builtin`
+                        description: What generates the tokens. `auto` is vLLM on a GPU, if the chart has `serving.vllmImage`
+                          and vLLM serves this model with this config. Otherwise it is the built-in engine. `auto`
                           when left out.
                         enum:
+                        - auto
                         - builtin
                         - vllm
                         type: string
+                      speculation:
+                        properties:
+                          method:
+                            description: '`ngram` proposes what followed the same tokens earlier in the request.
+                              `draft` asks a smaller model.'
+                            enum:
+                            - none
+                            - ngram
+                            - draft
+                            type: string
+                          tokens:
+                            maximum: 16
+                            minimum: 1
+                            type: integer
+                            description: The most tokens proposed for one step. 4 when left out.
+                          modelRef:
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                            description: 'For `draft`: a ModelImport in this namespace, with the same vocabulary.
+                              Set it in the deployment.'
+                        required:
+                        - method
+                        type: object
+                        x-kubernetes-validations:
+                        - message: method draft needs modelRef, and no other method takes it
+                          rule: (self.method == 'draft') == has(self.modelRef)
+                        description: Speculative decoding, on vLLM.
+                      vllmArgs:
+                        items:
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-validations:
+                        - message: must start with an option, such as --max-num-seqs=64
+                          rule: size(self) == 0 || self[0].startsWith('--')
+                        description: Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`.
                       enableThinking:
                         description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
                           wins. `true` when left out.
@@ -887,6 +1048,13 @@ spec:
                 - cpu
                 type: string
                 description: What `auto` chose. It is kept, so that the model does not move as nodes come and go.
+              detectedEngine:
+                enum:
+                - builtin
+                - vllm
+                type: string
+                description: 'What `engine: auto` chose where both would do. The built-in one is kept, so that no
+                  route is lost.'
               sizedFor:
                 properties:
                   vram:
@@ -900,6 +1068,9 @@ spec:
                     type: boolean
                     description: False if it lacks bfloat16. True if it has it, and other GPUs in the cluster lack
                       it.
+                  shared:
+                    type: boolean
+                    description: True if the pod may land on a time-sliced GPU, and so keeps to its `vram`.
                 type: object
                 description: The GPU that `maxTotalTokens` and `gpus` follow when left out. It is kept while it
                   fits the model.

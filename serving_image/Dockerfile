@@ -4,11 +4,21 @@
 # Any Debian base with python3 (3.11 or newer), its headers and its venv module will do: torch's
 # wheels bring their own CUDA libraries, and the driver comes from the node.
 ARG BASE_IMAGE=docker.io/library/python:3.12-slim
-FROM ${BASE_IMAGE} AS builtin
+FROM ${BASE_IMAGE} AS compiler
 
-# For the CPU kernels, `compile: true`, and what torch builds for a GPU at run time.
+# For the CPU kernels, `compile: true`, and the launchers that Triton builds at run time.
 RUN command -v g++ || { apt-get update && apt-get install --yes --no-install-recommends g++ \
  && rm -rf /var/lib/apt/lists/*; }
+
+# vLLM pins its own torch and transformers, so it gets an environment of its own.
+FROM compiler AS vllm-packages
+COPY constraints.txt serving_image/vllm.txt /tmp/
+RUN python3 -m venv /opt/vllm \
+ && /opt/vllm/bin/pip install --no-cache-dir -c /tmp/constraints.txt uv \
+ && /opt/vllm/bin/uv pip install --python /opt/vllm --no-cache --compile-bytecode -r /tmp/vllm.txt \
+ && /opt/vllm/bin/pip uninstall --yes uv
+
+FROM compiler AS builtin
 
 # Empty takes torch's default build, which runs on CUDA and on the CPU. "cpu" is several GB smaller.
 ARG TORCH_BACKEND=
@@ -37,13 +47,11 @@ USER 65532:65532
 EXPOSE 8000
 CMD ["python", "-m", "modelyard_serving"]
 
-# For `engine: vllm`. vLLM pins its own torch and transformers, so it gets an environment of its own.
+# For text models on GPUs.
 FROM builtin AS vllm
-ARG VLLM_VERSION=0.32.0
-USER root
-RUN python3 -m venv /opt/vllm && /opt/vllm/bin/pip install --no-cache-dir "vllm==${VLLM_VERSION}"
+COPY --from=vllm-packages /opt/vllm /opt/vllm
 ENV MODELYARD_VLLM_PYTHON=/opt/vllm/bin/python
-USER 65532:65532
+RUN python -m modelyard_serving.engines.vllm.image_check
 
 # The last stage is what a build with no --target makes.
 FROM builtin

@@ -54,7 +54,7 @@ serving:
     repository: modelyard-serving
     tag: ""
     pullPolicy: IfNotPresent
-  # The Dockerfile's `vllm` target, for pods with `engine: vllm`. It is pulled by the policy above.
+  # The Dockerfile's `vllm` target, for text models on GPUs. With none, they get the built-in engine.
   vllmImage:
     repository: ""
     tag: ""
@@ -67,6 +67,14 @@ serving:
   allowedEnv:
     [TZ, OMP_NUM_THREADS, MKL_NUM_THREADS, TOKENIZERS_PARALLELISM, PYTORCH_ALLOC_CONF, PYTORCH_CUDA_ALLOC_CONF,
      TRANSFORMERS_VERBOSITY, NCCL_DEBUG, VLLM_LOGGING_LEVEL]
+  # The options that `config.vllmArgs` may have, each also with --no-. None of these loads code, reads a path or opens a port.
+  allowedVllmArgs:
+    [--max-num-seqs, --max-num-batched-tokens, --gpu-memory-utilization, --kv-cache-dtype, --block-size,
+     --enable-prefix-caching, --enable-chunked-prefill, --long-prefill-token-threshold, --async-scheduling,
+     --enable-expert-parallel, --cudagraph-capture-sizes, --max-cudagraph-capture-size, --optimization-level,
+     --performance-mode, --disable-custom-all-reduce, --disable-cascade-attn, --cpu-offload-gb, --max-loras,
+     --mamba-ssm-cache-dtype, --mm-processor-cache-gb, --mm-encoder-tp-mode, --safetensors-load-strategy,
+     --stream-interval, --seed]
   # The keys of `pod.annotations`. Narrow it if a webhook, such as a mesh's or a vault's, changes pods by them.
   allowedAnnotations: ["*"]
   # Which of Kubernetes' own system-* classes `pod.priorityClassName` may name. Their pods evict any other.

@@ -10,7 +10,6 @@ from modelyard._internal.apiserver import ApiServer, path_of
 from modelyard._internal.kubeconfig import Context
 from modelyard._internal.labels import MANAGER
 from modelyard.errors import ResourceNotFoundError
-from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.schema import Json
 from modelyard_operator import metrics
 from modelyard_operator.observed.kinds import Kind
@@ -40,10 +39,12 @@ class Api:
     ) -> Answer:
         return await asyncio.wrap_future(self._threads.submit(request, *args, **kwargs))
 
-    async def served_kinds(self) -> set[str]:
-        """Those of our API group."""
-        found = await self._call(self._server.request, "GET", f"/apis/{API_VERSION}")
-        return {one["kind"] for one in found["resources"]}
+    async def serves(self, kind: Kind) -> bool:
+        try:
+            found = await self._call(self._server.request, "GET", f"/apis/{kind.api_version}")
+        except ResourceNotFoundError:
+            return False
+        return kind.title in {one["kind"] for one in found["resources"]}
 
     async def get(self, kind: Kind, namespace: str, name: str) -> Json | None:
         try:

@@ -142,6 +142,7 @@ async def forget_deleted(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_:
 @on_event(
     Kind.JOB, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.BUDGET, Kind.REVISION, Kind.POD, Kind.WARNING
 )
+@on_event(Kind.CLAIM_TEMPLATE)
 async def child_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -> None:
     if change := _observe(memo.controller, param, event):
         memo.controller.queue.add(change.namespace, affected_keys(change), background=event["type"] is None)
@@ -171,7 +172,7 @@ async def namespace_event(event: kopf.RawEvent, memo: Memo, **_: Any) -> None:
         memo.controller.queue.add_all(change.name)
 
 
-@on_event(Kind.NODE)
+@on_event(Kind.NODE, Kind.DEVICE_SLICE)
 @on_event(Kind.GATEWAY, registry=GATEWAY_REGISTRY)
 async def cluster_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -> None:
     if _observe(memo.controller, param, event):

@@ -8,7 +8,7 @@ from pydantic import Field
 from modelyard._internal.nodes import DEFAULT_GPU_RESOURCE
 from modelyard.resources.schema import Schema, Size
 from modelyard.resources.settings import Accelerator
-from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.kinds import CLUSTER_WIDE, Kind
 
 
 class Lease(Schema):
@@ -28,6 +28,7 @@ class Settings(Schema):
     allowed_images: tuple[str, ...] = ()
     allowed_endpoints: tuple[str, ...] = ()
     allowed_env: tuple[str, ...] = ()
+    allowed_vllm_args: tuple[str, ...] = ()
     allowed_annotations: tuple[str, ...] = ("*",)
     allowed_system_priorities: tuple[str, ...] = ()
     allow_remote_code: bool = False
@@ -57,4 +58,4 @@ class Settings(Schema):
         """The namespaces in which it is watched. None is the whole cluster."""
         if kind is Kind.GATEWAY:
             return [self.gateway.namespace] if self.gateway else []
-        return [None] if kind in (Kind.NODE, Kind.NAMESPACE) else self.namespaces or [None]
+        return [None] if kind in CLUSTER_WIDE else self.namespaces or [None]

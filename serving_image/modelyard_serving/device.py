@@ -9,6 +9,7 @@ import torch
 
 from modelyard._internal.sizing import resolve_dtype
 from modelyard.errors import ModelError
+from modelyard.quantities import MIB
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Accelerator, Device, Dtype
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
@@ -22,10 +23,13 @@ logger = logging.getLogger(__name__)
 # The oldest driver for each major version of CUDA, and the version that constraints.txt has.
 DRIVERS, LOCKED_CUDA = {"12": 525, "13": 580}, "13"
 DTYPES = {"float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}
+# What a process takes outside torch's allocator: CUDA's context and its libraries' code.
+CONTEXT_BYTES = 600 * MIB
+MOST_VRAM = 0.9
 DRIVER_VERSION = Path("/sys/module/nvidia/version")
 
 
-def _why_no_cuda() -> str:
+def why_no_cuda() -> str:
     if not torch.version.cuda:
         return (
             f"this is torch's CPU build. Its CUDA build needs NVIDIA driver {DRIVERS[LOCKED_CUDA]} or newer"
@@ -40,13 +44,30 @@ def choose_device(accelerator: Accelerator) -> torch.device:
     if accelerator == "cpu":
         return torch.device("cpu")
     if torch.cuda.is_available():
+        # cuDNN's attention, which torch prefers on Hopper, plans each new shape for about 0.4 s.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         return torch.device("cuda")
-    cause = _why_no_cuda()
+    cause = why_no_cuda()
     if accelerator == "gpu":
         raise ModelError(Reason.LOAD_FAILED, f"accelerator is gpu, but there is no CUDA device: {cause}.")
     logger.warning("Running on the CPU, since there is no CUDA device: %s.", cause)
     GPU_UNUSABLE.labels(cause).set(1)
     return torch.device("cpu")
+
+
+def vram_share(vram_bytes: int | None) -> float | None:
+    """The part of each GPU that torch's allocator may use, if the pod shares its GPUs."""
+    if vram_bytes is None:
+        return None
+    total = int(torch.cuda.get_device_properties(0).total_memory)
+    return round(min(MOST_VRAM, max(vram_bytes - CONTEXT_BYTES, vram_bytes / 2) / total), 4)
+
+
+def limit_vram(device: torch.device, vram_bytes: int | None) -> None:
+    """Beyond its share, an allocation fails in this pod, and not in its neighbour."""
+    if device.type == "cuda" and (share := vram_share(vram_bytes)):
+        for number in range(torch.cuda.device_count()):
+            torch.cuda.set_per_process_memory_fraction(share, number)
 
 
 def devices_for(device: torch.device, gpus: int) -> list[torch.device]:

@@ -156,7 +156,8 @@ class Controllers:
         if job.get("status"):
             return
         if not pods:
-            self._start_pod(job)
+            for _ in range(job["spec"].get("parallelism", 1)):
+                self._start_pod(job)
         elif has_ended(pods[0]):
             end = "Complete" if pods[0]["status"]["phase"] == "Succeeded" else "Failed"
             condition = {

@@ -310,9 +310,9 @@ spec:
                     description: The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
-                    description: For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`.
-                      `false` when left out.
                     type: boolean
+                    description: For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other
+                      tasks, `torch.compile`. When left out, it is on for vLLM and for text on one GPU.
                   quantization:
                     description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                       `none` when left out.'
@@ -322,12 +322,55 @@ spec:
                     - int4
                     type: string
                   engine:
-                    description: What generates the tokens. `vllm` needs the chart's `serving.vllmImage`. `builtin`
-                      when left out.
+                    description: What generates the tokens. `auto` is vLLM on a GPU, if the chart has `serving.vllmImage`
+                      and vLLM serves this model with this config. Otherwise it is the built-in engine. `auto` when
+                      left out.
                     enum:
+                    - auto
                     - builtin
                     - vllm
                     type: string
+                  speculation:
+                    properties:
+                      method:
+                        description: '`ngram` proposes what followed the same tokens earlier in the request. `draft`
+                          asks a smaller model.'
+                        enum:
+                        - none
+                        - ngram
+                        - draft
+                        type: string
+                      tokens:
+                        maximum: 16
+                        minimum: 1
+                        type: integer
+                        description: The most tokens proposed for one step. 4 when left out.
+                      modelRef:
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                        description: 'For `draft`: a ModelImport in this namespace, with the same vocabulary. Set
+                          it in the deployment.'
+                    required:
+                    - method
+                    type: object
+                    x-kubernetes-validations:
+                    - message: method draft needs modelRef, and no other method takes it
+                      rule: (self.method == 'draft') == has(self.modelRef)
+                    description: Speculative decoding, on vLLM.
+                  vllmArgs:
+                    items:
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-validations:
+                    - message: must start with an option, such as --max-num-seqs=64
+                      rule: size(self) == 0 || self[0].startsWith('--')
+                    description: Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`.
                   enableThinking:
                     description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
                       wins. `true` when left out.
@@ -365,6 +408,8 @@ spec:
                     checkpoint'
                   rule: '!has(self.engine) || self.engine != ''vllm'' || !has(self.quantization) || self.quantization
                     == ''none'''
+                - message: speculation.modelRef belongs in the ModelDeployment
+                  rule: '!has(self.speculation) || !has(self.speculation.modelRef)'
                 description: Defaults for every deployment of this model.
               requirements:
                 properties:
@@ -393,11 +438,34 @@ spec:
                     x-kubernetes-validations:
                     - message: must be a number of cores above zero, such as 2 or 500m
                       rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)m?)$')
-                    description: A pod's CPU request; there is no limit. 250m when left out. Write a fraction as
-                      500m or "0.5".
+                    description: A pod's CPU request; there is no limit. Write a fraction as 500m or "0.5". When
+                      left out, 250m; for text on a GPU 1, and with vLLM 1 more for each GPU.
                     x-kubernetes-int-or-string: true
                     maxLength: 20
+                  nodesPerReplica:
+                    maximum: 64
+                    minimum: 1
+                    type: integer
+                    description: The pods that one replica is split over by vLLM, each with `gpus`. 1 when left
+                      out.
+                  gpuResource:
+                    maxLength: 317
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an extended resource, such as nvidia.com/mig-1g.10gb
+                      rule: self.matches(r'^(?:[a-z0-9][-a-z0-9.]*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$')
+                    description: The resource to ask for in place of the chart's `gpuResource`, such as `nvidia.com/mig-1g.10gb`.
+                  deviceClass:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    description: A DeviceClass, to ask for the GPUs through Dynamic Resource Allocation.
                 type: object
+                x-kubernetes-validations:
+                - message: set either gpuResource or deviceClass
+                  rule: '!has(self.gpuResource) || !has(self.deviceClass)'
                 description: What a pod of this model needs. A value set here is never replaced by an estimate.
               storage:
                 properties:
@@ -550,6 +618,15 @@ spec:
                     type: boolean
                     description: Whether it avoids GPUs from before Ampere, on which its weights would take twice
                       the room.
+                  nodesPerReplica:
+                    type: integer
+                    description: Pods per replica, if more than one.
+                  gpuResource:
+                    type: string
+                    description: The resource of its GPUs, if that is not the chart's.
+                  deviceClass:
+                    type: string
+                    description: The DeviceClass of its GPUs.
                 required:
                 - gpus
                 - memory
@@ -639,6 +716,9 @@ spec:
                       minimumVramBytes:
                         type: integer
                         description: What the app says that it needs.
+                      whyNotVllm:
+                        type: string
+                        description: 'Why `engine: auto` does not give it to vLLM.'
                       needsRemoteCode:
                         type: boolean
                         description: Whether only the model's own code can load it.

@@ -8,6 +8,7 @@
   "allowedImages" .Values.serving.allowedImages
   "allowedEndpoints" .Values.serving.allowedEndpoints
   "allowedEnv" .Values.serving.allowedEnv
+  "allowedVllmArgs" .Values.serving.allowedVllmArgs
   "allowedAnnotations" .Values.serving.allowedAnnotations
   "allowedSystemPriorities" .Values.serving.allowedSystemPriorities
   "allowRemoteCode" .Values.serving.allowRemoteCode

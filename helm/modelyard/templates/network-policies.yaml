@@ -3,6 +3,7 @@
 {{- $home := dict "matchLabels" (dict "kubernetes.io/metadata.name" $.Release.Namespace) }}
 {{- $operator := dict "namespaceSelector" $home "podSelector" (dict "matchLabels" (include "modelyard.selector" $ | fromYaml)) }}
 {{- $gateway := dict "namespaceSelector" $home "podSelector" (dict "matchLabels" (include "modelyard.gateway.selector" $ | fromYaml)) }}
+{{- $ranks := "{matchExpressions: [{key: modelyard.dev/nodes, operator: Exists}]}" }}
 {{- $monitors := prepend .monitoringFrom $operator }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -41,6 +42,18 @@ spec:
     - from: {{ concat $monitors (list $gateway (dict "podSelector" dict)) | toJson }}
       ports: [{port: 8000}]
     - {from: [{{ toJson $operator }}], ports: [{port: 8001}]}
+---
+# The ranks of a replica that spans nodes talk on ports that vLLM picks.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $.Release.Name }}-ranks
+  namespace: {{ quote . }}
+spec:
+  podSelector: {{ $ranks }}
+  policyTypes: [Ingress]
+  ingress:
+    - from: [{podSelector: {{ $ranks }}}]
 {{- end }}
 {{- end }}
 {{- end }}

@@ -3,6 +3,7 @@
 - {apiGroups: [modelyard.dev], resources: [modelimports/status, modeldeployments/status], verbs: [patch]}
 - {apiGroups: [apps], resources: [deployments, controllerrevisions], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch, delete]}
+- {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, create, patch, delete]}
 # Some clusters let only those who may delete an object set its owner.
@@ -17,6 +18,7 @@
 {{- end }}
 {{- define "modelyard.rules.cluster" -}}
 - {apiGroups: [""], resources: [nodes, namespaces], verbs: [list, watch]}
+- {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch]}
 # For the finalizer. A Role would go with its namespace, and leave that stuck on the finalizer.
 - {apiGroups: [modelyard.dev], resources: [modelimports], verbs: [patch]}
 {{- end }}

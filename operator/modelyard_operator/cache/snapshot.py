@@ -44,6 +44,8 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         nodes=list(store.views(Kind.NODE, CLUSTER_SCOPE)),
         slices=views[Kind.SLICE],
         budgets=views[Kind.BUDGET],
+        claim_templates=views[Kind.CLAIM_TEMPLATE],
+        device_slices=list(store.views(Kind.DEVICE_SLICE, CLUSTER_SCOPE)),
         revisions=views[Kind.REVISION],
         gpu_problems=cache.measurements.gpu_problems,
         namespace_terminating=bool(home and home.terminating),

@@ -12,7 +12,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.parsing import parse
 
 # The kinds that are compared with their manifests.
-KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.BUDGET}
+KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.BUDGET, Kind.CLAIM_TEMPLATE}
 CLUSTER_SCOPE = ""
 
 

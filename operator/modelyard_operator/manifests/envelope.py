@@ -7,6 +7,7 @@ from modelyard._internal.labels import MANAGED_BY, MANAGER, MODEL
 from modelyard.resources.envelope import Resource
 from modelyard.resources.schema import Json
 from modelyard_operator.manifests.names import label_value
+from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 
 
@@ -14,7 +15,14 @@ def model_labels(model: str) -> dict[str, str]:
     return {MANAGED_BY: MANAGER, MODEL: label_value(model)}
 
 
-def reference(owner: Resource) -> Json:
+def reference(owner: Resource | Identity) -> Json:
+    if isinstance(owner, Identity):
+        return {
+            "apiVersion": owner.kind.api_version,
+            "kind": owner.kind.title,
+            "name": owner.name,
+            "uid": owner.uid,
+        }
     return {
         "apiVersion": owner.api_version,
         "kind": owner.kind,
@@ -27,7 +35,7 @@ def reference(owner: Resource) -> Json:
 class Manifest:
     kind: Kind
     name: str
-    owners: Iterable[Resource]
+    owners: Iterable[Resource | Identity]
     labels: Mapping[str, str]
     spec: Json
     annotations: Mapping[str, str] = field(default_factory=dict)
@@ -35,7 +43,7 @@ class Manifest:
     def to_json(self) -> Json:
         first, *others = map(reference, self.owners)
         # Several deployments may share a workload, and Kubernetes allows an object only one controller.
-        role = {} if self.kind in (Kind.WORKLOAD, Kind.BUDGET) else {"controller": True}
+        role = {} if self.kind in (Kind.WORKLOAD, Kind.BUDGET, Kind.CLAIM_TEMPLATE) else {"controller": True}
         metadata = {
             "name": self.name,
             "labels": dict(self.labels),

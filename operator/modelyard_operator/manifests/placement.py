@@ -1,10 +1,18 @@
 """The fields of a pod that say where it may run."""
 
 from modelyard._internal.labels import CLAIM, WORKLOAD
-from modelyard._internal.nodes import COMPUTE_LABEL, HOSTNAME, VRAM_LABEL, WITHOUT_BFLOAT16, gpu_toleration
+from modelyard._internal.nodes import (
+    COMPUTE_LABEL,
+    HOSTNAME,
+    VRAM_LABEL,
+    WITHOUT_BFLOAT16,
+    gpu_tolerations,
+    mig_vram,
+)
 from modelyard.quantities import MIB, parse_size
 from modelyard.resources.pod import Affinity, NodeAffinity, PodSettings
 from modelyard.resources.schema import Json
+from modelyard.resources.settings import Needs
 from modelyard_operator.manifests.names import label_value
 from modelyard_operator.settings import Settings
 
@@ -74,14 +82,16 @@ def placement(
     settings: Settings,
     *,
     on_gpu_node: bool,
-    vram: str | None = None,
-    needs_bfloat16: bool = False,
+    needs: Needs | None = None,
     hostnames: list[str] | None = None,
     one_node_claim: str | None = None,
 ) -> Json:
     """With `one_node_claim`, the pod must also have its `claim_labels`."""
     affinity = (pod.affinity or Affinity()).to_json()
-    affinity["nodeAffinity"] = _node_affinity(pod, vram, hostnames or [], needs_bfloat16)
+    # The node's label is about whole GPUs. A MIG profile has a fixed size, and a claim selects its own.
+    by_label = needs and not (needs.device_class or mig_vram(needs.gpu_resource))
+    vram = needs.vram if needs and by_label else None
+    affinity["nodeAffinity"] = _node_affinity(pod, vram, hostnames or [], bool(needs and needs.bfloat16))
     if one_node_claim:
         together = {"labelSelector": {"matchLabels": claim_labels(one_node_claim)}, "topologyKey": HOSTNAME}
         affinity.setdefault("podAffinity", {}).setdefault(REQUIRED, []).append(together)
@@ -89,7 +99,7 @@ def placement(
         affinity["podAntiAffinity"] = {PREFERRED: [AWAY_FROM_MODELS]}
     tolerations = [
         *(pod.tolerations or ()),
-        *([gpu_toleration(settings.gpu_resource)] if on_gpu_node else []),
+        *(gpu_tolerations(settings.gpu_resource, needs) if on_gpu_node else []),
     ]
     return _without_empty(
         {

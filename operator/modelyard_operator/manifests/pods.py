@@ -8,6 +8,7 @@ from modelyard._internal.labels import MANAGER
 from modelyard._internal.launch import REPORT_VARIABLE, SPEC_VARIABLE, VOLUMES_VARIABLE
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Needs
+from modelyard_operator.manifests.devices import claim_name
 from modelyard_operator.settings import Settings
 
 USER = 65532
@@ -52,8 +53,12 @@ def secret_mount(secret: str, files: Mapping[str, str], path: str) -> Mount:
 
 
 def resources(needs: Needs, settings: Settings) -> Json:
-    limits = {"memory": needs.memory, **({settings.gpu_resource: str(needs.gpus)} if needs.gpus else {})}
-    return {"requests": {"cpu": needs.cpu, **limits}, "limits": limits}
+    limits, claims = {"memory": needs.memory}, {}
+    if needs.device_class:
+        claims = {"claims": [{"name": claim_name(needs)}]}
+    elif needs.gpus:
+        limits[needs.gpu_resource or settings.gpu_resource] = str(needs.gpus)
+    return {"requests": {"cpu": needs.cpu, **limits}, "limits": limits, **claims}
 
 
 @dataclass(frozen=True)

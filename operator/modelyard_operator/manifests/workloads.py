@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import CONFIG, HANDOVER, IMPORTS, WORKLOAD
+from modelyard._internal.labels import CONFIG, HANDOVER, IMPORTS, NODES, WORKLOAD
 from modelyard._internal.launch import SERVER_MODULE, ServingSpec
 from modelyard.quantities import format_size
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config, Needs
 from modelyard_operator.manifests import pods
+from modelyard_operator.manifests.devices import resource_claims
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.files import PodFiles
 from modelyard_operator.manifests.names import derived_name, digest
@@ -36,6 +37,7 @@ class ServingPod:
     config: Config
     model: str
     imports: list[str]
+    nodes: int
 
 
 def _probe(path: str, period: int, failures: int) -> Json:
@@ -89,20 +91,21 @@ def serving_pod(
             own,
             settings,
             on_gpu_node=needs.gpus > 0,
-            vram=needs.vram,
-            needs_bfloat16=bool(needs.bfloat16),
+            needs=needs,
             one_node_claim=files.one_node_claim,
         ),
+        **resource_claims(spec.model, needs),
         **{field: name for field, name in classes.items() if name},
         "terminationGracePeriodSeconds": GRACE_SECONDS,
     }
     labels = (own.labels or {}) | model_labels(spec.model) | claim_labels(files.one_node_claim)
+    labels |= {NODES: str(spec.nodes)} if spec.nodes else {}
     annotations = {"annotations": own.annotations} if own.annotations else {}
     # The rule for spreading names the workload, and so is hashed without that name.
     name = derived_name(spec.model, digest(labels, annotations, spread(pod, "")))
     template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": spread(pod, name)}
     imports = list(dict.fromkeys(one.model.metadata.name for one in files.imported))
-    return ServingPod(name, template, spec.config, spec.model, imports)
+    return ServingPod(name, template, spec.config, spec.model, imports, spec.nodes or 1)
 
 
 def workload(

@@ -104,11 +104,17 @@ class Workload:
     config: Config | None
     handover: Handover | None
     refusal: str | None
+    claim_templates: frozenset[str]
+    # The pods of each replica. With more than one, also their template, as JSON text.
+    nodes: int
+    template: str | None
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
         identity, status = Identity.parse(Kind.WORKLOAD, raw), raw.get("status", {})
-        volumes = raw["spec"]["template"]["spec"].get("volumes", [])
+        template = raw["spec"]["template"]
+        written = template["metadata"].get("labels", {}).get(labels.NODES, "")
+        volumes, nodes = template["spec"].get("volumes", []), int(written) if written.isdecimal() else 1
         ready, progressing = status.get("readyReplicas", 0), find_condition(raw, "Progressing") or {}
         return cls(
             id=identity,
@@ -129,12 +135,17 @@ class Workload:
             config=parsed(Config, annotation(raw, labels.CONFIG)),
             handover=parsed(Handover, annotation(raw, labels.HANDOVER)),
             refusal=(find_condition(raw, "ReplicaFailure") or {}).get("message"),
+            claim_templates=frozenset(
+                one.get("resourceClaimTemplateName", "") for one in template["spec"].get("resourceClaims", [])
+            ),
+            nodes=nodes,
+            template=json.dumps(template) if nodes > 1 else None,
         )
 
 
 @dataclass(frozen=True)
 class Child:
-    """One of which planning reads only the metadata: a Service, an EndpointSlice or a PodDisruptionBudget."""
+    """One of which planning reads only the metadata, such as a Service or an EndpointSlice."""
 
     id: Identity
 

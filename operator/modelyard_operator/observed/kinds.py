@@ -18,6 +18,8 @@ class Kind(Enum):
     SLICE = "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", f"{OURS},{SLICE_MANAGER}={GROUP}"
     BUDGET = "policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", OURS
     REVISION = "apps/v1", "ControllerRevision", "controllerrevisions", OURS
+    CLAIM_TEMPLATE = "resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates", OURS
+    DEVICE_SLICE = "resource.k8s.io/v1", "ResourceSlice", "resourceslices"
     GATEWAY = "v1", "Pod", "pods", GATEWAY
     NAMESPACE = "v1", "Namespace", "namespaces"
     NODE = "v1", "Node", "nodes"
@@ -38,3 +40,6 @@ class Kind(Enum):
 
 
 RESOURCES = (Kind.IMPORT, Kind.DEPLOYMENT)
+CLUSTER_WIDE = (Kind.NODE, Kind.NAMESPACE, Kind.DEVICE_SLICE)
+# Kubernetes has these from 1.34 on.
+OPTIONAL = (Kind.CLAIM_TEMPLATE, Kind.DEVICE_SLICE)

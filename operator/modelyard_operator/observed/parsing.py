@@ -11,6 +11,7 @@ from modelyard._internal.labels import FINALIZER
 from modelyard._internal.nodes import Node
 from modelyard.resources.schema import Json
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
+from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.gateways import Gateway
 from modelyard_operator.observed.kinds import RESOURCES, Kind
 from modelyard_operator.observed.namespaces import Namespace
@@ -29,6 +30,8 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.SLICE: partial(Child.parse, Kind.SLICE),
     Kind.BUDGET: partial(Child.parse, Kind.BUDGET),
     Kind.REVISION: Revision.parse,
+    Kind.CLAIM_TEMPLATE: partial(Child.parse, Kind.CLAIM_TEMPLATE),
+    Kind.DEVICE_SLICE: DeviceSlice.parse,
     Kind.GATEWAY: Gateway.parse,
     Kind.NAMESPACE: Namespace.parse,
     Kind.NODE: Node.parse,

@@ -15,6 +15,8 @@ from modelyard_operator.observed.kinds import Kind
 PULL_FAILURES = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
 START_FAILURES = {"CreateContainerConfigError", "CreateContainerError", "RunContainerError"}
 TELLING_EVENTS = {"FailedCreate", "ProvisioningFailed", "FailedAttachVolume", "FailedMount"}
+# A pod's claim has the number of its GPUs after this.
+GPU_CLAIM_PREFIX = "gpus-"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,11 @@ def _current(raw: Json) -> tuple[Json, Json]:
     return next(unfinished, ours[-1] if ours else ({}, {}))
 
 
+def _claimed_gpus(spec: Json) -> int:
+    counts = (one["name"].removeprefix(GPU_CLAIM_PREFIX) for one in spec.get("resourceClaims", []))
+    return sum(int(count) for count in counts if count.isdecimal())
+
+
 def _placement(spec: Json) -> PodSettings | None:
     rules = {name: spec.get(name) for name in ("nodeSelector", "tolerations", "affinity")}
     return parsed(PodSettings, json.dumps(rules))
@@ -55,7 +62,10 @@ class Pod:
     id: Identity
     created: str
     node: str | None
+    address: str | None
     limits: dict[str, str]
+    # Those that it gets through Dynamic Resource Allocation.
+    claimed_gpus: int
     imports: bool
     running: bool
     ready: bool
@@ -89,8 +99,11 @@ class Pod:
             id=Identity.parse(Kind.POD, raw),
             created=raw["metadata"]["creationTimestamp"],
             node=raw["spec"].get("nodeName"),
+            address=status.get("podIP"),
+            claimed_gpus=_claimed_gpus(raw["spec"]),
             limits=container.get("resources", {}).get("limits", {}),
-            imports=labels.PROGRESS_PORT in ports or labels.WORKLOAD not in raw["metadata"].get("labels", {}),
+            imports=labels.PROGRESS_PORT in ports
+            or not {labels.WORKLOAD, labels.WORKER_OF} & raw["metadata"].get("labels", {}).keys(),
             running=running,
             ready=find_condition(raw, "Ready") is not None,
             ended=status.get("phase") in ("Succeeded", "Failed"),
@@ -103,6 +116,11 @@ class Pod:
             progress_at=addresses.get(labels.PROGRESS_PORT),
             serves_at=addresses.get("http"),
         )
+
+    @property
+    def holds_gpu(self) -> bool:
+        """Its only extended resource is its GPUs."""
+        return bool(self.claimed_gpus) or any("/" in name for name in self.limits)
 
 
 @dataclass(frozen=True)

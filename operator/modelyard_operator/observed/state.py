@@ -11,6 +11,7 @@ from modelyard._internal import labels
 from modelyard._internal.launch import Failure, Progress
 from modelyard._internal.nodes import Node
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
+from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
@@ -32,6 +33,7 @@ class ClusterState:
     services: Mapping[str, Child] = field(default_factory=dict)
     slices: Mapping[str, Child] = field(default_factory=dict)
     budgets: Mapping[str, Child] = field(default_factory=dict)
+    claim_templates: Mapping[str, Child] = field(default_factory=dict)
     revisions: Mapping[str, Revision] = field(default_factory=dict)
     pods: Sequence[Pod] = ()
     warnings: Sequence[WarningEvent] = ()
@@ -40,6 +42,7 @@ class ClusterState:
     # By the pod's uid: why it cannot use its GPU, if it has said so.
     gpu_problems: Mapping[str, str | None] = field(default_factory=dict)
     nodes: Sequence[Node] = ()
+    device_slices: Sequence[DeviceSlice] = ()
     # The autoscaler's word, by a ModelDeployment's uid: for which generation, and how many replicas.
     scales: Mapping[str, tuple[int | None, int]] = field(default_factory=dict)
     # None if this namespace is not on a gateway.
@@ -72,9 +75,17 @@ class ClusterState:
         for pod in sorted(self.pods, key=lambda pod: (pod.created, not pod.ended, pod.id.name), reverse=True):
             for parent in (*pod.id.owners, pod.id.labels.get(labels.WORKLOAD, "")):
                 pods[parent].append(pod)
+            if workload := pod.id.labels.get(labels.WORKER_OF):
+                pods[f"{labels.WORKER_OF}={workload}"].append(pod)
         return pods
 
     def pods_of(self, parent: Job | Workload, *, also_leaving: bool = False) -> list[Pod]:
         """Newest first."""
         pods = self._pods_by_parent.get(parent.id.uid if isinstance(parent, Job) else parent.id.name, [])
         return [pod for pod in pods if also_leaving or not pod.id.terminating]
+
+    def ranks_of(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
+        """Its own pods, and then the workers of replicas that span nodes."""
+        workers = self._pods_by_parent.get(f"{labels.WORKER_OF}={workload.id.name}", [])
+        staying = [pod for pod in workers if also_leaving or not pod.id.terminating]
+        return self.pods_of(workload, also_leaving=also_leaving) + staying

@@ -11,6 +11,9 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
     # By what exists, not by what is planned: a child goes only after its last user has let go.
     needed |= {(Kind.WORKLOAD, one.id.labels.get(WORKLOAD, "")) for one in cluster.services.values()}
     needed |= {(Kind.CLAIM, claim) for workload in cluster.workloads.values() for claim in workload.claims}
+    needed |= {
+        (Kind.CLAIM_TEMPLATE, name) for one in cluster.workloads.values() for name in one.claim_templates
+    }
     owners = {model.metadata.uid for model in cluster.imports.values()}
     owners |= {deployment.metadata.uid for deployment in cluster.deployments.values()}
     children = [
@@ -21,6 +24,7 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
             cluster.workloads,
             cluster.slices,
             cluster.budgets,
+            cluster.claim_templates,
             cluster.revisions,
         )
         for child in group.values()

@@ -70,6 +70,17 @@ def forbidden_code(model: ModelImport, facts: ModelFacts, settings: Settings) ->
     return Verdict(Reason.REMOTE_CODE_NEEDED, problem or "")
 
 
+def forbidden_vllm_args(arguments: Iterable[str], settings: Settings) -> Verdict | None:
+    """vLLM also takes short and abbreviated options, so a name must be listed as it is written."""
+    for option in (one.partition("=")[0] for one in arguments if one.startswith("-")):
+        name = option.replace("_", "-")
+        if not any(
+            _is_listed(one, settings.allowed_vllm_args) for one in (name, name.replace("--no-", "--", 1))
+        ):
+            return _unlisted("allowedVllmArgs", option[:80], "config.vllmArgs")
+    return None
+
+
 def forbidden_spec(spec: ModelDeploymentSpec, settings: Settings) -> Verdict | None:
     if settings.require_api_key and not spec.api_key_secret_ref:
         message = "The chart's serving.requireApiKey allows no model without a key. Set apiKeySecretRef."

@@ -1,14 +1,16 @@
 """What a ModelDeployment's pod requests. It is known before the download, which must go to such a node."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from modelyard import ModelDeployment
 from modelyard._internal import sizing
 from modelyard._internal.fitting import Wanted, choose_gpu, fit
-from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.model_deployment import ModelDeploymentStatus
+from modelyard.resources.model_import import ModelFacts, ModelImportSpec
 from modelyard.resources.pod import PodSettings
-from modelyard.resources.settings import Accelerator, Config, Device, GpuKind, Needs, Requirements
+from modelyard.resources.settings import Accelerator, Config, Device, EngineName, GpuKind, Needs, Requirements
+from modelyard.tasks import Task
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -24,34 +26,74 @@ class ResourceRequest:
     # As they were written, in the import and the deployment.
     requirements: Requirements
     gpu: GpuKind | None
+    # What `engine: auto` chose, if both engines would do.
+    detected_engine: EngineName | None
 
     @property
     def pod(self) -> PodSettings:
         return self.deployment.spec.pod or PodSettings()
 
 
-def _detect(deployment: ModelDeployment, cluster: ClusterState, settings: Settings) -> Device:
-    earlier = deployment.status.detected_accelerator if deployment.status else None
-    return earlier or ("gpu" if cluster.nodes_offering(settings.gpu_resource) else "cpu")
+def _ran_before_auto(status: ModelDeploymentStatus) -> bool:
+    """Whether 0.1.0 ran it on the built-in engine. That release's status has a config and no task."""
+    return bool(status.config and status.config.engine == "builtin" and not status.task)
+
+
+def _detect_engine(wanted: Wanted, status: ModelDeploymentStatus, settings: Settings) -> EngineName | None:
+    if wanted.config.engine != "auto" or not wanted.suits_vllm or wanted.needs_vllm:
+        return None
+    # vLLM has no /last_hidden_states, and needs more memory.
+    stays = status.detected_engine == "builtin" or _ran_before_auto(status)
+    return "builtin" if stays or not settings.vllm_image else "vllm"
+
+
+def _accelerator(deployment: ModelDeployment, wanted: Wanted, settings: Settings) -> Accelerator:
+    if deployment.spec.accelerator != "auto":
+        return deployment.spec.accelerator
+    names_gpu = wanted.requirements.gpu_resource or wanted.requirements.device_class
+    return "gpu" if names_gpu else settings.accelerator
+
+
+def _with_earlier_cpu(wanted: Wanted, status: ModelDeploymentStatus) -> Wanted:
+    """A model that 0.1.0 put on a GPU asked for less, and must still fit its node."""
+    earlier, same_engine = status.requirements, status.config and status.config.engine == wanted.config.engine
+    if wanted.requirements.cpu or not (same_engine and earlier and earlier.gpus):
+        return wanted
+    kept = {"cpu": earlier.cpu} if earlier.cpu == sizing.DEFAULT_CPU else {}
+    return replace(wanted, requirements=wanted.requirements.model_copy(update=kept))
+
+
+def _settled(config: Config, needs: Needs, task: Task) -> Config:
+    """Where `compile` left out means off, it shares a workload with `compile: false`."""
+    compiles = task is Task.TEXT2TEXT and (config.engine == "vllm" or needs.gpus == 1)
+    return config if compiles or config.compile else config.model_copy(update={"compile": False})
 
 
 def resource_request(
     deployment: ModelDeployment, facts: ModelFacts, cluster: ClusterState, settings: Settings
 ) -> ResourceRequest:
-    spec, defaults = deployment.spec, cluster.imports[deployment.spec.model_ref].spec
-    hosted = defaults.source.hosted
-    asked = "cpu" if hosted else settings.accelerator if spec.accelerator == "auto" else spec.accelerator
-    device = _detect(deployment, cluster, settings) if asked == "auto" else asked
-    wanted, gpu = Wanted.of(facts, defaults, spec), None
-    # A user's own app knows for itself how many GPUs it can use.
-    if device == "gpu" and not defaults.app:
-        earlier = deployment.status.sized_for if deployment.status else None
-        gpu = choose_gpu(wanted, spec.pod or PodSettings(), cluster.nodes, settings.gpu_resource, earlier)
-    config, needs = fit(wanted, device, gpu)
-    needs = sizing.hosted_needs(wanted.requirements) if hosted else needs
-    return ResourceRequest(
-        deployment, asked, device, sizing.normalized_config(config, device), needs, wanted.requirements, gpu
+    spec, status = deployment.spec, deployment.status or ModelDeploymentStatus()
+    defaults: ModelImportSpec = cluster.imports[spec.model_ref].spec
+    written, hosted = Wanted.of(facts, defaults, spec), defaults.source.hosted
+    asked = "cpu" if hosted else _accelerator(deployment, written, settings)
+    detected = status.detected_accelerator or (
+        "gpu" if cluster.nodes_offering(settings.gpu_resource) else "cpu"
     )
+    device = detected if asked == "auto" else asked
+    # A user's own image may have no vLLM.
+    is_ours = not (defaults.app or defaults.image or hosted)
+    engine = _detect_engine(written, status, settings) if device == "gpu" and is_ours else None
+    wanted, gpu = _with_earlier_cpu(written.with_engine(engine or "builtin"), status), None
+    # A user's own app knows for itself how many GPUs it can use, and what to do with a quantized checkpoint.
+    if defaults.app and written.config.engine == "auto":
+        wanted = replace(wanted, config=wanted.config.model_copy(update={"engine": "builtin"}))
+    elif device == "gpu" and not defaults.app:
+        pod = spec.pod or PodSettings()
+        gpu = choose_gpu(wanted, pod, cluster.nodes, settings.gpu_resource, status.sized_for)
+    config, needs = fit(wanted, device, gpu)
+    needs = sizing.hosted_needs(written.requirements) if hosted else needs
+    config = _settled(sizing.normalized_config(config, device), needs, facts.task)
+    return ResourceRequest(deployment, asked, device, config, needs, written.requirements, gpu, engine)
 
 
 def resource_requests(
@@ -62,10 +104,8 @@ def resource_requests(
     requests = {}
     for name, deployment in sorted(cluster.deployments.items()):
         if facts := known.get(deployment.spec.model_ref):
-            adapters = (
-                known[one.model_ref] for one in deployment.spec.adapters or () if one.model_ref in known
-            )
+            others = (known[one] for one in deployment.spec.model_refs[1:] if one in known)
             requests[name] = resource_request(
-                deployment, sizing.with_adapters(facts, adapters), cluster, settings
+                deployment, sizing.with_adapters(facts, others), cluster, settings
             )
     return requests

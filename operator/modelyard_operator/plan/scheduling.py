@@ -15,6 +15,7 @@ VOLUME_CONFLICTS = (
     "PersistentVolume's node affinity",
     "no available volume zone",
 )
+NO_DEVICE = "cannot allocate all claims"
 
 
 def scheduler_says(pod: Pod) -> str:
@@ -27,22 +28,34 @@ def held_by_volume(pod: Pod) -> bool:
     return any(words in scheduler_says(pod) for words in VOLUME_CONFLICTS)
 
 
-def _about_gpus(needs: Needs, cluster: ClusterState, settings: Settings) -> Verdict | None:
-    resource = settings.gpu_resource
+def _about_devices(said: str, needs: Needs) -> Verdict | None:
+    if NO_DEVICE not in said:
+        return None
+    vram = readable_size(parse_size(needs.vram or "0"))
+    cause = f"No node has {needs.gpus} free devices of the class {needs.device_class} with {vram} each."
+    return Verdict(Reason.UNSCHEDULABLE, f"{cause} {Reason.UNSCHEDULABLE.meaning} The scheduler says: {said}")
+
+
+def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> Verdict | None:
+    if needs.device_class:
+        return _about_devices(said, needs)
+    resource = needs.gpu_resource or settings.gpu_resource
     nodes = [node for node in cluster.nodes if node.devices.get(resource, 0) >= needs.gpus]
     if not nodes:
         most = max((node.devices.get(resource, 0) for node in cluster.nodes), default=0)
         cause = f"The pod needs {needs.gpus} {resource}, and the most that a node has is {most}."
         return Verdict.with_fix(Reason.NO_GPU_NODE, cause)
     if needs.vram and not any(node.has_gpus_for(needs, resource) for node in nodes):
-        wanted, largest = map(readable_size, (parse_size(needs.vram), max(node.vram or 0 for node in nodes)))
+        wanted, largest = map(
+            readable_size, (parse_size(needs.vram), max(node.vram_of(resource) or 0 for node in nodes))
+        )
         cause = f"The model needs {wanted} of VRAM, and the largest GPU has {largest}."
         return Verdict.with_fix(Reason.GPU_TOO_SMALL, cause)
     return None
 
 
 def _about_memory(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> Verdict | None:
-    wanted, resource = parse_size(needs.memory), settings.gpu_resource
+    wanted, resource = parse_size(needs.memory), needs.gpu_resource or settings.gpu_resource
     largest = max((node.memory for node in cluster.nodes if node.has_gpus_for(needs, resource)), default=0)
     # A node with no GPU may well lack the memory too.
     if "Insufficient memory" not in said or (f"Insufficient {resource}" in said and largest >= wanted):
@@ -58,7 +71,10 @@ def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list
     if pod.placement is None or "were unschedulable" not in scheduler_says(pod):
         return []
     resource, claim = settings.gpu_resource, pod.id.labels.get(CLAIM)
-    needs = Needs(gpus=int(pod.limits.get(resource, 0)), memory=pod.limits.get("memory", "0"), cpu="0")
+    own = next((name for name in pod.limits if "/" in name), resource)
+    needs = Needs(
+        gpus=int(pod.limits.get(own, 0)), memory=pod.limits.get("memory", "0"), cpu="0", gpu_resource=own
+    )
     # It has to join the pods that have mounted its PVC.
     joined = {
         one.node for one in cluster.pods if claim and one.id.labels.get(CLAIM) == claim and not one.ended
@@ -93,7 +109,7 @@ def explain(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Sett
         reason = Reason.VOLUME_ELSEWHERE
     elif any(words in said.lower() for words in ("persistentvolume", "persistent volume", "free storage")):
         reason = Reason.CLAIM_NOT_BOUND
-    elif (needs and needs.gpus and (found := _about_gpus(needs, cluster, settings))) or (
+    elif (needs and needs.gpus and (found := _about_gpus(said, needs, cluster, settings))) or (
         needs and (found := _about_memory(said, needs, cluster, settings))
     ):
         return found

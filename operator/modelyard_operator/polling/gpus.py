@@ -28,8 +28,8 @@ def _cause(metrics: str) -> str:
 
 
 class GpuCheck:
-    def __init__(self, cache: Cache, session: aiohttp.ClientSession, gpu_resource: str) -> None:
-        self._cache, self._session, self._gpu_resource = cache, session, gpu_resource
+    def __init__(self, cache: Cache, session: aiohttp.ClientSession) -> None:
+        self._cache, self._session = cache, session
         self._problems = cache.measurements.gpu_problems
 
     async def _ask(self, pod: Pod) -> None:
@@ -48,7 +48,7 @@ class GpuCheck:
             if kind is Kind.POD
             and (pod := self._cache.store.get(kind, namespace, name)).ready
             and pod.serves_at
-            and self._gpu_resource in pod.limits
+            and pod.holds_gpu
             and pod.id.uid not in self._problems
         ]:
             await asyncio.gather(*map(self._ask, pods))

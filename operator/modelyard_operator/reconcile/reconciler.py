@@ -21,7 +21,7 @@ from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import snapshot
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.identity import Identity
-from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.kinds import OPTIONAL, Kind
 from modelyard_operator.plan import Plan, plan
 from modelyard_operator.reconcile import drift
 from modelyard_operator.settings import Settings
@@ -160,9 +160,11 @@ class Reconciliation:
                 reason=Reason.NAME_TAKEN, message=message
             )
         except ClusterError as error:
-            if not _is_refusal(error):
+            is_unknown = manifest.kind in OPTIONAL and "could not find the requested resource" in str(error)
+            if not (is_unknown or _is_refusal(error)):
                 raise
-            message = f"{manifest.kind.title} {manifest.name}: {error}"
+            cause = f"This cluster has no {manifest.kind.api_version}." if is_unknown else error
+            message = f"{manifest.kind.title} {manifest.name}: {cause}"
             self._rejections[manifest.kind, manifest.name] = Failure(reason=Reason.REJECTED, message=message)
 
     async def _apply(self, manifest: Manifest) -> None:

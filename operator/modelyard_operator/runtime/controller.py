@@ -15,7 +15,7 @@ from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.groups import affected_keys
 from modelyard_operator.cache.store import Change
-from modelyard_operator.observed.kinds import RESOURCES, Kind
+from modelyard_operator.observed.kinds import OPTIONAL, RESOURCES, Kind
 from modelyard_operator.polling.gpus import GpuCheck
 from modelyard_operator.polling.progress import follow_downloads
 from modelyard_operator.reconcile.queue import WorkQueue
@@ -53,7 +53,8 @@ class Controller:
         """kopf looks for them once, since it may not watch CRDs."""
         for failures in count():
             try:
-                if await self._api.served_kinds() >= {kind.title for kind in RESOURCES}:
+                if all([await self._api.serves(kind) for kind in RESOURCES]):
+                    self.resync.leave_out([kind for kind in OPTIONAL if not await self._api.serves(kind)])
                     return
                 logger.warning("Waiting for the CRDs: one is missing.")
             except ClusterError as error:
@@ -68,7 +69,7 @@ class Controller:
         store, enqueue = self.cache.store, self.queue.add
         REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(store.views, RESOURCES))))
         async with pod_session() as session, asyncio.TaskGroup() as tasks:
-            self._gpus = GpuCheck(self.cache, session, self.settings.gpu_resource)
+            self._gpus = GpuCheck(self.cache, session)
             if self._candidate:
                 tasks.create_task(self._candidate.hold())
             await self._wait_for_crds()

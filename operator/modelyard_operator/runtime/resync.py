@@ -6,7 +6,7 @@ kopf does not say when a list is complete, nor which objects went while it was n
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from modelyard_kube.backoff import backoff
 from modelyard_operator import metrics
@@ -31,6 +31,11 @@ class Resync:
 
     def list_now(self, kind: Kind, scope: str | None) -> None:
         self._due[kind, scope].set()
+
+    def leave_out(self, kinds: Collection[Kind]) -> None:
+        """No plan waits for a kind that this cluster does not have."""
+        for watch in [watch for watch in self._unlisted if watch[0] in kinds]:
+            self._unlisted.pop(watch).set()
 
     def _missing(self, namespace: str) -> list[asyncio.Event]:
         return [

@@ -1,4 +1,4 @@
-"""Which engine serves which kind of quantized checkpoint."""
+"""Which engine serves which kind of checkpoint."""
 
 from modelyard.tasks import Task
 
@@ -14,6 +14,7 @@ VLLM_QUANTIZATIONS = {
     "quark",
     "fbgemm_fp8",
 }
+VLLM_LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 OTHER_COPY = "a copy of the model that is not quantized"
 
 
@@ -33,7 +34,7 @@ def quantization_problem(quantization: str, task: Task) -> str | None:
 
 
 def engine_problem(quantization: str | None, engine: str) -> str | None:
-    if engine == "vllm" or not needs_vllm(quantization):
+    if engine != "builtin" or not needs_vllm(quantization):
         return None
     return (
         f"The model is quantized with {quantization}, which only vLLM serves. "

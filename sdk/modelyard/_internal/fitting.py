@@ -1,16 +1,25 @@
-"""Fills in maxTotalTokens and the number of GPUs, when left out, from the model and the hardware."""
+"""Fills in the engine, maxTotalTokens and the number of GPUs, from the model and the hardware."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 from modelyard._internal import sizing
-from modelyard._internal.nodes import Node
+from modelyard._internal.engines import needs_vllm
+from modelyard._internal.nodes import Node, mig_vram
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts, ModelImportSpec, TextFeatures
 from modelyard.resources.pod import PodSettings
-from modelyard.resources.settings import Config, Device, GpuKind, Needs, Requirements
+from modelyard.resources.settings import (
+    Config,
+    Device,
+    EngineName,
+    GpuKind,
+    Needs,
+    Requirements,
+    vllm_setting,
+)
 from modelyard.tasks import Task
 
 # Powers of two, since tensor parallelism must divide a model's heads.
@@ -34,29 +43,63 @@ class Wanted:
         config = reduce(Config.overridden_by, (spec.config for spec in specs), Config())
         return cls(facts, config, sizing.effective_requirements(*(spec.requirements for spec in specs)))
 
+    @property
+    def needs_vllm(self) -> bool:
+        nodes = self.requirements.nodes_per_replica or 1
+        return self.facts.task is Task.TEXT2TEXT and bool(
+            needs_vllm(self.facts.quantization) or vllm_setting(self.config, nodes)
+        )
+
+    @property
+    def suits_vllm(self) -> bool:
+        """Whether vLLM serves this model with these settings, on a GPU."""
+        asked = self.requirements
+        processes = sizing.RUNTIME_BYTES + sizing.VLLM_PROCESS_BYTES * (1 + (asked.gpus or 1))
+        return (
+            self.facts.task is Task.TEXT2TEXT
+            and not self.facts.why_not_vllm
+            and self.config.quantization == "none"
+            and (not asked.memory or parse_size(asked.memory) >= processes)
+        )
+
+    def with_engine(self, preferred: EngineName) -> "Wanted":
+        """Settles `engine: auto`."""
+        if self.config.engine != "auto":
+            return self
+        engine = "vllm" if self.needs_vllm else preferred
+        return replace(self, config=self.config.model_copy(update={"engine": engine}))
+
     def least_needs(self, device: Device, gpu: GpuKind) -> Needs:
         """What it takes to run at all, before maxTotalTokens grows into the memory that is there."""
         config = sizing.effective_config(self.facts, self.config)
         return sizing.estimate(self.facts, config, device, self.requirements, gpu=gpu)
 
 
+def _label(node: Node, resource: str) -> str | None:
+    return format_size(vram) if (vram := node.vram_of(resource)) else None
+
+
 def _smallest_that_fits(
     wanted: Wanted, pod: PodSettings, nodes: Sequence[Node], resource: str, *, is_mixed: bool
 ) -> GpuKind | None:
-    is_open = wanted.facts.task is Task.TEXT2TEXT and not (
-        wanted.requirements.gpus or wanted.requirements.vram
-    )
-    for count in GPU_COUNTS if is_open else [wanted.requirements.gpus or 1]:
+    asked, own = wanted.requirements, wanted.requirements.gpu_resource or resource
+    # A process can use only one MIG device.
+    is_open = wanted.facts.task is Task.TEXT2TEXT and not (asked.gpus or asked.vram or mig_vram(own))
+    for count in GPU_COUNTS if is_open else [asked.gpus or 1]:
         needs: dict[bool | None, Needs] = {}
+        fitting = []
         # A node with no label comes first: a pod may land there, and nothing is known of its GPUs.
         for node in sorted(nodes, key=lambda node: (node.vram or 0, node.has_bfloat16)):
             bfloat16 = (is_mixed or None) if node.has_bfloat16 else False
             if bfloat16 not in needs:
                 needs[bfloat16] = wanted.least_needs("gpu", GpuKind(count=count, bfloat16=bfloat16))
-            if node.uncordoned().admits(pod, needs[bfloat16], resource):
-                return GpuKind(
-                    vram=format_size(node.vram) if node.vram else None, count=count, bfloat16=bfloat16
-                )
+            # Two turns may be on the same GPU.
+            is_whole = count == 1 or not node.shares(own)
+            if is_whole and node.uncordoned().admits(pod, needs[bfloat16], resource):
+                fitting.append((node, bfloat16))
+        if fitting:
+            (smallest, bfloat16), shared = fitting[0], any(node.shares(own) for node, _ in fitting)
+            return GpuKind(vram=_label(smallest, own), count=count, bfloat16=bfloat16, shared=shared or None)
     return None
 
 
@@ -64,11 +107,13 @@ def choose_gpu(
     wanted: Wanted, pod: PodSettings, nodes: Sequence[Node], resource: str, earlier: GpuKind | None = None
 ) -> GpuKind | None:
     """The fewest and then the smallest GPUs that fit. It stays with `earlier`'s size while that fits."""
-    offering = [node for node in nodes if node.devices.get(resource)]
+    if wanted.requirements.device_class:
+        # The class may share its devices, so a `vram` that was given is also the limit.
+        return GpuKind(shared=True) if wanted.requirements.vram else None
+    own = wanted.requirements.gpu_resource or resource
+    offering = [node for node in nodes if node.devices.get(own)]
     old = [not node.has_bfloat16 for node in offering]
-    same_size = [
-        node for node in offering if earlier and node.vram == (earlier.vram and parse_size(earlier.vram))
-    ]
+    same_size = [node for node in offering if earlier and _label(node, own) == earlier.vram]
     for candidates in (same_size, offering):
         if kind := _smallest_that_fits(
             wanted, pod, candidates, resource, is_mixed=any(old) or bool(earlier and earlier.bfloat16)
@@ -80,7 +125,7 @@ def choose_gpu(
 def _longest_context(wanted: Wanted) -> int | None:
     """None if maxTotalTokens is not to grow."""
     facts, config = wanted.facts, wanted.config
-    features = (config.engine == "builtin" and facts.features) or TextFeatures()
+    features = (config.engine != "vllm" and facts.features) or TextFeatures()
     # The serial core reads a prompt in one pass, whose memory the estimate does not cover.
     if (
         facts.task is not Task.TEXT2TEXT
@@ -99,14 +144,17 @@ def fit(wanted: Wanted, device: Device, gpu: GpuKind | None = None) -> tuple[Con
     """The config in effect, and what its pod needs. That still fits wherever `least_needs` was found to."""
     facts, asked, gpu = wanted.facts, wanted.requirements, gpu or sizing.ANY_GPU
     config, least = sizing.effective_config(facts, wanted.config), wanted.least_needs(device, gpu)
+    nodes = asked.nodes_per_replica or 1
     if not (longest := _longest_context(wanted)):
         return config, least
     sizes = sizing.Sizes(facts, config, device, gpu)
-    vram = parse_size(asked.vram or gpu.vram or least.vram or "0")
+    vram = parse_size(asked.vram or (not gpu.shared and gpu.vram) or least.vram or "0")
     if device == "gpu":
-        tokens = sizes.tokens_in(least.gpus * (USABLE_VRAM * vram - sizing.RUNTIME_BYTES) - sizes.weights)
+        tokens = sizes.tokens_in(
+            nodes * least.gpus * (USABLE_VRAM * vram - sizing.RUNTIME_BYTES) - sizes.weights
+        )
     elif asked.memory:
-        tokens = sizes.tokens_in(parse_size(asked.memory) - sizes.memory_without_cache(0))
+        tokens = sizes.tokens_in(nodes * (parse_size(asked.memory) - sizes.memory_without_cache(0, nodes)))
     else:
         tokens = sizing.cache_tokens(config, device)
     tokens = min(longest, 2**24, tokens // TOKEN_STEP * TOKEN_STEP)
@@ -116,7 +164,7 @@ def fit(wanted: Wanted, device: Device, gpu: GpuKind | None = None) -> tuple[Con
     if device == "cpu" or asked.vram:
         return config, least
     grown = sizing.Sizes(facts, config, device, gpu)
-    used = ((grown.weights + grown.cache) / least.gpus + sizing.RUNTIME_BYTES) / USABLE_VRAM
+    used = ((grown.weights + grown.cache) / (nodes * least.gpus) + sizing.RUNTIME_BYTES) / USABLE_VRAM
     return config, least.model_copy(
         update={"vram": format_size(min(vram, max(used, parse_size(least.vram or "0"))))}
     )

@@ -12,6 +12,10 @@ SLICE_MANAGER = "endpointslice.kubernetes.io/managed-by"
 MODEL = "modelyard.dev/model"
 # On a Deployment and its pods: the workload's name. On a Service: the workload that it selects.
 WORKLOAD = "modelyard.dev/workload"
+# On a pod: how many its replica has, if more than one.
+NODES = "modelyard.dev/nodes"
+# On a Job and its pods: the workload of whose replica they are the ranks after the first.
+WORKER_OF = "modelyard.dev/worker-of"
 # On a Job: which inspection or download it is. On a PVC: which files it is for. On a ControllerRevision: a
 # hash of its spec.
 CONTENT = "modelyard.dev/content"

@@ -12,7 +12,7 @@ from modelyard.errors import ModelError
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Schema
-from modelyard.resources.settings import Accelerator, Config, conflict
+from modelyard.resources.settings import Accelerator, Config, conflict, vllm_setting
 from modelyard.resources.sources import HostedSource, HuggingFaceSource, S3Source, SecretRef
 from modelyard.tasks import Task
 
@@ -25,6 +25,10 @@ SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 IMPORTER_MODULE = "modelyard_serving.importer"
 SECRET_WAITER_MODULE = "modelyard_serving.importer.waiting"
 SERVER_MODULE = "modelyard_serving"
+# A replica's pods other than the first run this module. The variable has the first one's address.
+WORKER_MODULE, LEADER_VARIABLE = "modelyard_serving.engines.vllm.worker", "MODELYARD_LEADER"
+# Names a Python that has vLLM.
+VLLM_PYTHON_VARIABLE = "MODELYARD_VLLM_PYTHON"
 # A server that found no usable GPU exports this, with the label `cause`.
 GPU_UNUSABLE_METRIC = "modelyard_gpu_unusable"
 
@@ -99,6 +103,11 @@ class ServingSpec(Schema):
     folder: str
     accelerator: Accelerator = "auto"
     gpus: int = 1
+    # The servers of 0.1.0, in users' own images, refuse these three. So each is sent only when it is set.
+    nodes: int | None = None
+    # What it may use of each GPU, which it shares with other pods.
+    vram_bytes: int | None = None
+    draft_folder: str | None = None
     config: Config = Config()
     adapters: tuple[ServedAdapter, ...] = ()
     app: str | None = None
@@ -112,18 +121,19 @@ class ServingSpec(Schema):
     def conflict(self) -> str | None:
         """Describes settings that cannot be combined, or returns None."""
         if self.task is Task.TEXT2TEXT and not self.hosted:
-            return conflict(self.config, self.gpus)
+            return conflict(self.config, self.gpus, self.nodes or 1)
         config = self.config
         text_only = {
             "adapters": self.adapters,
-            "config.engine": config.engine != "builtin",
+            "config.engine": config.engine == "vllm",
+            vllm_setting(config, self.nodes or 1): True,
             "config.chatTemplate": config.chat_template,
             # A user's own app may know what to do with these.
             "config.quantization": config.quantization != "none" and not self.app,
             "requirements.gpus above 1": self.gpus > 1 and not self.app,
         }
         kind = "hosted" if self.hosted else f"a {self.task} model"
-        setting = next((name for name, is_set in text_only.items() if is_set), None)
+        setting = next((name for name, is_set in text_only.items() if name and is_set), None)
         return setting and f"{setting} is for text2text models that run in the pod, and this one is {kind}."
 
 

@@ -1,5 +1,6 @@
 """A typed view of a node, and whether a pod could run on it if it were empty."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
@@ -15,6 +16,14 @@ CORDON_TAINT = "node.kubernetes.io/unschedulable"
 VRAM_LABEL = "nvidia.com/gpu.memory"
 COMPUTE_LABEL = "nvidia.com/gpu.compute.major"
 WITHOUT_BFLOAT16 = ("5", "6", "7")
+# The GPU operator's label for how many pods may share one GPU, after the resource's name.
+REPLICAS_SUFFIX, SHARED_SUFFIX = ".replicas", ".shared"
+
+
+def mig_vram(resource: str | None) -> int | None:
+    """The memory of a MIG profile, such as nvidia.com/mig-1g.10gb. Each has a little more than its name's."""
+    found = re.match(r"nvidia\.com/mig-(?:\d+c\.)?\d+g\.(\d+)gb", resource or "")
+    return int(found[1]) * 10**9 // MIB * MIB if found else None
 
 
 def _holds(requirement: NodeRequirement, facts: Mapping[str, str]) -> bool:
@@ -79,8 +88,20 @@ class Node:
     def has_bfloat16(self) -> bool:
         return self.labels.get(COMPUTE_LABEL) not in WITHOUT_BFLOAT16
 
+    def vram_of(self, resource: str) -> int | None:
+        return mig_vram(resource) or self.vram
+
+    def shares(self, resource: str) -> bool:
+        """Whether that resource is a turn on a GPU, by time-slicing or MPS."""
+        replicas = self.labels.get(resource + REPLICAS_SUFFIX, "")
+        return resource.endswith(SHARED_SUFFIX) or (replicas.isdecimal() and int(replicas) > 1)
+
     def has_gpus_for(self, needs: Needs, resource: str) -> bool:
-        large_enough = not (needs.vram and self.vram) or self.vram >= parse_size(needs.vram)
+        """`resource` is the chart's. Only the scheduler knows which devices are of a DeviceClass."""
+        if needs.device_class:
+            return True
+        vram = self.vram_of(resource := needs.gpu_resource or resource)
+        large_enough = not (needs.vram and vram) or vram >= parse_size(needs.vram)
         return (
             self.devices.get(resource, 0) >= needs.gpus
             and large_enough
@@ -96,7 +117,7 @@ class Node:
         )
 
     def admits(self, pod: PodSettings, needs: Needs, resource: str) -> bool:
-        tolerations = [*(pod.tolerations or ()), *([gpu_toleration(resource)] if needs.gpus else [])]
+        tolerations = [*(pod.tolerations or ()), *(gpu_tolerations(resource, needs) if needs.gpus else [])]
         return (
             self.has_gpus_for(needs, resource)
             and self.memory >= parse_size(needs.memory)
@@ -108,3 +129,9 @@ class Node:
 
 def gpu_toleration(resource: str) -> Toleration:
     return Toleration(key=resource, operator="Exists", effect="NoSchedule")
+
+
+def gpu_tolerations(resource: str, needs: Needs | None) -> list[Toleration]:
+    """A node with MIG profiles has the taint of the chart's resource, or that of the profile."""
+    own = needs.gpu_resource if needs else None
+    return [gpu_toleration(name) for name in dict.fromkeys([resource, own or resource])]

@@ -41,6 +41,12 @@ def effective_config(facts: ModelFacts, *layers: Config | None) -> Config:
 
 def normalized_config(config: Config, device: Device) -> Config:
     """Rewrites a config so that two which mean the same compare equal."""
+    config = config.model_copy(
+        update={
+            "vllm_args": config.vllm_args or None,
+            "speculation": config.speculation if config.speculates else None,
+        }
+    )
     unset = config.model_copy(update={"cache_tokens": None})
     if device == "cpu" and cache_tokens(config, device) == cache_tokens(unset, device):
         config = unset
@@ -53,7 +59,15 @@ def _parameters(facts: ModelFacts) -> int:
 
 
 def with_adapters(facts: ModelFacts, adapters: Iterable[ModelFacts]) -> ModelFacts:
-    return facts.model_copy(update={"parameters": sum(map(_parameters, (facts, *adapters)))})
+    """The facts of all that one pod loads: a model, and its adapters or its draft model."""
+    every = [facts, *adapters]
+    together = {
+        "parameters": sum(map(_parameters, every)),
+        "weight_bytes": sum(one.weight_bytes for one in every),
+        "cache_values_per_token": sum(one.cache_values_per_token or 0 for one in every) or None,
+        "why_not_vllm": next((one.why_not_vllm for one in every if one.why_not_vllm), None),
+    }
+    return facts.model_copy(update=together)
 
 
 def cache_tokens(config: Config, device: Device) -> int:
@@ -101,7 +115,14 @@ def bytes_per_value(facts: ModelFacts, config: Config, device: Device, gpu: GpuK
 
 
 def effective_requirements(*layers: Requirements | None) -> Requirements:
-    return reduce(Requirements.overridden_by, layers, Requirements())
+    merged = reduce(Requirements.overridden_by, layers, Requirements())
+    # One layer's way to ask for a GPU replaces an earlier layer's other way.
+    for layer in filter(None, layers):
+        if layer.gpu_resource or layer.device_class:
+            merged = merged.model_copy(
+                update=layer.model_dump(include={"gpu_resource", "device_class"}, by_alias=False)
+            )
+    return merged
 
 
 @dataclass(frozen=True)
@@ -152,14 +173,27 @@ class Sizes:
         full, sliding = facts.cache_values_per_token or 0, facts.window_values_per_token or 0
         return tokens_that_fit(values, full, sliding, facts.window_tokens or 0, self.device)
 
-    def memory_without_cache(self, gpus: int) -> float:
-        config = self.config
-        compiles = config.compile and (
-            self.device == "cpu" or config.engine == "vllm" or self.facts.task is not Task.TEXT2TEXT
-        )
-        processes = VLLM_PROCESS_BYTES * (1 + max(1, gpus)) if config.engine == "vllm" else 0
+    def memory_without_cache(self, gpus: int, nodes: int = 1) -> float:
+        config, is_vllm = self.config, self.config.engine == "vllm"
+        if self.device == "cpu":
+            compiles = is_vllm if config.compile is None else config.compile
+        else:
+            compiles = bool(config.compile) and (is_vllm or self.facts.task is not Task.TEXT2TEXT)
+        processes = VLLM_PROCESS_BYTES * (1 + max(1, gpus)) if is_vllm else 0
         # Unquantized, since a checkpoint in another dtype is converted whole before it is quantized.
-        return 1.1 * self.loaded_weights + RUNTIME_BYTES + processes + (COMPILER_BYTES if compiles else 0)
+        return (
+            1.1 * self.loaded_weights / nodes
+            + RUNTIME_BYTES
+            + processes
+            + (COMPILER_BYTES if compiles else 0)
+        )
+
+
+def _default_cpu(facts: ModelFacts, config: Config, gpus: int) -> str:
+    """A GPU waits for the thread that launches its kernels. vLLM has one for each, and an API server."""
+    if not gpus or facts.task is not Task.TEXT2TEXT:
+        return DEFAULT_CPU
+    return str(1 + gpus) if config.engine == "vllm" else "1"
 
 
 def estimate(
@@ -168,18 +202,22 @@ def estimate(
     """One pod's needs. A value in `layers` wins over the estimate, and later layers over earlier ones."""
     asked, sizes = effective_requirements(*layers), Sizes(facts, config, device, gpu)
     gpus = (asked.gpus or gpu.count) if device == "gpu" else 0
-    vram = (sizes.weights + max(0.25 * sizes.weights, sizes.cache)) / max(1, gpus) + RUNTIME_BYTES
+    nodes = asked.nodes_per_replica or 1
+    vram = (sizes.weights + max(0.25 * sizes.weights, sizes.cache)) / (max(1, gpus) * nodes) + RUNTIME_BYTES
     vram = max(vram, facts.minimum_vram_bytes or 0)
-    memory = sizes.memory_without_cache(gpus)
+    memory = sizes.memory_without_cache(gpus, nodes)
     if device == "cpu":
-        memory = max(memory + sizes.cache, facts.minimum_vram_bytes or 0)
+        memory = max(memory + sizes.cache / nodes, facts.minimum_vram_bytes or 0)
     is_wider_on_old_gpus = bytes_per_value(facts, config, device, GpuKind(bfloat16=False)) > sizes.width
     return Needs(
         gpus=gpus,
         vram=format_size(parse_size(asked.vram) if asked.vram else vram) if gpus else None,
         memory=format_size(parse_size(asked.memory) if asked.memory else memory),
-        cpu=format_cpu(asked.cpu or DEFAULT_CPU),
+        cpu=format_cpu(asked.cpu or _default_cpu(facts, config, gpus)),
         bfloat16=(gpu.bfloat16 and is_wider_on_old_gpus) or None,
+        nodes_per_replica=nodes if nodes > 1 else None,
+        gpu_resource=asked.gpu_resource if gpus else None,
+        device_class=asked.device_class if gpus else None,
     )
 
 

@@ -38,15 +38,11 @@ def choose(
     if chosen not in specs:
         raise ManifestError(f"pick what to serve with --name, one of: {', '.join(specs)}")
     spec = specs[chosen]
-    if spec.model_ref not in imports:
-        raise ManifestError(
-            f"ModelDeployment {chosen}: spec.modelRef: no ModelImport is called {spec.model_ref}"
-        )
-    for index, adapter in enumerate(spec.adapters or ()):
-        if adapter.model_ref not in imports:
-            field = f"spec.adapters[{index}].modelRef"
+    fields = ["spec", *(f"spec.adapters[{index}]" for index in range(len(spec.adapters or ())))]
+    for field, model_ref in zip([*fields, "spec.config.speculation"], spec.model_refs, strict=False):
+        if model_ref not in imports:
             raise ManifestError(
-                f"ModelDeployment {chosen}: {field}: no ModelImport is called {adapter.model_ref}"
+                f"ModelDeployment {chosen}: {field}.modelRef: no ModelImport is called {model_ref}"
             )
     return imports[spec.model_ref], spec
 
@@ -100,12 +96,17 @@ def run(
         places = (os.environ.get("PYTHONPATH"), base.resolve(), Path.cwd())
         os.environ["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, places)))
     engine = (model.spec.config or Config()).overridden_by(deployment.config).engine
+    requirements = sizing.effective_requirements(model.spec.requirements, deployment.requirements)
+    if (requirements.nodes_per_replica or 1) > 1:
+        raise ManifestError("requirements.nodesPerReplica needs a cluster")
+    has_vllm = bool(os.environ.get(launch.VLLM_PYTHON_VARIABLE)) and not model.spec.app
+    engine = "builtin" if engine == "auto" and not has_vllm else engine
     facts, folder = _fetch(model, base, manifest, as_adapter=False, engine=engine)
     if not model.spec.app and (problem := engine_problem(facts.quantization, engine)):
         raise ManifestError(problem)
-    config, _ = fit(
-        Wanted.of(facts, model.spec, deployment), "gpu" if deployment.accelerator == "gpu" else "cpu"
-    )
+    wanted, on_gpu = Wanted.of(facts, model.spec, deployment), deployment.accelerator == "gpu"
+    wanted = wanted.with_engine("vllm" if has_vllm and on_gpu and wanted.suits_vllm else "builtin")
+    config, _ = fit(wanted, "gpu" if on_gpu else "cpu")
     if problem := launch.remote_code_problem(
         facts, config, None if allow_remote_code else "--allow-remote-code"
     ):
@@ -117,13 +118,15 @@ def run(
         )
         for one in deployment.adapters or ()
     )
+    draft = config.draft_model and _fetch(by_name[config.draft_model], base, manifest, as_adapter=False)[1]
     spec = launch.ServingSpec(
         model=model.metadata.name,
         revision=facts.revision,
         task=facts.task,
         folder=str(folder),
         accelerator=deployment.accelerator,
-        gpus=sizing.effective_requirements(model.spec.requirements, deployment.requirements).gpus or 1,
+        gpus=requirements.gpus or 1,
+        draft_folder=str(draft) if draft else None,
         config=config,
         adapters=adapters,
         app=model.spec.app,
@@ -144,5 +147,7 @@ def run(
         "0",
     ]
     os.execve(
-        command[0], command, os.environ | importing.SAFE_PATH | {launch.SPEC_VARIABLE: spec.model_dump_json()}
+        command[0],
+        command,
+        os.environ | importing.SAFE_PATH | {launch.SPEC_VARIABLE: spec.model_dump_json(exclude_none=True)},
     )

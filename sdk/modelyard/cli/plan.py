@@ -15,7 +15,7 @@ from modelyard.cli import importing, options
 from modelyard.cli.output import for_program, note, table
 from modelyard.cli.settings import resources_for
 from modelyard.cluster import Cluster, ResourceStatus, recipes
-from modelyard.cluster.installation import gpu_resource
+from modelyard.cluster.installation import gpu_resource, has_vllm
 from modelyard.errors import ClusterError, DeploymentError, ModelError
 from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.model_import import ModelFacts
@@ -65,17 +65,25 @@ def _inspect(model: ModelImport, cluster: Cluster | None) -> ModelFacts:
         return _in_cluster(model, cluster)
 
 
-def _variants(facts: ModelFacts, config: Config) -> list[Config]:
+def _on(device: Device, wanted: Wanted, offers_vllm: bool) -> Wanted:
+    return wanted.with_engine("vllm" if offers_vllm and device == "gpu" and wanted.suits_vllm else "builtin")
+
+
+def _variants(wanted: Wanted) -> list[Config]:
+    facts, config = wanted.facts, wanted.with_engine("builtin").config
     dtypes = dict.fromkeys([config.dtype, "float32", "bfloat16", "float16"])
     pairs = list(product(dtypes, ["none"]))
     if facts.task is Task.TEXT2TEXT and facts.linear_parameters and config.engine == "builtin":
         pairs += product([config.dtype], ["int8", "int4"])
-    return [config.model_copy(update={"dtype": dtype, "quantization": kind}) for dtype, kind in pairs]
+    return [wanted.config.model_copy(update={"dtype": dtype, "quantization": kind}) for dtype, kind in pairs]
 
 
-def _option(wanted: Wanted, pod: PodSettings, nodes: list[Node] | None, resource: str) -> Json:
-    option: Json = {"dtype": wanted.config.dtype, "quantization": wanted.config.quantization}
+def _option(
+    asked: Wanted, pod: PodSettings, nodes: list[Node] | None, resource: str, offers_vllm: bool
+) -> Json:
+    option: Json = {"dtype": asked.config.dtype, "quantization": asked.config.quantization}
     for device in DEVICES:
+        wanted = _on(device, asked, offers_vllm)
         gpu = (choose_gpu(wanted, pod, nodes or [], resource) if device == "gpu" else None) or sizing.ANY_GPU
         needs, (config, _) = wanted.least_needs(device, gpu), fit(wanted, device, gpu)
         sizes = sizing.Sizes(wanted.facts, sizing.effective_config(wanted.facts, wanted.config), device, gpu)
@@ -125,7 +133,7 @@ def _text_rows(facts: ModelFacts, engine: str) -> Json:
         "Chat": "yes" if features.chat else "no template: set chatTemplate",
         "Tool calls": features.chat and (features.tool_format or prompted),
         "Reasoning": features.reasoning_format or "no",
-        "Images": ("yes" if is_builtin else "not with vllm") if features.images else "no",
+        "Images": "yes" if features.images else "no",
         "Batching": f"no, since {features.why_serial}" if is_builtin and features.why_serial else batching,
     }
 
@@ -190,13 +198,15 @@ def plan(repo: str, settings: tuple[str, ...]) -> None:
         note(f"The nodes are not known. {error}")
     facts = _inspect(model, None if model.spec.source.volume else cluster)
     wanted = Wanted.of(facts, deployment.spec)
-    engine = "vllm" if needs_vllm(facts.quantization) else wanted.config.engine
-    variants = (
-        []
-        if facts.task is Task.ADAPTER
-        else _variants(facts, wanted.config.model_copy(update={"engine": engine}))
+    offers_vllm = bool(cluster and has_vllm(cluster.api))
+    engine = "vllm" if needs_vllm(facts.quantization) else _on("gpu", wanted, offers_vllm).config.engine
+    config = (
+        wanted.config.model_copy(update={"engine": "vllm"})
+        if needs_vllm(facts.quantization)
+        else wanted.config
     )
+    variants = [] if facts.task is Task.ADAPTER else _variants(replace(wanted, config=config))
     pod, address = deployment.spec.pod or PodSettings(), model.spec.source.address or repo
-    choices = [_option(replace(wanted, config=one), pod, nodes, resource) for one in variants]
+    choices = [_option(replace(wanted, config=one), pod, nodes, resource, offers_vllm) for one in variants]
     if not for_program({"source": address, **facts.to_json(), "engine": engine, "options": choices}):
         _show(address, facts, engine, choices)

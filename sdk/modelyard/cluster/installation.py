@@ -24,6 +24,7 @@ class Component:
     # An operator's: the namespaces that it watches, or none for all.
     watches: list[str]
     gpu_resource: str
+    has_vllm: bool = False
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -37,6 +38,7 @@ class Component:
             raw["spec"]["replicas"],
             settings.get("namespaces") or [],
             settings.get("gpuResource") or DEFAULT_GPU_RESOURCE,
+            bool(settings.get("vllmImage")),
         )
 
 
@@ -56,3 +58,10 @@ def gpu_resource(api: Api) -> str:
         if operator := own_operator(api):
             return operator.gpu_resource
     return DEFAULT_GPU_RESOURCE
+
+
+def has_vllm(api: Api) -> bool:
+    """Whether the chart has vLLM's image. No, for someone who may not read the operator's settings."""
+    with suppress(ClusterError):
+        return bool((operator := own_operator(api)) and operator.has_vllm)
+    return False

@@ -8,11 +8,12 @@ from modelyard.resources.schema import Json, Name, Rule, Schema, matching
 from modelyard.resources.settings import (
     Accelerator,
     CheckedConfig,
+    CheckedRequirements,
     Config,
     Device,
+    EngineName,
     GpuKind,
     Needs,
-    Requirements,
 )
 from modelyard.resources.sources import SecretRef
 from modelyard.tasks import Task
@@ -73,7 +74,7 @@ class ModelDeploymentSpec(Schema):
     """Lets the operator choose the number of pods, by the load."""
     accelerator: Accelerator = "auto"
     """`auto` follows the chart's value of that name, whose own `auto` means a GPU if any node offers one."""
-    requirements: Requirements | None = None
+    requirements: CheckedRequirements | None = None
     """Overrides the import's requirements, key by key."""
     api_key_secret_ref: SecretRef | None = None
     """Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants one."""
@@ -82,7 +83,8 @@ class ModelDeploymentSpec(Schema):
 
     @property
     def model_refs(self) -> list[str]:
-        return [self.model_ref, *(one.model_ref for one in self.adapters or ())]
+        draft = [self.config.draft_model] if self.config and self.config.draft_model else []
+        return [self.model_ref, *(one.model_ref for one in self.adapters or ()), *draft]
 
     def as_revision(self) -> Json:
         """What history keeps. As with a Deployment, scaling makes no revision, and a rollback leaves it."""
@@ -125,6 +127,8 @@ class ModelDeploymentStatus(Status):
     """There only while a previous workload serves in place of the current spec's."""
     detected_accelerator: Device | None = None
     """What `auto` chose. It is kept, so that the model does not move as nodes come and go."""
+    detected_engine: EngineName | None = None
+    """What `engine: auto` chose where both would do. The built-in one is kept, so that no route is lost."""
     sized_for: GpuKind | None = None
     """The GPU that `maxTotalTokens` and `gpus` follow when left out. It is kept while it fits the model."""
 

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.schema import Name, Rule, Schema, Size, matching
-from modelyard.resources.settings import CheckedConfig, Needs, Requirements
+from modelyard.resources.settings import NO_DRAFT_MODEL, CheckedConfig, CheckedRequirements, Needs
 from modelyard.resources.sources import ONE_SOURCE
 from modelyard.resources.sources import HostedSource as HostedSource
 from modelyard.resources.sources import HuggingFaceSource as HuggingFaceSource
@@ -55,9 +55,9 @@ class ModelImportSpec(Schema):
         | None
     ) = None
     """An image, built on the serving image, that holds `app`. See the chart's `serving.allowedImages`."""
-    config: CheckedConfig | None = None
+    config: Annotated[CheckedConfig, NO_DRAFT_MODEL] | None = None
     """Defaults for every deployment of this model."""
-    requirements: Requirements | None = None
+    requirements: CheckedRequirements | None = None
     """What a pod of this model needs. A value set here is never replaced by an estimate."""
     storage: Annotated[Storage, NO_CLAIM] | None = None
     """The PVC that a download goes into. A change downloads into a new PVC."""
@@ -128,6 +128,8 @@ class ModelFacts(Schema):
     """What a text model can do."""
     minimum_vram_bytes: int | None = None
     """What the app says that it needs."""
+    why_not_vllm: str | None = None
+    """Why `engine: auto` does not give it to vLLM."""
     needs_remote_code: bool | None = None
     """Whether only the model's own code can load it."""
 

@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from modelyard.resources.schema import Cpu, Layered, Opaque, Rule, Schema, Size, matching
+from modelyard.resources.schema import Cpu, Layered, Name, Opaque, Rule, Schema, Size, matching
 
 Dtype = Literal["auto", "float32", "float16", "bfloat16"]
 Device = Literal["gpu", "cpu"]
 Accelerator = Literal["auto", "gpu", "cpu"]
+EngineName = Literal["builtin", "vllm"]
 Host = Annotated[
     str,
     Field(max_length=260),
@@ -17,6 +18,36 @@ Host = Annotated[
         "must be a host such as images.example.com, *.example.com or store:9000, with no URL around it",
     ),
 ]
+GpuResource = Annotated[
+    str,
+    Field(max_length=317),
+    matching(
+        r"[a-z0-9][-a-z0-9.]*/[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?",
+        "must be an extended resource, such as nvidia.com/mig-1g.10gb",
+    ),
+]
+VllmArg = Annotated[str, Field(min_length=1, max_length=4096)]
+STARTS_WITH_OPTION = Rule(
+    "size(self) == 0 || self[0].startsWith('--')",
+    lambda arguments: not arguments or arguments[0].startswith("--"),
+    "must start with an option, such as --max-num-seqs=64",
+)
+
+
+class Speculation(Schema):
+    method: Literal["none", "ngram", "draft"]
+    """`ngram` proposes what followed the same tokens earlier in the request. `draft` asks a smaller model."""
+    tokens: int | None = Field(default=None, ge=1, le=16, strict=True)
+    """The most tokens proposed for one step. 4 when left out."""
+    model_ref: Name | None = None
+    """For `draft`: a ModelImport in this namespace, with the same vocabulary. Set it in the deployment."""
+
+
+DRAFT_MODEL = Rule(
+    "(self.method == 'draft') == has(self.modelRef)",
+    lambda speculation: (speculation.method == "draft") == (speculation.model_ref is not None),
+    "method draft needs modelRef, and no other method takes it",
+)
 
 
 class Config(Layered):
@@ -28,12 +59,18 @@ class Config(Layered):
     cache_tokens: int | None = Field(default=None, ge=16, le=2**26, strict=True)
     """The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
     When left out, 16,384 on a CPU, and as many as fit on a GPU."""
-    compile: bool = Field(default=False, strict=True)
-    """For text, inductor on a CPU and CUDA graphs on a GPU. For other tasks, `torch.compile`."""
+    compile: bool | None = Field(default=None, strict=True)
+    """For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other tasks, `torch.compile`.
+    When left out, it is on for vLLM and for text on one GPU."""
     quantization: Literal["none", "int8", "int4"] = "none"
     """Shrinks a text model's linear layers at load. With it, `dtype: auto` is bfloat16."""
-    engine: Literal["builtin", "vllm"] = "builtin"
-    """What generates the tokens. `vllm` needs the chart's `serving.vllmImage`."""
+    engine: Literal["auto", "builtin", "vllm"] = "auto"
+    """What generates the tokens. `auto` is vLLM on a GPU, if the chart has `serving.vllmImage` and vLLM
+    serves this model with this config. Otherwise it is the built-in engine."""
+    speculation: Annotated[Speculation, DRAFT_MODEL] | None = None
+    """Speculative decoding, on vLLM."""
+    vllm_args: Annotated[list[VllmArg], Field(max_length=64), STARTS_WITH_OPTION] | None = None
+    """Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`."""
     enable_thinking: bool = Field(default=True, strict=True)
     """Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking` wins."""
     chat_template: str | None = Field(default=None, min_length=1, max_length=32768)
@@ -45,6 +82,14 @@ class Config(Layered):
     options: Opaque | None = None
     """Defaults for the fields of a task's requests, such as `steps`. Your own app gets the whole map."""
 
+    @property
+    def speculates(self) -> bool:
+        return self.speculation is not None and self.speculation.method != "none"
+
+    @property
+    def draft_model(self) -> str | None:
+        return self.speculation.model_ref if self.speculation else None
+
 
 VLLM_QUANTIZATION = Rule(
     "!has(self.engine) || self.engine != 'vllm' || !has(self.quantization) || self.quantization == 'none'",
@@ -52,12 +97,29 @@ VLLM_QUANTIZATION = Rule(
     "engine vllm does not quantize at load: set quantization to none, and import a quantized checkpoint",
 )
 CheckedConfig = Annotated[Config, VLLM_QUANTIZATION]
+NO_DRAFT_MODEL = Rule(
+    "!has(self.speculation) || !has(self.speculation.modelRef)",
+    lambda config: config.draft_model is None,
+    "speculation.modelRef belongs in the ModelDeployment",
+)
 
 
-def conflict(config: Config, gpus: int) -> str | None:
+def vllm_setting(config: Config, nodes: int) -> str | None:
+    """Names a setting that only vLLM has, if one is set."""
+    settings = {
+        "requirements.nodesPerReplica": nodes > 1,
+        "config.vllmArgs": config.vllm_args,
+        "config.speculation": config.speculates,
+    }
+    return next((name for name, is_set in settings.items() if is_set), None)
+
+
+def conflict(config: Config, gpus: int, nodes: int = 1) -> str | None:
     """What is wrong with settings that may come from two resources, which the API server cannot compare."""
     if not VLLM_QUANTIZATION.holds(config):
         return f"The {VLLM_QUANTIZATION.message}."
+    if config.engine != "vllm" and (setting := vllm_setting(config, nodes)):
+        return f"{setting} needs vLLM. Set config.engine to vllm, or leave it out."
     if gpus > 1 and config.compile and config.engine != "vllm":
         return (
             "The built-in engine compiles for one GPU only. Set config.engine to vllm, or compile to false."
@@ -73,7 +135,22 @@ class Requirements(Layered):
     memory: Size | None = None
     """A pod's memory request and limit. Estimated when left out."""
     cpu: Cpu | None = None
-    """A pod's CPU request; there is no limit. 250m when left out. Write a fraction as 500m or "0.5"."""
+    """A pod's CPU request; there is no limit. Write a fraction as 500m or "0.5". When left out, 250m; for
+    text on a GPU 1, and with vLLM 1 more for each GPU."""
+    nodes_per_replica: int | None = Field(default=None, ge=1, le=64, strict=True)
+    """The pods that one replica is split over by vLLM, each with `gpus`. 1 when left out."""
+    gpu_resource: GpuResource | None = None
+    """The resource to ask for in place of the chart's `gpuResource`, such as `nvidia.com/mig-1g.10gb`."""
+    device_class: Name | None = None
+    """A DeviceClass, to ask for the GPUs through Dynamic Resource Allocation."""
+
+
+ONE_WAY_TO_A_GPU = Rule(
+    "!has(self.gpuResource) || !has(self.deviceClass)",
+    lambda requirements: not (requirements.gpu_resource and requirements.device_class),
+    "set either gpuResource or deviceClass",
+)
+CheckedRequirements = Annotated[Requirements, ONE_WAY_TO_A_GPU]
 
 
 class Needs(Schema):
@@ -87,6 +164,12 @@ class Needs(Schema):
     """Cores per pod."""
     bfloat16: bool | None = None
     """Whether it avoids GPUs from before Ampere, on which its weights would take twice the room."""
+    nodes_per_replica: int | None = None
+    """Pods per replica, if more than one."""
+    gpu_resource: str | None = None
+    """The resource of its GPUs, if that is not the chart's."""
+    device_class: str | None = None
+    """The DeviceClass of its GPUs."""
 
 
 class GpuKind(Schema):
@@ -96,3 +179,5 @@ class GpuKind(Schema):
     """How many of them a pod gets."""
     bfloat16: bool | None = None
     """False if it lacks bfloat16. True if it has it, and other GPUs in the cluster lack it."""
+    shared: bool | None = None
+    """True if the pod may land on a time-sliced GPU, and so keeps to its `vram`."""

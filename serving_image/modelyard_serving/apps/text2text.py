@@ -9,6 +9,7 @@ from modelyard.wire.openai import CompletionRequest
 from modelyard.wire.sampling import SamplingDefaults
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
+from modelyard_serving.engines.start import engine_starter
 from modelyard_serving.memory import hiding_package
 from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.model import TextModel
@@ -62,9 +63,9 @@ class Text2Text(TaskApp):
         build_kernels_ahead(self.spec)
         # transformers would spend half a second on scipy, for losses that it trains detectors with.
         with hiding_package("scipy", "transformers"):
-            from modelyard_serving.engines.start import start_engine
+            start_engine = engine_starter(self.spec)
 
-        self.model = TextModel(self.spec, start_engine(self.spec), self.metrics, options)
+        self.model = TextModel(self.spec, start_engine(), self.metrics, options)
 
     def describe(self) -> Json:
         return self.model.describe()

@@ -17,6 +17,7 @@ from modelyard_serving.device import (
     dtype_name,
     limit_kernel_caches,
     limit_threads,
+    limit_vram,
 )
 from modelyard_serving.models.pretrained import load_pretrained
 
@@ -30,6 +31,7 @@ class Runtime:
         disable_progress_bar()
         limit_kernel_caches()
         self.spec, self.threads, self.device = spec, limit_threads(), choose_device(spec.accelerator)
+        limit_vram(self.device, spec.vram_bytes)
         self.dtype = choose_dtype(spec.config.dtype, None, self.device)
         self.compile_state = "off"
 

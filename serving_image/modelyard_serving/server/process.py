@@ -24,6 +24,7 @@ from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.memory import limit_allocations, trim_heap, trim_heap_forever
 from modelyard_serving.server.admission import BoundedHeaders
 from modelyard_serving.server.api import Lifecycle, create_api
+from modelyard_serving.server.failures import load_failure
 from modelyard_serving.store.file_checks import checking_files
 from modelyard_serving.store.fingerprint import fingerprint
 from modelyard_serving.task_app import TaskApp, app_class
@@ -32,13 +33,6 @@ logger = logging.getLogger(__name__)
 
 # Longer than the idle time of common proxies and pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
-# Matched by text, since vLLM's errors arrive as text.
-REASON_BY_ERROR_TEXT = {
-    "CUDA out of memory": Reason.GPU_OUT_OF_MEMORY,
-    "CUDA error: out of memory": Reason.GPU_OUT_OF_MEMORY,
-    "available KV cache memory": Reason.GPU_OUT_OF_MEMORY,
-    "trust_remote_code=True": Reason.REMOTE_CODE_NEEDED,
-}
 
 
 class _Server(uvicorn.Server):
@@ -56,16 +50,6 @@ def _exit(code: int) -> NoReturn:
     """Does not wait for the interpreter's cleanup, which a thread inside torch can crash or stall."""
     logging.shutdown()
     os._exit(code)
-
-
-def load_failure(error: Exception) -> ModelError:
-    known = error if isinstance(error, ModelError) else None
-    failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}: {error}")
-    reason = next((reason for words, reason in REASON_BY_ERROR_TEXT.items() if words in str(failure)), None)
-    if reason and failure.reason is Reason.LOAD_FAILED:
-        # The fix comes first, since the end of a long message is cut.
-        return ModelError(reason, f"{reason.meaning} {failure}")
-    return failure
 
 
 def _fail(error: Exception) -> NoReturn:
@@ -136,4 +120,8 @@ def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -
     threading.Thread(target=_load, args=(app, lifecycle, address), name="load", daemon=True).start()
     threading.Thread(target=trim_heap_forever, name="trim", daemon=True).start()
     _Server(config, lifecycle).run([listener])
+    # The kubelet stops a server that fails its liveness probe, and status should say why it did.
+    if lifecycle.loaded and (problem := app.problem()):
+        Report.of_error(ModelError(Reason.CRASHED, problem)).send()
+        _exit(1)
     _exit(0)

@@ -26,7 +26,8 @@ def _verify_checksums(folders: list[Path]) -> None:
 @contextmanager
 def checking_files(spec: ServingSpec) -> Iterator[None]:
     """Wraps the load. Checksums are verified meanwhile, and damage is reported over any other error."""
-    folders = [] if spec.hosted else [Path(spec.folder), *(Path(one.folder) for one in spec.adapters)]
+    named = (spec.folder, spec.draft_folder, *(one.folder for one in spec.adapters))
+    folders = [] if spec.hosted else [Path(one) for one in named if one is not None]
     if not (spec.app or spec.config.trust_remote_code):
         os.environ.update(SAFE_LOADING_ENV)
     for folder in folders:

@@ -24,7 +24,7 @@ SERVING_VALUES = (
 
 
 @contextmanager
-def node(cluster, name, gpus=0, labels=None, vram=None, memory="4Ti", taint=None):
+def node(cluster, name, gpus=0, labels=None, vram=None, memory="4Ti", taint=None, devices=None):
     """`vram` is in GiB."""
     capacity = {
         "cpu": "1000",
@@ -32,6 +32,7 @@ def node(cluster, name, gpus=0, labels=None, vram=None, memory="4Ti", taint=None
         "pods": "1000",
         "ephemeral-storage": "1Ti",
         "nvidia.com/gpu": str(gpus),
+        **(devices or {}),
     }
     labels = {"kubernetes.io/hostname": name, **(labels or {})}
     labels |= {"nvidia.com/gpu.memory": str(vram * 1024)} if vram else {}

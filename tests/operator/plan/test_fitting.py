@@ -88,7 +88,9 @@ def test_what_no_engine_of_this_installation_serves_is_not_downloaded():
 
 def test_a_checkpoint_is_sized_as_its_engine_holds_it():
     scenario = Scenario(1, 80, vllm_image="vllm").imported(facts=AWQ)
-    scenario.add_deployment().says("UnsupportedConfig", "Set config.engine to vllm")
+    scenario.add_deployment(config={"engine": "builtin"}).says(
+        "UnsupportedConfig", "Set config.engine to vllm"
+    )
 
     def vram(method, engine):
         scenario = Scenario(1, 80, vllm_image="vllm")

@@ -50,8 +50,8 @@ def test_hand_set_requirements_are_kept_key_by_key():
 @pytest.mark.parametrize(
     ("spec", "image", "gpus", "shares_memory"),
     [
-        ({}, "serving", 1, False),
-        ({"requirements": {"gpus": 2}}, "serving", 2, True),
+        ({"config": {"engine": "builtin"}}, "serving", 1, False),
+        ({"config": {"engine": "builtin"}, "requirements": {"gpus": 2}}, "serving", 2, True),
         ({"config": {"engine": "vllm"}}, "vllm", 1, True),
         ({"config": {"engine": "vllm", "compile": True}, "requirements": {"gpus": 2}}, "vllm", 2, True),
     ],

@@ -8,13 +8,17 @@ from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.settings import Config
 from modelyard_serving.engines.child_process import start_child_process
-from modelyard_serving.engines.start import start_engine
+from modelyard_serving.engines.start import engine_starter
 from modelyard_serving.errors import NotReadyError
 from tests.support.engines import sequence
 
 
 def spec(folder, **config):
     return ServingSpec(model="test", task="text2text", folder=str(folder), config=Config(**config))
+
+
+def start_engine(spec):
+    return engine_starter(spec)()
 
 
 def test_an_engine_that_dies_fails_its_requests_and_its_health(tiny_llama, monkeypatch):

@@ -14,7 +14,7 @@ from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.builtin.weights import loading
 from modelyard_serving.engines.builtin.weights.layer_split import LayerSplit
 from modelyard_serving.engines.lora.layers import LoraLayers
-from modelyard_serving.server.process import load_failure
+from modelyard_serving.server.failures import load_failure
 from tests.support import tiny_models
 from tests.support.engines import generate, sequence
 

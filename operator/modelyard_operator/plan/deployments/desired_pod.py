@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from modelyard import ModelDeployment
 from modelyard._internal.engines import engine_problem
 from modelyard._internal.launch import ServedAdapter, ServingSpec, remote_code_problem
+from modelyard._internal.nodes import mig_vram
+from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.reasons import Phase, Reason
-from modelyard.tasks import misplaced
+from modelyard.resources.settings import Needs
+from modelyard.tasks import Task, misplaced
 from modelyard_operator.manifests.files import Imported, PodFiles
 from modelyard_operator.manifests.workloads import CALLER_KEYS_FILE, KEY_FILE, ServingPod, serving_pod
 from modelyard_operator.plan.imports.download import Imports
-from modelyard_operator.plan.permissions import REMOTE_CODE_SWITCH, forbidden_spec
+from modelyard_operator.plan.permissions import REMOTE_CODE_SWITCH, forbidden_spec, forbidden_vllm_args
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -21,7 +24,7 @@ from modelyard_operator.settings import Settings
 class DesiredPod:
     pod: ServingPod
     request: ResourceRequest
-    # The model's, and then its adapters'.
+    # The model's, its adapters', and then its draft model's.
     files: Sequence[Imported]
 
 
@@ -41,7 +44,9 @@ def _imported(name: str, imports: Imports, *, as_adapter: bool) -> Imported | Ve
 
 def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[str, Imported]) -> ServingSpec:
     imported, spec = files.imported[0], request.deployment.spec
-    hosted = imported.model.spec.source.hosted
+    hosted, needs = imported.model.spec.source.hosted, request.needs
+    # The server in a user's own image may not know that field.
+    shares_gpu = request.gpu and request.gpu.shared and not imported.model.spec.image
     return ServingSpec(
         model=spec.model_ref,
         revision=imported.facts.revision,
@@ -50,6 +55,9 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
         # A pod that was told to use a GPU fails without CUDA; one that merely got a GPU falls back.
         accelerator="cpu" if request.device == "cpu" else request.asked,
         gpus=max(1, request.needs.gpus),
+        nodes=needs.nodes_per_replica,
+        vram_bytes=parse_size(needs.vram) if shares_gpu and needs.vram else None,
+        draft_folder=files.folder(files.imported[-1]) if request.config.draft_model else None,
         config=request.config,
         app=imported.model.spec.app,
         hosted=hosted,
@@ -60,16 +68,46 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
     )
 
 
+def _about_placement(needs: Needs, files: PodFiles) -> Verdict | None:
+    if (size := mig_vram(needs.gpu_resource)) and needs.gpus > 1:
+        return Verdict(
+            Reason.UNSUPPORTED_CONFIG, "A pod can use only one MIG device. Choose a larger profile."
+        )
+    if size and needs.vram and (vram := parse_size(needs.vram)) > size:
+        wanted, has = map(readable_size, (vram, size))
+        cause = f"The model needs {wanted} of VRAM, and {needs.gpu_resource} has {has}."
+        return Verdict(Reason.GPU_TOO_SMALL, f"{cause} Choose a larger profile, or set config.quantization.")
+    if needs.nodes_per_replica and (pinned := next((one for one in files.imported if one.one_node), None)):
+        return Verdict(
+            Reason.UNSUPPORTED_CONFIG,
+            f"nodesPerReplica needs the files on several nodes, and ModelImport {pinned.model.metadata.name} "
+            "has a ReadWriteOnce volume. Give it ReadWriteMany, or set its storage.perPod to true.",
+        )
+    return None
+
+
+def _draft_model(name: str, imports: Imports) -> Imported | Verdict:
+    found = _imported(name, imports, as_adapter=False)
+    if isinstance(found, Imported) and (
+        found.facts.task is not Task.TEXT2TEXT or found.model.spec.source.hosted
+    ):
+        message = f"speculation.modelRef must name a text2text model with files, and {name} is none."
+        return Verdict(Reason.UNSUPPORTED_CONFIG, message)
+    return found
+
+
 def _objection(serving: ServingSpec, imported: Imported, settings: Settings) -> Verdict | None:
     switch = None if settings.allow_remote_code else REMOTE_CODE_SWITCH
     if problem := remote_code_problem(imported.facts, serving.config, switch):
         return Verdict(Reason.REMOTE_CODE_NEEDED, problem)
     if problem := serving.conflict():
         return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
+    if refused := forbidden_vllm_args(serving.config.vllm_args or (), settings):
+        return refused
     if not serving.app and (problem := engine_problem(imported.facts.quantization, serving.config.engine)):
         return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
     if serving.config.engine == "vllm" and not (settings.vllm_image or imported.model.spec.image):
-        message = "The engine vllm has an image of its own. Set the chart's serving.vllmImage.repository."
+        message = "This needs vLLM, which has its own image. Set the chart's serving.vllmImage.repository."
         return Verdict(Reason.UNSUPPORTED_CONFIG, message)
     return None
 
@@ -89,9 +127,13 @@ def desired_pod(
         if isinstance(found, Verdict):
             return found
         adapters[adapter.name] = found
-    request, files = requests[deployment.metadata.name], PodFiles([imported, *adapters.values()])
+    request = requests[deployment.metadata.name]
+    draft = _draft_model(request.config.draft_model, imports) if request.config.draft_model else None
+    if isinstance(draft, Verdict):
+        return draft
+    files = PodFiles([imported, *adapters.values(), *([draft] if draft else [])])
     serving = _serving_spec(request, files, adapters)
-    if objection := _objection(serving, imported, settings):
+    if objection := _objection(serving, imported, settings) or _about_placement(request.needs, files):
         return objection
     return DesiredPod(
         serving_pod(serving, request.needs, files, request.pod, settings), request, files.imported

@@ -9,10 +9,11 @@ from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.observed.children import Handover, Workload
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.workers import is_whole
 from modelyard_operator.plan.diagnosis import diagnose, refusal
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Plan, StepResult, Verdict
-from modelyard_operator.plan.scheduling import scheduler_says
+from modelyard_operator.plan.scheduling import NO_DEVICE, scheduler_says
 from modelyard_operator.settings import Settings
 
 
@@ -24,28 +25,36 @@ class HandoverPlanner:
     cluster: ClusterState
     settings: Settings
 
+    @property
+    def _resource(self) -> str:
+        return self.request.needs.gpu_resource or self.settings.gpu_resource
+
     def _gpus(self, pod: Pod) -> int:
-        return int(pod.limits.get(self.settings.gpu_resource, 0))
+        """Those of the kind that the new workload asks for."""
+        return pod.claimed_gpus if self.request.needs.device_class else int(pod.limits.get(self._resource, 0))
 
     def _placed(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
         return [
             pod
-            for pod in self.cluster.pods_of(workload, also_leaving=also_leaving)
+            for pod in self.cluster.ranks_of(workload, also_leaving=also_leaving)
             if pod.node and not pod.ended
         ]
 
     def _is_starting(self) -> bool:
-        return not all(pod.ready for pod in self._placed(self.new))
+        leaders = self.cluster.pods_of(self.new)
+        return any(not pod.ready and is_whole(self.new, pod, self.cluster) for pod in leaders)
 
     def _in_the_way(self) -> Pod | None:
         """An old pod that has what the new one waits for, on a node that the new one could use."""
-        resource, refused = self.settings.gpu_resource, self.new.refusal or ""
+        resource, refused = self._resource, self.new.refusal or ""
         # Whoever is leaving frees a GPU anyway.
         if self._is_starting() or any(pod.id.terminating and self._gpus(pod) for pod in self.cluster.pods):
             return None
-        said = " ".join(map(scheduler_says, self.cluster.pods_of(self.new)))
-        lacks_gpu = f"Insufficient {resource}" in said or (
-            "exceeded quota" in refused and resource in refused
+        said = " ".join(map(scheduler_says, self.cluster.ranks_of(self.new)))
+        lacks_gpu = (
+            f"Insufficient {resource}" in said
+            or NO_DEVICE in said
+            or ("exceeded quota" in refused and resource in refused)
         )
         # One that does not serve gives up anything.
         lacks_anything = "Insufficient" in said and not self.old.ready
@@ -55,18 +64,19 @@ class HandoverPlanner:
         usable = {
             node.name
             for node in self.cluster.nodes
-            if node.admits(self.request.pod, self.request.needs, resource)
+            if node.admits(self.request.pod, self.request.needs, self.settings.gpu_resource)
         }
         return next((pod for pod in blocking if pod.node in usable), None)
 
     def _step(self, blocker: Pod, before: Handover | None) -> Handover:
         replicas = before.keeps if before else min(self.old.wanted, self.request.deployment.spec.replicas)
-        given = max(1, math.ceil(self.request.needs.gpus / max(1, self._gpus(blocker))))
+        wanted, held = self.request.needs.gpus * self.new.nodes, max(1, self._gpus(blocker)) * self.old.nodes
+        given = max(1, math.ceil(wanted / held))
         return Handover(keeps=max(0, replicas - given), ready=self.new.ready, since=self.cluster.now)
 
     def _failure(self, handover: Handover) -> StepResult[Verdict | None]:
         now, settings = self.cluster.now, self.settings
-        problem = diagnose(self.cluster.pods_of(self.new), self.request.needs, self.cluster, settings)
+        problem = diagnose(self.cluster.ranks_of(self.new), self.request.needs, self.cluster, settings)
         if problem and problem.reason.phase is Phase.FAILED:
             return problem, Plan()
         deadlines = [handover.since + timedelta(seconds=settings.handover_seconds)]
@@ -91,6 +101,9 @@ class HandoverPlanner:
         if failed:
             failure = Failure(reason=failed.reason, message=failed.message)
             return handover.model_copy(update={"failure": failure}), waiting
-        if not handover.cleared and len(self._placed(self.old, also_leaving=True)) <= handover.keeps:
+        if (
+            not handover.cleared
+            and len(self._placed(self.old, also_leaving=True)) <= handover.keeps * self.old.nodes
+        ):
             return handover.model_copy(update={"cleared": self.cluster.now}), waiting
         return handover, waiting

@@ -50,11 +50,17 @@ def _one_node(desired: DesiredPod, replicas: int) -> Iterator[str]:
         )
 
 
+def _kept_engine(desired: DesiredPod, settings: Settings) -> Iterator[str]:
+    if desired.request.detected_engine == "builtin" and settings.vllm_image:
+        yield "It stays on the built-in engine, which it has run on. To move it, set config.engine to vllm."
+
+
 def notes(rollout: Rollout, verdict: Verdict, cluster: ClusterState, settings: Settings) -> Iterator[str]:
     if pods := pods_on_cpu(rollout.serving, cluster):
         yield _unusable_gpu(pods, cluster)
     if isinstance(rollout.desired, DesiredPod):
         yield from _ignored_requirements(rollout.desired, settings)
+        yield from _kept_engine(rollout.desired, settings)
         # That reason says as much itself.
         if verdict.reason is not Reason.VOLUME_ELSEWHERE:
             yield from _one_node(rollout.desired, rollout.deployment.spec.replicas)

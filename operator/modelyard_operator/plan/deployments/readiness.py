@@ -4,6 +4,7 @@ from collections import Counter
 
 from modelyard.quantities import percent
 from modelyard.resources.reasons import Reason
+from modelyard_operator.manifests.devices import claim_template_name
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
@@ -11,6 +12,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.notes import pods_on_cpu
 from modelyard_operator.plan.deployments.rollout import Rollout
+from modelyard_operator.plan.deployments.workers import workers_refusal
 from modelyard_operator.plan.diagnosis import diagnose, downloaded_bytes, refusal, rejection
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -30,10 +32,12 @@ def _starting(
 ) -> Verdict:
     if workload and workload.refusal:
         return refusal(workload.refusal)
-    pods = cluster.pods_of(workload) if workload else []
-    if problem := diagnose(pods, desired.request.needs, cluster, settings):
+    pods, ranks = (cluster.pods_of(workload), cluster.ranks_of(workload)) if workload else ([], [])
+    if problem := diagnose(ranks, desired.request.needs, cluster, settings):
         return problem
-    done = downloaded_bytes(pods, cluster)
+    if workload and (refused := workers_refusal(workload, cluster)):
+        return refused
+    done = downloaded_bytes(ranks, cluster)
     total = max(files.facts.total_bytes for files in desired.files)
     ready = workload.ready if workload else 0
     stage = _stage(pods, ready) if done is None else f"has downloaded {percent(done, total)}"
@@ -50,18 +54,27 @@ def _ready_pods(desired: DesiredPod, workload: Workload, cluster: ClusterState) 
     return Counter(GPU=ready - on_cpu, CPU=on_cpu)
 
 
+def _claim_template_rejection(desired: DesiredPod, cluster: ClusterState) -> Verdict | None:
+    needs = desired.request.needs
+    name = claim_template_name(desired.pod.model, needs) if needs.device_class else ""
+    return rejection(Kind.CLAIM_TEMPLATE, name, cluster)
+
+
 def ready_verdict(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Verdict:
     if isinstance(desired := rollout.desired, Verdict):
         return desired
     name, wanted, handover = desired.pod.workload, rollout.deployment.spec.replicas, rollout.handover
     if refused := rejection(Kind.WORKLOAD, name, cluster):
         return refused
+    if refused := _claim_template_rejection(desired, cluster):
+        return refused
     if wanted == 0:
         return Verdict.with_fix(Reason.SCALED_TO_ZERO)
     workload = cluster.running(name)
     if workload and (counts := _ready_pods(desired, workload, cluster)).total() >= wanted:
         pods = (f"{count} {device} pod{'s' * (count > 1)}" for device, count in counts.items() if count)
-        return Verdict(Reason.SERVING, f"Serving from {' and '.join(pods)}.")
+        workers = f", each with {desired.pod.nodes - 1} more as its workers" * (desired.pod.nodes > 1)
+        return Verdict(Reason.SERVING, f"Serving from {' and '.join(pods)}{workers}.")
     if handover and (failure := handover.failure):
         retry = f"The change was rolled back. To try it again as it is, delete the Deployment {name}."
         return Verdict(failure.reason, f"{failure.message} {retry}")

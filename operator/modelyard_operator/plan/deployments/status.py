@@ -52,8 +52,9 @@ def deployment_status(
     availability = Verdict(Reason.SERVING, "The URL answers.") if available else verdict
     detected = deployment.status.detected_accelerator if deployment.status else None
     sized_for = deployment.status.sized_for if deployment.status else None
+    engine = deployment.status.detected_engine if deployment.status else None
     if request:
-        sized_for = request.gpu
+        sized_for, engine = request.gpu, request.detected_engine
         detected = request.device if request.asked == "auto" else None
     return ModelDeploymentStatus(
         observed_generation=deployment.metadata.generation,
@@ -79,5 +80,6 @@ def deployment_status(
         requirements=request.needs if request else None,
         rollout=_rollout_status(rollout, cluster),
         detected_accelerator=detected,
+        detected_engine=engine,
         sized_for=sized_for,
     )

@@ -1,16 +1,19 @@
 """Which workloads run, and with how many pods."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from modelyard_operator.manifests import workloads
 from modelyard_operator.manifests.budgets import disruption_budget
+from modelyard_operator.manifests.devices import claim_template, claim_template_name
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.handover import HandoverPlanner
 from modelyard_operator.plan.deployments.rollout import Rollout, routed_now
+from modelyard_operator.plan.deployments.workers import replicas_to_start
+from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Plan, StepResult
 from modelyard_operator.settings import Settings
 
@@ -64,6 +67,8 @@ def wanted_workloads(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict
         assert isinstance(desired, DesiredPod)
         owners = [rollout.deployment for rollout in wanting + holding[name]]
         replicas = 0 if handover and handover.failure else max(counts)
+        if desired.pod.nodes > 1:
+            replicas = replicas_to_start(name, replicas, cluster)
         manifests[name] = workloads.workload(desired.pod, owners, replicas, handover)
     return manifests
 
@@ -83,6 +88,18 @@ def keep_previous_workloads(rollouts: Sequence[Rollout], stuck: set[str], cluste
         if name not in wanted and replicas != old.wanted:
             resizes.append((name, replicas))
     return Plan(kept=kept, resizes=resizes)
+
+
+def claim_templates(requests: Iterable[ResourceRequest]) -> Plan:
+    """By the requests, not by the workloads, since a download that moves a model claims a device too."""
+    sharing = defaultdict(list)
+    for request in (one for one in requests if one.needs.device_class):
+        sharing[claim_template_name(request.deployment.spec.model_ref, request.needs)].append(request)
+    templates = [
+        claim_template(same[0].deployment.spec.model_ref, same[0].needs, [one.deployment for one in same])
+        for same in sharing.values()
+    ]
+    return Plan(objects=templates)
 
 
 def disruption_budgets(rollouts: Sequence[Rollout], workloads: Plan, cluster: ClusterState) -> Plan:

@@ -73,14 +73,19 @@ class _Download:
     facts: ModelFacts
     # Those of the deployments that name it.
     requests: Sequence[ResourceRequest]
-    # Has every model that this one may be an adapter of.
+    # Has every model that this one may be an adapter or a draft model of.
     imports: Imports
     cluster: ClusterState
     settings: Settings
 
+    def _follows(self, request: ResourceRequest) -> bool:
+        is_draft = self.model.metadata.name == request.config.draft_model != request.deployment.spec.model_ref
+        return is_draft or self.facts.task is Task.ADAPTER
+
     def _bases(self) -> Iterator[tuple[str, Imported | Verdict]]:
-        for request in self.requests if self.facts.task is Task.ADAPTER else ():
-            if (name := request.deployment.spec.model_ref) in self.imports:
+        """The models whose adapter or draft model it is."""
+        for request in self.requests:
+            if (name := request.deployment.spec.model_ref) in self.imports and self._follows(request):
                 yield name, self.imports[name]
 
     def _placement(self, claim: Claim) -> jobs.JobPlacement | Verdict:
@@ -161,7 +166,8 @@ def download_all(
     }
     known = {name: facts for name, facts in inspected.items() if isinstance(facts, ModelFacts)}
     parts = []
-    for name in sorted(known, key=lambda name: known[name].task is Task.ADAPTER):
+    drafts = {one.config.draft_model for one in requests.values()}
+    for name in sorted(known, key=lambda name: known[name].task is Task.ADAPTER or name in drafts):
         own = [one for one in requests.values() if name in one.deployment.spec.model_refs]
         download = _Download(cluster.imports[name], known[name], own, imports, cluster, settings)
         imports[name], part = download.plan()

@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from modelyard import ModelImport
+from modelyard._internal.nodes import Node
 from modelyard.resources.pod import Affinity, PodSettings
+from modelyard.resources.settings import Needs
+from modelyard_operator.manifests.devices import resource_claims
 from modelyard_operator.manifests.jobs import JobPlacement
 from modelyard_operator.manifests.placement import placement
 from modelyard_operator.observed.children import Relocation
@@ -40,15 +43,24 @@ def _about_nodes(pod: PodSettings) -> PodSettings:
     return pod.model_copy(update={"affinity": Affinity(node_affinity=nodes)})
 
 
+def _may_have_devices(needs: Needs, cluster: ClusterState) -> list[Node]:
+    """A DeviceClass is most often named after its driver."""
+    if not needs.device_class:
+        return list(cluster.nodes)
+    named = [one for one in cluster.device_slices if one.driver == needs.device_class]
+    names = {one.node for one in named or cluster.device_slices}
+    return [node for node in cluster.nodes if node.name in names]
+
+
 def _gpu_hosts(
     requests: Sequence[ResourceRequest], cluster: ClusterState, settings: Settings
-) -> tuple[list[str], str | None]:
-    """The nodes that suit all of them or else the first, and the VRAM by which to rank those."""
+) -> tuple[list[str], Needs | None]:
+    """The nodes that suit all of them or else the first, and the needs by which to rank those."""
     suitable = [
         (
             {
                 node.hostname
-                for node in cluster.nodes
+                for node in _may_have_devices(one.needs, cluster)
                 if node.admits(one.pod, one.needs, settings.gpu_resource)
             },
             one,
@@ -58,7 +70,7 @@ def _gpu_hosts(
     if not (suitable := [(hosts, request) for hosts, request in suitable if hosts]):
         return [], None
     first, request = suitable[0]
-    return sorted(first.intersection(*(hosts for hosts, _ in suitable)) or first), request.needs.vram
+    return sorted(first.intersection(*(hosts for hosts, _ in suitable)) or first), request.needs
 
 
 def download_placement(
@@ -73,21 +85,13 @@ def download_placement(
     if request := next(stranded, None):
         # Its GPU would wait for these files anyway, and only the scheduler knows where one is free.
         own, needs = _about_nodes(request.pod), request.needs
-        return JobPlacement(
-            placement(
-                own,
-                settings,
-                on_gpu_node=needs.gpus > 0,
-                vram=needs.vram,
-                needs_bfloat16=bool(needs.bfloat16),
-            ),
-            reserves=needs,
-        )
+        rules = placement(own, settings, on_gpu_node=needs.gpus > 0, needs=needs)
+        return JobPlacement(rules | resource_claims(request.deployment.spec.model_ref, needs), reserves=needs)
     on_gpus = [one for one in requests if one.needs.gpus]
-    hostnames, vram = _gpu_hosts(on_gpus, cluster, settings)
+    hostnames, first = _gpu_hosts(on_gpus, cluster, settings)
     if hostnames:
         tolerant = _tolerating(one.pod for one in on_gpus)
-        return JobPlacement(placement(tolerant, settings, on_gpu_node=True, vram=vram, hostnames=hostnames))
+        return JobPlacement(placement(tolerant, settings, on_gpu_node=True, needs=first, hostnames=hostnames))
     # A node that suits it may yet be added, by an autoscaler that sees this pod wait.
     return JobPlacement(
         placement(_about_nodes((on_gpus or requests)[0].pod), settings, on_gpu_node=bool(on_gpus))

@@ -18,11 +18,11 @@ from modelyard_serving.engines.builtin.model_runner.transformers_model import No
 from modelyard_serving.engines.builtin.serial_core import SerialCore
 from modelyard_serving.engines.builtin.vision.encoder import BATCHED_FAMILIES, ModelVisionEncoder
 from modelyard_serving.engines.builtin.vision.mixed_core import MixedCore
-from modelyard_serving.engines.builtin.weights.loading import Weights, load_weights
+from modelyard_serving.engines.builtin.weights.loading import load_weights
 from modelyard_serving.engines.interface import EngineRequest, VisionEncoder, eos_tokens
 from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.engines.vision.preprocessor import load_vision
 from modelyard_serving.memory import trim_heap
-from modelyard_serving.models.pretrained import accepts_images
 
 logger = logging.getLogger(__name__)
 
@@ -50,28 +50,12 @@ def _core(runner: ModelRunner, spec: ServingSpec) -> EngineCore:
         enable_batching(runner, spec.config)
     except NotBatchableError as cause:
         logger.warning("This model answers one request at a time, since %s.", cause)
-        return SerialCore(runner, str(cause), spec.config.compile)
+        return SerialCore(runner, str(cause), bool(spec.config.compile))
     if spec.config.compile and runner.state_cache.layers:
         runner.compiled.fail("a model whose layers keep a state is not compiled")
     elif spec.config.compile:
         runner.compile(spec)
     return BatchingCore(runner)
-
-
-def _vision_encoder(
-    weights: Weights, spec: ServingSpec, *, batched: bool
-) -> tuple[ModelVisionEncoder | None, str]:
-    """Also returns the value of `pictures` in /info."""
-    if not accepts_images(spec.folder, weights.model.config):
-        return None, "none"
-    try:
-        vision_encoder = ModelVisionEncoder(
-            spec.folder, weights.model, weights.adapters, spec.config.max_total_tokens, batched=batched
-        )
-    except Exception as error:
-        logger.warning("This model reads text only, since its processor does not load.", exc_info=True)
-        return None, f"failed: {' '.join(str(error).split())[:300]}"
-    return vision_encoder, "continuous" if batched else "serial"
 
 
 def _warm_up(core: EngineCore) -> None:
@@ -96,7 +80,13 @@ def load_model(spec: ServingSpec) -> LoadedModel:
         _warm_up(core)
     is_serial = isinstance(core, SerialCore)
     batched = model.config.model_type in BATCHED_FAMILIES and not is_serial
-    vision_encoder, images = _vision_encoder(runner.weights, spec, batched=batched)
+    vision_encoder, images = load_vision(
+        spec.folder,
+        model.config,
+        lambda: ModelVisionEncoder(
+            spec.folder, model, runner.weights.adapters, spec.config.max_total_tokens, batched=batched
+        ),
+    )
     if vision_encoder and not (batched or is_serial):
         serial = SerialCore(runner, "it has pictures", wants_compile=False)
         core = MixedCore(model, own_attention, core, serial)
@@ -105,7 +95,7 @@ def load_model(spec: ServingSpec) -> LoadedModel:
         "device": model.device.type,
         "dtype": dtype_name(model.dtype),
         "threads": threads,
-        "pictures": images,
+        "pictures": images or ("continuous" if batched else "serial"),
     }
     ends = eos_tokens(text_config, model.generation_config)
     return LoadedModel(

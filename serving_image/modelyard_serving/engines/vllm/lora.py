@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from transformers import PreTrainedConfig
 
+from modelyard._internal.engines import VLLM_LORA_RANKS
 from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
@@ -14,7 +15,6 @@ from modelyard_serving.models.pretrained import model_class
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.lora_config import read_settings
 
-RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 MAX_LORAS = 8
 
 
@@ -38,13 +38,14 @@ def adapter_options(spec: ServingSpec, config: PreTrainedConfig) -> list[str]:
         ends = shapes.get_input_embeddings(), shapes.get_output_embeddings()
         if (
             not is_even
-            or max(ranks) > RANKS[-1]
+            or max(ranks) > VLLM_LORA_RANKS[-1]
             or any(shapes.get_submodule(name) in ends for name in layers)
         ):
             raise ModelError(
                 Reason.UNSUPPORTED_CONFIG,
-                f"With vLLM, the adapter {adapter.name} must have one alpha and one rank, up to {RANKS[-1]}, "
-                "and leave the embeddings and the output layer alone. Set config.engine to builtin.",
+                f"With vLLM, the adapter {adapter.name} must have one alpha and one rank, up to "
+                f"{VLLM_LORA_RANKS[-1]}, and leave the embeddings and the output layer alone. "
+                "Set config.engine to builtin.",
             )
         largest = max(largest, *ranks)
         kinds |= {name.rpartition(".")[2] for name in layers}
@@ -52,7 +53,7 @@ def adapter_options(spec: ServingSpec, config: PreTrainedConfig) -> list[str]:
         "--enable-lora",
         f"--max-loras={min(MAX_LORAS, len(spec.adapters))}",
         f"--max-cpu-loras={len(spec.adapters)}",
-        f"--max-lora-rank={next(rank for rank in RANKS if rank >= largest)}",
+        f"--max-lora-rank={next(rank for rank in VLLM_LORA_RANKS if rank >= largest)}",
         # Left to itself it also wraps the output layer, and then dies of scoring a prompt.
         "--lora-target-modules",
         *sorted(kinds),

@@ -1,12 +1,15 @@
-"""Translates engine requests to vLLM's completions route, and its logprobs back."""
+"""Translates engine requests to vLLM's route for token ids, and its logprobs back."""
 
 from collections.abc import Iterable
 
 from modelyard.resources.schema import Json
 from modelyard_serving.engines.interface import EngineRequest, TokenScore
 from modelyard_serving.engines.vllm.lora import served_name
+from modelyard_serving.engines.vllm.vision import ImageUrls
 from modelyard_serving.errors import UnsupportedError
 
+URL = "http://vllm/inference/v1/generate"
+PROBE = {"token_ids": [0], "sampling_params": {"max_tokens": 2, "detokenize": False}}
 # vLLM would raise a lower one to this, and the likeliest token is nearer to what was asked.
 LOWEST_TEMPERATURE = 0.01
 HIGHEST_TEMPERATURE = 2
@@ -20,74 +23,84 @@ SAME_NAME = {
     "logit_bias",
     "min_tokens",
 }
+# vLLM refuses these while it speculates.
+NOT_WITH_DRAFTS = ("min_p", "logit_bias")
 
 
-def check(request: EngineRequest, longest: int) -> None:
-    if request.sampling.temperature > HIGHEST_TEMPERATURE:
+def check(request: EngineRequest, longest: int, *, speculates: bool) -> None:
+    sampling = request.sampling
+    if sampling.temperature > HIGHEST_TEMPERATURE:
         raise UnsupportedError(f"vLLM takes a temperature of at most {HIGHEST_TEMPERATURE}.", "temperature")
-    if request.matcher and request.sampling.min_tokens:
+    if request.matcher and sampling.min_tokens:
         raise UnsupportedError("vLLM cannot keep to both min_tokens and structured output.", "min_tokens")
+    if speculates and (name := next((one for one in NOT_WITH_DRAFTS if getattr(sampling, one)), None)):
+        raise UnsupportedError(f"vLLM cannot apply {name} with config.speculation.", name)
     if request.wants_hidden_state:
-        raise UnsupportedError(
-            "vLLM gives no hidden states. It generates and scores; the built-in engine gives them."
-        )
+        raise UnsupportedError("vLLM gives no hidden states. For those, set config.engine to builtin.")
     if request.prompt_logprobs_from is not None and len(request.prompt) >= longest:
         raise UnsupportedError(f"vLLM scores at most {longest - 1} tokens.", "prompt")
 
 
-def _prompt(request: EngineRequest) -> Json:
-    return {
-        "prompt": list(request.prompt),
+def _request(request: EngineRequest, sampling: Json) -> Json:
+    body: Json = {
+        "token_ids": list(request.prompt),
         "model": request.adapter and served_name(request.adapter),
+        "sampling_params": {**sampling, "detokenize": False},
     }
+    if isinstance(images := request.images, ImageUrls):
+        # A continuation that is scored follows the prompt.
+        body["token_ids"] = [*images.tokens, *request.prompt[images.expanded_length :]]
+        body["content_parts"] = [{"type": "image_url", "url": url} for url in images.urls]
+    return body
 
 
 def reply_request(request: EngineRequest) -> Json:
     sampling = request.sampling
-    return {
+    parameters = {
         **sampling.model_dump(include=SAME_NAME),
-        **_prompt(request),
+        "logit_bias": sampling.logit_bias or None,
         "max_tokens": request.max_new_tokens,
         "temperature": 0 if sampling.temperature < LOWEST_TEMPERATURE else sampling.temperature,
         "seed": None if sampling.seed is None else sampling.seed % 2**63,
         "stop_token_ids": sorted(request.stop_tokens),
         "ignore_eos": request.matcher is None,
         "structured_outputs": request.matcher and {"grammar": request.matcher.grammar},
-        "logprobs": request.top_logprobs,
-        "return_tokens_as_token_ids": True,
-        "return_token_ids": True,
-        "stream": True,
-        "stream_options": {"include_usage": True},
+        "logprobs": None if request.top_logprobs is None else request.top_logprobs + 1,
     }
+    return {**_request(request, parameters), "stream": True, "stream_options": {"include_usage": True}}
 
 
 def scoring_request(request: EngineRequest) -> Json:
     """A separate request, since vLLM does not stream prompt logprobs."""
-    return {**_prompt(request), "max_tokens": 1, "prompt_logprobs": request.top_logprobs or 0}
+    return _request(request, {"max_tokens": 1, "prompt_logprobs": request.top_logprobs or 0})
 
 
-def _likeliest(pairs: Iterable[tuple[str, float]], count: int | None) -> list[tuple[int, float]]:
-    ranked = sorted(pairs, key=lambda pair: -pair[1])[: count or 0]
-    return [(int(name.removeprefix("token_id:")), logprob) for name, logprob in ranked]
+def _likeliest(pairs: Iterable[tuple[int, float]], count: int | None) -> list[tuple[int, float]]:
+    return sorted(pairs, key=lambda pair: -pair[1])[: count or 0]
 
 
-def prompt_logprobs(choice: Json, request: EngineRequest) -> list[TokenScore]:
-    pairs = zip(request.prompt, choice["prompt_logprobs"], strict=True)
+def prompt_logprobs(answer: Json, request: EngineRequest) -> list[TokenScore]:
+    # From the end, since vLLM may give an image other tokens than we do.
+    count = len(request.prompt) - (request.prompt_logprobs_from or 0)
+    pairs = zip(request.prompt[::-1][:count], answer["prompt_logprobs"][::-1], strict=False)
     return [
         TokenScore(
             token,
             row[str(token)]["logprob"],
-            _likeliest(((name, one["logprob"]) for name, one in row.items()), request.top_logprobs),
+            _likeliest(((int(name), one["logprob"]) for name, one in row.items()), request.top_logprobs),
         )
-        for token, row in list(pairs)[request.prompt_logprobs_from :]
-    ]
+        for token, row in pairs
+    ][::-1]
 
 
-def reply_tokens(choice: Json, request: EngineRequest) -> list[tuple[int, TokenScore | None]]:
-    if not (scores := choice.get("logprobs")):
-        return [(token, None) for token in choice["token_ids"]]
-    rows = zip(choice["token_ids"], scores["token_logprobs"], scores["top_logprobs"], strict=True)
+def reply_scores(choice: Json, request: EngineRequest) -> list[TokenScore]:
     return [
-        (token, TokenScore(token, own, _likeliest(top.items(), request.top_logprobs)))
-        for token, own, top in rows
+        TokenScore(
+            one["token_id"],
+            one["logprob"],
+            _likeliest(
+                ((top["token_id"], top["logprob"]) for top in one["top_logprobs"]), request.top_logprobs
+            ),
+        )
+        for one in choice["logprobs"]["content"]
     ]

@@ -11,7 +11,7 @@ from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
-from modelyard_serving.importer.inspection import file_selection, task_detection
+from modelyard_serving.importer.inspection import file_selection, task_detection, vllm_support
 from modelyard_serving.importer.inspection.features import features_of
 from modelyard_serving.store import lora_config, pipeline_files
 from modelyard_serving.store.files import Files, TensorHeader, read_json, unsupported
@@ -60,6 +60,7 @@ def _adapter(files: Files) -> tuple[ModelFacts, list[str]]:
     facts = ModelFacts(
         revision=files.revision,
         task=Task.ADAPTER,
+        why_not_vllm=vllm_support.about_adapter(read_json(files, lora_config.CONFIG), tensors),
         parameters=sum(math.prod(one.shape) for one in tensors.values()) or None,
         weight_bytes=size,
         total_bytes=size + files.size(lora_config.CONFIG),
@@ -144,4 +145,5 @@ def _text_facts(files: Files, config: Json) -> Json:
         "window_tokens": layout.window_tokens or None,
         "state_bytes": layout.state_bytes or None,
         "features": features_of(files, config),
+        "why_not_vllm": vllm_support.about_model(config),
     }

@@ -32,5 +32,5 @@ def _build(spec: ServingSpec) -> None:
 
 
 def build_kernels_ahead(spec: ServingSpec) -> None:
-    if spec.accelerator == "cpu" and spec.config.engine == "builtin":
+    if spec.accelerator == "cpu" and spec.config.engine != "vllm":
         threading.Thread(target=_build, args=(spec,), name="kernels", daemon=True).start()

@@ -13,8 +13,8 @@ from transformers import PreTrainedModel
 from transformers.modeling_layers import GradientCheckpointingLayer
 
 from modelyard.quantities import MIB
-from modelyard_serving.engines.builtin.vision.processor import Processed
 from modelyard_serving.engines.lora.layers import LoraLayers
+from modelyard_serving.engines.vision.processor import Processed
 
 # A chat sends its images again with every turn.
 CACHE_BYTES = 128 * MIB

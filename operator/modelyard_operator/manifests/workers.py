@@ -1,0 +1,35 @@
+"""The Job that runs a replica's other ranks. The replica's first pod, its leader, owns it."""
+
+import json
+
+from modelyard._internal.labels import MANAGER, WORKER_OF, WORKLOAD
+from modelyard._internal.launch import LEADER_VARIABLE, WORKER_MODULE
+from modelyard_operator.manifests.envelope import Manifest, model_labels
+from modelyard_operator.manifests.names import derived_name, digest
+from modelyard_operator.observed.children import Workload
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.pods import Pod
+
+FOR_REQUESTS = ("ports", "startupProbe", "readinessProbe", "livenessProbe")
+
+
+def workers_name(workload: Workload, leader: Pod) -> str:
+    return derived_name(workload.id.name, f"workers-{digest(leader.id.uid, leader.address)}")
+
+
+def workers_job(workload: Workload, leader: Pod) -> Manifest:
+    """Its pods are the leader's own, with another command, and without the label that a Service selects."""
+    template = json.loads(workload.template or "")
+    labels = template["metadata"]["labels"]
+    labels[WORKER_OF] = labels.pop(WORKLOAD)
+    container = next(one for one in template["spec"]["containers"] if one["name"] == MANAGER)
+    for field in FOR_REQUESTS:
+        container.pop(field, None)
+    container["command"] = ["python", "-m", WORKER_MODULE]
+    container["env"].append({"name": LEADER_VARIABLE, "value": leader.address})
+    # A worker never succeeds: it ends only when its replica does, and then waits for the leader again.
+    template["spec"]["restartPolicy"] = "OnFailure"
+    count = workload.nodes - 1
+    spec = {"parallelism": count, "completions": count, "backoffLimit": 2**31 - 1, "template": template}
+    own = model_labels(workload.imports[0]) | {WORKER_OF: workload.id.name}
+    return Manifest(Kind.JOB, workers_name(workload, leader), [leader.id], own, spec)

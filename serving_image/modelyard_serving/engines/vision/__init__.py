@@ -1,0 +1,1 @@
+"""What both engines do with a prompt's images before the model sees them."""

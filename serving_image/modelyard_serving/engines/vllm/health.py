@@ -1,0 +1,79 @@
+"""Waits for vLLM's first answer, and from then on notices when it hangs.
+
+vLLM's own /health says only that its processes exist, so this asks it for a token whenever it is silent.
+"""
+
+import time
+from collections.abc import Callable
+
+import httpx2
+
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard_serving.engines.vllm import wire
+from modelyard_serving.engines.vllm.process import VllmProcess
+
+# For imports, compiling and CUDA graphs. Reading the weights gets time by their size.
+START_SECONDS = 1200
+SLOWEST_READ = 50e6
+SILENT_SECONDS = 10
+HUNG_SECONDS = 60
+# In tokens a second. No token comes out while a long prompt is being prefilled.
+SLOWEST_PREFILL = {"cpu": 10, "cuda": 200}
+
+
+def start_seconds(weight_bytes: int) -> int:
+    return round(START_SECONDS + weight_bytes / SLOWEST_READ)
+
+
+class Watchdog:
+    def __init__(self, process: VllmProcess, socket: str) -> None:
+        self._process = process
+        limits = httpx2.Limits(max_keepalive_connections=0)
+        self._http = httpx2.Client(transport=httpx2.HTTPTransport(uds=socket, limits=limits))
+        # When vLLM last sent a token, by the monotonic clock. The engine sets it too.
+        self.last_heard = time.monotonic()
+
+    def _ask(self, seconds: float) -> httpx2.Response:
+        return self._http.post(wire.URL, json=wire.PROBE, timeout=seconds)
+
+    def wait_until_ready(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not self._process.problem():
+            if (left := deadline - time.monotonic()) <= 0:
+                self._process.stop(f"vLLM was not ready within {seconds:.0f} s.")
+                break
+            try:
+                # A first generation, since that is when some kernels are built.
+                answer = self._ask(left)
+            except httpx2.TransportError:
+                time.sleep(0.2)
+                continue
+            if answer.is_success:
+                self._process.forget_errors()
+                return
+            self._process.stop(f"vLLM answered its first request with {answer.status_code}: {answer.text}")
+        raise ModelError(Reason.LOAD_FAILED, self._process.wait())
+
+    def watch(self, prefill_seconds: Callable[[], float]) -> None:
+        """Returns once vLLM has ended, or has been stopped for hanging."""
+        while not self._process.problem():
+            time.sleep(min(1, SILENT_SECONDS))
+            if (asked := time.monotonic()) - self.last_heard < SILENT_SECONDS:
+                continue
+            patience = HUNG_SECONDS + prefill_seconds()
+            while self.last_heard < asked and not self._process.problem():
+                if (left := asked + patience - time.monotonic()) <= 0:
+                    self._process.stop(f"vLLM hung: it gave no token for {patience:.0f} s.")
+                elif self._answers(left):
+                    self._process.forget_errors()
+                    self.last_heard = time.monotonic()
+
+    def _answers(self, seconds: float) -> bool:
+        try:
+            if self._ask(seconds).is_success:
+                return True
+        except httpx2.TransportError:
+            pass
+        time.sleep(0.2)
+        return False

@@ -1,0 +1,126 @@
+"""Maps a serving spec to the options and variables of `vllm serve`. Every rank of a replica gets the same."""
+
+import json
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+from transformers import AutoConfig, PreTrainedConfig
+
+from modelyard._internal.launch import ServingSpec
+from modelyard._internal.sizing import SEQUENCES_WITH_STATE, cache_tokens
+from modelyard_serving.device import checkpoint_dtype, choose_device, choose_dtype, dtype_name, vram_share
+from modelyard_serving.engines.vllm.lora import adapter_options
+from modelyard_serving.models.pretrained import accepts_images
+from modelyard_serving.store.model_config import cache_layout
+
+MAX_RUNNING = {"cpu": 64, "cuda": 256}
+DRAFT_TOKENS = 4
+# vLLM keeps a block or two of the KV cache for itself.
+SPARE_TOKENS = 512
+# A variable of the pod's own wins.
+VARIABLES = {
+    "VLLM_NO_USAGE_STATS": "1",
+    # These three compile with nvcc when they are first used, and the image has no CUDA toolkit.
+    "VLLM_USE_FLASHINFER_SAMPLER": "0",
+    "VLLM_ALLREDUCE_USE_FLASHINFER": "0",
+    "VLLM_USE_DEEP_GEMM": "0",
+    # By default, vLLM's CPU build leaves a core idle.
+    "VLLM_CPU_NUM_OF_RESERVED_CPU": "0",
+}
+
+
+@dataclass(frozen=True)
+class ServedModel:
+    """What vLLM is to load, and where."""
+
+    spec: ServingSpec
+    config: PreTrainedConfig
+    device: torch.device
+    dtype: torch.dtype
+
+    @classmethod
+    def of(cls, spec: ServingSpec) -> "ServedModel":
+        config = AutoConfig.from_pretrained(spec.folder, trust_remote_code=spec.config.trust_remote_code)
+        device = choose_device(spec.accelerator)
+        return cls(
+            spec, config, device, choose_dtype(spec.config.dtype, checkpoint_dtype(spec.folder), device)
+        )
+
+    @property
+    def compiles(self) -> bool:
+        return self.spec.config.compile is not False
+
+    @property
+    def weight_bytes(self) -> int:
+        return sum(file.stat().st_size for file in Path(self.spec.folder).iterdir() if file.is_file())
+
+
+def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
+    """For each rank. None lets vLLM take the VRAM that is left."""
+    spec, on_gpu = model.spec, model.device.type == "cuda"
+    if on_gpu and not spec.config.cache_tokens:
+        return None
+    configs = [model.config, *([AutoConfig.from_pretrained(spec.draft_folder)] if spec.draft_folder else [])]
+    layouts = list(filter(None, (cache_layout(one.get_text_config().to_dict()) for one in configs)))
+    values = sum(one.full_values + one.window_values for one in layouts)
+    states = sum(one.state_bytes for one in layouts) * SEQUENCES_WITH_STATE["gpu" if on_gpu else "cpu"]
+    whole = (cache_tokens(spec.config, "cpu") + SPARE_TOKENS) * values * model.dtype.itemsize + states
+    # Layers do not divide evenly among nodes.
+    layers = getattr(model.config.get_text_config(), "num_hidden_layers", 1)
+    nodes = spec.nodes or 1
+    return whole * -(-layers // nodes) // layers // ranks or None
+
+
+def _speculative_config(spec: ServingSpec) -> str | None:
+    if not (spec.config.speculates and (speculation := spec.config.speculation)):
+        return None
+    ngram = {"method": "ngram", "prompt_lookup_min": 2, "prompt_lookup_max": 5}
+    method = {"method": "draft_model", "model": spec.draft_folder} if spec.draft_folder else ngram
+    return json.dumps({**method, "num_speculative_tokens": speculation.tokens or DRAFT_TOKENS})
+
+
+def options(model: ServedModel) -> list[str]:
+    spec, config, on_gpu = model.spec, model.spec.config, model.device.type == "cuda"
+    gpus, sees = spec.gpus if on_gpu else 1, accepts_images(spec.folder, model.config)
+    values: dict[str, object] = {
+        "dtype": dtype_name(model.dtype),
+        "max-model-len": config.max_total_tokens,
+        "max-num-seqs": MAX_RUNNING[model.device.type],
+        "tensor-parallel-size": gpus,
+        # A pipeline sends far less between nodes than tensor parallelism would.
+        "pipeline-parallel-size": spec.nodes,
+        "kv-cache-memory-bytes": _kv_cache_bytes(model, gpus),
+        "gpu-memory-utilization": vram_share(spec.vram_bytes) if on_gpu else None,
+        "speculative-config": _speculative_config(spec),
+        # vLLM would reserve memory for the longest video.
+        "limit-mm-per-prompt": json.dumps({"video": 0, "audio": 0}) if sees else None,
+        # The routes have applied the model's own sampling defaults.
+        "generation-config": "vllm",
+        # The grammars are written for llguidance.
+        "structured-outputs-config.backend": "guidance",
+    }
+    flags = {
+        # Has the route that takes and gives token ids.
+        "enable-scale-out": True,
+        "enable-prompt-tokens-details": True,
+        "disable-uvicorn-access-log": True,
+        "disable-log-stats": True,
+        "language-model-only": not sees,
+        "trust-remote-code": config.trust_remote_code,
+        "enforce-eager": not model.compiles,
+    }
+    return [
+        spec.folder,
+        *(f"--{name}={value}" for name, value in values.items() if value is not None),
+        *(f"--{name}" for name, is_set in flags.items() if is_set),
+        *adapter_options(spec, model.config),
+        *(config.vllm_args or ()),
+    ]
+
+
+def max_num_seqs(arguments: list[str]) -> int:
+    """The last one counts, and that may be in vllmArgs."""
+    words = [word for one in arguments for word in one.replace("_", "-").split("=", 1)]
+    return int([value for name, value in pairwise(words) if name == "--max-num-seqs"][-1])

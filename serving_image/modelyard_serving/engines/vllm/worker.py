@@ -1,0 +1,45 @@
+"""The entry point of a replica's pods other than the first: one headless rank of vLLM, and no routes."""
+
+import logging
+import os
+import signal
+import sys
+
+from modelyard._internal.launch import LEADER_VARIABLE, SPEC_VARIABLE, Report, ServingSpec
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard_serving.engines.vllm.options import VARIABLES, ServedModel, options
+from modelyard_serving.engines.vllm.process import VllmProcess
+from modelyard_serving.engines.vllm.ranks import join_leader
+from modelyard_serving.server.failures import load_failure
+from modelyard_serving.store.file_checks import checking_files
+
+logger = logging.getLogger(__name__)
+
+
+def _work(spec: ServingSpec) -> ModelError:
+    """Returns why the replica ended."""
+    with checking_files(spec):
+        arguments = options(ServedModel.of(spec))
+    ranks = join_leader(spec.nodes or 1, os.environ[LEADER_VARIABLE])
+    process = VllmProcess([*arguments, *ranks.options()], VARIABLES | ranks.variables())
+    ranks.when_another_ends(process.stop)
+    ranks.end(cause := process.wait())
+    return ModelError(Reason.CRASHED, cause)
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    # Never 0, which its Job would take for finished work.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(1))
+    try:
+        failure = _work(ServingSpec.model_validate_json(os.environ[SPEC_VARIABLE]))
+    except Exception as error:
+        failure = load_failure(error)
+    logger.error("%s", failure)
+    Report.of_error(failure).send()
+    sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

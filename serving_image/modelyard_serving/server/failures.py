@@ -1,0 +1,24 @@
+"""Turns the error that a load raised into the reason and the message of status."""
+
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+
+# Matched by text, since vLLM's errors arrive as text.
+REASON_BY_ERROR_TEXT = {
+    "CUDA out of memory": Reason.GPU_OUT_OF_MEMORY,
+    "CUDA error: out of memory": Reason.GPU_OUT_OF_MEMORY,
+    "available KV cache memory": Reason.GPU_OUT_OF_MEMORY,
+    "Free memory on device": Reason.GPU_OUT_OF_MEMORY,
+    "No available memory for the cache": Reason.GPU_OUT_OF_MEMORY,
+    "trust_remote_code=True": Reason.REMOTE_CODE_NEEDED,
+}
+
+
+def load_failure(error: Exception) -> ModelError:
+    known = error if isinstance(error, ModelError) else None
+    failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}: {error}")
+    reason = next((reason for words, reason in REASON_BY_ERROR_TEXT.items() if words in str(failure)), None)
+    if reason and failure.reason is Reason.LOAD_FAILED:
+        # The fix comes first, since the end of a long message is cut.
+        return ModelError(reason, f"{reason.meaning} {failure}")
+    return failure

@@ -1,0 +1,138 @@
+"""Which engine `auto` picks, and the settings that only vLLM has."""
+
+import pytest
+
+from modelyard_operator.observed.kinds import Kind
+from tests.support.scenario import Scenario, container_of, order_of
+
+ALLOWED = ("--max-num-seqs", "--enable-prefix-caching")
+
+
+def with_vllm(gpus=1, **settings):
+    return Scenario(gpus, vllm_image="vllm", allowed_vllm_args=ALLOWED, allowed_images=("*",), **settings)
+
+
+def engine_of(scenario):
+    return scenario.says("Serving")["config"]["engine"]
+
+
+@pytest.mark.parametrize(
+    ("model", "spec", "engine"),
+    [
+        ({}, {}, "vllm"),
+        ({}, {"accelerator": "cpu"}, "builtin"),
+        ({}, {"config": {"engine": "builtin"}}, "builtin"),
+        ({"config": {"engine": "builtin"}}, {"config": {"engine": "auto"}}, "vllm"),
+        ({}, {"config": {"quantization": "int4"}}, "builtin"),
+        ({}, {"requirements": {"memory": "4Gi"}}, "builtin"),
+        ({"facts": {"task": "embedding"}}, {}, "builtin"),
+        ({"facts": {"whyNotVllm": "it is new"}}, {}, "builtin"),
+        ({"image": "own"}, {}, "builtin"),
+        ({"facts": {"quantization": "awq"}}, {}, "vllm"),
+        ({"facts": {"whyNotVllm": "it is new"}}, {"config": {"vllmArgs": ["--max-num-seqs=8"]}}, "vllm"),
+    ],
+)
+def test_auto_is_vllm_on_a_gpu_where_that_serves_the_model(model, spec, engine):
+    scenario = with_vllm().imported(**model).serving(**spec)
+    [container] = map(container_of, scenario.servers())
+    assert engine_of(scenario) == order_of(container)["config"]["engine"] == engine
+    assert (container["image"] == "vllm") == (engine == "vllm")
+
+
+def test_an_adapter_that_vllm_cannot_load_keeps_its_model_on_the_built_in_engine():
+    scenario = with_vllm().imported().imported("law", facts={"task": "adapter", "whyNotVllm": "ranks"})
+    assert engine_of(scenario.serving(adapters=[{"name": "law", "modelRef": "law"}])) == "builtin"
+
+
+def test_a_model_stays_on_the_built_in_engine_when_the_chart_gets_vllm():
+    scenario = Scenario(2).serving()
+    before = scenario.replicas()
+    scenario.set_chart(vllm_image="vllm").says("Serving", "set config.engine to vllm")
+    assert scenario.replicas() == before
+    assert engine_of(scenario.edit(config={"dtype": "float16"}).start_pods()) == "builtin"
+    assert engine_of(scenario.edit(config={"engine": "vllm"}).start_pods()) == "vllm"
+    assert engine_of(scenario.edit(config={"engine": None}).start_pods()) == "vllm"
+
+
+def test_a_model_moves_to_vllm_when_what_ruled_it_out_is_gone():
+    scenario = with_vllm(2).serving(config={"quantization": "int8"})
+    assert engine_of(scenario.edit(config={"quantization": None}).start_pods()) == "vllm"
+
+
+def test_a_model_of_the_first_release_keeps_its_engine_and_asks_for_no_more():
+    scenario = Scenario(2).serving(requirements={"cpu": "250m"})
+    stored = scenario.store.find(Kind.DEPLOYMENT, "chat")
+    del stored["spec"]["requirements"], stored["status"]["task"], stored["status"]["detectedEngine"]
+    scenario.store.put(Kind.DEPLOYMENT, stored)
+    scenario.set_chart(vllm_image="vllm", serving_image="newer").start_pods()
+    assert (engine_of(scenario), scenario.status()["requirements"]) == (
+        "builtin",
+        stored["status"]["requirements"],
+    )
+    scenario.edit(config={"engine": "vllm"}).start_pods()
+    assert scenario.status()["requirements"]["cpu"] == "2"
+
+
+@pytest.mark.parametrize(
+    ("gpus", "spec", "compile_", "cpu"),
+    [
+        (0, {}, False, "250m"),
+        (1, {"config": {"engine": "builtin"}}, None, "1"),
+        (2, {"config": {"engine": "builtin"}, "requirements": {"gpus": 2}}, False, "1"),
+        (2, {"requirements": {"gpus": 2}}, None, "3"),
+        (1, {"config": {"compile": False}}, False, "2"),
+    ],
+)
+def test_compile_is_left_to_the_server_only_where_it_is_on_by_default(gpus, spec, compile_, cpu):
+    status = with_vllm(gpus).serving(**spec).status()
+    assert (status["config"].get("compile"), status["requirements"]["cpu"]) == (compile_, cpu)
+
+
+def test_a_server_of_the_first_release_is_sent_no_field_that_it_lacks():
+    [pod] = with_vllm().imported(image="own").serving().servers()
+    spec = order_of(container_of(pod))
+    assert not {"nodes", "vramBytes", "draftFolder", "speculation", "vllmArgs"} & {*spec, *spec["config"]}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "refused"),
+    [
+        (["--max-num-seqs", "8", "--no-enable-prefix-caching", "--max_num_seqs=9"], None),
+        (["--max-num-seqs=8", "--trust-remote-code"], "--trust-remote-code"),
+        (["--max-num-seqs=8", "--max"], "--max"),
+        (["--max-num-seqs=8", "-cc", "{}"], "-cc"),
+        (["--max-num-seqs.x=1"], "--max-num-seqs.x"),
+        (["--config", "/mnt/model/evil.yaml"], "--config"),
+    ],
+)
+def test_vllm_args_are_those_that_the_chart_lists(arguments, refused):
+    scenario = with_vllm().serving(config={"vllmArgs": arguments})
+    if refused:
+        scenario.says("NotAllowed", f"serving.allowedVllmArgs has no entry for {refused}.")
+    else:
+        assert scenario.says("Serving")["config"]["vllmArgs"] == arguments
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ({"engine": "builtin", "vllmArgs": ["--max-num-seqs=8"]}, "config.vllmArgs needs vLLM"),
+        ({"quantization": "int4", "vllmArgs": ["--max-num-seqs=8"]}, "does not quantize"),
+        ({"speculation": {"method": "draft", "modelRef": "vectors"}}, "must name a text2text model"),
+    ],
+)
+def test_settings_that_no_engine_has_together_are_refused(config, words):
+    scenario = with_vllm().imported("vectors", facts={"task": "embedding"})
+    scenario.serving(config=config).says("UnsupportedConfig", words)
+
+
+def test_a_draft_model_is_waited_for_mounted_and_sized():
+    scenario = with_vllm(2).serving("plain", config={"maxTotalTokens": 4096})
+    scenario.serving(config={"maxTotalTokens": 4096, "speculation": {"method": "draft", "modelRef": "small"}})
+    scenario.says("ImportMissing", "small")
+    scenario.imported("small").start_pods()
+    [spec] = [one for pod in scenario.servers() if "draftFolder" in (one := order_of(container_of(pod)))]
+    assert spec["draftFolder"] == "/mnt/adapter-0/model"
+    vram = [int(scenario.status(name)["requirements"]["vram"][:-2]) for name in ("plain", "chat")]
+    assert vram[1] - vram[0] > 900
+    assert scenario.store.find(Kind.IMPORT, "small")["metadata"]["finalizers"]
