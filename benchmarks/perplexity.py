@@ -36,7 +36,7 @@ def loss(logits: Tensor, window: list[int]) -> float:
 
 def engine_losses(folder: Path, config: Config, windows: list[list[int]]) -> list[float]:
     spec = ServingSpec(model="measured", task=Task.TEXT2TEXT, folder=str(folder), config=config)
-    enable_batching(runner := load_runner(spec), config)
+    enable_batching(runner := load_runner(spec), spec)
     losses = []
     for window in windows:
         request = EngineRequest(window, 1, Sampling(), frozenset())

@@ -50,7 +50,7 @@ def resident_mebibytes(pid: int | None, field: str = "VmRSS") -> int | None:
     return int(found[1]) // 1024 if found else None
 
 
-def _answers(url: str) -> bool:
+def answers(url: str) -> bool:
     try:
         urlopen(url, timeout=30).close()
     except OSError:
@@ -69,7 +69,7 @@ def _started(arguments: list[str], variables: dict[str, str], pod: str | None = 
         subprocess.Popen(command, env=os.environ | variables, stderr=log) as process,
     ):
         try:
-            while not _answers(f"{url}/readyz"):
+            while not answers(f"{url}/readyz"):
                 if process.poll() is not None:
                     log.seek(0)
                     raise SystemExit(log.read())
@@ -88,6 +88,8 @@ def modelyard(
     tree: Path | None = None,
 ) -> Iterator[Server]:
     """With `tree`, the server runs the code of that checkout."""
+    # 0.1.0 has no `auto`.
+    config = config.model_copy(update={"engine": "builtin"}) if config.engine == "auto" else config
     spec = ServingSpec(model="model", task=task, folder=str(folder), config=config)
     variables = {SPEC_VARIABLE: spec.model_dump_json()}
     if tree:

@@ -4,21 +4,11 @@
 # Any Debian base with python3 (3.11 or newer), its headers and its venv module will do: torch's
 # wheels bring their own CUDA libraries, and the driver comes from the node.
 ARG BASE_IMAGE=docker.io/library/python:3.12-slim
-FROM ${BASE_IMAGE} AS compiler
+FROM ${BASE_IMAGE} AS packages
 
 # For the CPU kernels, `compile: true`, and the launchers that Triton builds at run time.
 RUN command -v g++ || { apt-get update && apt-get install --yes --no-install-recommends g++ \
  && rm -rf /var/lib/apt/lists/*; }
-
-# vLLM pins its own torch and transformers, so it gets an environment of its own.
-FROM compiler AS vllm-packages
-COPY constraints.txt serving_image/vllm.txt /tmp/
-RUN python3 -m venv /opt/vllm \
- && /opt/vllm/bin/pip install --no-cache-dir -c /tmp/constraints.txt uv \
- && /opt/vllm/bin/uv pip install --python /opt/vllm --no-cache --compile-bytecode -r /tmp/vllm.txt \
- && /opt/vllm/bin/pip uninstall --yes uv
-
-FROM compiler AS builtin
 
 # Empty takes torch's default build, which runs on CUDA and on the CPU. "cpu" is several GB smaller.
 ARG TORCH_BACKEND=
@@ -34,23 +24,31 @@ RUN python3 -m venv /opt/venv \
       -c constraints.txt -r pyproject.toml --extra serving ${VISION:+--extra vision} \
  && /opt/venv/bin/pip uninstall --yes uv
 
-COPY sdk/modelyard modelyard
-COPY serving_image/modelyard_serving modelyard_serving
-RUN chmod -R a+rX /app && python3 -m compileall -q /app
-
 # HOME and USER let any user id run with a read-only root and no passwd entry.
 # LD_LIBRARY_PATH is where GKE mounts the driver.
 ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin PYTHONPATH=/app PYTHONUNBUFFERED=1 \
     HOME=/tmp USER=modelyard HF_HUB_DISABLE_TELEMETRY=1 \
     NVIDIA_DRIVER_CAPABILITIES=compute,utility LD_LIBRARY_PATH=/usr/local/nvidia/lib64
-USER 65532:65532
 EXPOSE 8000
 CMD ["python", "-m", "modelyard_serving"]
 
-# For text models on GPUs.
-FROM builtin AS vllm
-COPY --from=vllm-packages /opt/vllm /opt/vllm
+FROM packages AS builtin
+COPY sdk/modelyard modelyard
+COPY serving_image/modelyard_serving modelyard_serving
+RUN chmod -R a+rX /app && python3 -m compileall -q /app
+USER 65532:65532
+
+# For text models on GPUs. vLLM pins its own torch and transformers, so it gets an environment of its own.
+FROM packages AS vllm
+COPY serving_image/vllm.txt ./
+RUN python3 -m venv /opt/vllm \
+ && /opt/vllm/bin/pip install --no-cache-dir -c constraints.txt uv \
+ && /opt/vllm/bin/uv pip install --python /opt/vllm --no-cache --compile-bytecode -r vllm.txt \
+ && /opt/vllm/bin/pip uninstall --yes uv \
+ && rm -rf /tmp/.cache
 ENV MODELYARD_VLLM_PYTHON=/opt/vllm/bin/python
+COPY --from=builtin /app /app
+USER 65532:65532
 RUN python -m modelyard_serving.engines.vllm.image_check
 
 # The last stage is what a build with no --target makes.

@@ -36,6 +36,7 @@ def serving(scratch, engine):
     config = {
         "chatTemplate": TEMPLATE,
         "engine": engine,
+        "compile": False,
         "maxTotalTokens": 2048,
         "options": {"temperature": 0},
     }

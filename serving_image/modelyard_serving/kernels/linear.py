@@ -1,4 +1,4 @@
-"""Linear kernels: plain, prepacked for oneDNN, int8 and int4. Each takes a weight shaped (out, in)."""
+"""Linear kernels for a CPU: plain, prepacked for oneDNN, int8 and int4. Weights are shaped (out, in)."""
 
 from collections.abc import Callable
 
@@ -35,7 +35,7 @@ def prepacked(weight: Tensor, bias: Tensor | None) -> LinearKernel:
     return with_gemv(lambda values: kernel(values, packed, bias, "none", [], ""), packed, bias)
 
 
-def _by_rows(kernel: LinearKernel, bias: Tensor | None) -> LinearKernel:
+def by_rows(kernel: LinearKernel, bias: Tensor | None) -> LinearKernel:
     def apply(values: Tensor) -> Tensor:
         result = kernel(values.reshape(-1, values.shape[-1]).contiguous()).view(*values.shape[:-1], -1)
         return result if bias is None else result + bias
@@ -47,34 +47,36 @@ def can_quantize(weight: Tensor) -> bool:
     return weight.shape[0] % 16 == 0 and weight.shape[1] % INT4_GROUP == 0
 
 
-def int8(weight: Tensor, bias: Tensor | None) -> LinearKernel:
+def int8_codes(weight: Tensor) -> tuple[Tensor, Tensor]:
     """Symmetric weight-only quantization, with a scale for each output channel."""
     scales = (weight.abs().amax(1).float() / 127).clamp_(min=1e-7).to(weight.dtype)
     codes = (weight.float() / scales.float()[:, None]).round_().clamp_(-127, 127).to(torch.int8).contiguous()
+    return codes, scales
+
+
+def int8(weight: Tensor, bias: Tensor | None) -> LinearKernel:
+    codes, scales = int8_codes(weight)
 
     def kernel(rows: Tensor) -> Tensor:
-        if rows.is_cpu and rows.shape[0] <= INT8_KERNEL_ROWS:
+        if rows.shape[0] <= INT8_KERNEL_ROWS:
             return torch._weight_int8pack_mm(rows, codes, scales)
         return linear(rows, codes.to(rows.dtype).mul_(scales[:, None]))
 
-    return _by_rows(kernel, bias)
+    return by_rows(kernel, bias)
 
 
-def int4(weight: Tensor, bias: Tensor | None) -> LinearKernel:
+def int4_codes(weight: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Each run of INT4_GROUP inputs has a scale and a middle: a weight is (code - 8) * scale + middle."""
     runs = weight.float().unflatten(1, (-1, INT4_GROUP))
     lowest, highest = runs.aminmax(dim=-1, keepdim=True)
     scales = ((highest - lowest) / 15).clamp_(min=1e-7).to(weight.dtype)
     middles = (lowest + 8 * scales.float()).to(weight.dtype)
     codes = ((runs - middles) / scales + 8).round_().clamp_(0, 15).to(torch.int32).flatten(1).contiguous()
+    return codes, scales, middles
+
+
+def int4(weight: Tensor, bias: Tensor | None) -> LinearKernel:
+    codes, scales, middles = int4_codes(weight)
     table = torch.cat((scales, middles), -1).transpose(0, 1).contiguous()
-    if weight.is_cuda:
-        pairs = (codes[:, ::2] << 4 | codes[:, 1::2]).to(torch.uint8)
-        tiles = next(tiles for tiles in (8, 4, 2) if weight.shape[1] % (16 * tiles) == 0)
-        packed, kernel = torch._convert_weight_to_int4pack(pairs, tiles), torch._weight_int4pack_mm
-    else:
-        packed, kernel = (
-            torch._convert_weight_to_int4pack_for_cpu(codes, 1),
-            torch._weight_int4pack_mm_for_cpu,
-        )
-    return _by_rows(lambda rows: kernel(rows, packed, INT4_GROUP, table), bias)
+    packed = torch._convert_weight_to_int4pack_for_cpu(codes, 1)
+    return by_rows(lambda rows: torch._weight_int4pack_mm_for_cpu(rows, packed, INT4_GROUP, table), bias)

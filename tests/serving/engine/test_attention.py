@@ -1,8 +1,11 @@
 """Every attention back end, against the plain formula in float64."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 
+from modelyard_serving.engines.builtin.attention import cuda
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.attention.cpu import CpuAttention
 from modelyard_serving.engines.builtin.attention.cuda import CudaAttention
@@ -10,10 +13,10 @@ from modelyard_serving.engines.builtin.attention.grouping import prepare_batch
 from modelyard_serving.engines.builtin.attention.torch_ops import TorchAttention
 from modelyard_serving.engines.builtin.scheduler import Scheduler
 from tests.support.engines import sequence
+from tests.support.gpus import DEVICE
 
 CPU = torch.device("cpu")
-# The CUDA back end uses only operators that a CPU has too.
-BACKENDS = {"unfused": TorchAttention, "fused": CudaAttention, "kernel": CpuAttention}
+BACKENDS = {"torch": TorchAttention, "triton": CudaAttention, "kernel": CpuAttention}
 SIZES = {"query_heads": 6, "kv_heads": 2, "key_size": 24, "value_size": 16, "scale": 0.3}
 SETTINGS = [{}, {"window": 20}, {"softcap": 2.0}, {"sinks": torch.arange(6.0) / 2}]
 PROMPTS = [[1] * 200 + [2], [1] * 200 + [3] * 20, [4] * 50, [5] * 3]
@@ -29,12 +32,13 @@ def formula(heads, queries, keys, values):
     return torch.einsum("ht,thd->hd", weights / total[:, None], values)
 
 
-@pytest.mark.parametrize("way", BACKENDS)
+@pytest.mark.parametrize("way", ["torch", "kernel", pytest.param("triton", marks=pytest.mark.cuda)])
 @pytest.mark.parametrize("settings", SETTINGS, ids=lambda settings: "".join(settings))
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 4e-2)])
 def test_it_agrees_with_the_formula(way, settings, dtype, tolerance):
-    heads = AttentionSpec(**SIZES, **settings)
-    layer = BACKENDS[way](heads, torch.zeros(65 * 16 * heads.values_per_token, dtype=dtype))
+    heads, device = AttentionSpec(**SIZES, **settings), DEVICE if way == "triton" else CPU
+    moved = replace(heads, sinks=None if heads.sinks is None else heads.sinks.to(device))
+    layer = BACKENDS[way](moved, torch.zeros(65 * 16 * heads.values_per_token, dtype=dtype, device=device))
     assert layer.has_kernel == (way == "kernel" and "sinks" not in settings)
     torch.manual_seed(0)
     # By token and position, as in a model's first layer.
@@ -44,11 +48,20 @@ def test_it_agrees_with_the_formula(way, settings, dtype, tolerance):
         scheduler.add(sequence(prompt, 99))
 
     for _ in range(6):
-        batch, ordered = prepare_batch(scheduler.schedule(), CpuAttention, CPU)
-        result = layer.attend(batch, *(table[batch.tokens[0], batch.positions[0]] for table in tables))
+        chunks = scheduler.schedule()
+        batch, ordered = (
+            cuda.prepare_batch(chunks, device)
+            if way == "triton"
+            else prepare_batch(chunks, CpuAttention, CPU)
+        )
+        result = layer.attend(
+            batch, *(table.to(device)[batch.tokens[0], batch.positions[0]] for table in tables)
+        ).cpu()
         for chunk, row in zip((one for one in ordered if one.is_last), batch.logits_indices, strict=False):
             tokens = chunk.sequence.tokens
             expected = formula(heads, *(table[tokens, range(len(tokens))] for table in tables))
             torch.testing.assert_close(result[row].double(), expected, atol=tolerance, rtol=tolerance)
             tokens.append(0)
-    assert [(group.size, group.rows) for group in batch.groups] == [(2, 1), (2, 2)]
+    assert [(group.size, group.rows) for group in batch.groups] == (
+        [] if way == "triton" else [(2, 1), (2, 2)]
+    )

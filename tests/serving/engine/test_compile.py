@@ -2,7 +2,6 @@ import pytest
 import torch
 
 from hack.processes import eventually
-from modelyard_serving.engines.builtin.compilation.cuda_graphs import DecodeGraphs
 from tests.support import tiny_models
 from tests.support.engines import generate, load
 
@@ -50,13 +49,3 @@ def test_a_compiled_step_that_raises_costs_no_request(tiny_llama):
     core.runner.compiled.use(lambda chunks: 1 / 0)
     assert generate(core, PROMPTS, 5) == tiny_models.greedy(tiny_llama, PROMPTS, 5)
     assert core.describe()["compile"].startswith("failed: ZeroDivisionError")
-
-
-def test_the_fixed_shapes_of_cuda_graphs_give_the_same_replies_when_run_eagerly(tmp_path):
-    folder = tiny_models.save("gemma2", tmp_path / "model")
-    core, replays = load(folder), []
-    core.runner.compiled.use(
-        DecodeGraphs(core.runner, 1024, capture=lambda run: lambda: replays.append(run) or run())
-    )
-    assert generate(core, PROMPTS, 70, steps_between=9) == tiny_models.greedy(folder, PROMPTS, 70)
-    assert (core.describe()["compile"], len(set(replays)) > 1) == ("ready", True)

@@ -4,6 +4,7 @@ import pytest
 import torch
 from torch._subclasses import FakeTensorMode
 from transformers import AutoConfig, AutoModelForCausalLM
+from triton.runtime.jit import KernelInterface
 
 from modelyard._internal.launch import ServingSpec
 from modelyard.resources.settings import Config
@@ -33,9 +34,14 @@ def test_each_gpu_gets_about_its_share_of_the_weights(tiny_llama):
     assert split.device_of("lm_head") == split.device_of("model.embed_tokens") == GPUS[0]
 
 
-def test_no_operation_of_a_step_mixes_two_gpus(tiny_llama):
+def test_no_operation_of_a_step_mixes_two_gpus(tiny_llama, monkeypatch):
     """Tensors with no values, on devices that need no hardware, fail on a mix as CUDA's do."""
-    gpus = [torch.device("lazy", number) for number in range(2)]
+    gpus, launches = [torch.device("lazy", number) for number in range(2)], []
+
+    def launch(*arguments, **_):
+        launches.append({one.device for one in arguments if isinstance(one, torch.Tensor)})
+
+    monkeypatch.setattr(KernelInterface, "__getitem__", lambda *_: launch)
     config = AutoConfig.from_pretrained(tiny_llama, num_hidden_layers=8)
     model = AutoModelForCausalLM.from_config(config, dtype=torch.float16).requires_grad_(False)
     with FakeTensorMode(allow_non_fake_inputs=True):
@@ -46,6 +52,7 @@ def test_no_operation_of_a_step_mixes_two_gpus(tiny_llama):
         long.block_table, short.block_table = [1, 2, 3], [4]
         logits = runner.forward_eager(runner.prepare_batch([Chunk(long, 0, 40), Chunk(short, 2, 3)])[0])
     assert ({layer.memory.device for layer in runner.kv_cache.layers}, logits.device) == (set(gpus), gpus[0])
+    assert {frozenset(devices) for devices in launches} == {frozenset([gpu]) for gpu in gpus}
 
 
 @pytest.mark.parametrize("on_gpus", [False, True])

@@ -2,21 +2,20 @@ import pytest
 import torch
 
 from modelyard_serving.kernels import linear
+from modelyard_serving.kernels.gpu import quantized
 from tests.support import tiny_models
 from tests.support.engines import generate, load
+from tests.support.gpus import DEVICE
 
 # Rounding to 255 or 16 levels of a normal distribution leaves about this much error.
-KINDS = [(linear.int8, 0.015), (linear.int4, 0.1)]
-DEVICES = [
-    "cpu",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
-]
+KINDS = [("int8", 0.015), ("int4", 0.1)]
 
 
-@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(("kernels", "device"), [(linear, "cpu"), (quantized, DEVICE)], ids=["cpu", "triton"])
 @pytest.mark.parametrize("rows", [1, 40])
-@pytest.mark.parametrize(("quantize", "error"), KINDS)
-def test_a_quantized_linear_layer_is_near_the_exact_one(quantize, error, rows, device):
+@pytest.mark.parametrize(("kind", "error"), KINDS)
+def test_a_quantized_linear_layer_is_near_the_exact_one(kind, error, rows, kernels, device):
+    quantize = getattr(kernels, kind)
     torch.manual_seed(0)
     weight, bias, values = (
         torch.randn(shape).to(device, torch.bfloat16) for shape in [(80, 96), (80,), (1, rows, 96)]

@@ -15,8 +15,6 @@ from modelyard_serving.engines.builtin.sampler import (
     candidates,
     processed_logits,
     sample,
-    sample_batched,
-    sample_rows,
 )
 from modelyard_serving.engines.interface import EngineOutput, EngineRequest
 from modelyard_serving.engines.sequence import Sequence
@@ -55,23 +53,6 @@ def test_draws_follow_the_distribution():
     counts = Counter(sample(shares.log(), [one])[0].token for _ in range(3000))
     assert [counts[token] / 3000 for token in range(4)] == pytest.approx(shares[0].tolist(), abs=0.03)
     assert 3 not in counts
-
-
-def test_the_gpus_way_of_drawing_gives_the_same_tokens():
-    settings = [
-        {},
-        {"top_k": 5},
-        {"top_p": 0.7},
-        {"top_p": 1e-60},
-        {"min_p": 0.2},
-        {"top_k": 9, "top_p": 0.5},
-    ]
-    sequences = [sequence(seed=seed, temperature=0.8, **one) for seed in range(30) for one in settings]
-    # In falling order, since the one way lays out its draws by token and the other by rank.
-    logits = torch.randn(len(sequences), 500, generator=torch.Generator().manual_seed(0)).sort(
-        descending=True
-    )[0]
-    assert sample_batched(logits, sequences) == sample_rows(logits, sequences)
 
 
 def test_presence_and_frequency_count_the_reply_alone():

@@ -14,7 +14,10 @@ def server(tiny_llama, tiny_adapters, engine, tmp_path_factory):
     """Its context is so long that a reply with no end token practically never ends."""
     scratch = tmp_path_factory.mktemp("server")
     with run(
-        local_manifest(tiny_llama, scratch, tiny_adapters, maxTotalTokens=100_000, engine=engine), scratch
+        local_manifest(
+            tiny_llama, scratch, tiny_adapters, maxTotalTokens=100_000, engine=engine, compile=False
+        ),
+        scratch,
     ) as server:
         yield server
 

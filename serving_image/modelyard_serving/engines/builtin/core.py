@@ -62,7 +62,7 @@ class BatchingCore:
         chunks = self.scheduler.schedule()
         try:
             output = self.runner.run(chunks)
-            results = postprocess(output, self.runner.draw)
+            results = postprocess(output, self.runner.choose)
         except Exception as error:
             logger.exception("A step failed")
             results = [(chunk.sequence, error) for chunk in chunks]

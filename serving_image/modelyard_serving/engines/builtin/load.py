@@ -8,12 +8,11 @@ import torch
 from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.device import choose_device, dtype_name, limit_kernel_caches, limit_threads
+from modelyard_serving.device import choose_device, dtype_name, limit_kernel_caches, limit_threads, limit_vram
 from modelyard_serving.engines.builtin.core import BatchingCore, EngineCore
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
 from modelyard_serving.engines.builtin.model_runner.batching_check import enable_batching
 from modelyard_serving.engines.builtin.model_runner.cpu import CpuModelRunner
-from modelyard_serving.engines.builtin.model_runner.cuda import CudaModelRunner
 from modelyard_serving.engines.builtin.model_runner.transformers_model import NotBatchableError
 from modelyard_serving.engines.builtin.serial_core import SerialCore
 from modelyard_serving.engines.builtin.vision.encoder import BATCHED_FAMILIES, ModelVisionEncoder
@@ -26,8 +25,6 @@ from modelyard_serving.memory import trim_heap
 
 logger = logging.getLogger(__name__)
 
-RUNNERS: dict[str, type[ModelRunner]] = {"cpu": CpuModelRunner, "cuda": CudaModelRunner}
-
 
 @dataclass(frozen=True)
 class LoadedModel:
@@ -39,21 +36,32 @@ class LoadedModel:
     vision_encoder: VisionEncoder | None
 
 
-def load_runner(spec: ServingSpec) -> ModelRunner:
+def _runner_for(device: torch.device) -> type[ModelRunner]:
+    if device.type == "cpu":
+        return CpuModelRunner
+    # Only torch's CUDA build brings Triton.
+    from modelyard_serving.engines.builtin.model_runner.cuda import CudaModelRunner
+
+    return CudaModelRunner
+
+
+def load_runner(spec: ServingSpec, runner_class: type[ModelRunner] | None = None) -> ModelRunner:
     device = choose_device(spec.accelerator)
-    runner_class = RUNNERS[device.type]
-    return runner_class(load_weights(spec, device, prepack=runner_class.prepacks_weights))
+    limit_vram(device, spec.vram_bytes)
+    runner_class = runner_class or _runner_for(device)
+    return runner_class(load_weights(spec, device, runner_class.kernels))
 
 
 def _core(runner: ModelRunner, spec: ServingSpec) -> EngineCore:
     try:
-        enable_batching(runner, spec.config)
+        enable_batching(runner, spec)
     except NotBatchableError as cause:
         logger.warning("This model answers one request at a time, since %s.", cause)
         return SerialCore(runner, str(cause), bool(spec.config.compile))
+    by_default = runner.compiles_by_default(spec) and not runner.state_cache.layers
     if spec.config.compile and runner.state_cache.layers:
         runner.compiled.fail("a model whose layers keep a state is not compiled")
-    elif spec.config.compile:
+    elif spec.config.compile or (spec.config.compile is None and by_default):
         runner.compile(spec)
     return BatchingCore(runner)
 
@@ -68,10 +76,11 @@ def _warm_up(core: EngineCore) -> None:
     core.remove(sequence)
 
 
-def load_model(spec: ServingSpec) -> LoadedModel:
+def load_model(spec: ServingSpec, runner_class: type[ModelRunner] | None = None) -> LoadedModel:
+    """`runner_class` replaces the device's own."""
     limit_kernel_caches()
     threads = limit_threads()
-    runner = load_runner(spec)
+    runner = load_runner(spec, runner_class)
     model, text_config = runner.model, runner.model.config.get_text_config()
     own_attention = text_config._attn_implementation
     trim_heap()

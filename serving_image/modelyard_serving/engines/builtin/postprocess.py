@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from modelyard_serving.engines.builtin.logprobs import are_numbers, score
-from modelyard_serving.engines.builtin.sampler import Draw, sample
+from modelyard_serving.engines.builtin.sampler import Choose, sample
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.interface import EngineOutput
 from modelyard_serving.engines.sequence import Sequence
@@ -41,7 +41,7 @@ def _prefill_only_output(sequence: Sequence, state: Tensor | None) -> EngineOutp
     return EngineOutput(None, "length", sequence.cached_tokens, None, sequence.prompt_logprobs, values)
 
 
-def _sample_and_verify(logits: Tensor, pending: list[tuple[Chunk, int]], draw: Draw) -> StepOutputs:
+def _sample_and_verify(logits: Tensor, pending: list[tuple[Chunk, int]], choose: Choose) -> StepOutputs:
     """Samples each chunk's next token from its row, and goes on to the next row while that is its draft.
 
     A draft token is accepted only if sampling picks it anyway, so drafts never change a reply.
@@ -51,7 +51,7 @@ def _sample_and_verify(logits: Tensor, pending: list[tuple[Chunk, int]], draw: D
     while pending:
         sequences, rows = [chunk.sequence for chunk, _ in pending], [row for _, row in pending]
         # Usually all rows are sampled, and a slice saves copying them.
-        outputs = sample(logits[: len(rows)] if rows[-1] < len(rows) else logits[rows], sequences, draw)
+        outputs = sample(logits[: len(rows)] if rows[-1] < len(rows) else logits[rows], sequences, choose)
         results += zip(sequences, outputs, strict=True)
         pending = [
             (chunk, row + 1)
@@ -65,7 +65,7 @@ def _sample_and_verify(logits: Tensor, pending: list[tuple[Chunk, int]], draw: D
     return results
 
 
-def postprocess(output: ModelRunnerOutput, draw: Draw) -> StepOutputs:
+def postprocess(output: ModelRunnerOutput, choose: Choose) -> StepOutputs:
     results: StepOutputs = []
     to_sample: list[tuple[Chunk, int]] = []
     states, end = output.hidden_states, 0
@@ -82,4 +82,4 @@ def postprocess(output: ModelRunnerOutput, draw: Draw) -> StepOutputs:
         else:
             state = states[end - 1] if states is not None and sequence.request.wants_hidden_state else None
             results.append((sequence, _prefill_only_output(sequence, state)))
-    return results + _sample_and_verify(output.logits, to_sample, draw)
+    return results + _sample_and_verify(output.logits, to_sample, choose)

@@ -66,7 +66,7 @@ class SerialCore:
         hidden_states = states[-1][rows] if request.wants_hidden_state else None
         chunk = Chunk(sequence, wanted.start, wanted.stop)
         return postprocess(
-            ModelRunnerOutput([chunk], output.logits[0, rows], hidden_states), self.runner.draw
+            ModelRunnerOutput([chunk], output.logits[0, rows], hidden_states), self.runner.choose
         )
 
     def step(self) -> StepOutputs:

@@ -23,7 +23,7 @@ from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.engines.vision.preprocessor import load_vision
 from modelyard_serving.engines.vllm import wire
 from modelyard_serving.engines.vllm.health import SLOWEST_PREFILL, Watchdog, start_seconds
-from modelyard_serving.engines.vllm.options import VARIABLES, ServedModel, max_num_seqs, options
+from modelyard_serving.engines.vllm.options import ServedModel, max_num_seqs, options
 from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.engines.vllm.ranks import gather_workers
 from modelyard_serving.engines.vllm.vision import VllmImages
@@ -49,7 +49,7 @@ class VllmEngine:
         seconds = start_seconds(model.weight_bytes)
         self._process = VllmProcess(
             [*arguments, f"--uds={self._socket}", *self._ranks.options()],
-            VARIABLES | self._ranks.variables() | {"VLLM_ENGINE_READY_TIMEOUT_S": str(seconds)},
+            self._ranks.variables() | {"VLLM_ENGINE_READY_TIMEOUT_S": str(seconds)},
         )
         self._ranks.when_another_ends(self._process.stop)
         self._watchdog = Watchdog(self._process, self._socket)

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 
-from modelyard_serving.engines.vllm.options import VARIABLES
 from modelyard_serving.engines.vllm.process import MODULE, environment, vllm_python
 
 # Triton builds its launcher with gcc, inductor its host code with g++, and some extensions use ninja.
@@ -30,7 +29,7 @@ for name in sorted(one for one in os.listdir(folder) if one.endswith(".so")):
 
 
 def main() -> None:
-    variables = environment(VARIABLES)
+    variables = environment({})
     if absent := [name for name in PROGRAMS if not shutil.which(name, path=variables["PATH"])]:
         sys.exit(f"The image lacks {', '.join(absent)}.")
     subprocess.run([vllm_python(), "-P", "-c", CHECK], env=variables, check=True)

@@ -19,16 +19,6 @@ MAX_RUNNING = {"cpu": 64, "cuda": 256}
 DRAFT_TOKENS = 4
 # vLLM keeps a block or two of the KV cache for itself.
 SPARE_TOKENS = 512
-# A variable of the pod's own wins.
-VARIABLES = {
-    "VLLM_NO_USAGE_STATS": "1",
-    # These three compile with nvcc when they are first used, and the image has no CUDA toolkit.
-    "VLLM_USE_FLASHINFER_SAMPLER": "0",
-    "VLLM_ALLREDUCE_USE_FLASHINFER": "0",
-    "VLLM_USE_DEEP_GEMM": "0",
-    # By default, vLLM's CPU build leaves a core idle.
-    "VLLM_CPU_NUM_OF_RESERVED_CPU": "0",
-}
 
 
 @dataclass(frozen=True)

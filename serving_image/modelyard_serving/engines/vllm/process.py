@@ -15,6 +15,16 @@ from modelyard.resources.reasons import Reason
 from modelyard_serving.engines.child_process import exception_in, start_child_process
 
 MODULE = "vllm.entrypoints.cli.main"
+# A variable of the pod's own wins.
+VARIABLES = {
+    "VLLM_NO_USAGE_STATS": "1",
+    # These three compile with nvcc when they are first used, and the image has no CUDA toolkit.
+    "VLLM_USE_FLASHINFER_SAMPLER": "0",
+    "VLLM_ALLREDUCE_USE_FLASHINFER": "0",
+    "VLLM_USE_DEEP_GEMM": "0",
+    # By default, vLLM's CPU build leaves a core idle.
+    "VLLM_CPU_NUM_OF_RESERVED_CPU": "0",
+}
 
 
 def vllm_python() -> str:
@@ -27,7 +37,7 @@ def vllm_python() -> str:
 def environment(defaults: Mapping[str, str]) -> dict[str, str]:
     """With vLLM's own programs, such as ninja, on the PATH."""
     path = f"{Path(vllm_python()).parent}{os.pathsep}{os.environ.get('PATH', '')}"
-    return {**defaults, **os.environ, "PATH": path}
+    return {**VARIABLES, **defaults, **os.environ, "PATH": path}
 
 
 class VllmProcess:

@@ -8,7 +8,7 @@ import sys
 from modelyard._internal.launch import LEADER_VARIABLE, SPEC_VARIABLE, Report, ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
-from modelyard_serving.engines.vllm.options import VARIABLES, ServedModel, options
+from modelyard_serving.engines.vllm.options import ServedModel, options
 from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.engines.vllm.ranks import join_leader
 from modelyard_serving.server.failures import load_failure
@@ -22,7 +22,7 @@ def _work(spec: ServingSpec) -> ModelError:
     with checking_files(spec):
         arguments = options(ServedModel.of(spec))
     ranks = join_leader(spec.nodes or 1, os.environ[LEADER_VARIABLE])
-    process = VllmProcess([*arguments, *ranks.options()], VARIABLES | ranks.variables())
+    process = VllmProcess([*arguments, *ranks.options()], ranks.variables())
     ranks.when_another_ends(process.stop)
     ranks.end(cause := process.wait())
     return ModelError(Reason.CRASHED, cause)

@@ -1,26 +1,91 @@
-"""The attention back end for NVIDIA GPUs: gathers each group's blocks, and calls torch's fused kernel."""
+"""The attention back end for NVIDIA GPUs, and the batches that it reads."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
-from modelyard_serving.engines.builtin.attention.metadata import AttentionGroup
-from modelyard_serving.engines.builtin.attention.torch_ops import TorchAttention
+from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
+from modelyard_serving.engines.builtin.attention.metadata import (
+    Batch,
+    BlockTable,
+    SequenceTables,
+    flatten,
+    full_table,
+    slot,
+    window_table,
+)
+from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
+from modelyard_serving.engines.builtin.scheduler import Chunk
+from modelyard_serving.kernels.gpu.paged_attention import PagedLayer
 
 
-class CudaAttention(TorchAttention):
-    tile_tokens = 1024
-    gather_tokens = 65536
+class CudaAttention(AttentionBackend):
+    def __init__(self, spec: AttentionSpec, memory: Tensor) -> None:
+        super().__init__(spec, memory)
+        split = len(memory) // spec.values_per_token * spec.kv_heads * spec.key_size
+        keys = memory[:split].view(-1, spec.kv_heads, spec.key_size)
+        values = keys if spec.keys_are_values else memory[split:].view(-1, spec.kv_heads, spec.value_size)
+        self._layer = PagedLayer(keys, values, BLOCK_SIZE, spec.scale, spec.window, spec.softcap, spec.sinks)
 
-    def prefill(self, group: AttentionGroup, queries: Tensor) -> Tensor:
-        return self.sdpa_prefill(group, queries) if self.fits_sdpa else super().prefill(group, queries)
+    def attend(self, batch: Batch, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        batch, layer = (self.spec.frees_blocks and batch.in_window) or batch, self._layer
+        tables = batch.tables
+        assert tables is not None
+        layer.store(batch.slot_mapping, keys, values)
+        if batch.copies is not None:
+            for plane in (layer.keys, layer.values):
+                plane[batch.copies[1]] = plane[batch.copies[0]]
+        results = queries.new_empty(len(queries), self.spec.query_heads, self.spec.value_size)
+        inputs = queries, results, tables.block_tables, tables.query_starts, batch.positions
+        if tables.decodes:
+            layer.attend(*inputs, range(tables.decodes), 1)
+        if tables.longest > 1:
+            layer.attend(*inputs, range(tables.decodes, len(tables.block_tables)), tables.longest)
+        return results
 
-    def decode(self, group: AttentionGroup, queries: Tensor) -> Tensor:
-        if not self.fits_sdpa:
-            return super().decode(group, queries)
-        spec = self.spec
-        keys, values = (one.gather(group).unflatten(0, (group.rows, -1)) for one in (self.keys, self.values))
-        mask = group.mask(spec.window, queries.dtype)[:, 0]
-        # The query heads that share a KV head are passed as if they were successive queries.
-        return scaled_dot_product_attention(
-            queries.unflatten(1, (spec.kv_heads, -1)), keys, values, mask, scale=spec.scale
+
+def block_tables(chunks: Sequence[Chunk], table_of: BlockTable, rows: int) -> Tensor:
+    """On the host, and only as wide as the longest."""
+    tables = np.full((rows, max(blocks_for(chunk.end) for chunk in chunks)), NULL_BLOCK, np.int64)
+    for row, chunk in zip(tables, chunks, strict=False):
+        own = table_of(chunk)[: len(row)]
+        row[: len(own)] = own
+    return torch.from_numpy(tables)
+
+
+def prepare_batch(chunks: list[Chunk], device: torch.device) -> tuple[Batch, list[Chunk]]:
+    """Returns the batch, and the chunks in the batch's order."""
+
+    def send(values: object) -> Tensor:
+        # A blocking copy would wait for the GPU.
+        return torch.as_tensor(values, dtype=torch.int64).to(device, non_blocking=True)
+
+    ordered = sorted(chunks, key=lambda chunk: chunk.end - chunk.start > 1)
+    tokens, positions, logits_indices = flatten(ordered)
+    sizes = [chunk.end - chunk.start for chunk in ordered]
+    starts = send(np.cumsum([0, *sizes]))
+
+    def slots(table_of: BlockTable) -> Tensor:
+        return send([slot(chunk, at, table_of) for chunk in ordered for at in range(chunk.start, chunk.end)])
+
+    def tables(table_of: BlockTable) -> SequenceTables:
+        return SequenceTables(
+            send(block_tables(ordered, table_of, len(ordered))), starts, sizes.count(1), max(sizes)
         )
+
+    copies = [pair for chunk in chunks for pair in chunk.copies]
+    batch = Batch(
+        tokens=send([tokens]),
+        positions=send([positions]),
+        slot_mapping=slots(full_table),
+        logits_indices=send(logits_indices or [0]),
+        tables=tables(full_table),
+        copies=send(copies).t() if copies else None,
+    )
+    if window_table(chunks[0]):
+        in_window = replace(batch, slot_mapping=slots(window_table), tables=tables(window_table))
+        batch = replace(batch, in_window=in_window)
+    return batch, ordered

@@ -1,7 +1,7 @@
-"""Prepares a step's batch: flattens the chunks into one row of tokens, and groups them for attention."""
+"""Prepares a step's batch for a CPU: one row of tokens, in groups for attention."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +9,16 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from modelyard_serving.engines.builtin.attention.backend import AttentionBackend
-from modelyard_serving.engines.builtin.attention.metadata import AttentionGroup, Batch
+from modelyard_serving.engines.builtin.attention.metadata import (
+    AttentionGroup,
+    Batch,
+    BlockTable,
+    flatten,
+    full_table,
+    slot,
+    window_table,
+)
+from modelyard_serving.engines.builtin.attention.torch_ops import TorchAttention
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
@@ -27,17 +35,6 @@ class _GroupPlan:
     block_tables: Sequence[Sequence[int]]
     query_positions: Sequence[int]
     key_positions: Integers
-
-
-BlockTable = Callable[[Chunk], list[int]]
-
-
-def full_table(chunk: Chunk) -> list[int]:
-    return chunk.sequence.block_table
-
-
-def window_table(chunk: Chunk) -> list[int]:
-    return chunk.sequence.window_block_table
 
 
 def _prefill_tiles(chunk: Chunk, table: list[int], size: int) -> Iterator[_GroupPlan]:
@@ -80,7 +77,7 @@ def _of_similar_length(chunks: list[Chunk], max_tokens: int) -> Iterator[list[Ch
 
 
 def _arrange(
-    chunks: list[Chunk], backend: type[AttentionBackend]
+    chunks: list[Chunk], backend: type[TorchAttention]
 ) -> list[tuple[list[Chunk], _GroupPlan | None]]:
     """Each prefill by itself, then the decodes in groups. A group that shares a prefix has its plan."""
     arranged: list[tuple[list[Chunk], _GroupPlan | None]] = []
@@ -100,18 +97,14 @@ def _arrange(
     return arranged + [(group, None) for group in _of_similar_length(decodes, backend.gather_tokens)]
 
 
-def _plans(group: list[Chunk], table_of: BlockTable, backend: type[AttentionBackend]) -> Iterable[_GroupPlan]:
+def _plans(group: list[Chunk], table_of: BlockTable, backend: type[TorchAttention]) -> Iterable[_GroupPlan]:
     if (first := group[0]).end - first.start > 1:
         return _prefill_tiles(first, table_of(first), backend.tile_tokens)
     return [_padded_decodes(group, table_of)]
 
 
-def slot(chunk: Chunk, position: int, table_of: BlockTable = full_table) -> int:
-    return table_of(chunk)[position // BLOCK_SIZE] * BLOCK_SIZE + position % BLOCK_SIZE
-
-
 def prepare_batch(
-    chunks: list[Chunk], backend: type[AttentionBackend], device: torch.device
+    chunks: list[Chunk], backend: type[TorchAttention], device: torch.device
 ) -> tuple[Batch, list[Chunk]]:
     """Returns the batch, and the chunks in the batch's order."""
 
@@ -120,13 +113,7 @@ def prepare_batch(
 
     arranged = _arrange(chunks, backend)
     ordered = [chunk for group, _ in arranged for chunk in group]
-    tokens: list[int] = []
-    positions: list[int] = []
-    logits_indices: list[int] = []
-    for chunk in ordered:
-        tokens += chunk.tokens
-        positions += range(chunk.start, chunk.end)
-        logits_indices += range(len(tokens) - len(chunk.logits_positions), len(tokens))
+    tokens, positions, logits_indices = flatten(ordered)
     # oneDNN generates a kernel for each number of rows, so padding keeps those numbers few.
     padding = -len(tokens) % 16 if len(tokens) > 32 else 0
 

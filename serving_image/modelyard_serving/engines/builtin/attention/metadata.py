@@ -7,11 +7,38 @@ import torch
 from torch import Tensor
 
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
+from modelyard_serving.engines.builtin.scheduler import Chunk
+
+BlockTable = Callable[[Chunk], list[int]]
+
+
+def full_table(chunk: Chunk) -> list[int]:
+    return chunk.sequence.block_table
+
+
+def window_table(chunk: Chunk) -> list[int]:
+    return chunk.sequence.window_block_table
+
+
+def slot(chunk: Chunk, position: int, table_of: BlockTable = full_table) -> int:
+    return table_of(chunk)[position // BLOCK_SIZE] * BLOCK_SIZE + position % BLOCK_SIZE
+
+
+def flatten(chunks: list[Chunk]) -> tuple[list[int], list[int], list[int]]:
+    """The chunks as one row: its tokens, their positions, and the indices of the needed logits."""
+    tokens: list[int] = []
+    positions: list[int] = []
+    logits_indices: list[int] = []
+    for chunk in chunks:
+        tokens += chunk.tokens
+        positions += range(chunk.start, chunk.end)
+        logits_indices += range(len(tokens) - len(chunk.logits_positions), len(tokens))
+    return tokens, positions, logits_indices
 
 
 @dataclass
 class AttentionGroup:
-    """Successive queries of a batch, for which attention is one call.
+    """Successive queries of a batch, for which attention on a CPU is one call.
 
     `block_tables` has a row for each query (decode), or one row that they all read (prefill). The
     first layer computes the masks and indices, and the other layers reuse them.
@@ -67,6 +94,23 @@ class AttentionGroup:
 
 
 @dataclass(frozen=True)
+class SequenceTables:
+    """What attention on a GPU reads. Each sequence has a row, and those that decode come first."""
+
+    block_tables: Tensor
+    # Where each sequence's queries start in the batch, and where the last one's end.
+    query_starts: Tensor
+    decodes: int
+    # The most queries that a sequence has.
+    longest: int
+
+    def to(self, device: torch.device) -> "SequenceTables":
+        return replace(
+            self, block_tables=self.block_tables.to(device), query_starts=self.query_starts.to(device)
+        )
+
+
+@dataclass(frozen=True)
 class Batch:
     tokens: Tensor
     positions: Tensor
@@ -74,7 +118,9 @@ class Batch:
     slot_mapping: Tensor
     # The tokens whose logits are needed.
     logits_indices: Tensor
-    groups: list[AttentionGroup]
+    # A CPU's batch has groups, and a GPU's has tables.
+    groups: list[AttentionGroup] = field(default_factory=list)
+    tables: SequenceTables | None = None
     # A row of slots to copy from, and one of slots to copy to.
     copies: Tensor | None = None
     # The same batch with the sliding window's block tables.
@@ -86,18 +132,12 @@ class Batch:
         if device is None:
             return self
         if device not in self._on_devices:
-            groups = [
-                AttentionGroup(
-                    one.block_tables.to(device), one.query_positions.to(device), one.key_positions.to(device)
-                )
-                for one in self.groups
-            ]
             copies = None if self.copies is None else self.copies.to(device)
-            slot_mapping = self.slot_mapping.to(device)
             self._on_devices[device] = replace(
                 self,
-                slot_mapping=slot_mapping,
-                groups=groups,
+                positions=self.positions.to(device),
+                slot_mapping=self.slot_mapping.to(device),
+                tables=self.tables and self.tables.to(device),
                 copies=copies,
                 in_window=self.in_window and self.in_window.on(device),
             )

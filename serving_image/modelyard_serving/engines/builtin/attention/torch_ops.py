@@ -1,11 +1,13 @@
-"""Paged attention from torch's own operators. It runs on any device; the back ends override its parts."""
+"""Paged attention from torch's own operators. The CPU's back end overrides parts of it."""
+
+from typing import ClassVar
 
 import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
-from modelyard_serving.engines.builtin.attention.metadata import AttentionGroup
+from modelyard_serving.engines.builtin.attention.metadata import AttentionGroup, Batch
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
 
 
@@ -32,6 +34,11 @@ class _PagedTensor:
 
 
 class TorchAttention(AttentionBackend):
+    # A prefill is cut into tiles of this many queries, so that early tiles skip the later keys.
+    tile_tokens: ClassVar[int]
+    # The most cached tokens that one group of decodes reads.
+    gather_tokens: ClassVar[int]
+
     def __init__(self, spec: AttentionSpec, memory: Tensor) -> None:
         super().__init__(spec, memory)
         self._repeats = spec.query_heads // spec.kv_heads
@@ -51,6 +58,25 @@ class TorchAttention(AttentionBackend):
         self.keys.copy(sources, slots)
         self.values.copy(sources, slots)
 
+    def attend(self, batch: Batch, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        batch = (self.spec.frees_blocks and batch.in_window) or batch
+        self.store(batch.slot_mapping, keys, values)
+        if batch.copies is not None:
+            self.copy(*batch.copies)
+        total = queries.shape[0]
+        if batch.groups[0].size == total:
+            return self._attend_group(batch.groups[0], queries)
+        result = queries.new_zeros(total, self.spec.query_heads, self.spec.value_size)
+        start = 0
+        for group in batch.groups:
+            rows = slice(start, start := start + group.size)
+            result[rows] = self._attend_group(group, queries[rows])
+        return result
+
+    def _attend_group(self, group: AttentionGroup, queries: Tensor) -> Tensor:
+        attend = self.decode if group.rows == group.size else self.prefill
+        return attend(group, queries).reshape(group.size, self.spec.query_heads, self.spec.value_size)
+
     def _weights(self, group: AttentionGroup, queries: Tensor) -> Tensor:
         """The attention weights. `queries` has a matrix for each row and KV head, with its query heads."""
         spec = self.spec
@@ -66,6 +92,7 @@ class TorchAttention(AttentionBackend):
         return torch.cat((scores, sinks), -1).softmax(-1)[..., :-1].contiguous()
 
     def decode(self, group: AttentionGroup, queries: Tensor) -> Tensor:
+        """Attention for queries that each have their own block table."""
         spec = self.spec
         weights = self._weights(group, queries.reshape(-1, self._repeats, spec.key_size))
         # A weighted sum of scattered rows is what an embedding bag computes, with no copy of the values.
@@ -74,6 +101,7 @@ class TorchAttention(AttentionBackend):
         return torch.embedding_bag(self.values.tokens, slots, starts, per_sample_weights=weights.view(-1))[0]
 
     def prefill(self, group: AttentionGroup, queries: Tensor) -> Tensor:
+        """Attention for many queries that read one block table."""
         count = self.spec.kv_heads
         by_head = queries.unflatten(1, (count, -1)).transpose(0, 1).flatten(1, 2)
         result = torch.bmm(

@@ -1,5 +1,6 @@
-"""CUDA graphs for steps that only decode, captured for a few batch sizes and lengths."""
+"""CUDA graphs for steps that only decode. A graph depends on the number of rows alone."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -7,48 +8,42 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from modelyard_serving.engines.builtin.attention.grouping import full_table, slot, window_table
-from modelyard_serving.engines.builtin.attention.metadata import AttentionGroup, Batch
+from modelyard_serving.engines.builtin.attention.cuda import block_tables
+from modelyard_serving.engines.builtin.attention.metadata import (
+    Batch,
+    SequenceTables,
+    full_table,
+    slot,
+    window_table,
+)
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
-ROWS = (1, 4, 8, 16, 32, 64, 128)
-LENGTHS = (256, 1024, 4096, 16384)
-# A larger step is bound by memory, not by launching kernels, so it runs eagerly.
-MAX_TOKENS = 2**17
-# A graph's input has a plane for the full-attention layers, and one for the sliding window if there is one.
-# A plane's row is a token, its position, its slot, and then its block table.
-FIRST_BLOCK = 3
+# A batch is padded to the next of these, with rows that read and write the null block.
+ROWS = (1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128)
 
 Replay = Callable[[], Tensor]
+Capture = Callable[[Replay], Replay]
 
 
-def _batch(plane: Tensor) -> Batch:
-    tokens, positions, slots = plane[:, :FIRST_BLOCK].t().contiguous()
-    blocks = plane[:, FIRST_BLOCK:].contiguous()
-    count = partial(torch.arange, device=plane.device)
-    group = AttentionGroup(blocks, positions, count(blocks.shape[1] * BLOCK_SIZE))
-    return Batch(tokens[None], positions[None], slots, count(len(plane)), [group])
-
-
-def _run(runner: ModelRunner, table: Tensor) -> Tensor:
-    full, *window = map(_batch, table)
-    return runner.forward_eager(replace(full, in_window=window[0]) if window else full)
-
-
-def graph_capturer() -> Callable[[Replay], Replay]:
+def graph_capturer() -> Capture:
     """The graphs share their memory, which is safe since each result is used before the next replay."""
     pool, side = torch.cuda.graph_pool_handle(), torch.cuda.Stream()
 
     def capture(run: Replay) -> Replay:
         side.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(side):
-            run()
-        torch.cuda.current_stream().wait_stream(side)
+        # A sync during a capture can leave CUDA unusable. In this run before it, one only raises.
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            with torch.cuda.stream(side):
+                run()
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+            torch.cuda.current_stream().wait_stream(side)
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, pool=pool):
+        with torch.cuda.graph(graph, pool=pool, stream=side, capture_error_mode="thread_local"):
             logits = run()
 
         def replay() -> Tensor:
@@ -61,44 +56,46 @@ def graph_capturer() -> Callable[[Replay], Replay]:
 
 
 class DecodeGraphs:
-    def __init__(
-        self, runner: ModelRunner, max_total_tokens: int, capture: Callable[[Replay], Replay]
-    ) -> None:
-        widths = {blocks_for(min(length, max_total_tokens)) for length in LENGTHS}
-        shapes = [
-            (rows, width) for rows in ROWS for width in widths if rows * width * BLOCK_SIZE <= MAX_TOKENS
-        ]
-        self._graphs: dict[tuple[int, int], tuple[Tensor, Replay]] = {}
+    def __init__(self, runner: ModelRunner, max_total_tokens: int, capture: Capture) -> None:
+        self._tables_of = (full_table, window_table) if runner.kv_cache.window else (full_table,)
+        most, planes = max(ROWS), len(self._tables_of)
+        zeros = partial(torch.zeros, dtype=torch.int64, device=runner.device)
+        # Every graph reads its first rows of these: the tokens, the positions, and each table's slots.
+        self._inputs = zeros(2 + planes, most)
+        self._tables = zeros(planes, most, blocks_for(max_total_tokens)).fill_(NULL_BLOCK)
+        self._counting = torch.arange(most + 1, device=runner.device)
         # The largest first, so that the others fit in its memory.
-        for rows, width in sorted(shapes, key=lambda shape: -shape[0] * shape[1]):
-            table = torch.full(
-                (2 if runner.kv_cache.window else 1, rows, FIRST_BLOCK + width),
-                NULL_BLOCK,
-                device=runner.device,
+        self._graphs = {
+            rows: capture(partial(runner.forward_eager, self._batch(rows))) for rows in ROWS[::-1]
+        }
+
+    def _batch(self, rows: int) -> Batch:
+        tokens, positions, *slots = self._inputs[:, :rows]
+        full, *window = (
+            Batch(
+                tokens[None],
+                positions[None],
+                own,
+                self._counting[:rows],
+                tables=SequenceTables(table[:rows], self._counting[: rows + 1], rows, 1),
             )
-            self._graphs[rows, width] = table, capture(partial(_run, runner, table))
+            for own, table in zip(slots, self._tables, strict=True)
+        )
+        return replace(full, in_window=window[0]) if window else full
 
     def __call__(self, chunks: list[Chunk]) -> ModelRunnerOutput | None:
         if not all(chunk.is_last and chunk.end - chunk.start == 1 and not chunk.copies for chunk in chunks):
             return None
-        longest = max(len(chunk.sequence.block_table) for chunk in chunks)
-        fitting = [(rows, width) for rows, width in self._graphs if rows >= len(chunks) and width >= longest]
-        if not fitting:
-            return None
-        table, replay = self._graphs[min(fitting)]
-        staged = torch.full(table.shape, NULL_BLOCK)
-        for rows, table_of in zip(staged.numpy(), (full_table, window_table), strict=False):
-            for row, chunk in zip(rows, chunks, strict=False):
-                own = slot(chunk, chunk.start, table_of)
-                values = [chunk.sequence.tokens[-1], chunk.start, own, *table_of(chunk)]
-                row[: len(values)] = values
-        table.copy_(staged)
-        return ModelRunnerOutput(chunks, replay())
-
-
-def capture_graphs(runner: ModelRunner, max_total_tokens: int) -> None:
-    """Runs before the server is ready, since capturing would stop all other work on the device."""
-    try:
-        runner.compiled.use(DecodeGraphs(runner, max_total_tokens, graph_capturer()))
-    except Exception as error:
-        runner.compiled.fail(str(error))
+        rows, padding = ROWS[bisect_left(ROWS, len(chunks))], max(ROWS) - len(chunks)
+        inputs = [
+            [chunk.sequence.tokens[-1] for chunk in chunks] + [0] * padding,
+            [chunk.start for chunk in chunks] + [0] * padding,
+        ]
+        for table_of, tables in zip(self._tables_of, self._tables, strict=True):
+            slots = [slot(chunk, chunk.start, table_of) for chunk in chunks]
+            inputs.append(slots + [NULL_BLOCK * BLOCK_SIZE] * padding)
+            # What lies beyond these columns is never read.
+            used = block_tables(chunks, table_of, rows)
+            tables[:rows, : used.shape[1]] = used.to(tables.device, non_blocking=True)
+        self._inputs.copy_(torch.tensor(inputs), non_blocking=True)
+        return ModelRunnerOutput(chunks, self._graphs[rows]())

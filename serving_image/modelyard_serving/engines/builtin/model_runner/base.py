@@ -9,9 +9,8 @@ from torch import Tensor
 
 from modelyard._internal.launch import ServingSpec
 from modelyard._internal.sizing import SEQUENCES_WITH_STATE, window_cache_tokens
-from modelyard.resources.settings import Config, Device
+from modelyard.resources.settings import Device
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
-from modelyard_serving.engines.builtin.attention.grouping import prepare_batch
 from modelyard_serving.engines.builtin.attention.metadata import Batch
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, blocks_for
 from modelyard_serving.engines.builtin.compilation.compiled_forward import CompiledForward
@@ -22,7 +21,7 @@ from modelyard_serving.engines.builtin.model_runner.transformers_model import la
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.builtin.vision.batch_inputs import image_inputs, needs_image_inputs
-from modelyard_serving.engines.builtin.weights.loading import Weights
+from modelyard_serving.engines.builtin.weights.loading import DeviceKernels, Weights
 from modelyard_serving.engines.sequence import Sequence
 
 
@@ -45,8 +44,7 @@ class ModelRunner(ABC):
     max_num_batched_tokens: ClassVar[int]
     max_num_seqs: int
     device_kind: ClassVar[Device]
-    # Whether linear layers are merged and prepacked when the weights load.
-    prepacks_weights: ClassVar[bool]
+    kernels: ClassVar[DeviceKernels]
 
     kv_cache: KVCache
 
@@ -57,7 +55,7 @@ class ModelRunner(ABC):
             self.max_num_seqs = SEQUENCES_WITH_STATE[self.device_kind]
 
     @abstractmethod
-    def kv_cache_tokens(self, specs: list[AttentionSpec], config: Config) -> int:
+    def kv_cache_tokens(self, specs: list[AttentionSpec], spec: ServingSpec) -> int:
         """How many tokens the KV cache is to hold."""
 
     @abstractmethod
@@ -65,12 +63,23 @@ class ModelRunner(ABC):
         """Allocates memory for the KV cache. `device` is None for the model's first device."""
 
     @abstractmethod
-    def draw(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int]:
-        """Draws a token from each row, for the sequences that are not greedy."""
+    def prepare_batch(self, chunks: list[Chunk]) -> tuple[Batch, list[Chunk]]:
+        """Returns the batch, and the chunks in the batch's order."""
+
+    @abstractmethod
+    def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
+        """Picks a token from each row. None is for a row that has a NaN."""
 
     @abstractmethod
     def compile(self, spec: ServingSpec) -> None:
         """Starts what `compile: true` means on this device. The result goes to `compiled`."""
+
+    def compiles_by_default(self, spec: ServingSpec) -> bool:
+        return False
+
+    def is_device_fault(self, error: Exception) -> bool:
+        """Whether the device is at fault, and not the model's code."""
+        return False
 
     def allocate_kv_cache(self, specs: list[AttentionSpec], num_blocks: int) -> None:
         window = None
@@ -79,9 +88,6 @@ class ModelRunner(ABC):
                 size, blocks_for(window_cache_tokens(size, num_blocks * BLOCK_SIZE, self.device_kind))
             )
         self.kv_cache = KVCache(specs, num_blocks, window, self.attention_backend, self.zeros)
-
-    def prepare_batch(self, chunks: list[Chunk]) -> tuple[Batch, list[Chunk]]:
-        return prepare_batch(chunks, self.attention_backend, self.device)
 
     def forward_eager(self, batch: Batch, **inputs: object) -> Tensor:
         layers = self.kv_cache.layers

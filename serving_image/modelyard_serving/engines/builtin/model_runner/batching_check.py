@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from modelyard.resources.settings import Config
+from modelyard._internal.launch import ServingSpec
 from modelyard.wire.sampling import Sampling
 from modelyard_serving.engines.builtin.block_pool import blocks_for
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
@@ -42,9 +42,9 @@ def _logits_in_a_batch(runner: ModelRunner) -> Tensor:
     return output.logits[[chunk.sequence for chunk in output.chunks].index(checked)]
 
 
-def enable_batching(runner: ModelRunner, config: Config) -> None:
+def enable_batching(runner: ModelRunner, spec: ServingSpec) -> None:
     """Allocates the KV cache, or raises NotBatchableError and leaves the model as it was."""
-    model = runner.model
+    model, config = runner.model, spec.config
     original = model.config.get_text_config()._attn_implementation
     expected = model(torch.tensor([PROMPT], device=runner.device), use_cache=False).logits[0, -1]
     try:
@@ -61,8 +61,8 @@ def enable_batching(runner: ModelRunner, config: Config) -> None:
     except Exception as error:
         if model.config.get_text_config()._attn_implementation != original:
             set_text_attention(model, original)
-        if isinstance(error, NotBatchableError):
+        if isinstance(error, NotBatchableError) or runner.is_device_fault(error):
             raise
         raise NotBatchableError(f"a batch raises {error!r}") from error
     runner.state_cache.allocate(runner.max_num_seqs)
-    runner.allocate_kv_cache(specs, blocks_for(runner.kv_cache_tokens(specs, config)))
+    runner.allocate_kv_cache(specs, blocks_for(runner.kv_cache_tokens(specs, spec)))

@@ -1,25 +1,60 @@
 """The model runner for NVIDIA GPUs."""
 
+import math
 from collections import abc
 
 import torch
 from torch import Tensor
+from triton.errors import TritonError
 
 from modelyard._internal.launch import ServingSpec
 from modelyard._internal.sizing import BATCHED_TOKENS, cache_tokens, tokens_that_fit
 from modelyard.errors import ModelError
-from modelyard.quantities import GIB
 from modelyard.resources.reasons import Reason
-from modelyard.resources.settings import Config
+from modelyard.wire.sampling import Sampling
+from modelyard_serving.device import vram_share
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
-from modelyard_serving.engines.builtin.attention.cuda import CudaAttention
-from modelyard_serving.engines.builtin.compilation.cuda_graphs import capture_graphs
+from modelyard_serving.engines.builtin.attention.cuda import CudaAttention, prepare_batch
+from modelyard_serving.engines.builtin.attention.metadata import Batch
+from modelyard_serving.engines.builtin.block_pool import NULL_BLOCK, blocks_for
+from modelyard_serving.engines.builtin.compilation.cuda_graphs import Capture, DecodeGraphs, graph_capturer
+from modelyard_serving.engines.builtin.logprobs import score
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner, window_of
-from modelyard_serving.engines.builtin.sampler import sample_batched
+from modelyard_serving.engines.builtin.sampler import uniform
+from modelyard_serving.engines.builtin.scheduler import MAX_LOGITS_ROWS, Chunk
+from modelyard_serving.engines.builtin.weights.fused_layers import fuse_layers
+from modelyard_serving.engines.builtin.weights.loading import DeviceKernels
+from modelyard_serving.engines.interface import EngineRequest
 from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.kernels.gpu import quantized, sampling
+from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
 
-# Kept free on each GPU, for activations and CUDA graphs.
-RESERVED_BYTES = 1.5 * GIB
+# Of a GPU, or of the pod's share: for fragmentation, adapters and the vision encoder.
+MARGIN = 0.05
+# A cache that holds more than this many full contexts would never be used.
+MOST_CONTEXTS = 256
+
+
+def _settings(sequence: Sequence) -> tuple[float, ...]:
+    own = sequence.request.sampling
+    if own.temperature < GREEDY_TEMPERATURE:
+        return 0, 0, 1, 0, 0
+    log_min_p = math.log(own.min_p) if own.min_p else -math.inf
+    return own.temperature, max(0, own.top_k), own.top_p, log_min_p, uniform(sequence)
+
+
+def _largest_step(tokens: int, max_total_tokens: int) -> list[Chunk]:
+    """Prefills that fill a step, the first of them with prompt logprobs. They use only the null block."""
+    chunks: list[Chunk] = []
+    while (left := tokens - sum(chunk.end for chunk in chunks)) > 0:
+        length = min(left, max_total_tokens)
+        scored_from = None if chunks else max(1, length - MAX_LOGITS_ROWS)
+        sequence = Sequence(
+            EngineRequest([0] * length, 1, Sampling(), frozenset(), prompt_logprobs_from=scored_from)
+        )
+        sequence.block_table = sequence.window_block_table = [NULL_BLOCK] * blocks_for(length)
+        chunks.append(Chunk(sequence, 0, length))
+    return chunks
 
 
 class CudaModelRunner(ModelRunner):
@@ -27,36 +62,74 @@ class CudaModelRunner(ModelRunner):
     max_num_batched_tokens = BATCHED_TOKENS["gpu"]
     max_num_seqs = 128
     device_kind = "gpu"
-    prepacks_weights = False
+    kernels = DeviceKernels({"int8": quantized.int8, "int4": quantized.int4}, fuse_layers)
 
-    def _tokens_that_fit(self, device: torch.device | None, specs: list[AttentionSpec]) -> int:
-        free, _ = torch.cuda.mem_get_info(device)
-        room = int(max(0, min(0.9 * free, free - RESERVED_BYTES))) // self.model.dtype.itemsize
-        full, sliding = (
-            sum(
-                spec.values_per_token
-                for spec in specs
-                if spec.device == device and spec.frees_blocks is frees
-            )
-            for frees in (False, True)
-        )
-        return tokens_that_fit(room, full, sliding, window_of(specs), "gpu")
+    def prepare_batch(self, chunks: list[Chunk]) -> tuple[Batch, list[Chunk]]:
+        return prepare_batch(chunks, self.device)
 
-    def kv_cache_tokens(self, specs: list[AttentionSpec], config: Config) -> int:
+    def is_device_fault(self, error: Exception) -> bool:
+        is_typed = isinstance(error, torch.OutOfMemoryError | torch.AcceleratorError | TritonError)
+        return is_typed or any(name in str(error) for name in ("CUDA", "CUBLAS", "cuDNN", "Triton"))
+
+    def _peak_bytes(self, devices: list[torch.device], max_total_tokens: int) -> list[int]:
+        """What the largest step takes on each GPU, beyond the weights."""
+        torch.cuda.empty_cache()
+        before = list(map(torch.cuda.memory_reserved, devices))
+        for device in devices:
+            torch.cuda.reset_peak_memory_stats(device)
+        logits = self.run(_largest_step(self.max_num_batched_tokens, max_total_tokens)).logits
+        # A grammar or a penalty makes a copy of all the rows that are sampled.
+        widened = logits.new_zeros(self.max_num_seqs, logits.shape[1], dtype=torch.float32)
+        score(logits, [0] * len(logits), 1)
+        del logits, widened
+        peaks = [
+            torch.cuda.max_memory_reserved(device) - own for device, own in zip(devices, before, strict=True)
+        ]
+        torch.cuda.empty_cache()
+        return peaks
+
+    def _room(self, device: torch.device, peak: int, share: float | None) -> float:
+        free, total = torch.cuda.mem_get_info(device)
+        budget = total if share is None else share * total
+        # CUDA graphs have a pool of their own. Their steps have few tokens, but about as many logits.
+        return min(free, budget - torch.cuda.memory_reserved(device)) - 1.5 * peak - MARGIN * budget
+
+    def kv_cache_tokens(self, specs: list[AttentionSpec], spec: ServingSpec) -> int:
+        config, share = spec.config, vram_share(spec.vram_bytes)
         if config.cache_tokens or not specs:
             return cache_tokens(config, "gpu")
-        torch.cuda.empty_cache()
-        tokens = min(self._tokens_that_fit(device, specs) for device in {spec.device for spec in specs})
-        if tokens < config.max_total_tokens:
+        devices, fitting = list({one.device or self.device for one in specs}), []
+        for device, peak in zip(devices, self._peak_bytes(devices, config.max_total_tokens), strict=True):
+            own = [one for one in specs if (one.device or self.device) == device]
+            full = sum(one.values_per_token for one in own if not one.frees_blocks)
+            sliding = sum(one.values_per_token for one in own if one.frees_blocks)
+            values = max(0, self._room(device, peak, share)) // self.model.dtype.itemsize
+            fitting.append(tokens_that_fit(values, full, sliding, window_of(specs), "gpu"))
+        if (tokens := min(fitting)) < config.max_total_tokens:
             message = f"The GPU has room to cache only {tokens} tokens. {Reason.GPU_OUT_OF_MEMORY.meaning}"
             raise ModelError(Reason.GPU_OUT_OF_MEMORY, message)
-        return min(tokens, 256 * config.max_total_tokens)
+        return min(tokens, MOST_CONTEXTS * config.max_total_tokens)
 
     def zeros(self, count: int, device: torch.device | None) -> Tensor:
         return torch.zeros(count, dtype=self.model.dtype, device=device or self.device)
 
-    def draw(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int]:
-        return sample_batched(logits, sequences)
+    def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
+        """Reading the tokens is the step's one sync."""
+        settings = torch.tensor(list(map(_settings, sequences)), dtype=torch.float32)
+        tokens = sampling.choose(logits, settings.to(logits.device, non_blocking=True)).tolist()
+        return [None if token == sampling.NO_TOKEN else token for token in tokens]
+
+    def capturer(self) -> Capture:
+        return graph_capturer()
+
+    def compiles_by_default(self, spec: ServingSpec) -> bool:
+        return spec.gpus == 1
 
     def compile(self, spec: ServingSpec) -> None:
-        capture_graphs(self, spec.config.max_total_tokens)
+        """Runs before the server is ready, since capturing would stop all other work on the device."""
+        try:
+            self.compiled.use(DecodeGraphs(self, spec.config.max_total_tokens, self.capturer()))
+        except torch.OutOfMemoryError:
+            raise
+        except Exception as error:
+            self.compiled.fail(str(error))

@@ -1,10 +1,11 @@
 """Loads a model's weights and LoRA adapters, quantizes or prepacks them, and moves them to the device."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from transformers import AutoConfig, PreTrainedModel
 
 from modelyard._internal.engines import engine_problem
@@ -23,7 +24,15 @@ from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.linear import LinearKernel
 from modelyard_serving.models.pretrained import load_pretrained, model_class, weight_of
 
-QUANTIZERS = {"int8": linear.int8, "int4": linear.int4}
+# These are known to work on the columns of a merged matmul as they lie, with no copy.
+READ_IN_PLACE = {"q_proj", "k_proj", "v_proj", "gate_proj", "up_proj"}
+
+
+@dataclass(frozen=True)
+class DeviceKernels:
+    quantizers: Mapping[str, Callable[[Tensor, Tensor | None], LinearKernel]]
+    # Takes the decoder and maxTotalTokens. A CPU has none, and prepacks its weights instead.
+    fuse: Callable[[nn.Module, int], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -66,11 +75,9 @@ def _skip_module_dispatch(decoder: nn.Module) -> None:
 
 
 def _replace_linears(
-    model: PreTrainedModel, folder: str, config: Config, split: LayerSplit, prepack: bool
+    model: PreTrainedModel, folder: str, config: Config, split: LayerSplit, kernels: DeviceKernels
 ) -> dict[tuple[str, ...], LinearKernel]:
-    quantize = QUANTIZERS.get(config.quantization)
-    if not (prepack or quantize):
-        return {}
+    quantize, prepack = kernels.quantizers.get(config.quantization), kernels.fuse is None
     head, mapped = model.get_output_embeddings(), MappedCheckpoint(folder)
 
     def prepare(device: torch.device, layers: list[nn.Module]) -> LinearKernel:
@@ -93,17 +100,29 @@ def _replace_linears(
             one for one in find_linear_groups(model) if prepack or model.get_submodule(one[0]) is not head
         ]
         return {
-            tuple(names): replace_group(model, names, partial(prepare, split.device_of(names[0])))
+            tuple(names): replace_group(
+                model,
+                names,
+                partial(prepare, split.device_of(names[0])),
+                in_place=not prepack and {name.rpartition(".")[2] for name in names} <= READ_IN_PLACE,
+            )
             for names in groups
         }
 
 
-def load_weights(spec: ServingSpec, device: torch.device, *, prepack: bool) -> Weights:
-    model = _read(spec.folder, spec.config, device)
+def load_weights(spec: ServingSpec, device: torch.device, kernels: DeviceKernels) -> Weights:
+    return prepare_weights(_read(spec.folder, spec.config, device), spec, device, kernels)
+
+
+def prepare_weights(
+    model: PreTrainedModel, spec: ServingSpec, device: torch.device, kernels: DeviceKernels
+) -> Weights:
     split = LayerSplit(model, devices_for(device, spec.gpus))
     loras = {adapter.name: load_lora(model, adapter, split.device_of) for adapter in spec.adapters}
-    replaced = _replace_linears(model, spec.folder, spec.config, split, prepack)
+    replaced = _replace_linears(model, spec.folder, spec.config, split, kernels)
     split.move(model)
+    if kernels.fuse:
+        kernels.fuse(model.get_decoder(), spec.config.max_total_tokens)
     weights = Weights(model, replaced, LoraLayers(model, loras))
     _skip_module_dispatch(model.get_decoder())
     return weights

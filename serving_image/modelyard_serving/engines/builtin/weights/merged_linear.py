@@ -13,8 +13,8 @@ from modelyard_serving.models.pretrained import weight_of
 class _MergedLinear:
     """Computes the matmul when the group's first layer is called, and hands each layer its columns."""
 
-    def __init__(self, kernel: LinearKernel, sizes: list[int]) -> None:
-        self._kernel, self._sizes = kernel, sizes
+    def __init__(self, kernel: LinearKernel, sizes: list[int], in_place: bool) -> None:
+        self._kernel, self._sizes, self._in_place = kernel, sizes, in_place
         self._input: Tensor | None = None
         self._shares: dict[int, Tensor] = {}
 
@@ -23,7 +23,7 @@ class _MergedLinear:
             self._shares = dict(enumerate(self._kernel(values).split_with_sizes(self._sizes, -1)))
         share = self._shares.pop(index)
         self._input = values if self._shares else None
-        return share.contiguous()
+        return share if self._in_place else share.contiguous()
 
 
 class _Replacement(nn.Module):
@@ -43,11 +43,15 @@ def merge_weights(layers: list[nn.Module]) -> tuple[Tensor, Tensor | None]:
 
 
 def replace_group(
-    model: nn.Module, names: list[str], prepare: Callable[[list[nn.Module]], LinearKernel]
+    model: nn.Module,
+    names: list[str],
+    prepare: Callable[[list[nn.Module]], LinearKernel],
+    *,
+    in_place: bool = False,
 ) -> LinearKernel:
     layers = [model.get_submodule(name) for name in names]
     kernel = prepare(layers)
-    shared = _MergedLinear(kernel, [len(weight_of(layer)) for layer in layers])
+    shared = _MergedLinear(kernel, [len(weight_of(layer)) for layer in layers], in_place)
     for index, name in enumerate(names):
         model.set_submodule(name, _Replacement(partial(shared.share, index) if len(names) > 1 else kernel))
     return kernel
