@@ -19,6 +19,7 @@ nav:
       - upgrading-models.md
       - imports.md
       - deployments.md
+      - gpus.md
       - scaling.md
       - gateway.md
       - security.md
@@ -46,6 +47,7 @@ nav:
       - meshes.md
   - Design:
       - architecture.md
+      - vllm.md
       - engine.md
       - comparison.md
       - benchmarks.md

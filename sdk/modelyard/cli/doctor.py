@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from typing import Literal
@@ -139,7 +140,12 @@ def _gpus(api: Api) -> Finding:
             "warning", f"{len(unlabelled)} of {len(nodes)} do not say how large their GPUs are.", fix
         )
     kinds = Counter(f"{node.devices[resource]} x {readable_size(node.vram or 0)}" for node in nodes)
-    return Finding("ok", ", ".join(f"{count} with {gpus}" for gpus, count in sorted(kinds.items())))
+    found = ", ".join(f"{count} with {gpus}" for gpus, count in sorted(kinds.items()))
+    with suppress(ClusterError):
+        if (operator := own_operator(api)) and not operator.has_vllm:
+            fix = "Build the vLLM image, and name it in the chart's serving.vllmImage (docs/install.md)."
+            return Finding("warning", f"{found}. Text models get the built-in engine, and not vLLM.", fix)
+    return Finding("ok", found)
 
 
 CHECKS: dict[str, Callable[[Api], Finding]] = {

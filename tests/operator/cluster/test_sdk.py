@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -12,8 +13,10 @@ import yaml
 from hack.control_plane import TOKEN, TOOLS
 from hack.processes import eventually
 from modelyard import AsyncCluster, ManifestError, errors, load_manifest
+from modelyard.cli import doctor
 from modelyard.clients import AsyncTextClient, TextClient
 from modelyard.cluster.api import TIMEOUT, Api
+from modelyard.cluster.installation import own_operator
 from modelyard.cluster.kubeconfig import Access
 from tests.support.project import ended
 from tests.support.server import MODELYARD
@@ -195,7 +198,7 @@ def test_plan_has_the_cluster_inspect_a_private_repo_and_names_the_nodes_that_fi
     assert project.names("modelimports") + project.names("persistentvolumeclaims") == []
 
 
-def test_doctor_names_what_is_wrong_with_its_fix(project, modelyard, add_node):
+def test_doctor_names_what_is_wrong_with_its_fix(project, modelyard, add_node, monkeypatch):
     def findings():
         done = modelyard("doctor", "-o=json")
         return done.exit_code, {one["check"]: one for one in json.loads(done.stdout)["checks"]}
@@ -209,5 +212,8 @@ def test_doctor_names_what_is_wrong_with_its_fix(project, modelyard, add_node):
     assert "Fix: Most often its image" in modelyard("doctor").stdout
     add_node("carded", gpus=2, vram=24)
     assert findings()[1]["GPU nodes"]["found"] == "1 with 2 x 24.0 GiB"
+    with monkeypatch.context() as patch:
+        patch.setattr(doctor, "own_operator", lambda api: replace(own_operator(api), has_vllm=False))
+        assert "serving.vllmImage" in findings()[1]["GPU nodes"]["fix"]
     add_node("silent", gpus=1)
     assert "kubectl label node silent" in findings()[1]["GPU nodes"]["fix"]

@@ -54,6 +54,10 @@ def test_a_hung_vllm_fails_the_probes_and_its_requests(tiny_llama, as_vllm, monk
         ("exec sleep 600", "not ready within 1 s"),
         ("echo 'vllm: error: unrecognized arguments: --typo'; exit 2", "code 2. vllm: error: unrecognized"),
         ("echo 'ValueError: the cause'; echo 'RuntimeError: a result'; exit 1", "ValueError: the cause"),
+        (
+            "echo 'ValidationError: 1 validation error for Config'; echo ' Too long'; exit 1",
+            "Config: Too long",
+        ),
         ("kill -KILL $$", "killed by SIGKILL"),
     ],
 )

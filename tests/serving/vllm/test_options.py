@@ -33,9 +33,10 @@ parser, parsed = make_arg_parser(FlexibleArgumentParser()), {}
 for name, arguments in json.loads(sys.argv[1]).items():
     validate_parsed_serve_args(parsed.setdefault(name, parser.parse_args(arguments)))
 text = registry._TEXT_GENERATION_MODELS, registry._MULTIMODAL_MODELS, registry._TRANSFORMERS_SUPPORTED_MODELS
+current = [one for one in parser._actions if not getattr(one, "deprecated", False)]
 answer = {
     "parsed": {name: vars(one) for name, one in parsed.items()},
-    "options": [name for one in parser._actions if not getattr(one, "deprecated", 0) for name in one.option_strings],
+    "options": [name for one in current for name in one.option_strings],
     "variables": list(envs.environment_variables),
     "quantizations": QUANTIZATION_METHODS,
     "architectures": sorted(set().union(*text)),
@@ -61,12 +62,13 @@ def asked(tiny_llama, tiny_adapters, tmp_path_factory):
         "vllmArgs": ["--max-num-seqs", "7"],
     }
     draft = {"speculation": {"method": "draft", "modelRef": "small", "tokens": 3}}
+    tiny_vision.save("llava", seeing := tmp_path_factory.mktemp("llava"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(torch.cuda, "get_device_properties", lambda _: SimpleNamespace(total_memory=80 * GIB))
         cases = {
             "default": on_gpu(),
             "tuned": on_gpu(config=tuned, adapters=adapters, vram_bytes=20 * GIB),
-            "images": on_gpu(tiny_vision.save("llava", tmp_path_factory.mktemp("llava"))),
+            "images": on_gpu(seeing),
             "ngram": on_gpu(config={"speculation": {"method": "ngram"}}),
             "draft": on_gpu(config=draft, draft_folder=str(tiny_llama)),
             "worker": on_gpu(gpus=4, nodes=2, ranks=Ranks(2, 1, "10.0.0.1")),
@@ -107,4 +109,5 @@ def test_vllm_reads_them_as_they_are_meant(asked, case, expected):
 
 def test_auto_knows_vllms_architectures_and_quantizations(asked):
     assert ARCHITECTURES.read_text().split() == asked[1]["architectures"]
-    assert VLLM_QUANTIZATIONS - set(asked[1]["quantizations"]) == set()
+    # vLLM hands AutoRound's checkpoints to its method inc.
+    assert (VLLM_QUANTIZATIONS - {"auto-round"} | {"inc"}) <= set(asked[1]["quantizations"])

@@ -52,7 +52,8 @@ class Watchdog:
             if answer.is_success:
                 self._process.forget_errors()
                 return
-            self._process.stop(f"vLLM answered its first request with {answer.status_code}: {answer.text}")
+            said = self._process.first_error or answer.text
+            self._process.stop(f"vLLM answered its first request with {answer.status_code}. {said}")
         raise ModelError(Reason.LOAD_FAILED, self._process.wait())
 
     def watch(self, prefill_seconds: Callable[[], float]) -> None:

@@ -1,6 +1,7 @@
 """Runs `vllm serve` as a child process, and says why it ended."""
 
 import os
+import re
 import shutil
 import signal
 import sys
@@ -42,7 +43,7 @@ def environment(defaults: Mapping[str, str]) -> dict[str, str]:
 
 class VllmProcess:
     def __init__(self, arguments: list[str], variables: Mapping[str, str]) -> None:
-        self._first_error: str | None = None
+        self.first_error: str | None = None
         self._last_line = ""
         self._stopped_for: str | None = None
         command = [vllm_python(), "-P", "-m", MODULE, "serve", *arguments]
@@ -54,12 +55,15 @@ class VllmProcess:
         for line in self._process.stdout or ():
             sys.stderr.write(line)
             self._last_line = line.strip() or self._last_line
-            if "WARNING" not in line:
-                self._first_error = self._first_error or exception_in(line)
+            # pydantic, which checks vLLM's options, gives the cause on the next line.
+            if self.first_error and re.search(r"validation errors? for \w+$", self.first_error):
+                self.first_error += f": {line.strip()}"
+            elif "WARNING" not in line:
+                self.first_error = self.first_error or exception_in(line)
 
     def forget_errors(self) -> None:
         """vLLM has answered since, so they were not fatal."""
-        self._first_error = None
+        self.first_error = None
 
     def stop(self, cause: str) -> None:
         """Kills it with its workers. The first cause is the one that is kept."""
@@ -82,4 +86,4 @@ class VllmProcess:
         if self._stopped_for or (code := self._process.poll()) is None:
             return self._stopped_for
         how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"ended with code {code}"
-        return f"vLLM {how}. {self._first_error or (self._last_line if code > 0 else '')}".strip()
+        return f"vLLM {how}. {self.first_error or (self._last_line if code > 0 else '')}".strip()
