@@ -109,6 +109,7 @@ def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -
         api,
         interface="asgi3",
         http=BoundedHeaders,
+        loop="uvloop",
         lifespan="off",
         ws="none",
         log_config=None,
