@@ -1,10 +1,17 @@
 """The real vLLM behind our routes, against plain transformers."""
 
+import json
+import os
+import re
+import shutil
+import signal
 import sys
 from contextlib import ExitStack
 
 import httpx2
 import pytest
+import torch
+from safetensors.torch import load_file, save_file
 from transformers import AutoModelForImageTextToText
 
 from hack.processes import eventually, free_port, running
@@ -129,3 +136,49 @@ def test_replies_to_images_are_those_of_transformers(start, tmp_path, monkeypatc
         "/loglikelihoods", messages=[tiny_vision.message(noise(1))], continuations=["a", "bc"]
     )
     assert all(one < 0 for one in scored["loglikelihoods"])
+
+
+def as_int8(values, most=127):
+    scale = values.abs().amax(-1, keepdim=True) / most
+    return (values / scale).round().to(torch.int8), scale
+
+
+def test_a_quantized_checkpoint_scores_as_transformers_with_the_same_rounding(start, tiny_llama, tmp_path):
+    folder = shutil.copytree(tiny_llama, tmp_path / "int8")
+    tensors, model = load_file(folder / "model.safetensors"), tiny_models.reference(tiny_llama)
+    for name, layer in model.named_modules():
+        if name.endswith("_proj"):
+            # With all eight bits, AVX2's sums of products would saturate.
+            weight, scale = as_int8(layer.weight.data, 63)
+            tensors |= {f"{name}.weight": weight, f"{name}.weight_scale": scale}
+            layer.weight.data = weight * scale
+            layer.register_forward_pre_hook(lambda _, inputs: torch.mul(*as_int8(inputs[0])))
+    save_file(tensors, folder / "model.safetensors")
+    int8 = {"num_bits": 8, "type": "int", "symmetric": True}
+    group = {
+        "targets": ["Linear"],
+        "weights": int8 | {"strategy": "channel"},
+        "input_activations": int8 | {"strategy": "token", "dynamic": True},
+    }
+    config = json.loads((folder / "config.json").read_text())
+    config["quantization_config"] = {
+        "quant_method": "compressed-tensors",
+        "format": "int-quantized",
+        "config_groups": {"all": group},
+        "ignore": ["lm_head"],
+    }
+    (folder / "config.json").write_text(json.dumps(config))
+
+    prompt, server = list(range(5, 45)), ready(start("server", folder))
+    answer = server.post("/v1/completions", prompt=prompt, max_tokens=0, echo=True, logprobs=0)
+    own = answer["choices"][0]["logprobs"]["token_logprobs"][1:]
+    assert own == pytest.approx(tiny_models.logprobs(model, prompt)[1], abs=0.05)
+
+
+def test_a_hung_engine_core_fails_the_probe_with_its_cause(start, tiny_llama):
+    server = ready(start("server", tiny_llama))
+    [core] = {int(pid) for pid in re.findall(r"EngineCore\S* pid=(\d+)", server.log.read_text())}
+    os.kill(core, signal.SIGSTOP)
+    eventually(lambda: server.status("/healthz") == 503, 90)
+    server.process.terminate()
+    assert (server.process.wait(), server.failure()) == (1, "vLLM hung: it gave no token for 60 s.")
