@@ -35,7 +35,8 @@ CASES = {
     "float16": Case(Config(dtype="float16"), 0.01),
     "bfloat16": Case(Config(dtype="bfloat16"), 0.05),
     "bfloat16, no CUDA graphs": Case(Config(dtype="bfloat16", compile=False), 0.05),
-    "bfloat16, LoRA": Case(Config(dtype="bfloat16"), 0.05, has_adapter=True),
+    # The adapter enlarges the queries, and with them what their rounding does.
+    "bfloat16, LoRA": Case(Config(dtype="bfloat16"), 0.1, has_adapter=True),
     "int8": Case(Config(quantization="int8"), 0.05),
     "int4": Case(Config(quantization="int4"), 0.05),
 }

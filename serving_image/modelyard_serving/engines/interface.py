@@ -65,7 +65,8 @@ class TokenScore:
     top_logprobs: Sequence[tuple[int, float]]
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, since one is made for each token and a frozen one takes five times as long.
+@dataclass(slots=True)
 class EngineOutput:
     token: int | None
     finish: FinishReason | None

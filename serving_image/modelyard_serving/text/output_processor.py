@@ -95,7 +95,8 @@ class OutputProcessor:
         content += self._content_stops.flush() if is_last or self._parser.is_satisfied else ""
         self._decoded += len(piece)
         self._passed += len(text) - len(parsed.content) + len(content)
-        return replace(parsed, content=content)
+        parsed.content = content
+        return parsed
 
     def _release_tokens(self) -> list[ScoredToken]:
         """Holds a token's logprob back as long as its text, which may turn out to be a stop string."""

@@ -16,6 +16,8 @@ class StopStrings:
         return self.match is not None
 
     def push(self, piece: str) -> str:
+        if not self._stops:
+            return piece
         text = self._held + piece
         # The one that ends first wins, as it would if the text came a character at a time.
         if hits := [(start + len(stop), start) for stop in self._stops if (start := text.find(stop)) >= 0]:

@@ -5,7 +5,7 @@ import copy
 import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from llguidance import LLTokenizer
@@ -45,6 +45,7 @@ class Tokenizer:
         # Its Python tables of tokens never change, and copying them would take a quarter of a second.
         shared = {id(one): one for one in vars(self.encoder).values() if isinstance(one, dict | list)}
         self._decoder = copy.deepcopy(self.encoder, shared)
+        self._decode_one: Callable[[int], str] = lru_cache(2**15)(lambda token: self._decode([token]))
         added = self.encoder.added_tokens_decoder
         self._added: dict[str, int] = {token.content: id_ for id_, token in added.items()}
         self.special_tokens: dict[int, str] = {
@@ -75,6 +76,10 @@ class Tokenizer:
         )
 
     def decode(self, tokens: Sequence[int]) -> str:
+        # A stream decodes each of its tokens alone, as the context of the next.
+        return self._decode_one(tokens[0]) if len(tokens) == 1 else self._decode(tokens)
+
+    def _decode(self, tokens: Sequence[int]) -> str:
         return str(self._decoder.decode(list(tokens), clean_up_tokenization_spaces=False))
 
     def token_bytes(self, token: int) -> bytes:

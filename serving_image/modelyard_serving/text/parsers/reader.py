@@ -91,8 +91,8 @@ class Reader:
         longest = max(map(len, markers), default=0)
         while True:
             hits = [(start, marker) for marker in markers if (start := self.text.find(marker, self.at)) >= 0]
-            end, found = min(hits, default=(len(self.text), None))
-            if not (found or self.ended):
+            end, found = min(hits) if hits else (len(self.text), None)
+            if markers and not (found or self.ended):
                 tails = range(max(self.at, end - longest + 1), end)
                 end = next(
                     (at for at in tails if any(one.startswith(self.text[at:]) for one in markers)), end

@@ -28,7 +28,7 @@ class Block:
         return "".join(self.pieces)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Change:
     step: Literal["start", "piece", "stop"]
     block: Block
