@@ -83,7 +83,7 @@ def test_the_optional_parts_are_valid_and_name_the_gateway(bare_cluster):
         for one in documents
         if one["kind"] == "NetworkPolicy"
         for rule in one["spec"]["ingress"]
-        for port in rule["ports"]
+        for port in rule.get("ports", ())
         if "endPort" in port
     ]
     assert ranges == [{"port": WAKE_PORTS[0], "endPort": WAKE_PORTS[-1]}]

@@ -16,9 +16,8 @@ PROMPTS = [[*SHARED, 1], [2], [*SHARED, 3, 4]]
 FAMILIES = [*tiny_models.checked(), *tiny_models.checked("hybrid"), *tiny_models.checked("serial")]
 
 
-@pytest.mark.parametrize(
-    "family", [one if one == "gemma3_text" else pytest.param(one, marks=pytest.mark.cuda) for one in FAMILIES]
-)
+@pytest.mark.cuda
+@pytest.mark.parametrize("family", FAMILIES)
 def test_greedy_replies_are_those_of_transformers(family, tmp_path):
     folder = tiny_models.save(family, tmp_path)
     core = gpus.load(folder)
