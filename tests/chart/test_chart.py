@@ -91,7 +91,7 @@ def test_the_optional_parts_are_valid_and_name_the_gateway(bare_cluster):
     applied = bare_cluster.run(
         "kubectl", "apply", "--dry-run=server", "-f", "-", stdin=yaml.safe_dump_all(built_in)
     )
-    assert (applied.stdout.count("networkpolicy"), applied.stdout.count("ingress.")) == (3, 1)
+    assert (applied.stdout.count("networkpolicy"), applied.stdout.count("ingress.")) == (4, 1)
 
 
 def test_values_from_before_the_gateway_still_render():
