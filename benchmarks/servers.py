@@ -88,8 +88,9 @@ def modelyard(
     tree: Path | None = None,
 ) -> Iterator[Server]:
     """With `tree`, the server runs the code of that checkout."""
-    # 0.1.0 has no `auto`.
+    # 0.1.0 has no `auto`, and no speculation to turn off.
     config = config.model_copy(update={"engine": "builtin"}) if config.engine == "auto" else config
+    config = config.model_copy(update={"speculation": None}) if tree and not config.speculates else config
     spec = ServingSpec(model="model", task=task, folder=str(folder), config=config)
     variables = {SPEC_VARIABLE: spec.model_dump_json()}
     if tree:

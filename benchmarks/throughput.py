@@ -1,9 +1,11 @@
-"""Runs the three workloads against Modelyard, the baseline and any peers, taking turns."""
+"""Runs the workloads against Modelyard, the baseline and any peers, taking turns."""
 
 import argparse
 import asyncio
 import time
+import uuid
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
@@ -11,16 +13,19 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import servers
 from benchmarks.servers import Server
-from benchmarks.workloads import WORKLOADS, Run, Workload, measure
+from benchmarks.workloads import BY_NAME, WORKLOADS, Run, Workload, measure
 from hack.hub import fetch
 from hack.releases import check_out
-from modelyard.resources.settings import Config
+from modelyard.resources.settings import Config, Speculation
 
+# Random prompts make a model repeat itself, which flatters speculation.
+NO_SPECULATION = Speculation(method="none")
 CONFIGS = {
-    "default": Config(dtype="bfloat16"),
-    "compile": Config(dtype="bfloat16", compile=True),
-    "int8": Config(quantization="int8"),
-    "int4": Config(quantization="int4"),
+    "default": Config(),
+    "no-speculation": Config(speculation=NO_SPECULATION),
+    "compile": Config(speculation=NO_SPECULATION, compile=True),
+    "int8": Config(speculation=NO_SPECULATION, quantization="int8"),
+    "int4": Config(speculation=NO_SPECULATION, quantization="int4"),
 }
 WARM_UP = Workload("warm-up", clients=4, requests=4, shared_tokens=0, own_tokens=128, output_tokens=8)
 # Some servers spin for a moment after their last request.
@@ -29,19 +34,22 @@ PAUSE_SECONDS = 1.5
 Results = dict[tuple[str, str], list[Run]]
 
 
-def run_rounds(measured: dict[str, Server], rounds: int) -> Results:
+def run_rounds(
+    measured: dict[str, Server], rounds: int, workloads: Sequence[Workload] = WORKLOADS
+) -> Results:
     results: Results = defaultdict(list)
     for server in measured.values():
         asyncio.run(measure(server.url, WARM_UP))
     for number in range(rounds):
-        for workload in WORKLOADS:
+        for workload in workloads:
+            seed = uuid.uuid4().hex
             # The order turns, so that no server always follows the same one.
             for name in [*measured][:: -1 if number % 2 else 1]:
                 # The baseline takes minutes, and is far from the others.
                 if name != "baseline" or number == 0:
                     time.sleep(PAUSE_SECONDS)
                     results[name, workload.name].append(
-                        run := asyncio.run(measure(measured[name].url, workload))
+                        run := asyncio.run(measure(measured[name].url, workload, seed))
                     )
                     print(
                         f"round {number + 1}, {workload.name}, {name}: {run.tokens_per_second:.1f}",
@@ -51,21 +59,25 @@ def run_rounds(measured: dict[str, Server], rounds: int) -> Results:
 
 
 def report(measured: dict[str, Server], results: Results, peers: list[str]) -> None:
-    against = peers or [name for name in ("baseline", "default") if name in measured][:1] or [*measured][:1]
+    against = (
+        peers
+        or [name for name in ("baseline", "no-speculation", "default") if name in measured][:1]
+        or [*measured][:1]
+    )
     print(f"\nMedians. A ratio is to the faster of {', '.join(against)} in the same round.\n")
     print("| workload | server | tokens/s (range) | ratio | first token, ms | between tokens, ms |")
     print("|---|---|---|---|---|---|")
-    for workload in WORKLOADS:
-        speeds = {name: [run.tokens_per_second for run in results[name, workload.name]] for name in measured}
+    for workload in dict.fromkeys(workload for _, workload in results):
+        speeds = {name: [run.tokens_per_second for run in results[name, workload]] for name in measured}
         best = [max(round_) for round_ in zip(*(speeds[name] for name in against), strict=False)]
         for name, own in speeds.items():
-            runs = results[name, workload.name]
+            runs = results[name, workload]
             ratio = median(ours / theirs for ours, theirs in zip(own, best, strict=False))
             first = median(seconds for run in runs for seconds in run.first_token_seconds)
             between = median(seconds for run in runs for seconds in run.seconds_between_tokens)
             speed = f"{median(own):.0f} ({min(own):.0f} to {max(own):.0f})"
             times = f"{first * 1e3:.0f} | {between * 1e3:.1f}"
-            print(f"| {workload.name} | {name} | {speed} | {ratio:.2f} | {times} |")
+            print(f"| {workload} | {name} | {speed} | {ratio:.2f} | {times} |")
     print("\n| server | ready after, s | peak memory, MiB | of which cache |\n|---|---|---|---|")
     for name, server in measured.items():
         if server.pid:
@@ -78,8 +90,9 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument(
-        "--servers", nargs="+", choices=[*CONFIGS, "baseline"], default=["default", "compile", "baseline"]
+        "--servers", nargs="+", choices=[*CONFIGS, "baseline"], default=["default", "no-speculation"]
     )
+    parser.add_argument("--workloads", nargs="+", choices=list(BY_NAME), default=list(BY_NAME))
     parser.add_argument(
         "--peer", action="append", default=[], metavar="NAME=URL", help="serves the same model"
     )
@@ -102,7 +115,8 @@ def main() -> None:
                 ours[f"{name} of {release}"] = stack.enter_context(
                     servers.modelyard(folder, CONFIGS[name], tree=tree)
                 )
-        report(ours | peers, run_rounds(ours | peers, arguments.rounds), list(peers))
+        workloads = [BY_NAME[name] for name in arguments.workloads]
+        report(ours | peers, run_rounds(ours | peers, arguments.rounds, workloads), list(peers))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ import json
 import random
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pydoc_data.topics import topics
 
 import aiohttp
 
@@ -21,6 +22,9 @@ class Workload:
     shared_tokens: int
     own_tokens: int
     output_tokens: int
+    is_sampled: bool = False
+    # Its prompts are real text of about `own_tokens`, which the reply is to repeat with one word changed.
+    is_edit: bool = False
 
 
 WORKLOADS = (
@@ -28,6 +32,11 @@ WORKLOADS = (
     Workload("batch", clients=16, requests=32, shared_tokens=0, own_tokens=128, output_tokens=64),
     Workload("prefix", clients=8, requests=16, shared_tokens=1000, own_tokens=32, output_tokens=32),
 )
+EDIT = Workload(
+    "edit", clients=1, requests=3, shared_tokens=0, own_tokens=256, output_tokens=192, is_edit=True
+)
+SAMPLED = tuple(replace(one, name=f"{one.name}-sampled", is_sampled=True) for one in WORKLOADS[:2])
+BY_NAME = {one.name: one for one in (*WORKLOADS, EDIT, *SAMPLED)}
 
 
 @dataclass(frozen=True)
@@ -38,14 +47,15 @@ class Run:
 
 
 async def _ask(
-    http: aiohttp.ClientSession, model: str, prompt: list[int], tokens: int
+    http: aiohttp.ClientSession, model: str, prompt: list[int] | str, workload: Workload
 ) -> tuple[float, float]:
     """Returns the time to the first token, and the mean time between the others."""
+    tokens = workload.output_tokens
     body = {
         "model": model,
         "prompt": prompt,
         "max_tokens": tokens,
-        "temperature": 0,
+        **({"temperature": 0.7, "top_p": 0.9} if workload.is_sampled else {"temperature": 0}),
         "ignore_eos": True,
         "stream": True,
         "stream_options": {"include_usage": True},
@@ -62,19 +72,34 @@ async def _ask(
     return arrivals[0] - began, (arrivals[-1] - arrivals[0]) / (tokens - 1)
 
 
-async def measure(url: str, workload: Workload) -> Run:
-    # New prompts on each run, so that no server has them cached.
-    shared = random.choices(TOKEN_IDS, k=workload.shared_tokens)
-    prompts = [shared + random.choices(TOKEN_IDS, k=workload.own_tokens) for _ in range(workload.requests)]
+def _edit(draw: random.Random, words: int) -> str:
+    """From Python's language reference: English prose that every installation has."""
+    prose = [word for word in " ".join(dict.fromkeys(topics.values())).split() if word[0].isalpha()]
+    passage = prose[(start := draw.randrange(len(prose) - words)) : start + words]
+    task = 'The same text, with "object" changed to "value":'
+    return f"Text:\n{' '.join(passage)}\n\n{task}\n{' '.join(passage[:5])}"
+
+
+def _prompts(workload: Workload, seed: str | None) -> list[list[int] | str]:
+    draw = random.Random(seed)
+    if workload.is_edit:
+        return [_edit(draw, workload.own_tokens * 3 // 4) for _ in range(workload.requests)]
+    shared = draw.choices(TOKEN_IDS, k=workload.shared_tokens)
+    return [shared + draw.choices(TOKEN_IDS, k=workload.own_tokens) for _ in range(workload.requests)]
+
+
+async def measure(url: str, workload: Workload, seed: str | None = None) -> Run:
+    """Each server must get a seed only once, or it has the prompts cached."""
+    prompts = _prompts(workload, seed)
     times: list[tuple[float, float]] = []
     # llama.cpp closes a connection after a stream without saying so.
     connector = aiohttp.TCPConnector(force_close=True)
     async with aiohttp.ClientSession(url, connector=connector, timeout=aiohttp.ClientTimeout(900)) as http:
         model = (await (await http.get("/v1/models")).json())["data"][0]["id"]
 
-        async def client(remaining: Iterator[list[int]]) -> None:
+        async def client(remaining: Iterator[list[int] | str]) -> None:
             for prompt in remaining:
-                times.append(await _ask(http, model, prompt, workload.output_tokens))
+                times.append(await _ask(http, model, prompt, workload))
 
         began, remaining = time.perf_counter(), iter(prompts)
         await asyncio.gather(*(client(remaining) for _ in range(workload.clients)))

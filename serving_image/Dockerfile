@@ -6,7 +6,7 @@
 ARG BASE_IMAGE=docker.io/library/python:3.12-slim
 FROM ${BASE_IMAGE} AS packages
 
-# For the CPU kernels, `compile: true`, and the launchers that Triton builds at run time.
+# To build the CPU kernels below. At run time, for `compile: true` and Triton's launchers.
 RUN command -v g++ || { apt-get update && apt-get install --yes --no-install-recommends g++ \
  && rm -rf /var/lib/apt/lists/*; }
 
@@ -35,7 +35,7 @@ CMD ["python", "-m", "modelyard_serving"]
 FROM packages AS builtin
 COPY sdk/modelyard modelyard
 COPY serving_image/modelyard_serving modelyard_serving
-RUN chmod -R a+rX /app && python3 -m compileall -q /app
+RUN python -m modelyard_serving.kernels.cpu.build && chmod -R a+rX /app && python3 -m compileall -q /app
 USER 65532:65532
 
 # For text models on GPUs. vLLM pins its own torch and transformers, so it gets an environment of its own.

@@ -10,11 +10,18 @@ from modelyard_serving.engines.interface import EngineRequest
 from modelyard_serving.engines.sequence import Sequence
 
 
-def load_whole(folder, adapters=None, runner_class=None, **config):
+def load_whole(folder, adapters=None, runner_class=None, draft=None, **config):
     config = Config(**{"dtype": "float32", "max_total_tokens": 1024} | config)
     served = [ServedAdapter(name=name, folder=str(path)) for name, path in (adapters or {}).items()]
     return load_model(
-        ServingSpec(model="test", task="text2text", folder=str(folder), config=config, adapters=served),
+        ServingSpec(
+            model="test",
+            task="text2text",
+            folder=str(folder),
+            config=config,
+            adapters=served,
+            draft_folder=draft and str(draft),
+        ),
         runner_class,
     )
 

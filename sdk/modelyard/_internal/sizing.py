@@ -41,10 +41,11 @@ def effective_config(facts: ModelFacts, *layers: Config | None) -> Config:
 
 def normalized_config(config: Config, device: Device) -> Config:
     """Rewrites a config so that two which mean the same compare equal."""
+    may_speculate = device == "cpu" and config.engine != "vllm"
     config = config.model_copy(
         update={
             "vllm_args": config.vllm_args or None,
-            "speculation": config.speculation if config.speculates else None,
+            "speculation": config.speculation if config.speculates or may_speculate else None,
         }
     )
     unset = config.model_copy(update={"cache_tokens": None})

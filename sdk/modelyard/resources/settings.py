@@ -68,7 +68,7 @@ class Config(Layered):
     """What generates the tokens. `auto` is vLLM on a GPU, if the chart has `serving.vllmImage` and vLLM
     serves this model with this config. Otherwise it is the built-in engine."""
     speculation: Annotated[Speculation, DRAFT_MODEL] | None = None
-    """Speculative decoding, on vLLM."""
+    """Speculative decoding. When left out, `ngram` where it costs nothing: for most dense models on a CPU."""
     vllm_args: Annotated[list[VllmArg], Field(max_length=64), STARTS_WITH_OPTION] | None = None
     """Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`."""
     enable_thinking: bool = Field(default=True, strict=True)
@@ -85,6 +85,10 @@ class Config(Layered):
     @property
     def speculates(self) -> bool:
         return self.speculation is not None and self.speculation.method != "none"
+
+    @property
+    def draft_tokens(self) -> int:
+        return (self.speculation and self.speculation.tokens) or 4
 
     @property
     def draft_model(self) -> str | None:
@@ -109,7 +113,6 @@ def vllm_setting(config: Config, nodes: int) -> str | None:
     settings = {
         "requirements.nodesPerReplica": nodes > 1,
         "config.vllmArgs": config.vllm_args,
-        "config.speculation": config.speculates,
     }
     return next((name for name, is_set in settings.items() if is_set), None)
 

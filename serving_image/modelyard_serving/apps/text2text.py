@@ -1,5 +1,7 @@
 """Chat, completion and scoring with a decoder-only language model, which may also read images."""
 
+import threading
+
 from fastapi import APIRouter, Response
 
 from modelyard.resources.schema import Json
@@ -58,9 +60,11 @@ class Text2Text(TaskApp):
     def load(self) -> None:
         options = self.options(SamplingDefaults)
         # Imported here, since it takes seconds and the probes must answer meanwhile.
-        from modelyard_serving.engines.builtin.attention.prebuild import build_kernels_ahead
+        from modelyard_serving.kernels.cpu.build import library
 
-        build_kernels_ahead(self.spec)
+        # Outside the image they may need building, which another core can do during the imports.
+        if self.spec.accelerator == "cpu" and self.spec.config.engine != "vllm":
+            threading.Thread(target=library, name="kernels", daemon=True).start()
         # transformers would spend half a second on scipy, for losses that it trains detectors with.
         with hiding_package("scipy", "transformers"):
             start_engine = engine_starter(self.spec)

@@ -1,12 +1,10 @@
-"""Linear kernels for a CPU: plain, prepacked for oneDNN, int8 and int4. Weights are shaped (out, in)."""
+"""Linear kernels from torch: plain, prepacked for oneDNN, int8 and int4. Weights are shaped (out, in)."""
 
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
 from torch.nn.functional import linear
-
-from modelyard_serving.kernels.gemv import with_gemv
 
 LinearKernel = Callable[[Tensor], Tensor]
 
@@ -28,11 +26,19 @@ def plain(weight: Tensor, bias: Tensor | None) -> LinearKernel:
     return lambda values: linear(values, weight, bias)
 
 
-def prepacked(weight: Tensor, bias: Tensor | None) -> LinearKernel:
-    """Packs the weight once. oneDNN would do it at every call, which takes as long as the matmul."""
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 16)
+def prepack(weight: Tensor) -> Tensor:
+    """oneDNN would do it at every call, which takes as long as the matmul."""
+    packed: Tensor = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 16)
+    return packed
+
+
+def with_prepacked(packed: Tensor, bias: Tensor | None) -> LinearKernel:
     kernel = torch.ops.mkldnn._linear_pointwise.default
-    return with_gemv(lambda values: kernel(values, packed, bias, "none", [], ""), packed, bias)
+    return lambda values: kernel(values, packed, bias, "none", [], "")
+
+
+def prepacked(weight: Tensor, bias: Tensor | None) -> LinearKernel:
+    return with_prepacked(prepack(weight), bias)
 
 
 def by_rows(kernel: LinearKernel, bias: Tensor | None) -> LinearKernel:

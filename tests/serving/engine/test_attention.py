@@ -5,11 +5,10 @@ from dataclasses import replace
 import pytest
 import torch
 
-from modelyard_serving.engines.builtin.attention import cuda
+from modelyard_serving.engines.builtin.attention import grouping, tables
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.attention.cpu import CpuAttention
 from modelyard_serving.engines.builtin.attention.cuda import CudaAttention
-from modelyard_serving.engines.builtin.attention.grouping import prepare_batch
 from modelyard_serving.engines.builtin.attention.torch_ops import TorchAttention
 from modelyard_serving.engines.builtin.scheduler import Scheduler
 from tests.support.engines import sequence
@@ -39,29 +38,25 @@ def test_it_agrees_with_the_formula(way, settings, dtype, tolerance):
     heads, device = AttentionSpec(**SIZES, **settings), DEVICE if way == "triton" else CPU
     moved = replace(heads, sinks=None if heads.sinks is None else heads.sinks.to(device))
     layer = BACKENDS[way](moved, torch.zeros(65 * 16 * heads.values_per_token, dtype=dtype, device=device))
-    assert layer.has_kernel == (way == "kernel" and "sinks" not in settings)
+    assert layer.has_kernel == (way == "kernel")
     torch.manual_seed(0)
     # By token and position, as in a model's first layer.
-    tables = [torch.randn(6, 256, *shape).to(dtype) for shape in [(6, 24), (2, 24), (2, 16)]]
+    planes = [torch.randn(6, 256, *shape).to(dtype) for shape in [(6, 24), (2, 24), (2, 16)]]
     scheduler = Scheduler(64, max_num_batched_tokens=150, max_num_seqs=4)
     for prompt in PROMPTS:
         scheduler.add(sequence(prompt, 99))
 
     for _ in range(6):
         chunks = scheduler.schedule()
-        batch, ordered = (
-            cuda.prepare_batch(chunks, device)
-            if way == "triton"
-            else prepare_batch(chunks, CpuAttention, CPU)
-        )
+        batch, ordered = (grouping if way == "torch" else tables).prepare_batch(chunks, device)
         result = layer.attend(
-            batch, *(table.to(device)[batch.tokens[0], batch.positions[0]] for table in tables)
+            batch, *(table.to(device)[batch.tokens[0], batch.positions[0]] for table in planes)
         ).cpu()
         for chunk, row in zip((one for one in ordered if one.is_last), batch.logits_indices, strict=False):
             tokens = chunk.sequence.tokens
-            expected = formula(heads, *(table[tokens, range(len(tokens))] for table in tables))
+            expected = formula(heads, *(table[tokens, range(len(tokens))] for table in planes))
             torch.testing.assert_close(result[row].double(), expected, atol=tolerance, rtol=tolerance)
             tokens.append(0)
     assert [(group.size, group.rows) for group in batch.groups] == (
-        [] if way == "triton" else [(2, 1), (2, 2)]
+        [(2, 1), (2, 2)] if way == "torch" else []
     )

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from hack.processes import eventually
+from modelyard_serving.kernels.cpu import build
 from tests.support import tiny_models
 from tests.support.engines import generate, load
 
@@ -38,14 +39,20 @@ def test_replies_are_the_same_before_and_after_compiling_and_the_result_is_kept(
 @pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU needs no compiler")
 def test_with_no_compiler_it_says_so_and_runs_eagerly(tiny_llama, monkeypatch):
     monkeypatch.setenv("CXX", "absent")
+    monkeypatch.setattr(build, "own_target", lambda: "-DNEVER_BUILT")
     core = load(tiny_llama, compile=True)
     assert settled(core) == "failed: the C++ compiler absent is not installed"
     assert not core.describe()["cpu_kernels"]
     assert generate(core, PROMPTS, 5) == tiny_models.greedy(tiny_llama, PROMPTS, 5)
 
 
+def test_a_fused_model_has_nothing_to_compile(tiny_llama):
+    assert load(tiny_llama, compile=True).describe()["compile"] == "ready"
+
+
 def test_a_compiled_step_that_raises_costs_no_request(tiny_llama):
     core = load(tiny_llama)
+    core.runner.fused = None
     core.runner.compiled.use(lambda chunks: 1 / 0)
     assert generate(core, PROMPTS, 5) == tiny_models.greedy(tiny_llama, PROMPTS, 5)
     assert core.describe()["compile"].startswith("failed: ZeroDivisionError")

@@ -2,6 +2,8 @@ import pytest
 import torch
 
 from modelyard_serving.kernels import linear
+from modelyard_serving.kernels.cpu.build import library
+from modelyard_serving.kernels.cpu.linear import beside_onednn
 from modelyard_serving.kernels.gpu import quantized
 from tests.support import tiny_models
 from tests.support.engines import generate, load
@@ -27,12 +29,13 @@ def test_a_quantized_linear_layer_is_near_the_exact_one(kind, error, rows, kerne
 
 @pytest.mark.skipif(not linear.can_prepack(torch.bfloat16), reason="oneDNN has no bfloat16 on this CPU")
 @pytest.mark.parametrize("shape", [(576, 576), (960, 1536), (100, 64), (64, 30), (7, 5)])
-@pytest.mark.parametrize("rows", [1, 3])
+@pytest.mark.parametrize("rows", [1, 3, 40])
 def test_a_prepacked_linear_layer_is_exact_but_for_rounding(shape, rows):
     torch.manual_seed(0)
     weight, bias, values = (torch.randn(one).bfloat16() for one in [shape, shape[:1], (1, rows, shape[1])])
     exact = torch.nn.functional.linear(values.double(), weight.double(), bias.double())
-    torch.testing.assert_close(linear.prepacked(weight, bias)(values).double(), exact, atol=1e-3, rtol=2**-8)
+    kernel = beside_onednn(library(), weight, bias)
+    torch.testing.assert_close(kernel(values).double(), exact, atol=1e-3, rtol=2**-8)
 
 
 @pytest.mark.parametrize("family", ["llama", "gpt2", "mamba"])

@@ -4,16 +4,11 @@ import math
 
 import pytest
 import torch
-from transformers import (
-    MinPLogitsWarper,
-    TemperatureLogitsWarper,
-    TopKLogitsWarper,
-    TopPLogitsWarper,
-)
 from transformers.models.llama.modeling_llama import apply_rotary_pos_emb
 
 from modelyard_serving.kernels.gpu import elementwise, sampling
 from tests.support.gpus import DEVICE
+from tests.support.sampling import SETTINGS, drawn_by_transformers
 
 
 def random(*shape):
@@ -33,36 +28,10 @@ def test_the_fused_layers_read_columns_of_a_merged_matmul():
 
 
 @pytest.mark.parametrize("spread", [0.5, 4])
-@pytest.mark.parametrize(
-    ("top_k", "top_p", "min_p"),
-    [
-        (0, 1, 0),
-        (50, 0.9, 0),
-        (0, 0.9, 0),
-        (0, 1, 0.1),
-        (7, 0.5, 0.3),
-        (1, 1, 0),
-        (0, 1e-60, 0),
-        (10**6, 1, 0),
-    ],
-)
+@pytest.mark.parametrize(("top_k", "top_p", "min_p"), SETTINGS)
 def test_a_draw_falls_where_it_does_in_transformers_distribution(spread, top_k, top_p, min_p):
-    logits = spread * random(1, 5000)
-    logits[0, ::7] = -torch.inf
-    expected = logits.double()
-    for step in [
-        TemperatureLogitsWarper(0.7),
-        TopKLogitsWarper(top_k or 5000),
-        TopPLogitsWarper(top_p),
-        MinPLogitsWarper(min_p),
-    ]:
-        expected = step(None, expected)
-    edges, draws = expected[0].softmax(0).cumsum(0), [0.0, 0.31, 0.77, 0.9995]
-    settings = torch.tensor(
-        [[0.7, top_k, top_p, math.log(min_p) if min_p else -math.inf, one] for one in draws]
-    )
-    tokens = sampling.choose(logits.expand(4, -1), settings.to(DEVICE))
-    assert tokens.tolist() == torch.searchsorted(edges, edges.new_tensor(draws), right=True).tolist()
+    logits, settings, expected = drawn_by_transformers(spread, top_k, top_p, min_p)
+    assert sampling.choose(logits.to(DEVICE), settings.to(DEVICE)).tolist() == expected
 
 
 @pytest.mark.parametrize("temperature", [0, 1e-4])

@@ -8,6 +8,7 @@ from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
 from modelyard_serving.engines.builtin.postprocess import StepOutputs, postprocess
 from modelyard_serving.engines.builtin.scheduler import Scheduler
+from modelyard_serving.engines.builtin.speculation.proposer import Proposer
 from modelyard_serving.engines.interface import EngineOutput
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.errors import BadRequestError
@@ -38,8 +39,8 @@ def _is_fault(result: EngineOutput | Exception) -> bool:
 
 
 class BatchingCore:
-    def __init__(self, runner: ModelRunner) -> None:
-        self.runner, self.max_num_seqs = runner, runner.max_num_seqs
+    def __init__(self, runner: ModelRunner, proposer: Proposer | None = None) -> None:
+        self.runner, self.max_num_seqs, self._proposer = runner, runner.max_num_seqs, proposer
         self.scheduler = Scheduler(
             runner.kv_cache.num_blocks,
             runner.max_num_batched_tokens,
@@ -59,14 +60,18 @@ class BatchingCore:
         self.scheduler.remove(sequence)
 
     def step(self) -> StepOutputs:
+        if proposer := self._proposer:
+            proposer.before_scheduling(self.scheduler)
         chunks = self.scheduler.schedule()
         try:
-            output = self.runner.run(chunks)
+            output = self.runner.run(proposer.before_running(chunks) if proposer else chunks)
             results = postprocess(output, self.runner.choose)
         except Exception as error:
             logger.exception("A step failed")
             results = [(chunk.sequence, error) for chunk in chunks]
         self.scheduler.roll_back_rejected(chunks)
+        if proposer:
+            proposer.after_sampling(chunks)
         return self._retry_faults_alone(results)
 
     def _retry_faults_alone(self, results: StepOutputs) -> StepOutputs:
@@ -77,6 +82,8 @@ class BatchingCore:
             sequence.retry_alone = False
         if faulty:
             self.runner.kv_cache.wipe()
+            if self._proposer:
+                self._proposer.wipe()
             self.scheduler.restart(faulty)
         return results
 
@@ -92,4 +99,5 @@ class BatchingCore:
             },
             "cpu_kernels": any(layer.has_kernel for layer in kv_cache.layers),
             "compile": self.runner.compiled.state,
+            "speculation": self._proposer.describe() if self._proposer else {"method": "none"},
         }

@@ -14,6 +14,7 @@ from modelyard.resources.schema import Json
 from modelyard_serving.engines.builtin.core import EngineCore
 from modelyard_serving.engines.builtin.load import LoadedModel
 from modelyard_serving.engines.builtin.postprocess import StepOutputs
+from modelyard_serving.engines.builtin.threads import ThreadCount
 from modelyard_serving.engines.interface import Cancel, EngineOutput, EngineRequest, Listener
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.errors import NotReadyError
@@ -101,7 +102,7 @@ class BuiltinEngine:
             self._loop.call_soon_threadsafe(self._fail_all, NotReadyError(self._death))
 
     def _step_forever(self, core: EngineCore) -> None:
-        active: set[Sequence] = set()
+        active, threads = set[Sequence](), ThreadCount()
         while True:
             while not (active and self._inbox.empty()):
                 active.add(arrival := self._inbox.get())
@@ -109,6 +110,7 @@ class BuiltinEngine:
             ended = [sequence for sequence in active if sequence.cancelled]
             results: StepOutputs = []
             if not ended:
+                threads.adjust()
                 self._step_began = time.monotonic()
                 results = core.step()
                 self._step_began = None

@@ -1,20 +1,27 @@
 """Loads a model, and picks its model runner and its core: batching, serial or both."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
 from modelyard._internal.launch import ServingSpec
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
+from modelyard.resources.settings import Config
 from modelyard.wire.sampling import Sampling
 from modelyard_serving.device import choose_device, dtype_name, limit_kernel_caches, limit_threads, limit_vram
+from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.core import BatchingCore, EngineCore
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
-from modelyard_serving.engines.builtin.model_runner.batching_check import enable_batching
+from modelyard_serving.engines.builtin.model_runner.batching_check import check_batching, enable_batching
 from modelyard_serving.engines.builtin.model_runner.cpu import CpuModelRunner
 from modelyard_serving.engines.builtin.model_runner.transformers_model import NotBatchableError
 from modelyard_serving.engines.builtin.serial_core import SerialCore
+from modelyard_serving.engines.builtin.speculation.draft_model import DraftModelProposer
+from modelyard_serving.engines.builtin.speculation.ngram import NgramProposer
+from modelyard_serving.engines.builtin.speculation.proposer import Proposer
 from modelyard_serving.engines.builtin.vision.encoder import BATCHED_FAMILIES, ModelVisionEncoder
 from modelyard_serving.engines.builtin.vision.mixed_core import MixedCore
 from modelyard_serving.engines.builtin.weights.loading import load_weights
@@ -52,18 +59,45 @@ def load_runner(spec: ServingSpec, runner_class: type[ModelRunner] | None = None
     return runner_class(load_weights(spec, device, runner_class.kernels))
 
 
-def _core(runner: ModelRunner, spec: ServingSpec) -> EngineCore:
+def _load_draft(spec: ServingSpec, main: ModelRunner) -> tuple[ModelRunner, list[AttentionSpec]]:
+    own = spec.model_copy(update={"folder": spec.draft_folder, "adapters": (), "gpus": 1})
+    runner = load_runner(own, type(main))
     try:
-        enable_batching(runner, spec)
+        if runner.state_cache.layers:
+            raise NotBatchableError("its layers keep a state")
+        # It reads the main model's block tables, and that may have none for a window.
+        return runner, [replace(one, frees_blocks=False) for one in check_batching(runner, own)]
+    except NotBatchableError as cause:
+        raise ModelError(
+            Reason.UNSUPPORTED_CONFIG, f"speculation.modelRef cannot draft, since {cause}."
+        ) from None
+
+
+def _proposer(runner: ModelRunner, draft: ModelRunner | None, config: Config) -> Proposer | None:
+    if runner.state_cache.layers or not (
+        config.speculates if config.speculation else runner.speculates_by_default()
+    ):
+        return None
+    if draft:
+        return DraftModelProposer(config.draft_tokens, runner, draft)
+    return NgramProposer(config.draft_tokens, runner.memory_bound_rows)
+
+
+def _core(runner: ModelRunner, spec: ServingSpec) -> EngineCore:
+    draft, draft_specs = _load_draft(spec, runner) if spec.draft_folder else (None, [])
+    try:
+        enable_batching(runner, spec, draft_specs)
     except NotBatchableError as cause:
         logger.warning("This model answers one request at a time, since %s.", cause)
         return SerialCore(runner, str(cause), bool(spec.config.compile))
+    if draft:
+        draft.allocate_kv_cache(draft_specs, runner.kv_cache.num_blocks)
     by_default = runner.compiles_by_default(spec) and not runner.state_cache.layers
     if spec.config.compile and runner.state_cache.layers:
         runner.compiled.fail("a model whose layers keep a state is not compiled")
     elif spec.config.compile or (spec.config.compile is None and by_default):
         runner.compile(spec)
-    return BatchingCore(runner)
+    return BatchingCore(runner, _proposer(runner, draft, spec.config))
 
 
 def _warm_up(core: EngineCore) -> None:

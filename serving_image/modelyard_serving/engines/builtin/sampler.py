@@ -1,5 +1,6 @@
 """Samples each sequence's next token, with its own penalties, grammar, temperature and seed."""
 
+import math
 import random
 from collections import abc
 
@@ -82,6 +83,23 @@ def uniform(sequence: Sequence) -> float:
     return (random if seed is None else random.Random(f"{seed} {sequence.num_output_tokens}")).random()
 
 
+def _settings(sequence: Sequence) -> tuple[float, ...]:
+    own = sequence.request.sampling
+    if own.temperature < GREEDY_TEMPERATURE:
+        return 0, 0, 1, 0, 0
+    log_min_p = math.log(own.min_p) if own.min_p else -math.inf
+    return own.temperature, max(0, own.top_k), own.top_p, log_min_p, uniform(sequence)
+
+
+def kernel_settings(sequences: abc.Sequence[Sequence]) -> Tensor:
+    """What the sampling kernel of either device takes beside the logits."""
+    return torch.tensor(list(map(_settings, sequences)), dtype=torch.float32)
+
+
+def kernel_tokens(tokens: Tensor) -> list[int | None]:
+    return [None if token < 0 else token for token in tokens.tolist()]
+
+
 def _sample_row(logits: Tensor, sequence: Sequence) -> int:
     weights, tokens = candidates(logits, sequence)
     edges = weights.cumsum(0, dtype=torch.float64)
@@ -90,7 +108,7 @@ def _sample_row(logits: Tensor, sequence: Sequence) -> int:
 
 
 def choose_by_rows(logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
-    """For a CPU, where a row at a time lets top_p look at the likeliest tokens only."""
+    """For a CPU with no kernels. A row at a time lets top_p look at the likeliest tokens only."""
     peaks, likeliest = logits.max(-1)
     tokens: list[int | None] = likeliest.tolist()
     for at, (sequence, is_finite) in enumerate(zip(sequences, peaks.isfinite().tolist(), strict=True)):

@@ -16,7 +16,6 @@ from modelyard_serving.models.pretrained import accepts_images
 from modelyard_serving.store.model_config import cache_layout
 
 MAX_RUNNING = {"cpu": 64, "cuda": 256}
-DRAFT_TOKENS = 4
 # vLLM keeps a block or two of the KV cache for itself.
 SPARE_TOKENS = 512
 
@@ -64,11 +63,11 @@ def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
 
 
 def _speculative_config(spec: ServingSpec) -> str | None:
-    if not (spec.config.speculates and (speculation := spec.config.speculation)):
+    if not spec.config.speculates:
         return None
     ngram = {"method": "ngram", "prompt_lookup_min": 2, "prompt_lookup_max": 5}
     method = {"method": "draft_model", "model": spec.draft_folder} if spec.draft_folder else ngram
-    return json.dumps({**method, "num_speculative_tokens": speculation.tokens or DRAFT_TOKENS})
+    return json.dumps({**method, "num_speculative_tokens": spec.config.draft_tokens})
 
 
 def options(model: ServedModel) -> list[str]:

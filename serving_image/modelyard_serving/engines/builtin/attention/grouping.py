@@ -1,4 +1,4 @@
-"""Prepares a step's batch for a CPU: one row of tokens, in groups for attention."""
+"""Prepares a step's batch for torch's operators: one row of tokens, in groups for attention."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,6 @@ from modelyard_serving.engines.builtin.attention.metadata import (
     slot,
     window_table,
 )
-from modelyard_serving.engines.builtin.attention.torch_ops import TorchAttention
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
@@ -26,6 +25,10 @@ from modelyard_serving.engines.builtin.scheduler import Chunk
 MASKED = 2**40
 # A prefix shorter than this is not worth a group of its own.
 SHARED_BLOCKS = 8
+# A prefill is cut into tiles of this many queries, so that early tiles skip the later keys.
+TILE_TOKENS = 128
+# The most cached tokens that one group of decodes reads, so that their copy stays in the CPU's caches.
+GATHER_TOKENS = 4096
 
 Integers = NDArray[np.int64]
 
@@ -76,9 +79,7 @@ def _of_similar_length(chunks: list[Chunk], max_tokens: int) -> Iterator[list[Ch
         yield group
 
 
-def _arrange(
-    chunks: list[Chunk], backend: type[TorchAttention]
-) -> list[tuple[list[Chunk], _GroupPlan | None]]:
+def _arrange(chunks: list[Chunk]) -> list[tuple[list[Chunk], _GroupPlan | None]]:
     """Each prefill by itself, then the decodes in groups. A group that shares a prefix has its plan."""
     arranged: list[tuple[list[Chunk], _GroupPlan | None]] = []
     decodes, by_prefix = [], defaultdict(list)
@@ -94,24 +95,22 @@ def _arrange(
             arranged.append((sharers, plan))
         else:
             decodes += sharers
-    return arranged + [(group, None) for group in _of_similar_length(decodes, backend.gather_tokens)]
+    return arranged + [(group, None) for group in _of_similar_length(decodes, GATHER_TOKENS)]
 
 
-def _plans(group: list[Chunk], table_of: BlockTable, backend: type[TorchAttention]) -> Iterable[_GroupPlan]:
+def _plans(group: list[Chunk], table_of: BlockTable) -> Iterable[_GroupPlan]:
     if (first := group[0]).end - first.start > 1:
-        return _prefill_tiles(first, table_of(first), backend.tile_tokens)
+        return _prefill_tiles(first, table_of(first), TILE_TOKENS)
     return [_padded_decodes(group, table_of)]
 
 
-def prepare_batch(
-    chunks: list[Chunk], backend: type[TorchAttention], device: torch.device
-) -> tuple[Batch, list[Chunk]]:
+def prepare_batch(chunks: list[Chunk], device: torch.device) -> tuple[Batch, list[Chunk]]:
     """Returns the batch, and the chunks in the batch's order."""
 
     def tensor(values: object) -> Tensor:
         return torch.from_numpy(np.asarray(values, dtype=np.int64)).to(device)
 
-    arranged = _arrange(chunks, backend)
+    arranged = _arrange(chunks)
     ordered = [chunk for group, _ in arranged for chunk in group]
     tokens, positions, logits_indices = flatten(ordered)
     # oneDNN generates a kernel for each number of rows, so padding keeps those numbers few.
@@ -125,9 +124,7 @@ def prepare_batch(
         plans = (
             plan
             for group, cascade in arranged
-            for plan in (
-                [cascade] if cascade and table_of is full_table else _plans(group, table_of, backend)
-            )
+            for plan in ([cascade] if cascade and table_of is full_table else _plans(group, table_of))
         )
         return [
             AttentionGroup(tensor(one.block_tables), tensor(one.query_positions), tensor(one.key_positions))

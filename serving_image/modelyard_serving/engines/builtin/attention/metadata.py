@@ -38,7 +38,7 @@ def flatten(chunks: list[Chunk]) -> tuple[list[int], list[int], list[int]]:
 
 @dataclass
 class AttentionGroup:
-    """Successive queries of a batch, for which attention on a CPU is one call.
+    """Successive queries of a batch, for which attention by torch's operators is one call.
 
     `block_tables` has a row for each query (decode), or one row that they all read (prefill). The
     first layer computes the masks and indices, and the other layers reuse them.
@@ -95,7 +95,7 @@ class AttentionGroup:
 
 @dataclass(frozen=True)
 class SequenceTables:
-    """What attention on a GPU reads. Each sequence has a row, and those that decode come first."""
+    """What the attention kernels read. Each sequence has a row, and those that decode come first."""
 
     block_tables: Tensor
     # Where each sequence's queries start in the batch, and where the last one's end.
@@ -118,7 +118,7 @@ class Batch:
     slot_mapping: Tensor
     # The tokens whose logits are needed.
     logits_indices: Tensor
-    # A CPU's batch has groups, and a GPU's has tables.
+    # torch's operators read groups, and the kernels read tables.
     groups: list[AttentionGroup] = field(default_factory=list)
     tables: SequenceTables | None = None
     # A row of slots to copy from, and one of slots to copy to.

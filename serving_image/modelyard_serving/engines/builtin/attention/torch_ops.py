@@ -1,6 +1,4 @@
-"""Paged attention from torch's own operators. The CPU's back end overrides parts of it."""
-
-from typing import ClassVar
+"""Paged attention from torch's own operators. It is for a CPU with no kernel for the model."""
 
 import torch
 from torch import Tensor
@@ -34,11 +32,6 @@ class _PagedTensor:
 
 
 class TorchAttention(AttentionBackend):
-    # A prefill is cut into tiles of this many queries, so that early tiles skip the later keys.
-    tile_tokens: ClassVar[int]
-    # The most cached tokens that one group of decodes reads.
-    gather_tokens: ClassVar[int]
-
     def __init__(self, spec: AttentionSpec, memory: Tensor) -> None:
         super().__init__(spec, memory)
         self._repeats = spec.query_heads // spec.kv_heads
@@ -47,8 +40,9 @@ class TorchAttention(AttentionBackend):
         self.values = _PagedTensor(
             memory if spec.keys_are_values else memory[split:], spec.kv_heads, spec.value_size
         )
-        # scaled_dot_product_attention has neither soft capping nor attention sinks.
-        self.fits_sdpa = spec.softcap is None and spec.sinks is None
+        # It has neither soft capping nor attention sinks, and without AMX it is slow in bfloat16.
+        is_fast = memory.dtype != torch.bfloat16 or torch.cpu.get_capabilities().get("amx_bf16", False)
+        self._uses_sdpa = is_fast and spec.softcap is None and spec.sinks is None
 
     def store(self, slots: Tensor, keys: Tensor, values: Tensor) -> None:
         self.keys.store(slots, keys)
@@ -74,7 +68,8 @@ class TorchAttention(AttentionBackend):
         return result
 
     def _attend_group(self, group: AttentionGroup, queries: Tensor) -> Tensor:
-        attend = self.decode if group.rows == group.size else self.prefill
+        prefill = self.sdpa_prefill if self._uses_sdpa else self.prefill
+        attend = self.decode if group.rows == group.size else prefill
         return attend(group, queries).reshape(group.size, self.spec.query_heads, self.spec.value_size)
 
     def _weights(self, group: AttentionGroup, queries: Tensor) -> Tensor:

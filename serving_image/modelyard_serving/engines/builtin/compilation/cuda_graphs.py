@@ -8,7 +8,6 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from modelyard_serving.engines.builtin.attention.cuda import block_tables
 from modelyard_serving.engines.builtin.attention.metadata import (
     Batch,
     SequenceTables,
@@ -16,6 +15,7 @@ from modelyard_serving.engines.builtin.attention.metadata import (
     slot,
     window_table,
 )
+from modelyard_serving.engines.builtin.attention.tables import block_tables
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput

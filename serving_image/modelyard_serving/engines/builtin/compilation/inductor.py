@@ -19,7 +19,7 @@ from modelyard_serving.engines.builtin.model_runner.batching_check import logits
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.child_process import exception_in, start_child_process
-from modelyard_serving.kernels.build import compiler
+from modelyard_serving.kernels.cpu.build import compiler
 
 PACKAGE_SOURCE = Path(__file__).parents[3]
 

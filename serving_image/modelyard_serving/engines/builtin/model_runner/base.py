@@ -25,7 +25,7 @@ from modelyard_serving.engines.builtin.weights.loading import DeviceKernels, Wei
 from modelyard_serving.engines.sequence import Sequence
 
 
-def _needs_extras(chunks: list[Chunk]) -> bool:
+def needs_extras(chunks: list[Chunk]) -> bool:
     """Images, LoRA and hidden states rule out the compiled model, which maps only tokens to logits."""
     requests = ((chunk.sequence.request, chunk) for chunk in chunks)
     return needs_image_inputs(chunks) or any(
@@ -39,10 +39,12 @@ def window_of(specs: list[AttentionSpec]) -> int:
 
 
 class ModelRunner(ABC):
-    attention_backend: ClassVar[type[AttentionBackend]]
+    attention_backend: type[AttentionBackend]
     # The most tokens in a step, and so the longest that a prefill delays the running decodes.
     max_num_batched_tokens: ClassVar[int]
     max_num_seqs: int
+    # Up to this many tokens, a step takes about as long as reading the weights does.
+    memory_bound_rows: ClassVar[int]
     device_kind: ClassVar[Device]
     kernels: ClassVar[DeviceKernels]
 
@@ -77,6 +79,10 @@ class ModelRunner(ABC):
     def compiles_by_default(self, spec: ServingSpec) -> bool:
         return False
 
+    def speculates_by_default(self) -> bool:
+        """Whether a step that verifies a few draft tokens costs next to nothing more."""
+        return False
+
     def is_device_fault(self, error: Exception) -> bool:
         """Whether the device is at fault, and not the model's code."""
         return False
@@ -101,7 +107,7 @@ class ModelRunner(ABC):
         )
 
     def run(self, chunks: list[Chunk]) -> ModelRunnerOutput:
-        if _needs_extras(chunks):
+        if needs_extras(chunks):
             return self._run_with_extras(chunks)
         if output := self.compiled.run(chunks):
             return output

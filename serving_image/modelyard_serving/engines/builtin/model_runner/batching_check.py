@@ -1,10 +1,13 @@
 """Switches a model to paged attention, after a check that it gives the same logits in a batch."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor
 
 from modelyard._internal.launch import ServingSpec
 from modelyard.wire.sampling import Sampling
+from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.block_pool import blocks_for
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
 from modelyard_serving.engines.builtin.model_runner.transformers_model import (
@@ -42,8 +45,8 @@ def _logits_in_a_batch(runner: ModelRunner) -> Tensor:
     return output.logits[[chunk.sequence for chunk in output.chunks].index(checked)]
 
 
-def enable_batching(runner: ModelRunner, spec: ServingSpec) -> None:
-    """Allocates the KV cache, or raises NotBatchableError and leaves the model as it was."""
+def check_batching(runner: ModelRunner, spec: ServingSpec) -> list[AttentionSpec]:
+    """Raises NotBatchableError, and then leaves the model as it was."""
     model, config = runner.model, spec.config
     original = model.config.get_text_config()._attn_implementation
     expected = model(torch.tensor([PROMPT], device=runner.device), use_cache=False).logits[0, -1]
@@ -64,5 +67,11 @@ def enable_batching(runner: ModelRunner, spec: ServingSpec) -> None:
         if isinstance(error, NotBatchableError) or runner.is_device_fault(error):
             raise
         raise NotBatchableError(f"a batch raises {error!r}") from error
+    return specs
+
+
+def enable_batching(runner: ModelRunner, spec: ServingSpec, draft: Iterable[AttentionSpec] = ()) -> None:
+    """Checks, and allocates the KV cache. It leaves room for as many tokens in a draft model's layers."""
+    specs = check_batching(runner, spec)
     runner.state_cache.allocate(runner.max_num_seqs)
-    runner.allocate_kv_cache(specs, blocks_for(runner.kv_cache_tokens(specs, spec)))
+    runner.allocate_kv_cache(specs, blocks_for(runner.kv_cache_tokens([*specs, *draft], spec)))

@@ -1,6 +1,5 @@
 """The model runner for NVIDIA GPUs."""
 
-import math
 from collections import abc
 
 import torch
@@ -14,33 +13,25 @@ from modelyard.resources.reasons import Reason
 from modelyard.wire.sampling import Sampling
 from modelyard_serving.device import vram_share
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
-from modelyard_serving.engines.builtin.attention.cuda import CudaAttention, prepare_batch
+from modelyard_serving.engines.builtin.attention.cuda import CudaAttention
 from modelyard_serving.engines.builtin.attention.metadata import Batch
+from modelyard_serving.engines.builtin.attention.tables import prepare_batch
 from modelyard_serving.engines.builtin.block_pool import NULL_BLOCK, blocks_for
 from modelyard_serving.engines.builtin.compilation.cuda_graphs import Capture, DecodeGraphs, graph_capturer
 from modelyard_serving.engines.builtin.logprobs import score
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner, window_of
-from modelyard_serving.engines.builtin.sampler import uniform
+from modelyard_serving.engines.builtin.sampler import kernel_settings, kernel_tokens
 from modelyard_serving.engines.builtin.scheduler import MAX_LOGITS_ROWS, Chunk
 from modelyard_serving.engines.builtin.weights.fused_layers import fuse_layers
 from modelyard_serving.engines.builtin.weights.loading import DeviceKernels
 from modelyard_serving.engines.interface import EngineRequest
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.kernels.gpu import quantized, sampling
-from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
 
 # Of a GPU, or of the pod's share: for fragmentation, adapters and the vision encoder.
 MARGIN = 0.05
 # A cache that holds more than this many full contexts would never be used.
 MOST_CONTEXTS = 256
-
-
-def _settings(sequence: Sequence) -> tuple[float, ...]:
-    own = sequence.request.sampling
-    if own.temperature < GREEDY_TEMPERATURE:
-        return 0, 0, 1, 0, 0
-    log_min_p = math.log(own.min_p) if own.min_p else -math.inf
-    return own.temperature, max(0, own.top_k), own.top_p, log_min_p, uniform(sequence)
 
 
 def _largest_step(tokens: int, max_total_tokens: int) -> list[Chunk]:
@@ -61,6 +52,7 @@ class CudaModelRunner(ModelRunner):
     attention_backend = CudaAttention
     max_num_batched_tokens = BATCHED_TOKENS["gpu"]
     max_num_seqs = 128
+    memory_bound_rows = 64
     device_kind = "gpu"
     kernels = DeviceKernels({"int8": quantized.int8, "int4": quantized.int4}, fuse_layers)
 
@@ -115,9 +107,8 @@ class CudaModelRunner(ModelRunner):
 
     def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
         """Reading the tokens is the step's one sync."""
-        settings = torch.tensor(list(map(_settings, sequences)), dtype=torch.float32)
-        tokens = sampling.choose(logits, settings.to(logits.device, non_blocking=True)).tolist()
-        return [None if token == sampling.NO_TOKEN else token for token in tokens]
+        settings = kernel_settings(sequences).to(logits.device, non_blocking=True)
+        return kernel_tokens(sampling.choose(logits, settings))
 
     def capturer(self) -> Capture:
         return graph_capturer()

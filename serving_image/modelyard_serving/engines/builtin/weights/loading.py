@@ -31,8 +31,10 @@ READ_IN_PLACE = {"q_proj", "k_proj", "v_proj", "gate_proj", "up_proj"}
 @dataclass(frozen=True)
 class DeviceKernels:
     quantizers: Mapping[str, Callable[[Tensor, Tensor | None], LinearKernel]]
-    # Takes the decoder and maxTotalTokens. A CPU has none, and prepacks its weights instead.
+    # A GPU's. Takes the decoder and maxTotalTokens.
     fuse: Callable[[nn.Module, int], None] | None = None
+    # A CPU's. Returns None for a weight that it cannot pack.
+    pack: Callable[[Tensor, Tensor | None], LinearKernel | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _skip_module_dispatch(decoder: nn.Module) -> None:
 def _replace_linears(
     model: PreTrainedModel, folder: str, config: Config, split: LayerSplit, kernels: DeviceKernels
 ) -> dict[tuple[str, ...], LinearKernel]:
-    quantize, prepack = kernels.quantizers.get(config.quantization), kernels.fuse is None
+    quantize, pack = kernels.quantizers.get(config.quantization), kernels.pack
     head, mapped = model.get_output_embeddings(), MappedCheckpoint(folder)
 
     def prepare(device: torch.device, layers: list[nn.Module]) -> LinearKernel:
@@ -87,8 +89,8 @@ def _replace_linears(
         # The output layer loses the most by quantizing.
         if quantize and layers != [head] and linear.can_quantize(weight):
             kernel = quantize(weight, bias)
-        elif prepack and linear.can_prepack(weight.dtype):
-            kernel = linear.prepacked(weight, bias)
+        elif pack and (packed := pack(weight, bias)):
+            kernel = packed
         else:
             return linear.plain(weight, bias)
         mapped.release(map(weight_of, layers))
@@ -96,15 +98,13 @@ def _replace_linears(
 
     with torch.no_grad():
         # On a GPU, replacing the output layer would only untie it from the embeddings.
-        groups = [
-            one for one in find_linear_groups(model) if prepack or model.get_submodule(one[0]) is not head
-        ]
+        groups = [one for one in find_linear_groups(model) if pack or model.get_submodule(one[0]) is not head]
         return {
             tuple(names): replace_group(
                 model,
                 names,
                 partial(prepare, split.device_of(names[0])),
-                in_place=not prepack and {name.rpartition(".")[2] for name in names} <= READ_IN_PLACE,
+                in_place=not pack and {name.rpartition(".")[2] for name in names} <= READ_IN_PLACE,
             )
             for names in groups
         }

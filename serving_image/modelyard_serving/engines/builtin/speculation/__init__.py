@@ -1,0 +1,1 @@
+"""Speculative decoding: what proposes the draft tokens that a step verifies."""

@@ -1,0 +1,1 @@
+"""C++ kernels for CPUs, in one library for each instruction set."""

@@ -1,0 +1,32 @@
+// What Python calls. The threads are those of torch's own OpenMP.
+#include "decoder.h"
+#include "sampling.h"
+
+extern "C" int modelyard_tile() { return TILE; }
+
+extern "C" void modelyard_linear(const Matrix* matrix, const float* values, int64_t rows, float* results) {
+#pragma omp parallel
+  linear(*matrix, values, rows, results, false);
+}
+
+extern "C" void modelyard_attend(const PagedLayer* layer, const Step* step, const float* queries, const float* keys,
+                                 const float* values, float* results) {
+  const int64_t width = layer->kv_heads * layer->key_size;
+#pragma omp parallel
+  attend(*layer, *step, {queries, width * layer->repeats}, {keys, width}, {values, layer->kv_heads * layer->value_size},
+         results);
+}
+
+extern "C" void modelyard_decode(const Decoder* decoder, const Step* step, const Step* in_window, const float* cosines,
+                                 const float* sines, float* hidden, float* inputs, float* outputs) {
+#pragma omp parallel
+  for (const DecoderLayer* layer = decoder->layers; layer < decoder->layers + decoder->count; layer++)
+    run_layer(*layer, layer->uses_window_tables ? *in_window : *step, decoder->epsilon, cosines, sines, hidden, inputs,
+              outputs);
+}
+
+extern "C" void modelyard_choose(const float* logits, int64_t rows, int64_t size, const SamplingSettings* settings,
+                                 int64_t* tokens) {
+#pragma omp parallel for schedule(dynamic) if (rows > 1)
+  for (int64_t row = 0; row < rows; row++) tokens[row] = choose(logits + row * size, size, settings[row]);
+}
