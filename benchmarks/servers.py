@@ -73,7 +73,7 @@ def _started(arguments: list[str], variables: dict[str, str], pod: str | None = 
                 if process.poll() is not None:
                     log.seek(0)
                     raise SystemExit(log.read())
-                time.sleep(0.1)
+                time.sleep(0.05)
             yield Server(url, process.pid, time.perf_counter() - began)
         finally:
             process.kill()

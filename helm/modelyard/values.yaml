@@ -58,6 +58,11 @@ serving:
   vllmImage:
     repository: ""
     tag: ""
+  # With a ReadWriteMany StorageClass here, each workload that compiles gets a volume of its own for the result.
+  # Its later pods then start without compiling.
+  compileCache:
+    storageClassName: ""
+    size: 10Gi
   # What a ModelImport's `image` may be, such as "registry.example.com/ml/*". A star matches any text.
   allowedImages: []
   # Where `hosted.baseURL` and `s3.endpoint` may lead, and so where a Secret may be sent. Each is a scheme, a host

@@ -22,9 +22,16 @@ class GatewaySettings(Schema):
     url: str
 
 
+class CompileCache(Schema):
+    # With none, what a pod compiles lasts as long as the pod.
+    storage_class_name: str = ""
+    size: Size = "10Gi"
+
+
 class Settings(Schema):
     serving_image: str
     vllm_image: str | None = None
+    compile_cache: CompileCache = CompileCache()
     allowed_images: tuple[str, ...] = ()
     allowed_endpoints: tuple[str, ...] = ()
     allowed_env: tuple[str, ...] = ()

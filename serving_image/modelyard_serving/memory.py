@@ -3,10 +3,8 @@
 import ctypes
 import re
 import resource
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from modelyard.quantities import MIB
@@ -35,18 +33,6 @@ def keep_freed_memory() -> None:
         trim_threshold, top_pad, mmap_threshold = -1, -2, -3
         for option, size in [(trim_threshold, 256 * MIB), (top_pad, 64 * MIB), (mmap_threshold, 32 * MIB)]:
             tune(option, size)
-
-
-@contextmanager
-def hiding_package(package: str, library: str) -> Iterator[None]:
-    """Hides `package` while `library` is imported, since that would load it whenever it is installed."""
-    if library not in sys.modules:
-        sys.modules.setdefault(package, None)  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        if sys.modules.get(package, True) is None:
-            del sys.modules[package]
 
 
 def _own_bytes(name: str) -> int:

@@ -5,6 +5,7 @@
 {{- dict
   "servingImage" (include "modelyard.image" (list . .Values.serving.image))
   "vllmImage" (and .Values.serving.vllmImage.repository (include "modelyard.image" (list . .Values.serving.vllmImage)))
+  "compileCache" (.Values.serving.compileCache | default dict)
   "allowedImages" .Values.serving.allowedImages
   "allowedEndpoints" .Values.serving.allowedEndpoints
   "allowedEnv" .Values.serving.allowedEnv

@@ -1,4 +1,4 @@
-"""The PersistentVolumeClaim that a download goes into."""
+"""The PersistentVolumeClaims that a download goes into, and what a workload compiles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from modelyard.resources.model_import import Storage
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.observed.children import Relocation
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.settings import CompileCache
 
 
 @dataclass(frozen=True)
@@ -32,3 +33,12 @@ def claim(
     annotations = {FILLED: filled_uid, RELOCATION: relocation.model_dump_json() if relocation else None}
     present = {key: value for key, value in annotations.items() if value}
     return Manifest(Kind.CLAIM, name, [wanted.model, *wanted.users], labels, spec, present)
+
+
+def cache_claim(name: str, model: str, owners: Sequence[ModelDeployment], cache: CompileCache) -> Manifest:
+    spec = {
+        "accessModes": ["ReadWriteMany"],
+        "resources": {"requests": {"storage": cache.size}},
+        "storageClassName": cache.storage_class_name,
+    }
+    return Manifest(Kind.CLAIM, name, owners, {**model_labels(model), CONTENT: "compile-cache"}, spec)

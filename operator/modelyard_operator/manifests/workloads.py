@@ -26,6 +26,9 @@ KEY_FILE = PurePosixPath("/mnt/provider/key")
 CALLER_KEYS_FILE = PurePosixPath("/mnt", CALLERS_VOLUME, "keys")
 # Processes and GPUs talk through shared memory, of which a container gets only 64 MiB.
 SHARED_MEMORY = Mount("/dev/shm", {"emptyDir": {"medium": "Memory"}}, writable=True)
+CACHE = "/cache"
+# vLLM and the built-in engine follow the first, and Triton the second.
+CACHE_VARIABLES = {"XDG_CACHE_HOME": CACHE, "TRITON_CACHE_DIR": f"{CACHE}/triton"}
 # How long a stopping pod may take to finish its streams.
 GRACE_SECONDS = 300
 
@@ -38,6 +41,8 @@ class ServingPod:
     model: str
     imports: list[str]
     nodes: int
+    # The PVC for what it compiles.
+    cache_claim: str | None
 
 
 def _probe(path: str, period: int, failures: int) -> Json:
@@ -46,7 +51,13 @@ def _probe(path: str, period: int, failures: int) -> Json:
 
 
 def _server(
-    spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
+    spec: ServingSpec,
+    needs: Needs,
+    files: PodFiles,
+    own: PodSettings,
+    settings: Settings,
+    *,
+    cache: str | None,
 ) -> Container:
     keys = {
         KEY_FILE: spec.hosted.api_key_secret_ref if spec.hosted else None,
@@ -61,6 +72,11 @@ def _server(
     if files.bytes_on_node:
         resources["requests"]["ephemeral-storage"] = format_size(1.1 * files.bytes_on_node)
     variables = {one.name: one.value for one in sorted(own.env or (), key=lambda one: one.name)}
+    if cache:
+        mounts, variables = (
+            [*mounts, pods.claim_mount(cache, CACHE, writable=True)],
+            variables | CACHE_VARIABLES,
+        )
     return Container(
         SERVER_MODULE,
         spec,
@@ -78,14 +94,23 @@ def _server(
     )
 
 
-def serving_pod(
-    spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
+def _serving_pod(
+    spec: ServingSpec,
+    needs: Needs,
+    files: PodFiles,
+    own: PodSettings,
+    settings: Settings,
+    *,
+    cache: str | None,
 ) -> ServingPod:
     pull_secrets = sorted(one.name for one in own.image_pull_secrets or ())
     classes = {"priorityClassName": own.priority_class_name, "runtimeClassName": own.runtime_class_name}
     pod = {
         **pods.pod_spec(
-            _server(spec, needs, files, own, settings), settings, files.fetchers(settings), pull_secrets
+            _server(spec, needs, files, own, settings, cache=cache),
+            settings,
+            files.fetchers(settings),
+            pull_secrets,
         ),
         **placement(
             own,
@@ -105,7 +130,18 @@ def serving_pod(
     name = derived_name(spec.model, digest(labels, annotations, spread(pod, "")))
     template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": spread(pod, name)}
     imports = list(dict.fromkeys(one.model.metadata.name for one in files.imported))
-    return ServingPod(name, template, spec.config, spec.model, imports, spec.nodes or 1)
+    return ServingPod(name, template, spec.config, spec.model, imports, spec.nodes or 1, cache)
+
+
+def serving_pod(
+    spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
+) -> ServingPod:
+    pod = _serving_pod(spec, needs, files, own, settings, cache=None)
+    if not settings.compile_cache.storage_class_name or spec.config.compile is False or spec.hosted:
+        return pod
+    # The cache is code, so it is named after the whole pod: no other workload may write to it.
+    suffix = digest(pod.workload, settings.compile_cache.model_dump())
+    return _serving_pod(spec, needs, files, own, settings, cache=derived_name(spec.model, f"cache-{suffix}"))
 
 
 def workload(

@@ -41,7 +41,7 @@ LONGEST_MESSAGE = 600
 
 
 def cache_folder() -> Path:
-    """Where downloads and compiled models are kept. In a pod, this lasts as long as the pod."""
+    """Where downloads and compiled models are kept."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "modelyard"
 
 

@@ -12,7 +12,7 @@ from modelyard.wire.sampling import SamplingDefaults
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
 from modelyard_serving.engines.start import engine_starter
-from modelyard_serving.memory import hiding_package
+from modelyard_serving.lean_imports import lean_imports
 from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.routes import completions, native, scoring, tokens
@@ -65,11 +65,8 @@ class Text2Text(TaskApp):
         # Outside the image they may need building, which another core can do during the imports.
         if self.spec.accelerator == "cpu" and self.spec.config.engine != "vllm":
             threading.Thread(target=library, name="kernels", daemon=True).start()
-        # transformers would spend half a second on scipy, for losses that it trains detectors with.
-        with hiding_package("scipy", "transformers"):
-            start_engine = engine_starter(self.spec)
-
-        self.model = TextModel(self.spec, start_engine(), self.metrics, options)
+        with lean_imports(self.spec):
+            self.model = TextModel(self.spec, engine_starter(self.spec)(), self.metrics, options)
 
     def describe(self) -> Json:
         return self.model.describe()

@@ -34,8 +34,9 @@ def load_pretrained(
     kind: Any, folder: str, dtype: torch.dtype, trusted: bool, **options: Any
 ) -> PreTrainedModel:
     disable_progress_bar()
+    # By default transformers would swap in kernels from the hub, which a pod cannot reach.
     loaded = kind.from_pretrained(
-        folder, dtype=dtype, trust_remote_code=trusted, output_loading_info=True, **options
+        folder, dtype=dtype, trust_remote_code=trusted, output_loading_info=True, use_kernels=False, **options
     )
     # transformers would fill these with random numbers, and the model would answer nonsense.
     if missing := sorted(loaded[1]["missing_keys"]):

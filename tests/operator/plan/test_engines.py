@@ -136,3 +136,34 @@ def test_a_draft_model_is_waited_for_mounted_and_sized():
     vram = [int(scenario.status(name)["requirements"]["vram"][:-2]) for name in ("plain", "chat")]
     assert vram[1] - vram[0] > 900
     assert scenario.store.find(Kind.IMPORT, "small")["metadata"]["finalizers"]
+
+
+@pytest.mark.parametrize(("gpus", "kept"), [(0, {"method": "none"}), (1, None)])
+def test_no_speculation_is_spelt_out_only_where_it_is_not_the_default(gpus, kept):
+    status = with_vllm(gpus).serving(config={"speculation": {"method": "none"}}).status()
+    assert status["config"].get("speculation") == kept
+
+
+def test_each_workload_that_compiles_keeps_a_cache_of_its_own_while_it_exists():
+    def caches():
+        return {name for name in scenario.names(Kind.CLAIM) if "-cache-" in name}
+
+    scenario = with_vllm(8, compile_cache={"storageClassName": "shared"}).serving().serving("same")
+    scenario.serving("eager", config={"compile": False})
+    [first] = caches()
+    scenario.serving("other", config={"maxTotalTokens": 512})
+    writable = [
+        [
+            claim["claimName"]
+            for volume in pod["spec"]["volumes"]
+            if (claim := volume.get("persistentVolumeClaim")) and not claim.get("readOnly")
+        ]
+        for pod in scenario.servers()
+    ]
+    assert sorted(writable) == [[], *([name] for name in sorted(caches()))]
+    scenario.edit("other", replicas=0)
+    scenario.delete(Kind.DEPLOYMENT, "chat")
+    assert len(caches()) == 2
+    scenario.edit("same", config={"compile": False})
+    scenario.start_pods()
+    assert (len(caches()), first in caches()) == (1, False)

@@ -16,6 +16,7 @@ from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
 from modelyard_operator.plan.deployments.status import deployment_status
 from modelyard_operator.plan.deployments.workers import plan_workers
 from modelyard_operator.plan.deployments.workloads import (
+    cache_claims,
     claim_templates,
     disruption_budgets,
     keep_previous_workloads,
@@ -77,5 +78,5 @@ def plan_deployments(
     }
     workloads = Plan(objects=list(manifests.values())) + keep_previous_workloads(rollouts, stuck, cluster)
     parts = [part for _, part in (*checked, *exposed)]
-    parts += [claim_templates(requests.values()), plan_workers(cluster)]
+    parts += [claim_templates(requests.values()), cache_claims(rollouts, settings), plan_workers(cluster)]
     return rollouts, Plan.of([handovers, workloads, *parts, disruption_budgets(rollouts, workloads, cluster)])

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from modelyard_operator.manifests import workloads
 from modelyard_operator.manifests.budgets import disruption_budget
+from modelyard_operator.manifests.claims import cache_claim
 from modelyard_operator.manifests.devices import claim_template, claim_template_name
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.state import ClusterState
@@ -100,6 +101,15 @@ def claim_templates(requests: Iterable[ResourceRequest]) -> Plan:
         for same in sharing.values()
     ]
     return Plan(objects=templates)
+
+
+def cache_claims(rollouts: Sequence[Rollout], settings: Settings) -> Plan:
+    claims = []
+    for wanting in _grouped(rollouts, lambda rollout: rollout.wanted).values():
+        if isinstance(desired := wanting[0].desired, DesiredPod) and (name := desired.pod.cache_claim):
+            owners = [rollout.deployment for rollout in wanting]
+            claims.append(cache_claim(name, desired.pod.model, owners, settings.compile_cache))
+    return Plan(objects=claims)
 
 
 def disruption_budgets(rollouts: Sequence[Rollout], workloads: Plan, cluster: ClusterState) -> Plan:
