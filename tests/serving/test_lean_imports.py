@@ -16,7 +16,8 @@ from prometheus_client import CollectorRegistry
 from modelyard._internal.launch import ServingSpec
 from modelyard_serving.apps.text2text import Text2Text
 
-spec = ServingSpec(model="m", task="text2text", folder=sys.argv[1], accelerator="cpu", config={"dtype": "float32"})
+config = {"dtype": "float32"}
+spec = ServingSpec(model="m", task="text2text", folder=sys.argv[1], accelerator="cpu", config=config)
 (app := Text2Text(spec, CollectorRegistry())).load()
 loaded = [name for name in ("torch._dynamo", "torch.distributed.tensor", "scipy") if name in sys.modules]
 from tests.support.engines import generate

@@ -49,7 +49,7 @@ def _int4(weight: Tensor, bias: Tensor | None) -> LinearKernel:
 class CpuModelRunner(ModelRunner):
     max_num_batched_tokens = BATCHED_TOKENS["cpu"]
     max_num_seqs = 64
-    memory_bound_rows = 6
+    memory_bound_rows = 5
     device_kind = "cpu"
     kernels = DeviceKernels({"int8": _int8, "int4": _int4}, pack=_pack)
 
