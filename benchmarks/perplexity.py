@@ -2,7 +2,6 @@
 
 import argparse
 import math
-from dataclasses import replace
 from pathlib import Path
 from pydoc_data.topics import topics
 
@@ -39,11 +38,9 @@ def engine_losses(folder: Path, config: Config, windows: list[list[int]]) -> lis
     enable_batching(runner := load_runner(spec), spec)
     losses = []
     for window in windows:
-        request = EngineRequest(window, 1, Sampling(), frozenset())
-        batch, _ = runner.prepare_batch(
-            [Chunk(Sequence(request, block_table=list(range(1, WINDOW))), 0, WINDOW)]
-        )
-        losses.append(loss(runner.forward_eager(replace(batch, logits_indices=batch.positions[0])), window))
+        request = EngineRequest(window, 1, Sampling(), frozenset(), prompt_logprobs_from=1)
+        chunk = Chunk(Sequence(request, block_table=list(range(1, WINDOW))), 0, WINDOW)
+        losses.append(loss(runner.run([chunk]).logits, window))
     return losses
 
 

@@ -27,13 +27,23 @@ print(json.dumps([loaded, tokens]))
 """
 
 
+SCALED = {"rope_theta": 1e4, "factor": 4.0, "original_max_position_embeddings": 2**15}
+ROPES = {
+    "llama": SCALED | {"rope_type": "llama3", "low_freq_factor": 1.0, "high_freq_factor": 4.0},
+    "qwen2": {"rope_type": "dynamic", "rope_theta": 1e4, "factor": 2.0},
+    "qwen3": SCALED | {"rope_type": "yarn"},
+}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "family",
-    [pytest.param(one, marks=() if one == "qwen3" else pytest.mark.long) for one in sorted(PLAIN_FAMILIES)],
+    [pytest.param(one, marks=() if one == "llama" else pytest.mark.long) for one in sorted(PLAIN_FAMILIES)],
 )
 def test_it_loads_with_no_dynamo_which_can_be_imported_later(family, tmp_path):
-    folder = tiny_models.save(family, tmp_path)
+    file = (folder := tiny_models.save(family, tmp_path)) / "config.json"
+    if family in ROPES:
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"rope_parameters": ROPES[family]}))
     done = subprocess.run([sys.executable, "-c", PROGRAM, folder], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == [[], tiny_models.greedy(folder, [[5, 6, 7]], 8)]

@@ -45,6 +45,9 @@ def test_a_linear_layer_is_exact_for_any_number_of_rows(library, kind):
             "float32" if shape[1] % 2 else kind
         )
         exact = weight.double() if "float" in kind else dequantized(kind, weight)
+        if kind == "int4":
+            packed.scale_inputs(kernel, factors := torch.rand(shape[1]))
+            exact *= factors
         for rows in [*range(9), 16, 45]:
             values = torch.randn(1, rows, shape[1])
             expected = values.double() @ exact.T + bias
@@ -59,6 +62,20 @@ def test_the_fused_decoder_and_attention_give_transformers_tokens(library, famil
     core = load(folder)
     assert (core.runner.fused is not None) == (family != "gpt_oss")
     assert generate(core, PROMPTS, 30, steps_between=2) == tiny_models.greedy(folder, PROMPTS, 30)
+
+
+@pytest.mark.parametrize("is_tied", [False, True])
+def test_a_bfloat16_checkpoint_stays_in_16_bits_and_loses_nothing_in_float32(tmp_path, is_tied):
+    model = tiny_models.reference(tiny_models.save("qwen2", tmp_path)).bfloat16()
+    model.config.tie_word_embeddings = is_tied
+    model.model.embed_tokens.weight.data.nan_to_num_(0)
+    model.tie_weights()
+    model.save_pretrained(tmp_path)
+    core = load(tmp_path)
+    assert {one.matrix.contents.format for one in core.runner.weights.linears.values()} == {
+        packed.Format.BFLOAT16
+    }
+    assert generate(core, PROMPTS, 20) == tiny_models.greedy(tmp_path, PROMPTS, 20)
 
 
 def test_steps_may_alternate_between_the_fused_decoder_and_the_models_own_layers(tiny_llama, monkeypatch):

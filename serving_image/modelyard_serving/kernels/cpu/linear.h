@@ -6,12 +6,16 @@
 constexpr int TILE = LANES == 16 ? 64 : 16, TILE_VECTORS = TILE / LANES;
 // The inputs of a tile that are widened at once, so that they stay in the core's own caches.
 constexpr int PANEL_INPUTS = 16384 / TILE;
+// Widening takes registers too.
+constexpr int DIRECT_ROWS = MOST_ROWS - 1;
 constexpr int LINE_WORDS = 16, PREFETCH_WORDS = 768;
 
 struct Matrix {
   const uint32_t* words;
   // One for each output, or null.
   const float *scales, *bias;
+  // One for each input, or null.
+  const float* input_scales;
   int64_t outputs, inputs, format;
 };
 
@@ -93,11 +97,13 @@ static __attribute__((noinline)) void multiply(const Block& block, const uint32_
   finish(block, ROWS, totals);
 }
 
-template <class Format> static void widen_panel(const uint32_t* words, int64_t inputs, float* panel) {
+template <class Format, bool SCALES>
+static void widen_panel(const uint32_t* words, int64_t inputs, const float* scales, float* __restrict panel) {
   for (int64_t at = 0; at < inputs; at += Format::INPUTS, words += Format::WORDS * TILE)
     UNROLLED for (int v = 0; v < TILE_VECTORS; v++)
       UNROLLED for (int input = 0; input < Format::INPUTS; input++)
-        write(panel + (at + input) * TILE + v * LANES, Format::weights(words + v * LANES, input));
+        write(panel + (at + input) * TILE + v * LANES,
+              Format::weights(words + v * LANES, input) * (SCALES ? scales[at + input] : 1));
 }
 
 // For more rows than the registers hold: widens each weight once, and fetches the next panel meanwhile.
@@ -108,7 +114,10 @@ template <class Format> static void multiply_by_panels(const Block& tile, const 
   const int64_t pace = (4 * TILE * Format::WORDS / Format::INPUTS + blocks - 1) / blocks;
   for (int64_t first = 0; first < matrix.inputs; first += PANEL_INPUTS) {
     const int64_t inputs = std::min<int64_t>(PANEL_INPUTS, matrix.inputs - first);
-    widen_panel<Format>(words, inputs, panel);
+    if (matrix.input_scales)
+      widen_panel<Format, true>(words, inputs, matrix.input_scales + first, panel);
+    else
+      widen_panel<Format, false>(words, inputs, nullptr, panel);
     words += inputs / Format::INPUTS * Format::WORDS * TILE;
     for (int64_t at = 0; at < blocks; at++) {
       const int64_t row = rows * at / blocks;
@@ -124,15 +133,23 @@ template <class Format> static void multiply_by_panels(const Block& tile, const 
 
 template <class Format>
 static void linear_as(const Matrix& matrix, const float* values, int64_t rows, float* results, bool adds) {
+  thread_local std::vector<float> scaled;
+  if (matrix.input_scales && rows <= DIRECT_ROWS) {
+    scaled.resize(rows * matrix.inputs);
+    for (int64_t row = 0; row < rows; row++)
+      std::transform(matrix.input_scales, matrix.input_scales + matrix.inputs, values + row * matrix.inputs,
+                     scaled.data() + row * matrix.inputs, [](float scale, float value) { return scale * value; });
+    values = scaled.data();
+  }
 #pragma omp for schedule(static)
   for (int64_t first = 0; first < matrix.outputs; first += TILE) {
     const uint32_t* words = matrix.words + first * (matrix.inputs / Format::INPUTS * Format::WORDS);
     const Block tile{matrix, values, results, first, adds, true};
     const char* ahead = reinterpret_cast<const char*>(words + PREFETCH_WORDS);
-    if (rows > MOST_ROWS)
+    if (rows > DIRECT_ROWS)
       multiply_by_panels<Format>(tile, words, rows);
     else
-      with_rows(rows, [&](auto count) { multiply<Format, count>(tile, words, matrix.inputs, ahead, 4 * TILE); });
+      with_rows<DIRECT_ROWS>(rows, [&](auto count) { multiply<Format, count>(tile, words, matrix.inputs, ahead, 4 * TILE); });
   }
 }
 

@@ -25,7 +25,7 @@ class Format(IntEnum):
 
 class Matrix(ctypes.Structure):
     _fields_ = (
-        *((name, ctypes.c_void_p) for name in ("words", "scales", "bias")),
+        *((name, ctypes.c_void_p) for name in ("words", "scales", "bias", "input_scales")),
         *((name, ctypes.c_int64) for name in ("outputs", "inputs", "format")),
     )
 
@@ -48,7 +48,11 @@ class PackedLinear:
         self._run, (self.outputs, self.inputs) = library.modelyard_linear, shape
         self._tensors = words, *(None if one is None else floats(one) for one in (scales, bias))
         start = torch.ops.mkldnn.data_ptr(words) if words.is_mkldnn else address(words)
-        self.matrix = ctypes.pointer(Matrix(start, *map(address, self._tensors[1:]), *shape, kind))
+        self.matrix = ctypes.pointer(Matrix(start, *map(address, self._tensors[1:]), None, *shape, kind))
+
+    def scale_inputs(self, factors: Tensor) -> None:
+        self._input_scales = floats(factors)
+        self.matrix.contents.input_scales = address(self._input_scales)
 
     def __call__(self, values: Tensor) -> Tensor:
         if values.shape[-1] != self.inputs:
@@ -108,3 +112,10 @@ def int4(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> PackedLin
     parts = scales.view(torch.uint8), middles.view(torch.uint8), nibbles[..., ::2] | nibbles[..., 1::2] << 4
     words = _tiled(library, torch.cat(parts, -1).flatten(1))
     return PackedLinear(library, weight.shape, Format.INT4, words, bias)
+
+
+def scale_inputs(kernel: LinearKernel, factors: Tensor) -> LinearKernel:
+    if not isinstance(kernel, PackedLinear):
+        return lambda values: kernel((values * factors).to(values.dtype))
+    kernel.scale_inputs(factors)
+    return kernel

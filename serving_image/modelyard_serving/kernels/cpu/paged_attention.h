@@ -4,12 +4,12 @@
 
 constexpr int BLOCK_SIZE = 16, BLOCK_VECTORS = BLOCK_SIZE / LANES;
 
-// Keys are in the order: head, block, head size, token. So a score needs no sum across a register.
-// Values are in the order: head, block, token, head size.
+// Keys are in the order: block, head, head size, token. So a score needs no sum across a register.
+// Values are in the order: block, head, token, head size.
 struct PagedLayer {
   void *keys, *values;
   const float* sinks;
-  int64_t is_bfloat16, blocks, kv_heads, repeats, key_size, value_size, window;
+  int64_t is_bfloat16, kv_heads, repeats, key_size, value_size, window;
   float scale, softcap;
 };
 
@@ -28,12 +28,12 @@ struct Heads {
 
 template <class Value> struct Cache {
   const PagedLayer& layer;
+  int64_t first_row(int64_t head, int64_t slot) const { return (slot / BLOCK_SIZE * layer.kv_heads + head) * BLOCK_SIZE; }
   Value* key(int64_t head, int64_t slot) const {
-    const int64_t block = head * layer.blocks + slot / BLOCK_SIZE;
-    return static_cast<Value*>(layer.keys) + block * BLOCK_SIZE * layer.key_size + slot % BLOCK_SIZE;
+    return static_cast<Value*>(layer.keys) + first_row(head, slot) * layer.key_size + slot % BLOCK_SIZE;
   }
   Value* value(int64_t head, int64_t slot) const {
-    return static_cast<Value*>(layer.values) + (head * layer.blocks * BLOCK_SIZE + slot) * layer.value_size;
+    return static_cast<Value*>(layer.values) + (first_row(head, slot) + slot % BLOCK_SIZE) * layer.value_size;
   }
 };
 

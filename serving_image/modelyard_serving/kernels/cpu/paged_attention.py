@@ -6,7 +6,7 @@ import ctypes
 class PagedLayer(ctypes.Structure):
     _fields_ = (
         *((name, ctypes.c_void_p) for name in ("keys", "values", "sinks")),
-        *((name, ctypes.c_int64) for name in ("is_bfloat16", "blocks", "kv_heads", "repeats")),
+        *((name, ctypes.c_int64) for name in ("is_bfloat16", "kv_heads", "repeats")),
         *((name, ctypes.c_int64) for name in ("key_size", "value_size", "window")),
         *((name, ctypes.c_float) for name in ("scale", "softcap")),
     )

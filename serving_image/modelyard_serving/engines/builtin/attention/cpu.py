@@ -7,7 +7,6 @@ from torch import Tensor
 
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
 from modelyard_serving.engines.builtin.attention.metadata import Batch
-from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
 from modelyard_serving.kernels.cpu.build import address, floats, library
 from modelyard_serving.kernels.cpu.paged_attention import PagedLayer, Step
 
@@ -40,7 +39,6 @@ class CpuAttention(AttentionBackend):
             *map(address, (memory, memory[slots * spec.kv_heads * spec.key_size :], self._sinks)),
             *(
                 memory.dtype == torch.bfloat16,
-                slots // BLOCK_SIZE,
                 spec.kv_heads,
                 spec.query_heads // spec.kv_heads,
             ),

@@ -46,12 +46,18 @@ def _int4(weight: Tensor, bias: Tensor | None) -> LinearKernel:
     return packed.int4(kernels, weight, bias) if (kernels := library()) else linear.int4(weight, bias)
 
 
+def _widens() -> bool:
+    return library() is not None and not computes_in_bfloat16(torch.device("cpu"))
+
+
 class CpuModelRunner(ModelRunner):
     max_num_batched_tokens = BATCHED_TOKENS["cpu"]
     max_num_seqs = 64
     memory_bound_rows = 5
     device_kind = "cpu"
-    kernels = DeviceKernels({"int8": _int8, "int4": _int4}, pack=_pack)
+    kernels = DeviceKernels(
+        {"int8": _int8, "int4": _int4}, pack=_pack, widens=_widens, scale_inputs=packed.scale_inputs
+    )
 
     fused: FusedDecoder | None = None
 

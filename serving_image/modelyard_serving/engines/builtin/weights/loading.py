@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,7 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Config
 from modelyard_serving.device import checkpoint_dtype, choose_dtype, devices_for
+from modelyard_serving.engines.builtin.weights.input_scales import input_scales, mean_squares
 from modelyard_serving.engines.builtin.weights.layer_split import LayerSplit
 from modelyard_serving.engines.builtin.weights.linear_groups import find_linear_groups
 from modelyard_serving.engines.builtin.weights.mapped_checkpoint import MappedCheckpoint
@@ -22,7 +24,9 @@ from modelyard_serving.engines.lora.layers import LoraLayers
 from modelyard_serving.engines.lora.loading import load_lora
 from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.linear import LinearKernel
+from modelyard_serving.lean_imports import PLAIN_FAMILIES
 from modelyard_serving.models.pretrained import load_pretrained, model_class, weight_of
+from modelyard_serving.store.folder import Folder
 
 # These are known to work on the columns of a merged matmul as they lie, with no copy.
 READ_IN_PLACE = {"q_proj", "k_proj", "v_proj", "gate_proj", "up_proj"}
@@ -35,6 +39,10 @@ class DeviceKernels:
     fuse: Callable[[nn.Module, int], None] | None = None
     # A CPU's. Returns None for a weight that it cannot pack.
     pack: Callable[[Tensor, Tensor | None], LinearKernel | None] | None = None
+    # Whether `pack` takes bfloat16 weights for a model in float32.
+    widens: Callable[[], bool] = lambda: False
+    # A CPU's. Makes a kernel multiply its inputs by these factors first.
+    scale_inputs: Callable[[LinearKernel, Tensor], LinearKernel] | None = None
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,22 @@ class Weights:
     adapters: LoraLayers
 
 
-def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
+def _is_all_bfloat16(folder: str) -> bool:
+    files = Folder(Path(folder))
+    names = (name for name in files.names if name.endswith(".safetensors"))
+    return {tensor.dtype for name in names for tensor in files.tensors(name).values()} == {"BF16"}
+
+
+def _widen_all_but_linear_weights(model: PreTrainedModel) -> PreTrainedModel:
+    for module in model.modules():
+        for name, parameter in list(module.named_parameters(recurse=False)):
+            if not (isinstance(module, nn.Linear) and name == "weight"):
+                # A new one, since the embeddings may share theirs with the output layer.
+                module.register_parameter(name, nn.Parameter(parameter.float(), requires_grad=False))
+    return model
+
+
+def _read(folder: str, config: Config, device: torch.device, *, keeps_narrow: bool) -> PreTrainedModel:
     checkpoint = AutoConfig.from_pretrained(folder, trust_remote_code=config.trust_remote_code)
     dtype = choose_dtype(config.dtype, checkpoint_dtype(folder), device, config.quantization)
     if packed := getattr(checkpoint, "quantization_config", None):
@@ -53,9 +76,13 @@ def _read(folder: str, config: Config, device: torch.device) -> PreTrainedModel:
             raise ModelError(Reason.UNSUPPORTED_MODEL, problem)
         # transformers would fetch its kernels for these from the hub, which a pod cannot reach.
         checkpoint.quantization_config = {**packed, "dequantize": True}
-    model = load_pretrained(
-        model_class(folder, checkpoint), folder, dtype, config.trust_remote_code, config=checkpoint
-    )
+    load = partial(load_pretrained, model_class(folder, checkpoint), folder, config=checkpoint)
+    # Other families compute constants in the dtype that they are loaded in.
+    is_plain = checkpoint.model_type in PLAIN_FAMILIES and not (packed or config.trust_remote_code)
+    if keeps_narrow and is_plain and dtype == torch.float32 and _is_all_bfloat16(folder):
+        # The file's pages are then packed as they are, with no copy in float32.
+        return _widen_all_but_linear_weights(load(torch.bfloat16, config.trust_remote_code))
+    model = load(dtype, config.trust_remote_code)
     return _in_one_dtype(model, dtype) if packed else model
 
 
@@ -81,6 +108,8 @@ def _replace_linears(
 ) -> dict[tuple[str, ...], LinearKernel]:
     quantize, pack = kernels.quantizers.get(config.quantization), kernels.pack
     head, mapped = model.get_output_embeddings(), MappedCheckpoint(folder)
+    scale_inputs = kernels.scale_inputs if config.quantization == "int4" else None
+    squares = mean_squares(model) if scale_inputs else {}
 
     def prepare(device: torch.device, layers: list[nn.Module]) -> LinearKernel:
         weight, bias = merge_weights(layers)
@@ -88,7 +117,11 @@ def _replace_linears(
         weight, bias = weight.to(device), None if bias is None else bias.to(device)
         # The output layer loses the most by quantizing.
         if quantize and layers != [head] and linear.can_quantize(weight):
-            kernel = quantize(weight, bias)
+            if scale_inputs and layers[0] in squares:
+                scales = input_scales(weight, squares[layers[0]])
+                kernel = scale_inputs(quantize((weight * scales).to(weight.dtype), bias), 1 / scales)
+            else:
+                kernel = quantize(weight, bias)
         elif pack and (packed := pack(weight, bias)):
             kernel = packed
         else:
@@ -111,7 +144,10 @@ def _replace_linears(
 
 
 def load_weights(spec: ServingSpec, device: torch.device, kernels: DeviceKernels) -> Weights:
-    return prepare_weights(_read(spec.folder, spec.config, device), spec, device, kernels)
+    # An adapter takes the dtype of the weight that it changes.
+    keeps_narrow = kernels.widens() and not spec.adapters and spec.config.quantization == "none"
+    model = _read(spec.folder, spec.config, device, keeps_narrow=keeps_narrow)
+    return prepare_weights(model, spec, device, kernels)
 
 
 def prepare_weights(
