@@ -359,7 +359,8 @@ spec:
                     x-kubernetes-validations:
                     - message: method draft needs modelRef, and no other method takes it
                       rule: (self.method == 'draft') == has(self.modelRef)
-                    description: Speculative decoding, on vLLM.
+                    description: 'Speculative decoding. When left out, `ngram` where it costs nothing: for most
+                      dense models on a CPU.'
                   vllmArgs:
                     items:
                       maxLength: 4096

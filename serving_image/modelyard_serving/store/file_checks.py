@@ -13,7 +13,7 @@ from modelyard_serving.store.confinement import check_confined
 from modelyard_serving.store.record import damaged_files, read_record
 
 # A config can pass any argument to its loader. These variables still forbid pickles' code and downloads.
-SAFE_LOADING_ENV = {"TORCH_FORCE_WEIGHTS_ONLY_LOAD": "1", "HF_HUB_OFFLINE": "1"}
+SAFE_LOADING_ENV = {"TORCH_FORCE_WEIGHTS_ONLY_LOAD": "1", "HF_HUB_OFFLINE": "1", "USE_HUB_KERNELS": "0"}
 
 
 def _verify_checksums(folders: list[Path]) -> None:
