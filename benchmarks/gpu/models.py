@@ -2,6 +2,7 @@
 
 import gc
 import json
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -13,7 +14,7 @@ from modelyard._internal.sizing import cache_tokens
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
-from modelyard_serving.engines.builtin.compilation.cuda_graphs import Capture
+from modelyard_serving.engines.builtin.compilation.graph_capture import Capture, run_now
 from modelyard_serving.engines.builtin.core import BatchingCore
 from modelyard_serving.engines.builtin.load import load_model
 from modelyard_serving.engines.builtin.model_runner.cuda import CudaModelRunner
@@ -35,7 +36,7 @@ class InterpretedRunner(CudaModelRunner):
         return cache_tokens(spec.config, "gpu")
 
     def capturer(self) -> Capture:
-        return lambda run: run
+        return lambda forward: partial(forward, run_now)
 
 
 def shape_of(name: str, **changes: int) -> dict[str, int]:

@@ -29,6 +29,18 @@ def test_greedy_replies_are_those_of_transformers(family, tmp_path):
     assert core.describe()["compile"] == ("ready" if is_plain else "off")
 
 
+@pytest.mark.skipif(not gpus.HAS_GPU, reason="Triton's interpreter has no bfloat16")
+@pytest.mark.parametrize("family", [*tiny_models.checked(), *tiny_models.checked("hybrid")])
+def test_in_bfloat16_the_logprobs_are_near_those_of_transformers(family, tmp_path):
+    folder = tiny_models.save(family, tmp_path, initializer_range=0.05)
+    core, reference = gpus.load(folder, dtype="bfloat16"), tiny_models.reference(folder)
+    sequences = [engines.asking(prompt, 4, top_logprobs=0) for prompt in PROMPTS]
+    for one, outputs in zip(sequences, engines.outputs_of(core, sequences, 1), strict=True):
+        expected = tiny_models.logprobs(reference, one.tokens)[1][-4:]
+        assert [output.score.logprob for output in outputs] == pytest.approx(expected, abs=0.05)
+    assert core.describe()["compile"] == ("ready" if family in tiny_models.checked() else "off")
+
+
 @pytest.mark.cuda
 def test_replies_are_the_same_after_preemption_and_beside_a_nan(tiny_llama):
     prompts = [DRAW.choices(range(256), k=length) for length in (14, 15, 30)]

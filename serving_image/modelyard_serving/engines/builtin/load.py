@@ -97,6 +97,8 @@ def _core(runner: ModelRunner, spec: ServingSpec) -> EngineCore:
         runner.compiled.fail("a model whose layers keep a state is not compiled")
     elif spec.config.compile or (spec.config.compile is None and by_default):
         runner.compile(spec)
+        if draft and draft.compiles_by_default(spec):
+            draft.compile(spec)
     return BatchingCore(runner, _proposer(runner, draft, spec.config))
 
 

@@ -4,6 +4,7 @@ The cache's keys and values are each shaped (slots, KV heads, head size). A prog
 sequence, and a tile of the rows that read it: each token has a row for each query head of that KV head.
 """
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -13,11 +14,12 @@ from torch import Tensor
 
 from modelyard_serving.kernels.gpu.launch import IS_INTERPRETED, launch, padded, tiles
 
-# A few decodes have too few programs to fill a GPU, so each one's keys are split until there are this many.
+# A few queries make too few programs to fill a GPU, so their keys are split until there are this many.
 ENOUGH_PROGRAMS = 256
 MOST_SPLITS = 32
 # In tokens of the longest context that the block tables can hold.
-LEAST_SPLIT = 64
+LEAST_SPLIT = {"decode": 64, "prefill": 512}
+LOG2_E = tl.constexpr(math.log2(math.e))
 
 
 @triton.jit(do_not_specialize=["table_stride", "first_sequence", "splits"])
@@ -72,13 +74,14 @@ def _attend(
     start += split * span
     end = tl.minimum(end, start + span)
 
-    # The online softmax. A finite first peak keeps a row that has seen no key free of NaN.
+    # The online softmax, in powers of two. A finite first peak keeps a row that has seen no key free of NaN.
     peak, total = tl.full([row_tile], -1e30, tl.float32), tl.zeros([row_tile], tl.float32)
     if sinks is not None:
-        peak = tl.where(split == 0, tl.load(sinks + head).to(tl.float32), peak)
+        peak = tl.where(split == 0, tl.load(sinks + head).to(tl.float32) * LOG2_E, peak)
         total = tl.where(split == 0, 1.0, total)
     summed = tl.zeros([row_tile, value_tile], tl.float32)
     table = block_tables + sequence * table_stride
+    last_seen = tl.minimum(position + token, end - 1)
     for begin in range(start, end, token_tile):
         at = begin + tl.arange(0, token_tile)
         slot = tl.load(table + at // block_size, at < end, 0) * block_size + at % block_size
@@ -86,27 +89,28 @@ def _attend(
         key = tl.load(
             keys + entry * key_size + key_dims[None, :], present & (key_dims < key_size)[None, :], 0.0
         )
-        scores = tl.dot(query, tl.trans(key.to(query.dtype)), input_precision="ieee") * scale
+        scores = tl.dot(query, tl.trans(key.to(query.dtype)), input_precision="ieee")
         if softcap > 0:
-            scores = softcap * (2 * tl.sigmoid(2 * scores / softcap) - 1)
-        distance = (position + token)[:, None] - at[None, :]
-        seen = (distance >= 0) & (at < end)[None, :]
+            scores = softcap * LOG2_E * (2 * tl.sigmoid(scores * (2 * scale / softcap)) - 1)
+        else:
+            scores *= scale * LOG2_E
+        seen = at[None, :] <= last_seen[:, None]
         if window:
-            seen &= distance < window
+            seen &= at[None, :] > (position + token - window)[:, None]
         scores = tl.where(seen, scores, float("-inf"))
         higher = tl.maximum(peak, tl.max(scores, 1))
-        weights, fade = tl.exp(scores - higher[:, None]), tl.exp(peak - higher)
+        weights, fade = tl.exp2(scores - higher[:, None]), tl.exp2(peak - higher)
         is_value = present & (value_dims < value_size)[None, :]
         value = tl.load(values + entry * value_size + value_dims[None, :], is_value, 0.0).to(query.dtype)
         summed = tl.dot(weights.to(query.dtype), value, summed * fade[:, None], input_precision="ieee")
         peak, total = higher, total * fade + tl.sum(weights, 1)
 
     total = tl.where(total == 0, 1.0, total)
-    row = ((first + token) * kv_heads * repeats + head) * splits + split
+    row = ((first + token - first_sequence) * kv_heads * repeats + head) * splits + split
     is_result = (token < count)[:, None] & (value_dims < value_size)[None, :]
     tl.store(results + row[:, None] * value_size + value_dims[None, :], summed / total[:, None], is_result)
     if log_totals is not None:
-        tl.store(log_totals + row, peak + tl.log(total), token < count)
+        tl.store(log_totals + row, peak + tl.log2(total), token < count)
 
 
 @triton.jit(do_not_specialize=["splits"])
@@ -122,7 +126,7 @@ def _join_splits(
     row, split = tl.program_id(0), tl.arange(0, split_tile)
     dims = tl.program_id(1) * size_tile + tl.arange(0, size_tile)
     logs = tl.load(log_totals + row * splits + split, split < splits, float("-inf"))
-    weights = tl.exp(logs - tl.max(logs, 0))
+    weights = tl.exp2(logs - tl.max(logs, 0))
     present = (split < splits)[:, None] & (dims < size)[None, :]
     part = tl.load(parts + (row * splits + split)[:, None] * size + dims[None, :], present, 0.0)
     tl.store(
@@ -217,11 +221,13 @@ class PagedLayer:
         heads, tiling = queries.shape[1], self._tiling(is_prefill=longest > 1)
         row_tiles = tiles(longest * heads // kv_heads, tiling["row_tile"])
         wanted = ENOUGH_PROGRAMS // (row_tiles * len(sequences) * kv_heads)
-        longest_context = block_tables.shape[1] * self.block_size
-        splits = max(1, min(MOST_SPLITS, wanted, longest_context // LEAST_SPLIT)) if longest == 1 else 1
+        most = block_tables.shape[1] * self.block_size // LEAST_SPLIT["decode" if longest == 1 else "prefill"]
+        splits = max(1, min(MOST_SPLITS, wanted, most))
+        # Each sequence before these has one token.
+        results = results[sequences.start : sequences.stop if longest == 1 else positions.numel()]
         parts, log_totals = results, None
         if splits > 1:
-            log_totals = queries.new_empty((len(sequences), heads, splits), dtype=torch.float32)
+            log_totals = queries.new_empty((len(results), heads, splits), dtype=torch.float32)
             parts = log_totals.new_empty((*log_totals.shape, value_size))
         launch(
             _attend,
@@ -244,6 +250,6 @@ class PagedLayer:
         )
         if splits > 1:
             size_tile = min(128, padded(value_size))
-            grid = (len(sequences) * heads, tiles(value_size, size_tile))
+            grid = (len(results) * heads, tiles(value_size, size_tile))
             constants = {"size": value_size, "size_tile": size_tile, "split_tile": MOST_SPLITS}
             launch(_join_splits, grid, parts, log_totals, results, splits, **constants)

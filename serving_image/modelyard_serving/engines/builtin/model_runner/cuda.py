@@ -17,7 +17,9 @@ from modelyard_serving.engines.builtin.attention.cuda import CudaAttention
 from modelyard_serving.engines.builtin.attention.metadata import Batch
 from modelyard_serving.engines.builtin.attention.tables import prepare_batch
 from modelyard_serving.engines.builtin.block_pool import NULL_BLOCK, blocks_for
-from modelyard_serving.engines.builtin.compilation.cuda_graphs import Capture, DecodeGraphs, graph_capturer
+from modelyard_serving.engines.builtin.compilation.decode_graphs import ROWS, DecodeGraphs
+from modelyard_serving.engines.builtin.compilation.graph_capture import Capture, GraphCapturer
+from modelyard_serving.engines.builtin.compilation.piecewise_graphs import TOKENS, PiecewiseGraphs
 from modelyard_serving.engines.builtin.logprobs import score
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner, window_of
 from modelyard_serving.engines.builtin.sampler import kernel_settings, kernel_tokens
@@ -34,8 +36,8 @@ MARGIN = 0.05
 MOST_CONTEXTS = 256
 
 
-def _largest_step(tokens: int, max_total_tokens: int) -> list[Chunk]:
-    """Prefills that fill a step, the first of them with prompt logprobs. They use only the null block."""
+def _prefills(tokens: int, max_total_tokens: int) -> list[Chunk]:
+    """A step of so many tokens, whose first prefill has prompt logprobs. They use only the null block."""
     chunks: list[Chunk] = []
     while (left := tokens - sum(chunk.end for chunk in chunks)) > 0:
         length = min(left, max_total_tokens)
@@ -69,7 +71,7 @@ class CudaModelRunner(ModelRunner):
         before = list(map(torch.cuda.memory_reserved, devices))
         for device in devices:
             torch.cuda.reset_peak_memory_stats(device)
-        logits = self.run(_largest_step(self.max_num_batched_tokens, max_total_tokens)).logits
+        logits = self.run(_prefills(self.max_num_batched_tokens, max_total_tokens)).logits
         # A grammar or a penalty makes a copy of all the rows that are sampled.
         widened = logits.new_zeros(self.max_num_seqs, logits.shape[1], dtype=torch.float32)
         score(logits, [0] * len(logits), 1)
@@ -111,15 +113,18 @@ class CudaModelRunner(ModelRunner):
         return kernel_tokens(sampling.choose(logits, settings))
 
     def capturer(self) -> Capture:
-        return graph_capturer()
+        return GraphCapturer(max(ROWS))
 
     def compiles_by_default(self, spec: ServingSpec) -> bool:
         return spec.gpus == 1
 
     def compile(self, spec: ServingSpec) -> None:
         """Runs before the server is ready, since capturing would stop all other work on the device."""
+        capture, context = self.capturer(), spec.config.max_total_tokens
         try:
-            self.compiled.use(DecodeGraphs(self, spec.config.max_total_tokens, self.capturer()))
+            mixed = PiecewiseGraphs(self, capture, _prefills(min(TOKENS), context))
+            decodes = DecodeGraphs(self, context, capture)
+            self.compiled.use(lambda chunks: decodes(chunks) or mixed(chunks))
         except torch.OutOfMemoryError:
             raise
         except Exception as error:

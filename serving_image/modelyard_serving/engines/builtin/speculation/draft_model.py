@@ -68,7 +68,7 @@ class DraftModelProposer(Proposer):
         # The last draft token is run too, in case it is accepted.
         while pending:
             output, pending = self._draft.run(pending), []
-            likeliest = output.logits[:, : self._vocabulary].argmax(-1).tolist()
+            likeliest = output.logits[: len(output.chunks), : self._vocabulary].argmax(-1).tolist()
             for chunk, token in zip(output.chunks, likeliest, strict=True):
                 if len(own := drafts[chunk.sequence]) < wanted[chunk.sequence]:
                     own.append(token)

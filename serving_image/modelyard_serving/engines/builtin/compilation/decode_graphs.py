@@ -1,7 +1,6 @@
 """CUDA graphs for steps that only decode. A graph depends on the number of rows alone."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +16,7 @@ from modelyard_serving.engines.builtin.attention.metadata import (
 )
 from modelyard_serving.engines.builtin.attention.tables import block_tables
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
+from modelyard_serving.engines.builtin.compilation.graph_capture import Capture
 from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
 from modelyard_serving.engines.builtin.scheduler import Chunk
@@ -24,35 +24,9 @@ from modelyard_serving.engines.builtin.scheduler import Chunk
 # A batch is padded to the next of these, with rows that read and write the null block.
 ROWS = (1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128)
 
-Replay = Callable[[], Tensor]
-Capture = Callable[[Replay], Replay]
 
-
-def graph_capturer() -> Capture:
-    """The graphs share their memory, which is safe since each result is used before the next replay."""
-    pool, side = torch.cuda.graph_pool_handle(), torch.cuda.Stream()
-
-    def capture(run: Replay) -> Replay:
-        side.wait_stream(torch.cuda.current_stream())
-        # A sync during a capture can leave CUDA unusable. In this run before it, one only raises.
-        torch.cuda.set_sync_debug_mode("error")
-        try:
-            with torch.cuda.stream(side):
-                run()
-        finally:
-            torch.cuda.set_sync_debug_mode("default")
-            torch.cuda.current_stream().wait_stream(side)
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, pool=pool, stream=side, capture_error_mode="thread_local"):
-            logits = run()
-
-        def replay() -> Tensor:
-            graph.replay()
-            return logits
-
-        return replay
-
-    return capture
+def _forward(runner: ModelRunner, batch: Batch, _: object) -> Tensor:
+    return runner.forward_eager(batch)
 
 
 class DecodeGraphs:
@@ -65,9 +39,7 @@ class DecodeGraphs:
         self._tables = zeros(planes, most, blocks_for(max_total_tokens)).fill_(NULL_BLOCK)
         self._counting = torch.arange(most + 1, device=runner.device)
         # The largest first, so that the others fit in its memory.
-        self._graphs = {
-            rows: capture(partial(runner.forward_eager, self._batch(rows))) for rows in ROWS[::-1]
-        }
+        self._graphs = {rows: capture(partial(_forward, runner, self._batch(rows))) for rows in ROWS[::-1]}
 
     def _batch(self, rows: int) -> Batch:
         tokens, positions, *slots = self._inputs[:, :rows]
