@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from urllib.request import urlopen
+from typing import Any
+from urllib.request import Request, urlopen
 
 from hack.processes import free_port
 from modelyard._internal.launch import SERVER_MODULE, SPEC_VARIABLE, ServingSpec
@@ -26,8 +27,8 @@ class Server:
     pid: int | None = None
     start_seconds: float | None = None
 
-    def get(self, path: str) -> Json:
-        with urlopen(self.url + path, timeout=30) as response:
+    def get(self, path: str, headers: dict[str, str] | None = None) -> Json:
+        with urlopen(Request(self.url + path, headers=headers or {}), timeout=30) as response:
             document: Json = json.load(response)
         return document
 
@@ -86,18 +87,19 @@ def modelyard(
     task: Task = Task.TEXT2TEXT,
     pod: str | None = None,
     tree: Path | None = None,
+    **fields: Any,
 ) -> Iterator[Server]:
     """With `tree`, the server runs the code of that checkout."""
     # 0.1.0 has no `auto`, and no speculation to turn off.
     config = config.model_copy(update={"engine": "builtin"}) if config.engine == "auto" else config
     config = config.model_copy(update={"speculation": None}) if tree and not config.speculates else config
-    spec = ServingSpec(model="model", task=task, folder=str(folder), config=config)
-    variables = {SPEC_VARIABLE: spec.model_dump_json()}
+    spec = ServingSpec(model="model", task=task, folder=str(folder), config=config, **fields)
+    variables = {SPEC_VARIABLE: spec.model_dump_json(exclude_none=True)}
     if tree:
         variables["PYTHONPATH"] = os.pathsep.join(str(tree / part) for part in ("sdk", "serving_image"))
     with _started([SERVER_MODULE, "--host", pod or "127.0.0.1"], variables, pod) as server:
         began = time.perf_counter()
-        while (state := server.get("/info")["compile"]) == "compiling":
+        while config.compile and (state := server.get("/info")["compile"]) == "compiling":
             time.sleep(1)
         if config.compile:
             print(f"compile: {state} after {time.perf_counter() - began:.0f} s", flush=True)

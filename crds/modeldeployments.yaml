@@ -161,6 +161,10 @@ spec:
                     - message: must start with an option, such as --max-num-seqs=64
                       rule: size(self) == 0 || self[0].startsWith('--')
                     description: Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`.
+                  sharePrefixCache:
+                    type: boolean
+                    description: Lets named callers reuse each other's prefix cache, from which one can tell what
+                      another has sent.
                   enableThinking:
                     description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
                       wins. `true` when left out.
@@ -255,6 +259,12 @@ spec:
                     maximum: 604800
                     minimum: 1
                     type: integer
+                  priority:
+                    maximum: 1000000
+                    minimum: -1000000
+                    type: integer
+                    description: When room is short, an idle model sleeps early for one whose priority is not lower.
+                      0 when left out.
                 type: object
                 x-kubernetes-validations:
                 - message: maxReplicas must be at least minReplicas
@@ -335,18 +345,70 @@ spec:
                     - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
                       rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
                   key:
-                    description: The entry of its data.
                     maxLength: 253
                     type: string
                     x-kubernetes-validations:
                     - message: must be a key of a Secret
                       rule: self.matches(r'^(?:\.?[-_A-Za-z0-9][-._A-Za-z0-9]*)$')
+                    description: 'The entry of its data. When left out, each entry is one caller: its name, and
+                      its keys.'
                 required:
                 - name
-                - key
                 type: object
                 description: Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants
                   one.
+              limits:
+                properties:
+                  tokensPerMinute:
+                    maximum: 1000000000
+                    minimum: 1
+                    type: integer
+                    description: Tokens of prompts and replies together.
+                  requestsPerMinute:
+                    maximum: 1000000000
+                    minimum: 1
+                    type: integer
+                    description: POST requests.
+                  concurrency:
+                    maximum: 1000000
+                    minimum: 1
+                    type: integer
+                    description: POST requests at a time.
+                  callers:
+                    maxProperties: 1000
+                    type: object
+                    description: Overrides these, key by key, for the callers that it names.
+                    additionalProperties:
+                      properties:
+                        tokensPerMinute:
+                          maximum: 1000000000
+                          minimum: 1
+                          type: integer
+                          description: Tokens of prompts and replies together.
+                        requestsPerMinute:
+                          maximum: 1000000000
+                          minimum: 1
+                          type: integer
+                          description: POST requests.
+                        concurrency:
+                          maximum: 1000000
+                          minimum: 1
+                          type: integer
+                          description: POST requests at a time.
+                      type: object
+                type: object
+                description: What each caller may use of all the replicas together. Callers with no names count
+                  as one.
+              allowedNamespaces:
+                items:
+                  maxLength: 63
+                  type: string
+                  x-kubernetes-validations:
+                  - message: must be a namespace's name
+                    rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?)$')
+                maxItems: 256
+                type: array
+                description: The other namespaces whose ModelRoutes may lead to it.
               pod:
                 properties:
                   nodeSelector:
@@ -663,6 +725,9 @@ spec:
             - message: each of adapters needs a name that differs from the others' and from modelRef
               rule: '!has(self.adapters) || self.adapters.all(one, one.name != self.modelRef && self.adapters.exists_one(other,
                 other.name == one.name))'
+            - message: 'limits.callers needs callers with names: set apiKeySecretRef, with no key'
+              rule: '!has(self.limits) || !has(self.limits.callers) || size(self.limits.callers) == 0 || (has(self.apiKeySecretRef)
+                && !has(self.apiKeySecretRef.key))'
           status:
             properties:
               observedGeneration:
@@ -844,6 +909,10 @@ spec:
                     - message: must start with an option, such as --max-num-seqs=64
                       rule: size(self) == 0 || self[0].startsWith('--')
                     description: Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`.
+                  sharePrefixCache:
+                    type: boolean
+                    description: Lets named callers reuse each other's prefix cache, from which one can tell what
+                      another has sent.
                   enableThinking:
                     description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
                       wins. `true` when left out.
@@ -1010,6 +1079,10 @@ spec:
                         - message: must start with an option, such as --max-num-seqs=64
                           rule: size(self) == 0 || self[0].startsWith('--')
                         description: Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`.
+                      sharePrefixCache:
+                        type: boolean
+                        description: Lets named callers reuse each other's prefix cache, from which one can tell
+                          what another has sent.
                       enableThinking:
                         description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
                           wins. `true` when left out.
@@ -1058,6 +1131,31 @@ spec:
                 type: string
                 description: 'What `engine: auto` chose where both would do. The built-in one is kept, so that no
                   route is lost.'
+              lastPreemption:
+                properties:
+                  time:
+                    description: When it was decided.
+                    format: date-time
+                    type: string
+                  preemptor:
+                    description: The ModelDeployment that needed room.
+                    type: string
+                  victims:
+                    description: Those that went to sleep early for it.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - time
+                - preemptor
+                - victims
+                type: object
+                description: The last time that it gave way to another model, or another to it.
+              unknownCallers:
+                items:
+                  type: string
+                type: array
+                description: The names in `limits.callers` that have no key in the Secret, as a pod has reported.
               sizedFor:
                 properties:
                   vram:

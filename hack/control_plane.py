@@ -20,6 +20,7 @@ TOKEN = "test-admin"
 GROUPS = {
     "modelimports": "/apis/modelyard.dev/v1alpha1",
     "modeldeployments": "/apis/modelyard.dev/v1alpha1",
+    "modelroutes": "/apis/modelyard.dev/v1alpha1",
     "deployments": "/apis/apps/v1",
     "controllerrevisions": "/apis/apps/v1",
     "poddisruptionbudgets": "/apis/policy/v1",

@@ -29,7 +29,7 @@ def type_name(field: Json) -> str:
     if field.get("type") == "array":
         return f"list of {type_name(field['items'])}"
     if "additionalProperties" in field:
-        return "map of strings"
+        return f"map of {field['additionalProperties']['type']}s"
     if "minimum" in field:
         return f"{field['type']}, {field['minimum']:,} to {field['maximum']:,}"
     return str(field.get("type", "integer or string"))
@@ -48,6 +48,7 @@ def field_rows(schema: Json, prefix: str = "") -> Iterator[str]:
         yield f"| `{prefix}{name}` | {type_name(field)} | {' '.join(notes)} |"
         if not prefix.startswith(("status", "spec.pod.")):
             yield from field_rows(field, f"{prefix}{name}.")
+            yield from field_rows(field.get("items", {}), f"{prefix}{name}[].")
 
 
 def resources_page() -> str:
@@ -55,7 +56,7 @@ def resources_page() -> str:
         f"<!-- {NOTICE} -->",
         "# Resources",
         "",
-        f"Both are namespaced, with `apiVersion: {API_VERSION}`. `kubectl get modelyard` lists both, and",
+        f"All are namespaced, with `apiVersion: {API_VERSION}`. `kubectl get modelyard` lists them, and",
         "`kubectl explain modelimport.spec` shows this text. A size is a number with the unit",
         "`Mi`, `Gi`, `Ti`, `M`, `G` or `T`.",
     ]

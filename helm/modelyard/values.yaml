@@ -48,6 +48,10 @@ monitoring:
 # The namespaces whose models it runs. All when empty.
 watchNamespaces: []
 
+preemption:
+  # Whether an idle model also gives way to one of another namespace. Any user can then set any priority.
+  acrossNamespaces: false
+
 # The image of every import Job and model pod.
 serving:
   image:

@@ -10,10 +10,11 @@ from modelyard._internal.apiserver import ApiServer
 from modelyard._internal.kubeconfig import load_context
 from modelyard._internal.limits import drop_when_unread
 from modelyard_gateway.activator import Activator
-from modelyard_gateway.catalog import DEPLOYMENTS, PODS, Catalog
+from modelyard_gateway.catalog import DEPLOYMENTS, PODS, ROUTES, Catalog
 from modelyard_gateway.forwarding import POD_TIMEOUT, Forwarder
 from modelyard_gateway.holding import RequestHolder
-from modelyard_gateway.routes import Routes
+from modelyard_gateway.outliers import OutlierDetector
+from modelyard_gateway.paths import Paths
 from modelyard_gateway.settings import SETTINGS_VARIABLE, Settings
 from modelyard_gateway.watching import Watch
 from modelyard_kube import process
@@ -53,7 +54,7 @@ async def _start_watches(catalog: Catalog, settings: Settings) -> None:
     """Starts the watches, and returns once they have listed what there is."""
     api = ApiServer(load_context())
     scopes: list[str | None] = [*settings.namespaces] or [None]
-    watches = [Watch(api, catalog, kind, scope) for kind in (DEPLOYMENTS, PODS) for scope in scopes]
+    watches = [Watch(api, catalog, kind, scope) for kind in (DEPLOYMENTS, PODS, ROUTES) for scope in scopes]
     for watch in watches:
         watch.start(settings.resync_seconds)
     lists = [asyncio.create_task(watch.listed.wait()) for watch in watches]
@@ -67,17 +68,20 @@ async def serve(address: str, health_address: str, stop: asyncio.Event) -> None:
 
     async def held(request: web.Request) -> web.Response:
         known = request.query.get("version", "")
-        return web.json_response((await holder.report(int(known) if known.isdecimal() else -1)).to_json())
+        report = await holder.report(int(known) if known.isdecimal() else -1)
+        return web.json_response(report.model_copy(update={"ejected": outliers.report()}).to_json())
 
     async with (
         pod_session(timeout=POD_TIMEOUT) as session,
         asyncio.TaskGroup() as tasks,
     ):
         holder = RequestHolder(catalog, session, settings)
+        outliers = OutlierDetector(catalog, settings.eject_seconds)
+        outliers.listeners.append(holder.announce)
         forwarder = Forwarder(session, holder, settings.hold_seconds)
         activator = Activator(catalog, forwarder)
         front, back = (
-            await _runner(Routes(catalog, forwarder).application(), stop),
+            await _runner(Paths(catalog, forwarder, outliers).application(), stop),
             await _runner(activator.application(), stop),
         )
         await _start_watches(catalog, settings)

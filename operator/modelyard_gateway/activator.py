@@ -11,6 +11,7 @@ from modelyard._internal.waking import wake_port
 from modelyard_gateway.catalog import Catalog, Model
 from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.forwarding import Forwarder
+from modelyard_gateway.splitting import Destination
 from modelyard_kube.process import listen
 
 logger = logging.getLogger(__name__)
@@ -49,7 +50,7 @@ class Activator:
         if request.path in PROBE_RESPONSES:
             return web.Response(text=PROBE_RESPONSES[request.path])
         return await self._forwarder.forward(
-            request, request.rel_url.raw_path_qs, lambda _: self._model_for(request)
+            request, request.rel_url.raw_path_qs, lambda _: [Destination(self._model_for(request))]
         )
 
     def application(self) -> web.Application:

@@ -22,22 +22,28 @@ def _text_of(message: object) -> object:
     return [part.get("text", part) if isinstance(part, dict) else part for part in content]
 
 
-def prefix_of(document: Json) -> bytes | None:
-    """The routing key: what all turns of one chat have in common, or the start of a plain prompt."""
-    # The Responses API has its messages in `input`, where embeddings have their texts.
-    messages = document.get("messages") or document.get("input")
-    if isinstance(messages, list) and messages and isinstance(messages[0], dict):
-        turns = (
-            number
-            for number, one in enumerate(messages, 1)
-            if isinstance(one, dict) and one.get("role") == "user"
-        )
-        start = list(map(_text_of, messages[: next(turns, 1)]))
-    elif isinstance(prompt := document.get("prompt"), str | list):
-        start = [prompt[:PREFIX_LENGTH]]
-    else:
-        return None
+def _key(start: list[object]) -> bytes:
     return hashlib.sha256(to_json(start)).digest()
+
+
+def conversation_of(document: Json, path: str) -> bytes | None:
+    """What all turns of one chat have in common."""
+    # The Responses API has its messages in `input`, where embeddings have their texts.
+    messages = document.get("messages") or (path.endswith("/responses") and document.get("input"))
+    messages = [{"content": messages}] if isinstance(messages, str) else messages
+    if not (isinstance(messages, list) and messages and isinstance(messages[0], dict)):
+        return None
+    turns = (
+        number
+        for number, one in enumerate(messages, 1)
+        if isinstance(one, dict) and one.get("role") == "user"
+    )
+    return _key(list(map(_text_of, messages[: next(turns, 1)])))
+
+
+def prompt_prefix_of(document: Json) -> bytes | None:
+    prompt = document.get("prompt")
+    return _key([prompt[:PREFIX_LENGTH]]) if isinstance(prompt, str | list) else None
 
 
 def choose(replicas: Collection[Replica], prefix: bytes | None) -> Replica:

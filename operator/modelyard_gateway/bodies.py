@@ -12,12 +12,14 @@ from pydantic_core import from_json, to_json
 from modelyard._internal.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
-from modelyard_gateway.balancing import prefix_of
+from modelyard_gateway.balancing import conversation_of, prompt_prefix_of
+from modelyard_gateway.catalog import Model
 from modelyard_gateway.errors import GatewayError
 
 MAX_BUFFERED_BYTES = 192 * MIB
+ADAPTER_FIELD_PATHS = ("/complete", "/loglikelihoods", "/last_hidden_states")
 FORM_MODEL = re.compile(
-    rb'\r\n(?i:content-disposition): *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{0,400})\r\n'
+    rb'\r\n(?i:content-disposition): *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{0,800})\r\n'
 )
 
 
@@ -36,16 +38,23 @@ def _document(content: bytes) -> Json:
 class Body:
     content: bytes
     is_form: bool
+    path: str
 
     def __post_init__(self) -> None:
         document = {} if self.is_form else _document(self.content)
-        self.prefix, self.model = prefix_of(document), document.get("model")
+        self.conversation, self.model = conversation_of(document, self.path), document.get("model")
+        self.prefix, self._is_object = self.conversation or prompt_prefix_of(document), bool(document)
         if self.is_form and (field := FORM_MODEL.search(self.content)):
             self.model = field[1].decode(errors="replace")
 
-    def rename_model(self, name: str) -> None:
-        if not self.is_form:
-            self.content = to_json(_document(self.content) | {"model": name})
+    def for_pod(self, model: Model, adapter: str) -> bytes:
+        """To a pod, `model` is an adapter's name, and any other name is its own model."""
+        if self.path.endswith(ADAPTER_FIELD_PATHS):
+            changes = {"adapter": adapter} if adapter else {}
+        else:
+            misleads = self.model in model.adapters or ":" in str(self.model)
+            changes = {"model": adapter or model.model_ref} if adapter or misleads else {}
+        return to_json(_document(self.content) | changes) if changes and self._is_object else self.content
 
 
 class BodyBuffers:
@@ -72,7 +81,7 @@ class BodyBuffers:
                             )
             except TimeoutError:
                 raise GatewayError(408, TOO_SLOW) from None
-            body = Body(bytes(content), request.content_type == "multipart/form-data")
+            body = Body(bytes(content), request.content_type == "multipart/form-data", request.path)
             content.clear()
             yield body
             body.content = b""

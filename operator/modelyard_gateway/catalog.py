@@ -1,23 +1,26 @@
-"""The gateway's informer cache: the ModelDeployments, and their pods."""
+"""The gateway's informer cache: the ModelDeployments, their pods, and the ModelRoutes."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import ValidationError
 from yarl import URL
 
-from modelyard import ModelDeployment
+from modelyard import ModelDeployment, ModelRoute
 from modelyard._internal.labels import OURS, WORKLOAD
 from modelyard.resources.envelope import API_VERSION
+from modelyard.resources.model_route import Target
 from modelyard.resources.reasons import Phase
 from modelyard.resources.schema import Json
 from modelyard_kube.objects import find_condition, named_ports
 from modelyard_kube.pod_client import pod_url
 
 logger = logging.getLogger(__name__)
+
+View = TypeVar("View")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class WatchedKind:
 
 
 DEPLOYMENTS = WatchedKind(API_VERSION, "modeldeployments")
+ROUTES = WatchedKind(API_VERSION, "modelroutes")
 PODS = WatchedKind("v1", "pods", f"{OURS},{WORKLOAD}")
 
 
@@ -47,6 +51,9 @@ class Model:
     fails_fast: bool
     # Its spec asks for no pods, so no request wakes it.
     paused: bool
+    # It waits for its import, or for room on a node.
+    is_pending: bool
+    allowed_namespaces: tuple[str, ...]
 
     @classmethod
     def parse(cls, raw: Json) -> Self | None:
@@ -76,6 +83,37 @@ class Model:
             cause=f"{ready.reason}: {ready.message}",
             fails_fast=paused or (is_current and (has_failed or status.workload is None)),
             paused=paused,
+            is_pending=status.phase is Phase.PENDING,
+            allowed_namespaces=tuple(spec.allowed_namespaces or ()),
+        )
+
+
+@dataclass(frozen=True)
+class Route:
+    namespace: str
+    name: str
+    uid: str
+    # Those that the operator has given it.
+    names: tuple[str, ...]
+    # Those that have a weight.
+    targets: tuple[Target, ...]
+    fallbacks: tuple[Target, ...]
+
+    @classmethod
+    def parse(cls, raw: Json) -> Self | None:
+        """None unless the operator has put it on the gateway."""
+        route = ModelRoute.model_validate(raw, extra="ignore")
+        metadata, spec, status = route.metadata, route.spec, route.status
+        if not (status and status.gateway_url):
+            return None
+        targets, fallbacks = tuple(one for one in spec.targets if one.weight), tuple(spec.fallback_targets)
+        return cls(
+            metadata.namespace or "",
+            metadata.name,
+            metadata.uid or "",
+            tuple(status.names or ()),
+            targets,
+            fallbacks,
         )
 
 
@@ -103,6 +141,14 @@ def _origin(pod: Json) -> URL | None:
     return pod_url(status["podIP"], port)
 
 
+def _parsed(parse: Callable[[Json], View | None], key: tuple[str, str], raw: Json | None) -> View | None:
+    try:
+        return parse(raw) if raw else None
+    except ValidationError as error:
+        logger.error("Passing over %s/%s: %s", *key, error)
+        return None
+
+
 class Catalog:
     def __init__(self) -> None:
         self._models: dict[tuple[str, str], Model] = {}
@@ -111,6 +157,8 @@ class Catalog:
         self._workload_of: dict[tuple[str, str], str] = {}
         # Every ModelDeployment, also those that are not on the gateway.
         self._deployments: set[tuple[str, str]] = set()
+        # By namespace, and then by name.
+        self._routes: dict[str, dict[str, Route]] = defaultdict(dict)
         # Each is called with the namespace in which something changed.
         self.listeners: list[Callable[[str], None]] = []
 
@@ -120,8 +168,20 @@ class Catalog:
     def models(self, namespace: str | None = None) -> Iterator[Model]:
         return (one for one in self._models.values() if namespace in (None, one.namespace))
 
-    def has_deployments(self, namespace: str) -> bool:
-        return any(key[0] == namespace for key in self._deployments)
+    def route(self, namespace: str, name: str) -> Route | None:
+        return self._routes.get(namespace, {}).get(name)
+
+    def routes(self, namespace: str) -> Iterator[Route]:
+        return iter(self._routes.get(namespace, {}).values())
+
+    def target(self, route: Route, target: Target) -> Model | None:
+        """None if it is not there, or not for that route to use."""
+        model = self.model(target.namespace or route.namespace, target.deployment)
+        is_allowed = model and route.namespace in (model.namespace, *model.allowed_namespaces)
+        return model if model and is_allowed and target.adapter in ("", *model.adapters) else None
+
+    def knows(self, namespace: str) -> bool:
+        return namespace in self._routes or any(key[0] == namespace for key in self._deployments)
 
     def replicas(self, model: Model, *, ready: bool = True) -> list[Replica]:
         running = self._replicas.get((model.namespace, model.workload or ""), {})
@@ -129,15 +189,18 @@ class Catalog:
 
     def _set_model(self, key: tuple[str, str], raw: Json | None) -> None:
         (self._deployments.add if raw else self._deployments.discard)(key)
-        try:
-            model = Model.parse(raw) if raw else None
-        except ValidationError as error:
-            logger.error("Passing over ModelDeployment %s/%s: %s", *key, error)
-            model = None
-        if model:
+        if model := _parsed(Model.parse, key, raw):
             self._models[key] = model
         else:
             self._models.pop(key, None)
+
+    def _set_route(self, key: tuple[str, str], raw: Json | None) -> None:
+        namespace, name = key
+        self._routes[namespace].pop(name, None)
+        if route := _parsed(Route.parse, key, raw):
+            self._routes[namespace][name] = route
+        if not self._routes[namespace]:
+            del self._routes[namespace]
 
     def _set_pod(self, key: tuple[str, str], raw: Json | None) -> None:
         (namespace, name), before = key, None
@@ -154,7 +217,7 @@ class Catalog:
             )
 
     def _set(self, kind: WatchedKind, key: tuple[str, str], raw: Json | None) -> None:
-        (self._set_pod if kind is PODS else self._set_model)(key, raw)
+        {PODS: self._set_pod, DEPLOYMENTS: self._set_model, ROUTES: self._set_route}[kind](key, raw)
         for listener in self.listeners:
             listener(key[0])
 
@@ -164,6 +227,8 @@ class Catalog:
     def forget_others(
         self, kind: WatchedKind, scope: str | None, present: Collection[tuple[str, str]]
     ) -> None:
-        for key in list(self._workload_of if kind is PODS else self._deployments):
+        routes = [(namespace, name) for namespace, own in self._routes.items() for name in own]
+        known = routes if kind is ROUTES else list(self._workload_of if kind is PODS else self._deployments)
+        for key in known:
             if scope in (None, key[0]) and key not in present:
                 self._set(kind, key, None)

@@ -57,7 +57,7 @@ class RequestHolder:
 
     def _count(self, model: Model, requests: int, size: int) -> None:
         self._held[model.uid] += requests
-        self._bytes, self._version = self._bytes + requests * size, self._version + 1
+        self._bytes += requests * size
         if not self._held[model.uid]:
             del self._held[model.uid]
             self._cold_since.pop(model.uid, None)
@@ -65,6 +65,11 @@ class RequestHolder:
         elif model.uid not in self._probes:
             self._probes[model.uid] = asyncio.create_task(self._probe(model))
         metrics.HELD.inc(requests)
+        self.announce()
+
+    def announce(self) -> None:
+        """Ends the operator's long poll."""
+        self._version += 1
         self._changed.set()
         self._changed = asyncio.Event()
 
@@ -82,9 +87,9 @@ class RequestHolder:
             raise GatewayError(404, f"The model {model.name} has been removed.", "model", "model_not_found")
         return current
 
-    def _usable(self, model: Model) -> list[Replica]:
+    def _usable(self, model: Model, *, has_fallback: bool = False) -> list[Replica]:
         now, everyone = time.monotonic(), self._catalog.replicas(model := self._current(model))
-        if model.fails_fast and not everyone:
+        if (model.fails_fast or (has_fallback and model.is_pending)) and not everyone:
             raise _unavailable(model, "cannot answer")
         return [one for one in everyone if one.skip_until <= now]
 
@@ -94,8 +99,10 @@ class RequestHolder:
             raise _unavailable(model, "has no ready pod")
         return usable
 
-    async def replicas(self, model: Model, size: int, deadline: float) -> list[Replica]:
-        if model.paused:
+    async def replicas(
+        self, model: Model, size: int, deadline: float, *, has_fallback: bool = False
+    ) -> list[Replica]:
+        if model.paused and not has_fallback:
             await asyncio.sleep(WATCH_DELAY_SECONDS)
         if usable := self._usable(model):
             return usable
@@ -107,7 +114,7 @@ class RequestHolder:
         if not self._catalog.replicas(self._current(model)):
             self._cold_since.setdefault(model.uid, time.monotonic())
         try:
-            while not (usable := self._usable(model)):
+            while not (usable := self._usable(model, has_fallback=has_fallback)):
                 if (left := deadline - time.monotonic()) <= 0:
                     raise _unavailable(
                         self._current(model), f"had no ready pod for {self._settings.hold_seconds:g} s"

@@ -6,6 +6,7 @@ MODEL = ["model_namespace", "deployment"]
 
 REQUESTS = Counter("modelyard_gateway_requests", "Requests that have ended.", [*MODEL, "status"])
 RETRIES = Counter("modelyard_gateway_retries", "Requests sent again after a pod gave no answer.", MODEL)
+FALLBACKS = Counter("modelyard_gateway_fallbacks", "Requests that a route passed on from this model.", MODEL)
 HELD = Gauge("modelyard_gateway_held_requests", "Requests that wait for a pod.")
 COLD_START_SECONDS = Histogram(
     "modelyard_gateway_cold_start_seconds",

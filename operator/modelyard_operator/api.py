@@ -8,7 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from modelyard._internal.apiserver import ApiServer, path_of
 from modelyard._internal.kubeconfig import Context
-from modelyard._internal.labels import MANAGER
+from modelyard._internal.labels import MANAGED_BY, MANAGER
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.schema import Json
 from modelyard_operator import metrics
@@ -51,6 +51,19 @@ class Api:
             return await self._call(self._server.request, "GET", _path(kind, namespace, name))
         except ResourceNotFoundError:
             return None
+
+    async def get_volume(self, name: str) -> Json:
+        return await self._call(self._server.request, "GET", path_of("v1", "persistentvolumes", None, name))
+
+    async def foreign_pods(self, node: str) -> list[Json]:
+        """Those on that node that are not ours and have not ended, from the API server's cache."""
+        query = {
+            "labelSelector": f"{MANAGED_BY}!={MANAGER}",
+            "fieldSelector": f"spec.nodeName={node},status.phase!=Succeeded,status.phase!=Failed",
+            "resourceVersion": "0",
+        }
+        found = await self._call(self._server.request, "GET", _path(Kind.POD, None), params=query)
+        return found["items"] or []
 
     async def pages(self, kind: Kind, namespace: str | None) -> AsyncIterator[tuple[list[Json], int]]:
         selectors = {"labelSelector": kind.label_selector, "fieldSelector": kind.field_selector}

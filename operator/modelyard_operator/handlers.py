@@ -1,7 +1,7 @@
 """Everything that kopf calls. Each event goes into the cache, and puts what it affects on the work queue.
 
-Three triggers are no events: a plan's own deadline, a full list that finds a missed change, and a pod's
-answer about its load, its download or its GPU.
+Some triggers are no events: a plan's own deadline, a full list that finds a missed change, a change to a
+route's target, and what a pod or a gateway answers about its load, download, GPU, callers or errors.
 """
 
 from collections.abc import Callable
@@ -13,13 +13,13 @@ from modelyard.resources.schema import Json
 from modelyard_kube.backoff import backoff
 from modelyard_operator.cache.groups import affected_keys, group_keys
 from modelyard_operator.cache.store import Change
-from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.kinds import RESOURCES, Kind
 from modelyard_operator.runtime import events
 from modelyard_operator.runtime.controller import Controller
 from modelyard_operator.runtime.kopf_settings import configure
 from modelyard_operator.runtime.memo import Memo
 
-IMPORTS, DEPLOYMENTS = Kind.IMPORT.selector, Kind.DEPLOYMENT.selector
+IMPORTS, DEPLOYMENTS, ROUTES = Kind.IMPORT.selector, Kind.DEPLOYMENT.selector, Kind.ROUTE.selector
 # kopf watches each kind in the same namespaces and with one selector. The gateway's pods differ in both,
 # and so have a registry of their own.
 GATEWAY_REGISTRY = kopf.OperatorRegistry()
@@ -82,12 +82,14 @@ async def _reconcile(controller: Controller, body: kopf.Body, retry: int) -> Non
 
 @kopf.on.create(*IMPORTS)
 @kopf.on.create(*DEPLOYMENTS)
+@kopf.on.create(*ROUTES)
 async def created(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
     await _reconcile(memo.controller, body, retry)
 
 
 @kopf.on.update(*IMPORTS)
 @kopf.on.update(*DEPLOYMENTS)
+@kopf.on.update(*ROUTES)
 async def updated(body: kopf.Body, old: Any, memo: Memo, retry: int, **_: Any) -> None:
     if not retry:
         await memo.controller.resync.synced(body["metadata"]["namespace"])
@@ -97,6 +99,7 @@ async def updated(body: kopf.Body, old: Any, memo: Memo, retry: int, **_: Any) -
 
 @kopf.on.resume(*IMPORTS)
 @kopf.on.resume(*DEPLOYMENTS)
+@kopf.on.resume(*ROUTES)
 async def resumed(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
     namespace, controller = body["metadata"]["namespace"], memo.controller
     if controller.resync.is_synced(namespace):
@@ -106,7 +109,7 @@ async def resumed(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
         controller.queue.add(namespace, [body["metadata"]["uid"]], background=True)
 
 
-@on_event(Kind.IMPORT, Kind.DEPLOYMENT)
+@on_event(*RESOURCES)
 async def resource_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -> None:
     """Queues a deletion, or an edit of status or finalizers. A new spec is left to the handlers above."""
     if not (change := _observe(memo.controller, param, event)):
@@ -119,7 +122,7 @@ async def resource_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any
     memo.controller.queue.add(change.namespace, keys)
 
 
-@on_event(Kind.IMPORT, Kind.DEPLOYMENT)
+@on_event(*RESOURCES)
 async def announce_status(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_: Any) -> None:
     """Posts an Event for each new reason of Ready."""
     ready = next((one for one in body.status.get("conditions", []) if one["type"] == "Ready"), None)
@@ -129,7 +132,17 @@ async def announce_status(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_
     memo.ready_reason = ready["reason"] if ready else ""
 
 
-@on_event(Kind.IMPORT, Kind.DEPLOYMENT)
+@on_event(Kind.DEPLOYMENT, Kind.ROUTE)
+async def announce_changes(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_: Any) -> None:
+    """Posts an Event when a model gives way, and when a route's target is taken out of the split."""
+    now = events.announcements(body)
+    if event["type"] is not None or memo.announced is not None:
+        for one in now - (memo.announced or set()):
+            kopf.event(body, type=one.type, reason=one.reason, message=one.message)
+    memo.announced = now
+
+
+@on_event(*RESOURCES)
 async def forget_deleted(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_: Any) -> None:
     if event["type"] == "DELETED":
         memo.diffbase.forget(body)
@@ -142,7 +155,7 @@ async def forget_deleted(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_:
 @on_event(
     Kind.JOB, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.BUDGET, Kind.REVISION, Kind.POD, Kind.WARNING
 )
-@on_event(Kind.CLAIM_TEMPLATE)
+@on_event(Kind.CLAIM_TEMPLATE, Kind.LIMITS)
 async def child_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -> None:
     if change := _observe(memo.controller, param, event):
         memo.controller.queue.add(change.namespace, affected_keys(change), background=event["type"] is None)

@@ -7,8 +7,7 @@ from prometheus_client import Counter, Gauge, Histogram
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from modelyard import ModelDeployment, ModelImport
-from modelyard.resources.manifest import KINDS
+from modelyard.resources.manifest import KINDS, AnyKind
 from modelyard.resources.reasons import Phase
 
 SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
@@ -24,7 +23,7 @@ for _step in ("plan", "write", "watch"):
 
 
 class ResourcesByPhase(Collector):
-    def __init__(self, resources: Callable[[], Iterable[ModelImport | ModelDeployment]]) -> None:
+    def __init__(self, resources: Callable[[], Iterable[AnyKind]]) -> None:
         self._resources = resources
 
     def collect(self) -> Iterator[GaugeMetricFamily]:

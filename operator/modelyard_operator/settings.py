@@ -40,6 +40,7 @@ class Settings(Schema):
     allowed_system_priorities: tuple[str, ...] = ()
     allow_remote_code: bool = False
     require_api_key: bool = False
+    preempts_across_namespaces: bool = False
     # Whether the cluster gives each pod its user and group.
     open_shift: bool = False
     image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "IfNotPresent"

@@ -7,6 +7,7 @@ from modelyard.errors import ManifestError, ModelyardError
 from modelyard.resources.manifest import load_manifest
 from modelyard.resources.model_deployment import ModelDeployment
 from modelyard.resources.model_import import ModelImport
+from modelyard.resources.model_route import ModelRoute
 
 if TYPE_CHECKING:
     from modelyard.clients import connect, connect_async
@@ -18,6 +19,7 @@ __all__ = [
     "ManifestError",
     "ModelDeployment",
     "ModelImport",
+    "ModelRoute",
     "ModelyardError",
     "connect",
     "connect_async",

@@ -10,7 +10,11 @@ SIZE_UNITS: dict[str, int | Decimal] = {
     "k": 10**3,
     "Pi": 2**50,
     "P": 10**15,
-    "m": Decimal("0.001"),
+    "Ei": 2**60,
+    "E": 10**18,
+    "m": Decimal("1e-3"),
+    "u": Decimal("1e-6"),
+    "n": Decimal("1e-9"),
     "": 1,
     "Mi": MIB,
     "Gi": GIB,
@@ -21,9 +25,13 @@ SIZE_UNITS: dict[str, int | Decimal] = {
 }
 
 
+def _amount(quantity: str) -> Decimal:
+    number = quantity.rstrip("kKmMGTPiEun")
+    return Decimal(number) * SIZE_UNITS[quantity.removeprefix(number)]
+
+
 def parse_size(size: str) -> int:
-    number = size.rstrip("kKmMGTPi")
-    return math.ceil(Decimal(number) * SIZE_UNITS[size.removeprefix(number)])
+    return math.ceil(_amount(size))
 
 
 def format_size(size: float) -> str:
@@ -42,8 +50,11 @@ def percent(done: int, total: int) -> str:
     return f"{min(99, max(0, 100 * done // max(1, total)))}%"
 
 
+def parse_millicores(cpu: str) -> int:
+    return math.ceil(_amount(cpu) * 1000)
+
+
 def format_cpu(cpu: int | str) -> str:
     """Spells a CPU share as the API server does: 0.5 is 500m, and 2000m is 2."""
-    text = str(cpu)
-    millicores = math.ceil(Decimal(text.removesuffix("m")) * (1 if text.endswith("m") else 1000))
+    millicores = parse_millicores(str(cpu))
     return f"{millicores}m" if millicores % 1000 else str(millicores // 1000)

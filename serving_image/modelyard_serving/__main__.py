@@ -6,6 +6,7 @@ import os
 
 from modelyard._internal.launch import SPEC_VARIABLE, ServingSpec
 from modelyard_serving.server.process import serve
+from modelyard_serving.server.request_metrics import ACCESS_LOG
 
 
 def main() -> None:
@@ -20,6 +21,8 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    ACCESS_LOG.addHandler(logging.StreamHandler())
+    ACCESS_LOG.propagate = False
     for chatty in ("uvicorn", "httpx2"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     spec = ServingSpec.model_validate_json(os.environ[SPEC_VARIABLE])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from modelyard import ModelyardError
-from modelyard.wire.base import ErrorBody, ErrorDetail
+from modelyard.wire.base import LIMIT_HEADER, ErrorBody, ErrorDetail
 
 
 class RequestError(ModelyardError):
@@ -79,6 +79,16 @@ class QueueFullError(RequestError):
 
     status, type = 429, "rate_limit_error"
     headers: Mapping[str, str] = {"Retry-After": "1"}
+
+
+class RateLimitError(RequestError):
+    """The caller is over one of its `limits`."""
+
+    status, type = 429, "rate_limit_error"
+
+    def __init__(self, message: str, limit: str, seconds: int) -> None:
+        super().__init__(message, code="rate_limit_exceeded")
+        self.headers = {"Retry-After": str(seconds), LIMIT_HEADER: limit}
 
 
 class UnsupportedError(RequestError):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 # A key or token: printable ASCII with no spaces, so that it fits an HTTP header.
 WORD = re.compile("[!-~]+")
+REREAD_SECONDS = 1.0
 
 
 def read_text(file: Path) -> str:
@@ -20,7 +21,12 @@ def read_text(file: Path) -> str:
     return ""
 
 
+def entries(folder: Path) -> list[Path]:
+    """Without the kubelet's own links."""
+    return sorted(file for file in folder.glob("*") if not file.name.startswith(".."))
+
+
 def fingerprint(folder: Path) -> str:
     """Hashes a mounted Secret: enough to notice a change, and too short to give the Secret away."""
-    entries = sorted(file for file in folder.glob("*") if not file.name.startswith(".."))
-    return hashlib.sha256(repr([(file.name, read_text(file)) for file in entries]).encode()).hexdigest()[:6]
+    contents = [(file.name, read_text(file)) for file in entries(folder)]
+    return hashlib.sha256(repr(contents).encode()).hexdigest()[:6]

@@ -7,6 +7,7 @@ from prometheus_client import REGISTRY, CollectorRegistry, generate_latest
 import modelyard_gateway.metrics  # noqa: F401
 from modelyard_operator.metrics import ResourcesByPhase
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
+from modelyard_serving.server.callers import Callers
 from modelyard_serving.server.request_metrics import RequestMetrics
 from modelyard_serving.text.metrics import TextMetrics
 from tests.support.machine import ROOT
@@ -16,7 +17,7 @@ FOLDER = ROOT / "helm/modelyard/monitoring"
 
 def test_every_metric_of_the_alerts_and_the_dashboard_is_exported():
     registry = CollectorRegistry()
-    RequestMetrics(None, registry)
+    RequestMetrics(None, registry, Callers(registry, are_named=True))
     TextMetrics(lambda: (0, 0), registry)
     registry.register(ResourcesByPhase(list))
     registry.register(GPU_UNUSABLE)

@@ -47,7 +47,7 @@ def test_a_pod_needs_no_kubeconfig_and_goes_straight_to_the_service(kubectl):
 def test_the_cli_chats_and_reads_the_logs(kubectl):
     name = json.loads(inside(MODELYARD, "deploy", SMOLLM, "-o=json"))["metadata"]["name"]
     assert "Paris" in inside(MODELYARD, "chat", name, QUESTION, "--temperature=0")
-    assert "POST /complete 200" in inside(MODELYARD, "logs", name, "--tail=1")
+    assert '"route":"/complete","status":200' in inside(MODELYARD, "logs", name, "--tail=1")
 
 
 @pytest.mark.long
@@ -65,6 +65,6 @@ def test_the_cli_wakes_a_model_that_wants_a_key(kubectl):
     )
     eventually(lambda: "Sleeping" in inside(MODELYARD, "status", "chat"), 60)
     assert "Paris" in inside(MODELYARD, "chat", "chat", QUESTION, "--temperature=0", "--api-key=sesame")
-    assert "POST /complete 200" in inside(MODELYARD, "logs", "chat", "--follow")
+    assert '"route":"/complete","status":200' in inside(MODELYARD, "logs", "chat", "--follow")
     checks = json.loads(inside(MODELYARD, "doctor", "-o=json"))["checks"]
     assert [one["check"] for one in checks if one["state"] != "ok"] == ["GPU nodes"]

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 from functools import partial
 from pathlib import Path
 
@@ -10,35 +9,16 @@ import pytest
 from huggingface_hub import constants
 
 from hack.processes import eventually
-from hack.releases import COMMITS, check_out
+from hack.releases import COMMITS, build_images, check_out
 from tests.support.hub import hub_over
 from tests.support.journeys import apply, generates, model_pods, ready, status, steady_load
 from tests.support.machine import ROOT
-from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl
+from tests.support.sandbox import NODE, in_its_network, inside, kubectl
 from tests.support.server import MODELYARD
 
 pytestmark = [pytest.mark.e2e, pytest.mark.long, pytest.mark.timeout(1800)]
 
-# The release's code on today's packages, which saves installing them a second time.
-DOCKERFILE = """
-FROM localhost/modelyard-{part}
-USER root
-RUN rm -r /app/modelyard*
-COPY sdk/modelyard /app/modelyard
-COPY {folder} /app/
-RUN chmod -R a+rX /app && python3 -m compileall -q /app
-USER 65532:65532
-"""
 helm = partial(inside, "helm", "--namespace", "modelyard")
-
-
-def build(source, part, folder):
-    (source / "Dockerfile").write_text(DOCKERFILE.format(part=part, folder=folder))
-    done = subprocess.run(
-        [SANDBOX, "build", f"released-{part}", source], check=True, stdout=subprocess.PIPE, text=True
-    )
-    repository, tag = done.stdout.split()[-1].split(":")
-    return {"image": {"repository": repository, "tag": tag}}
 
 
 def uids(kinds):
@@ -48,10 +28,7 @@ def uids(kinds):
 @pytest.mark.parametrize("release", COMMITS)
 def test_an_upgrade_loses_no_request_and_downloads_nothing(sandbox, publish, tiny_llama, tmp_path, release):
     source, current = check_out(release, tmp_path), json.loads(helm("get", "values", "modelyard", "-o=json"))
-    images = {
-        "operator": build(source, "operator", "operator"),
-        "serving": build(source, "serving", "serving_image"),
-    }
+    images = build_images(source)
 
     def install(root, values, hub):
         chart, values = root / "helm/modelyard", values | {"huggingFace": {"endpoint": hub}}

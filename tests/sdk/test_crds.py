@@ -20,8 +20,28 @@ def deployment(**spec):
     return resource("ModelDeployment", "chat", {"modelRef": "model", **spec})
 
 
+def route(*targets, **spec):
+    return resource("ModelRoute", "assistant", {"targets": list(targets), **spec})
+
+
 CLAUDE = {"provider": "anthropic", "model": "claude", "apiKeySecretRef": {"name": "keys", "key": "claude"}}
 WRONG = [
+    (route({"name": "a", "weight": 0}, {"name": "b", "weight": 0}), "sum to 0"),
+    (route({"name": "a", "weight": -1}), "weight"),
+    (route(), "targets"),
+    (route({"name": "assistant"}), "lead to itself"),
+    (route({"name": "a"}, fallbacks=["assistant"]), "lead to itself"),
+    (route({"name": "a", "namespace": "b"}, {"name": "a", "namespace": "b", "weight": 2}), "only once"),
+    (route({"name": "team/a"}), "NAME:ADAPTER"),
+    (route({"name": "a"}, fallbacks=["a/b/c"]), "NAMESPACE/NAME"),
+    (route({"name": "a"}, aliases=[""]), "aliases"),
+    (deployment(limits={"tokensPerMinute": 0}), "tokensPerMinute"),
+    (deployment(limits={"callers": {"a": {}}}), "callers with names"),
+    (
+        deployment(limits={"callers": {"a": {}}}, apiKeySecretRef={"name": "a", "key": "b"}),
+        "callers with names",
+    ),
+    (deployment(allowedNamespaces=["*"]), "namespace's name"),
     (model(source={**HUB, "hosted": CLAUDE}), "exactly one source"),
     (model(source={"hosted": CLAUDE}, task="text2image"), "for gemini also"),
     (model(source={"hosted": CLAUDE | {"model": "../files"}}), "provider's name"),

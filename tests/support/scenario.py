@@ -13,6 +13,7 @@ from tests.support.simulation import GPU, NAMESPACE, Controllers, Operator, Stor
 MOST_ROUNDS = 12
 RUNNING, RESTARTING = {"running": {}}, {"waiting": {"reason": "CrashLoopBackOff"}}
 HUB = {"huggingFace": {"repo": "acme/chat"}}
+GATEWAY = {"namespace": "modelyard", "release": "yard", "url": "http://gateway"}
 KEY = {"name": "callers", "key": "keys"}
 
 
@@ -159,7 +160,8 @@ class Scenario:
 
     def status(self, name="chat"):
         """With Ready's reason and message, and each condition's status under its type."""
-        found = (self.store.find(Kind.DEPLOYMENT, name) or self.store.find(Kind.IMPORT, name))["status"]
+        kinds = (Kind.DEPLOYMENT, Kind.IMPORT, Kind.ROUTE)
+        found = next(filter(None, (self.store.find(kind, name) for kind in kinds)))["status"]
         ready = found["conditions"][0]
         holds = {one["type"]: one["status"] == "True" for one in found["conditions"]}
         return found | holds | {"reason": ready["reason"], "message": ready["message"]}

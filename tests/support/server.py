@@ -113,15 +113,17 @@ def local_manifest(model_folder, scratch, adapters=None, **config):
 
 
 @contextmanager
-def in_process(folder, app=None, **config):
+def in_process(folder, app=None, fields=None, address=("127.0.0.1", 0), **config):
     """Detects the task and serves it from a thread, which spares a test the seconds of importing torch."""
     facts, _ = inspect(Folder(folder), None, app)
     config = effective_config(facts, Config(**config))
-    spec = ServingSpec(model="tiny", task=facts.task, folder=str(folder), config=config, app=app)
+    spec = ServingSpec(
+        model="tiny", task=facts.task, folder=str(folder), config=config, app=app, **fields or {}
+    )
     task_app = app_class(app or APPS[facts.task])(spec, CollectorRegistry())
     task_app.start()
     api = create_api(task_app, Lifecycle(loaded=True, fingerprint=fingerprint(spec)))
-    with serving_asgi(api) as url, httpx2.Client(base_url=url, timeout=120, trust_env=False) as http:
+    with serving_asgi(api, address) as url, httpx2.Client(base_url=url, timeout=120, trust_env=False) as http:
         server = Server(None, None, http)
         server.app = task_app
         yield server

@@ -6,11 +6,12 @@ import json
 from contextlib import contextmanager
 
 from fastapi import Request
-from fastapi.responses import StreamingResponse
+from fastapi.responses import JSONResponse, StreamingResponse
 from prometheus_client import CollectorRegistry
 
 from modelyard._internal.launch import ServingSpec
 from modelyard_serving.server.api import Lifecycle, create_api
+from modelyard_serving.server.identity import identity
 from modelyard_serving.server.request_metrics import export_request_counts
 from modelyard_serving.task_app import TaskApp
 from tests.support.server import serving_asgi
@@ -21,6 +22,8 @@ ADDRESSES = (f"127.0.{1 + number // 250}.{1 + number % 250}" for number in itert
 class Toy(TaskApp):
     task = "text2text"
     streams, released, cuts = 0, False, 0
+    # The error that it answers with, and how often it has.
+    status, refusals = None, 0
 
     def load(self):
         export_request_counts(lambda: (self.streams, 0), self.metrics)
@@ -48,20 +51,24 @@ class Toy(TaskApp):
         @router.post("/v2/{route:path}")
         async def echo(request: Request):
             body = await request.json()
+            if self.status:
+                self.refusals += 1
+                return JSONResponse({"error": {}}, self.status)
             if body.get("stream"):
                 return StreamingResponse(self._lines(body.get("cut")))
             target = f"{request.scope['raw_path'].decode()}?{request.url.query}"
             return {
                 "pod": self.spec.model,
                 "target": target,
+                "name": identity().name("model"),
                 "body": json.dumps(body),
                 "key": request.headers.get("authorization"),
             }
 
 
 @contextmanager
-def toy_pod(address):
-    toy = Toy(ServingSpec(model=address, task="text2text", folder=""), CollectorRegistry())
+def toy_pod(address, **fields):
+    toy = Toy(ServingSpec(model=address, task="text2text", folder="", **fields), CollectorRegistry())
     toy.start()
     with serving_asgi(create_api(toy, Lifecycle(loaded=True)), (address, 8000)):
         yield toy

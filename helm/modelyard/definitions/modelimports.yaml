@@ -372,6 +372,10 @@ spec:
                     - message: must start with an option, such as --max-num-seqs=64
                       rule: size(self) == 0 || self[0].startsWith('--')
                     description: Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`.
+                  sharePrefixCache:
+                    type: boolean
+                    description: Lets named callers reuse each other's prefix cache, from which one can tell what
+                      another has sent.
                   enableThinking:
                     description: Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking`
                       wins. `true` when left out.

@@ -16,10 +16,12 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations: {summary: "The operator keeps failing at the step {{ $labels.step }}."}
+      # The few requests that try a route's ejected target again stay under the second bound.
       - alert: ModelyardModelErrors
         expr: >-
           sum by (namespace, model) (rate(modelyard_requests_total{status=~"5..", route!~"/readyz|/healthz"}[5m]))
           / sum by (namespace, model) (rate(modelyard_requests_total{route!~"/readyz|/healthz|/metrics"}[5m])) > 0.05
+          and sum by (namespace, model) (rate(modelyard_requests_total{status=~"5..", route!~"/readyz|/healthz"}[5m])) > 0.02
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "Over 5% of the requests to {{ $labels.namespace }}/{{ $labels.model }} fail."}

@@ -14,6 +14,7 @@
   "allowedSystemPriorities" .Values.serving.allowedSystemPriorities
   "allowRemoteCode" .Values.serving.allowRemoteCode
   "requireApiKey" .Values.serving.requireApiKey
+  "preemptsAcrossNamespaces" (.Values.preemption).acrossNamespaces
   "openShift" .Values.openShift
   "handoverSeconds" .Values.serving.handoverSeconds
   "imagePullPolicy" .Values.serving.image.pullPolicy

@@ -24,6 +24,8 @@ spec:
     matchExpressions: [{key: modelyard.dev/workload, operator: Exists}]
   podMetricsEndpoints:
     - port: http
+      # A pod answers for 5 s after it is told to stop, so its last tokens are counted too.
+      interval: 5s
       relabelings:
         - {sourceLabels: [__meta_kubernetes_pod_label_modelyard_dev_model], targetLabel: model}
 {{- end }}

@@ -1,11 +1,11 @@
 {{- define "modelyard.rules.models" -}}
-- {apiGroups: [modelyard.dev], resources: [modelimports, modeldeployments], verbs: [list, watch]}
-- {apiGroups: [modelyard.dev], resources: [modelimports/status, modeldeployments/status], verbs: [patch]}
+- {apiGroups: [modelyard.dev], resources: [modelimports, modeldeployments, modelroutes], verbs: [list, watch]}
+- {apiGroups: [modelyard.dev], resources: [modelimports/status, modeldeployments/status, modelroutes/status], verbs: [patch]}
 - {apiGroups: [apps], resources: [deployments, controllerrevisions], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, patch, delete]}
-- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, create, patch, delete]}
+- {apiGroups: [""], resources: [persistentvolumeclaims, configmaps], verbs: [list, watch, create, patch, delete]}
 # Some clusters let only those who may delete an object set its owner.
 - {apiGroups: [""], resources: [services], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch, create, patch, delete]}
@@ -19,11 +19,13 @@
 {{- define "modelyard.rules.cluster" -}}
 - {apiGroups: [""], resources: [nodes, namespaces], verbs: [list, watch]}
 - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch]}
+# For preemption: on which nodes a waiting model's volume can be mounted.
+- {apiGroups: [""], resources: [persistentvolumes], verbs: [get]}
 # For the finalizer. A Role would go with its namespace, and leave that stuck on the finalizer.
 - {apiGroups: [modelyard.dev], resources: [modelimports], verbs: [patch]}
 {{- end }}
 {{- define "modelyard.rules.gateway" -}}
-- {apiGroups: [modelyard.dev], resources: [modeldeployments], verbs: [list, watch]}
+- {apiGroups: [modelyard.dev], resources: [modeldeployments, modelroutes], verbs: [list, watch]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 {{- end }}
 {{- define "modelyard.rules.home" -}}

@@ -10,6 +10,6 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-{{ $role }}: "true"
 rules:
   - apiGroups: [modelyard.dev]
-    resources: [modelimports, modeldeployments, modeldeployments/scale]
+    resources: [modelimports, modeldeployments, modeldeployments/scale, modelroutes]
     verbs: {{ splitList " " $verbs | toJson }}
 {{- end }}

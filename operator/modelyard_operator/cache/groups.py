@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelDeployment, ModelImport, ModelRoute
 from modelyard._internal.labels import MODEL, WORKLOAD
 from modelyard_operator.cache.store import Change
 from modelyard_operator.manifests.names import label_value, service_name
@@ -13,6 +13,8 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
 
 Member = tuple[Kind, str]
+# A namespace's routes share their names, and so are one group.
+ROUTES = "routes"
 
 
 def _model(name: str) -> str:
@@ -30,6 +32,8 @@ def group_keys(view: object) -> frozenset[str]:
             f"service/{service_name(view.metadata.name)}",
             *map(_model, view.spec.model_refs),
         }
+    elif isinstance(view, ModelRoute):
+        found = {view.metadata.uid, ROUTES}
     elif isinstance(view, Revision):
         found = {*view.id.owners}
     elif isinstance(view, WarningEvent):
@@ -43,6 +47,15 @@ def group_keys(view: object) -> frozenset[str]:
         if isinstance(view, Workload):
             found |= {f"workload/{view.id.name}", *map(_model, filter(None, view.imports))}
     return frozenset(filter(None, found))
+
+
+def routed_deployments(route: ModelRoute) -> set[tuple[str, str]]:
+    """By namespace and name: those that it leads to, and those that would have one of its names."""
+    home, spec = route.metadata.namespace or "", route.spec
+    named = {(home, name.partition(":")[0]) for name in (route.metadata.name, *(spec.aliases or ()))}
+    return named | {
+        (one.namespace or home, one.deployment) for one in (*spec.targets, *spec.fallback_targets)
+    }
 
 
 def affected_keys(change: Change) -> frozenset[str]:
@@ -66,6 +79,9 @@ class GroupIndex:
             self._keys[namespace, member] = keys
         for key in keys:
             self._members[namespace, key].add(member)
+
+    def members(self, namespace: str, key: str) -> list[Member]:
+        return list(self._members.get((namespace, key), ()))
 
     def group(self, namespace: str, start: Iterable[str]) -> tuple[set[str], set[Member]]:
         """All the keys and objects that these keys lead to."""

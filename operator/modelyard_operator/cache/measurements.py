@@ -1,9 +1,15 @@
-"""What the operator learns from pods themselves, and whom it has to ask."""
+"""What the operator learns from pods and gateways themselves, and whom it has to ask."""
+
+import asyncio
+import time
 
 from modelyard import ModelDeployment
 from modelyard._internal.launch import Progress
+from modelyard.resources.model_deployment import Preemption
 from modelyard_operator.cache.store import Change
+from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.sharing import Wait
 
 
 class Measurements:
@@ -16,17 +22,53 @@ class Measurements:
         # By uid. The autoscaler looks every 2 s, and so must not search all deployments.
         self.autoscaled: dict[str, ModelDeployment] = {}
         self.scales: dict[str, tuple[int | None, int]] = {}
+        self.with_caller_limits: dict[str, ModelDeployment] = {}
+        self.callers: dict[str, frozenset[str]] = {}
+        self.preemptions: dict[str, Preemption] = {}
+        self.ejected: dict[str, frozenset[str]] = {}
+        # The uids of the pods that the scheduler has refused. The event is set for each new one.
+        self.unscheduled: set[str] = set()
+        self.newly_unscheduled = asyncio.Event()
+        # By namespace and workload.
+        self.waits: dict[tuple[str, str], Wait] = {}
+        # By node: when a pod last left it.
+        self.vacated_at: dict[str, float] = {}
 
     def update(self, change: Change) -> None:
-        before, now = change.before, change.after
-        if isinstance(before, ModelDeployment):
-            self.autoscaled.pop(before.metadata.uid or "", None)
-        if isinstance(now, ModelDeployment) and now.spec.autoscaling:
+        if change.kind is Kind.DEPLOYMENT:
+            self._update_deployment(change.before, change.after)
+        elif change.kind is Kind.POD:
+            self._update_pod(change.namespace, change.before, change.after)
+            self._update_scheduling(change.before, change.after)
+        elif change.kind is Kind.NODE and not change.after:
+            self.vacated_at.pop(change.name, None)
+
+    def _update_deployment(self, before: ModelDeployment | None, now: ModelDeployment | None) -> None:
+        if before:
+            self.autoscaled.pop(uid := before.metadata.uid or "", None)
+            self.with_caller_limits.pop(uid, None)
+            if not (now and now.metadata.uid == uid):
+                self.preemptions.pop(uid, None)
+        if now and now.spec.autoscaling:
             self.autoscaled[now.metadata.uid or ""] = now
-        if isinstance(before, Pod) and not (now and now.ready and now.serves_at):
+        if now and now.spec.limits and now.spec.limits.callers:
+            self.with_caller_limits[now.metadata.uid or ""] = now
+
+    def _update_scheduling(self, before: Pod | None, now: Pod | None) -> None:
+        if before:
+            self.unscheduled.discard(before.id.uid)
+            if before.node and not before.ended and (now is None or now.ended):
+                self.vacated_at[before.node] = time.monotonic()
+        if now and now.unschedulable and not now.id.terminating:
+            self.unscheduled.add(now.id.uid)
+            if not (before and before.unschedulable):
+                self.newly_unscheduled.set()
+
+    def _update_pod(self, namespace: str, before: Pod | None, now: Pod | None) -> None:
+        if before and not (now and now.ready and now.serves_at):
             self.gpu_problems.pop(before.id.uid, None)
-        if isinstance(now, Pod) and now.progress_at:
-            self.downloads[now.id.uid] = change.namespace, now
-        elif isinstance(before, Pod):
+        if now and now.progress_at:
+            self.downloads[now.id.uid] = namespace, now
+        elif before:
             self.downloads.pop(before.id.uid, None)
             self.progress.pop(before.id.uid, None)

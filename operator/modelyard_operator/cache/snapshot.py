@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from modelyard_operator.cache import Cache
+from modelyard_operator.cache.groups import routed_deployments
 from modelyard_operator.cache.store import CLUSTER_SCOPE, ObjectStore
 from modelyard_operator.observed.gateways import Gateway
 from modelyard_operator.observed.kinds import Kind
@@ -26,6 +27,7 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
     named = (
         one.spec.source.volume.claim_name for one in views[Kind.IMPORT].values() if one.spec.source.volume
     )
+    routed = {key for route in views[Kind.ROUTE].values() for key in routed_deployments(route)}
     home = store.get(Kind.NAMESPACE, CLUSTER_SCOPE, namespace)
     gateway = settings.gateway if home and home.on_gateway else None
     return ClusterState(
@@ -33,6 +35,8 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         now=datetime.now(UTC),
         imports=views[Kind.IMPORT],
         deployments=views[Kind.DEPLOYMENT],
+        routes=views[Kind.ROUTE],
+        routed={key: view for key in routed if (view := store.get(Kind.DEPLOYMENT, *key))},
         jobs=views[Kind.JOB],
         claims=views[Kind.CLAIM],
         source_claims={name: view for name in named if (view := store.get(Kind.CLAIM, namespace, name))},
@@ -44,12 +48,17 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         nodes=list(store.views(Kind.NODE, CLUSTER_SCOPE)),
         slices=views[Kind.SLICE],
         budgets=views[Kind.BUDGET],
+        limits=views[Kind.LIMITS],
         claim_templates=views[Kind.CLAIM_TEMPLATE],
         device_slices=list(store.views(Kind.DEVICE_SLICE, CLUSTER_SCOPE)),
         revisions=views[Kind.REVISION],
         gpu_problems=cache.measurements.gpu_problems,
         namespace_terminating=bool(home and home.terminating),
         scales=cache.measurements.scales,
+        waits=cache.measurements.waits,
+        preemptions=cache.measurements.preemptions,
+        callers=cache.measurements.callers,
+        ejected=cache.measurements.ejected,
         gateway_url=f"{gateway.url}/{namespace}/v1" if gateway else None,
         gateways=sorted(one.address for one in gateway_pods(store, settings) if one.ready),
     )

@@ -12,7 +12,15 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.parsing import parse
 
 # The kinds that are compared with their manifests.
-KEPT_WHOLE = {Kind.CLAIM, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.BUDGET, Kind.CLAIM_TEMPLATE}
+KEPT_WHOLE = {
+    Kind.LIMITS,
+    Kind.CLAIM,
+    Kind.WORKLOAD,
+    Kind.SERVICE,
+    Kind.SLICE,
+    Kind.BUDGET,
+    Kind.CLAIM_TEMPLATE,
+}
 CLUSTER_SCOPE = ""
 
 
@@ -47,7 +55,7 @@ def _entry(kind: Kind, raw: Json, version: int) -> Entry:
 
 class ObjectStore:
     def __init__(self, *listeners: Callable[[Change], None]) -> None:
-        self._listeners = listeners
+        self.listeners = list(listeners)
         self._entries: dict[Kind, dict[str, dict[str, Entry]]] = {kind: defaultdict(dict) for kind in Kind}
 
     def _entry(self, kind: Kind, namespace: str, name: str) -> Entry:
@@ -58,7 +66,7 @@ class ObjectStore:
         if (before.view, before.whole) == (entry.view, entry.whole):
             return None
         change = Change(kind, namespace, name, before.view, entry.view)
-        for listener in self._listeners:
+        for listener in self.listeners:
             listener(change)
         return change
 

@@ -54,5 +54,5 @@ class Manifest:
             "apiVersion": self.kind.api_version,
             "kind": self.kind.title,
             "metadata": metadata,
-            **(self.spec if self.kind in (Kind.SLICE, Kind.REVISION) else {"spec": self.spec}),
+            **(self.spec if self.kind in (Kind.SLICE, Kind.REVISION, Kind.LIMITS) else {"spec": self.spec}),
         }

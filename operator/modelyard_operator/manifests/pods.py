@@ -47,9 +47,9 @@ def claim_mount(claim: str, path: str = MOUNT, *, writable: bool = False) -> Mou
 
 
 def secret_mount(secret: str, files: Mapping[str, str], path: str) -> Mount:
-    """Optional, so that a pod starts without it and can say in status what is missing."""
-    items = [{"key": key, "path": file} for key, file in files.items()]
-    return Mount(path, {"secret": {"secretName": secret, "items": items, "optional": True}})
+    """With no `files`, all entries. Optional, so that a pod starts without it and says what is missing."""
+    items = {"items": [{"key": key, "path": file} for key, file in files.items()]} if files else {}
+    return Mount(path, {"secret": {"secretName": secret, **items, "optional": True}})
 
 
 def resources(needs: Needs, settings: Settings) -> Json:

@@ -1,6 +1,7 @@
 """The Deployment that serves a model. Its name is the hash of its pod."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
@@ -42,7 +43,7 @@ class ServingPod:
     imports: list[str]
     nodes: int
     # The PVC for what it compiles.
-    cache_claim: str | None
+    cache_claim: str | None = None
 
 
 def _probe(path: str, period: int, failures: int) -> Json:
@@ -51,20 +52,14 @@ def _probe(path: str, period: int, failures: int) -> Json:
 
 
 def _server(
-    spec: ServingSpec,
-    needs: Needs,
-    files: PodFiles,
-    own: PodSettings,
-    settings: Settings,
-    *,
-    cache: str | None,
+    spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
 ) -> Container:
     keys = {
         KEY_FILE: spec.hosted.api_key_secret_ref if spec.hosted else None,
         CALLER_KEYS_FILE: spec.caller_keys_secret,
     }
     mounts = files.mounts() + [
-        pods.secret_mount(secret.name, {secret.key: file.name}, str(file.parent))
+        pods.secret_mount(secret.name, {secret.key: file.name} if secret.key else {}, str(file.parent))
         for file, secret in keys.items()
         if secret
     ]
@@ -72,11 +67,6 @@ def _server(
     if files.bytes_on_node:
         resources["requests"]["ephemeral-storage"] = format_size(1.1 * files.bytes_on_node)
     variables = {one.name: one.value for one in sorted(own.env or (), key=lambda one: one.name)}
-    if cache:
-        mounts, variables = (
-            [*mounts, pods.claim_mount(cache, CACHE, writable=True)],
-            variables | CACHE_VARIABLES,
-        )
     return Container(
         SERVER_MODULE,
         spec,
@@ -95,23 +85,12 @@ def _server(
 
 
 def _serving_pod(
-    spec: ServingSpec,
-    needs: Needs,
-    files: PodFiles,
-    own: PodSettings,
-    settings: Settings,
-    *,
-    cache: str | None,
+    server: Container, spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
 ) -> ServingPod:
     pull_secrets = sorted(one.name for one in own.image_pull_secrets or ())
     classes = {"priorityClassName": own.priority_class_name, "runtimeClassName": own.runtime_class_name}
     pod = {
-        **pods.pod_spec(
-            _server(spec, needs, files, own, settings, cache=cache),
-            settings,
-            files.fetchers(settings),
-            pull_secrets,
-        ),
+        **pods.pod_spec(server, settings, files.fetchers(settings), pull_secrets),
         **placement(
             own,
             settings,
@@ -130,18 +109,30 @@ def _serving_pod(
     name = derived_name(spec.model, digest(labels, annotations, spread(pod, "")))
     template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": spread(pod, name)}
     imports = list(dict.fromkeys(one.model.metadata.name for one in files.imported))
-    return ServingPod(name, template, spec.config, spec.model, imports, spec.nodes or 1, cache)
+    return ServingPod(name, template, spec.config, spec.model, imports, spec.nodes or 1)
 
 
 def serving_pod(
-    spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
+    spec: ServingSpec,
+    needs: Needs,
+    files: PodFiles,
+    own: PodSettings,
+    settings: Settings,
+    mounts: Sequence[Mount] = (),
 ) -> ServingPod:
-    pod = _serving_pod(spec, needs, files, own, settings, cache=None)
+    server = _server(spec, needs, files, own, settings)
+    server = replace(server, mounts=[*server.mounts, *mounts])
+    pod = _serving_pod(server, spec, needs, files, own, settings)
     if not settings.compile_cache.storage_class_name or spec.config.compile is False or spec.hosted:
         return pod
     # The cache is code, so it is named after the whole pod: no other workload may write to it.
-    suffix = digest(pod.workload, settings.compile_cache.model_dump())
-    return _serving_pod(spec, needs, files, own, settings, cache=derived_name(spec.model, f"cache-{suffix}"))
+    cache = derived_name(spec.model, f"cache-{digest(pod.workload, settings.compile_cache.model_dump())}")
+    server = replace(
+        server,
+        mounts=[*server.mounts, pods.claim_mount(cache, CACHE, writable=True)],
+        environment={**server.environment, **CACHE_VARIABLES},
+    )
+    return replace(_serving_pod(server, spec, needs, files, own, settings), cache_claim=cache)
 
 
 def workload(

@@ -58,6 +58,7 @@ class Claim:
     size: str
     storage_class: str | None
     relocation: Relocation | None
+    volume: str | None
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -70,6 +71,7 @@ class Claim:
             size=spec["resources"]["requests"]["storage"],
             storage_class=spec.get("storageClassName"),
             relocation=parsed(Relocation, annotation(raw, labels.RELOCATION)),
+            volume=spec.get("volumeName"),
         )
 
     @property
@@ -100,6 +102,8 @@ class Workload:
     has_served: bool
     wants_key: bool
     claims: frozenset[str]
+    # The ConfigMap that has them.
+    limits: str | None
     imports: tuple[str, ...]
     config: Config | None
     handover: Handover | None
@@ -129,6 +133,7 @@ class Workload:
                 for volume in volumes
                 if "persistentVolumeClaim" in volume
             ),
+            limits=next((volume["configMap"]["name"] for volume in volumes if "configMap" in volume), None),
             imports=tuple(
                 (annotation(raw, labels.IMPORTS) or identity.labels.get(labels.MODEL, "")).split(",")
             ),

@@ -10,8 +10,11 @@ from modelyard.resources.schema import Json
 class DeviceSlice:
     node: str
     driver: str
+    devices: int
 
     @classmethod
     def parse(cls, raw: Json) -> Self | None:
         spec = raw["spec"]
-        return cls(spec["nodeName"], spec["driver"]) if spec.get("nodeName") and spec.get("devices") else None
+        if not (spec.get("nodeName") and spec.get("devices")):
+            return None
+        return cls(spec["nodeName"], spec["driver"], len(spec["devices"]))

@@ -9,6 +9,7 @@ from modelyard.resources.envelope import API_VERSION, GROUP
 class Kind(Enum):
     IMPORT = API_VERSION, "ModelImport", "modelimports"
     DEPLOYMENT = API_VERSION, "ModelDeployment", "modeldeployments"
+    ROUTE = API_VERSION, "ModelRoute", "modelroutes"
     JOB = "batch/v1", "Job", "jobs", OURS
     # Also those of users, whose access modes say where a pod can go.
     CLAIM = "v1", "PersistentVolumeClaim", "persistentvolumeclaims"
@@ -17,6 +18,7 @@ class Kind(Enum):
     POD = "v1", "Pod", "pods", OURS
     SLICE = "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", f"{OURS},{SLICE_MANAGER}={GROUP}"
     BUDGET = "policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", OURS
+    LIMITS = "v1", "ConfigMap", "configmaps", OURS
     REVISION = "apps/v1", "ControllerRevision", "controllerrevisions", OURS
     CLAIM_TEMPLATE = "resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates", OURS
     DEVICE_SLICE = "resource.k8s.io/v1", "ResourceSlice", "resourceslices"
@@ -39,7 +41,7 @@ class Kind(Enum):
         return group, version, self.plural
 
 
-RESOURCES = (Kind.IMPORT, Kind.DEPLOYMENT)
+RESOURCES = (Kind.IMPORT, Kind.DEPLOYMENT, Kind.ROUTE)
 CLUSTER_WIDE = (Kind.NODE, Kind.NAMESPACE, Kind.DEVICE_SLICE)
 # Kubernetes has these from 1.34 on.
 OPTIONAL = (Kind.CLAIM_TEMPLATE, Kind.DEVICE_SLICE)

@@ -6,7 +6,7 @@ from functools import partial
 
 from pydantic import ValidationError
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelDeployment, ModelImport, ModelRoute
 from modelyard._internal.labels import FINALIZER
 from modelyard._internal.nodes import Node
 from modelyard.resources.schema import Json
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.IMPORT: partial(ModelImport.model_validate, extra="ignore"),
     Kind.DEPLOYMENT: partial(ModelDeployment.model_validate, extra="ignore"),
+    Kind.ROUTE: partial(ModelRoute.model_validate, extra="ignore"),
     Kind.JOB: Job.parse,
     Kind.CLAIM: Claim.parse,
     Kind.WORKLOAD: Workload.parse,
@@ -29,6 +30,7 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.POD: Pod.parse,
     Kind.SLICE: partial(Child.parse, Kind.SLICE),
     Kind.BUDGET: partial(Child.parse, Kind.BUDGET),
+    Kind.LIMITS: partial(Child.parse, Kind.LIMITS),
     Kind.REVISION: Revision.parse,
     Kind.CLAIM_TEMPLATE: partial(Child.parse, Kind.CLAIM_TEMPLATE),
     Kind.DEVICE_SLICE: DeviceSlice.parse,

@@ -1,6 +1,7 @@
 """Typed views of pods, and of the Events that say what no status does."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +12,7 @@ from modelyard.resources.schema import Json
 from modelyard_kube.objects import find_condition, named_ports
 from modelyard_operator.observed.identity import Identity, parsed
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.resources import CLAIMED_GPUS, pod_requests
 
 PULL_FAILURES = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
 START_FAILURES = {"CreateContainerConfigError", "CreateContainerError", "RunContainerError"}
@@ -64,6 +66,7 @@ class Pod:
     node: str | None
     address: str | None
     limits: dict[str, str]
+    requests: Counter[str]
     # Those that it gets through Dynamic Resource Allocation.
     claimed_gpus: int
     imports: bool
@@ -102,6 +105,7 @@ class Pod:
             address=status.get("podIP"),
             claimed_gpus=_claimed_gpus(raw["spec"]),
             limits=container.get("resources", {}).get("limits", {}),
+            requests=pod_requests(raw["spec"]) + Counter({CLAIMED_GPUS: _claimed_gpus(raw["spec"])}),
             imports=labels.PROGRESS_PORT in ports
             or not {labels.WORKLOAD, labels.WORKER_OF} & raw["metadata"].get("labels", {}).keys(),
             running=running,

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelDeployment, ModelImport, ModelRoute
 from modelyard._internal import labels
 from modelyard._internal.launch import Failure, Progress
 from modelyard._internal.nodes import Node
+from modelyard.resources.model_deployment import Preemption
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
+from modelyard_operator.observed.sharing import Wait
 
 Rejections = Mapping[tuple[Kind, str], Failure]
 
@@ -25,6 +27,9 @@ class ClusterState:
     now: datetime
     imports: Mapping[str, ModelImport] = field(default_factory=dict)
     deployments: Mapping[str, ModelDeployment] = field(default_factory=dict)
+    routes: Mapping[str, ModelRoute] = field(default_factory=dict)
+    # By namespace and name: the deployments that those routes lead to, or whose names they want.
+    routed: Mapping[tuple[str, str], ModelDeployment] = field(default_factory=dict)
     jobs: Mapping[str, Job] = field(default_factory=dict)
     claims: Mapping[str, Claim] = field(default_factory=dict)
     # Those that a `volume` source names.
@@ -33,6 +38,7 @@ class ClusterState:
     services: Mapping[str, Child] = field(default_factory=dict)
     slices: Mapping[str, Child] = field(default_factory=dict)
     budgets: Mapping[str, Child] = field(default_factory=dict)
+    limits: Mapping[str, Child] = field(default_factory=dict)
     claim_templates: Mapping[str, Child] = field(default_factory=dict)
     revisions: Mapping[str, Revision] = field(default_factory=dict)
     pods: Sequence[Pod] = ()
@@ -45,6 +51,13 @@ class ClusterState:
     device_slices: Sequence[DeviceSlice] = ()
     # The autoscaler's word, by a ModelDeployment's uid: for which generation, and how many replicas.
     scales: Mapping[str, tuple[int | None, int]] = field(default_factory=dict)
+    # By namespace and workload.
+    waits: Mapping[tuple[str, str], Wait] = field(default_factory=dict)
+    # These two are by a ModelDeployment's uid.
+    preemptions: Mapping[str, Preemption] = field(default_factory=dict)
+    callers: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # By a ModelRoute's uid: the targets that a gateway has taken out of the split.
+    ejected: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # None if this namespace is not on a gateway.
     gateway_url: str | None = None
     # The addresses of its ready pods.

@@ -13,6 +13,7 @@ from modelyard_operator.plan.imports.repair import repair_all
 from modelyard_operator.plan.imports.status import report_imports
 from modelyard_operator.plan.requests import resource_requests
 from modelyard_operator.plan.result import Plan
+from modelyard_operator.plan.routes import plan_routes
 from modelyard_operator.settings import Settings
 
 __all__ = ["Plan", "plan"]
@@ -29,6 +30,8 @@ def plan(cluster: ClusterState, settings: Settings) -> Plan:
     relocations = relocate_volumes(rollouts, cluster)
     damaged, repairs = repair_all(imports, cluster, settings)
     statuses = report_imports(inspected, {**imports, **damaged}, rollouts, cluster)
-    wanted = Plan.of([inspections, downloads, deployments, relocations, repairs, statuses])
+    wanted = Plan.of(
+        [inspections, downloads, deployments, relocations, repairs, statuses, plan_routes(cluster)]
+    )
     ahead = [one for one in wanted.deadlines if one > cluster.now]
     return replace(wanted, deadlines=ahead) + collect_garbage(wanted, cluster)

@@ -1,7 +1,7 @@
 from datetime import datetime
 
-from modelyard import ModelDeployment, ModelImport
 from modelyard.resources.envelope import Condition
+from modelyard.resources.manifest import AnyKind
 from modelyard.resources.reasons import Phase
 from modelyard_operator.plan.result import Verdict
 
@@ -9,7 +9,7 @@ LONGEST_MESSAGE = 1024
 
 
 def condition(
-    resource: ModelImport | ModelDeployment, type_: str, holds: bool, reason: str, message: str, now: datetime
+    resource: AnyKind, type_: str, holds: bool, reason: str, message: str, now: datetime
 ) -> Condition:
     before = resource.status.condition(type_) if resource.status else None
     unchanged = before if before and before.status == str(holds) else None
@@ -23,9 +23,7 @@ def condition(
     )
 
 
-def conditions(
-    resource: ModelImport | ModelDeployment, verdict: Verdict, now: datetime, *others: Condition
-) -> list[Condition]:
+def conditions(resource: AnyKind, verdict: Verdict, now: datetime, *others: Condition) -> list[Condition]:
     """Stalled makes Flux and `helm --wait` report a failure, where they would wait out their time."""
     phase, words = verdict.reason.phase, (verdict.reason, verdict.message)
     stalled = [condition(resource, "Stalled", True, *words, now)] if phase is Phase.FAILED else []

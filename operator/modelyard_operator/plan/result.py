@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Self, TypeVar
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelImport
 from modelyard.resources.envelope import Status
+from modelyard.resources.manifest import AnyKind
 from modelyard.resources.reasons import Reason
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.identity import Identity
@@ -39,7 +40,7 @@ class Plan:
     finalizers: Sequence[tuple[ModelImport, list[str]]] = ()
     # Written just before the statuses, so that no spec is Ready without being in its history.
     revisions: Sequence[Manifest] = ()
-    statuses: Sequence[tuple[ModelImport | ModelDeployment, Status]] = ()
+    statuses: Sequence[tuple[AnyKind, Status]] = ()
     deletions: Sequence[Identity] = ()
     # The times at which the plan may be another, though nothing else changes.
     deadlines: Sequence[datetime] = ()

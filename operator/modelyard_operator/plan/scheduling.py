@@ -1,10 +1,13 @@
 """Says in figures why no node takes a pod."""
 
+import re
+
 from modelyard._internal.labels import CLAIM
 from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Needs
 from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.resources import CLAIMED_GPUS
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -22,6 +25,17 @@ def scheduler_says(pod: Pod) -> str:
     return (
         (pod.unschedulable or "").partition(" preemption:")[0].removesuffix(" no new claims to deallocate,")
     )
+
+
+def lacking_resources(pod: Pod) -> set[str]:
+    """Those of which the scheduler has found too little on some node."""
+    said = scheduler_says(pod)
+    named = {name.rstrip(".") for name in re.findall(r"Insufficient ([^\s,]+)", said)}
+    return named | ({CLAIMED_GPUS} if NO_DEVICE in said else set())
+
+
+def lacks_room(pod: Pod) -> bool:
+    return bool(pod.unschedulable and lacking_resources(pod))
 
 
 def held_by_volume(pod: Pod) -> bool:

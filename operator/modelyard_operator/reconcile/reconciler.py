@@ -8,11 +8,12 @@ from datetime import datetime
 from http import HTTPStatus
 from itertools import starmap
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelDeployment, ModelImport, ModelRoute
 from modelyard._internal.labels import FINALIZER, MANAGED_BY, MANAGER
 from modelyard._internal.launch import Failure
 from modelyard.errors import ClusterError
 from modelyard.resources.envelope import Status
+from modelyard.resources.manifest import AnyKind
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard_operator import metrics
@@ -21,7 +22,7 @@ from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import snapshot
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.identity import Identity
-from modelyard_operator.observed.kinds import OPTIONAL, Kind
+from modelyard_operator.observed.kinds import OPTIONAL, RESOURCES, Kind
 from modelyard_operator.plan import Plan, plan
 from modelyard_operator.reconcile import drift
 from modelyard_operator.settings import Settings
@@ -93,7 +94,7 @@ class Reconciliation:
         await self._attempt(starmap(self._resize, wanted.resizes))
         await self._attempt(map(self._write, wanted.revisions))
         # Imports last: who has seen one become ready must not find its deployments ready on the old files.
-        for kind in (ModelDeployment, ModelImport):
+        for kind in (ModelRoute, ModelDeployment, ModelImport):
             changed = [(one, status) for one, status in wanted.statuses if _is_new(status, one.status)]
             await self._attempt(self._report(one, status) for one, status in changed if isinstance(one, kind))
         await self._attempt(map(self._delete, wanted.deletions))
@@ -184,8 +185,8 @@ class Reconciliation:
         await self._api.delete(child.kind, self._namespace, child.name, child.uid)
         self._log("Deleted", child.kind, child.name)
 
-    async def _report(self, resource: ModelImport | ModelDeployment, status: Status) -> None:
-        kind = Kind.IMPORT if isinstance(resource, ModelImport) else Kind.DEPLOYMENT
+    async def _report(self, resource: AnyKind, status: Status) -> None:
+        kind = next(one for one in RESOURCES if one.title == resource.kind)
         document = {
             "apiVersion": kind.api_version,
             "kind": kind.title,

@@ -13,9 +13,10 @@ from modelyard_kube.pod_client import pod_session
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
-from modelyard_operator.cache.groups import affected_keys
+from modelyard_operator.cache.groups import ROUTES, affected_keys
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.kinds import OPTIONAL, RESOURCES, Kind
+from modelyard_operator.polling.callers import follow_callers
 from modelyard_operator.polling.gpus import GpuCheck
 from modelyard_operator.polling.progress import follow_downloads
 from modelyard_operator.reconcile.queue import WorkQueue
@@ -23,6 +24,7 @@ from modelyard_operator.reconcile.reconciler import Reconciliation, Result
 from modelyard_operator.runtime.leader_election import Candidate
 from modelyard_operator.runtime.resync import Resync
 from modelyard_operator.scaling.autoscaler import Autoscaler
+from modelyard_operator.scaling.preemptor import Preemptor
 from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -35,8 +37,14 @@ class Controller:
         self._candidate = Candidate(self._api, settings.lease, identity) if settings.lease else None
         self.resync = Resync(self._api, self.cache.store, settings, self._on_missed)
         self.queue = WorkQueue(self.cache, self.resync.synced, self._reconcile)
+        # Not a handler, since the operator's own write of a status brings no news by its watch.
+        self.cache.store.listeners.append(self._queue_routes)
         # Set once this replica holds the Lease, and the CRDs are there.
         self.leading = asyncio.Event()
+
+    def _queue_routes(self, change: Change) -> None:
+        for namespace in self.cache.routes.affected_by(change):
+            self.queue.add(namespace, [ROUTES])
 
     def _on_missed(self, change: Change) -> None:
         """A change that a full list found before any handler did."""
@@ -77,7 +85,9 @@ class Controller:
             tasks.create_task(self.queue.run())
             tasks.create_task(follow_downloads(self.cache.measurements, session, enqueue))
             tasks.create_task(self._gpus.ask_silent_pods(enqueue))
-            tasks.create_task(Autoscaler(self.cache, session, self.settings, enqueue).run())
+            tasks.create_task(follow_callers(self.cache, session, enqueue))
+            preemptor = Preemptor(self.cache, self._api, self.settings, enqueue)
+            tasks.create_task(Autoscaler(self.cache, session, self.settings, preemptor, enqueue).run())
             self.leading.set()
 
     def start(self) -> None:

@@ -1,6 +1,7 @@
 """The Events on our resources."""
 
 import json
+from typing import NamedTuple
 
 import kopf
 
@@ -10,7 +11,7 @@ from modelyard.resources.schema import Json
 from modelyard_operator.cache.snapshot import snapshot
 from modelyard_operator.runtime.controller import Controller
 
-ORDINARY_WAITS = {Reason.IMPORT_MISSING, Reason.WAITING_FOR_IMPORT}
+ORDINARY_WAITS = {Reason.IMPORT_MISSING, Reason.WAITING_FOR_IMPORT, Reason.NO_TARGET_ANSWERS}
 WARNINGS = {
     reason
     for reason in Reason
@@ -22,6 +23,26 @@ WARNINGS = {
 def post_ready(body: kopf.Body, ready: Json) -> None:
     post = kopf.warn if ready["reason"] in WARNINGS else kopf.info
     post(body, reason=ready["reason"], message=ready["message"])
+
+
+class Announcement(NamedTuple):
+    type: str
+    reason: str
+    message: str
+    # Tells apart two with the same words.
+    time: str = ""
+
+
+def announcements(body: kopf.Body) -> frozenset[Announcement]:
+    """What its status says that deserves an Event, beside Ready."""
+    found = [
+        Announcement("Warning", "TargetEjected", f"{name} is out of the split, since its errors stand out.")
+        for name in body.status.get("ejectedTargets", [])
+    ]
+    if last := body.status.get("lastPreemption"):
+        message = f"{' and '.join(last['victims'])} gave way to {last['preemptor']}."
+        found.append(Announcement("Normal", "GaveWay", message, last["time"]))
+    return frozenset(found)
 
 
 def _since_last_revision(body: kopf.Body, controller: Controller) -> list[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from modelyard_operator.runtime.controller import Controller
+from modelyard_operator.runtime.events import Announcement
 from modelyard_operator.runtime.kopf_session import Sessions
 from modelyard_operator.runtime.kopf_storage import GenerationDiffBase, MemoryProgress
 
@@ -15,3 +16,4 @@ class Memo:
     progress: MemoryProgress = field(default_factory=MemoryProgress)
     # Of this object's Ready condition. Empty if it has none, and None until it has been seen.
     ready_reason: str | None = None
+    announced: frozenset[Announcement] | None = None

@@ -22,16 +22,18 @@ from modelyard_operator.observed.identity import parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.scaling.policy import Policy, Sample
+from modelyard_operator.scaling.preemptor import Preemptor
 from modelyard_operator.settings import Settings
 
-SAMPLE_SECONDS = 2
+SAMPLE_SECONDS, SHORTEST_PAUSE_SECONDS = 2, 0.5
 # A gateway answers within 5 s.
 GATEWAY_SECONDS = 10
 # With no exponent, since a pod that claimed an infinite load would stop all autoscaling.
 AT_WORK = re.compile(r"^modelyard_requests_(?:running|waiting) ([0-9.]{1,12})$", re.MULTILINE)
 # Not probes, and not what the pod turned away before it found a route.
 ENDED = re.compile(
-    r'^modelyard_requests_total\{route="/(?!healthz|readyz|metrics).*\} ([0-9.e+]+)$', re.MULTILINE
+    r'^modelyard_requests_total\{(?:caller="[^"]*",)?route="/(?!healthz|readyz|metrics).*\} ([0-9.e+]+)$',
+    re.MULTILINE,
 )
 
 
@@ -52,14 +54,16 @@ class Autoscaler:
         cache: Cache,
         session: aiohttp.ClientSession,
         settings: Settings,
+        preemptor: Preemptor,
         enqueue: Callable[[str, list[str]], None],
     ) -> None:
         self._store, self._measurements = cache.store, cache.measurements
         self._session, self._settings, self._enqueue = session, settings, enqueue
+        self._preemptor = preemptor
         # By uid: of the deployment, with the generation that it has seen; of the pod; and of the gateway.
         self._policies: dict[str, tuple[Policy, int | None]] = {}
         self._loads: dict[str, PodLoad] = {}
-        self._held: dict[str, dict[str, int]] = {}
+        self._held: dict[str, Held] = {}
 
     async def _read(self, pod: Pod) -> PodLoad | None:
         text = pod.serves_at and await get_text(
@@ -90,6 +94,17 @@ class Autoscaler:
             self._measurements.scales[metadata.uid] = scale
             self._enqueue(metadata.namespace, [metadata.uid])
 
+    def _note_ejections(self) -> None:
+        ejected, found = self._measurements.ejected, defaultdict[str, frozenset[str]](frozenset)
+        for held in self._held.values():
+            for uid, targets in held.ejected.items():
+                found[uid] |= frozenset(targets)
+        if changed := {uid for uid, _ in ejected.items() ^ found.items()}:
+            ejected.clear()
+            ejected.update(found)
+            for namespace, route in self._store.items(Kind.ROUTE):
+                self._enqueue(namespace, list(changed & {route.metadata.uid}))
+
     async def _listen(self, gateway: Gateway) -> None:
         version = -1
         try:
@@ -98,18 +113,20 @@ class Autoscaler:
                 if (held := parsed(Held, await get_text(self._session, url, GATEWAY_SECONDS) or "")) is None:
                     held = Held(version=-1, requests={})
                     await asyncio.sleep(1)
-                version, self._held[gateway.uid] = held.version, held.requests
+                version, self._held[gateway.uid] = held.version, held
+                self._note_ejections()
                 deployments = self._deployments() if held.requests else {}
                 for uid in held.requests.keys() & deployments.keys():
-                    (policy := self._policy(uid, deployments[uid])).need(1, time.monotonic())
+                    (policy := self._policy(uid, deployments[uid])).wake(time.monotonic())
                     self._scale(deployments[uid], policy.replicas)
                 await asyncio.sleep(0.02)
         finally:
             self._held.pop(gateway.uid, None)
+            self._note_ejections()
 
     def _sample(self, deployment: ModelDeployment, pods: list[Pod], loads: dict[str, PodLoad]) -> Sample:
         own = {pod.id.uid: loads[pod.id.uid] for pod in pods if pod.id.uid in loads}
-        held = sum(one.get(deployment.metadata.uid or "", 0) for one in self._held.values())
+        held = sum(one.requests.get(deployment.metadata.uid or "", 0) for one in self._held.values())
         return Sample(
             requests=held + sum(one.at_work for one in own.values()),
             served=any(one.ended != self._loads.get(uid, PodLoad(0, 0)).ended for uid, one in own.items()),
@@ -118,7 +135,26 @@ class Autoscaler:
             has_failed=deployment.status is not None and deployment.status.phase is Phase.FAILED,
         )
 
+    def _preempt(self) -> None:
+        """Right after the samples, so that no model is taken for idle by an old one."""
+        now, policies = time.monotonic(), {uid: policy for uid, (policy, _) in self._policies.items()}
+        replicas = {uid: one.replicas for uid, one in policies.items()}
+        for victim in self._preemptor.decide(
+            replicas, {uid: now - one.busy_at for uid, one in policies.items()}
+        ):
+            policies[victim.metadata.uid or ""].sleep()
+            self._scale(victim, 0)
+
+    async def _pause(self) -> None:
+        """A pod that finds no room ends it early."""
+        await asyncio.sleep(SHORTEST_PAUSE_SECONDS)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(SAMPLE_SECONDS - SHORTEST_PAUSE_SECONDS):
+                await self._measurements.newly_unscheduled.wait()
+
     async def _round(self) -> None:
+        self._measurements.newly_unscheduled.clear()
+        await self._preemptor.look()
         deployments, by_workload = self._deployments(), defaultdict(list)
         workloads = {
             uid: (one.metadata.namespace, one.status.workload)
@@ -143,6 +179,7 @@ class Autoscaler:
         for uid in self._policies.keys() - self._deployments().keys():
             del self._policies[uid]
             self._measurements.scales.pop(uid, None)
+        self._preempt()
 
     async def run(self) -> None:
         listeners: dict[Gateway, asyncio.Task[None]] = {}
@@ -154,4 +191,4 @@ class Autoscaler:
                     listeners.pop(gateway).cancel()
                 for gateway in gateways - listeners.keys():
                     listeners[gateway] = tasks.create_task(self._listen(gateway))
-                await asyncio.gather(asyncio.sleep(SAMPLE_SECONDS), self._round())
+                await asyncio.gather(self._round(), self._pause())

@@ -32,10 +32,21 @@ class Policy:
         # When each count of replicas was last needed. A restart cannot know, and so assumes just now.
         self._needed_at = {replicas: now}
         self._starting_since: float | None = None
+        self.busy_at = now
 
     def need(self, replicas: int, now: float) -> None:
         self._needed_at[replicas] = now
         self.replicas = max(self.replicas, replicas)
+
+    def wake(self, now: float) -> None:
+        """A request has been seen."""
+        self.busy_at = now
+        self.need(1, now)
+
+    def sleep(self) -> None:
+        """Before its idle time is over."""
+        self.replicas, self._needed_at = 0, {}
+        self._loads.clear()
 
     def _is_starting(self, sample: Sample, now: float) -> bool:
         if sample.ready_pods or not self.replicas:
@@ -53,8 +64,9 @@ class Policy:
         self.need(rules.within(needed), now)
         # The idle time starts when a pod is ready.
         if self._is_starting(sample, now) or sample.requests or sample.served:
-            self.need(1, now)
+            self.wake(now)
         if not sample.complete:
+            self.busy_at = now
             self.need(self.replicas, now)
         self._needed_at = {
             count: at for count, at in self._needed_at.items() if now - at < rules.idle_seconds

@@ -8,12 +8,15 @@ import os
 from pathlib import Path
 from typing import Self
 
+from pydantic import Field
+
 from modelyard.errors import ModelError
 from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.rate_limits import Limits
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Schema
 from modelyard.resources.settings import Accelerator, Config, conflict, vllm_setting
-from modelyard.resources.sources import HostedSource, HuggingFaceSource, S3Source, SecretRef
+from modelyard.resources.sources import ApiKeysRef, HostedSource, HuggingFaceSource, S3Source, names_callers
 from modelyard.tasks import Task
 
 SPEC_VARIABLE = "MODELYARD_SPEC"
@@ -91,6 +94,12 @@ class Progress(Schema):
     trouble: str | None = None
 
 
+class ReplicaLimits(Schema):
+    limits: Limits = Limits()
+    # The pods that share them.
+    replicas: int = Field(default=1, ge=1)
+
+
 class ServedAdapter(Schema):
     name: str
     folder: str
@@ -114,9 +123,17 @@ class ServingSpec(Schema):
     hosted: HostedSource | None = None
     # Holds the hosted model's key.
     key_file: str | None = None
-    # Holds the keys that callers must send, and comes from this Secret.
+    # Holds the keys that callers must send, and comes from this Secret. With named callers it is a folder.
     caller_keys_file: str | None = None
-    caller_keys_secret: SecretRef | None = None
+    caller_keys_secret: ApiKeysRef | None = None
+    # In place of that folder: each caller's file.
+    caller_files: dict[str, str] | None = None
+    # Holds ReplicaLimits, which change with no rollout.
+    limits_file: str | None = None
+
+    @property
+    def names_callers(self) -> bool:
+        return names_callers(self.caller_keys_secret)
 
     def conflict(self) -> str | None:
         """Describes settings that cannot be combined, or returns None."""

@@ -1,11 +1,11 @@
 """A typed view of a node, and whether a pod could run on it if it were empty."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-from modelyard.quantities import MIB, parse_size
+from modelyard.quantities import MIB, parse_millicores, parse_size
 from modelyard.resources.pod import NodeRequirement, NodeTerm, PodSettings, Toleration
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Needs
@@ -57,6 +57,8 @@ class Node:
     # How many it has of each kind of device.
     devices: dict[str, int]
     cordoned: bool = False
+    # In millicores.
+    cpu: int = 0
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -68,6 +70,7 @@ class Node:
             memory=parse_size(allocatable.get("memory", "0")),
             devices={name: parse_size(amount) for name, amount in allocatable.items() if "/" in name},
             cordoned=raw["spec"].get("unschedulable", False),
+            cpu=parse_millicores(allocatable.get("cpu", "0")),
         )
 
     def uncordoned(self) -> Self:
@@ -116,13 +119,16 @@ class Node:
             _holds(one, {"metadata.name": self.name}) for one in term.match_fields or ()
         )
 
+    def matches(self, terms: Iterable[NodeTerm]) -> bool:
+        return any(map(self._matches, terms))
+
     def admits(self, pod: PodSettings, needs: Needs, resource: str) -> bool:
         tolerations = [*(pod.tolerations or ()), *(gpu_tolerations(resource, needs) if needs.gpus else [])]
         return (
             self.has_gpus_for(needs, resource)
             and self.memory >= parse_size(needs.memory)
             and (pod.node_selector or {}).items() <= self.labels.items()
-            and any(map(self._matches, pod.required_nodes))
+            and self.matches(pod.required_nodes)
             and all(any(_tolerates(one, taint) for one in tolerations) for taint in self.taints)
         )
 

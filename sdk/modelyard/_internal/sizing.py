@@ -45,6 +45,7 @@ def normalized_config(config: Config, device: Device) -> Config:
     config = config.model_copy(
         update={
             "vllm_args": config.vllm_args or None,
+            "share_prefix_cache": config.share_prefix_cache or None,
             "speculation": config.speculation if config.speculates or may_speculate else None,
         }
     )

@@ -2,6 +2,8 @@
 
 import zlib
 
+from pydantic import Field
+
 from modelyard.resources.schema import Schema
 
 # Below the ports that Linux gives to outgoing connections.
@@ -14,9 +16,11 @@ def wake_port(uid: str) -> int:
 
 
 class Held(Schema):
-    """The requests that one gateway holds."""
+    """The requests that one gateway holds, and the targets that it has taken out of their split."""
 
-    # Changes whenever `requests` does.
+    # Changes whenever the rest does.
     version: int = 0
     # By the ModelDeployment's uid.
     requests: dict[str, int]
+    # By the ModelRoute's uid.
+    ejected: dict[str, list[str]] = Field(default_factory=dict)

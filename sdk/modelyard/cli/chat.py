@@ -5,11 +5,12 @@ from importlib import import_module
 
 import click
 
-from modelyard import ModelyardError, connect
+from modelyard import ModelRoute, ModelyardError, connect
 from modelyard.cli import options
 from modelyard.cli.output import for_program, note
 from modelyard.clients import Chunk, TextClient
-from modelyard.errors import AuthenticationError
+from modelyard.cluster import Cluster, Deployment, Route
+from modelyard.errors import AuthenticationError, ResourceNotFoundError
 from modelyard.resources.schema import Json
 from modelyard.terminal import printable
 
@@ -66,6 +67,15 @@ def _converse(client: TextClient, start: list[Json], fields: Json) -> None:
             note(f"Error: {error}")
 
 
+def _served(cluster: Cluster, name: str) -> Deployment | Route:
+    try:
+        return cluster.deployment(name)
+    except ResourceNotFoundError:
+        if not cluster.api.find(ModelRoute, name):
+            raise
+        return Route(cluster, name)
+
+
 @click.command()
 @options.name_argument
 @click.argument("prompt", nargs=-1)
@@ -86,13 +96,13 @@ def chat(
 ) -> None:
     """Talks to a text model.
 
-    NAME is a ModelDeployment's, or a URL such as that of modelyard run. With a PROMPT, or text on standard
-    input, it answers once.
+    NAME is a ModelDeployment's or a ModelRoute's, or a URL such as that of modelyard run. With a PROMPT, or
+    text on standard input, it answers once.
     """
     if ":" in name:
         client = connect(name, TextClient, api_key=api_key)
     else:
-        client = options.open_cluster().deployment(name).client(TextClient, api_key=api_key)
+        client = _served(options.open_cluster(), name).client(TextClient, api_key=api_key)
     start = [{"role": "system", "content": system}] if system else []
     fields["max_new_tokens"] = max_tokens
     if not prompt and sys.stdin.isatty():

@@ -51,7 +51,7 @@ def _definitions(api: Api) -> Finding:
         served = set()
     if missing := [kind for kind in KINDS if kind not in served]:
         return Finding("failed", f"The cluster does not know {' or '.join(missing)}.", INSTALL)
-    return Finding("ok", f"{' and '.join(KINDS)}, at {API_VERSION}")
+    return Finding("ok", f"{', '.join(KINDS)}, at {API_VERSION}")
 
 
 def _health(component: Component, if_down: Literal["warning", "failed"]) -> Finding:

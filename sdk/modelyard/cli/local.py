@@ -14,18 +14,18 @@ from modelyard._internal import launch, sizing
 from modelyard._internal.engines import engine_problem
 from modelyard._internal.fitting import Wanted, fit
 from modelyard.cli import importing
-from modelyard.resources.manifest import read_secret
+from modelyard.resources.manifest import AnyKind, read_secret, secret_entries
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
+from modelyard.resources.sources import SecretRef
 from modelyard.tasks import misplaced
 
 HOST = "127.0.0.1"
 
 
-def choose(
-    resources: Sequence[ModelImport | ModelDeployment], name: str | None
-) -> tuple[ModelImport, ModelDeploymentSpec]:
+def choose(resources: Sequence[AnyKind], name: str | None) -> tuple[ModelImport, ModelDeploymentSpec]:
     for (kind, twice), times in Counter((one.kind, one.metadata.name) for one in resources).items():
         if times > 1:
             raise ManifestError(f"{kind} {twice} appears {times} times")
@@ -64,6 +64,26 @@ def _unnamed_file(content: bytes) -> str:
     return f"/dev/fd/{descriptor}"
 
 
+def _callers(deployment: ModelDeploymentSpec, manifest: bytes) -> Json:
+    """The fields of the serving spec for keys and limits."""
+    keys, limits = deployment.api_key_secret_ref, deployment.limits
+    fields: Json = {"caller_keys_secret": keys}
+    if limits:
+        fields["limits_file"] = _unnamed_file(launch.ReplicaLimits(limits=limits).model_dump_json().encode())
+    if keys and keys.key:
+        fields["caller_keys_file"] = _unnamed_file(
+            read_secret(manifest, SecretRef(name=keys.name, key=keys.key))
+        )
+    elif keys:
+        entries = secret_entries(manifest, keys.name)
+        if limits and (unknown := sorted((limits.callers or {}).keys() - entries.keys())):
+            raise ManifestError(
+                f"limits.callers names {unknown[0]}, and Secret {keys.name} has no such entry"
+            )
+        fields["caller_files"] = {name: _unnamed_file(content) for name, content in entries.items()}
+    return fields
+
+
 def _check_machine(port: int) -> None:
     importing.need_serving_extra()
     try:
@@ -90,8 +110,7 @@ def run(
     Secrets other than the hosted model's `api_key` are read from `manifest`.
     """
     _check_machine(port)
-    keys = deployment.api_key_secret_ref
-    caller_keys_file = keys and _unnamed_file(read_secret(manifest, keys))
+    callers = _callers(deployment, manifest)
     if model.spec.app:
         places = (os.environ.get("PYTHONPATH"), base.resolve(), Path.cwd())
         os.environ["PYTHONPATH"] = os.pathsep.join(map(str, filter(None, places)))
@@ -132,8 +151,7 @@ def run(
         app=model.spec.app,
         hosted=model.spec.source.hosted,
         key_file=None if api_key is None else _unnamed_file(api_key),
-        caller_keys_file=caller_keys_file,
-        caller_keys_secret=keys,
+        **callers,
     )
     command = [
         sys.executable,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelDeployment, ModelImport, ModelRoute, ModelyardError
 from modelyard._internal import labels
 from modelyard.cli import options
 from modelyard.cli.output import note
@@ -37,6 +37,9 @@ def _pods(api: Api, owner: ModelImport | ModelDeployment) -> list[Json]:
 def _relevant_pods(cluster: Cluster, status: ResourceStatus) -> list[Json]:
     """A deployment's pods, or its import's while it waits for that."""
     resource, api = status.resource, cluster.api
+    if isinstance(resource, ModelRoute):
+        targets = ", ".join(one.id for one in (*resource.spec.targets, *resource.spec.fallback_targets))
+        raise ModelyardError(f"A ModelRoute has no pods. Ask for the logs of one of: {targets}.")
     model = api.find(ModelImport, resource.spec.model_ref) if isinstance(resource, ModelDeployment) else None
     importing = _pods(api, model) if model and not ResourceStatus.of(model).ready else []
     return importing + _pods(api, resource)

@@ -14,6 +14,7 @@ from modelyard.terminal import printable
 # Each one's module, which is imported only when it is needed.
 COMMANDS = {
     "deploy": "deploy",
+    "route": "route",
     "plan": "plan",
     "list": "resources",
     "status": "resources",
@@ -22,6 +23,7 @@ COMMANDS = {
     "rollback": "history",
     "delete": "resources",
     "chat": "chat",
+    "usage": "usage",
     "doctor": "doctor",
     "run": "run",
 }

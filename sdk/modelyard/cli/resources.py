@@ -2,7 +2,7 @@
 
 import click
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelDeployment, ModelImport, ModelRoute
 from modelyard.cli import options
 from modelyard.cli.options import Exit
 from modelyard.cli.output import for_program, note, table
@@ -24,6 +24,15 @@ def _details(found: ResourceStatus) -> Json:
         return {
             "Source": source.address or next(iter(source.to_json())),
             **{name.title(): fields.get(name) for name in ("size", "progress", "revision", "parameters")},
+        }
+    if isinstance(resource, ModelRoute):
+        spec, own = resource.spec, resource.status
+        return {
+            "Targets": _pairs({one.id: one.weight for one in spec.targets}),
+            "Fallbacks": ", ".join(spec.fallbacks or ()) or None,
+            "URL": found.url,
+            "Gateway": own and own.gateway_url,
+            "Names": ", ".join((own and own.names) or ()),
         }
     status = resource.status
     return {
@@ -58,18 +67,20 @@ def _details_in_rollout(found: ResourceStatus) -> Json | None:
 
 @click.command("list")
 @click.option("--imports", is_flag=True, help="Lists the ModelImports in place of the ModelDeployments.")
+@click.option("--routes", is_flag=True, help="Lists the ModelRoutes in their place.")
 @click.option("-A", "--all-namespaces", is_flag=True, help="Looks in every namespace.")
 @options.cluster_options
 @options.output_option
-def list_(imports: bool, all_namespaces: bool) -> None:
+def list_(imports: bool, routes: bool, all_namespaces: bool) -> None:
     """Lists the deployed models."""
     cluster = options.open_cluster()
-    found = cluster.list(imports=imports, all_namespaces=all_namespaces)
+    found = cluster.list(imports=imports, routes=routes, all_namespaces=all_namespaces)
     if for_program({"apiVersion": "v1", "kind": "List", "items": [one.resource.to_json() for one in found]}):
         return
     if not found:
         where = "any namespace" if all_namespaces else f"the namespace {cluster.namespace}"
-        note(f"There is none in {where}. Start with: modelyard deploy REPO")
+        command = "route NAME TARGET" if routes else "deploy REPO"
+        note(f"There is none in {where}. Start with: modelyard {command}")
         return
     rows = [{"Namespace": one.resource.metadata.namespace} if all_namespaces else {} for one in found]
     for row, one in zip(rows, found, strict=True):
@@ -90,7 +101,8 @@ def list_(imports: bool, all_namespaces: bool) -> None:
 def status(name: str) -> None:
     """Says how a model is doing. Exits with 0 only if it is ready.
 
-    NAME is a ModelDeployment's, or else a ModelImport's. modelimport/NAME means the import.
+    NAME is a ModelDeployment's, or else an import's or a route's. modelimport/NAME and modelroute/NAME
+    mean those.
     """
     found = options.open_cluster().status(name)
     if not for_program(found.resource.to_json()):
@@ -111,7 +123,8 @@ def status(name: str) -> None:
 def delete(name: str, with_import: bool) -> None:
     """Deletes a deployment. Its downloaded files stay.
 
-    NAME is a ModelDeployment's, or else a ModelImport's. modelimport/NAME means the import.
+    NAME is a ModelDeployment's, or else an import's or a route's. modelimport/NAME and modelroute/NAME
+    mean those.
     """
     cluster = options.open_cluster()
     first, *imports = deleted = cluster.delete(name, with_import=with_import)
@@ -125,7 +138,11 @@ def delete(name: str, with_import: bool) -> None:
             if first.metadata.name in one.spec.model_refs
         ]:
             note(f"It stays for as long as these run it: {', '.join(users)}.")
-    elif not imports and cluster.api.find(ModelImport, model := first.spec.model_ref):
+    elif (
+        isinstance(first, ModelDeployment)
+        and not imports
+        and cluster.api.find(ModelImport, model := first.spec.model_ref)
+    ):
         why = (
             "Another deployment uses them."
             if with_import

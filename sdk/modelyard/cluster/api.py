@@ -5,20 +5,20 @@ from typing import Any, TypeVar
 
 import httpx2
 
-from modelyard import ModelDeployment, ModelImport
 from modelyard._internal.apiserver import CONNECT_SECONDS, TIMEOUT_SECONDS, ApiServer, path_of
 from modelyard._internal.apiserver import NOT_INSTALLED as NOT_INSTALLED
 from modelyard._internal.apiserver import segment as segment
 from modelyard.cluster.kubeconfig import Access
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import API_VERSION
+from modelyard.resources.manifest import AnyKind
 from modelyard.resources.schema import Json
 
 # Not the operator's name, whose fields an apply would otherwise take for its own and drop.
 FIELD_MANAGER = "modelyard-sdk"
 TIMEOUT = httpx2.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS)
 
-AnyResource = TypeVar("AnyResource", bound=ModelImport | ModelDeployment)
+AnyResource = TypeVar("AnyResource", bound=AnyKind)
 
 
 class Api(ApiServer):
@@ -40,7 +40,7 @@ class Api(ApiServer):
         names = () if name is None else (name,)
         return path_of(api_version, plural, None if everywhere else self.namespace, *names)
 
-    def path_to(self, resource: ModelImport | ModelDeployment) -> str:
+    def path_to(self, resource: AnyKind) -> str:
         return self.path(API_VERSION, resource.plural, resource.metadata.name)
 
     def items(
@@ -62,7 +62,7 @@ class Api(ApiServer):
         answer = self.server_side_apply(self.path_to(resource), resource.to_manifest(), FIELD_MANAGER)
         return parsed(type(resource), answer)
 
-    def delete(self, resource: ModelImport | ModelDeployment) -> None:
+    def delete(self, resource: AnyKind) -> None:
         self.request("DELETE", self.path_to(resource))
 
 

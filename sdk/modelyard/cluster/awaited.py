@@ -5,11 +5,11 @@
 
 import asyncio
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, Self, overload
+from typing import Any, ClassVar, Self, overload
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelImport
 from modelyard.clients.base import AsyncClient
 from modelyard.clients.by_task import AWAITED, Awaited, kind_for
 from modelyard.cluster.api import AnyResource
@@ -18,6 +18,7 @@ from modelyard.cluster.history import Revision
 from modelyard.cluster.reaching import served_task, way_to
 from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
+from modelyard.resources.manifest import AnyKind
 
 
 class AsyncCluster:
@@ -47,6 +48,17 @@ class AsyncCluster:
         deployed = await asyncio.to_thread(self._cluster.deploy, model, config, name=name, **spec)
         return AsyncDeployment(self, deployed.name)
 
+    async def route(
+        self,
+        name: str,
+        targets: str | Mapping[str, int] | None = None,
+        *,
+        fallbacks: Sequence[str] = (),
+        aliases: Sequence[str] = (),
+    ) -> "AsyncRoute":
+        await asyncio.to_thread(self._cluster.route, name, targets, fallbacks=fallbacks, aliases=aliases)
+        return AsyncRoute(self, name)
+
     async def deployment(self, name: str) -> "AsyncDeployment":
         return AsyncDeployment(self, (await asyncio.to_thread(self._cluster.deployment, name)).name)
 
@@ -68,11 +80,15 @@ class AsyncCluster:
             await asyncio.sleep(POLL_SECONDS)
         return status
 
-    async def delete(self, named: Named, *, with_import: bool = False) -> list[ModelImport | ModelDeployment]:
+    async def delete(self, named: Named, *, with_import: bool = False) -> list[AnyKind]:
         return await asyncio.to_thread(self._cluster.delete, named, with_import=with_import)
 
-    async def list(self, *, imports: bool = False, all_namespaces: bool = False) -> list[ResourceStatus]:
-        return await asyncio.to_thread(self._cluster.list, imports=imports, all_namespaces=all_namespaces)
+    async def list(
+        self, *, imports: bool = False, routes: bool = False, all_namespaces: bool = False
+    ) -> list[ResourceStatus]:
+        return await asyncio.to_thread(
+            self._cluster.list, imports=imports, routes=routes, all_namespaces=all_namespaces
+        )
 
     async def aclose(self) -> None:
         self._cluster.close()
@@ -84,18 +100,11 @@ class AsyncCluster:
         await self.aclose()
 
 
-class AsyncDeployment:
-    """As Deployment. Its URL is in its status."""
+class _Served:
+    _kind: ClassVar[str]
 
     def __init__(self, cluster: AsyncCluster, name: str) -> None:
-        self.cluster, self.name, self.reference = cluster, name, f"modeldeployment/{name}"
-
-    async def history(self) -> list[Revision]:
-        return await self.cluster.history(self.name)
-
-    async def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
-        await self.cluster.rollback(self.name, to, keep_key=keep_key)
-        return self
+        self.cluster, self.name, self.reference = cluster, name, f"{self._kind}/{name}"
 
     async def status(self) -> ResourceStatus:
         return await self.cluster.status(self.reference)
@@ -112,8 +121,30 @@ class AsyncDeployment:
         url, http = way_to(status := await self.status(), self.cluster.api)
         return kind_for(served_task(status), AWAITED, kind)(url, **{"http": http, **options})
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+
+class AsyncDeployment(_Served):
+    """As Deployment. Its URL is in its status."""
+
+    _kind = "modeldeployment"
+
+    async def history(self) -> list[Revision]:
+        return await self.cluster.history(self.name)
+
+    async def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
+        await self.cluster.rollback(self.name, to, keep_key=keep_key)
+        return self
+
     async def delete(self, *, with_import: bool = False) -> None:
         await self.cluster.delete(self.reference, with_import=with_import)
 
-    def __repr__(self) -> str:
-        return f"AsyncDeployment({self.name!r})"
+
+class AsyncRoute(_Served):
+    """As Route."""
+
+    _kind = "modelroute"
+
+    async def delete(self) -> None:
+        await self.cluster.delete(self.reference)

@@ -1,13 +1,13 @@
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from http import HTTPStatus
-from typing import Any, Self, cast, overload
+from typing import Any, ClassVar, Self, cast, overload
 
 from pydantic.alias_generators import to_camel
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelDeployment, ModelImport, ModelRoute
 from modelyard.clients.base import Client
 from modelyard.clients.by_task import BLOCKING, Blocking, kind_for
 from modelyard.cluster import recipes
@@ -20,10 +20,11 @@ from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import GROUP
+from modelyard.resources.manifest import AnyKind
 from modelyard.resources.settings import Config
 
-# A name means a ModelDeployment if there is one. `modelimport/NAME` means the other.
-Named = str | ModelImport | ModelDeployment
+# A name means a ModelDeployment if there is one. `modelimport/NAME` and `modelroute/NAME` mean those.
+Named = str | AnyKind
 Settings = Mapping[str, Any] | Config | None
 MOST_SUGGESTED = 20
 
@@ -67,6 +68,19 @@ class Cluster:
         drops_key = any(to_camel(field) in API_KEY and value is None for field, value in spec.items())
         return Deployment(self, redeploy(self.api, deployment, [API_KEY] * drops_key).after.metadata.name)
 
+    def route(
+        self,
+        name: str,
+        targets: str | Mapping[str, int] | None = None,
+        *,
+        fallbacks: Sequence[str] = (),
+        aliases: Sequence[str] = (),
+    ) -> "Route":
+        """Applies a ModelRoute to one deployment, or to several by weight. With no `targets`, finds one."""
+        if targets is None:
+            return Route(self, self._get(f"modelroute/{name}").metadata.name)
+        return Route(self, self.apply(recipes.route_of(name, targets, fallbacks, aliases)).metadata.name)
+
     def deployment(self, name: str) -> "Deployment":
         return Deployment(self, self._get(f"modeldeployment/{name}").metadata.name)
 
@@ -78,11 +92,11 @@ class Cluster:
         """Applies revision `to` again, or else the last one with another spec. `replicas` stays as it is."""
         return Deployment(self, name).rollback(to, keep_key=keep_key)
 
-    def _get(self, named: Named) -> ModelImport | ModelDeployment:
+    def _get(self, named: Named) -> AnyKind:
         text = named if isinstance(named, str) else f"{named.kind}/{named.metadata.name}"
         prefix, _, name = text.rpartition("/")
         spelt = prefix.lower().removesuffix(f".{GROUP}")
-        every: list[type[ModelDeployment | ModelImport]] = [ModelDeployment, ModelImport]
+        every: list[type[AnyKind]] = [ModelDeployment, ModelImport, ModelRoute]
         kinds = [one for one in every if spelt in ("", one.__name__.lower(), one.plural)]
         for kind in kinds:
             if found := self.api.find(kind, name):
@@ -94,7 +108,7 @@ class Cluster:
         raise ResourceNotFoundError(f"{message} {others}", HTTPStatus.NOT_FOUND)
 
     def status(self, named: Named) -> ResourceStatus:
-        if isinstance(resource := self._get(named), ModelImport):
+        if not isinstance(resource := self._get(named), ModelDeployment):
             return ResourceStatus.of(resource)
         model = self.api.find(ModelImport, resource.spec.model_ref)
         return ResourceStatus.of(self._get(resource), model)
@@ -108,7 +122,7 @@ class Cluster:
             time.sleep(POLL_SECONDS)
         return status
 
-    def delete(self, named: Named, *, with_import: bool = False) -> list[ModelImport | ModelDeployment]:
+    def delete(self, named: Named, *, with_import: bool = False) -> list[AnyKind]:
         """Returns what it deleted. An import, and so its files, stays while another deployment names it."""
         self.api.delete(resource := self._get(named))
         if not (with_import and isinstance(resource, ModelDeployment)):
@@ -120,8 +134,12 @@ class Cluster:
             self.api.delete(one)
         return [resource, *imports]
 
-    def list(self, *, imports: bool = False, all_namespaces: bool = False) -> list[ResourceStatus]:
-        """The ModelDeployments, or else the ModelImports."""
+    def list(
+        self, *, imports: bool = False, routes: bool = False, all_namespaces: bool = False
+    ) -> list[ResourceStatus]:
+        """The ModelDeployments, or else the ModelImports or the ModelRoutes."""
+        if routes:
+            return [ResourceStatus.of(one) for one in self.api.all(ModelRoute, everywhere=all_namespaces)]
         models = {
             (one.metadata.namespace, one.metadata.name): one
             for one in self.api.all(ModelImport, everywhere=all_namespaces)
@@ -146,25 +164,16 @@ class Cluster:
         return f"Cluster({self.namespace!r} at {self.api.access.server})"
 
 
-class Deployment:
+class _Served:
+    _kind: ClassVar[str]
+
     def __init__(self, cluster: Cluster, name: str) -> None:
-        self.cluster, self.name, self.reference = cluster, name, f"modeldeployment/{name}"
+        self.cluster, self.name, self.reference = cluster, name, f"{self._kind}/{name}"
 
     @property
     def url(self) -> str | None:
         """Where it answers inside the cluster."""
         return self.status().url
-
-    def resource(self) -> ModelDeployment:
-        """As it is stored now."""
-        return cast(ModelDeployment, self.cluster._get(self.reference))
-
-    def history(self) -> list[Revision]:
-        return revisions(self.cluster.api, self.resource())
-
-    def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
-        roll_back(self.cluster.api, self.resource(), to, keep_key)
-        return self
 
     def status(self) -> ResourceStatus:
         return self.cluster.status(self.reference)
@@ -183,8 +192,34 @@ class Deployment:
         url, http = way_to(status := self.status(), self.cluster.api)
         return kind_for(served_task(status), BLOCKING, kind)(url, **{"http": http, **options})
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+
+class Deployment(_Served):
+    _kind = "modeldeployment"
+
+    def resource(self) -> ModelDeployment:
+        """As it is stored now."""
+        return cast(ModelDeployment, self.cluster._get(self.reference))
+
+    def history(self) -> list[Revision]:
+        return revisions(self.cluster.api, self.resource())
+
+    def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
+        roll_back(self.cluster.api, self.resource(), to, keep_key)
+        return self
+
     def delete(self, *, with_import: bool = False) -> None:
         self.cluster.delete(self.reference, with_import=with_import)
 
-    def __repr__(self) -> str:
-        return f"Deployment({self.name!r})"
+
+class Route(_Served):
+    _kind = "modelroute"
+
+    def resource(self) -> ModelRoute:
+        """As it is stored now."""
+        return cast(ModelRoute, self.cluster._get(self.reference))
+
+    def delete(self) -> None:
+        self.cluster.delete(self.reference)

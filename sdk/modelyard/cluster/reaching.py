@@ -2,10 +2,10 @@
 
 from urllib.parse import urlsplit
 
+from modelyard import ModelImport, ModelRoute
 from modelyard.cluster.api import Api
 from modelyard.cluster.status import ResourceStatus
 from modelyard.errors import DeploymentError
-from modelyard.resources.model_deployment import ModelDeployment
 from modelyard.resources.schema import Json
 
 
@@ -22,17 +22,16 @@ def served_task(status: ResourceStatus) -> str | None:
 def way_to(standing: ResourceStatus, api: Api) -> tuple[str, Json]:
     """Its URL, and the arguments for an HTTP client. From outside, that is the API server's proxy."""
     deployment = standing.resource
-    if not (
-        isinstance(deployment, ModelDeployment)
-        and deployment.status
-        and standing.url
-        and served_task(standing)
+    if isinstance(deployment, ModelImport) or not (
+        deployment.status and standing.url and served_task(standing)
     ):
         raise DeploymentError(
             f"{standing.kind} {standing.name} cannot answer yet. {standing}", standing.reason
         )
     if api.access.is_inside:
         return standing.url, {"trust_env": False}
+    if isinstance(deployment, ModelRoute):
+        return f"{_proxied(api, standing.url)}{urlsplit(standing.url).path}", api.access.http
     rules, gateway = deployment.spec.autoscaling, deployment.status.gateway_url
     # That proxy leads only to a Service's own pods, and a sleeping model has none.
     if rules and rules.min_replicas == 0 and gateway:

@@ -1,14 +1,14 @@
-"""Builds a ModelImport or a ModelDeployment from a few arguments. The same arguments give the same name."""
+"""Builds a resource from a few arguments. The same arguments give the same name."""
 
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from modelyard import ManifestError, ModelDeployment, ModelImport
+from modelyard import ManifestError, ModelDeployment, ModelImport, ModelRoute
 from modelyard.resources.repos import parse_repo
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
@@ -17,10 +17,10 @@ from modelyard.validation import describe_problems
 
 # With the hash, it is still a Service's name, and leaves room for a pod's suffixes.
 LONGEST_STEM = 32
-# Replicas are left out of the name's hash, so scaling does not make another deployment.
-NOT_NAMING_A_DEPLOYMENT = {"replicas", "autoscaling", "config"}
+# Left out of the name's hash, so that scaling, limiting or sharing it does not make another deployment.
+NOT_NAMING_A_DEPLOYMENT = {"replicas", "autoscaling", "limits", "allowed_namespaces", "config"}
 
-Kind = TypeVar("Kind", ModelImport, ModelDeployment)
+Kind = TypeVar("Kind", ModelImport, ModelDeployment, ModelRoute)
 
 
 def _validated(kind: type[Kind], name: str | None, spec: Mapping[str, Any]) -> Kind:
@@ -82,3 +82,16 @@ def deployment_of(
     content = deployment.spec.model_dump(mode="json", exclude=NOT_NAMING_A_DEPLOYMENT, exclude_defaults=True)
     content["config"] = in_effect.model_dump(mode="json", exclude_defaults=True)
     return _named(deployment, re.sub("-[0-9a-f]{6}$", "", model.metadata.name), _without_empty(content))
+
+
+def route_of(
+    name: str, targets: str | Mapping[str, int], fallbacks: Sequence[str] = (), aliases: Sequence[str] = ()
+) -> ModelRoute:
+    weights = {targets: 1} if isinstance(targets, str) else targets
+    parts = {text: text.rpartition("/") for text in weights}
+    listed = [
+        {"name": own, "namespace": namespace or None, "weight": weights[text]}
+        for text, (namespace, _, own) in parts.items()
+    ]
+    spec = {"targets": listed, "fallbacks": fallbacks or None, "aliases": aliases or None}
+    return _validated(ModelRoute, name, spec)

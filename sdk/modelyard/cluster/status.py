@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from modelyard import ModelDeployment, ModelImport
+from modelyard import ModelImport
+from modelyard.resources.manifest import AnyKind
 from modelyard.resources.reasons import Phase, Reason
 
 UNSEEN = "The operator has not seen this spec yet. If that lasts, run: modelyard doctor"
@@ -21,10 +22,10 @@ class ResourceStatus:
     task: str | None
     # Of a download, such as 42%.
     progress: str | None
-    resource: ModelImport | ModelDeployment = field(repr=False, compare=False)
+    resource: AnyKind = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, resource: ModelImport | ModelDeployment, model: ModelImport | None = None) -> Self:
+    def of(cls, resource: AnyKind, model: ModelImport | None = None) -> Self:
         """`model` is a ModelDeployment's import, read before it."""
         status, model = resource.status, resource if isinstance(resource, ModelImport) else model
         ready = status.condition("Ready") if status else None
@@ -47,7 +48,7 @@ class ResourceStatus:
             resource.metadata.name,
             *(seen or (Phase.PENDING, "", UNSEEN)),
             url=getattr(status, "url", None),
-            task=found.task if found else None,
+            task=found.task if found else getattr(status, "task", None),
             progress=found.progress if found and is_importing and found.phase is not Phase.READY else None,
             resource=resource,
         )

@@ -3,7 +3,7 @@
 import json
 
 from modelyard.resources.envelope import GROUP, VERSION, Resource
-from modelyard.resources.schema import Json
+from modelyard.resources.schema import VALIDATIONS, Json
 
 
 def structural(schema: Json, definitions: Json) -> Json:
@@ -52,6 +52,7 @@ def resource_schema(resource: type[Resource]) -> Json:
         "description": whole["description"],
         "type": "object",
         "required": ["spec"],
+        **({VALIDATIONS: [rule.to_json() for rule in resource.rules]} if resource.rules else {}),
         "properties": {
             "apiVersion": {"type": "string"},
             "kind": {"type": "string"},

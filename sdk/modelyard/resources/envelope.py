@@ -1,4 +1,4 @@
-"""What both resources have around their spec: identity, conditions and CRD settings."""
+"""What all resources have around their spec: identity, conditions and CRD settings."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import ClassVar, Final, Literal
 from pydantic import ConfigDict, Field
 
 from modelyard.resources.reasons import Phase
-from modelyard.resources.schema import Json, Name, Schema
+from modelyard.resources.schema import Json, Name, Rule, Schema
 
 GROUP: Final = "modelyard.dev"
 VERSION: Final = "v1alpha1"
@@ -25,6 +25,7 @@ class Metadata(Schema):
     generation: int | None = None
     resource_version: str | None = None
     finalizers: list[str] | None = None
+    creation_timestamp: datetime | None = None
     deletion_timestamp: datetime | None = None
 
 
@@ -81,6 +82,8 @@ class Resource(Schema):
     plural: ClassVar[str]
     columns: ClassVar[tuple[Column, ...]]
     scalable: ClassVar[bool] = False
+    # Those that read more than the spec.
+    rules: ClassVar[tuple[Rule, ...]] = ()
 
     api_version: Literal["modelyard.dev/v1alpha1"] = API_VERSION
     kind: str

@@ -13,17 +13,20 @@ from modelyard.resources.documents import LARGEST_FILE, read_objects
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.model_deployment import ModelDeployment
 from modelyard.resources.model_import import ModelImport
+from modelyard.resources.model_route import ModelRoute
 from modelyard.resources.schema import Json
 from modelyard.resources.sources import SecretRef
 from modelyard.validation import describe_problems
 
-KINDS: dict[str, type[ModelImport | ModelDeployment]] = {
+AnyKind = ModelImport | ModelDeployment | ModelRoute
+KINDS: dict[str, type[AnyKind]] = {
     "ModelImport": ModelImport,
     "ModelDeployment": ModelDeployment,
+    "ModelRoute": ModelRoute,
 }
 
 
-def _parse(document: Json) -> ModelImport | ModelDeployment:
+def _parse(document: Json) -> AnyKind:
     kind = document["kind"]
     if kind not in KINDS:
         raise ManifestError(f"{GROUP} has no kind {kind!r}; write {' or '.join(KINDS)}")
@@ -61,7 +64,7 @@ def read_secret(content: bytes | str, reference: SecretRef) -> bytes:
     return entries[reference.key]
 
 
-def load_manifest(content: bytes | str | PathLike[str]) -> list[ModelImport | ModelDeployment]:
+def load_manifest(content: bytes | str | PathLike[str]) -> list[AnyKind]:
     """The Modelyard resources in a file's content, or at a Path. Other Kubernetes objects are passed over."""
     if isinstance(content, PathLike):
         try:

@@ -1,10 +1,12 @@
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.pod import PodSettings
-from modelyard.resources.schema import Json, Name, Rule, Schema, matching
+from modelyard.resources.rate_limits import Limits
+from modelyard.resources.schema import Json, Name, Namespace, Rule, Schema, matching
 from modelyard.resources.settings import (
     Accelerator,
     CheckedConfig,
@@ -15,7 +17,7 @@ from modelyard.resources.settings import (
     GpuKind,
     Needs,
 )
-from modelyard.resources.sources import SecretRef
+from modelyard.resources.sources import ApiKeysRef, names_callers
 from modelyard.tasks import Task
 
 
@@ -49,6 +51,8 @@ class Autoscaling(Schema):
     """The running and waiting requests that one pod should have."""
     idle_seconds: int = Field(default=300, ge=1, le=604_800, strict=True)
     """How long a pod stays after it was last needed."""
+    priority: int | None = Field(default=None, ge=-1_000_000, le=1_000_000, strict=True)
+    """When room is short, an idle model sleeps early for one whose priority is not lower. 0 when left out."""
 
     def within(self, replicas: int) -> int:
         return max(self.min_replicas, min(replicas, self.max_replicas or max(1, self.min_replicas)))
@@ -76,8 +80,12 @@ class ModelDeploymentSpec(Schema):
     """`auto` follows the chart's value of that name, whose own `auto` means a GPU if any node offers one."""
     requirements: CheckedRequirements | None = None
     """Overrides the import's requirements, key by key."""
-    api_key_secret_ref: SecretRef | None = None
+    api_key_secret_ref: ApiKeysRef | None = None
     """Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants one."""
+    limits: Limits | None = None
+    """What each caller may use of all the replicas together. Callers with no names count as one."""
+    allowed_namespaces: list[Namespace] | None = Field(default=None, max_length=256)
+    """The other namespaces whose ModelRoutes may lead to it."""
     pod: PodSettings | None = None
     """Where the pods run, and what is added to them."""
 
@@ -86,9 +94,20 @@ class ModelDeploymentSpec(Schema):
         draft = [self.config.draft_model] if self.config and self.config.draft_model else []
         return [self.model_ref, *(one.model_ref for one in self.adapters or ()), *draft]
 
+    def allows(self, namespace: str) -> bool:
+        return namespace in (self.allowed_namespaces or ())
+
     def as_revision(self) -> Json:
         """What history keeps. As with a Deployment, scaling makes no revision, and a rollback leaves it."""
         return self.model_dump(mode="json", exclude={"replicas"}, exclude_unset=True, exclude_none=True)
+
+
+NAMED_CALLERS = Rule(
+    "!has(self.limits) || !has(self.limits.callers) || size(self.limits.callers) == 0"
+    " || (has(self.apiKeySecretRef) && !has(self.apiKeySecretRef.key))",
+    lambda spec: not (spec.limits and spec.limits.callers) or names_callers(spec.api_key_secret_ref),
+    "limits.callers needs callers with names: set apiKeySecretRef, with no key",
+)
 
 
 class RolloutStatus(Schema):
@@ -100,6 +119,15 @@ class RolloutStatus(Schema):
     """Those of them that are ready."""
     config: Config | None = None
     """The config that they run."""
+
+
+class Preemption(Schema):
+    time: datetime
+    """When it was decided."""
+    preemptor: str
+    """The ModelDeployment that needed room."""
+    victims: list[str]
+    """Those that went to sleep early for it."""
 
 
 class ModelDeploymentStatus(Status):
@@ -129,6 +157,10 @@ class ModelDeploymentStatus(Status):
     """What `auto` chose. It is kept, so that the model does not move as nodes come and go."""
     detected_engine: EngineName | None = None
     """What `engine: auto` chose where both would do. The built-in one is kept, so that no route is lost."""
+    last_preemption: Preemption | None = None
+    """The last time that it gave way to another model, or another to it."""
+    unknown_callers: list[str] | None = None
+    """The names in `limits.callers` that have no key in the Secret, as a pod has reported."""
     sized_for: GpuKind | None = None
     """The GPU that `maxTotalTokens` and `gpus` follow when left out. It is kept while it fits the model."""
 
@@ -149,7 +181,7 @@ class ModelDeployment(Resource):
     )
 
     kind: Literal["ModelDeployment"] = "ModelDeployment"
-    spec: Annotated[ModelDeploymentSpec, DISTINCT_ADAPTERS]
+    spec: Annotated[ModelDeploymentSpec, DISTINCT_ADAPTERS, NAMED_CALLERS]
     """The model to serve, and how."""
     status: ModelDeploymentStatus | None = None
     """Where it answers, or why it does not."""

@@ -27,6 +27,7 @@ class Reason(StrEnum):
     SERVING = "Serving", Phase.READY, "Every replica runs the current spec and answers."
     SLEEPING = "Sleeping", Phase.READY, "It is idle and has no pods. The next request wakes it."
     WAKING = "Waking", Phase.READY, "A pod is starting, and the gateway holds the requests meanwhile."
+    ROUTING = "Routing", Phase.READY, "The ModelRoute has its names, and a target or a fallback answers."
     INSPECTING = "Inspecting", Phase.IMPORTING, "A Job is reading the model's commit, task and size."
     DOWNLOADING = "Downloading", Phase.IMPORTING, "A Job is copying the model's files into its PVC."
     LOADING = "Loading", Phase.STARTING, "Pods are pulling the image or loading the model."
@@ -86,6 +87,27 @@ class Reason(StrEnum):
         "Unschedulable",
         Phase.PENDING,
         "No node has room for the pod. Free or add one, or change `requirements`, `accelerator` or `pod`.",
+    )
+    WAITING_FOR_ROOM = (
+        "WaitingForRoom",
+        Phase.PENDING,
+        "It starts when a model that may give way is idle. To start sooner, add a node.",
+    )
+    TARGET_MISSING = (
+        "TargetMissing",
+        Phase.PENDING,
+        "Apply it, or correct the ModelRoute. The route's other targets answer meanwhile.",
+    )
+    NO_TARGET_ANSWERS = (
+        "NoTargetAnswers",
+        Phase.PENDING,
+        "No target or fallback of the ModelRoute can answer.",
+    )
+    NOT_ON_GATEWAY = (
+        "NotOnGateway",
+        Phase.FAILED,
+        "A ModelRoute needs the gateway. Check the chart's `gateway.enabled`, and the namespace's label "
+        "`modelyard.dev/gateway`.",
     )
     HUB_UNREACHABLE = (
         "HubUnreachable",
@@ -197,7 +219,8 @@ class Reason(StrEnum):
     NAME_TAKEN = (
         "NameTaken",
         Phase.FAILED,
-        "Someone else's Service has the ModelDeployment's name. Rename one of the two.",
+        "Someone else's Service has the ModelDeployment's name, or another resource a name of the "
+        "ModelRoute. Rename one of the two.",
     )
     QUOTA_EXCEEDED = (
         "QuotaExceeded",

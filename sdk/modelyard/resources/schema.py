@@ -57,17 +57,20 @@ class Rule:
     holds: Callable[[Any], bool]
     message: str
 
-    def _check(self, value: object) -> object:
+    def check(self, value: object) -> object:
         if not self.holds(value):
             raise PydanticCustomError("rule", self.message)
         return value
 
+    def to_json(self) -> Json:
+        return {"rule": self.cel, "message": self.message}
+
     def __get_pydantic_core_schema__(self, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_after_validator_function(self._check, handler(source))
+        return core_schema.no_info_after_validator_function(self.check, handler(source))
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> Json:
-        inner, rule = handler(schema), {"rule": self.cel, "message": self.message}
-        return {**inner, VALIDATIONS: [*inner.get(VALIDATIONS, []), rule]}
+        inner = handler(schema)
+        return {**inner, VALIDATIONS: [*inner.get(VALIDATIONS, []), self.to_json()]}
 
 
 def matching(pattern: str, message: str, text: str = "self") -> Rule:
@@ -79,14 +82,15 @@ def matching(pattern: str, message: str, text: str = "self") -> Rule:
     )
 
 
-_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _POSITIVE = r"(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)"
 
 Name = Annotated[
     str,
     Field(max_length=253),
-    matching(rf"{_LABEL}(\.{_LABEL})*", "must be a Kubernetes name: lower-case letters, digits, '-' and '.'"),
+    matching(rf"{LABEL}(\.{LABEL})*", "must be a Kubernetes name: lower-case letters, digits, '-' and '.'"),
 ]
+Namespace = Annotated[str, Field(max_length=63), matching(LABEL, "must be a namespace's name")]
 Size = Annotated[
     str,
     Field(max_length=20),

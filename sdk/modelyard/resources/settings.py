@@ -71,6 +71,8 @@ class Config(Layered):
     """Speculative decoding. When left out, `ngram` where it costs nothing: for most dense models on a CPU."""
     vllm_args: Annotated[list[VllmArg], Field(max_length=64), STARTS_WITH_OPTION] | None = None
     """Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`."""
+    share_prefix_cache: bool | None = Field(default=None, strict=True)
+    """Lets named callers reuse each other's prefix cache, from which one can tell what another has sent."""
     enable_thinking: bool = Field(default=True, strict=True)
     """Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking` wins."""
     chat_template: str | None = Field(default=None, min_length=1, max_length=32768)

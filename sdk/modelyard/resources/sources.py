@@ -34,15 +34,24 @@ Patterns = Annotated[list[Annotated[str, Field(min_length=1, max_length=256)]], 
 ACCESS_KEY_ENTRIES = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 
 
-class SecretRef(Schema):
+class ApiKeysRef(Schema):
     name: Name
     """A Secret in this namespace. Under `modelyard run`, one in the same file."""
+    key: SecretKey | None = None
+    """The entry of its data. When left out, each entry is one caller: its name, and its keys."""
+
+
+class SecretRef(ApiKeysRef):
     key: SecretKey
     """The entry of its data."""
 
     @property
     def entries(self) -> list[str]:
         return [self.key]
+
+
+def names_callers(keys: ApiKeysRef | None) -> bool:
+    return keys is not None and keys.key is None
 
 
 class CredentialsRef(Schema):

@@ -14,6 +14,12 @@ UNSUPPORTED = "unsupported"
 KEY_HEADER = "X-Api-Key"
 # The gateway tells a pod the name under which the caller knows the model.
 MODEL_HEADER = "X-Modelyard-Model"
+# And the ModelRoute, if the caller named one.
+ROUTE_HEADER = "X-Modelyard-Route"
+# On a response: the route's target or fallback that gave it.
+TARGET_HEADER = "X-Modelyard-Target"
+# On a 429: the field of `limits` that the caller is over.
+LIMIT_HEADER = "X-Modelyard-Limit"
 FINGERPRINT_HEADER = "X-Modelyard-Fingerprint"
 IGNORED_HEADER = "X-Modelyard-Ignored"
 # These need no key, and wake no model.

@@ -107,11 +107,8 @@ class Embedding(QueuedApp[Input, Vector]):
             if (request.dimensions or 0) > (most := self.embedder.dimensions):
                 raise BadRequestError(f"dimensions is over this model's {most}.", "dimensions")
             batch_items = await self._batch_items(request)
-            answer = (
-                request,
-                await self.queue.run(batch_items),
-                sum(batch_item.size for batch_item in batch_items),
-            )
+            tokens = sum(batch_item.size for batch_item in batch_items)
+            answer = request, await self.run_texts(batch_items, tokens), tokens
             return (
                 await asyncio.to_thread(self._written, *answer)
                 if len(batch_items) > FEW_VECTORS

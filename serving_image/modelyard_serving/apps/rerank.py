@@ -53,13 +53,14 @@ class Rerank(QueuedApp[Pair, float]):
         ]
 
     async def _rank(self, request: RerankRequest) -> Json:
-        scores = await self.queue.run(batch_items := await self._batch_items(request))
+        batch_items = await self._batch_items(request)
+        scores = await self.run_texts(batch_items, tokens := sum(one.size for one in batch_items))
         results = [
             {"index": index, "relevance_score": scores[index]}
             | ({"document": {"text": request.documents[index]}} if request.return_documents else {})
             for index in sorted(range(len(scores)), key=lambda index: -scores[index])[: request.top_n]
         ]
-        usage = {"total_tokens": sum(one.size for one in batch_items)}
+        usage = {"total_tokens": tokens}
         return {"model": identity().name(self.spec.model), "results": results, "usage": usage}
 
     def add_routes(self, router: APIRouter) -> None:

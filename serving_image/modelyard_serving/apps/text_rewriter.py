@@ -8,6 +8,7 @@ from modelyard.wire.rewrite import RewriteOptions, RewriteRequest, Rewritten
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.errors import BadRequestError, ContextLengthError
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.server.callers import request_usage
 
 Rewriting = tuple[str, RewriteOptions]
 # Added to each text's size in a batch, for the reply's KV cache and logits.
@@ -52,7 +53,8 @@ class TextRewriter(QueuedApp[Rewriting, str]):
             # A seed applies to a whole batch, so a seeded request runs alone.
             kind = options.model_dump_json() if options.seed is None else object()
             size = (tokens + REPLY_SIZE) * self.rewriter.beams(options)
-            [text] = await self.queue.run([BatchItem((request.text, options), size, kind)])
+            [text] = await self.run_texts([BatchItem((request.text, options), size, kind)], tokens)
+            request_usage().count(generated=sum(await self.rewriter.counter.count([text], "text")))
             return Rewritten(text=text)
 
     def compute(self, items: list[Rewriting], checkpoint: CancelCheck) -> list[str]:

@@ -7,10 +7,7 @@ from typing import Protocol
 from modelyard.resources.schema import Json
 from modelyard.wire.complete import FinishReason
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.errors import QueueFullError
 from modelyard_serving.media.images import ImageFile
-
-MAX_WAITING = 256
 
 
 class GrammarMatcher(Protocol):
@@ -56,6 +53,10 @@ class EngineRequest:
     wants_hidden_state: bool = False
     # Other requests start with this many of the same tokens, so a partial block is worth sharing too.
     shared_prefix_tokens: int = 0
+    # Of the requests that wait, the lowest starts first.
+    priority: int = 0
+    # Requests share the prefix cache only with those that have the same.
+    cache_salt: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,12 +113,6 @@ class Engine(Protocol):
     def describe(self) -> Json: ...
 
     def problem(self) -> str | None: ...
-
-
-def check_queue(engine: Engine, arriving: int) -> None:
-    """Raises if the queue is full. Running requests count too, since in a burst all wait for a moment."""
-    if (count := sum(engine.request_counts())) + arriving > engine.max_num_seqs + MAX_WAITING:
-        raise QueueFullError(f"{count} requests are running or waiting. Try again shortly, or add replicas.")
 
 
 def eos_tokens(*configs: object) -> frozenset[int]:

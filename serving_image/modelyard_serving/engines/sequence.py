@@ -1,5 +1,6 @@
 """The state of one request inside an engine."""
 
+from collections import deque
 from dataclasses import dataclass, field
 
 from modelyard.wire.complete import FinishReason
@@ -72,3 +73,11 @@ class Sequence:
             score,
             self.prompt_logprobs if self.num_output_tokens == 1 else (),
         )
+
+
+def enqueue(queue: deque[Sequence], sequence: Sequence, *, fixed: int = 0) -> None:
+    """Puts it behind all whose priority is not later, and behind the first `fixed` in any case."""
+    place = len(queue)
+    while place > fixed and queue[place - 1].request.priority > sequence.request.priority:
+        place -= 1
+    queue.insert(place, sequence)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ from modelyard_serving.errors import (
     TooLargeError,
 )
 from modelyard_serving.secret_files import WORD, read_text
+from modelyard_serving.server.callers import request_usage
 
 MAX_RUNNING = 256
 TIMEOUT_SECONDS = 600
@@ -33,7 +35,7 @@ BY_STATUS: dict[int, type[RequestError]] = {
 class Account:
     def __init__(self, source: HostedSource, key_file: str) -> None:
         self.source, self._file = source, Path(key_file)
-        self.running = 0
+        self.running, self._by_caller = 0, Counter[str]()
         # Every key so far, to redact from errors: a call that began before a rotation fails with the old one.
         self._seen: set[str] = set()
         reference = source.api_key_secret_ref
@@ -53,13 +55,16 @@ class Account:
 
     @contextmanager
     def call(self) -> Iterator[None]:
-        if self.running >= MAX_RUNNING:
+        caller = request_usage().caller
+        if not caller.has_room(self._by_caller[caller.name], 1, self.running, MAX_RUNNING):
             raise QueueFullError(f"{self.running} requests are running. Try again shortly, or add replicas.")
         self.running += 1
+        self._by_caller[caller.name] += 1
         try:
             yield
         finally:
             self.running -= 1
+            self._by_caller[caller.name] -= 1
 
     def failure(self, status: int | None, words: str, retry_after: str | None = None) -> RequestError:
         """A refused key is a 502, since a 401 would send the caller looking at their own."""

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from modelyard_serving.hosted.account import Account
 from modelyard_serving.hosted.request import CHOICE, HostedRequest, provider_name
+from modelyard_serving.server.callers import request_usage
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.replies import ReplyStream, TokenUsage, usage_of
@@ -85,6 +86,15 @@ class HostedReplies(ReplyStream):
         delta.content = stops.push(delta.content) + (stops.flush() if delta.finish else "")
         return replace(delta, finish="stop", stop=stops.match) if stops.found else delta
 
+    def _count(self, index: int, usage: TokenUsage) -> None:
+        """A provider reports the sum so far."""
+        before, self._usages[index] = self._usages[index], usage
+        request_usage().count(
+            max(0, usage.prompt_tokens - before.prompt_tokens),
+            max(0, usage.prompt_tokens_details.cached_tokens - before.prompt_tokens_details.cached_tokens),
+            max(0, usage.completion_tokens - before.completion_tokens),
+        )
+
     async def _deltas(self, index: int) -> AsyncGenerator[Delta]:
         began, has_begun, held = time.monotonic(), False, ""
         stops = StopStrings(self._hosted.request.stop)
@@ -93,10 +103,11 @@ class HostedReplies(ReplyStream):
                 if not self._accepted[index].done():
                     self._accepted[index].set_result(None)
                 if isinstance(event, TokenUsage):
-                    self._usages[index] = event
+                    self._count(index, event)
                     continue
                 if event and not has_begun:
                     has_begun = True
+                    request_usage().note_first_token()
                     self._metrics.first_token_seconds.observe(time.monotonic() - began)
                 if self._hosted.choices:
                     held, event.content = held + event.content, ""
@@ -116,11 +127,6 @@ class HostedReplies(ReplyStream):
             self._events.put_nowait(error)
             if not self._accepted[index].done():
                 self._accepted[index].set_result(error)
-        finally:
-            usage = self._usages[index]
-            self._metrics.prompt_tokens.inc(usage.prompt_tokens)
-            self._metrics.cached_tokens.inc(usage.prompt_tokens_details.cached_tokens)
-            self._metrics.generated_tokens.inc(usage.completion_tokens)
 
     async def __aiter__(self) -> AsyncIterator[Delta]:
         unfinished = len(self)

@@ -6,6 +6,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from modelyard.quantities import MIB
 from modelyard_serving.errors import QueueFullError
+from modelyard_serving.server.callers import request_usage
 from modelyard_serving.server.error_responses import error_response
 
 MAX_OPEN = 1024
@@ -23,7 +24,8 @@ class Admission:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "POST":
             return await self._app(scope, receive, send)
-        if self._open >= MAX_OPEN:
+        caller = request_usage().caller
+        if not caller.has_room(caller.open_requests, 1, self._open, MAX_OPEN):
             refusal = QueueFullError(f"{self._open} requests are open. Try again shortly, or add replicas.")
             return await error_response(refusal, scope["path"])(scope, receive, send)
         size = 0
@@ -31,16 +33,22 @@ class Admission:
         async def counted() -> Message:
             nonlocal size
             arrived = len((message := await receive()).get("body", b""))
-            if self._bytes + arrived > MAX_BUFFERED_BYTES:
+            if arrived and not caller.has_room(
+                caller.buffered_bytes, arrived, self._bytes, MAX_BUFFERED_BYTES
+            ):
                 raise QueueFullError("Too many large requests are open. Try again shortly, or add replicas.")
             size, self._bytes = size + arrived, self._bytes + arrived
+            caller.buffered_bytes += arrived
             return message
 
         self._open += 1
+        caller.open_requests += 1
         try:
             return await self._app(scope, counted, send)
         finally:
             self._open, self._bytes = self._open - 1, self._bytes - size
+            caller.open_requests -= 1
+            caller.buffered_bytes -= size
 
 
 class BoundedHeaders(HttpToolsProtocol):

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
@@ -13,9 +14,11 @@ from modelyard.resources.schema import Json
 from modelyard.wire.base import ErrorBody
 from modelyard_serving.errors import NotReadyError
 from modelyard_serving.server.admission import Admission
-from modelyard_serving.server.api_keys import guarded
+from modelyard_serving.server.api_keys import ApiKeyAuth
+from modelyard_serving.server.callers import Callers
 from modelyard_serving.server.error_responses import answer_unknown_routes, error_response
 from modelyard_serving.server.ignored_fields import IgnoredFields
+from modelyard_serving.server.rate_limits import RateLimits
 from modelyard_serving.server.request_metrics import RequestMetrics
 from modelyard_serving.server.task_route import TaskRoute
 from modelyard_serving.task_app import TaskApp
@@ -99,6 +102,17 @@ def _closing_when_draining(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
     return call
 
 
+def _with_middleware(api: ASGIApp, app: TaskApp) -> ASGIApp:
+    """From the inside out."""
+    spec, callers = app.spec, Callers(app.metrics, are_named=app.spec.names_callers)
+    api = Admission(api, app.metrics)
+    if spec.limits_file:
+        api = RateLimits(api, Path(spec.limits_file))
+    if spec.caller_keys_secret:
+        api = ApiKeyAuth(api, spec, callers)
+    return RequestMetrics(api, app.metrics, callers)
+
+
 def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
     api = FastAPI(
         title=f"Modelyard: {app.spec.model}", docs_url=None, redoc_url=None, telemetry={"tracing": False}
@@ -109,6 +123,4 @@ def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
     api.include_router(router)
     _add_shared_routes(api, app, lifecycle)
     answer_unknown_routes(api)
-    return _closing_when_draining(
-        RequestMetrics(guarded(Admission(api, app.metrics), app.spec), app.metrics), lifecycle
-    )
+    return _closing_when_draining(_with_middleware(api, app), lifecycle)

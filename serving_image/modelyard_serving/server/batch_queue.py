@@ -5,13 +5,14 @@ import logging
 import threading
 import time
 import traceback
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from modelyard_serving.errors import QueueFullError, RequestError, TooLargeError
+from modelyard_serving.server.callers import request_usage
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class _Request:
     # The largest first, each with its place in the results.
     batch_items: deque[tuple[int, BatchItem[Any]]]
     done: asyncio.Future[None]
+    caller: str
     results: dict[int, Any] = field(default_factory=dict)
     count: int = 0
     is_over: bool = False
@@ -60,7 +62,7 @@ def _translate_errors(error: Exception) -> Exception:
 
 
 class BatchQueue(Generic[Item, Result]):
-    """Serves requests round-robin. `batch_size` bounds a padded batch: its items times the largest size."""
+    """Serves callers and their requests round-robin. `batch_size` bounds items times the largest size."""
 
     def __init__(
         self,
@@ -72,6 +74,9 @@ class BatchQueue(Generic[Item, Result]):
         self._waiting: deque[_Request] = deque()
         self._changed = threading.Condition()
         self._open = self._running = self._last_running = 0
+        self._open_by_caller = Counter[str]()
+        # When each caller last began a batch.
+        self._last_turns: dict[str, float] = {}
         self._progressed: float | None = None
         self._death: str | None = None
         threading.Thread(target=self._work_forever, name="model", daemon=True).start()
@@ -84,16 +89,24 @@ class BatchQueue(Generic[Item, Result]):
         is_stuck = since is not None and time.monotonic() - since > STUCK_SECONDS
         return self._death or (f"The model has made no progress for {STUCK_SECONDS} s." if is_stuck else None)
 
-    async def run(self, batch_items: Sequence[BatchItem[Item]]) -> list[Result]:
-        if self._open > self.most_waiting:
+    def check_room(self) -> None:
+        caller = request_usage().caller
+        if not caller.has_room(self._open_by_caller[caller.name], 1, self._open, self.most_waiting + 1):
             raise QueueFullError(
                 f"{self._open} requests are running or waiting. Try again shortly, or add replicas."
             )
+
+    async def run(self, batch_items: Sequence[BatchItem[Item]]) -> list[Result]:
+        self.check_room()
+        caller = request_usage().caller
         if not batch_items:
             return []
         ordered = deque(sorted(enumerate(batch_items), key=lambda pair: -pair[1].size))
-        request = _Request(ordered, asyncio.get_running_loop().create_future(), count=len(batch_items))
+        request = _Request(
+            ordered, asyncio.get_running_loop().create_future(), caller.name, count=len(batch_items)
+        )
         self._open += 1
+        self._open_by_caller[caller.name] += 1
         with self._changed:
             self._waiting.append(request)
             self._changed.notify()
@@ -101,6 +114,7 @@ class BatchQueue(Generic[Item, Result]):
             await request.done
         finally:
             self._open -= 1
+            self._open_by_caller[caller.name] -= 1
             with self._changed:
                 request.is_over = True
                 self._waiting = (
@@ -116,10 +130,18 @@ class BatchQueue(Generic[Item, Result]):
             self._changed.wait_for(lambda: self._waiting)
             self._changed.wait_for(lambda: len(self._waiting) >= self._last_running, BATCH_WAIT_SECONDS)
 
+    def _give_turn(self) -> None:
+        """Puts the next request of the caller that has waited longest in front."""
+        request = min(self._waiting, key=lambda one: self._last_turns.get(one.caller, 0))
+        self._waiting.remove(request)
+        self._waiting.appendleft(request)
+        self._last_turns[request.caller] = time.monotonic()
+
     def _next_batch(self) -> _Batch:
         """Starts with the request whose turn it is, and adds items that need little padding."""
         with self._changed:
             self._wait_for_requests()
+            self._give_turn()
             first = self._waiting[0].batch_items[0][1]
             batch: _Batch = []
             largest = first.size

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-DEPLOYMENT_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,252}")
+RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,252}")
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,12 @@ class Identity:
     fingerprint: str | None = None
     # The ModelDeployment's name, if the request came through the gateway.
     deployment: str | None = None
+    # The ModelRoute's, if it came by one. Its target may be in another namespace.
+    route: str | None = None
 
     def name(self, model: str, adapter: str | None = None) -> str:
+        if self.route:
+            return self.route
         if self.deployment is None:
             return adapter or model
         return f"{self.deployment}:{adapter}" if adapter else self.deployment
@@ -34,8 +38,9 @@ def identity() -> Identity:
 
 
 @contextmanager
-def answering_as(fingerprint: str | None, deployment: str) -> Iterator[None]:
-    token = _current.set(Identity(fingerprint, deployment if DEPLOYMENT_NAME.fullmatch(deployment) else None))
+def answering_as(fingerprint: str | None, deployment: str, route: str) -> Iterator[None]:
+    names = (name if RESOURCE_NAME.fullmatch(name) else None for name in (deployment, route))
+    token = _current.set(Identity(fingerprint, *names))
     try:
         yield
     finally:

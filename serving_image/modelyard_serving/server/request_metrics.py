@@ -5,11 +5,18 @@ import re
 import time
 import uuid
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from pydantic_core import to_json
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-logger = logging.getLogger("modelyard_serving.access")
+from modelyard.resources.schema import Json
+from modelyard.wire.base import PROBE_PATHS
+from modelyard_serving.server.callers import Callers, RequestUsage, counting_usage
+
+# Each of its lines is a JSON object.
+ACCESS_LOG = logging.getLogger("modelyard_serving.access")
 
 SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 HEADER = b"x-request-id"
@@ -30,13 +37,31 @@ def _request_id(scope: Scope) -> bytes:
     return given if re.fullmatch(rb"[!-~]{1,200}", given) else uuid.uuid4().hex.encode()
 
 
+def _log(request: Json, usage: RequestUsage, seconds: float) -> None:
+    first = usage.first_token_seconds
+    line = {
+        "time": datetime.now(UTC),
+        **request,
+        "caller": usage.caller.name or None,
+        "prompt_tokens": usage.prompt_tokens,
+        "cached_tokens": usage.cached_tokens,
+        "completion_tokens": usage.generated_tokens,
+        "first_token_seconds": first and round(first, 4),
+        "seconds": round(seconds, 4),
+    }
+    ACCESS_LOG.info("%s", to_json(line).decode())
+
+
 class RequestMetrics:
     """Plain ASGI, since Starlette's BaseHTTPMiddleware hides a client's disconnect."""
 
-    def __init__(self, app: ASGIApp, metrics: CollectorRegistry) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, metrics: CollectorRegistry, callers: Callers) -> None:
+        self._app, self._callers = app, callers
         self._requests = Counter(
-            "modelyard_requests", "Requests that have ended.", ["route", "status"], registry=metrics
+            "modelyard_requests",
+            "Requests that have ended.",
+            ["route", "status", *callers.label_names],
+            registry=metrics,
         )
         self._seconds = Histogram(
             "modelyard_request_seconds",
@@ -47,7 +72,7 @@ class RequestMetrics:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request_id, began, status = _request_id(scope), time.monotonic(), 500
+        request_id, status = _request_id(scope), 500
 
         async def send_with_id(message: Message) -> None:
             nonlocal status
@@ -56,12 +81,18 @@ class RequestMetrics:
                 message["headers"] = [*message["headers"], (HEADER, request_id)]
             await send(message)
 
-        try:
-            await self._app(scope, receive, send_with_id)
-        finally:
-            # The route's pattern, never the caller's path, so that labels stay few.
-            route, seconds = getattr(scope.get("route"), "path", "other"), time.monotonic() - began
-            self._requests.labels(route, status).inc()
-            self._seconds.labels(route).observe(seconds)
-            if scope["method"] == "POST":
-                logger.info("POST %s %d %.3f s id=%s", route, status, seconds, request_id.decode())
+        with counting_usage() as usage:
+            if not self._callers.label_names:
+                usage.caller = self._callers[""]
+            try:
+                await self._app(scope, receive, send_with_id)
+            finally:
+                # The route's pattern, never the caller's path, so that labels stay few.
+                route, seconds = getattr(scope.get("route"), "path", "other"), time.monotonic() - usage.began
+                self._requests.labels(
+                    route, status, *[usage.caller.name] * len(self._callers.label_names)
+                ).inc()
+                self._seconds.labels(route).observe(seconds)
+                if scope["path"] not in PROBE_PATHS:
+                    request = {"id": request_id.decode(), "method": scope["method"], "route": route}
+                    _log(request | {"status": status}, usage, seconds)

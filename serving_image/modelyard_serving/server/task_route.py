@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from modelyard._internal.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
-from modelyard.wire.base import FINGERPRINT_HEADER, MODEL_HEADER
+from modelyard.wire.base import FINGERPRINT_HEADER, MODEL_HEADER, ROUTE_HEADER
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
 from modelyard_serving.server.error_responses import error_response
@@ -116,7 +116,9 @@ class TaskRoute(APIRoute):
             state = request.app.state
             fingerprint = state.lifecycle.fingerprint
             with (
-                answering_as(fingerprint, request.headers.get(MODEL_HEADER, "")),
+                answering_as(
+                    fingerprint, *(request.headers.get(one, "") for one in (MODEL_HEADER, ROUTE_HEADER))
+                ),
                 ignoring_unknown_fields(ignores=self.path in LENIENT_PATHS) as ignored,
             ):
                 response = await guarded(request)

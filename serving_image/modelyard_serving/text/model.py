@@ -9,8 +9,10 @@ from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import MOST_MESSAGES
 from modelyard.wire.sampling import Sampling, SamplingDefaults
-from modelyard_serving.engines.interface import MAX_WAITING, Engine, EngineRequest, Prompt, check_queue
+from modelyard_serving.engines.fair_queue import MAX_WAITING, FairQueue
+from modelyard_serving.engines.interface import Engine, EngineRequest, Prompt
 from modelyard_serving.errors import BadRequestError, NotFoundError
+from modelyard_serving.server.callers import request_usage
 from modelyard_serving.text.chat.prompts import ChatPrompts
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.metrics import TextMetrics
@@ -47,6 +49,7 @@ class TextModel:
         self, spec: ServingSpec, engine: Engine, metrics: CollectorRegistry, options: SamplingDefaults
     ) -> None:
         self.name, self.engine = spec.model, engine
+        self.queue = FairQueue(engine, shares_prefix_cache=bool(spec.config.share_prefix_cache))
         self.adapters = [adapter.name for adapter in spec.adapters]
         self.tokenizer = Tokenizer(spec.folder, engine, spec.config.trust_remote_code)
         self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec.config)
@@ -76,6 +79,12 @@ class TextModel:
             raise BadRequestError(
                 f"{param} has the token id {largest}, and this model's end at {size - 1}.", param
             )
+
+    def admit(self, requests: int, prompt_tokens: int) -> None:
+        """Raises if the queue is full, or the caller is over its limit."""
+        usage = request_usage()
+        self.queue.check_room(usage.caller, requests)
+        usage.reserve(prompt_tokens)
 
     def _check(self, request: TextRequest) -> None:
         param, sampling = "prompt" if request.continues_text else "messages", request.sampling
@@ -141,11 +150,11 @@ class TextModel:
         self._check(request)
         engine_requests, parser_config = self._engine_requests(request), request.reply_format.parser_config
         self.engine.check(engine_requests[0])
-        check_queue(self.engine, len(engine_requests))
+        self.admit(len(engine_requests), sum(len(prompt.tokens) for prompt in request.prompts))
         needed = parser_config.needed_among(self.tokenizer.special_tokens.values())
         special = self.tokenizer.special_tokens if request.skip_special_tokens else {}
         hidden = {token for token, text in special.items() if text not in needed}
-        replies = EngineReplies(self.engine, self.metrics)
+        replies = EngineReplies(self.queue, self.metrics)
         try:
             for index, engine_request in enumerate(engine_requests):
                 context = engine_request.prompt[-CONTEXT_TOKENS:] if request.continues_text else []

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from modelyard.wire.sampling import PromptTokensDetails, Usage
-from modelyard_serving.engines.interface import Cancel, Engine, EngineOutput, EngineRequest
+from modelyard_serving.engines.fair_queue import FairQueue
+from modelyard_serving.engines.interface import Cancel, EngineOutput, EngineRequest
 from modelyard_serving.errors import TooLargeError
+from modelyard_serving.server.callers import request_usage
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta, OutputProcessor
 
@@ -83,8 +85,8 @@ class ReplyStream(ABC):
 class EngineReplies(ReplyStream):
     """The replies to one request's prompts, interleaved as they are generated."""
 
-    def __init__(self, engine: Engine, metrics: TextMetrics) -> None:
-        self._engine, self._metrics = engine, metrics
+    def __init__(self, queue: FairQueue, metrics: TextMetrics) -> None:
+        self._queue, self._metrics, self._usage = queue, metrics, request_usage()
         self._started: list[_Started] = []
         self._outputs: asyncio.Queue[tuple[int, EngineOutput | Exception]] = asyncio.Queue()
         self._began = time.monotonic()
@@ -94,7 +96,9 @@ class EngineReplies(ReplyStream):
 
     def start(self, request: EngineRequest, processor: OutputProcessor, *, counts_prompt: bool) -> None:
         index = len(self._started)
-        cancel = self._engine.submit(request, lambda output: self._outputs.put_nowait((index, output)))
+        cancel = self._queue.submit(
+            self._usage.caller, request, lambda output: self._outputs.put_nowait((index, output))
+        )
         self._started.append(_Started(processor, cancel, len(request.prompt) if counts_prompt else 0))
 
     def cancel(self) -> None:
@@ -113,10 +117,11 @@ class EngineReplies(ReplyStream):
         if not one.processor.has_begun:
             one.first_token_at = time.monotonic()
             self._metrics.first_token_seconds.observe(one.first_token_at - self._began)
-            self._metrics.prompt_tokens.inc(one.prompt_tokens)
-        self._metrics.generated_tokens.inc(output.token is not None)
+            self._usage.note_first_token()
+            self._usage.count(prompt=one.prompt_tokens)
+        self._usage.count(generated=output.token is not None)
         if (delta := one.processor.advance(output)).finish:
-            self._metrics.cached_tokens.inc(one.cached_tokens)
+            self._usage.count(cached=one.cached_tokens)
             if gaps := max(0, one.processor.tokens - 1):
                 self._metrics.between_tokens_seconds.observe((time.monotonic() - one.first_token_at) / gaps)
             one.cancel()

@@ -102,7 +102,7 @@ def gateway(cluster):
     An EndpointSlice cannot hold a loopback address, so that pod is not ready, and one with no ports is.
     """
     gateway, home = (
-        Gateway(cluster, "127.0.9.1", holdSeconds=8, maxHeld=60, lingerSeconds=0),
+        Gateway(cluster, "127.0.9.1", holdSeconds=8, ejectSeconds=3, maxHeld=60, lingerSeconds=0),
         Project(cluster, "modelyard"),
     )
     gateway.start()

@@ -3,9 +3,8 @@
 import pytest
 
 from modelyard_operator.observed.kinds import Kind
-from tests.support.scenario import Scenario
+from tests.support.scenario import GATEWAY, Scenario
 
-GATEWAY = {"namespace": "modelyard", "release": "yard", "url": "http://gateway"}
 GATEWAY_POD = {
     "metadata": {"name": "gateway", "labels": {"app.kubernetes.io/instance": "yard"}},
     "spec": {"containers": []},

@@ -165,3 +165,9 @@ def test_coheres_route_cuts_documents_and_two_models_have_two_fingerprints(embed
         reranker.http.post("/v2/rerank", json={"query": "Hi", "documents": ["Hi"]}),
     ]
     assert len({one.headers["x-modelyard-fingerprint"] for one in answers}) == 2
+
+
+def test_the_tokens_of_embeddings_are_counted(embedder):
+    before = embedder.metric("prompt_tokens_total")
+    usage = embedder.post("/v1/embeddings", input=TEXTS)["usage"]
+    assert embedder.metric("prompt_tokens_total") - before == usage["prompt_tokens"] > 0

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx2
@@ -17,6 +18,7 @@ from transformers import AutoModelForImageTextToText
 from hack.processes import eventually, free_port, running
 from modelyard._internal.launch import Report, ServingSpec
 from tests.support import tiny_models, tiny_vision
+from tests.support.callers import bearer, with_callers
 from tests.support.server import Server
 from tests.support.tiny_vision import noise
 
@@ -54,6 +56,27 @@ def start(tmp_path):
 
     with ExitStack() as stack:
         yield start
+
+
+def test_named_callers_share_no_prefix_cache_and_one_goes_ahead_of_anothers_queue(
+    start, tiny_llama, tmp_path
+):
+    def ask(caller, tokens=1):
+        body = {"prompt": [7] * 300, "max_tokens": tokens, "ignore_eos": True}
+        usage = server.http.post("/v1/completions", json=body, headers=bearer(caller)).json()["usage"]
+        ended.append(caller)
+        return usage["prompt_tokens_details"]["cached_tokens"]
+
+    config, ended = {"vllmArgs": ["--max-num-seqs=1"]}, []
+    ready(server := start("callers", tiny_llama, config, **with_callers(tmp_path, "a", "b")))
+    assert [bool(ask(caller)) for caller in "abb"] == [False, False, True]
+    with ThreadPoolExecutor(20) as pool:
+        for _ in range(20):
+            pool.submit(ask, "a", 150)
+        eventually(lambda: server.metric("requests_waiting") >= 15)
+        ended.clear()
+        ask("b")
+    assert ended.index("b") <= 3
 
 
 def ready(server):

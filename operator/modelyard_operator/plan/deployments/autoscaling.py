@@ -64,7 +64,7 @@ def autoscaled_verdict(rollout: Rollout, verdict: Verdict, cluster: ClusterState
         # One that could not start keeps saying why, until the next request tries it again.
         gave_up = status.phase in (Phase.FAILED, Phase.PENDING) and status.workload == rollout.serving
         # Only a status that was about a pod has requirements.
-        if before and earlier and gave_up and status.requirements:
+        if before and earlier and earlier is not Reason.WAITING_FOR_ROOM and gave_up and status.requirements:
             return Verdict(earlier, before.message)
         return Verdict.with_fix(Reason.SLEEPING)
     if serving and serving.ready >= max(1, rules.min_replicas):

@@ -12,6 +12,7 @@ from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.settings import Needs
 from modelyard.tasks import Task, misplaced
 from modelyard_operator.manifests.files import Imported, PodFiles
+from modelyard_operator.manifests.limits import LIMITS_FILE, limits_mount
 from modelyard_operator.manifests.workloads import CALLER_KEYS_FILE, KEY_FILE, ServingPod, serving_pod
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.permissions import REMOTE_CODE_SWITCH, forbidden_spec, forbidden_vllm_args
@@ -44,7 +45,7 @@ def _imported(name: str, imports: Imports, *, as_adapter: bool) -> Imported | Ve
 
 def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[str, Imported]) -> ServingSpec:
     imported, spec = files.imported[0], request.deployment.spec
-    hosted, needs = imported.model.spec.source.hosted, request.needs
+    hosted, needs, keys = imported.model.spec.source.hosted, request.needs, spec.api_key_secret_ref
     # The server in a user's own image may not know that field.
     shares_gpu = request.gpu and request.gpu.shared and not imported.model.spec.image
     return ServingSpec(
@@ -62,8 +63,9 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
         app=imported.model.spec.app,
         hosted=hosted,
         key_file=str(KEY_FILE) if hosted else None,
-        caller_keys_file=str(CALLER_KEYS_FILE) if spec.api_key_secret_ref else None,
-        caller_keys_secret=spec.api_key_secret_ref,
+        caller_keys_file=keys and str(CALLER_KEYS_FILE if keys.key else CALLER_KEYS_FILE.parent),
+        caller_keys_secret=keys,
+        limits_file=LIMITS_FILE if spec.limits else None,
         adapters=tuple(ServedAdapter(name=name, folder=files.folder(one)) for name, one in adapters.items()),
     )
 
@@ -135,6 +137,6 @@ def desired_pod(
     serving = _serving_spec(request, files, adapters)
     if objection := _objection(serving, imported, settings) or _about_placement(request.needs, files):
         return objection
-    return DesiredPod(
-        serving_pod(serving, request.needs, files, request.pod, settings), request, files.imported
-    )
+    mounts = [limits_mount(deployment)] if deployment.spec.limits else []
+    pod = serving_pod(serving, request.needs, files, request.pod, settings, mounts)
+    return DesiredPod(pod, request, files.imported)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from modelyard import ModelDeployment
 from modelyard.resources.reasons import Reason
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
@@ -55,7 +56,17 @@ def _kept_engine(desired: DesiredPod, settings: Settings) -> Iterator[str]:
         yield "It stays on the built-in engine, which it has run on. To move it, set config.engine to vllm."
 
 
+def unknown_callers(deployment: ModelDeployment, cluster: ClusterState) -> list[str]:
+    """Status keeps them while no pod can be asked."""
+    named = set((deployment.spec.limits and deployment.spec.limits.callers) or ())
+    if known := cluster.callers.get(deployment.metadata.uid or ""):
+        return sorted(named - known)
+    return sorted(named.intersection((deployment.status and deployment.status.unknown_callers) or ()))
+
+
 def notes(rollout: Rollout, verdict: Verdict, cluster: ClusterState, settings: Settings) -> Iterator[str]:
+    if unknown := unknown_callers(rollout.deployment, cluster):
+        yield f"limits.callers names {', '.join(unknown)}, for which apiKeySecretRef has no key."
     if pods := pods_on_cpu(rollout.serving, cluster):
         yield _unusable_gpu(pods, cluster)
     if isinstance(rollout.desired, DesiredPod):

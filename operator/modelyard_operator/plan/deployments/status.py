@@ -9,7 +9,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import condition, conditions
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.keys import ENFORCED, key_condition
-from modelyard_operator.plan.deployments.notes import notes
+from modelyard_operator.plan.deployments.notes import notes, unknown_callers
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
@@ -50,9 +50,8 @@ def deployment_status(
     verdict = Verdict(verdict.reason, " ".join([*first, verdict.message, *last]))
     available |= verdict.reason in (Reason.SLEEPING, Reason.WAKING)
     availability = Verdict(Reason.SERVING, "The URL answers.") if available else verdict
-    detected = deployment.status.detected_accelerator if deployment.status else None
-    sized_for = deployment.status.sized_for if deployment.status else None
-    engine = deployment.status.detected_engine if deployment.status else None
+    before = deployment.status or ModelDeploymentStatus()
+    detected, sized_for, engine = before.detected_accelerator, before.sized_for, before.detected_engine
     if request:
         sized_for, engine = request.gpu, request.detected_engine
         detected = request.device if request.asked == "auto" else None
@@ -82,4 +81,6 @@ def deployment_status(
         detected_accelerator=detected,
         detected_engine=engine,
         sized_for=sized_for,
+        last_preemption=cluster.preemptions.get(deployment.metadata.uid or "", before.last_preemption),
+        unknown_callers=unknown_callers(deployment, cluster) or None,
     )

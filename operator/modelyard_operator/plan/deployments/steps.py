@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from modelyard._internal.launch import ReplicaLimits
 from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.manifests import services
 from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.manifests.limits import limits_config_map
 from modelyard_operator.manifests.slices import wake_slice
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.autoscaling import autoscaled_verdict, may_sleep
@@ -13,6 +15,7 @@ from modelyard_operator.plan.deployments.history import record_history
 from modelyard_operator.plan.deployments.keys import fail_closed
 from modelyard_operator.plan.deployments.readiness import ready_verdict
 from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
+from modelyard_operator.plan.deployments.room import room_verdict
 from modelyard_operator.plan.deployments.status import deployment_status
 from modelyard_operator.plan.deployments.workers import plan_workers
 from modelyard_operator.plan.deployments.workloads import (
@@ -49,7 +52,14 @@ def _expose(
     deployment = rollout.deployment
     objects = [service := services.service(deployment, rollout.serving)]
     refused = rejection(service.kind, service.name, cluster)
-    verdict = refused or autoscaled_verdict(rollout, ready_verdict(rollout, cluster, settings), cluster)
+    about_pods = room_verdict(rollout, ready_verdict(rollout, cluster, settings), cluster)
+    verdict = refused or autoscaled_verdict(rollout, about_pods, cluster)
+    if limits := deployment.spec.limits:
+        ready = serving.ready if (serving := cluster.running(rollout.serving)) else 0
+        objects.append(
+            written := limits_config_map(deployment, ReplicaLimits(limits=limits, replicas=ready or 1))
+        )
+        verdict = rejection(written.kind, written.name, cluster) or verdict
     reachable = not refused or service.name in cluster.services
     can_wake = reachable and cluster.gateways and may_sleep(deployment, cluster)
     if can_wake and not _has_pods(rollout, workloads, cluster):

@@ -27,11 +27,12 @@ class SlidingWindow:
 
 def _hash_up_to(sequence: Sequence, index: int, end: int) -> bytes:
     """The prefix-cache hash of the block `index`, filled up to the position `end`."""
+    request = sequence.request
     # Each LoRA adapter gives other keys and values for the same tokens.
     parent = (
         sequence.block_hashes[index - 1]
         if index
-        else block_hash((sequence.request.adapter or "").encode(), ())
+        else block_hash(f"{request.adapter or ''} {request.cache_salt}".encode(), ())
     )
     return block_hash(parent, sequence.hash_ids(index * BLOCK_SIZE, end))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.kv_cache_manager import KVCacheManager, SlidingWindow
-from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.engines.sequence import Sequence, enqueue
 
 # Bounds the logits for prompt logprobs and draft tokens, since each row is as wide as the vocabulary.
 MAX_LOGITS_ROWS = 256
@@ -47,7 +47,7 @@ class Chunk:
 
 
 class Scheduler:
-    """First come, first served. The KV cache holds the longest sequence, so the oldest always advances."""
+    """By priority, then arrival. The KV cache holds the longest sequence, so the oldest always advances."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class Scheduler:
         self.preemptions = 0
 
     def add(self, sequence: Sequence) -> None:
-        self.waiting.append(sequence)
+        enqueue(self.waiting, sequence)
 
     def remove(self, sequence: Sequence) -> None:
         (self.running if sequence.block_table else self.waiting).remove(sequence)

@@ -11,7 +11,7 @@ from modelyard_serving.engines.builtin.model_runner.transformers_model import la
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput, StepOutputs, postprocess
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.builtin.vision.image_inputs import RawImages
-from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.engines.sequence import Sequence, enqueue
 from modelyard_serving.models.pretrained import cache_of
 
 # Each row of logits is as wide as the vocabulary, so prompt logprobs take several passes.
@@ -36,7 +36,7 @@ class SerialCore:
         return {"batching": "serial", "why_serial": self._why, "compile": self._compile}
 
     def add(self, sequence: Sequence) -> None:
-        self._queue.append(sequence)
+        enqueue(self._queue, sequence, fixed=1)
 
     def remove(self, sequence: Sequence) -> None:
         if sequence is self._queue[0]:

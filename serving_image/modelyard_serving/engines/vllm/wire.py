@@ -46,6 +46,8 @@ def _request(request: EngineRequest, sampling: Json) -> Json:
         "token_ids": list(request.prompt),
         "model": request.adapter and served_name(request.adapter),
         "sampling_params": {**sampling, "detokenize": False},
+        "priority": request.priority,
+        "cache_salt": request.cache_salt,
     }
     if isinstance(images := request.images, ImageUrls):
         # A continuation that is scored follows the prompt.

@@ -15,7 +15,7 @@ from modelyard.wire.scoring import (
     Loglikelihoods,
     LoglikelihoodsRequest,
 )
-from modelyard_serving.engines.interface import EngineRequest, check_queue
+from modelyard_serving.engines.interface import EngineRequest
 from modelyard_serving.errors import BadRequestError, ContextLengthError
 from modelyard_serving.server.streaming import NDJSON, RecordStream
 from modelyard_serving.text.model import TextModel
@@ -47,7 +47,7 @@ async def loglikelihoods(model: TextModel, request: LoglikelihoodsRequest) -> Lo
         shared_prefix_tokens=len(prompt.tokens) - 1,
     )
     model.engine.check(shared)
-    check_queue(model.engine, 1)
+    model.admit(1, len(prompt.tokens))
     outputs = run_prefill_only(
         model, (replace(shared, prompt=prompt.tokens + one) for one in continuations if one)
     )
@@ -87,7 +87,7 @@ async def last_hidden_states(model: TextModel, request: HiddenStatesRequest) -> 
                 raise BadRequestError(f"{param} must give at least one token.", param)
             _check_fit(model, end, continuation, param)
             prompts.append((end, continuation))
-    check_queue(model.engine, 1)
+    model.admit(1, len(text))
     engine_requests = (
         replace(shared, prompt=text[:end] + continuation, shared_prefix_tokens=end)
         for end, continuation in prompts

@@ -1,0 +1,53 @@
+"""The order in which a ModelRoute's deployments are tried for one request."""
+
+import hashlib
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from modelyard.resources.model_route import Target
+from modelyard_gateway.catalog import Catalog, Model, Route
+from modelyard_gateway.errors import GatewayError
+from modelyard_gateway.outliers import OutlierDetector
+
+
+@dataclass(frozen=True)
+class Destination:
+    model: Model
+    adapter: str = ""
+    # Whether the gateway chose it by a name, which the pod might take for another.
+    names_model: bool = False
+    # The ModelRoute that the request came by, and what that calls this deployment.
+    route: str | None = None
+    target: str | None = None
+    # Takes whether the request failed there.
+    record: Callable[[bool], None] = lambda _: None
+
+
+def _distance(key: bytes, target: Target) -> float:
+    """Weighted rendezvous hashing: all gateways agree, and a new weight moves the fewest conversations."""
+    draw = int.from_bytes(hashlib.sha256(key + target.id.encode()).digest()[:6])
+    return -math.log((draw + 1) / (2**48 + 1)) / target.weight
+
+
+def destinations(
+    route: Route, conversation: bytes | None, catalog: Catalog, outliers: OutlierDetector
+) -> list[Destination]:
+    """The chosen target, the fallbacks, and then the other targets."""
+    key = route.name.encode() + (conversation or os.urandom(16))
+    targets = sorted(
+        (one for one in route.targets if catalog.target(route, one)),
+        key=lambda one: (outliers.is_ejected(route, one), _distance(key, one)),
+    )
+    by_id: dict[str, Destination] = {}
+    for one in (*targets[:1], *route.fallbacks, *targets[1:]):
+        if model := catalog.target(route, one):
+            record = partial(outliers.record, route, one)
+            by_id.setdefault(one.id, Destination(model, one.adapter, True, route.name, one.id, record))
+    if not by_id:
+        raise GatewayError(
+            503, f"The route {route.name} leads to no model on the gateway. Its status says why."
+        )
+    return list(by_id.values())

@@ -1,0 +1,39 @@
+"""What preemption depends on: the models of all namespaces, and the nodes that they share."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from modelyard import ModelDeployment
+from modelyard._internal.nodes import Node
+from modelyard.resources.pod import NodeTerm
+from modelyard_operator.observed.devices import DeviceSlice
+from modelyard_operator.observed.pods import Pod
+
+
+@dataclass(frozen=True)
+class SharingState:
+    deployments: Sequence[ModelDeployment]
+    # Each with its namespace.
+    pods: Sequence[tuple[str, Pod]]
+    nodes: Sequence[Node]
+    device_slices: Sequence[DeviceSlice] = ()
+    has_gateway: bool = True
+    # By a deployment's uid: the autoscaler's count, and how long it has had no request.
+    replicas: Mapping[str, int] = field(default_factory=dict)
+    idle_seconds: Mapping[str, float] = field(default_factory=dict)
+    # By node: what pods other than ours request there. None if the operator may not list them.
+    foreign_requests: Mapping[str, Counter[str] | None] = field(default_factory=dict)
+    # By namespace and workload: for each of its volumes, the nodes that can mount it.
+    volume_nodes: Mapping[tuple[str, str], Sequence[Sequence[NodeTerm]]] = field(default_factory=dict)
+    # Those that a pod has just left, which the scheduler may not have noticed yet.
+    vacated_nodes: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Wait:
+    """What preemption has found for a workload whose pod has no room."""
+
+    room_is_coming: bool = False
+    # The models that are in its way, in words.
+    blockers: str | None = None

@@ -1,0 +1,1 @@
+"""Puts idle models to sleep early, to make room for one that is waking or new."""

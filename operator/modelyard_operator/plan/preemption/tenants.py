@@ -1,0 +1,128 @@
+"""A workload as preemption sees it: whose it is, what it holds, and what it waits for."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from modelyard import ModelDeployment
+from modelyard._internal.labels import CLAIM, WORKER_OF, WORKLOAD
+from modelyard._internal.nodes import Node
+from modelyard.resources.model_deployment import ModelDeploymentStatus
+from modelyard.resources.reasons import Phase
+from modelyard.resources.settings import Needs
+from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.sharing import SharingState
+from modelyard_operator.plan.scheduling import lacks_room
+
+# A shorter pause is only a caller between two requests.
+LEAST_IDLE_SECONDS = 4
+NO_NEEDS = Needs(gpus=0, memory="0", cpu="0")
+
+
+def _can_sleep(deployment: ModelDeployment) -> bool:
+    rules, status = deployment.spec.autoscaling, deployment.status
+    return bool(rules and rules.min_replicas == 0 and status and status.gateway_url)
+
+
+def _is_settled(deployment: ModelDeployment) -> bool:
+    """It serves its current spec, or has failed to."""
+    status = deployment.status
+    if status is None or status.observed_generation != deployment.metadata.generation or status.rollout:
+        return False
+    return status.phase is Phase.READY or (status.phase is Phase.FAILED and not status.ready_replicas)
+
+
+@dataclass(eq=False)
+class Tenant:
+    """Deployments with the same config share one workload, and so give way only together."""
+
+    namespace: str
+    workload: str
+    state: SharingState
+    deployments: list[ModelDeployment] = field(default_factory=list)
+    # Neither ended nor leaving.
+    pods: list[Pod] = field(default_factory=list)
+
+    @property
+    def uids(self) -> list[str]:
+        return [one.metadata.uid or "" for one in self.deployments]
+
+    @property
+    def priority(self) -> int:
+        return max(
+            one.spec.autoscaling.priority or 0 if one.spec.autoscaling else 0 for one in self.deployments
+        )
+
+    @property
+    def can_sleep(self) -> bool:
+        return self.state.has_gateway and all(map(_can_sleep, self.deployments))
+
+    @property
+    def is_going_to_sleep(self) -> bool:
+        replicas = self.state.replicas
+        return (
+            self.can_sleep
+            and all(map(_is_settled, self.deployments))
+            and all(replicas.get(uid) == 0 for uid in self.uids)
+        )
+
+    @property
+    def idle_seconds(self) -> float:
+        return min(self.state.idle_seconds.get(uid, 0) for uid in self.uids)
+
+    @property
+    def is_idle(self) -> bool:
+        return self.idle_seconds >= LEAST_IDLE_SECONDS and all(map(_is_settled, self.deployments))
+
+    def held_on(self, node: str) -> Counter[str]:
+        return sum((pod.requests for pod in self.pods if pod.node == node), Counter())
+
+    @property
+    def waiting_pod(self) -> Pod | None:
+        """The oldest that has no room, if nothing serves in its place and no whole replica is starting."""
+        statuses = [one.status for one in self.deployments if one.status]
+        ranks = max((one.requirements and one.requirements.nodes_per_replica) or 1 for one in statuses)
+        if sum(pod.node is not None for pod in self.pods) >= ranks or all(one.rollout for one in statuses):
+            return None
+        return min(filter(lacks_room, self.pods), key=lambda pod: (pod.created, pod.id.name), default=None)
+
+    def nodes_for(self, pod: Pod) -> list[Node]:
+        """Those that its rules and its volumes allow."""
+        claim, volumes = (
+            pod.id.labels.get(CLAIM),
+            self.state.volume_nodes.get((self.namespace, self.workload), ()),
+        )
+        joined = {
+            other.node
+            for namespace, other in (self.state.pods if claim else ())
+            if namespace == self.namespace
+            and other.id.labels.get(CLAIM) == claim
+            and other.node
+            and not other.ended
+        }
+        return [
+            node
+            for node in self.state.nodes
+            if pod.placement is not None
+            and node.admits(pod.placement, NO_NEEDS, "")
+            and (not joined or node.name in joined)
+            and all(map(node.matches, volumes))
+        ]
+
+
+def tenants_of(state: SharingState) -> list[Tenant]:
+    pods, tenants = defaultdict(list), dict[tuple[str, str], Tenant]()
+    for namespace, pod in state.pods:
+        if not (pod.ended or pod.id.terminating):
+            pods[namespace, pod.id.labels.get(WORKER_OF) or pod.id.labels.get(WORKLOAD)].append(pod)
+    for deployment in state.deployments:
+        namespace, status = deployment.metadata.namespace or "", deployment.status or ModelDeploymentStatus()
+        for workload in filter(None, (status.workload, status.rollout.workload if status.rollout else None)):
+            key = namespace, workload
+            tenants.setdefault(key, Tenant(*key, state, pods=pods[key])).deployments.append(deployment)
+    return [tenants[key] for key in sorted(tenants)]
+
+
+def waiting_tenants(tenants: list[Tenant]) -> list[tuple[Tenant, Pod]]:
+    """In the order in which they get room: by priority, and then the one that has waited longest."""
+    waiting = [(one, pod) for one in tenants if (pod := one.waiting_pod) and not one.is_going_to_sleep]
+    return sorted(waiting, key=lambda pair: (-pair[0].priority, pair[1].created))

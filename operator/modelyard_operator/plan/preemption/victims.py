@@ -1,0 +1,135 @@
+"""Chooses who gives way to whom."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from modelyard._internal.nodes import Node
+from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.resources import CLAIMED_GPUS
+from modelyard_operator.observed.sharing import SharingState, Wait
+from modelyard_operator.plan.preemption.tenants import Tenant, tenants_of, waiting_tenants
+from modelyard_operator.plan.scheduling import lacking_resources
+from modelyard_operator.settings import Settings
+
+MOST_NAMED = 5
+ELSEWHERE = "idle models of other namespaces give way only with the chart's preemption.acrossNamespaces"
+
+
+@dataclass(frozen=True)
+class Decision:
+    waiter: Tenant
+    wait: Wait
+    victims: Sequence[Tenant] = ()
+
+
+def _suffices(missing: Counter[str], node: str, leaving: Sequence[Tenant]) -> bool:
+    return not missing - sum((one.held_on(node) for one in leaving), Counter())
+
+
+def _fewest(missing: Counter[str], node: str, candidates: Sequence[Tenant]) -> list[Tenant]:
+    """The longest idle that free enough, less any that the others can do without. Empty if all would not."""
+    chosen = sorted(candidates, key=lambda one: -one.idle_seconds)
+    if not _suffices(missing, node, chosen):
+        return []
+    for spared in chosen[::-1]:
+        if _suffices(missing, node, rest := [one for one in chosen if one is not spared]):
+            chosen = rest
+    return chosen
+
+
+class _Ledger:
+    """The room on each node once those that are leaving have left, less what earlier waiters will take."""
+
+    def __init__(self, state: SharingState, tenants: list[Tenant], settings: Settings) -> None:
+        self._state, self._settings = state, settings
+        self._sleepers, self._vacated = defaultdict[str, list[Tenant]](list), set(state.vacated_nodes)
+        self._free = {node.name: self._allocatable(node) for node in state.nodes}
+        for name, requests in state.foreign_requests.items():
+            self._free.get(name, Counter()).subtract(requests or {})
+        for _, pod in state.pods:
+            if pod.node in self._free and not pod.ended:
+                if pod.id.terminating:
+                    self._vacated.add(pod.node)
+                else:
+                    self._free[pod.node].subtract(pod.requests)
+        for tenant in (one for one in tenants if one.can_sleep):
+            for name in {pod.node for pod in tenant.pods if pod.node}:
+                self._sleepers[name].append(tenant)
+            if tenant.is_going_to_sleep:
+                self._release(tenant)
+
+    def _allocatable(self, node: Node) -> Counter[str]:
+        claimable = sum(one.devices for one in self._state.device_slices if one.node == node.name)
+        return Counter({"cpu": node.cpu, "memory": node.memory, CLAIMED_GPUS: claimable, **node.devices})
+
+    def _release(self, tenant: Tenant) -> None:
+        for name in self._free.keys() & {pod.node for pod in tenant.pods}:
+            self._free[name].update(tenant.held_on(name))
+            self._sleepers[name].remove(tenant)
+            self._vacated.add(name)
+
+    def contested_nodes(self, waiter: Tenant, pod: Pod) -> list[str]:
+        return [
+            one.name for one in waiter.nodes_for(pod) if self._sleepers[one.name] or one.name in self._vacated
+        ]
+
+    def _missing(self, pod: Pod, node: str) -> Counter[str] | None:
+        """None if the scheduler refuses that node for some other cause than room."""
+        free = self._free[node]
+        missing = Counter(
+            {name: amount - free[name] for name, amount in pod.requests.items() if amount > free[name]}
+        )
+        if missing or node in self._vacated:
+            return missing
+        # By our count it fits, so what we cannot see has taken the rest.
+        unseen = lacking_resources(pod) if self._state.foreign_requests[node] is None else {CLAIMED_GPUS}
+        return Counter({name: amount for name, amount in pod.requests.items() if name in unseen}) or None
+
+    def _objection(self, waiter: Tenant, other: Tenant) -> str | None:
+        is_neighbor = other.namespace == waiter.namespace
+        if not (is_neighbor or self._settings.preempts_across_namespaces):
+            return ELSEWHERE
+        name = other.deployments[0].metadata.name if is_neighbor else "a model of another namespace"
+        if other.priority > waiter.priority:
+            return f"{name} has a higher autoscaling.priority"
+        return None if other.is_idle else f"{name} is in use"
+
+    def _blockers(self, waiter: Tenant, missing: dict[str, Counter[str]]) -> str | None:
+        """Those that would make room if they slept."""
+        others = (one for node in missing for one in _fewest(missing[node], node, self._sleepers[node]))
+        objections = sorted(set(filter(None, (self._objection(waiter, one) for one in others))))
+        return "; ".join(objections[:MOST_NAMED]) or None
+
+    def decide(self, waiter: Tenant, pod: Pod) -> Decision:
+        known = (one for one in self.contested_nodes(waiter, pod) if one in self._state.foreign_requests)
+        missing = {node: lack for node in known if (lack := self._missing(pod, node)) is not None}
+        choices: list[tuple[str, list[Tenant]]] = []
+        for node, lack in missing.items():
+            willing = [
+                one for one in self._sleepers[node] if one is not waiter and not self._objection(waiter, one)
+            ]
+            if (victims := _fewest(lack, node, willing)) or not lack:
+                choices.append((node, victims))
+        if not choices:
+            return Decision(waiter, Wait(blockers=self._blockers(waiter, missing)))
+        node, victims = min(
+            choices,
+            key=lambda choice: (len(choice[1]), -min((one.idle_seconds for one in choice[1]), default=0)),
+        )
+        for victim in victims:
+            self._release(victim)
+        self._free[node].subtract(pod.requests)
+        return Decision(waiter, Wait(room_is_coming=True), victims)
+
+
+def contested_nodes(state: SharingState, settings: Settings) -> set[str]:
+    """Those whose `foreign_requests` the plan needs."""
+    ledger = _Ledger(state, tenants := tenants_of(state), settings)
+    return {node for waiter in waiting_tenants(tenants) for node in ledger.contested_nodes(*waiter)}
+
+
+def plan_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
+    """One decision for each workload that waits."""
+    ledger = _Ledger(state, tenants := tenants_of(state), settings)
+    return [ledger.decide(*waiter) for waiter in waiting_tenants(tenants)]

@@ -1,0 +1,134 @@
+"""Gathers what preemption depends on, and records what it decides."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from http import HTTPStatus
+
+from modelyard import ModelDeployment
+from modelyard.errors import ClusterError
+from modelyard.resources.model_deployment import Preemption
+from modelyard.resources.pod import NodeTerm
+from modelyard_operator.api import Api
+from modelyard_operator.cache import Cache
+from modelyard_operator.cache.snapshot import gateway_pods
+from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.resources import pod_requests
+from modelyard_operator.observed.sharing import SharingState
+from modelyard_operator.plan.preemption.tenants import tenants_of, waiting_tenants
+from modelyard_operator.plan.preemption.victims import Decision, contested_nodes, plan_preemptions
+from modelyard_operator.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+# The scheduler tries a pod again at most 10 s after a node has changed.
+VACATED_SECONDS = 15
+FOREIGN_SECONDS = 30
+NODES_AT_ONCE = 8
+LOOK_SECONDS = 2
+
+
+def _title(deployment: ModelDeployment, seen_from: ModelDeployment) -> str:
+    own = deployment.metadata
+    return own.name if own.namespace == seen_from.metadata.namespace else f"{own.namespace}/{own.name}"
+
+
+class Preemptor:
+    def __init__(
+        self, cache: Cache, api: Api, settings: Settings, enqueue: Callable[[str, list[str]], None]
+    ) -> None:
+        self._store, self._measurements = cache.store, cache.measurements
+        self._api, self._settings, self._enqueue = api, settings, enqueue
+        # By node, each with the time of its list.
+        self._foreign: dict[str, tuple[float, Counter[str] | None]] = {}
+        # By a PersistentVolume's name. Its nodes never change.
+        self._volumes: dict[str, list[NodeTerm]] = {}
+
+    def _volumes_of(self, namespace: str, name: str) -> list[str]:
+        workload = self._store.get(Kind.WORKLOAD, namespace, name)
+        claims = (
+            self._store.get(Kind.CLAIM, namespace, one) for one in (workload.claims if workload else ())
+        )
+        return [one.volume for one in claims if one and one.volume]
+
+    def _state(self) -> SharingState:
+        store, since = self._store, time.monotonic() - VACATED_SECONDS
+        state = SharingState(
+            deployments=list(store.views(Kind.DEPLOYMENT)),
+            pods=list(store.items(Kind.POD)),
+            nodes=list(store.views(Kind.NODE)),
+            device_slices=list(store.views(Kind.DEVICE_SLICE)),
+            has_gateway=any(one.ready for one in gateway_pods(store, self._settings)),
+            foreign_requests={node: requests for node, (_, requests) in self._foreign.items()},
+            vacated_nodes={node for node, at in self._measurements.vacated_at.items() if at > since},
+        )
+        keys = [(one.namespace, one.workload) for one, _ in waiting_tenants(tenants_of(state))]
+        # A volume that has not been read yet matches no node.
+        volumes = {key: [self._volumes.get(one, []) for one in self._volumes_of(*key)] for key in keys}
+        return replace(state, volume_nodes=volumes)
+
+    async def _read_volume(self, name: str) -> None:
+        affinity = (await self._api.get_volume(name))["spec"].get("nodeAffinity", {})
+        terms = affinity.get("required", {}).get("nodeSelectorTerms", [{}])
+        self._volumes[name] = [NodeTerm.model_validate(one, extra="ignore") for one in terms]
+
+    async def _read_node(self, name: str) -> None:
+        requests = None
+        try:
+            requests = sum(
+                (pod_requests(pod["spec"]) for pod in await self._api.foreign_pods(name)), Counter()
+            )
+        except ClusterError as error:
+            if error.status != HTTPStatus.FORBIDDEN:
+                raise
+        self._foreign[name] = time.monotonic(), requests
+
+    async def _read(self) -> None:
+        wanted = {name for key in self._state().volume_nodes for name in self._volumes_of(*key)}
+        self._volumes = {name: terms for name, terms in self._volumes.items() if name in wanted}
+        await asyncio.gather(*map(self._read_volume, wanted - self._volumes.keys()))
+        nodes = contested_nodes(self._state(), self._settings)
+        self._foreign = {name: found for name, found in self._foreign.items() if name in nodes}
+        ages = sorted((self._foreign.get(name, (-FOREIGN_SECONDS,))[0], name) for name in nodes)
+        stale = [name for at, name in ages if at <= time.monotonic() - FOREIGN_SECONDS]
+        await asyncio.gather(*map(self._read_node, stale[:NODES_AT_ONCE]))
+
+    async def look(self) -> None:
+        """Reads what the operator does not watch. It asks only while a pod waits."""
+        if not (self._measurements.unscheduled and self._measurements.autoscaled):
+            self._foreign.clear()
+            return
+        try:
+            async with asyncio.timeout(LOOK_SECONDS):
+                await self._read()
+        except (ClusterError, TimeoutError) as error:
+            logger.warning("Reading volumes and other pods for preemption failed: %r", error)
+
+    def _record(self, decision: Decision) -> None:
+        now, waiter = datetime.now(UTC).replace(microsecond=0), decision.waiter.deployments[0]
+        victims = [one for tenant in decision.victims for one in tenant.deployments]
+        for one in (*decision.waiter.deployments, *victims):
+            named = [one] if one in victims else victims
+            self._measurements.preemptions[one.metadata.uid or ""] = Preemption(
+                time=now, preemptor=_title(waiter, one), victims=[_title(victim, one) for victim in named]
+            )
+            self._enqueue(one.metadata.namespace or "", [one.metadata.uid or ""])
+
+    def decide(self, replicas: Mapping[str, int], idle_seconds: Mapping[str, float]) -> list[ModelDeployment]:
+        """Returns those that are to sleep now."""
+        decisions, waits = [], self._measurements.waits
+        if self._measurements.unscheduled and self._measurements.autoscaled:
+            state = replace(self._state(), replicas=replicas, idle_seconds=idle_seconds)
+            decisions = plan_preemptions(state, self._settings)
+        found = {(one.waiter.namespace, one.waiter.workload): one.wait for one in decisions}
+        for namespace, workload in {key for key, _ in waits.items() ^ found.items()}:
+            self._enqueue(namespace, [f"workload/{workload}"])
+        waits.clear()
+        waits.update(found)
+        for decision in (one for one in decisions if one.victims):
+            self._record(decision)
+        return [one for decision in decisions for tenant in decision.victims for one in tenant.deployments]

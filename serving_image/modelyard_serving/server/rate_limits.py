@@ -1,0 +1,69 @@
+"""Enforces `limits` for each caller. Each replica enforces its own share, so no store is needed."""
+
+import logging
+import math
+import time
+from pathlib import Path
+
+from pydantic import ValidationError
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from modelyard._internal.launch import ReplicaLimits
+from modelyard_serving.errors import RateLimitError
+from modelyard_serving.secret_files import REREAD_SECONDS, read_text
+from modelyard_serving.server.callers import Caller, request_usage
+from modelyard_serving.server.error_responses import error_response
+
+logger = logging.getLogger(__name__)
+
+
+class RateLimits:
+    def __init__(self, app: ASGIApp, file: Path) -> None:
+        self._app, self._file = app, file
+        self._text, self._read_at, self._settings = "", -math.inf, ReplicaLimits()
+
+    def _current(self) -> ReplicaLimits:
+        """The kubelet rewrites the file when the spec or the number of replicas changes."""
+        if time.monotonic() - self._read_at > REREAD_SECONDS:
+            text, self._read_at = read_text(self._file), time.monotonic()
+            if text != self._text:
+                self._text = text
+                try:
+                    self._settings = ReplicaLimits.model_validate_json(text, extra="ignore")
+                except ValidationError:
+                    logger.warning("%s cannot be read, so the limits stay as they were.", self._file)
+        return self._settings
+
+    def _admit(self, caller: Caller) -> None:
+        settings = self._current()
+        limits, replicas = settings.limits.of(caller.name), settings.replicas
+        caller.requests.configure(limits.requests_per_minute, replicas)
+        caller.tokens.configure(limits.tokens_per_minute, replicas)
+        caller.requests.check("requests")
+        caller.tokens.check("tokens")
+        if limits.concurrency and caller.open_requests >= math.ceil(limits.concurrency / replicas):
+            message = (
+                f"You are at your limit of {limits.concurrency} requests at a time. Wait for one to end."
+            )
+            raise RateLimitError(message, "concurrency", 1)
+        caller.requests.take(1)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":
+            return await self._app(scope, receive, send)
+        caller, app = request_usage().caller, self._app
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                added = caller.requests.headers("requests") | caller.tokens.headers("tokens")
+                message["headers"] = [
+                    *message["headers"],
+                    *((a.encode(), b.encode()) for a, b in added.items()),
+                ]
+            await send(message)
+
+        try:
+            self._admit(caller)
+        except RateLimitError as error:
+            app = error_response(error, scope["path"])
+        return await app(scope, receive, send_with_headers)
