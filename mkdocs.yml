@@ -22,6 +22,8 @@ nav:
       - gpus.md
       - scaling.md
       - gateway.md
+      - routes.md
+      - callers.md
       - security.md
       - operations.md
       - troubleshooting.md

@@ -819,6 +819,8 @@ spec:
                 - image2mesh
                 - embedding
                 - rerank
+                - speech2text
+                - classification
                 - adapter
                 type: string
                 description: The task that they serve.

@@ -179,11 +179,50 @@ spec:
                         required:
                         - name
                         type: object
-                        description: An access key. Requests are anonymous when left out.
+                        description: An access key. Requests are anonymous when this and `serviceAccountName` are
+                          left out.
+                      serviceAccountName:
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                        description: A ServiceAccount with a cloud identity, out of the chart's `importer.allowedServiceAccounts`.
                     required:
                     - uri
                     type: object
+                    x-kubernetes-validations:
+                    - message: set either credentialsSecretRef or serviceAccountName
+                      rule: '!has(self.credentialsSecretRef) || !has(self.serviceAccountName)'
                     description: A folder in S3, or in a store that speaks its protocol.
+                  oci:
+                    properties:
+                      image:
+                        description: Such as `registry.example.com/ml/chat:1`. The chart's `serving.allowedEndpoints`
+                          must list its host. A tag is resolved to a digest once. Write `http://` before a registry
+                          that has no TLS.
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be REGISTRY/REPOSITORY with :TAG or @DIGEST, in lower case
+                          rule: self.matches(r'^(?:(?:(oci|https?)://)?((?:localhost|[-A-Za-z0-9]+(?:\.[-A-Za-z0-9]+)+)(?::[0-9]{1,5})?|[-A-Za-z0-9]+:[0-9]{1,5})/([a-z0-9]+(?:[._-]+[a-z0-9]+)*(?:/[a-z0-9]+(?:[._-]+[a-z0-9]+)*)*)(?::([A-Za-z0-9_][-A-Za-z0-9_.]*))?(?:@(sha256:[0-9a-f]{64}))?)$')
+                      pullSecretRef:
+                        properties:
+                          name:
+                            description: A Secret of the type `kubernetes.io/dockerconfigjson` in this namespace.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                        required:
+                        - name
+                        type: object
+                        description: A login. Requests are anonymous when left out.
+                    required:
+                    - image
+                    type: object
+                    description: A ModelPack or ORAS artifact, or an image that holds a model, in an OCI registry.
                   volume:
                     properties:
                       claimName:
@@ -257,8 +296,8 @@ spec:
                 type: object
                 description: Where the model comes from. Set exactly one.
                 x-kubernetes-validations:
-                - message: 'set exactly one source: huggingFace, s3, volume or hosted'
-                  rule: '[has(self.huggingFace), has(self.s3), has(self.volume), has(self.hosted)].exists_one(given,
+                - message: 'set exactly one source: huggingFace, s3, oci, volume or hosted'
+                  rule: '[has(self.huggingFace), has(self.s3), has(self.oci), has(self.volume), has(self.hosted)].exists_one(given,
                     given)'
               task:
                 enum:
@@ -268,6 +307,8 @@ spec:
                 - image2mesh
                 - embedding
                 - rerank
+                - speech2text
+                - classification
                 - adapter
                 type: string
                 description: What the model is served as. Detected when left out.
@@ -518,9 +559,13 @@ spec:
             - message: a hosted model's task is text2text, or for gemini also text2image
               rule: '!has(self.source.hosted) || !has(self.task) || self.task == ''text2text'' || (self.task ==
                 ''text2image'' && self.source.hosted.provider == ''gemini'')'
-            - message: storage.perPod is for the sources huggingFace and s3
+            - message: storage.perPod is for the sources oci, huggingFace and s3
               rule: '!has(self.storage) || !has(self.storage.perPod) || !self.storage.perPod || has(self.source.huggingFace)
-                || has(self.source.s3)'
+                || has(self.source.s3) || has(self.source.oci)'
+            - message: 'with storage.perPod, the model''s own pods would get the identity of serviceAccountName:
+                leave one out'
+              rule: '!has(self.storage) || !has(self.storage.perPod) || !self.storage.perPod || !has(self.source.s3)
+                || !has(self.source.s3.serviceAccountName)'
           status:
             properties:
               observedGeneration:
@@ -583,7 +628,7 @@ spec:
                 description: When the operator last tried a spec again, after the API server had failed a write.
               revision:
                 type: string
-                description: The commit that the source was resolved to. For S3, a hash of the files' names, sizes
+                description: The commit or digest that the source was resolved to. For S3, a hash of names, sizes
                   and ETags.
               task:
                 enum:
@@ -593,6 +638,8 @@ spec:
                 - image2mesh
                 - embedding
                 - rerank
+                - speech2text
+                - classification
                 - adapter
                 type: string
                 description: What the model is served as.
@@ -647,7 +694,8 @@ spec:
                     properties:
                       revision:
                         type: string
-                        description: The commit. For S3, a hash of the files' names, sizes and ETags.
+                        description: The commit, or an image's digest. For S3, a hash of the files' names, sizes
+                          and ETags.
                       task:
                         enum:
                         - text2text
@@ -656,6 +704,8 @@ spec:
                         - image2mesh
                         - embedding
                         - rerank
+                        - speech2text
+                        - classification
                         - adapter
                         type: string
                         description: The task that was asked for or detected.

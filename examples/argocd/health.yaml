@@ -1,4 +1,4 @@
-# Teaches Argo CD to read both resources:
+# Teaches Argo CD to read Modelyard's resources:
 #   kubectl -n argocd patch configmap argocd-cm --patch-file examples/argocd/health.yaml
 # A key cannot hold a wildcard, so the script is there for each kind.
 data:
@@ -16,3 +16,4 @@ data:
     end
     return health
   resource.customizations.health.modelyard.dev_ModelDeployment: *health
+  resource.customizations.health.modelyard.dev_ModelRoute: *health

@@ -45,6 +45,16 @@ monitoring:
   # A ConfigMap for Grafana's sidecar.
   dashboard: false
 
+# The page at /ui, on the gateway and on every model.
+playground:
+  enabled: true
+
+tracing:
+  # An OTLP/HTTP collector, such as http://collector.monitoring:4318. No traces when empty.
+  endpoint: ""
+  # Of the requests whose caller has not decided.
+  sampleRatio: 1
+
 # The namespaces whose models it runs. All when empty.
 watchNamespaces: []
 
@@ -69,8 +79,8 @@ serving:
     size: 10Gi
   # What a ModelImport's `image` may be, such as "registry.example.com/ml/*". A star matches any text.
   allowedImages: []
-  # Where `hosted.baseURL` and `s3.endpoint` may lead, and so where a Secret may be sent. Each is a scheme, a host
-  # and perhaps a port, such as "https://s3.example.com:9000" or "https://*.example.com". "*" allows all.
+  # Where `hosted.baseURL`, `s3.endpoint` and `oci.image` may lead, and so where a Secret may be sent. Each is a scheme, a
+  # host and perhaps a port, such as "https://s3.example.com:9000" or "https://*.example.com". "*" allows all.
   allowedEndpoints: []
   # The names that `pod.env` may set. Others, such as HTTPS_PROXY or PYTHONPATH, can redirect a Secret or run code.
   allowedEnv:
@@ -118,6 +128,8 @@ importer:
   proxy: ""
   # The hosts that are reached without it, with commas between.
   noProxy: ""
+  # What `s3.serviceAccountName` may be, as NAME or NAMESPACE/NAME. A star matches any text.
+  allowedServiceAccounts: []
   # Certificates to trust beside the public ones, as PEM: --set-file importer.caBundle=ca.pem
   caBundle: ""
 

@@ -9,6 +9,7 @@ from aiohttp import web
 from modelyard._internal.apiserver import ApiServer
 from modelyard._internal.kubeconfig import load_context
 from modelyard._internal.limits import drop_when_unread
+from modelyard._internal.tracing import TRACER
 from modelyard_gateway.activator import Activator
 from modelyard_gateway.catalog import DEPLOYMENTS, PODS, ROUTES, Catalog
 from modelyard_gateway.forwarding import POD_TIMEOUT, Forwarder
@@ -103,7 +104,9 @@ def main() -> None:
     # A stream takes two descriptors, and some runtimes start a process with 1,024.
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    TRACER.start("modelyard-gateway")
     process.run(partial(serve, arguments.address, arguments.health_address))
+    TRACER.flush()
 
 
 if __name__ == "__main__":

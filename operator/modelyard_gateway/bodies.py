@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from aiohttp import web
 from pydantic_core import from_json, to_json
 
-from modelyard._internal.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
+from modelyard._internal.limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
 from modelyard_gateway.balancing import conversation_of, prompt_prefix_of
@@ -63,9 +63,9 @@ class BodyBuffers:
 
     @asynccontextmanager
     async def read(self, request: web.Request) -> AsyncIterator[Body]:
-        too_large = GatewayError(413, TOO_LARGE)
-        if (request.content_length or 0) > LARGEST_BODY:
-            raise too_large
+        largest, refusal = largest_body(request.path), GatewayError(413, too_large(request.path))
+        if (request.content_length or 0) > largest:
+            raise refusal
         content, size = bytearray(), 0
         try:
             try:
@@ -73,8 +73,8 @@ class BodyBuffers:
                     async for chunk in request.content.iter_any():
                         content += chunk
                         size, self._bytes = size + len(chunk), self._bytes + len(chunk)
-                        if size > LARGEST_BODY:
-                            raise too_large
+                        if size > largest:
+                            raise refusal
                         if self._bytes > MAX_BUFFERED_BYTES:
                             raise GatewayError(
                                 429, "The gateway has too many large requests. Try again shortly."

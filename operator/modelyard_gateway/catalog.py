@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
 from pydantic import ValidationError
@@ -46,8 +46,10 @@ class Model:
     requires_key: bool
     scales_to_zero: bool
     workload: str | None
+    task: str | None
     # What its Ready condition says, and whether waiting for a pod is in vain.
-    cause: str
+    reason: str
+    message: str
     fails_fast: bool
     # Its spec asks for no pods, so no request wakes it.
     paused: bool
@@ -80,7 +82,9 @@ class Model:
             requires_key=spec.api_key_secret_ref is not None,
             scales_to_zero=scales_to_zero,
             workload=status.workload,
-            cause=f"{ready.reason}: {ready.message}",
+            task=status.task,
+            reason=ready.reason,
+            message=ready.message,
             fails_fast=paused or (is_current and (has_failed or status.workload is None)),
             paused=paused,
             is_pending=status.phase is Phase.PENDING,
@@ -98,13 +102,15 @@ class Route:
     # Those that have a weight.
     targets: tuple[Target, ...]
     fallbacks: tuple[Target, ...]
+    task: str | None = field(compare=False)
+    reason: str = field(compare=False)
 
     @classmethod
     def parse(cls, raw: Json) -> Self | None:
         """None unless the operator has put it on the gateway."""
         route = ModelRoute.model_validate(raw, extra="ignore")
         metadata, spec, status = route.metadata, route.spec, route.status
-        if not (status and status.gateway_url):
+        if not (status and status.gateway_url and (ready := status.condition("Ready"))):
             return None
         targets, fallbacks = tuple(one for one in spec.targets if one.weight), tuple(spec.fallback_targets)
         return cls(
@@ -114,6 +120,8 @@ class Route:
             tuple(status.names or ()),
             targets,
             fallbacks,
+            status.task,
+            ready.reason,
         )
 
 

@@ -11,6 +11,7 @@ from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 from yarl import URL
 
+from modelyard._internal.tracing import TRACER
 from modelyard.wire.base import (
     KEY_HEADER,
     LIMIT_HEADER,
@@ -151,12 +152,22 @@ class Forwarder:
             url = URL(f"{replica.origin}{target}", encoded=True)
             with ExitStack() as attempt:
                 attempt.enter_context(_counted(replica))
+                span = attempt.enter_context(TRACER.span("forwarded", "CLIENT"))
+                span.describe(
+                    {
+                        "k8s.namespace.name": model.namespace,
+                        "modelyard.deployment": model.name,
+                        "modelyard.route": to.route,
+                    }
+                )
+                span.inject(headers)
                 try:
                     response = await self._session.request(
                         request.method, url, headers=headers, data=content or None, allow_redirects=False
                     )
                     # Closing an unfinished answer's connection is what cancels the work in the pod.
                     attempt.callback(response.close)
+                    span.set_status(response.status)
                     first = await response.content.readany()
                 except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
                     replica.skip_until = time.monotonic() + SKIP_SECONDS
@@ -193,6 +204,15 @@ class Forwarder:
         self, request: web.Request, target: str, find: Callable[[Body], Sequence[Destination]]
     ) -> web.StreamResponse:
         """`target` is the path and query for the pod, as they are on the wire."""
+        with TRACER.span(request.method, "SERVER", request.headers) as span:
+            response = await self._forward(request, target, find)
+            span.describe({"http.request.method": request.method})
+            span.set_status(response.status)
+            return response
+
+    async def _forward(
+        self, request: web.Request, target: str, find: Callable[[Body], Sequence[Destination]]
+    ) -> web.StreamResponse:
         to, status = None, CLIENT_GONE
         try:
             with ExitStack() as stack:

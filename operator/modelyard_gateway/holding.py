@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 
 import aiohttp
 
+from modelyard._internal.tracing import TRACER
 from modelyard._internal.waking import Held
 from modelyard.quantities import MIB
 from modelyard_gateway import metrics
@@ -28,7 +29,7 @@ def _unavailable(model: Model, what: str) -> GatewayError:
         fix = f"To resume it: kubectl scale -n {model.namespace} modeldeployment/{model.name} --replicas=1"
         return GatewayError(503, f"The model {model.name} is paused, and no request wakes it. {fix}")
     # A status says more than a caller with no key should learn.
-    cause = model.cause.partition(":")[0] + "." if model.requires_key else model.cause
+    cause = f"{model.reason}." if model.requires_key else f"{model.reason}: {model.message}"
     return GatewayError(503, f"The model {model.name} {what}. {cause}")
 
 
@@ -114,14 +115,15 @@ class RequestHolder:
         if not self._catalog.replicas(self._current(model)):
             self._cold_since.setdefault(model.uid, time.monotonic())
         try:
-            while not (usable := self._usable(model, has_fallback=has_fallback)):
-                if (left := deadline - time.monotonic()) <= 0:
-                    raise _unavailable(
-                        self._current(model), f"had no ready pod for {self._settings.hold_seconds:g} s"
-                    )
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(min(left, RECHECK_SECONDS)):
-                        await self._namespace_changed[model.namespace].wait()
+            with TRACER.span("held"):
+                while not (usable := self._usable(model, has_fallback=has_fallback)):
+                    if (left := deadline - time.monotonic()) <= 0:
+                        raise _unavailable(
+                            self._current(model), f"had no ready pod for {self._settings.hold_seconds:g} s"
+                        )
+                    with contextlib.suppress(TimeoutError):
+                        async with asyncio.timeout(min(left, RECHECK_SECONDS)):
+                            await self._namespace_changed[model.namespace].wait()
             if since := self._cold_since.pop(model.uid, None):
                 metrics.COLD_START_SECONDS.labels(model.namespace, model.name).observe(
                     time.monotonic() - since

@@ -1,12 +1,14 @@
 """The gateway's paths: finds the model or the route that a request names, and forwards it."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from aiohttp import web
 
+from modelyard._internal.playground import page
 from modelyard.resources.schema import Json
 from modelyard_gateway.bodies import Body
-from modelyard_gateway.catalog import Catalog
+from modelyard_gateway.catalog import Catalog, Model, Route
 from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.forwarding import Forwarder
 from modelyard_gateway.outliers import OutlierDetector
@@ -22,6 +24,11 @@ PATHS = (
 def _after(request: web.Request, segments: int) -> str:
     path = "/".join(["", *request.rel_url.raw_path.split("/")[segments + 1 :]]) or "/"
     return f"{path}?{query}" if (query := request.rel_url.raw_query_string) else path
+
+
+def _unknown_namespace(request: web.Request) -> web.Response:
+    message = f"There is no ModelDeployment in a namespace called {request.match_info['namespace'][:80]}."
+    return GatewayError(404, message).response(request)
 
 
 class Paths:
@@ -78,10 +85,23 @@ class Paths:
 
     async def models(self, request: web.Request) -> web.Response:
         if not self._catalog.knows(namespace := request.match_info["namespace"]):
-            return GatewayError(
-                404, f"There is no ModelDeployment in a namespace called {namespace[:80]}."
-            ).response(request)
+            return _unknown_namespace(request)
         return web.json_response({"object": "list", "data": list(map(self._entry, self._ids(namespace)))})
+
+    async def status(self, request: web.Request) -> web.Response:
+        """For the playground. It has no message, which says more than a caller with no key should learn."""
+        if not self._catalog.knows(namespace := request.match_info["namespace"]):
+            return _unknown_namespace(request)
+        kinds: dict[str, Iterable[Model | Route]] = {
+            "deployments": self._catalog.models(namespace),
+            "routes": self._catalog.routes(namespace),
+        }
+        listed = [
+            {"name": one.name, "path": f"{kind}/{one.name}", "task": one.task, "state": one.reason}
+            for kind, own in kinds.items()
+            for one in sorted(own, key=lambda one: one.name)
+        ]
+        return web.json_response({"models": listed})
 
     async def model(self, request: web.Request) -> web.Response:
         namespace, id_ = request.match_info["namespace"], request.match_info["id"]
@@ -99,6 +119,8 @@ class Paths:
         return await self._forwarder.forward(request, _after(request, 3), find)
 
     async def unknown(self, request: web.Request) -> web.Response:
+        if request.method == "GET" and (found := page(request.path, {"namespace": "default"})):
+            return web.Response(status=found.status, body=found.content, headers=found.headers)
         return GatewayError(
             404, f"{request.method} {request.rel_url.raw_path[:200]} is no route. There are: {PATHS}"
         ).response(request)
@@ -109,6 +131,8 @@ class Paths:
             [
                 web.get("/{namespace}/v1/models", self.models),
                 web.get("/{namespace}/v1/models/{id:.+}", self.model),
+                web.get("/{namespace}/status", self.status),
+                web.post("/{namespace}/classify", self.by_model),
                 web.post("/{namespace}/{version:v[12]}/{rest:.+}", self.by_model),
                 web.route(
                     "*", "/{namespace}/{kind:deployments|routes}/{name:[^/:]+}/{rest:.*}", self.by_name

@@ -38,9 +38,12 @@ class Settings(Schema):
     allowed_vllm_args: tuple[str, ...] = ()
     allowed_annotations: tuple[str, ...] = ("*",)
     allowed_system_priorities: tuple[str, ...] = ()
+    allowed_service_accounts: tuple[str, ...] = ()
     allow_remote_code: bool = False
     require_api_key: bool = False
     preempts_across_namespaces: bool = False
+    # The variables that the chart gives every model's pod: for traces, and to turn the playground off.
+    serving_env: dict[str, str] = Field(default_factory=dict)
     # Whether the cluster gives each pod its user and group.
     open_shift: bool = False
     image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "IfNotPresent"

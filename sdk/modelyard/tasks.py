@@ -10,6 +10,8 @@ class Task(StrEnum):
     IMAGE2MESH = "image2mesh"
     EMBEDDING = "embedding"
     RERANK = "rerank"
+    SPEECH2TEXT = "speech2text"
+    CLASSIFICATION = "classification"
     # Served on top of a text2text model, so it has no app.
     ADAPTER = "adapter"
 
@@ -36,6 +38,8 @@ APPS = {
     Task.IMAGE2MESH: "modelyard_serving.apps.image2mesh:DepthRelief",
     Task.EMBEDDING: "modelyard_serving.apps.embedding:Embedding",
     Task.RERANK: "modelyard_serving.apps.rerank:Rerank",
+    Task.SPEECH2TEXT: "modelyard_serving.apps.speech2text:Speech2Text",
+    Task.CLASSIFICATION: "modelyard_serving.apps.classification:Classify",
 }
 HOSTED_APPS = {
     Task.TEXT2TEXT: "modelyard_serving.apps.hosted:HostedText",
@@ -53,4 +57,6 @@ ROUTES = {
     Task.IMAGE2MESH: ("/mesh",),
     Task.EMBEDDING: ("/v1/embeddings",),
     Task.RERANK: ("/v1/rerank", "/v2/rerank"),
+    Task.SPEECH2TEXT: ("/v1/audio/transcriptions", "/v1/audio/translations"),
+    Task.CLASSIFICATION: ("/classify",),
 }

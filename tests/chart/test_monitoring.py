@@ -17,7 +17,7 @@ FOLDER = ROOT / "helm/modelyard/monitoring"
 
 def test_every_metric_of_the_alerts_and_the_dashboard_is_exported():
     registry = CollectorRegistry()
-    RequestMetrics(None, registry, Callers(registry, are_named=True))
+    RequestMetrics(None, registry, Callers(registry, are_named=True), "m")
     TextMetrics(lambda: (0, 0), registry)
     registry.register(ResourcesByPhase(list))
     registry.register(GPU_UNUSABLE)

@@ -188,6 +188,8 @@ spec:
                 - image2mesh
                 - embedding
                 - rerank
+                - speech2text
+                - classification
                 - adapter
                 type: string
                 description: The task of its targets.

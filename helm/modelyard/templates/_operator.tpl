@@ -1,3 +1,15 @@
+{{/* The variables that the gateway and every model's pod get. */}}
+{{- define "modelyard.sharedEnv" -}}
+{{- if not (dig "playground" "enabled" true .Values.AsMap) }}
+MODELYARD_PLAYGROUND: "off"
+{{- end }}
+{{- with (.Values.tracing).endpoint }}
+OTEL_EXPORTER_OTLP_ENDPOINT: {{ quote . }}
+OTEL_TRACES_SAMPLER: parentbased_traceidratio
+OTEL_TRACES_SAMPLER_ARG: {{ dig "sampleRatio" 1 $.Values.tracing | quote }}
+{{- end }}
+{{- end }}
+
 {{/* What the operator reads of the values. */}}
 {{- define "modelyard.settings" -}}
 {{- $secrets := list }}
@@ -12,6 +24,8 @@
   "allowedVllmArgs" .Values.serving.allowedVllmArgs
   "allowedAnnotations" .Values.serving.allowedAnnotations
   "allowedSystemPriorities" .Values.serving.allowedSystemPriorities
+  "allowedServiceAccounts" .Values.importer.allowedServiceAccounts
+  "servingEnv" (include "modelyard.sharedEnv" . | fromYaml)
   "allowRemoteCode" .Values.serving.allowRemoteCode
   "requireApiKey" .Values.serving.requireApiKey
   "preemptsAcrossNamespaces" (.Values.preemption).acrossNamespaces

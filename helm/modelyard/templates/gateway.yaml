@@ -41,6 +41,9 @@ spec:
           env:
             - name: MODELYARD_GATEWAY_SETTINGS
               value: {{ toJson $settings | quote }}
+            {{- range $name, $value := include "modelyard.sharedEnv" . | fromYaml }}
+            - {name: {{ $name }}, value: {{ quote $value }}}
+            {{- end }}
           resources: {{ toJson .Values.gateway.resources }}
           ports:
             - {name: http, containerPort: 8000}

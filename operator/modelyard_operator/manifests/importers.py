@@ -49,6 +49,7 @@ def inspector(model: ModelImport, settings: Settings) -> Container:
     importer_spec = ImporterSpec(
         hugging_face=source.hugging_face,
         s3=source.s3,
+        oci=source.oci,
         folder=pods.on_volume(volume.path) if volume else None,
         task=model.spec.task,
     )
@@ -56,11 +57,12 @@ def inspector(model: ModelImport, settings: Settings) -> Container:
 
 
 def downloader(model: ModelImport, facts: ModelFacts, destination: Mount, settings: Settings) -> Container:
-    hub, s3 = model.spec.source.hugging_face, model.spec.source.s3
+    hub = model.spec.source.hugging_face
     importer_spec = ImporterSpec(
         hugging_face=hub.model_copy(update={"revision": facts.revision or "main"}) if hub else None,
-        s3=s3,
-        revision=facts.revision if s3 else None,
+        s3=model.spec.source.s3,
+        oci=model.spec.source.oci,
+        revision=None if hub else facts.revision,
         task=facts.task,
         destination=destination.path,
         progress_port=PORT,

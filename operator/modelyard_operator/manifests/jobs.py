@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from modelyard import ModelImport
 from modelyard._internal.labels import CONTENT, MANAGER, PLACEMENT
-from modelyard._internal.launch import EXIT_PERMANENT, SECRET_WAITER_MODULE, SecretWait
+from modelyard._internal.launch import EXIT_PERMANENT, IMPORTER_MODULE, SECRET_WAITER_MODULE, SecretWait
 from modelyard.quantities import parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
@@ -44,6 +44,12 @@ def _placed(container: Container, placement: JobPlacement, settings: Settings) -
     return container
 
 
+def _service_account(model: ModelImport) -> Json:
+    """The cloud's webhook then adds a token for the cloud. The pod still gets none for the API server."""
+    name = model.spec.source.s3 and model.spec.source.s3.service_account_name
+    return {"serviceAccountName": name} if name else {}
+
+
 def _job(
     model: ModelImport,
     step: str,
@@ -54,8 +60,10 @@ def _job(
 ) -> Manifest:
     labels = model_labels(model.metadata.name)
     # A Job's pod cannot be changed, so a changed pod is a new Job. Nodes coming and going are no change.
-    identity = digest(model.metadata.uid, content, pods.pod_spec(container, settings))
+    account = _service_account(model) if container.module == IMPORTER_MODULE else {}
+    identity = digest(model.metadata.uid, content, pods.pod_spec(container, settings) | account)
     pod = {
+        **account,
         **pods.pod_spec(_placed(container, placement, settings), settings),
         **placement.rules,
         "restartPolicy": "Never",

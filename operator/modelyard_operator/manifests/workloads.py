@@ -73,7 +73,7 @@ def _server(
         resources,
         files.imported[0].model.spec.image or (settings.vllm_image if is_vllm else None),
         mounts + ([SHARED_MEMORY] if is_vllm or needs.gpus > 1 else []),
-        variables | {"HF_HUB_OFFLINE": "1"},
+        variables | settings.serving_env | {"HF_HUB_OFFLINE": "1"},
         more={
             "ports": [{"name": "http", "containerPort": PORT, "protocol": "TCP"}],
             # /healthz answers while the model loads, so no probe limits how long that takes.

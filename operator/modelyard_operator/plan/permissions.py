@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from modelyard import ModelImport
 from modelyard._internal import sizing
 from modelyard._internal.launch import remote_code_problem
+from modelyard.resources.images import ImageReference
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
@@ -53,10 +54,16 @@ def forbidden_source(model: ModelImport, settings: Settings) -> Verdict | None:
     urls = {
         "source.hosted.baseURL": source.hosted.base_url if source.hosted else None,
         "source.s3.endpoint": source.s3.endpoint if source.s3 else None,
+        "source.oci.image": ImageReference.parse(source.oci.image).origin if source.oci else None,
     }
     for field, url in urls.items():
         if url and not _may_reach(url, settings.allowed_endpoints):
             return _unlisted("allowedEndpoints", "/".join(url.split("/")[:3]), field)
+    if source.s3 and (account := source.s3.service_account_name):
+        names = (account, f"{model.metadata.namespace}/{account}")
+        if not any(_is_listed(name, settings.allowed_service_accounts) for name in names):
+            message = f"The chart's importer.allowedServiceAccounts has no entry for {names[1]}. Add one."
+            return Verdict(Reason.NOT_ALLOWED, message)
     return None
 
 

@@ -16,7 +16,14 @@ from modelyard.resources.rate_limits import Limits
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Schema
 from modelyard.resources.settings import Accelerator, Config, conflict, vllm_setting
-from modelyard.resources.sources import ApiKeysRef, HostedSource, HuggingFaceSource, S3Source, names_callers
+from modelyard.resources.sources import (
+    ApiKeysRef,
+    HostedSource,
+    HuggingFaceSource,
+    OciSource,
+    S3Source,
+    names_callers,
+)
 from modelyard.tasks import Task
 
 SPEC_VARIABLE = "MODELYARD_SPEC"
@@ -49,15 +56,16 @@ def cache_folder() -> Path:
 
 
 class ImporterSpec(Schema):
-    """Inspects `hugging_face`, `s3` or `folder`. With a `destination`, also downloads into it."""
+    """Inspects `hugging_face`, `s3`, `oci` or `folder`. With a `destination`, also downloads into it."""
 
     hugging_face: HuggingFaceSource | None = None
     s3: S3Source | None = None
+    oci: OciSource | None = None
     folder: str | None = None
     task: Task | None = None
     destination: str | None = None
     app: str | None = None
-    # The revision that an inspection of S3 found. The download fails if the files have changed since.
+    # What an inspection of S3 or a registry found. A download from S3 fails if the files have changed since.
     revision: str | None = None
     # Has a file for each entry of the source's Secret.
     secret_folder: str | None = None

@@ -5,6 +5,8 @@ import socket
 from modelyard.quantities import MIB
 
 LARGEST_BODY = 16 * MIB
+# Room for 25 MiB in base64.
+LARGEST_AUDIO_BODY = 34 * MIB
 # Parsed, each value takes many times its bytes. Counting is far quicker than parsing.
 MOST_BRACKETS = 250_000
 MOST_COMMAS = 2_500_000
@@ -12,8 +14,15 @@ MOST_COMMAS = 2_500_000
 READ_SECONDS = 60
 UNREAD_SECONDS = 60
 
-TOO_LARGE = f"The body is over the limit of {LARGEST_BODY // MIB} MiB."
 TOO_SLOW = f"The body did not arrive within {READ_SECONDS} s."
+
+
+def largest_body(path: str) -> int:
+    return LARGEST_AUDIO_BODY if "/v1/audio/" in path else LARGEST_BODY
+
+
+def too_large(path: str) -> str:
+    return f"The body is over the limit of {largest_body(path) // MIB} MiB."
 
 
 def too_many_values(content: bytes) -> str | None:

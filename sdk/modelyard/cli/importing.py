@@ -38,6 +38,8 @@ def _destination(model: ModelImport) -> Path:
     if hub:
         patterns = [hub.allow_patterns, hub.ignore_patterns]
         title, version = hub.repo.replace("/", "--"), f"{hub.revision}{patterns if any(patterns) else ''}"
+    elif oci := spec.source.oci:
+        title, version = "oci", oci.image
     else:
         assert s3, "a source has exactly one member"
         title, version = "s3", f"{s3.endpoint} {s3.uri}"
@@ -52,7 +54,12 @@ def _run_importer(model: ModelImport, secret: Mapping[str, bytes], **fields: str
     with TemporaryDirectory() as scratch, TemporaryDirectory() as secret_folder:
         for key, value in secret.items():
             Path(secret_folder, key).write_bytes(value)
-        source = {"hugging_face": spec.source.hugging_face, "s3": spec.source.s3, **fields}
+        source = {
+            "hugging_face": spec.source.hugging_face,
+            "s3": spec.source.s3,
+            "oci": spec.source.oci,
+            **fields,
+        }
         importer_spec = launch.ImporterSpec.model_validate(
             source | {"task": spec.task, "app": spec.app, "secret_folder": secret_folder}
         )

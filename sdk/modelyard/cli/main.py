@@ -23,6 +23,7 @@ COMMANDS = {
     "rollback": "history",
     "delete": "resources",
     "chat": "chat",
+    "ui": "ui",
     "usage": "usage",
     "doctor": "doctor",
     "run": "run",

@@ -19,7 +19,7 @@ from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelImportSpec
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
-from modelyard.resources.sources import HuggingFaceSource, S3Source
+from modelyard.resources.sources import HuggingFaceSource, OciSource, S3Source
 
 IMPORT, DEPLOYMENT = "ModelImport", "ModelDeployment"
 
@@ -30,6 +30,7 @@ def _under(path: tuple[str, ...], model: type[BaseModel]) -> dict[str, tuple[str
 
 # Where a key's first part leads. Of a field that both specs have, it is the deployment's.
 PLACES = {
+    **_under((IMPORT, "source", "oci"), OciSource),
     **_under((IMPORT, "source", "s3"), S3Source),
     **_under((IMPORT, "source", "huggingFace"), HuggingFaceSource),
     **_under((IMPORT,), ModelImportSpec),

@@ -2,17 +2,21 @@
 
 from modelyard.clients.base import AsyncClient, Client
 from modelyard.clients.by_task import (
+    AsyncClassificationClient,
     AsyncEmbeddingClient,
     AsyncImageClient,
     AsyncMeshClient,
     AsyncRerankClient,
     AsyncRewriterClient,
+    AsyncSpeechClient,
     AsyncTextClient,
+    ClassificationClient,
     EmbeddingClient,
     ImageClient,
     MeshClient,
     RerankClient,
     RewriterClient,
+    SpeechClient,
     TextClient,
     connect,
     connect_async,
@@ -21,16 +25,22 @@ from modelyard.clients.functions import ToolCall
 from modelyard.clients.pictures import Mesh, Picture
 from modelyard.clients.sentences import Ranked
 from modelyard.clients.text import Chunk
+from modelyard.wire.audio import Transcript
+from modelyard.wire.classification import Classified
 
 __all__ = [
+    "AsyncClassificationClient",
     "AsyncClient",
     "AsyncEmbeddingClient",
     "AsyncImageClient",
     "AsyncMeshClient",
     "AsyncRerankClient",
     "AsyncRewriterClient",
+    "AsyncSpeechClient",
     "AsyncTextClient",
     "Chunk",
+    "ClassificationClient",
+    "Classified",
     "Client",
     "EmbeddingClient",
     "ImageClient",
@@ -40,8 +50,10 @@ __all__ = [
     "Ranked",
     "RerankClient",
     "RewriterClient",
+    "SpeechClient",
     "TextClient",
     "ToolCall",
+    "Transcript",
     "connect",
     "connect_async",
 ]

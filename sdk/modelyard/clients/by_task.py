@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar, overload
 
-from modelyard.clients import pictures, sentences, text
+from modelyard.clients import pictures, sentences, speech, text
 from modelyard.clients.base import AsyncClient, Client
 from modelyard.clients.methods import awaited, blocking, iterated, iterated_async, joined, joined_async
 from modelyard.errors import UnsupportedError
@@ -76,6 +76,28 @@ class RerankClient(Client):
 class AsyncRerankClient(AsyncClient):
     task = Task.RERANK
     rerank = awaited(sentences.rerank)
+
+
+class SpeechClient(Client):
+    task = Task.SPEECH2TEXT
+    transcribe = blocking(speech.transcribe)
+    translate = blocking(speech.translate)
+
+
+class AsyncSpeechClient(AsyncClient):
+    task = Task.SPEECH2TEXT
+    transcribe = awaited(speech.transcribe)
+    translate = awaited(speech.translate)
+
+
+class ClassificationClient(Client):
+    task = Task.CLASSIFICATION
+    classify = blocking(sentences.classify)
+
+
+class AsyncClassificationClient(AsyncClient):
+    task = Task.CLASSIFICATION
+    classify = awaited(sentences.classify)
 
 
 BLOCKING: list[type[Client]] = Client.__subclasses__()

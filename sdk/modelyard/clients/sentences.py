@@ -1,4 +1,4 @@
-"""The routes of textRewriter, embedding and rerank."""
+"""The routes of textRewriter, embedding, rerank and classification."""
 
 import base64
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from modelyard.clients.calls import Call
+from modelyard.wire.classification import Classification, Classified
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,9 @@ def rerank(query: str, documents: Iterable[str], **options: object) -> Call[list
         return [Ranked(one["index"], one["relevance_score"], listed[one["index"]]) for one in results]
 
     return Call("/v1/rerank", {"query": query, "documents": listed, **options}, read)
+
+
+def classify(texts: str | Iterable[str], **options: object) -> Call[list[Classified]]:
+    """For each text, its likeliest label and every label's score. `options` are such as truncate."""
+    body = {**options, "input": texts if isinstance(texts, str) else list(texts)}
+    return Call("/classify", body, lambda content: Classification.model_validate_json(content).data)

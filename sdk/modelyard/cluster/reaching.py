@@ -19,6 +19,13 @@ def served_task(status: ResourceStatus) -> str | None:
     return getattr(status.resource.status, "task", None) or status.task
 
 
+def way_to_gateway(gateway_url: str, api: Api) -> tuple[str, Json]:
+    """The gateway's root, and the arguments for an HTTP client."""
+    if api.access.is_inside:
+        return f"http://{urlsplit(gateway_url).netloc}", {"trust_env": False}
+    return _proxied(api, gateway_url), api.access.http
+
+
 def way_to(standing: ResourceStatus, api: Api) -> tuple[str, Json]:
     """Its URL, and the arguments for an HTTP client. From outside, that is the API server's proxy."""
     deployment = standing.resource

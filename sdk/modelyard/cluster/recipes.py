@@ -46,13 +46,15 @@ def _without_empty(value: object) -> object:
 
 
 def source_of(address: str) -> Json:
-    """From a repo's id, its URL, its hf:// name, or an s3:// folder."""
+    """From a repo's id, its URL, its hf:// name, an s3:// folder, or an oci:// image."""
     if (address := address.strip()).startswith("s3://"):
         return {"s3": {"uri": address}}
+    if address.startswith("oci://"):
+        return {"oci": {"image": address.removeprefix("oci://")}}
     if parse_repo(address) is None:
         raise ManifestError(
             f"{address[:200]!r} is no repo. Give its id, such as HuggingFaceTB/SmolLM2-135M-Instruct, "
-            "its URL on the hub, its hf:// name, or an s3:// folder."
+            "its URL on the hub, its hf:// name, an s3:// folder, or an oci:// image."
         )
     return {"huggingFace": {"repo": address}}
 

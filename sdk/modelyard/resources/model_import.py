@@ -76,9 +76,17 @@ HOSTED_TASK = Rule(
 
 PER_POD_DOWNLOADS = Rule(
     "!has(self.storage) || !has(self.storage.perPod) || !self.storage.perPod"
-    " || has(self.source.huggingFace) || has(self.source.s3)",
+    " || has(self.source.huggingFace) || has(self.source.s3) || has(self.source.oci)",
     lambda spec: not (spec.storage and spec.storage.per_pod) or spec.source.address is not None,
-    "storage.perPod is for the sources huggingFace and s3",
+    "storage.perPod is for the sources oci, huggingFace and s3",
+)
+IDENTITY_FOR_JOBS = Rule(
+    "!has(self.storage) || !has(self.storage.perPod) || !self.storage.perPod"
+    " || !has(self.source.s3) || !has(self.source.s3.serviceAccountName)",
+    lambda spec: (
+        not (spec.storage and spec.storage.per_pod and spec.source.s3 and spec.source.s3.service_account_name)
+    ),
+    "with storage.perPod, the model's own pods would get the identity of serviceAccountName: leave one out",
 )
 
 
@@ -99,7 +107,7 @@ class TextFeatures(Schema):
 
 class ModelFacts(Schema):
     revision: str | None = None
-    """The commit. For S3, a hash of the files' names, sizes and ETags."""
+    """The commit, or an image's digest. For S3, a hash of the files' names, sizes and ETags."""
     task: Task
     """The task that was asked for or detected."""
     parameters: int | None = None
@@ -150,7 +158,7 @@ class Inspection(Schema):
 
 class ModelImportStatus(Status):
     revision: str | None = None
-    """The commit that the source was resolved to. For S3, a hash of the files' names, sizes and ETags."""
+    """The commit or digest that the source was resolved to. For S3, a hash of names, sizes and ETags."""
     task: Task | None = None
     """What the model is served as."""
     parameters: int | None = None
@@ -181,7 +189,7 @@ class ModelImport(Resource):
     )
 
     kind: Literal["ModelImport"] = "ModelImport"
-    spec: Annotated[ModelImportSpec, HOSTED_TASK, PER_POD_DOWNLOADS]
+    spec: Annotated[ModelImportSpec, HOSTED_TASK, PER_POD_DOWNLOADS, IDENTITY_FOR_JOBS]
     """The model and where to keep it."""
     status: ModelImportStatus | None = None
     """What was found, and how far the import has come."""

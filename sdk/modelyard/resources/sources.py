@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from modelyard.resources import repos
+from modelyard.resources import images, repos
 from modelyard.resources.schema import Name, Rule, Schema, matching, without_nulls
 
 Repo = Annotated[
@@ -31,6 +31,7 @@ SecretKey = Annotated[
     str, Field(max_length=253), matching(r"\.?[-_A-Za-z0-9][-._A-Za-z0-9]*", "must be a key of a Secret")
 ]
 Patterns = Annotated[list[Annotated[str, Field(min_length=1, max_length=256)]], Field(max_length=64)]
+DOCKER_CONFIG_ENTRY = ".dockerconfigjson"
 ACCESS_KEY_ENTRIES = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 
 
@@ -115,7 +116,37 @@ class S3Source(Schema):
     ) = None
     """The bucket's region. `us-east-1` when left out."""
     credentials_secret_ref: CredentialsRef | None = None
-    """An access key. Requests are anonymous when left out."""
+    """An access key. Requests are anonymous when this and `serviceAccountName` are left out."""
+    service_account_name: Name | None = None
+    """A ServiceAccount with a cloud identity, out of the chart's `importer.allowedServiceAccounts`."""
+
+
+ONE_IDENTITY = Rule(
+    "!has(self.credentialsSecretRef) || !has(self.serviceAccountName)",
+    lambda source: not (source.credentials_secret_ref and source.service_account_name),
+    "set either credentialsSecretRef or serviceAccountName",
+)
+
+
+class PullSecretRef(Schema):
+    name: Name
+    """A Secret of the type `kubernetes.io/dockerconfigjson` in this namespace."""
+
+    @property
+    def entries(self) -> list[str]:
+        return [DOCKER_CONFIG_ENTRY]
+
+
+class OciSource(Schema):
+    image: Annotated[
+        str,
+        Field(max_length=512),
+        matching(images.REFERENCE, "must be REGISTRY/REPOSITORY with :TAG or @DIGEST, in lower case"),
+    ]
+    """Such as `registry.example.com/ml/chat:1`. The chart's `serving.allowedEndpoints` must list its host.
+    A tag is resolved to a digest once. Write `http://` before a registry that has no TLS."""
+    pull_secret_ref: PullSecretRef | None = None
+    """A login. Requests are anonymous when left out."""
 
 
 class VolumeSource(Schema):
@@ -144,8 +175,10 @@ class HostedSource(Schema):
 class Source(Schema):
     hugging_face: Annotated[HuggingFaceSource, ONE_REVISION] | None = None
     """A repo on the Hugging Face hub, or on the mirror that the chart names."""
-    s3: S3Source | None = Field(default=None, alias="s3")
+    s3: Annotated[S3Source, ONE_IDENTITY] | None = Field(default=None, alias="s3")
     """A folder in S3, or in a store that speaks its protocol."""
+    oci: OciSource | None = None
+    """A ModelPack or ORAS artifact, or an image that holds a model, in an OCI registry."""
     volume: VolumeSource | None = None
     """Files that are already in the cluster. Nothing is copied."""
     hosted: HostedSource | None = None
@@ -154,20 +187,33 @@ class Source(Schema):
     @property
     def address(self) -> str | None:
         """What is downloaded, if anything is."""
+        if self.oci:
+            return self.oci.image
         return self.hugging_face.repo if self.hugging_face else self.s3.uri if self.s3 else None
 
     @property
-    def secret_ref(self) -> SecretRef | CredentialsRef | None:
+    def secret_ref(self) -> SecretRef | CredentialsRef | PullSecretRef | None:
         """What the download needs."""
         if self.hugging_face:
             return self.hugging_face.token_secret_ref
+        if self.oci:
+            return self.oci.pull_secret_ref
         return self.s3.credentials_secret_ref if self.s3 else None
 
 
 # Left out where a spec is hashed, since another key to the same files is no other source.
-SOURCE_KEYS = {"source": {"hugging_face": {"token_secret_ref"}, "s3": {"credentials_secret_ref"}}}
+SOURCE_KEYS = {
+    "source": {
+        "hugging_face": {"token_secret_ref"},
+        "s3": {"credentials_secret_ref", "service_account_name"},
+        "oci": {"pull_secret_ref"},
+    }
+}
 ONE_SOURCE = Rule(
-    "[has(self.huggingFace), has(self.s3), has(self.volume), has(self.hosted)].exists_one(given, given)",
-    lambda source: [source.hugging_face, source.s3, source.volume, source.hosted].count(None) == 3,
-    "set exactly one source: huggingFace, s3, volume or hosted",
+    "[has(self.huggingFace), has(self.s3), has(self.oci), has(self.volume), has(self.hosted)]"
+    ".exists_one(given, given)",
+    lambda source: (
+        [source.hugging_face, source.s3, source.oci, source.volume, source.hosted].count(None) == 4
+    ),
+    "set exactly one source: huggingFace, s3, oci, volume or hosted",
 )

@@ -76,6 +76,8 @@ class EngineOutput:
     # These two come with the first output.
     prompt_logprobs: Sequence[TokenScore] = ()
     hidden_state: Sequence[float] = ()
+    # When the request left the queue, by the monotonic clock, if the engine tells.
+    started_at: float | None = None
 
 
 # Gets each output of a request, up to a finish or an error, on the event loop that submitted it.
@@ -109,6 +111,9 @@ class Engine(Protocol):
 
     def request_counts(self) -> tuple[int, int]:
         """How many requests are running, and how many are waiting."""
+
+    def kv_cache_usage(self) -> float:
+        """From 0 to 1."""
 
     def describe(self) -> Json: ...
 

@@ -31,6 +31,7 @@ class Sequence:
     draft_tokens: list[int] = field(default_factory=list)
     # It was in a step that failed, so its next step has no other sequence.
     retry_alone: bool = False
+    started_at: float | None = None
     # The one field that another thread writes.
     cancelled: bool = False
 
@@ -72,6 +73,7 @@ class Sequence:
             self.cached_tokens,
             score,
             self.prompt_logprobs if self.num_output_tokens == 1 else (),
+            started_at=self.started_at,
         )
 
 

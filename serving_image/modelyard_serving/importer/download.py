@@ -6,6 +6,7 @@ import hashlib
 import logging
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
@@ -55,6 +56,18 @@ def _fetch(file: RemoteFile, staging: Path, meter: ProgressMeter) -> None:
     logger.info("Downloaded %s, and checked its %s", file.name, "hash" if file.new_check else "size")
 
 
+def _by_archive(files: list[RemoteFile]) -> list[list[RemoteFile]]:
+    groups = defaultdict(list)
+    for file in sorted(files, key=lambda one: one.offset):
+        groups[file.archive or file.name].append(file)
+    return list(groups.values())
+
+
+def _fetch_in_turn(files: list[RemoteFile], staging: Path, meter: ProgressMeter) -> None:
+    for file in files:
+        _fetch(file, staging, meter)
+
+
 def _check_room(staging: Path, total_bytes: int) -> None:
     disk = shutil.disk_usage(staging)
     room = disk.free + sum(file.stat().st_size for file in staging.rglob("*") if file.is_file())
@@ -70,7 +83,9 @@ def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: Pro
     _check_room(folder, record.facts.total_bytes)
     with ThreadPoolExecutor(PARALLEL_FILES) as pool:
         try:
-            for done in as_completed([pool.submit(_fetch, file, folder, meter) for file in files]):
+            for done in as_completed(
+                [pool.submit(_fetch_in_turn, own, folder, meter) for own in _by_archive(files)]
+            ):
                 done.result()
         except BaseException:
             meter.abandon()

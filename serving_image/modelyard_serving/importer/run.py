@@ -13,6 +13,7 @@ from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.importer.progress import ProgressMeter
 from modelyard_serving.importer.sources import credentials
 from modelyard_serving.importer.sources.hub import HubRepo
+from modelyard_serving.importer.sources.oci import OciImage
 from modelyard_serving.importer.sources.remote import Remote
 from modelyard_serving.importer.sources.s3 import Bucket, source_changed
 from modelyard_serving.importer.sources.transfer import RemoteFile
@@ -26,6 +27,9 @@ def _open(spec: ImporterSpec) -> tuple[str, Remote]:
     if hub := spec.hugging_face:
         token = credentials.token(secret, hub.token_secret_ref) if hub.token_secret_ref else None
         return hub.repo, HubRepo(hub, token)
+    if oci := spec.oci:
+        login = credentials.registry_login(secret, oci) if oci.pull_secret_ref else None
+        return oci.image, OciImage(oci, login, spec.revision)
     assert spec.s3, "a spec has a source"
     reference = spec.s3.credentials_secret_ref
     return spec.s3.uri, Bucket(spec.s3, credentials.access_key(secret, reference) if reference else None)

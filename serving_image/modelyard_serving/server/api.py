@@ -9,8 +9,9 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from modelyard._internal.limits import LARGEST_BODY
+from modelyard._internal.limits import largest_body
 from modelyard.resources.schema import Json
+from modelyard.tasks import ROUTES
 from modelyard.wire.base import ErrorBody
 from modelyard_serving.errors import NotReadyError
 from modelyard_serving.server.admission import Admission
@@ -18,6 +19,7 @@ from modelyard_serving.server.api_keys import ApiKeyAuth
 from modelyard_serving.server.callers import Callers
 from modelyard_serving.server.error_responses import answer_unknown_routes, error_response
 from modelyard_serving.server.ignored_fields import IgnoredFields
+from modelyard_serving.server.playground import with_playground
 from modelyard_serving.server.rate_limits import RateLimits
 from modelyard_serving.server.request_metrics import RequestMetrics
 from modelyard_serving.server.task_route import TaskRoute
@@ -77,7 +79,7 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
             "config": spec.config.to_json(),
             "adapters": [adapter.name for adapter in spec.adapters],
             **loaded,
-            "limits": {"body_bytes": LARGEST_BODY, **loaded.get("limits", {})},
+            "limits": {"body_bytes": largest_body(ROUTES[spec.task][0]), **loaded.get("limits", {})},
         }
 
     @api.get("/v1/models")
@@ -110,7 +112,7 @@ def _with_middleware(api: ASGIApp, app: TaskApp) -> ASGIApp:
         api = RateLimits(api, Path(spec.limits_file))
     if spec.caller_keys_secret:
         api = ApiKeyAuth(api, spec, callers)
-    return RequestMetrics(api, app.metrics, callers)
+    return RequestMetrics(api, app.metrics, callers, spec.model)
 
 
 def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
@@ -123,4 +125,4 @@ def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
     api.include_router(router)
     _add_shared_routes(api, app, lifecycle)
     answer_unknown_routes(api)
-    return _closing_when_draining(_with_middleware(api, app), lifecycle)
+    return _closing_when_draining(with_playground(_with_middleware(api, app)), lifecycle)

@@ -44,6 +44,7 @@ class _Request:
     results: dict[int, Any] = field(default_factory=dict)
     count: int = 0
     is_over: bool = False
+    started_at: float | None = None
 
 
 _Batch = list[tuple[_Request, int, BatchItem[Any]]]
@@ -98,7 +99,8 @@ class BatchQueue(Generic[Item, Result]):
 
     async def run(self, batch_items: Sequence[BatchItem[Item]]) -> list[Result]:
         self.check_room()
-        caller = request_usage().caller
+        (usage := request_usage()).note_queued()
+        caller = usage.caller
         if not batch_items:
             return []
         ordered = deque(sorted(enumerate(batch_items), key=lambda pair: -pair[1].size))
@@ -113,6 +115,7 @@ class BatchQueue(Generic[Item, Result]):
         try:
             await request.done
         finally:
+            usage.note_started(request.started_at)
             self._open -= 1
             self._open_by_caller[caller.name] -= 1
             with self._changed:
@@ -158,6 +161,7 @@ class BatchQueue(Generic[Item, Result]):
                         break
                     batch.append((request, *request.batch_items.popleft()))
                     largest = max(largest, batch_item.size)
+                    request.started_at = request.started_at or time.monotonic()
             self._waiting.rotate(-1)
             self._waiting = deque(request for request in self._waiting if request.batch_items)
             return batch

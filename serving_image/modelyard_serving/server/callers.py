@@ -59,7 +59,10 @@ class RequestUsage:
     prompt_tokens: int = 0
     cached_tokens: int = 0
     generated_tokens: int = 0
-    first_token_seconds: float | None = None
+    # By the monotonic clock: when it joined the queue, left it, and gave its first token.
+    queued_at: float | None = None
+    started_at: float | None = None
+    first_token_at: float | None = None
     _reserved: int = 0
 
     def reserve(self, tokens: int) -> None:
@@ -79,9 +82,14 @@ class RequestUsage:
         self._reserved -= paid
         self.caller.tokens.take(prompt - paid + generated)
 
+    def note_queued(self) -> None:
+        self.queued_at = self.queued_at or time.monotonic()
+
+    def note_started(self, at: float | None) -> None:
+        self.started_at = self.started_at or at
+
     def note_first_token(self) -> None:
-        if self.first_token_seconds is None:
-            self.first_token_seconds = time.monotonic() - self.began
+        self.first_token_at = self.first_token_at or time.monotonic()
 
 
 _current: ContextVar[RequestUsage] = ContextVar("usage")

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 
 from modelyard._internal.launch import Report, ServingSpec
 from modelyard._internal.limits import drop_when_unread
+from modelyard._internal.tracing import TRACER
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS, HOSTED_APPS
@@ -48,6 +49,7 @@ class _Server(uvicorn.Server):
 
 def _exit(code: int) -> NoReturn:
     """Does not wait for the interpreter's cleanup, which a thread inside torch can crash or stall."""
+    TRACER.flush()
     logging.shutdown()
     os._exit(code)
 
@@ -77,6 +79,7 @@ def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
     # Loading makes millions of objects that live for good; collecting among them only costs time.
     gc.disable()
     try:
+        TRACER.start("modelyard-serving")
         with checking_files(app.spec), ThreadPoolExecutor(1, "fingerprint") as pool:
             hashing = pool.submit(fingerprint, app.spec)
             app.start()

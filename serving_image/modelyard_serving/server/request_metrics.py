@@ -1,19 +1,23 @@
-"""Gives each request an id, logs it, and exports Prometheus metrics of it."""
+"""Gives each request an id, logs and traces it, and exports Prometheus metrics of it."""
 
 import logging
 import re
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 from pydantic_core import to_json
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from modelyard._internal.tracing import TRACER, Span
 from modelyard.resources.schema import Json
 from modelyard.wire.base import PROBE_PATHS
 from modelyard_serving.server.callers import Callers, RequestUsage, counting_usage
+from modelyard_serving.server.spans import describe_request
 
 # Each of its lines is a JSON object.
 ACCESS_LOG = logging.getLogger("modelyard_serving.access")
@@ -38,7 +42,7 @@ def _request_id(scope: Scope) -> bytes:
 
 
 def _log(request: Json, usage: RequestUsage, seconds: float) -> None:
-    first = usage.first_token_seconds
+    first = usage.first_token_at
     line = {
         "time": datetime.now(UTC),
         **request,
@@ -46,17 +50,21 @@ def _log(request: Json, usage: RequestUsage, seconds: float) -> None:
         "prompt_tokens": usage.prompt_tokens,
         "cached_tokens": usage.cached_tokens,
         "completion_tokens": usage.generated_tokens,
-        "first_token_seconds": first and round(first, 4),
+        "first_token_seconds": first and round(first - usage.began, 4),
         "seconds": round(seconds, 4),
     }
     ACCESS_LOG.info("%s", to_json(line).decode())
 
 
+def _span(scope: Scope) -> AbstractContextManager[Span]:
+    return TRACER.span("request", "SERVER", Headers(scope=scope))
+
+
 class RequestMetrics:
     """Plain ASGI, since Starlette's BaseHTTPMiddleware hides a client's disconnect."""
 
-    def __init__(self, app: ASGIApp, metrics: CollectorRegistry, callers: Callers) -> None:
-        self._app, self._callers = app, callers
+    def __init__(self, app: ASGIApp, metrics: CollectorRegistry, callers: Callers, model: str) -> None:
+        self._app, self._callers, self._model = app, callers, model
         self._requests = Counter(
             "modelyard_requests",
             "Requests that have ended.",
@@ -81,7 +89,8 @@ class RequestMetrics:
                 message["headers"] = [*message["headers"], (HEADER, request_id)]
             await send(message)
 
-        with counting_usage() as usage:
+        is_probe = scope["path"] in PROBE_PATHS
+        with counting_usage() as usage, nullcontext(Span()) if is_probe else _span(scope) as span:
             if not self._callers.label_names:
                 usage.caller = self._callers[""]
             try:
@@ -93,6 +102,8 @@ class RequestMetrics:
                     route, status, *[usage.caller.name] * len(self._callers.label_names)
                 ).inc()
                 self._seconds.labels(route).observe(seconds)
-                if scope["path"] not in PROBE_PATHS:
+                if not is_probe:
+                    describe_request(span, scope["method"], route, self._model, usage)
+                    span.set_status(status)
                     request = {"id": request_id.decode(), "method": scope["method"], "route": route}
                     _log(request | {"status": status}, usage, seconds)

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from modelyard._internal.limits import LARGEST_BODY, READ_SECONDS, TOO_LARGE, TOO_SLOW, too_many_values
+from modelyard._internal.limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
 from modelyard.wire.base import FINGERPRINT_HEADER, MODEL_HEADER, ROUTE_HEADER
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
@@ -52,15 +52,16 @@ class _JsonRequest(Request):
 
 
 async def _read(request: Request) -> bytes:
-    if int(request.headers.get("content-length", 0)) > LARGEST_BODY:
-        raise TooLargeError(TOO_LARGE)
+    largest = largest_body(path := request.scope["path"])
+    if int(request.headers.get("content-length", 0)) > largest:
+        raise TooLargeError(too_large(path))
     content = bytearray()
     try:
         async with asyncio.timeout(READ_SECONDS):
             async for chunk in request.stream():
                 content += chunk
-                if len(content) > LARGEST_BODY:
-                    raise TooLargeError(TOO_LARGE)
+                if len(content) > largest:
+                    raise TooLargeError(too_large(path))
     except TimeoutError:
         raise TooSlowError(TOO_SLOW) from None
     return bytes(content)

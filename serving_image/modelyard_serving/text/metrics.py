@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from prometheus_client import CollectorRegistry, Histogram
+from prometheus_client import CollectorRegistry, Gauge, Histogram
 
+from modelyard_serving.engines.interface import Engine
 from modelyard_serving.server.request_metrics import SECONDS, export_request_counts
 
 
@@ -22,3 +23,17 @@ class TextMetrics:
             buckets=(0.005, *SECONDS[:8]),
         )
         export_request_counts(counts, registry)
+
+
+def export_for_inference_extension(engine: Engine, registry: CollectorRegistry) -> None:
+    """Under vLLM's names, which the Gateway API Inference Extension reads by default."""
+    gauges: dict[str, tuple[str, Callable[[], float]]] = {
+        "num_requests_running": ("Requests being worked on.", lambda: engine.request_counts()[0]),
+        "num_requests_waiting": ("Requests in the queue.", lambda: engine.request_counts()[1]),
+        "kv_cache_usage_perc": (
+            "The part of the KV cache that is in use, from 0 to 1.",
+            engine.kv_cache_usage,
+        ),
+    }
+    for name, (meaning, read) in gauges.items():
+        Gauge(f"vllm:{name}", meaning, registry=registry).set_function(read)

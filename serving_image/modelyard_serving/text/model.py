@@ -15,7 +15,7 @@ from modelyard_serving.errors import BadRequestError, NotFoundError
 from modelyard_serving.server.callers import request_usage
 from modelyard_serving.text.chat.prompts import ChatPrompts
 from modelyard_serving.text.detokenizer import Detokenizer
-from modelyard_serving.text.metrics import TextMetrics
+from modelyard_serving.text.metrics import TextMetrics, export_for_inference_extension
 from modelyard_serving.text.output_processor import OutputProcessor
 from modelyard_serving.text.replies import EngineReplies
 from modelyard_serving.text.sampling_defaults import sampling_defaults
@@ -56,6 +56,7 @@ class TextModel:
         self.sampling_defaults = sampling_defaults(spec.folder, options)
         self.formats = ReplyFormats(self.tokenizer)
         self.metrics = TextMetrics(engine.request_counts, metrics)
+        export_for_inference_extension(engine, metrics)
 
     def describe(self) -> Json:
         limits = {
@@ -85,6 +86,7 @@ class TextModel:
         usage = request_usage()
         self.queue.check_room(usage.caller, requests)
         usage.reserve(prompt_tokens)
+        usage.note_queued()
 
     def _check(self, request: TextRequest) -> None:
         param, sampling = "prompt" if request.continues_text else "messages", request.sampling

@@ -39,6 +39,7 @@ async def run_prefill_only(
                 raise output
             finished, _, release = started.popleft()
             release()
+            usage.note_first_token()
             usage.count(len(finished.prompt), output.cached_tokens)
             yield output
     finally:

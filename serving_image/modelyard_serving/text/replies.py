@@ -117,6 +117,7 @@ class EngineReplies(ReplyStream):
         if not one.processor.has_begun:
             one.first_token_at = time.monotonic()
             self._metrics.first_token_seconds.observe(one.first_token_at - self._began)
+            self._usage.note_started(output.started_at)
             self._usage.note_first_token()
             self._usage.count(prompt=one.prompt_tokens)
         self._usage.count(generated=output.token is not None)

@@ -68,6 +68,10 @@ class BuiltinEngine:
         running = self._model.core.running
         return running, max(0, len(self._listeners) - running)
 
+    def kv_cache_usage(self) -> float:
+        cache = self._model.core.describe().get("cache")
+        return cache["used_tokens"] / cache["tokens"] if cache else self._model.core.running
+
     def describe(self) -> Json:
         return {**self._model.description, **self._model.core.describe()}
 

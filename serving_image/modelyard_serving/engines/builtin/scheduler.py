@@ -1,5 +1,6 @@
 """Picks the tokens of the next step: decodes first, then chunks of prefills. It touches no tensor."""
 
+import time
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -127,7 +128,7 @@ class Scheduler:
         if not self.kv_cache.admit(sequence, self._max_num_batched_tokens):
             return False
         if not sequence.num_output_tokens:
-            sequence.cached_tokens = sequence.num_computed_tokens
+            sequence.cached_tokens, sequence.started_at = sequence.num_computed_tokens, time.monotonic()
         sequence.state_slot = min(set(range(self.max_num_seqs)) - {one.state_slot for one in self.running})
         self.running.append(self.waiting.popleft())
         return True

@@ -113,6 +113,9 @@ class VllmEngine:
         running = sum(sequence.num_output_tokens > 0 for sequence in self._active.values())
         return running, len(self._active) - running
 
+    def kv_cache_usage(self) -> float:
+        return self._watchdog.kv_cache_usage
+
     def describe(self) -> Json:
         return {
             "engine": "vllm",

@@ -3,8 +3,10 @@
 vLLM's own /health says only that its processes exist, so this asks it for a token whenever it is silent.
 """
 
+import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import httpx2
 
@@ -20,6 +22,7 @@ SILENT_SECONDS = 10
 HUNG_SECONDS = 60
 # In tokens a second. No token comes out while a long prompt is being prefilled.
 SLOWEST_PREFILL = {"cpu": 10, "cuda": 200}
+KV_CACHE_USAGE = re.compile(r"^vllm:kv_cache_usage_perc.* ([0-9.e+-]+)$", re.MULTILINE)
 
 
 def start_seconds(weight_bytes: int) -> int:
@@ -33,6 +36,12 @@ class Watchdog:
         self._http = httpx2.Client(transport=httpx2.HTTPTransport(uds=socket, limits=limits))
         # When vLLM last sent a token, by the monotonic clock. The engine sets it too.
         self.last_heard = time.monotonic()
+        self.kv_cache_usage = 0.0
+
+    def _read_metrics(self) -> None:
+        with suppress(httpx2.TransportError):
+            found = KV_CACHE_USAGE.findall(self._http.get(wire.METRICS_URL, timeout=1).text)
+            self.kv_cache_usage = max(map(float, found), default=0)
 
     def _ask(self, seconds: float) -> httpx2.Response:
         return self._http.post(wire.URL, json=wire.PROBE, timeout=seconds)
@@ -60,6 +69,7 @@ class Watchdog:
         """Returns once vLLM has ended, or has been stopped for hanging."""
         while not self._process.problem():
             time.sleep(min(1, SILENT_SECONDS))
+            self._read_metrics()
             if (asked := time.monotonic()) - self.last_heard < SILENT_SECONDS:
                 continue
             patience = HUNG_SECONDS + prefill_seconds()

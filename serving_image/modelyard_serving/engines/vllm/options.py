@@ -96,7 +96,6 @@ def options(model: ServedModel) -> list[str]:
         "enable-scale-out": True,
         "enable-prompt-tokens-details": True,
         "disable-uvicorn-access-log": True,
-        "disable-log-stats": True,
         "language-model-only": not sees,
         "trust-remote-code": config.trust_remote_code,
         "enforce-eager": not model.compiles,

@@ -9,6 +9,7 @@ from modelyard_serving.engines.vllm.vision import ImageUrls
 from modelyard_serving.errors import UnsupportedError
 
 URL = "http://vllm/inference/v1/generate"
+METRICS_URL = "http://vllm/metrics"
 PROBE = {"token_ids": [0], "sampling_params": {"max_tokens": 2, "detokenize": False}}
 # vLLM would raise a lower one to this, and the likeliest token is nearer to what was asked.
 LOWEST_TEMPERATURE = 0.01

@@ -50,6 +50,8 @@ def _misfit(files: Files, config: Json, task: Task) -> str | None:
         return (
             None if "Depth" in architectures or not config.get("architectures") else "it estimates no depth"
         )
+    if task is Task.SPEECH2TEXT:
+        return None if model_type == "whisper" else "it is no Whisper model"
     if not takes_text and "auto_map" not in config:
         return "its input is audio or images"
     if task is Task.TEXT2TEXT and not is_causal and (has_encoder or NOT_A_DECODER.search(architectures)):
@@ -58,6 +60,8 @@ def _misfit(files: Files, config: Json, task: Task) -> str | None:
         is_causal or has_encoder is False or NOT_A_DECODER.search(architectures)
     ):
         return "it is no encoder-decoder model"
+    if task is Task.CLASSIFICATION and "ForSequenceClassification" not in architectures:
+        return "it has no layer that gives a text's labels"
     if task is Task.RERANK and not ("modules.json" in files.names and _sentence_task(files) is task):
         # sentence-transformers would add a random one.
         if not (is_causal or "ForSequenceClassification" in architectures):
@@ -109,6 +113,8 @@ def detect_task(files: Files, config: Json) -> Task:
         ),
         (Task.IMAGE2MESH, is_a("ForDepthEstimation")),
         (Task.RERANK, is_a("ForSequenceClassification") and isinstance(labels, dict) and len(labels) == 1),
+        (Task.CLASSIFICATION, is_a("ForSequenceClassification") and reads_text),
+        (Task.SPEECH2TEXT, generates and config.get("model_type") == "whisper"),
     )
     if task := next((task for task, holds in rules if holds), None):
         return task

@@ -1,12 +1,21 @@
 """Reads a source's Secret from the folder in which it is mounted."""
 
+import base64
+import json
 import re
 from contextlib import suppress
 from pathlib import Path
 
 from modelyard.errors import ModelError
+from modelyard.resources.images import ImageReference
 from modelyard.resources.reasons import Reason
-from modelyard.resources.sources import ACCESS_KEY_ENTRIES, CredentialsRef, SecretRef
+from modelyard.resources.sources import (
+    ACCESS_KEY_ENTRIES,
+    DOCKER_CONFIG_ENTRY,
+    CredentialsRef,
+    OciSource,
+    SecretRef,
+)
 from modelyard_serving.secret_files import WORD, read_text
 
 # As the S3 client's arguments.
@@ -46,3 +55,25 @@ def access_key(folder: Path, reference: CredentialsRef) -> AccessKey:
         where = f"in its entry {reference.key}" if reference.key else "among its entries"
         raise _missing(reference.name, f"{' and '.join(needed)} {where}")
     return key
+
+
+def registry_login(folder: Path, source: OciSource) -> tuple[str, str]:
+    """That of the image's own registry, so that no other's password is sent there."""
+    assert source.pull_secret_ref
+    reference = ImageReference.parse(source.image)
+    path = f"{reference.host}/{reference.repository}/"
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        logins = json.loads(read_text(folder / DOCKER_CONFIG_ENTRY))["auths"]
+        # An entry is a host, perhaps with a path. Old clients write a URL, and Docker an alias.
+        by_prefix = {
+            re.sub(r"^(https?://)?(index\.(?=docker))?|(/v[12])?/*$", "", key): one
+            for key, one in logins.items()
+        }
+        login = by_prefix[max((one for one in by_prefix if path.startswith(f"{one}/")), key=len)]
+        if login.get("username"):
+            return login["username"], login["password"]
+        name, _, password = base64.b64decode(login["auth"]).decode().partition(":")
+        return name, password
+    raise _missing(
+        source.pull_secret_ref.name, f"login for {reference.host} in its entry {DOCKER_CONFIG_ENTRY}"
+    )

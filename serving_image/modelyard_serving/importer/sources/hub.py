@@ -114,12 +114,7 @@ class HubRepo(Remote):
     def _stream(self, url: str, start: int, end: int | None) -> Chunks:
         with _translate_errors(self._source), self._get(url, start, end) as response:
             hf_raise_for_status(response)
-            # A mirror may ignore the range.
-            unwanted = 0 if response.status_code == 206 else start
-            for chunk in response.iter_bytes():
-                if wanted := chunk[unwanted:]:
-                    yield wanted
-                unwanted = max(0, unwanted - len(chunk))
+            yield from transfer.from_start(response, start)
 
     def _measure(self, url: str) -> int:
         with self._get(url, 0, 1) as response:

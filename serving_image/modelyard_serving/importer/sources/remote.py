@@ -1,4 +1,4 @@
-"""The base class of the hub and S3 sources: remote files that can be read by byte range."""
+"""The base class of the hub, S3 and OCI sources: remote files that can be read by byte range."""
 
 import json
 import math

@@ -34,6 +34,10 @@ def _answered(error: exceptions.ClientError, source: S3Source) -> ModelError:
     status, code = error.response["ResponseMetadata"]["HTTPStatusCode"], error.response["Error"].get("Code")
     # Only the code: a store's message may quote the key.
     answer, secret = f"The store answers {code} for {source.uri}.", source.credentials_secret_ref
+    if (account := source.service_account_name) and (
+        status in (401, 403) or error.operation_name.startswith("Assume")
+    ):
+        return ModelError(Reason.ACCESS_DENIED, f"{answer} Correct the role of the ServiceAccount {account}.")
     if status in (401, 403) or code in WRONG_KEY:
         fix = (
             f"Correct the Secret {secret.name}, or the key's permissions"
@@ -54,10 +58,22 @@ def _translate_errors(source: S3Source) -> Iterator[None]:
         yield
     except exceptions.ClientError as error:
         raise _answered(error, source) from None
+    except exceptions.NoCredentialsError:
+        message = (
+            f"The ServiceAccount {source.service_account_name} gives the pod no identity. Bind it to a role."
+        )
+        raise ModelError(Reason.ACCESS_DENIED, message) from None
     except exceptions.ParamValidationError:
         raise ModelError(Reason.REPO_NOT_FOUND, f"{source.uri} has no valid name of a bucket.") from None
     except (exceptions.BotoCoreError, HTTPError) as error:
         raise UnreachableError(f"Cannot read {source.uri}: {error}") from error
+
+
+def _session() -> Session:
+    session = Session()
+    # That would be the node's identity, which is not this namespace's to use.
+    session.get_component("credential_provider").remove("iam-role")
+    return session
 
 
 class Bucket(Remote):
@@ -66,8 +82,7 @@ class Bucket(Remote):
         self._bucket, _, folder = source.uri.removeprefix("s3://").partition("/")
         self._prefix = f"{folder.rstrip('/')}/" if folder.strip("/") else ""
         config = Config(
-            # With no key, the client would take the node's identity, which is not this namespace's to use.
-            signature_version="s3v4" if key else UNSIGNED,
+            signature_version="s3v4" if key or source.service_account_name else UNSIGNED,
             connect_timeout=transfer.STALL_SECONDS,
             read_timeout=transfer.STALL_SECONDS,
             retries={"mode": "standard", "total_max_attempts": 2},
@@ -75,7 +90,7 @@ class Bucket(Remote):
             response_checksum_validation="when_required",
         )
         try:
-            self._client = Session().create_client(
+            self._client = _session().create_client(
                 "s3", source.region or "us-east-1", endpoint_url=source.endpoint, config=config, **(key or {})
             )
         except ValueError as error:

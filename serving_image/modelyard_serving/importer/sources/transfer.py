@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+import httpx2
+
 from modelyard.errors import ModelError
 from modelyard.quantities import MIB
 from modelyard.resources.reasons import Reason
@@ -49,6 +51,18 @@ class RemoteFile:
     stream: Callable[[int, int | None], Chunks]
     # For a file that cannot be streamed: downloads it into a folder, and returns its path.
     download_whole: Callable[[Path], Path] | None = None
+    # The files of one archive are fetched one after the other, by their offsets.
+    archive: str | None = None
+    offset: int = 0
+
+
+def from_start(response: httpx2.Response, start: int) -> Chunks:
+    """The answer to a request for a range, which a server may ignore."""
+    unwanted = 0 if response.status_code == 206 else start
+    for chunk in response.iter_bytes():
+        if wanted := chunk[unwanted:]:
+            yield wanted
+        unwanted = max(0, unwanted - len(chunk))
 
 
 def _flush(output: BinaryIO) -> None:
@@ -69,6 +83,32 @@ def _steady(file: RemoteFile, start: int) -> Chunks:
                 since, received = time.monotonic(), 0
             elif time.monotonic() - since > STALL_SECONDS:
                 raise UnreachableError(f"The download of {file.name} has all but stalled.")
+
+
+def resuming(file: RemoteFile) -> Chunks:
+    """Streams the whole file, and goes on after a break."""
+    done = breaks = 0
+    while (start := done) < file.size:
+        try:
+            for chunk in _steady(file, start):
+                yield chunk[: file.size - done]
+                if (done := done + len(chunk)) >= file.size:
+                    return
+            raise UnreachableError(f"The download of {file.name} ended early.")
+        except UnreachableError as error:
+            breaks = _count_break(error, breaks, done - start)
+            time.sleep(_pause(error, breaks))
+
+
+def _count_break(error: UnreachableError, breaks: int, progress: int) -> int:
+    """The breaks in a row. Raises the error after too many."""
+    if (breaks := 1 if progress >= MIN_PROGRESS_BYTES else breaks + 1) >= MAX_RETRIES:
+        raise error
+    return breaks
+
+
+def _pause(error: UnreachableError, breaks: int) -> float:
+    return min(max(FIRST_PAUSE_SECONDS * 2.0 ** (breaks - 1), error.retry_after), LONGEST_PAUSE_SECONDS)
 
 
 def _append(file: RemoteFile, output: BinaryIO, check: HashCheck | None, meter: ProgressMeter) -> None:
@@ -99,12 +139,9 @@ def _complete(file: RemoteFile, output: BinaryIO, meter: ProgressMeter) -> bool:
         try:
             _append(file, output, check, meter)
         except UnreachableError as error:
-            breaks = 1 if output.tell() - start >= MIN_PROGRESS_BYTES else breaks + 1
-            if breaks >= MAX_RETRIES:
-                raise
+            breaks = _count_break(error, breaks, output.tell() - start)
             logger.warning("%s Going on from byte %d.", error, output.tell())
-            pause = max(FIRST_PAUSE_SECONDS * 2 ** (breaks - 1), error.retry_after)
-            meter.pause(file.name, str(error), min(pause, LONGEST_PAUSE_SECONDS))
+            meter.pause(file.name, str(error), _pause(error, breaks))
     return output.tell() == file.size and (check is None or check.holds())
 
 

@@ -1,0 +1,66 @@
+"""Labels for texts, from a sequence classifier."""
+
+from fastapi import APIRouter
+
+from modelyard.resources.schema import Json
+from modelyard.tasks import Task
+from modelyard.wire.classification import Classification, Classified, ClassifyOptions, ClassifyRequest
+from modelyard_serving.apps.queued import QueuedApp
+from modelyard_serving.errors import BadRequestError, TextTooLongError, TooLargeError
+from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.server.identity import identity
+
+MOST_SCORES = 250_000
+
+
+class Classify(QueuedApp[str, list[float]]):
+    task = Task.CLASSIFICATION
+    Options = ClassifyOptions
+    batch_size = 2048
+
+    def load(self) -> None:
+        from modelyard_serving.models.classifier import Classifier
+
+        self.classifier = Classifier(self.runtime)
+
+    def compile(self) -> None:
+        self.classifier.compile()
+
+    def describe(self) -> Json:
+        return {**super().describe(), "labels": self.classifier.labels}
+
+    def limits(self) -> Json:
+        return {"text_tokens": self.classifier.longest}
+
+    def compute(self, items: list[str], checkpoint: CancelCheck) -> list[list[float]]:
+        return self.classifier.score(items)
+
+    async def _batch_items(self, request: ClassifyRequest) -> list[BatchItem[str]]:
+        classifier, truncates = self.classifier, self.options(ClassifyOptions, request).truncate
+        if len(request.input) * len(classifier.labels) > MOST_SCORES:
+            raise TooLargeError(f"An answer may have {MOST_SCORES:,} scores. Send fewer texts.", "input")
+        counts = await classifier.counter.count(request.input, "input")
+        for index, count in enumerate(counts):
+            if count > classifier.longest and not truncates:
+                raise TextTooLongError(f"input[{index}]", count, classifier.longest)
+            if not count:
+                raise BadRequestError(f"input[{index}] must give at least one token.", f"input[{index}]")
+        return [
+            BatchItem(text, min(count, classifier.longest), None if classifier.can_pad else object())
+            for text, count in zip(request.input, counts, strict=True)
+        ]
+
+    def add_routes(self, router: APIRouter) -> None:
+        @router.post("/classify")
+        async def classify(request: ClassifyRequest) -> Classification:
+            """Each text's likeliest label, and every label's score."""
+            batch_items, labels = await self._batch_items(request), self.classifier.labels
+            rows = await self.run_texts(batch_items, tokens := sum(one.size for one in batch_items))
+            data = [
+                Classified(
+                    index=index, label=labels[row.index(max(row))], scores=dict(zip(labels, row, strict=True))
+                )
+                for index, row in enumerate(rows)
+            ]
+            usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+            return Classification(model=identity().name(self.spec.model), data=data, usage=usage)

@@ -1,0 +1,111 @@
+"""Transcribing and translating recordings, with Whisper."""
+
+import asyncio
+import base64
+import threading
+from collections import Counter
+from collections.abc import AsyncIterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from modelyard.resources.schema import Json
+from modelyard.tasks import Task
+from modelyard.wire.audio import SpeechOptions, SpeechRequest, Transcript
+from modelyard_serving.apps.queued import QueuedApp
+from modelyard_serving.audio import decoding, formats, windows
+from modelyard_serving.errors import BadRequestError, QueueFullError, UnsupportedError
+from modelyard_serving.models.speech import Heard, Window
+from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.server.callers import request_usage
+
+# Of all open recordings together. An hour takes 110 MiB, and each counts as at least a minute.
+MOST_OPEN_SECONDS, LEAST_SECONDS = 3 * decoding.LONGEST_SECONDS, 60
+
+
+def _samples(coded: str, check_cancelled: CancelCheck) -> decoding.Samples:
+    try:
+        content = base64.b64decode(coded.partition(",")[2] if coded.startswith("data:") else coded)
+    except ValueError:
+        raise BadRequestError("file must be a file in a form, or base64.", "file") from None
+    return decoding.decode(content, check_cancelled)
+
+
+class Speech2Text(QueuedApp[Window, Heard]):
+    task = Task.SPEECH2TEXT
+    Options = SpeechOptions
+    # In windows.
+    batch_size = 4
+
+    def load(self) -> None:
+        from modelyard_serving.models.whisper import Whisper
+
+        self.whisper = Whisper(self.runtime)
+        self.whisper.language_code(self.options(SpeechOptions).language)
+        self._decoders, self._open_seconds = ThreadPoolExecutor(2, "audio"), Counter[str]()
+
+    def compile(self) -> None:
+        self.whisper.compile()
+
+    def limits(self) -> Json:
+        return {"audio_seconds": decoding.LONGEST_SECONDS}
+
+    def compute(self, items: list[Window], checkpoint: CancelCheck) -> list[Heard]:
+        return self.whisper.listen(items, checkpoint)
+
+    @asynccontextmanager
+    async def _decoded(self, coded: str) -> AsyncIterator[decoding.Samples]:
+        caller, is_over, held = request_usage().caller, threading.Event(), self._open_seconds
+
+        def check_cancelled() -> None:
+            if is_over.is_set():
+                raise CancelledError
+
+        try:
+            samples = await asyncio.wrap_future(self._decoders.submit(_samples, coded, check_cancelled))
+        finally:
+            is_over.set()
+        seconds = max(LEAST_SECONDS, len(samples) // decoding.RATE)
+        if not caller.has_room(held[caller.name], seconds, held.total(), MOST_OPEN_SECONDS):
+            raise QueueFullError("Too many recordings are open. Try again shortly, or add replicas.")
+        held[caller.name] += seconds
+        try:
+            yield samples
+        finally:
+            held[caller.name] -= seconds
+
+    async def _listen(self, window: Window) -> Heard:
+        [heard] = await self.queue.run([BatchItem(window, kind=len(window.prompt))])
+        request_usage().count(prompt=len(window.prompt), generated=heard.generated_tokens)
+        return heard
+
+    async def _answer(self, request: SpeechRequest, task: Literal["transcribe", "translate"]) -> Response:
+        if "word" in request.timestamp_granularities:
+            raise UnsupportedError("There are times for segments only.", "timestamp_granularities")
+        options, whisper = self.options(SpeechOptions, request), self.whisper
+        whisper.check_task(task)
+        language, prompt = whisper.language_code(options.language), whisper.prompt_tokens(options.prompt)
+        async with self._decoded(request.file) as samples:
+            whole = Window(samples, task, language, prompt, options.temperature)
+            segments, language = await windows.transcribe(whole, self._listen)
+        transcript = Transcript(
+            task=task,
+            language=whisper.language_name("en" if task == "translate" else language),
+            duration=round(len(samples) / decoding.RATE, 2),
+            text="".join(one.text for one in segments).strip(),
+            segments=segments,
+        )
+        return formats.written(transcript, request.response_format)
+
+    def add_routes(self, router: APIRouter) -> None:
+        @router.post("/v1/audio/transcriptions")
+        async def transcriptions(request: SpeechRequest) -> Response:
+            """OpenAI's route for what is said in a recording."""
+            return await self._answer(request, "transcribe")
+
+        @router.post("/v1/audio/translations")
+        async def translations(request: SpeechRequest) -> Response:
+            """The same in English."""
+            return await self._answer(request, "translate")

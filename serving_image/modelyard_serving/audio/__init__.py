@@ -1,0 +1,1 @@
+"""Recordings: decoding their files, and writing their transcripts."""
