@@ -72,9 +72,10 @@ format: install ## Let ruff fix what it can
 generate: install ## Write the CRDs and the reference pages from the SDK's models
 	$(BIN)/python hack/generate.py
 
-lock: install ## Pin every package in constraints.txt and vllm.txt; ARGS=--upgrade takes the newest releases
-	$(LOCK) pyproject.toml --all-extras --output-file constraints.txt $(ARGS)
-	$(LOCK) serving_image/vllm.in --output-file serving_image/vllm.txt $(ARGS)
+lock: install ## Pin every package in lock.txt and vllm.txt; ARGS=--upgrade takes the newest releases
+	$(LOCK) pyproject.toml --all-extras --generate-hashes --output-file lock.txt $(ARGS)
+	sed '/--hash/d; s/ \\$$//' lock.txt >constraints.txt
+	$(LOCK) serving_image/vllm.in --generate-hashes --output-file serving_image/vllm.txt $(ARGS)
 
 clean: ## Stop the sandbox, and remove .venv and .sandbox
 	hack/sandbox down

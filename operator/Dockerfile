@@ -5,11 +5,12 @@ ARG BASE_IMAGE=docker.io/library/python:3.12-slim
 FROM ${BASE_IMAGE}
 
 WORKDIR /app
-COPY pyproject.toml constraints.txt ./
+# uv checks each download against lock.txt's hashes. pip takes no hashes as constraints.
+COPY pyproject.toml constraints.txt lock.txt ./
 RUN python3 -m venv /opt/venv \
  && /opt/venv/bin/pip install --no-cache-dir -c constraints.txt uv \
  && /opt/venv/bin/uv pip install --python /opt/venv --no-cache --compile-bytecode \
-      -c constraints.txt -r pyproject.toml --extra operator \
+      -c lock.txt -r pyproject.toml --extra operator \
  && /opt/venv/bin/pip uninstall --yes uv
 
 COPY sdk/modelyard modelyard

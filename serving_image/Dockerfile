@@ -16,12 +16,13 @@ ARG TORCH_BACKEND=
 ARG VISION=yes
 
 WORKDIR /app
-COPY pyproject.toml constraints.txt ./
+# uv checks each download against lock.txt's hashes. pip takes no hashes as constraints.
+COPY pyproject.toml constraints.txt lock.txt ./
 RUN python3 -m venv /opt/venv \
  && /opt/venv/bin/pip install --no-cache-dir -c constraints.txt uv \
  && /opt/venv/bin/uv pip install --python /opt/venv --no-cache --compile-bytecode \
       ${TORCH_BACKEND:+--torch-backend=$TORCH_BACKEND} \
-      -c constraints.txt -r pyproject.toml --extra serving ${VISION:+--extra vision} \
+      -c lock.txt -r pyproject.toml --extra serving ${VISION:+--extra vision} \
  && /opt/venv/bin/pip uninstall --yes uv
 
 # HOME and USER let any user id run with a read-only root and no passwd entry.

@@ -13,10 +13,11 @@ from hack.hub import fetch
 from modelyard import load_manifest
 from modelyard.cli.main import main
 from tests.support import tiny_tasks, tiny_vision
-from tests.support.machine import ROOT, SMOLLM
+from tests.support.machine import ROOT, SMOLLM, SST2
 from tests.support.manual import PAGES, blocks
 from tests.support.project import resource
 from tests.support.server import in_process
+from tests.support.speech import WHISPER, recording, spoken
 
 # A patch for Argo CD's own ConfigMap, which test_health.py runs.
 EXAMPLES = [
@@ -33,6 +34,8 @@ MODELS = {
     "embed": lambda _: fetch("sentence-transformers/all-MiniLM-L6-v2"),
     "rerank": lambda _: fetch("cross-encoder/ms-marco-MiniLM-L6-v2"),
     "rewrite": lambda _: fetch("google/flan-t5-small"),
+    "sentiment": lambda _: fetch(SST2),
+    "whisper": lambda _: fetch(WHISPER),
     "images": lambda folder: tiny_tasks.save_pipeline("unet", folder),
     "relief": lambda folder: tiny_tasks.save_depth(folder) or folder,
 }
@@ -96,8 +99,9 @@ def url_of(tmp_path_factory):
 def test_a_program_runs(url_of, tmp_path, monkeypatch, capsys, text):
     monkeypatch.chdir(tmp_path)
     tiny_vision.noise(0).save("photo.jpg")
+    (tmp_path / "meeting.wav").write_bytes(recording(spoken("Good morning.")))
     exec(ADDRESS.sub(lambda found: url_of(found[1] or "chat"), text), names := {"__name__": "__main__"})
-    has_saved = len(list(tmp_path.iterdir())) > 1
+    has_saved = len(list(tmp_path.iterdir())) > 2
     assert capsys.readouterr().out or has_saved or "Shapes" in names
 
 

@@ -32,8 +32,6 @@ jobs:
       contents: write
       packages: write
     env:
-      # A host and a path, such as registry.example.com/ml.
-      REGISTRY: ${{ vars.REGISTRY }}
       TAG: ${{ github.ref_name }}
     steps:
       - uses: actions/checkout@v5
@@ -42,8 +40,10 @@ jobs:
       - uses: azure/setup-helm@v4
       - name: Make room for the images
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /opt/ghc
-      - name: Package the wheel and the chart
-        run: hack/package "${REGISTRY:?set the repository variable REGISTRY}" "${TAG#v}"
+      - name: Take the repository's own registry, unless the variable REGISTRY names another
+        run: echo "REGISTRY=${NAMED:-ghcr.io/${GITHUB_REPOSITORY,,}}" >>"$GITHUB_ENV"
+        env:
+          NAMED: ${{ vars.REGISTRY }}
       - name: Log in
         env:
           LOGIN: ${{ vars.REGISTRY_USER || github.actor }}
@@ -51,12 +51,8 @@ jobs:
         run: |
           docker login "${REGISTRY%%/*}" --username "$LOGIN" --password-stdin <<<"$TOKEN"
           helm registry login "${REGISTRY%%/*}" --username "$LOGIN" --password-stdin <<<"$TOKEN"
-      - name: Publish the images, and then the chart that names them
-        run: |
-          docker build --push -f operator/Dockerfile -t "$REGISTRY/modelyard-operator:${TAG#v}" .
-          docker build --push -f serving_image/Dockerfile -t "$REGISTRY/modelyard-serving:${TAG#v}" .
-          docker build --push -f serving_image/Dockerfile --target vllm -t "$REGISTRY/modelyard-vllm:${TAG#v}" .
-          helm push dist/modelyard-*.tgz "oci://$REGISTRY/charts"
+      - name: Publish
+        run: hack/publish "$REGISTRY" "${TAG#v}"
       - name: Make the release
         env:
           GH_TOKEN: ${{ github.token }}

@@ -16,6 +16,7 @@ from tests.support import tiny_models, tiny_tasks
 from tests.support.machine import ROOT, SMOLLM
 from tests.support.project import resource
 from tests.support.sandbox import SANDBOX, ask, inside, kubectl, request, url_of
+from tests.support.speech import recording, spoken
 from tests.support.tiny_vision import encoded, noise
 
 pytestmark = [pytest.mark.e2e, pytest.mark.long, pytest.mark.timeout(1200)]
@@ -63,6 +64,13 @@ def test_the_examples_for_text(deploy):
         "Haus"
         in request(f"{rewrite()}/rewrite", text="translate English to German: The house is small.")["text"]
     )
+
+
+def test_the_examples_for_speech_and_classification(deploy):
+    whisper, sentiment = map(deploy, ("whisper", "sentiment"))
+    assert request(f"{sentiment()}/classify", input="Lovely.")["data"][0]["label"] == "POSITIVE"
+    file = base64.b64encode(recording(spoken("Good morning to all of you."), "mp3", "libmp3lame")).decode()
+    assert "morning" in request(f"{whisper()}/v1/audio/transcriptions", file=file)["text"]
 
 
 def test_the_examples_for_images_and_an_app_in_an_image_of_ones_own(deploy, publish):

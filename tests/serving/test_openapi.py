@@ -1,5 +1,6 @@
 """Requests that schemathesis makes of each app's own description. None may get a 500, or no answer."""
 
+import base64
 import json
 from contextlib import contextmanager
 
@@ -11,13 +12,16 @@ from schemathesis import GenerationMode
 
 from hack.hub import fetch
 from tests.support import providers, tiny_tasks, tiny_vision
+from tests.support.machine import SST2
 from tests.support.seeded import seeded
 from tests.support.server import hosted, in_process
+from tests.support.speech import WHISPER, recording
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 
 PNG = tiny_vision.encoded(tiny_vision.noise(0, (32, 32)))
 PICTURE = tiny_vision.data_url(PNG)
+SILENCE = base64.b64encode(recording([0] * 1600)).decode()
 HELLO = [{"role": "user", "content": "Hello"}]
 # A made-up body seldom gets past the first field that is checked, so some of its fields go into a good one.
 GOOD = {
@@ -37,6 +41,9 @@ GOOD = {
     "/rewrite": {"text": "Hello"},
     "/mesh": {"image": PICTURE},
     "/v1/embeddings": {"input": "Hello"},
+    "/classify": {"input": "Hello"},
+    "/v1/audio/transcriptions": {"file": SILENCE},
+    "/v1/audio/translations": {"file": SILENCE},
     "/v1/rerank": {"query": "Hello", "documents": ["a", "b"]},
     "/v2/rerank": {"query": "Hello", "documents": ["a", "b"]},
 }
@@ -63,6 +70,8 @@ APPS = {
     "image2mesh": saved(tiny_tasks.save_depth, options={"resolution": 8}),
     "embedding": lambda _: in_process(fetch("sentence-transformers/all-MiniLM-L6-v2")),
     "rerank": lambda _: in_process(fetch("cross-encoder/ms-marco-MiniLM-L6-v2")),
+    "classification": lambda _: in_process(fetch(SST2)),
+    "speech2text": lambda _: in_process(fetch(WHISPER)),
     "claude": lambda folder: hosted("claude", providers.Anthropic(), folder),
     "gemini": lambda folder: hosted("gemini", providers.Gemini(), folder),
     "gemini-images": lambda folder: hosted(

@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
 def install(part):

@@ -13,6 +13,8 @@ from modelyard_serving.models.speech import Heard, Window
 WINDOW_SAMPLES = 30 * RATE
 # A window in which no 20 ms is louder than this, about 60 dB below full scale, is silent.
 SILENCE, FRAME_SAMPLES = 30, RATE // 50
+# So is one that stays within this factor of its quietest: hiss and hum are steady, and speech is not.
+STEADY = 1.5
 # A text that compresses better than this is a loop, which more temperature breaks.
 LOOPING, TEMPERATURES = 2.4, (0.2, 0.4, 0.6, 0.8, 1.0)
 # Whisper's own rule is the first two. It misses the confident "Thank you." that noise brings out.
@@ -23,7 +25,8 @@ Listen = Callable[[Window], Awaitable[Heard]]
 
 def _is_silent(samples: Samples) -> bool:
     frames = samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
-    return not len(frames) or bool(frames.std(1, dtype=np.float32).max() < SILENCE)
+    loudness = frames.std(1, dtype=np.float32)
+    return not len(frames) or bool(loudness.max() < max(SILENCE, STEADY * np.quantile(loudness, 0.05)))
 
 
 def _compression(heard: Heard) -> float:

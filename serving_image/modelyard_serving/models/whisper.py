@@ -87,10 +87,8 @@ class Whisper:
         samples = bool((temperatures >= GREEDY_TEMPERATURE).any())
         for step in range(min(most, self.model.config.max_target_positions - begin)):
             check_cancelled()
-            output = self.model(
-                encoder_outputs=encoded, decoder_input_ids=new, past_key_values=cache, use_cache=True
-            )
-            logits, cache = output.logits[:, -1].float(), output.past_key_values
+            output = self.model(encoder_outputs=encoded, decoder_input_ids=new, cache=cache, use_cache=True)
+            logits, cache = output.logits[:, -1].float(), output.cache
             barred = [
                 *(self._config.suppress_tokens or ()),
                 *((step == 0 and self._config.begin_suppress_tokens) or ()),

@@ -97,3 +97,16 @@ def test_a_resources_text_reaches_no_shell_and_stays_in_its_volume():
             "/mnt/model",
             False,
         )
+
+
+def test_a_registry_and_a_service_account_must_be_listed_and_only_the_importer_gets_the_account():
+    scenario = Scenario().add_import(source={"oci": {"image": "example.net/ml/chat:1"}})
+    scenario.says("NotAllowed", "allowedEndpoints has no entry for https://example.net.", "model")
+    scenario = Scenario().add_import(source={"s3": {"uri": "s3://a/b", "serviceAccountName": "models"}})
+    scenario.says("NotAllowed", "allowedServiceAccounts has no entry", "model")
+    scenario.set_chart(allowed_service_accounts=("*/models",))
+    assert scenario.new_pod()["spec"]["serviceAccountName"] == "models"
+    scenario.finish("inspect")
+    scenario.finish("download")
+    scenario.add_deployment()
+    assert "serviceAccountName" not in scenario.new_pod()["spec"]

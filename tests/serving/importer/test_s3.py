@@ -3,13 +3,14 @@ import json
 import shutil
 
 import pytest
+from fastapi import FastAPI, Request, Response
 
 from modelyard.errors import ModelError
 from modelyard.resources.sources import S3Source
 from modelyard_serving.importer.sources.s3 import Bucket
 from tests.support.project import resource
 from tests.support.s3 import KEY, PART_BYTES, s3_server, upload
-from tests.support.server import run
+from tests.support.server import run, serving_asgi
 
 pytestmark = pytest.mark.model
 
@@ -118,3 +119,33 @@ def test_modelyard_run_serves_from_a_bucket(store, tiny_llama, tmp_path):
             ]
             == 2
         )
+
+
+def test_a_service_accounts_token_is_traded_for_a_key(store, fetch, tmp_path, monkeypatch):
+    """As on EKS, whose webhook sets these variables."""
+    sts, own = FastAPI(), {"uri": "s3://models/team a/chat+1", "endpoint": store.meta.endpoint_url}
+
+    @sts.post("/")
+    async def assume(request: Request):
+        if (await request.form())["WebIdentityToken"] != "projected":
+            return Response("<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>", 403)
+        return Response(
+            f"<Response><AssumeRoleWithWebIdentityResult><Credentials><AccessKeyId>{ID}</AccessKeyId>"
+            f"<SecretAccessKey>{SECRET}</SecretAccessKey><SessionToken/><Expiration>2099-01-01T00:00:00Z"
+            "</Expiration></Credentials></AssumeRoleWithWebIdentityResult></Response>"
+        )
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(ModelError, match="models gives the pod no identity"):
+        fetch(s3=own | {"serviceAccountName": "models"})
+    with serving_asgi(sts) as url:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_STS", url)
+        monkeypatch.setenv("AWS_ROLE_ARN", "arn:aws:iam::123456789012:role/models")
+        monkeypatch.setenv("AWS_WEB_IDENTITY_TOKEN_FILE", str(token := tmp_path / "token"))
+        token.write_text("of another")
+        with pytest.raises(ModelError, match="role of the ServiceAccount models"):
+            fetch(s3=own | {"serviceAccountName": "models"})
+        token.write_text("projected")
+        with pytest.raises(ModelError, match="credentialsSecretRef"):
+            fetch(s3=own)
+        assert fetch(s3=own | {"serviceAccountName": "models"}).parameters > 0

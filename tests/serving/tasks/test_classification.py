@@ -1,0 +1,34 @@
+import json
+import shutil
+
+import pytest
+from transformers import pipeline
+
+from hack.hub import fetch
+from modelyard.clients import ClassificationClient
+from tests.support.machine import SST2
+from tests.support.server import in_process
+
+pytestmark = pytest.mark.model
+
+TEXTS = ["I loved it.", "", "A dull film, and far too long for what little it has to say. " * 9, "猫 🙂"]
+
+
+@pytest.mark.parametrize("problem_type", [None, "multi_label_classification", "regression"])
+def test_scores_are_those_of_transformers(problem_type, tmp_path):
+    folder = shutil.copytree(fetch(SST2), tmp_path / "model")
+    config = json.loads((folder / "config.json").read_text()) | {"problem_type": problem_type}
+    (folder / "config.json").write_text(json.dumps(config))
+    with in_process(folder, dtype="float32") as server:
+        answer = server.post("/classify", input=TEXTS)["data"]
+        assert server.metric("batch_size_count") < len(TEXTS)
+    for one, rows in zip(answer, pipeline("text-classification", folder)(TEXTS, top_k=None), strict=True):
+        assert one["scores"] == pytest.approx({row["label"]: row["score"] for row in rows}, abs=1e-4)
+        assert one["label"] == rows[0]["label"]
+
+
+def test_a_long_text_is_refused_unless_it_may_be_cut():
+    with in_process(fetch(SST2)) as server:
+        assert server.refusal("/classify", input=["a", "good " * 600])[:2] == (400, "input[1]")
+        assert server.post("/classify", input="good " * 600, truncate=True)["usage"]["prompt_tokens"] == 512
+        assert ClassificationClient(server.url).classify(["Awful."])[0].label == "NEGATIVE"
