@@ -14,11 +14,14 @@ RUN command -v g++ || { apt-get update && apt-get install --yes --no-install-rec
 ARG TORCH_BACKEND=
 # Empty leaves torchvision out, for a mirror that has no build of it to match torch's.
 ARG VISION=yes
+# lock.txt has the hashes of torch's default build only. Any value here leaves torch's unchecked.
+ARG OTHER_TORCH=$TORCH_BACKEND
 
 WORKDIR /app
 # uv checks each download against lock.txt's hashes. pip takes no hashes as constraints.
 COPY pyproject.toml constraints.txt lock.txt ./
-RUN python3 -m venv /opt/venv \
+RUN { [ -z "$OTHER_TORCH" ] || sed -Ei '/^torch(vision)?==/,/[^\\]$/{/--hash/d; s/ \\$//}' lock.txt; } \
+ && python3 -m venv /opt/venv \
  && /opt/venv/bin/pip install --no-cache-dir -c constraints.txt uv \
  && /opt/venv/bin/uv pip install --python /opt/venv --no-cache --compile-bytecode \
       ${TORCH_BACKEND:+--torch-backend=$TORCH_BACKEND} \

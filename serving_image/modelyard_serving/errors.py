@@ -40,9 +40,13 @@ class ContextLengthError(BadRequestError):
 class TextTooLongError(BadRequestError):
     """A text to embed or rank does not fit."""
 
-    def __init__(self, param: str, tokens: int, longest: int, company: str = "") -> None:
+    def __init__(
+        self, param: str, tokens: int, longest: int, company: str = "", is_whole: bool = True
+    ) -> None:
+        """Of a very long text, only the start is counted."""
+        count = tokens if is_whole else f"over {longest}"
         super().__init__(
-            f"{param} has {tokens} tokens{company}, and the limit is {longest}. Split it, or set truncate.",
+            f"{param} has {count} tokens{company}, and the limit is {longest}. Split it, or set truncate.",
             param,
             "context_length_exceeded",
         )

@@ -82,11 +82,11 @@ def test_a_reply_about_an_image_can_be_stopped(chromium, tmp_path):
     tiny_vision.save("llava", tmp_path)
     tiny_vision.noise(0).save(tmp_path / "a.png")
     with (
-        in_process(tmp_path, maxTotalTokens=50_000, options={"temperature": 0}) as server,
+        in_process(tmp_path, options={"temperature": 0}) as server,
         visit(chromium, f"{server.url}/ui") as page,
     ):
         page.get_by_text("Settings and images").click()
-        page.get_by_label("Most tokens").fill("40000")
+        page.get_by_label("Most tokens").fill("3900")
         page.get_by_label("Images for").set_input_files(tmp_path / "a.png")
         page.get_by_label("Message", exact=True).press_sequentially("Hi\n")
         expect(page.locator(".assistant")).to_contain_text("tokens/s")

@@ -67,6 +67,14 @@ class Server:
             if one.name.removeprefix("modelyard_") in names
         )
 
+    def batch_sizes(self, monkeypatch):
+        """A list that gets each batch's size. Only for a server in this process."""
+        sizes, compute = [], self.app.queue._compute
+        monkeypatch.setattr(
+            self.app.queue, "_compute", lambda items, *more: sizes.append(len(items)) or compute(items, *more)
+        )
+        return sizes
+
     def send(self, path, body):
         """Sends a request and never reads the answer."""
         content = json.dumps(body).encode()

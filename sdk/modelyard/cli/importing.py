@@ -15,6 +15,7 @@ from modelyard.cluster.recipes import source_of
 from modelyard.errors import ModelError
 from modelyard.resources.manifest import secret_entries
 from modelyard.resources.model_import import ModelFacts, hosted_facts
+from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.tasks import needs_other_files
 
@@ -68,6 +69,9 @@ def _run_importer(model: ModelImport, secret: Mapping[str, bytes], **fields: str
         command = [sys.executable, "-m", launch.IMPORTER_MODULE, "--no-failure-log"]
         code = subprocess.call(command, env=os.environ | SAFE_PATH | variables)
         report = launch.Report.model_validate_json(path.read_bytes()) if path.exists() else launch.Report()
+    if report.failure and report.failure.reason == Reason.DISK_FULL:
+        message = f"{launch.cache_folder()} has no room for the model. Free some, or set XDG_CACHE_HOME."
+        raise ModelError(Reason.DISK_FULL, message)
     if report.failure:
         raise ModelError(report.failure.reason, report.failure.message)
     if report.facts is None:
@@ -92,7 +96,10 @@ def fetch(
     if source.hosted:
         return hosted_facts(source.hosted, model.spec.task), base
     if source.volume:
-        folder = (base / Path(source.volume.path).expanduser()).resolve()
+        try:
+            folder = (base / Path(source.volume.path).expanduser()).resolve()
+        except (RuntimeError, ValueError) as error:
+            raise ModelyardError(f"{source.volume.path!r} is no folder: {error}") from None
         return _run_importer(model, {}, folder=str(folder)), folder
     entries = secret_entries(manifest, source.secret_ref.name) if source.secret_ref else {}
     secret = {key: entries[key] for key in entries if source.secret_ref and key in source.secret_ref.entries}

@@ -103,7 +103,7 @@ def _objects(documents: list[object]) -> Iterator[Json]:
             yield from _objects(document)
         elif not isinstance(document, dict) or not isinstance(document.get("kind"), str):
             raise ManifestError(f"document {number} is no Kubernetes object: it needs apiVersion and kind")
-        elif isinstance(document.get("items"), list):
+        elif document["kind"].endswith("List") and isinstance(document.get("items"), list):
             yield from _objects(document["items"])
         else:
             yield document

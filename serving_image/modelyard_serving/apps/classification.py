@@ -39,15 +39,21 @@ class Classify(QueuedApp[str, list[float]]):
         classifier, truncates = self.classifier, self.options(ClassifyOptions, request).truncate
         if len(request.input) * len(classifier.labels) > MOST_SCORES:
             raise TooLargeError(f"An answer may have {MOST_SCORES:,} scores. Send fewer texts.", "input")
-        counts = await classifier.counter.count(request.input, "input")
+        texts = await classifier.counter.shorten(request.input, classifier.longest, "input")
+        counts = await classifier.counter.count(texts, "input")
         for index, count in enumerate(counts):
             if count > classifier.longest and not truncates:
-                raise TextTooLongError(f"input[{index}]", count, classifier.longest)
+                raise TextTooLongError(
+                    f"input[{index}]",
+                    count,
+                    classifier.longest,
+                    is_whole=texts[index] == request.input[index],
+                )
             if not count:
                 raise BadRequestError(f"input[{index}] must give at least one token.", f"input[{index}]")
         return [
             BatchItem(text, min(count, classifier.longest), None if classifier.can_pad else object())
-            for text, count in zip(request.input, counts, strict=True)
+            for text, count in zip(texts, counts, strict=True)
         ]
 
     def add_routes(self, router: APIRouter) -> None:

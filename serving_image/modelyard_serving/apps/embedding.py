@@ -57,20 +57,21 @@ class Embedding(QueuedApp[Input, Vector]):
     async def _batch_items(self, request: EmbeddingsRequest) -> list[BatchItem[Input]]:
         embedder, options = self.embedder, self.options(SentenceOptions, request)
         prompt, batch_items = embedder.prompt(options.prompt_name), []
-        counts = iter(
-            await embedder.counter.count(
-                [prompt + one for one in request.input if isinstance(one, str)], "input"
-            )
+        texts = [one for one in request.input if isinstance(one, str)]
+        texts = await embedder.counter.shorten(texts, embedder.longest, "input")
+        counted = zip(
+            texts, await embedder.counter.count([prompt + one for one in texts], "input"), strict=True
         )
         for index, given in enumerate(request.input):
             param, is_text = f"input[{index}]", isinstance(given, str)
             if isinstance(given, list):
                 self._check_ids(given, param)
-            if (count := next(counts) if is_text else len(given)) > embedder.longest and not options.truncate:
-                raise TextTooLongError(param, count, embedder.longest)
+            kept, count = next(counted) if is_text else (given, len(given))
+            if count > embedder.longest and not options.truncate:
+                raise TextTooLongError(param, count, embedder.longest, is_whole=kept == given)
             size = min(count, embedder.longest)
             batch_items.append(
-                BatchItem((given if is_text else given[:size], prompt), size, (is_text, prompt))
+                BatchItem((kept if is_text else given[:size], prompt), size, (is_text, prompt))
             )
         return batch_items
 

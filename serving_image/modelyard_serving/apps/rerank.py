@@ -39,14 +39,15 @@ class Rerank(QueuedApp[Pair, float]):
     async def _batch_items(self, request: RerankRequest) -> list[BatchItem[Pair]]:
         options, longest = self.options(SentenceOptions, request), self.reranker.longest
         prompt = self.reranker.prompt(options.prompt_name)
-        query = prompt + request.query
-        counts = await self.reranker.counter.count(
-            [(query, document) for document in request.documents], "documents"
-        )
+        counter = self.reranker.counter
+        [query] = await counter.shorten([request.query], longest, "query")
+        documents = await counter.shorten(request.documents, longest, "documents")
+        counts = await counter.count([(prompt + query, document) for document in documents], "documents")
         for index, count in enumerate(counts):
             if count > longest and not options.truncate:
-                raise TextTooLongError(f"documents[{index}]", count, longest, " with the query")
-        pairs = ((request.query, document) for document in request.documents)
+                is_whole = (query, documents[index]) == (request.query, request.documents[index])
+                raise TextTooLongError(f"documents[{index}]", count, longest, " with the query", is_whole)
+        pairs = ((query, document) for document in documents)
         return [
             BatchItem((pair, prompt), min(count, longest), prompt)
             for pair, count in zip(pairs, counts, strict=True)
@@ -74,7 +75,8 @@ class Rerank(QueuedApp[Pair, float]):
             """Cohere's route, which cuts a long document unless `truncate` is false."""
             changes: Json = {} if "truncate" in request.model_fields_set else {"truncate": True}
             if tokens := request.max_tokens_per_doc:
-                changes["documents"] = await self.reranker.counter.cut(request.documents, tokens, "documents")
+                kept = min(tokens, self.reranker.longest + 1)
+                changes["documents"] = await self.reranker.counter.cut(request.documents, kept, "documents")
             ranked = await self._rank(request.model_copy(update=changes))
             meta = {
                 "api_version": {"version": "2"},

@@ -47,14 +47,18 @@ class TextRewriter(QueuedApp[Rewriting, str]):
         async def rewrite(request: RewriteRequest) -> Rewritten:
             """What the model makes of a text."""
             options = self._checked(self.options(RewriteOptions, request))
-            [tokens] = await self.rewriter.counter.count([request.text], "text")
-            if tokens > (longest := self.spec.config.max_total_tokens):
-                raise ContextLengthError(f"text has {tokens} tokens", longest, "text")
+            counter, longest = self.rewriter.counter, self.spec.config.max_total_tokens
+            [tokens] = await counter.count(
+                kept := await counter.shorten([request.text], longest, "text"), "text"
+            )
+            if tokens > longest:
+                count = tokens if kept == [request.text] else f"over {longest}"
+                raise ContextLengthError(f"text has {count} tokens", longest, "text")
             # A seed applies to a whole batch, so a seeded request runs alone.
             kind = options.model_dump_json() if options.seed is None else object()
             size = (tokens + REPLY_SIZE) * self.rewriter.beams(options)
             [text] = await self.run_texts([BatchItem((request.text, options), size, kind)], tokens)
-            request_usage().count(generated=sum(await self.rewriter.counter.count([text], "text")))
+            request_usage().count(generated=sum(await counter.count([text], "text")))
             return Rewritten(text=text)
 
     def compute(self, items: list[Rewriting], checkpoint: CancelCheck) -> list[str]:

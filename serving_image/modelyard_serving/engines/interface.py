@@ -15,6 +15,13 @@ class GrammarMatcher(Protocol):
 
     grammar: str
 
+    @property
+    def is_slow(self) -> bool:
+        """Its masks take so long that they are computed beside the steps."""
+
+    def prepare(self) -> bool:
+        """Begins the next mask, and tells whether `allowed` has it."""
+
     def allowed(self) -> bytes:
         """The token mask: 0 for each token that cannot come next. Raises BadRequestError at a dead end."""
 

@@ -13,6 +13,8 @@ from modelyard_serving.errors import BadRequestError, TooLargeError
 # Pillow knows many more, and hands some to other programs.
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
 MAX_PIXELS = 64_000_000
+# Resizing takes memory and time for each row, however short.
+LONGEST_SIDE = 32_768
 # Photo editors write XMP of several MiB. Pillow still holds all of a PNG's text together to 64 MiB.
 PngImagePlugin.MAX_TEXT_CHUNK = 32 * MIB
 # What makes an image upright, by its EXIF orientation.
@@ -60,6 +62,10 @@ def check_sizes(files: Sequence[ImageFile]) -> None:
     pixels = 0
     for file in files:
         image = _open(file)
+        if max(image.size) > LONGEST_SIDE:
+            raise TooLargeError(
+                f"{file.param}: a picture's side may have {LONGEST_SIDE:,} pixels.", file.param
+            )
         if (pixels := pixels + image.width * image.height) > MAX_PIXELS:
             raise _too_large(file)
 

@@ -8,9 +8,11 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from modelyard_serving.errors import TooLargeError
+from modelyard_serving.models.long_texts import PIECE_CHARACTERS, characters_to_pass
 
-# Tokenizing takes over 100 bytes of memory for a character.
 MAX_CHARACTERS = 4_000_000
+# One text may have the larger of these.
+LEAST_CHARACTERS, CHARACTERS_PER_TOKEN = 2**17, 16
 # Less than this is tokenized sooner than it is handed to a thread.
 INLINE_CHARACTERS = 1000
 
@@ -52,6 +54,26 @@ class TokenCounter:
             self._thread, lambda: [self._length(text, release_gil=True) for text in texts]
         )
 
+    def _shortened(self, text: str, tokens: int, param: str) -> str:
+        from_end = self._original.truncation_side == "left"
+        # What has few tokens for its length, such as one endless word, costs memory all the same.
+        most = max(LEAST_CHARACTERS, CHARACTERS_PER_TOKEN * tokens)
+        part = text[-most - 1 :] if from_end else text[: most + 1]
+        kept = characters_to_pass(part, tokens, lambda piece: self._length(piece, release_gil=True), from_end)
+        if kept > most:
+            message = f"{param} has a text of over {most:,} characters with next to no tokens."
+            raise TooLargeError(message, param)
+        return text[len(text) - kept :] if from_end else text[:kept]
+
+    async def shorten(self, texts: Sequence[str], tokens: int, param: str) -> list[str]:
+        """Cuts each text somewhere beyond that many tokens, so that what the model sees is the same."""
+        _checked_size(texts, param)
+        if all(len(text) <= PIECE_CHARACTERS for text in texts):
+            return list(texts)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._thread, lambda: [self._shortened(text, tokens, param) for text in texts]
+        )
+
     def _start_of(self, text: str, tokens: int) -> str:
         if self._copy is None:
             ids = self._original.encode(text, add_special_tokens=False, verbose=False)
@@ -61,7 +83,7 @@ class TokenCounter:
 
     async def cut(self, texts: Sequence[str], tokens: int, param: str) -> list[str]:
         """Each text up to that many tokens."""
-        _checked_size(texts, param)
+        texts = await self.shorten(texts, tokens, param)
         return await asyncio.get_running_loop().run_in_executor(
             self._thread, lambda: [self._start_of(text, tokens) for text in texts]
         )

@@ -3,15 +3,16 @@
 import asyncio
 import copy
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, TypeVar
 
 from llguidance import LLTokenizer
 
 from modelyard_serving.engines.interface import Engine
-from modelyard_serving.errors import TooLargeError
+from modelyard_serving.errors import ContextLengthError, TooLargeError
+from modelyard_serving.models.long_texts import characters_to_pass
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ class Tokenizer:
         # Encoding changes a tokenizer's settings, so it has one thread, and decoding has a copy.
         self.encoder: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
         self._thread = ThreadPoolExecutor(1, "tokenizer")
+        self._long_texts = ThreadPoolExecutor(1, "long-texts")
         # Its Python tables of tokens never change, and copying them would take a quarter of a second.
         shared = {id(one): one for one in vars(self.encoder).values() if isinstance(one, dict | list)}
         self._decoder = copy.deepcopy(self.encoder, shared)
@@ -59,11 +61,29 @@ class Tokenizer:
         )
         # Tokenizing takes over 100 bytes of memory for a character, so far too much is refused unread.
         self.max_characters = max(1_000_000, 8 * engine.max_total_tokens)
+        # More than the context, since /tokenize also counts what does not fit.
+        self._longest, self._most_tokens = engine.max_total_tokens, max(2**18, 2 * engine.max_total_tokens)
 
     def check_length(self, characters: int, param: str) -> None:
         if characters > self.max_characters:
             message = f"{param} has {characters:,} characters, and the limit is {self.max_characters:,}."
             raise TooLargeError(message, param)
+
+    async def check_tokens(self, texts: Iterable[str], param: str) -> None:
+        """Refuses what is far too long in pieces, which spares tokenizing it whole."""
+
+        def count(piece: str) -> int:
+            if not self._decoder.is_fast:
+                return len(self._decoder.tokenize(piece))
+            # The backend's own call changes no setting, and frees the GIL.
+            return len(self._decoder.backend_tokenizer.encode_batch_fast([piece])[0])
+
+        # A token has at least one byte.
+        if len((text := "".join(texts)).encode(errors="replace")) <= 2 * self._most_tokens:
+            return
+        work = partial(characters_to_pass, text, self._most_tokens, count)
+        if await asyncio.get_running_loop().run_in_executor(self._long_texts, work) < len(text):
+            raise ContextLengthError(f"{param} has over {self._most_tokens} tokens", self._longest, param)
 
     async def run_on_thread(self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
@@ -71,6 +91,8 @@ class Tokenizer:
     async def encode(self, texts: Sequence[str], param: str, *, special: bool) -> list[list[int]]:
         """`special` adds the start token, and any other that the tokenizer puts around a text."""
         self.check_length(sum(map(len, texts)), param)
+        for text in texts:
+            await self.check_tokens([text], param)
         return await self.run_on_thread(
             lambda: [self.encoder.encode(text, add_special_tokens=special, verbose=False) for text in texts]
         )

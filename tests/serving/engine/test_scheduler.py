@@ -1,5 +1,7 @@
 """The scheduler and the cache's bookkeeping, with a list of prefixes in place of a model."""
 
+from types import SimpleNamespace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -143,3 +145,27 @@ def test_the_prefix_that_was_used_longest_ago_is_evicted_first_from_its_end():
         pool.release(blocks)
     pool.take([], 1)
     assert (len(pool.lookup([b"a1", b"a2"])), len(pool.lookup([b"b1", b"b2"]))) == (1, 2)
+
+
+def test_a_short_prompt_shares_the_steps_of_a_long_one_and_overtakes_a_waiting_long_one():
+    simulation = Simulation(1000, 64)
+    for prompt in ([0] * 2000, [1] * 2000):
+        simulation.add(prompt, 1)
+    simulation.steps(2)
+    simulation.add([2] * 40, 20)
+    first, second, short = simulation.active
+    simulation.steps(6)
+    assert (short.num_output_tokens, second.num_computed_tokens) == (5, 0)
+    assert first.num_computed_tokens == 8 * 64 - 40 - 4
+
+
+def test_a_sequence_whose_mask_is_not_ready_holds_up_no_other():
+    scheduler, matcher = Scheduler(100, 64, 4), SimpleNamespace(prepare=lambda: False)
+    for sequence in (guided := asking([0] * 10, 5, matcher=matcher), plain := asking([1] * 10, 5)):
+        scheduler.add(sequence)
+    assert [one.end for one in scheduler.schedule()] == [9, 10]
+    plain.append(1)
+    assert [one.sequence for one in scheduler.schedule()] == [plain]
+    plain.append(1)
+    matcher.prepare = lambda: True
+    assert [(one.sequence, one.is_last) for one in scheduler.schedule()] == [(guided, True), (plain, True)]

@@ -15,13 +15,14 @@ TEXTS = ["I loved it.", "", "A dull film, and far too long for what little it ha
 
 
 @pytest.mark.parametrize("problem_type", [None, "multi_label_classification", "regression"])
-def test_scores_are_those_of_transformers(problem_type, tmp_path):
+def test_scores_are_those_of_transformers(problem_type, tmp_path, monkeypatch):
     folder = shutil.copytree(fetch(SST2), tmp_path / "model")
     config = json.loads((folder / "config.json").read_text()) | {"problem_type": problem_type}
     (folder / "config.json").write_text(json.dumps(config))
     with in_process(folder, dtype="float32") as server:
+        sizes = server.batch_sizes(monkeypatch)
         answer = server.post("/classify", input=TEXTS)["data"]
-        assert server.metric("batch_size_count") < len(TEXTS)
+        assert max(sizes) > 1
     for one, rows in zip(answer, pipeline("text-classification", folder)(TEXTS, top_k=None), strict=True):
         assert one["scores"] == pytest.approx({row["label"]: row["score"] for row in rows}, abs=1e-4)
         assert one["label"] == rows[0]["label"]

@@ -81,12 +81,12 @@ def test_a_translation_is_that_of_transformers(server, reference):
     assert heard.text == reference(samples, task="translate", language="de")["text"].strip()
 
 
-def test_every_format_is_heard_and_requests_share_batches(server, short):
-    before = server.metric("batch_size_count")
+def test_every_format_is_heard_and_requests_share_batches(server, short, monkeypatch):
+    sizes = server.batch_sizes(monkeypatch)
     with ThreadPoolExecutor(len(FORMATS)) as pool:
         texts = list(pool.map(lambda one: transcribe(server, recording(short, *one)).text, FORMATS))
     assert all("going to the park" in one for one in texts), texts
-    assert 0 < server.metric("batch_size_count") - before < len(FORMATS)
+    assert max(sizes) > 1
 
 
 def test_each_response_format_and_the_sdk_have_the_same_words(server, short):

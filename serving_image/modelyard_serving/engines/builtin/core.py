@@ -1,6 +1,7 @@
 """The engine's step, with continuous batching: schedule, run, postprocess."""
 
 import logging
+import time
 from typing import Protocol
 
 from modelyard.resources.schema import Json
@@ -14,6 +15,8 @@ from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.errors import BadRequestError
 
 logger = logging.getLogger(__name__)
+
+IDLE_SECONDS = 0.001
 
 
 class EngineCore(Protocol):
@@ -62,7 +65,10 @@ class BatchingCore:
     def step(self) -> StepOutputs:
         if proposer := self._proposer:
             proposer.before_scheduling(self.scheduler)
-        chunks = self.scheduler.schedule()
+        if not (chunks := self.scheduler.schedule()):
+            # All wait for their grammars' masks.
+            time.sleep(IDLE_SECONDS)
+            return []
         try:
             output = self.runner.run(proposer.before_running(chunks) if proposer else chunks)
             results = postprocess(output, self.runner.choose)

@@ -1,9 +1,11 @@
-"""Picks the tokens of the next step: decodes first, then chunks of prefills. It touches no tensor."""
+"""Picks the tokens of the next step: decodes, and chunks of prefills. It touches no tensor."""
 
+import math
 import time
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.kv_cache_manager import KVCacheManager, SlidingWindow
@@ -80,11 +82,24 @@ class Scheduler:
         budget, logits_rows = self._max_num_batched_tokens, MAX_LOGITS_ROWS
         for sequence in self.running:
             self.kv_cache.free_outside_window(sequence)
-        # Only the youngest sequence can still be in its prefill, so every decode is scheduled first.
-        while budget and logits_rows and (len(chunks) < len(self.running) or self._admit()):
-            sequence = self.running[len(chunks)]
-            start = sequence.num_computed_tokens
-            end = min(len(sequence.tokens), start + budget, sequence.first_logits_position + logits_rows)
+        # Once a prefill is cut short, only prompts with fewer tokens than `short` are admitted.
+        index, short = 0, math.inf
+        while budget and logits_rows and (index < len(self.running) or self._admit(short)):
+            sequence, index = self.running[index], index + 1
+            start, total = sequence.num_computed_tokens, len(sequence.tokens)
+            # Each sequence behind it keeps a token.
+            most = max(1, budget - (len(self.running) - index))
+            end = min(total, start + most, sequence.first_logits_position + logits_rows)
+            if end < total:
+                short = min(short, (total - start) / 2)
+                if kept := self._kept_for_later(index, budget, short):
+                    rows = (logits_rows + 1) // 2
+                    end = min(end, start + budget - kept, sequence.first_logits_position + rows)
+            elif sequence.request.matcher and not sequence.request.matcher.prepare():
+                # Its last token waits for the grammar's mask, and other sequences do not.
+                end -= 1
+            if end == start:
+                continue
             if not self._allocate_or_preempt(sequence, end):
                 break
             # Before the model runs: each layer writes a whole step before it reads, so requests that
@@ -118,11 +133,20 @@ class Scheduler:
         self.waiting.appendleft(sequence)
         return sequence
 
-    def _admit(self) -> bool:
-        """Moves the oldest waiting sequence to running, if there are blocks for it."""
-        if not self.waiting or len(self.running) >= self.max_num_seqs:
+    def _admissible(self, short: float) -> Iterator[Sequence]:
+        found = (one for one in self.waiting if len(one.tokens) < short)
+        return islice(found, max(0, self.max_num_seqs - len(self.running)))
+
+    def _kept_for_later(self, index: int, budget: int, short: float) -> int:
+        """What a long prefill leaves to the sequences behind it: up to half of the step."""
+        later = [*self.running[index:], *self._admissible(short)]
+        wanted = sum(len(one.tokens) - one.num_computed_tokens for one in later)
+        return min(wanted, budget // 2)
+
+    def _admit(self, short: float) -> bool:
+        """Moves the oldest waiting sequence that is short enough to running, if there are blocks for it."""
+        if (sequence := next(self._admissible(short), None)) is None:
             return False
-        sequence = self.waiting[0]
         if self.running and (sequence.retry_alone or self.running[0].retry_alone):
             return False
         if not self.kv_cache.admit(sequence, self._max_num_batched_tokens):
@@ -130,7 +154,8 @@ class Scheduler:
         if not sequence.num_output_tokens:
             sequence.cached_tokens, sequence.started_at = sequence.num_computed_tokens, time.monotonic()
         sequence.state_slot = min(set(range(self.max_num_seqs)) - {one.state_slot for one in self.running})
-        self.running.append(self.waiting.popleft())
+        self.waiting.remove(sequence)
+        self.running.append(sequence)
         return True
 
     def _allocate_or_preempt(self, sequence: Sequence, end: int) -> bool:
@@ -150,7 +175,10 @@ class Scheduler:
             free_slots = self.kv_cache.reachable_tokens(sequence) - chunk.end
             # The step samples one token more than it has drafts.
             useful = sequence.request.max_new_tokens - sequence.num_output_tokens - 1
-            count = min(budget, free_slots, useful) if chunk.is_last and not sequence.retry_alone else 0
+            goes_singly = sequence.retry_alone or (
+                sequence.request.matcher and sequence.request.matcher.is_slow
+            )
+            count = min(budget, free_slots, useful) if chunk.is_last and not goes_singly else 0
             if drafts := tuple(sequence.draft_tokens[: max(0, count)]):
                 chunk = Chunk(sequence, chunk.start, chunk.end + len(drafts), drafts)
                 self.kv_cache.allocate(sequence, chunk.end)

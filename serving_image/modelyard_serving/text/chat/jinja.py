@@ -7,6 +7,10 @@ from jinja2 import meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from modelyard.resources.schema import Json
+from modelyard_serving.text.chat.time_limit import TemplateTimeoutError, time_limit
+
+# After these it is not run again, since the checks would run it dozens of times.
+MOST_TIMEOUTS = 2
 
 
 class Jinja:
@@ -17,7 +21,7 @@ class Jinja:
 
         # transformers caches this object, and apply_chat_template gets the same one.
         self._template = _compile_jinja_template(source)
-        self.source, self._special_tokens = source, special_tokens
+        self.source, self._special_tokens, self._timeouts = source, special_tokens, 0
         # Kimi's template appends to a list. That is safe, since a template gets a copy of its inputs.
         environment = self._template.environment
         environment.is_safe_attribute = partial(SandboxedEnvironment.is_safe_attribute, environment)
@@ -25,10 +29,15 @@ class Jinja:
 
     def render(self, turns: list[Json], /, **variables: object) -> str:
         """Empty if the template refuses the turns."""
+        given = {**self._special_tokens, "tools": None, **variables}
+        if self._timeouts >= MOST_TIMEOUTS:
+            return ""
         try:
-            return str(
-                self._template.render({**self._special_tokens, "tools": None, **variables}, messages=turns)
-            )
+            with time_limit():
+                return str(self._template.render(given, messages=turns))
+        except TemplateTimeoutError:
+            self._timeouts += 1
+            return ""
         # A template is a program, and can raise anything.
         except Exception:
             return ""

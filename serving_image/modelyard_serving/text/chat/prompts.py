@@ -27,8 +27,12 @@ def image_urls(conversation: Conversation) -> dict[str, str]:
 
 def _characters(conversation: Conversation) -> int:
     messages = conversation.messages
-    others = (conversation.tools, conversation.chat_template_kwargs, *(one.tool_calls for one in messages))
-    texts = sum(len(message.text) + len(message.reasoning_content or "") for message in messages)
+    others = (
+        conversation.tools,
+        conversation.chat_template_kwargs,
+        *(part for one in messages for part in (one.tool_calls, one.reasoning_content)),
+    )
+    texts = sum(len(message.text) for message in messages)
     return texts + sum(len(to_json(one)) for one in others if one)
 
 
@@ -67,6 +71,7 @@ class ChatPrompts:
             message = f"{self._absence} Set config.chatTemplate, or use /v1/completions."
             raise UnsupportedError(message, "messages")
         self._tokenizer.check_length(_characters(conversation), "messages")
+        await self._tokenizer.check_tokens((one.text for one in conversation.messages), "messages")
         return await self._tokenizer.run_on_thread(partial(template.render, conversation))
 
     async def with_images(self, tokens: list[int], conversation: Conversation, adapter: str | None) -> Prompt:

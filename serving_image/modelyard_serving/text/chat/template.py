@@ -13,6 +13,7 @@ from modelyard_serving.text.chat.examples import Examples
 from modelyard_serving.text.chat.history import History
 from modelyard_serving.text.chat.jinja import Jinja
 from modelyard_serving.text.chat.rewrites import Chat, tools_as_text
+from modelyard_serving.text.chat.time_limit import TEMPLATE_SECONDS, TemplateTimeoutError, time_limit
 from modelyard_serving.text.chat.turns import tool_specs, turns_of
 from modelyard_serving.text.parsers.call_format import CallFormat
 from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
@@ -55,16 +56,17 @@ class ChatTemplate:
     def _apply(self, chat: Chat, variables: Json, continues: bool) -> list[int]:
         turns, variables = self._history.inputs_for(chat, variables)
         try:
-            tokens: list[int] = self._tokenizer.apply_chat_template(
-                turns,
-                chat_template=self._source,
-                return_dict=False,
-                continue_final_message=continues,
-                # A user who writes the end-of-turn token's text must not end the turn.
-                sanitize_control_tokens=True,
-                tokenizer_kwargs={"verbose": False},
-                **variables,
-            )
+            with time_limit():
+                tokens: list[int] = self._tokenizer.apply_chat_template(
+                    turns,
+                    chat_template=self._source,
+                    return_dict=False,
+                    continue_final_message=continues,
+                    # A user who writes the end-of-turn token's text must not end the turn.
+                    sanitize_control_tokens=True,
+                    tokenizer_kwargs={"verbose": False},
+                    **variables,
+                )
         # A template is a program, and can raise anything.
         except Exception as error:
             message = f"The model's chat template refuses these messages: {str(error)[:500]}"
@@ -101,7 +103,11 @@ class ChatTemplate:
             raise BadRequestError(
                 "chat_template_kwargs.enable_thinking must be true or false.", "chat_template_kwargs"
             )
-        tokens, found = self._tokens(conversation, variables), self.capabilities
+        try:
+            tokens, found = self._tokens(conversation, variables), self.capabilities
+        except TemplateTimeoutError:
+            message = f"The model's chat template takes over {TEMPLATE_SECONDS} s for these messages."
+            raise BadRequestError(message, "messages") from None
         if (reasoning := found.reasoning) is None or conversation.continue_final_message:
             return Rendered(tokens, found.call_format, None, False, found.content)
         tail = self._tokenizer.decode(tokens[-TAIL_TOKENS:]).rstrip()

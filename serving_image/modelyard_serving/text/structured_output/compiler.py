@@ -2,53 +2,23 @@
 
 import asyncio
 import contextlib
-import re
 import sys
+import time
 from asyncio.subprocess import DEVNULL, PIPE
 from collections import OrderedDict
-from functools import cached_property
 
 from llguidance import LLMatcher, LLParserLimits, LLTokenizer
 
 from modelyard.quantities import MIB
 from modelyard_serving.errors import BadRequestError, TooLargeError
 from modelyard_serving.text.structured_output import grammar_check
+from modelyard_serving.text.structured_output.matcher import Excess, GuidanceMatcher, cannot_enforce
 
 LONGEST_GRAMMAR = MIB // 2
 CHECK_SECONDS = 20
 MAX_CONCURRENT_CHECKS = 2
 CACHED_CHECKS = 64
 LIMITS = LLParserLimits(verbose_errors=False)
-
-
-def _cannot_enforce(param: str, cause: str) -> BadRequestError:
-    # The rest is about our own wording of the grammar.
-    cause = re.sub(r"^(at )?\d+\(\d+\): |\n +\d+ \|(?s:.*)|<non-verbose/>", "", cause)
-    cause = cause.replace("NoExtensionBias", "no text matches it").partition(" Enable '")[0]
-    return BadRequestError(f"{param} cannot be enforced: {' '.join(cause.split())[:400]}", param)
-
-
-class GuidanceMatcher:
-    """Implements GrammarMatcher. Use it only on the engine's thread."""
-
-    def __init__(self, grammar: str, start: LLMatcher, param: str) -> None:
-        self.grammar, self._start, self._param = grammar, start, param
-
-    def another(self) -> "GuidanceMatcher":
-        return GuidanceMatcher(self.grammar, self._start, self._param)
-
-    @cached_property
-    def _matcher(self) -> LLMatcher:
-        return self._start.deep_copy()
-
-    def allowed(self) -> bytes:
-        mask = self._matcher.compute_logit_bias()
-        if self._matcher.is_error():
-            raise _cannot_enforce(self._param, self._matcher.get_error())
-        return mask
-
-    def accept(self, token: int) -> None:
-        self._matcher.consume_token(token)
 
 
 class GrammarCompiler:
@@ -64,13 +34,13 @@ class GrammarCompiler:
             async with asyncio.timeout(CHECK_SECONDS):
                 output, _ = await process.communicate(text.encode())
         except TimeoutError:
-            raise _cannot_enforce(param, f"compiling it takes over {CHECK_SECONDS} s") from None
+            raise cannot_enforce(param, f"compiling it takes over {CHECK_SECONDS} s") from None
         finally:
             with contextlib.suppress(ProcessLookupError):
                 process.kill()
         if process.returncode:
             is_explained = process.returncode == grammar_check.REFUSED
-            raise _cannot_enforce(
+            raise cannot_enforce(
                 param, output.decode() if is_explained else "it is too large, or nested too deeply"
             )
         return output.decode()
@@ -100,15 +70,15 @@ class GrammarCompiler:
     async def as_lark(self, grammar: str, param: str) -> str:
         return await self._try(grammar, param, "convert")
 
-    def _matcher(self, grammar: str) -> LLMatcher:
+    def _matcher(self, grammar: str) -> tuple[LLMatcher, Excess]:
         matcher = LLMatcher(self._vocabulary, grammar, log_level=0, limits=LIMITS)
         # Shows whether any text matches at all.
-        matcher.compute_bitmask()
-        return matcher
+        began, _ = time.thread_time(), matcher.compute_bitmask()
+        return matcher, Excess(time.thread_time() - began)
 
     async def compile(self, grammar: str, param: str) -> GuidanceMatcher:
         await self._try(grammar, param)
-        matcher = await asyncio.to_thread(self._matcher, grammar)
+        matcher, excess = await asyncio.to_thread(self._matcher, grammar)
         if matcher.is_error():
-            raise _cannot_enforce(param, matcher.get_error())
-        return GuidanceMatcher(grammar, matcher, param)
+            raise cannot_enforce(param, matcher.get_error())
+        return GuidanceMatcher(grammar, matcher, param, excess)

@@ -13,7 +13,8 @@ from modelyard_serving.text.parsers.tool_calls import Functions
 from modelyard_serving.text.parsers.tool_formats import TAGS, accepted_formats
 from modelyard_serving.text.structured_output import grammar
 from modelyard_serving.text.structured_output.arguments import closed_schema, fits_pairs
-from modelyard_serving.text.structured_output.compiler import GrammarCompiler, GuidanceMatcher
+from modelyard_serving.text.structured_output.compiler import GrammarCompiler
+from modelyard_serving.text.structured_output.matcher import GuidanceMatcher
 from modelyard_serving.text.structured_output.refused_schemas import refused_path
 from modelyard_serving.text.tokenizer import Tokenizer
 

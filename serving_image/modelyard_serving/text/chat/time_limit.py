@@ -1,0 +1,36 @@
+"""Stops a chat template that runs for too long. Jinja's sandbox bounds no nested loop."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from types import FrameType
+from typing import Any
+
+# Of CPU time.
+TEMPLATE_SECONDS = 2
+LINES_PER_LOOK = 256
+
+
+class TemplateTimeoutError(BaseException):
+    """No Exception, so that nothing on its way takes it for the template's own refusal."""
+
+
+@contextmanager
+def time_limit() -> Iterator[None]:
+    deadline, lines, before = time.thread_time() + TEMPLATE_SECONDS, count(), sys.gettrace()
+
+    def on_line(*_: object) -> Any:
+        if not next(lines) % LINES_PER_LOOK and time.thread_time() > deadline:
+            raise TemplateTimeoutError
+        return on_line
+
+    def on_call(frame: FrameType, *_: object) -> Any:
+        return on_line if frame.f_code.co_filename == "<template>" else None
+
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
