@@ -27,6 +27,7 @@ nav:
       - security.md
       - operations.md
       - troubleshooting.md
+      - playground.md
       - agents.md
       - tools.md
       - vision.md
@@ -44,6 +45,8 @@ nav:
       - tasks.md
       - embeddings.md
       - reranking.md
+      - classification.md
+      - speech.md
       - images.md
       - rewriting.md
       - meshes.md

@@ -178,3 +178,40 @@ def test_the_image_runs_as_any_user_and_a_model_outlives_the_chart(tiny):
         assert generates()
     finally:
         subprocess.run([SANDBOX, "up"], check=True)
+
+
+def test_a_limit_reaches_a_running_pod_and_holds_for_its_caller_alone(sandbox, publish, tiny_llama):
+    def answer(caller):
+        body, key = {"prompt": "Hi", "max_tokens": 1}, {"X-Api-Key": f"key-of-{caller}"}
+        with in_its_network():
+            return httpx2.post(f"http://{address}/v1/completions", json=body, headers=key, trust_env=False)
+
+    def pods():
+        return kubectl("get", "pods", "-l", "modelyard.dev/workload", "-o=jsonpath={..containerID}")
+
+    kubectl(
+        "create",
+        "secret",
+        "generic",
+        "callers",
+        "--from-literal=ana=key-of-ana",
+        "--from-literal=bo=key-of-bo",
+    )
+    source = {"huggingFace": {"repo": publish("tiny", partial(shutil.copytree, tiny_llama))}}
+    apply(source, apiKeySecretRef={"name": "callers"}, limits={"callers": {"ana": {"requestsPerMinute": 1}}})
+    try:
+        ready()
+        url_of("chat")
+        address, before = kubectl("get", "service/chat", "-o=jsonpath={.spec.clusterIP}"), pods()
+        assert [answer(one).status_code for one in ("ana", "ana", "bo", "bo", "cy")] == [
+            200,
+            429,
+            200,
+            200,
+            401,
+        ]
+        change("modeldeployment/chat", {"limits": {"callers": {"ana": {"requestsPerMinute": 500}}}})
+        eventually(lambda: answer("ana").headers["x-ratelimit-limit-requests"] == "500", 150)
+        assert pods() == before
+    finally:
+        kubectl("delete", "modelyard,secrets", "--all")

@@ -90,6 +90,8 @@ def test_a_reply_about_an_image_can_be_stopped(chromium, tmp_path):
         page.get_by_label("Images for").set_input_files(tmp_path / "a.png")
         page.get_by_label("Message", exact=True).press_sequentially("Hi\n")
         expect(page.locator(".assistant")).to_contain_text("tokens/s")
+        assert server.metric("vllm:num_requests_running") == 1
+        assert 0 < server.metric("vllm:kv_cache_usage_perc") < 1
         page.get_by_role("button", name="Stop").click()
         expect(page.get_by_role("button", name="Send")).to_be_enabled()
         eventually(lambda: server.metric("vllm:num_requests_running") == 0, 5)

@@ -199,7 +199,9 @@ class PagedLayer:
         if row_bytes > 256:
             return {"row_tile": 32 if is_prefill else 16, "token_tile": 32, "num_warps": 8, "num_stages": 2}
         if is_prefill:
-            return {"row_tile": 128, "token_tile": 32, "num_warps": 8, "num_stages": 3}
+            # Masking a padded head takes registers too.
+            rows = 128 if padded(self.keys.shape[2]) == self.keys.shape[2] else 64
+            return {"row_tile": rows, "token_tile": 32, "num_warps": 8, "num_stages": 3}
         return {"row_tile": 16, "token_tile": 64, "num_warps": 4, "num_stages": 3}
 
     def attend(
