@@ -32,7 +32,7 @@ test-faults: install ## Kill, corrupt and delete things in the sandbox, under st
 test-fuzz: install ## Run the property tests with FACTOR times their examples, 20 when left out
 	FUZZ_FACTOR=$(or $(FACTOR),20) $(TWO_AT_A_TIME) --timeout 3600 $$(grep -rl support.seeded --include 'test_*.py' tests)
 
-soak: install ## Send a mix of requests for 15 minutes, and print the server's size each minute
+soak: install ## Send a mix of requests for 15 minutes, and print the idle server's size every five
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 test-vllm: install ## Run the routes' tests and vLLM's own with engine: vllm, on a CPU build of vLLM

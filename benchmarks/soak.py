@@ -1,4 +1,4 @@
-"""A mix of good, wrong and abandoned requests for a long time. Prints the server's size every minute."""
+"""A mix of good, wrong and abandoned requests for a long time. Prints the idle server's size now and then."""
 
 import argparse
 import asyncio
@@ -17,6 +17,7 @@ from modelyard.resources.settings import Config
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CLIENTS = 8
+ROUND_MINUTES, SETTLING_SECONDS = 5, 25
 WORDS = ("river", "stone", "quietly", "Zürich", "seven", "paints", "under", "🙂", "because", "lamp")
 
 
@@ -54,29 +55,23 @@ async def _client(session: aiohttp.ClientSession, chance: random.Random, outcome
         outcomes[outcome] += 1
 
 
-def _state(server: servers.Server, seconds: float) -> list[object]:
-    """With its least size in that time, since a long prompt takes hundreds of MiB for a moment."""
-    sizes, end = [], time.monotonic() + seconds
-    while time.monotonic() < end:
-        time.sleep(0.1)
-        sizes.append(servers.resident_mebibytes(server.pid) or 0)
+def _idle_state(server: servers.Server) -> list[object]:
+    """Under load the size moves by 100 MiB, which would hide a slow leak."""
+    time.sleep(SETTLING_SECONDS)
     counts = (len(list(Path(f"/proc/{server.pid}/{what}").iterdir())) for what in ("fd", "task"))
-    return [min(sizes), *counts, server.get("/info")["cache"]["used_tokens"]]
+    return [servers.resident_mebibytes(server.pid), *counts, server.get("/info")["cache"]["used_tokens"]]
 
 
 async def soak(server: servers.Server, minutes: int) -> None:
-    outcomes = Counter[object]()
-    print("minute | requests | least resident MiB | descriptors | threads | cache tokens in use")
-    async with aiohttp.ClientSession(server.url) as session, asyncio.TaskGroup() as tasks:
-        clients = [
-            tasks.create_task(_client(session, random.Random(seed), outcomes)) for seed in range(CLIENTS)
-        ]
-        for minute in range(1, minutes + 1):
-            state = await asyncio.to_thread(_state, server, 60)
-            print(minute, outcomes.total(), *state, sep=" | ", flush=True)
-        for client in clients:
-            client.cancel()
-    print("idle", outcomes.total(), *_state(server, 25), sep=" | ")
+    outcomes, chance = Counter[object](), random.Random(0)
+    print("minute | requests | idle resident MiB | descriptors | threads | cache tokens in use")
+    for minute in range(ROUND_MINUTES, minutes + 1, ROUND_MINUTES):
+        async with aiohttp.ClientSession(server.url) as session, asyncio.TaskGroup() as tasks:
+            clients = [tasks.create_task(_client(session, chance, outcomes)) for _ in range(CLIENTS)]
+            await asyncio.sleep(60 * ROUND_MINUTES - SETTLING_SECONDS)
+            for client in clients:
+                client.cancel()
+        print(minute, outcomes.total(), *await asyncio.to_thread(_idle_state, server), sep=" | ", flush=True)
     print(dict(outcomes))
 
 

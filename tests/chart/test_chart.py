@@ -132,3 +132,16 @@ def test_the_chart_installs_upgrades_and_leaves_its_crds(bare_cluster):
     bare_cluster.run("helm", "uninstall", "--no-hooks", "yard", "-n", "strict")
     assert len(kubectl("get", "crds", "-o", "name").stdout.split()) == 2
     bare_cluster.run("helm", "install", "yard", CHART, "-n", "strict")
+
+
+def test_the_gateway_and_the_models_get_the_variables_for_traces_and_the_playground():
+    values = "--set=playground.enabled=false,tracing.endpoint=http://collector:4318,tracing.sampleRatio=0.5"
+    documents = yaml.safe_load_all(helm("template", "x", CHART, values).stdout)
+    variables = {
+        one["metadata"]["name"]: one["spec"]["template"]["spec"]["containers"][0]["env"]
+        for one in documents
+        if one and one["kind"] == "Deployment"
+    }
+    shared = Settings.model_validate_json(variables["x-operator"][0]["value"]).serving_env
+    assert (shared["MODELYARD_PLAYGROUND"], shared["OTEL_TRACES_SAMPLER_ARG"]) == ("off", "0.5")
+    assert shared.items() <= {(one["name"], one.get("value")) for one in variables["x-gateway"]}

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +16,10 @@ import pytest
 from huggingface_hub import constants
 
 from hack.processes import eventually
+from modelyard.quantities import format_size, parse_size
 from tests.support.hub import hub_over
 from tests.support.journeys import (
+    BODY,
     apply,
     change,
     generates,
@@ -28,7 +30,9 @@ from tests.support.journeys import (
     steady_load,
     upgrade,
 )
-from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl
+from tests.support.project import resource
+from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl, request
+from tests.support.server import MODELYARD
 
 pytestmark = [pytest.mark.e2e, pytest.mark.timeout(1800)]
 
@@ -337,3 +341,67 @@ def test_a_pod_that_is_told_to_stop_as_it_starts_does_stop(model):
         run("delete", "pod", old[0], "--wait=false")
         names = (pod["metadata"]["name"] for _ in range(600) for pod in running(selector, run))
         run("delete", "pod", next(name for name in names if name not in old), "--timeout=60s")
+
+
+def kill_the_operator_a_gateway_and_the_pods():
+    gateway = eventually(lambda: running("app.kubernetes.io/name=modelyard-gateway", home), 120)[0]
+    for pod in [leader(), gateway, *running("modelyard.dev/workload")]:
+        kill(pod)
+
+
+def recovers(outcomes):
+    time.sleep(3)
+    before = outcomes["whole"]
+    eventually(lambda: outcomes["whole"] > before + 2, 180)
+
+
+@pytest.mark.long
+def test_all_three_are_killed_in_a_rollback(model):
+    first = ready()
+    change("modeldeployment/chat", {"config": {"maxTotalTokens": 2000}})
+    assert ready() != first
+    model_pods(1)
+    with steady_load(GATEWAY) as outcomes:
+        inside(MODELYARD, "-n", "strict", "rollback", "chat", "--no-wait")
+        reaches("modeldeployments", "Loading")
+        kill_the_operator_a_gateway_and_the_pods()
+        assert ready() == first
+        recovers(outcomes)
+    assert {one.partition(":")[0] for one in outcomes} <= {"whole", "error"}
+
+
+@pytest.mark.long
+def test_all_three_are_killed_while_a_fallback_answers(model, monkeypatch):
+    documents = [
+        resource("ModelDeployment", "paused", {"modelRef": "tiny", "replicas": 0}),
+        resource("ModelRoute", "front", {"targets": [{"name": "paused"}], "fallbacks": [{"name": "chat"}]}),
+    ]
+    kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
+    monkeypatch.setitem(BODY, "model", "front")
+    with steady_load(GATEWAY) as outcomes:
+        kill_the_operator_a_gateway_and_the_pods()
+        recovers(outcomes)
+    kubectl("delete", "modelroute/front", "modeldeployment/paused")
+    assert has_only_errors_beside(outcomes)
+
+
+@pytest.mark.long
+def test_all_three_are_killed_while_a_model_gives_way(model):
+    def answer(name):
+        with suppress(AssertionError):
+            return request(f"{gateway}/v1/completions", model=name, prompt="Hi", max_tokens=1)["model"]
+
+    gateway = home("get", "service/modelyard-gateway", "-o=jsonpath=http://{.spec.clusterIP}/strict")
+    memory = parse_size(listed("nodes")[0]["status"]["allocatable"]["memory"])
+    spec = {"autoscaling": {"minReplicas": 0}, "requirements": {"memory": format_size(0.55 * memory)}}
+    change("modeldeployment/chat", spec | {"replicas": None})
+    ready()
+    other = resource(
+        "ModelDeployment", "other", spec | {"modelRef": "tiny", "config": {"maxTotalTokens": 2000}}
+    )
+    kubectl("apply", "-f", "-", stdin=json.dumps(other))
+    eventually(lambda: status("modeldeployments").get("lastPreemption"), 120)
+    kill_the_operator_a_gateway_and_the_pods()
+    for name in ("other", "chat"):
+        assert eventually(partial(answer, name), 300) == name
+    kubectl("delete", "modeldeployment/other")

@@ -97,7 +97,13 @@ def chat(sandbox, smollm):
 
 
 @pytest.fixture(scope="module")
-def traefik(sandbox, tmp_path_factory):
+def kubeconfig(sandbox, tmp_path_factory):
+    (path := tmp_path_factory.mktemp("access") / "config").write_text(kubectl("config", "view", "--flatten"))
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def traefik(kubeconfig, tmp_path_factory):
     install("traefik")
     definitions = "".join(json.dumps(definition(*one)) for one in KINDS.items())
     kubectl("apply", "-f", "-", stdin=definitions)
@@ -137,7 +143,6 @@ def traefik(sandbox, tmp_path_factory):
     inside("kubectl", "-n", "modelyard", "apply", "-f", "-", stdin=charted)
     flags = [f"--entrypoints.web.address=127.0.0.1:{PORT}", "--global.checknewversion=false"]
     flags += ["--providers.kubernetesingress", "--providers.kubernetesgateway"]
-    kubeconfig = inside("printenv", "KUBECONFIG").strip()
     with (
         in_its_network(),
         running(
@@ -166,12 +171,9 @@ def test_a_request_wakes_the_model_and_its_reply_streams(chat, traefik, host):
     assert (answer.status_code, "Paris" in "".join(parts), len(parts) > 10) == (200, True, True)
 
 
-def test_the_cli_opens_the_playground_and_lends_its_credentials_to_no_other_page(chat):
+def test_the_cli_opens_the_playground_and_lends_its_credentials_to_no_other_page(chat, kubeconfig):
     eventually(is_asleep, 300)
-    command, kubeconfig = (
-        [MODELYARD, "-n", "strict", "ui", "--no-open"],
-        inside("printenv", "KUBECONFIG").strip(),
-    )
+    command = [MODELYARD, "-n", "strict", "ui", "--no-open"]
     with (
         in_its_network(),
         subprocess.Popen(

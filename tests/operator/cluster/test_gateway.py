@@ -10,18 +10,22 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import anthropic
 import httpx2
+import numpy as np
 import openai
 import pytest
 from prometheus_client import CollectorRegistry
 
 from hack.components import Gateway
+from hack.hub import fetch
 from hack.processes import eventually
 from modelyard._internal.launch import ServedAdapter, ServingSpec
 from modelyard.resources.settings import Config
 from modelyard_serving.apps.text2text import Text2Text
 from modelyard_serving.server.api import Lifecycle, create_api
+from tests.support.machine import SST2
 from tests.support.project import ended
-from tests.support.server import serving_asgi
+from tests.support.server import in_process, serving_asgi
+from tests.support.speech import WHISPER, recording
 from tests.support.toy_pod import ADDRESSES, toy_pod
 
 pytestmark = pytest.mark.apiserver
@@ -280,3 +284,20 @@ def test_a_probe_does_not_wait_for_a_pod(project, http):
     eventually(lambda: http.get("/v1/models/chat").is_success)
     answer = http.get("/deployments/chat/readyz", timeout=2)
     assert (answer.status_code, "has no ready pod" in answer.text) == (503, True)
+
+
+def test_a_recording_of_25_mb_and_a_text_to_classify_pass_through(project, http):
+    project.imported()
+    with ExitStack() as stack:
+        for name, repo in [("whisper", WHISPER), ("sentiment", SST2)]:
+            project.add_deployment(name)
+            stack.enter_context(in_process(fetch(repo), address=(address := next(ADDRESSES), 8000)))
+            project.start_server(podIP=address)
+            project.wait_for("modeldeployments", name, "Serving")
+        client = openai.OpenAI(base_url=f"{str(http.base_url).rstrip('/')}/v1", api_key="k")
+        heard = client.audio.transcriptions.create(
+            model="whisper", file=("a.wav", recording(np.zeros(25 * 2**19))), response_format="verbose_json"
+        )
+        assert heard.duration == 819.2
+        answer = http.post("/classify", json={"model": "sentiment", "input": "Lovely."})
+        assert answer.json()["data"][0]["label"] == "POSITIVE"
