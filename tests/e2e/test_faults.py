@@ -374,7 +374,7 @@ def test_all_three_are_killed_in_a_rollback(model):
 def test_all_three_are_killed_while_a_fallback_answers(model, monkeypatch):
     documents = [
         resource("ModelDeployment", "paused", {"modelRef": "tiny", "replicas": 0}),
-        resource("ModelRoute", "front", {"targets": [{"name": "paused"}], "fallbacks": [{"name": "chat"}]}),
+        resource("ModelRoute", "front", {"targets": [{"name": "paused"}], "fallbacks": ["chat"]}),
     ]
     kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
     monkeypatch.setitem(BODY, "model", "front")

@@ -15,6 +15,8 @@ DEFAULT_CPU = "250m"
 RUNTIME_BYTES = 2 * GIB
 # A denoiser's activations and the decoding of an image, at 1,024 pixels.
 IMAGE_GENERATION_BYTES = 4 * GIB
+# The recordings that may be open or being decoded, and their requests' bodies.
+RECORDINGS_BYTES = GIB
 HOSTED_MEMORY = "1Gi"
 COMPILER_BYTES = 2 * GIB
 # vLLM has one process for its API server, and one for each GPU.
@@ -186,6 +188,7 @@ class Sizes:
         return (
             1.1 * self.loaded_weights / nodes
             + RUNTIME_BYTES
+            + (RECORDINGS_BYTES if self.facts.task is Task.SPEECH2TEXT else 0)
             + processes
             + (COMPILER_BYTES if compiles else 0)
         )
