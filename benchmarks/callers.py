@@ -22,8 +22,8 @@ from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 
 PROMPT_TOKENS, REPLY_TOKENS = 32, (16, 80)
-LIMITS = {"requests": {"requestsPerMinute": 120}, "tokens": {"tokensPerMinute": 6000}}
-REPLICAS, SECONDS = 3, 60
+LIMITS = {"requests": {"requestsPerMinute": 30}, "tokens": {"tokensPerMinute": 1500}}
+REPLICAS, SECONDS = 3, 120
 
 
 def _callers(folder: Path, *names: str) -> Json:
@@ -83,19 +83,19 @@ def _fairness(folder: Path, scratch: Path) -> None:
 
 
 async def _granted(ways: dict[str, list[str]]) -> Counter[str]:
-    """By caller: the requests answered in a minute, after the first burst. Each repeats one prompt."""
+    """By caller: the requests that were answered. Each repeats one prompt."""
 
     async def insist(caller: str, urls: list[str], prompt: list[int]) -> None:
-        while (now := time.monotonic() - began) < 1.5 * SECONDS:
+        while time.monotonic() - began < SECONDS:
             answered = await _ask(http, random.choice(urls), caller, prompt, 18)
-            granted[caller] += answered and now > SECONDS / 2
-            await asyncio.sleep(0.2)
+            granted[caller] += answered
+            await asyncio.sleep(0.5)
 
     granted, began = Counter[str](), time.monotonic()
     async with aiohttp.ClientSession() as http:
         prompts = {caller: _prompt() for caller in ways}
         await asyncio.gather(
-            *(insist(one, urls, prompts[one]) for one, urls in ways.items() for _ in range(6))
+            *(insist(one, urls, prompts[one]) for one, urls in ways.items() for _ in range(3))
         )
     return granted
 
@@ -120,7 +120,9 @@ def _exactness(folder: Path, scratch: Path) -> None:
         granted = asyncio.run(_granted(ways))
     print(f"\n| limit and way, {REPLICAS} replicas | share of the limit that was granted |\n|---|---|")
     for caller in ways:
-        [(name, limit)] = LIMITS[caller.partition(".")[0]].items()
+        [(name, per_minute)] = LIMITS[caller.partition(".")[0]].items()
+        # A caller begins with a minute's worth.
+        limit = per_minute * (1 + SECONDS / 60)
         print(
             f"| {caller} | {granted[caller] * (PROMPT_TOKENS + 18 if 'tokens' in name else 1) / limit:.2f} |"
         )

@@ -130,7 +130,7 @@ def test_the_chart_installs_upgrades_and_leaves_its_crds(bare_cluster):
         assert may(*action).stdout == "no\n"
 
     bare_cluster.run("helm", "uninstall", "--no-hooks", "yard", "-n", "strict")
-    assert len(kubectl("get", "crds", "-o", "name").stdout.split()) == 2
+    assert len(kubectl("get", "crds", "-o", "name").stdout.split()) == 3
     bare_cluster.run("helm", "install", "yard", CHART, "-n", "strict")
 
 

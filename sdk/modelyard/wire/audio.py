@@ -27,7 +27,7 @@ class SpeechRequest(SpeechOptions):
     response_format: Literal["json", "text", "srt", "vtt", "verbose_json"] = "json"
     timestamp_granularities: Annotated[
         list[Literal["segment", "word"]],
-        Field(max_length=2),
+        Field(max_length=2, fail_fast=True),
         BeforeValidator(lambda one: [one] if isinstance(one, str) else one),
     ] = []
 

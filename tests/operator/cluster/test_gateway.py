@@ -290,7 +290,8 @@ def test_a_recording_of_25_mb_and_a_text_to_classify_pass_through(project, http)
     project.imported()
     with ExitStack() as stack:
         for name, repo in [("whisper", WHISPER), ("sentiment", SST2)]:
-            project.add_deployment(name)
+            # Equal configs would share a workload.
+            project.add_deployment(name, config={"maxTotalTokens": 100 + len(name)})
             stack.enter_context(in_process(fetch(repo), address=(address := next(ADDRESSES), 8000)))
             project.start_server(podIP=address)
             project.wait_for("modeldeployments", name, "Serving")

@@ -37,7 +37,7 @@ def test_deploy_shows_what_it_changes_and_keeps_a_key_until_it_is_unset(project,
     assert (spec(project)["apiKeySecretRef"], "Nothing changed." in deploy().stderr) == (KEY, True)
     for wrong in (["--unset=apiKey"], ["--unset=revision"], ["--unset=apiKeySecretRef", *WITH_KEY]):
         assert deploy(*wrong).exit_code == 2
-    assert deploy("--unset=apiKeySecretRef.key").exit_code == 4
+    assert deploy("--unset=apiKeySecretRef.name").exit_code == 4
     assert 'apiKeySecretRef.name: "callers" -> unset' in deploy("--unset", "apiKeySecretRef").stderr
     assert "apiKeySecretRef" not in spec(project)
 
