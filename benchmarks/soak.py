@@ -44,8 +44,10 @@ def _request(chance: random.Random) -> tuple[str, Json]:
     return chance.choice(requests)
 
 
-async def _client(session: aiohttp.ClientSession, chance: random.Random, outcomes: Counter[object]) -> None:
-    while True:
+async def _client(
+    session: aiohttp.ClientSession, chance: random.Random, outcomes: Counter[object], until: float
+) -> None:
+    while time.monotonic() < until:
         (path, body), outcome = _request(chance), "abandoned"
         with suppress(TimeoutError):
             patience = chance.random() if chance.random() < 0.2 else None
@@ -66,11 +68,9 @@ async def soak(server: servers.Server, minutes: int) -> None:
     outcomes, chance = Counter[object](), random.Random(0)
     print("minute | requests | idle resident MiB | descriptors | threads | cache tokens in use")
     for minute in range(ROUND_MINUTES, minutes + 1, ROUND_MINUTES):
-        async with aiohttp.ClientSession(server.url) as session, asyncio.TaskGroup() as tasks:
-            clients = [tasks.create_task(_client(session, chance, outcomes)) for _ in range(CLIENTS)]
-            await asyncio.sleep(60 * ROUND_MINUTES - SETTLING_SECONDS)
-            for client in clients:
-                client.cancel()
+        until = time.monotonic() + 60 * ROUND_MINUTES - SETTLING_SECONDS
+        async with aiohttp.ClientSession(server.url) as session:
+            await asyncio.gather(*(_client(session, chance, outcomes, until) for _ in range(CLIENTS)))
         print(minute, outcomes.total(), *await asyncio.to_thread(_idle_state, server), sep=" | ", flush=True)
     print(dict(outcomes))
 
