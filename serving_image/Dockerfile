@@ -1,6 +1,6 @@
 # Build from the repository root:
-#   docker build -f serving_image/Dockerfile -t modelyard-serving:0.1.0 .
-#   docker build -f serving_image/Dockerfile --target vllm -t modelyard-vllm:0.1.0 .
+#   docker build -f serving_image/Dockerfile -t modelyard-serving:0.2.0 .
+#   docker build -f serving_image/Dockerfile --target vllm -t modelyard-vllm:0.2.0 .
 # Any Debian base with python3 (3.11 or newer), its headers and its venv module will do: torch's
 # wheels bring their own CUDA libraries, and the driver comes from the node.
 ARG BASE_IMAGE=docker.io/library/python:3.12-slim

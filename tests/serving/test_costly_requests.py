@@ -1,21 +1,26 @@
 """Work is bounded by what the model can use, or has a budget. benchmarks/hostile.py has the times."""
 
+import asyncio
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from llguidance import LLTokenizer
 from PIL import Image
 from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer
 
 from hack.hub import fetch
-from modelyard_serving.errors import TooLargeError
+from modelyard_serving.errors import BadRequestError, TooLargeError
 from modelyard_serving.media.images import ImageFile, decode, encode
 from modelyard_serving.models.long_texts import characters_to_pass
-from modelyard_serving.text.chat import time_limit
+from modelyard_serving.text import tokenizer
+from modelyard_serving.text.chat import jinja, prompts
 from modelyard_serving.text.structured_output import matcher
-from tests.support import templates
+from modelyard_serving.text.structured_output.compiler import GrammarCompiler
 from tests.support.commands import modelyard
 from tests.support.seeded import seeded
 from tests.support.server import in_process, local_manifest, run
@@ -24,6 +29,16 @@ pytestmark = pytest.mark.model
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS = st.sampled_from(["the ", "猫", "🧑", ".", " ", "\n", "unbelievable", "<|im_end|>", "[SEP]", "1"])
+CHAT = "/v1/chat/completions"
+LOOPS = "{% set all = range(100000) %}{% for a in all %}{% for b in all %}{% endfor %}{% endfor %}"
+ENDLESS = (
+    f"{{% if spin %}}{LOOPS}{{% endif %}}"
+    "{% for one in messages if one.role != 'system' %}{{ one.role }}: {{ one.content }}</s>{% endfor %}"
+)
+
+
+def said(content, **more):
+    return {"messages": [{"role": "user", "content": content}], "max_tokens": 1, **more}
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +54,10 @@ def tokenizers(smollm):
 )
 def test_what_is_kept_of_a_text_has_more_tokens_than_asked(tokenizers, runs, tokens, from_end):
     text = "".join(word * times for word, times in runs)
-    for tokenizer in tokenizers:
+    for one in tokenizers:
 
-        def count(piece, tokenizer=tokenizer):
-            return len(tokenizer.encode(piece, verbose=False))
+        def count(piece, one=one):
+            return len(one.encode(piece, verbose=False))
 
         kept = characters_to_pass(text, tokens, count, from_end)
         assert kept == len(text) or count(text[-kept:] if from_end else text[:kept]) > tokens
@@ -70,16 +85,58 @@ def test_a_thin_image_is_refused_by_its_header(size):
 
 
 def test_a_huge_message_and_an_endless_template_fail_alone(tiny_llama, monkeypatch):
-    monkeypatch.setattr(time_limit, "TEMPLATE_SECONDS", 0.3)
-    loops = "{% set all = range(100000) %}{% for a in all %}{% for b in all %}{% endfor %}{% endfor %}"
-    endless = f"{{% if messages[0].content == 'loop' %}}{loops}{{% endif %}}{templates.RECITING}"
-    with in_process(tiny_llama, chatTemplate=endless) as server:
-        for content, words in [("🧑" * 999_000, "over 262144 tokens"), ("loop", "template takes over")]:
-            status, _, message = server.refusal("/complete", messages=[{"role": "user", "content": content}])
+    monkeypatch.setattr(prompts, "TEMPLATE_SECONDS", 0.3)
+    monkeypatch.setattr(jinja, "CHECK_SECONDS", 0.3)
+    tool = {"function": {"name": "f", "description": "🧑" * 999_000}}
+    with in_process(tiny_llama, chatTemplate=ENDLESS) as server:
+        for body, words in [
+            (said("🧑" * 999_000), "over 262144 tokens"),
+            (said("Hi", tools=[tool]), "over 262144 tokens"),
+            (said("</s>" * 100_000), "template takes over"),
+            *[(said("Hi", chat_template_kwargs={"spin": at}), "template takes over") for at in (1, 2, 3)],
+        ]:
+            status, _, message = server.refusal(CHAT, **body)
             assert (status, words in message) == (400, True), message
-        assert server.complete(messages=[{"role": "user", "content": "Hi"}], max_new_tokens=1)
-    with in_process(tiny_llama, chatTemplate=loops) as server:
+        # The template drops this part, so it shows only if the conversation's outline is still checked.
+        system = [{"role": "system", "content": "Zebra"}, {"role": "user", "content": "Hi"}]
+        tokens = server.post("/tokenize", messages=system)["tokens"]
+        assert "Zebra" in server.post("/detokenize", tokens=tokens)["prompt"]
+    with in_process(tiny_llama, chatTemplate=LOOPS) as server:
         assert server.post("/v1/completions", prompt="Hi", max_tokens=1)["choices"]
+
+
+def test_a_short_chat_does_not_wait_for_a_slow_template(tiny_llama, monkeypatch):
+    render, entered, released = prompts._render_within, threading.Event(), threading.Event()
+
+    def held(seconds, *arguments):
+        if seconds == prompts.TEMPLATE_SECONDS and not entered.is_set():
+            entered.set()
+            assert released.wait(60)
+        return render(min(seconds, 0.3), *arguments)
+
+    monkeypatch.setattr(prompts, "_render_within", held)
+    with in_process(tiny_llama, chatTemplate=ENDLESS) as server, ThreadPoolExecutor() as pool:
+        slow = pool.submit(server.refusal, CHAT, **said("Hi", chat_template_kwargs={"spin": 1}))
+        assert entered.wait(60)
+        assert server.post(CHAT, **said("Hi"))["choices"]
+        assert not slow.done()
+        released.set()
+        assert slow.result()[0] == 400
+
+
+def test_both_of_the_tokenizers_threads_give_the_same_tokens(tiny_llama, monkeypatch):
+    with in_process(tiny_llama) as server:
+        bodies = [{"messages": said("a </s> 猫")["messages"]}, {"prompt": "a </s> 猫"}]
+        quick = [server.post("/tokenize", **body) for body in bodies]
+        monkeypatch.setattr(tokenizer, "QUICK_BYTES", 0)
+        assert [server.post("/tokenize", **body) for body in bodies] == quick
+
+
+def test_for_vllm_a_grammar_with_slow_masks_is_refused(smollm):
+    compiler = GrammarCompiler(LLTokenizer((smollm / "tokenizer.json").read_text(), eos_token=2), True)
+    assert asyncio.run(compiler.takes('start: %json {"type": "string", "maxLength": 2000}'))
+    with pytest.raises(BadRequestError, match="other replies would wait"):
+        asyncio.run(compiler.compile("start: e\ne: e e | /./", "guided_grammar"))
 
 
 def test_slow_masks_give_the_same_reply_until_their_budget_is_spent(tiny_llama, monkeypatch):

@@ -39,21 +39,15 @@ class Classify(QueuedApp[str, list[float]]):
         classifier, truncates = self.classifier, self.options(ClassifyOptions, request).truncate
         if len(request.input) * len(classifier.labels) > MOST_SCORES:
             raise TooLargeError(f"An answer may have {MOST_SCORES:,} scores. Send fewer texts.", "input")
-        texts = await classifier.counter.shorten(request.input, classifier.longest, "input")
-        counts = await classifier.counter.count(texts, "input")
-        for index, count in enumerate(counts):
+        counted = await classifier.counter.count_up_to(request.input, classifier.longest, "input")
+        for index, (_, count, is_whole) in enumerate(counted):
             if count > classifier.longest and not truncates:
-                raise TextTooLongError(
-                    f"input[{index}]",
-                    count,
-                    classifier.longest,
-                    is_whole=texts[index] == request.input[index],
-                )
+                raise TextTooLongError(f"input[{index}]", count, classifier.longest, is_whole=is_whole)
             if not count:
                 raise BadRequestError(f"input[{index}] must give at least one token.", f"input[{index}]")
         return [
             BatchItem(text, min(count, classifier.longest), None if classifier.can_pad else object())
-            for text, count in zip(texts, counts, strict=True)
+            for text, count, _ in counted
         ]
 
     def add_routes(self, router: APIRouter) -> None:

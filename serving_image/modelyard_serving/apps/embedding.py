@@ -58,17 +58,16 @@ class Embedding(QueuedApp[Input, Vector]):
         embedder, options = self.embedder, self.options(SentenceOptions, request)
         prompt, batch_items = embedder.prompt(options.prompt_name), []
         texts = [one for one in request.input if isinstance(one, str)]
-        texts = await embedder.counter.shorten(texts, embedder.longest, "input")
-        counted = zip(
-            texts, await embedder.counter.count([prompt + one for one in texts], "input"), strict=True
+        counted = iter(
+            await embedder.counter.count_up_to(texts, embedder.longest, "input", lambda one: prompt + one)
         )
         for index, given in enumerate(request.input):
             param, is_text = f"input[{index}]", isinstance(given, str)
             if isinstance(given, list):
                 self._check_ids(given, param)
-            kept, count = next(counted) if is_text else (given, len(given))
+            kept, count, is_whole = next(counted) if is_text else (given, len(given), True)
             if count > embedder.longest and not options.truncate:
-                raise TextTooLongError(param, count, embedder.longest, is_whole=kept == given)
+                raise TextTooLongError(param, count, embedder.longest, is_whole=is_whole)
             size = min(count, embedder.longest)
             batch_items.append(
                 BatchItem((kept if is_text else given[:size], prompt), size, (is_text, prompt))

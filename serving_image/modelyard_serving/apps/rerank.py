@@ -41,17 +41,16 @@ class Rerank(QueuedApp[Pair, float]):
         prompt = self.reranker.prompt(options.prompt_name)
         counter = self.reranker.counter
         [query] = await counter.shorten([request.query], longest, "query")
-        documents = await counter.shorten(request.documents, longest, "documents")
-        counts = await counter.count([(prompt + query, document) for document in documents], "documents")
-        for index, count in enumerate(counts):
-            if count > longest and not options.truncate:
-                is_whole = (query, documents[index]) == (request.query, request.documents[index])
-                raise TextTooLongError(f"documents[{index}]", count, longest, " with the query", is_whole)
-        pairs = ((query, document) for document in documents)
-        return [
-            BatchItem((pair, prompt), min(count, longest), prompt)
-            for pair, count in zip(pairs, counts, strict=True)
-        ]
+        counted = await counter.count_up_to(
+            request.documents, longest, "documents", lambda document: (prompt + query, document)
+        )
+        for index, one in enumerate(counted):
+            if one.tokens > longest and not options.truncate:
+                is_whole = one.is_whole and query == request.query
+                raise TextTooLongError(
+                    f"documents[{index}]", one.tokens, longest, " with the query", is_whole
+                )
+        return [BatchItem(((query, one.text), prompt), min(one.tokens, longest), prompt) for one in counted]
 
     async def _rank(self, request: RerankRequest) -> Json:
         batch_items = await self._batch_items(request)

@@ -48,11 +48,9 @@ class TextRewriter(QueuedApp[Rewriting, str]):
             """What the model makes of a text."""
             options = self._checked(self.options(RewriteOptions, request))
             counter, longest = self.rewriter.counter, self.spec.config.max_total_tokens
-            [tokens] = await counter.count(
-                kept := await counter.shorten([request.text], longest, "text"), "text"
-            )
+            [(_, tokens, is_whole)] = await counter.count_up_to([request.text], longest, "text")
             if tokens > longest:
-                count = tokens if kept == [request.text] else f"over {longest}"
+                count = tokens if is_whole else f"over {longest}"
                 raise ContextLengthError(f"text has {count} tokens", longest, "text")
             # A seed applies to a whole batch, so a seeded request runs alone.
             kind = options.model_dump_json() if options.seed is None else object()

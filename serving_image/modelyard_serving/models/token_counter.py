@@ -1,9 +1,9 @@
 """Counts a request's tokens before it is queued, to check its length and to size batches."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer
 
@@ -26,6 +26,13 @@ def _checked_size(texts: Sequence[Text], param: str) -> int:
             f"{param} makes {characters:,} characters, and the limit is {MAX_CHARACTERS:,}.", param
         )
     return characters
+
+
+class Counted(NamedTuple):
+    text: str
+    tokens: int
+    # If not, `text` is only as much as surely passes the limit, and `tokens` is one more than that limit.
+    is_whole: bool
 
 
 class TokenCounter:
@@ -73,6 +80,19 @@ class TokenCounter:
         return await asyncio.get_running_loop().run_in_executor(
             self._thread, lambda: [self._shortened(text, tokens, param) for text in texts]
         )
+
+    async def count_up_to(
+        self, texts: Sequence[str], longest: int, param: str, framed: Callable[[str], Text] = str
+    ) -> list[Counted]:
+        """`framed` adds what the model reads with each text."""
+        pairs = list(zip(texts, await self.shorten(texts, longest, param), strict=True))
+        counts = iter(await self.count([framed(text) for text, kept in pairs if kept == text], param))
+        return [
+            Counted(text, next(counts), is_whole=True)
+            if kept == text
+            else Counted(kept, longest + 1, is_whole=False)
+            for text, kept in pairs
+        ]
 
     def _start_of(self, text: str, tokens: int) -> str:
         if self._copy is None:

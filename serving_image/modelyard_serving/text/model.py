@@ -54,7 +54,7 @@ class TextModel:
         self.tokenizer = Tokenizer(spec.folder, engine, spec.config.trust_remote_code)
         self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec.config)
         self.sampling_defaults = sampling_defaults(spec.folder, options)
-        self.formats = ReplyFormats(self.tokenizer)
+        self.formats = ReplyFormats(self.tokenizer, refuses_slow_masks=spec.config.engine == "vllm")
         self.metrics = TextMetrics(engine.request_counts, metrics)
         export_for_inference_extension(engine, metrics)
 

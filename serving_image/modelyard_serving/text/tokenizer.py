@@ -5,7 +5,7 @@ import copy
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from llguidance import LLTokenizer
@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 
 # llguidance can keep tables that speed its masks up. Below this size they save next to nothing.
 LARGE_VOCABULARY = 100_000
+# More text than this is tokenized on the slow thread. Each text also costs as much as some bytes do.
+QUICK_BYTES, BYTES_PER_TEXT = 2**17, 100
 
 Result = TypeVar("Result")
 
@@ -35,18 +37,27 @@ def _vocabulary(tokenizer: Any, size: int, ends: frozenset[int]) -> LLTokenizer 
         return None
 
 
+def _ids(encoder: Any, text: str, special: bool = False) -> list[int]:
+    ids: list[int] = encoder.encode(text, add_special_tokens=special, verbose=False)
+    return ids
+
+
+def is_short(texts: Sequence[str]) -> bool:
+    return sum(len(text.encode(errors="replace")) + BYTES_PER_TEXT for text in texts) <= QUICK_BYTES
+
+
 class Tokenizer:
     def __init__(self, folder: str, engine: Engine, trust_remote_code: bool = False) -> None:
         # Imported here, since it takes seconds and the probes must answer meanwhile.
         from transformers import AutoTokenizer
 
-        # Encoding changes a tokenizer's settings, so it has one thread, and decoding has a copy.
+        # Encoding changes a tokenizer's settings, so each thread has its own. Decoding reads none of those.
         self.encoder: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
         self._thread = ThreadPoolExecutor(1, "tokenizer")
-        self._long_texts = ThreadPoolExecutor(1, "long-texts")
+        self._slow_thread = ThreadPoolExecutor(1, "slow-tokenizer")
         # Its Python tables of tokens never change, and copying them would take a quarter of a second.
         shared = {id(one): one for one in vars(self.encoder).values() if isinstance(one, dict | list)}
-        self._decoder = copy.deepcopy(self.encoder, shared)
+        self._copy = copy.deepcopy(self.encoder, shared)
         self._decode_one: Callable[[int], str] = lru_cache(2**15)(lambda token: self._decode([token]))
         added = self.encoder.added_tokens_decoder
         self._added: dict[str, int] = {token.content: id_ for id_, token in added.items()}
@@ -71,22 +82,20 @@ class Tokenizer:
 
     async def check_tokens(self, texts: Iterable[str], param: str) -> None:
         """Refuses what is far too long in pieces, which spares tokenizing it whole."""
-
-        def count(piece: str) -> int:
-            if not self._decoder.is_fast:
-                return len(self._decoder.tokenize(piece))
-            # The backend's own call changes no setting, and frees the GIL.
-            return len(self._decoder.backend_tokenizer.encode_batch_fast([piece])[0])
-
         # A token has at least one byte.
         if len((text := "".join(texts)).encode(errors="replace")) <= 2 * self._most_tokens:
             return
-        work = partial(characters_to_pass, text, self._most_tokens, count)
-        if await asyncio.get_running_loop().run_in_executor(self._long_texts, work) < len(text):
+
+        def passed(encoder: Any) -> int:
+            return characters_to_pass(text, self._most_tokens, lambda piece: len(_ids(encoder, piece)))
+
+        if await self.run_on_thread(passed, slow=True) < len(text):
             raise ContextLengthError(f"{param} has over {self._most_tokens} tokens", self._longest, param)
 
-    async def run_on_thread(self, work: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+    async def run_on_thread(self, work: Callable[[Any], Result], *, slow: bool) -> Result:
+        """Gives `work` that thread's tokenizer. Short prompts never wait for the slow thread."""
+        thread, encoder = (self._slow_thread, self._copy) if slow else (self._thread, self.encoder)
+        return await asyncio.get_running_loop().run_in_executor(thread, work, encoder)
 
     async def encode(self, texts: Sequence[str], param: str, *, special: bool) -> list[list[int]]:
         """`special` adds the start token, and any other that the tokenizer puts around a text."""
@@ -94,7 +103,7 @@ class Tokenizer:
         for text in texts:
             await self.check_tokens([text], param)
         return await self.run_on_thread(
-            lambda: [self.encoder.encode(text, add_special_tokens=special, verbose=False) for text in texts]
+            lambda encoder: [_ids(encoder, text, special) for text in texts], slow=not is_short(texts)
         )
 
     def decode(self, tokens: Sequence[int]) -> str:
@@ -102,7 +111,7 @@ class Tokenizer:
         return self._decode_one(tokens[0]) if len(tokens) == 1 else self._decode(tokens)
 
     def _decode(self, tokens: Sequence[int]) -> str:
-        return str(self._decoder.decode(list(tokens), clean_up_tokenization_spaces=False))
+        return str(self._copy.decode(list(tokens), clean_up_tokenization_spaces=False))
 
     def token_bytes(self, token: int) -> bytes:
         """A token's bytes, which may be only part of a character."""

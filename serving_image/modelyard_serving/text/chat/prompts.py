@@ -1,6 +1,8 @@
 """Builds a prompt from a conversation and its images."""
 
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from jinja2 import TemplateSyntaxError
 from pydantic_core import to_json
@@ -10,10 +12,16 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Config
 from modelyard.wire.messages import Conversation, ImagePart
 from modelyard_serving.engines.interface import Prompt, VisionEncoder
-from modelyard_serving.errors import UnsupportedError
+from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.media.fetching import ImageFetcher
 from modelyard_serving.text.chat.template import ChatTemplate, Rendered
-from modelyard_serving.text.tokenizer import Tokenizer
+from modelyard_serving.text.chat.time_limit import (
+    QUICK_SECONDS,
+    TEMPLATE_SECONDS,
+    TemplateTimeoutError,
+    time_limit,
+)
+from modelyard_serving.text.tokenizer import Tokenizer, is_short
 
 
 def image_urls(conversation: Conversation) -> dict[str, str]:
@@ -25,15 +33,21 @@ def image_urls(conversation: Conversation) -> dict[str, str]:
     }
 
 
-def _characters(conversation: Conversation) -> int:
+def _texts(conversation: Conversation) -> list[str]:
     messages = conversation.messages
     others = (
         conversation.tools,
         conversation.chat_template_kwargs,
         *(part for one in messages for part in (one.tool_calls, one.reasoning_content)),
     )
-    texts = sum(len(message.text) for message in messages)
-    return texts + sum(len(to_json(one)) for one in others if one)
+    return [*(message.text for message in messages), *(to_json(one).decode() for one in others if one)]
+
+
+def _render_within(
+    seconds: float, template: ChatTemplate, conversation: Conversation, encoder: Any
+) -> Rendered:
+    with time_limit(seconds):
+        return template.render(conversation, encoder)
 
 
 class ChatPrompts:
@@ -70,9 +84,17 @@ class ChatPrompts:
         if not (template := for_tools or self._templates.get("default")):
             message = f"{self._absence} Set config.chatTemplate, or use /v1/completions."
             raise UnsupportedError(message, "messages")
-        self._tokenizer.check_length(_characters(conversation), "messages")
-        await self._tokenizer.check_tokens((one.text for one in conversation.messages), "messages")
-        return await self._tokenizer.run_on_thread(partial(template.render, conversation))
+        texts, run = _texts(conversation), self._tokenizer.run_on_thread
+        self._tokenizer.check_length(sum(map(len, texts)), "messages")
+        if is_short(texts):
+            with suppress(TemplateTimeoutError):
+                return await run(partial(_render_within, QUICK_SECONDS, template, conversation), slow=False)
+        await self._tokenizer.check_tokens(texts, "messages")
+        try:
+            return await run(partial(_render_within, TEMPLATE_SECONDS, template, conversation), slow=True)
+        except TemplateTimeoutError:
+            message = f"The model's chat template takes over {TEMPLATE_SECONDS} s for these messages."
+            raise BadRequestError(message, "messages") from None
 
     async def with_images(self, tokens: list[int], conversation: Conversation, adapter: str | None) -> Prompt:
         if self._vision_encoder and (urls := image_urls(conversation)):

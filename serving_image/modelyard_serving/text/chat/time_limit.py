@@ -8,8 +8,8 @@ from itertools import count
 from types import FrameType
 from typing import Any
 
-# Of CPU time.
-TEMPLATE_SECONDS = 2
+# Of CPU time: before a request moves to the tokenizer's slow thread, and before it fails.
+QUICK_SECONDS, TEMPLATE_SECONDS = 0.1, 5
 LINES_PER_LOOK = 256
 
 
@@ -18,8 +18,8 @@ class TemplateTimeoutError(BaseException):
 
 
 @contextmanager
-def time_limit() -> Iterator[None]:
-    deadline, lines, before = time.thread_time() + TEMPLATE_SECONDS, count(), sys.gettrace()
+def time_limit(seconds: float) -> Iterator[None]:
+    deadline, lines, before = time.thread_time() + seconds, count(), sys.gettrace()
 
     def on_line(*_: object) -> Any:
         if not next(lines) % LINES_PER_LOOK and time.thread_time() > deadline:
@@ -27,6 +27,9 @@ def time_limit() -> Iterator[None]:
         return on_line
 
     def on_call(frame: FrameType, *_: object) -> Any:
+        # transformers calls encode twice for each control token in a user's text.
+        if frame.f_code.co_name == "encode" and time.thread_time() > deadline:
+            raise TemplateTimeoutError
         return on_line if frame.f_code.co_filename == "<template>" else None
 
     sys.settrace(on_call)

@@ -2,11 +2,14 @@
 
 import asyncio
 import contextlib
+import random
 import sys
 import time
 from asyncio.subprocess import DEVNULL, PIPE
 from collections import OrderedDict
+from functools import lru_cache
 
+import numpy as np
 from llguidance import LLMatcher, LLParserLimits, LLTokenizer
 
 from modelyard.quantities import MIB
@@ -19,11 +22,15 @@ CHECK_SECONDS = 20
 MAX_CONCURRENT_CHECKS = 2
 CACHED_CHECKS = 64
 LIMITS = LLParserLimits(verbose_errors=False)
+# Ordinary grammars take a fiftieth of this CPU time for so many masks, and costly ones several times it.
+TRIAL_TOKENS, TRIAL_SECONDS = 64, 1
 
 
 class GrammarCompiler:
-    def __init__(self, vocabulary: LLTokenizer) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, vocabulary: LLTokenizer, refuses_slow_masks: bool = False) -> None:
+        """`refuses_slow_masks` is for vLLM, whose every step waits for its slowest mask."""
+        self._vocabulary, self._refuses_slow_masks = vocabulary, refuses_slow_masks
+        self._is_slow = lru_cache(CACHED_CHECKS)(self._has_slow_masks)
         self._checks = asyncio.Semaphore(MAX_CONCURRENT_CHECKS)
         self._passed: OrderedDict[tuple[str, ...], str] = OrderedDict()
 
@@ -76,9 +83,22 @@ class GrammarCompiler:
         began, _ = time.thread_time(), matcher.compute_bitmask()
         return matcher, Excess(time.thread_time() - began)
 
+    def _has_slow_masks(self, grammar: str) -> bool:
+        """Follows the grammar with random tokens."""
+        chance, deadline = random.Random(0), time.thread_time() + TRIAL_SECONDS
+        matcher, _ = self._matcher(grammar)
+        for _ in range(TRIAL_TOKENS):
+            allowed = np.flatnonzero(np.frombuffer(matcher.compute_logit_bias(), np.uint8))
+            if matcher.is_stopped() or time.thread_time() > deadline:
+                break
+            matcher.consume_token(int(allowed[chance.randrange(len(allowed))]))
+        return time.thread_time() > deadline
+
     async def compile(self, grammar: str, param: str) -> GuidanceMatcher:
         await self._try(grammar, param)
         matcher, excess = await asyncio.to_thread(self._matcher, grammar)
         if matcher.is_error():
             raise cannot_enforce(param, matcher.get_error())
+        if self._refuses_slow_masks and await asyncio.to_thread(self._is_slow, grammar):
+            raise cannot_enforce(param, "following it is so slow that vLLM's other replies would wait")
         return GuidanceMatcher(grammar, matcher, param, excess)

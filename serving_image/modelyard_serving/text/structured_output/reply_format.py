@@ -35,9 +35,11 @@ class ReplyFormat:
 
 
 class ReplyFormats:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, refuses_slow_masks: bool) -> None:
         self._tokenizer = tokenizer
-        self._compiler = GrammarCompiler(tokenizer.vocabulary) if tokenizer.vocabulary else None
+        self._compiler = (
+            GrammarCompiler(tokenizer.vocabulary, refuses_slow_masks) if tokenizer.vocabulary else None
+        )
 
     async def _content(self, request: Guidance, compiler: GrammarCompiler) -> str | None:
         if (schema := request.json_schema) is not None:
