@@ -5,7 +5,7 @@ TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup --n
 LOCK := $(BIN)/uv pip compile --python-version 3.11 --python-platform x86_64-manylinux_2_34 --no-annotate \
 	--custom-compile-command 'make lock' --quiet
 
-.PHONY: help install demo test quick test-long test-faults test-fuzz soak test-vllm test-cuda test-vllm-image gpu-report gpu-wheels bench lint docs format generate lock clean
+.PHONY: help install demo test quick test-long test-faults test-hostile test-fuzz soak test-vllm test-cuda test-vllm-image gpu-report gpu-wheels bench lint docs format generate lock clean
 .NOTPARALLEL:
 
 help: ## List the tasks
@@ -24,10 +24,13 @@ quick: install ## Run the tests that are quick and need no cluster, root or down
 	$(TWO_AT_A_TIME) -m 'not (apiserver or e2e or model or slow or cuda or vllm)'
 
 test-long: install ## Run the tests that take minutes each: journeys in the sandbox, and fresh installs
-	$(BIN)/pytest -m long --ignore tests/e2e/test_faults.py
+	$(BIN)/pytest -m long --ignore tests/e2e/test_faults.py --ignore tests/e2e/test_hostile.py
 
 test-faults: install ## Kill, corrupt and delete things in the sandbox, under streaming load
 	$(BIN)/pytest -rP tests/e2e/test_faults.py
+
+test-hostile: install ## Search for each task's costliest requests, against real pods in the sandbox
+	$(BIN)/pytest -rP tests/e2e/test_hostile.py
 
 test-fuzz: install ## Run the property tests with FACTOR times their examples, 20 when left out
 	FUZZ_FACTOR=$(or $(FACTOR),20) $(TWO_AT_A_TIME) --timeout 3600 $$(grep -rl support.seeded --include 'test_*.py' tests)

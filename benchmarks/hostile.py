@@ -1,236 +1,146 @@
-"""Each task's costliest requests, beside a probe and one steady client.
+"""Searches for each task's costliest requests, beside a probe and one steady client.
 
-A family of requests is tried in several scripts, sizes and shapes. The table has the worst of each.
+From the costliest known request of a family, it varies one choice at a time and keeps what costs more.
+Then it tries a few at random.
 """
 
 import argparse
 import asyncio
-import base64
 import io
 import itertools
 import json
+import random
 import time
-import wave
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 
 import aiohttp
-from PIL import Image
 
 from benchmarks import servers
+from benchmarks.costly_requests import CASES, ORDINARY, Case, Family
 from hack.hub import fetch
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
-from modelyard_serving.media.images import encode
 
-SCRIPTS = ("word ", ".", "猫", "🧑", " ", "a", "é\u0301")
 # How long a request is left to run before its client gives up.
 PATIENCE_SECONDS = 3
-CHAT, COMPLETIONS = "/v1/chat/completions", "/v1/completions"
-
-# A family's name, a route and a body.
-Request = tuple[str, str, Json]
-
-
-def _texts(*sizes: int) -> Iterator[str]:
-    return (script * (size // len(script)) for size in sizes for script in SCRIPTS)
-
-
-def _said(content: object, **more: object) -> Json:
-    return {"messages": [{"role": "user", "content": content}], "max_tokens": 16, **more}
-
-
-def _text() -> Iterator[Request]:
-    for text in _texts(120_000, 999_000):
-        yield "long message", CHAT, _said(text)
-    for script in ("猫", "🧑"):
-        yield "long text to count", "/tokenize", {"prompt": script * 999_000}
-    yield "many messages", CHAT, {"messages": [{"role": "user", "content": "a"}] * 4000, "max_tokens": 1}
-    yield "prompt as long as the context", COMPLETIONS, {"prompt": "word " * 4000, "max_tokens": 1}
-    yield "many replies", CHAT, _said("Hi", n=32, logprobs=True, top_logprobs=20)
-    for pattern in ("((a{100}){100}){100}", "a{200000}", "(.{0,300}a){300}"):
-        yield "costly regex", CHAT, _said("Hi", guided_regex=pattern, n=32)
-    yield "ambiguous grammar", CHAT, _said("Hi", guided_grammar="start: e\ne: e e | /./", max_tokens=500)
-    nested: Json = {"type": "integer"}
-    for _ in range(40):
-        nested = {"type": "array", "items": {"anyOf": [nested, {"type": "null"}]}}
-    wide = {"type": "object", "properties": {f"key{at}": {"type": "integer"} for at in range(5000)}}
-    for schema in (nested, wide, {"enum": [str(at) for at in range(30_000)]}):
-        yield "deep or wide schema", CHAT, _said("Hi", guided_json=schema)
-
-
-def _images() -> Iterator[Request]:
-    for size in ((1, 20_000_000), (1, 32_768), (32_768, 1900), (8000, 8000)):
-        url = f"data:image/png;base64,{base64.b64encode(encode(Image.new('1', size))).decode()}"
-        yield "blank image", CHAT, _said([{"type": "image_url", "image_url": {"url": url}}], max_tokens=1)
-
-
-def _sentences(route: str, name: str, **more: object) -> Iterator[Request]:
-    for text in _texts(100_000, 3_900_000):
-        yield "one long text", route, {name: [text], "truncate": True, **more}
-    for text in _texts(1900):
-        yield "2,048 texts", route, {name: [text] * 2048, "truncate": True, **more}
-
-
-def _rewrites() -> Iterator[Request]:
-    return (("one long text", "/rewrite", {"text": text}) for text in _texts(100_000, 3_900_000))
-
-
-def _recording(samples: bytes, rate: int) -> Json:
-    with wave.open(file := io.BytesIO(), "wb") as writer:
-        writer.setparams((1, 1, rate, 0, "NONE", ""))
-        writer.writeframes(samples)
-    return {"file": base64.b64encode(file.getvalue()).decode()}
-
-
-def _recordings() -> Iterator[Request]:
-    for rate, seconds in ((1, 3600), (1, 1_000_000), (6000, 3600), (384_000, 60)):
-        pulses = (b"\x00\xff" * rate + b"\x80" * rate) * (seconds // 3)
-        yield "long recording", "/v1/audio/transcriptions", _recording(pulses, rate)
+RANDOM_TRIES = 2
+HEADING = (
+    "| case | family | answers | slowest probe, s | longest gap, s | of the ordinary gap | that request |"
+)
 
 
 @dataclass(frozen=True)
-class Case:
-    task: Task
-    repo: str
-    requests: Callable[[], Iterator[Request]]
-    route: str
-    usual: Json
-    # The clients that fill a batch.
-    batch: int = 32
+class Outcome:
+    statuses: Sequence[str]
+    seconds: float
+    probe: float
+    gap: float
+
+    @property
+    def cost(self) -> float:
+        return self.seconds + self.probe + self.gap
 
 
-STREAM = {"prompt": "Hi", "max_tokens": 200, "ignore_eos": True, "stream": True}
-ORDINARY = "An ordinary sentence. " * 40
-CASES = {
-    "text": Case(Task.TEXT2TEXT, "HuggingFaceTB/SmolLM2-135M-Instruct", _text, COMPLETIONS, STREAM),
-    "vision": Case(Task.TEXT2TEXT, "HuggingFaceTB/SmolVLM-256M-Instruct", _images, COMPLETIONS, STREAM),
-    "embedding": Case(
-        Task.EMBEDDING,
-        "sentence-transformers/all-MiniLM-L6-v2",
-        lambda: _sentences("/v1/embeddings", "input"),
-        "/v1/embeddings",
-        {"input": ORDINARY},
-    ),
-    "rerank": Case(
-        Task.RERANK,
-        "cross-encoder/ms-marco-MiniLM-L6-v2",
-        lambda: _sentences("/v1/rerank", "documents", query="Why?"),
-        "/v1/rerank",
-        {"query": "Why?", "documents": [ORDINARY]},
-    ),
-    "classification": Case(
-        Task.CLASSIFICATION,
-        "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
-        lambda: _sentences("/classify", "input"),
-        "/classify",
-        {"input": ORDINARY},
-    ),
-    "rewriting": Case(Task.TEXT_REWRITER, "google/flan-t5-small", _rewrites, "/rewrite", {"text": "Say hi."}),
-    "speech": Case(
-        Task.SPEECH2TEXT,
-        "openai/whisper-tiny",
-        _recordings,
-        "/v1/audio/transcriptions",
-        _recording(b"\x00\xff" * 4000 + b"\x80" * 8000, 8000),
-        batch=4,
-    ),
-}
+async def _send(http: aiohttp.ClientSession, route: str, content: bytes) -> str:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(PATIENCE_SECONDS), http.post(route, data=io.BytesIO(content)) as answer:
+            await answer.read()
+            return str(answer.status)
+    return "left running"
 
 
-@dataclass
-class Worst:
-    probe: float = 0
-    gap: float = 0
-    statuses: Counter[str] = field(default_factory=Counter)
-
-
-async def _measure(
-    http: aiohttp.ClientSession, case: Case, load: Callable[[], Awaitable[object]], worst: Worst
-) -> None:
+async def _measure(http: aiohttp.ClientSession, case: Case, route: str, bodies: list[Json]) -> Outcome:
     async def probe() -> None:
         while True:
             began = time.perf_counter()
             async with http.get("/healthz", raise_for_status=True):
-                worst.probe = max(worst.probe, time.perf_counter() - began)
+                probes.append(time.perf_counter() - began)
             await asyncio.sleep(0.05)
 
     async def steady() -> None:
         while True:
             async with http.post(case.route, json=case.usual, raise_for_status=True) as answer:
+                # A stream's every chunk, and another answer's end.
                 async for _ in answer.content.iter_any():
-                    arrivals.append(time.perf_counter())
-                    arrived.set()
+                    if answer.content_type == "text/event-stream" or answer.content.at_eof():
+                        arrivals.append(time.perf_counter())
+                        arrived.set()
 
     async def next_arrival() -> None:
         arrived.clear()
         await arrived.wait()
 
-    arrivals, arrived = list[float](), asyncio.Event()
+    contents = [json.dumps(one, ensure_ascii=False).encode() for one in bodies]
+    probes, arrivals, arrived = [0.0], list[float](), asyncio.Event()
     async with asyncio.TaskGroup() as group:
         watchers = [group.create_task(probe()), group.create_task(steady())]
         await next_arrival()
-        await load()
+        began = time.perf_counter()
+        statuses = await asyncio.gather(*(_send(http, route, one) for one in contents))
+        seconds = time.perf_counter() - began
         await next_arrival()
         for one in watchers:
             one.cancel()
-    worst.gap = max(worst.gap, *(later - earlier for earlier, later in itertools.pairwise(arrivals)))
+    gap = max(later - earlier for earlier, later in itertools.pairwise(arrivals))
+    return Outcome(statuses, seconds, max(probes), gap)
 
 
-async def _send(http: aiohttp.ClientSession, route: str, content: bytes, worst: Worst) -> None:
-    outcome = "left running"
-    with suppress(TimeoutError):
-        async with asyncio.timeout(PATIENCE_SECONDS), http.post(route, data=io.BytesIO(content)) as answer:
-            await answer.read()
-            outcome = str(answer.status)
-    worst.statuses[outcome] += 1
+async def _search(http: aiohttp.ClientSession, case: Case, family: Family) -> dict[str, Outcome]:
+    found, chance = dict[str, Outcome](), random.Random(0)
 
+    async def cost(chosen: Json) -> float:
+        if (label := repr(chosen)) not in found:
+            found[label] = await _measure(http, case, family.route, [family.body(**chosen)])
+        return found[label].cost
 
-async def _table(url: str, case: Case) -> dict[str, Worst]:
-    found = {"an ordinary full batch": (usual := Worst())}
-    prompts = ({"prompt": f"{at} {ORDINARY}"} if "prompt" in case.usual else {} for at in range(case.batch))
-    bodies = [json.dumps(case.usual | one).encode() for one in prompts]
-    async with aiohttp.ClientSession(url) as http:
-        await _measure(
-            http,
-            case,
-            lambda: asyncio.gather(*(_send(http, case.route, one, usual) for one in bodies)),
-            usual,
-        )
-        for name, route, body in case.requests():
-            worst, content = found.setdefault(name, Worst()), json.dumps(body, ensure_ascii=False).encode()
-            await _measure(http, case, partial(_send, http, route, content, worst), worst)
+    worst = {name: values[0] for name, values in family.choices.items()}
+    for name, values in family.choices.items():
+        costs = [await cost(worst | {name: value}) for value in values]
+        worst[name] = values[costs.index(max(costs))]
+    for _ in range(RANDOM_TRIES):
+        await cost({name: chance.choice(values) for name, values in family.choices.items()})
     return found
 
 
-def _report(name: str, server: servers.Server) -> None:
-    before = server.peak_mebibytes()
-    found = asyncio.run(_table(server.url, CASES[name]))
-    usual = next(iter(found.values())).gap
-    for family, one in found.items():
-        statuses = ", ".join(f"{count} x {status}" for status, count in sorted(one.statuses.items()))
-        print(f"| {name} | {family} | {statuses} | {one.probe:.2f} | {one.gap:.2f} | {one.gap / usual:.1f} |")
-    print(f"| {name} | peak MiB, before and after | {before}, {server.peak_mebibytes()} |", flush=True)
+async def report(name: str, url: str) -> Counter[str]:
+    """Prints a row for each family, and returns how many requests got which answer."""
+    case, answers = CASES[name], Counter[str]()
+    prompts = ({"prompt": f"{at} {ORDINARY}"} if "prompt" in case.usual else {} for at in range(case.batch))
+    async with aiohttp.ClientSession(url, timeout=aiohttp.ClientTimeout(600)) as http:
+        usual = await _measure(http, case, case.route, [case.usual | one for one in prompts])
+        print(f"| {name} | an ordinary full batch | | {usual.probe:.2f} | {usual.gap:.2f} | 1.0 | |")
+        for family in case.families:
+            found = await _search(http, case, family)
+            answers += (own := Counter(one.statuses[0] for one in found.values()))
+            statuses = ", ".join(f"{count} x {status}" for status, count in sorted(own.items()))
+            label, worst = max(found.items(), key=lambda pair: pair[1].gap)
+            probe = max(one.probe for one in found.values())
+            figures = f"{probe:.2f} | {worst.gap:.2f} | {worst.gap / usual.gap:.1f}"
+            print(f"| {name} | {family.name} | {statuses} | {figures} | {label} |", flush=True)
+    return answers
 
 
 def main() -> None:
+    repos = {name: case.repo for name, case in CASES.items() if case.repo}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    parser.add_argument("cases", nargs="*", default=list(repos), help=", ".join(CASES))
     parser.add_argument("--url", help="a server of the one case named, such as a pod with its memory limit")
     arguments = parser.parse_args()
-    print("| case | requests | answers | slowest probe, s | longest gap, s | of the ordinary gap |")
+    print(HEADING)
     for name in arguments.cases:
         if arguments.url:
-            _report(name, servers.Server(arguments.url))
+            asyncio.run(report(name, arguments.url))
             continue
-        case = CASES[name]
-        config = Config(max_total_tokens=4096 if case.task == Task.TEXT2TEXT else 512)
-        with servers.modelyard(fetch(case.repo), config, case.task) as server:
-            _report(name, server)
+        if name not in repos:
+            parser.error(f"{name} needs --url")
+        config = Config(max_total_tokens=4096 if (task := CASES[name].task) == Task.TEXT2TEXT else 512)
+        with servers.modelyard(fetch(repos[name]), config, task) as server:
+            asyncio.run(report(name, server.url))
+            print(f"| {name} | peak MiB | {server.peak_mebibytes()} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,19 +15,13 @@ from hack.processes import eventually
 from tests.support import tiny_models, tiny_tasks
 from tests.support.machine import ROOT, SMOLLM
 from tests.support.project import resource
-from tests.support.sandbox import SANDBOX, ask, inside, kubectl, request, url_of
+from tests.support.sandbox import SANDBOX, ask, gemini_stand_in, inside, kubectl, request, url_of
 from tests.support.speech import recording, spoken
 from tests.support.tiny_vision import encoded, noise
 
 pytestmark = [pytest.mark.e2e, pytest.mark.long, pytest.mark.timeout(1200)]
 
 IMAGE = base64.b64encode(encoded(noise(0))).decode()
-PROVIDER = """
-import os, sys, threading, uvicorn
-from tests.support.providers import Gemini
-threading.Thread(target=lambda: sys.stdin.read() or os._exit(0)).start()
-uvicorn.run(Gemini(), host="10.200.0.1", port=8090, interface="asgi3", lifespan="off")
-"""
 
 
 @pytest.fixture
@@ -101,9 +95,7 @@ def test_a_hosted_model_says_that_its_key_is_missing_and_follows_the_secret(depl
         body = json.dumps({"messages": [{"role": "user", "content": "Hello"}]})
         return inside(sys.executable, "-c", program, f"{url}/complete", stdin=body)
 
-    with subprocess.Popen(
-        [SANDBOX, "exec", "--", sys.executable, "-c", PROVIDER], stdin=subprocess.PIPE, cwd=ROOT
-    ):
+    with gemini_stand_in():
         gemini = deploy(
             "gemini", model="gemini-3\n      baseURL: http://10.200.0.1:8090", stringData='{other: ""'
         )

@@ -57,6 +57,19 @@ def ask(name):
     return inside(sys.executable, "examples/stream_chat.py", url_of(name), "What is the capital of France?")
 
 
+def gemini_stand_in():
+    """At port 8090 of the node, until the `with` block ends."""
+    return subprocess.Popen(
+        [SANDBOX, "exec", "--", sys.executable, "-c", PROVIDER], stdin=subprocess.PIPE, cwd=ROOT
+    )
+
+
+PROVIDER = """
+import os, sys, threading, uvicorn
+from tests.support.providers import Gemini
+threading.Thread(target=lambda: sys.stdin.read() or os._exit(0)).start()
+uvicorn.run(Gemini(), host="10.200.0.1", port=8090, interface="asgi3", lifespan="off")
+"""
 FETCH = (
     "import sys, urllib.request as web;"
     "print(web.urlopen(sys.argv[1], sys.stdin.buffer.read() or None).read().decode())"
