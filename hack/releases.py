@@ -44,6 +44,15 @@ def build_images(source: Path) -> Json:
     return values
 
 
+def build_own_app(source: Path) -> str:
+    """Loads the release's example of a user's image, on the image of `build_images`. Returns its name."""
+    dockerfile = source / "examples/own-app/Dockerfile"
+    dockerfile.write_text(dockerfile.read_text().replace("${BASE_IMAGE}", "localhost/released-serving"))
+    return subprocess.check_output([SANDBOX, "build", "released-app", dockerfile.parent], text=True).split()[
+        -1
+    ]
+
+
 def install(release: str) -> None:
     """`hack/sandbox up` goes back to this tree."""
     helm: list[str | Path] = [SANDBOX, "exec", "--", "helm", "--namespace", "modelyard"]

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import partial
 from importlib import metadata
 
@@ -18,6 +19,7 @@ from packaging.utils import canonicalize_name
 from hack.control_plane import TOOLS
 from hack.processes import eventually, free_port, running
 from tests.support import commands
+from tests.support.each_task import EXAMPLES
 from tests.support.machine import ROOT
 from tests.support.server import Server
 
@@ -129,19 +131,31 @@ def test_the_bare_wheel_has_no_torch_works_and_names_the_missing_extra(dist, bar
     assert (refused.returncode, refused.stderr.count("\n"), "'.[serving]'" in refused.stderr) == (1, 1, True)
 
 
+@contextmanager
+def served(programs, model, log):
+    port = free_port()
+    with running([programs / "modelyard", "run", model, f"--port={port}"], log) as process:
+        server = Server(
+            process, log, httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False)
+        )
+        eventually(lambda: process.poll() is not None or server.status("/readyz") == 200, 300)
+        assert process.poll() is None, log.read_text()
+        yield server
+
+
 @pytest.mark.long
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_with_the_extra_it_serves_a_model_and_a_type_checker_knows_it(dist, tiny_llama, tmp_path, source):
+def test_with_the_extra_it_serves_each_task_and_a_type_checker_knows_it(dist, tiny_llama, tmp_path, source):
     url = next(dist.glob("*.whl")).as_uri() if source == "wheel" else f"git+file://localhost{ROOT}"
-    programs, port = install(tmp_path, f"modelyard[serving] @ {url}"), free_port()
-    with running([programs / "modelyard", "run", tiny_llama, f"--port={port}"], tmp_path / "log") as process:
-        server = Server(
-            process, tmp_path / "log", httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False)
-        )
-        eventually(lambda: server.status("/readyz") == 200, 300)
+    programs = install(tmp_path, f"modelyard[serving] @ {url}")
+    with served(programs, tiny_llama, tmp_path / "log") as server:
         assert server.post("/v1/completions", prompt="Hi", temperature=0)["usage"]["completion_tokens"]
         assert server.http.get("/info").json()["cpu_kernels"]
+    for name, one in EXAMPLES.items() if source == "wheel" else ():
+        model = one.model if isinstance(one.model, str) else one.model(tmp_path / name)
+        with served(programs, model, tmp_path / f"{name}.log") as server:
+            assert server.post(one.route, **one.body)[one.answer], name
     mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", programs / "python", "-c", TYPED]
     found = subprocess.run(mypy, cwd=tmp_path, capture_output=True, text=True).stdout
     assert ('"Chunk" has no attribute "contnet"' in found, "Found 1 error" in found) == (True, True), found

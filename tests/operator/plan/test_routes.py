@@ -1,10 +1,13 @@
 """What a ModelRoute's status says."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from modelyard_operator.observed.kinds import Kind
 from tests.support.project import resource
 from tests.support.scenario import GATEWAY, Scenario
+from tests.support.seeded import seeded
 
 
 def add_route(scenario, name="assistant", targets=("chat",), **spec):
@@ -59,3 +62,26 @@ def test_its_models_need_one_task_and_the_gateway(scenario):
     scenario.imported("vectors", {"task": "embedding"}).serving("embed", modelRef="vectors")
     add_route(scenario, fallbacks=["embed"]).says("UnsupportedConfig", "embed is embedding", "assistant")
     scenario.set_chart(gateway=None).says("NotOnGateway", name="assistant")
+
+
+ROUTES = st.sampled_from(["one", "two", "three"])
+NAMES = st.lists(
+    st.sampled_from(["one", "two", "chat", "chat:law", "gpt-4o", "own"]), max_size=3, unique=True
+)
+
+
+@seeded(25)
+@given(st.lists(st.tuples(ROUTES, st.none() | NAMES), max_size=8))
+def test_whatever_is_applied_or_deleted_each_wanted_name_has_one_owner(changes):
+    scenario, wanted = Scenario(gateway=GATEWAY).serving(), {}
+    for name, aliases in changes:
+        if aliases is not None:
+            add_route(scenario, name, aliases=aliases or None)
+            wanted[name] = {name, *aliases} - {"chat"}
+        elif wanted.pop(name, None):
+            scenario.delete(Kind.ROUTE, name)
+        held = {route: scenario.status(route)["names"] for route in wanted}
+        assert sorted(one for names in held.values() for one in names) == sorted(
+            set().union(*wanted.values())
+        )
+        assert all(route in names and set(names) <= wanted[route] for route, names in held.items())
