@@ -21,7 +21,7 @@ test: lint docs ## Install what is needed, then run lint, types, the docs' build
 	$(TWO_AT_A_TIME) -m 'not (long or cuda or vllm)'
 
 quick: install ## Run the tests that are quick and need no cluster, root or download
-	$(TWO_AT_A_TIME) -m 'not (apiserver or e2e or model or slow or cuda or vllm)'
+	$(TWO_AT_A_TIME) -m 'not (apiserver or e2e or model or slow or long or cuda or vllm)'
 
 test-long: install ## Run the tests that take minutes each: journeys in the sandbox, and fresh installs
 	$(BIN)/pytest -m long --ignore tests/e2e/test_faults.py --ignore tests/e2e/test_hostile.py

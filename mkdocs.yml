@@ -50,6 +50,7 @@ nav:
       - images.md
       - rewriting.md
       - meshes.md
+      - changelog.md
   - Design:
       - architecture.md
       - vllm.md

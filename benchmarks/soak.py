@@ -58,15 +58,15 @@ async def _client(
 
 
 def _idle_state(server: servers.Server) -> list[object]:
-    """Under load the size moves by 100 MiB, which would hide a slow leak."""
+    """Under load the size moves by 100 MiB, which would hide a slow leak. Files' pages come and go."""
     time.sleep(SETTLING_SECONDS)
     counts = (len(list(Path(f"/proc/{server.pid}/{what}").iterdir())) for what in ("fd", "task"))
-    return [servers.resident_mebibytes(server.pid), *counts, server.get("/info")["cache"]["used_tokens"]]
+    return [servers.resident_mebibytes(server.pid, "RssAnon"), *counts, server.get("/info")["cache"]["used_tokens"]]
 
 
 async def soak(server: servers.Server, minutes: int) -> None:
     outcomes, chance = Counter[object](), random.Random(0)
-    print("minute | requests | idle resident MiB | descriptors | threads | cache tokens in use")
+    print("minute | requests | idle anonymous MiB | descriptors | threads | cache tokens in use")
     for minute in range(ROUND_MINUTES, minutes + 1, ROUND_MINUTES):
         until = time.monotonic() + 60 * ROUND_MINUTES - SETTLING_SECONDS
         async with aiohttp.ClientSession(server.url) as session:
