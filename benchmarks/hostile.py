@@ -1,7 +1,7 @@
 """Searches for each task's costliest requests, beside a probe and one steady client.
 
 From the costliest known request of a family, it varies one choice at a time and keeps what costs more.
-Then it tries a few at random.
+Then it tries a few at random, and lets the costliest run for longer.
 """
 
 import argparse
@@ -25,8 +25,8 @@ from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
 
-# How long a request is left to run before its client gives up.
-PATIENCE_SECONDS = 3
+# How long a request is left to run before its client gives up: in the search, and the costliest once more.
+PATIENCE_SECONDS, LAST_PATIENCE_SECONDS = 3, 20
 RANDOM_TRIES = 2
 HEADING = (
     "| case | family | answers | slowest probe, s | longest gap, s | of the ordinary gap | that request |"
@@ -45,15 +45,21 @@ class Outcome:
         return self.seconds + self.probe + self.gap
 
 
-async def _send(http: aiohttp.ClientSession, route: str, content: bytes) -> str:
+async def _send(http: aiohttp.ClientSession, route: str, content: bytes, patience: float) -> str:
     with suppress(TimeoutError):
-        async with asyncio.timeout(PATIENCE_SECONDS), http.post(route, data=io.BytesIO(content)) as answer:
+        async with asyncio.timeout(patience), http.post(route, data=io.BytesIO(content)) as answer:
             await answer.read()
             return str(answer.status)
     return "left running"
 
 
-async def _measure(http: aiohttp.ClientSession, case: Case, route: str, bodies: list[Json]) -> Outcome:
+async def _measure(
+    http: aiohttp.ClientSession,
+    case: Case,
+    route: str,
+    bodies: list[Json],
+    patience: float = PATIENCE_SECONDS,
+) -> Outcome:
     async def probe() -> None:
         while True:
             began = time.perf_counter()
@@ -80,7 +86,7 @@ async def _measure(http: aiohttp.ClientSession, case: Case, route: str, bodies: 
         watchers = [group.create_task(probe()), group.create_task(steady())]
         await next_arrival()
         began = time.perf_counter()
-        statuses = await asyncio.gather(*(_send(http, route, one) for one in contents))
+        statuses = await asyncio.gather(*(_send(http, route, one, patience) for one in contents))
         seconds = time.perf_counter() - began
         await next_arrival()
         for one in watchers:
@@ -103,6 +109,9 @@ async def _search(http: aiohttp.ClientSession, case: Case, family: Family) -> di
         worst[name] = values[costs.index(max(costs))]
     for _ in range(RANDOM_TRIES):
         await cost({name: chance.choice(values) for name, values in family.choices.items()})
+    found[f"{worst}, for longer"] = await _measure(
+        http, case, family.route, [family.body(**worst)], LAST_PATIENCE_SECONDS
+    )
     return found
 
 

@@ -61,7 +61,11 @@ def _idle_state(server: servers.Server) -> list[object]:
     """Under load the size moves by 100 MiB, which would hide a slow leak. Files' pages come and go."""
     time.sleep(SETTLING_SECONDS)
     counts = (len(list(Path(f"/proc/{server.pid}/{what}").iterdir())) for what in ("fd", "task"))
-    return [servers.resident_mebibytes(server.pid, "RssAnon"), *counts, server.get("/info")["cache"]["used_tokens"]]
+    return [
+        servers.resident_mebibytes(server.pid, "RssAnon"),
+        *counts,
+        server.get("/info")["cache"]["used_tokens"],
+    ]
 
 
 async def soak(server: servers.Server, minutes: int) -> None:

@@ -66,7 +66,7 @@ class Text2Text(TaskApp):
         if self.spec.accelerator == "cpu" and self.spec.config.engine != "vllm":
             threading.Thread(target=library, name="kernels", daemon=True).start()
         with lean_imports(self.spec):
-            self.model = TextModel(self.spec, engine_starter(self.spec)(), self.metrics, options)
+            self.model = TextModel(self.spec, engine_starter(self.spec), self.metrics, options)
 
     def describe(self) -> Json:
         return self.model.describe()

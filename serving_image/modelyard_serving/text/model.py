@@ -1,6 +1,6 @@
 """Validates a text request, and submits one engine request for each of its replies."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from prometheus_client import CollectorRegistry
@@ -20,7 +20,7 @@ from modelyard_serving.text.output_processor import OutputProcessor
 from modelyard_serving.text.replies import EngineReplies
 from modelyard_serving.text.sampling_defaults import sampling_defaults
 from modelyard_serving.text.structured_output.reply_format import ReplyFormat, ReplyFormats
-from modelyard_serving.text.tokenizer import Tokenizer
+from modelyard_serving.text.tokenizer import Tokenizer, load_in_background
 
 # Enough of a prompt's end to tell whether the reply starts a word or finishes a character.
 CONTEXT_TOKENS = 6
@@ -46,12 +46,17 @@ class TextRequest:
 
 class TextModel:
     def __init__(
-        self, spec: ServingSpec, engine: Engine, metrics: CollectorRegistry, options: SamplingDefaults
+        self,
+        spec: ServingSpec,
+        start: Callable[[], Engine],
+        metrics: CollectorRegistry,
+        options: SamplingDefaults,
     ) -> None:
-        self.name, self.engine = spec.model, engine
+        encoders = load_in_background(spec.folder, spec.config.trust_remote_code)
+        self.name, self.engine = spec.model, (engine := start())
         self.queue = FairQueue(engine, shares_prefix_cache=bool(spec.config.share_prefix_cache))
         self.adapters = [adapter.name for adapter in spec.adapters]
-        self.tokenizer = Tokenizer(spec.folder, engine, spec.config.trust_remote_code)
+        self.tokenizer = Tokenizer(encoders.result(), engine)
         self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec.config)
         self.sampling_defaults = sampling_defaults(spec.folder, options)
         self.formats = ReplyFormats(self.tokenizer, refuses_slow_masks=spec.config.engine == "vllm")

@@ -4,7 +4,7 @@ import asyncio
 import copy
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
@@ -46,18 +46,31 @@ def is_short(texts: Sequence[str]) -> bool:
     return sum(len(text.encode(errors="replace")) + BYTES_PER_TEXT for text in texts) <= QUICK_BYTES
 
 
-class Tokenizer:
-    def __init__(self, folder: str, engine: Engine, trust_remote_code: bool = False) -> None:
-        # Imported here, since it takes seconds and the probes must answer meanwhile.
-        from transformers import AutoTokenizer
+def load_in_background(folder: str, trust_remote_code: bool) -> Future[tuple[Any, Any]]:
+    """Loads transformers' tokenizer and a copy of it, while the caller reads the weights."""
+    # Imported here, since it takes seconds and the probes must answer meanwhile.
+    from transformers import AutoTokenizer
 
+    def load() -> tuple[Any, Any]:
+        encoder = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
+        # Its Python tables of tokens never change, and copying them would take a quarter of a second.
+        shared = {id(one): one for one in vars(encoder).values() if isinstance(one, dict | list)}
+        return encoder, copy.deepcopy(encoder, shared)
+
+    loading = (thread := ThreadPoolExecutor(1, "tokenizer-load")).submit(load)
+    thread.shutdown(wait=False)
+    if trust_remote_code:
+        # The tokenizer and the model would both copy the repo's code to one place.
+        wait([loading])
+    return loading
+
+
+class Tokenizer:
+    def __init__(self, encoders: tuple[Any, Any], engine: Engine) -> None:
         # Encoding changes a tokenizer's settings, so each thread has its own. Decoding reads none of those.
-        self.encoder: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
+        self.encoder, self._copy = encoders
         self._thread = ThreadPoolExecutor(1, "tokenizer")
         self._slow_thread = ThreadPoolExecutor(1, "slow-tokenizer")
-        # Its Python tables of tokens never change, and copying them would take a quarter of a second.
-        shared = {id(one): one for one in vars(self.encoder).values() if isinstance(one, dict | list)}
-        self._copy = copy.deepcopy(self.encoder, shared)
         self._decode_one: Callable[[int], str] = lru_cache(2**15)(lambda token: self._decode([token]))
         added = self.encoder.added_tokens_decoder
         self._added: dict[str, int] = {token.content: id_ for id_, token in added.items()}
