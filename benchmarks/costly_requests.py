@@ -144,8 +144,14 @@ IMAGES = [
     Family(
         "large picture",
         "/v1/images/generations",
-        lambda size, n, script: {"prompt": _text(script, 32_000), "size": size, "n": n, "steps": 1},
-        {"size": ("4096x4096", "4096x16", "1024x1024"), "n": (1, 10), "script": SCRIPTS[:2]},
+        lambda size, n, steps: {"prompt": _text("🧑", 32_000), "size": size, "n": n, "steps": steps},
+        {"size": ("1024x1024", "4096x16", "512x512"), "n": (1, 10), "steps": (200, 1)},
+    ),
+    Family(
+        "largest picture",
+        "/generate",
+        lambda size: {"prompt": "A fox", "size": size, "steps": 1},
+        {"size": (2048, 4096)},
     ),
     Family("image", "/generate", lambda **how: {"prompt": "A fox", "image": _image(**how)}, BLANK),
 ]

@@ -22,7 +22,7 @@ class Text2Image(ImageGenerationApp, QueuedApp[ImageGenerationRequest, Generated
 
     async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
         self.pipelines.arguments(orders[0])
-        return await self.queue.run([BatchItem(request) for request in orders])
+        return await self.queue.run([BatchItem(request, request.work) for request in orders])
 
     def compute(self, items: list[ImageGenerationRequest], checkpoint: CancelCheck) -> list[GeneratedImage]:
-        return [self.pipelines.generate(request, checkpoint) for request in items]
+        return [self.pipelines.generate(one, checkpoint, self.queue.preemption(one.work)) for one in items]

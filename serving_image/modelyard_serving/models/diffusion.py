@@ -1,8 +1,9 @@
 """A diffusers text-to-image pipeline, and an image-to-image one that shares its weights."""
 
+import copy
 import inspect
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,17 @@ def _image_to_image(pipeline: Any) -> Any:
     except Exception as error:
         logger.warning("This pipeline cannot start from a picture: %s", error)
         return None
+
+
+def _with_own_state(pipeline: Any) -> Any:
+    """Returns a copy that shares the weights and can be preempted, or None."""
+    # A combined pipeline keeps its state in its parts, and a PAG one changes the denoiser while it runs.
+    is_combined = any(isinstance(one, DiffusionPipeline) for one in vars(pipeline).values())
+    if is_combined or hasattr(pipeline, "set_pag_applied_layers") or not hasattr(pipeline, "scheduler"):
+        return None
+    own = copy.copy(pipeline)
+    own.scheduler = copy.deepcopy(pipeline.scheduler)
+    return own
 
 
 class Pipelines:
@@ -125,18 +137,31 @@ class Pipelines:
         )
         return max(0, len(tokenizers[-1].encode(prompt, verbose=False)) - int(limit))
 
-    def generate(self, request: ImageGenerationRequest, check_cancelled: CancelCheck) -> GeneratedImage:
+    def generate(
+        self,
+        request: ImageGenerationRequest,
+        check_cancelled: CancelCheck,
+        run_others: Callable[[], None] = lambda: None,
+    ) -> GeneratedImage:
+        def set_tiling() -> None:
+            if hasattr(vae := getattr(pipeline, "vae", None), "use_tiling"):
+                vae.use_tiling = max(request.size) > UNTILED_SIDE  # type: ignore[union-attr]
+
         def after_step(*_: object) -> Json:
             check_cancelled()
+            if own:
+                run_others()
+                set_tiling()
             return {}
 
-        pipeline, arguments = self._pipeline(request), self.arguments(request)
+        arguments = self.arguments(request)
+        own = _with_own_state(self._pipeline(request))
+        pipeline = own or self._pipeline(request)
         if hook := next(
             (name for name in ("callback_on_step_end", "callback") if name in _parameters(pipeline)), None
         ):
             arguments[hook] = after_step
-        if hasattr(vae := getattr(pipeline, "vae", None), "use_tiling"):
-            vae.use_tiling = max(request.size) > UNTILED_SIDE  # type: ignore[union-attr]
+        set_tiling()
         try:
             # On the CPU, so that a seed means the same on every device.
             output = pipeline(**arguments, generator=torch.Generator().manual_seed(request.seed))

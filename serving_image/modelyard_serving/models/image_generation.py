@@ -24,6 +24,10 @@ class ImageGenerationRequest:
     # The fields that the request itself set.
     asked_for: Set[str] = frozenset()
 
+    @property
+    def work(self) -> int:
+        return self.size[0] * self.size[1] * self.settings.steps
+
 
 @dataclass(frozen=True)
 class GeneratedImage:

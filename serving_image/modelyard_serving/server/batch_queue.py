@@ -166,6 +166,33 @@ class BatchQueue(Generic[Item, Result]):
             self._waiting = deque(request for request in self._waiting if request.batch_items)
             return batch
 
+    def _next_smaller(self, size: int) -> _Batch:
+        with self._changed:
+            for request in self._waiting:
+                if 2 * request.batch_items[0][1].size < size:
+                    self._waiting.remove(request)
+                    batch = [(request, *request.batch_items.popleft())]
+                    request.started_at = request.started_at or time.monotonic()
+                    if request.batch_items:
+                        self._waiting.append(request)
+                    return batch
+        return []
+
+    def preemption(self, size: int) -> Callable[[], None]:
+        """Returns what a reentrant `compute` calls between the steps of an item of that size.
+
+        It runs waiting items of under half the size, while those have had under half of the time.
+        """
+        began, given = time.monotonic(), 0.0
+
+        def run_smaller() -> None:
+            nonlocal given
+            while 2 * given < (now := time.monotonic()) - began and (batch := self._next_smaller(size)):
+                self._run_batch(batch)
+                given += time.monotonic() - now
+
+        return run_smaller
+
     def _deliver(self, batch: _Batch, outcome: Sequence[Result] | Exception) -> None:
         for number, (request, place, _) in enumerate(batch):
             if request.done.done():

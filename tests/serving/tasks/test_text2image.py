@@ -1,5 +1,6 @@
 import base64
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import diffusers
@@ -131,6 +132,28 @@ def test_a_client_that_leaves_stops_the_work_between_steps(server):
             assert server.http.get("/healthz").status_code == 200
         eventually(lambda: server.metric("requests_running", "requests_waiting") == 0)
     assert len(steps) < 200
+
+
+def test_a_small_image_is_made_between_a_large_ones_steps_and_neither_changes(server, folder):
+    def generated(size, **fields):
+        [made] = server.post("/v1/images/generations", **ASKED | {"size": size} | fields)["data"]
+        return opened(made["b64_json"]).tobytes()
+
+    def before_step(_, arguments, named):
+        sizes.append((arguments[0] if arguments else named["hidden_states"]).numel())
+        if len(sizes) == 1:
+            eventually(lambda: server.metric("requests_waiting"))
+
+    pipeline, sizes = server.app.pipelines.from_text, []
+    denoiser = pipeline.components.get("unet") or pipeline.transformer
+    with denoiser.register_forward_pre_hook(before_step, with_kwargs=True), ThreadPoolExecutor() as pool:
+        large = pool.submit(generated, "528x32")
+        eventually(lambda: sizes)
+        assert generated("64x64", steps=2, guidance=7) == direct(
+            folder, num_inference_steps=2, guidance_scale=7
+        )
+        assert large.result() == direct(folder, tiled=True, width=528, height=32)
+    assert [size == sizes[0] for size in sizes] == [True, False, False, True, True]
 
 
 def test_a_large_image_is_decoded_in_tiles(unet):
