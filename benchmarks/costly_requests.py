@@ -215,7 +215,13 @@ CASES = {
                 "/rewrite",
                 lambda script, size: {"text": _text(script, size)},
                 {"size": (100_000, 3_900_000, 500), "script": SCRIPTS},
-            )
+            ),
+            Family(
+                "long reply",
+                "/rewrite",
+                lambda words, beams: {"text": "word " * words, "min_new_tokens": 512, "num_beams": beams},
+                {"words": (500, 1), "beams": (16, 1)},
+            ),
         ],
         "/rewrite",
         {"text": "Say hi."},

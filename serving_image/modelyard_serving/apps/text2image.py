@@ -25,4 +25,6 @@ class Text2Image(ImageGenerationApp, QueuedApp[ImageGenerationRequest, Generated
         return await self.queue.run([BatchItem(request, request.work) for request in orders])
 
     def compute(self, items: list[ImageGenerationRequest], checkpoint: CancelCheck) -> list[GeneratedImage]:
-        return [self.pipelines.generate(one, checkpoint, self.queue.preemption(one.work)) for one in items]
+        # A subclass's own `compute` may not be reentrant.
+        run_smaller = self.queue.preemption() if type(self).compute is Text2Image.compute else lambda _: None
+        return [self.pipelines.generate(request, checkpoint, lambda: run_smaller(0)) for request in items]

@@ -60,4 +60,10 @@ class TextRewriter(QueuedApp[Rewriting, str]):
             return Rewritten(text=text)
 
     def compute(self, items: list[Rewriting], checkpoint: CancelCheck) -> list[str]:
-        return self.rewriter.rewrite([text for text, _ in items], items[0][1], checkpoint)
+        texts, options = [text for text, _ in items], items[0][1]
+        # A subclass's own `compute` may change the results, and may not be reentrant.
+        if type(self).compute is not TextRewriter.compute:
+            return self.rewriter.rewrite(texts, options, checkpoint)
+        return self.rewriter.rewrite(
+            texts, options, checkpoint, self.queue.deliver_early, self.queue.preemption()
+        )

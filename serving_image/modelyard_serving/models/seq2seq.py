@@ -1,6 +1,7 @@
 """An encoder-decoder model, through transformers' generate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -27,6 +28,13 @@ def _settings(options: RewriteOptions) -> Json:
     return {name: value for name, value in settings.items() if name not in unused}
 
 
+@contextmanager
+def _other_random_numbers(device: torch.device) -> Iterator[None]:
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.seed()
+        yield
+
+
 class Rewriter:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSeq2SeqLM)
@@ -36,6 +44,8 @@ class Rewriter:
         self.counter = TokenCounter(self.tokenizer)
         # A request gives both limits, and transformers would warn of each that the model also has.
         self.model.generation_config.max_length = None
+        ends = self.model.generation_config.eos_token_id
+        self._ends = ends if isinstance(ends, list) else [ends]
         self._pads = False
         self.rewrite(["Hello"], RewriteOptions(max_new_tokens=2), lambda: None)
 
@@ -43,7 +53,12 @@ class Rewriter:
         return options.num_beams or self.model.generation_config.num_beams or 1
 
     def rewrite(
-        self, texts: Sequence[str], options: RewriteOptions, check_cancelled: CancelCheck
+        self,
+        texts: Sequence[str],
+        options: RewriteOptions,
+        check_cancelled: CancelCheck,
+        deliver_early: Callable[[int, str], None] = lambda _number, _text: None,
+        run_others: Callable[[int], None] = lambda _growth: None,
     ) -> list[str]:
         inputs = self.tokenizer(list(texts), verbose=False)
         length = max(map(len, inputs["input_ids"]))
@@ -56,8 +71,17 @@ class Rewriter:
             self._runtime.device
         )
 
-        def stop_if_cancelled(tokens: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
+        # A beam search knows no reply until its end.
+        unfinished = set(range(len(texts))) if self.beams(options) == 1 else set()
+
+        def after_step(tokens: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
             check_cancelled()
+            last = tokens[:, -1].tolist()
+            for row in [row for row in unfinished if last[row] in self._ends]:
+                unfinished.remove(row)
+                deliver_early(row, self.tokenizer.decode(tokens[row], skip_special_tokens=True))
+            with nullcontext() if options.seed is None else _other_random_numbers(tokens.device):
+                run_others(tokens.shape[1] * self.beams(options))
             return torch.zeros(len(tokens), dtype=torch.bool, device=tokens.device)
 
         if options.seed is not None:
@@ -66,7 +90,7 @@ class Rewriter:
             output = self.model.generate(
                 padded["input_ids"],
                 attention_mask=padded["attention_mask"],
-                stopping_criteria=[stop_if_cancelled],
+                stopping_criteria=[after_step],
                 num_return_sequences=1,
                 **_settings(options),
             )

@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
+import math
 import threading
 import time
 import traceback
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -78,6 +79,8 @@ class BatchQueue(Generic[Item, Result]):
         self._open_by_caller = Counter[str]()
         # When each caller last began a batch.
         self._last_turns: dict[str, float] = {}
+        # The running batch, and then any that has preempted it.
+        self._computing: list[_Batch] = []
         self._progressed: float | None = None
         self._death: str | None = None
         threading.Thread(target=self._work_forever, name="model", daemon=True).start()
@@ -133,18 +136,19 @@ class BatchQueue(Generic[Item, Result]):
             self._changed.wait_for(lambda: self._waiting)
             self._changed.wait_for(lambda: len(self._waiting) >= self._last_running, BATCH_WAIT_SECONDS)
 
-    def _give_turn(self) -> None:
+    def _give_turn(self, eligible: Iterable[_Request]) -> None:
         """Puts the next request of the caller that has waited longest in front."""
-        request = min(self._waiting, key=lambda one: self._last_turns.get(one.caller, 0))
+        request = min(eligible, key=lambda one: self._last_turns.get(one.caller, 0))
         self._waiting.remove(request)
         self._waiting.appendleft(request)
         self._last_turns[request.caller] = time.monotonic()
 
-    def _next_batch(self) -> _Batch:
+    def _next_batch(self, smaller_than: float = math.inf) -> _Batch:
         """Starts with the request whose turn it is, and adds items that need little padding."""
         with self._changed:
-            self._wait_for_requests()
-            self._give_turn()
+            if not (eligible := [one for one in self._waiting if one.batch_items[0][1].size < smaller_than]):
+                return []
+            self._give_turn(eligible)
             first = self._waiting[0].batch_items[0][1]
             batch: _Batch = []
             largest = first.size
@@ -166,32 +170,31 @@ class BatchQueue(Generic[Item, Result]):
             self._waiting = deque(request for request in self._waiting if request.batch_items)
             return batch
 
-    def _next_smaller(self, size: int) -> _Batch:
-        with self._changed:
-            for request in self._waiting:
-                if 2 * request.batch_items[0][1].size < size:
-                    self._waiting.remove(request)
-                    batch = [(request, *request.batch_items.popleft())]
-                    request.started_at = request.started_at or time.monotonic()
-                    if request.batch_items:
-                        self._waiting.append(request)
-                    return batch
-        return []
+    def preemption(self) -> Callable[[int], None]:
+        """Returns what a reentrant `compute` calls between its steps, with how much its items have grown.
 
-    def preemption(self, size: int) -> Callable[[], None]:
-        """Returns what a reentrant `compute` calls between the steps of an item of that size.
-
-        It runs waiting items of under half the size, while those have had under half of the time.
+        That runs waiting items of under half the size, while those have had under half of the time.
+        They are not preempted in turn, so at most two batches take memory.
         """
         began, given = time.monotonic(), 0.0
+        size = max(item.size for _, _, item in self._computing[0]) if len(self._computing) == 1 else -math.inf
 
-        def run_smaller() -> None:
+        def run_smaller(growth: int) -> None:
             nonlocal given
-            while 2 * given < (now := time.monotonic()) - began and (batch := self._next_smaller(size)):
+            while 2 * given < (now := time.monotonic()) - began:
+                if not (batch := self._next_batch((size + growth) / 2)):
+                    return
                 self._run_batch(batch)
                 given += time.monotonic() - now
 
         return run_smaller
+
+    def deliver_early(self, number: int, result: Result) -> None:
+        """For `compute`, when that one of its items is done before the others."""
+        self._deliver_soon([self._computing[-1][number]], [result])
+
+    def _deliver_soon(self, batch: _Batch, outcome: Sequence[Result] | Exception) -> None:
+        batch[0][0].done.get_loop().call_soon_threadsafe(self._deliver, batch, outcome)
 
     def _deliver(self, batch: _Batch, outcome: Sequence[Result] | Exception) -> None:
         for number, (request, place, _) in enumerate(batch):
@@ -211,6 +214,7 @@ class BatchQueue(Generic[Item, Result]):
                 raise CancelledError
 
         outcome: Sequence[Result] | Exception
+        self._computing.append(batch)
         try:
             check_cancelled()
             outcome = self._compute([batch_item.item for _, _, batch_item in batch], check_cancelled)
@@ -223,16 +227,20 @@ class BatchQueue(Generic[Item, Result]):
             # After a fault of the device itself, every later call fails too. Only a restart helps.
             if type(error).__name__ == "AcceleratorError" and outcome is error:
                 self._death = "The GPU has failed."
+        finally:
+            self._computing.pop()
         if isinstance(outcome, Exception) and len(batch) > 1:
             # Bisects the batch, so that only the item at fault fails.
             self._run_batch(batch[: len(batch) // 2])
             self._run_batch(batch[len(batch) // 2 :])
         else:
-            batch[0][0].done.get_loop().call_soon_threadsafe(self._deliver, batch, outcome)
+            self._deliver_soon(batch, outcome)
 
     def _work_forever(self) -> None:
         while True:
-            batch = self._next_batch()
+            with self._changed:
+                self._wait_for_requests()
+                batch = self._next_batch()
             self._running = self._last_running = len({request for request, _, _ in batch})
             self._run_batch(batch)
             self._running, self._progressed = 0, None

@@ -84,6 +84,45 @@ def test_a_client_that_leaves_stops_the_work(server):
     assert len(steps) < 4000
 
 
+def test_a_short_reply_does_not_wait_for_a_long_one_whose_seed_still_holds(server):
+    def step(*_):
+        steps.append(1)
+        if len(steps) == 150:
+            eventually(lambda: server.metric("requests_waiting"))
+
+    long = {"text": "Hi", "min_new_tokens": 300, "max_new_tokens": 300, "temperature": 50, "seed": 1}
+    expected, steps, encoded_at, model = server.post("/rewrite", **long), [], [], server.app.rewriter.model
+    with (
+        model.register_forward_hook(step),
+        model.get_encoder().register_forward_hook(lambda *_: encoded_at.append(len(steps))),
+        ThreadPoolExecutor() as clients,
+    ):
+        answer = clients.submit(server.post, "/rewrite", **long)
+        eventually(lambda: len(steps) == 150)
+        server.post("/rewrite", text="Hi", max_new_tokens=5, temperature=50)
+        assert (answer.result(), encoded_at) == (expected, [0, 150])
+
+
+@pytest.mark.model
+def test_a_reply_is_sent_when_it_ends_and_not_when_its_batch_does():
+    def step(_, __, output):
+        rows.append(len(output.logits))
+        if len(rows) == 1:
+            eventually(lambda: server.metric("requests_waiting") == 2)
+        if rows.count(2) == 6:
+            eventually(short.done)
+
+    folder, rows = fetch("google/flan-t5-small"), []
+    texts = [TEXTS[0], TEXTS[2]]
+    with in_process(folder) as server, ThreadPoolExecutor() as clients:
+        server.app.rewriter.model.register_forward_hook(step)
+        clients.submit(server.post, "/rewrite", text="Hi", max_new_tokens=1)
+        eventually(lambda: rows)
+        short, long = (clients.submit(server.post, "/rewrite", text=text) for text in texts)
+        assert [one.result()["text"] for one in (short, long)] == direct(folder, texts, max_new_tokens=512)
+    assert rows.count(2) > 6
+
+
 @pytest.mark.slow
 def test_compiled_it_pads_to_a_few_lengths_and_gives_the_same(tiny, compiled_graphs):
     texts, lengths = ["a" * length for length in (3, 31, 32, 200, 600)], []
