@@ -24,6 +24,7 @@ from tests.support.journeys import (
     steady_load,
     upgrade,
 )
+from tests.support.machine import install
 from tests.support.s3 import KEY, s3_server, upload
 from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl, url_of
 
@@ -41,7 +42,7 @@ def tiny(sandbox, publish, tiny_llama):
     publish("tiny", save_broken, "broken")
     publish("tiny", partial(shutil.copytree, tiny_llama), "v2")
     yield publish("tiny", partial(shutil.copytree, tiny_llama))
-    kubectl("delete", "modelyard", "--all")
+    kubectl("delete", "modelyard,secrets", "--all")
 
 
 def test_no_change_loses_a_request(tiny):
@@ -138,6 +139,8 @@ def test_each_pod_fetches_from_s3_and_wants_a_key(tiny, tiny_llama, tmp_path):
         *(f"--from-literal={name}={value}" for name, value in KEY.items()),
     )
     kubectl("create", "secret", "generic", "callers", "--from-literal=keys=sesame")
+    # No route leads out of the sandbox's network.
+    install("s3")
     with in_its_network(), s3_server(tmp_path, NODE) as store:
         upload(store, tiny_llama, "models", "tiny/")
         s3 = {
