@@ -172,6 +172,8 @@ def test_a_request_wakes_the_model_and_its_reply_streams(chat, traefik, host):
 
 
 def test_the_cli_opens_the_playground_and_lends_its_credentials_to_no_other_page(chat, kubeconfig):
+    # No route leads out of the sandbox's network.
+    install("browser")
     eventually(is_asleep, 300)
     command = [MODELYARD, "-n", "strict", "ui", "--no-open"]
     with (
