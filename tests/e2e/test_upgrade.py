@@ -88,7 +88,8 @@ def examples(release, publish):
     for name, one in chosen.items():
         repo = fetch(one.model) and one.model if isinstance(one.model, str) else publish(name, one.model)
         # Twice seven pods must fit the node.
-        fields = {"requirements": {"cpu": "20m", "memory": "1280Mi"}, "config": {"maxTotalTokens": 256}}
+        memory = "2304Mi" if name == "text" else "1280Mi"
+        fields = {"requirements": {"cpu": "20m", "memory": memory}, "config": {"maxTotalTokens": 256}}
         documents = [
             resource(
                 "ModelImport",
