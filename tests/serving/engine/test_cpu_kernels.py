@@ -16,9 +16,10 @@ from tests.support.engines import generate, load
 from tests.support.sampling import SETTINGS, drawn_by_transformers
 
 PROMPTS = [[7] * 270 + [1], [7] * 270 + [2, 3], [4], list(range(40))]
+LANES = ["4", "8", "16", "16 -DHAS_PAIRS"]
 
 
-@pytest.fixture(params=["own", *(pytest.param(lanes, marks=pytest.mark.long) for lanes in (4, 8, 16))])
+@pytest.fixture(params=["own", *(pytest.param(lanes, marks=pytest.mark.long) for lanes in LANES)])
 def library(request, monkeypatch):
     """With no instruction set named, the compiler splits wide vectors, so any CPU can run them."""
     if request.param != "own":
@@ -54,6 +55,25 @@ def test_a_linear_layer_is_exact_for_any_number_of_rows(library, kind):
             torch.testing.assert_close(kernel(values).double(), expected, atol=3e-4, rtol=1e-5)
     with pytest.raises(ValueError, match="was given 3"):
         kernel(torch.zeros(2, 3))
+
+
+@pytest.mark.parametrize(("kind", "error"), [("exact", 1e-6), ("int8", 1e-6), ("int4", 2**-8)])
+def test_a_layer_in_bfloat16_sums_in_float32(library, kind, error):
+    """int4's weights and scaled inputs may be rounded to bfloat16. The others' need not be."""
+    torch.manual_seed(0)
+    for shape in [(70, 32), (5, 1120), (200, 96), *([(33, 2), (64, 562)] if kind == "exact" else [])]:
+        weight, bias = torch.randn(shape).bfloat16(), torch.randn(shape[0]).bfloat16()
+        kernel = getattr(packed, kind)(library, weight, bias)
+        exact = weight.double() if kind == "exact" else dequantized(kind, weight)
+        if kind == "int4":
+            packed.scale_inputs(kernel, factors := torch.rand(shape[1]))
+            exact *= factors
+        for rows in [*range(1, 9), 16, 45]:
+            values = torch.randn(rows, shape[1]).bfloat16().float()
+            expected = values.double() @ exact.T + bias
+            assert (kernel(values) - expected).norm() < error * expected.norm()
+            values[-1, -1] = torch.nan
+            assert kernel(values).isnan().sum(1).tolist() == [0] * (rows - 1) + [shape[0]]
 
 
 @pytest.mark.parametrize("family", ["llama", "mistral", "qwen2", "qwen3", "gpt_oss"])

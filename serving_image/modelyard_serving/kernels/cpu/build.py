@@ -26,6 +26,7 @@ X86_TARGETS = {
     "AVX2": "-DLANES=8 -mavx2 -mfma",
     "AVX512": "-DLANES=16 -mavx512f -mavx512vl -mavx512bw -mavx512dq -mfma",
 }
+X86_TARGETS["AVX512_BF16"] = X86_TARGETS["AVX512"] + " -mavx512bf16"
 ANY_TARGET = "-DLANES=4"
 
 _POINTER, _COUNT = ctypes.c_void_p, ctypes.c_int64
@@ -60,7 +61,10 @@ def build(target: str, folder: Path) -> Path:
 
 
 def own_target() -> str:
-    return X86_TARGETS.get(torch.backends.cpu.get_cpu_capability(), ANY_TARGET)
+    name = torch.backends.cpu.get_cpu_capability()
+    if name == "AVX512" and torch.cpu.get_capabilities().get("avx512_bf16"):
+        name = "AVX512_BF16"
+    return X86_TARGETS.get(name, ANY_TARGET)
 
 
 @cache

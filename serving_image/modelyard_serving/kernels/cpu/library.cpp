@@ -4,6 +4,8 @@
 
 extern "C" int modelyard_tile() { return TILE; }
 
+extern "C" int modelyard_has_pairs() { return HAS_PAIRS; }
+
 extern "C" void modelyard_linear(const Matrix* matrix, const float* values, int64_t rows, float* results) {
 #pragma omp parallel
   linear(*matrix, values, rows, results, false);

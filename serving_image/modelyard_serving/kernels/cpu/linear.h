@@ -1,11 +1,11 @@
 // Rows of float32 times a packed matrix. Weights stay small in memory, and are widened in registers.
 #pragma once
-#include "vector.h"
+#include "pairs.h"
 
 // The packed order is: outputs / TILE, the words of one output, TILE. 64 is also oneDNN's tile for bfloat16.
 constexpr int TILE = LANES == 16 ? 64 : 16, TILE_VECTORS = TILE / LANES;
-// The inputs of a tile that are widened at once, so that they stay in the core's own caches.
-constexpr int PANEL_INPUTS = 16384 / TILE;
+// So many words of each output are widened at once, so that they stay in the core's own caches.
+constexpr int PANEL_WORDS = 16384 / TILE;
 // Widening takes registers too.
 constexpr int DIRECT_ROWS = MOST_ROWS - 1;
 constexpr int LINE_WORDS = 16, PREFETCH_WORDS = 768;
@@ -17,6 +17,8 @@ struct Matrix {
   // One for each input, or null.
   const float* input_scales;
   int64_t outputs, inputs, format;
+  // Whether inputs may be rounded to bfloat16.
+  int64_t narrows;
 };
 
 // A format has WORDS words for each run of INPUTS inputs.
@@ -24,6 +26,8 @@ struct Float32 {
   static constexpr int INPUTS = 1, WORDS = 1;
   INLINE Floats weights(const uint32_t* run, int) { return read<Floats>(run); }
 };
+// Here an input is a pair too.
+struct Pairs : Float32 {};
 struct BFloat16 {
   static constexpr int INPUTS = 2, WORDS = 1;
   INLINE Floats weights(const uint32_t* run, int input) {
@@ -51,7 +55,7 @@ struct Block {
   const Matrix& matrix;
   const float* values;
   float* results;
-  int64_t first_output;
+  int64_t first_output, row_stride;
   bool adds, has_bias;
 };
 
@@ -76,7 +80,7 @@ static __attribute__((noinline)) void multiply(const Block& block, const uint32_
                                                const char* ahead, int64_t pace) {
   // With few rows, each sum would wait for its own last addition.
   constexpr int CHAINS = std::min(Format::INPUTS, ROWS * TILE_VECTORS < 6 ? 2 : 1);
-  const int64_t stride = block.matrix.inputs;
+  const int64_t stride = block.row_stride;
   Floats sums[CHAINS][ROWS][TILE_VECTORS] = {};
   for (const float *values = block.values, *end = values + inputs; values < end; values += Format::INPUTS) {
     UNROLLED for (int line = 0; line < Format::WORDS * TILE / LINE_WORDS; line++)
@@ -85,8 +89,11 @@ static __attribute__((noinline)) void multiply(const Block& block, const uint32_
       Floats weights[TILE_VECTORS];
       UNROLLED for (int v = 0; v < TILE_VECTORS; v++) weights[v] = Format::weights(words + v * LANES, input);
       UNROLLED for (int r = 0; r < ROWS; r++)
-        UNROLLED for (int v = 0; v < TILE_VECTORS; v++)
-          sums[input % CHAINS][r][v] += values[r * stride + input] * weights[v];
+        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
+          Floats& own = sums[input % CHAINS][r][v];
+          const float* value = values + r * stride + input;
+          own = std::is_same_v<Format, Pairs> ? add_pair_products(own, value, weights[v]) : own + *value * weights[v];
+        }
     }
     words += Format::WORDS * TILE, ahead += Format::WORDS * pace;
   }
@@ -97,59 +104,87 @@ static __attribute__((noinline)) void multiply(const Block& block, const uint32_
   finish(block, ROWS, totals);
 }
 
-template <class Format, bool SCALES>
+template <class Format, class Panel, bool SCALES>
 static void widen_panel(const uint32_t* words, int64_t inputs, const float* scales, float* __restrict panel) {
+  constexpr int STEP = std::is_same_v<Panel, Pairs> ? 2 : 1;
   for (int64_t at = 0; at < inputs; at += Format::INPUTS, words += Format::WORDS * TILE)
     UNROLLED for (int v = 0; v < TILE_VECTORS; v++)
-      UNROLLED for (int input = 0; input < Format::INPUTS; input++)
-        write(panel + (at + input) * TILE + v * LANES,
-              Format::weights(words + v * LANES, input) * (SCALES ? scales[at + input] : 1));
+      UNROLLED for (int input = 0; input < Format::INPUTS; input += STEP) {
+        const Floats first = Format::weights(words + v * LANES, input) * (SCALES ? scales[at + input] : 1);
+        write(panel + (at + input) / STEP * TILE + v * LANES,
+              STEP == 1 ? first : pair(first, Format::weights(words + v * LANES, input + 1)));
+      }
 }
 
 // For more rows than the registers hold: widens each weight once, and fetches the next panel meanwhile.
-template <class Format> static void multiply_by_panels(const Block& tile, const uint32_t* words, int64_t rows) {
-  alignas(64) float panel[PANEL_INPUTS * TILE];
+template <class Format, class Panel>
+static void multiply_by_panels(const Block& tile, const uint32_t* words, int64_t rows) {
+  constexpr int STEP = std::is_same_v<Panel, Pairs> ? 2 : 1;
+  constexpr bool IS_READY = STEP == 2 && std::is_same_v<Format, BFloat16>;
+  alignas(64) float panel[PANEL_WORDS * TILE];
   const Matrix& matrix = tile.matrix;
   const int64_t blocks = (rows + MOST_ROWS - 1) / MOST_ROWS;
-  const int64_t pace = (4 * TILE * Format::WORDS / Format::INPUTS + blocks - 1) / blocks;
-  for (int64_t first = 0; first < matrix.inputs; first += PANEL_INPUTS) {
-    const int64_t inputs = std::min<int64_t>(PANEL_INPUTS, matrix.inputs - first);
-    if (matrix.input_scales)
-      widen_panel<Format, true>(words, inputs, matrix.input_scales + first, panel);
-    else
-      widen_panel<Format, false>(words, inputs, nullptr, panel);
-    words += inputs / Format::INPUTS * Format::WORDS * TILE;
+  const int64_t pace = (4 * TILE * Format::WORDS * STEP / Format::INPUTS + blocks - 1) / blocks;
+  for (int64_t first = 0; first < tile.row_stride; first += PANEL_WORDS) {
+    const int64_t count = std::min<int64_t>(PANEL_WORDS, tile.row_stride - first);
+    const uint32_t* weights = IS_READY ? words : reinterpret_cast<const uint32_t*>(panel);
+    if (STEP == 1 && matrix.input_scales)
+      widen_panel<Format, Panel, true>(words, count, matrix.input_scales + first, panel);
+    else if (!IS_READY)
+      widen_panel<Format, Panel, false>(words, count * STEP, nullptr, panel);
+    words += count * STEP / Format::INPUTS * Format::WORDS * TILE;
     for (int64_t at = 0; at < blocks; at++) {
       const int64_t row = rows * at / blocks;
-      const Block block{matrix, tile.values + row * matrix.inputs + first, tile.results + row * matrix.outputs,
-                        tile.first_output, tile.adds || first, !first};
-      const char* ahead = reinterpret_cast<const char*>(words) + at * inputs * pace;
-      with_rows(rows * (at + 1) / blocks - row, [&](auto count) {
-        multiply<Float32, count>(block, reinterpret_cast<const uint32_t*>(panel), inputs, ahead, pace);
-      });
+      const Block block{matrix, tile.values + row * tile.row_stride + first, tile.results + row * matrix.outputs,
+                        tile.first_output, tile.row_stride, tile.adds || first, !first};
+      const char* ahead = reinterpret_cast<const char*>(words) + at * count * pace;
+      with_rows(rows * (at + 1) / blocks - row,
+                [&](auto own_rows) { multiply<Panel, own_rows>(block, weights, count, ahead, pace); });
     }
   }
 }
 
+// Each thread prepares a few rows for itself, which saves a barrier. More rows are shared.
+static const float* prepare_rows(const Matrix& matrix, const float* values, int64_t rows, bool in_pairs) {
+  const int64_t inputs = matrix.inputs, stride = in_pairs ? inputs / 2 : inputs;
+  thread_local std::vector<float> own;
+  float* prepared;
+  auto reserve = [&] { own.resize(std::max<size_t>(own.size(), rows * stride)), prepared = own.data(); };
+  auto prepare = [&](int64_t row) {
+    if (in_pairs) return narrow_row(values + row * inputs, matrix.input_scales, inputs, prepared + row * stride);
+    for (int64_t at = 0; at < inputs; at++) prepared[row * stride + at] = values[row * inputs + at] * matrix.input_scales[at];
+  };
+  if (rows <= DIRECT_ROWS) {
+    reserve();
+    for (int64_t row = 0; row < rows; row++) prepare(row);
+    return prepared;
+  }
+#pragma omp single copyprivate(prepared)
+  reserve();
+#pragma omp for schedule(static)
+  for (int64_t row = 0; row < rows; row++) prepare(row);
+  return prepared;
+}
+
 template <class Format>
 static void linear_as(const Matrix& matrix, const float* values, int64_t rows, float* results, bool adds) {
-  thread_local std::vector<float> scaled;
-  if (matrix.input_scales && rows <= DIRECT_ROWS) {
-    scaled.resize(rows * matrix.inputs);
-    for (int64_t row = 0; row < rows; row++)
-      std::transform(matrix.input_scales, matrix.input_scales + matrix.inputs, values + row * matrix.inputs,
-                     scaled.data() + row * matrix.inputs, [](float scale, float value) { return scale * value; });
-    values = scaled.data();
-  }
+  constexpr bool CAN_PAIR = HAS_PAIRS && Format::INPUTS > 1;
+  const bool in_pairs = CAN_PAIR && matrix.narrows && (std::is_same_v<Format, BFloat16> || rows > DIRECT_ROWS);
+  const int64_t inputs = matrix.inputs, row_stride = in_pairs ? inputs / 2 : inputs;
+  if (in_pairs || (matrix.input_scales && rows <= DIRECT_ROWS)) values = prepare_rows(matrix, values, rows, in_pairs);
 #pragma omp for schedule(static)
   for (int64_t first = 0; first < matrix.outputs; first += TILE) {
-    const uint32_t* words = matrix.words + first * (matrix.inputs / Format::INPUTS * Format::WORDS);
-    const Block tile{matrix, values, results, first, adds, true};
+    const uint32_t* words = matrix.words + first * (inputs / Format::INPUTS * Format::WORDS);
+    const Block tile{matrix, values, results, first, row_stride, adds, true};
     const char* ahead = reinterpret_cast<const char*>(words + PREFETCH_WORDS);
-    if (rows > DIRECT_ROWS)
-      multiply_by_panels<Format>(tile, words, rows);
+    if (in_pairs && rows > DIRECT_ROWS)
+      multiply_by_panels<Format, std::conditional_t<CAN_PAIR, Pairs, Float32>>(tile, words, rows);
+    else if (rows > DIRECT_ROWS)
+      multiply_by_panels<Format, Float32>(tile, words, rows);
     else
-      with_rows<DIRECT_ROWS>(rows, [&](auto count) { multiply<Format, count>(tile, words, matrix.inputs, ahead, 4 * TILE); });
+      with_rows<DIRECT_ROWS>(rows, [&](auto count) {
+        (in_pairs ? multiply<Pairs, count> : multiply<Format, count>)(tile, words, row_stride, ahead, 4 * TILE);
+      });
   }
 }
 

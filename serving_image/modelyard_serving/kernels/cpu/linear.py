@@ -11,7 +11,7 @@ from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.cpu.build import address, floats
 from modelyard_serving.kernels.linear import LinearKernel
 
-# Beyond this, oneDNN's bfloat16 instructions are faster than widening.
+# Beyond this, oneDNN's use of AMX is faster.
 FEW_ROWS = 32
 ONEDNN_TILE = 64
 
@@ -26,12 +26,12 @@ class Format(IntEnum):
 class Matrix(ctypes.Structure):
     _fields_ = (
         *((name, ctypes.c_void_p) for name in ("words", "scales", "bias", "input_scales")),
-        *((name, ctypes.c_int64) for name in ("outputs", "inputs", "format")),
+        *((name, ctypes.c_int64) for name in ("outputs", "inputs", "format", "narrows")),
     )
 
 
 class PackedLinear:
-    """It computes in float32, whatever the dtype of its input and its result."""
+    """It sums in float32. A CPU with bfloat16 instructions rounds the inputs of a bfloat16 `weight`."""
 
     # Takes over beyond FEW_ROWS.
     for_many_rows: LinearKernel | None = None
@@ -39,16 +39,17 @@ class PackedLinear:
     def __init__(
         self,
         library: ctypes.CDLL,
-        shape: torch.Size,
+        weight: Tensor,
         kind: Format,
         words: Tensor,
         bias: Tensor | None,
         scales: Tensor | None = None,
     ) -> None:
-        self._run, (self.outputs, self.inputs) = library.modelyard_linear, shape
+        self._run, (self.outputs, self.inputs) = library.modelyard_linear, weight.shape
         self._tensors = words, *(None if one is None else floats(one) for one in (scales, bias))
         start = torch.ops.mkldnn.data_ptr(words) if words.is_mkldnn else address(words)
-        self.matrix = ctypes.pointer(Matrix(start, *map(address, self._tensors[1:]), None, *shape, kind))
+        addresses, narrows = map(address, self._tensors[1:]), weight.dtype == torch.bfloat16
+        self.matrix = ctypes.pointer(Matrix(start, *addresses, None, *weight.shape, kind, narrows))
 
     def scale_inputs(self, factors: Tensor) -> None:
         self._input_scales = floats(factors)
@@ -78,12 +79,12 @@ def exact(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> PackedLi
     """Keeps 16 bits of each weight if that loses nothing, as for a bfloat16 checkpoint in float32."""
     narrow = weight.bfloat16()
     if weight.shape[1] % 2 == 0 and (narrow is weight or torch.equal(narrow.float(), weight)):
-        return PackedLinear(library, weight.shape, Format.BFLOAT16, _tiled(library, narrow), bias)
-    return PackedLinear(library, weight.shape, Format.FLOAT32, _tiled(library, weight.float()), bias)
+        return PackedLinear(library, weight, Format.BFLOAT16, _tiled(library, narrow), bias)
+    return PackedLinear(library, weight, Format.FLOAT32, _tiled(library, weight.float()), bias)
 
 
 def beside_onednn(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> LinearKernel:
-    """For a CPU with bfloat16 instructions. Both kernels read oneDNN's packing, if that is also ours."""
+    """For bfloat16 instructions that ours lack. Both kernels read oneDNN's packing, if that is also ours."""
     packed, (outputs, inputs) = linear.prepack(weight), weight.shape
     general = linear.with_prepacked(packed, bias)
     padded_bytes = -(-outputs // ONEDNN_TILE) * ONEDNN_TILE * inputs * 2
@@ -93,7 +94,7 @@ def beside_onednn(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> 
         or torch.ops.mkldnn._nbytes(packed) != padded_bytes
     ):
         return general
-    own = PackedLinear(library, weight.shape, Format.BFLOAT16, packed, bias)
+    own = PackedLinear(library, weight, Format.BFLOAT16, packed, bias)
     own.for_many_rows = general
     # oneDNN picks its packing by CPU and shape, and does not say which.
     probe = torch.randn(1, inputs, generator=torch.Generator().manual_seed(0)).bfloat16()
@@ -103,7 +104,7 @@ def beside_onednn(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> 
 
 def int8(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> PackedLinear:
     codes, scales = linear.int8_codes(weight)
-    return PackedLinear(library, weight.shape, Format.INT8, _tiled(library, codes), bias, scales)
+    return PackedLinear(library, weight, Format.INT8, _tiled(library, codes), bias, scales)
 
 
 def int4(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> PackedLinear:
@@ -111,7 +112,7 @@ def int4(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> PackedLin
     nibbles = (codes ^ 8).to(torch.uint8).view(len(weight), -1, linear.INT4_GROUP)
     parts = scales.view(torch.uint8), middles.view(torch.uint8), nibbles[..., ::2] | nibbles[..., 1::2] << 4
     words = _tiled(library, torch.cat(parts, -1).flatten(1))
-    return PackedLinear(library, weight.shape, Format.INT4, words, bias)
+    return PackedLinear(library, weight, Format.INT4, words, bias)
 
 
 def scale_inputs(kernel: LinearKernel, factors: Tensor) -> LinearKernel:

@@ -35,7 +35,8 @@ def _pack(weight: Tensor, bias: Tensor | None) -> LinearKernel | None:
     if kernels is None or weight.dtype == torch.float16:
         return linear.prepacked(weight, bias) if can_prepack else None
     is_native = can_prepack and weight.dtype == torch.bfloat16 and computes_in_bfloat16(weight.device)
-    return (packed.beside_onednn if is_native else packed.exact)(kernels, weight, bias)
+    keeps_up = kernels.modelyard_has_pairs() and not torch.cpu.get_capabilities().get("amx_bf16")
+    return (packed.beside_onednn if is_native and not keeps_up else packed.exact)(kernels, weight, bias)
 
 
 def _int8(weight: Tensor, bias: Tensor | None) -> LinearKernel:
