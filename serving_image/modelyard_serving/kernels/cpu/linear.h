@@ -83,8 +83,10 @@ static __attribute__((noinline)) void multiply(const Block& block, const uint32_
   const int64_t stride = block.row_stride;
   Floats sums[CHAINS][ROWS][TILE_VECTORS] = {};
   for (const float *values = block.values, *end = values + inputs; values < end; values += Format::INPUTS) {
-    UNROLLED for (int line = 0; line < Format::WORDS * TILE / LINE_WORDS; line++)
-      __builtin_prefetch(ahead + line * 4 * LINE_WORDS, 0, 2);
+    __builtin_prefetch(ahead, 0, 2);
+    if (Format::WORDS * pace > 4 * LINE_WORDS)
+      UNROLLED for (int line = 1; line < Format::WORDS * TILE / LINE_WORDS; line++)
+        __builtin_prefetch(ahead + line * 4 * LINE_WORDS, 0, 2);
     UNROLLED for (int input = 0; input < Format::INPUTS; input++) {
       Floats weights[TILE_VECTORS];
       UNROLLED for (int v = 0; v < TILE_VECTORS; v++) weights[v] = Format::weights(words + v * LANES, input);
