@@ -75,9 +75,9 @@ static void finish(const Block& block, int rows, const Floats* sums) {
 }
 
 // Meanwhile it prefetches from `ahead`, `pace` bytes further on for each row of words that it reads.
-template <class Format, int ROWS>
+template <class Format, int ROWS, bool FILLS_PANEL = false>
 static __attribute__((noinline)) void multiply(const Block& block, const uint32_t* words, int64_t inputs,
-                                               const char* ahead, int64_t pace) {
+                                               const char* ahead, int64_t pace, float* __restrict panel = nullptr) {
   // With few rows, each sum would wait for its own last addition.
   constexpr int CHAINS = std::min(Format::INPUTS, ROWS * TILE_VECTORS < 6 ? 2 : 1);
   const int64_t stride = block.row_stride;
@@ -90,6 +90,8 @@ static __attribute__((noinline)) void multiply(const Block& block, const uint32_
     UNROLLED for (int input = 0; input < Format::INPUTS; input++) {
       Floats weights[TILE_VECTORS];
       UNROLLED for (int v = 0; v < TILE_VECTORS; v++) weights[v] = Format::weights(words + v * LANES, input);
+      if constexpr (FILLS_PANEL)
+        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) write(panel, weights[v]), panel += LANES;
       UNROLLED for (int r = 0; r < ROWS; r++)
         UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
           Floats& own = sums[input % CHAINS][r][v];
@@ -106,13 +108,12 @@ static __attribute__((noinline)) void multiply(const Block& block, const uint32_
   finish(block, ROWS, totals);
 }
 
-template <class Format, class Panel, bool SCALES>
-static void widen_panel(const uint32_t* words, int64_t inputs, const float* scales, float* __restrict panel) {
-  constexpr int STEP = std::is_same_v<Panel, Pairs> ? 2 : 1;
+// STEP inputs share a word of the panel.
+template <class Format, int STEP> static void widen_panel(const uint32_t* words, int64_t inputs, float* __restrict panel) {
   for (int64_t at = 0; at < inputs; at += Format::INPUTS, words += Format::WORDS * TILE)
     UNROLLED for (int v = 0; v < TILE_VECTORS; v++)
       UNROLLED for (int input = 0; input < Format::INPUTS; input += STEP) {
-        const Floats first = Format::weights(words + v * LANES, input) * (SCALES ? scales[at + input] : 1);
+        const Floats first = Format::weights(words + v * LANES, input);
         write(panel + (at + input) / STEP * TILE + v * LANES,
               STEP == 1 ? first : pair(first, Format::weights(words + v * LANES, input + 1)));
       }
@@ -122,27 +123,32 @@ static void widen_panel(const uint32_t* words, int64_t inputs, const float* scal
 template <class Format, class Panel>
 static void multiply_by_panels(const Block& tile, const uint32_t* words, int64_t rows) {
   constexpr int STEP = std::is_same_v<Panel, Pairs> ? 2 : 1;
-  constexpr bool IS_READY = STEP == 2 && std::is_same_v<Format, BFloat16>;
+  constexpr bool IS_READY = STEP == Format::INPUTS;
+  // The first block of rows fills the panel as it multiplies, which hides the time of the stores.
+  // For int4, only AVX-512 has the registers.
+  constexpr bool FIRST_WIDENS = STEP == 1 && !IS_READY && (LANES == 16 || !std::is_same_v<Format, Int4>);
   alignas(64) float panel[PANEL_WORDS * TILE];
   const Matrix& matrix = tile.matrix;
-  const int64_t blocks = (rows + MOST_ROWS - 1) / MOST_ROWS;
+  const int64_t blocks = (rows + FIRST_WIDENS + MOST_ROWS - 1) / MOST_ROWS;
   const int64_t pace = (4 * TILE * Format::WORDS * STEP / Format::INPUTS + blocks - 1) / blocks;
   for (int64_t first = 0; first < tile.row_stride; first += PANEL_WORDS) {
     const int64_t count = std::min<int64_t>(PANEL_WORDS, tile.row_stride - first);
-    const uint32_t* weights = IS_READY ? words : reinterpret_cast<const uint32_t*>(panel);
-    if (STEP == 1 && matrix.input_scales)
-      widen_panel<Format, Panel, true>(words, count, matrix.input_scales + first, panel);
-    else if (!IS_READY)
-      widen_panel<Format, Panel, false>(words, count * STEP, nullptr, panel);
-    words += count * STEP / Format::INPUTS * Format::WORDS * TILE;
+    const uint32_t *weights = IS_READY ? words : reinterpret_cast<const uint32_t*>(panel),
+                   *next = words + count * STEP / Format::INPUTS * Format::WORDS * TILE;
+    if constexpr (!IS_READY && !FIRST_WIDENS) widen_panel<Format, STEP>(words, count * STEP, panel);
     for (int64_t at = 0; at < blocks; at++) {
-      const int64_t row = rows * at / blocks;
+      const int64_t row = rows * at / blocks, height = rows * (at + 1) / blocks - row;
       const Block block{matrix, tile.values + row * tile.row_stride + first, tile.results + row * matrix.outputs,
                         tile.first_output, tile.row_stride, tile.adds || first, !first};
-      const char* ahead = reinterpret_cast<const char*>(words) + at * count * pace;
-      with_rows(rows * (at + 1) / blocks - row,
-                [&](auto own_rows) { multiply<Panel, own_rows>(block, weights, count, ahead, pace); });
+      const char* ahead = reinterpret_cast<const char*>(next) + at * count * pace;
+      if (FIRST_WIDENS && !at)
+        with_rows<DIRECT_ROWS>(height, [&](auto own_rows) {
+          multiply<Format, own_rows, true>(block, words, count, ahead, pace * Format::INPUTS / Format::WORDS, panel);
+        });
+      else
+        with_rows(height, [&](auto own_rows) { multiply<Panel, own_rows>(block, weights, count, ahead, pace); });
     }
+    words = next;
   }
 }
 
@@ -173,7 +179,7 @@ static void linear_as(const Matrix& matrix, const float* values, int64_t rows, f
   constexpr bool CAN_PAIR = HAS_PAIRS && Format::INPUTS > 1;
   const bool in_pairs = CAN_PAIR && matrix.narrows && (std::is_same_v<Format, BFloat16> || rows > DIRECT_ROWS);
   const int64_t inputs = matrix.inputs, row_stride = in_pairs ? inputs / 2 : inputs;
-  if (in_pairs || (matrix.input_scales && rows <= DIRECT_ROWS)) values = prepare_rows(matrix, values, rows, in_pairs);
+  if (in_pairs || matrix.input_scales) values = prepare_rows(matrix, values, rows, in_pairs);
 #pragma omp for schedule(static)
   for (int64_t first = 0; first < matrix.outputs; first += TILE) {
     const uint32_t* words = matrix.words + first * (inputs / Format::INPUTS * Format::WORDS);
@@ -185,7 +191,7 @@ static void linear_as(const Matrix& matrix, const float* values, int64_t rows, f
       multiply_by_panels<Format, Float32>(tile, words, rows);
     else
       with_rows<DIRECT_ROWS>(rows, [&](auto count) {
-        (in_pairs ? multiply<Pairs, count> : multiply<Format, count>)(tile, words, row_stride, ahead, 4 * TILE);
+        (in_pairs ? multiply<Pairs, count> : multiply<Format, count>)(tile, words, row_stride, ahead, 4 * TILE, nullptr);
       });
   }
 }
