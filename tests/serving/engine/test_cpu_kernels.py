@@ -57,6 +57,18 @@ def test_a_linear_layer_is_exact_for_any_number_of_rows(library, kind):
         kernel(torch.zeros(2, 3))
 
 
+@pytest.mark.parametrize("threads", [1, 3, 7, 40])
+def test_threads_that_share_a_tile_compute_every_row(library, threads, request):
+    torch.manual_seed(0)
+    weight, before = torch.randn(130, 64).bfloat16(), torch.get_num_threads()
+    request.addfinalizer(lambda: torch.set_num_threads(before))
+    torch.set_num_threads(threads)
+    for dtype in (torch.float32, torch.bfloat16):
+        values = torch.randn(33, 64).bfloat16().float()
+        results = packed.exact(library, weight.to(dtype), None)(values)
+        torch.testing.assert_close(results, values @ weight.float().T, atol=1e-4, rtol=1e-5)
+
+
 @pytest.mark.parametrize(("kind", "error"), [("exact", 1e-6), ("int8", 1e-6), ("int4", 2**-8)])
 def test_a_layer_in_bfloat16_sums_in_float32(library, kind, error):
     """int4's weights and scaled inputs may be rounded to bfloat16. The others' need not be."""

@@ -1,5 +1,7 @@
 // Rows of float32 times a packed matrix. Weights stay small in memory, and are widened in registers.
 #pragma once
+#include <omp.h>
+
 #include "pairs.h"
 
 // The packed order is: outputs / TILE, the words of one output, TILE. 64 is also oneDNN's tile for bfloat16.
@@ -8,6 +10,8 @@ constexpr int TILE = LANES == 16 ? 64 : 16, TILE_VECTORS = TILE / LANES;
 constexpr int PANEL_WORDS = 16384 / TILE;
 // Widening takes registers too.
 constexpr int DIRECT_ROWS = MOST_ROWS - 1;
+// With fewer, reading a tile twice costs more than it saves.
+constexpr int SHARED_TILE_ROWS = 32;
 constexpr int LINE_WORDS = 16, PREFETCH_WORDS = 768;
 
 struct Matrix {
@@ -127,12 +131,14 @@ static void multiply_by_panels(const Block& tile, const uint32_t* words, int64_t
   // The first block of rows fills the panel as it multiplies, which hides the time of the stores.
   // For int4, only AVX-512 has the registers.
   constexpr bool FIRST_WIDENS = STEP == 1 && !IS_READY && (LANES == 16 || !std::is_same_v<Format, Int4>);
+  // Pairs are read where they lie, which leaves the caches room for more of them.
+  constexpr int DEPTH = std::is_same_v<Format, BFloat16> && IS_READY ? 2 * PANEL_WORDS : PANEL_WORDS;
   alignas(64) float panel[PANEL_WORDS * TILE];
   const Matrix& matrix = tile.matrix;
   const int64_t blocks = (rows + FIRST_WIDENS + MOST_ROWS - 1) / MOST_ROWS;
   const int64_t pace = (4 * TILE * Format::WORDS * STEP / Format::INPUTS + blocks - 1) / blocks;
-  for (int64_t first = 0; first < tile.row_stride; first += PANEL_WORDS) {
-    const int64_t count = std::min<int64_t>(PANEL_WORDS, tile.row_stride - first);
+  for (int64_t first = 0; first < tile.row_stride; first += DEPTH) {
+    const int64_t count = std::min<int64_t>(DEPTH, tile.row_stride - first);
     const uint32_t *weights = IS_READY ? words : reinterpret_cast<const uint32_t*>(panel),
                    *next = words + count * STEP / Format::INPUTS * Format::WORDS * TILE;
     if constexpr (!IS_READY && !FIRST_WIDENS) widen_panel<Format, STEP>(words, count * STEP, panel);
@@ -180,20 +186,25 @@ static void linear_as(const Matrix& matrix, const float* values, int64_t rows, f
   const bool in_pairs = CAN_PAIR && matrix.narrows && (std::is_same_v<Format, BFloat16> || rows > DIRECT_ROWS);
   const int64_t inputs = matrix.inputs, row_stride = in_pairs ? inputs / 2 : inputs;
   if (in_pairs || matrix.input_scales) values = prepare_rows(matrix, values, rows, in_pairs);
-#pragma omp for schedule(static)
-  for (int64_t first = 0; first < matrix.outputs; first += TILE) {
+  // The work is each tile's rows in turn. With many rows, two threads share a tile so that neither waits.
+  const int64_t tiles = (matrix.outputs + TILE - 1) / TILE, unit = rows >= SHARED_TILE_ROWS ? 1 : rows;
+  auto start_of = [&](int64_t thread) { return tiles * rows / unit * thread / omp_get_num_threads() * unit; };
+  for (int64_t at = start_of(omp_get_thread_num()), end = start_of(omp_get_thread_num() + 1); at < end;) {
+    const int64_t first = at / rows * TILE, row = at % rows, own_rows = std::min(rows - row, end - at);
+    at += own_rows;
     const uint32_t* words = matrix.words + first * (inputs / Format::INPUTS * Format::WORDS);
-    const Block tile{matrix, values, results, first, row_stride, adds, true};
+    const Block tile{matrix, values + row * row_stride, results + row * matrix.outputs, first, row_stride, adds, true};
     const char* ahead = reinterpret_cast<const char*>(words + PREFETCH_WORDS);
     if (in_pairs && rows > DIRECT_ROWS)
-      multiply_by_panels<Format, std::conditional_t<CAN_PAIR, Pairs, Float32>>(tile, words, rows);
+      multiply_by_panels<Format, std::conditional_t<CAN_PAIR, Pairs, Float32>>(tile, words, own_rows);
     else if (rows > DIRECT_ROWS)
-      multiply_by_panels<Format, Float32>(tile, words, rows);
+      multiply_by_panels<Format, Float32>(tile, words, own_rows);
     else
       with_rows<DIRECT_ROWS>(rows, [&](auto count) {
         (in_pairs ? multiply<Pairs, count> : multiply<Format, count>)(tile, words, row_stride, ahead, 4 * TILE, nullptr);
       });
   }
+#pragma omp barrier
 }
 
 // Every thread of a parallel region calls it. `adds` adds to what `results` holds.
