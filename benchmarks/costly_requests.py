@@ -140,6 +140,12 @@ TEXT = [
         {"width": (2, 6), "n": (1, 32)},
     ),
 ]
+COPIES = Family(
+    "many replies",
+    CHAT,
+    lambda n, size, place: _chat("🧑", size, place) | {"n": n},
+    {"n": (8, 2, 128), "size": (990_000, 60_000), "place": ("message", "parts", "messages")},
+)
 IMAGES = [
     Family(
         "large picture",
@@ -243,5 +249,5 @@ CASES = {
     ),
     "images": Case(Task.TEXT2IMAGE, None, IMAGES, "/generate", {"prompt": "A fox"}, batch=16),
     "meshes": Case(Task.IMAGE2MESH, None, MESHES, "/mesh", {"image": _image((512, 512), "RGB")}, batch=16),
-    "hosted": Case(Task.TEXT2TEXT, None, CONVERSATIONS, CHAT, _said("Hi", stream=True)),
+    "hosted": Case(Task.TEXT2TEXT, None, [*CONVERSATIONS, COPIES], CHAT, _said("Hi", stream=True)),
 }

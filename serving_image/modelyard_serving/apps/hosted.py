@@ -4,14 +4,16 @@ import asyncio
 
 from fastapi import APIRouter, Response
 
+from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.base import Body
 from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.images import ImageOptions
 from modelyard.wire.openai import ChatRequest
-from modelyard_serving.errors import BadRequestError, NotFoundError
+from modelyard_serving.errors import BadRequestError, NotFoundError, TooLargeError
 from modelyard_serving.hosted.account import MAX_RUNNING, Account
+from modelyard_serving.hosted.large_requests import ThreadedProvider
 from modelyard_serving.hosted.replies import HostedReplies, Provider
 from modelyard_serving.hosted.request import WireRequest, hosted_request
 from modelyard_serving.images.routes import ImageGenerationApp
@@ -24,6 +26,8 @@ from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.routes import native
 from modelyard_serving.text.routes.chat_model import Answer
 from modelyard_serving.text.routes.chat_routes import add_chat_routes
+
+MOST_BYTES_OF_COPIES = 32 * MIB
 
 
 class _HostedApp(TaskApp):
@@ -53,16 +57,22 @@ class HostedText(_HostedApp):
         if self.account.source.provider == "anthropic":
             from modelyard_serving.hosted.anthropic import Anthropic
 
-            self.provider = Anthropic(self.account)
+            self.provider = ThreadedProvider(lambda: Anthropic(self.account))
         else:
             from modelyard_serving.hosted.gemini import Gemini
 
-            self.provider = Gemini(self.account)
+            self.provider = ThreadedProvider(lambda: Gemini(self.account))
         self._fetcher = ImageFetcher(self.spec.config.image_hosts or ())
         self._counts = TextMetrics(lambda: (self.account.running, 0), self.metrics)
 
     async def _send(self, request: WireRequest, count: int) -> HostedReplies:
         hosted = await hosted_request(request, self._fetcher, self.spec.config.enable_thinking)
+        if count > 1 and hosted.size > MOST_BYTES_OF_COPIES:
+            raise TooLargeError(
+                f"The provider gets a copy of the request for each reply, and {count} copies are over "
+                f"{MOST_BYTES_OF_COPIES // MIB} MiB. Lower n.",
+                "n",
+            )
         return await HostedReplies(self.provider, self.account, self._counts, hosted, count).accepted()
 
     async def reply(self, request: ChatRequest, *, lowers_limit: bool = False) -> Answer:

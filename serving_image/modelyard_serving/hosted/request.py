@@ -4,8 +4,10 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
+
+from pydantic_core import to_json
 
 from modelyard.resources.schema import Json
 from modelyard.wire.complete import CompleteRequest
@@ -25,6 +27,8 @@ LOCAL_ONLY = (
     *("guided_regex", "guided_grammar", "guided_whitespace_pattern"),
 )
 CHOICE = "choice"
+# What a client library's objects take for a part, however short.
+PART_BYTES = 2048
 
 
 def provider_name(name: str) -> str:
@@ -73,6 +77,16 @@ class HostedRequest:
     schema: Json | None
     # The schema asks for one of them, under the key CHOICE.
     choices: list[str]
+
+    @cached_property
+    def size(self) -> int:
+        """About the bytes that it takes to send, with a copy for each reply."""
+        request = self.request
+        parts = len(request.tools) + sum(
+            1 + len(one.content) + len(one.tool_calls) for one in request.messages
+        )
+        sent = to_json([self.system, self.turns, request.tools, self.schema], bytes_mode="base64")
+        return (len(sent) + PART_BYTES * parts) * (request.n if isinstance(request, ChatRequest) else 1)
 
     @property
     def functions(self) -> list[Function]:
@@ -146,8 +160,9 @@ def _add_result(turns: list[Turn], message: Message, parts: list[str | HostedIma
         raise BadRequestError(
             f"{param} answers no open call of the assistant message before it.", f"{param}.tool_call_id"
         )
+    places = {one.id: at for at, one in enumerate(calls)}
     results.append(ToolResult(call, parts))
-    results.sort(key=lambda result: calls.index(result.call))
+    results.sort(key=lambda result: places[result.call.id])
 
 
 async def hosted_request(request: WireRequest, fetcher: ImageFetcher, enable_thinking: bool) -> HostedRequest:

@@ -15,6 +15,8 @@ from modelyard_serving.models.token_counter import TokenCounter
 from modelyard_serving.server.batch_queue import CancelCheck
 
 PADDED_LENGTHS = (32, 64, 128, 256, 512)
+# A generated token takes a step of its own, so it counts as so many of the text's.
+GENERATED_TOKEN_SIZE = 4
 SAMPLING = {"temperature", "top_p", "top_k"}
 
 
@@ -81,7 +83,7 @@ class Rewriter:
                 unfinished.remove(row)
                 deliver_early(row, self.tokenizer.decode(tokens[row], skip_special_tokens=True))
             with nullcontext() if options.seed is None else _other_random_numbers(tokens.device):
-                run_others(tokens.shape[1] * self.beams(options))
+                run_others(GENERATED_TOKEN_SIZE * tokens.shape[1] * self.beams(options))
             return torch.zeros(len(tokens), dtype=torch.bool, device=tokens.device)
 
         if options.seed is not None:

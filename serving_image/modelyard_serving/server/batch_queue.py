@@ -9,7 +9,7 @@ import traceback
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from modelyard_serving.errors import QueueFullError, RequestError, TooLargeError
@@ -51,6 +51,13 @@ class _Request:
 _Batch = list[tuple[_Request, int, BatchItem[Any]]]
 
 
+class _OutgrownError(Exception):
+    """A batch has grown to twice the size of the one that it preempted."""
+
+    def __init__(self, growth: int) -> None:
+        self.growth = growth
+
+
 def _translate_errors(error: Exception) -> Exception:
     # Its frames hold the tensors that filled the memory.
     traceback.clear_frames(error.__traceback__)
@@ -81,6 +88,7 @@ class BatchQueue(Generic[Item, Result]):
         self._last_turns: dict[str, float] = {}
         # The running batch, and then any that has preempted it.
         self._computing: list[_Batch] = []
+        self._preempted_size = 0
         self._progressed: float | None = None
         self._death: str | None = None
         threading.Thread(target=self._work_forever, name="model", daemon=True).start()
@@ -174,20 +182,34 @@ class BatchQueue(Generic[Item, Result]):
         """Returns what a reentrant `compute` calls between its steps, with how much its items have grown.
 
         That runs waiting items of under half the size, while those have had under half of the time.
-        They are not preempted in turn, so at most two batches take memory.
+        They are not preempted in turn, so at most two batches take memory. At twice the size of the
+        batch that waits for them, they go back to the queue and start again later.
         """
         began, given = time.monotonic(), 0.0
-        size = max(item.size for _, _, item in self._computing[0]) if len(self._computing) == 1 else -math.inf
+        size = max(item.size for _, _, item in self._computing[-1])
+
+        def stop_if_outgrown(growth: int) -> None:
+            if size + growth > 2 * self._preempted_size:
+                raise _OutgrownError(growth)
 
         def run_smaller(growth: int) -> None:
             nonlocal given
+            self._preempted_size = size + growth
             while 2 * given < (now := time.monotonic()) - began:
                 if not (batch := self._next_batch((size + growth) / 2)):
                     return
                 self._run_batch(batch)
                 given += time.monotonic() - now
 
-        return run_smaller
+        return run_smaller if len(self._computing) == 1 else stop_if_outgrown
+
+    def _requeue(self, batch: _Batch, growth: int) -> None:
+        with self._changed:
+            for request, place, item in batch:
+                if not request.is_over and place not in request.results:
+                    if not request.batch_items:
+                        self._waiting.appendleft(request)
+                    request.batch_items.appendleft((place, replace(item, size=item.size + growth)))
 
     def deliver_early(self, number: int, result: Result) -> None:
         """For `compute`, when that one of its items is done before the others."""
@@ -221,6 +243,9 @@ class BatchQueue(Generic[Item, Result]):
             if len(outcome) != len(batch):
                 raise RequestError(f"The app gave {len(outcome)} results for {len(batch)} inputs.")
         except CancelledError:
+            return
+        except _OutgrownError as error:
+            self._requeue(batch, error.growth)
             return
         except Exception as error:
             outcome = _translate_errors(error)

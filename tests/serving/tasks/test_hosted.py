@@ -1,8 +1,10 @@
 """Through the providers' own client libraries, under `modelyard run`."""
 
+import asyncio
 import base64
 import json
 import os
+import threading
 from io import BytesIO
 from pathlib import Path
 
@@ -13,8 +15,11 @@ import pytest
 from PIL import Image
 
 from hack.processes import eventually
+from modelyard.wire.openai import ChatRequest
 from modelyard_serving.hosted import call_ids
-from modelyard_serving.hosted.request import provider_name
+from modelyard_serving.hosted.large_requests import ThreadedProvider
+from modelyard_serving.hosted.request import hosted_request, provider_name
+from modelyard_serving.media.fetching import ImageFetcher
 from tests.support import providers
 from tests.support.events import events
 from tests.support.server import hosted
@@ -24,6 +29,7 @@ pytestmark = pytest.mark.slow
 
 CHAT = "/v1/chat/completions"
 HELLO = [{"role": "user", "content": "Hello"}]
+MANY_PARTS = [{"role": "user", "content": [{"type": "text", "text": "Hello"}] * 1000}]
 TOOLS = [
     {"type": "function", "function": {"name": name, "parameters": {"type": "object"}}}
     for name in ("weather", "now")
@@ -216,11 +222,47 @@ def test_a_failure_midway_never_looks_like_a_finished_answer(server, fault, stat
         list(server.anthropic.messages.create(model="any", messages=HELLO, max_tokens=9, stream=True))
 
 
-def test_a_client_that_leaves_closes_the_providers_stream(server):
+@pytest.mark.parametrize("messages", [HELLO, MANY_PARTS])
+def test_a_client_that_leaves_closes_the_providers_stream(server, messages):
     server.provider.reply = [("text", "So"), ("hang", "")]
-    with server.send("/complete", {"messages": HELLO}):
+    with server.send("/complete", {"messages": messages}):
         eventually(lambda: server.provider.open_streams == server.metric("requests_running") == 1)
     eventually(lambda: server.provider.open_streams == server.metric("requests_running") == 0)
+
+
+def test_a_large_request_gets_the_same_replies_and_errors_and_its_copies_are_limited(server):
+    server.provider.reply = [("text", "Hé"), ("text", "llo")]
+    choices = server.post(CHAT, messages=MANY_PARTS, n=2)["choices"]
+    assert [one["message"]["content"] for one in choices] == ["Héllo"] * 2
+    assert server.post("/v1/messages/count_tokens", model="any", messages=MANY_PARTS) == {"input_tokens": 10}
+    for messages in (MANY_PARTS, [{"role": "user", "content": "🧑" * 100_000}]):
+        assert server.refusal(CHAT, messages=messages, n=128)[:2] == (413, "n")
+    server.provider.refusal = 429
+    assert server.refusal(CHAT, messages=MANY_PARTS)[0] == 429
+
+
+def test_a_short_request_does_not_wait_while_a_large_one_is_encoded():
+    entered, released = threading.Event(), threading.Event()
+
+    class Blocking:
+        async def stream(self, hosted, _):
+            if len(hosted.turns[0].parts) > 1:
+                entered.set()
+                assert released.wait(20)
+            yield len(hosted.turns[0].parts)
+
+    async def ask(provider, messages):
+        request = await hosted_request(ChatRequest(messages=messages), ImageFetcher(()), False)
+        return [one async for one in provider.stream(request, 0)]
+
+    async def both(provider):
+        large = asyncio.create_task(ask(provider, MANY_PARTS))
+        await asyncio.to_thread(entered.wait, 20)
+        short = await ask(provider, HELLO)
+        released.set()
+        return short, await large
+
+    assert asyncio.run(both(ThreadedProvider(Blocking))) == ([1], [1000])
 
 
 def test_the_key_follows_its_file(server):

@@ -103,6 +103,32 @@ def test_a_short_reply_does_not_wait_for_a_long_one_whose_seed_still_holds(serve
         assert (answer.result(), encoded_at) == (expected, [0, 150])
 
 
+def test_a_reply_that_outgrows_the_one_that_it_preempted_starts_again_after_it(server):
+    def step(*_):
+        steps.append(1)
+        if len(steps) == 30:
+            eventually(lambda: server.metric("requests_waiting"))
+
+    short, long = (
+        {"text": "Hi", "min_new_tokens": count, "max_new_tokens": count, "temperature": 50, "seed": 1}
+        for count in (40, 300)
+    )
+    expected = [server.post("/rewrite", **one) for one in (short, long)]
+    steps, encoded_at, model = [], [], server.app.rewriter.model
+    with (
+        model.register_forward_hook(step),
+        model.get_encoder().register_forward_hook(lambda *_: encoded_at.append(len(steps))),
+        ThreadPoolExecutor() as clients,
+    ):
+        first = clients.submit(server.post, "/rewrite", **short)
+        eventually(lambda: len(steps) == 30)
+        second = server.post("/rewrite", **long)
+        assert [first.result(), second] == expected
+    # The long one is stopped at twice the other's size, and the short one then has 10 steps left.
+    assert len(encoded_at) == 3
+    assert encoded_at[1] == 30 < encoded_at[2] - 10 < 130
+
+
 @pytest.mark.model
 def test_a_reply_is_sent_when_it_ends_and_not_when_its_batch_does():
     def step(_, __, output):
