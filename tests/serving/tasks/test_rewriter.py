@@ -84,46 +84,42 @@ def test_a_client_that_leaves_stops_the_work(server):
     assert len(steps) < 4000
 
 
-def test_a_short_reply_does_not_wait_for_a_long_one_whose_seed_still_holds(server):
+def seeded_reply(tokens):
+    return {"text": "Hi", "min_new_tokens": tokens, "max_new_tokens": tokens, "temperature": 50, "seed": 1}
+
+
+def overlapping(server, first, second, after_steps):
+    """Both answers, and the steps at which a text was encoded. `second` arrives while `first` runs."""
+
     def step(*_):
         steps.append(1)
-        if len(steps) == 150:
+        if len(steps) == after_steps:
             eventually(lambda: server.metric("requests_waiting"))
 
-    long = {"text": "Hi", "min_new_tokens": 300, "max_new_tokens": 300, "temperature": 50, "seed": 1}
-    expected, steps, encoded_at, model = server.post("/rewrite", **long), [], [], server.app.rewriter.model
-    with (
-        model.register_forward_hook(step),
-        model.get_encoder().register_forward_hook(lambda *_: encoded_at.append(len(steps))),
-        ThreadPoolExecutor() as clients,
-    ):
-        answer = clients.submit(server.post, "/rewrite", **long)
-        eventually(lambda: len(steps) == 150)
-        server.post("/rewrite", text="Hi", max_new_tokens=5, temperature=50)
-        assert (answer.result(), encoded_at) == (expected, [0, 150])
-
-
-def test_a_reply_that_outgrows_the_one_that_it_preempted_starts_again_after_it(server):
-    def step(*_):
-        steps.append(1)
-        if len(steps) == 30:
-            eventually(lambda: server.metric("requests_waiting"))
-
-    short, long = (
-        {"text": "Hi", "min_new_tokens": count, "max_new_tokens": count, "temperature": 50, "seed": 1}
-        for count in (40, 300)
-    )
-    expected = [server.post("/rewrite", **one) for one in (short, long)]
     steps, encoded_at, model = [], [], server.app.rewriter.model
     with (
         model.register_forward_hook(step),
         model.get_encoder().register_forward_hook(lambda *_: encoded_at.append(len(steps))),
         ThreadPoolExecutor() as clients,
     ):
-        first = clients.submit(server.post, "/rewrite", **short)
-        eventually(lambda: len(steps) == 30)
-        second = server.post("/rewrite", **long)
-        assert [first.result(), second] == expected
+        running = clients.submit(server.post, "/rewrite", **first)
+        eventually(lambda: len(steps) == after_steps)
+        answer = server.post("/rewrite", **second)
+        return [running.result(), answer], encoded_at
+
+
+def test_a_short_reply_does_not_wait_for_a_long_one_whose_seed_still_holds(server):
+    long, short = seeded_reply(300), {"text": "Hi", "max_new_tokens": 5, "temperature": 50}
+    expected = server.post("/rewrite", **long)
+    [answer, _], encoded_at = overlapping(server, long, short, after_steps=150)
+    assert (answer, encoded_at) == (expected, [0, 150])
+
+
+def test_a_reply_that_outgrows_the_one_that_it_preempted_starts_again_after_it(server):
+    short, long = seeded_reply(40), seeded_reply(300)
+    expected = [server.post("/rewrite", **one) for one in (short, long)]
+    answers, encoded_at = overlapping(server, short, long, after_steps=30)
+    assert answers == expected
     # The long one is stopped at twice the other's size, and the short one then has 10 steps left.
     assert len(encoded_at) == 3
     assert encoded_at[1] == 30 < encoded_at[2] - 10 < 130
