@@ -66,3 +66,16 @@ def test_a_model_that_gave_up_its_pod_keeps_its_message_as_it_was(scenario):
     before = scale(scale(scenario, 0), 1).crash().says("LoadFailed", "requirements.gpus is ignored")
     after = scale(scenario, 0).says("LoadFailed")
     assert (after["message"], scenario.servers()) == (before["message"], [])
+
+
+def test_a_wake_is_not_taken_for_done_while_the_deployment_still_counts_the_pod_that_has_gone():
+    scenario = Scenario(gateway=GATEWAY).put(Kind.GATEWAY, GATEWAY_POD)
+    scenario.serving(autoscaling={"minReplicas": 0, "maxReplicas": 1})
+    [name] = scenario.names(Kind.WORKLOAD)
+    stale = scenario.store.find(Kind.WORKLOAD, name)["status"]
+    scale(scenario, 0).says("Sleeping")
+    scale(scenario, 1).store.set_status(Kind.WORKLOAD, name, stale)
+    scenario.operator.reconcile()
+    scenario.says("Waking")
+    assert scenario.settle().says("Waking")["Ready"]
+    scenario.start_pods().says("Serving")
