@@ -16,8 +16,8 @@ from modelyard.wire.base import Body
 from modelyard.wire.mesh import MeshAnswer
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.images.mesh import Mesh, checked, relief
-from modelyard_serving.media.fetching import decode_inline
-from modelyard_serving.media.images import ImageFile, check_sizes, decode
+from modelyard_serving.media.fetching import decode_inline, on_decoder_thread
+from modelyard_serving.media.images import ImageFile, check_sizes, decode, longest_side, scaled_down
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 __all__ = ["Body", "DepthRelief", "Image2Mesh", "Mesh"]
@@ -37,6 +37,8 @@ class Image2Mesh(QueuedApp[tuple[ImageFile, Body], tuple[Mesh, Arrays]]):
     most_waiting = 32
     # Whether a transparent image comes as RGBA, and not on white.
     keeps_alpha: ClassVar[bool] = False
+    # The longest side that `make_mesh` can use. A larger image is scaled down while the model serves others.
+    max_image_side: int | None = None
     # In a long `make_mesh`, call it now and then. It raises once the client has left.
     checkpoint: CancelCheck
 
@@ -51,6 +53,13 @@ class Image2Mesh(QueuedApp[tuple[ImageFile, Body], tuple[Mesh, Arrays]]):
         mesh = self.make_mesh(decode(file, keeps_alpha=self.keeps_alpha), options)
         return [(mesh, checked(mesh))]
 
+    async def _read(self, image: str) -> ImageFile:
+        check_sizes([file := await asyncio.to_thread(decode_inline, image, "image")])
+        if (limit := self.max_image_side) is None or longest_side(file) <= limit:
+            return file
+        self.queue.check_room()
+        return await on_decoder_thread(lambda: scaled_down(file, limit, keeps_alpha=self.keeps_alpha))
+
     def add_routes(self, router: APIRouter) -> None:
         body: Any = create_model(
             "MeshRequest", __base__=self.Options, image=(str, Field(description="As base64 or a data URL."))
@@ -61,8 +70,7 @@ class Image2Mesh(QueuedApp[tuple[ImageFile, Body], tuple[Mesh, Arrays]]):
             """A coloured mesh, as arrays, or as a GLB file if Accept asks for one."""
             asked: Any = request
             began, options = time.monotonic(), self.options(self.Options, asked)
-            check_sizes([file := await asyncio.to_thread(decode_inline, asked.image, "image")])
-            [(made, arrays)] = await self.queue.run([BatchItem((file, options))])
+            [(made, arrays)] = await self.queue.run([BatchItem((await self._read(asked.image), options))])
             if GLB in accept.lower():
                 return Response(await asyncio.to_thread(as_glb, arrays), media_type=GLB)
             params = options.model_dump(mode="json") | made.params
@@ -84,9 +92,12 @@ class DepthRelief(Image2Mesh):
     Options = ReliefOptions
 
     def load(self) -> None:
-        from modelyard_serving.models.depth import DepthEstimator
+        from modelyard_serving.models.depth import LONGEST_SIDE, DepthEstimator
 
         self.estimator = DepthEstimator(self.runtime)
+        # A subclass's own code may use every pixel.
+        if (type(self).make_mesh, type(self).Options) == (DepthRelief.make_mesh, ReliefOptions):
+            self.max_image_side = LONGEST_SIDE
 
     def compile(self) -> None:
         self.estimator.compile()

@@ -116,6 +116,16 @@ def encode(image: Image.Image, kind: str = "png") -> bytes:
     return file.getvalue()
 
 
+def longest_side(file: ImageFile) -> int:
+    return max(_open(file).size)
+
+
+def scaled_down(file: ImageFile, longest: int, *, keeps_alpha: bool) -> ImageFile:
+    image = decode(file, keeps_alpha=keeps_alpha)
+    image.thumbnail((longest, longest))
+    return ImageFile(encode(image), file.param)
+
+
 def in_standard_format(file: ImageFile) -> tuple[bytes, str]:
     """The bytes and their media type, for a provider. They are decoded only if it might misread them."""
     image = _open(file)

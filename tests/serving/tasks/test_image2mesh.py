@@ -14,8 +14,9 @@ import trimesh
 from PIL import Image
 
 from modelyard.errors import ModelError
-from modelyard_serving.apps.image2mesh import Body, Image2Mesh, Mesh
+from modelyard_serving.apps.image2mesh import Body, DepthRelief, Image2Mesh, Mesh
 from modelyard_serving.importer.inspection.facts import inspect
+from modelyard_serving.models.depth import DepthEstimator
 from modelyard_serving.store.folder import Folder
 from tests.support import tiny_tasks
 from tests.support.machine import ROOT
@@ -70,6 +71,28 @@ def test_a_relief_has_the_images_frame_and_colours_and_what_is_near_stands_out(t
         strict=True,
     ):
         np.testing.assert_array_equal(read, sent)
+
+
+class OwnRelief(DepthRelief):
+    def make_mesh(self, picture, options):
+        return super().make_mesh(picture, options)
+
+
+def test_a_large_image_is_scaled_down_before_its_turn_unless_an_app_has_its_own_code(tmp_path, monkeypatch):
+    folder, sizes, meshes, nearness = tiny_tasks.save_depth(tmp_path), [], [], DepthEstimator.nearness
+    photo = base64.b64encode(encoded(PICTURE.resize((3000, 2000)))).decode()
+
+    def noting_the_size(self, image, *grid):
+        sizes.append(image.size)
+        return nearness(self, image, *grid)
+
+    for app in (None, f"{__name__}:OwnRelief"):
+        with in_process(folder, app) as server, monkeypatch.context() as patch:
+            patch.setattr(DepthEstimator, "nearness", noting_the_size)
+            meshes.append(arrays(server.post("/mesh", image=photo, resolution=30)))
+    assert sizes == [(1024, 683), (3000, 2000)]
+    for scaled, whole, tolerance in zip(*meshes, (0.01, 0, 3), strict=True):
+        np.testing.assert_allclose(scaled.astype(float), whole, atol=tolerance)
 
 
 def test_when_compiling_fails_it_says_so_and_runs_eagerly(tmp_path, compiled_graphs):
