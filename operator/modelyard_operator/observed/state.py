@@ -97,6 +97,10 @@ class ClusterState:
         pods = self._pods_by_parent.get(parent.id.uid if isinstance(parent, Job) else parent.id.name, [])
         return [pod for pod in pods if also_leaving or not pod.id.terminating]
 
+    def has_ready_pod(self, workload: Workload | None) -> bool:
+        """Just after scaling to zero, a Deployment may still count the pod that has gone."""
+        return bool(workload and workload.ready and any(pod.ready for pod in self.pods_of(workload)))
+
     def ranks_of(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
         """Its own pods, and then the workers of replicas that span nodes."""
         workers = self._pods_by_parent.get(f"{labels.WORKER_OF}={workload.id.name}", [])

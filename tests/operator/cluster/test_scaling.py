@@ -21,12 +21,6 @@ def pods(project):
     return workload["spec"]["replicas"]
 
 
-def has_no_pod(project):
-    """The Deployment's status lags behind its pods."""
-    [workload] = project.list("deployments")
-    return not (workload["status"].get("readyReplicas") or project.list("pods", "modelyard.dev/workload"))
-
-
 def wake_slices(project):
     return project.list("endpointslices", "endpointslice.kubernetes.io/managed-by=modelyard.dev")
 
@@ -44,7 +38,7 @@ def asleep(project, gateway, start_toy):
         found["metadata"]["labels"]["kubernetes.io/service-name"],
         found["endpoints"][0]["addresses"],
     ) == ("chat", ["192.0.2.10"])
-    eventually(lambda: has_no_pod(project))
+    eventually(lambda: not project.list("pods", "modelyard.dev/workload"))
     return f"http://{gateway.host}:{found['ports'][0]['port']}"
 
 
@@ -67,7 +61,7 @@ def test_every_wake_works_by_either_way_in_and_the_spec_is_never_written(
         assert {one.result().json()["pod"] for one in answers} == {toy.spec.model}
         eventually(lambda: not wake_slices(project))
         project.wait_for("modeldeployments", "chat", "Sleeping")
-        eventually(lambda: has_no_pod(project))
+        eventually(lambda: not project.list("pods", "modelyard.dev/workload"))
     assert project.get("modeldeployments", "chat")["metadata"]["generation"] == 1
     assert gateway.metric("cold_start_seconds_count", model_namespace=project.namespace) == 2
 

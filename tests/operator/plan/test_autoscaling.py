@@ -77,5 +77,6 @@ def test_a_wake_is_not_taken_for_done_while_the_deployment_still_counts_the_pod_
     scale(scenario, 1).store.set_status(Kind.WORKLOAD, name, stale)
     scenario.operator.reconcile()
     scenario.says("Waking")
+    assert len(scenario.names(Kind.SLICE)) == 1
     assert scenario.settle().says("Waking")["Ready"]
     scenario.start_pods().says("Serving")

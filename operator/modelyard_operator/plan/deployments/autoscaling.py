@@ -68,16 +68,13 @@ def autoscaled_verdict(rollout: Rollout, verdict: Verdict, cluster: ClusterState
             return Verdict(earlier, before.message)
         return Verdict.with_fix(Reason.SLEEPING)
     was_asleep = earlier in (Reason.SLEEPING, Reason.WAKING)
-    # Just after going to sleep, the Deployment may still count the pod that has gone.
-    has_ready_pod = serving and any(pod.ready for pod in cluster.pods_of(serving))
-    if was_asleep and verdict.reason in (Reason.SERVING, Reason.LOADING) and not has_ready_pod:
-        return Verdict.with_fix(Reason.WAKING)
-    if serving and serving.ready >= max(1, rules.min_replicas):
+    is_stale = was_asleep and not cluster.has_ready_pod(serving)
+    if serving and serving.ready >= max(1, rules.min_replicas) and not is_stale:
         cannot_sleep = rules.min_replicas == 0 and not cluster.gateway_url
         awake = " It stays awake, since it is not on the gateway." if cannot_sleep else ""
         growing = f"Serving from {serving.ready} of {deployment.spec.replicas} pods. {verdict.message}"
         message = verdict.message if verdict.reason in (Reason.SERVING, Reason.LOADING) else growing
         return Verdict(Reason.SERVING, message + awake)
-    if verdict.reason is Reason.LOADING and was_asleep:
+    if was_asleep and verdict.reason in (Reason.LOADING, Reason.SERVING):
         return Verdict.with_fix(Reason.WAKING)
     return verdict
