@@ -11,7 +11,7 @@ import shlex
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -102,12 +102,16 @@ def beside_vllm(folder: Path, rounds: int) -> None:
         model="model", task=Task.TEXT2TEXT, folder=str(folder), accelerator="cpu", config=config
     )
     command = [vllm_python(), "-m", MODULE, "serve", *options(ServedModel.of(spec)), "--host=127.0.0.1"]
-    bare = Server(f"http://127.0.0.1:{port}")
+    bare, variables = Server(f"http://127.0.0.1:{port}"), environment(Ranks().variables())
     with (
         servers.modelyard(folder, config) as ours,
         TemporaryDirectory() as scratch,
-        running([*command, f"--port={port}"], Path(scratch, "log"), **environment(Ranks().variables())),
+        running([*command, f"--port={port}"], Path(scratch, "log"), **variables) as process,
+        ExitStack() as stack,
     ):
+        # If it were only killed, its engine and workers would live on.
+        stack.callback(process.wait, 60)
+        stack.callback(process.terminate)
         eventually(lambda: servers.answers(f"{bare.url}/health"), 900)
         measured = {"Modelyard on vLLM": Server(ours.url), "bare vLLM": bare}
         report(measured, run_rounds(measured, rounds), ["bare vLLM"])
