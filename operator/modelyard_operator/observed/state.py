@@ -97,9 +97,9 @@ class ClusterState:
         pods = self._pods_by_parent.get(parent.id.uid if isinstance(parent, Job) else parent.id.name, [])
         return [pod for pod in pods if also_leaving or not pod.id.terminating]
 
-    def has_ready_pod(self, workload: Workload | None) -> bool:
-        """Just after scaling to zero, a Deployment may still count the pod that has gone."""
-        return bool(workload and workload.ready and any(pod.ready for pod in self.pods_of(workload)))
+    def ready_pods(self, workload: Workload | None) -> int:
+        """A Deployment may count a pod that has gone, or one that has not been seen yet."""
+        return min(workload.ready, sum(pod.ready for pod in self.pods_of(workload))) if workload else 0
 
     def ranks_of(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
         """Its own pods, and then the workers of replicas that span nodes."""

@@ -68,7 +68,7 @@ def autoscaled_verdict(rollout: Rollout, verdict: Verdict, cluster: ClusterState
             return Verdict(earlier, before.message)
         return Verdict.with_fix(Reason.SLEEPING)
     was_asleep = earlier in (Reason.SLEEPING, Reason.WAKING)
-    is_stale = was_asleep and not cluster.has_ready_pod(serving)
+    is_stale = was_asleep and not cluster.ready_pods(serving)
     if serving and serving.ready >= max(1, rules.min_replicas) and not is_stale:
         cannot_sleep = rules.min_replicas == 0 and not cluster.gateway_url
         awake = " It stays awake, since it is not on the gateway." if cannot_sleep else ""

@@ -49,7 +49,7 @@ def _ready_pods(desired: DesiredPod, workload: Workload, cluster: ClusterState) 
     if not desired.request.needs.gpus:
         return Counter(CPU=workload.ready)
     # The Deployment's count may be seen before the pod, which has then not been asked about its GPU.
-    ready = min(workload.ready, sum(pod.ready for pod in cluster.pods_of(workload)))
+    ready = cluster.ready_pods(workload)
     on_cpu = min(ready, len(pods_on_cpu(workload.id.name, cluster)))
     return Counter(GPU=ready - on_cpu, CPU=on_cpu)
 

@@ -37,7 +37,7 @@ def _has_pods(rollout: Rollout, workloads: Mapping[str, Manifest], cluster: Clus
     """Ready ones, which are not about to go."""
     serving, planned = cluster.running(rollout.serving), workloads.get(rollout.serving or "")
     replicas = planned.spec["replicas"] if planned else rollout.deployment.spec.replicas
-    return bool(replicas) and cluster.has_ready_pod(serving)
+    return bool(replicas and cluster.ready_pods(serving))
 
 
 def _is_stuck(rollout: Rollout, verdict: Verdict) -> bool:
