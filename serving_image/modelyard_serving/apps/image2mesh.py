@@ -17,7 +17,7 @@ from modelyard.wire.mesh import MeshAnswer
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.images.mesh import Mesh, checked, relief
 from modelyard_serving.media.fetching import decode_inline, on_decoder_thread
-from modelyard_serving.media.images import ImageFile, check_sizes, decode, longest_side, scaled_down
+from modelyard_serving.media.images import ImageFile, check_sizes, decode, scaled_down
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 __all__ = ["Body", "DepthRelief", "Image2Mesh", "Mesh"]
@@ -54,8 +54,8 @@ class Image2Mesh(QueuedApp[tuple[ImageFile, Body], tuple[Mesh, Arrays]]):
         return [(mesh, checked(mesh))]
 
     async def _read(self, image: str) -> ImageFile:
-        check_sizes([file := await asyncio.to_thread(decode_inline, image, "image")])
-        if (limit := self.max_image_side) is None or longest_side(file) <= limit:
+        [size] = check_sizes([file := await asyncio.to_thread(decode_inline, image, "image")])
+        if (limit := self.max_image_side) is None or max(size) <= limit:
             return file
         self.queue.check_room()
         return await on_decoder_thread(lambda: scaled_down(file, limit, keeps_alpha=self.keeps_alpha))

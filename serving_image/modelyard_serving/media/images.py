@@ -58,8 +58,9 @@ def _open(file: ImageFile) -> Image.Image:
     raise BadRequestError(message, file.param)
 
 
-def check_sizes(files: Sequence[ImageFile]) -> None:
-    pixels = 0
+def check_sizes(files: Sequence[ImageFile]) -> list[tuple[int, int]]:
+    """Returns each one's width and height."""
+    pixels, sizes = 0, []
     for file in files:
         image = _open(file)
         if max(image.size) > LONGEST_SIDE:
@@ -68,6 +69,8 @@ def check_sizes(files: Sequence[ImageFile]) -> None:
             )
         if (pixels := pixels + image.width * image.height) > MAX_PIXELS:
             raise _too_large(file)
+        sizes.append(image.size)
+    return sizes
 
 
 def _turn(image: Image.Image) -> Image.Transpose | None:
@@ -114,10 +117,6 @@ def decode(file: ImageFile, *, keeps_alpha: bool = False) -> Image.Image:
 def encode(image: Image.Image, kind: str = "png") -> bytes:
     image.save(file := BytesIO(), kind, quality=95)
     return file.getvalue()
-
-
-def longest_side(file: ImageFile) -> int:
-    return max(_open(file).size)
 
 
 def scaled_down(file: ImageFile, longest: int, *, keeps_alpha: bool) -> ImageFile:
