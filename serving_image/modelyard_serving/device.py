@@ -16,7 +16,7 @@ from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.memory import CGROUP
 from modelyard_serving.store.files import read_json
 from modelyard_serving.store.folder import Folder
-from modelyard_serving.store.weights import dtype_of
+from modelyard_serving.store.weights import checkpoint_tensors, dtype_of
 
 logger = logging.getLogger(__name__)
 
@@ -90,9 +90,7 @@ def checkpoint_dtype(folder: str) -> torch.dtype | None:
     """The dtype that the import found, and that the pod was sized for."""
     files = Folder(Path(folder))
     config = read_json(files, "config.json") if "config.json" in files.names else {}
-    weights = (name for name in sorted(files.names) if "/" not in name and name.endswith(".safetensors"))
-    name = dtype_of(config, (tensor for one in weights for tensor in files.tensors(one).values()))
-    return DTYPES.get(name or "")
+    return DTYPES.get(dtype_of(config, checkpoint_tensors(files)) or "")
 
 
 def choose_dtype(

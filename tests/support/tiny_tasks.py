@@ -6,6 +6,7 @@ import diffusers as df
 import sentencepiece
 import torch
 import transformers as hf
+from safetensors.torch import load_file, save_file
 
 from tests.support import tiny_models
 
@@ -17,6 +18,21 @@ TOKENS = {
 TOKENS["pad_token_id"] = tiny_models.END
 T5 = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 1, "num_heads": 4, **TOKENS}
 LAYERS = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+
+
+def edit_json(file, **changes):
+    file.write_text(json.dumps(json.loads(file.read_text()) | changes))
+
+
+def edit_weights(folder, part, change=lambda _name, _weight: {}):
+    """Replaces each weight that has `part` in its name by what `change` returns, by default nothing."""
+    [file] = folder.glob("*.safetensors")
+    weights = {name: one.clone() for name, one in load_file(file).items()}
+    chosen = [name for name in weights if part in name]
+    assert chosen
+    for name in chosen:
+        weights |= change(name, weights.pop(name))
+    save_file(weights, file, {"format": "pt"})
 
 
 def _tokenizer(longest=77):

@@ -1,14 +1,21 @@
-"""What the headers of a model's weights say: its dtype, its quantization, and how many parameters it has."""
+"""Finds a model's weights, and reads its dtype, quantization and size from their headers."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from modelyard.resources.schema import Json
-from modelyard_serving.store.files import TensorHeader
+from modelyard_serving.store.files import Files, TensorHeader, read_json, unsupported
 from modelyard_serving.store.model_config import number, text_part
 
+# In transformers' own order of preference.
+WEIGHTS = (
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "pytorch_model.bin",
+    "pytorch_model.bin.index.json",
+)
 FLOATS = {"F32": "float32", "F16": "float16", "BF16": "bfloat16"}
 INTEGER_BITS = {"U8": 8, "I32": 32, "U32": 32}
 # What a quantized layer keeps beside its weight.
@@ -16,6 +23,31 @@ AUXILIARY = re.compile(
     r"(scales?(_inv|_2)?|qzeros|g_idx|zero_point|absmax|quant_map|weight_shape)$|quant_state"
 )
 MODELOPT_CONFIG = "hf_quant_config.json"
+
+
+def _shards(files: Files, index: str) -> list[str]:
+    weight_map = read_json(files, index).get("weight_map")
+    if not (isinstance(weight_map, dict) and weight_map):
+        raise unsupported(files, f"has a {index} with no weight_map.")
+    shards = sorted({str(shard) for shard in weight_map.values()})
+    if absent := [shard for shard in shards if shard not in files.names]:
+        raise unsupported(files, f"lacks {absent[0]}, which {index} lists.")
+    return shards
+
+
+def checkpoint_files(files: Files) -> tuple[list[str], list[str]]:
+    """The weights that transformers would load, and their index. Either list may be empty."""
+    chosen = [name for name in WEIGHTS if name in files.names][:1]
+    if chosen and chosen[0].endswith(".json"):
+        return _shards(files, chosen[0]), chosen
+    return chosen, []
+
+
+def checkpoint_tensors(files: Files) -> Iterator[TensorHeader]:
+    """Of those weights alone, since a folder may hold other files of any content. None for a pickle."""
+    for name in checkpoint_files(files)[0]:
+        if name.endswith(".safetensors"):
+            yield from files.tensors(name).values()
 
 
 def dtype_of(config: Json, tensors: Iterable[TensorHeader]) -> str | None:

@@ -28,6 +28,7 @@ from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.engines.vllm.ranks import gather_workers
 from modelyard_serving.engines.vllm.vision import VllmImages
 from modelyard_serving.errors import BadRequestError, NotReadyError, RequestError
+from modelyard_serving.models.pretrained import check_checkpoint
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +45,10 @@ class VllmEngine:
     def __init__(self, spec: ServingSpec) -> None:
         model = self._model = ServedModel.of(spec)
         arguments, text_config = options(model), model.config.get_text_config()
+        # transformers cannot tell which weights a repo's own code needs.
+        if not spec.config.trust_remote_code:
+            for folder in filter(None, (spec.folder, spec.draft_folder)):
+                check_checkpoint(folder)
         self._active: dict[asyncio.Task[None], Sequence] = {}
         self._ranks, self._socket = gather_workers(spec.nodes or 1), str(Path(mkdtemp(), "vllm.sock"))
         seconds = start_seconds(model.weight_bytes)

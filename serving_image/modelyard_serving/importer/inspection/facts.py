@@ -16,7 +16,7 @@ from modelyard_serving.importer.inspection.features import features_of
 from modelyard_serving.store import lora_config, pipeline_files
 from modelyard_serving.store.files import Files, TensorHeader, read_json, unsupported
 from modelyard_serving.store.model_config import CacheLayout, cache_layout, number, text_part
-from modelyard_serving.store.weights import count_parameters, dtype_of, quantization_of
+from modelyard_serving.store.weights import WEIGHTS, count_parameters, dtype_of, quantization_of
 from modelyard_serving.task_app import app_class
 
 PARALLEL_REQUESTS = 8
@@ -100,7 +100,7 @@ def inspect(files: Files, task: Task | None, app: str | None = None) -> tuple[Mo
     if app:
         return _for_own_app(files, task, app)
     # A merged model may still have its adapter's config beside it.
-    is_adapter = lora_config.CONFIG in files.names and not set(file_selection.WEIGHTS) & set(files.names)
+    is_adapter = lora_config.CONFIG in files.names and not set(WEIGHTS) & set(files.names)
     if task is Task.ADAPTER or (task is None and is_adapter):
         return _adapter(files)
     if task is Task.TEXT2IMAGE or (task is None and pipeline_files.INDEX in files.names):

@@ -6,14 +6,8 @@ from pathlib import PurePosixPath
 
 from modelyard.tasks import Task
 from modelyard_serving.store.files import Files, read_document, read_json, unsupported
+from modelyard_serving.store.weights import checkpoint_files
 
-# In transformers' own order of preference.
-WEIGHTS = (
-    "model.safetensors",
-    "model.safetensors.index.json",
-    "pytorch_model.bin",
-    "pytorch_model.bin.index.json",
-)
 VOCABULARIES = ("tokenizer.json", "vocab.json", "vocab.txt", "*.model", "tekken.json", "*.tiktoken")
 CONFIG_AND_TOKENIZER_FILES = (
     *VOCABULARIES,
@@ -59,20 +53,11 @@ def _matching(files: Files, patterns: tuple[str, ...]) -> list[str]:
     )
 
 
-def _shards(files: Files, index: str) -> list[str]:
-    weight_map = read_json(files, index).get("weight_map")
-    if not (isinstance(weight_map, dict) and weight_map):
-        raise unsupported(files, f"has a {index} with no weight_map.")
-    shards = sorted({str(shard) for shard in weight_map.values()})
-    if absent := [shard for shard in shards if shard not in files.names]:
-        raise unsupported(files, f"lacks {absent[0]}, which {index} lists.")
-    return shards
-
-
 def weight_files(files: Files) -> tuple[list[str], list[str]]:
     """The weights, and their index if they have one."""
-    if chosen := next((name for name in WEIGHTS if name in files.names), None):
-        return (_shards(files, chosen), [chosen]) if chosen.endswith(".json") else ([chosen], [])
+    weights, index = checkpoint_files(files)
+    if weights:
+        return weights, index
     suffixes = {PurePosixPath(name).suffix for name in files.names}
     if formats := " and ".join(title for suffix, title in OTHER_FORMATS.items() if suffix in suffixes):
         raise unsupported(files, f"has only {formats} weights. Use a copy of the model with safetensors.")

@@ -27,6 +27,7 @@ from modelyard_serving.kernels.linear import LinearKernel
 from modelyard_serving.lean_imports import PLAIN_FAMILIES
 from modelyard_serving.models.pretrained import load_pretrained, model_class, weight_of
 from modelyard_serving.store.folder import Folder
+from modelyard_serving.store.weights import checkpoint_tensors
 
 # These are known to work on the columns of a merged matmul as they lie, with no copy.
 READ_IN_PLACE = {"q_proj", "k_proj", "v_proj", "gate_proj", "up_proj"}
@@ -54,9 +55,7 @@ class Weights:
 
 
 def _is_all_bfloat16(folder: str) -> bool:
-    files = Folder(Path(folder))
-    names = (name for name in files.names if name.endswith(".safetensors"))
-    return {tensor.dtype for name in names for tensor in files.tensors(name).values()} == {"BF16"}
+    return {tensor.dtype for tensor in checkpoint_tensors(Folder(Path(folder)))} == {"BF16"}
 
 
 def _widen_all_but_linear_weights(model: PreTrainedModel) -> PreTrainedModel:
