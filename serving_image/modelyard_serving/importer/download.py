@@ -30,6 +30,7 @@ from modelyard_serving.store.record import (
 logger = logging.getLogger(__name__)
 
 PARTS = ".cache"
+PARTIAL = "partial-"
 
 # Lists the source's files, at the given revision or else the spec's.
 ListSource = Callable[[str | None], tuple[Record, list[RemoteFile]]]
@@ -102,10 +103,21 @@ def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: Pro
         _flush(path)
 
 
+def _remove_partial_downloads(destination: Path, keeping: Path | None = None) -> None:
+    """A download that was killed leaves one, and its branch may have moved since."""
+    for partial in destination.glob(f"{PARTIAL}*"):
+        if partial != keeping and partial.is_dir():
+            logger.info("Removing %s, which is no longer wanted", partial.name)
+            shutil.rmtree(partial)
+
+
 def _fill(record: Record, files: list[RemoteFile], destination: Path, meter: ProgressMeter) -> None:
     facts = record.facts
     logger.info("Downloading %s of %s at %s", readable_size(facts.total_bytes), record.repo, facts.revision)
-    _fetch_all(record, files, staging := destination / f"partial-{facts.revision}", meter)
+    staging = destination / f"{PARTIAL}{facts.revision}"
+    # First, since the volume has room for one copy.
+    _remove_partial_downloads(destination, keeping=staging)
+    _fetch_all(record, files, staging, meter)
     staging.rename(destination / MODEL_FOLDER)
     _flush(destination)
 
@@ -132,6 +144,8 @@ def download(list_source: ListSource, destination: Path, meter: ProgressMeter) -
             fcntl.flock(lock, fcntl.LOCK_EX)
             if is_new := not (destination / MODEL_FOLDER).exists():
                 _fill(*list_source(None), destination, meter)
+            else:
+                _remove_partial_downloads(destination)
             return _checked(list_source, destination / MODEL_FOLDER, meter, is_new=is_new).facts
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):

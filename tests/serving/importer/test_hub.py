@@ -90,6 +90,24 @@ def test_damage_to_a_half_file_on_the_volume_is_found(hub, fetch, is_whole, tmp_
     assert is_whole()
 
 
+def test_an_unfinished_download_is_removed_once_its_branch_has_moved(
+    hub, snapshot, fetch, is_whole, tmp_path
+):
+    hub.faults[WEIGHTS] = ["cut", *[500] * 4]
+    with pytest.raises(ModelError):
+        fetch(hugging_face=REPO)
+    assert (tmp_path / f"volume/partial-{snapshot.name}").is_dir()
+    snapshot.rename(snapshot.with_name("d" * 40))
+    (snapshot.parents[1] / "refs/main").write_text("d" * 40)
+    assert (fetch(hugging_face=REPO).revision, is_whole()) == ("d" * 40, True)
+    assert list(tmp_path.glob("volume/partial-*")) == []
+
+    # As an earlier release left it, beside a finished download.
+    (tmp_path / "volume/partial-old/.cache").mkdir(parents=True)
+    fetch(hugging_face=REPO)
+    assert list(tmp_path.glob("volume/partial-*")) == []
+
+
 def test_a_small_files_etag_is_its_git_id(snapshot):
     file = snapshot / "config.json"
     git_id = subprocess.check_output(["git", "hash-object", "--no-filters", file], text=True).strip()
