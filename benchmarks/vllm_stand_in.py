@@ -10,7 +10,7 @@ from aiohttp import web
 # Whole words, in the vocabulary of the model that is measured.
 TOKENS = (260, 282, 284, 288, 253, 281, 314, 338, 327, 351)
 # With all the fields that vLLM sends, since each costs time to parse.
-CHOICE = dict.fromkeys(("logprobs", "finish_reason", "stop_reason", "routed_experts", "sampling_mask"))
+CHOICE = dict.fromkeys(("finish_reason", "stop_reason", "routed_experts", "sampling_mask"))
 HEAD = {"request_id": "generate-tokens-0123456789abcdef", "usage": None, "output_mode": "tokens"}
 
 
@@ -18,7 +18,13 @@ def _record(**fields: object) -> bytes:
     return b"data: %b\n\n" % json.dumps(HEAD | fields, separators=(",", ":")).encode()
 
 
-RECORDS = [_record(choices=[CHOICE | {"index": 0, "token_ids": [token]}]) for token in TOKENS]
+def _token_record(token: int) -> bytes:
+    score = {"token_id": token, "logprob": -0.123456789012345, "rank": 1}
+    logprobs = {"content": [score | {"top_logprobs": [score]}]}
+    return _record(choices=[CHOICE | {"index": 0, "token_ids": [token], "logprobs": logprobs}])
+
+
+RECORDS = list(map(_token_record, TOKENS))
 
 
 class Steps:

@@ -7,11 +7,12 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from aiohttp import web
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from modelyard._internal.limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
+from modelyard.wire.json_text import read_json
 from modelyard_gateway.balancing import conversation_of, prompt_prefix_of
 from modelyard_gateway.catalog import Model
 from modelyard_gateway.errors import GatewayError
@@ -28,7 +29,7 @@ def _document(content: bytes) -> Json:
     if problem := too_many_values(content):
         raise GatewayError(413, problem)
     try:
-        document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+        document = read_json(content)
     except ValueError:
         return {}
     return document if isinstance(document, dict) else {}

@@ -24,7 +24,9 @@ pytestmark = pytest.mark.slow
 HELLO = [{"role": "user", "content": "Hello"}]
 
 
-def test_it_loads_clamps_a_long_prompt_and_finishes_its_stream_when_told_to_stop(tiny_llama, tmp_path):
+def test_it_loads_cuts_a_long_prompt_only_if_asked_and_finishes_its_stream_when_told_to_stop(
+    tiny_llama, tmp_path
+):
     with run(local_manifest(tiny_llama, tmp_path, maxTotalTokens=2000), tmp_path, wait=False) as server:
         eventually(lambda: server.status("/healthz") == 200, 60)
         assert server.status("/readyz") == 503
@@ -32,7 +34,11 @@ def test_it_loads_clamps_a_long_prompt_and_finishes_its_stream_when_told_to_stop
         eventually(lambda: server.status("/readyz") == 200, 60)
 
         messages = [{"role": "user", "content": "x" * 3000}]
-        body = {"messages": messages, "ignore_eos": True, "logit_bias": {40: 100}}
+        assert server.refusal("/complete", messages=messages)[:2] == (400, "messages")
+        # Over half of the context, so that the reply would get less than it may have.
+        whole = server.complete(messages=[{"role": "user", "content": "x" * 1970}], ignore_eos=True)[-1]
+        assert (whole["usage"]["total_tokens"], whole["truncated_prompt_tokens"]) == (2000, 0)
+        body = {"messages": messages, "truncate": True, "ignore_eos": True, "logit_bias": {40: 100}}
         with server.http.stream("POST", "/complete", json=body) as response:
             lines = response.iter_lines()
             next(lines)

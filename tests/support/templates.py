@@ -78,6 +78,13 @@ QUOTED_VALUES = """{% macro quoted(value) %}
 {%- elif value is iterable %}[{% for one in value %}{{ quoted(one) }},{% endfor %}]
 {%- else %}{{ value | tojson }}{% endif %}{% endmacro %}"""
 
+ELEMENTS = """{% macro element(value) %}
+{%- if value is mapping %}
+{%- for k, one in value | items %}]<]ns[>[<{{ k }}>{{ element(one) }}]<]ns[>[</{{ k }}>{% endfor %}
+{%- elif value is string %}{{ value }}
+{%- elif value is iterable %}{% for one in value %}{{ element({'li': one}) }}{% endfor %}
+{%- else %}{{ value | tojson }}{% endif %}{% endmacro %}"""
+
 # The habits of real families, under markers that no model has: nothing but derivation can read these.
 FAMILIES = {
     "objects in tags": _template(
@@ -169,6 +176,15 @@ FAMILIES = {
             ",",
         )
     ),
+    "nested elements": _template(
+        TURN
+        + _section(
+            "]<]ns[>[<uses>\n",
+            f']<]ns[>[<use name="{NAME}">{{{{ element(call.function.arguments) }}}}]<]ns[>[</use>{NEWLINE}',
+            "]<]ns[>[</uses>",
+        ),
+        start=ELEMENTS + LISTING,
+    ),
     "one bare object": _template(
         TURN
         + "{% if message.tool_calls %}{% set call = message.tool_calls[0] %}"
@@ -188,4 +204,32 @@ NAME_IN_THE_ID = _template(
 )
 TOOLS_IN_THE_SYSTEM_MESSAGE = _template(
     TURN + "{% if 'tools' in message %}{{ '<|tool|>' + message.tools }}{% endif %}", start=""
+)
+
+# Shows a parameter's name, type, description and choices, and nothing that is nested or named like a keyword.
+FLAT_SCHEMAS = _template(
+    TURN + _each_call(f"<tool_call>{NAME} {ARGUMENTS}</tool_call>"),
+    start="{% for tool in tools or [] %}({{ tool.function.name }}: {{ tool.function.description }}"
+    "{% for key, one in tool.function.parameters.properties | items if key != 'type' %}"
+    " {{ key }}={{ one.type }}{{ one.enum }}{{ one.description }}{% endfor %}){% endfor %}",
+)
+# Takes a system message only first, and shows reasoning only since the user's last message.
+SYSTEM_FIRST = _template(
+    "{% if message.role == 'system' and not loop.first %}{{ raise_exception('first') }}{% endif %}"
+    + _thought(
+        "<think>", "</think>", condition="and 'user' not in messages[loop.index:] | map(attribute='role')"
+    )
+    + TURN
+    + _each_call(f"<tool_call>{NAME} {ARGUMENTS}</tool_call>"),
+    start="",
+)
+HOISTS_SYSTEM = _template(
+    "{% if message.role != 'system' %}" + TURN + "{% endif %}",
+    start="{% for one in messages if one.role == 'system' %}{{ one.content }}{% endfor %}",
+)
+IMAGES_ONLY_FROM_USERS = _template(
+    ROLE
+    + "{% if message.content is string %}{{ message.content }}{% else %}{% for part in message.content %}"
+    "{{ '<|image|>' if part.type == 'image' and message.role == 'user' else part.text }}"
+    "{% endfor %}{% endif %}" + _each_call(f"<tool_call>{NAME} {ARGUMENTS}</tool_call>")
 )

@@ -125,6 +125,8 @@ class ServingSpec(Schema):
     # What it may use of each GPU, which it shares with other pods.
     vram_bytes: int | None = None
     draft_folder: str | None = None
+    # Only from `modelyard run`. In a cluster, several deployments may share a pod.
+    deployment: str | None = None
     config: Config = Config()
     adapters: tuple[ServedAdapter, ...] = ()
     app: str | None = None
@@ -152,7 +154,7 @@ class ServingSpec(Schema):
             "adapters": self.adapters,
             "config.engine": config.engine == "vllm",
             vllm_setting(config, self.nodes or 1): True,
-            "config.chatTemplate": config.chat_template,
+            "config.chatTemplate": config.chat_template and self.task is not Task.RERANK,
             # A user's own app may know what to do with these.
             "config.quantization": config.quantization != "none" and not self.app,
             "requirements.gpus above 1": self.gpus > 1 and not self.app,

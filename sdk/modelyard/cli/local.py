@@ -25,7 +25,7 @@ from modelyard.tasks import misplaced
 HOST = "127.0.0.1"
 
 
-def choose(resources: Sequence[AnyKind], name: str | None) -> tuple[ModelImport, ModelDeploymentSpec]:
+def choose(resources: Sequence[AnyKind], name: str | None) -> tuple[str, ModelImport, ModelDeploymentSpec]:
     for (kind, twice), times in Counter((one.kind, one.metadata.name) for one in resources).items():
         if times > 1:
             raise ManifestError(f"{kind} {twice} appears {times} times")
@@ -44,7 +44,7 @@ def choose(resources: Sequence[AnyKind], name: str | None) -> tuple[ModelImport,
             raise ManifestError(
                 f"ModelDeployment {chosen}: {field}.modelRef: no ModelImport is called {model_ref}"
             )
-    return imports[spec.model_ref], spec
+    return chosen, imports[spec.model_ref], spec
 
 
 def _fetch(
@@ -95,6 +95,7 @@ def _check_machine(port: int) -> None:
 
 
 def run(
+    name: str,
     model: ModelImport,
     deployment: ModelDeploymentSpec,
     base: Path,
@@ -140,6 +141,7 @@ def run(
     draft = config.draft_model and _fetch(by_name[config.draft_model], base, manifest, as_adapter=False)[1]
     spec = launch.ServingSpec(
         model=model.metadata.name,
+        deployment=name,
         revision=facts.revision,
         task=facts.task,
         folder=str(folder),

@@ -17,12 +17,13 @@ def _run_file(file: str, name: str | None, port: int, allow_remote_code: bool) -
         content = stream.read(LARGEST_FILE + 1)
     try:
         resources = load_manifest(content)
-        model, deployment = local.choose(resources, name)
+        chosen, model, deployment = local.choose(resources, name)
         imports = [one for one in resources if isinstance(one, ModelImport)]
         hosted = model.spec.source.hosted
         api_key = read_secret(content, hosted.api_key_secret_ref) if hosted else None
         base = Path(file).parent
         local.run(
+            chosen,
             model,
             deployment,
             base,
@@ -68,4 +69,6 @@ def run(
     model, deployment = resources_for(importing.source_or_folder(repo), settings, name)
     if name:
         model = model.model_copy(update={"metadata": deployment.metadata})
-    local.run(model, deployment.spec, Path(), port, allow_remote_code=allow_remote_code)
+    local.run(
+        deployment.metadata.name, model, deployment.spec, Path(), port, allow_remote_code=allow_remote_code
+    )

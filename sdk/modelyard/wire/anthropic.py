@@ -6,12 +6,11 @@ from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from modelyard.resources.schema import Json
 from modelyard.wire.base import Body, refusal
-from modelyard.wire.blocks import BY_TYPE, as_blocks, refusing_types, without_hosted_tools
+from modelyard.wire.blocks import BY_TYPE, as_blocks, without_hosted_tools
 from modelyard.wire.messages import MOST_MESSAGES, MOST_PARTS, ReasoningEffort
 from modelyard.wire.sampling import SamplingDefaults, TokenCount
 from modelyard.wire.tools import MOST_TOOLS, ToolName
 
-NO_FILES = "Send a document's text, or its pages as images in base64."
 BOUNDED = Field(max_length=MOST_PARTS, fail_fast=True)
 
 
@@ -39,7 +38,7 @@ class UrlSource(Body):
 
 class ImageBlock(_Cacheable):
     type: Literal["image"]
-    source: Annotated[Base64Source | UrlSource, BY_TYPE, refusing_types(file=NO_FILES)]
+    source: Annotated[Base64Source | UrlSource, BY_TYPE]
 
 
 class TextSource(Body):
@@ -51,9 +50,7 @@ class TextSource(Body):
 
 class DocumentBlock(_Cacheable):
     type: Literal["document"]
-    source: Annotated[
-        TextSource, refusing_types(base64=NO_FILES, url=NO_FILES, file=NO_FILES, content=NO_FILES)
-    ]
+    source: TextSource
     title: str | None = None
     context: str | None = None
 
@@ -70,7 +67,27 @@ class ToolReferenceBlock(_Cacheable):
     tool_name: str
 
 
-Shown = TextBlock | ImageBlock | DocumentBlock | SearchResultBlock | ToolReferenceBlock
+class UnreadBlock(Body):
+    """Stands for a block that only Anthropic's own service can read, such as a PDF or a web search."""
+
+    type: Literal["unread"]
+    original_type: str
+
+
+def _unless_readable(block: object) -> object:
+    if not (isinstance(block, dict) and isinstance(kind := block.get("type"), str)):
+        return block
+    source = block["source"].get("type") if isinstance(block.get("source"), dict) else None
+    is_file = source == "file" or (kind == "document" and source in ("base64", "url", "content"))
+    return {"type": "unread", "original_type": kind} if is_file or kind not in READ_TYPES else block
+
+
+READ_TYPES = {
+    *("text", "image", "document", "search_result", "tool_reference"),
+    *("thinking", "tool_use", "tool_result"),
+}
+OR_UNREAD = BeforeValidator(_unless_readable)
+Shown = TextBlock | ImageBlock | DocumentBlock | SearchResultBlock | ToolReferenceBlock | UnreadBlock
 
 
 class ThinkingBlock(_Cacheable):
@@ -88,17 +105,12 @@ class ToolUseBlock(_Cacheable):
 class ToolResultBlock(_Cacheable):
     type: Literal["tool_result"]
     tool_use_id: str
-    content: Annotated[list[Annotated[Shown, BY_TYPE]], BOUNDED, BeforeValidator(as_blocks)] = []
+    content: Annotated[list[Annotated[Shown, BY_TYPE, OR_UNREAD]], BOUNDED, BeforeValidator(as_blocks)] = []
     is_error: bool = False
+    status: Literal["running", "completed", "failed"] | None = None
 
 
-class HiddenBlock(_Cacheable):
-    """Only Anthropic's own service can read these. The model does not see them."""
-
-    type: Literal["redacted_thinking", "server_tool_use", "web_search_tool_result", "web_fetch_tool_result"]
-
-
-Block = Annotated[Shown | ThinkingBlock | ToolUseBlock | ToolResultBlock | HiddenBlock, BY_TYPE]
+Block = Annotated[Shown | ThinkingBlock | ToolUseBlock | ToolResultBlock, BY_TYPE, OR_UNREAD]
 
 
 class InputMessage(Body):
@@ -178,6 +190,7 @@ class MessagesRequest(CountTokensRequest, SamplingDefaults):
     """Lowered to what fits."""
     stop_sequences: list[str] = Field(default=[], max_length=64, fail_fast=True)
     stream: bool = False
+    inference_geo: str | None = None
 
 
 class TokenCounted(BaseModel):

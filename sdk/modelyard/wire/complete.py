@@ -15,7 +15,9 @@ FinishReason = Literal["stop", "length", "tool_calls", "content_filter"]
 class CompleteRequest(Sampling, Guidance, Conversation):
     adapter: str | None = None
     max_new_tokens: TokenCount = 16384
-    """Lowered to what fits. Up to half of maxTotalTokens is guaranteed, at the cost of the prompt's start."""
+    """Lowered to what fits."""
+    truncate: bool = False
+    """Keeps up to half of maxTotalTokens for the reply, at the cost of the prompt's start."""
     choices: Choices = []
     """The reply's content is exactly one of these."""
     temperature: Temperature = 0.7

@@ -1,11 +1,18 @@
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
-from pydantic_core import PydanticCustomError
 
 from modelyard.resources.schema import Json
-from modelyard.wire.base import UNSUPPORTED, Body, refusal
-from modelyard.wire.tools import MOST_TOOLS, EarlierCall, Function, NamedTool, Tool, ToolChoice
+from modelyard.wire.base import Body, refusal
+from modelyard.wire.tools import (
+    MOST_TOOLS,
+    AllowedToolsChoice,
+    AnyTool,
+    EarlierCall,
+    Function,
+    NamedTool,
+    ToolChoice,
+)
 
 MOST_MESSAGES = 4096
 MOST_PARTS = 16_384
@@ -39,13 +46,24 @@ class ImagePart(Body):
     image_url: Annotated[ImageUrl, BeforeValidator(_as_url, json_schema_input_type=ImageUrl | str)]
 
 
-def _of_a_known_kind(part: object) -> object:
-    if isinstance(part, dict) and part.get("type") in ("input_audio", "file", "video_url"):
-        raise PydanticCustomError(UNSUPPORTED, "only text and image_url parts are read")
-    return part
+class UnreadPart(Body):
+    """No model here reads one. In the user's last message it is refused, and elsewhere a note replaces it."""
+
+    type: Literal["input_audio", "file", "video_url"]
+
+    @classmethod
+    def _normalized(cls, fields: Json) -> Json:
+        return {"type": fields.get("type")}
 
 
-Part = Annotated[TextPart | ImagePart, Field(discriminator="type"), BeforeValidator(_of_a_known_kind)]
+def _refusal_as_text(part: object) -> object:
+    is_refusal = isinstance(part, dict) and part.get("type") == "refusal"
+    return {"type": "text", "text": part.get("refusal")} if isinstance(part, dict) and is_refusal else part
+
+
+Part = Annotated[
+    TextPart | ImagePart | UnreadPart, Field(discriminator="type"), BeforeValidator(_refusal_as_text)
+]
 
 
 def _as_parts(content: object) -> object:
@@ -58,8 +76,7 @@ def _as_parts(content: object) -> object:
 
 class Message(Body):
     # Clients send a reply back as they got it.
-    ignored: ClassVar = frozenset({"refusal", "annotations", "parsed", "cache_control"})
-    unsupported: ClassVar = {"audio": ()}
+    ignored: ClassVar = frozenset({"annotations", "parsed", "cache_control"})
 
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: Annotated[
@@ -76,6 +93,10 @@ class Message(Body):
     def _normalized(cls, fields: Json) -> Json:
         given = [fields.pop(name, None) for name in REASONING_NAMES]
         fields["reasoning_content"] = next((one for one in given if one and isinstance(one, str)), None)
+        # A reply that is a refusal or audio has no content of its own.
+        refused, spoken = fields.pop("refusal", None), fields.pop("audio", None)
+        if not fields.get("content") and (refused or spoken):
+            fields["content"] = refused or [{"type": "input_audio"}]
         # OpenAI's older way to write a call and its result.
         if (call := fields.pop("function_call", None)) and not fields.get("tool_calls"):
             fields["tool_calls"] = [{"function": call}]
@@ -112,7 +133,7 @@ class Conversation(Body):
     """What a chat template makes a prompt of."""
 
     messages: Annotated[Messages, Field(min_length=1)]
-    tools: list[Tool] = Field(default=[], max_length=MOST_TOOLS, fail_fast=True)
+    tools: list[AnyTool] = Field(default=[], max_length=MOST_TOOLS, fail_fast=True)
     tool_choice: ToolChoice = "auto"
     parallel_tool_calls: bool = True
     chat_template_kwargs: Json = Field(default={}, max_length=64)
@@ -140,7 +161,7 @@ class Conversation(Body):
 
     @field_validator("tools")
     @classmethod
-    def _distinct(cls, tools: list[Tool]) -> list[Tool]:
+    def _distinct(cls, tools: list[AnyTool]) -> list[AnyTool]:
         names = [tool.function.name for tool in tools]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"two are called {twice}")
@@ -150,23 +171,43 @@ class Conversation(Body):
     @classmethod
     def _declared(cls, choice: ToolChoice, info: ValidationInfo) -> ToolChoice:
         names = [tool.function.name for tool in info.data.get("tools", [])]
-        if isinstance(choice, NamedTool) and choice.function.name not in names:
-            raise ValueError(f"tools has no function called {choice.function.name[:128]}")
+        named = [choice] if isinstance(choice, NamedTool) else []
+        if isinstance(choice, AllowedToolsChoice):
+            named = choice.allowed_tools.tools
+            if choice.allowed_tools.mode == "required" and not named:
+                raise ValueError("required needs at least one entry in allowed_tools")
+        if unknown := next((one for one in named if one.function.name not in names), None):
+            raise ValueError(f"tools has no function called {unknown.function.name[:128]}")
         if choice == "required" and not names:
             raise ValueError("required needs at least one entry in tools")
         return choice
 
     @property
+    def functions(self) -> list[Function]:
+        """The functions that the model is told of."""
+        functions = [tool.function for tool in self.tools]
+        if not isinstance(self.tool_choice, AllowedToolsChoice):
+            return functions
+        allowed = {one.function.name for one in self.tool_choice.allowed_tools.tools}
+        return [function for function in functions if function.name in allowed]
+
+    @property
+    def tool_mode(self) -> Literal["none", "auto", "required"]:
+        choice = self.tool_choice
+        if isinstance(choice, AllowedToolsChoice):
+            return choice.allowed_tools.mode
+        return "required" if isinstance(choice, NamedTool) else choice
+
+    @property
     def callable(self) -> list[Function]:
         """The functions that the reply may call."""
-        choice, functions = self.tool_choice, [tool.function for tool in self.tools]
-        if isinstance(choice, NamedTool):
-            return [function for function in functions if function.name == choice.function.name]
-        return [] if choice == "none" else functions
+        if isinstance(choice := self.tool_choice, NamedTool):
+            return [function for function in self.functions if function.name == choice.function.name]
+        return [] if choice == "none" else self.functions
 
     @property
     def must_call(self) -> bool:
-        return self.tool_choice not in ("none", "auto")
+        return self.tool_mode == "required"
 
     @property
     def may_call_several(self) -> bool:

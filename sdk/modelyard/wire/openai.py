@@ -48,7 +48,7 @@ class OpenAIRequest(Sampling, Guidance):
     }
 
     model: str | None = None
-    """An adapter's name picks it. Any other is answered by the deployment's model."""
+    """An adapter's name picks it. A deployment with no adapters answers to any name."""
     n: ReplyCount = 1
     stream: bool = False
     stream_options: StreamOptions = StreamOptions()
@@ -80,19 +80,21 @@ class ChatRequest(OpenAIRequest, Conversation):
     }
 
     max_completion_tokens: TokenCount | None = None
-    """When left out or -1, as many as fit."""
+    """-1 is as many as fit. So is leaving it out, unless the model's generation config has a limit."""
     max_tokens: TokenCount | None = None
     """The older name of max_completion_tokens."""
     logprobs: bool = False
     top_logprobs: AlternativeCount = 0
     cache_control: Json | None = None
     """Has Anthropic cache the prompt. Other models cache it unasked."""
+    inference_geo: str | None = None
+    """The region in which Anthropic runs a hosted model."""
     answers_with_function_call: SkipJsonSchema[bool] = False
 
     @classmethod
     def _normalized(cls, fields: Json) -> Json:
         limits = ("max_tokens", "max_completion_tokens")
-        fields = {name: value for name, value in fields.items() if not (name in limits and value == -1)}
+        fields = {name: None if name in limits and value == -1 else value for name, value in fields.items()}
         return super()._normalized(_from_functions(fields))
 
     @model_validator(mode="after")

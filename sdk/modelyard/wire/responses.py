@@ -1,5 +1,6 @@
 """POST /v1/responses."""
 
+import re
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -11,9 +12,12 @@ from modelyard.wire.messages import MOST_MESSAGES, MOST_PARTS, ReasoningEffort
 from modelyard.wire.openai import OPENAIS_OWN, OpenAIRequest, StreamOptions
 from modelyard.wire.sampling import Sampling, TokenCount
 from modelyard.wire.tools import MOST_TOOLS, ToolName
+from modelyard.wire.unknown_fields import note_ignored
 
 NO_STATE = "This server keeps no state: send the earlier items back in input, with store set to false."
-NO_FILES = "Send a file's text as input_text, and an image as a data URL in input_image."
+# The items that OpenAI's own tools write.
+HOSTED_ITEM = re.compile(r"mcp_\w+|\w+_(call|output)")
+OWN_CALLS = ("function_call", "function_call_output", "custom_tool_call", "custom_tool_call_output")
 
 
 class Text(Body):
@@ -30,15 +34,26 @@ class Refusal(Body):
 
 class InputImage(Body):
     ignored: ClassVar = frozenset({"detail"})
-    refused: ClassVar = {"file_id": (NO_FILES,)}
 
     type: Literal["input_image"]
     image_url: str
 
 
-Part = Annotated[
-    Text | Refusal | InputImage, BY_TYPE, refusing_types(input_file=NO_FILES, input_audio=NO_FILES)
-]
+class InputFile(Body):
+    """No model here reads one."""
+
+    type: Literal["input_file", "input_audio"]
+
+    @classmethod
+    def _normalized(cls, fields: Json) -> Json:
+        return {"type": fields.get("type")}
+
+
+def _stored_image_as_file(part: object) -> object:
+    return {"type": "input_file"} if isinstance(part, dict) and part.get("file_id") else part
+
+
+Part = Annotated[Text | Refusal | InputImage | InputFile, BY_TYPE, BeforeValidator(_stored_image_as_file)]
 Content = Annotated[
     list[Part],
     Field(max_length=MOST_PARTS, fail_fast=True),
@@ -130,11 +145,16 @@ class AdditionalTools(_Item):
 class HostedCall(Body):
     """What one of OpenAI's own tools did, in a conversation that began there. The model does not see it."""
 
-    type: Literal["web_search_call", "file_search_call", "code_interpreter_call", "mcp_list_tools"]
+    type: Literal["hosted_call"]
 
 
 def _typed(item: object) -> object:
-    if not isinstance(item, dict) or item.get("type"):
+    if not isinstance(item, dict):
+        return item
+    if (kind := item.get("type")) not in OWN_CALLS and HOSTED_ITEM.fullmatch(str(kind)[:80]):
+        note_ignored(f"input.{kind}")
+        return {"type": "hosted_call"}
+    if kind:
         return item
     return item | {"type": "item_reference" if item.keys() - {"type"} == {"id"} else "message"}
 

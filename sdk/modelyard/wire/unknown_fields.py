@@ -15,28 +15,30 @@ SIMILARITY = 0.85
 TOKEN_LIMITS = ("max_completion_tokens", "max_output_tokens", "max_tokens", "max_new_tokens")
 
 _ignored: ContextVar[set[str] | None] = ContextVar("ignored", default=None)
+_ignores_unknown: ContextVar[bool] = ContextVar("ignores_unknown", default=False)
 
 
 @contextmanager
 def ignoring_unknown_fields(*, ignores: bool) -> Iterator[set[str]]:
-    """Bodies that are validated within it add their unknown fields' names to the set.
+    """The set collects what `note_ignored` is given. With `ignores`, that includes unknown fields.
 
     A strict route must say so too: a request can inherit the context of the last one on its connection.
     """
     names = set[str]()
-    token = _ignored.set(names if ignores else None)
+    names_token, ignores_token = _ignored.set(names), _ignores_unknown.set(ignores)
     try:
         yield names
     finally:
-        _ignored.reset(token)
+        _ignored.reset(names_token)
+        _ignores_unknown.reset(ignores_token)
 
 
 def is_ignoring() -> bool:
-    return _ignored.get() is not None
+    return _ignores_unknown.get()
 
 
 def note_ignored(name: str) -> bool:
-    """False once a request has too many, since looking for near misses takes time."""
+    """Names it in the response's header. False once a request has too many, as near misses take time."""
     if (names := _ignored.get()) is None or (len(names) >= MOST_IGNORED and name not in names):
         return False
     names.add(name)

@@ -8,12 +8,12 @@ from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.openai import CompletionRequest
-from modelyard.wire.sampling import SamplingDefaults
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
 from modelyard_serving.engines.start import engine_starter
 from modelyard_serving.lean_imports import lean_imports
 from modelyard_serving.task_app import TaskApp
+from modelyard_serving.text.generation_config import TextOptions
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.routes import completions, native, scoring, tokens
 from modelyard_serving.text.routes.chat_model import LocalChatModel
@@ -58,7 +58,7 @@ class Text2Text(TaskApp):
             return await tokens.detokenize(self.model, request)
 
     def load(self) -> None:
-        options = self.options(SamplingDefaults)
+        options = self.options(TextOptions)
         # Imported here, since it takes seconds and the probes must answer meanwhile.
         from modelyard_serving.kernels.cpu.build import library
 

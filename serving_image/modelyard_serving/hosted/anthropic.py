@@ -10,12 +10,15 @@ import anthropic
 import httpx2
 
 from modelyard.resources.schema import Json
+from modelyard.wire.unknown_fields import note_ignored
 from modelyard_serving.hosted.account import TIMEOUT_SECONDS, Account
 from modelyard_serving.hosted.anthropic_request import (
     USUAL_MAX_TOKENS,
     ModelCapabilities,
     answer_tool_schema,
     arguments,
+    ignored_fields,
+    is_thinking,
     without_thoughts,
 )
 from modelyard_serving.hosted.anthropic_stream import FINISHES, StreamParser
@@ -28,7 +31,7 @@ STATUSES = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_e
 SAMPLING_WORDS = re.compile("temperature|top_p|top_k")
 FORCING_WORDS = re.compile("tool_choice.*not supported")
 THOUGHT_WORDS = re.compile("different conversation|signature", re.IGNORECASE)
-NOT_COUNTED = ("max_tokens", "stop_sequences", "extra_body")
+NOT_COUNTED = ("max_tokens", "stop_sequences", "extra_body", "inference_geo")
 # The models from before adaptive thinking.
 BUDGET_ONLY = re.compile(r"claude-3|-4-([0-5]\b|2025)")
 
@@ -38,11 +41,17 @@ def _supported(options: Json) -> frozenset[str]:
 
 
 def _learnt(known: ModelCapabilities, body: Json, refusal: str) -> ModelCapabilities:
-    """Only a 400 shows whether a model takes sampling fields, a forced tool or this kind of thinking."""
+    """Only a 400 shows whether a model takes sampling fields, a forced tool, an effort or this thinking."""
     if "extra_body" in body and SAMPLING_WORDS.search(refusal):
         return replace(known, sampling=False)
     if FORCING_WORDS.search(refusal):
         return replace(known, forces_tools=False)
+    if (
+        "effort" in refusal
+        and not is_thinking(body)
+        and (effort := body.get("output_config", {}).get("effort"))
+    ):
+        return replace(known, efforts_without_thinking=known.efforts_without_thinking - {effort})
     if known.is_guess and "thinking" in body and "not support" in refusal:
         return replace(known, thinking=known.thinking - {body["thinking"]["type"]})
     return known
@@ -102,6 +111,8 @@ class Anthropic:
                     raise
             else:
                 self._capabilities = capabilities
+                for name in ignored_fields(hosted, capabilities, body):
+                    note_ignored(name)
                 return answer
 
     async def _create(self, body: Json) -> Any:

@@ -15,6 +15,7 @@ ANSWER_TOOL = "answer_as_json"
 SMALLEST_BUDGET, LARGEST_BUDGET = 1024, 16_000
 USUAL_MAX_TOKENS = 16_384
 THOUGHTS = ("thinking", "redacted_thinking")
+SAMPLING_FIELDS = ("temperature", "top_p", "top_k")
 NEAREST_EFFORTS = {"minimal": ("low",), "xhigh": ("xhigh", "high"), "max": ("max", "xhigh", "high")}
 
 
@@ -25,6 +26,8 @@ class ModelCapabilities:
     max_tokens: int = USUAL_MAX_TOKENS
     thinking: frozenset[str] = frozenset()
     efforts: frozenset[str] = frozenset()
+    # Those that it may take while it does not think.
+    efforts_without_thinking: frozenset[str] = frozenset({"low", "medium", "high"})
     sampling: bool = True
     forces_tools: bool = True
     is_guess: bool = False
@@ -121,7 +124,7 @@ def _tools(hosted: HostedRequest) -> Json:
     elif name := hosted.forced_function:
         choice = {"type": "tool", "name": name}
     else:
-        choice = {"type": "any" if request.must_call else request.tool_choice}
+        choice = {"type": "any" if request.must_call else request.tool_mode}
     if choice["type"] != "none" and (not request.may_call_several or answer is not None):
         choice["disable_parallel_tool_use"] = True
     return {"tools": tools, "tool_choice": choice} if tools else {}
@@ -142,10 +145,22 @@ def _continues_without_thoughts(turns: list[Turn]) -> bool:
     return bool(own) and not (own[0].calls and _thoughts(own[0].calls[0].id))
 
 
+def _changed_sampling(hosted: HostedRequest) -> list[str]:
+    """The sampling fields that the request sets to something other than Anthropic's default."""
+    neutral = {"temperature": (None, 1), "top_p": (None, 1), "top_k": (None, 0, -1)}
+    return [name for name in SAMPLING_FIELDS if hosted.given(name) not in neutral[name]]
+
+
+def is_thinking(body: Json) -> bool:
+    return body.get("thinking", {}).get("type") in ("adaptive", "enabled")
+
+
 def _thinking(
     hosted: HostedRequest, capabilities: ModelCapabilities, max_tokens: int, *, forced: bool
 ) -> Json:
-    if hosted.thinks and not forced:
+    # It takes no sampling fields while it thinks, and what the caller set wins over our default.
+    gives_way = not hosted.has_chosen_thinking and capabilities.sampling and _changed_sampling(hosted)
+    if hosted.thinks and not (forced or gives_way):
         if "adaptive" in capabilities.thinking:
             return {"type": "adaptive", "display": "summarized"}
         if (
@@ -161,16 +176,21 @@ def _thinking(
 
 def _sampling(hosted: HostedRequest) -> Json:
     """It refuses temperature together with top_p."""
-    temperature, top_p, top_k = map(hosted.given, ("temperature", "top_p", "top_k"))
+    temperature, top_p, top_k = map(hosted.given, SAMPLING_FIELDS)
     if temperature and temperature > 1:
         raise BadRequestError("Anthropic takes a temperature of at most 1.", "temperature")
-    main = {"temperature": temperature} if temperature is not None else {"top_p": top_p} if top_p else {}
+    prefers_top_p = top_p and (temperature is None or (temperature == 1 and top_p < 1))
+    main = {"top_p": top_p} if prefers_top_p else {} if temperature is None else {"temperature": temperature}
     return main | ({"top_k": top_k} if top_k and top_k > 0 else {})
 
 
-def _output_config(hosted: HostedRequest, capabilities: ModelCapabilities) -> Json:
+def _effort(hosted: HostedRequest, efforts: frozenset[str]) -> str | None:
     asked = hosted.request.reasoning_effort or ""
-    effort = next((one for one in NEAREST_EFFORTS.get(asked, (asked,)) if one in capabilities.efforts), None)
+    return next((one for one in NEAREST_EFFORTS.get(asked, (asked,)) if one in efforts), None)
+
+
+def _output_config(hosted: HostedRequest, efforts: frozenset[str]) -> Json:
+    effort = _effort(hosted, efforts)
     schema = None if hosted.schema is None else strict_schema(hosted.schema)
     form = {"format": {"type": "json_schema", "schema": schema}} if schema else {}
     return form | ({"effort": effort} if effort else {})
@@ -184,15 +204,34 @@ def arguments(hosted: HostedRequest, capabilities: ModelCapabilities) -> Json:
     if forced and not capabilities.forces_tools:
         system, forced = f"{system}\n\n{_ask_for_a_call(tools['tool_choice'])}".lstrip(), False
     thinking = _thinking(hosted, capabilities, max_tokens, forced=forced)
-    is_thinking = thinking.get("type") in ("adaptive", "enabled")
+    thinks, efforts = is_thinking({"thinking": thinking}), capabilities.efforts
+    if thinking and not thinks:
+        efforts &= capabilities.efforts_without_thinking
     optional = {
         "system": system.strip() and system,
         "stop_sequences": hosted.stop_sequences,
         "thinking": thinking,
-        "output_config": _output_config(hosted, capabilities),
+        "output_config": _output_config(hosted, efforts),
+        "inference_geo": isinstance(request, ChatRequest) and request.inference_geo,
         "cache_control": isinstance(request, ChatRequest) and request.cache_control,
         # The client library has no arguments for these, since the newest models refuse them.
-        "extra_body": capabilities.sampling and not is_thinking and _sampling(hosted),
+        "extra_body": capabilities.sampling and not thinks and _sampling(hosted),
     }
     given = {name: value for name, value in optional.items() if value}
     return {"max_tokens": max_tokens, "messages": list(map(_message, hosted.turns)), **tools, **given}
+
+
+def ignored_fields(hosted: HostedRequest, capabilities: ModelCapabilities, body: Json) -> list[str]:
+    """What the request asks for, and `body` does not."""
+    names = [name for name in _changed_sampling(hosted) if name not in body.get("extra_body", {})]
+    # A model that can think, and takes no way to turn that off, thinks unasked.
+    thinks = is_thinking(body) or (
+        "thinking" not in body and "adaptive" in capabilities.thinking and not capabilities.is_guess
+    )
+    if hosted.has_chosen_thinking and hosted.thinks != thinks:
+        names.append("thinking")
+    effort = body.get("output_config", {}).get("effort")
+    is_effort_asked = hosted.request.reasoning_effort not in (None, "none")
+    if is_effort_asked and (effort is None or effort != _effort(hosted, capabilities.efforts)):
+        names.append("reasoning_effort")
+    return names

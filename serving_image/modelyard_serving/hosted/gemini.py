@@ -12,6 +12,7 @@ from google.genai import errors, types
 
 from modelyard.wire.complete import FinishReason
 from modelyard.wire.tools import ToolCall
+from modelyard.wire.unknown_fields import note_ignored
 from modelyard_serving.errors import BadRequestError, RequestError
 from modelyard_serving.hosted import call_ids, gemini_request
 from modelyard_serving.hosted.account import MAX_RUNNING, TIMEOUT_SECONDS, Account
@@ -123,6 +124,8 @@ class Gemini:
                 )
                 async with aclosing(stream):
                     async for chunk in stream:
+                        if not has_begun and (name := gemini_request.ignored_field(hosted, ways[number])):
+                            note_ignored(name)
                         has_begun, self._thinking[wish] = True, ways[number:]
                         yield chunk
                 return

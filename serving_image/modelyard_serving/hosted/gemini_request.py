@@ -6,7 +6,14 @@ from contextlib import suppress
 from google.genai import types
 
 from modelyard_serving.hosted import call_ids
-from modelyard_serving.hosted.request import HostedImagePart, HostedRequest, HostedToolCall, ToolResult, Turn
+from modelyard_serving.hosted.request import (
+    HostedImagePart,
+    HostedRequest,
+    HostedToolCall,
+    ToolResult,
+    Turn,
+    refuse,
+)
 
 # What Google says to send for a call that Gemini did not make. The client library encodes it again.
 NO_SIGNATURE = base64.urlsafe_b64decode("skip_thought_signature_validator")
@@ -32,6 +39,13 @@ def thinking_configs(model: str, thinks: bool, effort: str | None) -> list[types
     budget = types.ThinkingConfig(thinking_budget=0)
     least = [types.ThinkingConfig(thinking_level=types.ThinkingLevel(one)) for one in ("MINIMAL", "LOW")]
     return [budget, *least, None] if "gemini-2" in model else [*least, budget, None]
+
+
+def ignored_field(hosted: HostedRequest, taken: types.ThinkingConfig | None) -> str | None:
+    """What the request asks of the thinking, and the config that the model took does not."""
+    if hosted.thinks and hosted.request.reasoning_effort in LEVELS and not (taken and taken.thinking_level):
+        return "reasoning_effort"
+    return "thinking" if hosted.has_chosen_thinking and taken is None else None
 
 
 def _part(part: str | HostedImagePart) -> types.Part:
@@ -80,6 +94,7 @@ def counted(hosted: HostedRequest) -> list[types.Content]:
 
 def config(hosted: HostedRequest, index: int) -> types.GenerateContentConfig:
     request, top_k = hosted.request, hosted.given("top_k")
+    refuse(request, ("inference_geo",), "Gemini")
     settings = types.GenerateContentConfig(
         system_instruction=(hosted.system.strip() and hosted.system) or None,
         max_output_tokens=hosted.max_tokens,
@@ -102,7 +117,7 @@ def config(hosted: HostedRequest, index: int) -> types.GenerateContentConfig:
             )
             for one in functions
         ]
-        mode = "ANY" if request.must_call else str(request.tool_choice).upper()
+        mode = "ANY" if request.must_call else request.tool_mode.upper()
         calling = types.FunctionCallingConfig(
             mode=types.FunctionCallingConfigMode(
                 "VALIDATED" if mode == "AUTO" and any(one.strict for one in functions) else mode

@@ -9,11 +9,14 @@ from typing import Protocol
 
 from pydantic_core import from_json
 
+from modelyard.resources.schema import Json
 from modelyard_serving.hosted.account import Account
 from modelyard_serving.hosted.request import CHOICE, HostedRequest, provider_name
+from modelyard_serving.hosted.schema_check import mismatch
 from modelyard_serving.server.callers import request_usage
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta
+from modelyard_serving.text.parsers.reader import is_json, parse_json
 from modelyard_serving.text.replies import ReplyStream, TokenUsage, usage_of
 from modelyard_serving.text.stop_strings import StopStrings
 
@@ -32,6 +35,7 @@ class HostedReplies(ReplyStream):
         self._provider, self._account, self._metrics, self._hosted = provider, account, metrics, hosted
         self._usages = [usage_of(0, 0, 0)] * count
         self._names = {provider_name(one.function.name): one.function.name for one in hosted.request.tools}
+        self._strict_schemas = {one.name: one.parameters for one in hosted.request.functions if one.strict}
         self._events: asyncio.Queue[Delta | Exception] = asyncio.Queue()
         self._accepted = [asyncio.get_running_loop().create_future() for _ in range(count)]
         self._tasks = [asyncio.create_task(self._relay(index)) for index in range(count)]
@@ -86,6 +90,21 @@ class HostedReplies(ReplyStream):
         delta.content = stops.push(delta.content) + (stops.flush() if delta.finish else "")
         return replace(delta, finish="stop", stop=stops.match) if stops.found else delta
 
+    async def _check_fit(self, what: str, value: object, schema: Json) -> None:
+        if problem := await asyncio.to_thread(mismatch, value, schema):
+            raise self._account.failure(None, f"{what} does not fit its schema: {problem}")
+
+    async def _check_schemas(self, delta: Delta, content: str) -> None:
+        """`content` is all of the reply's so far."""
+        for call in delta.calls:
+            if schema := self._strict_schemas.get(call.name):
+                await self._check_fit(f"its call of {call.name}", call.arguments, schema)
+        schema = None if self._hosted.choices else self._hosted.schema
+        if schema is not None and delta.finish == "stop" and not delta.stop:
+            if not is_json(content):
+                raise self._account.failure(None, "its reply is not the JSON that was asked for")
+            await self._check_fit("its reply", parse_json(content), schema)
+
     def _count(self, index: int, usage: TokenUsage) -> None:
         """A provider reports the sum so far."""
         before, self._usages[index] = self._usages[index], usage
@@ -96,7 +115,7 @@ class HostedReplies(ReplyStream):
         )
 
     async def _deltas(self, index: int) -> AsyncGenerator[Delta]:
-        began, has_begun, held = time.monotonic(), False, ""
+        began, has_begun, held, content = time.monotonic(), False, "", ""
         stops = StopStrings(self._hosted.request.stop)
         async with aclosing(self._provider.stream(self._hosted, index)) as events:
             async for event in events:
@@ -112,7 +131,9 @@ class HostedReplies(ReplyStream):
                 if self._hosted.choices:
                     held, event.content = held + event.content, ""
                 delta = self._choice(held, event) if self._hosted.choices and event.finish else event
-                yield (delta := self._as_requested(delta, stops))
+                delta = self._as_requested(delta, stops)
+                await self._check_schemas(delta, content := content + delta.content)
+                yield delta
                 if delta.finish:
                     return
         raise self._account.failure(None, "its stream ended before the reply did")

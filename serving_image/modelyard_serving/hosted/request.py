@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Literal
@@ -11,14 +11,16 @@ from pydantic_core import to_json
 
 from modelyard.resources.schema import Json
 from modelyard.wire.complete import CompleteRequest
-from modelyard.wire.messages import Message, TextPart
 from modelyard.wire.openai import ChatRequest
 from modelyard.wire.tools import Function, NamedTool
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.hosted import call_ids
 from modelyard_serving.media.fetching import ImageFetcher, on_decoder_thread
-from modelyard_serving.media.images import check_sizes, in_standard_format
-from modelyard_serving.text.chat.prompts import image_urls
+from modelyard_serving.media.images import in_standard_format
+from modelyard_serving.text.chat.attachments import read_images
+from modelyard_serving.text.chat.rewrites import count_leading_system, in_system_tags
+from modelyard_serving.text.chat.tool_results import with_results_in_order
+from modelyard_serving.text.chat.turns import Content, as_parts, as_text_unless_images, images_in, turns_of
 
 WireRequest = ChatRequest | CompleteRequest
 # Each needs the logits, which no provider gives.
@@ -74,6 +76,8 @@ class HostedRequest:
     turns: list[Turn]
     max_tokens: int | None
     thinks: bool
+    # The request says whether to think, and it is not the deployment's default.
+    has_chosen_thinking: bool
     schema: Json | None
     # The schema asks for one of them, under the key CHOICE.
     choices: list[str]
@@ -90,8 +94,7 @@ class HostedRequest:
 
     @property
     def functions(self) -> list[Function]:
-        given = (tool.function for tool in self.request.tools)
-        return [one.model_copy(update={"name": provider_name(one.name)}) for one in given]
+        return [one.model_copy(update={"name": provider_name(one.name)}) for one in self.request.functions]
 
     @property
     def forced_function(self) -> str | None:
@@ -118,51 +121,42 @@ def refuse(request: WireRequest, names: tuple[str, ...], who: str) -> None:
             raise UnsupportedError(f"{who} cannot do {name}. Leave it out.", name)
 
 
-def _turns(messages: list[Message], images: Iterator[HostedImagePart]) -> list[Turn]:
+def _parts(content: Content, images: Mapping[str, HostedImagePart]) -> list[str | HostedImagePart]:
+    every = (images[part["param"]] if "param" in part else part["text"] for part in as_parts(content))
+    # Providers refuse a text that is blank.
+    return [part for part in every if not isinstance(part, str) or part.strip()]
+
+
+def _turns(messages: list[Json], images: Mapping[str, HostedImagePart]) -> list[Turn]:
+    """`messages` start after the system prompt, and have their results in order."""
     turns: list[Turn] = []
-    for number, message in enumerate(messages):
-        every = (part.text if isinstance(part, TextPart) else next(images) for part in message.content)
-        # Providers refuse a text that is blank.
-        parts = [part for part in every if not isinstance(part, str) or part.strip()]
-        role: Literal["user", "assistant"] = "assistant" if message.role == "assistant" else "user"
-        if message.role in ("system", "developer"):
-            if any(isinstance(part, HostedImagePart) for part in parts):
-                raise BadRequestError("A system message cannot have a picture.", f"messages[{number}]")
+    for message in messages:
+        content, role = message["content"], message["role"]
+        parts = _parts(
+            in_system_tags(as_text_unless_images(content)) if role == "system" else content, images
+        )
+        if not (parts or "tool_calls" in message or role == "tool"):
             continue
-        if not (parts or message.tool_calls or message.role == "tool"):
-            continue
-        if not turns or turns[-1].role != role:
-            turns.append(Turn(role))
-        if message.role == "tool":
-            _add_result(turns, message, parts, f"messages[{number}]")
+        speaker: Literal["user", "assistant"] = "assistant" if role == "assistant" else "user"
+        if not turns or turns[-1].role != speaker:
+            turns.append(Turn(speaker))
+        if role == "tool":
+            turns[-1].results.append(ToolResult(turns[-2].calls[len(turns[-1].results)], parts))
             continue
         turns[-1].parts += parts
         turns[-1].calls += (
-            HostedToolCall(
-                call.id or f"call_{number}_{index}",
-                provider_name(call.function.name),
-                call.function.arguments,
-            )
-            for index, call in enumerate(message.tool_calls)
+            HostedToolCall(call["id"], provider_name(call["function"]["name"]), call["function"]["arguments"])
+            for call in message.get("tool_calls", ())
         )
     if not turns:
         raise BadRequestError("messages needs a user message that is not empty.", "messages")
     return turns
 
 
-def _add_result(turns: list[Turn], message: Message, parts: list[str | HostedImagePart], param: str) -> None:
-    calls, results = turns[-2].calls if len(turns) > 1 else [], turns[-1].results
-    answered = {result.call.id for result in results}
-    fitting = (
-        call for call in calls if call.id not in answered and message.tool_call_id in (None, "", call.id)
-    )
-    if (call := next(fitting, None)) is None:
-        raise BadRequestError(
-            f"{param} answers no open call of the assistant message before it.", f"{param}.tool_call_id"
-        )
-    places = {one.id: at for at, one in enumerate(calls)}
-    results.append(ToolResult(call, parts))
-    results.sort(key=lambda result: places[result.call.id])
+def _system_prompt(messages: list[Json]) -> str:
+    if image := next((image for message in messages for image in images_in(message["content"])), None):
+        raise BadRequestError("A system message cannot have a picture.", image["param"])
+    return "\n\n".join(str(as_text_unless_images(message["content"])) for message in messages)
 
 
 async def hosted_request(request: WireRequest, fetcher: ImageFetcher, enable_thinking: bool) -> HostedRequest:
@@ -178,8 +172,12 @@ async def hosted_request(request: WireRequest, fetcher: ImageFetcher, enable_thi
             "chat_template_kwargs",
         )
     call_ids.check_size(call.id or "" for message in request.messages for call in message.tool_calls)
-    check_sizes(files := await fetcher.fetch(image_urls(request)))
-    images = [HostedImagePart(*await on_decoder_thread(partial(in_standard_format, file))) for file in files]
+    images = {
+        param: HostedImagePart(*await on_decoder_thread(partial(in_standard_format, file)))
+        for param, file in (await read_images(request, fetcher)).items()
+    }
+    messages = with_results_in_order(turns_of(request.messages, images))
+    leading = count_leading_system(messages)
     if isinstance(request, ChatRequest):
         max_tokens, choices = request.max_completion_tokens or request.max_tokens, request.guided_choice or []
     else:
@@ -189,13 +187,13 @@ async def hosted_request(request: WireRequest, fetcher: ImageFetcher, enable_thi
         "properties": {CHOICE: {"type": "string", "enum": choices}},
         "required": [CHOICE],
     }
-    system = "\n\n".join(one.text for one in request.messages if one.role in ("system", "developer"))
     return HostedRequest(
         request,
-        system,
-        _turns(request.messages, iter(images)),
+        _system_prompt(messages[:leading]),
+        _turns(messages[leading:], images),
         max_tokens,
         thinks,
+        "enable_thinking" in given or bool(request.thinking_switch),
         one_of if choices else request.json_schema,
         choices,
     )

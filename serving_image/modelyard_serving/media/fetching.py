@@ -2,8 +2,9 @@
 
 import asyncio
 import base64
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import TypeVar
 from urllib.parse import unquote_to_bytes
@@ -115,8 +116,8 @@ class ImageFetcher:
             cause = str(error)[:200] or type(error).__name__
         raise BadRequestError(f"{param} cannot be fetched: {cause}", param)
 
-    async def fetch(self, urls: Mapping[str, str]) -> list[ImageFile]:
-        """`urls` is keyed by the request's fields."""
+    async def fetch(self, urls: Mapping[str, str], optional: Container[str] = ()) -> list[ImageFile]:
+        """`urls` is keyed by the request's fields. Those in `optional` are left out if they fail."""
         if len(urls) > MAX_IMAGES:
             message = f"There are {len(urls)} pictures, and the limit is {MAX_IMAGES}."
             raise TooLargeError(message, list(urls)[MAX_IMAGES])
@@ -124,5 +125,6 @@ class ImageFetcher:
         deadline = asyncio.get_running_loop().time() + MAX_SECONDS
         for param, url in urls.items():
             room = MAX_BYTES - sum(len(file.content) for file in files)
-            files.append(ImageFile(await self._read(url.strip(), param, room, deadline), param))
+            with suppress(*((BadRequestError, TooLargeError) if param in optional else ())):
+                files.append(ImageFile(await self._read(url.strip(), param, room, deadline), param))
         return files

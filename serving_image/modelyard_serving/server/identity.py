@@ -16,6 +16,8 @@ class Identity:
     deployment: str | None = None
     # The ModelRoute's, if it came by one. Its target may be in another namespace.
     route: str | None = None
+    # The first label of the Host header. At a model's own URL, that is the ModelDeployment's name.
+    service: str | None = None
 
     def name(self, model: str, adapter: str | None = None) -> str:
         if self.route:
@@ -23,10 +25,6 @@ class Identity:
         if self.deployment is None:
             return adapter or model
         return f"{self.deployment}:{adapter}" if adapter else self.deployment
-
-    def adapter_in(self, name: str) -> str:
-        """The reverse of `name`."""
-        return name.removeprefix(f"{self.deployment}:") if self.deployment else name
 
 
 _current: ContextVar[Identity] = ContextVar("identity")
@@ -38,8 +36,9 @@ def identity() -> Identity:
 
 
 @contextmanager
-def answering_as(fingerprint: str | None, deployment: str, route: str) -> Iterator[None]:
-    names = (name if RESOURCE_NAME.fullmatch(name) else None for name in (deployment, route))
+def answering_as(fingerprint: str | None, deployment: str, route: str, host: str) -> Iterator[None]:
+    service = host.partition(".")[0].partition(":")[0]
+    names = (name if RESOURCE_NAME.fullmatch(name) else None for name in (deployment, route, service))
     token = _current.set(Identity(fingerprint, *names))
     try:
         yield

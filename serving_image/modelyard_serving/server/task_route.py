@@ -8,13 +8,14 @@ from typing import Any
 
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from modelyard._internal.limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
 from modelyard.wire.base import FINGERPRINT_HEADER, MODEL_HEADER, ROUTE_HEADER
+from modelyard.wire.json_text import read_json
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
 from modelyard_serving.server.error_responses import error_response
@@ -37,8 +38,7 @@ class _JsonRequest(Request):
         if problem := too_many_values(content):
             raise TooLargeError(problem)
         try:
-            # Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting.
-            self._document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+            self._document = read_json(content)
         except ValueError as error:
             raise BadRequestError(f"The body is not valid JSON: {error}.") from None
         if not isinstance(self._document, dict):
@@ -118,7 +118,8 @@ class TaskRoute(APIRoute):
             fingerprint = state.lifecycle.fingerprint
             with (
                 answering_as(
-                    fingerprint, *(request.headers.get(one, "") for one in (MODEL_HEADER, ROUTE_HEADER))
+                    fingerprint,
+                    *(request.headers.get(one, "") for one in (MODEL_HEADER, ROUTE_HEADER, "host")),
                 ),
                 ignoring_unknown_fields(ignores=self.path in LENIENT_PATHS) as ignored,
             ):

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Container, Sequence
 
 UNFINISHED = "\N{REPLACEMENT CHARACTER}"
+# A character has at most four bytes, so it lies within this many tokens.
+LONGEST_CHARACTER = 4
 
 
 class Detokenizer:
@@ -18,19 +20,30 @@ class Detokenizer:
         self._decode, self._hidden = decode, hidden
         self._context = [token for token in context if token not in hidden]
         self._pending: list[int] = []
+        # The characters of the pending tokens that have been passed on.
+        self._sent = 0
 
-    def _fresh_text(self) -> str:
+    def _pending_text(self) -> str:
         return self._decode(self._context + self._pending)[len(self._decode(self._context)) :]
+
+    def _all_but_the_last(self, text: str) -> str:
+        """In a long run of tokens that each end within a character, only the last can still change."""
+        fresh = text[self._sent : -1]
+        # The run's start stays, since some tokenizers decode all of a run as invalid if any of it is.
+        del self._pending[LONGEST_CHARACTER:-LONGEST_CHARACTER]
+        self._sent = max(0, len(self._pending_text()) - 1)
+        return fresh
 
     def push(self, token: int) -> str:
         if token in self._hidden:
             return ""
         self._pending.append(token)
-        text = self._fresh_text()
+        text = self._pending_text()
         if not text or text.endswith(UNFINISHED):
-            return ""
-        self._context, self._pending = self._pending, []
-        return text
+            return self._all_but_the_last(text) if len(self._pending) > LONGEST_CHARACTER else ""
+        fresh = text[self._sent :]
+        self._context, self._pending, self._sent = self._pending, [], 0
+        return fresh
 
     def flush(self) -> str:
-        return self._fresh_text() if self._pending else ""
+        return self._pending_text()[self._sent :] if self._pending else ""

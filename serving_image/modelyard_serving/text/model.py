@@ -8,17 +8,19 @@ from prometheus_client import CollectorRegistry
 from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import MOST_MESSAGES
-from modelyard.wire.sampling import Sampling, SamplingDefaults
+from modelyard.wire.sampling import Sampling
 from modelyard_serving.engines.fair_queue import MAX_WAITING, FairQueue
 from modelyard_serving.engines.interface import Engine, EngineRequest, Prompt
-from modelyard_serving.errors import BadRequestError, NotFoundError
+from modelyard_serving.errors import BadRequestError, NotFoundError, UnsupportedError
 from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.identity import identity
+from modelyard_serving.text.chat.adapter_files import read_adapter_chat
 from modelyard_serving.text.chat.prompts import ChatPrompts
 from modelyard_serving.text.detokenizer import Detokenizer
+from modelyard_serving.text.generation_config import TextOptions, generation_defaults, refusal_of_file
 from modelyard_serving.text.metrics import TextMetrics, export_for_inference_extension
 from modelyard_serving.text.output_processor import OutputProcessor
 from modelyard_serving.text.replies import EngineReplies
-from modelyard_serving.text.sampling_defaults import sampling_defaults
 from modelyard_serving.text.structured_output.reply_format import ReplyFormat, ReplyFormats
 from modelyard_serving.text.tokenizer import Tokenizer, load_in_background
 
@@ -31,6 +33,7 @@ class TextRequest:
     """The internal request that every route translates to."""
 
     prompts: Sequence[Prompt]
+    # Lowered to what fits after each prompt.
     max_new_tokens: int
     sampling: Sampling
     adapter: str | None = None
@@ -42,6 +45,8 @@ class TextRequest:
     continues_text: bool = False
     streams_calls: bool = False
     skip_special_tokens: bool = True
+    # Beside the model's own EOS tokens.
+    end_tokens: frozenset[int] = frozenset()
 
 
 class TextModel:
@@ -50,18 +55,30 @@ class TextModel:
         spec: ServingSpec,
         start: Callable[[], Engine],
         metrics: CollectorRegistry,
-        options: SamplingDefaults,
+        options: TextOptions,
     ) -> None:
+        self.defaults = generation_defaults(spec.folder, options)
         encoders = load_in_background(spec.folder, spec.config.trust_remote_code)
         self.name, self.engine = spec.model, (engine := start())
+        self._deployment = spec.deployment
         self.queue = FairQueue(engine, shares_prefix_cache=bool(spec.config.share_prefix_cache))
-        self.adapters = [adapter.name for adapter in spec.adapters]
         self.tokenizer = Tokenizer(encoders.result(), engine)
-        self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec.config)
-        self.sampling_defaults = sampling_defaults(spec.folder, options)
+        self.adapters = {
+            one.name: read_adapter_chat(one, spec.folder, self.tokenizer.encoder) for one in spec.adapters
+        }
+        self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec, self.adapters)
         self.formats = ReplyFormats(self.tokenizer, refuses_slow_masks=spec.config.engine == "vllm")
         self.metrics = TextMetrics(engine.request_counts, metrics)
         export_for_inference_extension(engine, metrics)
+        self._check_defaults()
+
+    def _check_defaults(self) -> None:
+        """A default that the engine lacks would fail every request."""
+        request = TextRequest([Prompt([0])], 1, Sampling.model_validate(self.defaults.sampling))
+        try:
+            self.engine.check(self._engine_requests(request)[0])
+        except UnsupportedError as error:
+            raise refusal_of_file(f"or config.options asks for what the engine lacks: {error}") from None
 
     def describe(self) -> Json:
         limits = {
@@ -71,7 +88,7 @@ class TextModel:
             "running_requests": self.engine.max_num_seqs,
             "waiting_requests": MAX_WAITING,
         }
-        return {**self.engine.describe(), "sampling_defaults": self.sampling_defaults, "limits": limits}
+        return {**self.engine.describe(), "sampling_defaults": self.defaults.sampling, "limits": limits}
 
     def check_adapter(self, name: str | None) -> None:
         if name is not None and name not in self.adapters:
@@ -79,6 +96,23 @@ class TextModel:
                 f"There are: {', '.join(self.adapters)}." if self.adapters else "spec.adapters lists none."
             )
             raise NotFoundError(f"No adapter is called {name[:80]}. {known}", "adapter", "model_not_found")
+
+    def adapter_named(self, name: str | None) -> str | None:
+        """The adapter that `model` picks. Where there are adapters, a typo must not get the base model."""
+        if not (name and self.adapters):
+            return None
+        caller = identity()
+        own_names = {self.name, self._deployment, caller.deployment, caller.service}
+        prefix, _, rest = name.partition(":")
+        if (adapter := rest if rest and prefix in own_names else name) in self.adapters:
+            return adapter
+        # A route's names are the gateway's to check.
+        if name in own_names or caller.route:
+            return None
+        known = ", ".join([caller.deployment or self.name, *self.adapters])
+        raise NotFoundError(
+            f"No model is called {name[:80]}. There are: {known}.", "model", "model_not_found"
+        )
 
     def check_tokens(self, tokens: Iterable[int], param: str) -> None:
         if (largest := max(tokens, default=0)) >= (size := self.engine.vocabulary_size):
@@ -102,10 +136,23 @@ class TextModel:
             self.check_tokens(prompt.images.hash_ids if prompt.images else prompt.tokens, param)
         self.check_tokens(sampling.logit_bias, "logit_bias")
         self.check_tokens(sampling.stop_token_ids, "stop_token_ids")
-        if sampling.min_tokens > request.max_new_tokens:
-            raise BadRequestError(
-                f"min_tokens is over the {request.max_new_tokens} that the reply may have.", "min_tokens"
-            )
+        if sampling.min_tokens > (most := min(self._max_new_tokens(request, one) for one in request.prompts)):
+            raise BadRequestError(f"min_tokens is over the {most} that the reply may have.", "min_tokens")
+
+    def _max_new_tokens(self, request: TextRequest, prompt: Prompt) -> int:
+        return min(request.max_new_tokens, self.engine.max_total_tokens - len(prompt.tokens))
+
+    def _end_tokens(self, request: TextRequest) -> frozenset[int]:
+        own = self.adapters[request.adapter].eos_token if request.adapter else None
+        of_adapter = self.tokenizer.encoder.convert_tokens_to_ids([own] if own else [])
+        return self.tokenizer.eos_tokens.union(request.end_tokens, of_adapter)
+
+    def _sampling(self, request: TextRequest) -> Sampling:
+        """With the tokens that the generation config suppresses."""
+        suppressed = self.defaults.suppressed_tokens - self.tokenizer.eos_tokens
+        bias = {token: -100.0 for token in suppressed if token < self.engine.vocabulary_size}
+        sampling = request.sampling
+        return sampling.model_copy(update={"logit_bias": bias | sampling.logit_bias}) if bias else sampling
 
     def _stop_tokens(self, request: TextRequest) -> frozenset[int]:
         sampling = request.sampling
@@ -113,7 +160,7 @@ class TextModel:
         ends = (
             frozenset()
             if sampling.ignore_eos and not request.reply_format.matcher
-            else self.tokenizer.eos_tokens
+            else self._end_tokens(request)
         )
         # A special token never becomes text, so a stop string could not find it.
         named = (token for token, text in self.tokenizer.special_tokens.items() if text in sampling.stop)
@@ -124,7 +171,7 @@ class TextModel:
         )
 
     def _engine_requests(self, request: TextRequest) -> list[EngineRequest]:
-        sampling, matcher = request.sampling, request.reply_format.matcher
+        sampling, matcher = self._sampling(request), request.reply_format.matcher
         shared = EngineRequest(
             (),
             request.max_new_tokens,
@@ -144,6 +191,7 @@ class TextModel:
             replace(
                 shared,
                 prompt=prompt.tokens,
+                max_new_tokens=self._max_new_tokens(request, prompt),
                 images=prompt.images,
                 sampling=one,
                 matcher=matcher and matcher.another(),

@@ -9,6 +9,7 @@ from transformers import AutoModelForImageTextToText
 
 from modelyard.wire.messages import Conversation
 from modelyard_serving.media.images import ImageFile
+from modelyard_serving.text.chat.attachments import part_param
 from modelyard_serving.text.chat.template import ChatTemplate
 from tests.support import tiny_models, tiny_vision
 from tests.support.engines import asking, load_whole, outputs_of
@@ -34,7 +35,8 @@ def case(request, tmp_path_factory):
 
 def prepared(loaded, processor, parts, adapter=None):
     template = ChatTemplate(processor.tokenizer, loaded.vision_encoder.chat_template, enable_thinking=True)
-    tokens = template.render(Conversation(messages=[tiny_vision.message(*parts)])).tokens
+    images = [part_param(0, index) for index in range(len(parts))]
+    tokens = template.render(Conversation(messages=[tiny_vision.message(*parts)]), images=images).tokens
     if files := [ImageFile(tiny_vision.encoded(one), "") for one in parts if not isinstance(one, str)]:
         prompt = asyncio.run(loaded.vision_encoder.encode(tokens, files, adapter))
         return asking(prompt.tokens, COUNT, images=prompt.images, top_logprobs=0, adapter=adapter)

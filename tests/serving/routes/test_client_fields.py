@@ -94,7 +94,7 @@ def test_special_tokens_can_be_kept_and_structured_outputs_is_enforced(agent):
 
 
 def test_functions_are_answered_with_a_function_call(agent):
-    options = {"model": "any", "messages": [{"role": "user", "content": "The weather?"}]}
+    options = {"model": "tiny", "messages": [{"role": "user", "content": "The weather?"}]}
     options["functions"] = [{"name": "weather", "parameters": CITY}]
     with agent.openai.chat.completions.stream(**options) as stream:
         streamed = stream.get_final_completion()
@@ -129,5 +129,5 @@ def test_a_reply_has_the_name_that_the_gateway_gave_and_the_fingerprint(server):
         return response.json()["model"]
 
     routed = {"X-Modelyard-Model": "chat"}
-    assert [named("any"), named("law")] == ["tiny", "law"]
+    assert [named("tiny"), named("law")] == ["tiny", "law"]
     assert [named(one, **routed) for one in ("chat", "law", "chat:law")] == ["chat", "chat:law", "chat:law"]

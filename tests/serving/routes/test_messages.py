@@ -19,9 +19,9 @@ def user(content):
 
 def ask(server, *messages, **options):
     """Asks for the reply whole and through the client's stream helper, which must agree."""
-    body = {"model": "any", "max_tokens": 32_000, "messages": list(messages)} | options
+    body = {"model": "tiny", "max_tokens": 32_000, "messages": list(messages)} | options
     whole = Message.model_validate(server.post(PATH, **body))
-    with server.anthropic.messages.stream(model="any", max_tokens=1, messages=[], extra_body=body) as stream:
+    with server.anthropic.messages.stream(model="tiny", max_tokens=1, messages=[], extra_body=body) as stream:
         streamed = stream.get_final_message()
 
     def summary(message):
@@ -50,7 +50,7 @@ def test_a_tool_loop_makes_the_prompt_of_the_same_chat_and_reports_the_cache(age
         {"type": "text", "text": "x-anthropic-billing-header: cch=1f3;"},
         {"type": "text", "text": SYSTEM, "cache_control": {"type": "ephemeral"}},
     ]
-    options = {"model": "any", "system": system, "tools": TOOLS, "thinking": THINKING}
+    options = {"model": "tiny", "system": system, "tools": TOOLS, "thinking": THINKING}
     first = agent.anthropic.messages.create(**options, max_tokens=2000, messages=[user("The weather?")])
     calls = first.content[2:]
     results = [{"type": "tool_result", "tool_use_id": one.id, "content": "20 degrees"} for one in calls]
@@ -101,7 +101,7 @@ def test_an_output_format_and_a_forced_tool_are_enforced(server):
         sure: bool
 
     options = {
-        "model": "any",
+        "model": "tiny",
         "max_tokens": 200,
         "messages": [user("Hello")],
         "extra_body": {"temperature": 0},

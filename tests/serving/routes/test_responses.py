@@ -72,7 +72,7 @@ def test_a_reply_is_reasoning_a_message_and_calls_whose_arguments_stream(agent):
 
 
 def test_the_clients_stream_helper_adds_the_events_up(agent):
-    options = {"model": "any", "input": "The weather?", "tools": TOOLS, "reasoning": {"summary": "auto"}}
+    options = {"model": "tiny", "input": "The weather?", "tools": TOOLS, "reasoning": {"summary": "auto"}}
     with agent.openai.responses.stream(**options) as stream:
         response = stream.get_final_response()
     assert (response.output[0].summary[0].text, response.output_text) == ("It may rain.", "Let me look.")
@@ -80,13 +80,15 @@ def test_the_clients_stream_helper_adds_the_events_up(agent):
 
 
 def test_items_that_are_sent_back_make_the_prompt_of_the_same_chat(agent):
-    first = agent.openai.responses.create(model="any", instructions=SYSTEM, input="The weather?", tools=TOOLS)
+    first = agent.openai.responses.create(
+        model="tiny", instructions=SYSTEM, input="The weather?", tools=TOOLS
+    )
     calls = first.output[2:]
     results = [
         {"type": "function_call_output", "call_id": one.call_id, "output": "20 degrees"} for one in calls
     ]
     given = [{"role": "user", "content": "The weather?"}, *first.output, *results]
-    second = agent.openai.responses.create(model="any", instructions=SYSTEM, input=given, tools=TOOLS)
+    second = agent.openai.responses.create(model="tiny", instructions=SYSTEM, input=given, tools=TOOLS)
     made = [{"id": one.call_id, "name": one.name, "arguments": one.arguments} for one in calls]
     messages = [
         {"role": "system", "content": SYSTEM},
@@ -142,7 +144,7 @@ def test_text_format_and_a_forced_tool_are_enforced(server):
         sure: bool
 
     options = {
-        "model": "any",
+        "model": "tiny",
         "input": "Hello",
         "temperature": 0,
         "extra_body": {"logit_bias": {BROKEN: -100}},
@@ -163,7 +165,7 @@ def test_a_failure_midway_is_a_failed_response_and_an_error(server, engine):
     body = {"input": "Hello", "logit_bias": {BROKEN: 100}}
     assert [event["type"] for event in events(server, PATH, **body)[-2:]] == ["response.failed", "error"]
     with pytest.raises(openai.APIError, match="not a number"):
-        list(server.openai.responses.create(model="any", stream=True, extra_body=body))
+        list(server.openai.responses.create(model="tiny", stream=True, extra_body=body))
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_echo_scores_the_prompt_also_when_it_is_cached(server, reference, adapte
     rows, expected = tiny_models.logprobs(reference, TOKENIZER.encode(text))
     for _ in range(2):
         answer = server.openai.completions.create(
-            model=adapter or "any", prompt=text, echo=True, logprobs=2, max_tokens=0
+            model=adapter or "tiny", prompt=text, echo=True, logprobs=2, max_tokens=0
         )
         [choice], scores = answer.choices, answer.choices[0].logprobs
         assert (choice.text, choice.finish_reason, answer.usage.completion_tokens) == (text, "length", 0)
@@ -114,7 +114,7 @@ def test_echo_scores_the_prompt_also_when_it_is_cached(server, reference, adapte
 
 def test_token_ids_come_with_the_models_own_log_probabilities_whole_and_streamed(server, reference, adapter):
     options = {
-        "model": adapter or "any",
+        "model": adapter or "tiny",
         "prompt": PROMPT,
         "max_tokens": 20,
         "logprobs": 0,
@@ -140,7 +140,7 @@ def test_token_ids_come_with_the_models_own_log_probabilities_whole_and_streamed
 def test_chat_gives_log_probabilities_for_what_it_says(server, tiny_llama):
     [tokens] = tiny_models.greedy(tiny_llama, [PROMPT], 9)
     rows = tiny_models.logprobs(tiny_models.reference(tiny_llama), PROMPT + tokens)[0][-9:]
-    options = {"model": "any", "messages": HELLO, "temperature": 0, "logprobs": True, "top_logprobs": 3}
+    options = {"model": "tiny", "messages": HELLO, "temperature": 0, "logprobs": True, "top_logprobs": 3}
     with server.openai.chat.completions.stream(**options, max_tokens=9) as stream:
         streamed = stream.until_done().current_completion_snapshot
     for answer in (server.openai.chat.completions.create(**options, max_tokens=9), streamed):
@@ -192,7 +192,7 @@ def test_n_gives_different_replies_and_best_of_keeps_the_likeliest(server):
 
 
 def test_n_streams_side_by_side(server):
-    options = {"model": "any", "messages": HELLO, "n": 3, "max_tokens": 12, **SAMPLED}
+    options = {"model": "tiny", "messages": HELLO, "n": 3, "max_tokens": 12, **SAMPLED}
     with server.openai.chat.completions.stream(**options) as stream:
         streamed = stream.until_done().current_completion_snapshot
     whole = server.openai.chat.completions.create(**options)
@@ -206,7 +206,7 @@ def test_tokenize_and_detokenize(server):
         "count": len(PROMPT),
         "max_model_len": 100_000,
     }
-    tokens = server.post("/tokenize", prompt="é🙂 ", model="any")["tokens"]
+    tokens = server.post("/tokenize", prompt="é🙂 ", model="tiny")["tokens"]
     assert (tokens, server.post("/detokenize", tokens=tokens)) == (
         [START, *bare("é🙂 ")],
         {"prompt": "<s>é🙂 "},

@@ -103,7 +103,7 @@ def test_a_wrong_request_is_refused_by_its_field(server, path, body, status, par
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"{", b"[]", b"\xff", b'{"temperature": NaN}', b'{"messages": "\\ud800"}', b'{"a":' * 5000],
+    [b"", b"{", b"[]", b"\xff", b'{"temperature": NaN}', b'{"messages": "\\ud8"}', b'{"a":' * 5000],
     ids=lambda content: repr(content[:20]),
 )
 def test_a_body_that_is_no_json_object_is_refused(server, content):

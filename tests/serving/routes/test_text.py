@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import openai
@@ -18,7 +19,7 @@ PROMPT = TOKENIZER.apply_chat_template(HELLO, add_generation_prompt=True, return
 def chat(server, **options):
     options = {"messages": HELLO, "temperature": 0, "max_tokens": 40, "ignore_eos": True} | options
     known = {name: options.pop(name) for name in ("messages", "stream") if name in options}
-    return server.openai.chat.completions.create(model="any", **known, extra_body=options)
+    return server.openai.chat.completions.create(model="tiny", **known, extra_body=options)
 
 
 def test_every_route_gives_what_transformers_gives(server, tiny_llama):
@@ -39,12 +40,12 @@ def test_every_route_gives_what_transformers_gives(server, tiny_llama):
     assert all(list(line)[:4] == ["content", "thinking", "tool_calls", "finish_reason"] for line in lines)
     assert [line["finish_reason"] for line in lines] == [None] * (len(lines) - 1) + ["length"]
 
-    options = {"model": "any", "temperature": 0, "max_tokens": 40, "extra_body": {"ignore_eos": True}}
+    options = {"model": "tiny", "temperature": 0, "max_tokens": 40, "extra_body": {"ignore_eos": True}}
     assert server.openai.completions.create(prompt=PROMPT, **options).choices[0].text == expected
 
 
 def test_completions_take_several_prompts_of_either_kind(server):
-    options = {"model": "any", "temperature": 0, "max_tokens": 8, "extra_body": {"ignore_eos": True}}
+    options = {"model": "tiny", "temperature": 0, "max_tokens": 8, "extra_body": {"ignore_eos": True}}
     prompts = ["one", TOKENIZER.encode("one"), "two"]
     whole = server.openai.completions.create(prompt=prompts, **options)
     texts = [choice.text for choice in whole.choices]
@@ -123,9 +124,7 @@ def test_a_prompt_that_does_not_fit_is_refused_with_both_numbers(server):
     assert refusal.value.code == "context_length_exceeded"
 
 
-def test_a_failure_midway_never_looks_like_a_finished_answer(server, engine):
-    if engine == "vllm":
-        pytest.skip("vLLM does not notice NaN")
+def test_a_failure_midway_never_looks_like_a_finished_answer(server):
     fault = {"logit_bias": {BROKEN: 100}}
     with pytest.raises(openai.APIError, match="not a number"):
         list(chat(server, stream=True, **fault))
@@ -157,3 +156,95 @@ def test_concurrent_replies_equal_those_given_one_at_a_time(server):
 def test_what_an_engine_cannot_do_is_refused_before_the_stream(server, engine):
     body = {"messages": HELLO, "temperature": 3, "max_new_tokens": 1}
     assert server.http.post("/complete", json=body).status_code == {"builtin": 200, "vllm": 501}[engine]
+
+
+def test_with_adapters_only_their_names_and_the_models_own_answer(server):
+    def answer(name, host="localhost"):
+        body = {"model": name, "prompt": "Hi", "max_tokens": 1}
+        return server.http.post("/v1/completions", json=body, headers={"Host": host}).json()
+
+    names = ["tiny", "chat", "", "law", "chat:law"]
+    assert [answer(name)["model"] for name in names] == ["tiny", "tiny", "tiny", "law", "law"]
+    assert answer("shared", "shared.default.svc")["model"] == "tiny"
+    for name in ("lw", "shared", "chat:lw", "other:law"):
+        assert answer(name)["error"]["message"] == f"No model is called {name}. There are: tiny, law, verse."
+    for path in ("/v1/chat/completions", "/v1/messages/count_tokens", "/tokenize"):
+        assert server.http.post(path, json={"model": "lw", "messages": HELLO}).status_code == 404
+
+
+def test_a_loose_half_of_an_emoji_is_read_as_the_replacement_character(server):
+    def prompt(text):
+        call = {"id": "a", "function": {"name": "f", "arguments": json.dumps({"x": text})}}
+        messages = [*HELLO, {"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": text}]
+        return server.http.post("/tokenize", content=json.dumps({"messages": messages})).json()["tokens"]
+
+    assert prompt("party \ud83c \\ud83c 🎉 \udf89") == prompt("party \ufffd \\ud83c 🎉 \ufffd")
+
+
+IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}}
+PDF = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "AAAA"}}
+
+
+@pytest.mark.parametrize(("block", "kind", "refusal"), [(IMAGE, "image", 501), (PDF, "file", 400)])
+def test_what_cannot_be_read_is_refused_only_in_the_users_last_message(server, block, kind, refusal):
+    def count(*messages):
+        return server.http.post("/v1/messages/count_tokens", json={"messages": messages})
+
+    def after_call(result):
+        call = {"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "look"}]}
+        return (
+            *HELLO,
+            call,
+            {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": result}]},
+        )
+
+    shown = {"role": "user", "content": [block]}
+    assert count(shown).status_code == refusal
+    noted = count(*after_call(f"[This {kind} was left out, because it cannot be read here.]"))
+    assert (count(*after_call([block])).json(), "x-modelyard-ignored" in noted.headers) == (
+        noted.json(),
+        False,
+    )
+    for messages in (after_call([block]), (shown, *HELLO), (shown, *after_call("Fine")[1:])):
+        assert count(*messages).headers["x-modelyard-ignored"] == f"content.{kind}"
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "ignored"),
+    [
+        (
+            "/complete",
+            {
+                "messages": [{"role": "user", "content": [{"type": "input_audio"}]}, *HELLO],
+                "max_new_tokens": 1,
+            },
+            "content.audio",
+        ),
+        (
+            "/v1/responses",
+            {
+                "input": [
+                    {"type": "image_generation_call", "result": "AAAA"},
+                    {"type": "function_call_output", "output": [{"type": "input_file", "file_id": "a"}]},
+                    *HELLO,
+                ],
+                "max_output_tokens": 1,
+            },
+            "content.file, input.image_generation_call",
+        ),
+        (
+            "/v1/messages/count_tokens",
+            {
+                "messages": [
+                    *HELLO,
+                    {"role": "assistant", "content": [{"type": "mcp_tool_use", "id": "a"}]},
+                    *HELLO,
+                ]
+            },
+            "content.mcp_tool_use",
+        ),
+    ],
+)
+def test_a_history_from_another_service_goes_on_and_the_header_names_the_gaps(server, path, body, ignored):
+    response = server.http.post(path, json=body)
+    assert (response.status_code, response.headers["x-modelyard-ignored"]) == (200, ignored)

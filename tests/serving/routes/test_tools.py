@@ -143,8 +143,11 @@ def test_a_reply_goes_back_into_the_history_as_the_client_got_it(reciter):
         "tokens"
     ]
     assert len(tokens) == answer.usage.prompt_tokens
-    assert reciter.post("/detokenize", tokens=tokens)["prompt"] == (
-        "(tool weather)<user>Hello<|turn|><assistant><think>It may rain.</think>Let me look."
+    # The template lists only the tools' names, so the system prompt describes them.
+    system, rest = reciter.post("/detokenize", tokens=tokens)["prompt"].split("<|turn|>", 1)
+    assert json.dumps(tools[0]["function"]["parameters"], ensure_ascii=False) in system
+    assert rest == (
+        "<user>Hello<|turn|><assistant><think>It may rain.</think>Let me look."
         '<tool_call>{"name": "weather", "arguments": {"city": "Zürich"}}</tool_call>'
         "<|turn|><tool>Dry<|turn|><assistant>"
     )
@@ -180,3 +183,42 @@ def test_a_stop_string_is_looked_for_in_the_content_alone(reciter):
 
 def test_a_stop_string_may_be_a_markers_text(reciter):
     assert ask(reciter, stop="</think>") == ("It may rain.", None, [], "stop")
+
+
+def test_allowed_tools_are_the_only_ones_that_can_be_called(reciter):
+    allowed = {"mode": "required", "tools": TOOLS[1:]}
+    calls = ask(reciter, tool_choice={"type": "allowed_tools", "allowed_tools": allowed})[2]
+    assert {name for name, _ in calls} == {"now"}
+    unknown = {"type": "allowed_tools", "allowed_tools": {"tools": [{"function": {"name": "other"}}]}}
+    assert reciter.refusal("/tokenize", messages=HELLO, tools=TOOLS, tool_choice=unknown)[:2] == (
+        400,
+        "tool_choice",
+    )
+
+
+def test_a_custom_tool_takes_free_text_whole_and_streamed_and_its_call_goes_back(agent):
+    tool = {"type": "custom", "custom": {"name": "files.apply", "format": {"type": "text"}}}
+    options = {"model": "any", "tools": [tool], "messages": [{"role": "user", "content": "A patch"}]}
+    reply = agent.openai.chat.completions.create(**options).choices[0].message
+    [call] = reply.tool_calls
+    assert (call.type, call.custom.name, call.custom.input) == ("custom", "files.apply", 'one\n"two"')
+    chunks = agent.openai.chat.completions.create(**options, stream=True)
+    pieces = [one.custom for chunk in chunks for one in chunk.choices[0].delta.tool_calls or ()]
+    assert (pieces[0]["name"], "".join(one["input"] for one in pieces)) == ("files.apply", call.custom.input)
+    refusal = {"role": "assistant", "content": [{"type": "refusal", "refusal": "I will not."}]}
+    history = [
+        *HELLO,
+        refusal,
+        *HELLO,
+        {"role": "assistant", "refusal": "Never."},
+        *HELLO,
+        reply.model_dump(),
+    ]
+    tokens = agent.post(
+        "/tokenize",
+        messages=history,
+        tools=[tool],
+        tool_choice={"type": "custom", "custom": {"name": "files.apply"}},
+    )
+    prompt = agent.post("/detokenize", tokens=tokens["tokens"])["prompt"]
+    assert all(one in prompt for one in ("I will not.", "Never.", json.dumps({"input": call.custom.input})))

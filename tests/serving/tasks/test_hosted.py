@@ -16,7 +16,8 @@ from PIL import Image
 
 from hack.processes import eventually
 from modelyard.wire.openai import ChatRequest
-from modelyard_serving.hosted import call_ids
+from modelyard_serving.hosted import call_ids, schema_check
+from modelyard_serving.hosted.anthropic_request import ModelCapabilities, arguments, ignored_fields
 from modelyard_serving.hosted.large_requests import ThreadedProvider
 from modelyard_serving.hosted.request import hosted_request, provider_name
 from modelyard_serving.media.fetching import ImageFetcher
@@ -44,6 +45,7 @@ NATIVE = {
     "repetition_penalty": 1.0,
     "tools": [],
 }
+THINKING = {"chat_template_kwargs": {"enable_thinking": True}}
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 
 
@@ -62,7 +64,7 @@ def server(started):
 
 def test_the_native_client_gets_thinking_content_and_usage_from_a_pod_with_no_torch(server):
     server.provider.reply = [("thinking", "Hm."), ("text", "Hé"), ("text", "llo")]
-    for switch in ({}, NO_THINKING):
+    for switch in (THINKING, NO_THINKING):
         lines = server.complete(
             messages=[{"role": "developer", "content": "Be brief."}, *HELLO], **NATIVE, **switch
         )
@@ -132,7 +134,15 @@ def test_a_history_that_another_model_made_is_accepted(server, call_id):
     call = {"role": "assistant", "content": "", "tool_calls": [{"id": call_id, "name": "now"}]}
     history = [*HELLO, call, {"role": "tool", "tool_call_id": call_id, "content": ""}]
     assert server.post(CHAT, messages=history, tools=TOOLS)["choices"][0]["finish_reason"] == "stop"
-    assert server.refusal(CHAT, messages=[*history, history[-1]])[:2] == (400, "messages[3].tool_call_id")
+    result = {**history[-1], "content": "Noon"}
+    for messages in (
+        [*history, result],
+        [result, *HELLO],
+        [*history[:2], *HELLO],
+        [*history[:2], *HELLO, result],
+    ):
+        server.post(CHAT, messages=messages, tools=TOOLS)
+        assert ("Noon" in json.dumps(server.provider.asked[-1])) == (result in messages)
 
 
 def test_a_named_tool_is_forced_and_called_once(server):
@@ -313,7 +323,7 @@ def test_a_call_that_the_token_limit_cuts_before_its_arguments_is_no_call(server
 def test_behind_a_proxy_that_describes_no_model_refusals_tell_how_it_thinks(tmp_path):
     with hosted("claude", providers.Anthropic(describes_models=False), tmp_path, "house-model") as server:
         for _ in range(2):
-            assert server.complete(messages=HELLO, **NATIVE)[-1]["finish_reason"] == "stop"
+            assert server.complete(messages=HELLO, **NATIVE, **THINKING)[-1]["finish_reason"] == "stop"
     assert [one["thinking"]["type"] for one in server.provider.asked] == ["adaptive", "enabled", "enabled"]
 
 
@@ -488,3 +498,93 @@ def test_images_arrive_through_the_responses_api_and_the_messages_api(server):
     )
     first, *others = (one.get("messages") or one["contents"] for one in server.provider.asked)
     assert (others, "image/png" in json.dumps(first)) == ([first] * 2, True)
+
+
+def test_a_later_system_message_stays_in_its_place(server):
+    messages = [{"role": "system", "content": "First"}, *HELLO, {"role": "assistant", "content": "Hi"}]
+    server.post(CHAT, messages=[*messages, {"role": "system", "content": "Later"}, *HELLO])
+    [sent] = server.provider.asked
+    last = (sent.get("messages") or sent["contents"])[-1]
+    assert [one["text"] for one in last.get("content") or last["parts"]] == [
+        "<system>\nLater\n</system>",
+        "Hello",
+    ]
+    assert json.dumps(sent).count("Later") == 1
+
+
+def test_an_earlier_image_that_is_damaged_or_over_the_limit_becomes_a_note(server):
+    good, cut = (message([data_url(content)]) for content in (encoded(noise(0)), encoded(noise(0))[:200]))
+    response = server.http.post(CHAT, json={"messages": [*[good] * 32, cut, good, *HELLO]})
+    sent = json.dumps(server.provider.asked)
+    assert (sent.count("image/png"), sent.count("This image was left out")) == (31, 3)
+    assert response.headers["x-modelyard-ignored"] == "content.image"
+
+
+@pytest.mark.parametrize(
+    ("schema", "fitting", "wrong", "words"),
+    [
+        ({"type": "integer", "minimum": 1}, 1, 0, "x: 0 is less than the minimum of 1"),
+        ({"type": "string", "pattern": "^(a+)+$"}, "aa", "a" * 99 + "b", "does not match"),
+    ],
+)
+def test_a_reply_or_a_strict_call_that_breaks_its_schema_is_an_error(server, schema, fitting, wrong, words):
+    schema = {"type": "object", "properties": {"x": schema}}
+    tools = [{"function": {"name": "f", "parameters": schema, "strict": True}}]
+    for kind, write, fields in [("text", json.dumps, {"guided_json": schema}), ("f", dict, {"tools": tools})]:
+        server.provider.reply = [(kind, write({"x": fitting}))]
+        server.post(CHAT, messages=HELLO, **fields)
+        server.provider.reply = [(kind, write({"x": wrong}))]
+        status, _, said = server.refusal(CHAT, messages=HELLO, **fields)
+        assert (status, words in said) == (502, True)
+
+
+def test_a_schema_that_would_take_for_ever_to_check_is_given_up(monkeypatch):
+    monkeypatch.setattr(schema_check, "CHECK_SECONDS", 0.05)
+    draft = "https://json-schema.org/draft/2020-12/schema"
+    chain = {f"s{n}": {"$schema": draft, "allOf": [{"$ref": f"#/$defs/s{n + 1}"}] * 2} for n in range(60)}
+    assert "takes over" in schema_check.mismatch(1, {"$defs": chain | {"s60": {}}, "$ref": "#/$defs/s0"})
+
+
+@pytest.mark.parametrize("started", ["claude"], indirect=True)
+@pytest.mark.parametrize(
+    ("fields", "thinking", "sampling", "ignored"),
+    [
+        ({}, "enabled", {}, None),
+        ({"temperature": 0}, "disabled", {"temperature": 0}, None),
+        ({"temperature": 1}, "enabled", {}, None),
+        ({"temperature": 0, "top_p": 0.5}, "disabled", {"temperature": 0}, "top_p"),
+        ({"temperature": 0, **THINKING}, "enabled", {}, "temperature"),
+        ({"max_tokens": 9, **THINKING}, "disabled", {}, "thinking"),
+    ],
+)
+def test_what_a_caller_sets_for_claude_is_sent_or_named_as_ignored(
+    server, fields, thinking, sampling, ignored
+):
+    response = server.http.post(CHAT, json={"messages": HELLO, **fields})
+    [sent] = server.provider.asked
+    assert (sent["thinking"]["type"], response.headers.get("x-modelyard-ignored")) == (thinking, ignored)
+    assert {name: sent[name] for name in sent.keys() & {"temperature", "top_p"}} == sampling
+
+
+def test_claude_gets_no_top_effort_while_it_does_not_think():
+    efforts = frozenset({"low", "medium", "high", "max"})
+    model = ModelCapabilities(thinking=frozenset({"adaptive", "disabled"}), efforts=efforts)
+    for choice, expected in [
+        ("auto", ("adaptive", "max", [])),
+        ("required", ("disabled", "high", ["thinking", "reasoning_effort"])),
+    ]:
+        request = ChatRequest(messages=HELLO, tools=TOOLS, tool_choice=choice, reasoning_effort="max")
+        body = arguments(asked := asyncio.run(hosted_request(request, ImageFetcher(()), True)), model)
+        assert (
+            body["thinking"]["type"],
+            body["output_config"]["effort"],
+            ignored_fields(asked, model, body),
+        ) == expected
+
+
+def test_a_region_is_passed_on_or_refused(server):
+    response = server.http.post(
+        "/v1/messages", json={"messages": HELLO, "max_tokens": 9, "inference_geo": "us"}
+    )
+    regions = [one["inference_geo"] for one in server.provider.asked]
+    assert (response.status_code, regions) == ((200, ["us"]) if server.is_claude else (501, []))

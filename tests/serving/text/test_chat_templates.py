@@ -62,7 +62,7 @@ def test_results_find_their_calls_by_ids_that_mistral_takes():
         templates.MISTRAL, [QUESTION, {"role": "assistant", "tool_calls": calls}, *results], tools=TOOLS
     )
     add, now, *answered = re.findall(r"#(\w{9})", text)
-    assert (answered, re.findall(r" of (\w+)", text)) == ([now, add], ["now", "add"])
+    assert (answered, re.findall(r" of (\w+)", text)) == ([add, now], ["add", "now"])
     assert add != now
 
 

@@ -10,9 +10,10 @@ from modelyard_serving.text.parsers.tool_formats import accepted_formats
 from tests.support import template_check, templates, tiny_models
 from tests.support.template_check import CALL, RESULT, TOKENIZER, TOOLS, USER
 
-EVERY = {**templates.FAMILIES, "harmony": templates.HARMONY}
+EVERY = {**templates.FAMILIES, "harmony": templates.HARMONY, "flat schemas": templates.FLAT_SCHEMAS}
 WITH_NO_CALLS = {
     "strict turns": templates.GEMMA,
+    "hoists system messages": templates.HOISTS_SYSTEM,
     "parts": templates.ONLY_PARTS,
     "system first": tiny_models.TEMPLATE,
     "tools in the system message": templates.TOOLS_IN_THE_SYSTEM_MESSAGE,
@@ -43,13 +44,13 @@ def parsed(source, text):
 @pytest.mark.parametrize("family", EVERY)
 def test_what_a_template_writes_for_calls_comes_back_as_those_calls_at_every_split(family):
     result = template_check.check(EVERY[family])
-    assert (result.calls_come_back, result.dropped, result.refused) == (True, [], [])
+    assert (result.calls_come_back, result.dropped, result.refused, result.unstable) == (True, [], [], [])
 
 
 @pytest.mark.parametrize("family", WITH_NO_CALLS)
 def test_a_template_that_writes_no_call_still_gets_the_whole_conversation(family):
     result = template_check.check(WITH_NO_CALLS[family])
-    assert (result.calls_come_back, result.dropped, result.refused) == (None, [], [])
+    assert (result.calls_come_back, result.dropped, result.refused, result.unstable) == (None, [], [], [])
 
 
 GET = [("get", {"days": 1})]
@@ -79,6 +80,14 @@ GET = [("get", {"days": 1})]
             ("", "", [("get", {"note": "a </arg> b </fn> c"})]),
         ),
         ("nested tags", "<use><fn=get><arg=days>1</arg>", ("<use><fn=get><arg=days>1</arg>", "", [])),
+        (
+            "nested elements",
+            ']<]ns[>[<uses>]<]ns[>[<use name="get">]<]ns[>[<city>]<]ns[>[</city>]<]ns[>[<more>]<]ns[>[</more>'
+            "]<]ns[>[</use>]<]ns[>[</uses>",
+            ("", "", [("get", {"city": "", "more": {}})]),
+        ),
+        ("objects in tags", "</muse>\n\nHello.", ("Hello.", "", [])),
+        ("a quote token", "<|use>run:get{city:1.10}<use|>", ("", "", [("get", {"city": "1.10"})])),
         ("a quote token", "<|lane>muse\nHm.<lane|>Hello.", ("Hello.", "Hm.", [])),
         (
             "python with nothing escaped",

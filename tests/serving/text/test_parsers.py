@@ -61,6 +61,7 @@ CALLS = {
     ],
     "<tool_call>f\n<arg_key>x</arg_key>\n<arg_value>1</arg_value><arg_key>code</arg_key><arg_value>2</arg_value>"
     "</tool_call>": [("f", {"x": 1, "code": "2"})],
+    '<tool_call>{"name": "f", "arguments": {"code": "\\ud800"}}</tool_call>': [("f", {"code": "\ufffd"})],
 }
 NO_CALLS = [
     "a < b <tool <thin ``` [TOOL",
@@ -70,7 +71,6 @@ NO_CALLS = [
     '<tool_call>{"name": "f", "arguments": [1]}</tool_call>',
     '<tool_call>{"name": "f", "args": {"x": 1}}</tool_call>',
     '<tool_call>{"name": "f", "arguments": {"x": NaN}}</tool_call>',
-    '<tool_call>{"name": "f", "arguments": {"code": "\\ud800"}}</tool_call>',
     '<tool_call>{"name": "f", "arguments": {"x": 1',
     "<tool_call>" + "[" * 5000,
     "<tool_call>\n<function=f>\n<parameter=x>\n1",

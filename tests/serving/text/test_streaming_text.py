@@ -1,6 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models
+from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.stop_strings import StopStrings
@@ -50,3 +52,27 @@ def test_however_text_is_cut_it_stops_at_the_same_place(pieces, stops):
         expected is not None,
         text if expected is None else expected,
     )
+
+
+@pytest.mark.parametrize("content", [b"\x80", b"\xf0", b"\xf0\x9f\x99", "\ufffd".encode()])
+def test_a_run_of_lone_bytes_streams_with_bounded_work(content):
+    sizes, letters = [], bytes_to_unicode()
+    tokens = BYTES.convert_tokens_to_ids([letters[byte] for byte in content * 200 + "🙂".encode()])
+    pieces = streamed(
+        Detokenizer(lambda some: sizes.append(len(some)) or BYTES.decode(some), SPECIAL), tokens
+    )
+    assert "".join(pieces) == BYTES.decode(tokens)
+    assert (max(map(len, pieces)) < 6, max(sizes) < 20) == (True, True)
+
+
+@seeded(300)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(b"a\x80\x9f\xc3\xe2\xf0"), min_size=1, max_size=3).map(bytes), max_size=30
+    )
+)
+def test_tokens_that_end_within_characters_stream_to_their_whole_text(words):
+    def decode(tokens):
+        return b"".join(words[token] for token in tokens).decode(errors="replace")
+
+    assert "".join(streamed(Detokenizer(decode, ()), range(len(words)))) == decode(range(len(words)))

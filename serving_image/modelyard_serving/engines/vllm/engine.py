@@ -147,9 +147,9 @@ class VllmEngine:
 
     def _pass_on(self, choice: Json, sequence: Sequence, listener: Listener) -> EngineOutput | None:
         """Gives the listener each token but the last, which it returns."""
-        scores = choice["logprobs"] and wire.reply_scores(choice, sequence.request)
         for at, token in enumerate(choice["token_ids"]):
-            if (output := sequence.append(token, scores[at] if scores else None)).finish:
+            score = wire.reply_score(choice["logprobs"]["content"][at], sequence.request)
+            if (output := sequence.append(token, score)).finish:
                 return output
             listener(output)
         # vLLM may count more tokens for an image, and so reach the end of the context first.

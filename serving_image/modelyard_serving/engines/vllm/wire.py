@@ -6,7 +6,7 @@ from modelyard.resources.schema import Json
 from modelyard_serving.engines.interface import EngineRequest, TokenScore
 from modelyard_serving.engines.vllm.lora import served_name
 from modelyard_serving.engines.vllm.vision import ImageUrls
-from modelyard_serving.errors import UnsupportedError
+from modelyard_serving.errors import UnsupportedError, nan_error
 
 URL = "http://vllm/inference/v1/generate"
 METRICS_URL = "http://vllm/metrics"
@@ -68,7 +68,8 @@ def reply_request(request: EngineRequest) -> Json:
         "stop_token_ids": sorted(request.stop_tokens),
         "ignore_eos": request.matcher is None,
         "structured_outputs": request.matcher and {"grammar": request.matcher.grammar},
-        "logprobs": None if request.top_logprobs is None else request.top_logprobs + 1,
+        # Only a token's logprob shows that this request's logits were NaN, so it is always asked for.
+        "logprobs": 0 if request.top_logprobs is None else request.top_logprobs + 1,
     }
     return {**_request(request, parameters), "stream": True, "stream_options": {"include_usage": True}}
 
@@ -82,28 +83,28 @@ def _likeliest(pairs: Iterable[tuple[int, float]], count: int | None) -> list[tu
     return sorted(pairs, key=lambda pair: -pair[1])[: count or 0]
 
 
+def _check_number(entry: Json) -> None:
+    """vLLM turns NaN into a very low logprob, and gives that token no rank."""
+    if not entry["rank"]:
+        raise nan_error()
+
+
 def prompt_logprobs(answer: Json, request: EngineRequest) -> list[TokenScore]:
     # From the end, since vLLM may give an image other tokens than we do.
     count = len(request.prompt) - (request.prompt_logprobs_from or 0)
     pairs = zip(request.prompt[::-1][:count], answer["prompt_logprobs"][::-1], strict=False)
-    return [
-        TokenScore(
-            token,
-            row[str(token)]["logprob"],
-            _likeliest(((int(name), one["logprob"]) for name, one in row.items()), request.top_logprobs),
-        )
-        for token, row in pairs
-    ][::-1]
+    scores = []
+    for token, row in pairs:
+        _check_number(row[str(token)])
+        others = ((int(name), one["logprob"]) for name, one in row.items())
+        scores.append(TokenScore(token, row[str(token)]["logprob"], _likeliest(others, request.top_logprobs)))
+    return scores[::-1]
 
 
-def reply_scores(choice: Json, request: EngineRequest) -> list[TokenScore]:
-    return [
-        TokenScore(
-            one["token_id"],
-            one["logprob"],
-            _likeliest(
-                ((top["token_id"], top["logprob"]) for top in one["top_logprobs"]), request.top_logprobs
-            ),
-        )
-        for one in choice["logprobs"]["content"]
-    ]
+def reply_score(entry: Json, request: EngineRequest) -> TokenScore | None:
+    """From a token's entry in a choice's logprobs. None if the caller asked for none."""
+    _check_number(entry)
+    if request.top_logprobs is None:
+        return None
+    others = ((top["token_id"], top["logprob"]) for top in entry["top_logprobs"])
+    return TokenScore(entry["token_id"], entry["logprob"], _likeliest(others, request.top_logprobs))

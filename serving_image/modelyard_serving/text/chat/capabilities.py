@@ -24,6 +24,11 @@ THOUGHT = "thethought"
 REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
 # For a template that renders no reasoning, the markers are the first pair that it or the vocabulary names.
 KNOWN_REASONING = (Reasoning("[THINK]", "[/THINK]"), Reasoning())
+THINKING_SWITCHES = (
+    ("thinking", True, False),
+    ("thinking_mode", "enabled", "disabled"),
+    ("thinking_mode", "thinking", "chat"),
+)
 CALL = [(NAMES[0], NUMBERS)]
 
 
@@ -34,6 +39,8 @@ class TemplateCapabilities:
     reasoning: Reasoning | None = None
     content: ContentMarkers = field(default_factory=ContentMarkers)
     writes_calls: bool = False
+    # For a template that takes no enable_thinking: its own variable, and the values for on and off.
+    thinking_switch: tuple[str, object, object] | None = None
 
 
 def _ways_to_take_tools(jinja: Jinja) -> Iterator[TemplateInputs]:
@@ -55,7 +62,8 @@ def _with_content_and_tools(jinja: Jinja) -> TemplateInputs:
         for inputs in (replace(one, content_as_parts=as_parts) for one in ways)
         if shows(inputs, ASKED, *NAMES[: bool(inputs.tools_variable)])
     )
-    return next(found, TemplateInputs())
+    inputs = next(found, TemplateInputs())
+    return replace(inputs, needs_tools_list=not Examples(jinja, inputs).render([QUESTION], []))
 
 
 def _with_calls(examples: Examples) -> tuple[Examples, CallFormat | None]:
@@ -108,6 +116,18 @@ def _reasoning(examples: Examples, content: ContentMarkers, form: CallFormat | N
     return Reasoning(opener, closer) if opener else None
 
 
+def _thinking_switch(examples: Examples) -> tuple[str, object, object] | None:
+    def changes_prompt(name: str, on: object, off: object) -> bool:
+        prompts = {
+            examples.render([QUESTION], [], add_generation_prompt=True, **{name: one}) for one in (on, off)
+        }
+        return len(prompts - {""}) == 2
+
+    if changes_prompt("enable_thinking", True, False):
+        return None
+    return next((one for one in THINKING_SWITCHES if changes_prompt(*one)), None)
+
+
 def detect_capabilities(
     jinja: Jinja, stops: Collection[str], added_tokens: Collection[str]
 ) -> TemplateCapabilities:
@@ -130,5 +150,10 @@ def detect_capabilities(
         if one.opener in texts or one.closer in texts
     )
     return TemplateCapabilities(
-        inputs, form or hinted_format(jinja.source), reasoning or next(named, None), content, form is not None
+        inputs,
+        form or hinted_format(jinja.source),
+        reasoning or next(named, None),
+        content,
+        form is not None,
+        _thinking_switch(examples),
     )

@@ -12,6 +12,7 @@ from modelyard_serving.text.parsers.call_format import (
     CDATA,
     ID,
     INDEX,
+    KEY,
     LEXEME,
     NAME,
     Call,
@@ -61,6 +62,16 @@ def _around(text: str, words: Sequence[object]) -> list[str]:
     return [*parts, text]
 
 
+def _elements(write: WriteCalls, before: str, key_end: str, after: str) -> Pairs:
+    """For XML, where the end tag repeats the key. `after` is the text from a value to the next key."""
+    end_tag, _, rest = after.partition(KEYS[0] + key_end.rstrip())
+    key_start = common_end(before, rest)
+    pairs = Pairs(key_start, key_end, end_tag + KEY + key_end.rstrip(), rest.removesuffix(key_start))
+    item = rf"{re.escape(key_start)}(\w+){re.escape(key_end)}{STRINGS[KEYS[0]]}"
+    found = re.search(item, write([(NAMES[0], {KEYS[0]: [STRINGS[KEYS[0]]]})]))
+    return replace(pairs, item_key=found[1] if found else None)
+
+
 def _pairs(write: WriteCalls) -> Pairs:
     (_, before, string_end, after_string, _, last_string), (_, _, key_end, after, _, last) = (
         _around(
@@ -68,6 +79,8 @@ def _pairs(write: WriteCalls) -> Pairs:
         )
         for arguments in (STRINGS, NUMBERS)
     )
+    if KEYS[0] in after:
+        return _elements(write, before, key_end, after)
     value_end = common_start(after, last)
     key_start = common_end(before, after[len(value_end) :])
     pairs = Pairs(key_start, key_end, value_end, after[len(value_end) :].removesuffix(key_start))

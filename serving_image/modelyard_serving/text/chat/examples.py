@@ -4,20 +4,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from modelyard.resources.schema import Json
-from modelyard.wire.tools import Tool
+from modelyard.wire.tools import Function
 from modelyard_serving.text.chat.derive_calls import IDS, KEYS, NAMES, common_end, common_start
 from modelyard_serving.text.chat.inputs import TemplateInputs
 from modelyard_serving.text.chat.jinja import Jinja
-from modelyard_serving.text.chat.turns import tool_specs
+from modelyard_serving.text.chat.turns import as_parts, tool_specs
 from modelyard_serving.text.parsers.call_format import MARKER, Call
 
 ASKED, ANSWERED = "thequestion", "theanswer"
 QUESTION = {"role": "user", "content": ASKED}
 ANSWER = {"role": "assistant", "content": ANSWERED}
 SCHEMA = {"type": "object", "properties": {key: {"type": "string", "description": "A key."} for key in KEYS}}
-TOOLS = tool_specs(
-    [Tool.model_validate({"function": {"name": name, "parameters": SCHEMA}}) for name in NAMES]
-)
+TOOLS = tool_specs([Function(name=name, parameters=SCHEMA) for name in NAMES])
 
 
 def calling(calls: Sequence[Call], content: str | None = "", ids: Sequence[str] = IDS) -> Json:
@@ -42,6 +40,16 @@ class Examples:
     def after_question(self, *turns: Json, **variables: object) -> str:
         text = self.render([QUESTION, *turns], TOOLS, **{"enable_thinking": True, **variables})
         return text.rpartition(ASKED)[2]
+
+    def image_marker(self) -> str:
+        """What the template writes for each image. Empty if it writes nothing."""
+        plain, with_image = (
+            self.render([{"role": "user", "content": [*images, *as_parts(ASKED)]}], [])
+            for images in ([], [{"type": "image"}])
+        )
+        added = with_image.removeprefix(start := common_start(with_image, plain))
+        added = added.removesuffix(common_end(added, plain.removeprefix(start)))
+        return next(iter(MARKER.findall(added)), added.strip())
 
     def until_stop(self, text: str, *others: str) -> str:
         found = (at for stop in (*self.stops, *others) if (at := text.find(stop)) >= 0)

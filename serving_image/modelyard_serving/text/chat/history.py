@@ -1,59 +1,87 @@
-"""Makes sure that every part of a conversation reaches the prompt, with as few rewrites as possible.
+"""Makes sure that every part of a conversation reaches the prompt in its place, with the fewest rewrites.
 
-It renders the conversation's outline, in which each text is one numbered word, and looks for every word.
+It renders the conversation's outline, and looks for every word and image.
 """
 
 import json
-import re
 from collections.abc import Collection
 from functools import lru_cache, partial
-from itertools import count
 
 from modelyard.resources.schema import Json
 from modelyard_serving.errors import BadRequestError
-from modelyard_serving.text.chat.derive_calls import NAMES
-from modelyard_serving.text.chat.examples import TOOLS, Examples
-from modelyard_serving.text.chat.rewrites import BY_HARM, REWRITES, Chat, Rewrite, results_as_text
-from modelyard_serving.text.chat.turns import Content
+from modelyard_serving.text.chat.derive_calls import IDS, NAMES
+from modelyard_serving.text.chat.examples import ANSWER, ASKED, QUESTION, TOOLS, Examples, calling
+from modelyard_serving.text.chat.outlines import WORD, chat_outline
+from modelyard_serving.text.chat.rewrites import (
+    BY_HARM,
+    REWRITES,
+    Chat,
+    Rewrite,
+    count_leading_system,
+    later_system_as_text,
+    results_as_text,
+    text_before_calls,
+    tools_as_text,
+)
+from modelyard_serving.text.chat.tool_schemas import shown_whole
+from modelyard_serving.text.chat.turns import images_in
 from modelyard_serving.text.parsers.call_format import CallFormat
 
-WORD = re.compile(rf"part\d+x|{NAMES[1]}")
 CACHED_OUTLINES = 64
+SYSTEM = {"role": "system", "content": "thesystem"}
+CALL_AND_RESULT = [
+    calling([(NAMES[0], {})], content="thetext"),
+    {"role": "tool", "content": "theresult", "tool_call_id": IDS[0]},
+]
+# Some templates take these in one place and not in another. Such a template gets the rewrite everywhere,
+# or a later turn that needs it would change the tokens of earlier ones.
+PROBES: dict[Rewrite, list[list[Json]]] = {
+    later_system_as_text: [
+        [QUESTION, SYSTEM, ANSWER, QUESTION],
+        [SYSTEM, QUESTION, ANSWER, SYSTEM, QUESTION],
+        [QUESTION, *CALL_AND_RESULT, SYSTEM],
+    ],
+    text_before_calls: [[QUESTION, *CALL_AND_RESULT * 2]],
+}
 
 
-def _outline(chat: Chat) -> Chat:
-    numbers, ids = count(), dict[str, str]()
-
-    def word() -> str:
-        return f"part{next(numbers)}x"
-
-    def content(given: Content) -> Content:
-        if isinstance(given, str):
-            return given and word()
-        return [{**part, "text": content(part["text"])} if "text" in part else part for part in given]
-
-    def outlined(turn: Json) -> Json:
-        own: Json = {"role": turn["role"], "content": content(turn["content"])}
-        if "reasoning_content" in turn:
-            # Templates drop earlier reasoning on purpose, so it is no word to look for.
-            own["reasoning_content"] = "reasoning"
-        for call in turn.get("tool_calls", ()):
-            ids[call["id"]] = id_ = f"call{next(numbers):05}"
-            function = {"name": NAMES[0], "arguments": {"key": word()}}
-            own.setdefault("tool_calls", []).append({"id": id_, "type": "function", "function": function})
-        if "tool_call_id" in turn:
-            own |= {"tool_call_id": ids.get(turn["tool_call_id"], "unmatched"), "name": NAMES[0]}
-        return own
-
-    return Chat(list(map(outlined, chat.turns)), TOOLS if chat.tools else [])
+def _is_in_order(turns: list[Json], text: str) -> bool:
+    """Whether each turn's words are all there, after those of the turn before."""
+    # A template may put the system prompt wherever its model expects it.
+    leading, end = count_leading_system(turns), 0
+    for number, turn in enumerate(turns):
+        places = [text.find(word, end) for word in WORD.findall(repr(turn))]
+        if -1 in places:
+            return False
+        end = max(places, default=end) if number >= leading else 0
+    return True
 
 
 class History:
     def __init__(self, examples: Examples, form: CallFormat, *, knows_tools: bool) -> None:
         self._examples, self._form = examples, form
         # Many templates print any role, but a model that was not trained on tools has never seen this one.
-        self._always = () if knows_tools else (results_as_text,)
+        self._always: set[Rewrite] = set() if knows_tools else {results_as_text}
+        self._image_marker = examples.image_marker()
         self._rewrites_for = lru_cache(CACHED_OUTLINES)(self._choose_rewrites)
+        self._always |= self._needed_somewhere()
+        self._rewrites_for.cache_clear()
+
+    def _needed_somewhere(self) -> set[Rewrite]:
+        variables = {"add_generation_prompt": True}
+        needed = {
+            rewrite
+            for rewrite, conversations in PROBES.items()
+            for turns in conversations
+            if rewrite
+            in (self._chosen(self._with_whole_tools(Chat(turns, TOOLS), variables), variables) or ())
+        }
+        # Some templates leave their default system prompt out once there is a system message anywhere.
+        starts = {
+            self._examples.render([QUESTION, ANSWER, *later, QUESTION], []).partition(ASKED)[0]
+            for later in ([], [SYSTEM])
+        }
+        return needed | {later_system_as_text} if len(starts) > 1 else needed
 
     def _rewritten(self, chat: Chat, chosen: Collection[Rewrite]) -> Chat:
         for rewrite in REWRITES:
@@ -61,7 +89,8 @@ class History:
         return chat
 
     def _choose_rewrites(self, outline_json: str, variables_json: str) -> frozenset[Rewrite] | None:
-        outline, words = Chat(*json.loads(outline_json)), set(WORD.findall(outline_json))
+        outline = Chat(*json.loads(outline_json))
+        images = sum(len(images_in(turn["content"])) for turn in outline.turns)
         results: dict[str, bool] = {}
         render = partial(self._examples.render, **json.loads(variables_json))
 
@@ -70,7 +99,12 @@ class History:
             # Most rewrites change nothing in a given conversation, and rendering is what takes time.
             if (key := repr(chat)) not in results:
                 text = render(chat.turns, chat.tools)
-                results[key] = bool(text) and words <= set(WORD.findall(text))
+                results[key] = (
+                    bool(text)
+                    and (NAMES[1] in text or not outline.tools)
+                    and text.count(self._image_marker) >= images
+                    and _is_in_order(chat.turns, text)
+                )
             return results[key]
 
         # The mildest rewrites that are enough together, and then without each one that is not needed.
@@ -82,16 +116,22 @@ class History:
         # If the template refuses the conversation, rendering it gives the template's own message.
         return None if render(outline.turns, outline.tools) else frozenset()
 
-    def inputs_for(self, chat: Chat, variables: Json) -> tuple[list[Json], Json]:
-        """Returns the turns and the variables to render."""
-        outline = _outline(chat)
-        if (
-            chosen := self._rewrites_for(json.dumps([outline.turns, outline.tools]), json.dumps(variables))
-        ) is None:
+    def _with_whole_tools(self, chat: Chat, variables: Json) -> Chat:
+        if chat.tools and self._examples.inputs.tools_variable:
+            render = partial(self._examples.render, [QUESTION], **variables)
+            if tools := shown_whole(chat.tools, render, self._examples.jinja.source):
+                return Chat(chat.turns, tools)
+        return tools_as_text(chat, self._form)
+
+    def _chosen(self, chat: Chat, variables: Json) -> frozenset[Rewrite] | None:
+        outline = chat_outline(chat)
+        return self._rewrites_for(json.dumps([outline.turns, outline.tools]), json.dumps(variables))
+
+    def rewrite(self, chat: Chat, variables: Json) -> Chat:
+        chat = self._with_whole_tools(chat, variables)
+        if (chosen := self._chosen(chat, variables)) is None:
             raise BadRequestError(
                 "The chat template would leave out a part of these messages. Set config.chatTemplate.",
                 "messages",
             )
-        chat = self._rewritten(chat, chosen)
-        turns, for_tools = self._examples.inputs.adapt(chat.turns, chat.tools)
-        return turns, variables | for_tools if chat.tools else for_tools | variables
+        return self._rewritten(chat, chosen)

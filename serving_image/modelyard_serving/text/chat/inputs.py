@@ -20,6 +20,8 @@ class TemplateInputs:
     # The variable from which it shows tools, or None if it shows none.
     tools_variable: str | None = None
     tools_as_json: bool = False
+    # It fails on `tools` being null, as transformers passes it when there are none.
+    needs_tools_list: bool = False
     arguments_as_json: bool = False
     # Mistral's templates take only nine characters. Kimi's show a function's name only through the id.
     call_ids: Literal["given", "nine", "named"] = "given"
@@ -45,17 +47,24 @@ class TemplateInputs:
                 if self.arguments_as_json:
                     function["arguments"] = json.dumps(function["arguments"], ensure_ascii=False)
             if given := turn.get("tool_call_id"):
-                turn["tool_call_id"] = ids.get(given) or self._id(given, turn.get("name", ""), 0)
+                turn["tool_call_id"] = ids.get(given) or self._id(given, turn["name"], 0)
             if "reasoning_content" in turn:
                 turn[self.reasoning_key] = turn.pop("reasoning_content")
-            if self.content_as_parts and turn["content"] is not None:
-                turn["content"] = as_parts(turn["content"])
+            if isinstance(content := turn["content"], list) or (
+                self.content_as_parts and content is not None
+            ):
+                turn["content"] = [
+                    {key: value for key, value in part.items() if key != "param"}
+                    for part in as_parts(content)
+                ]
         return adapted
 
     def adapt(self, turns: list[Json], tools: list[Json]) -> tuple[list[Json], Json]:
         """Returns a copy of the turns, and the variables for the tools."""
         if self.tools_variable in ("tools", None):
-            return self._turns(turns), {"tools": (self.tools_variable and tools) or None}
+            return self._turns(turns), {
+                "tools": (self.tools_variable and tools) or ([] if self.needs_tools_list else None)
+            }
         functions = [tool["function"] for tool in tools]
         shown = json.dumps(functions, ensure_ascii=False) if self.tools_as_json else functions
         if self.tools_variable != SYSTEM_MESSAGE:

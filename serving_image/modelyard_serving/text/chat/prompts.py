@@ -1,19 +1,24 @@
 """Builds a prompt from a conversation and its images."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import TemplateSyntaxError
 from pydantic_core import to_json
 
+from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
-from modelyard.resources.settings import Config
-from modelyard.wire.messages import Conversation, ImagePart
+from modelyard.wire.messages import Conversation
 from modelyard_serving.engines.interface import Prompt, VisionEncoder
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.media.fetching import ImageFetcher
+from modelyard_serving.media.images import ImageFile
+from modelyard_serving.text.chat.adapter_files import AdapterChat
+from modelyard_serving.text.chat.attachments import Images, read_images
 from modelyard_serving.text.chat.template import ChatTemplate, Rendered
 from modelyard_serving.text.chat.time_limit import (
     QUICK_SECONDS,
@@ -23,14 +28,14 @@ from modelyard_serving.text.chat.time_limit import (
 )
 from modelyard_serving.text.tokenizer import Tokenizer, is_short
 
+# Some models have a second template for requests with tools.
+TEMPLATE_NAMES = {"default", "tool_use"}
 
-def image_urls(conversation: Conversation) -> dict[str, str]:
-    return {
-        f"messages[{number}].content[{index}]": part.image_url.url
-        for number, message in enumerate(conversation.messages)
-        for index, part in enumerate(message.content)
-        if isinstance(part, ImagePart)
-    }
+
+@dataclass(frozen=True)
+class ChatPrompt:
+    rendered: Rendered
+    images: list[ImageFile]
 
 
 def _texts(conversation: Conversation) -> list[str]:
@@ -44,64 +49,88 @@ def _texts(conversation: Conversation) -> list[str]:
 
 
 def _render_within(
-    seconds: float, template: ChatTemplate, conversation: Conversation, encoder: Any
+    seconds: float, template: ChatTemplate, conversation: Conversation, images: Images, encoder: Any
 ) -> Rendered:
     with time_limit(seconds):
-        return template.render(conversation, encoder)
+        return template.render(conversation, encoder, images)
+
+
+def _flaw(error: TemplateSyntaxError) -> str:
+    return f"is no valid Jinja template: line {error.lineno}: {error.message}"
 
 
 class ChatPrompts:
-    def __init__(self, tokenizer: Tokenizer, vision_encoder: VisionEncoder | None, config: Config) -> None:
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        vision_encoder: VisionEncoder | None,
+        spec: ServingSpec,
+        adapters: Mapping[str, AdapterChat],
+    ) -> None:
+        config = spec.config
         self._tokenizer, self._vision_encoder = tokenizer, vision_encoder
-        self._fetcher = ImageFetcher(config.image_hosts or ())
+        self._fetcher = ImageFetcher(config.image_hosts or ()) if vision_encoder else None
         given = (
             config.chat_template
             or (vision_encoder and vision_encoder.chat_template)
             or tokenizer.encoder.chat_template
             or {}
         )
-        # Some models have a second template for requests with tools.
-        sources = given if isinstance(given, dict) else {"default": given}
         stops = [tokenizer.decode([token]) for token in tokenizer.eos_tokens]
-        self._templates: dict[str, ChatTemplate] = {}
+        load = cache(
+            partial(ChatTemplate, tokenizer.encoder, enable_thinking=config.enable_thinking, stops=stops)
+        )
+        # By the adapter's name, or None for the base model, and then by the template's.
+        self._templates: dict[str | None, dict[str, ChatTemplate]] = {None: {}}
         self._absence = "This model has no chat template."
-        for name in sources.keys() & {"default", "tool_use"}:
+        sources = given if isinstance(given, dict) else {"default": given}
+        for name in sources.keys() & TEMPLATE_NAMES:
             try:
-                self._templates[name] = ChatTemplate(
-                    tokenizer.encoder, sources[name], config.enable_thinking, stops
-                )
+                self._templates[None][name] = load(sources[name])
             except TemplateSyntaxError as error:
-                flaw = f"is no valid Jinja template: line {error.lineno}: {error.message}"
                 if config.chat_template:
-                    raise ModelError(Reason.UNSUPPORTED_CONFIG, f"config.chatTemplate {flaw}") from None
-                self._absence = f"This model's chat template {flaw}"
+                    raise ModelError(
+                        Reason.UNSUPPORTED_CONFIG, f"config.chatTemplate {_flaw(error)}"
+                    ) from None
+                self._absence = f"This model's chat template {_flaw(error)}"
+        for adapter, own in adapters.items():
+            try:
+                loaded = {name: load(own.templates[name]) for name in own.templates.keys() & TEMPLATE_NAMES}
+            except TemplateSyntaxError as error:
+                message = f"The chat template of the adapter {adapter} {_flaw(error)}"
+                raise ModelError(Reason.ADAPTER_MISMATCH, message) from None
+            self._templates[adapter] = loaded or self._templates[None]
 
-    async def render(self, conversation: Conversation) -> Rendered:
-        """Applies the chat template. Each image is still one placeholder token."""
-        if self._vision_encoder is None and (param := next(iter(image_urls(conversation)), None)):
-            raise UnsupportedError(f"{param} is a picture, and this deployment reads text only.", param)
-        for_tools = self._templates.get("tool_use") if conversation.callable else None
-        if not (template := for_tools or self._templates.get("default")):
-            message = f"{self._absence} Set config.chatTemplate, or use /v1/completions."
-            raise UnsupportedError(message, "messages")
+    async def _rendered(self, template: ChatTemplate, conversation: Conversation, images: Images) -> Rendered:
         texts, run = _texts(conversation), self._tokenizer.run_on_thread
         self._tokenizer.check_length(sum(map(len, texts)), "messages")
+        arguments = template, conversation, images
         if is_short(texts):
             with suppress(TemplateTimeoutError):
-                return await run(partial(_render_within, QUICK_SECONDS, template, conversation), slow=False)
+                return await run(partial(_render_within, QUICK_SECONDS, *arguments), slow=False)
         await self._tokenizer.check_tokens(texts, "messages")
         try:
-            return await run(partial(_render_within, TEMPLATE_SECONDS, template, conversation), slow=True)
+            return await run(partial(_render_within, TEMPLATE_SECONDS, *arguments), slow=True)
         except TemplateTimeoutError:
             message = f"The model's chat template takes over {TEMPLATE_SECONDS} s for these messages."
             raise BadRequestError(message, "messages") from None
 
-    async def with_images(self, tokens: list[int], conversation: Conversation, adapter: str | None) -> Prompt:
-        if self._vision_encoder and (urls := image_urls(conversation)):
-            return await self._vision_encoder.encode(tokens, await self._fetcher.fetch(urls), adapter)
-        return Prompt(tokens)
+    async def render(self, conversation: Conversation, adapter: str | None) -> ChatPrompt:
+        """Applies the chat template, and fetches the images."""
+        images, templates = await read_images(conversation, self._fetcher), self._templates[adapter]
+        for_tools = templates.get("tool_use") if conversation.callable else None
+        if not (template := for_tools or templates.get("default")):
+            message = f"{self._absence} Set config.chatTemplate, or use /v1/completions."
+            raise UnsupportedError(message, "messages")
+        rendered = await self._rendered(template, conversation, images)
+        return ChatPrompt(rendered, [images[param] for param in rendered.image_params])
 
-    async def with_image_tokens(self, tokens: list[int], conversation: Conversation) -> list[int]:
-        if self._vision_encoder and (urls := image_urls(conversation)):
-            return await self._vision_encoder.expand(tokens, await self._fetcher.fetch(urls))
-        return tokens
+    async def with_images(self, prompt: ChatPrompt, adapter: str | None) -> Prompt:
+        if self._vision_encoder and prompt.images:
+            return await self._vision_encoder.encode(prompt.rendered.tokens, prompt.images, adapter)
+        return Prompt(prompt.rendered.tokens)
+
+    async def with_image_tokens(self, prompt: ChatPrompt) -> list[int]:
+        if self._vision_encoder and prompt.images:
+            return await self._vision_encoder.expand(prompt.rendered.tokens, prompt.images)
+        return prompt.rendered.tokens

@@ -4,12 +4,15 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from modelyard.resources.schema import Json
-from modelyard_serving.text.chat.turns import join
+from modelyard_serving.text.chat.turns import Content, as_parts, images_in, join
 from modelyard_serving.text.parsers.call_format import CallFormat
 from modelyard_serving.text.parsers.tool_formats import GLM, LIST_IN_TAGS
 
+# The text of a turn that is there only because the template needs one.
+FILLER = "..."
 TOOLS_PROMPT = """You can call these functions, each described by a line of JSON:
 
 {tools}
@@ -57,9 +60,50 @@ def tools_as_text(chat: Chat, form: CallFormat) -> Chat:
     return Chat(_with_system(text, chat.turns), [])
 
 
+def count_leading_system(turns: list[Json]) -> int:
+    return next((at for at, turn in enumerate(turns) if turn["role"] != "system"), len(turns))
+
+
 def one_system_message(chat: Chat, _: CallFormat) -> Chat:
-    text = join(*(turn["content"] for turn in chat.turns if turn["role"] == "system"), gap="\n\n")
-    return Chat(_with_system(text, [turn for turn in chat.turns if turn["role"] != "system"]), chat.tools)
+    """Joins the system messages that the conversation starts with."""
+    leading = count_leading_system(chat.turns)
+    text = join(*(turn["content"] for turn in chat.turns[:leading]), gap="\n\n")
+    return Chat(_with_system(text, chat.turns[leading:]), chat.tools)
+
+
+def in_system_tags(content: Content) -> Content:
+    return join("<system>", content, "</system>")
+
+
+def later_system_as_text(chat: Chat, _: CallFormat) -> Chat:
+    """Keeps a later system message where it stands, since moving it up would change its meaning."""
+    leading = count_leading_system(chat.turns)
+    turns = chat.turns[:leading]
+    for turn in chat.turns[leading:]:
+        if turn["role"] != "system":
+            turns.append(turn)
+        elif turns[-1]["role"] == "tool":
+            # A turn of the user's would end the agent's loop, and templates then drop its reasoning.
+            content = join(turns[-1]["content"], in_system_tags(turn["content"]), gap="\n\n")
+            turns[-1] = {**turns[-1], "content": content}
+        else:
+            turns.append({"role": "user", "content": in_system_tags(turn["content"])})
+    return Chat(turns, chat.tools)
+
+
+def images_after_results(chat: Chat, _: CallFormat) -> Chat:
+    """Moves the images of tool results into a turn of the user's after them."""
+    turns: list[Json] = []
+    for is_result, group in groupby(chat.turns, lambda turn: turn["role"] == "tool"):
+        moved: list[Json] = []
+        for turn in group:
+            if is_result and (images := images_in(turn["content"])):
+                moved += [*as_parts(f"From {turn['name']}:"), *images]
+                texts = (part.get("text", "[See the image below.]") for part in turn["content"])
+                turn = {**turn, "content": "\n".join(texts)}
+            turns.append(turn)
+        turns += [{"role": "user", "content": moved}] if moved else []
+    return Chat(turns, chat.tools)
 
 
 def text_before_calls(chat: Chat, _: CallFormat) -> Chat:
@@ -78,17 +122,12 @@ def text_before_calls(chat: Chat, _: CallFormat) -> Chat:
 def _calls_with_their_results(turns: list[Json]) -> Iterator[Json]:
     rest = deque(turns)
     while rest:
-        turn, results = rest.popleft(), []
-        while turn.get("tool_calls") and rest and rest[0]["role"] == "tool":
-            results.append(rest.popleft())
-        for index, call in enumerate(turn.get("tool_calls") or [None]):
-            yield {**turn, "tool_calls": [call], **({"content": ""} if index else {})} if call else turn
-            if own := next(
-                (result for result in results if call and result["tool_call_id"] == call["id"]), None
-            ):
-                results.remove(own)
-                yield own
-        yield from results
+        if not (calls := (turn := rest.popleft()).get("tool_calls")):
+            yield turn
+        for index, call in enumerate(calls or ()):
+            yield {**({"role": "assistant", "content": ""} if index else turn), "tool_calls": [call]}
+            if rest and rest[0]["role"] == "tool":
+                yield rest.popleft()
 
 
 def one_call_at_a_time(chat: Chat, _: CallFormat) -> Chat:
@@ -134,6 +173,16 @@ def calls_as_text(chat: Chat, form: CallFormat) -> Chat:
     return Chat(turns, chat.tools)
 
 
+def reply_after_results(chat: Chat, _: CallFormat) -> Chat:
+    """For templates in which only the assistant may follow a result."""
+    turns: list[Json] = []
+    for turn in chat.turns:
+        if turn["role"] == "user" and turns and turns[-1]["role"] == "tool":
+            turns.append({"role": "assistant", "content": FILLER})
+        turns.append(turn)
+    return Chat(turns, chat.tools)
+
+
 def system_in_user_message(chat: Chat, _: CallFormat) -> Chat:
     first, *rest = chat.turns
     if first["role"] != "system":
@@ -153,7 +202,7 @@ def alternating_roles(chat: Chat, _: CallFormat) -> Chat:
         earlier = turns[-1] if turns else {"role": "system"}
         is_plain = not (earlier.keys() | turn.keys()) & {"tool_calls", "tool_call_id", "metadata"}
         if turn["role"] == "assistant" and all(one["role"] == "system" for one in turns):
-            turns += [{"role": "user", "content": "..."}, turn]
+            turns += [{"role": "user", "content": FILLER}, turn]
         elif turns and is_plain and turn["role"] == earlier["role"]:
             turns[-1] = {**earlier, "content": join(earlier["content"], turn["content"], gap="\n\n")}
         else:
@@ -165,10 +214,13 @@ def alternating_roles(chat: Chat, _: CallFormat) -> Chat:
 REWRITES: tuple[Rewrite, ...] = (
     tools_as_text,
     one_system_message,
+    later_system_as_text,
+    images_after_results,
     text_before_calls,
     one_call_at_a_time,
     results_as_text,
     calls_as_text,
+    reply_after_results,
     system_in_user_message,
     alternating_roles,
 )
@@ -180,6 +232,9 @@ BY_HARM: tuple[Rewrite, ...] = (
     system_in_user_message,
     one_call_at_a_time,
     text_before_calls,
+    reply_after_results,
+    images_after_results,
+    later_system_as_text,
     one_system_message,
     alternating_roles,
 )

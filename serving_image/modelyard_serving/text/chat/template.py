@@ -1,7 +1,7 @@
 """Applies a model's Jinja chat template."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +9,12 @@ from modelyard.resources.schema import Json
 from modelyard.wire.messages import Conversation
 from modelyard_serving.errors import BadRequestError
 from modelyard_serving.text.chat.capabilities import detect_capabilities
-from modelyard_serving.text.chat.examples import Examples
+from modelyard_serving.text.chat.examples import ANSWER, ANSWERED, QUESTION, Examples
 from modelyard_serving.text.chat.history import History
 from modelyard_serving.text.chat.jinja import Jinja
-from modelyard_serving.text.chat.rewrites import Chat, tools_as_text
-from modelyard_serving.text.chat.turns import tool_specs, turns_of
+from modelyard_serving.text.chat.rewrites import Chat
+from modelyard_serving.text.chat.tool_results import with_results_in_order
+from modelyard_serving.text.chat.turns import as_text_unless_images, images_in, tool_specs, turns_of
 from modelyard_serving.text.parsers.call_format import CallFormat
 from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
 from modelyard_serving.text.parsers.tool_formats import TAGS
@@ -26,12 +27,28 @@ NEAREST_EFFORT = {"none": "low", "minimal": "low", "xhigh": "high", "max": "high
 
 @dataclass(frozen=True)
 class Rendered:
+    # Each image is still one placeholder token.
     tokens: list[int]
+    # The fields that have the images, in the prompt's order.
+    image_params: list[str]
     call_format: CallFormat | None
     reasoning: Reasoning | None
     # The model is one that reasons, and the prompt lets it.
     may_reason: bool
     content: ContentMarkers
+    end_tokens: frozenset[int]
+
+
+def _end_of_turn(examples: Examples, tokenizer: Any) -> frozenset[int]:
+    """The token with which the template ends a reply, if the model's configs name none of its end tokens."""
+    next_question = {"role": "user", "content": "thenextquestion"}
+    text = examples.render([QUESTION, ANSWER, next_question], [])
+    between_turns = text.partition(ANSWERED)[2].partition(next_question["content"])[0]
+    if any(stop in between_turns for stop in examples.stops):
+        return frozenset()
+    added = tokenizer.added_tokens_decoder
+    tokens = tokenizer.encode(between_turns, add_special_tokens=False)
+    return frozenset([token for token in tokens if token in added and added[token].special][:1])
 
 
 class ChatTemplate:
@@ -45,14 +62,14 @@ class ChatTemplate:
         self._reserved = {"self", "messages", "conversations", *taken} - {"documents"}
         jinja = Jinja(source, tokenizer.special_tokens_map)
         self.capabilities = found = detect_capabilities(jinja, stops, tokenizer.get_added_vocab())
-        jinja.has_own_limit = False
+        examples = Examples(jinja, found.inputs, stops)
         knows_tools = found.writes_calls or found.inputs.tools_variable is not None
-        self._history = History(
-            Examples(jinja, found.inputs), found.call_format or TAGS, knows_tools=knows_tools
-        )
+        self._history = History(examples, found.call_format or TAGS, knows_tools=knows_tools)
+        self._end_tokens = _end_of_turn(examples, tokenizer)
+        jinja.has_own_limit = False
 
     def _apply(self, tokenizer: Any, chat: Chat, variables: Json, continues: bool) -> list[int]:
-        turns, variables = self._history.inputs_for(chat, variables)
+        turns, for_tools = self.capabilities.inputs.adapt(chat.turns, chat.tools)
         try:
             tokens: list[int] = tokenizer.apply_chat_template(
                 turns,
@@ -62,7 +79,7 @@ class ChatTemplate:
                 # A user who writes the end-of-turn token's text must not end the turn.
                 sanitize_control_tokens=True,
                 tokenizer_kwargs={"verbose": False},
-                **variables,
+                **(variables | for_tools if chat.tools else for_tools | variables),
             )
         # A template is a program, and can raise anything.
         except Exception as error:
@@ -70,21 +87,7 @@ class ChatTemplate:
             raise BadRequestError(message, "messages") from None
         return tokens
 
-    def _tokens(self, tokenizer: Any, conversation: Conversation, variables: Json) -> list[int]:
-        tools = tool_specs(conversation.tools if conversation.callable else [])
-        chat = Chat(list(turns_of(conversation.messages)), tools)
-        try:
-            return self._apply(tokenizer, chat, variables, conversation.continue_final_message)
-        except BadRequestError:
-            if not tools:
-                raise
-        # Templates that walk through a schema fail on many a valid one.
-        chat = tools_as_text(chat, self.capabilities.call_format or TAGS)
-        return self._apply(tokenizer, chat, variables, conversation.continue_final_message)
-
-    def render(self, conversation: Conversation, tokenizer: Any = None) -> Rendered:
-        """`tokenizer` is the calling thread's own copy."""
-        tokenizer = self._tokenizer if tokenizer is None else tokenizer
+    def _variables(self, conversation: Conversation) -> Json:
         if reserved := conversation.chat_template_kwargs.keys() & self._reserved:
             raise BadRequestError(f"chat_template_kwargs cannot set {min(reserved)}.", "chat_template_kwargs")
         given = {
@@ -96,21 +99,42 @@ class ChatTemplate:
                 "reasoning_effort": NEAREST_EFFORT.get(effort, effort),
                 **given,
             }
-        for_reply = conversation.add_generation_prompt and not conversation.continue_final_message
-        variables = {"enable_thinking": self._enable_thinking, **given, "add_generation_prompt": for_reply}
-        if not isinstance(thinks := variables["enable_thinking"], bool):
+        if not isinstance(thinks := given.get("enable_thinking", self._enable_thinking), bool):
             raise BadRequestError(
                 "chat_template_kwargs.enable_thinking must be true or false.", "chat_template_kwargs"
             )
-        tokens, found = self._tokens(tokenizer, conversation, variables), self.capabilities
+        # Unless someone has chosen, a template with a switch of its own keeps its default.
+        if (switch := self.capabilities.thinking_switch) and ("enable_thinking" in given or not thinks):
+            name, on, off = switch
+            given = {name: on if thinks else off, **given}
+        for_reply = conversation.add_generation_prompt and not conversation.continue_final_message
+        return {**given, "enable_thinking": thinks, "add_generation_prompt": for_reply}
+
+    def render(
+        self, conversation: Conversation, tokenizer: Any = None, images: Container[str] = ()
+    ) -> Rendered:
+        """`tokenizer` is the calling thread's own copy. `images` has the fields of those that are read."""
+        tokenizer = self._tokenizer if tokenizer is None else tokenizer
+        variables, found = self._variables(conversation), self.capabilities
+        turns = [
+            turn | {"content": as_text_unless_images(turn["content"])}
+            for turn in with_results_in_order(turns_of(conversation.messages, images))
+        ]
+        tools = tool_specs(conversation.functions if conversation.callable else [])
+        chat = self._history.rewrite(Chat(turns, tools), variables)
+        tokens = self._apply(tokenizer, chat, variables, conversation.continue_final_message)
+        params = [image["param"] for turn in chat.turns for image in images_in(turn["content"])]
+        rendered = Rendered(tokens, params, found.call_format, None, False, found.content, self._end_tokens)
         if (reasoning := found.reasoning) is None or conversation.continue_final_message:
-            return Rendered(tokens, found.call_format, None, False, found.content)
-        tail = tokenizer.decode(tokens[-TAIL_TOKENS:]).rstrip()
-        begun = for_reply and tail.endswith(reasoning.opener)
+            return rendered
+        tail, thinks = tokenizer.decode(tokens[-TAIL_TOKENS:]).rstrip(), variables["enable_thinking"]
+        begun = variables["add_generation_prompt"] and tail.endswith(reasoning.opener)
         if begun and not thinks:
             # This template ignores enable_thinking, so the reasoning block is closed here.
-            tokens += tokenizer.encode(f"\n{reasoning.closer}\n\n", add_special_tokens=False)
-        may_reason = thinks and not tail.endswith(reasoning.closer)
-        return Rendered(
-            tokens, found.call_format, replace(reasoning, begun=begun and thinks), may_reason, found.content
+            tokens = tokens + tokenizer.encode(f"\n{reasoning.closer}\n\n", add_special_tokens=False)
+        return replace(
+            rendered,
+            tokens=tokens,
+            reasoning=replace(reasoning, begun=begun and thinks),
+            may_reason=thinks and not tail.endswith(reasoning.closer),
         )

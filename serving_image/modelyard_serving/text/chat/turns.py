@@ -1,15 +1,16 @@
 """Converts a request's messages and tools to the dicts that chat templates read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from modelyard.resources.schema import Json
-from modelyard.wire.messages import Message, TextPart
-from modelyard.wire.tools import Tool
+from modelyard.wire.messages import Message, Part, TextPart
+from modelyard.wire.tools import Function
+from modelyard_serving.text.chat.attachments import KINDS, part_param
 
 Content = str | list[Json]
 
 
-def tool_specs(tools: Sequence[Tool]) -> list[Json]:
+def tool_specs(functions: Sequence[Function]) -> list[Json]:
     """Many templates fail on a function with no description or parameters."""
     return [
         {
@@ -20,7 +21,7 @@ def tool_specs(tools: Sequence[Tool]) -> list[Json]:
                 "parameters": one.parameters or {"type": "object", "properties": {}},
             },
         }
-        for one in (tool.function for tool in tools)
+        for one in functions
     ]
 
 
@@ -35,33 +36,44 @@ def join(*contents: Content, gap: str = "\n") -> Content:
     return [part for one in filled for part in (*as_parts(gap), *as_parts(one))][1:]
 
 
-def _turn(message: Message) -> Json:
-    parts = [
-        {"type": "text", "text": part.text} if isinstance(part, TextPart) else {"type": "image"}
-        for part in message.content
-    ]
-    optional = {"name": message.name, "reasoning_content": message.reasoning_content}
+def _part(part: Part, param: str, images: Container[str]) -> Json:
+    if isinstance(part, TextPart):
+        return {"type": "text", "text": part.text}
+    if param in images:
+        return {"type": "image", "param": param}
     return {
-        "role": "system" if message.role == "developer" else message.role,
-        "content": parts if {"type": "image"} in parts else message.text,
-        **{key: value for key, value in optional.items() if value},
+        "type": "text",
+        "text": f"[This {KINDS[part.type]} was left out, because it cannot be read here.]",
     }
 
 
-def turns_of(messages: Sequence[Message]) -> Iterator[Json]:
-    """Every call gets an id, and every result that of its call and the function's name."""
-    unanswered: dict[str, str] = {}
+def turns_of(messages: Sequence[Message], images: Container[str]) -> Iterator[Json]:
+    """Content is a list of parts. `images` has the fields of those that the model gets."""
     for number, message in enumerate(messages):
-        turn = _turn(message)
-        if message.tool_calls:
-            ids = [call.id or f"call_{number}_{index}" for index, call in enumerate(message.tool_calls)]
-            calls = list(zip(ids, message.tool_calls, strict=True))
-            unanswered = {id_: call.function.name for id_, call in calls}
-            turn["tool_calls"] = [
-                {"id": id_, "type": "function", "function": call.function.model_dump()} for id_, call in calls
-            ]
-        elif message.role == "tool":
-            id_ = message.tool_call_id or next(iter(unanswered), f"call_{number}")
-            name = unanswered.pop(id_, None) or message.name
-            turn |= {"tool_call_id": id_, **({"name": name} if name else {})}
-        yield turn
+        calls = [
+            {
+                "id": call.id or f"call_{number}_{at}",
+                "type": "function",
+                "function": call.function.model_dump(),
+            }
+            for at, call in enumerate(message.tool_calls)
+        ]
+        optional = {
+            "name": message.name,
+            "reasoning_content": message.reasoning_content,
+            "tool_calls": calls,
+            "tool_call_id": message.role == "tool" and message.tool_call_id,
+        }
+        yield {
+            "role": "system" if message.role == "developer" else message.role,
+            "content": [_part(one, part_param(number, at), images) for at, one in enumerate(message.content)],
+            **{key: value for key, value in optional.items() if value},
+        }
+
+
+def images_in(content: Content) -> list[Json]:
+    return [part for part in as_parts(content) if part["type"] == "image"]
+
+
+def as_text_unless_images(content: list[Json]) -> Content:
+    return content if images_in(content) else "\n".join(part["text"] for part in content)

@@ -1,16 +1,19 @@
 """Describes how a model writes tool calls, as data. The parser, the grammar and the prompt all follow it."""
 
 import json
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from modelyard.resources.schema import Json
 
-# In a format's texts, these stand for what varies: a call's id, its position, and its function's name.
-ID, INDEX, NAME = "\x01", "\x02", "\x03"
-MARKER = re.compile(r"<[^<>\s\x01-\x03]+>|\[/?[A-Z_]+\]")
+# In a format's texts, these stand for what varies: a call's id, position and function, and an argument's key.
+ID, INDEX, NAME, KEY = "\x01", "\x02", "\x03", "\x04"
+# The shapes of control tokens: <|call|>, [CALL] and ]<]name[>[.
+MARKER = re.compile(r"<[^<>\s\x01-\x04]+>|\[/?[A-Z_]+\]|\]<\]\w+\[>\[")
 LEXEME = re.compile(rf"{MARKER.pattern}|\w+|.", re.DOTALL)
 OPENER = re.compile(rf'{MARKER.pattern}|[^\s{{\["\x01-\x03]+')
 CDATA = "<![CDATA[", "]]>"
@@ -36,11 +39,20 @@ class Pairs:
     # Replaces `key_end` before a string, in formats that state a value's type.
     string_key_end: str | None = None
     uses_cdata: bool = False
+    # In formats that write objects and lists as nested tags, the key of a list's items.
+    item_key: str | None = None
+
+    def value_end_for(self, key: str) -> str:
+        return self.value_end.replace(KEY, key)
 
     def key_end_for(self, *, is_string: bool) -> str:
         return (self.string_key_end if is_string else None) or self.key_end
 
     def _value(self, value: object) -> str:
+        if self.item_key and isinstance(value, dict):
+            return self.write(value)
+        if self.item_key and isinstance(value, list):
+            return self.separator.join(self.write({self.item_key: item}) for item in value)
         if not isinstance(value, str) or self.quote in ("'", '"'):
             return json.dumps(value, ensure_ascii=False)
         return f"{self.quote}{value}{self.quote}"
@@ -48,7 +60,7 @@ class Pairs:
     def write(self, arguments: Json) -> str:
         return self.separator.join(
             f"{self.key_start}{key}{self.key_end_for(is_string=isinstance(value, str))}"
-            f"{self._value(value)}{self.value_end}"
+            f"{self._value(value)}{self.value_end_for(key)}"
             for key, value in arguments.items()
         )
 
@@ -89,6 +101,14 @@ class CallFormat:
     def repeats_start(self) -> bool:
         """Whether each call stands by itself, and not in a section or a list with the others."""
         return self.between is None or lexemes(self.between) == lexemes(self.start)
+
+    @cached_property
+    def end_of_pairs(self) -> str:
+        """The start of `closer` that tells it from another argument."""
+        closing = lexemes(self.closer)
+        opening = lexemes(self.pairs.key_start) if self.pairs else []
+        shared = sum(1 for _ in takewhile(bool, map(operator.eq, closing, opening)))
+        return "".join(closing[: shared + 1])
 
     @cached_property
     def json_calls(self) -> JsonCalls | None:

@@ -1,7 +1,8 @@
 """The tool-call parser: reads the calls of any CallFormat. White space between its parts is free."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
+from dataclasses import replace
 
 from modelyard.resources.schema import Json
 from modelyard.wire.tools import Function, ToolCall
@@ -23,14 +24,14 @@ from modelyard_serving.text.parsers.partial_values import (
     partial_calls,
     partial_literal,
 )
-from modelyard_serving.text.parsers.reader import SPACES, MismatchError, Parse, Reader
+from modelyard_serving.text.parsers.reader import DEEPEST_JSON, SPACES, MismatchError, Parse, Reader
+from modelyard_serving.text.parsers.schemas import Path, types_at
 from modelyard_serving.text.parsers.tool_calls import (
     Functions,
     call,
     calls_in,
     properties_of,
     typed,
-    types_of,
 )
 
 NAME_CHARACTERS = re.compile(r"[\w.:/-]*")
@@ -105,41 +106,69 @@ def _bare_text(reader: Reader, pairs: Pairs, closer: str, later_keys: set[str]) 
     return text[len(CDATA[0]) : -len(CDATA[1])] if is_wrapped else text
 
 
-def _partial_pair(reader: Reader, pairs: Pairs, closer: str, key: str, types: set[str]) -> Callable[[], Json]:
+def _partial_pair(reader: Reader, pairs: Pairs, closer: str, key: str, types: Set[str]) -> Callable[[], Json]:
     start = reader.at
     if pairs.quote:
         return lambda: partial_literal(key, reader.text[start:], pairs.quote)
     return lambda: partial_bare_value(key, reader.text[start:], pairs, closer, types)
 
 
+def _key(reader: Reader, pairs: Pairs) -> Parse[str]:
+    yield from _take(reader, pairs.separator)
+    yield from _expect(reader, pairs.key_start)
+    yield from reader.run(SPACES)
+    key = yield from reader.run(re.compile(f"[^\n{re.escape(pairs.key_end.lstrip()[0])}]*"))
+    return key.strip().removeprefix(pairs.quote).removesuffix(pairs.quote)
+
+
+def _element(reader: Reader, pairs: Pairs, key: str, schema: Json | None, path: Path) -> Parse[object]:
+    """A value in a format that writes objects and lists as nested tags. It reads the end tag too."""
+    types, end_tag = types_at(schema, *path), pairs.value_end_for(key)
+    may_nest = (not types or types & {"array", "object"}) and len(path) < DEEPEST_JSON
+    if may_nest and (yield from reader.take_spaced(end_tag)):
+        return "" if not types or "string" in types else [] if "array" in types else {}
+    if not (may_nest and (yield from reader.comes_next([pairs.key_start]))):
+        return typed((yield from reader.until(end_tag)), types)
+    children: list[tuple[str, object]] = []
+    is_list = False
+    while not (yield from reader.take_spaced(end_tag)):
+        child = yield from _key(reader, pairs)
+        yield from _expect(reader, pairs.key_end)
+        is_list = is_list if children else child == pairs.item_key and (not types or "array" in types)
+        value = yield from _element(reader, pairs, child, schema, (*path, None if is_list else child))
+        children.append((child, value))
+    return [value for _, value in children] if is_list else dict(children)
+
+
+def _literal(reader: Reader, pairs: Pairs, types: Set[str]) -> Parse[object]:
+    start, value = reader.at, (yield from read_literal(reader, pairs.quote))
+    # The model left the quotes off a string such as 1.10.
+    value = typed(reader.text[start : reader.at].strip(), types) if type(value) in (int, float) else value
+    yield from _expect(reader, pairs.value_end)
+    return value
+
+
 def _pairs(reader: Reader, pairs: Pairs, closer: str, function: Function) -> Parse[Json]:
     arguments: Json = {}
     last_pair: Callable[[], Json] = dict
     reader.partial_calls.append(lambda: [(function.name, arguments | last_pair())])
-    key_characters = re.compile(f"[^\n{re.escape(pairs.key_end.lstrip()[0])}]*")
     while not (yield from reader.comes_next([closer])):
-        yield from _take(reader, pairs.separator)
-        yield from _expect(reader, pairs.key_start)
-        yield from reader.run(SPACES)
-        key = (yield from reader.run(key_characters)).strip()
+        key = yield from _key(reader, pairs)
         is_string = bool(pairs.string_key_end and (yield from _take(reader, pairs.string_key_end)))
         if not is_string:
             yield from _expect(reader, pairs.key_end)
-        key = key.removeprefix(pairs.quote).removesuffix(pairs.quote)
-        schema = None if pairs.string_key_end else properties_of(function).get(key)
-        types = {"string"} if is_string else types_of(schema, function.parameters or {})
-        last_pair = _partial_pair(reader, pairs, closer, key, types)
+        # A format that states the type overrules the schema.
+        stated = {"string"} if is_string else set()
+        types = stated if pairs.string_key_end else types_at(function.parameters, key)
+        own = replace(pairs, value_end=pairs.value_end_for(key))
+        last_pair = _partial_pair(reader, own, closer, key, types)
         if pairs.quote:
-            arguments[key] = yield from read_literal(reader, pairs.quote)
-            yield from _expect(reader, pairs.value_end)
+            arguments[key] = yield from _literal(reader, own, types)
+        elif pairs.item_key:
+            arguments[key] = yield from _element(reader, pairs, key, function.parameters, (key,))
         else:
-            text = yield from _bare_text(
-                reader, pairs, closer, properties_of(function).keys() - {key, *arguments}
-            )
-            # A format that states the type has just said that this is no string.
-            arguments[key] = (
-                text if is_string else typed(text, key, None if pairs.string_key_end else function)
-            )
+            later_keys = properties_of(function).keys() - {key, *arguments}
+            arguments[key] = typed((yield from _bare_text(reader, own, closer, later_keys)), types)
         last_pair = dict
     return arguments
 
@@ -148,7 +177,7 @@ def _one_call(reader: Reader, form: CallFormat, functions: Functions) -> Parse[T
     function, closing = (yield from _function(reader, functions)), lexemes(form.closer)
     yield from _expect(reader, form.after_name)
     if form.pairs:
-        arguments: object = yield from _pairs(reader, form.pairs, closing[0], function)
+        arguments: object = yield from _pairs(reader, form.pairs, form.end_of_pairs, function)
     else:
         start = reader.at
         reader.partial_calls.append(lambda: partial_arguments(function.name, reader.text[start:], functions))

@@ -4,7 +4,7 @@ Each function returns a start of the final value, so it holds back whatever may 
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from itertools import takewhile
 
 from pydantic_core import from_json
@@ -69,7 +69,7 @@ def partial_literal(key: str, text: str, own_quote: str) -> Json:
     return {key: unescape(text[1:end], quote)}
 
 
-def partial_bare_value(key: str, text: str, pairs: Pairs, closer: str, types: set[str]) -> Json:
+def partial_bare_value(key: str, text: str, pairs: Pairs, closer: str, types: Set[str]) -> Json:
     """`types` are those that the value may have."""
     if "string" not in types:
         return _container(key, text)

@@ -10,9 +10,8 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from pydantic_core import from_json
-
 from modelyard.resources.schema import Json
+from modelyard.wire.json_text import read_json
 
 Value = TypeVar("Value")
 Parse = Generator[None, None, Value]
@@ -146,7 +145,7 @@ class Reader:
 def parse_json(text: str) -> object:
     try:
         # 1e999 is valid JSON, and reads as an infinity that could not be sent on.
-        json.dumps(value := from_json(text, allow_inf_nan=False), allow_nan=False)
+        json.dumps(value := read_json(text), allow_nan=False)
         return value
     except ValueError:
         raise MismatchError from None

@@ -166,6 +166,9 @@ class ReplyParser:
             self._is_reasoning = True
             yield from self._reasoning(reasoning)
             self._is_reasoning = False
+        elif reasoning and (yield from reader.take_spaced(reasoning.closer)):
+            # Some models write the closer alone when they choose not to reason.
+            self._content.after_marker("\n")
         while not self.is_satisfied and (calls := (yield from self._calls(at_start=True))):
             self._add_calls(calls)
         if (opener := self._config.content.opener) and (yield from reader.take_spaced(opener)):

@@ -2,7 +2,7 @@
 
 import contextlib
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 from modelyard.resources.schema import Json
@@ -10,18 +10,9 @@ from modelyard.wire.tools import Function, ToolCall
 from modelyard_serving.text.parsers.call_format import JsonCalls
 from modelyard_serving.text.parsers.literals import python_literal
 from modelyard_serving.text.parsers.reader import MismatchError, parse_json
+from modelyard_serving.text.parsers.schemas import TYPE_NAMES
 
 Functions = Mapping[str, Function]
-# The schema types, other than string, that a parsed value fits.
-JSON_TYPES: dict[type, set[str]] = {
-    bool: {"boolean"},
-    int: {"integer", "number"},
-    float: {"number"},
-    list: {"array"},
-    dict: {"object"},
-    type(None): {"null"},
-    str: set(),
-}
 
 
 def new_call_id() -> str:
@@ -61,25 +52,12 @@ def properties_of(function: Function) -> Json:
     return properties if isinstance(properties, dict) else {}
 
 
-def types_of(schema: object, root: Mapping[str, object], depth: int = 0) -> set[str]:
-    if not isinstance(schema, dict) or depth > 3:
-        return set()
-    declared, listed = schema.get("type"), schema.get("enum")
-    types = set(map(str, declared if isinstance(declared, list) else [declared] if declared else []))
-    if isinstance(listed, list) and all(isinstance(value, str) for value in listed):
-        types.add("string")
-    options = [one for key in ("anyOf", "oneOf") if isinstance(schema.get(key), list) for one in schema[key]]
-    if isinstance(definitions := root.get("$defs"), dict):
-        options.append(definitions.get(str(schema.get("$ref")).rpartition("/")[2]))
-    return types.union(*(types_of(option, root, depth + 1) for option in options[:16]))
-
-
-def typed(text: str, key: str, function: Function | None) -> object:
-    """Between tags every value is text, so only the schema can tell 7 from "7"."""
-    types = types_of(properties_of(function).get(key), function.parameters or {}) if function else set()
+def typed(text: str, types: Set[str]) -> object:
+    """Between tags every value is text, so only the schema's `types` can tell 7 from "7"."""
     # Some templates write values as Python does, and their models have learnt that.
     for parse in (parse_json, python_literal):
         with contextlib.suppress(MismatchError):
             value = parse(text)
-            return value if "string" not in types or types & JSON_TYPES[type(value)] else text
+            is_allowed = not isinstance(value, str) and TYPE_NAMES[type(value)] in types
+            return value if is_allowed or "string" not in types else text
     return text

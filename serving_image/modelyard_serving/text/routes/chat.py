@@ -1,25 +1,20 @@
 """POST /v1/chat/completions."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator
 
 from fastapi import Response
 
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import ChatRequest
+from modelyard.wire.tools import CustomTool
 from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.parsers.call_stream import CallPiece
 from modelyard_serving.text.routes import openai
 from modelyard_serving.text.routes.chat_model import Answer, ChatModel
+from modelyard_serving.text.routes.custom_tools import CustomInputStream
 from modelyard_serving.text.tokenizer import Tokenizer
-
-
-def _call(piece: CallPiece) -> Json:
-    return {
-        "id": piece.id,
-        "type": "function",
-        "function": {"name": piece.name, "arguments": piece.arguments},
-    }
 
 
 def _logprobs(tokenizer: Tokenizer, delta: Delta) -> Json:
@@ -39,6 +34,17 @@ class _Choices:
     def __init__(self, request: ChatRequest, answer: Answer) -> None:
         self._replies, self._tokenizer = answer.replies, answer.tokenizer
         self._as_function_call = request.answers_with_function_call
+        self._custom_tools = {tool.custom.name for tool in request.tools if isinstance(tool, CustomTool)}
+        self._inputs_by_call: dict[str, CustomInputStream] = defaultdict(CustomInputStream)
+
+    def _call(self, piece: CallPiece, *, is_first: bool = True) -> Json:
+        if piece.name in self._custom_tools:
+            kind, more = "custom", {"input": self._inputs_by_call[piece.id].push(piece.arguments)}
+        else:
+            kind, more = "function", {"arguments": piece.arguments}
+        return (
+            {"id": piece.id, "type": kind, kind: {"name": piece.name, **more}} if is_first else {kind: more}
+        )
 
     def _choice(self, delta: Delta, /, **message: Json) -> Json:
         logprobs = _logprobs(self._tokenizer, delta) if self._tokenizer else None
@@ -66,14 +72,14 @@ class _Choices:
                 yield self._choice(Delta(index), delta={"role": "assistant", "content": ""})
             indexes, calls = begun[delta.index], []
             for piece in delta.pieces:
-                call = {"function": {"arguments": piece.arguments}} if piece.id in indexes else _call(piece)
+                call = self._call(piece, is_first=piece.id not in indexes)
                 calls.append({"index": indexes.setdefault(piece.id, len(indexes)), **call})
             yield self._choice(delta, delta=self._message(delta, calls, bool(indexes)))
 
     def whole(self, sums: list[Delta]) -> list[Json]:
         choices = []
         for one in sums:
-            calls = [_call(CallPiece.whole(call)) for call in one.calls]
+            calls = [self._call(CallPiece.whole(call)) for call in one.calls]
             choices.append(
                 self._choice(one, message={"role": "assistant", **self._message(one, calls, bool(calls))})
             )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from modelyard.wire.openai import ChatRequest
+from modelyard.wire.unknown_fields import note_ignored
 from modelyard_serving.server.identity import identity
 from modelyard_serving.text.model import TextModel, TextRequest
 from modelyard_serving.text.replies import ReplyStream
@@ -32,15 +33,19 @@ class LocalChatModel:
     model: TextModel
 
     async def reply(self, request: ChatRequest, *, lowers_limit: bool = False) -> Answer:
-        model, adapter = self.model, openai.adapter_of(self.model, request)
-        rendered = await model.prompts.render(request)
-        reply_format = await model.formats.for_chat(request, request, rendered)
-        prompt = await model.prompts.with_images(rendered.tokens, request, adapter)
+        model, adapter = self.model, self.model.adapter_named(request.model)
+        if request.inference_geo:
+            note_ignored("inference_geo")
+        chat = await model.prompts.render(request, adapter)
+        reply_format = await model.formats.for_chat(request, request, chat.rendered)
+        prompt = await model.prompts.with_images(chat, adapter)
         asked = request.max_completion_tokens or request.max_tokens
         room = openai.max_reply_tokens(model, len(prompt.tokens), None if lowers_limit else asked, "messages")
+        if not request.model_fields_set & {"max_tokens", "max_completion_tokens"}:
+            asked = model.defaults.max_new_tokens
         text_request = TextRequest(
             [prompt],
-            min(room, asked or room),
+            asked or room,
             openai.sampling_of(model, request),
             adapter,
             reply_format,
@@ -48,10 +53,11 @@ class LocalChatModel:
             request.top_logprobs if request.logprobs else None,
             streams_calls=request.stream,
             skip_special_tokens=request.skip_special_tokens,
+            end_tokens=chat.rendered.end_tokens,
         )
         name = identity().name(model.name, adapter)
         return Answer(name, model.generate(text_request), model.tokenizer if request.logprobs else None)
 
     async def count_tokens(self, request: ChatRequest) -> int:
-        rendered = await self.model.prompts.render(request)
-        return len(await self.model.prompts.with_image_tokens(rendered.tokens, request))
+        chat = await self.model.prompts.render(request, self.model.adapter_named(request.model))
+        return len(await self.model.prompts.with_image_tokens(chat))

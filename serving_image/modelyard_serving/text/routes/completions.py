@@ -122,9 +122,9 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
     is_scored = request.logprobs is not None or request.return_token_ids or request.tries > request.n
     text_request = TextRequest(
         [Prompt(tokens) for tokens in prompts],
-        min(rooms),
+        max(rooms),
         openai.sampling_of(model, request),
-        openai.adapter_of(model, request),
+        model.adapter_named(request.model),
         await model.formats.for_text(request),
         request.tries,
         top_logprobs=(request.logprobs or 0) if is_scored else None,

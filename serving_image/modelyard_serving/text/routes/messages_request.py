@@ -5,13 +5,21 @@ from collections.abc import Iterable, Iterator
 from modelyard.resources.schema import Json
 from modelyard.wire import anthropic as wire
 from modelyard.wire.sampling import SamplingDefaults
-from modelyard_serving.text.routes.translation import Translation, given_fields, image_part, text_part
+from modelyard.wire.unknown_fields import note_ignored
+from modelyard_serving.text.routes.translation import (
+    Translation,
+    given_fields,
+    image_part,
+    text_part,
+    unread_part,
+)
 
 NAMES = {
     "stop": "stop_sequences",
     "response_format": "output_config.format",
     "reasoning_effort": "output_config.effort",
 }
+NO_FILES = "Send a document's text, or its pages as images in base64."
 # Claude Code starts its system prompt with a line that changes with each request, which no cache survives.
 BILLING_LINE = "x-anthropic-billing-header:"
 
@@ -38,13 +46,26 @@ def _parts(blocks: Iterable[object]) -> Iterator[Json]:
             yield text_part("\n".join((block.title, block.source, *(one.text for one in block.content))))
         elif isinstance(block, wire.ToolReferenceBlock):
             yield text_part(block.tool_name)
+        elif isinstance(block, wire.UnreadBlock):
+            yield unread_part()
+
+
+def _without_unread(blocks: list[wire.Block]) -> Iterator[wire.Block]:
+    """For the assistant's own turn, where a note would teach the model to write notes."""
+    for block in blocks:
+        if isinstance(block, wire.UnreadBlock):
+            note_ignored(f"content.{block.original_type}")
+        else:
+            yield block
 
 
 def _add_message(translation: Translation, origin: str, message: wire.InputMessage) -> None:
-    blocks, parts = message.content, list(_parts(message.content))
+    blocks = list(_without_unread(message.content)) if message.role == "assistant" else message.content
+    parts = list(_parts(blocks))
     results = [one for one in blocks if isinstance(one, wire.ToolResultBlock)]
     for result in results:
-        shown = [*([text_part("Error:")] if result.is_error else []), *_parts(result.content)]
+        has_failed = result.is_error or result.status == "failed"
+        shown = [*([text_part("Error:")] if has_failed else []), *_parts(result.content)]
         translation.add(origin, "tool", shown, tool_call_id=result.tool_use_id)
     calls = [
         {"id": one.id, "function": {"name": one.name, "arguments": one.input}}
@@ -71,7 +92,8 @@ def _tool_fields(request: wire.CountTokensRequest) -> Json:
 
 
 def _cache_control(request: wire.CountTokensRequest) -> Json | None:
-    blocks = (block for message in request.messages for block in message.content)
+    every = (block for message in request.messages for block in message.content)
+    blocks = (block for block in every if not isinstance(block, wire.UnreadBlock))
     marked = (one.cache_control for one in (request, *request.tools, *request.system, *blocks))
     return next(filter(None, marked), None)
 
@@ -87,9 +109,9 @@ def translate(request: wire.CountTokensRequest) -> Translation:
         "cache_control": _cache_control(request),
     }
     if isinstance(request, wire.MessagesRequest):
-        fields |= given_fields(request, SamplingDefaults)
+        fields |= given_fields(request, SamplingDefaults) | {"inference_geo": request.inference_geo}
         fields |= {"max_tokens": request.max_tokens, "stop": request.stop_sequences, "stream": request.stream}
-    translation = Translation(dict(NAMES), fields)
+    translation = Translation(dict(NAMES), NO_FILES, fields)
     if system := [one for one in request.system if not one.text.startswith(BILLING_LINE)]:
         translation.add("system", "system", list(_parts(system)))
     for number, message in enumerate(request.messages):

@@ -28,18 +28,22 @@ def answer(replies: ReplyStream, truncated: int = 0) -> Response:
 
 async def complete(model: TextModel, request: CompleteRequest) -> Response:
     model.check_adapter(request.adapter)
-    rendered = await model.prompts.render(request)
-    reply_format = await model.formats.for_chat(request, request, rendered)
-    whole = await model.prompts.with_images(rendered.tokens, request, request.adapter)
+    chat = await model.prompts.render(request, request.adapter)
+    reply_format = await model.formats.for_chat(request, request, chat.rendered)
+    prompt = whole = await model.prompts.with_images(chat, request.adapter)
     total = model.engine.max_total_tokens
     # A model cannot read the rest of an image whose start was cut.
-    prompt = (
-        whole if whole.images else Prompt(whole.tokens[-(total - min(request.max_new_tokens, total // 2)) :])
-    )
+    if request.truncate and not whole.images:
+        prompt = Prompt(whole.tokens[-(total - min(request.max_new_tokens, total // 2)) :])
     if len(prompt.tokens) >= total:
-        raise ContextLengthError(
-            f"The prompt and its pictures have {len(prompt.tokens)} tokens", total, "messages"
-        )
-    room = min(request.max_new_tokens, total - len(prompt.tokens))
-    replies = model.generate(TextRequest([prompt], room, request, request.adapter, reply_format))
-    return answer(replies, len(whole.tokens) - len(prompt.tokens))
+        what = "The prompt and its pictures have" if prompt.images else "The prompt has"
+        raise ContextLengthError(f"{what} {len(prompt.tokens)} tokens", total, "messages")
+    text_request = TextRequest(
+        [prompt],
+        request.max_new_tokens,
+        request,
+        request.adapter,
+        reply_format,
+        end_tokens=chat.rendered.end_tokens,
+    )
+    return answer(model.generate(text_request), len(whole.tokens) - len(prompt.tokens))

@@ -17,14 +17,11 @@ from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.replies import ReplyStream
 
 
-def adapter_of(model: TextModel, request: OpenAIRequest) -> str | None:
-    name = identity().adapter_in(request.model or "")
-    return name if name in model.adapters else None
-
-
 def sampling_of(model: TextModel, request: OpenAIRequest) -> Sampling:
-    left_out = model.sampling_defaults.keys() - request.model_fields_set
-    return request.model_copy(update={name: model.sampling_defaults[name] for name in left_out})
+    defaults = model.defaults.sampling
+    return request.model_copy(
+        update={name: defaults[name] for name in defaults.keys() - request.model_fields_set}
+    )
 
 
 def max_reply_tokens(model: TextModel, prompt_tokens: int, asked: int | None, param: str) -> int:

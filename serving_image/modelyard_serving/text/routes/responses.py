@@ -12,12 +12,11 @@ from modelyard.resources.schema import Json
 from modelyard.wire.responses import CustomTool, ResponsesRequest
 from modelyard_serving.server.error_responses import as_request_error
 from modelyard_serving.server.streaming import NAMED_SSE, RecordStream
-from modelyard_serving.text.parsers.partial_values import partial_json
 from modelyard_serving.text.parsers.reader import is_json
-from modelyard_serving.text.parsers.reply_parser import GROWTH_BETWEEN_LOOKS
 from modelyard_serving.text.routes.blocks import Block, Blocks, Change
 from modelyard_serving.text.routes.chat_model import Answer, ChatModel
-from modelyard_serving.text.routes.responses_request import INPUT, Tools, tools_of, translate
+from modelyard_serving.text.routes.custom_tools import CustomInputStream, custom_input
+from modelyard_serving.text.routes.responses_request import Tools, tools_of, translate
 
 INCOMPLETE = {"length": "max_output_tokens", "content_filter": "content_filter"}
 ECHOED = {
@@ -25,13 +24,6 @@ ECHOED = {
     *("text", "tool_choice", "tools"),
 }
 ID_PREFIXES = {"message": "msg", "reasoning": "rs", "function_call": "fc", "custom_tool_call": "ctc"}
-
-
-def _custom_input(arguments: str) -> str:
-    parsed = partial_json(arguments)
-    text = parsed.get(INPUT) if isinstance(parsed, dict) else None
-    # A model that names the argument otherwise still meant to say something. The tool will tell it.
-    return text if isinstance(text, str) else arguments if parsed and is_json(arguments) else ""
 
 
 def _text_part(kind: str, text: str) -> Json:
@@ -63,8 +55,7 @@ class _Writer:
             "error": None,
             "incomplete_details": None,
         }
-        # For a custom tool call: the input sent so far, and its arguments' size now and when next read.
-        self._input_sent, self._size, self._next_look = "", 0, 0.0
+        self._input = CustomInputStream()
 
     def _kind(self, block: Block) -> str:
         if block.kind != "call":
@@ -104,7 +95,7 @@ class _Writer:
             "call_id": block.call_id,
             "name": tool.name if tool else block.name,
             **({"namespace": namespace} if namespace else {}),
-            **({"arguments": text} if kind == "function_call" else {"input": _custom_input(text)}),
+            **({"arguments": text} if kind == "function_call" else {"input": custom_input(text)}),
         }
 
     def _finished(self) -> Json:
@@ -154,15 +145,11 @@ class _Writer:
 
     def _custom_call_events(self, change: Change) -> Iterator[tuple[str, Json]]:
         if change.step == "start":
-            self._input_sent, self._size, self._next_look = "", 0, 0
-        self._size += len(change.piece)
-        if self._size >= self._next_look or change.step == "stop":
-            self._next_look = self._size * (1 + GROWTH_BETWEEN_LOOKS)
-            if len(text := _custom_input(change.block.text)) > len(self._input_sent):
-                yield "custom_tool_call_input.delta", {"delta": text[len(self._input_sent) :]}
-                self._input_sent = text
+            self._input = CustomInputStream()
+        if fresh := self._input.push(change.piece, last=change.step == "stop"):
+            yield "custom_tool_call_input.delta", {"delta": fresh}
         if change.step == "stop":
-            yield "custom_tool_call_input.done", {"input": self._input_sent}
+            yield "custom_tool_call_input.done", {"input": self._input.sent}
 
     def _call_events(self, change: Change) -> Iterator[tuple[str, Json]]:
         if self._kind(change.block) == "custom_tool_call":

@@ -5,11 +5,16 @@ from collections.abc import Iterator
 from modelyard.resources.schema import Json
 from modelyard.wire import responses as wire
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.errors import BadRequestError
-from modelyard_serving.text.routes.translation import Translation, given_fields, image_part, text_part
+from modelyard.wire.tools import CUSTOM_INPUT
+from modelyard_serving.text.routes.translation import (
+    Translation,
+    given_fields,
+    image_part,
+    text_part,
+    unread_part,
+)
 
-# A custom tool takes free text. A model knows only functions, so it gets one with this one argument.
-INPUT = "input"
+NO_FILES = "Send a file's text as input_text, and an image as a data URL in input_image."
 NAMES = {
     "messages": "input",
     "max_tokens": "max_output_tokens",
@@ -36,41 +41,34 @@ def tools_of(request: wire.ResponsesRequest) -> Tools:
     return tools
 
 
-def _function(name: str, tool: wire.FunctionTool | wire.CustomTool) -> Json:
+def _chat_tool(name: str, tool: wire.FunctionTool | wire.CustomTool) -> Json:
     if isinstance(tool, wire.FunctionTool):
-        return {"name": name, **tool.model_dump(include={"description", "parameters", "strict"})}
-    form = tool.format
-    grammar = (
-        f" It must match this {form.syntax} grammar:\n{form.definition}" if form and form.definition else ""
-    )
-    text = {"type": "string", "description": f"The tool's input, as plain text.{grammar}"}
-    parameters = {"type": "object", "properties": {INPUT: text}, "required": [INPUT]}
-    return {"name": name, "description": tool.description, "parameters": parameters}
+        return {
+            "function": {"name": name, **tool.model_dump(include={"description", "parameters", "strict"})}
+        }
+    custom: Json = {"name": name, "description": tool.description}
+    if tool.format and tool.format.definition:
+        custom["format"] = {"type": "grammar", "grammar": tool.format.model_dump(exclude={"type"})}
+    return {"type": "custom", "custom": custom}
 
 
-def _tool_fields(request: wire.ResponsesRequest, tools: Tools) -> Json:
-    given = request.tool_choice
-    choice: str | Json
+def _named(tool: wire.ChosenTool) -> Json:
+    return {"function": {"name": _full_name(tool.namespace, tool.name)}}
+
+
+def _tool_choice(given: str | wire.ChosenTool | wire.AllowedTools) -> str | Json:
     if isinstance(given, wire.AllowedTools):
-        allowed = {_full_name(one.namespace, one.name) for one in given.tools}
-        if unknown := allowed - tools.keys():
-            raise BadRequestError(f"tool_choice: tools has none called {min(unknown)[:128]}", "tool_choice")
-        choice, tools = given.mode, {name: tool for name, tool in tools.items() if name in allowed}
-    elif isinstance(given, wire.ChosenTool):
-        choice = {"function": {"name": _full_name(given.namespace, given.name)}}
-    else:
-        choice = given
-    return {
-        "tools": [{"function": _function(name, tool)} for name, (_, tool) in tools.items()],
-        "tool_choice": choice,
-        "parallel_tool_calls": request.parallel_tool_calls,
-    }
+        allowed = {"mode": given.mode, "tools": list(map(_named, given.tools))}
+        return {"type": "allowed_tools", "allowed_tools": allowed}
+    return _named(given) if isinstance(given, wire.ChosenTool) else given
 
 
-def _parts(content: list[wire.Text | wire.Refusal | wire.InputImage]) -> Iterator[Json]:
+def _parts(content: list[wire.Text | wire.Refusal | wire.InputImage | wire.InputFile]) -> Iterator[Json]:
     for part in content:
         if isinstance(part, wire.InputImage):
             yield image_part(part.image_url)
+        elif isinstance(part, wire.InputFile):
+            yield unread_part("file" if part.type == "input_file" else part.type)
         else:
             yield text_part(part.text if isinstance(part, wire.Text) else part.refusal)
 
@@ -92,7 +90,7 @@ def _add_item(translation: Translation, origin: str, item: object) -> None:
     elif isinstance(item, wire.ReasoningItem) and (parts := item.content or item.summary):
         _assistant_message(translation, origin)["reasoning_content"] += "\n".join(one.text for one in parts)
     elif isinstance(item, wire.FunctionCall | wire.CustomToolCall):
-        arguments = item.arguments if isinstance(item, wire.FunctionCall) else {INPUT: item.input}
+        arguments = item.arguments if isinstance(item, wire.FunctionCall) else {CUSTOM_INPUT: item.input}
         function = {"name": _full_name(item.namespace, item.name), "arguments": arguments}
         _assistant_message(translation, origin)["tool_calls"].append(
             {"id": item.call_id, "function": function}
@@ -108,7 +106,9 @@ def _response_format(form: wire.TextFormat) -> Json:
 def translate(request: wire.ResponsesRequest, tools: Tools) -> Translation:
     fields = {
         **given_fields(request, Sampling),
-        **_tool_fields(request, tools),
+        "tools": [_chat_tool(name, tool) for name, (_, tool) in tools.items()],
+        "tool_choice": _tool_choice(request.tool_choice),
+        "parallel_tool_calls": request.parallel_tool_calls,
         "model": request.model,
         "stream": request.stream,
         "max_tokens": request.max_output_tokens,
@@ -116,7 +116,7 @@ def translate(request: wire.ResponsesRequest, tools: Tools) -> Translation:
         "reasoning_effort": request.reasoning.effort,
         "chat_template_kwargs": request.chat_template_kwargs,
     }
-    translation = Translation(dict(NAMES), fields)
+    translation = Translation(dict(NAMES), NO_FILES, fields)
     if request.instructions:
         translation.add("instructions", "system", [text_part(request.instructions)])
     for number, item in enumerate(request.input):

@@ -32,9 +32,9 @@ def _check_fit(model: TextModel, before: int, continuation: list[int], param: st
 
 async def loglikelihoods(model: TextModel, request: LoglikelihoodsRequest) -> Loglikelihoods:
     model.check_adapter(request.adapter)
-    rendered = await model.prompts.render(request)
+    chat = await model.prompts.render(request, request.adapter)
     continuations = await model.tokenizer.encode(request.continuations, "continuations", special=False)
-    prompt = await model.prompts.with_images(rendered.tokens, request, request.adapter)
+    prompt = await model.prompts.with_images(chat, request.adapter)
     if not prompt.tokens:
         raise BadRequestError("messages must give at least one token.", "messages")
     for index, continuation in enumerate(continuations):

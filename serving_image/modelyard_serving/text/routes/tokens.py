@@ -8,8 +8,8 @@ from modelyard_serving.text.model import TextModel
 
 async def tokenize(model: TextModel, request: TokenizeRequest) -> Tokenized:
     if request.prompt is None:
-        rendered = await model.prompts.render(request)
-        tokens = await model.prompts.with_image_tokens(rendered.tokens, request)
+        chat = await model.prompts.render(request, model.adapter_named(request.model))
+        tokens = await model.prompts.with_image_tokens(chat)
     else:
         [tokens] = await model.tokenizer.encode(
             [request.prompt], "prompt", special=request.add_special_tokens

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import ChatRequest
 from modelyard_serving.errors import BadRequestError, RequestError
+from modelyard_serving.text.chat.attachments import refuse_unread_parts
 
 
 def given_fields(request: BaseModel, declared_by: type[BaseModel]) -> Json:
@@ -27,10 +28,16 @@ def image_part(url: str) -> Json:
     return {"type": "image_url", "image_url": {"url": url}}
 
 
+def unread_part(kind: str = "file") -> Json:
+    return {"type": kind}
+
+
 @dataclass
 class Translation:
     # The caller's names for the chat request's fields, where they differ.
     names: dict[str, str]
+    # What to send in place of a file.
+    no_files: str
     fields: Json = field(default_factory=dict)
     messages: list[Json] = field(default_factory=list)
 
@@ -54,6 +61,7 @@ class Translation:
             param = self._renamed(path.removeprefix(".") or "messages")
             raise BadRequestError(f"{param}: {first['msg'].removeprefix('Value error, ')}", param) from None
         try:
+            refuse_unread_parts(request, BadRequestError, f"only text and images are read. {self.no_files}")
             yield request
         except RequestError as error:
             if param := (detail := error.body.error).param or "":

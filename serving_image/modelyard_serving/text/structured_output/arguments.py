@@ -5,12 +5,13 @@ from json.encoder import encode_basestring
 
 from modelyard.resources.schema import Json
 from modelyard.wire.tools import Function
-from modelyard_serving.text.parsers.tool_calls import properties_of, types_of
+from modelyard_serving.text.parsers.schemas import DEFINITIONS, types_at
+from modelyard_serving.text.parsers.tool_calls import properties_of
 
 ANY_TEXT = "/(?s:.*)/"
 # With one of these, more keys may be meant than `properties` lists.
 OPEN_ENDED = {"additionalProperties", "patternProperties", "minProperties", "allOf", "anyOf", "oneOf", "$ref"}
-ANNOTATIONS = {"title", "description", "default", "examples", "$schema", "$defs"}
+ANNOTATIONS = {"title", "description", "default", "examples", "$schema", *DEFINITIONS}
 
 
 def quoted(text: str) -> str:
@@ -65,9 +66,9 @@ def _bare_text(schema: Json) -> str | None:
 def arguments_of(function: Function) -> dict[str, Argument]:
     """The arguments that can be written one by one. The others are left out."""
     root, arguments = closed_schema(function), {}
-    definitions = {"$defs": root["$defs"]} if "$defs" in root else {}
+    definitions = {key: root[key] for key in DEFINITIONS if key in root}
     for key, schema in properties_of(function).items():
-        types = types_of(schema, root)
+        types = types_at(root, key)
         if types and ((text := _bare_text(schema)) or "string" not in types):
             arguments[key] = Argument(schema | definitions, key in root.get("required", ()), text)
     return arguments

@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from llguidance import regex_to_lark
 
 from modelyard.resources.schema import Json
 from modelyard.wire.tools import Function
-from modelyard_serving.text.parsers.call_format import ID, INDEX, NAME, CallFormat, Pairs
+from modelyard_serving.text.parsers.call_format import ID, INDEX, KEY, NAME, CallFormat, Pairs
 from modelyard_serving.text.parsers.reasoning import Reasoning
 from modelyard_serving.text.parsers.reply_parser import ParserConfig
 from modelyard_serving.text.structured_output.arguments import (
@@ -27,7 +27,8 @@ from modelyard_serving.text.structured_output.compiler import LONGEST_GRAMMAR
 COMPACT = {"whitespace_flexible": False, "item_separator": ", ?", "key_separator": ": ?"}
 BOUNDS = {"minimum": -1, "exclusiveMinimum": -1, "maximum": 1, "exclusiveMaximum": 1}
 LARGEST_BOUND = 2**53 - 1
-PLACEHOLDERS = {ID: "/[A-Za-z0-9]{9}/", INDEX: "/[0-9]{1,3}/", NAME: "/[A-Za-z0-9_.-]+/"}
+ANY_NAME = "/[A-Za-z0-9_.-]+/"
+PLACEHOLDERS = {ID: "/[A-Za-z0-9]{9}/", INDEX: "/[0-9]{1,3}/", NAME: ANY_NAME, KEY: ANY_NAME}
 
 
 def _with_small_bounds(schema: Any) -> Any:
@@ -107,7 +108,7 @@ class GrammarWriter:
         plain, *rest = self._splitter.split(marker, 1)
         if not rest:
             return self._rule(f"({text}) {quoted(marker)}", "[lazy]")
-        lexeme = f"({self._without(marker.strip(), text)}) {quoted(plain) if plain else ''}"
+        lexeme = f"({self._without(marker.partition(KEY)[0].strip(), text)}) {quoted(plain) if plain else ''}"
         return f"{self._rule(lexeme, stem='TEXT')} {self._literal(''.join(rest))}"
 
     def _thought(self, reasoning: Reasoning) -> str:
@@ -125,16 +126,15 @@ class GrammarWriter:
 
     def _any_pairs(self, pairs: Pairs) -> str:
         values = " | ".join(self._value(pairs, one) for one in ANY_ARGUMENTS)
-        pair = self._rule(rf"{self._literal(pairs.key_start)} /[A-Za-z0-9_.-]+/ ({values})")
+        pair = self._rule(f"{self._literal(pairs.key_start)} {ANY_NAME} ({values})")
         return f"({pair} ({self._literal(pairs.separator)} {pair})*)?"
 
     def _declared_pairs(self, pairs: Pairs, function: Function) -> str:
         """The arguments in the schema's order. Only the first that is written has no separator."""
         first = later = ""
         for key, argument in reversed(arguments_of(function).items()):
-            pair = self._rule(
-                f"{self._literal(pairs.key_start)} {quoted(key)} {self._value(pairs, argument)}"
-            )
+            value = self._value(replace(pairs, value_end=pairs.value_end_for(key)), argument)
+            pair = self._rule(f"{self._literal(pairs.key_start)} {quoted(key)} {value}")
             another = f"{self._literal(pairs.separator)} {pair}"
             if argument.is_required:
                 first, later = self._rule(f"{pair} {later}"), self._rule(f"{another} {later}")

@@ -1,0 +1,69 @@
+"""Checks a provider's reply against the caller's schema, of which providers enforce only a part."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError, validators
+from pydantic_core import SchemaError, SchemaValidator, core_schema
+from referencing import Registry
+
+from modelyard.resources.schema import Json
+from modelyard.validation import field_path
+
+CHECK_SECONDS = 2
+# With patternProperties, these run the caller's regex in Python's engine, where it could take for ever.
+KEYWORDS_FOR_KEYS = ("patternProperties", "additionalProperties", "unevaluatedProperties")
+
+Keyword = Callable[[Any, Any, Any, Any], Iterable[ValidationError] | None]
+
+
+def _pattern(_validator: object, pattern: str, value: object, _schema: object) -> Iterator[ValidationError]:
+    """pydantic's engine takes linear time, and so has no look-around."""
+    with suppress(SchemaError):
+        matcher = SchemaValidator(core_schema.str_schema(pattern=pattern))
+        if isinstance(value, str) and not matcher.isinstance_python(value):
+            yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+def _until(deadline: float, keyword: Keyword) -> Keyword:
+    def check(*arguments: Any) -> Iterable[ValidationError] | None:
+        if time.thread_time() > deadline:
+            raise TimeoutError
+        return keyword(*arguments)
+
+    return check
+
+
+def mismatch(value: object, schema: Json) -> str | None:
+    """Says where the value breaks the schema, or why that cannot be told."""
+    draft = validators.validator_for({"$schema": str(schema.get("$schema"))}, Draft202012Validator)
+    keywords = {**draft.VALIDATORS, "pattern": _pattern}
+    if '"patternProperties"' in json.dumps(schema):
+        keywords |= dict.fromkeys(KEYWORDS_FOR_KEYS, lambda *_: None)
+    deadline = time.thread_time() + CHECK_SECONDS
+    kind = validators.extend(draft, {name: _until(deadline, one) for name, one in keywords.items()})
+    try:
+        # With a registry of its own, it fetches no `$ref`.
+        error = next(kind(_without_drafts(schema), registry=Registry()).iter_errors(value), None)
+    except TimeoutError:
+        return f"checking it takes over {CHECK_SECONDS} s"
+    # The schema is the caller's, and a wrong one can raise anything.
+    except Exception as failure:
+        return f"the schema cannot be read: {str(failure)[:200]}"
+    return error and f"{field_path(error.absolute_path) or 'the value'}: {error.message[:300]}"
+
+
+def _without_drafts(schema: Any) -> Any:
+    """At each `$schema`, jsonschema would go back to its own validator, which has no deadline."""
+    if isinstance(schema, list):
+        return list(map(_without_drafts, schema))
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_drafts(one)
+        for key, one in schema.items()
+        if not (key == "$schema" and isinstance(one, str))
+    }
