@@ -65,7 +65,7 @@ def test_what_is_kept_of_a_text_has_more_tokens_than_asked(tokenizers, runs, tok
 
 def test_only_the_start_of_a_huge_text_is_tokenized_and_its_vector_is_the_same(monkeypatch):
     with in_process(fetch(MINILM), dtype="float32") as server:
-        counter, lengths = server.app.embedder.counter, []
+        counter, lengths = server.app.embedder.text_input().counter, []
         measure = counter._length
         monkeypatch.setattr(
             counter, "_length", lambda text, **how: lengths.append(len(text)) or measure(text, **how)

@@ -121,9 +121,9 @@ def local_manifest(model_folder, scratch, adapters=None, **config):
 
 
 @contextmanager
-def in_process(folder, app=None, fields=None, address=("127.0.0.1", 0), **config):
+def in_process(folder, app=None, fields=None, address=("127.0.0.1", 0), task=None, **config):
     """Detects the task and serves it from a thread, which spares a test the seconds of importing torch."""
-    facts, _ = inspect(Folder(folder), None, app)
+    facts, _ = inspect(Folder(folder), task, app)
     config = effective_config(facts, Config(**config))
     spec = ServingSpec(
         model="tiny", task=facts.task, folder=str(folder), config=config, app=app, **fields or {}

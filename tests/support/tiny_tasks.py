@@ -1,12 +1,16 @@
 """Real pipelines and models of the other tasks, with small random weights."""
 
+import copy
 import json
+from string import ascii_lowercase
 
 import diffusers as df
 import sentencepiece
 import torch
 import transformers as hf
 from safetensors.torch import load_file, save_file
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer import modules
 
 from tests.support import tiny_models
 
@@ -17,6 +21,10 @@ TOKENS = {
 }
 TOKENS["pad_token_id"] = tiny_models.END
 T5 = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 1, "num_heads": 4, **TOKENS}
+CHATML = (
+    "{% for message in messages if message.role in ('system', 'user', 'assistant') %}"
+    "<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
+)
 LAYERS = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
 
 
@@ -125,6 +133,43 @@ def save_rewriter(folder):
     hf.T5ForConditionalGeneration(config).save_pretrained(folder)
     _tokenizer(512).save_pretrained(folder)
     return folder
+
+
+def save_llm(folder, family="qwen3", kind=hf.AutoModelForCausalLM, template=CHATML, **changes):
+    """A decoder whose tokenizer has ChatML's markers, and the words that rerankers answer with."""
+    torch.manual_seed(0)
+    tokenizer = tiny_models.tokenizer(template, ["yes", "no", "Yes"], ["<|im_start|>", "<|im_end|>"])
+    tokenizer.pad_token = "<|broken|>"
+    tokens = {"vocab_size": len(tokenizer), "pad_token_id": tokenizer.pad_token_id}
+    config = hf.AutoConfig.for_model(family, **tiny_models.FAMILIES.get(family, tiny_models.SHAPE))
+    config.update(tokens | {"bos_token_id": None, "eos_token_id": None} | changes)
+    kind.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def save_bert(folder, kind=hf.BertModel, **changes):
+    torch.manual_seed(0)
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *ascii_lowercase, *":.?"]
+    words += [f"##{letter}" for letter in ascii_lowercase]
+    kind(hf.BertConfig(vocab_size=len(words), initializer_range=0.2, **LAYERS, **changes)).save_pretrained(
+        folder
+    )
+    hf.BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder)
+    return folder
+
+
+def save_sentence_model(folder, *layers, **options):
+    SentenceTransformer(modules=list(layers), **options).save(str(folder), create_model_card=False)
+    return folder
+
+
+def save_embedder(folder, pooling="mean", **options):
+    """A BERT in sentence-transformers' layout."""
+    bert = modules.Transformer(str(save_bert(folder)))
+    # Its weights are mapped from the file that is about to be written again.
+    bert.model = copy.deepcopy(bert.model)
+    return save_sentence_model(folder, bert, modules.Pooling(32, pooling), modules.Normalize(), **options)
 
 
 def save_marian(folder, texts):

@@ -174,7 +174,7 @@ spec:
                     minLength: 1
                     type: string
                     description: A Jinja chat template, in place of the model's own. A base model needs one for
-                      the chat routes.
+                      the chat routes. For `rerank`, the prompt of an LLM reranker.
                   imageHosts:
                     items:
                       maxLength: 260
@@ -924,7 +924,7 @@ spec:
                     minLength: 1
                     type: string
                     description: A Jinja chat template, in place of the model's own. A base model needs one for
-                      the chat routes.
+                      the chat routes. For `rerank`, the prompt of an LLM reranker.
                   imageHosts:
                     items:
                       maxLength: 260
@@ -1094,7 +1094,7 @@ spec:
                         minLength: 1
                         type: string
                         description: A Jinja chat template, in place of the model's own. A base model needs one
-                          for the chat routes.
+                          for the chat routes. For `rerank`, the prompt of an LLM reranker.
                       imageHosts:
                         items:
                           maxLength: 260

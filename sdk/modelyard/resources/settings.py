@@ -76,7 +76,8 @@ class Config(Layered):
     enable_thinking: bool = Field(default=True, strict=True)
     """Whether a model that can reason does so. A request's `chat_template_kwargs.enable_thinking` wins."""
     chat_template: str | None = Field(default=None, min_length=1, max_length=32768)
-    """A Jinja chat template, in place of the model's own. A base model needs one for the chat routes."""
+    """A Jinja chat template, in place of the model's own. A base model needs one for the chat routes.
+    For `rerank`, the prompt of an LLM reranker."""
     image_hosts: list[Host] | None = Field(default=None, max_length=64)
     """The hosts from which a request's `image_url` may be fetched. When left out, only data URLs work."""
     trust_remote_code: bool = Field(default=False, strict=True)

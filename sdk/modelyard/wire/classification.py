@@ -4,15 +4,12 @@ from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from modelyard.wire.base import Body
 from modelyard.wire.sentences import MOST_TEXTS
+from modelyard.wire.truncation import TruncationOptions
 
 
-class ClassifyOptions(Body):
+class ClassifyOptions(TruncationOptions):
     """What is left out comes from config.options."""
-
-    truncate: bool = False
-    """Cuts a text that is too long for the model, which is otherwise refused."""
 
 
 class ClassifyRequest(ClassifyOptions):

@@ -6,7 +6,7 @@ from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.classification import Classification, Classified, ClassifyOptions, ClassifyRequest
 from modelyard_serving.apps.queued import QueuedApp
-from modelyard_serving.errors import BadRequestError, TextTooLongError, TooLargeError
+from modelyard_serving.errors import TooLargeError
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 from modelyard_serving.server.identity import identity
 
@@ -36,18 +36,14 @@ class Classify(QueuedApp[str, list[float]]):
         return self.classifier.score(items)
 
     async def _batch_items(self, request: ClassifyRequest) -> list[BatchItem[str]]:
-        classifier, truncates = self.classifier, self.options(ClassifyOptions, request).truncate
+        classifier = self.classifier
         if len(request.input) * len(classifier.labels) > MOST_SCORES:
             raise TooLargeError(f"An answer may have {MOST_SCORES:,} scores. Send fewer texts.", "input")
-        counted = await classifier.counter.count_up_to(request.input, classifier.longest, "input")
-        for index, (_, count, is_whole) in enumerate(counted):
-            if count > classifier.longest and not truncates:
-                raise TextTooLongError(f"input[{index}]", count, classifier.longest, is_whole=is_whole)
-            if not count:
-                raise BadRequestError(f"input[{index}] must give at least one token.", f"input[{index}]")
+        limit = classifier.counter.limit(classifier.longest, self.options(ClassifyOptions, request))
+        inputs = {f"input[{index}]": (text,) for index, text in enumerate(request.input)}
         return [
-            BatchItem(text, min(count, classifier.longest), None if classifier.can_pad else object())
-            for text, count, _ in counted
+            BatchItem(text, tokens, None if classifier.can_pad else object())
+            for (text,), tokens in await classifier.counter.fit(inputs, limit, "input")
         ]
 
     def add_routes(self, router: APIRouter) -> None:

@@ -1,11 +1,15 @@
 """The base class of the task apps that use the batch queue: all but text2text and the hosted ones."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, ClassVar, Generic
 
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.wire.base import Body
+from modelyard_serving.errors import BadRequestError
 from modelyard_serving.server.batch_queue import BatchItem, BatchQueue, CancelCheck, Item, Result
 from modelyard_serving.server.callers import request_usage
 from modelyard_serving.server.request_metrics import export_request_counts
@@ -13,6 +17,15 @@ from modelyard_serving.task_app import TaskApp
 
 if TYPE_CHECKING:
     from modelyard_serving.models.runtime import Runtime
+
+
+@contextmanager
+def blaming_config() -> Iterator[None]:
+    """A default that every request would be refused for fails the load."""
+    try:
+        yield
+    except BadRequestError as error:
+        raise ModelError(Reason.UNSUPPORTED_CONFIG, f"config.options: {error}") from None
 
 
 class QueuedApp(TaskApp, Generic[Item, Result]):

@@ -6,13 +6,15 @@ from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.rewrite import RewriteOptions, RewriteRequest, Rewritten
 from modelyard_serving.apps.queued import QueuedApp
-from modelyard_serving.errors import BadRequestError, ContextLengthError
+from modelyard_serving.errors import BadRequestError
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 from modelyard_serving.server.callers import request_usage
 
 Rewriting = tuple[str, RewriteOptions]
 # Added to each text's size in a batch, for the reply's KV cache and logits.
 REPLY_SIZE = 96
+# Some clients always send this max_new_tokens, so that much is lowered to what fits.
+ALWAYS_TAKEN = 512
 
 
 class TextRewriter(QueuedApp[Rewriting, str]):
@@ -29,35 +31,35 @@ class TextRewriter(QueuedApp[Rewriting, str]):
         self.rewriter.compile()
 
     def limits(self) -> Json:
-        return {"text_tokens": self.spec.config.max_total_tokens}
+        return {"text_tokens": self.rewriter.longest}
 
     def _checked(self, options: RewriteOptions) -> RewriteOptions:
         longest = self.spec.config.max_total_tokens
-        # Some clients always send the default, so that much is lowered to what fits.
-        if options.max_new_tokens > max(longest, RewriteOptions().max_new_tokens):
+        wanted = options.max_new_tokens or max(self.rewriter.reply_tokens, options.min_new_tokens or 0)
+        if (options.max_new_tokens or 0) > max(longest, ALWAYS_TAKEN):
             raise BadRequestError(f"max_new_tokens is over this deployment's {longest}.", "max_new_tokens")
-        if (options.min_new_tokens or 0) > (most := min(options.max_new_tokens, longest)):
+        if (options.min_new_tokens or 0) > (most := min(wanted, longest)):
             raise BadRequestError(
                 f"min_new_tokens is over the {most} that the reply may have.", "min_new_tokens"
             )
+        self.rewriter.languages.check(options)
         return options.model_copy(update={"max_new_tokens": most})
 
     def add_routes(self, router: APIRouter) -> None:
         @router.post("/rewrite")
         async def rewrite(request: RewriteRequest) -> Rewritten:
             """What the model makes of a text."""
-            options = self._checked(self.options(RewriteOptions, request))
-            counter, longest = self.rewriter.counter, self.spec.config.max_total_tokens
-            [(_, tokens, is_whole)] = await counter.count_up_to([request.text], longest, "text")
-            if tokens > longest:
-                count = tokens if is_whole else f"over {longest}"
-                raise ContextLengthError(f"text has {count} tokens", longest, "text")
+            options, rewriter = self._checked(self.options(RewriteOptions, request)), self.rewriter
+            limit = rewriter.counter.limit(rewriter.longest, options)
+            [((text,), tokens)] = await rewriter.counter.fit(
+                {"text": (request.text,)}, limit, "text", rewriter.frame
+            )
             # A seed applies to a whole batch, so a seeded request runs alone.
             kind = options.model_dump_json() if options.seed is None else object()
-            size = (tokens + REPLY_SIZE) * self.rewriter.beams(options)
-            [text] = await self.run_texts([BatchItem((request.text, options), size, kind)], tokens)
-            request_usage().count(generated=sum(await counter.count([text], "text")))
-            return Rewritten(text=text)
+            size = (tokens + REPLY_SIZE) * rewriter.beams(options)
+            [reply] = await self.run_texts([BatchItem((text, options), size, kind)], tokens)
+            request_usage().count(generated=await rewriter.counter.count(reply))
+            return Rewritten(text=reply, finish_reason=getattr(reply, "finish_reason", None))
 
     def compute(self, items: list[Rewriting], checkpoint: CancelCheck) -> list[str]:
         texts, options = [text for text, _ in items], items[0][1]

@@ -2,26 +2,36 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from typing import Literal
 
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM
 
 from modelyard.resources.schema import Json
 from modelyard.wire.rewrite import RewriteOptions
+from modelyard.wire.truncation import TruncationOptions
+from modelyard_serving.models.languages import Languages
 from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
 from modelyard_serving.models.runtime import Runtime
-from modelyard_serving.models.token_counter import TokenCounter
+from modelyard_serving.models.token_counter import Frame, Texts, TokenCounter
+from modelyard_serving.models.tokenizer import load_tokenizer
 from modelyard_serving.server.batch_queue import CancelCheck
 
 PADDED_LENGTHS = (32, 64, 128, 256, 512)
 # A generated token takes a step of its own, so it counts as so many of the text's.
 GENERATED_TOKEN_SIZE = 4
 SAMPLING = {"temperature", "top_p", "top_k"}
+NOT_FOR_GENERATE = {"seed", "src_lang", "tgt_lang", *TruncationOptions.model_fields}
+
+
+class Reply(str):
+    """A text that knows why it ended. It is a str for the subclasses that change it in `compute`."""
+
+    finish_reason: Literal["stop", "length"]
 
 
 def _settings(options: RewriteOptions) -> Json:
-    settings = options.model_dump(exclude_none=True, exclude={"seed"})
+    settings = options.model_dump(exclude_none=True, exclude=NOT_FOR_GENERATE)
     if settings.keys() & SAMPLING:
         settings.setdefault("do_sample", True)
     if settings.get("temperature", 1) < GREEDY_TEMPERATURE:
@@ -40,16 +50,39 @@ def _other_random_numbers(device: torch.device) -> Iterator[None]:
 class Rewriter:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSeq2SeqLM)
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(
-            runtime.spec.folder, trust_remote_code=runtime.spec.config.trust_remote_code
-        )
+        self.tokenizer = load_tokenizer(runtime.spec)
+        # Padding on the left would move a text's positions.
+        self.tokenizer.padding_side = "right"
         self.counter = TokenCounter(self.tokenizer)
+        self.longest = runtime.spec.config.max_total_tokens
+        self._prefix = str(getattr(self.model.config, "prefix", None) or "").lstrip()
+        self.frame = Frame(self._with_prefix, characters=len(self._prefix))
+        generation = self.model.generation_config
+        self.languages = Languages(self.tokenizer, self.model.config, generation)
+        # max_length counts the token that the decoder starts with.
+        own_limit = generation.max_new_tokens or (generation.max_length and generation.max_length - 1)
+        # What a reply may have if the request sets no limit.
+        self.reply_tokens: int = own_limit or self.longest
         # A request gives both limits, and transformers would warn of each that the model also has.
-        self.model.generation_config.max_length = None
-        ends = self.model.generation_config.eos_token_id
+        generation.max_length = None
+        ends = generation.eos_token_id
         self._ends = ends if isinstance(ends, list) else [ends]
         self._pads = False
         self.rewrite(["Hello"], RewriteOptions(max_new_tokens=2), lambda: None)
+
+    def _with_prefix(self, texts: Texts) -> Texts:
+        """The task prefix that the model's config names, unless the text has it already."""
+        return (self._prefix + texts[0].removeprefix(self._prefix),)
+
+    def _reply(self, row: torch.Tensor, options: RewriteOptions) -> Reply:
+        reply = Reply(self.tokenizer.decode(row, skip_special_tokens=True))
+        generated = row[1:].tolist()
+        # Some models are forced to write an end token in the last place.
+        is_forced = self.model.generation_config.forced_eos_token_id is not None
+        own_tokens = generated[: (options.max_new_tokens or 0) - is_forced]
+        is_cut = len(generated) == options.max_new_tokens and not set(own_tokens) & set(self._ends)
+        reply.finish_reason = "length" if is_cut else "stop"
+        return reply
 
     def beams(self, options: RewriteOptions) -> int:
         return options.num_beams or self.model.generation_config.num_beams or 1
@@ -62,12 +95,11 @@ class Rewriter:
         deliver_early: Callable[[int, str], None] = lambda _number, _text: None,
         run_others: Callable[[int], None] = lambda _growth: None,
     ) -> list[str]:
-        inputs = self.tokenizer(list(texts), verbose=False)
+        self.languages.read_as(options.src_lang)
+        inputs = self.tokenizer([self._with_prefix((text,))[0] for text in texts], verbose=False)
         length = max(map(len, inputs["input_ids"]))
         if self._pads:
-            fitting = (
-                one for one in PADDED_LENGTHS if length <= one <= self._runtime.spec.config.max_total_tokens
-            )
+            fitting = (one for one in PADDED_LENGTHS if length <= one <= self.longest)
             length = next(fitting, length)
         padded = self.tokenizer.pad(inputs, "max_length", length, return_tensors="pt", verbose=False).to(
             self._runtime.device
@@ -81,7 +113,7 @@ class Rewriter:
             last = tokens[:, -1].tolist()
             for row in [row for row in unfinished if last[row] in self._ends]:
                 unfinished.remove(row)
-                deliver_early(row, self.tokenizer.decode(tokens[row], skip_special_tokens=True))
+                deliver_early(row, self._reply(tokens[row], options))
             with nullcontext() if options.seed is None else _other_random_numbers(tokens.device):
                 run_others(GENERATED_TOKEN_SIZE * tokens.shape[1] * self.beams(options))
             return torch.zeros(len(tokens), dtype=torch.bool, device=tokens.device)
@@ -94,13 +126,16 @@ class Rewriter:
                 attention_mask=padded["attention_mask"],
                 stopping_criteria=[after_step],
                 num_return_sequences=1,
-                **_settings(options),
+                return_dict_in_generate=False,
+                # For the stop strings that a generation config may have.
+                tokenizer=self.tokenizer,
+                **_settings(options) | self.languages.settings(options.tgt_lang),
             )
         finally:
             # Or else the next caller's samples would follow from this seed.
             if options.seed is not None:
                 torch.seed()
-        return list(self.tokenizer.batch_decode(output, skip_special_tokens=True))
+        return [self._reply(row, options) for row in output]
 
     def compile(self) -> None:
         def warm_up() -> None:

@@ -1,14 +1,16 @@
-"""Counts a request's tokens before it is queued, to check its length and to size batches."""
+"""Counts a request's tokens before it is queued, and refuses or cuts what is too long for the model."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from tokenizers import Tokenizer
 
-from modelyard_serving.errors import TooLargeError
-from modelyard_serving.models.long_texts import PIECE_CHARACTERS, characters_to_pass
+from modelyard.wire.truncation import TruncationOptions
+from modelyard_serving.errors import BadRequestError, TextTooLongError, TooLargeError
+from modelyard_serving.models.long_texts import characters_to_pass
 
 MAX_CHARACTERS = 4_000_000
 # One text may have the larger of these.
@@ -16,94 +18,157 @@ LEAST_CHARACTERS, CHARACTERS_PER_TOKEN = 2**17, 16
 # Less than this is tokenized sooner than it is handed to a thread.
 INLINE_CHARACTERS = 1000
 
-Text = str | tuple[str, str]
+Result = TypeVar("Result")
+# One text, or a query and a document.
+Texts = tuple[str, ...]
 
 
-def _checked_size(texts: Sequence[Text], param: str) -> int:
-    characters = sum(len(text) if isinstance(text, str) else sum(map(len, text)) for text in texts)
-    if characters > MAX_CHARACTERS:
-        raise TooLargeError(
-            f"{param} makes {characters:,} characters, and the limit is {MAX_CHARACTERS:,}.", param
-        )
-    return characters
+class Frame(NamedTuple):
+    """What the model reads with its texts: a prompt or a template, and special tokens."""
+
+    write: Callable[[Texts], Texts] = lambda texts: texts
+    adds_special_tokens: bool = True
+    # About how many `write` adds.
+    characters: int = 0
 
 
-class Counted(NamedTuple):
-    text: str
+class Limit(NamedTuple):
     tokens: int
-    # If not, `text` is only as much as surely passes the limit, and `tokens` is one more than that limit.
-    is_whole: bool
+    truncates: bool
+    keeps_end: bool
+
+
+class Fitted(NamedTuple):
+    texts: Texts
+    # With the frame's.
+    tokens: int
+
+
+NO_FRAME = Frame()
+
+
+def _shares(lengths: list[int], room: int) -> list[int]:
+    """The tokens that each text keeps. The longer one gives way first, as in transformers."""
+    if len(lengths) == 1:
+        return [room]
+    shorter = min(*lengths, room // 2)
+    return [shorter, room - shorter] if lengths[0] <= lengths[1] else [room - shorter, shorter]
 
 
 class TokenCounter:
     """Uses its own copy of the tokenizer, with truncation off."""
 
-    def __init__(self, tokenizer: Any) -> None:
-        self._original, self._copy = tokenizer, None
+    def __init__(self, tokenizer: Any, *, needs_tokens: bool = True) -> None:
+        """`tokenizer` is one of transformers or of tokenizers."""
+        self._original, self._copy, self._needs_tokens = tokenizer, None, needs_tokens
+        self._side = getattr(tokenizer, "truncation_side", "right")
         # One thread, so that many long texts do not take their memory all at once.
         self._thread = ThreadPoolExecutor(1, "counter")
         # A slow tokenizer needs no copy: it has no settings that a call could change.
-        if tokenizer.is_fast:
-            self._copy = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        if isinstance(backend := getattr(tokenizer, "backend_tokenizer", tokenizer), Tokenizer):
+            self._copy = Tokenizer.from_str(backend.to_str())
+            self._copy.encode_special_tokens = backend.encode_special_tokens
             self._copy.no_truncation()
             self._copy.no_padding()
 
-    def _length(self, text: Text, *, release_gil: bool) -> int:
-        parts = [text] if isinstance(text, str) else text
-        if self._copy is None:
-            return len(self._original.encode(*parts, verbose=False))
-        return len(self._copy.encode_batch_fast([text])[0] if release_gil else self._copy.encode(*parts))
+    def limit(self, longest: int, options: TruncationOptions) -> Limit:
+        """What a request's options make of the `longest` input that the model takes."""
+        asked, keeps_end = options.truncate_prompt_tokens, (options.truncation_side or self._side) == "left"
+        if asked is None or asked > longest:
+            return Limit(longest, options.truncate, keeps_end)
+        return Limit(asked if asked > 0 else longest, truncates=True, keeps_end=keeps_end)
 
-    async def count(self, texts: Sequence[Text], param: str) -> list[int]:
-        if _checked_size(texts, param) + len(texts) < INLINE_CHARACTERS:
-            return [self._length(text, release_gil=False) for text in texts]
-        return await asyncio.get_running_loop().run_in_executor(
-            self._thread, lambda: [self._length(text, release_gil=True) for text in texts]
+    async def fit(
+        self, inputs: Mapping[str, Texts], limit: Limit, param: str, frame: Frame = NO_FRAME
+    ) -> list[Fitted]:
+        """Each input within the limit, or a 400 that names it by its key. The frame is never cut."""
+        characters = sum(frame.characters + sum(map(len, texts)) for texts in inputs.values())
+        return await self._run(
+            lambda: [self._fitted(name, texts, limit, frame) for name, texts in inputs.items()],
+            characters,
+            len(inputs),
+            param,
         )
 
-    def _shortened(self, text: str, tokens: int, param: str) -> str:
-        from_end = self._original.truncation_side == "left"
+    async def count(self, text: str) -> int:
+        return await self._run(lambda: self._length(text, special=True), len(text), 1, "text")
+
+    async def cut(self, texts: Sequence[str], tokens: int, param: str) -> list[str]:
+        """The first tokens of each text."""
+        limit = Limit(tokens, truncates=True, keeps_end=False)
+        return await self._run(
+            lambda: [self._cut(self._shortened(text, limit, param), tokens, False) for text in texts],
+            sum(map(len, texts)),
+            len(texts),
+            param,
+        )
+
+    async def _run(self, work: Callable[[], Result], characters: int, texts: int, param: str) -> Result:
+        if characters > MAX_CHARACTERS:
+            message = f"{param} makes {characters:,} characters, and the limit is {MAX_CHARACTERS:,}."
+            raise TooLargeError(message, param)
+        if characters + texts < INLINE_CHARACTERS:
+            return work()
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def _length(self, *texts: str, special: bool = False) -> int:
+        if self._copy is None:
+            return len(self._original.encode(*texts, add_special_tokens=special, verbose=False))
+        # Unlike `encode`, this lets other threads run meanwhile.
+        encode = self._copy.encode_batch_fast
+        return len(encode([texts if len(texts) > 1 else texts[0]], add_special_tokens=special)[0])
+
+    def _shortened(self, text: str, limit: Limit, param: str) -> str:
+        """Drops what surely lies beyond the limit, without tokenizing it."""
         # What has few tokens for its length, such as one endless word, costs memory all the same.
-        most = max(LEAST_CHARACTERS, CHARACTERS_PER_TOKEN * tokens)
-        part = text[-most - 1 :] if from_end else text[: most + 1]
-        kept = characters_to_pass(part, tokens, lambda piece: self._length(piece, release_gil=True), from_end)
+        most = max(LEAST_CHARACTERS, CHARACTERS_PER_TOKEN * limit.tokens)
+        part = text[-most - 1 :] if limit.keeps_end else text[: most + 1]
+        kept = characters_to_pass(part, limit.tokens, self._length, limit.keeps_end)
         if kept > most:
             message = f"{param} has a text of over {most:,} characters with next to no tokens."
             raise TooLargeError(message, param)
-        return text[len(text) - kept :] if from_end else text[:kept]
+        return text[len(text) - kept :] if limit.keeps_end else text[:kept]
 
-    async def shorten(self, texts: Sequence[str], tokens: int, param: str) -> list[str]:
-        """Cuts each text somewhere beyond that many tokens, so that what the model sees is the same."""
-        _checked_size(texts, param)
-        if all(len(text) <= PIECE_CHARACTERS for text in texts):
-            return list(texts)
-        return await asyncio.get_running_loop().run_in_executor(
-            self._thread, lambda: [self._shortened(text, tokens, param) for text in texts]
-        )
+    def _cut(self, text: str, tokens: int, keeps_end: bool) -> str:
+        """The text itself if it has no more tokens, and else always a shorter one."""
 
-    async def count_up_to(
-        self, texts: Sequence[str], longest: int, param: str, framed: Callable[[str], Text] = str
-    ) -> list[Counted]:
-        """`framed` adds what the model reads with each text."""
-        pairs = list(zip(texts, await self.shorten(texts, longest, param), strict=True))
-        counts = iter(await self.count([framed(text) for text, kept in pairs if kept == text], param))
-        return [
-            Counted(text, next(counts), is_whole=True)
-            if kept == text
-            else Counted(kept, longest + 1, is_whole=False)
-            for text, kept in pairs
-        ]
+        def part(characters: int) -> str:
+            return text[len(text) - characters :] if keeps_end else text[:characters]
 
-    def _start_of(self, text: str, tokens: int) -> str:
         if self._copy is None:
-            ids = self._original.encode(text, add_special_tokens=False, verbose=False)
-            return text if len(ids) <= tokens else str(self._original.decode(ids[:tokens]))
-        [encoding] = self._copy.encode_batch([text], add_special_tokens=False)
-        return text if len(encoding) <= tokens else text[: encoding.offsets[tokens - 1][1]]
+            sizes = range(1, len(text) + 1)
+            fits = self._length(text) <= tokens
+            return (
+                text if fits else part(bisect_right(sizes, tokens, key=lambda one: self._length(part(one))))
+            )
+        offsets = self._copy.encode_batch([text], add_special_tokens=False)[0].offsets
+        if len(offsets) <= tokens:
+            return text
+        if keeps_end:
+            kept = len(text) - offsets[-tokens - 1][1]
+        else:
+            # Several tokens may share one character, which is then dropped whole.
+            kept = min(offsets[tokens - 1][1], offsets[tokens][0])
+        return part(min(kept, len(text) - 1))
 
-    async def cut(self, texts: Sequence[str], tokens: int, param: str) -> list[str]:
-        """Each text up to that many tokens."""
-        texts = await self.shorten(texts, tokens, param)
-        return await asyncio.get_running_loop().run_in_executor(
-            self._thread, lambda: [self._start_of(text, tokens) for text in texts]
-        )
+    def _fitted(self, name: str, given: Texts, limit: Limit, frame: Frame) -> Fitted:
+        texts = tuple(self._shortened(text, limit, name) for text in given)
+        company = " with the query" if len(given) > 1 else ""
+        if texts != given and not limit.truncates:
+            raise TextTooLongError(name, limit.tokens + 1, limit.tokens, company, is_whole=False)
+        # A cut text may be tokenized anew where it was cut, so it is counted again.
+        while (tokens := self._length(*frame.write(texts), special=frame.adds_special_tokens)) > limit.tokens:
+            lengths = [self._length(text) for text in texts]
+            if (room := sum(lengths) - (tokens - limit.tokens)) < 1:
+                message = (
+                    f"{name} has no room: the limit is {limit.tokens} tokens, and the model's prompt "
+                    f"and special tokens take {tokens - sum(lengths)}."
+                )
+                raise BadRequestError(message, name, "context_length_exceeded")
+            if not limit.truncates:
+                raise TextTooLongError(name, tokens, limit.tokens, company)
+            shares = zip(texts, _shares(lengths, room), strict=True)
+            texts = tuple(self._cut(text, share, limit.keeps_end) for text, share in shares)
+        if self._needs_tokens and not tokens:
+            raise BadRequestError(f"{name} must give at least one token.", name)
+        return Fitted(texts, tokens)

@@ -1,5 +1,8 @@
 """Turns the error that a load raised into the reason and the message of status."""
 
+import traceback
+from pathlib import Path
+
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 
@@ -14,9 +17,15 @@ REASON_BY_ERROR_TEXT = {
 }
 
 
+def _place(error: Exception) -> str:
+    """Where it was raised, which is what a bug report needs of a traceback."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return f" in {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+
+
 def load_failure(error: Exception) -> ModelError:
     known = error if isinstance(error, ModelError) else None
-    failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}: {error}")
+    failure = known or ModelError(Reason.LOAD_FAILED, f"{type(error).__name__}{_place(error)}: {error}")
     reason = next((reason for words, reason in REASON_BY_ERROR_TEXT.items() if words in str(failure)), None)
     if reason and failure.reason is Reason.LOAD_FAILED:
         # The fix comes first, since the end of a long message is cut.

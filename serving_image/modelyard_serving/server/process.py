@@ -54,9 +54,11 @@ def _exit(code: int) -> NoReturn:
     os._exit(code)
 
 
-def _fail(error: Exception) -> NoReturn:
+def _fail(error: Exception, spec: ServingSpec) -> NoReturn:
     failure = load_failure(error)
-    logger.error("The model did not load: %s", failure, exc_info=not isinstance(error, ModelError))
+    # A traceback helps only the author of the code, so it is shown for a user's own app.
+    shows_traceback = bool(spec.app) and not isinstance(error, ModelError)
+    logger.error("The model did not load: %s", failure, exc_info=shows_traceback)
     Report.of_error(failure).send()
     _exit(1)
 
@@ -71,7 +73,7 @@ def _create(spec: ServingSpec, lifecycle: Lifecycle) -> tuple[TaskApp, ASGIApp]:
         app = app_class(spec.app or (HOSTED_APPS if spec.hosted else APPS)[spec.task])(spec, metrics)
         return app, create_api(app, lifecycle)
     except Exception as error:
-        _fail(error)
+        _fail(error, spec)
 
 
 def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
@@ -85,7 +87,7 @@ def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
             app.start()
             lifecycle.fingerprint = hashing.result()
     except Exception as error:
-        _fail(error)
+        _fail(error, app.spec)
     trim_heap()
     if app.caps_memory:
         limit_allocations()

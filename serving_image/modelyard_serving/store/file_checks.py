@@ -10,6 +10,7 @@ from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_serving.store.confinement import check_confined
+from modelyard_serving.store.damage import check_for_damage
 from modelyard_serving.store.record import damaged_files, read_record
 
 # A config can pass any argument to its loader. These variables still forbid pickles' code and downloads.
@@ -21,6 +22,16 @@ def _verify_checksums(folders: list[Path]) -> None:
         if (record := read_record(folder)) and (names := damaged_files(folder, record)):
             cause = f"{names[0]} of {record.repo} is not as it was downloaded."
             raise ModelError(Reason.FILES_DAMAGED, f"{cause} {Reason.FILES_DAMAGED.meaning}")
+
+
+def _explain(error: Exception, folders: list[Path]) -> None:
+    """Raises if a file is damaged. That need not be the cause, so the load's own error is given too."""
+    try:
+        for folder in folders:
+            check_for_damage(folder)
+    except ModelError as damage:
+        message = f"{damage} The load failed with {type(error).__name__}: {error}"
+        raise ModelError(Reason.LOAD_FAILED, message) from None
 
 
 @contextmanager
@@ -36,5 +47,10 @@ def checking_files(spec: ServingSpec) -> Iterator[None]:
         summing = pool.submit(_verify_checksums, folders)
         try:
             yield
+        except ModelError:
+            raise
+        except Exception as error:
+            _explain(error, folders)
+            raise
         finally:
             summing.result()

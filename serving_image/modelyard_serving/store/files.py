@@ -44,13 +44,20 @@ def unsupported(files: Files, problem: str) -> ModelError:
     return ModelError(Reason.UNSUPPORTED_MODEL, f"{files.title} {problem}")
 
 
-def read_document(files: Files, name: str) -> object:
+def read_document(files: Files, name: str, encoding: str | None = None) -> object:
+    """With no `encoding`, any that JSON allows."""
     if files.size(name) > LARGEST_JSON:
         raise unsupported(files, f"has a {name} of over {LARGEST_JSON // MIB} MiB.")
+    content = files.read(name)
     try:
-        return json.loads(files.read(name))
+        return json.loads(content.decode(encoding) if encoding else content)
     except (ValueError, RecursionError) as error:
         raise unsupported(files, f"has a {name} that is not valid JSON: {error}.") from None
+
+
+def check_json(files: Files, name: str) -> None:
+    """For a file that the libraries read. They take only UTF-8 with no BOM."""
+    read_document(files, name, "utf-8")
 
 
 def read_json(files: Files, name: str) -> Json:

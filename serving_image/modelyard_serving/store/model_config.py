@@ -1,5 +1,6 @@
 """Reads a model's layers and their sizes from its config.json, to size the KV cache."""
 
+import re
 from collections import ChainMap
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -27,6 +28,10 @@ def number(config: Mapping[str, Any], *names: str) -> int | None:
 
 def text_part(config: Json) -> Json:
     return config["text_config"] if isinstance(config.get("text_config"), dict) else config
+
+
+def is_causal_lm(config: Json) -> bool:
+    return bool(re.search("ForCausalLM|LMHeadModel", str(config.get("architectures"))))
 
 
 class Attention(NamedTuple):

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from modelyard_serving.store.files import Files, read_json, unsupported
+from modelyard_serving.store.tokenizer_files import check_tokenizer
 
 INDEX = "model_index.json"
 # A pipeline names no dtype of its own.
@@ -23,6 +24,12 @@ def _is_a_library(name: object) -> bool:
     return name in LIBRARIES or (
         is_word and any((home / one / str(name)).is_dir() for one in ("", "deprecated"))
     )
+
+
+def is_pipeline(files: Files) -> bool:
+    """Also one that has lost its index, so that the refusal names that."""
+    has_only_parts = "scheduler/scheduler_config.json" in files.names and "config.json" not in files.names
+    return INDEX in files.names or has_only_parts
 
 
 def _components(files: Files) -> dict[str, list[str]]:
@@ -65,6 +72,10 @@ def select(files: Files) -> tuple[list[str], list[str]]:
         _, chosen = _weights(own)
         if not chosen and f"{component}/config.json" in own and "tokenizer" not in component:
             raise unsupported(files, f"has no safetensors or bin weights for {component}.")
+        if chosen and f"{component}/config.json" not in own:
+            raise unsupported(files, f"lacks {component}/config.json.")
+        if "tokenizer" in component and not chosen:
+            check_tokenizer(files, component)
         names += [
             name for name in own if PurePosixPath(name).suffix in CONFIG_SUFFIXES and ".index." not in name
         ] + chosen

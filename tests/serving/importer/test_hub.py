@@ -43,6 +43,7 @@ def test_inspecting_pins_the_commit_and_downloads_no_weights(hub, fetch, snapsho
     assert (facts.revision, facts.task) == (snapshot.name, "text2text")
     assert [name for name, _ in hub.downloads] == [
         "config.json",
+        "generation_config.json",
         "tokenizer_config.json",
         "chat_template.jinja",
     ]

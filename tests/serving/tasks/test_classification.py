@@ -2,10 +2,11 @@ import json
 import shutil
 
 import pytest
-from transformers import pipeline
+from transformers import AutoModelForSequenceClassification, pipeline
 
 from hack.hub import fetch
 from modelyard.clients import ClassificationClient
+from tests.support import tiny_tasks
 from tests.support.machine import SST2
 from tests.support.server import in_process
 
@@ -33,3 +34,16 @@ def test_a_long_text_is_refused_unless_it_may_be_cut():
         assert server.refusal("/classify", input=["a", "good " * 600])[:2] == (400, "input[1]")
         assert server.post("/classify", input="good " * 600, truncate=True)["usage"]["prompt_tokens"] == 512
         assert ClassificationClient(server.url).classify(["Awful."])[0].label == "NEGATIVE"
+
+
+def test_scores_do_not_depend_on_the_batch_and_no_label_hides_another(tmp_path):
+    labels = {0: "spam", 1: "other", 2: "other"}
+    folder = tiny_tasks.save_llm(tmp_path, "gpt2", AutoModelForSequenceClassification, id2label=labels)
+    tiny_tasks.edit_json(folder / "tokenizer_config.json", padding_side="left")
+    texts = ["a cat", "two cats"]
+    with in_process(folder) as server:
+        answer = server.post("/classify", input=texts)["data"]
+    for one, rows in zip(answer, pipeline("text-classification", folder)(texts, top_k=None), strict=True):
+        assert list(one["scores"]) == ["spam", "other_1", "other_2"]
+        expected = [row["score"] for row in rows]
+        assert sorted(one["scores"].values(), reverse=True) == pytest.approx(expected, abs=1e-4)

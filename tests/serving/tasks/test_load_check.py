@@ -1,17 +1,21 @@
 """No task is served with a weight that its files did not give."""
 
 import shutil
+from functools import partial
 
 import pytest
 import torch
 import transformers as hf
+from sentence_transformers import SentenceTransformer
 
 from modelyard.errors import ModelError
+from modelyard.tasks import Task
 from modelyard_serving.models.pretrained import check_checkpoint, load_pretrained
 from tests.support import engines, tiny_models, tiny_tasks
 from tests.support.server import in_process
 from tests.support.tiny_tasks import edit_json, edit_weights
 
+HEADED = hf.BertForSequenceClassification
 DAMAGES = {
     "missing": lambda _name, _weight: {},
     "renamed": lambda name, weight: {f"{name}_of_another_kind": weight},
@@ -21,6 +25,9 @@ DAMAGES = {
 TASKS = {
     "text": (lambda folder: tiny_models.save("qwen3", folder), "layers.1.mlp.up_proj.weight"),
     "rewriter": (tiny_tasks.save_rewriter, "decoder.final_layer_norm.weight"),
+    "embedding": (tiny_tasks.save_embedder, "layer.1.output.LayerNorm.bias"),
+    "rerank": (partial(tiny_tasks.save_bert, kind=HEADED, num_labels=1), "classifier.weight"),
+    "classification": (partial(tiny_tasks.save_bert, kind=HEADED, num_labels=3), "pooler.dense.bias"),
     "depth": (tiny_tasks.save_depth, "head.conv1.weight"),
 }
 
@@ -60,6 +67,20 @@ def test_a_quantized_one_may_have_other_tensors_for_a_layer_but_not_none(tmp_pat
     edit_weights(tmp_path, "layers.1.mlp.down_proj")
     with pytest.raises(ModelError, match=r"a weight .*layers\.1\.mlp\.down_proj"):
         check_checkpoint(str(tmp_path))
+
+
+def test_an_embedder_may_lack_the_pooler_that_it_never_reads(tmp_path):
+    expected = SentenceTransformer(str(tiny_tasks.save_embedder(tmp_path))).encode("a cat")
+    edit_weights(tmp_path, "pooler")
+    with in_process(tmp_path) as server:
+        [answer] = server.post("/v1/embeddings", input="a cat")["data"]
+    assert answer["embedding"] == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_llm_reranker_may_not_lack_its_output_layer(tmp_path):
+    edit_weights(tiny_tasks.save_llm(tmp_path), "lm_head")
+    with pytest.raises(ModelError, match="lm_head"), in_process(tmp_path, task=Task.RERANK):
+        pass
 
 
 def test_a_depth_model_may_lack_a_layer_that_it_never_runs(tmp_path):

@@ -1,12 +1,16 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
+import transformers as hf
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from hack.hub import fetch
 from hack.processes import eventually
 from tests.support import tiny_tasks
 from tests.support.server import in_process
+from tests.support.tiny_tasks import edit_json
 
 TEXTS = [
     f"translate English to German: {text}"
@@ -46,7 +50,7 @@ def test_concurrent_requests_share_a_batch_and_get_what_transformers_gives():
                 lambda text, options=options: server.post("/rewrite", text=text, **options), TEXTS * 2
             )
             expected = direct(folder, TEXTS, max_new_tokens=512, **options)
-            assert list(answers) == [{"text": text} for text in expected * 2]
+            assert list(answers) == [{"text": text, "finish_reason": "stop"} for text in expected * 2]
     assert ("Haus" in expected[1], sum(rows), max(rows) > 1) == (True, 12, True)
 
 
@@ -65,8 +69,9 @@ def test_a_seed_repeats_a_sample_and_a_temperature_of_zero_takes_the_likeliest(s
     [
         {"text": "x" * 5000},
         {"max_new_tokens": 10**6},
-        {"min_new_tokens": 513},
+        {"min_new_tokens": 4097},
         {"num_beams": 999},
+        {"tgt_lang": "deu_Latn"},
         {"streamer": 1},
     ],
     ids=lambda fields: next(iter(fields)),
@@ -164,3 +169,49 @@ def test_a_marian_model_whose_tokenizer_is_written_in_python(tmp_path):
         answers = [server.post("/rewrite", text=text, max_new_tokens=8)["text"] for text in TEXTS]
         assert server.refusal("/rewrite", text="Hello. " * 200)[:2] == (400, "text")
     assert answers == direct(folder, TEXTS, max_new_tokens=8) != [""] * 3
+
+
+@pytest.mark.parametrize("file", ["generation_config.json", "config.json"])
+def test_the_models_own_length_and_prefix_apply_and_a_cut_reply_says_so(tiny, tmp_path, file):
+    folder = shutil.copytree(tiny, tmp_path / "model")
+    edit_json(folder / file, max_length=9, no_repeat_ngram_size=1)
+    edit_json(folder / "config.json", prefix="fix: ")
+    if file == "config.json":
+        (folder / "generation_config.json").unlink()
+    [expected] = direct(tiny, ["fix: Hello"], max_length=9, no_repeat_ngram_size=1)
+    with in_process(folder) as server:
+        for text in ("Hello", "fix: Hello"):
+            assert server.post("/rewrite", text=text) == {"text": expected, "finish_reason": "length"}
+        assert server.metric("prompt_tokens_total") == 2 * (1 + len("fix: Hello"))
+
+
+def test_a_long_text_is_cut_only_on_request(server, tiny):
+    answer = server.post("/rewrite", text="Hello" * 2000, truncate_prompt_tokens=8, max_new_tokens=5)
+    assert [answer["text"]] == direct(tiny, ["HelloHe"], max_new_tokens=5)
+
+
+def test_a_model_of_many_languages_is_told_which_to_read_and_to_write(tmp_path):
+    torch.manual_seed(0)
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "\u2581", *"abcdefgh"]
+    tokenizer = hf.NllbTokenizer(
+        {piece: number for number, piece in enumerate(pieces)}, [], src_lang="fra_Latn"
+    )
+    sizes = {"d_model": 32, "encoder_layers": 1, "decoder_layers": 1, "init_std": 1.0}
+    model = hf.M2M100ForConditionalGeneration(hf.M2M100Config(vocab_size=len(tokenizer), **sizes)).eval()
+    for part in (tokenizer, model):
+        part.save_pretrained(tmp_path)
+    with in_process(tmp_path) as server:
+        given = []
+        server.app.rewriter.model.get_encoder().embed_tokens.register_forward_pre_hook(
+            lambda _, inputs: given.append(inputs[0][0].tolist())
+        )
+        assert server.refusal("/rewrite", text="a bad cab")[:2] == (400, "tgt_lang")
+        assert server.refusal("/rewrite", text="a bad cab", tgt_lang="de")[:2] == (400, "tgt_lang")
+        written = []
+        server.app.rewriter.model.get_decoder().embed_tokens.register_forward_pre_hook(
+            lambda _, inputs: written.append(int(inputs[0][0, -1]))
+        )
+        for source in ("ita_Latn", None):
+            server.post("/rewrite", text="a bad cab", src_lang=source, tgt_lang="deu_Latn", max_new_tokens=2)
+    assert tokenizer.convert_ids_to_tokens([one[0] for one in given]) == ["ita_Latn", "fra_Latn"]
+    assert tokenizer.convert_ids_to_tokens(written) == ["</s>", "deu_Latn"] * 2

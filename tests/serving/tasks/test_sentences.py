@@ -171,3 +171,15 @@ def test_the_tokens_of_embeddings_are_counted(embedder):
     before = embedder.metric("prompt_tokens_total")
     usage = embedder.post("/v1/embeddings", input=TEXTS)["usage"]
     assert embedder.metric("prompt_tokens_total") - before == usage["prompt_tokens"] > 0
+
+
+@pytest.mark.long
+def test_e5_gets_its_prefixes_from_the_deployment():
+    folder = fetch("intfloat/e5-small-v2")
+    library = SentenceTransformer(str(folder))
+    with in_process(folder) as server:
+        assert server.refusal("/v1/embeddings", input="Hi", prompt_name="query")[:2] == (400, "prompt_name")
+    with in_process(folder, options={"prompts": {"query": "query: ", "document": "passage: "}}) as server:
+        for name, prefix in [("query", "query: "), ("passage", "passage: ")]:
+            actual = embed(server, [*TEXTS, LONG], extra_body={"input_type": name, "truncate": True})
+            close(actual, library.encode([prefix + text for text in [*TEXTS, LONG]]))

@@ -13,14 +13,25 @@ from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard_serving.importer.inspection import file_selection, task_detection, vllm_support
 from modelyard_serving.importer.inspection.features import features_of
-from modelyard_serving.store import lora_config, pipeline_files
+from modelyard_serving.store import lora_config, pipeline_files, sentence_files
 from modelyard_serving.store.files import Files, TensorHeader, read_json, unsupported
 from modelyard_serving.store.model_config import CacheLayout, cache_layout, number, text_part
-from modelyard_serving.store.weights import WEIGHTS, count_parameters, dtype_of, quantization_of
+from modelyard_serving.store.tokenizer_files import check_tokenizer
+from modelyard_serving.store.weights import (
+    WEIGHTS,
+    checkpoint_files,
+    checkpoint_tensors,
+    count_parameters,
+    dtype_of,
+    quantization_of,
+)
 from modelyard_serving.task_app import app_class
 
 PARALLEL_REQUESTS = 8
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".ckpt")
+PROCESSOR_CONFIGS = {"preprocessor_config.json", "processor_config.json"}
+# Modules that may stand at the top level, with no config of transformers there.
+WITHOUT_TRANSFORMER = ("StaticEmbedding", "WordEmbeddings", "BoW", *sentence_files.ROUTERS)
 
 Tensors = dict[str, TensorHeader]
 
@@ -55,6 +66,8 @@ def _pipeline(files: Files) -> tuple[ModelFacts, list[str]]:
 def _adapter(files: Files) -> tuple[ModelFacts, list[str]]:
     lora_config.read_settings(files)
     weights = lora_config.weights_file(files)
+    # It may have been saved with a tokenizer and a chat template.
+    names = [lora_config.CONFIG, weights, *file_selection.config_and_tokenizer_files(files)]
     size = files.size(weights)
     tensors = files.tensors(weights) if weights.endswith(".safetensors") else {}
     facts = ModelFacts(
@@ -63,9 +76,9 @@ def _adapter(files: Files) -> tuple[ModelFacts, list[str]]:
         why_not_vllm=vllm_support.about_adapter(read_json(files, lora_config.CONFIG), tensors),
         parameters=sum(math.prod(one.shape) for one in tensors.values()) or None,
         weight_bytes=size,
-        total_bytes=size + files.size(lora_config.CONFIG),
+        total_bytes=sum(map(files.size, names)),
     )
-    return facts, [lora_config.CONFIG, weights]
+    return facts, names
 
 
 def _for_own_app(files: Files, task: Task | None, app: str) -> tuple[ModelFacts, list[str]]:
@@ -100,12 +113,33 @@ def inspect(files: Files, task: Task | None, app: str | None = None) -> tuple[Mo
     if app:
         return _for_own_app(files, task, app)
     # A merged model may still have its adapter's config beside it.
-    is_adapter = lora_config.CONFIG in files.names and not set(WEIGHTS) & set(files.names)
+    is_whole = not {*WEIGHTS, pipeline_files.INDEX}.isdisjoint(files.names)
+    is_adapter = lora_config.CONFIG in files.names and not is_whole
     if task is Task.ADAPTER or (task is None and is_adapter):
         return _adapter(files)
-    if task is Task.TEXT2IMAGE or (task is None and pipeline_files.INDEX in files.names):
+    if task is Task.TEXT2IMAGE or (task is None and pipeline_files.is_pipeline(files)):
         return _pipeline(files)
+    if task in (None, *task_detection.SENTENCE_TASKS.values()):
+        sentence_files.check_complete(files)
+        modules = sentence_files.modules(files)
+        if modules and (modules[0].folder or modules[0].kind in WITHOUT_TRANSFORMER):
+            return _sentence_modules(files, task)
     return _transformer(files, task)
+
+
+def _sentence_modules(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]]:
+    """A sentence-transformers model that has no transformer at its top level."""
+    own_task = task_detection.sentence_task(files)
+    if task not in (None, own_task):
+        raise unsupported(files, f"is a model for {own_task}, and cannot be served as {task}.")
+    names = file_selection.config_and_tokenizer_files(files) + file_selection.module_files(files)
+    weights, index = checkpoint_files(files)
+    names += weights + index
+    measured, _ = _measure(
+        files, names, [one for one in names if one.endswith(WEIGHT_SUFFIXES)], countable=True
+    )
+    config = read_json(files, "config.json") if "config.json" in files.names else {}
+    return ModelFacts(task=own_task, dtype=dtype_of(config, checkpoint_tensors(files)), **measured), names
 
 
 def _transformer(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]]:
@@ -117,7 +151,11 @@ def _transformer(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]
     task = task or task_detection.detect_task(files, config)
     task_detection.check_fit(files, config, task)
     modules = file_selection.module_files(files) if task in (Task.EMBEDDING, Task.RERANK) else []
-    names = file_selection.config_and_tokenizer_files(files, task) + modules + index + weights
+    if task is not Task.IMAGE2MESH:
+        check_tokenizer(files)
+    if task in (Task.IMAGE2MESH, Task.SPEECH2TEXT) and PROCESSOR_CONFIGS.isdisjoint(files.names):
+        raise unsupported(files, "has no preprocessor_config.json.")
+    names = file_selection.config_and_tokenizer_files(files) + modules + index + weights
     measured, tensors = _measure(files, names, weights, countable=True)
     quantization, text = quantization_of(config, files.names), text_part(config)
     if quantization and (problem := quantization_problem(quantization, task)):

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
-from modelyard.tasks import Task
-from modelyard_serving.store.files import Files, read_document, read_json, unsupported
+from modelyard_serving.store import sentence_files
+from modelyard_serving.store.files import Files, check_json, read_json, unsupported
+from modelyard_serving.store.tokenizer_files import VOCABULARIES
 from modelyard_serving.store.weights import checkpoint_files
 
-VOCABULARIES = ("tokenizer.json", "vocab.json", "vocab.txt", "*.model", "tekken.json", "*.tiktoken")
 CONFIG_AND_TOKENIZER_FILES = (
     *VOCABULARIES,
     "config.json",
@@ -18,10 +18,15 @@ CONFIG_AND_TOKENIZER_FILES = (
     "special_tokens_map.json",
     "added_tokens.json",
     "merges.txt",
+    "bpe.codes",
+    "target_vocab.json",
     "chat_template.*",
     "*processor_config.json",
     "*.spm",
     "modules.json",
+    "router_config.json",
+    "wordembedding_config.json",
+    "whitespacetokenizer_config.json",
     "sentence_*_config.json",
     "config_sentence_transformers.json",
 )
@@ -67,16 +72,9 @@ def weight_files(files: Files) -> tuple[list[str], list[str]]:
 
 
 def module_files(files: Files) -> list[str]:
-    """The files of a sentence-transformers model's further modules, such as pooling."""
-    modules = read_document(files, "modules.json") if "modules.json" in files.names else []
-    if not (isinstance(modules, list) and all(isinstance(module, dict) for module in modules)):
-        raise unsupported(files, "has a modules.json that is no list of objects.")
-    folders = [str(module.get("path") or "") for module in modules]
-    if outside := next((one for one in folders if one.startswith("/") or ".." in one.split("/")), None):
-        raise unsupported(files, f"has a modules.json that leads outside it, to {outside}.")
-    return without_skipped(
-        [name for name in files.names if "/" in name and name.partition("/")[0] in folders]
-    )
+    """The files in the folders of a sentence-transformers model's modules, such as pooling."""
+    folders = tuple(f"{module.folder}/" for module in sentence_files.modules(files) if module.folder)
+    return without_skipped([name for name in files.names if name.startswith(folders)])
 
 
 def without_skipped(names: Collection[str]) -> list[str]:
@@ -102,8 +100,9 @@ def _own_code(files: Files) -> list[str]:
     return code if is_named else []
 
 
-def config_and_tokenizer_files(files: Files, task: Task) -> list[str]:
-    if task is not Task.IMAGE2MESH and not _matching(files, VOCABULARIES):
-        raise unsupported(files, "has no tokenizer, such as tokenizer.json.")
+def config_and_tokenizer_files(files: Files) -> list[str]:
+    # transformers would pass over a damaged one, and generate with other settings and end tokens.
+    if "generation_config.json" in files.names:
+        check_json(files, "generation_config.json")
     templates = [name for name in files.names if fnmatch(name, "additional_chat_templates/*.jinja")]
     return _matching(files, CONFIG_AND_TOKENIZER_FILES) + sorted(templates) + _own_code(files)

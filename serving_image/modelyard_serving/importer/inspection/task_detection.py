@@ -10,7 +10,9 @@ from transformers.models.auto.auto_mappings import (
 
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
-from modelyard_serving.store.files import Files, read_json, unsupported
+from modelyard_serving.store import sentence_files
+from modelyard_serving.store.files import Files, unsupported
+from modelyard_serving.store.model_config import is_causal_lm
 
 SERVED = f"Modelyard serves these tasks: {', '.join(Task)}."
 SENTENCE_TASKS = {"SentenceTransformer": Task.EMBEDDING, "CrossEncoder": Task.RERANK}
@@ -42,7 +44,7 @@ def _scores_relevance(config: Json) -> bool:
 
 def _misfit(files: Files, config: Json, task: Task) -> str | None:
     architectures, model_type = str(config.get("architectures")), str(config.get("model_type"))
-    is_causal = bool(re.search("ForCausalLM|LMHeadModel", architectures))
+    is_causal = is_causal_lm(config)
     has_encoder = config.get("is_encoder_decoder")
     takes_text = model_type not in (*FEATURE_EXTRACTOR_MAPPING_NAMES, *IMAGE_PROCESSOR_MAPPING_NAMES)
     takes_text = takes_text or "text_config" in config or "vision_config" in config or is_causal
@@ -62,7 +64,10 @@ def _misfit(files: Files, config: Json, task: Task) -> str | None:
         return "it is no encoder-decoder model"
     if task is Task.CLASSIFICATION and "ForSequenceClassification" not in architectures:
         return "it has no layer that gives a text's labels"
-    if task is Task.RERANK and not ("modules.json" in files.names and _sentence_task(files) is task):
+    is_sentence_model = sentence_files.MODULES in files.names
+    if task is Task.RERANK and not (is_sentence_model and sentence_task(files) is task):
+        if is_sentence_model and is_causal:
+            return f"no {sentence_files.SETTINGS} says that it is a CrossEncoder, so it is an embedding model"
         # sentence-transformers would add a random one.
         if not (is_causal or "ForSequenceClassification" in architectures):
             return "it has no layer that gives a score"
@@ -78,20 +83,21 @@ def check_fit(files: Files, config: Json, task: Task) -> None:
         raise unsupported(files, f"cannot {what}: {cause}. Pick another model or task.")
 
 
-def _sentence_task(files: Files) -> Task:
-    name = "config_sentence_transformers.json"
-    kind = str(
-        (read_json(files, name) if name in files.names else {}).get("model_type") or "SentenceTransformer"
-    )
+def sentence_task(files: Files) -> Task:
+    kind = str(sentence_files.settings(files).get("model_type") or "SentenceTransformer")
     if kind not in SENTENCE_TASKS:
         raise unsupported(files, f"is a sentence-transformers model of the kind {kind}. {SERVED}")
     return SENTENCE_TASKS[kind]
 
 
 def detect_task(files: Files, config: Json) -> Task:
-    if "modules.json" in files.names:
-        return _sentence_task(files)
     listed, labels = config.get("architectures"), config.get("id2label")
+    if sentence_files.MODULES in files.names:
+        task = sentence_task(files)
+        has_classes = (
+            "ForSequenceClassification" in str(listed) and isinstance(labels, dict) and len(labels) > 2
+        )
+        return Task.CLASSIFICATION if task is Task.RERANK and has_classes else task
     architectures = [str(name) for name in listed] if isinstance(listed, list) else []
 
     def is_a(*endings: str) -> bool:
@@ -100,6 +106,7 @@ def detect_task(files: Files, config: Json) -> Task:
     generates, has_encoder = is_a("ForConditionalGeneration"), bool(config.get("is_encoder_decoder"))
     reads_text = "preprocessor_config.json" not in files.names
     rules = (
+        (Task.SPEECH2TEXT, generates and config.get("model_type") == "whisper"),
         (
             Task.TEXT_REWRITER,
             has_encoder
@@ -114,9 +121,8 @@ def detect_task(files: Files, config: Json) -> Task:
         (Task.IMAGE2MESH, is_a("ForDepthEstimation")),
         (Task.RERANK, is_a("ForSequenceClassification") and isinstance(labels, dict) and len(labels) == 1),
         (Task.CLASSIFICATION, is_a("ForSequenceClassification") and reads_text),
-        (Task.SPEECH2TEXT, generates and config.get("model_type") == "whisper"),
     )
-    if task := next((task for task, holds in rules if holds), None):
-        return task
+    if detected := next((task for task, holds in rules if holds), None):
+        return detected
     what = f"is a {architectures[0]}" if architectures else "names no architecture"
     raise unsupported(files, f"{what}. {SERVED} If it is one of them, set task: text2text or another.")

@@ -22,6 +22,8 @@ ORAS_FOLDER = "io.deis.oras.content.unpack"
 MODELPACK_ARCHIVES = (".tar", ".tar+gzip", ".tar+zstd")
 WHITEOUT, OPAQUE = ".wh.", ".wh..wh..opq"
 MOST_LINKS = 8
+# These stand above the folders that have the weights.
+INDEXES = ("model_index.json", "config_sentence_transformers.json")
 CONFIGS, WEIGHTS = ("config.json", "adapter_config.json"), (".safetensors", ".bin", ".gguf")
 
 
@@ -53,7 +55,7 @@ def _model_folder(names: list[str]) -> str:
     folders = [
         folder
         for folder, file in map(posixpath.split, names)
-        if file == "model_index.json" or (file in CONFIGS and folder in with_weights)
+        if file in INDEXES or (file in CONFIGS and folder in with_weights)
     ]
     folder = min(folders, key=lambda one: (one.count("/") if one else -1, one), default="")
     return f"{folder}/" if folder else ""

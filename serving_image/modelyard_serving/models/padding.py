@@ -1,0 +1,28 @@
+"""Finds out whether texts of different lengths may share a batch."""
+
+import logging
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+logger = logging.getLogger(__name__)
+
+SHORT, LONG = "Hello", "Good morning to you, and to all of yours"
+# What rounding may change, as a part of the result. In 16 bits, a logit's last digit is about 0.1.
+ROUNDING, NARROW_ROUNDING = 2e-4, 0.25
+
+
+def can_pad(run: Callable[[list[str]], Tensor], dtype: torch.dtype) -> bool:
+    """Some models have no padding token, and some read padding as text or count it as positions."""
+    [alone] = run([SHORT])
+    try:
+        padded, _ = run([SHORT, LONG])
+    except (IndexError, ValueError) as error:
+        logger.info("Each text runs alone, since the model takes no batch: %s", error)
+        return False
+    rounding = ROUNDING if dtype == torch.float32 else NARROW_ROUNDING
+    if (padded - alone).norm() > rounding * max(1.0, float(alone.norm())):
+        logger.info("Each text runs alone, since padding changes the model's answer.")
+        return False
+    return True

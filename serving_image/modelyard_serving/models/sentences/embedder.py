@@ -1,0 +1,87 @@
+"""An embedding model."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.base.modules import Normalize
+from torch.nn.functional import normalize
+
+from modelyard_serving.errors import BadRequestError, TextTooLongError
+from modelyard_serving.models.padding import SHORT
+from modelyard_serving.models.runtime import Runtime
+from modelyard_serving.models.sentences.model import SentenceModel, load_options
+from modelyard_serving.models.sentences.prompts import task_of
+from modelyard_serving.models.sentences.text_input import TransformerInput
+from modelyard_serving.models.token_counter import Limit
+
+Vector = NDArray[np.float32]
+LANGCHAIN = "LangChain sends OpenAI's ids unless you set check_embedding_ctx_length=False."
+
+
+class EmbedSettings(NamedTuple):
+    prompt: str
+    # `query` or `document`, if the caller said which.
+    task: str | None
+    normalizes: bool
+
+
+class Embedder(SentenceModel):
+    output, texts = "sentence_embedding", 1
+
+    def __init__(self, runtime: Runtime, prompts: Mapping[str, str]) -> None:
+        model = SentenceTransformer(runtime.spec.folder, **load_options(runtime))
+        # `embed` does this last step, since a request may ask for the vector before it.
+        ends_normalized = isinstance(model[-1], Normalize) and model[-1].module_input_name == self.output
+        if ends_normalized:
+            del model[-1]
+        super().__init__(model, runtime, prompts)
+        [example] = self.embed([SHORT], EmbedSettings("", None, normalizes=False))
+        self.dimensions = len(example)
+        # Such as in each route of a Router, where no request can skip it.
+        self._always_normalizes = bool(np.isclose(np.linalg.norm(example), 1, atol=0.01)) and any(
+            isinstance(module, Normalize) for module in model.modules()
+        )
+        self._normalizes = ends_normalized or self._always_normalizes
+
+    def settings(self, prompt_name: str | None, param: str, normalizes: bool | None) -> EmbedSettings:
+        """What is None follows the model. `param` is the field that named the prompt."""
+        if normalizes is False and self._always_normalizes:
+            raise BadRequestError("normalize: this model always normalizes its vectors.", "normalize")
+        normalizes = self._normalizes if normalizes is None else normalizes
+        return EmbedSettings(self.prompt(prompt_name, param), task_of(prompt_name), normalizes)
+
+    def fit_ids(self, ids: list[int], settings: EmbedSettings, limit: Limit, param: str) -> list[int]:
+        """Checks token ids, since another tokenizer's give a vector that looks fine and means nothing."""
+        text_input = self.text_input(settings.task)
+        if not isinstance(text_input, TransformerInput):
+            raise BadRequestError(f"{param} must be text for this model. {LANGCHAIN}", param)
+        if settings.prompt:
+            raise BadRequestError(f"{param} must be text, since a prompt goes before it. {LANGCHAIN}", param)
+        size, special = text_input.vocabulary_size, text_input.special_ids
+        if not (ids and max(ids) < size and special.issubset(ids)):
+            with_special = f", with its special tokens {sorted(special)}" if special else ""
+            message = f"{param} needs this model's token ids, below {size}{with_special}. Or send text."
+            raise BadRequestError(f"{message} {LANGCHAIN}", param)
+        if (excess := len(ids) - limit.tokens) <= 0:
+            return ids
+        # The special tokens stay, since the vector may be read at one of them.
+        ordinary = [place for place, token in enumerate(ids) if token not in special]
+        if not limit.truncates or len(ordinary) <= excess:
+            raise TextTooLongError(param, len(ids), limit.tokens)
+        dropped = set(ordinary[:excess] if limit.keeps_end else ordinary[-excess:])
+        return [token for place, token in enumerate(ids) if place not in dropped]
+
+    def embed(self, inputs: Sequence[str | list[int]], settings: EmbedSettings) -> list[Vector]:
+        """All are texts, or all are token ids."""
+        text_input = self.text_input(settings.task)
+        if isinstance(inputs[0], list) and isinstance(text_input, TransformerInput):
+            ids = {"input_ids": list(inputs)}
+            features = dict(text_input.tokenizer.pad(ids, return_tensors="pt", verbose=False))
+        else:
+            features = self._features([(str(text),) for text in inputs], settings.prompt, settings.task)
+        vectors = self._run(features, settings.task)
+        vectors = normalize(vectors) if settings.normalizes else vectors
+        return list(vectors[:, : self.model.truncate_dim].numpy())
