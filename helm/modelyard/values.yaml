@@ -22,7 +22,7 @@ gateway:
   # How long a request waits for a pod, and how many may wait in one replica.
   holdSeconds: 300
   maxHeld: 1000
-  # Either one opens every model on the gateway to whoever reaches it. Give those models keys.
+  # Either one opens the models that have keys, or say `public: true`, to the outside.
   ingress: {enabled: false, host: "", className: "", tlsSecretName: "", annotations: {}}
   # Made when parentRefs is set.
   httpRoute: {parentRefs: [], hostnames: []}
@@ -31,9 +31,10 @@ networkPolicy:
   enabled: false
   # Who may call the gateway, as the peers of a NetworkPolicy. Anyone when empty.
   gatewayFrom: []
-  # Who may read metrics. A model serves them on its one port, so these can call it too.
+  # Who may read metrics.
   monitoringFrom: []
-  # Namespaces whose models take requests only from that namespace and the gateway.
+  # Namespaces whose models take requests only from that namespace and the gateway. The gateway lets other
+  # namespaces reach only those that have keys, or list them in `allowedNamespaces`.
   modelNamespaces: []
 
 monitoring:

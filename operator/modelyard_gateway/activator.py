@@ -1,16 +1,18 @@
 """The activator: holds requests to the URL of a model with zero replicas, whose Service then points here."""
 
-import asyncio
 import logging
 from collections import defaultdict
+from functools import partial
 
 from aiohttp import web
-from yarl import URL
 
-from modelyard._internal.waking import wake_port
-from modelyard_gateway.catalog import Catalog, Model
+from modelyard_gateway.access import Access
+from modelyard_gateway.bodies import Body
+from modelyard_gateway.catalog import Catalog
+from modelyard_gateway.clients import Client
 from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.forwarding import Forwarder
+from modelyard_gateway.resources import Model
 from modelyard_gateway.splitting import Destination
 from modelyard_kube.process import listen
 
@@ -18,39 +20,38 @@ logger = logging.getLogger(__name__)
 
 # A monitor that asks for these must not keep a model awake.
 PROBE_RESPONSES = {"/healthz": '{"status":"asleep"}', "/readyz": '{"status":"asleep"}', "/metrics": ""}
-DEBOUNCE_SECONDS = 0.1
 
 
 class Activator:
-    def __init__(self, catalog: Catalog, forwarder: Forwarder) -> None:
-        self._catalog, self._forwarder = catalog, forwarder
-        self._by_port: dict[int, list[Model]] = {}
+    def __init__(self, catalog: Catalog, access: Access, forwarder: Forwarder) -> None:
+        self._catalog, self._access, self._forwarder = catalog, access, forwarder
+        self._by_port: dict[int, Model] = {}
         self._sites: dict[int, web.TCPSite] = {}
-        self._changed = asyncio.Event()
-        catalog.listeners.append(lambda _: self._changed.set())
 
-    def _model_for(self, request: web.Request) -> Model:
-        port = request.transport.get_extra_info("sockname")[1] if request.transport else 0
-        models = self._by_port.get(port, [])
-        if len(models) > 1:
-            # Two uids gave the same port.
-            asked = f"{request.host.partition(':')[0]}."
-            models = [
-                one
-                for one in models
-                if (own := f"{URL(one.url).host}.").startswith(asked) or asked.startswith(own)
-            ]
-        if len(models) != 1:
-            raise GatewayError(
-                503, "It is not clear which sleeping model is meant. Use the whole of its status.url."
-            )
-        return models[0]
+    async def _destinations(self, client: Client, known: Model, body: Body) -> list[Destination]:
+        model = self._catalog.model(known.namespace, known.name) or known
+        if admitted := await self._access.admitted(
+            client, [Destination(model, model.adapter_in(body.model))]
+        ):
+            return admitted
+        raise GatewayError(
+            403, "This model has no keys, and its allowedNamespaces does not list the caller's."
+        )
 
     async def _answer(self, request: web.Request) -> web.StreamResponse:
         if request.path in PROBE_RESPONSES:
             return web.Response(text=PROBE_RESPONSES[request.path])
+        port = request.transport.get_extra_info("sockname")[1] if request.transport else 0
+        if (model := self._by_port.get(port)) is None:
+            # On a connection from before the model stopped sleeping. The next one goes to a pod.
+            response = GatewayError(503, "This URL no longer leads through the gateway. Try again.").response(
+                request
+            )
+            response.force_close()
+            return response
+        find = partial(self._destinations, client := Client.of(request), model)
         return await self._forwarder.forward(
-            request, request.rel_url.raw_path_qs, lambda _: [Destination(self._model_for(request))]
+            request, client, model.namespace, request.rel_url.raw_path_qs, find
         )
 
     def application(self) -> web.Application:
@@ -62,20 +63,13 @@ class Activator:
         """Opens each model's port, also while it has pods, since a client may keep its connection."""
         by_port = defaultdict(list)
         for model in self._catalog.models():
-            if model.scales_to_zero:
-                by_port[wake_port(model.uid)].append(model)
-        self._by_port = by_port
-        for port in self._sites.keys() - by_port.keys():
+            by_port[model.wake_port].append(model)
+        # Until the operator has moved one of two off a port, neither must get the other's requests.
+        self._by_port = {port: models[0] for port, models in by_port.items() if port and len(models) == 1}
+        for port in self._sites.keys() - self._by_port.keys():
             await self._sites.pop(port).stop()
-        for port in by_port.keys() - self._sites.keys():
+        for port in self._by_port.keys() - self._sites.keys():
             try:
                 self._sites[port] = await listen(runner, f"{host}:{port}")
             except OSError as error:
-                logger.warning("Cannot listen for %s: %r", by_port[port][0].url, error)
-
-    async def follow(self, runner: web.BaseRunner, host: str) -> None:
-        while True:
-            await self._changed.wait()
-            await asyncio.sleep(DEBOUNCE_SECONDS)
-            self._changed.clear()
-            await self.open_ports(runner, host)
+                logger.warning("Cannot listen for %s: %r", self._by_port[port].name, error)

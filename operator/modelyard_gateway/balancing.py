@@ -8,7 +8,7 @@ from collections.abc import Collection
 from pydantic_core import to_json
 
 from modelyard.resources.schema import Json
-from modelyard_gateway.catalog import Replica
+from modelyard_gateway.replicas import Replica
 
 # A replica keeps its prefixes up to this multiple of the mean load, and this many requests more.
 LOAD_FACTOR, SLACK = 1.25, 1

@@ -2,8 +2,6 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -14,8 +12,9 @@ from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
 from modelyard.wire.json_text import read_json
 from modelyard_gateway.balancing import conversation_of, prompt_prefix_of
-from modelyard_gateway.catalog import Model
 from modelyard_gateway.errors import GatewayError
+from modelyard_gateway.resources import Model
+from modelyard_gateway.shares import Owner, Shares
 
 MAX_BUFFERED_BYTES = 192 * MIB
 ADAPTER_FIELD_PATHS = ("/complete", "/loglikelihoods", "/last_hidden_states")
@@ -49,7 +48,7 @@ class Body:
             self.model = field[1].decode(errors="replace")
 
     def for_pod(self, model: Model, adapter: str) -> bytes:
-        """To a pod, `model` is an adapter's name, and any other name is its own model."""
+        """A pod knows its adapters by their own names, and its model by the import's."""
         if self.path.endswith(ADAPTER_FIELD_PATHS):
             changes = {"adapter": adapter} if adapter else {}
         else:
@@ -58,33 +57,41 @@ class Body:
         return to_json(_document(self.content) | changes) if changes and self._is_object else self.content
 
 
-class BodyBuffers:
-    def __init__(self) -> None:
-        self._bytes = 0
+class BodyBuffer:
+    """One request's part of the memory for bodies."""
 
-    @asynccontextmanager
-    async def read(self, request: web.Request) -> AsyncIterator[Body]:
+    def __init__(self, shares: Shares, owner: Owner) -> None:
+        self._shares, self._owner, self._size = shares, owner, 0
+
+    def _take(self, size: int) -> None:
+        if not self._shares.has_room(self._owner, size):
+            raise GatewayError(429, "The gateway has too many large requests. Try again shortly.")
+        self._shares.add(self._owner, size)
+        self._size += size
+
+    def release(self) -> None:
+        self._shares.add(self._owner, -self._size)
+        self._size = 0
+
+    def pass_to(self, owner: Owner) -> None:
+        """Only the body says which model it is for."""
+        size = self._size
+        self.release()
+        self._owner = owner
+        self._take(size)
+
+    async def read(self, request: web.Request) -> Body:
         largest, refusal = largest_body(request.path), GatewayError(413, too_large(request.path))
         if (request.content_length or 0) > largest:
             raise refusal
-        content, size = bytearray(), 0
+        content = bytearray()
         try:
-            try:
-                async with asyncio.timeout(READ_SECONDS):
-                    async for chunk in request.content.iter_any():
-                        content += chunk
-                        size, self._bytes = size + len(chunk), self._bytes + len(chunk)
-                        if size > largest:
-                            raise refusal
-                        if self._bytes > MAX_BUFFERED_BYTES:
-                            raise GatewayError(
-                                429, "The gateway has too many large requests. Try again shortly."
-                            )
-            except TimeoutError:
-                raise GatewayError(408, TOO_SLOW) from None
-            body = Body(bytes(content), request.content_type == "multipart/form-data", request.path)
-            content.clear()
-            yield body
-            body.content = b""
-        finally:
-            self._bytes -= size
+            async with asyncio.timeout(READ_SECONDS):
+                async for chunk in request.content.iter_any():
+                    content += chunk
+                    if len(content) > largest:
+                        raise refusal
+                    self._take(len(chunk))
+        except TimeoutError:
+            raise GatewayError(408, TOO_SLOW) from None
+        return Body(bytes(content), request.content_type == "multipart/form-data", request.path)

@@ -4,19 +4,16 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from pydantic import ValidationError
-from yarl import URL
 
-from modelyard import ModelDeployment, ModelRoute
 from modelyard._internal.labels import OURS, WORKLOAD
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.model_route import Target
-from modelyard.resources.reasons import Phase
 from modelyard.resources.schema import Json
-from modelyard_kube.objects import find_condition, named_ports
-from modelyard_kube.pod_client import pod_url
+from modelyard_gateway.replicas import Replica, origin_of
+from modelyard_gateway.resources import Model, Route
 
 logger = logging.getLogger(__name__)
 
@@ -35,120 +32,6 @@ ROUTES = WatchedKind(API_VERSION, "modelroutes")
 PODS = WatchedKind("v1", "pods", f"{OURS},{WORKLOAD}")
 
 
-@dataclass(frozen=True)
-class Model:
-    namespace: str
-    name: str
-    uid: str
-    url: str
-    model_ref: str
-    adapters: tuple[str, ...]
-    requires_key: bool
-    scales_to_zero: bool
-    workload: str | None
-    task: str | None
-    # What its Ready condition says, and whether waiting for a pod is in vain.
-    reason: str
-    message: str
-    fails_fast: bool
-    # Its spec asks for no pods, so no request wakes it.
-    paused: bool
-    # It waits for its import, or for room on a node.
-    is_pending: bool
-    allowed_namespaces: tuple[str, ...]
-
-    @classmethod
-    def parse(cls, raw: Json) -> Self | None:
-        """None unless the operator has put it on the gateway."""
-        deployment = ModelDeployment.model_validate(raw, extra="ignore")
-        metadata, spec, status = deployment.metadata, deployment.spec, deployment.status
-        if not (status and status.gateway_url and (ready := status.condition("Ready"))):
-            return None
-        scales_to_zero = spec.autoscaling is not None and spec.autoscaling.min_replicas == 0
-        # Without requirements, it is the import that failed, and the old workload may yet wake.
-        is_about_pod = status.phase is Phase.FAILED and status.requirements is not None
-        # One that failed and then gave up its pod is tried again for the next request.
-        has_failed = is_about_pod and not (scales_to_zero and status.desired_replicas == 0)
-        paused = spec.replicas == 0 and spec.autoscaling is None
-        # What status says of an earlier spec is no reason to refuse a request.
-        is_current = status.observed_generation == metadata.generation
-        return cls(
-            namespace=metadata.namespace or "",
-            name=metadata.name,
-            uid=metadata.uid or "",
-            url=status.url or "",
-            model_ref=spec.model_ref,
-            adapters=tuple(one.name for one in spec.adapters or ()),
-            requires_key=spec.api_key_secret_ref is not None,
-            scales_to_zero=scales_to_zero,
-            workload=status.workload,
-            task=status.task,
-            reason=ready.reason,
-            message=ready.message,
-            fails_fast=paused or (is_current and (has_failed or status.workload is None)),
-            paused=paused,
-            is_pending=status.phase is Phase.PENDING,
-            allowed_namespaces=tuple(spec.allowed_namespaces or ()),
-        )
-
-
-@dataclass(frozen=True)
-class Route:
-    namespace: str
-    name: str
-    uid: str
-    # Those that the operator has given it.
-    names: tuple[str, ...]
-    # Those that have a weight.
-    targets: tuple[Target, ...]
-    fallbacks: tuple[Target, ...]
-    task: str | None = field(compare=False)
-    reason: str = field(compare=False)
-
-    @classmethod
-    def parse(cls, raw: Json) -> Self | None:
-        """None unless the operator has put it on the gateway."""
-        route = ModelRoute.model_validate(raw, extra="ignore")
-        metadata, spec, status = route.metadata, route.spec, route.status
-        if not (status and status.gateway_url and (ready := status.condition("Ready"))):
-            return None
-        targets, fallbacks = tuple(one for one in spec.targets if one.weight), tuple(spec.fallback_targets)
-        return cls(
-            metadata.namespace or "",
-            metadata.name,
-            metadata.uid or "",
-            tuple(status.names or ()),
-            targets,
-            fallbacks,
-            status.task,
-            ready.reason,
-        )
-
-
-@dataclass(eq=False)
-class Replica:
-    origin: URL
-    ready: bool = False
-    in_flight: int = 0
-    # Set when the pod refuses a connection: it is skipped until then, by the monotonic clock.
-    skip_until: float = 0
-
-
-def _origin(pod: Json) -> URL | None:
-    metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status", {})
-    owners = [one["name"] for one in metadata.get("ownerReferences", []) if one["kind"] == "ReplicaSet"]
-    is_ours = any(owner.rpartition("-")[0] == metadata["labels"].get(WORKLOAD) for owner in owners)
-    port = named_ports(*spec["containers"]).get("http")
-    # A hostNetwork pod is ignored, or labelling one would route requests into the node.
-    if (
-        not (status.get("phase") == "Running" and is_ours and port and status.get("podIP"))
-        or spec.get("hostNetwork")
-        or "deletionTimestamp" in metadata
-    ):
-        return None
-    return pod_url(status["podIP"], port)
-
-
 def _parsed(parse: Callable[[Json], View | None], key: tuple[str, str], raw: Json | None) -> View | None:
     try:
         return parse(raw) if raw else None
@@ -157,30 +40,56 @@ def _parsed(parse: Callable[[Json], View | None], key: tuple[str, str], raw: Jso
         return None
 
 
+@dataclass
+class _Namespace:
+    # The resource version of each object, also of those that are not on the gateway.
+    versions: dict[WatchedKind, dict[str, str | None]] = field(default_factory=lambda: defaultdict(dict))
+    models: dict[str, Model] = field(default_factory=dict)
+    routes: dict[str, Route] = field(default_factory=dict)
+    pods: dict[str, Replica] = field(default_factory=dict)
+    # The routes that have or want each name, and each workload's pods. Each is built when it is next needed.
+    routes_by_name: dict[str, list[Route]] | None = None
+    replicas: dict[str, list[Replica]] | None = None
+
+
 class Catalog:
     def __init__(self) -> None:
-        self._models: dict[tuple[str, str], Model] = {}
-        # By namespace and workload, and then by the pod's name.
-        self._replicas: dict[tuple[str, str], dict[str, Replica]] = defaultdict(dict)
-        self._workload_of: dict[tuple[str, str], str] = {}
-        # Every ModelDeployment, also those that are not on the gateway.
-        self._deployments: set[tuple[str, str]] = set()
-        # By namespace, and then by name.
-        self._routes: dict[str, dict[str, Route]] = defaultdict(dict)
+        self._namespaces: dict[str, _Namespace] = {}
         # Each is called with the namespace in which something changed.
         self.listeners: list[Callable[[str], None]] = []
 
+    def _in(self, namespace: str) -> _Namespace:
+        return self._namespaces.get(namespace) or _Namespace()
+
     def model(self, namespace: str, name: str) -> Model | None:
-        return self._models.get((namespace, name))
+        return self._in(namespace).models.get(name)
 
     def models(self, namespace: str | None = None) -> Iterator[Model]:
-        return (one for one in self._models.values() if namespace in (None, one.namespace))
+        chosen = self._namespaces.values() if namespace is None else [self._in(namespace)]
+        return (model for one in chosen for model in one.models.values())
 
     def route(self, namespace: str, name: str) -> Route | None:
-        return self._routes.get(namespace, {}).get(name)
+        return self._in(namespace).routes.get(name)
 
     def routes(self, namespace: str) -> Iterator[Route]:
-        return iter(self._routes.get(namespace, {}).values())
+        return iter(self._in(namespace).routes.values())
+
+    def _routes_called(self, namespace: str, name: str) -> list[Route]:
+        """The oldest first."""
+        own = self._in(namespace)
+        if own.routes_by_name is None:
+            own.routes_by_name = defaultdict(list)
+            for route in sorted(own.routes.values(), key=lambda one: (str(one.created), one.name)):
+                for one in {*route.names, *route.wanted_names}:
+                    own.routes_by_name[one].append(route)
+        return own.routes_by_name.get(name, [])
+
+    def named(self, namespace: str, name: str) -> Model | Route | None:
+        """What a request's `model` leads to. A route that waits for the name has it as soon as it is free."""
+        routes = self._routes_called(namespace, name)
+        model = self.model(namespace, name.partition(":")[0])
+        holders = (route for route in routes if name in route.names)
+        return next(holders, model if model and name in model.names else next(iter(routes), None))
 
     def target(self, route: Route, target: Target) -> Model | None:
         """None if it is not there, or not for that route to use."""
@@ -189,54 +98,69 @@ class Catalog:
         return model if model and is_allowed and target.adapter in ("", *model.adapters) else None
 
     def knows(self, namespace: str) -> bool:
-        return namespace in self._routes or any(key[0] == namespace for key in self._deployments)
+        own = self._in(namespace)
+        return bool(own.routes or own.versions[DEPLOYMENTS])
 
     def replicas(self, model: Model, *, ready: bool = True) -> list[Replica]:
-        running = self._replicas.get((model.namespace, model.workload or ""), {})
-        return [one for one in running.values() if one.ready == ready]
+        own = self._in(model.namespace)
+        if own.replicas is None:
+            own.replicas = defaultdict(list)
+            for replica in own.pods.values():
+                own.replicas[replica.workload].append(replica)
+        return [
+            one
+            for one in own.replicas.get(model.workload or "", ())
+            if one.ready == ready and not one.terminating
+        ]
 
-    def _set_model(self, key: tuple[str, str], raw: Json | None) -> None:
-        (self._deployments.add if raw else self._deployments.discard)(key)
-        if model := _parsed(Model.parse, key, raw):
-            self._models[key] = model
-        else:
-            self._models.pop(key, None)
-
-    def _set_route(self, key: tuple[str, str], raw: Json | None) -> None:
-        namespace, name = key
-        self._routes[namespace].pop(name, None)
-        if route := _parsed(Route.parse, key, raw):
-            self._routes[namespace][name] = route
-        if not self._routes[namespace]:
-            del self._routes[namespace]
-
-    def _set_pod(self, key: tuple[str, str], raw: Json | None) -> None:
-        (namespace, name), before = key, None
-        if workload := self._workload_of.pop(key, None):
-            before = self._replicas[namespace, workload].pop(name)
-            if not self._replicas[namespace, workload]:
-                del self._replicas[namespace, workload]
-        if raw and (origin := _origin(raw)):
-            self._workload_of[key] = workload = raw["metadata"]["labels"][WORKLOAD]
-            replica = before if before and before.origin == origin else Replica(origin)
-            self._replicas[namespace, workload][name], replica.ready = (
-                replica,
-                bool(find_condition(raw, "Ready")),
-            )
+    @staticmethod
+    def _set_pod(own: _Namespace, name: str, raw: Json | None) -> None:
+        replica, own.replicas = own.pods.pop(name, None), None
+        origin = origin_of(raw) if raw else None
+        if replica and replica.origin != origin:
+            replica.mark_gone()
+        if raw and origin:
+            if not replica or replica.origin != origin:
+                replica = Replica(origin, raw["metadata"]["labels"][WORKLOAD])
+            own.pods[name] = replica
+            replica.observe(raw)
 
     def _set(self, kind: WatchedKind, key: tuple[str, str], raw: Json | None) -> None:
-        {PODS: self._set_pod, DEPLOYMENTS: self._set_model, ROUTES: self._set_route}[kind](key, raw)
+        namespace, name = key
+        own = self._namespaces.setdefault(namespace, self._in(namespace))
+        if kind is PODS:
+            self._set_pod(own, name, raw)
+        elif kind is DEPLOYMENTS:
+            own.models.pop(name, None)
+            if model := _parsed(Model.parse, key, raw):
+                own.models[name] = model
+        else:
+            own.routes.pop(name, None)
+            own.routes_by_name = None
+            if route := _parsed(Route.parse, key, raw):
+                own.routes[name] = route
+        own.versions[kind].pop(name, None)
+        if raw:
+            own.versions[kind][name] = raw["metadata"].get("resourceVersion")
+        if not any(own.versions.values()):
+            del self._namespaces[namespace]
         for listener in self.listeners:
-            listener(key[0])
+            listener(namespace)
 
     def observe(self, kind: WatchedKind, raw: Json, *, gone: bool = False) -> None:
-        self._set(kind, (raw["metadata"]["namespace"], raw["metadata"]["name"]), None if gone else raw)
+        namespace, name, version = (
+            raw["metadata"].get(one) for one in ("namespace", "name", "resourceVersion")
+        )
+        # A resync brings every object again.
+        if gone or version is None or version != self._in(namespace).versions[kind].get(name):
+            self._set(kind, (namespace, name), None if gone else raw)
 
     def forget_others(
         self, kind: WatchedKind, scope: str | None, present: Collection[tuple[str, str]]
     ) -> None:
-        routes = [(namespace, name) for namespace, own in self._routes.items() for name in own]
-        known = routes if kind is ROUTES else list(self._workload_of if kind is PODS else self._deployments)
+        known = [
+            (namespace, name) for namespace, own in self._namespaces.items() for name in own.versions[kind]
+        ]
         for key in known:
             if scope in (None, key[0]) and key not in present:
                 self._set(kind, key, None)

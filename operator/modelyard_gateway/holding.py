@@ -1,46 +1,52 @@
-"""Holds requests while their model has no ready pod, and tells the operator of them."""
+"""Finds the pods for a request. While there is none, it asks for one and holds the request."""
 
 import asyncio
-import contextlib
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 import aiohttp
 
 from modelyard._internal.tracing import TRACER
-from modelyard._internal.waking import Held
 from modelyard.quantities import MIB
+from modelyard.resources.model_deployment import GatewayAction
 from modelyard_gateway import metrics
-from modelyard_gateway.catalog import Catalog, Model, Replica
+from modelyard_gateway.catalog import Catalog
+from modelyard_gateway.clients import Client
+from modelyard_gateway.demand import Demand
 from modelyard_gateway.errors import GatewayError
+from modelyard_gateway.keys import KnownKeys
+from modelyard_gateway.replicas import Replica
+from modelyard_gateway.resources import Model
 from modelyard_gateway.settings import Settings
+from modelyard_gateway.shares import Owner, Shares
+from modelyard_gateway.splitting import Destination
 from modelyard_kube.pod_client import get_text
 
 HELD_BYTES = 64 * MIB
 RECHECK_SECONDS = 1.0
-REPORT_SECONDS = 5.0
 PROBE_SECONDS = 0.1
 # A request can get here before the watch has told of the `kubectl scale` that came before it.
 WATCH_DELAY_SECONDS = 0.25
 
 
-def _unavailable(model: Model, what: str) -> GatewayError:
-    if model.paused:
-        fix = f"To resume it: kubectl scale -n {model.namespace} modeldeployment/{model.name} --replicas=1"
-        return GatewayError(503, f"The model {model.name} is paused, and no request wakes it. {fix}")
-    # A status says more than a caller with no key should learn.
-    cause = f"{model.reason}." if model.requires_key else f"{model.reason}: {model.message}"
-    return GatewayError(503, f"The model {model.name} {what}. {cause}")
-
-
 class RequestHolder:
-    def __init__(self, catalog: Catalog, session: aiohttp.ClientSession, settings: Settings) -> None:
-        self._catalog, self._session, self._settings = catalog, session, settings
-        self._probes: dict[str, asyncio.Task[None]] = {}
-        self._held, self._bytes, self._version = Counter[str](), 0, 0
+    def __init__(
+        self,
+        catalog: Catalog,
+        session: aiohttp.ClientSession,
+        keys: KnownKeys,
+        demand: Demand,
+        settings: Settings,
+    ) -> None:
+        self._catalog, self._session, self._keys, self._demand = catalog, session, keys, demand
+        self._hold_seconds = settings.hold_seconds
+        self._requests, self._bytes = Shares(settings.max_held), Shares(HELD_BYTES)
+        # By the model's uid.
+        self._held, self._probes = Counter[str](), dict[str, asyncio.Task[None]]()
         self._cold_since: dict[str, float] = {}
         self._namespace_changed: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
-        self._changed = asyncio.Event()
         catalog.listeners.append(self._notify)
 
     def _notify(self, namespace: str) -> None:
@@ -56,78 +62,106 @@ class RequestHolder:
                     self._notify(model.namespace)
             await asyncio.sleep(PROBE_SECONDS)
 
-    def _count(self, model: Model, requests: int, size: int) -> None:
+    def _count(self, model: Model, owner: Owner, requests: int, size: int) -> None:
         self._held[model.uid] += requests
-        self._bytes += requests * size
+        self._requests.add(owner, requests)
+        self._bytes.add(owner, requests * size)
+        metrics.HELD.inc(requests)
         if not self._held[model.uid]:
             del self._held[model.uid]
             self._cold_since.pop(model.uid, None)
             self._probes.pop(model.uid).cancel()
         elif model.uid not in self._probes:
             self._probes[model.uid] = asyncio.create_task(self._probe(model))
-        metrics.HELD.inc(requests)
-        self.announce()
 
-    def announce(self) -> None:
-        """Ends the operator's long poll."""
-        self._version += 1
-        self._changed.set()
-        self._changed = asyncio.Event()
+    @contextmanager
+    def _place(self, model: Model, client: Client, size: int) -> Iterator[None]:
+        owner = model.namespace, model.name, self._keys.caller(model, client)
+        if not (self._requests.has_room(owner, 1) and self._bytes.has_room(owner, size)):
+            raise GatewayError(429, f"Too many requests wait for {model.name}. Try again shortly.")
+        self._count(model, owner, 1, size)
+        try:
+            yield
+        finally:
+            self._count(model, owner, -1, size)
 
-    async def report(self, known_version: int) -> Held:
-        """Answers the operator's long poll as soon as the held requests change."""
-        if known_version == self._version:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(REPORT_SECONDS):
-                    await self._changed.wait()
-        return Held(version=self._version, requests=self._held)
+    def _current(self, to: Destination) -> Model:
+        model = self._catalog.model(to.model.namespace, to.model.name)
+        if model is None or model.uid != to.model.uid or to.adapter not in ("", *model.adapters):
+            name = f"{to.model.name}:{to.adapter}".rstrip(":")
+            raise GatewayError(404, f"The model {name} has been removed.", "model", "model_not_found")
+        return model
 
-    def _current(self, model: Model) -> Model:
-        current = self._catalog.model(model.namespace, model.name)
-        if current is None or current.uid != model.uid:
-            raise GatewayError(404, f"The model {model.name} has been removed.", "model", "model_not_found")
-        return current
+    def _lacks_adapter(self, to: Destination) -> bool:
+        return to.adapter not in ("", *self._current(to).served_adapters)
 
-    def _usable(self, model: Model, *, has_fallback: bool = False) -> list[Replica]:
-        now, everyone = time.monotonic(), self._catalog.replicas(model := self._current(model))
-        if (model.fails_fast or (has_fallback and model.is_pending)) and not everyone:
-            raise _unavailable(model, "cannot answer")
-        return [one for one in everyone if one.skip_until <= now]
+    def _action(self, to: Destination) -> GatewayAction:
+        model = self._current(to)
+        if self._lacks_adapter(to) and model.without_pod != "Paused":
+            return model.without_adapter
+        # Ready pods that refuse connections are not on their way.
+        return (
+            "Fallback" if model.without_pod == "Hold" and self._catalog.replicas(model) else model.without_pod
+        )
 
-    def ready_replicas(self, model: Model) -> list[Replica]:
-        """For a request that must neither wait nor wake the model."""
-        if not (usable := self._usable(model)):
-            raise _unavailable(model, "has no ready pod")
-        return usable
+    def unavailable(self, to: Destination, client: Client, what: str) -> GatewayError:
+        model = self._current(to)
+        if model.without_pod == "Paused":
+            fix = (
+                f"To resume it: kubectl scale -n {model.namespace} modeldeployment/{model.name} --replicas=1"
+            )
+            return GatewayError(503, f"The model {model.name} is paused, and no request wakes it. {fix}")
+        lack = f" Its pods do not have the adapter {to.adapter}." if self._lacks_adapter(to) else ""
+        # A status says more than a stranger should learn.
+        cause = (
+            f"{model.reason}." if model.secret or client.is_external else f"{model.reason}: {model.message}"
+        )
+        return GatewayError(503, f"The model {model.name} {what}.{lack} {cause}")
+
+    def ready_replicas(self, to: Destination) -> list[Replica]:
+        now = time.monotonic()
+        replicas = [] if self._lacks_adapter(to) else self._catalog.replicas(self._current(to))
+        return [one for one in replicas if one.skip_until <= now]
+
+    def _check_worth_waiting(
+        self, to: Destination, client: Client, deadline: float, has_fallback: bool
+    ) -> None:
+        action = self._action(to)
+        if action in ("Refuse", "Paused") or (action == "Fallback" and has_fallback):
+            raise self.unavailable(to, client, "cannot answer")
+        if time.monotonic() >= deadline:
+            raise self.unavailable(to, client, f"had no ready pod for {self._hold_seconds:g} s")
 
     async def replicas(
-        self, model: Model, size: int, deadline: float, *, has_fallback: bool = False
+        self, to: Destination, client: Client, size: int, deadline: float, *, has_fallback: bool
     ) -> list[Replica]:
-        if model.paused and not has_fallback:
+        if to.model.without_pod == "Paused" and not has_fallback:
             await asyncio.sleep(WATCH_DELAY_SECONDS)
-        if usable := self._usable(model):
+        if usable := self.ready_replicas(to):
             return usable
-        if self._held.total() >= self._settings.max_held or self._bytes + size > HELD_BYTES:
-            raise GatewayError(
-                429, f"Too many requests wait for {model.name} or other models. Try again shortly."
-            )
-        self._count(model, 1, size)
-        if not self._catalog.replicas(self._current(model)):
-            self._cold_since.setdefault(model.uid, time.monotonic())
-        try:
-            with TRACER.span("held"):
-                while not (usable := self._usable(model, has_fallback=has_fallback)):
-                    if (left := deadline - time.monotonic()) <= 0:
-                        raise _unavailable(
-                            self._current(model), f"had no ready pod for {self._settings.hold_seconds:g} s"
-                        )
-                    with contextlib.suppress(TimeoutError):
-                        async with asyncio.timeout(min(left, RECHECK_SECONDS)):
-                            await self._namespace_changed[model.namespace].wait()
+        model = self._current(to)
+        need = model.uid, await self._keys.is_good(model, client)
+        # A request that waits only for an adapter is no load.
+        needs_pod = not (self._lacks_adapter(to) and self._catalog.replicas(model))
+        if needs_pod and self._action(to) not in ("Refuse", "Paused"):
+            self._demand.signal(need)
+        if usable := self.ready_replicas(to):
+            return usable
+        self._check_worth_waiting(to, client, deadline, has_fallback)
+        with (
+            self._place(model, client, size),
+            self._demand.waiting(need) if needs_pod else nullcontext(),
+            TRACER.span("held"),
+        ):
+            if not self._catalog.replicas(model):
+                self._cold_since.setdefault(model.uid, time.monotonic())
+            while not (usable := self.ready_replicas(to)):
+                self._check_worth_waiting(to, client, deadline, has_fallback)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(deadline - time.monotonic(), RECHECK_SECONDS)):
+                        await self._namespace_changed[model.namespace].wait()
             if since := self._cold_since.pop(model.uid, None):
                 metrics.COLD_START_SECONDS.labels(model.namespace, model.name).observe(
                     time.monotonic() - since
                 )
             return usable
-        finally:
-            self._count(model, -1, size)

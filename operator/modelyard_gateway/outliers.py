@@ -1,12 +1,13 @@
 """Outlier detection: takes a target whose errors stand out from the others' out of its route's split."""
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from modelyard.resources.model_route import Target
-from modelyard_gateway.catalog import Catalog, Route
+from modelyard_gateway.catalog import Catalog
+from modelyard_gateway.resources import Route
 
 WINDOW, LEAST_ERRORS, LEAST_RATE = 30, 3, 0.1
 # A target that is tried again is back for good after this many answers with no error.
@@ -38,40 +39,58 @@ def _stands_out(own: _Health, others: list[_Health]) -> bool:
 class OutlierDetector:
     def __init__(self, catalog: Catalog, eject_seconds: float) -> None:
         self._catalog, self._eject_seconds = catalog, eject_seconds
-        self._by_route: dict[Route, dict[Target, _Health]] = {}
+        # By namespace, and then by the route's name.
+        self._by_route: dict[str, dict[str, tuple[Route, dict[Target, _Health]]]] = defaultdict(dict)
+        # Those with a target that is out or on trial. Only they are looked at when the catalog changes.
+        self._ejecting: set[tuple[str, str]] = set()
         # Each is called when `report` would give something else.
         self.listeners: list[Callable[[], None]] = []
         catalog.listeners.append(self._forget_changed)
-
-    def _workload(self, route: Route, target: Target) -> str | None:
-        model = self._catalog.target(route, target)
-        return model.workload if model else None
 
     def _announce(self) -> None:
         for listener in self.listeners:
             listener()
 
-    def _forget_changed(self, namespace: str) -> None:
-        before = self.report()
-        for route, healths in list(self._by_route.items()):
-            if self._catalog.route(route.namespace, route.name) != route:
-                del self._by_route[route]
-            for target in (one for one in healths if (one.namespace or route.namespace) == namespace):
-                if (workload := self._workload(route, target)) != healths[target].workload:
-                    healths[target] = _Health(workload)
-        if self.report() != before:
-            self._announce()
-
     def _healths(self, route: Route) -> dict[Target, _Health]:
-        if route not in self._by_route:
-            self._by_route[route] = {one: _Health(self._workload(route, one)) for one in route.targets}
-        return self._by_route[route]
+        """An edit of the route, or a target's new workload, starts a clean record."""
+        known, healths = self._by_route[route.namespace].get(route.name, (None, {}))
+        if known != route:
+            self._by_route[route.namespace][route.name] = route, (healths := {})
+        for target in route.targets:
+            model = self._catalog.target(route, target)
+            workload = model.workload if model else None
+            if target not in healths or healths[target].workload != workload:
+                healths[target] = _Health(workload)
+        return healths
 
-    def is_ejected(self, route: Route, target: Target) -> bool:
-        return self._healths(route)[target].is_ejected
+    def _ejected(self, namespace: str, name: str) -> list[str]:
+        healths = self._by_route[namespace][name][1]
+        return [target.id for target, one in healths.items() if one.ejections]
+
+    def _forget_changed(self, _namespace: str) -> None:
+        for key in list(self._ejecting):
+            before, route = self._ejected(*key), self._catalog.route(*key)
+            if route:
+                self._healths(route)
+            if not (route and self._ejected(*key)):
+                self._ejecting.remove(key)
+            if not route or self._ejected(*key) != before:
+                self._announce()
+
+    def forget_deleted(self) -> None:
+        """Frees the records of the routes that have gone."""
+        for namespace, routes in list(self._by_route.items()):
+            for name in [one for one in routes if not self._catalog.route(namespace, one)]:
+                del routes[name]
+            if not routes:
+                del self._by_route[namespace]
+
+    def ejected(self, route: Route) -> set[Target]:
+        return {target for target, one in self._healths(route).items() if one.is_ejected}
 
     def record(self, route: Route, target: Target, failed: bool) -> None:
-        healths = self._by_route.get(route, {})
+        # A request may outlast an edit of its route.
+        healths = self._healths(route) if self._catalog.route(route.namespace, route.name) == route else {}
         if (own := healths.get(target)) is None or own.is_ejected:
             return
         own.errors.append(failed)
@@ -82,6 +101,7 @@ class OutlierDetector:
             )
             own.ejections += 1
             own.errors.clear()
+            self._ejecting.add((route.namespace, route.name))
             self._announce()
         elif own.ejections and len(own.errors) >= TRIAL_REQUESTS:
             own.ejections = 0
@@ -90,7 +110,7 @@ class OutlierDetector:
     def report(self) -> dict[str, list[str]]:
         """By the route's uid: the targets that are out, or on trial."""
         return {
-            route.uid: ids
-            for route, healths in self._by_route.items()
-            if (ids := [target.id for target, one in healths.items() if one.ejections])
+            self._by_route[namespace][name][0].uid: ids
+            for namespace, name in self._ejecting
+            if (ids := self._ejected(namespace, name))
         }

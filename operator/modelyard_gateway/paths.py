@@ -1,17 +1,20 @@
 """The gateway's paths: finds the model or the route that a request names, and forwards it."""
 
-from collections.abc import Iterable
 from functools import partial
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from modelyard._internal.playground import page
-from modelyard.resources.schema import Json
+from modelyard_gateway.access import Access, key_needed
 from modelyard_gateway.bodies import Body
-from modelyard_gateway.catalog import Catalog, Model, Route
+from modelyard_gateway.catalog import Catalog
+from modelyard_gateway.clients import Client
 from modelyard_gateway.errors import GatewayError
-from modelyard_gateway.forwarding import Forwarder
+from modelyard_gateway.forwarding import Find, Forwarder
 from modelyard_gateway.outliers import OutlierDetector
+from modelyard_gateway.resources import Model, Route
+from modelyard_gateway.sleeping_info import model_entry
 from modelyard_gateway.splitting import Destination, destinations
 
 MAX_LISTED = 100
@@ -26,97 +29,142 @@ def _after(request: web.Request, segments: int) -> str:
     return f"{path}?{query}" if (query := request.rel_url.raw_query_string) else path
 
 
-def _unknown_namespace(request: web.Request) -> web.Response:
-    message = f"There is no ModelDeployment in a namespace called {request.match_info['namespace'][:80]}."
-    return GatewayError(404, message).response(request)
+@web.middleware
+async def _answering_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except GatewayError as error:
+        return error.response(request)
 
 
 class Paths:
-    def __init__(self, catalog: Catalog, forwarder: Forwarder, outliers: OutlierDetector) -> None:
-        self._catalog, self._forwarder, self._outliers = catalog, forwarder, outliers
+    def __init__(
+        self,
+        catalog: Catalog,
+        access: Access,
+        forwarder: Forwarder,
+        outliers: OutlierDetector,
+        *,
+        is_external: bool,
+    ) -> None:
+        self._catalog, self._access, self._forwarder, self._outliers = catalog, access, forwarder, outliers
+        self._client = partial(Client.of, is_external=is_external)
 
-    def _ids(self, namespace: str) -> list[str]:
-        models = self._catalog.models(namespace)
-        names = {
-            name for one in models for name in (one.name, *(f"{one.name}:{own}" for own in one.adapters))
-        }
-        return sorted(names.union(*(one.names for one in self._catalog.routes(namespace))))
+    async def _visible(self, request: web.Request) -> list[Model | Route]:
+        namespace, client = request.match_info["namespace"], self._client(request)
+        visible = await self._access.visible(client, namespace)
+        if client.is_external and not visible:
+            raise key_needed()
+        if not self._catalog.knows(namespace):
+            raise GatewayError(404, f"There is no ModelDeployment in a namespace called {namespace[:80]}.")
+        return visible
 
-    def _known(self, namespace: str) -> str:
-        ids = self._ids(namespace)
+    def _ids(self, visible: list[Model | Route]) -> list[str]:
+        """A name that another resource holds is listed with that one."""
+        return sorted(
+            {name for one in visible for name in one.names if self._catalog.named(one.namespace, name) is one}
+        )
+
+    async def _known(self, client: Client, namespace: str) -> str:
+        if client.is_external:
+            return f"/{namespace[:80]}/v1/models lists those that your key opens."
+        ids = self._ids(await self._access.visible(client, namespace))
         more = f" and {len(ids) - MAX_LISTED} more" if len(ids) > MAX_LISTED else ""
         return (
             f"There are: {', '.join(ids[:MAX_LISTED])}{more}."
             if ids
-            else "This namespace has none on the gateway."
+            else "This namespace has none for you on the gateway."
         )
 
-    def _not_found(self, namespace: str, id_: str) -> GatewayError:
-        message = f"No model is called {id_[:320]}. {self._known(namespace)}"
+    async def _not_found(self, client: Client, namespace: str, id_: str) -> GatewayError:
+        if client.is_external and not client.keys:
+            return key_needed()
+        message = f"No model is called {id_[:320]}. {await self._known(client, namespace)}"
         return GatewayError(404, message, "model", "model_not_found")
 
-    def _deployment(self, namespace: str, name: str, _: Body) -> list[Destination]:
-        if model := self._catalog.model(namespace, name):
-            return [Destination(model)]
-        raise self._not_found(namespace, name)
+    async def _destinations(
+        self, client: Client, namespace: str, name: str, found: Route | Destination | None, body: Body
+    ) -> list[Destination]:
+        """What the client may not reach is answered as if it did not exist."""
+        if isinstance(found, Route):
+            every = destinations(found, body.conversation, self._catalog, self._outliers)
+            if not every and await self._access.sees_broken_route(client, found):
+                raise GatewayError(
+                    503, f"The route {found.name} leads to no model on the gateway. Its status says why."
+                )
+        else:
+            every = [found] if found else []
+        if admitted := await self._access.admitted(client, every):
+            return admitted
+        raise await self._not_found(client, namespace, name)
 
-    def _route(self, namespace: str, name: str, body: Body) -> list[Destination]:
-        if route := self._catalog.route(namespace, name):
-            return destinations(route, body.conversation, self._catalog, self._outliers)
-        raise self._not_found(namespace, name)
+    async def _named_in_path(
+        self, client: Client, namespace: str, kind: str, name: str, body: Body
+    ) -> list[Destination]:
+        found: Route | Destination | None = None
+        if kind == "routes":
+            found = self._catalog.route(namespace, name)
+        elif model := self._catalog.model(namespace, name):
+            found = Destination(model, model.adapter_in(body.model))
+        return await self._destinations(client, namespace, name, found, body)
 
-    def _named_in(self, namespace: str, body: Body) -> list[Destination]:
-        if not isinstance(body.model, str):
-            raise GatewayError(
-                400,
-                f"The body must be a JSON object or a form, with model. {self._known(namespace)}",
-                "model",
-            )
-        name, colon, adapter = body.model.partition(":")
-        if (model := self._catalog.model(namespace, name)) and (not colon or adapter in model.adapters):
-            return [Destination(model, adapter, names_model=True)]
-        if route := next((one for one in self._catalog.routes(namespace) if body.model in one.names), None):
-            return self._route(namespace, route.name, body)
-        raise self._not_found(namespace, body.model)
-
-    @staticmethod
-    def _entry(id_: str) -> Json:
-        return {"id": id_, "object": "model", "created": 0, "owned_by": "modelyard"}
+    async def _named_in_body(self, client: Client, namespace: str, body: Body) -> list[Destination]:
+        if not isinstance(name := body.model, str):
+            known = await self._known(client, namespace)
+            raise GatewayError(400, f"The body must be a JSON object or a form, with model. {known}", "model")
+        named = self._catalog.named(namespace, name)
+        found = (
+            Destination(named, name.partition(":")[2], names_model=True)
+            if isinstance(named, Model)
+            else named
+        )
+        return await self._destinations(client, namespace, name, found, body)
 
     async def models(self, request: web.Request) -> web.Response:
-        if not self._catalog.knows(namespace := request.match_info["namespace"]):
-            return _unknown_namespace(request)
-        return web.json_response({"object": "list", "data": list(map(self._entry, self._ids(namespace)))})
+        ids = self._ids(await self._visible(request))
+        return web.json_response({"object": "list", "data": list(map(model_entry, ids))})
 
     async def status(self, request: web.Request) -> web.Response:
         """For the playground. It has no message, which says more than a caller with no key should learn."""
-        if not self._catalog.knows(namespace := request.match_info["namespace"]):
-            return _unknown_namespace(request)
-        kinds: dict[str, Iterable[Model | Route]] = {
-            "deployments": self._catalog.models(namespace),
-            "routes": self._catalog.routes(namespace),
-        }
+        visible = sorted(await self._visible(request), key=lambda one: (isinstance(one, Route), one.name))
         listed = [
-            {"name": one.name, "path": f"{kind}/{one.name}", "task": one.task, "state": one.reason}
-            for kind, own in kinds.items()
-            for one in sorted(own, key=lambda one: one.name)
+            {
+                "name": one.name,
+                "path": f"{'routes' if isinstance(one, Route) else 'deployments'}/{one.name}",
+                "task": one.task,
+                "state": one.reason,
+            }
+            for one in visible
         ]
         return web.json_response({"models": listed})
 
     async def model(self, request: web.Request) -> web.Response:
-        namespace, id_ = request.match_info["namespace"], request.match_info["id"]
-        if id_ not in self._ids(namespace):
-            return self._not_found(namespace, id_).response(request)
-        return web.json_response(self._entry(id_))
+        client, namespace, id_ = (
+            self._client(request),
+            request.match_info["namespace"],
+            request.match_info["id"],
+        )
+        if id_ not in self._ids(await self._access.visible(client, namespace)):
+            raise await self._not_found(client, namespace, id_)
+        return web.json_response(model_entry(id_))
+
+    async def _forward(
+        self, request: web.Request, client: Client, target: str, find: Find
+    ) -> web.StreamResponse:
+        # Made-up namespaces share one part of the memory.
+        namespace = request.match_info["namespace"]
+        return await self._forwarder.forward(
+            request, client, namespace if self._catalog.knows(namespace) else "", target, find
+        )
 
     async def by_model(self, request: web.Request) -> web.StreamResponse:
-        find = partial(self._named_in, request.match_info["namespace"])
-        return await self._forwarder.forward(request, _after(request, 1), find)
+        find = partial(self._named_in_body, client := self._client(request), request.match_info["namespace"])
+        return await self._forward(request, client, _after(request, 1), find)
 
     async def by_name(self, request: web.Request) -> web.StreamResponse:
-        namespace, kind, name = (request.match_info[part] for part in ("namespace", "kind", "name"))
-        find = partial(self._route if kind == "routes" else self._deployment, namespace, name)
-        return await self._forwarder.forward(request, _after(request, 3), find)
+        client, parts = self._client(request), request.match_info
+        find = partial(self._named_in_path, client, parts["namespace"], parts["kind"], parts["name"])
+        return await self._forward(request, client, _after(request, 3), find)
 
     async def unknown(self, request: web.Request) -> web.Response:
         if request.method == "GET" and (found := page(request.path, {"namespace": "default"})):
@@ -126,7 +174,7 @@ class Paths:
         ).response(request)
 
     def application(self) -> web.Application:
-        app = web.Application()
+        app = web.Application(middlewares=[_answering_errors])
         app.add_routes(
             [
                 web.get("/{namespace}/v1/models", self.models),

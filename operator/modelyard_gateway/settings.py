@@ -10,6 +10,8 @@ SETTINGS_VARIABLE = "MODELYARD_GATEWAY_SETTINGS"
 class Settings(Schema):
     # All when empty.
     namespaces: tuple[str, ...] = ()
+    # Those whose models other namespaces may not call, unless a model has keys or allows them.
+    isolated_namespaces: tuple[str, ...] = ()
     hold_seconds: float = Field(default=300, gt=0)
     max_held: int = Field(default=1000, ge=1)
     # How long a route's target is first out of the split.

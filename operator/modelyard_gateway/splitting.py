@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from modelyard.resources.model_route import Target
-from modelyard_gateway.catalog import Catalog, Model, Route
-from modelyard_gateway.errors import GatewayError
+from modelyard_gateway.catalog import Catalog
 from modelyard_gateway.outliers import OutlierDetector
+from modelyard_gateway.resources import Model, Route
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Destination:
     # Whether the gateway chose it by a name, which the pod might take for another.
     names_model: bool = False
     # The ModelRoute that the request came by, and what that calls this deployment.
-    route: str | None = None
+    route: Route | None = None
     target: str | None = None
     # Takes whether the request failed there.
     record: Callable[[bool], None] = lambda _: None
@@ -37,17 +37,14 @@ def destinations(
 ) -> list[Destination]:
     """The chosen target, the fallbacks, and then the other targets."""
     key = route.name.encode() + (conversation or os.urandom(16))
+    ejected = outliers.ejected(route)
     targets = sorted(
         (one for one in route.targets if catalog.target(route, one)),
-        key=lambda one: (outliers.is_ejected(route, one), _distance(key, one)),
+        key=lambda one: (one in ejected, _distance(key, one)),
     )
     by_id: dict[str, Destination] = {}
     for one in (*targets[:1], *route.fallbacks, *targets[1:]):
         if model := catalog.target(route, one):
             record = partial(outliers.record, route, one)
-            by_id.setdefault(one.id, Destination(model, one.adapter, True, route.name, one.id, record))
-    if not by_id:
-        raise GatewayError(
-            503, f"The route {route.name} leads to no model on the gateway. Its status says why."
-        )
+            by_id.setdefault(one.id, Destination(model, one.adapter, True, route, one.id, record))
     return list(by_id.values())

@@ -19,6 +19,8 @@ from modelyard_kube.backoff import backoff
 logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 0.1
+# The API server may send no bookmark while nothing changes, so each watch ends before that is silence.
+WATCH_SECONDS = SILENCE_SECONDS - 15
 
 
 class Watch:
@@ -49,7 +51,11 @@ class Watch:
 
     def _follow(self, seconds: float) -> None:
         """Returns when the API server ends the watch. One that goes silent is an error."""
-        options = {"watch": True, "allowWatchBookmarks": True, "timeoutSeconds": int(seconds) + 1}
+        options = {
+            "watch": True,
+            "allowWatchBookmarks": True,
+            "timeoutSeconds": int(min(seconds, WATCH_SECONDS)) + 1,
+        }
         query = self._selectors | options | {"resourceVersion": self._version}
         for line in self._api.lines(self._path, query, min(SILENCE_SECONDS, seconds + 5)):
             change = json.loads(line)

@@ -15,10 +15,12 @@ def pod_url(host: str, port: int, path: str = "") -> URL:
     return URL.build(scheme="http", host=host, port=port, path=path)
 
 
-def pod_session(**options: object) -> aiohttp.ClientSession:
+def pod_session(
+    socket_factory: aiohttp.SocketFactoryType | None = None, **options: object
+) -> aiohttp.ClientSession:
     """A session with decompression off, since a few bytes can unpack to gigabytes."""
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60),
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60, socket_factory=socket_factory),
         cookie_jar=aiohttp.DummyCookieJar(),
         skip_auto_headers=["Accept-Encoding", "Content-Type", "User-Agent"],
         auto_decompress=False,

@@ -20,7 +20,7 @@ async def listen(runner: web.BaseRunner, address: str) -> web.TCPSite:
     return site
 
 
-async def serve_probes(address: str, *more: web.RouteDef) -> None:
+async def serve_probes(address: str, *more: web.RouteDef) -> web.AppRunner:
     async def healthz(_: web.Request) -> web.Response:
         return web.json_response({"status": "ok"})
 
@@ -29,8 +29,9 @@ async def serve_probes(address: str, *more: web.RouteDef) -> None:
 
     app = web.Application()
     app.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape), *more])
-    await (runner := web.AppRunner(app, access_log=None)).setup()
+    await (runner := web.AppRunner(app, access_log=None, shutdown_timeout=0.1)).setup()
     await listen(runner, address)
+    return runner
 
 
 def run(work: Callable[[asyncio.Event], Awaitable[None]]) -> None:

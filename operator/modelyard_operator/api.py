@@ -55,6 +55,9 @@ class Api:
     async def get_volume(self, name: str) -> Json:
         return await self._call(self._server.request, "GET", path_of("v1", "persistentvolumes", None, name))
 
+    async def get_quota(self, namespace: str, name: str) -> Json:
+        return await self._call(self._server.request, "GET", path_of("v1", "resourcequotas", namespace, name))
+
     async def foreign_pods(self, node: str) -> list[Json]:
         """Those on that node that are not ours and have not ended, from the API server's cache."""
         query = {

@@ -15,10 +15,10 @@ SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
 RECONCILE_SECONDS = Histogram(
     "modelyard_operator_reconcile_seconds", "Time to plan one model and write the result.", buckets=SECONDS
 )
-ERRORS = Counter("modelyard_operator_errors", "Failed plans, writes and watches.", ["step"])
+ERRORS = Counter("modelyard_operator_errors", "Failed plans, writes, watches and polls.", ["step"])
 WRITES = Counter("modelyard_operator_writes", "Writes to the API server, the Lease's aside.")
 LEADER = Gauge("modelyard_operator_leader", "1 in the replica that holds the Lease.")
-for _step in ("plan", "write", "watch"):
+for _step in ("plan", "write", "watch", "poll"):
     ERRORS.labels(_step)
 
 

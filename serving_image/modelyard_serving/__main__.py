@@ -4,7 +4,7 @@ import argparse
 import logging
 import os
 
-from modelyard._internal.launch import SPEC_VARIABLE, ServingSpec
+from modelyard._internal.launch import METRICS_PORT_VARIABLE, SPEC_VARIABLE, ServingSpec
 from modelyard_serving.server.process import serve
 from modelyard_serving.server.request_metrics import ACCESS_LOG
 
@@ -26,7 +26,9 @@ def main() -> None:
     for chatty in ("uvicorn", "httpx2"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     spec = ServingSpec.model_validate_json(os.environ[SPEC_VARIABLE])
-    serve(spec, arguments.host, arguments.port, arguments.linger)
+    # A variable, which the server in an image of an earlier release ignores.
+    metrics_port = int(os.environ.get(METRICS_PORT_VARIABLE, 0)) or None
+    serve(spec, arguments.host, arguments.port, metrics_port, arguments.linger)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,12 @@ import time
 import pytest
 
 from modelyard_gateway.catalog import DEPLOYMENTS, Catalog
+from modelyard_gateway.clients import Client
+from modelyard_gateway.demand import Demand
 from modelyard_gateway.holding import RequestHolder
+from modelyard_gateway.keys import KnownKeys
 from modelyard_gateway.settings import Settings
+from modelyard_gateway.splitting import Destination
 
 ASLEEP = {
     "metadata": {"name": "chat", "namespace": "team", "uid": "1"},
@@ -32,8 +36,9 @@ def test_a_caller_who_leaves_just_as_its_model_changes_is_no_longer_held(turns):
     async def leave():
         catalog = Catalog()
         catalog.observe(DEPLOYMENTS, ASLEEP)
-        holder = RequestHolder(catalog, None, Settings())
-        held = asyncio.create_task(holder.replicas(catalog.model("team", "chat"), 0, time.monotonic() + 0.5))
+        holder = RequestHolder(catalog, None, KnownKeys(None), Demand(), Settings())
+        to, client = Destination(catalog.model("team", "chat")), Client(False, "", ())
+        held = asyncio.create_task(holder.replicas(to, client, 0, time.monotonic() + 0.5, has_fallback=False))
         await asyncio.sleep(0.01)
         catalog.observe(DEPLOYMENTS, ASLEEP)
         for _ in range(turns):

@@ -4,7 +4,7 @@ import json
 import socket
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
@@ -138,8 +138,9 @@ def in_process(folder, app=None, fields=None, address=("127.0.0.1", 0), task=Non
 
 
 @contextmanager
-def serving_asgi(api, address=("127.0.0.1", 0)):
-    with socket.create_server(address) as listener:
+def serving_asgi(api, address=("127.0.0.1", 0), *more):
+    with ExitStack() as stack:
+        listener, *others = (stack.enter_context(socket.create_server(one)) for one in (address, *more))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         web = uvicorn.Server(
             uvicorn.Config(
@@ -151,7 +152,7 @@ def serving_asgi(api, address=("127.0.0.1", 0)):
                 timeout_graceful_shutdown=1,
             )
         )
-        (thread := threading.Thread(target=web.run, args=([listener],))).start()
+        (thread := threading.Thread(target=web.run, args=([listener, *others],))).start()
         try:
             yield f"http://{address[0]}:{listener.getsockname()[1]}"
         finally:

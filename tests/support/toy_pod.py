@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from prometheus_client import CollectorRegistry
 
 from modelyard._internal.launch import ServingSpec
+from modelyard_operator.manifests.workloads import METRICS_PORT, PORT
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.server.identity import identity
 from modelyard_serving.server.request_metrics import export_request_counts
@@ -70,5 +71,6 @@ class Toy(TaskApp):
 def toy_pod(address, **fields):
     toy = Toy(ServingSpec(model=address, task="text2text", folder="", **fields), CollectorRegistry())
     toy.start()
-    with serving_asgi(create_api(toy, Lifecycle(loaded=True)), (address, 8000)):
+    api = create_api(toy, Lifecycle(loaded=True), METRICS_PORT)
+    with serving_asgi(api, (address, PORT), (address, METRICS_PORT)):
         yield toy

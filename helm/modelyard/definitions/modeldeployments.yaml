@@ -357,6 +357,9 @@ spec:
                 type: object
                 description: Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants
                   one.
+              public:
+                type: boolean
+                description: Lets anyone call it with no key through the chart's Ingress or HTTPRoute.
               limits:
                 properties:
                   tokensPerMinute:
@@ -408,7 +411,8 @@ spec:
                     rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?)$')
                 maxItems: 256
                 type: array
-                description: The other namespaces whose ModelRoutes may lead to it.
+                description: The other namespaces whose ModelRoutes may lead to it, and whose pods may call it in
+                  spite of the chart's `networkPolicy`.
               pod:
                 properties:
                   nodeSelector:
@@ -794,6 +798,43 @@ spec:
               gatewayURL:
                 type: string
                 description: The OpenAI base URL of its namespace's models. Absent if it is not on the gateway.
+              gateway:
+                properties:
+                  withoutPod:
+                    description: What it does with a request while no pod is ready.
+                    enum:
+                    - Hold
+                    - Fallback
+                    - Refuse
+                    - Paused
+                    type: string
+                  withoutAdapter:
+                    description: What it does with a request for an adapter that the spec has and the pods lack.
+                    enum:
+                    - Hold
+                    - Fallback
+                    - Refuse
+                    - Paused
+                    type: string
+                  adapters:
+                    items:
+                      type: string
+                    type: array
+                    description: The adapters of the pods behind the URL.
+                  wakePort:
+                    type: integer
+                    description: Its port to which the model's own URL leads while the model sleeps.
+                  keyHashes:
+                    items:
+                      type: string
+                    type: array
+                    description: Short, slow hashes of the keys that a pod last had, by which it knows them while
+                      the model sleeps.
+                required:
+                - withoutPod
+                - withoutAdapter
+                type: object
+                description: What the gateway goes by.
               desiredReplicas:
                 type: integer
                 description: What `autoscaling` has chosen.

@@ -110,6 +110,9 @@ spec:
                 maxItems: 8
                 type: array
                 description: The deployments that are tried in order when a target cannot answer.
+              public:
+                type: boolean
+                description: Lets anyone call it with no key through the chart's Ingress or HTTPRoute.
             required:
             - targets
             type: object

@@ -21,7 +21,7 @@ spec:
         paths:
           - path: /
             pathType: Prefix
-            backend: {service: {name: {{ include "modelyard.gateway" $ }}, port: {name: http}}}
+            backend: {service: {name: {{ include "modelyard.gateway" $ }}, port: {name: external}}}
 {{- end }}
 {{- end }}
 {{- with .Values.gateway.httpRoute }}
@@ -35,7 +35,7 @@ spec:
   hostnames: {{ toJson .hostnames }}
   rules:
     - backendRefs:
-        - {name: {{ include "modelyard.gateway" $ }}, port: 80}
+        - {name: {{ include "modelyard.gateway" $ }}, port: 8001}
       # None: a request may be held, and a stream may be long.
       timeouts: {request: 0s}
 {{- end }}

@@ -1,7 +1,8 @@
 {{- if (.Values.gateway).enabled }}
 {{- $name := include "modelyard.gateway" . }}
 {{- $settings := dict "namespaces" (.Values.watchNamespaces | default list | uniq)
-  "holdSeconds" .Values.gateway.holdSeconds "maxHeld" .Values.gateway.maxHeld }}
+  "holdSeconds" .Values.gateway.holdSeconds "maxHeld" .Values.gateway.maxHeld
+  "isolatedNamespaces" (and (.Values.networkPolicy).enabled .Values.networkPolicy.modelNamespaces | default list) }}
 apiVersion: v1
 kind: ServiceAccount
 metadata: {{- include "modelyard.gateway.metadata" . | nindent 2 }}
@@ -15,6 +16,8 @@ spec:
   selector: {{- include "modelyard.gateway.selector" . | nindent 4 }}
   ports:
     - {name: http, port: 80, targetPort: http}
+    # For requests from outside the cluster.
+    - {name: external, port: 8001, targetPort: external}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -47,6 +50,7 @@ spec:
           resources: {{ toJson .Values.gateway.resources }}
           ports:
             - {name: http, containerPort: 8000}
+            - {name: external, containerPort: 8001}
             - {name: health, containerPort: 8080}
           {{- include "modelyard.probes" "health" | nindent 10 }}
 ---

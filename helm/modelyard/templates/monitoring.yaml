@@ -23,7 +23,7 @@ spec:
   selector:
     matchExpressions: [{key: modelyard.dev/workload, operator: Exists}]
   podMetricsEndpoints:
-    - port: http
+    - port: metrics
       # A pod answers for 5 s after it is told to stop, so its last tokens are counted too.
       interval: 5s
       relabelings:

@@ -26,7 +26,7 @@ spec:
     - {from: {{ toJson $monitors }}, ports: [{port: 8080}]}
     - from: {{ toJson .gatewayFrom }}
       # The range is where its activator answers for sleeping models.
-      ports: [{port: 8000}, {port: 10000, endPort: 31999}]
+      ports: [{port: 8000}, {port: 8001}, {port: 10000, endPort: 31999}]
 {{- range .modelNamespaces | uniq }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -39,8 +39,9 @@ spec:
     matchLabels: {app.kubernetes.io/managed-by: modelyard}
   policyTypes: [Ingress]
   ingress:
-    - from: {{ concat $monitors (list $gateway (dict "podSelector" dict)) | toJson }}
+    - from: {{ list $operator $gateway (dict "podSelector" dict) | toJson }}
       ports: [{port: 8000}]
+    - {from: {{ toJson $monitors }}, ports: [{port: 9090}]}
     - {from: [{{ toJson $operator }}], ports: [{port: 8001}]}
 ---
 # The ranks of a replica that spans nodes talk on ports that vLLM picks.

@@ -14,6 +14,8 @@
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices/restricted], verbs: [create]}
 {{- end }}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+# For preemption: how much is missing when a quota refuses a pod.
+- {apiGroups: [""], resources: [resourcequotas], verbs: [get]}
 - {apiGroups: [""], resources: [events], verbs: [list, watch, create]}
 {{- end }}
 {{- define "modelyard.rules.cluster" -}}

@@ -4,9 +4,12 @@ from modelyard_operator.cache.groups import GroupIndex
 from modelyard_operator.cache.measurements import Measurements
 from modelyard_operator.cache.routes import RouteIndex
 from modelyard_operator.cache.store import ObjectStore
+from modelyard_operator.cache.wake_ports import WakePorts
 
 
 class Cache:
     def __init__(self) -> None:
         self.groups, self.routes, self.measurements = GroupIndex(), RouteIndex(), Measurements()
-        self.store = ObjectStore(self.groups.update, self.routes.update, self.measurements.update)
+        self.wake_ports = WakePorts()
+        indexes = self.groups, self.routes, self.measurements, self.wake_ports
+        self.store = ObjectStore(*(one.update for one in indexes))

@@ -4,11 +4,13 @@ import asyncio
 import time
 
 from modelyard import ModelDeployment
-from modelyard._internal.launch import Progress
+from modelyard._internal.launch import KeyReport, Progress
 from modelyard.resources.model_deployment import Preemption
 from modelyard_operator.cache.store import Change
+from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.quotas import QuotaRefusal
 from modelyard_operator.observed.sharing import Wait
 
 
@@ -19,11 +21,12 @@ class Measurements:
         self.progress: dict[str, Progress] = {}
         # Why a ready pod cannot use its GPU. Empty if it can, and None if it gave no answer.
         self.gpu_problems: dict[str, str | None] = {}
+        self.key_reports: dict[str, KeyReport | None] = {}
+        # The ready pods that have keys or a GPU, each with its namespace.
+        self.polled: dict[str, tuple[str, Pod]] = {}
         # By uid. The autoscaler looks every 2 s, and so must not search all deployments.
         self.autoscaled: dict[str, ModelDeployment] = {}
         self.scales: dict[str, tuple[int | None, int]] = {}
-        self.with_caller_limits: dict[str, ModelDeployment] = {}
-        self.callers: dict[str, frozenset[str]] = {}
         self.preemptions: dict[str, Preemption] = {}
         self.ejected: dict[str, frozenset[str]] = {}
         # The uids of the pods that the scheduler has refused. The event is set for each new one.
@@ -31,42 +34,59 @@ class Measurements:
         self.newly_unscheduled = asyncio.Event()
         # By namespace and workload.
         self.waits: dict[tuple[str, str], Wait] = {}
-        # By node: when a pod last left it.
+        self.quota_refusals: dict[tuple[str, str], QuotaRefusal] = {}
+        # By node, and by namespace: when a pod last left it.
         self.vacated_at: dict[str, float] = {}
+        self.namespace_vacated_at: dict[str, float] = {}
+
+    @property
+    def may_need_preemption(self) -> bool:
+        return bool(self.autoscaled and (self.unscheduled or self.quota_refusals))
 
     def update(self, change: Change) -> None:
         if change.kind is Kind.DEPLOYMENT:
             self._update_deployment(change.before, change.after)
         elif change.kind is Kind.POD:
             self._update_pod(change.namespace, change.before, change.after)
-            self._update_scheduling(change.before, change.after)
+            self._update_scheduling(change.namespace, change.before, change.after)
+        elif change.kind is Kind.WORKLOAD:
+            self._update_workload((change.namespace, change.name), change.after)
+        elif change.kind is Kind.NAMESPACE and not change.after:
+            self.namespace_vacated_at.pop(change.name, None)
         elif change.kind is Kind.NODE and not change.after:
             self.vacated_at.pop(change.name, None)
 
     def _update_deployment(self, before: ModelDeployment | None, now: ModelDeployment | None) -> None:
         if before:
             self.autoscaled.pop(uid := before.metadata.uid or "", None)
-            self.with_caller_limits.pop(uid, None)
             if not (now and now.metadata.uid == uid):
                 self.preemptions.pop(uid, None)
         if now and now.spec.autoscaling:
             self.autoscaled[now.metadata.uid or ""] = now
-        if now and now.spec.limits and now.spec.limits.callers:
-            self.with_caller_limits[now.metadata.uid or ""] = now
 
-    def _update_scheduling(self, before: Pod | None, now: Pod | None) -> None:
+    def _update_workload(self, key: tuple[str, str], now: Workload | None) -> None:
+        before = self.quota_refusals.pop(key, None)
+        if now and (refusal := now.quota_refusal):
+            self.quota_refusals[key] = refusal
+            if not before:
+                self.newly_unscheduled.set()
+
+    def _update_scheduling(self, namespace: str, before: Pod | None, now: Pod | None) -> None:
         if before:
             self.unscheduled.discard(before.id.uid)
             if before.node and not before.ended and (now is None or now.ended):
-                self.vacated_at[before.node] = time.monotonic()
+                self.vacated_at[before.node] = self.namespace_vacated_at[namespace] = time.monotonic()
         if now and now.unschedulable and not now.id.terminating:
             self.unscheduled.add(now.id.uid)
             if not (before and before.unschedulable):
                 self.newly_unscheduled.set()
 
     def _update_pod(self, namespace: str, before: Pod | None, now: Pod | None) -> None:
-        if before and not (now and now.ready and now.serves_at):
-            self.gpu_problems.pop(before.id.uid, None)
+        if now and now.ready and now.serves_at and (now.holds_gpu or now.keys_at):
+            self.polled[now.id.uid] = namespace, now
+        elif before:
+            for by_pod in (self.polled, self.gpu_problems, self.key_reports):
+                by_pod.pop(before.id.uid, None)
         if now and now.progress_at:
             self.downloads[now.id.uid] = namespace, now
         elif before:

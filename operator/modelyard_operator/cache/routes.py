@@ -2,14 +2,21 @@
 
 from collections import Counter, defaultdict
 
+from modelyard import ModelRoute
 from modelyard_operator.cache.groups import routed_deployments
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.kinds import Kind
 
 
+def held_names(route: ModelRoute | None) -> set[str]:
+    return set((route and route.status and route.status.names) or ())
+
+
 class RouteIndex:
     def __init__(self) -> None:
         self._namespaces: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        # By namespace and a value of `model`: the routes whose status has it.
+        self._holders: dict[tuple[str, str], set[str]] = defaultdict(set)
 
     def update(self, change: Change) -> None:
         if change.kind is not Kind.ROUTE:
@@ -20,6 +27,15 @@ class RouteIndex:
                 del self._namespaces[key]
         for key in routed_deployments(change.after) if change.after else ():
             self._namespaces[key][change.namespace] += 1
+        for name in held_names(change.before):
+            self._holders[change.namespace, name].discard(change.name)
+            if not self._holders[change.namespace, name]:
+                del self._holders[change.namespace, name]
+        for name in held_names(change.after):
+            self._holders[change.namespace, name].add(change.name)
+
+    def holder(self, namespace: str, name: str) -> str | None:
+        return min(self._holders.get((namespace, name), ()), default=None)
 
     def affected_by(self, change: Change) -> list[str]:
         is_deployment = change.kind is Kind.DEPLOYMENT

@@ -28,6 +28,7 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         one.spec.source.volume.claim_name for one in views[Kind.IMPORT].values() if one.spec.source.volume
     )
     routed = {key for route in views[Kind.ROUTE].values() for key in routed_deployments(route)}
+    deployments = views[Kind.DEPLOYMENT].values()
     home = store.get(Kind.NAMESPACE, CLUSTER_SCOPE, namespace)
     gateway = settings.gateway if home and home.on_gateway else None
     return ClusterState(
@@ -57,7 +58,17 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         scales=cache.measurements.scales,
         waits=cache.measurements.waits,
         preemptions=cache.measurements.preemptions,
-        callers=cache.measurements.callers,
+        key_reports=cache.measurements.key_reports,
+        wake_ports={
+            one.metadata.uid: cache.wake_ports.of(one.metadata.uid)
+            for one in deployments
+            if one.spec.can_sleep
+        },
+        may_free_quota=any(one.quota_refusal for one in views[Kind.WORKLOAD].values())
+        and any(one.spec.can_sleep for one in store.views(Kind.DEPLOYMENT, namespace)),
+        name_holders={
+            name: route for name in views[Kind.DEPLOYMENT] if (route := cache.routes.holder(namespace, name))
+        },
         ejected=cache.measurements.ejected,
         gateway_url=f"{gateway.url}/{namespace}/v1" if gateway else None,
         gateways=sorted(one.address for one in gateway_pods(store, settings) if one.ready),

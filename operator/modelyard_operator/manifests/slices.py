@@ -2,14 +2,13 @@
 
 from modelyard import ModelDeployment
 from modelyard._internal.labels import PLACEMENT, SLICE_MANAGER
-from modelyard._internal.waking import wake_port
 from modelyard.resources.envelope import GROUP
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import derived_name, digest, service_name
 from modelyard_operator.observed.kinds import Kind
 
 
-def wake_slice(deployment: ModelDeployment, addresses: list[str]) -> Manifest:
+def wake_slice(deployment: ModelDeployment, addresses: list[str], port: int) -> Manifest:
     name, uid = deployment.metadata.name, deployment.metadata.uid or ""
     labels = {
         **model_labels(deployment.spec.model_ref),
@@ -18,7 +17,7 @@ def wake_slice(deployment: ModelDeployment, addresses: list[str]) -> Manifest:
     }
     fields = {
         "addressType": "IPv6" if ":" in addresses[0] else "IPv4",
-        "ports": [{"name": "http", "port": wake_port(uid), "protocol": "TCP"}],
+        "ports": [{"name": "http", "port": port, "protocol": "TCP"}],
         "endpoints": [{"addresses": [address], "conditions": {"ready": True}} for address in addresses],
     }
     return Manifest(

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import CONFIG, HANDOVER, IMPORTS, NODES, WORKLOAD
-from modelyard._internal.launch import SERVER_MODULE, ServingSpec
+from modelyard._internal.labels import CONFIG, HANDOVER, IMPORTS, METRICS_PORT_NAME, NODES, RETRY, WORKLOAD
+from modelyard._internal.launch import METRICS_PORT_VARIABLE, SERVER_MODULE, ServingSpec
 from modelyard.quantities import format_size
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
@@ -22,7 +22,7 @@ from modelyard_operator.observed.children import CALLERS_VOLUME, Handover
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 
-PORT = 8000
+PORT, METRICS_PORT = 8000, 9090
 KEY_FILE = PurePosixPath("/mnt/provider/key")
 CALLER_KEYS_FILE = PurePosixPath("/mnt", CALLERS_VOLUME, "keys")
 # Processes and GPUs talk through shared memory, of which a container gets only 64 MiB.
@@ -73,9 +73,12 @@ def _server(
         resources,
         files.imported[0].model.spec.image or (settings.vllm_image if is_vllm else None),
         mounts + ([SHARED_MEMORY] if is_vllm or needs.gpus > 1 else []),
-        variables | settings.serving_env | {"HF_HUB_OFFLINE": "1"},
+        variables | settings.serving_env | {"HF_HUB_OFFLINE": "1", METRICS_PORT_VARIABLE: str(METRICS_PORT)},
         more={
-            "ports": [{"name": "http", "containerPort": PORT, "protocol": "TCP"}],
+            "ports": [
+                {"name": name, "containerPort": port, "protocol": "TCP"}
+                for name, port in (("http", PORT), (METRICS_PORT_NAME, METRICS_PORT))
+            ],
             # /healthz answers while the model loads, so no probe limits how long that takes.
             "startupProbe": _probe("/healthz", period=1, failures=300),
             "readinessProbe": _probe("/readyz", period=2, failures=3),
@@ -136,7 +139,7 @@ def serving_pod(
 
 
 def workload(
-    pod: ServingPod, owners: list[ModelDeployment], replicas: int, handover: Handover | None
+    pod: ServingPod, owners: list[ModelDeployment], replicas: int, handover: Handover | None, *, retries: bool
 ) -> Manifest:
     selector = {WORKLOAD: pod.workload}
     spec = {
@@ -149,6 +152,7 @@ def workload(
         CONFIG: pod.config.model_dump_json(),
         IMPORTS: ",".join(pod.imports),
         **({HANDOVER: handover.model_dump_json(exclude_none=True)} if handover else {}),
+        **({RETRY: "quota"} if retries else {}),
     }
     return Manifest(
         Kind.WORKLOAD, pod.workload, owners, model_labels(pod.model) | selector, spec, annotations

@@ -6,15 +6,34 @@ from datetime import datetime
 from typing import Self
 
 from modelyard._internal import labels
-from modelyard._internal.launch import Failure
+from modelyard._internal.launch import SPEC_VARIABLE, Failure, ServedAdapter
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Config
 from modelyard_kube.objects import find_condition
 from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.quotas import QuotaRefusal
 
 # Has the keys that callers must send.
 CALLERS_VOLUME = "callers"
+
+
+def wants_key(pod_spec: Json) -> bool:
+    return any(volume["name"] == CALLERS_VOLUME for volume in pod_spec.get("volumes", []))
+
+
+class _Adapters(Schema):
+    """A part of ServingSpec. The rest may be that of another release."""
+
+    adapters: tuple[ServedAdapter, ...] = ()
+
+
+def _adapters(pod_spec: Json) -> tuple[str, ...]:
+    variables = (variable for container in pod_spec["containers"] for variable in container.get("env", []))
+    spec = parsed(
+        _Adapters, next((one.get("value", "") for one in variables if one["name"] == SPEC_VARIABLE), "")
+    )
+    return tuple(one.name for one in spec.adapters) if spec else ()
 
 
 @dataclass(frozen=True)
@@ -101,6 +120,7 @@ class Workload:
     ready: int
     has_served: bool
     wants_key: bool
+    adapters: tuple[str, ...]
     claims: frozenset[str]
     # The ConfigMap that has them.
     limits: str | None
@@ -127,7 +147,8 @@ class Workload:
             ready=ready,
             # The Deployment's controller leaves that reason in place when pods go later.
             has_served=ready > 0 or progressing.get("reason") == "NewReplicaSetAvailable",
-            wants_key=any(volume["name"] == CALLERS_VOLUME for volume in volumes),
+            wants_key=wants_key(template["spec"]),
+            adapters=_adapters(template["spec"]),
             claims=frozenset(
                 volume["persistentVolumeClaim"]["claimName"]
                 for volume in volumes
@@ -146,6 +167,10 @@ class Workload:
             nodes=nodes,
             template=json.dumps(template) if nodes > 1 else None,
         )
+
+    @property
+    def quota_refusal(self) -> QuotaRefusal | None:
+        return QuotaRefusal.parse(self.refusal) if self.refusal and self.wanted else None
 
 
 @dataclass(frozen=True)

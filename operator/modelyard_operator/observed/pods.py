@@ -10,6 +10,7 @@ from modelyard._internal.launch import Report
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard_kube.objects import find_condition, named_ports
+from modelyard_operator.observed.children import wants_key
 from modelyard_operator.observed.identity import Identity, parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.resources import CLAIMED_GPUS, pod_requests
@@ -83,6 +84,8 @@ class Pod:
     # The address and port of a running importer, or server.
     progress_at: tuple[str, int] | None
     serves_at: tuple[str, int] | None
+    # Where a running server that has keys tells of them.
+    keys_at: tuple[str, int] | None
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -119,6 +122,7 @@ class Pod:
             last_exit=Exit.parse(ended) if ended else None,
             progress_at=addresses.get(labels.PROGRESS_PORT),
             serves_at=addresses.get("http"),
+            keys_at=addresses.get(labels.METRICS_PORT_NAME) if wants_key(raw["spec"]) else None,
         )
 
     @property

@@ -9,6 +9,7 @@ from modelyard._internal.nodes import Node
 from modelyard.resources.pod import NodeTerm
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.quotas import QuotaRefusal
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,13 @@ class SharingState:
     volume_nodes: Mapping[tuple[str, str], Sequence[Sequence[NodeTerm]]] = field(default_factory=dict)
     # Those that a pod has just left, which the scheduler may not have noticed yet.
     vacated_nodes: Collection[str] = ()
+    # The namespaces that a pod has just left, which their quotas may still count.
+    vacated_namespaces: Collection[str] = ()
+    # By namespace and workload, and by namespace and the quota's name.
+    quota_refusals: Mapping[tuple[str, str], QuotaRefusal] = field(default_factory=dict)
+    quota_room: Mapping[tuple[str, str], Mapping[str, int]] = field(default_factory=dict)
+    # The uids of those that are awake only for keys which are not known to be good.
+    unverified: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -35,5 +43,6 @@ class Wait:
     """What preemption has found for a workload whose pod has no room."""
 
     room_is_coming: bool = False
+    quota_has_room: bool = False
     # The models that are in its way, in words.
     blockers: str | None = None

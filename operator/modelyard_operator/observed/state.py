@@ -8,7 +8,7 @@ from functools import cached_property
 
 from modelyard import ModelDeployment, ModelImport, ModelRoute
 from modelyard._internal import labels
-from modelyard._internal.launch import Failure, Progress
+from modelyard._internal.launch import Failure, KeyReport, Progress
 from modelyard._internal.nodes import Node
 from modelyard.resources.model_deployment import Preemption
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
@@ -47,6 +47,8 @@ class ClusterState:
     progress: Mapping[str, Progress] = field(default_factory=dict)
     # By the pod's uid: why it cannot use its GPU, if it has said so.
     gpu_problems: Mapping[str, str | None] = field(default_factory=dict)
+    # By the pod's uid. None if it gave no answer.
+    key_reports: Mapping[str, KeyReport | None] = field(default_factory=dict)
     nodes: Sequence[Node] = ()
     device_slices: Sequence[DeviceSlice] = ()
     # The autoscaler's word, by a ModelDeployment's uid: for which generation, and how many replicas.
@@ -55,7 +57,11 @@ class ClusterState:
     waits: Mapping[tuple[str, str], Wait] = field(default_factory=dict)
     # These two are by a ModelDeployment's uid.
     preemptions: Mapping[str, Preemption] = field(default_factory=dict)
-    callers: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    wake_ports: Mapping[str, int] = field(default_factory=dict)
+    # Whether a quota refuses one of these workloads, and the namespace has a model that could give way.
+    may_free_quota: bool = False
+    # By a ModelDeployment's name: the ModelRoute that had that name on the gateway first.
+    name_holders: Mapping[str, str] = field(default_factory=dict)
     # By a ModelRoute's uid: the targets that a gateway has taken out of the split.
     ejected: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # None if this namespace is not on a gateway.
@@ -100,6 +106,11 @@ class ClusterState:
     def ready_pods(self, workload: Workload | None) -> int:
         """A Deployment may count a pod that has gone, or one that has not been seen yet."""
         return min(workload.ready, sum(pod.ready for pod in self.pods_of(workload))) if workload else 0
+
+    def key_report(self, workload: Workload | None) -> KeyReport | None:
+        """That of the oldest ready pod that has given one. All mount the same Secret."""
+        pods = self.pods_of(workload)[::-1] if workload else []
+        return next(filter(None, (self.key_reports.get(pod.id.uid) for pod in pods if pod.ready)), None)
 
     def ranks_of(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
         """Its own pods, and then the workers of replicas that span nodes."""

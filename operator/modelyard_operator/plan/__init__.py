@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from modelyard_operator.observed.state import ClusterState
-from modelyard_operator.plan.deployments.autoscaling import with_autoscaled_replicas
 from modelyard_operator.plan.deployments.steps import plan_deployments
 from modelyard_operator.plan.garbage import collect_garbage, tear_down
 from modelyard_operator.plan.imports.download import download_all
@@ -14,6 +13,7 @@ from modelyard_operator.plan.imports.status import report_imports
 from modelyard_operator.plan.requests import resource_requests
 from modelyard_operator.plan.result import Plan
 from modelyard_operator.plan.routes import plan_routes
+from modelyard_operator.plan.scaling.replicas import with_autoscaled_replicas
 from modelyard_operator.settings import Settings
 
 __all__ = ["Plan", "plan"]

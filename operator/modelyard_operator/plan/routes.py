@@ -10,33 +10,36 @@ from modelyard_operator.plan.conditions import conditions
 from modelyard_operator.plan.result import Plan, Verdict
 
 
-def _wanted_names(route: ModelRoute) -> list[str]:
-    return list(dict.fromkeys([route.metadata.name, *(route.spec.aliases or ())]))
+def _held_names(route: ModelRoute) -> list[str]:
+    held = (route.status and route.status.names) or ()
+    return [name for name in route.spec.wanted_names(route.metadata.name) if name in held]
+
+
+def _deployment_called(name: str, cluster: ClusterState) -> str | None:
+    deployment, colon, adapter = name.partition(":")
+    found = cluster.routed.get((cluster.namespace, deployment))
+    return deployment if found and (not colon or _has_adapter(found, adapter)) else None
 
 
 def _owners(cluster: ClusterState) -> dict[str, str]:
-    """The route for each name: the one that is called so, else the one that has it, else the oldest."""
+    """The resource that has each name: the route that holds it, else a deployment, else the oldest route."""
     routes = sorted(
         cluster.routes.values(),
         key=lambda one: (one.metadata.creation_timestamp or cluster.now, one.metadata.name),
     )
-    owners = {name: name for name in cluster.routes}
-    for only_held in (True, False):
-        for route in routes:
-            held = (route.status and route.status.names) or ()
-            for name in _wanted_names(route):
-                if name in held or not only_held:
-                    owners.setdefault(name, route.metadata.name)
+    owners: dict[str, str] = {}
+    for route in routes:
+        for name in _held_names(route):
+            owners.setdefault(name, _title(route))
+    for route in routes:
+        for name in route.spec.wanted_names(route.metadata.name):
+            deployment = _deployment_called(name, cluster)
+            owners.setdefault(name, f"the ModelDeployment {deployment}" if deployment else _title(route))
     return owners
 
 
-def _taken(name: str, route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState) -> str | None:
-    """By whom."""
-    deployment, colon, adapter = name.partition(":")
-    found = cluster.routed.get((cluster.namespace, deployment))
-    if found and (not colon or _has_adapter(found, adapter)):
-        return f"the ModelDeployment {deployment}"
-    return None if owners[name] == route.metadata.name else f"the ModelRoute {owners[name]}"
+def _title(route: ModelRoute) -> str:
+    return f"the ModelRoute {route.metadata.name}"
 
 
 def _has_adapter(deployment: ModelDeployment, name: str) -> bool:
@@ -62,17 +65,22 @@ def _resolve(target: Target, route: ModelRoute, cluster: ClusterState) -> ModelD
     return found
 
 
-def _trouble(deployment: ModelDeployment) -> str | None:
-    """The reason for which it cannot answer."""
-    available = deployment.status.condition("Available") if deployment.status else None
-    return Phase.PENDING if available is None else None if available.status == "True" else available.reason
+def _trouble(target: str, deployment: ModelDeployment) -> str | None:
+    """Why the target with that id cannot answer."""
+    status, adapter = deployment.status, Target.parse(target).adapter
+    if not (status and (available := status.condition("Available"))):
+        return Phase.PENDING
+    if available.status != "True":
+        return available.reason
+    served = (status.gateway and status.gateway.adapters) or ()
+    return "its pods do not have that adapter yet" if adapter and adapter not in served else None
 
 
 def _notes(found: Mapping[str, ModelDeployment], ejected: list[str]) -> Iterator[str]:
     for name in ejected:
         yield f"{name} is out of the split, since its errors stand out. It is tried again from time to time."
     for name, deployment in found.items():
-        if reason := _trouble(deployment):
+        if reason := _trouble(name, deployment):
             yield f"{name} cannot answer: {reason}."
 
 
@@ -87,7 +95,10 @@ def _status(route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState)
     targets = (*route.spec.targets, *route.spec.fallback_targets)
     resolved = {one.id: _resolve(one, route, cluster) for one in targets}
     found = {name: one for name, one in resolved.items() if isinstance(one, ModelDeployment)}
-    takers = {name: _taken(name, route, owners, cluster) for name in _wanted_names(route)}
+    takers = {
+        name: None if owners[name] == _title(route) else owners[name]
+        for name in route.spec.wanted_names(route.metadata.name)
+    }
     tasks = {name: one.status.task for name, one in found.items() if one.status and one.status.task}
     reported = cluster.ejected.get(route.metadata.uid or "", ())
     ejected = [one.id for one in route.spec.targets if one.id in reported]
@@ -102,7 +113,7 @@ def _status(route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState)
         problems.append(Verdict(Reason.UNSUPPORTED_CONFIG, f"A route's models need one task, and {listed}."))
     problems += [one for one in resolved.values() if isinstance(one, Verdict)]
     in_use = {one.id for one in targets if one.weight}
-    answers = any(name in in_use and not _trouble(one) for name, one in found.items())
+    answers = any(name in in_use and not _trouble(name, one) for name, one in found.items())
     working = (
         Verdict(Reason.ROUTING, _split(route)) if answers else Verdict.with_fix(Reason.NO_TARGET_ANSWERS)
     )

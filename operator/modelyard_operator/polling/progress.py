@@ -10,19 +10,19 @@ from modelyard_kube.pod_client import get_text, pod_url
 from modelyard_operator.cache.measurements import Measurements
 from modelyard_operator.observed.identity import parsed
 
-POLL_SECONDS = 2
+ANSWER_SECONDS = 2
 
 
-async def follow_downloads(
+async def ask_importers(
     measurements: Measurements, session: aiohttp.ClientSession, enqueue: Callable[[str, list[str]], None]
 ) -> None:
     async def look(namespace: str, uid: str, host: str, port: int) -> None:
-        progress = parsed(Progress, await get_text(session, pod_url(host, port), POLL_SECONDS) or "")
+        progress = parsed(Progress, await get_text(session, pod_url(host, port), ANSWER_SECONDS) or "")
         if progress and uid in measurements.downloads and measurements.progress.get(uid) != progress:
             measurements.progress[uid] = progress
             enqueue(namespace, [uid])
 
-    while True:
-        pods = measurements.downloads.values()
-        looks = (look(namespace, pod.id.uid, *pod.progress_at) for namespace, pod in pods if pod.progress_at)
-        await asyncio.gather(asyncio.sleep(POLL_SECONDS), *looks)
+    pods = measurements.downloads.values()
+    await asyncio.gather(
+        *(look(namespace, pod.id.uid, *pod.progress_at) for namespace, pod in pods if pod.progress_at)
+    )

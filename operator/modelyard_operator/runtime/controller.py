@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import partial
 from itertools import chain, count
 
 from prometheus_client import REGISTRY
@@ -14,11 +15,12 @@ from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.groups import ROUTES, affected_keys
+from modelyard_operator.cache.routes import held_names
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.kinds import OPTIONAL, RESOURCES, Kind
-from modelyard_operator.polling.callers import follow_callers
-from modelyard_operator.polling.gpus import GpuCheck
-from modelyard_operator.polling.progress import follow_downloads
+from modelyard_operator.polling.progress import ask_importers
+from modelyard_operator.polling.ready_pods import ReadyPods
+from modelyard_operator.polling.repeating import repeat
 from modelyard_operator.reconcile.queue import WorkQueue
 from modelyard_operator.reconcile.reconciler import Reconciliation, Result
 from modelyard_operator.runtime.leader_election import Candidate
@@ -28,6 +30,8 @@ from modelyard_operator.scaling.preemptor import Preemptor
 from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
+
+PROGRESS_SECONDS, READY_PODS_SECONDS = 2, 10
 
 
 class Controller:
@@ -45,6 +49,10 @@ class Controller:
     def _queue_routes(self, change: Change) -> None:
         for namespace in self.cache.routes.affected_by(change):
             self.queue.add(namespace, [ROUTES])
+        # A deployment's status says so if a route has its name.
+        for name in held_names(change.before) ^ held_names(change.after) if change.kind is Kind.ROUTE else ():
+            if deployment := self.cache.store.get(Kind.DEPLOYMENT, change.namespace, name):
+                self.queue.add(change.namespace, [deployment.metadata.uid])
 
     def _on_missed(self, change: Change) -> None:
         """A change that a full list found before any handler did."""
@@ -54,7 +62,7 @@ class Controller:
             self.queue.add_all(None if change.kind is Kind.GATEWAY else change.namespace or None)
 
     async def _reconcile(self, namespace: str, keys: set[str]) -> Result:
-        await self._gpus.ask_new_pods(namespace, keys)
+        await self._ready_pods.ask_new(namespace, keys)
         return await Reconciliation(namespace, keys, self._api, self.cache, self.settings).run()
 
     async def _wait_for_crds(self) -> None:
@@ -77,15 +85,15 @@ class Controller:
         store, enqueue = self.cache.store, self.queue.add
         REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(store.views, RESOURCES))))
         async with pod_session() as session, asyncio.TaskGroup() as tasks:
-            self._gpus = GpuCheck(self.cache, session)
+            self._ready_pods = ReadyPods(self.cache, session, enqueue)
             if self._candidate:
                 tasks.create_task(self._candidate.hold())
             await self._wait_for_crds()
             tasks.create_task(self.resync.run())
             tasks.create_task(self.queue.run())
-            tasks.create_task(follow_downloads(self.cache.measurements, session, enqueue))
-            tasks.create_task(self._gpus.ask_silent_pods(enqueue))
-            tasks.create_task(follow_callers(self.cache, session, enqueue))
+            downloads = partial(ask_importers, self.cache.measurements, session, enqueue)
+            tasks.create_task(repeat(downloads, PROGRESS_SECONDS))
+            tasks.create_task(repeat(self._ready_pods.ask_again, READY_PODS_SECONDS))
             preemptor = Preemptor(self.cache, self._api, self.settings, enqueue)
             tasks.create_task(Autoscaler(self.cache, session, self.settings, preemptor, enqueue).run())
             self.leading.set()

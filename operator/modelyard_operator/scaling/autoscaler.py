@@ -2,11 +2,10 @@
 
 import asyncio
 import contextlib
-import re
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 
 import aiohttp
 
@@ -21,6 +20,8 @@ from modelyard_operator.observed.gateways import Gateway
 from modelyard_operator.observed.identity import parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
+from modelyard_operator.polling.pod_metrics import PodMetrics, read_metrics
+from modelyard_operator.polling.repeating import repeat
 from modelyard_operator.scaling.policy import Policy, Sample
 from modelyard_operator.scaling.preemptor import Preemptor
 from modelyard_operator.settings import Settings
@@ -28,19 +29,6 @@ from modelyard_operator.settings import Settings
 SAMPLE_SECONDS, SHORTEST_PAUSE_SECONDS = 2, 0.5
 # A gateway answers within 5 s.
 GATEWAY_SECONDS = 10
-# With no exponent, since a pod that claimed an infinite load would stop all autoscaling.
-AT_WORK = re.compile(r"^modelyard_requests_(?:running|waiting) ([0-9.]{1,12})$", re.MULTILINE)
-# Not probes, and not what the pod turned away before it found a route.
-ENDED = re.compile(
-    r'^modelyard_requests_total\{(?:caller="[^"]*",)?route="/(?!healthz|readyz|metrics).*\} ([0-9.e+]+)$',
-    re.MULTILINE,
-)
-
-
-@dataclass(frozen=True)
-class PodLoad:
-    at_work: float
-    ended: float
 
 
 def _is_planned(deployment: ModelDeployment) -> bool:
@@ -62,17 +50,8 @@ class Autoscaler:
         self._preemptor = preemptor
         # By uid: of the deployment, with the generation that it has seen; of the pod; and of the gateway.
         self._policies: dict[str, tuple[Policy, int | None]] = {}
-        self._loads: dict[str, PodLoad] = {}
+        self._ended: dict[str, float] = {}
         self._held: dict[str, Held] = {}
-
-    async def _read(self, pod: Pod) -> PodLoad | None:
-        text = pod.serves_at and await get_text(
-            self._session, pod_url(*pod.serves_at, "/metrics"), SAMPLE_SECONDS
-        )
-        with contextlib.suppress(ValueError):
-            if text:
-                return PodLoad(*(sum(map(float, pattern.findall(text))) for pattern in (AT_WORK, ENDED)))
-        return None
 
     def _deployments(self) -> dict[str, ModelDeployment]:
         return {uid: one for uid, one in self._measurements.autoscaled.items() if _is_planned(one)}
@@ -105,43 +84,55 @@ class Autoscaler:
             for namespace, route in self._store.items(Kind.ROUTE):
                 self._enqueue(namespace, list(changed & {route.metadata.uid}))
 
+    def _wake(self, held: Held) -> None:
+        now, deployments = time.monotonic(), self._measurements.autoscaled
+        for uid in {*held.requests, *held.unverified} & deployments.keys():
+            if _is_planned(deployment := deployments[uid]):
+                policy = self._policy(uid, deployment)
+                (policy.wake if uid in held.requests else policy.wake_unverified)(now)
+                self._scale(deployment, policy.replicas)
+
+    async def _poll(self, gateway: Gateway) -> None:
+        """A long poll, which the gateway answers as soon as it needs a pod."""
+        version = self._held[gateway.uid].version if gateway.uid in self._held else -1
+        url = pod_url(gateway.address, gateway.health_port or 0, "/held") % {"version": version}
+        answer = parsed(Held, await get_text(self._session, url, GATEWAY_SECONDS) or "")
+        self._held[gateway.uid] = held = answer or Held(version=-1, requests={})
+        self._note_ejections()
+        self._wake(held)
+        if answer is None:
+            await asyncio.sleep(1)
+
     async def _listen(self, gateway: Gateway) -> None:
-        version = -1
         try:
-            while True:
-                url = pod_url(gateway.address, gateway.health_port or 0, "/held") % {"version": version}
-                if (held := parsed(Held, await get_text(self._session, url, GATEWAY_SECONDS) or "")) is None:
-                    held = Held(version=-1, requests={})
-                    await asyncio.sleep(1)
-                version, self._held[gateway.uid] = held.version, held
-                self._note_ejections()
-                deployments = self._deployments() if held.requests else {}
-                for uid in held.requests.keys() & deployments.keys():
-                    (policy := self._policy(uid, deployments[uid])).wake(time.monotonic())
-                    self._scale(deployments[uid], policy.replicas)
-                await asyncio.sleep(0.02)
+            await repeat(partial(self._poll, gateway), 0.02)
         finally:
             self._held.pop(gateway.uid, None)
             self._note_ejections()
 
-    def _sample(self, deployment: ModelDeployment, pods: list[Pod], loads: dict[str, PodLoad]) -> Sample:
-        own = {pod.id.uid: loads[pod.id.uid] for pod in pods if pod.id.uid in loads}
-        held = sum(one.requests.get(deployment.metadata.uid or "", 0) for one in self._held.values())
+    def _sample(self, deployment: ModelDeployment, pods: list[Pod], loads: dict[str, PodMetrics]) -> Sample:
+        uid, reports = deployment.metadata.uid or "", self._held.values()
+        ready = [pod.id.uid for pod in pods if pod.ready]
+        own = {pod: loads[pod] for pod in ready if pod in loads}
+        has_ended = any(one.ended != self._ended.get(pod, 0) for pod, one in own.items())
         return Sample(
-            requests=held + sum(one.at_work for one in own.values()),
-            served=any(one.ended != self._loads.get(uid, PodLoad(0, 0)).ended for uid, one in own.items()),
-            complete=len(own) == len(pods),
-            ready_pods=len(pods),
+            requests=sum(one.requests.get(uid, 0) for one in reports)
+            + sum(one.at_work for one in own.values()),
+            served=has_ended or any(uid in one.requests for one in reports),
+            complete=len(own) == len(ready),
+            ready_pods=len(ready),
             has_failed=deployment.status is not None and deployment.status.phase is Phase.FAILED,
+            has_unverified=any(uid in one.unverified for one in reports),
+            is_placed=any(pod.node for pod in pods),
         )
 
     def _preempt(self) -> None:
         """Right after the samples, so that no model is taken for idle by an old one."""
         now, policies = time.monotonic(), {uid: policy for uid, (policy, _) in self._policies.items()}
         replicas = {uid: one.replicas for uid, one in policies.items()}
-        for victim in self._preemptor.decide(
-            replicas, {uid: now - one.busy_at for uid, one in policies.items()}
-        ):
+        idle_seconds = {uid: now - one.busy_at for uid, one in policies.items()}
+        unverified = {uid for uid, one in policies.items() if one.is_unverified}
+        for victim in self._preemptor.decide(replicas, idle_seconds, unverified):
             policies[victim.metadata.uid or ""].sleep()
             self._scale(victim, 0)
 
@@ -163,10 +154,14 @@ class Autoscaler:
         }
         for namespace in {namespace for namespace, _ in workloads.values()}:
             for pod in self._store.views(Kind.POD, namespace):
-                if pod.ready and not pod.id.terminating:
+                if not (pod.ended or pod.id.terminating):
                     by_workload[namespace, pod.id.labels.get(WORKLOAD)].append(pod)
-        pods = {pod.id.uid: pod for workload in workloads.values() for pod in by_workload[workload]}
-        answers = await asyncio.gather(*map(self._read, pods.values()))
+        pods = {
+            pod.id.uid: pod for workload in workloads.values() for pod in by_workload[workload] if pod.ready
+        }
+        answers = await asyncio.gather(
+            *(read_metrics(self._session, pod, SAMPLE_SECONDS) for pod in pods.values())
+        )
         loads = {uid: answer for uid, answer in zip(pods, answers, strict=True) if answer}
         for uid, deployment in deployments.items():
             assert deployment.spec.autoscaling
@@ -175,7 +170,8 @@ class Autoscaler:
                 deployment.spec.autoscaling, sample, time.monotonic()
             )
             self._scale(deployment, replicas)
-        self._loads = loads
+        # A pod that did not answer keeps its count, or its next answer would look like a new request.
+        self._ended = {uid: loads[uid].ended if uid in loads else self._ended.get(uid, 0) for uid in pods}
         for uid in self._policies.keys() - self._deployments().keys():
             del self._policies[uid]
             self._measurements.scales.pop(uid, None)
@@ -183,12 +179,15 @@ class Autoscaler:
 
     async def run(self) -> None:
         listeners: dict[Gateway, asyncio.Task[None]] = {}
+
+        async def step() -> None:
+            # Also those that are stopping, which may still hold requests.
+            gateways = {one for one in gateway_pods(self._store, self._settings) if one.health_port}
+            for gateway in listeners.keys() - gateways:
+                listeners.pop(gateway).cancel()
+            for gateway in gateways - listeners.keys():
+                listeners[gateway] = tasks.create_task(self._listen(gateway))
+            await asyncio.gather(self._round(), self._pause())
+
         async with asyncio.TaskGroup() as tasks:
-            while True:
-                # Also those that are stopping, which may still hold requests.
-                gateways = {one for one in gateway_pods(self._store, self._settings) if one.health_port}
-                for gateway in listeners.keys() - gateways:
-                    listeners.pop(gateway).cancel()
-                for gateway in gateways - listeners.keys():
-                    listeners[gateway] = tasks.create_task(self._listen(gateway))
-                await asyncio.gather(self._round(), self._pause())
+            await repeat(step, 0)

@@ -11,6 +11,8 @@ from modelyard.resources.model_deployment import Autoscaling
 RISE_SECONDS = 6
 # How long a model that nobody waits for may take to get a ready pod: enough for a node to be added.
 START_SECONDS = 900
+# After a wake in which the pod refused every key, unknown keys wake it no sooner. It doubles each time.
+FIRST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS = 15, 240
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Sample:
     complete: bool = True
     ready_pods: int = 0
     has_failed: bool = False
+    # Whether a gateway needs a pod for a key that is not known to be good. That is no load.
+    has_unverified: bool = False
+    # False while no pod has a node.
+    is_placed: bool = True
 
 
 class Policy:
@@ -33,6 +39,9 @@ class Policy:
         self._needed_at = {replicas: now}
         self._starting_since: float | None = None
         self.busy_at = now
+        # It is awake only so that its pod can check keys.
+        self.is_unverified = False
+        self._backoff_seconds, self._backoff_ends = FIRST_BACKOFF_SECONDS, now
 
     def need(self, replicas: int, now: float) -> None:
         self._needed_at[replicas] = now
@@ -40,13 +49,27 @@ class Policy:
 
     def wake(self, now: float) -> None:
         """A request has been seen."""
-        self.busy_at = now
+        self.busy_at, self.is_unverified = now, False
+        self._backoff_seconds, self._backoff_ends = FIRST_BACKOFF_SECONDS, now
         self.need(1, now)
+
+    def wake_unverified(self, now: float) -> None:
+        if not self.replicas and now >= self._backoff_ends:
+            self.replicas, self.is_unverified = 1, True
 
     def sleep(self) -> None:
         """Before its idle time is over."""
-        self.replicas, self._needed_at = 0, {}
+        self.replicas, self._needed_at, self.is_unverified = 0, {}, False
+        self._starting_since = None
         self._loads.clear()
+
+    def _sleep_unless_checking(self, sample: Sample, now: float) -> None:
+        # A pod that has begun to load goes on, or a new key whose client gives up early would never work.
+        is_loading = self._is_starting(sample, now) and sample.is_placed
+        if not (sample.has_unverified or is_loading) and sample.complete:
+            self.sleep()
+            self._backoff_ends = now + self._backoff_seconds
+            self._backoff_seconds = min(2 * self._backoff_seconds, LONGEST_BACKOFF_SECONDS)
 
     def _is_starting(self, sample: Sample, now: float) -> bool:
         if sample.ready_pods or not self.replicas:
@@ -57,6 +80,11 @@ class Policy:
         return not sample.has_failed and now - self._starting_since < START_SECONDS
 
     def decide(self, rules: Autoscaling, sample: Sample, now: float) -> int:
+        if sample.has_unverified:
+            self.wake_unverified(now)
+        if self.is_unverified and not (sample.requests or sample.served):
+            self._sleep_unless_checking(sample, now)
+            return self.replicas
         self._loads.append((now, sample.requests))
         while self._loads[0][0] < now - RISE_SECONDS:
             self._loads.popleft()

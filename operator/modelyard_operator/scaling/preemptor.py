@@ -4,10 +4,12 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from http import HTTPStatus
+from itertools import starmap
 
 from modelyard import ModelDeployment
 from modelyard.errors import ClusterError
@@ -17,16 +19,20 @@ from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import gateway_pods
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.quotas import quota_room
 from modelyard_operator.observed.resources import pod_requests
 from modelyard_operator.observed.sharing import SharingState
+from modelyard_operator.plan.preemption.quotas import plan_quota_preemptions
 from modelyard_operator.plan.preemption.tenants import tenants_of, waiting_tenants
-from modelyard_operator.plan.preemption.victims import Decision, contested_nodes, plan_preemptions
+from modelyard_operator.plan.preemption.victims import STRANGER, Decision, contested_nodes, plan_preemptions
 from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 # The scheduler tries a pod again at most 10 s after a node has changed.
 VACATED_SECONDS = 15
+# A quota stops counting a pod within a moment of its deletion.
+QUOTA_SECONDS = 3
 FOREIGN_SECONDS = 30
 NODES_AT_ONCE = 8
 LOOK_SECONDS = 2
@@ -34,7 +40,7 @@ LOOK_SECONDS = 2
 
 def _title(deployment: ModelDeployment, seen_from: ModelDeployment) -> str:
     own = deployment.metadata
-    return own.name if own.namespace == seen_from.metadata.namespace else f"{own.namespace}/{own.name}"
+    return own.name if own.namespace == seen_from.metadata.namespace else STRANGER
 
 
 class Preemptor:
@@ -47,6 +53,8 @@ class Preemptor:
         self._foreign: dict[str, tuple[float, Counter[str] | None]] = {}
         # By a PersistentVolume's name. Its nodes never change.
         self._volumes: dict[str, list[NodeTerm]] = {}
+        # By namespace and the quota's name.
+        self._quota_room: dict[tuple[str, str], dict[str, int]] = {}
 
     def _volumes_of(self, namespace: str, name: str) -> list[str]:
         workload = self._store.get(Kind.WORKLOAD, namespace, name)
@@ -56,7 +64,7 @@ class Preemptor:
         return [one.volume for one in claims if one and one.volume]
 
     def _state(self) -> SharingState:
-        store, since = self._store, time.monotonic() - VACATED_SECONDS
+        store, measurements, now = self._store, self._measurements, time.monotonic()
         state = SharingState(
             deployments=list(store.views(Kind.DEPLOYMENT)),
             pods=list(store.items(Kind.POD)),
@@ -64,7 +72,14 @@ class Preemptor:
             device_slices=list(store.views(Kind.DEVICE_SLICE)),
             has_gateway=any(one.ready for one in gateway_pods(store, self._settings)),
             foreign_requests={node: requests for node, (_, requests) in self._foreign.items()},
-            vacated_nodes={node for node, at in self._measurements.vacated_at.items() if at > since},
+            vacated_nodes={
+                node for node, at in measurements.vacated_at.items() if now - at < VACATED_SECONDS
+            },
+            vacated_namespaces={
+                name for name, at in measurements.namespace_vacated_at.items() if now - at < QUOTA_SECONDS
+            },
+            quota_refusals=measurements.quota_refusals,
+            quota_room=self._quota_room,
         )
         keys = [(one.namespace, one.workload) for one, _ in waiting_tenants(tenants_of(state))]
         # A volume that has not been read yet matches no node.
@@ -87,7 +102,15 @@ class Preemptor:
                 raise
         self._foreign[name] = time.monotonic(), requests
 
+    async def _read_quota(self, namespace: str, name: str) -> None:
+        # Without it, the model's status gives the API server's refusal.
+        with suppress(ClusterError):
+            self._quota_room[namespace, name] = quota_room(await self._api.get_quota(namespace, name))
+
     async def _read(self) -> None:
+        self._quota_room = {}
+        quotas = {(namespace, one.quota) for (namespace, _), one in self._measurements.quota_refusals.items()}
+        await asyncio.gather(*starmap(self._read_quota, quotas))
         wanted = {name for key in self._state().volume_nodes for name in self._volumes_of(*key)}
         self._volumes = {name: terms for name, terms in self._volumes.items() if name in wanted}
         await asyncio.gather(*map(self._read_volume, wanted - self._volumes.keys()))
@@ -99,7 +122,7 @@ class Preemptor:
 
     async def look(self) -> None:
         """Reads what the operator does not watch. It asks only while a pod waits."""
-        if not (self._measurements.unscheduled and self._measurements.autoscaled):
+        if not self._measurements.may_need_preemption:
             self._foreign.clear()
             return
         try:
@@ -114,16 +137,24 @@ class Preemptor:
         for one in (*decision.waiter.deployments, *victims):
             named = [one] if one in victims else victims
             self._measurements.preemptions[one.metadata.uid or ""] = Preemption(
-                time=now, preemptor=_title(waiter, one), victims=[_title(victim, one) for victim in named]
+                time=now,
+                preemptor=_title(waiter, one),
+                victims=list(dict.fromkeys(_title(victim, one) for victim in named)),
             )
             self._enqueue(one.metadata.namespace or "", [one.metadata.uid or ""])
 
-    def decide(self, replicas: Mapping[str, int], idle_seconds: Mapping[str, float]) -> list[ModelDeployment]:
+    def decide(
+        self, replicas: Mapping[str, int], idle_seconds: Mapping[str, float], unverified: Collection[str]
+    ) -> list[ModelDeployment]:
         """Returns those that are to sleep now."""
         decisions, waits = [], self._measurements.waits
-        if self._measurements.unscheduled and self._measurements.autoscaled:
-            state = replace(self._state(), replicas=replicas, idle_seconds=idle_seconds)
-            decisions = plan_preemptions(state, self._settings)
+        if self._measurements.may_need_preemption:
+            state = replace(
+                self._state(), replicas=replicas, idle_seconds=idle_seconds, unverified=unverified
+            )
+            decisions = plan_preemptions(state, self._settings) + plan_quota_preemptions(
+                state, self._settings
+            )
         found = {(one.waiter.namespace, one.waiter.workload): one.wait for one in decisions}
         for namespace, workload in {key for key, _ in waits.items() ^ found.items()}:
             self._enqueue(namespace, [f"workload/{workload}"])

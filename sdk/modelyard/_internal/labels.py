@@ -30,6 +30,8 @@ CONFIG = "modelyard.dev/config"
 # On a workload: the names of the ModelImports that it runs, with commas between.
 IMPORTS = "modelyard.dev/imports"
 HANDOVER = "modelyard.dev/handover"
+# On a workload whose quota has room again. The change makes its ReplicaSet try at once.
+RETRY = "modelyard.dev/retry"
 RELOCATION = "modelyard.dev/move"
 # On a Job: a hash of its placement. On an EndpointSlice: a hash of its endpoints.
 PLACEMENT = "modelyard.dev/site"
@@ -38,3 +40,5 @@ PLACEMENT = "modelyard.dev/site"
 FINALIZER = "modelyard.dev/in-use"
 # The name of the port at which an importer serves its progress.
 PROGRESS_PORT = "progress"
+# And of that at which a server tells of its callers. No Service leads to it.
+METRICS_PORT_NAME = "metrics"

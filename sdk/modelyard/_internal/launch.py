@@ -6,7 +6,7 @@ from the file that REPORT_VARIABLE names. In a pod, that file is the termination
 
 import os
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field
 
@@ -39,6 +39,8 @@ SERVER_MODULE = "modelyard_serving"
 WORKER_MODULE, LEADER_VARIABLE = "modelyard_serving.engines.vllm.worker", "MODELYARD_LEADER"
 # Names a Python that has vLLM.
 VLLM_PYTHON_VARIABLE = "MODELYARD_VLLM_PYTHON"
+# The port at which a server tells of its callers: /metrics with their usage, and a KeyReport at KEYS_PATH.
+METRICS_PORT_VARIABLE, KEYS_PATH = "MODELYARD_METRICS_PORT", "/keys"
 # A server that found no usable GPU exports this, with the label `cause`.
 GPU_UNUSABLE_METRIC = "modelyard_gpu_unusable"
 
@@ -48,6 +50,7 @@ MODEL_FOLDER = "model"
 EXIT_PERMANENT = 3
 # Kubernetes cuts a termination message at 4096 bytes, and JSON spends up to 6 on a character.
 LONGEST_MESSAGE = 600
+MOST_KEY_HASHES = 2000
 
 
 def cache_folder() -> Path:
@@ -88,6 +91,11 @@ def remote_code_problem(facts: ModelFacts, config: Config, switch: str | None) -
     return None
 
 
+def no_keys_message(secret: ApiKeysRef) -> str:
+    where = f"its entry {secret.key}" if secret.key else "any entry"
+    return f"The Secret {secret.name} does not exist, or has no key in {where}."
+
+
 class SecretWait(Schema):
     """Ends when the folder no longer has this fingerprint, or after `seconds`."""
 
@@ -106,6 +114,16 @@ class ReplicaLimits(Schema):
     limits: Limits = Limits()
     # The pods that share them.
     replicas: int = Field(default=1, ge=1)
+
+
+class KeyReport(Schema):
+    """What a pod finds in the Secret of keys, which the operator cannot read."""
+
+    # Those that have a key. Empty if nobody can call, and [""] if callers have no names.
+    callers: list[str]
+    hashes: list[Annotated[str, Field(pattern="^[0-9a-f]{8}$")]] = Field(max_length=MOST_KEY_HASHES)
+    # Such as "line 2 of the entry search".
+    unusable: list[str] = Field(default_factory=list)
 
 
 class ServedAdapter(Schema):

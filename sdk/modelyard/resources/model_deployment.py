@@ -82,10 +82,13 @@ class ModelDeploymentSpec(Schema):
     """Overrides the import's requirements, key by key."""
     api_key_secret_ref: ApiKeysRef | None = None
     """Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants one."""
+    public: bool | None = Field(default=None, strict=True)
+    """Lets anyone call it with no key through the chart's Ingress or HTTPRoute."""
     limits: Limits | None = None
     """What each caller may use of all the replicas together. Callers with no names count as one."""
     allowed_namespaces: list[Namespace] | None = Field(default=None, max_length=256)
-    """The other namespaces whose ModelRoutes may lead to it."""
+    """The other namespaces whose ModelRoutes may lead to it, and whose pods may call it in spite of the
+    chart's `networkPolicy`."""
     pod: PodSettings | None = None
     """Where the pods run, and what is added to them."""
 
@@ -93,6 +96,10 @@ class ModelDeploymentSpec(Schema):
     def model_refs(self) -> list[str]:
         draft = [self.config.draft_model] if self.config and self.config.draft_model else []
         return [self.model_ref, *(one.model_ref for one in self.adapters or ()), *draft]
+
+    @property
+    def can_sleep(self) -> bool:
+        return self.autoscaling is not None and self.autoscaling.min_replicas == 0
 
     def allows(self, namespace: str) -> bool:
         return namespace in (self.allowed_namespaces or ())
@@ -130,11 +137,30 @@ class Preemption(Schema):
     """Those that went to sleep early for it."""
 
 
+# With `Fallback`, a request goes on to its route's next model, and is held if there is none.
+GatewayAction = Literal["Hold", "Fallback", "Refuse", "Paused"]
+
+
+class GatewayStatus(Schema):
+    without_pod: GatewayAction
+    """What it does with a request while no pod is ready."""
+    without_adapter: GatewayAction
+    """What it does with a request for an adapter that the spec has and the pods lack."""
+    adapters: list[str] | None = None
+    """The adapters of the pods behind the URL."""
+    wake_port: int | None = None
+    """Its port to which the model's own URL leads while the model sleeps."""
+    key_hashes: list[str] | None = None
+    """Short, slow hashes of the keys that a pod last had, by which it knows them while the model sleeps."""
+
+
 class ModelDeploymentStatus(Status):
     url: str | None = None
     """Where the model answers inside the cluster. It never changes."""
     gateway_url: str | None = Field(default=None, alias="gatewayURL")
     """The OpenAI base URL of its namespace's models. Absent if it is not on the gateway."""
+    gateway: GatewayStatus | None = None
+    """What the gateway goes by."""
     desired_replicas: int | None = None
     """What `autoscaling` has chosen."""
     replicas: int = 0

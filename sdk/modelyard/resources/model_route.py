@@ -65,6 +65,11 @@ class ModelRouteSpec(Schema):
     """The deployments that share the requests. A conversation stays on one of them."""
     fallbacks: list[Fallback] | None = Field(default=None, max_length=8)
     """The deployments that are tried in order when a target cannot answer."""
+    public: bool | None = Field(default=None, strict=True)
+    """Lets anyone call it with no key through the chart's Ingress or HTTPRoute."""
+
+    def wanted_names(self, own: str) -> list[str]:
+        return list(dict.fromkeys([own, *(self.aliases or ())]))
 
     @property
     def fallback_targets(self) -> list[Target]:

@@ -16,6 +16,8 @@ KEY_HEADER = "X-Api-Key"
 MODEL_HEADER = "X-Modelyard-Model"
 # And the ModelRoute, if the caller named one.
 ROUTE_HEADER = "X-Modelyard-Route"
+# And the adapter, which a pod that lacks it must not answer for.
+ADAPTER_HEADER = "X-Modelyard-Adapter"
 # On a response: the route's target or fallback that gave it.
 TARGET_HEADER = "X-Modelyard-Target"
 # On a 429: the field of `limits` that the caller is over.
@@ -24,6 +26,15 @@ FINGERPRINT_HEADER = "X-Modelyard-Fingerprint"
 IGNORED_HEADER = "X-Modelyard-Ignored"
 # These need no key, and wake no model.
 PROBE_PATHS = ("/healthz", "/readyz", "/metrics")
+# These describe a model, and are no use of it.
+INFO_PATHS = ("/info", "/v1/models")
+
+
+def keys_in(authorization: str, key_header: str) -> list[bytes]:
+    """The keys in a request's two headers. Either may be the good one."""
+    scheme, _, token = authorization.partition(" ")
+    given = (token if scheme.lower() == "bearer" else "", key_header)
+    return [key.strip().encode(errors="replace") for key in given if key.strip()]
 
 
 def refusal(field: str, advice: str) -> PydanticCustomError:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from modelyard._internal.limits import largest_body
@@ -15,10 +14,11 @@ from modelyard.tasks import ROUTES
 from modelyard.wire.base import ErrorBody
 from modelyard_serving.errors import NotReadyError
 from modelyard_serving.server.admission import Admission
-from modelyard_serving.server.api_keys import ApiKeyAuth
+from modelyard_serving.server.api_keys import ApiKeyAuth, ApiKeys
 from modelyard_serving.server.callers import Callers
 from modelyard_serving.server.error_responses import answer_unknown_routes, error_response
 from modelyard_serving.server.ignored_fields import IgnoredFields
+from modelyard_serving.server.metrics_port import WithoutUsage, metrics_response, with_metrics_port
 from modelyard_serving.server.playground import with_playground
 from modelyard_serving.server.rate_limits import RateLimits
 from modelyard_serving.server.request_metrics import RequestMetrics
@@ -60,7 +60,7 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
     @api.get("/metrics")
     async def metrics() -> Response:
         """Prometheus metrics."""
-        return Response(generate_latest(app.metrics), media_type=CONTENT_TYPE_LATEST)
+        return metrics_response(WithoutUsage(app.metrics) if spec.caller_keys_secret else app.metrics)
 
     @api.get("/docs", include_in_schema=False)
     async def docs() -> Response:
@@ -104,25 +104,28 @@ def _closing_when_draining(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
     return call
 
 
-def _with_middleware(api: ASGIApp, app: TaskApp) -> ASGIApp:
+def _with_middleware(api: ASGIApp, app: TaskApp, metrics_port: int | None) -> ASGIApp:
     """From the inside out."""
     spec, callers = app.spec, Callers(app.metrics, are_named=app.spec.names_callers)
+    keys = ApiKeys(spec, spec.caller_keys_secret, callers) if spec.caller_keys_secret else None
     api = Admission(api, app.metrics)
     if spec.limits_file:
         api = RateLimits(api, Path(spec.limits_file))
-    if spec.caller_keys_secret:
-        api = ApiKeyAuth(api, spec, callers)
-    return RequestMetrics(api, app.metrics, callers, spec.model)
+    if keys:
+        api = ApiKeyAuth(api, keys)
+    api = with_playground(RequestMetrics(api, app.metrics, callers, spec.model))
+    return with_metrics_port(api, metrics_port, app.metrics, keys) if metrics_port else api
 
 
-def create_api(app: TaskApp, lifecycle: Lifecycle) -> ASGIApp:
+def create_api(app: TaskApp, lifecycle: Lifecycle, metrics_port: int | None = None) -> ASGIApp:
     api = FastAPI(
         title=f"Modelyard: {app.spec.model}", docs_url=None, redoc_url=None, telemetry={"tracing": False}
     )
     api.state.lifecycle, api.state.ignored_fields = lifecycle, IgnoredFields(app.metrics)
+    api.state.adapters = {adapter.name for adapter in app.spec.adapters}
     router = APIRouter(route_class=TaskRoute, responses={"default": {"model": ErrorBody}})
     app.add_routes(router)
     api.include_router(router)
     _add_shared_routes(api, app, lifecycle)
     answer_unknown_routes(api)
-    return _closing_when_draining(with_playground(_with_middleware(api, app)), lifecycle)
+    return _closing_when_draining(_with_middleware(api, app, metrics_port), lifecycle)

@@ -1,19 +1,29 @@
 """Requires an API key on every route but the probes and metrics, and finds whose it is."""
 
+import asyncio
 import hashlib
+import math
+import re
 import time
+from functools import lru_cache, partial
 from pathlib import Path
 
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from modelyard._internal.launch import ServingSpec
+from modelyard._internal.launch import MOST_KEY_HASHES, KeyReport, ServingSpec, no_keys_message
+from modelyard._internal.waking import key_hash
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
-from modelyard.wire.base import KEY_HEADER, PROBE_PATHS
+from modelyard.resources.sources import ApiKeysRef
+from modelyard.wire.base import KEY_HEADER, PROBE_PATHS, keys_in
 from modelyard_serving.errors import UnauthorizedError
 from modelyard_serving.secret_files import REREAD_SECONDS, WORD, entries, read_text
 from modelyard_serving.server.callers import Caller, Callers, request_usage
 from modelyard_serving.server.error_responses import error_response
+
+COMMENT = re.compile(r"(?:^|\s)#")
+MOST_UNUSABLE = 5
 
 
 def _digest(key: bytes) -> bytes:
@@ -21,9 +31,10 @@ def _digest(key: bytes) -> bytes:
     return hashlib.sha256(key).digest()
 
 
-def _keys(file: Path) -> list[bytes]:
-    lines = (line.strip() for line in read_text(file).splitlines())
-    return [_digest(line.encode()) for line in lines if WORD.fullmatch(line) and not line.startswith("#")]
+def _lines(file: Path) -> list[str]:
+    """Without comments. Files that were joined have a byte order mark between them."""
+    lines = read_text(file).replace("\n\ufeff", "\n").replace("\ufeff", "\n").splitlines()
+    return [COMMENT.split(line)[0].strip() for line in lines]
 
 
 def _files(spec: ServingSpec) -> dict[str, Path]:
@@ -34,34 +45,54 @@ def _files(spec: ServingSpec) -> dict[str, Path]:
     return {file.name: file for file in entries(mounted)} if spec.names_callers else {"": mounted}
 
 
-class ApiKeyAuth:
-    def __init__(self, app: ASGIApp, spec: ServingSpec, callers: Callers) -> None:
-        self._app, self._spec, self._callers = app, spec, callers
-        self._read()
-        if not self._by_key and (secret := spec.caller_keys_secret):
-            where = f"its entry {secret.key}" if secret.key else "any entry"
-            message = f"The Secret {secret.name} does not exist, or has no key in {where}."
-            raise ModelError(Reason.SECRET_MISSING, f"{message} Once it has, the pod starts by itself.")
+class ApiKeys:
+    """The keys in the mounted Secret, which is read again when it is older than a second."""
 
-    def _read(self) -> None:
-        # A key that two callers have is the first one's, by name.
-        files = sorted(_files(self._spec).items(), reverse=True)
-        self._by_key = {key: self._callers[name] for name, file in files for key in _keys(file)}
+    def __init__(self, spec: ServingSpec, secret: ApiKeysRef, callers: Callers) -> None:
+        self._spec, self._secret, self._callers = spec, secret, callers
+        self._read_at, self._hash = -math.inf, lru_cache(MOST_KEY_HASHES)(partial(key_hash, secret=secret))
+        self._refresh()
+        if not self._keys:
+            raise ModelError(
+                Reason.SECRET_MISSING, f"{no_keys_message(secret)} Once it has, the pod starts by itself."
+            )
+
+    def _refresh(self) -> None:
+        if time.monotonic() - self._read_at <= REREAD_SECONDS:
+            return
+        self._keys: dict[bytes, str] = {}
+        self._unusable: list[str] = []
+        for name, file in sorted(_files(self._spec).items()):
+            for number, line in enumerate(_lines(file), 1):
+                if WORD.fullmatch(line):
+                    # A key that two callers have is the first one's, by name.
+                    self._keys.setdefault(line.encode(), name)
+                elif line:
+                    self._unusable.append(f"line {number} of the entry {name or self._secret.key}")
+        self._by_digest = {_digest(key): self._callers[name] for key, name in self._keys.items()}
         self._read_at = time.monotonic()
 
-    def _caller(self, scope: Scope) -> Caller | None:
-        headers = dict(scope["headers"])
-        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-        keys = (token if scheme.lower() == b"bearer" else b"", headers.get(KEY_HEADER.lower().encode(), b""))
-        return next(filter(None, (self._by_key.get(_digest(key.strip())) for key in keys)), None)
+    async def report(self) -> KeyReport:
+        self._refresh()
+        keys, unusable = self._keys, self._unusable
+        hashes = await asyncio.to_thread(sorted, map(self._hash, list(keys)[:MOST_KEY_HASHES]))
+        return KeyReport(callers=sorted(set(keys.values())), hashes=hashes, unusable=unusable[:MOST_UNUSABLE])
+
+    def caller(self, scope: Scope) -> Caller | None:
+        self._refresh()
+        headers = Headers(scope=scope)
+        keys = keys_in(headers.get("authorization", ""), headers.get(KEY_HEADER, ""))
+        return next(filter(None, (self._by_digest.get(_digest(key)) for key in keys)), None)
+
+
+class ApiKeyAuth:
+    def __init__(self, app: ASGIApp, keys: ApiKeys) -> None:
+        self._app, self._keys = app, keys
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # For a probe too, since the operator learns from /metrics which callers there are.
-        if time.monotonic() - self._read_at > REREAD_SECONDS:
-            self._read()
         if scope["path"] in PROBE_PATHS:
             return await self._app(scope, receive, send)
-        if caller := self._caller(scope):
+        if caller := self._keys.caller(scope):
             request_usage().caller = caller
             return await self._app(scope, receive, send)
         message = "Send one of this deployment's keys in the header Authorization: Bearer KEY."

@@ -63,7 +63,7 @@ def _fail(error: Exception, spec: ServingSpec) -> NoReturn:
     _exit(1)
 
 
-def _create(spec: ServingSpec, lifecycle: Lifecycle) -> tuple[TaskApp, ASGIApp]:
+def _create(spec: ServingSpec, lifecycle: Lifecycle, metrics_port: int | None) -> tuple[TaskApp, ASGIApp]:
     metrics = CollectorRegistry()
     ProcessCollector(registry=metrics)
     metrics.register(GPU_UNUSABLE)
@@ -71,7 +71,7 @@ def _create(spec: ServingSpec, lifecycle: Lifecycle) -> tuple[TaskApp, ASGIApp]:
         if problem := spec.conflict():
             raise ModelError(Reason.UNSUPPORTED_CONFIG, problem)
         app = app_class(spec.app or (HOSTED_APPS if spec.hosted else APPS)[spec.task])(spec, metrics)
-        return app, create_api(app, lifecycle)
+        return app, create_api(app, lifecycle, metrics_port)
     except Exception as error:
         _fail(error, spec)
 
@@ -103,9 +103,11 @@ def _listen(host: str | None, port: int) -> socket.socket:
     return socket.create_server((host or "", port))
 
 
-def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -> NoReturn:
+def serve(
+    spec: ServingSpec, host: str | None, port: int, metrics_port: int | None, linger_seconds: int
+) -> NoReturn:
     lifecycle = Lifecycle()
-    app, api = _create(spec, lifecycle)
+    app, api = _create(spec, lifecycle, metrics_port)
     listener = _listen(host, port)
     # Accepted sockets inherit this. Without it, a stream's small writes wait for each other.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -125,7 +127,7 @@ def serve(spec: ServingSpec, host: str | None, port: int, linger_seconds: int) -
     address = f"http://{host or 'localhost'}:{listener.getsockname()[1]}"
     threading.Thread(target=_load, args=(app, lifecycle, address), name="load", daemon=True).start()
     threading.Thread(target=trim_heap_forever, name="trim", daemon=True).start()
-    _Server(config, lifecycle).run([listener])
+    _Server(config, lifecycle).run([listener, *([_listen(host, metrics_port)] if metrics_port else [])])
     # The kubelet stops a server that fails its liveness probe, and status should say why it did.
     if lifecycle.loaded and (problem := app.problem()):
         Report.of_error(ModelError(Reason.CRASHED, problem)).send()

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from modelyard._internal.limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
-from modelyard.wire.base import FINGERPRINT_HEADER, MODEL_HEADER, ROUTE_HEADER
+from modelyard.wire.base import ADAPTER_HEADER, FINGERPRINT_HEADER, MODEL_HEADER, ROUTE_HEADER
 from modelyard.wire.json_text import read_json
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
@@ -106,6 +106,10 @@ class TaskRoute(APIRoute):
             try:
                 if not request.app.state.lifecycle.loaded:
                     raise NotReadyError("The model is still loading. Try again shortly.")
+                if (
+                    adapter := request.headers.get(ADAPTER_HEADER)
+                ) and adapter not in request.app.state.adapters:
+                    raise NotReadyError(f"This pod does not have the adapter {adapter[:80]}.")
                 parsed = _JsonRequest(request, await _as_json(request, await _read(request)))
                 return await _unless_client_leaves(request, handle(parsed))
             except ClientDisconnect:

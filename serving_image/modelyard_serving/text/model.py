@@ -99,15 +99,14 @@ class TextModel:
 
     def adapter_named(self, name: str | None) -> str | None:
         """The adapter that `model` picks. Where there are adapters, a typo must not get the base model."""
-        if not (name and self.adapters):
-            return None
         caller = identity()
         own_names = {self.name, self._deployment, caller.deployment, caller.service}
-        prefix, _, rest = name.partition(":")
-        if (adapter := rest if rest and prefix in own_names else name) in self.adapters:
+        prefix, _, rest = (name or "").partition(":")
+        names_adapter = bool(rest) and prefix in own_names
+        if (adapter := rest if names_adapter else name) in self.adapters:
             return adapter
         # A route's names are the gateway's to check.
-        if name in own_names or caller.route:
+        if not name or name in own_names or caller.route or not (self.adapters or names_adapter):
             return None
         known = ", ".join([caller.deployment or self.name, *self.adapters])
         raise NotFoundError(

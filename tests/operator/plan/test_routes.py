@@ -52,6 +52,13 @@ def test_an_alias_stays_with_the_route_that_has_it_until_that_lets_go(scenario):
     assert "gpt-4o" in scenario.delete(Kind.ROUTE, "holder").says("Routing", name="assistant")["names"]
 
 
+def test_a_new_route_or_deployment_takes_no_live_alias(scenario):
+    add_route(scenario, "holder", aliases=["second", "third"])
+    add_route(scenario, "second").says("NameTaken", "ModelRoute holder", "second")
+    scenario.serving("third").says("Serving", "ModelRoute holder", "third")
+    assert scenario.says("Routing", name="holder")["names"] == ["holder", "second", "third"]
+
+
 def test_a_route_is_ready_while_a_target_or_a_fallback_answers(scenario):
     add_route(scenario.serving("spare", config={"dtype": "float16"}), fallbacks=["spare"])
     scenario.edit(replicas=0).says("Routing", "chat cannot answer: ScaledToZero", "assistant")
@@ -72,16 +79,17 @@ NAMES = st.lists(
 
 @seeded(25)
 @given(st.lists(st.tuples(ROUTES, st.none() | NAMES), max_size=8))
-def test_whatever_is_applied_or_deleted_each_wanted_name_has_one_owner(changes):
-    scenario, wanted = Scenario(gateway=GATEWAY).serving(), {}
+def test_whatever_is_applied_or_deleted_each_wanted_name_has_one_owner_who_keeps_it(changes):
+    scenario, wanted, before = Scenario(gateway=GATEWAY).serving(), {}, {}
     for name, aliases in changes:
         if aliases is not None:
             add_route(scenario, name, aliases=aliases or None)
             wanted[name] = {name, *aliases} - {"chat"}
         elif wanted.pop(name, None):
             scenario.delete(Kind.ROUTE, name)
-        held = {route: scenario.status(route)["names"] for route in wanted}
+        held = {route: set(scenario.status(route).get("names", ())) for route in wanted}
         assert sorted(one for names in held.values() for one in names) == sorted(
             set().union(*wanted.values())
         )
-        assert all(route in names and set(names) <= wanted[route] for route, names in held.items())
+        assert all(before.get(one, set()) & wanted[one] <= held[one] <= wanted[one] for one in wanted)
+        before = held

@@ -4,14 +4,15 @@ from dataclasses import replace
 from datetime import timedelta
 
 from modelyard import ModelDeployment
+from modelyard._internal.launch import no_keys_message
 from modelyard.resources.envelope import Condition
-from modelyard.resources.reasons import Phase
+from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import condition
 from modelyard_operator.plan.deployments.readiness import ready_verdict
 from modelyard_operator.plan.deployments.rollout import Rollout, selected_workload
-from modelyard_operator.plan.result import Plan, StepResult
+from modelyard_operator.plan.result import Plan, StepResult, Verdict
 from modelyard_operator.settings import Settings
 
 KEY_REQUIRED = "KeyRequired"
@@ -55,6 +56,18 @@ def fail_closed(rollout: Rollout, cluster: ClusterState, settings: Settings) -> 
     if has_failed or (rollout.handover and rollout.handover.failure) or cluster.now >= deadline:
         return replace(rollout, serving=rollout.wanted, handover=None), Plan()
     return rollout, Plan(deadlines=[deadline])
+
+
+def missing_keys(rollout: Rollout, cluster: ClusterState) -> Verdict | None:
+    """For pods that run while their Secret is gone, and so refuse everyone."""
+    secret, report = (
+        rollout.deployment.spec.api_key_secret_ref,
+        cluster.key_report(cluster.running(rollout.serving)),
+    )
+    if secret and report and not (report.callers or rollout.previous):
+        cause = f"{no_keys_message(secret)} Every request is refused until about a minute after it has one."
+        return Verdict(Reason.SECRET_MISSING, cause)
+    return None
 
 
 def key_condition(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Condition | None:

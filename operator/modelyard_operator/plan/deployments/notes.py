@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from modelyard import ModelDeployment
+from modelyard._internal.launch import LONGEST_MESSAGE
 from modelyard.resources.reasons import Reason
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
@@ -56,17 +56,23 @@ def _kept_engine(desired: DesiredPod, settings: Settings) -> Iterator[str]:
         yield "It stays on the built-in engine, which it has run on. To move it, set config.engine to vllm."
 
 
-def unknown_callers(deployment: ModelDeployment, cluster: ClusterState) -> list[str]:
+def unknown_callers(rollout: Rollout, cluster: ClusterState) -> list[str]:
     """Status keeps them while no pod can be asked."""
+    deployment, report = rollout.deployment, cluster.key_report(cluster.running(rollout.serving))
     named = set((deployment.spec.limits and deployment.spec.limits.callers) or ())
-    if known := cluster.callers.get(deployment.metadata.uid or ""):
-        return sorted(named - known)
+    if report and report.callers:
+        return sorted(named.difference(report.callers))
     return sorted(named.intersection((deployment.status and deployment.status.unknown_callers) or ()))
 
 
 def notes(rollout: Rollout, verdict: Verdict, cluster: ClusterState, settings: Settings) -> Iterator[str]:
-    if unknown := unknown_callers(rollout.deployment, cluster):
+    if unknown := unknown_callers(rollout, cluster):
         yield f"limits.callers names {', '.join(unknown)}, for which apiKeySecretRef has no key."
+    if (report := cluster.key_report(cluster.running(rollout.serving))) and report.unusable:
+        lines = ", ".join(report.unusable)[:LONGEST_MESSAGE]
+        yield f"A key is one word of printable ASCII, so these are passed over: {lines}."
+    if route := cluster.name_holders.get(name := rollout.deployment.metadata.name):
+        yield f"On the gateway, the name {name} leads to the ModelRoute {route}, which had it first."
     if pods := pods_on_cpu(rollout.serving, cluster):
         yield _unusable_gpu(pods, cluster)
     if isinstance(rollout.desired, DesiredPod):

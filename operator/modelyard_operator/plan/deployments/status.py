@@ -8,10 +8,11 @@ from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import condition, conditions
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
-from modelyard_operator.plan.deployments.keys import ENFORCED, key_condition
+from modelyard_operator.plan.deployments.keys import ENFORCED, key_condition, missing_keys
 from modelyard_operator.plan.deployments.notes import notes, unknown_callers
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.scaling.gateway import gateway_status
 from modelyard_operator.settings import Settings
 
 
@@ -39,7 +40,7 @@ def deployment_status(
 ) -> ModelDeploymentStatus:
     deployment, serving = rollout.deployment, cluster.running(rollout.serving)
     request = rollout.desired.request if isinstance(rollout.desired, DesiredPod) else None
-    available = reachable and serving is not None and serving.ready > 0
+    available = reachable and serving is not None and serving.ready > 0 and not missing_keys(rollout, cluster)
     key = key_condition(rollout, cluster, settings)
     # A warning about the key comes first, since the end of a long message is cut.
     first = [key.message] if key and key.reason != ENFORCED else []
@@ -69,6 +70,7 @@ def deployment_status(
         ),
         url=f"http://{service_name(deployment.metadata.name)}.{cluster.namespace}.svc" if reachable else None,
         gateway_url=cluster.gateway_url,
+        gateway=gateway_status(rollout, verdict, cluster),
         desired_replicas=deployment.spec.replicas if deployment.spec.autoscaling else None,
         replicas=serving.pods if serving else 0,
         ready_replicas=serving.ready if serving else 0,
@@ -82,5 +84,5 @@ def deployment_status(
         detected_engine=engine,
         sized_for=sized_for,
         last_preemption=cluster.preemptions.get(deployment.metadata.uid or "", before.last_preemption),
-        unknown_callers=unknown_callers(deployment, cluster) or None,
+        unknown_callers=unknown_callers(rollout, cluster) or None,
     )

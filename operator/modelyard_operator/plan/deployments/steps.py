@@ -7,15 +7,12 @@ from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.manifests import services
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.limits import limits_config_map
-from modelyard_operator.manifests.slices import wake_slice
 from modelyard_operator.observed.state import ClusterState
-from modelyard_operator.plan.deployments.autoscaling import autoscaled_verdict, may_sleep
 from modelyard_operator.plan.deployments.desired_pod import desired_pod
 from modelyard_operator.plan.deployments.history import record_history
-from modelyard_operator.plan.deployments.keys import fail_closed
+from modelyard_operator.plan.deployments.keys import fail_closed, missing_keys
 from modelyard_operator.plan.deployments.readiness import ready_verdict
 from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
-from modelyard_operator.plan.deployments.room import room_verdict
 from modelyard_operator.plan.deployments.status import deployment_status
 from modelyard_operator.plan.deployments.workers import plan_workers
 from modelyard_operator.plan.deployments.workloads import (
@@ -30,6 +27,9 @@ from modelyard_operator.plan.diagnosis import rejection
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Plan, StepResult, Verdict
+from modelyard_operator.plan.scaling.gateway import way_to_gateway
+from modelyard_operator.plan.scaling.replicas import awake_for_new_pod
+from modelyard_operator.plan.scaling.verdicts import autoscaled_verdict, room_verdict
 from modelyard_operator.settings import Settings
 
 
@@ -53,7 +53,7 @@ def _expose(
     objects = [service := services.service(deployment, rollout.serving)]
     refused = rejection(service.kind, service.name, cluster)
     about_pods = room_verdict(rollout, ready_verdict(rollout, cluster, settings), cluster)
-    verdict = refused or autoscaled_verdict(rollout, about_pods, cluster)
+    verdict = refused or missing_keys(rollout, cluster) or autoscaled_verdict(rollout, about_pods, cluster)
     if limits := deployment.spec.limits:
         ready = serving.ready if (serving := cluster.running(rollout.serving)) else 0
         objects.append(
@@ -61,9 +61,8 @@ def _expose(
         )
         verdict = rejection(written.kind, written.name, cluster) or verdict
     reachable = not refused or service.name in cluster.services
-    can_wake = reachable and cluster.gateways and may_sleep(deployment, cluster)
-    if can_wake and not _has_pods(rollout, workloads, cluster):
-        objects.append(wake_slice(deployment, list(cluster.gateways)))
+    if reachable and not _has_pods(rollout, workloads, cluster):
+        objects += way_to_gateway(rollout, cluster)
     status = deployment_status(rollout, verdict, reachable, cluster, settings)
     history = record_history(deployment, verdict, cluster)
     return verdict, Plan(objects=objects, statuses=[(deployment, status)]) + history
@@ -72,10 +71,10 @@ def _expose(
 def plan_deployments(
     imports: Imports, requests: Mapping[str, ResourceRequest], cluster: ClusterState, settings: Settings
 ) -> StepResult[list[Rollout]]:
-    rollouts = [
-        rollout_of(one, desired_pod(one, imports, requests, settings), cluster)
-        for _, one in sorted(cluster.deployments.items())
-    ]
+    rollouts = []
+    for _, deployment in sorted(cluster.deployments.items()):
+        desired = desired_pod(deployment, imports, requests, settings)
+        rollouts.append(rollout_of(awake_for_new_pod(deployment, desired), desired, cluster))
     rollouts, handovers = with_handovers(rollouts, cluster, settings)
     checked = [fail_closed(one, cluster, settings) for one in rollouts]
     rollouts = [one for one, _ in checked]

@@ -9,6 +9,7 @@ from modelyard_operator.manifests.budgets import disruption_budget
 from modelyard_operator.manifests.claims import cache_claim
 from modelyard_operator.manifests.devices import claim_template, claim_template_name
 from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.observed.sharing import Wait
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.handover import HandoverPlanner
@@ -70,7 +71,8 @@ def wanted_workloads(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict
         replicas = 0 if handover and handover.failure else max(counts)
         if desired.pod.nodes > 1:
             replicas = replicas_to_start(name, replicas, cluster)
-        manifests[name] = workloads.workload(desired.pod, owners, replicas, handover)
+        retries = cluster.waits.get((cluster.namespace, name), Wait()).quota_has_room
+        manifests[name] = workloads.workload(desired.pod, owners, replicas, handover, retries=retries)
     return manifests
 
 

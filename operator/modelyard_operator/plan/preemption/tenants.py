@@ -19,8 +19,7 @@ NO_NEEDS = Needs(gpus=0, memory="0", cpu="0")
 
 
 def _can_sleep(deployment: ModelDeployment) -> bool:
-    rules, status = deployment.spec.autoscaling, deployment.status
-    return bool(rules and rules.min_replicas == 0 and status and status.gateway_url)
+    return bool(deployment.spec.can_sleep and deployment.status and deployment.status.gateway_url)
 
 
 def _is_settled(deployment: ModelDeployment) -> bool:
@@ -64,6 +63,12 @@ class Tenant:
             and all(map(_is_settled, self.deployments))
             and all(replicas.get(uid) == 0 for uid in self.uids)
         )
+
+    @property
+    def is_unverified(self) -> bool:
+        """All that want a pod of it are awake only for keys that are not known to be good."""
+        awake = [uid for uid in self.uids if self.state.replicas.get(uid) != 0]
+        return bool(awake) and all(uid in self.state.unverified for uid in awake)
 
     @property
     def idle_seconds(self) -> float:

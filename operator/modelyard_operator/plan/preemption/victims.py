@@ -1,7 +1,7 @@
 """Chooses who gives way to whom."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from modelyard._internal.nodes import Node
@@ -13,6 +13,8 @@ from modelyard_operator.plan.scheduling import lacking_resources
 from modelyard_operator.settings import Settings
 
 MOST_NAMED = 5
+STRANGER = "a model of another namespace"
+UNVERIFIED = "it was called only with keys that none of its pods has had"
 ELSEWHERE = "idle models of other namespaces give way only with the chart's preemption.acrossNamespaces"
 
 
@@ -23,19 +25,40 @@ class Decision:
     victims: Sequence[Tenant] = ()
 
 
-def _suffices(missing: Counter[str], node: str, leaving: Sequence[Tenant]) -> bool:
-    return not missing - sum((one.held_on(node) for one in leaving), Counter())
-
-
-def _fewest(missing: Counter[str], node: str, candidates: Sequence[Tenant]) -> list[Tenant]:
+def fewest(
+    missing: Counter[str], held: Callable[[Tenant], Counter[str]], candidates: Sequence[Tenant]
+) -> list[Tenant]:
     """The longest idle that free enough, less any that the others can do without. Empty if all would not."""
+
+    def suffice(leaving: Sequence[Tenant]) -> bool:
+        return not missing - sum(map(held, leaving), Counter())
+
     chosen = sorted(candidates, key=lambda one: -one.idle_seconds)
-    if not _suffices(missing, node, chosen):
+    if not suffice(chosen):
         return []
     for spared in chosen[::-1]:
-        if _suffices(missing, node, rest := [one for one in chosen if one is not spared]):
+        if suffice(rest := [one for one in chosen if one is not spared]):
             chosen = rest
     return chosen
+
+
+def objection(waiter: Tenant, other: Tenant, settings: Settings) -> str | None:
+    """Why `other` does not give way to `waiter`."""
+    is_neighbor = other.namespace == waiter.namespace
+    if not (is_neighbor or settings.preempts_across_namespaces):
+        return ELSEWHERE
+    if waiter.is_unverified:
+        return UNVERIFIED
+    name = other.deployments[0].metadata.name if is_neighbor else STRANGER
+    if other.priority > waiter.priority:
+        return f"{name} has a higher autoscaling.priority"
+    return None if other.is_idle else f"{name} is in use"
+
+
+def blockers(waiter: Tenant, others: Iterable[Tenant], settings: Settings) -> str | None:
+    """`others` would make room if they slept."""
+    objections = sorted(set(filter(None, (objection(waiter, one, settings) for one in others))))
+    return "; ".join(objections[:MOST_NAMED]) or None
 
 
 class _Ledger:
@@ -86,20 +109,8 @@ class _Ledger:
         unseen = lacking_resources(pod) if self._state.foreign_requests[node] is None else {CLAIMED_GPUS}
         return Counter({name: amount for name, amount in pod.requests.items() if name in unseen}) or None
 
-    def _objection(self, waiter: Tenant, other: Tenant) -> str | None:
-        is_neighbor = other.namespace == waiter.namespace
-        if not (is_neighbor or self._settings.preempts_across_namespaces):
-            return ELSEWHERE
-        name = other.deployments[0].metadata.name if is_neighbor else "a model of another namespace"
-        if other.priority > waiter.priority:
-            return f"{name} has a higher autoscaling.priority"
-        return None if other.is_idle else f"{name} is in use"
-
-    def _blockers(self, waiter: Tenant, missing: dict[str, Counter[str]]) -> str | None:
-        """Those that would make room if they slept."""
-        others = (one for node in missing for one in _fewest(missing[node], node, self._sleepers[node]))
-        objections = sorted(set(filter(None, (self._objection(waiter, one) for one in others))))
-        return "; ".join(objections[:MOST_NAMED]) or None
+    def _fewest(self, missing: Counter[str], node: str, candidates: Sequence[Tenant]) -> list[Tenant]:
+        return fewest(missing, lambda one: one.held_on(node), candidates)
 
     def decide(self, waiter: Tenant, pod: Pod) -> Decision:
         known = (one for one in self.contested_nodes(waiter, pod) if one in self._state.foreign_requests)
@@ -107,12 +118,17 @@ class _Ledger:
         choices: list[tuple[str, list[Tenant]]] = []
         for node, lack in missing.items():
             willing = [
-                one for one in self._sleepers[node] if one is not waiter and not self._objection(waiter, one)
+                one
+                for one in self._sleepers[node]
+                if one is not waiter and not objection(waiter, one, self._settings)
             ]
-            if (victims := _fewest(lack, node, willing)) or not lack:
+            if (victims := self._fewest(lack, node, willing)) or not lack:
                 choices.append((node, victims))
         if not choices:
-            return Decision(waiter, Wait(blockers=self._blockers(waiter, missing)))
+            others = (
+                one for node in missing for one in self._fewest(missing[node], node, self._sleepers[node])
+            )
+            return Decision(waiter, Wait(blockers=blockers(waiter, others, self._settings)))
         node, victims = min(
             choices,
             key=lambda choice: (len(choice[1]), -min((one.idle_seconds for one in choice[1]), default=0)),

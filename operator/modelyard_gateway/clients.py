@@ -1,0 +1,21 @@
+"""Who has sent a request, as far as the gateway can tell by itself."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from aiohttp import web
+
+from modelyard.wire.base import KEY_HEADER, keys_in
+
+
+@dataclass(frozen=True)
+class Client:
+    # It came to the port that the chart's Ingress and HTTPRoute lead to.
+    is_external: bool
+    address: str
+    keys: tuple[bytes, ...]
+
+    @classmethod
+    def of(cls, request: web.Request, *, is_external: bool = False) -> Self:
+        keys = keys_in(request.headers.get("Authorization", ""), request.headers.get(KEY_HEADER, ""))
+        return cls(is_external, request.remote or "", tuple(keys))

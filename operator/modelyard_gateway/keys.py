@@ -1,0 +1,88 @@
+"""Tells good keys from made-up ones, though the gateway cannot read Secrets. A pod still checks each."""
+
+import asyncio
+import hashlib
+from collections import OrderedDict, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from http import HTTPStatus
+
+import aiohttp
+
+from modelyard._internal.waking import key_hash
+from modelyard.resources.sources import ApiKeysRef
+from modelyard.wire.base import KEY_HEADER
+from modelyard_gateway.clients import Client
+from modelyard_gateway.replicas import Replica
+from modelyard_gateway.resources import Model
+
+MOST_KEYS_OF_A_SECRET = 4096
+# Beyond this many for one Secret, a key counts as unknown without being hashed.
+MOST_WAITING_HASHES = 8
+ANSWER_SECONDS = 2
+
+
+def _digest(client: Client) -> bytes:
+    return hashlib.sha256(b"\0".join(client.keys)).digest()
+
+
+class KnownKeys:
+    def __init__(self, session: aiohttp.ClientSession) -> None:
+        self._session, self._thread = session, ThreadPoolExecutor(1, "key-hashes")
+        # By namespace and Secret, which several models may share.
+        self._accepted: dict[tuple[str, ApiKeysRef | None], OrderedDict[bytes, None]] = defaultdict(
+            OrderedDict
+        )
+        self._waiting: dict[tuple[str, ApiKeysRef | None], int] = defaultdict(int)
+
+    def note(self, model: Model, client: Client, *, is_accepted: bool) -> None:
+        """Takes a pod's word on the client's key."""
+        if not model.checks_keys:
+            return
+        accepted = self._accepted[model.namespace, model.secret]
+        accepted.pop(digest := _digest(client), None)
+        if is_accepted:
+            accepted[digest] = None
+        if len(accepted) > MOST_KEYS_OF_A_SECRET:
+            accepted.popitem(last=False)
+
+    def caller(self, model: Model, client: Client) -> object:
+        """Tells callers apart. All keys that are not known to be good are one caller, None."""
+        if model.secret is None:
+            return client.address
+        digest = _digest(client)
+        return digest if digest in self._accepted.get((model.namespace, model.secret), ()) else None
+
+    async def is_good(self, model: Model, client: Client) -> bool:
+        """Whether a pod has accepted it, or had it when the operator last asked."""
+        if model.secret is None or self.caller(model, client):
+            return True
+        secret = model.namespace, model.secret
+        if not model.key_hashes or self._waiting[secret] >= MOST_WAITING_HASHES:
+            return False
+        self._waiting[secret] += 1
+        try:
+            hashing = (self._thread.submit(key_hash, key, model.secret) for key in client.keys)
+            hashes = await asyncio.gather(*map(asyncio.wrap_future, hashing))
+        finally:
+            self._waiting[secret] -= 1
+        if is_good := not model.key_hashes.isdisjoint(hashes):
+            self.note(model, client, is_accepted=True)
+        return is_good
+
+    async def ask(self, model: Model, client: Client, replica: Replica) -> None:
+        headers = {
+            name: prefix + key.decode()
+            for (name, prefix), key in zip(
+                ((KEY_HEADER, ""), ("Authorization", "Bearer ")), client.keys, strict=False
+            )
+        }
+        with suppress(aiohttp.ClientError, TimeoutError, ValueError):
+            async with (
+                asyncio.timeout(ANSWER_SECONDS),
+                self._session.get(
+                    replica.origin / "v1/models", headers=headers, allow_redirects=False
+                ) as answer,
+            ):
+                if answer.status in (HTTPStatus.OK, HTTPStatus.UNAUTHORIZED):
+                    self.note(model, client, is_accepted=answer.status == HTTPStatus.OK)

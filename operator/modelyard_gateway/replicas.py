@@ -1,0 +1,75 @@
+"""A model's pod, as the gateway sees it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from yarl import URL
+
+from modelyard._internal.labels import WORKLOAD
+from modelyard.resources.schema import Json
+from modelyard_kube.objects import find_condition, named_ports
+from modelyard_kube.pod_client import pod_url
+
+# What a pod sent just before it ended may still be on its way.
+LAST_BYTES_SECONDS = 1
+
+
+def origin_of(pod: Json) -> URL | None:
+    """None unless it is a running pod of one of Modelyard's workloads."""
+    metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status", {})
+    owners = [one["name"] for one in metadata.get("ownerReferences", []) if one["kind"] == "ReplicaSet"]
+    is_ours = any(owner.rpartition("-")[0] == metadata["labels"].get(WORKLOAD) for owner in owners)
+    port = named_ports(*spec["containers"]).get("http")
+    # A hostNetwork pod is ignored, or labelling one would route requests into the node.
+    if (
+        status.get("phase") != "Running"
+        or not (is_ours and port and status.get("podIP"))
+        or spec.get("hostNetwork")
+    ):
+        return None
+    return pod_url(status["podIP"], port)
+
+
+@dataclass(eq=False)
+class Replica:
+    origin: URL
+    workload: str
+    # By the kubelet's probe, or by the gateway's own.
+    ready: bool = False
+    # It finishes its requests, and gets no more.
+    terminating: bool = False
+    in_flight: int = 0
+    # Set when the pod refuses a connection: it is skipped until then, by the monotonic clock.
+    skip_until: float = 0
+    _is_reported_ready: bool = False
+    _is_gone: bool = False
+    # The waits for its bytes, each with whether the response has begun.
+    _waits: dict[asyncio.Timeout, bool] = field(default_factory=dict)
+
+    def observe(self, pod: Json) -> None:
+        was_ready, self.terminating = self._is_reported_ready, "deletionTimestamp" in pod["metadata"]
+        self.ready = self._is_reported_ready = bool(find_condition(pod, "Ready"))
+        # This is all that Kubernetes says for minutes when a node vanishes.
+        if was_ready and not (self.ready or self.terminating):
+            self._end_waits(also_begun=False)
+
+    def mark_gone(self) -> None:
+        self._is_gone = True
+        self._end_waits(also_begun=True)
+
+    def _end_waits(self, *, also_begun: bool) -> None:
+        for wait, has_begun in self._waits.items():
+            if wait.when() is None and (also_begun or not has_begun):
+                wait.reschedule(asyncio.get_running_loop().time() + LAST_BYTES_SECONDS)
+
+    @asynccontextmanager
+    async def unless_lost(self, *, has_begun: bool) -> AsyncIterator[None]:
+        """Raises TimeoutError if the pod is lost while the block waits for it."""
+        async with asyncio.timeout(LAST_BYTES_SECONDS if self._is_gone else None) as wait:
+            self._waits[wait] = has_begun
+            try:
+                yield
+            finally:
+                del self._waits[wait]

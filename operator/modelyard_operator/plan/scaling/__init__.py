@@ -1,0 +1,1 @@
+"""Autoscaled models: their replicas, what status says while they sleep and wake, and how they are woken."""

@@ -1,0 +1,54 @@
+"""What the gateway is to do with a model's requests, and how the model's own URL leads there."""
+
+from modelyard.resources.model_deployment import GatewayAction, GatewayStatus
+from modelyard.resources.reasons import Phase, Reason
+from modelyard_operator.manifests.envelope import Manifest
+from modelyard_operator.manifests.slices import wake_slice
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.rollout import Rollout
+from modelyard_operator.plan.result import Verdict
+
+
+def _without_pod(rollout: Rollout, verdict: Verdict) -> GatewayAction:
+    spec = rollout.deployment.spec
+    if spec.replicas == 0 and spec.autoscaling is None:
+        return "Paused"
+    # If it is the import that failed, the previous workload may yet wake. A model that has failed and then
+    # given up its pod is tried again for the next request.
+    has_failed = verdict.reason.phase is Phase.FAILED and rollout.wanted and spec.replicas
+    if has_failed or rollout.serving is None:
+        return "Refuse"
+    return "Hold" if verdict.reason.phase is Phase.READY else "Fallback"
+
+
+def _key_hashes(rollout: Rollout, cluster: ClusterState) -> list[str] | None:
+    """Status keeps them while no pod can be asked."""
+    spec, status = rollout.deployment.spec, rollout.deployment.status
+    if not (spec.can_sleep and spec.api_key_secret_ref):
+        return None
+    if report := cluster.key_report(cluster.running(rollout.serving)):
+        return report.hashes or None
+    return status.gateway.key_hashes if status and status.gateway else None
+
+
+def gateway_status(rollout: Rollout, verdict: Verdict, cluster: ClusterState) -> GatewayStatus | None:
+    if not cluster.gateway_url:
+        return None
+    serving = cluster.running(rollout.serving)
+    is_hopeless = (
+        verdict.reason.phase in (Phase.FAILED, Phase.STOPPED) or verdict.reason is Reason.IMPORT_MISSING
+    )
+    return GatewayStatus(
+        without_pod=_without_pod(rollout, verdict),
+        without_adapter="Refuse" if is_hopeless else "Fallback",
+        adapters=list(serving.adapters if serving else ()) or None,
+        wake_port=cluster.wake_ports.get(rollout.deployment.metadata.uid or ""),
+        key_hashes=_key_hashes(rollout, cluster),
+    )
+
+
+def way_to_gateway(rollout: Rollout, cluster: ClusterState) -> list[Manifest]:
+    """For a model that has no ready pod."""
+    port = cluster.wake_ports.get(rollout.deployment.metadata.uid or "")
+    can_wake = cluster.gateway_url and cluster.gateways
+    return [wake_slice(rollout.deployment, list(cluster.gateways), port)] if port and can_wake else []

@@ -1,0 +1,57 @@
+"""The replicas of an autoscaled ModelDeployment."""
+
+from dataclasses import replace
+
+from modelyard import ModelDeployment
+from modelyard.resources.model_deployment import ModelDeploymentStatus
+from modelyard.resources.reasons import Phase
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.result import Verdict
+
+
+def _is_rolling(deployment: ModelDeployment, status: ModelDeploymentStatus, cluster: ClusterState) -> bool:
+    """Sleeping now would give up the workload that works for one that may not."""
+    available = status.condition("Available")
+    old_one_serves = status.phase is not Phase.READY and available is not None and available.status == "True"
+    return old_one_serves or any(
+        one.handover and deployment.metadata.uid in one.id.owners for one in cluster.workloads.values()
+    )
+
+
+def _with_replicas(deployment: ModelDeployment, replicas: int) -> ModelDeployment:
+    return deployment.model_copy(update={"spec": deployment.spec.model_copy(update={"replicas": replicas})})
+
+
+def _scaled(deployment: ModelDeployment, cluster: ClusterState) -> ModelDeployment:
+    if (rules := deployment.spec.autoscaling) is None:
+        return deployment
+    metadata, status = deployment.metadata, deployment.status or ModelDeploymentStatus()
+    before = status.desired_replicas
+    generation, replicas = cluster.scales.get(metadata.uid or "", (None, 0))
+    if generation != metadata.generation or before is None:
+        replicas = deployment.spec.replicas if before is None else before
+    if status.workload is None or _is_rolling(deployment, status, cluster):
+        replicas = max(1, replicas)
+    # Nothing would wake it. One that sleeps already is left so through a gateway's outage.
+    if not (cluster.gateway_url and (cluster.gateways or before == 0)):
+        replicas = max(1, replicas)
+    return _with_replicas(deployment, rules.within(replicas))
+
+
+def with_autoscaled_replicas(cluster: ClusterState) -> ClusterState:
+    """Only the plan's copy of a spec changes, so no GitOps tool has anything to undo."""
+    return replace(
+        cluster, deployments={name: _scaled(one, cluster) for name, one in cluster.deployments.items()}
+    )
+
+
+def awake_for_new_pod(deployment: ModelDeployment, desired: DesiredPod | Verdict) -> ModelDeployment:
+    """A spec that changes the pod is tried out at once, so that status says whether it works."""
+    rules, status = deployment.spec.autoscaling, deployment.status
+    if rules is None or deployment.spec.replicas or status is None:
+        return deployment
+    is_same_pod = isinstance(desired, DesiredPod) and desired.pod.workload == status.workload
+    if is_same_pod or status.observed_generation == deployment.metadata.generation:
+        return deployment
+    return _with_replicas(deployment, 1)

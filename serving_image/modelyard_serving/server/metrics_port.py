@@ -1,0 +1,44 @@
+"""Serves what callers must not learn of each other, on a port that no Service and no gateway leads to."""
+
+from collections.abc import Iterator
+
+from fastapi import Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from prometheus_client.metrics_core import Metric
+from prometheus_client.registry import Collector
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from modelyard._internal.launch import KEYS_PATH
+from modelyard_serving.server.api_keys import ApiKeys
+from modelyard_serving.server.callers import TOKEN_METRICS
+
+USAGE_METRICS = {"modelyard_requests", *TOKEN_METRICS}
+
+
+class WithoutUsage(Collector):
+    """For the model's own port, if it has keys. Load balancers and the autoscaler read the load there."""
+
+    def __init__(self, metrics: CollectorRegistry) -> None:
+        self._metrics = metrics
+
+    def collect(self) -> Iterator[Metric]:
+        for family in self._metrics.collect():
+            if family.name not in USAGE_METRICS and not any("caller" in one.labels for one in family.samples):
+                yield family
+
+
+def metrics_response(metrics: Collector) -> Response:
+    return Response(generate_latest(metrics), media_type=CONTENT_TYPE_LATEST)
+
+
+def with_metrics_port(api: ASGIApp, port: int, metrics: CollectorRegistry, keys: ApiKeys | None) -> ASGIApp:
+    async def answer(path: str) -> Response:
+        if path == KEYS_PATH and keys:
+            return Response((await keys.report()).model_dump_json(), media_type="application/json")
+        return metrics_response(metrics) if path == "/metrics" else Response(status_code=404)
+
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        app = await answer(scope["path"]) if scope["server"][1] == port else api
+        await app(scope, receive, send)
+
+    return call
