@@ -24,6 +24,7 @@ GROUPS = {
     "deployments": "/apis/apps/v1",
     "controllerrevisions": "/apis/apps/v1",
     "poddisruptionbudgets": "/apis/policy/v1",
+    "networkpolicies": "/apis/networking.k8s.io/v1",
     "endpointslices": "/apis/discovery.k8s.io/v1",
     "jobs": "/apis/batch/v1",
     "storageclasses": "/apis/storage.k8s.io/v1",

@@ -185,6 +185,13 @@ async def namespace_event(event: kopf.RawEvent, memo: Memo, **_: Any) -> None:
         memo.controller.queue.add_all(change.name)
 
 
+@on_event(Kind.POLICY)
+async def policy_event(event: kopf.RawEvent, memo: Memo, **_: Any) -> None:
+    """A user's NetworkPolicy may select any pod of its namespace."""
+    if change := _observe(memo.controller, Kind.POLICY, event):
+        memo.controller.queue.add_all(change.namespace)
+
+
 @on_event(Kind.NODE, Kind.DEVICE_SLICE)
 @on_event(Kind.GATEWAY, registry=GATEWAY_REGISTRY)
 async def cluster_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -> None:

@@ -44,7 +44,8 @@ spec:
     - {from: {{ toJson $monitors }}, ports: [{port: 9090}]}
     - {from: [{{ toJson $operator }}], ports: [{port: 8001}]}
 ---
-# The ranks of a replica that spans nodes talk on ports that vLLM picks.
+# The ranks of a replica that spans nodes talk on ports that vLLM picks. Beside the policy above, the operator's
+# own policies for them allow nothing.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

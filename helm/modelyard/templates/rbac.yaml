@@ -3,6 +3,8 @@
 - {apiGroups: [modelyard.dev], resources: [modelimports/status, modeldeployments/status, modelroutes/status], verbs: [patch]}
 - {apiGroups: [apps], resources: [deployments, controllerrevisions], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch, delete]}
+# For replicas that span nodes. It reads those of others, so that its own open nothing that they close.
+- {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [persistentvolumeclaims, configmaps], verbs: [list, watch, create, patch, delete]}

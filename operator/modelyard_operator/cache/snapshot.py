@@ -49,6 +49,7 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         nodes=list(store.views(Kind.NODE, CLUSTER_SCOPE)),
         slices=views[Kind.SLICE],
         budgets=views[Kind.BUDGET],
+        policies={one.id.name: one for one in store.views(Kind.POLICY, namespace)},
         limits=views[Kind.LIMITS],
         claim_templates=views[Kind.CLAIM_TEMPLATE],
         device_slices=list(store.views(Kind.DEVICE_SLICE, CLUSTER_SCOPE)),

@@ -19,6 +19,7 @@ KEPT_WHOLE = {
     Kind.SERVICE,
     Kind.SLICE,
     Kind.BUDGET,
+    Kind.POLICY,
     Kind.CLAIM_TEMPLATE,
 }
 CLUSTER_SCOPE = ""

@@ -10,6 +10,9 @@ from modelyard_operator.manifests.names import label_value
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 
+# Several deployments may share these, and Kubernetes allows an object only one controller.
+SHARED = (Kind.WORKLOAD, Kind.BUDGET, Kind.POLICY, Kind.CLAIM_TEMPLATE)
+
 
 def model_labels(model: str) -> dict[str, str]:
     return {MANAGED_BY: MANAGER, MODEL: label_value(model)}
@@ -42,8 +45,7 @@ class Manifest:
 
     def to_json(self) -> Json:
         first, *others = map(reference, self.owners)
-        # Several deployments may share a workload, and Kubernetes allows an object only one controller.
-        role = {} if self.kind in (Kind.WORKLOAD, Kind.BUDGET, Kind.CLAIM_TEMPLATE) else {"controller": True}
+        role = {} if self.kind in SHARED else {"controller": True}
         metadata = {
             "name": self.name,
             "labels": dict(self.labels),

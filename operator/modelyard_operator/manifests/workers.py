@@ -1,9 +1,11 @@
 """The Job that runs a replica's other ranks. The replica's first pod, its leader, owns it."""
 
+import copy
 import json
 
 from modelyard._internal.labels import MANAGER, WORKER_OF, WORKLOAD
 from modelyard._internal.launch import LEADER_VARIABLE, WORKER_MODULE
+from modelyard.resources.schema import Json
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.observed.children import Workload
@@ -17,18 +19,28 @@ def workers_name(workload: Workload, leader: Pod) -> str:
     return derived_name(workload.id.name, f"workers-{digest(leader.id.uid, leader.address)}")
 
 
-def workers_job(workload: Workload, leader: Pod) -> Manifest:
-    """Its pods are the leader's own, with another command, and without the label that a Service selects."""
-    template = json.loads(workload.template or "")
+def _server(template: Json) -> Json:
+    containers: list[Json] = template["spec"]["containers"]
+    return next(one for one in containers if one["name"] == MANAGER)
+
+
+def worker_template(leaders: Json) -> Json:
+    """The leader's pod, with another command, and without the label that a Service selects."""
+    template = copy.deepcopy(leaders)
     labels = template["metadata"]["labels"]
     labels[WORKER_OF] = labels.pop(WORKLOAD)
-    container = next(one for one in template["spec"]["containers"] if one["name"] == MANAGER)
+    container = _server(template)
     for field in FOR_REQUESTS:
         container.pop(field, None)
     container["command"] = ["python", "-m", WORKER_MODULE]
-    container["env"].append({"name": LEADER_VARIABLE, "value": leader.address})
     # A worker never succeeds: it ends only when its replica does, and then waits for the leader again.
     template["spec"]["restartPolicy"] = "OnFailure"
+    return template
+
+
+def workers_job(workload: Workload, leader: Pod) -> Manifest:
+    template = worker_template(json.loads(workload.template or ""))
+    _server(template)["env"].append({"name": LEADER_VARIABLE, "value": leader.address})
     count = workload.nodes - 1
     spec = {"parallelism": count, "completions": count, "backoffLimit": 2**31 - 1, "template": template}
     own = model_labels(workload.imports[0]) | {WORKER_OF: workload.id.name}

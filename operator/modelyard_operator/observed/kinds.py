@@ -18,6 +18,8 @@ class Kind(Enum):
     POD = "v1", "Pod", "pods", OURS
     SLICE = "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", f"{OURS},{SLICE_MANAGER}={GROUP}"
     BUDGET = "policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", OURS
+    # Also those of users, to which ours must add nothing.
+    POLICY = "networking.k8s.io/v1", "NetworkPolicy", "networkpolicies"
     LIMITS = "v1", "ConfigMap", "configmaps", OURS
     REVISION = "apps/v1", "ControllerRevision", "controllerrevisions", OURS
     CLAIM_TEMPLATE = "resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates", OURS

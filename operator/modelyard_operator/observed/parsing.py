@@ -16,6 +16,7 @@ from modelyard_operator.observed.gateways import Gateway
 from modelyard_operator.observed.kinds import RESOURCES, Kind
 from modelyard_operator.observed.namespaces import Namespace
 from modelyard_operator.observed.pods import Pod, WarningEvent
+from modelyard_operator.observed.policies import NetworkPolicy
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.POD: Pod.parse,
     Kind.SLICE: partial(Child.parse, Kind.SLICE),
     Kind.BUDGET: partial(Child.parse, Kind.BUDGET),
+    Kind.POLICY: NetworkPolicy.parse,
     Kind.LIMITS: partial(Child.parse, Kind.LIMITS),
     Kind.REVISION: Revision.parse,
     Kind.CLAIM_TEMPLATE: partial(Child.parse, Kind.CLAIM_TEMPLATE),

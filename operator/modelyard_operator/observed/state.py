@@ -16,6 +16,7 @@ from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
+from modelyard_operator.observed.policies import NetworkPolicy
 from modelyard_operator.observed.sharing import Wait
 
 Rejections = Mapping[tuple[Kind, str], Failure]
@@ -38,6 +39,8 @@ class ClusterState:
     services: Mapping[str, Child] = field(default_factory=dict)
     slices: Mapping[str, Child] = field(default_factory=dict)
     budgets: Mapping[str, Child] = field(default_factory=dict)
+    # All of the namespace.
+    policies: Mapping[str, NetworkPolicy] = field(default_factory=dict)
     limits: Mapping[str, Child] = field(default_factory=dict)
     claim_templates: Mapping[str, Child] = field(default_factory=dict)
     revisions: Mapping[str, Revision] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """Finds the children that nothing needs any more."""
 
-from modelyard._internal.labels import FINALIZER, WORKLOAD
+from modelyard._internal.labels import FINALIZER, MANAGED_BY, MANAGER, WORKLOAD
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import Plan
@@ -31,6 +31,8 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
         )
         for child in group.values()
     ]
+    # A user may have given a policy of their own one of our resources as its owner.
+    children += [one.id for one in cluster.policies.values() if one.id.labels.get(MANAGED_BY) == MANAGER]
     unused = [
         child
         for child in children

@@ -26,7 +26,7 @@ def _contains(actual: object, wanted: object) -> bool:
 
 def _our_owners(document: Json) -> set[str]:
     owners = document["metadata"].get("ownerReferences", [])
-    return {owner["uid"] for owner in owners if owner["kind"] in ("ModelImport", "ModelDeployment")}
+    return {owner["uid"] for owner in owners if owner["kind"] in ("ModelImport", "ModelDeployment", "Pod")}
 
 
 def _our_annotations(document: Json) -> dict[str, str]:

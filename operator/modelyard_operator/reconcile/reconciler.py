@@ -139,7 +139,7 @@ class Reconciliation:
 
     def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
         # The volume controller writes into a PVC's spec.
-        is_ours_alone = manifest.kind in (Kind.WORKLOAD, Kind.SERVICE, Kind.BUDGET)
+        is_ours_alone = manifest.kind in (Kind.WORKLOAD, Kind.SERVICE, Kind.BUDGET, Kind.POLICY)
         return drift.undo_additions(actual, manifest.to_json()) if is_ours_alone else None
 
     def _has_drifted(self, manifest: Manifest) -> bool:

@@ -16,7 +16,7 @@ WORKLOAD = "modelyard.dev/workload"
 NODES = "modelyard.dev/nodes"
 # On a Job and its pods: the workload of whose replica they are the ranks after the first.
 WORKER_OF = "modelyard.dev/worker-of"
-# On a Job: which inspection or download it is. On a PVC: which files it is for. On a ControllerRevision: a
+# On a Job: which inspection or download it is. On a PVC: which files it is for. On a NetworkPolicy: a
 # hash of its spec.
 CONTENT = "modelyard.dev/content"
 # On a pod: the PVC that it mounts.

@@ -26,7 +26,7 @@ def mig_vram(resource: str | None) -> int | None:
     return int(found[1]) * 10**9 // MIB * MIB if found else None
 
 
-def _holds(requirement: NodeRequirement, facts: Mapping[str, str]) -> bool:
+def holds(requirement: NodeRequirement, facts: Mapping[str, str]) -> bool:
     value, values = facts.get(requirement.key), requirement.values or []
     if requirement.operator in ("Exists", "DoesNotExist"):
         return (value is not None) == (requirement.operator == "Exists")
@@ -115,8 +115,8 @@ class Node:
     has_cards_for = has_gpus_for
 
     def _matches(self, term: NodeTerm) -> bool:
-        return all(_holds(one, self.labels) for one in term.match_expressions or ()) and all(
-            _holds(one, {"metadata.name": self.name}) for one in term.match_fields or ()
+        return all(holds(one, self.labels) for one in term.match_expressions or ()) and all(
+            holds(one, {"metadata.name": self.name}) for one in term.match_fields or ()
         )
 
     def matches(self, terms: Iterable[NodeTerm]) -> bool:

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 from hack.processes import eventually
+from modelyard._internal.labels import WORKER_OF, WORKLOAD
 from modelyard.quantities import GIB, parse_size
 from tests.support.project import spec_of
 
@@ -125,3 +126,27 @@ def test_a_replica_spans_two_nodes_and_only_its_leader_is_behind_the_url(project
     assert project.new_pod("")["metadata"]["ownerReferences"] == worker["metadata"]["ownerReferences"]
     project.kubectl("scale", "modeldeployment/chat", "--replicas=0")
     eventually(lambda: not project.list("pods", "modelyard.dev/nodes"))
+
+
+def test_the_ranks_policies_follow_the_users_own_and_hand_edits_are_undone(project):
+    def rules():
+        return [one["spec"].get("ingress") for one in project.list("networkpolicies", WORKLOAD)]
+
+    project.imported(storage=SHARED)
+    project.add_deployment(accelerator="cpu", requirements={"nodesPerReplica": 2})
+    leader = project.start_server(podIP="192.0.2.21")["metadata"]
+    workload = leader["labels"][WORKLOAD]
+    ranks = {"from": [{"podSelector": {"matchLabels": {key: workload}}} for key in (WORKLOAD, WORKER_OF)]}
+    by_default = [[ranks, {"ports": [{"port": one, "protocol": "TCP"} for one in (8000, 9090)]}], [ranks]]
+    assert rules() == by_default
+    eventually(lambda: leader["uid"] in str(project.get("networkpolicies", f"{workload}-workers")))
+
+    project.create("networkpolicies", {"metadata": {"name": "deny"}, "spec": {"podSelector": {}}})
+    eventually(lambda: rules() == [None, None])
+    project.patch("networkpolicies", f"{workload}-workers", {"spec": {"ingress": [{}]}})
+    eventually(lambda: rules() == [None, None])
+    project.delete("networkpolicies", "deny")
+    project.delete("networkpolicies", f"{workload}-leaders")
+    eventually(lambda: rules() == by_default)
+    project.delete("modeldeployments", "chat")
+    eventually(lambda: rules() == [])

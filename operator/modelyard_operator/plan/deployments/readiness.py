@@ -11,6 +11,7 @@ from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.notes import pods_on_cpu
+from modelyard_operator.plan.deployments.policies import policy_rejection
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.deployments.workers import workers_refusal
 from modelyard_operator.plan.diagnosis import diagnose, downloaded_bytes, refusal, rejection
@@ -66,7 +67,7 @@ def ready_verdict(rollout: Rollout, cluster: ClusterState, settings: Settings) -
     name, wanted, handover = desired.pod.workload, rollout.deployment.spec.replicas, rollout.handover
     if refused := rejection(Kind.WORKLOAD, name, cluster):
         return refused
-    if refused := _claim_template_rejection(desired, cluster):
+    if refused := _claim_template_rejection(desired, cluster) or policy_rejection(name, cluster):
         return refused
     if wanted == 0:
         return Verdict.with_fix(Reason.SCALED_TO_ZERO)

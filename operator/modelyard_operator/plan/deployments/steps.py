@@ -11,6 +11,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import desired_pod
 from modelyard_operator.plan.deployments.history import record_history
 from modelyard_operator.plan.deployments.keys import fail_closed, missing_keys
+from modelyard_operator.plan.deployments.policies import plan_policies, workloads_to_apply
 from modelyard_operator.plan.deployments.readiness import ready_verdict
 from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
 from modelyard_operator.plan.deployments.status import deployment_status
@@ -85,7 +86,9 @@ def plan_deployments(
         for one, (verdict, _) in zip(rollouts, exposed, strict=True)
         if _is_stuck(one, verdict)
     }
-    workloads = Plan(objects=list(manifests.values())) + keep_previous_workloads(rollouts, stuck, cluster)
-    parts = [part for _, part in (*checked, *exposed)]
+    policies = plan_policies(rollouts, cluster)
+    workloads = Plan(objects=workloads_to_apply(manifests, policies, cluster))
+    workloads += keep_previous_workloads(rollouts, stuck, cluster)
+    parts = [policies, *(part for _, part in (*checked, *exposed))]
     parts += [claim_templates(requests.values()), cache_claims(rollouts, settings), plan_workers(cluster)]
     return rollouts, Plan.of([handovers, workloads, *parts, disruption_budgets(rollouts, workloads, cluster)])
