@@ -6,6 +6,8 @@ import pytest
 
 from hack.generate import generated_files
 from modelyard import ManifestError, load_manifest
+from modelyard.resources.crd import resource_schema
+from modelyard.resources.manifest import KINDS
 from tests.support.machine import ROOT
 from tests.support.project import resource
 
@@ -100,6 +102,7 @@ WRONG = [
     (deployment(config={"imageHosts": ["https://example.com"]}), "no URL around it"),
 ]
 RIGHT = [
+    route({"name": "a"}, {"name": "b", "weight": 0}),
     deployment(autoscaling={"minReplicas": 0}),
     model(
         source={"s3": {"uri": "s3://models/a b/", "credentialsSecretRef": {"name": "aws"}}},
@@ -173,3 +176,35 @@ def test_both_accept_and_fill_in_the_same_defaults(apply, document):
 def test_the_api_server_adds_no_config_that_would_hide_the_imports(apply):
     stored = json.loads(apply(deployment(config={"dtype": "float32"})).stdout)
     assert stored["spec"]["config"] == {"dtype": "float32"}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_item_of_a_list_gets_a_default(kind):
+    def defaults(schema, path):
+        yield from [path] if "default" in schema else []
+        for name, field in schema.get("properties", {}).items():
+            yield from defaults(field, f"{path}.{name}")
+        for key, mark in {"items": "[]", "additionalProperties": ".*"}.items():
+            yield from defaults(schema[key], path + mark) if key in schema else []
+
+    found = list(defaults(resource_schema(KINDS[kind]), kind))
+    assert found
+    assert [path for path in found if "[]" in path] == []
+
+
+@pytest.mark.apiserver
+@pytest.mark.usefixtures("apply")
+def test_the_same_manifest_changes_nothing_and_conflicts_with_nobody(bare_cluster):
+    # kubectl takes a null for a removal each time.
+    documents = [one for one in RIGHT if None not in one["spec"].values()]
+    items = [one | {"metadata": {"name": f"again-{at}"}} for at, one in enumerate(documents)]
+    manifest = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
+
+    def applied(*options):
+        return bare_cluster.run("kubectl", "apply", "-f", "-", *options, stdin=manifest).stdout
+
+    applied()
+    assert [line.split()[-1] for line in applied().splitlines()] == ["unchanged"] * len(items)
+    for manager in ("flux", "argocd"):
+        stored = json.loads(applied("--server-side", f"--field-manager={manager}", "-o=json"))["items"]
+        assert [one["metadata"]["generation"] for one in stored] == [1] * len(items)

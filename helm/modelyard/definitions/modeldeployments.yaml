@@ -671,8 +671,7 @@ spec:
                           - message: names that begin with MODELYARD_ are the operator's
                             rule: '!self.startsWith(''MODELYARD_'')'
                         value:
-                          default: ''
-                          description: 'Plain text: `$(NAME)` is not expanded.'
+                          description: 'Plain text: `$(NAME)` is not expanded. `""` when left out.'
                           maxLength: 8192
                           type: string
                       required:

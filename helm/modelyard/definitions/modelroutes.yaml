@@ -83,8 +83,8 @@ spec:
                       description: The route's when left out. In another, the deployment's `allowedNamespaces` must
                         list the route's.
                     weight:
-                      default: 1
-                      description: Its share of the requests is this over the sum of all weights.
+                      description: Its share of the requests is this over the sum of all weights. `1` when left
+                        out.
                       maximum: 1000000
                       minimum: 0
                       type: integer
@@ -96,7 +96,7 @@ spec:
                 type: array
                 x-kubernetes-validations:
                 - message: the weights must not sum to 0
-                  rule: self.exists(one, one.weight > 0)
+                  rule: self.exists(one, !has(one.weight) || one.weight > 0)
                 - message: a target must be listed only once
                   rule: self.all(one, self.exists_one(other, other.name == one.name && has(other.__namespace__)
                     == has(one.__namespace__) && (!has(one.__namespace__) || other.__namespace__ == one.__namespace__)))

@@ -25,20 +25,25 @@ def structural(schema: Json, definitions: Json) -> Json:
     if "description" in schema:
         schema["description"] = " ".join(schema["description"].split())
     if "items" in schema:
-        schema["items"] = structural(schema["items"], definitions)
+        # An apply replaces a list whole, so with a default in an item it would never equal the manifest.
+        schema["items"] = defaults_in_words(structural(schema["items"], definitions))
     if "properties" in schema:
-        fields = {name: structural(field, definitions) for name, field in schema["properties"].items()}
-        if schema.pop("x-layered", False):
-            fields = {name: default_in_words(field) for name, field in fields.items()}
-        schema["properties"] = fields
-    return schema
+        schema["properties"] = {
+            name: structural(one, definitions) for name, one in schema["properties"].items()
+        }
+    return defaults_in_words(schema) if schema.pop("x-layered", False) else schema
 
 
-def default_in_words(field: Json) -> Json:
+def defaults_in_words(field: Json) -> Json:
+    """Moves its default, and those within it, to the descriptions. The API server then fills in none."""
+    if "properties" in field:
+        field = field | {
+            "properties": {name: defaults_in_words(one) for name, one in field["properties"].items()}
+        }
     if "default" not in field:
         return field
     rest = {key: value for key, value in field.items() if key != "default"}
-    default = json.dumps(field["default"]).strip('"')
+    default = json.dumps(field["default"]).strip('"') or '""'
     ending = "." if field["description"].endswith(":") else " when left out."
     return {**rest, "description": f"{field['description']} `{default}`{ending}"}
 

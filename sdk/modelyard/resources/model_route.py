@@ -45,7 +45,7 @@ class Target(Schema):
 
 
 SOME_WEIGHT = Rule(
-    "self.exists(one, one.weight > 0)",
+    "self.exists(one, !has(one.weight) || one.weight > 0)",
     lambda targets: any(one.weight for one in targets),
     "the weights must not sum to 0",
 )
