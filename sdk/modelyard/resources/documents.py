@@ -4,15 +4,18 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import yaml
 
 from modelyard.errors import ManifestError
 from modelyard.quantities import MIB
+from modelyard.resources.scalars import plain_value
 from modelyard.resources.schema import Json
 
 LARGEST_FILE = 16 * MIB
 MOST_VALUES = 1_000_000
+PLAIN, TEXT = "tag:modelyard.dev:plain", "tag:yaml.org,2002:str"
 SPACE = re.compile(r"\s*")
 
 
@@ -31,9 +34,21 @@ def _values(node: yaml.Node, counted: dict[yaml.Node, int]) -> int:
 
 
 class _Loader(yaml.SafeLoader):
-    """A date stays text, and a key that appears twice is refused."""
+    """A key stays text as it is written, and one that appears twice is refused."""
 
     values = 0
+
+    def resolve(self, kind: type[yaml.Node], value: str, implicit: tuple[bool, bool]) -> str:
+        is_plain = kind is yaml.ScalarNode and implicit[0] and value != "<<"
+        return PLAIN if is_plain else str(super().resolve(kind, value, implicit))  # type: ignore[no-untyped-call]
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node: yaml.MappingNode = super().compose_mapping_node(anchor)
+        node.value = [
+            (yaml.ScalarNode(TEXT, key.value, key.start_mark) if key.tag == PLAIN else key, value)
+            for key, value in node.value
+        ]
+        return node
 
     def construct_document(self, node: yaml.Node) -> object:
         self.values += _values(node, {})
@@ -53,8 +68,8 @@ class _Loader(yaml.SafeLoader):
         return dict(super().construct_mapping(node, deep).items())
 
 
-for _tag in ("timestamp", "value"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+_Loader.add_constructor(PLAIN, lambda _, node: plain_value(node.value))
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def _text(content: bytes | str) -> str:

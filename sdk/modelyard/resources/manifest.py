@@ -2,7 +2,7 @@
 
 import base64
 import re
-from contextlib import suppress
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
@@ -38,20 +38,35 @@ def _parse(document: Json) -> AnyKind:
         raise ManifestError(f"{kind} {name or '(no name)'}: {describe_problems(error.errors())}") from None
 
 
-def secret_entries(content: bytes | str, name: str) -> dict[str, bytes]:
-    """The data of a Secret in `content`, less what is not base64."""
-    for secret in (one for one in read_objects(content) if one["kind"] == "Secret"):
-        metadata, plain, coded = (
-            part if isinstance(part := secret.get(field), dict) else {}
-            for field in ("metadata", "stringData", "data")
-        )
-        if metadata.get("name") != name:
+def _from_base64(text: str) -> bytes:
+    return base64.b64decode("".join(text.split()), validate=True)
+
+
+def _entries(secret: Json, field: str, encoding: str, decode: Callable[[str], bytes]) -> dict[str, bytes]:
+    """No message quotes a value."""
+    where, written = f"Secret {secret['metadata']['name']}: {field}", secret.get(field)
+    if not isinstance(written, dict | None):
+        raise ManifestError(f"{where}: must be a map")
+    entries = {}
+    for key, value in (written or {}).items():
+        if value is None:
             continue
-        entries = {}
-        for key, value in coded.items():
-            with suppress(AttributeError, ValueError):
-                entries[str(key)] = base64.b64decode("".join(value.split()), validate=True)
-        return entries | {str(key): str(value).encode() for key, value in plain.items() if value is not None}
+        if not isinstance(value, str):
+            raise ManifestError(f"{where}.{key}: must be a string. Put it in quotes")
+        try:
+            entries[str(key)] = decode(value)
+        except ValueError:
+            raise ManifestError(f"{where}.{key}: is not valid {encoding}") from None
+    return entries
+
+
+def secret_entries(content: bytes | str, name: str) -> dict[str, bytes]:
+    """The data of a Secret in `content`. Values that the API server would refuse are refused."""
+    for secret in (one for one in read_objects(content) if one["kind"] == "Secret"):
+        if isinstance(metadata := secret.get("metadata"), dict) and metadata.get("name") == name:
+            return _entries(secret, "data", "base64", _from_base64) | _entries(
+                secret, "stringData", "UTF-8", str.encode
+            )
     raise ManifestError(f"no Secret in this file is called {name}")
 
 
