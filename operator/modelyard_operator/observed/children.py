@@ -7,6 +7,7 @@ from typing import Self
 
 from modelyard._internal import labels
 from modelyard._internal.launch import SPEC_VARIABLE, Failure, ServedAdapter
+from modelyard.resources.model_deployment import revision_fields
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Config
 from modelyard_kube.objects import find_condition
@@ -193,4 +194,8 @@ class Revision:
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
-        return cls(Identity.parse(Kind.REVISION, raw), raw["revision"], json.dumps(raw.get("data")))
+        return cls(Identity.parse(Kind.REVISION, raw), raw["revision"], json.dumps(raw.get("data") or {}))
+
+    @property
+    def spec(self) -> Json:
+        return revision_fields(json.loads(self.data).get("spec", {}))

@@ -1,16 +1,18 @@
 """The Events on our resources."""
 
-import json
 from typing import NamedTuple
 
 import kopf
 
-from modelyard.resources.changes import describe_changes
+from modelyard.resources.changes import describe_changes, joined
+from modelyard.resources.model_deployment import revision_fields
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.schema import Json
 from modelyard_operator.cache.snapshot import snapshot
 from modelyard_operator.runtime.controller import Controller
 
+# kopf cuts the middle out of a longer message.
+LONGEST_EVENT = 1024
 ORDINARY_WAITS = {Reason.IMPORT_MISSING, Reason.WAITING_FOR_IMPORT, Reason.NO_TARGET_ANSWERS}
 WARNINGS = {
     reason
@@ -50,8 +52,7 @@ def _since_last_revision(body: kopf.Body, controller: Controller) -> list[str]:
     cluster = snapshot(controller.cache, metadata["namespace"], [metadata["uid"]], controller.settings)
     if not (revisions := cluster.revisions_of(metadata["uid"])):
         return []
-    spec = {name: value for name, value in body["spec"].items() if name != "replicas"}
-    changes = describe_changes(json.loads(revisions[-1].data)["spec"], spec)
+    changes = describe_changes(revisions[-1].spec, revision_fields(body["spec"]))
     return [f"{one} (since revision {revisions[-1].number})" for one in changes]
 
 
@@ -61,6 +62,5 @@ def post_change(body: kopf.Body, before: Json | None, controller: Controller) ->
         describe_changes(before, dict(body["spec"])) if before else _since_last_revision(body, controller)
     )
     if changes or not before:
-        kopf.info(
-            body, reason="Changed", message="; ".join(changes) or "The spec changed while no operator ran."
-        )
+        message = joined(changes, LONGEST_EVENT) or "The spec changed while no operator ran."
+        kopf.info(body, reason="Changed", message=message)

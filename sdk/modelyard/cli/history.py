@@ -51,7 +51,7 @@ def history(name: str) -> None:
 @options.cluster_options
 @options.output_option
 def rollback(name: str, to: int | None, unset: str | None, wait: bool, timeout: float) -> None:
-    """Applies an earlier spec again, and prints the URL. The replicas stay, and so does a key."""
+    """Applies an earlier spec again, and prints the URL. The replicas, keys, access and limits stay."""
     cluster = options.open_cluster()
     deployment = cluster.deployment(name).resource()
     revision, applied = roll_back(cluster.api, deployment, to, keep_key=not unset)

@@ -89,7 +89,7 @@ class Cluster:
         return Deployment(self, name).history()
 
     def rollback(self, name: str, to: int | None = None, *, keep_key: bool = True) -> "Deployment":
-        """Applies revision `to` again, or else the last one with another spec. `replicas` stays as it is."""
+        """Applies revision `to` again, or else the last one with another spec. Replicas and access stay."""
         return Deployment(self, name).rollback(to, keep_key=keep_key)
 
     def _get(self, named: Named) -> AnyKind:

@@ -8,11 +8,12 @@ from http import HTTPStatus
 from modelyard import ModelDeployment, ModelImport
 from modelyard._internal.labels import DEPLOYMENT_UID
 from modelyard.cluster.api import FIELD_MANAGER, Api, parsed
-from modelyard.cluster.redeploying import Applied, spec_of, unless_deleted, with_key_of
+from modelyard.cluster.recipes import validated
+from modelyard.cluster.redeploying import Applied, spec_of, unless_deleted
 from modelyard.errors import ClusterError, ResourceNotFoundError, RollbackError
 from modelyard.resources.changes import describe_changes
-from modelyard.resources.envelope import Metadata
-from modelyard.resources.model_deployment import ModelDeploymentSpec
+from modelyard.resources.model_deployment import NOT_REVISED, ModelDeploymentSpec, revision_fields
+from modelyard.resources.schema import Json
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Revision:
     number: int
     # When it became Ready.
     created: datetime
-    # Its `replicas` is not kept.
+    # A rollback restores only the fields of its `as_revision()`.
     spec: ModelDeploymentSpec
     # Against the revision before it. For the oldest one, all its fields.
     changes: list[str]
@@ -32,7 +33,7 @@ def revisions(api: Api, deployment: ModelDeployment) -> list[Revision]:
     """Oldest first."""
     selector, current = f"{DEPLOYMENT_UID}={deployment.metadata.uid}", deployment.spec.as_revision()
     stored = sorted(api.items("apps/v1", "controllerrevisions", selector), key=lambda raw: raw["revision"])
-    specs = [raw["data"]["spec"] for raw in stored]
+    specs = [revision_fields(raw["data"]["spec"]) for raw in stored]
     newest_match = max(
         (at for at, spec in enumerate(specs) if not describe_changes(spec, current)), default=None
     )
@@ -40,7 +41,7 @@ def revisions(api: Api, deployment: ModelDeployment) -> list[Revision]:
         Revision(
             number=raw["revision"],
             created=datetime.fromisoformat(raw["metadata"]["creationTimestamp"]),
-            spec=ModelDeploymentSpec.model_validate(specs[at], extra="ignore"),
+            spec=ModelDeploymentSpec.model_validate(raw["data"]["spec"], extra="ignore"),
             changes=describe_changes(specs[at - 1] if at else {}, specs[at]),
             is_current=at == newest_match,
         )
@@ -48,13 +49,33 @@ def revisions(api: Api, deployment: ModelDeployment) -> list[Revision]:
     ]
 
 
-def _choose(deployment: ModelDeployment, history: list[Revision], number: int | None) -> Revision:
-    name, current = deployment.metadata.name, deployment.spec.as_revision()
+def _restored(deployment: ModelDeployment, revision: Revision, keep_key: bool) -> Json:
+    """The spec after a rollback to that revision."""
+    kept = {name: value for name, value in spec_of(deployment).items() if name in NOT_REVISED}
+    if not (keep_key or revision.spec.api_key_secret_ref):
+        kept.pop("apiKeySecretRef", None)
+    return revision.spec.as_revision() | kept
+
+
+def _no_other_spec(deployment: ModelDeployment, history: list[Revision]) -> RollbackError:
+    message = f"No other spec of {deployment.metadata.name} has been Ready, so there is none to go back to."
+    if history:
+        message += f" A rollback does not change these: {', '.join(NOT_REVISED)}."
+    if deployment.spec.api_key_secret_ref and not all(one.spec.api_key_secret_ref for one in history):
+        message += " To let anyone call the model, add --unset apiKeySecretRef, or in Python keep_key=False."
+    return RollbackError(message)
+
+
+def _choose(
+    deployment: ModelDeployment, history: list[Revision], number: int | None, keep_key: bool
+) -> Revision:
+    name, current = deployment.metadata.name, spec_of(deployment)
     for one in reversed(history):
-        if one.number == number or (number is None and describe_changes(one.spec.as_revision(), current)):
+        differs = describe_changes(current, _restored(deployment, one, keep_key))
+        if one.number == number or (number is None and differs):
             return one
     if number is None:
-        raise RollbackError(f"No other spec of {name} has been Ready, so there is none to go back to.")
+        raise _no_other_spec(deployment, history)
     known = f"There are: {', '.join(str(one.number) for one in history)}." if history else "It has none."
     raise ResourceNotFoundError(f"{name} has no revision {number}. {known}", HTTPStatus.NOT_FOUND)
 
@@ -74,18 +95,12 @@ def _replace_spec(api: Api, wanted: ModelDeployment) -> ModelDeployment:
 def roll_back(
     api: Api, deployment: ModelDeployment, number: int | None, keep_key: bool
 ) -> tuple[Revision, Applied]:
-    revision = _choose(unless_deleted(deployment), revisions(api, deployment), number)
+    revision = _choose(unless_deleted(deployment), revisions(api, deployment), number, keep_key)
     for name in revision.spec.model_refs:
         if api.find(ModelImport, name) is None:
             raise RollbackError(
                 f"Revision {revision.number} needs the ModelImport {name}, which has been deleted."
             )
-    spec = revision.spec.model_copy(update={"replicas": deployment.spec.replicas})
-    earlier = ModelDeployment(metadata=Metadata(name=deployment.metadata.name), spec=spec)
-    wanted = with_key_of(deployment, earlier) if keep_key else earlier
-    if wanted is not earlier and not describe_changes(spec_of(deployment), spec_of(wanted)):
-        raise RollbackError(
-            f"Revision {revision.number} differs only in having no key, and a rollback keeps the key. "
-            "To let anyone call the model, add --unset apiKeySecretRef, or in Python keep_key=False."
-        )
-    return revision, Applied(deployment, _replace_spec(api, wanted), kept_key=wanted is not earlier)
+    wanted = validated(ModelDeployment, deployment.metadata.name, _restored(deployment, revision, keep_key))
+    kept_key = bool(wanted.spec.api_key_secret_ref and not revision.spec.api_key_secret_ref)
+    return revision, Applied(deployment, _replace_spec(api, wanted), kept_key)

@@ -18,12 +18,12 @@ from modelyard.validation import describe_problems
 # With the hash, it is still a Service's name, and leaves room for a pod's suffixes.
 LONGEST_STEM = 32
 # Left out of the name's hash, so that scaling, limiting or sharing it does not make another deployment.
-NOT_NAMING_A_DEPLOYMENT = {"replicas", "autoscaling", "limits", "allowed_namespaces", "config"}
+NOT_NAMING_A_DEPLOYMENT = {"replicas", "autoscaling", "limits", "allowed_namespaces", "public", "config"}
 
 Kind = TypeVar("Kind", ModelImport, ModelDeployment, ModelRoute)
 
 
-def _validated(kind: type[Kind], name: str | None, spec: Mapping[str, Any]) -> Kind:
+def validated(kind: type[Kind], name: str | None, spec: Mapping[str, Any]) -> Kind:
     try:
         return kind.model_validate({"metadata": {"name": name or "unnamed"}, "spec": spec})
     except ValidationError as error:
@@ -60,7 +60,7 @@ def source_of(address: str) -> Json:
 
 
 def import_of(source: str | Mapping[str, Any], name: str | None = None, **spec: Any) -> ModelImport:
-    model = _validated(
+    model = validated(
         ModelImport, name, {"source": source_of(source) if isinstance(source, str) else source, **spec}
     )
     if name:
@@ -74,7 +74,7 @@ def import_of(source: str | Mapping[str, Any], name: str | None = None, **spec: 
 def deployment_of(
     model: ModelImport, config: Mapping[str, Any] | Config | None = None, name: str | None = None, **spec: Any
 ) -> ModelDeployment:
-    deployment = _validated(
+    deployment = validated(
         ModelDeployment, name, {"modelRef": model.metadata.name, "config": config or None, **spec}
     )
     if name:
@@ -96,4 +96,4 @@ def route_of(
         for text, (namespace, _, own) in parts.items()
     ]
     spec = {"targets": listed, "fallbacks": fallbacks or None, "aliases": aliases or None}
-    return _validated(ModelRoute, name, spec)
+    return validated(ModelRoute, name, spec)

@@ -46,7 +46,7 @@ def unless_deleted(stored: AnyResource) -> AnyResource:
     return stored
 
 
-def with_key_of(before: ModelDeployment | None, wanted: ModelDeployment) -> ModelDeployment:
+def _with_key_of(before: ModelDeployment | None, wanted: ModelDeployment) -> ModelDeployment:
     """`wanted` itself, unless only `before` has a key."""
     if wanted.spec.api_key_secret_ref or not (before and (key := before.spec.api_key_secret_ref)):
         return wanted
@@ -61,7 +61,7 @@ def _null(name: str, *inner: str) -> Json:
 def redeploy(api: Api, wanted: ModelDeployment, unset: Collection[FieldPath] = ()) -> Applied:
     """An apply keeps the fields that other tools have set. Those in `unset` are removed all the same."""
     before = api.find(ModelDeployment, wanted.metadata.name)
-    applied = wanted if API_KEY in unset else with_key_of(before, wanted)
+    applied = wanted if API_KEY in unset else _with_key_of(before, wanted)
     after = unless_deleted(api.apply(applied))
     for path in unset:
         if is_set(after, path):

@@ -65,6 +65,15 @@ ORDERED_BOUNDS = Rule(
 )
 
 
+# No part of a revision, so a change of these makes none, and a rollback leaves them: the scale, as with a
+# Deployment, and who may call and how much.
+NOT_REVISED = ("replicas", "apiKeySecretRef", "public", "limits", "allowedNamespaces")
+
+
+def revision_fields(spec: Json) -> Json:
+    return {name: value for name, value in spec.items() if name not in NOT_REVISED}
+
+
 class ModelDeploymentSpec(Schema):
     model_ref: Name
     """The name of a ModelImport in this namespace. It need not exist yet."""
@@ -105,8 +114,8 @@ class ModelDeploymentSpec(Schema):
         return namespace in (self.allowed_namespaces or ())
 
     def as_revision(self) -> Json:
-        """What history keeps. As with a Deployment, scaling makes no revision, and a rollback leaves it."""
-        return self.model_dump(mode="json", exclude={"replicas"}, exclude_unset=True, exclude_none=True)
+        """What history compares, and a rollback restores."""
+        return revision_fields(self.model_dump(mode="json", exclude_unset=True, exclude_none=True))
 
 
 NAMED_CALLERS = Rule(

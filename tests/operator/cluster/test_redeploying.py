@@ -7,6 +7,7 @@ import pytest
 
 from hack.processes import eventually
 from modelyard import AsyncCluster, errors
+from modelyard._internal.labels import DEPLOYMENT_UID
 from tests.support.project import ended
 
 pytestmark = pytest.mark.apiserver
@@ -131,6 +132,33 @@ def test_a_rollback_undoes_kubectls_edits_and_keeps_the_replicas_and_the_key(pro
     project.kubectl("delete", "modelimport/model", "--timeout=30s")
     with pytest.raises(errors.RollbackError, match="needs the ModelImport model"):
         sdk.rollback("chat", 1)
+
+
+def test_a_rollback_leaves_who_may_call_and_how_much(project, sdk):
+    project.imported()
+    project.add_deployment(replicas=0, config={"dtype": "float16"})
+    owner = project.get("modeldeployments", "chat")["metadata"]["uid"]
+    # As 0.2.0 stored it.
+    earlier = {
+        "modelRef": "model",
+        "accelerator": "auto",
+        "apiKeySecretRef": {"name": "leaked"},
+        "limits": {"callers": {"search": {"concurrency": 1}}},
+        "allowedNamespaces": ["search"],
+    }
+    metadata = {"name": "earlier", "labels": {DEPLOYMENT_UID: owner}}
+    project.create("controllerrevisions", {"metadata": metadata, "revision": 1, "data": {"spec": earlier}})
+    [revision] = sdk.history("chat")
+    assert (revision.spec.allowed_namespaces, len(revision.changes)) == (["search"], 2)
+
+    now = {"apiKeySecretRef": KEY, "limits": {"concurrency": 9}, "allowedNamespaces": ["web"], "public": True}
+    for access, keep_key in [({}, True), (now, True), (now, False)]:
+        project.patch("modeldeployments", "chat", {"spec": access | {"config": {"dtype": "float16"}}})
+        sdk.rollback("chat", keep_key=keep_key)
+        assert spec(project) == {"modelRef": "model", "accelerator": "auto", "replicas": 0} | access
+    assert [one.is_current for one in sdk.history("chat")] == [True]
+    with pytest.raises(errors.RollbackError, match=r"does not change these: .*limits"):
+        sdk.rollback("chat")
 
 
 def test_a_change_made_while_no_operator_ran_gets_its_event(project, operator):

@@ -1,7 +1,9 @@
 import pytest
 
 from modelyard_operator.observed.kinds import Kind
-from tests.support.scenario import Scenario
+from tests.support.scenario import KEY, Scenario
+
+ACCESS = {"limits": {"concurrency": 2}, "allowedNamespaces": ["web"], "public": True, "apiKeySecretRef": KEY}
 
 
 def history(scenario):
@@ -22,6 +24,7 @@ def tokens(count):
         ([(tokens(200), "failed"), (tokens(100), "ready")], [(1, 100)]),
         ([(tokens(200), "ready"), (tokens(100), "ready")], [(1, 100), (2, 200), (3, 100)]),
         ([({"replicas": 3}, "ready"), ({"replicas": 0}, "ready")], [(1, 100)]),
+        ([({name: value}, "ready") for name, value in ACCESS.items()], [(1, 100)]),
         ([({"autoscaling": {"maxReplicas": 2}}, "ready")], [(1, 100), (2, 100)]),
         ([(tokens(100 + one), "ready") for one in range(1, 13)], [(one, 99 + one) for one in range(4, 14)]),
     ],
@@ -43,3 +46,9 @@ def test_a_model_serves_though_its_history_cannot_be_written():
     scenario = Scenario()
     scenario.refusals[Kind.REVISION] = "exceeded quota"
     assert (scenario.serving(**tokens(100)).status()["Ready"], history(scenario)) == (True, [])
+
+
+def test_a_stored_revision_that_has_limits_is_not_recorded_again():
+    scenario = Scenario().serving(**tokens(100), **ACCESS)
+    scenario.change(Kind.REVISION, scenario.names(Kind.REVISION)[0], {"data": {"spec": ACCESS}})
+    assert history(scenario) == [(1, 100)]

@@ -1,7 +1,6 @@
 """Records each spec that becomes Ready, for `modelyard history` and `rollback`."""
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import CONTENT
 from modelyard.resources.reasons import Phase
 from modelyard_operator.manifests.revisions import revision
 from modelyard_operator.observed.state import ClusterState
@@ -13,8 +12,7 @@ MOST_REVISIONS = 10
 def record_history(deployment: ModelDeployment, verdict: Verdict, cluster: ClusterState) -> Plan:
     earlier = cluster.revisions_of(deployment.metadata.uid)
     kept = Plan(kept=[one.id for one in earlier[-MOST_REVISIONS:]])
-    if verdict.reason.phase is not Phase.READY:
+    is_recorded = earlier and earlier[-1].spec == deployment.spec.as_revision()
+    if is_recorded or verdict.reason.phase is not Phase.READY:
         return kept
-    current = revision(deployment, earlier[-1].number + 1 if earlier else 1)
-    is_recorded = earlier and earlier[-1].id.labels.get(CONTENT) == current.labels[CONTENT]
-    return kept if is_recorded else kept + Plan(revisions=[current])
+    return kept + Plan(revisions=[revision(deployment, earlier[-1].number + 1 if earlier else 1)])
