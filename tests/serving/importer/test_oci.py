@@ -13,6 +13,9 @@ import pytest
 from fastapi import FastAPI, Request, Response
 
 from modelyard.errors import ModelError
+from modelyard.resources.sources import OciSource
+from modelyard_serving.importer.sources import image_tree
+from modelyard_serving.importer.sources.oci import OciImage
 from tests.support.machine import ROOT, install
 from tests.support.registry import LOGIN, oras, registry
 from tests.support.server import serving_asgi
@@ -138,6 +141,111 @@ def test_no_layer_writes_or_reads_outside_the_model(host, pull, tiny_llama, tmp_
     assert not [
         one for one in (tmp_path / "volume").rglob("*") if one.is_symlink() or one.name == "vocab.json"
     ]
+
+
+@pytest.fixture
+def push_layers(host, tmp_path):
+    """A layer's entry is bytes, or a type of tar's with a link's target."""
+
+    def push_layers(*layers):
+        for number, entries in enumerate(layers):
+            with tarfile.open(tmp_path / f"layer{number}", "w") as archive:
+                for name, entry in entries.items():
+                    info, content = tarfile.TarInfo(name), entry if isinstance(entry, bytes) else b""
+                    info.size = len(content)
+                    info.type, info.linkname = entry if isinstance(entry, tuple) else (tarfile.REGTYPE, "")
+                    archive.addfile(info, io.BytesIO(content))
+        names = [f"layer{number}:{MODELPACK}.weight.v1.tar" for number in range(len(layers))]
+        oras("push", image := f"{host}/ml/layers:1", *names, cwd=tmp_path)
+        return OciImage(OciSource(image=image), LOGIN, None)
+
+    return push_layers
+
+
+def hard(target):
+    return tarfile.LNKTYPE, target
+
+
+def soft(target):
+    return tarfile.SYMTYPE, target
+
+
+def model_in(folder):
+    return {f"{folder}/config.json": b"{}", f"{folder}/w.bin": b"old"}
+
+
+FOLDER, FIFO = (tarfile.DIRTYPE, ""), (tarfile.FIFOTYPE, "")
+LINKED = {"blobs/a": b"old", "m/config.json": b"{}", "m/w.bin": hard("blobs/a")}
+LAYERS = {
+    "a hard link's target is removed": ([LINKED, {"blobs/.wh.a": b""}], {}),
+    "its folder is removed": ([LINKED, {".wh.blobs": b""}], {}),
+    "its target is replaced": ([LINKED, {"blobs/a": b"new"}], {}),
+    "a hard link to a lower layer": (
+        [LINKED, {"m/b": hard("./m/w.bin")}, {"blobs/a": b"new"}],
+        {"b": b"old"},
+    ),
+    "a symlink's target is replaced": (
+        [LINKED | {"m/b": soft("../../../blobs/a")}, {"blobs/a": b"new"}],
+        {"b": b"new"},
+    ),
+    "a hard link to a symlink": (
+        [LINKED | {"blobs/s": soft("w.bin"), "m/b": hard("blobs/s")}],
+        {"b": b"old"},
+    ),
+    "a link to a folder": (
+        [LINKED | {"m/part": soft("/blobs"), "m/b": soft("part/a"), "latest": soft("m")}],
+        {"part/a": b"old", "b": b"old"},
+    ),
+    "links in circles": (
+        [LINKED | {"m/a": soft("b"), "m/b": soft("a"), "m/up": soft(".."), "m/c": soft(".")}],
+        {},
+    ),
+    "a file through a link": ([LINKED | {"latest": soft("m")}, {"latest/w.bin": b"new"}], {"w.bin": b"new"}),
+    "a folder replaces a link": (
+        [
+            LINKED | {"latest": soft("m")},
+            {"latest": FOLDER, "latest/.wh..wh..opq": b"", "latest/w.bin": b"new"},
+        ],
+        {},
+    ),
+    "a file replaces a folder": ([LINKED | {"m/b/c": b"old"}, {"m": FOLDER, "m/b": b"new"}], {"b": b"new"}),
+    "a folder or a pipe replaces a file": (
+        [LINKED | {"m/a": b"", "m/b": b""}, {"m/a": FOLDER, "m/b": FIFO}],
+        {},
+    ),
+    "an opaque folder": ([LINKED | {"m/b": b""}, model_in("m") | {"m/.wh..wh..opq": b""}], {}),
+    "a model is removed": ([model_in("draft") | model_in("m"), {".wh.draft": b""}], {}),
+    "a library has a model": ([model_in("a/site-packages/b") | model_in("opt/ml/models/m")], {}),
+    "a model has parts": (
+        [model_in("m") | model_in("m/2_Dense")],
+        {"2_Dense/config.json": b"{}", "2_Dense/w.bin": b"old"},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", LAYERS)
+def test_layers_add_up_as_in_a_container(case, push_layers):
+    layers, more = LAYERS[case]
+    image = push_layers(*layers)
+    assert {name: image.read(name) for name in image.names} == {"config.json": b"{}", "w.bin": b"old"} | more
+
+
+DOUBLING = {f"d{at}/{side}": soft(f"/d{at + 1}") for at in range(35) for side in "ab"}
+
+
+@pytest.mark.parametrize(
+    ("layer", "words"),
+    [
+        (model_in("models/main") | model_in("models/draft"), "2 models.*/models/draft, /models/main"),
+        (model_in("m") | model_in("m-2/snapshots/c"), "2 models.*/m-2/snapshots/c, /m"),
+        (model_in("m") | {"m/b": hard("absent")}, "hard link from m/b to absent"),
+        (model_in("m") | DOUBLING | {"m/b": soft("/d0")}, "too many paths"),
+    ],
+)
+def test_an_image_with_no_one_right_model_is_refused(layer, words, push_layers, monkeypatch):
+    monkeypatch.setattr(image_tree, "MOST_PATH_BYTES", 10**6)
+    with pytest.raises(ModelError, match=words):
+        push_layers(layer)
 
 
 @pytest.mark.parametrize("push", [push_files, push_folder])

@@ -1,7 +1,6 @@
 """A model in an OCI registry, pinned to one digest: a ModelPack or ORAS artifact, or an image."""
 
 import posixpath
-from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -12,16 +11,18 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.sources import OciSource
 from modelyard.validation import describe_problems
 from modelyard_serving.importer.sources import checksums
+from modelyard_serving.importer.sources.image_tree import ImageTree
 from modelyard_serving.importer.sources.registry import DIGEST, Repository
 from modelyard_serving.importer.sources.remote import Remote
-from modelyard_serving.importer.sources.tar_layers import Member, TarLayer
+from modelyard_serving.importer.sources.tar_layers import TarLayer
 from modelyard_serving.importer.sources.transfer import RemoteFile
+from modelyard_serving.store.files import stays_inside
 
 FILE_NAMES = ("org.cncf.model.filepath", "org.opencontainers.image.title")
 ORAS_FOLDER = "io.deis.oras.content.unpack"
 MODELPACK_ARCHIVES = (".tar", ".tar+gzip", ".tar+zstd")
-WHITEOUT, OPAQUE = ".wh.", ".wh..wh..opq"
-MOST_LINKS = 8
+# A library may come with a small model of its own.
+PACKAGE_FOLDERS = {"site-packages", "dist-packages", "node_modules"}
 # These stand above the folders that have the weights.
 INDEXES = ("model_index.json", "config_sentence_transformers.json")
 CONFIGS, WEIGHTS = ("config.json", "adapter_config.json"), (".safetensors", ".bin", ".gguf")
@@ -49,16 +50,24 @@ class _Manifest(BaseModel):
     manifests: list[_Descriptor] = []
 
 
-def _model_folder(names: list[str]) -> str:
-    """The topmost that has a model. An image has its system's files beside it."""
-    with_weights = {posixpath.dirname(name) for name in names if name.endswith(WEIGHTS)}
-    folders = [
-        folder
-        for folder, file in map(posixpath.split, names)
-        if file in INDEXES or (file in CONFIGS and folder in with_weights)
-    ]
-    folder = min(folders, key=lambda one: (one.count("/") if one else -1, one), default="")
-    return f"{folder}/" if folder else ""
+def _model_folder(files: list[RemoteFile], title: str) -> str:
+    """The one folder that has a model. Those within it are the model's parts."""
+    with_weights = {posixpath.dirname(one.name) for one in files if one.name.endswith(WEIGHTS)}
+    found = {
+        f"{folder}/".lstrip("/")
+        for folder, name in (posixpath.split(one.name) for one in files)
+        if name in INDEXES or (name in CONFIGS and folder in with_weights)
+    }
+    outermost: list[str] = []
+    for folder in sorted(found):
+        if not (outermost and folder.startswith(outermost[-1])):
+            outermost.append(folder)
+    models = [one for one in outermost if PACKAGE_FOLDERS.isdisjoint(one.split("/"))] or outermost
+    if len(models) > 1:
+        names = ", ".join(f"/{one.rstrip('/')}" for one in models)
+        message = f"{title} has {len(models)} models. Push each as an image of its own: {names}."
+        raise ModelError(Reason.UNSUPPORTED_MODEL, message)
+    return models[0] if models else ""
 
 
 class OciImage(Remote):
@@ -69,16 +78,13 @@ class OciImage(Remote):
             # The files are the same on every platform. An attestation has an unknown one.
             chosen = min(manifest.manifests, key=lambda one: one.platform.get("os") == "unknown")
             manifest = self._manifest(chosen.digest)[1]
-        # By path. A text is where a link leads.
-        self._tree: dict[str, RemoteFile | str] = {}
+        title = f"The image {source.image}"
+        tree = ImageTree(title)
         for layer in manifest.layers:
-            self._add(layer)
-        found = {path: file for path in self._tree if (file := self._resolve(path))}
-        folder = _model_folder(list(found))
-        self._found = {
-            path.removeprefix(folder): one for path, one in found.items() if path.startswith(folder)
-        }
-        super().__init__(f"The image {source.image}", self._found)
+            self._add(layer, tree)
+        folder = _model_folder(list(tree.files("", through_links=False)), title)
+        self._found = {one.name: one for one in tree.files(folder, through_links=True)}
+        super().__init__(title, self._found)
 
     def _manifest(self, version: str) -> tuple[str, _Manifest]:
         digest, document = self._repository.manifest(version)
@@ -88,40 +94,14 @@ class OciImage(Remote):
             message = f"The manifest of {self._image} is wrong: {describe_problems(error.errors())}"
             raise ModelError(Reason.UNSUPPORTED_MODEL, message) from None
 
-    def _remove_under(self, folder: str) -> None:
-        prefix = f"{folder}/" if folder else ""
-        self._tree = {
-            path: one for path, one in self._tree.items() if path != folder and not path.startswith(prefix)
-        }
-
-    def _add(self, layer: _Descriptor) -> None:
+    def _add(self, layer: _Descriptor, tree: ImageTree) -> None:
         check = checksums.plain("sha256", layer.digest.removeprefix("sha256:"))
         blob = RemoteFile(layer.digest, layer.size, check, partial(self._repository.blob, layer.digest))
         if name := layer.file_name:
-            self._tree[posixpath.normpath(name)] = blob
+            if stays_inside(path := posixpath.normpath(name)):
+                tree.put(path, blob)
         elif "tar" in layer.media_type:
-            members = (archive := TarLayer(blob, layer.media_type)).members()
-            for folder, name in (posixpath.split(one.name) for one in members):
-                if name.startswith(WHITEOUT):
-                    self._remove_under(
-                        folder if name == OPAQUE else posixpath.join(folder, name.removeprefix(WHITEOUT))
-                    )
-            for one in (one for one in members if not posixpath.basename(one.name).startswith(WHITEOUT)):
-                self._tree[one.name] = (
-                    self._member(archive, one, layer.digest) if one.target is None else one.target
-                )
-
-    @staticmethod
-    def _member(archive: TarLayer, member: Member, layer: str) -> RemoteFile:
-        check, stream = checksums.plain("sha256", member.sha256), partial(archive.stream, member)
-        return RemoteFile(member.name, member.size, check, stream, archive=layer, offset=member.offset)
-
-    def _resolve(self, path: str) -> RemoteFile | None:
-        """A link counts as the file of this image that it leads to, if any."""
-        found: RemoteFile | str | None = path
-        for _ in range(MOST_LINKS):
-            found = self._tree.get(found) if isinstance(found, str) else found
-        return found if isinstance(found, RemoteFile) else None
+            tree.add_layer(TarLayer(blob, layer.media_type), layer.digest)
 
     def _describe(self, name: str) -> RemoteFile:
-        return replace(self._found[name], name=name)
+        return self._found[name]

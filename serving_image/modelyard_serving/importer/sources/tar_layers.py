@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import zstandard
 
@@ -30,8 +30,9 @@ MOST_KEPT_BYTES = 512 * MIB
 @dataclass(frozen=True)
 class Member:
     name: str
-    # Of a link: the name that it leads to.
-    target: str | None = None
+    kind: Literal["file", "folder", "symlink", "hard link", "other"]
+    # Of a link, as it is written.
+    target: str = ""
     size: int = 0
     offset: int = 0
     sha256: str = ""
@@ -92,7 +93,7 @@ class TarLayer:
         self._room, digest = max(0, self._room - len(head)), hashlib.sha256(head)
         while chunk := content.read(MIB):
             digest.update(chunk)
-        return Member(_name(info.name), None, info.size, info.offset_data, digest.hexdigest(), head)
+        return Member(_name(info.name), "file", "", info.size, info.offset_data, digest.hexdigest(), head)
 
     def members(self) -> list[Member]:
         """Reads all of it and checks its digest, which vouches for each file's own hash."""
@@ -109,10 +110,13 @@ class TarLayer:
                         Reason.UNSUPPORTED_MODEL, f"The layer {self._blob.name} unpacks to too much."
                     )
                 if info.issym() or info.islnk():
-                    folder = posixpath.dirname(info.name) if info.issym() else ""
-                    found.append(Member(_name(info.name), _name(posixpath.join(folder, info.linkname))))
+                    found.append(
+                        Member(_name(info.name), "symlink" if info.issym() else "hard link", info.linkname)
+                    )
                 elif info.isfile() and not info.issparse() and (content := archive.extractfile(info)):
                     found.append(self._file(info, content))
+                else:
+                    found.append(Member(_name(info.name), "folder" if info.isdir() else "other"))
         while raw.read(MIB):
             pass
         if not check.holds():
