@@ -64,6 +64,10 @@ async def login(memo: Memo, **_: Any) -> Any:
 
 @kopf.on.probe(id="leader")
 async def is_leader(memo: Memo, **_: Any) -> Any:
+    """Fails in a leader that plans nothing, as it would if a new kopf listed by URLs that we do not know."""
+    if kinds := memo.controller.resync.overdue():
+        missing = ", ".join(kind.plural for kind in kinds)
+        raise kopf.PermanentError(f"Nothing is planned, since these have never been listed: {missing}.")
     return memo.controller.leading.is_set()
 
 

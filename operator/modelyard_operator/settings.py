@@ -59,6 +59,8 @@ class Settings(Schema):
     # How long a new pod may stay without a node once an old one has made room for it.
     scheduling_seconds: float = Field(default=60, gt=0)
     resync_seconds: float = Field(default=300, gt=0)
+    # How long a leader that can plan nothing may wait for the next of its first lists.
+    cache_sync_seconds: float = Field(default=120, gt=0)
     # All when empty.
     namespaces: tuple[str, ...] = ()
     # With none, the operator takes itself for the only one.

@@ -82,6 +82,7 @@ class Controller:
         if self._candidate:
             await self._candidate.win()
         metrics.LEADER.set(1)
+        self.resync.expect_lists()
         store, enqueue = self.cache.store, self.queue.add
         REGISTRY.register(metrics.ResourcesByPhase(lambda: chain.from_iterable(map(store.views, RESOURCES))))
         async with pod_session() as session, asyncio.TaskGroup() as tasks:

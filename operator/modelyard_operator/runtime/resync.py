@@ -6,6 +6,7 @@ kopf does not say when a list is complete, nor which objects went while it was n
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Callable, Collection
 
 from modelyard_kube.backoff import backoff
@@ -28,6 +29,11 @@ class Resync:
         self._unlisted = {watch: asyncio.Event() for watch in watches}
         # One list at a time, since each holds a page in memory.
         self._turn = asyncio.Lock()
+        # When the wait for the first lists began, or one of them last ended.
+        self._progressed_at: float | None = None
+
+    def expect_lists(self) -> None:
+        self._progressed_at = time.monotonic()
 
     def list_now(self, kind: Kind, scope: str | None) -> None:
         self._due[kind, scope].set()
@@ -37,20 +43,28 @@ class Resync:
         for watch in [watch for watch in self._unlisted if watch[0] in kinds]:
             self._unlisted.pop(watch).set()
 
-    def _missing(self, namespace: str) -> list[asyncio.Event]:
-        return [
-            listed
+    def _missing(self, namespace: str | None) -> dict[Kind, asyncio.Event]:
+        return {
+            kind: listed
             for (kind, scope), listed in self._unlisted.items()
             if scope in (None, namespace) or kind is Kind.GATEWAY
-        ]
+        }
 
     def is_synced(self, namespace: str) -> bool:
         """Whether every kind that its plans read has been listed once."""
         return not self._missing(namespace)
 
     async def synced(self, namespace: str) -> None:
-        for listed in self._missing(namespace):
+        for listed in self._missing(namespace).values():
             await listed.wait()
+
+    def overdue(self) -> list[Kind]:
+        """The kinds whose lists have kept every namespace from being planned for too long."""
+        since, patience = self._progressed_at, self._settings.cache_sync_seconds
+        if since is None or time.monotonic() - since < patience:
+            return []
+        by_namespace = [list(self._missing(one)) for one in self._settings.namespaces or [None]]
+        return min(by_namespace, key=len)
 
     async def _list(self, kind: Kind, scope: str | None) -> None:
         present, version = set(), 0
@@ -66,6 +80,7 @@ class Resync:
             self._on_missed(change)
         if listed := self._unlisted.pop((kind, scope), None):
             listed.set()
+            self.expect_lists()
 
     async def _repeat(self, kind: Kind, scope: str | None) -> None:
         due, failures = self._due[kind, scope], 0

@@ -155,16 +155,19 @@ def test_kopf_retries_a_spec_that_could_not_be_written(team, start):
     assert "lastRetryTime" in team.get("modeldeployments", "chat")["status"]
 
 
-def test_kopf_answers_probes_in_the_leader_and_in_a_standby_that_stops_cleanly(team, start):
-    def probe(port):
-        with suppress(httpx2.TransportError):
-            return httpx2.get(f"http://127.0.0.1:{port}/healthz", trust_env=False).json()
+def probe(port):
+    with suppress(httpx2.TransportError):
+        return httpx2.get(f"http://127.0.0.1:{port}/healthz", trust_env=False)
 
+
+def test_kopf_answers_probes_in_the_leader_and_in_a_standby_that_stops_cleanly(team, start):
     ports = free_port(), free_port()
-    start("first", flags=[f"--liveness-address=127.0.0.1:{ports[0]}"])
+    # Neither a namespace that it may not read, nor waiting for the Lease, fails the probe.
+    settings = {"cacheSyncSeconds": 0.001, "namespaces": ["default", team.namespace]}
+    start("first", flags=[f"--liveness-address=127.0.0.1:{ports[0]}"], **settings)
     answers(team, "chat")
-    standby = start("second", flags=[f"--liveness-address=127.0.0.1:{ports[1]}"])
-    assert [eventually(lambda port=port: probe(port)) for port in ports] == [
+    standby = start("second", flags=[f"--liveness-address=127.0.0.1:{ports[1]}"], **settings)
+    assert [eventually(lambda port=port: probe(port)).json() for port in ports] == [
         {"leader": True},
         {"leader": False},
     ]
@@ -173,6 +176,23 @@ def test_kopf_answers_probes_in_the_leader_and_in_a_standby_that_stops_cleanly(t
         standby.process.wait(30),
         team.kubectl("get", "lease", "-o=jsonpath={..holderIdentity}").stdout,
     ) == (0, "first")
+
+
+OTHER_URLS = """
+from kopf import Resource
+
+get_url = Resource.get_url
+Resource.get_url = lambda *arguments, **options: get_url(*arguments, **options).replace("/jobs?", "/jobs/?")
+"""
+
+
+def test_the_probe_fails_if_kopf_lists_by_another_url(team, start, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(OTHER_URLS)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    operator = start(flags=[f"--liveness-address=127.0.0.1:{(port := free_port())}"], cacheSyncSeconds=0.001)
+    eventually(lambda: operator.metric("leader"))
+    eventually(lambda: probe(port) and "never been listed: jobs." in operator.log.read_text())
+    assert probe(port).status_code == 500
 
 
 def test_it_waits_for_its_crds_and_for_a_namespace_that_it_may_not_read_yet(team, start):
