@@ -51,6 +51,8 @@ EXIT_PERMANENT = 3
 # Kubernetes cuts a termination message at 4096 bytes, and JSON spends up to 6 on a character.
 LONGEST_MESSAGE = 600
 MOST_KEY_HASHES = 2000
+# For a server that ends for want of a Secret. The kubelet pauses for up to that long between restarts.
+RESTART_ADVICE = "Once that is corrected, the pod starts within 5 minutes, or at once if you delete it."
 
 
 def cache_folder() -> Path:
@@ -93,7 +95,7 @@ def remote_code_problem(facts: ModelFacts, config: Config, switch: str | None) -
 
 def no_keys_message(secret: ApiKeysRef) -> str:
     where = f"its entry {secret.key}" if secret.key else "any entry"
-    return f"The Secret {secret.name} does not exist, or has no key in {where}."
+    return f"When the pod last looked, the Secret {secret.name} was missing, or had no key in {where}."
 
 
 class SecretWait(Schema):

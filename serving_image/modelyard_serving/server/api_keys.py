@@ -11,7 +11,13 @@ from pathlib import Path
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from modelyard._internal.launch import MOST_KEY_HASHES, KeyReport, ServingSpec, no_keys_message
+from modelyard._internal.launch import (
+    MOST_KEY_HASHES,
+    RESTART_ADVICE,
+    KeyReport,
+    ServingSpec,
+    no_keys_message,
+)
 from modelyard._internal.waking import key_hash
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
@@ -53,9 +59,7 @@ class ApiKeys:
         self._read_at, self._hash = -math.inf, lru_cache(MOST_KEY_HASHES)(partial(key_hash, secret=secret))
         self._refresh()
         if not self._keys:
-            raise ModelError(
-                Reason.SECRET_MISSING, f"{no_keys_message(secret)} Once it has, the pod starts by itself."
-            )
+            raise ModelError(Reason.SECRET_MISSING, f"{no_keys_message(secret)} {RESTART_ADVICE}")
 
     def _refresh(self) -> None:
         if time.monotonic() - self._read_at <= REREAD_SECONDS:

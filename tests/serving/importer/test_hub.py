@@ -156,7 +156,7 @@ def test_a_mirror_with_no_sizes_hashes_or_ranges_works(hub, fetch, is_whole, sna
         (REPO, {}, "GatedRepo", "Accept the repo's terms"),
         (WITH_TOKEN, {"token": "stranger"}, "GatedRepo", "Accept the repo's terms"),
         (WITH_TOKEN, {"token": "expired"}, "AccessDenied", "token in the Secret hub"),
-        (WITH_TOKEN, {"other": "member"}, "SecretMissing", "Secret hub.*entry token"),
+        (WITH_TOKEN, {"other": "member"}, "SecretMissing", "last looked.*Secret hub.*entry token.*2 minutes"),
         (WITH_TOKEN, {"token": "mem ber"}, "SecretMissing", "one word"),
     ],
 )

@@ -23,10 +23,8 @@ AccessKey = dict[str, str]
 
 
 def _missing(name: str, what: str) -> ModelError:
-    message = (
-        f"The Secret {name} does not exist, or has no {what}. Once it has, the import goes on by itself."
-    )
-    return ModelError(Reason.SECRET_MISSING, message)
+    cause = f"When the import last looked, the Secret {name} was missing, or had no {what}."
+    return ModelError(Reason.SECRET_MISSING, f"{cause} Once it has, the import goes on within 2 minutes.")
 
 
 def token(folder: Path, reference: SecretRef) -> str:
