@@ -11,16 +11,24 @@ class SpeechOptions(Body):
     """What is left out comes from config.options."""
 
     language: str | None = Field(default=None, max_length=40)
-    """That of the recording, such as en. Detected when left out."""
+    """That of the recording, such as en. When left out, the model's own, or else it is detected."""
     prompt: str = Field(default="", max_length=10_000)
     """Text that the recording goes on from, which shows how to spell names. Only its end is used."""
     temperature: float = Field(default=0, ge=0, le=1)
-    """With 0, it is raised only for a part whose text repeats itself."""
+    """With 0, it is raised only for a part whose text is an endless loop."""
 
 
 class SpeechRequest(SpeechOptions):
     ignored: ClassVar = frozenset({"model", "user", "chunking_strategy"})
-    unsupported: ClassVar = {"stream": (False, "false"), "include": ([],)}
+    # With vLLM's fields for decoding. A form sends numbers as text.
+    unsupported: ClassVar = {
+        **dict.fromkeys(("stream", "use_beam_search"), (False, "false")),
+        **dict.fromkeys(("include", "known_speaker_names", "hotwords"), ([], "")),
+        **dict.fromkeys(("n", "top_p", "repetition_penalty", "length_penalty"), (1, "1", "1.0")),
+        **dict.fromkeys(("min_p", "frequency_penalty", "presence_penalty"), (0, "0", "0.0")),
+        **dict.fromkeys(("top_k", "seed", "max_completion_tokens"), ()),
+        "to_language": ("en",),
+    }
 
     file: str
     """A file in a form, or base64 in JSON."""

@@ -14,10 +14,12 @@ from fastapi import APIRouter, Response
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.audio import SpeechOptions, SpeechRequest, Transcript
-from modelyard_serving.apps.queued import QueuedApp
-from modelyard_serving.audio import decoding, formats, windows
+from modelyard_serving.apps.queued import QueuedApp, blaming_config
+from modelyard_serving.audio import decoding, formats
+from modelyard_serving.audio.recording import Recording
+from modelyard_serving.audio.windows import Transcriber
 from modelyard_serving.errors import BadRequestError, QueueFullError, UnsupportedError
-from modelyard_serving.models.speech import Heard, Window
+from modelyard_serving.models.speech import RATE, Heard, Window
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 from modelyard_serving.server.callers import request_usage
 
@@ -25,12 +27,12 @@ from modelyard_serving.server.callers import request_usage
 MOST_OPEN_SECONDS, LEAST_SECONDS = 3 * decoding.LONGEST_SECONDS, 60
 
 
-def _samples(coded: str, check_cancelled: CancelCheck) -> decoding.Samples:
+def _recording(coded: str, check_cancelled: CancelCheck) -> Recording:
     try:
         content = base64.b64decode(coded.partition(",")[2] if coded.startswith("data:") else coded)
     except ValueError:
         raise BadRequestError("file must be a file in a form, or base64.", "file") from None
-    return decoding.decode(content, check_cancelled)
+    return Recording(decoding.decode(content, check_cancelled), check_cancelled)
 
 
 class Speech2Text(QueuedApp[Window, Heard]):
@@ -43,8 +45,13 @@ class Speech2Text(QueuedApp[Window, Heard]):
         from modelyard_serving.models.whisper import Whisper
 
         self.whisper = Whisper(self.runtime)
-        self.whisper.language_code(self.options(SpeechOptions).language)
+        with blaming_config():
+            self._language(self.options(SpeechOptions))
         self._decoders, self._open_seconds = ThreadPoolExecutor(2, "audio"), Counter[str]()
+
+    def _language(self, options: SpeechOptions) -> str | None:
+        given = options.language
+        return self.whisper.language_code(given) if given else self.whisper.config.language
 
     def compile(self) -> None:
         self.whisper.compile()
@@ -56,7 +63,7 @@ class Speech2Text(QueuedApp[Window, Heard]):
         return self.whisper.listen(items, checkpoint)
 
     @asynccontextmanager
-    async def _decoded(self, coded: str) -> AsyncIterator[decoding.Samples]:
+    async def _decoded(self, coded: str) -> AsyncIterator[Recording]:
         caller, is_over, held = request_usage().caller, threading.Event(), self._open_seconds
 
         def check_cancelled() -> None:
@@ -64,20 +71,20 @@ class Speech2Text(QueuedApp[Window, Heard]):
                 raise CancelledError
 
         try:
-            samples = await asyncio.wrap_future(self._decoders.submit(_samples, coded, check_cancelled))
+            recording = await asyncio.wrap_future(self._decoders.submit(_recording, coded, check_cancelled))
         finally:
             is_over.set()
-        seconds = max(LEAST_SECONDS, len(samples) // decoding.RATE)
+        seconds = max(LEAST_SECONDS, len(recording.samples) // RATE)
         if not caller.has_room(held[caller.name], seconds, held.total(), MOST_OPEN_SECONDS):
             raise QueueFullError("Too many recordings are open. Try again shortly, or add replicas.")
         held[caller.name] += seconds
         try:
-            yield samples
+            yield recording
         finally:
             held[caller.name] -= seconds
 
     async def _listen(self, window: Window) -> Heard:
-        [heard] = await self.queue.run([BatchItem(window, kind=len(window.prompt))])
+        [heard] = await self.queue.run([BatchItem(window, kind=(len(window.prompt), window.temperature))])
         request_usage().count(prompt=len(window.prompt), generated=heard.generated_tokens)
         return heard
 
@@ -86,16 +93,17 @@ class Speech2Text(QueuedApp[Window, Heard]):
             raise UnsupportedError("There are times for segments only.", "timestamp_granularities")
         options, whisper = self.options(SpeechOptions, request), self.whisper
         whisper.check_task(task)
-        language, prompt = whisper.language_code(options.language), whisper.prompt_tokens(options.prompt)
-        async with self._decoded(request.file) as samples:
-            whole = Window(samples, task, language, prompt, options.temperature)
-            segments, language = await windows.transcribe(whole, self._listen)
+        language, prompt = self._language(options), whisper.prompt_tokens(options.prompt)
+        async with self._decoded(request.file) as recording:
+            settings = Window(recording.samples, task, language, prompt, options.temperature)
+            transcriber = Transcriber(recording, settings, whisper.config, self._listen, whisper.text)
+            await transcriber.run()
         transcript = Transcript(
             task=task,
-            language=whisper.language_name("en" if task == "translate" else language),
-            duration=round(len(samples) / decoding.RATE, 2),
-            text="".join(one.text for one in segments).strip(),
-            segments=segments,
+            language=whisper.language_name("en" if task == "translate" else transcriber.language),
+            duration=round(len(recording.samples) / RATE, 2),
+            text="".join(one.text for one in transcriber.segments).strip(),
+            segments=transcriber.segments,
         )
         return formats.written(transcript, request.response_format)
 

@@ -1,59 +1,66 @@
-"""From an uploaded file to 16 kHz mono samples, with FFmpeg's libraries."""
+"""From an uploaded file to 16 kHz mono samples."""
 
-import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby
 
 import av
 import numpy as np
-from numpy.typing import NDArray
 
+from modelyard_serving.audio.demuxing import Demuxer
+from modelyard_serving.audio.downmix import downmix
 from modelyard_serving.errors import BadRequestError, TooLargeError
+from modelyard_serving.models.speech import RATE, Samples
 
-RATE = 16_000
 LONGEST_SECONDS = 3600
 # As many as the longest recording has in stereo at 48 kHz.
 MOST_SAMPLES = LONGEST_SECONDS * 48_000 * 2
-# FFmpeg also reads playlists, which would have it open other files and URLs.
-OPTIONS = {"format_whitelist": "wav,mp3,mov,aac,ogg,flac,matroska,mpeg", "protocol_whitelist": "none"}
-FORMATS = "WAV, MP3, M4A, OGG, FLAC or WebM"
-
-Samples = NDArray[np.int16]
+# Each change of rate or layout takes a new resampler.
+MOST_CHANGES = 1000
+MIXED_SAMPLES = 2 * RATE
 
 
-def _check_length(seconds: float, samples: float) -> None:
-    # Encoders pad the end.
-    if seconds > LONGEST_SECONDS + 1:
-        raise TooLargeError(f"file is longer than {LONGEST_SECONDS // 60} minutes. Split it.", "file")
-    if samples > 1.01 * MOST_SAMPLES:
-        raise TooLargeError(f"file has over {MOST_SAMPLES:,} samples. Send it in mono, or at 16 kHz.", "file")
+def _within_limits(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Counts what is decoded, since the length in a header is often a guess."""
+    seconds = samples = 0.0
+    for frame in frames:
+        length = frame.samples / frame.sample_rate
+        seconds += length
+        samples += length * max(frame.sample_rate, RATE) * frame.layout.nb_channels
+        # Encoders pad the end.
+        if seconds > LONGEST_SECONDS + 1:
+            raise TooLargeError(f"file is longer than {LONGEST_SECONDS // 60} minutes. Split it.", "file")
+        if samples > 1.01 * MOST_SAMPLES:
+            raise TooLargeError(
+                f"file has over {MOST_SAMPLES:,} samples. Send it in mono, or at 16 kHz.", "file"
+            )
+        yield frame
 
 
-def _frames(content: bytes) -> Iterator[av.AudioFrame]:
-    with av.open(io.BytesIO(content), "r", container_options=OPTIONS, metadata_errors="ignore") as container:
-        if not container.streams.audio:
-            raise BadRequestError("file has no sound track.", "file")
-        stream, seconds, samples = container.streams.audio[0], 0.0, 0
-        # What the header says spares decoding it, and is not relied on. A WAV from a pipe has no true length.
-        if container.format.name != "wav":
-            _check_length((container.duration or 0) / av.time_base, 0)
-        for frame in container.decode(stream):
-            seconds += frame.samples / frame.sample_rate
-            _check_length(seconds, samples := samples + frame.samples * frame.layout.nb_channels)
-            yield frame
+def _sample_format(frame: av.AudioFrame) -> tuple[int, str, str]:
+    return frame.sample_rate, frame.layout.name, frame.format.name
+
+
+def _as_mono(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
+    """The frames must have one rate, layout and format."""
+    resampler = av.AudioResampler("s16", rate=RATE, frame_size=MIXED_SAMPLES)
+    for frame in chain(frames, [None]):
+        if frame is not None:
+            # Joined files start their times again.
+            frame.pts = None
+        for block in resampler.resample(frame):
+            interleaved = np.asarray(block.to_ndarray(), np.int16)
+            yield downmix(interleaved.reshape(block.samples, -1).T, block.layout)
 
 
 def decode(content: bytes, check_cancelled: Callable[[], None]) -> Samples:
-    resampler, samples = av.AudioResampler("s16", "mono", RATE), bytearray()
-
-    def add(frame: av.AudioFrame | None) -> None:
-        for resampled in resampler.resample(frame):
-            samples.extend(resampled.to_ndarray().tobytes())
-
+    samples = bytearray()
+    frames = _within_limits(Demuxer(check_cancelled).frames(content))
     try:
-        for frame in _frames(content):
-            check_cancelled()
-            add(frame)
-        add(None)
+        for changes, (_, alike) in enumerate(groupby(frames, _sample_format)):
+            if changes > MOST_CHANGES:
+                raise TooLargeError(f"file changes its rate or channels over {MOST_CHANGES:,} times.", "file")
+            for block in _as_mono(alike):
+                samples.extend(block.tobytes())
     except (av.FFmpegError, ValueError, ZeroDivisionError):
-        raise BadRequestError(f"file is damaged, or no recording in {FORMATS}.", "file") from None
+        raise BadRequestError("file has a rate or channels that FFmpeg cannot convert.", "file") from None
     return np.frombuffer(samples, np.int16)

@@ -1,78 +1,199 @@
-"""Transcribes a recording 30 s at a time, so that its windows share batches with other requests'."""
+"""Transcribes a recording a window at a time, so that its windows share batches with other requests'.
 
-import zlib
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
+A window ends in a pause. Where there is none, or the model stops early, the next window overlaps it. The
+model is then given the words of the overlap as the start of its text, so it neither repeats nor skips any.
+"""
 
-import numpy as np
+import math
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
 
 from modelyard.wire.audio import Segment
-from modelyard_serving.audio.decoding import RATE, Samples
-from modelyard_serving.models.speech import Heard, Window
+from modelyard_serving.audio.hallucinations import LOOPING, compression_ratio, without_invented
+from modelyard_serving.audio.recording import Recording
+from modelyard_serving.models.speech import RATE, Heard, Phrase, SpeechConfig, Window
 
-WINDOW_SAMPLES = 30 * RATE
-# A window in which no 20 ms is louder than this, about 60 dB below full scale, is silent.
-SILENCE, FRAME_SAMPLES = 30, RATE // 50
-# So is one that stays within this factor of its quietest: hiss and hum are steady, and speech is not.
-STEADY = 1.5
-# A text that compresses better than this is a loop, which more temperature breaks.
-LOOPING, TEMPERATURES = 2.4, (0.2, 0.4, 0.6, 0.8, 1.0)
-# Whisper's own rule is the first two. It misses the confident "Thank you." that noise brings out.
-NO_SPEECH, UNSURE, SURELY_NO_SPEECH = 0.6, -1.0, 0.8
+TEMPERATURES = (0.2, 0.4, 0.6, 0.8, 1.0)
+
+# These lengths count samples.
+# The model guesses at the words this close to a cut, so the next window hears them again.
+NEAR_CUT = 3 * RATE // 2
+OVERLAP = 5 * RATE
+# A token's time lies in the middle of about this much sound.
+WORD = RATE // 2
+# With more sound than this after its last word, the model may have stopped early.
+UNHEARD = RATE
+# Each window starts at least this much after the last.
+LEAST_STEP = RATE
+# In seconds: how far a segment may reach beyond its words.
+SEGMENT_MARGIN = 2
 
 Listen = Callable[[Window], Awaitable[Heard]]
 
 
-def _is_silent(samples: Samples) -> bool:
-    frames = samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
-    loudness = frames.std(1, dtype=np.float32)
-    return not len(frames) or bool(loudness.max() < max(SILENCE, STEADY * np.quantile(loudness, 0.05)))
+@dataclass(frozen=True)
+class _Position:
+    """Where a window starts."""
+
+    start: int
+    # The transcript's last words, if the window overlaps them.
+    prefix: tuple[int, ...] = ()
 
 
-def _compression(heard: Heard) -> float:
-    text = "".join(one.text for one in heard.phrases).encode()
-    return len(text) / len(zlib.compress(text))
+@dataclass(frozen=True)
+class _Result:
+    heard: Heard
+    start: int
+    end: int
+    # Whether the sound goes on across its end.
+    is_cut: bool
+    temperature: float
+    compression_ratio: float
 
 
-def _is_speech(heard: Heard) -> bool:
-    return heard.no_speech_prob < (NO_SPEECH if heard.avg_logprob < UNSURE else SURELY_NO_SPEECH)
+class Transcriber:
+    """For one recording. `settings` is a window with the request's task, language, prompt and temperature."""
 
+    def __init__(
+        self,
+        recording: Recording,
+        settings: Window,
+        config: SpeechConfig,
+        listen: Listen,
+        text: Callable[[Sequence[int]], str],
+    ) -> None:
+        self._recording, self._settings, self._config = recording, settings, config
+        self._listen, self._text = listen, text
+        self.segments: list[Segment] = []
+        # The first speech settles it.
+        self.language = settings.language
+        # The segments' tokens, and the sample at which each is spoken.
+        self._tokens: list[int] = []
+        self._spoken_at: list[int] = []
+        # How many of them there are up to the last word. After a full stop, the model may skip a word such as
+        # "on", so a prefix ends before that punctuation.
+        self._words_end = 0
 
-async def _without_loops(listen: Listen, window: Window) -> tuple[Heard, float]:
-    for temperature in (window.temperature, *(() if window.temperature else TEMPERATURES)):
-        heard = await listen(replace(window, temperature=temperature))
-        if _compression(heard) <= LOOPING or not _is_speech(heard):
-            break
-    return heard, temperature
+    def _prompt(self, position: _Position) -> tuple[int, ...]:
+        tokens = self._settings.prompt
+        if self._config.condition_on_prev_tokens:
+            end = self._words_end - len(position.prefix) if position.prefix else len(self._tokens)
+            tokens += tuple(self._tokens[:end])
+        return tokens[-self._config.max_prompt_tokens :]
 
+    async def _hear(self, position: _Position, longest: int, temperature: float) -> _Result:
+        start = position.start
+        pause = self._recording.window_end(start, longest, max([start + LEAST_STEP, *self._spoken_at[-1:]]))
+        end = pause or start + longest
+        window = replace(
+            self._settings,
+            samples=self._recording.samples[start:end],
+            language=self.language,
+            prompt=self._prompt(position),
+            temperature=temperature,
+            prefix=position.prefix,
+        )
+        heard = without_invented(await self._listen(window), self._config)
+        text = self._text([token.id for phrase in heard.phrases for token in phrase.tokens])
+        return _Result(heard, start, end, pause is None, temperature, compression_ratio(text))
 
-async def transcribe(whole: Window, listen: Listen) -> tuple[list[Segment], str | None]:
-    """`whole` has all the samples. Also returns the language, which the first speech settles."""
-    segments: list[Segment] = []
-    language, seek, duration = whole.language, 0, len(whole.samples) / RATE
-    while seek < len(whole.samples):
-        samples, offset, advance = whole.samples[seek : seek + WINDOW_SAMPLES], seek / RATE, WINDOW_SAMPLES
-        if not _is_silent(samples):
-            heard, temperature = await _without_loops(
-                listen, replace(whole, samples=samples, language=language)
-            )
-            if _is_speech(heard):
-                language, advance = heard.language, round((heard.cut_at or 0) * RATE) or advance
-                for phrase in (
-                    one for one in heard.phrases if one.text.strip() and offset + one.start < duration
-                ):
-                    segment = Segment(
-                        id=len(segments),
-                        seek=round(100 * offset),
-                        start=round(offset + phrase.start, 2),
-                        end=round(min(duration, offset + phrase.end), 2),
-                        text=phrase.text,
-                        tokens=phrase.tokens,
-                        temperature=temperature,
-                        avg_logprob=heard.avg_logprob,
-                        compression_ratio=_compression(heard),
-                        no_speech_prob=heard.no_speech_prob,
-                    )
-                    segments.append(segment)
-        seek += advance
-    return segments, language
+    async def _hear_without_loops(self, position: _Position) -> _Result:
+        """People repeat themselves too, and sampling would garble that. Only a loop never ends."""
+        longest, asked = self._config.window_samples, self._settings.temperature
+        result = await self._hear(position, longest, asked)
+        if result.compression_ratio > LOOPING and result.end - result.start > longest // 2:
+            result = await self._hear(position, longest // 2, asked)
+        for temperature in () if asked else TEMPERATURES:
+            if result.compression_ratio <= LOOPING or not result.heard.reached_token_limit:
+                break
+            result = await self._hear(position, longest // 2, temperature)
+        return result
+
+    def _add_segment(self, result: _Result, phrase: Phrase, continues_last: bool) -> None:
+        offset, first, last = result.start / RATE, phrase.tokens[0].time, phrase.tokens[-1].time
+        start = offset + min(max(phrase.start, first - SEGMENT_MARGIN), first)
+        end = min(offset + min(max(phrase.end, last), last + SEGMENT_MARGIN), result.end / RATE)
+        tokens = [one.id for one in phrase.tokens]
+        for token in phrase.tokens:
+            self._tokens.append(token.id)
+            self._spoken_at.append(result.start + round(token.time * RATE))
+            if token.attention is not None:
+                self._words_end = len(self._tokens)
+        if continues_last:
+            continued = self.segments.pop()
+            start, tokens = continued.start, continued.tokens + tokens
+        elif self.segments:
+            before = self.segments[-1]
+            start = max(start, before.start)
+            before.end = min(before.end, round(start, 2))
+        segment = Segment(
+            id=len(self.segments),
+            seek=round(100 * offset),
+            start=round(start, 2),
+            end=round(max(start, end), 2),
+            text=self._text(tokens),
+            tokens=tokens,
+            temperature=result.temperature,
+            avg_logprob=result.heard.avg_logprob,
+            compression_ratio=result.compression_ratio,
+            no_speech_prob=result.heard.no_speech_prob,
+        )
+        self.segments.append(segment)
+
+    def _drop_last_punctuation(self) -> None:
+        count, last = len(self._tokens) - self._words_end, self.segments[-1]
+        if 0 < count < len(last.tokens):
+            del self._tokens[-count:], self._spoken_at[-count:], last.tokens[-count:]
+            last.text = self._text(last.tokens)
+
+    def _add_segments(self, result: _Result, position: _Position) -> bool:
+        """Returns whether the window has new words."""
+        latest = (result.end - result.start - NEAR_CUT) / RATE if result.is_cut else math.inf
+        phrases = [
+            replace(phrase, tokens=[one for one in phrase.tokens if one.time <= latest])
+            for phrase in result.heard.phrases
+        ]
+        if all(token.attention is None for phrase in phrases for token in phrase.tokens):
+            return False
+        if position.prefix:
+            self._drop_last_punctuation()
+        for number, phrase in enumerate(phrases):
+            if phrase.tokens:
+                self._add_segment(result, phrase, continues_last=number == 0 and bool(position.prefix))
+        self.language = result.heard.language
+        return True
+
+    def _after_last_word(self, position: _Position) -> _Position:
+        word_end = max(self._spoken_at[-1] + WORD // 2, position.start + LEAST_STEP)
+        return _Position(self._recording.pause_near(word_end) or word_end)
+
+    def _overlap(self, position: _Position) -> _Position:
+        earliest = max(self._spoken_at[-1] - OVERLAP, position.start + LEAST_STEP)
+        first = self._words_end
+        # The prefix must leave the model room to go on.
+        least = max(0, first - self._config.max_prompt_tokens // 3)
+        while first > least and self._spoken_at[first - 1] - WORD // 2 >= earliest:
+            first -= 1
+        if first == self._words_end:
+            return self._after_last_word(position)
+        return _Position(self._spoken_at[first] - WORD // 2, tuple(self._tokens[first : self._words_end]))
+
+    def _after_words(self, result: _Result, position: _Position) -> _Position:
+        unheard = self._recording.active_samples(self._spoken_at[-1] + WORD, result.end)
+        if not result.is_cut and unheard <= (UNHEARD if result.heard.is_complete else 0):
+            return _Position(result.end)
+        return self._overlap(position)
+
+    def _after_no_words(self, result: _Result, position: _Position) -> _Position:
+        if position.prefix:
+            return self._after_last_word(position)
+        # The model can miss speech that begins late in a window of other sound.
+        return _Position((result.start + result.end) // 2 if result.is_cut else result.end)
+
+    async def run(self) -> None:
+        position = _Position(0)
+        while (start := self._recording.window_start(position.start)) is not None:
+            position = position if position.prefix else _Position(start)
+            result = await self._hear_without_loops(position)
+            has_words = self._add_segments(result, position)
+            position = (self._after_words if has_words else self._after_no_words)(result, position)

@@ -6,32 +6,63 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+RATE = 16_000
+
+# Mono, at RATE.
+Samples = NDArray[np.int16]
+
+
+@dataclass(frozen=True)
+class SpeechConfig:
+    """What a model's files declare about the windows of a recording."""
+
+    window_samples: int
+    max_prompt_tokens: int
+    # A code such as en. None is to be detected.
+    language: str | None
+    condition_on_prev_tokens: bool
+    no_speech_threshold: float | None
+    logprob_threshold: float | None
+    # Without them, the attention of all upper heads is averaged.
+    has_alignment_heads: bool
+
 
 @dataclass(frozen=True)
 class Window:
-    # Mono, at 16 kHz.
-    samples: NDArray[np.int16]
+    samples: Samples
     task: Literal["transcribe", "translate"]
-    # A code such as en. None is to be detected.
     language: str | None = None
+    # Text from before the window.
     prompt: tuple[int, ...] = ()
     temperature: float = 0
+    # The window's first words, where the window before has heard them. The model goes on from them.
+    prefix: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    # When it is spoken, in seconds from the window's start.
+    time: float
+    # The share of the model's attention that lies there: low for an invented word, None for punctuation.
+    attention: float | None
 
 
 @dataclass(frozen=True)
 class Phrase:
-    # In seconds from the window's start.
+    # The model's own timestamps, in seconds from the window's start.
     start: float
     end: float
-    text: str
-    tokens: list[int]
+    tokens: list[Token]
 
 
 @dataclass(frozen=True)
 class Heard:
+    # With a prefix, the first has only the tokens after it, and may have none.
     phrases: list[Phrase]
-    # Where a phrase begins that the window's end has cut. The next window starts there.
-    cut_at: float | None
+    # False if the model began a phrase after these and did not end it.
+    is_complete: bool
+    reached_token_limit: bool
     language: str
     avg_logprob: float
     no_speech_prob: float

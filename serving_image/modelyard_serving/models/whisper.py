@@ -1,13 +1,22 @@
 """Whisper, for a batch of windows of 30 s."""
 
+import copy
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AutoFeatureExtractor, AutoModelForSpeechSeq2Seq, AutoTokenizer
-from transformers.generation.logits_process import WhisperTimeStampLogitsProcessor
+from transformers import (
+    AutoFeatureExtractor,
+    AutoModelForSpeechSeq2Seq,
+    AutoTokenizer,
+    GenerationMixin,
+    LogitsProcessorList,
+    WhisperTimeStampLogitsProcessor,
+)
 from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
 
 from modelyard.errors import ModelError
@@ -15,10 +24,13 @@ from modelyard.resources.reasons import Reason
 from modelyard_serving.errors import BadRequestError, UnsupportedError, nan_error
 from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
 from modelyard_serving.models.runtime import Runtime
-from modelyard_serving.models.speech import Heard, Phrase, Window
+from modelyard_serving.models.speech import RATE, Heard, Phrase, SpeechConfig, Token, Window
+from modelyard_serving.models.whisper_alignment import best_path, cross_attention, declared_heads, upper_heads
+from modelyard_serving.models.whisper_generation import ForcedPrefixes, LogprobSums, StepCheck
 from modelyard_serving.server.batch_queue import CancelCheck
 
-SECONDS_PER_TIMESTAMP = 0.02
+# The step of its timestamps, and of its encoder's output.
+FRAME_SECONDS = 0.02
 
 
 class Whisper:
@@ -26,22 +38,49 @@ class Whisper:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSpeechSeq2Seq)
         self._extractor: Any = AutoFeatureExtractor.from_pretrained(runtime.spec.folder)
         self._tokenizer: Any = AutoTokenizer.from_pretrained(runtime.spec.folder)
-        self._config = config = self.model.generation_config
-        if not hasattr(config, "no_timestamps_token_id"):
+        self._generation = generation = self.model.generation_config
+        if not hasattr(generation, "no_timestamps_token_id"):
             message = "Its generation_config.json lacks no_timestamps_token_id. Use its base model's."
             raise ModelError(Reason.UNSUPPORTED_MODEL, message)
-        self._first_timestamp, self._end = config.no_timestamps_token_id + 1, self._tokenizer.eos_token_id
-        named = config.lang_to_id if getattr(config, "is_multilingual", False) else {}
+        if (rate := self._extractor.sampling_rate) != RATE:
+            message = f"Its feature extractor takes {rate} Hz, and only {RATE} Hz is supported."
+            raise ModelError(Reason.UNSUPPORTED_MODEL, message)
+        self._first_timestamp, self._end = generation.no_timestamps_token_id + 1, self._tokenizer.eos_token_id
+        named = getattr(generation, "lang_to_id", {}) if getattr(generation, "is_multilingual", True) else {}
         # Empty for a model that knows only English.
         self._languages: dict[str, int] = {token.strip("<|>"): number for token, number in named.items()}
+        self._alignment_heads = declared_heads(self.model) or upper_heads(self.model)
+        self.config = SpeechConfig(
+            window_samples=self._extractor.n_samples,
+            max_prompt_tokens=self.model.config.max_target_positions // 2 - 1,
+            language=self._declared_language(),
+            condition_on_prev_tokens=bool(getattr(generation, "condition_on_prev_tokens", False)),
+            no_speech_threshold=getattr(generation, "no_speech_threshold", None),
+            logprob_threshold=getattr(generation, "logprob_threshold", None),
+            has_alignment_heads=bool(declared_heads(self.model)),
+        )
         self._warm_up()
 
     def _warm_up(self) -> None:
-        self.listen([Window(np.zeros(16_000, np.int16), "transcribe")], lambda: None, most_tokens=2)
+        self.listen([Window(np.zeros(RATE, np.int16), "transcribe")], lambda: None, most_tokens=2)
 
-    def language_code(self, given: str | None) -> str | None:
-        """Takes en, en-US or English."""
-        if not given or (name := given.strip().lower()) == "auto":
+    def _declared_language(self) -> str | None:
+        """As in transformers, `forced_decoder_ids` counts only where `language` and `task` are both unset."""
+        if declared := getattr(self._generation, "language", None):
+            try:
+                return self.language_code(declared[0] if isinstance(declared, list) else declared)
+            except BadRequestError:
+                message = f"Its generation_config.json has the language {declared}, which the model lacks."
+                raise ModelError(Reason.LOAD_FAILED, message) from None
+        if getattr(self._generation, "task", None):
+            return None
+        forced = getattr(self._generation, "forced_decoder_ids", None)
+        by_position = dict(forced or getattr(self.model.config, "forced_decoder_ids", None) or ())
+        return next((code for code, token in self._languages.items() if token == by_position.get(1)), None)
+
+    def language_code(self, given: str) -> str | None:
+        """Takes en, en-US, English or <|en|>. None stands for auto."""
+        if (name := given.strip("<|> ").lower()) == "auto":
             return None
         code = TO_LANGUAGE_CODE.get(name, name.replace("_", "-").partition("-")[0])
         if code not in (self._languages or ["en"]):
@@ -58,95 +97,148 @@ class Whisper:
             raise UnsupportedError("This model knows only English, and so cannot translate.")
 
     def prompt_tokens(self, text: str) -> tuple[int, ...]:
-        """Its end, which may fill half of the context."""
         if not text.strip():
             return ()
         tokens = self._tokenizer.encode(
             f" {text.strip()}", add_special_tokens=False, split_special_tokens=True
         )
-        most = self.model.config.max_target_positions // 2 - 1
-        before = self._tokenizer.convert_tokens_to_ids("<|startofprev|>")
-        return before, *[one for one in tokens if one < self._end][-most:]
+        return tuple(one for one in tokens if one < self._end)
 
-    def _start(self, window: Window, first_logits: Tensor) -> tuple[str, list[int]]:
-        """The language, and the tokens that the decoder begins with."""
-        tokens = [*window.prompt, self._config.decoder_start_token_id]
+    def text(self, tokens: Sequence[int]) -> str:
+        return str(self._tokenizer.decode(tokens))
+
+    def _language(self, window: Window, first_logits: Tensor) -> str:
         if not self._languages:
-            return "en", tokens
+            return "en"
         likeliest = int(first_logits[list(self._languages.values())].argmax())
-        language = window.language or list(self._languages)[likeliest]
-        return language, [*tokens, self._languages[language], self._config.task_to_id[window.task]]
+        return window.language or list(self._languages)[likeliest]
+
+    def _task_tokens(self, window: Window, language: str) -> list[int]:
+        chosen = (
+            [self._languages[language], self._generation.task_to_id[window.task]] if self._languages else []
+        )
+        return [self._generation.decoder_start_token_id, *chosen]
+
+    def _start_tokens(self, window: Window, language: str) -> list[int]:
+        before = [self._tokenizer.convert_tokens_to_ids("<|startofprev|>")] if window.prompt else []
+        return [*before, *window.prompt, *self._task_tokens(window, language)]
+
+    def _generation_config(self, temperature: float, begin: int, most_tokens: int | None) -> Any:
+        """The model's own, changed as transformers' Whisper changes it for one window."""
+        config = copy.deepcopy(self._generation)
+        declared = most_tokens or config.max_new_tokens or config.max_length
+        room = self.model.config.max_target_positions - begin
+        config.update(max_new_tokens=None, max_length=begin + min(declared or room, room))
+        config.update(num_return_sequences=1, return_dict_in_generate=False)
+        if temperature >= GREEDY_TEMPERATURE:
+            config.update(do_sample=True, temperature=temperature, num_beams=1)
+        else:
+            config.update(do_sample=False, temperature=1.0)
+        return config
 
     def _generate(
-        self, encoded: Any, tokens: Tensor, temperatures: Tensor, most: int, check_cancelled: CancelCheck
-    ) -> tuple[Tensor, Tensor]:
-        """Returns the new tokens, and each row's sum of log probabilities."""
-        begin, new, cache = tokens.shape[1], tokens, None
-        timestamps = WhisperTimeStampLogitsProcessor(self._config, begin_index=begin)
-        sums, ended = torch.zeros_like(temperatures), torch.zeros_like(temperatures, dtype=torch.bool)
-        samples = bool((temperatures >= GREEDY_TEMPERATURE).any())
-        for step in range(min(most, self.model.config.max_target_positions - begin)):
-            check_cancelled()
-            output = self.model(encoder_outputs=encoded, decoder_input_ids=new, cache=cache, use_cache=True)
-            logits, cache = output.logits[:, -1].float(), output.cache
-            barred = [
-                *(self._config.suppress_tokens or ()),
-                *((step == 0 and self._config.begin_suppress_tokens) or ()),
-            ]
-            logits[:, barred] = -torch.inf
-            logprobs = timestamps(tokens, logits).log_softmax(-1)
-            # The Gumbel trick: with a temperature of 0 it gives the likeliest token.
-            noise = -torch.empty_like(logprobs).exponential_().clamp_(min=1e-20).log() if samples else 0
-            new = (logprobs + temperatures[:, None] * noise).argmax(-1, keepdim=True)
-            sums += logprobs.gather(1, new)[:, 0].masked_fill(ended, 0)
-            tokens = torch.cat((tokens, new.masked_fill_(ended[:, None], self._end)), 1)
-            if (ended := new[:, 0] == self._end).all():
-                break
-        return tokens[:, begin:], sums
+        self,
+        encoded: Any,
+        starts: Tensor,
+        windows: Sequence[Window],
+        config: Any,
+        check_cancelled: CancelCheck,
+    ) -> list[tuple[list[int], float]]:
+        """Returns each window's new tokens without the end token, and the sum of their log probabilities."""
+        begin = starts.shape[1]
+        prefixes = [(self._first_timestamp, *one.prefix) if one.prefix else () for one in windows]
+        sums = LogprobSums(len(windows), begin, self._end)
+        timestamps = WhisperTimeStampLogitsProcessor(config, begin_index=begin)
+        processors = [StepCheck(check_cancelled), timestamps, ForcedPrefixes(prefixes, begin), sums]
+        # Whisper's own `generate` would move on to the next window by its own rules.
+        rows = GenerationMixin.generate(
+            self.model,
+            generation_config=config,
+            logits_processor=LogitsProcessorList(processors),
+            encoder_outputs=encoded,
+            decoder_input_ids=starts,
+        )
+        ended = [row[: row.index(self._end)] if self._end in row else row for row in rows[:, begin:].tolist()]
+        return [(tokens, sums.of(number, tokens)) for number, tokens in enumerate(ended)]
 
-    def _phrases(self, tokens: list[int], seconds: float) -> tuple[list[Phrase], float | None]:
-        """Each lies between two timestamps. If the last has only its first, the window has cut it."""
-        phrases, start, words = list[Phrase](), 0.0, list[int]()
-        for token in tokens:
+    def _aligned(self, window: Window, language: str, encoded: Tensor, words: list[int]) -> list[Token]:
+        if not words:
+            return []
+        start = [*self._task_tokens(window, language), self._generation.no_timestamps_token_id]
+        # Each row attends to the token that it predicts.
+        inputs = torch.tensor([start + words[:-1]], device=encoded.device)
+        attention = cross_attention(self.model, self._alignment_heads, encoded, inputs)[len(start) - 1 :]
+        frames, shares = best_path(attention[:, : int(len(window.samples) / RATE / FRAME_SECONDS) + 1])
+        tokens: list[Token] = []
+        for word, frame, share in zip(words, frames.tolist(), shares.tolist(), strict=True):
+            if all(unicodedata.category(one)[0] in "PZ" for one in self.text([word])):
+                # For punctuation, the model looks ahead to the next word.
+                tokens.append(Token(word, tokens[-1].time if tokens else frame * FRAME_SECONDS, None))
+            else:
+                tokens.append(Token(word, frame * FRAME_SECONDS, share))
+        return tokens
+
+    def _phrases(
+        self, window: Window, generated: list[int], aligned: list[Token]
+    ) -> tuple[list[Phrase], bool]:
+        """Each lies between two timestamps. Also returns False if the last has only its first."""
+        phrases, start, words = list[Phrase](), 0.0, list[Token]()
+        next_words = iter(aligned)
+        for token in generated:
             if token < self._end:
-                words.append(token)
+                words.append(next(next_words))
             elif token >= self._first_timestamp:
-                time = (token - self._first_timestamp) * SECONDS_PER_TIMESTAMP
-                phrases += [Phrase(start, time, self._tokenizer.decode(words), words)] if words else []
+                time = (token - self._first_timestamp) * FRAME_SECONDS
+                phrases += [Phrase(start, time, words)] if words else []
                 start, words = time, []
-        is_closed = not words and len(tokens) > 1 and tokens[-2] < self._first_timestamp
-        if phrases and not is_closed:
-            return phrases, phrases[-1].end
-        return phrases + (
-            [Phrase(start, seconds, self._tokenizer.decode(words), words)] if words else []
-        ), None
+        is_complete = not words and len(generated) > 1 and generated[-2] < self._first_timestamp
+        # A model that was tuned without timestamps never ends its one phrase.
+        if words and not phrases:
+            phrases, is_complete = [Phrase(start, len(window.samples) / RATE, words)], True
+        if phrases:
+            phrases[0] = replace(phrases[0], tokens=phrases[0].tokens[len(window.prefix) :])
+        return phrases, is_complete
 
     def listen(
-        self, windows: Sequence[Window], check_cancelled: CancelCheck, most_tokens: int = 448
+        self, windows: Sequence[Window], check_cancelled: CancelCheck, most_tokens: int | None = None
     ) -> list[Heard]:
-        """Their prompts must be equally long."""
-        device, rate = self._runtime.device, self._extractor.sampling_rate
+        """They must have the same temperature, and prompts of the same length."""
+        device = self._runtime.device
         waves = [one.samples.astype(np.float32) / 2**15 for one in windows]
-        features = self._extractor(waves, sampling_rate=rate, return_tensors="pt").input_features
+        features = self._extractor(waves, sampling_rate=RATE, return_tensors="pt").input_features
         encoded = self.model.get_encoder()(features.to(device, self._runtime.dtype))
-        start = torch.full((len(windows), 1), self._config.decoder_start_token_id, device=device)
+        # Beam search replaces the field with a row for each beam.
+        states = encoded.last_hidden_state
+        start = torch.full((len(windows), 1), self._generation.decoder_start_token_id, device=device)
         first = (
             self.model(encoder_outputs=encoded, decoder_input_ids=start, use_cache=False).logits[:, 0].float()
         )
         if not first.isfinite().all():
             raise nan_error()
-        no_speech = first.softmax(-1)[:, self._config.no_timestamps_token_id - 1].tolist()
-        languages, starts = zip(*map(self._start, windows, first), strict=True)
-        temperatures = torch.tensor([one.temperature for one in windows], dtype=torch.float32, device=device)
-        rows, sums = self._generate(
-            encoded, torch.tensor(starts, device=device), temperatures, most_tokens, check_cancelled
-        )
+        no_speech = first.softmax(-1)[:, self._generation.no_timestamps_token_id - 1].tolist()
+        languages = list(map(self._language, windows, first))
+        starts = list(map(self._start_tokens, windows, languages))
+        begin = len(starts[0])
+        config = self._generation_config(windows[0].temperature, begin, most_tokens)
+        rows = self._generate(encoded, torch.tensor(starts, device=device), windows, config, check_cancelled)
         heard = []
-        for number, row in enumerate(rows.tolist()):
-            tokens = [one for one in row if one != self._end]
-            phrases, cut_at = self._phrases(tokens, len(waves[number]) / rate)
-            mean = float(sums[number]) / (len(tokens) + 1)
-            heard.append(Heard(phrases, cut_at, languages[number], mean, no_speech[number], len(tokens)))
+        for number, (tokens, logprob) in enumerate(rows):
+            window = windows[number]
+            words = [one for one in tokens if one < self._end]
+            aligned = self._aligned(window, languages[number], states[number, None], words)
+            phrases, is_complete = self._phrases(window, tokens, aligned)
+            generated = max(0, len(tokens) - len(window.prefix))
+            heard.append(
+                Heard(
+                    phrases=phrases,
+                    is_complete=is_complete,
+                    reached_token_limit=begin + len(tokens) >= config.max_length,
+                    language=languages[number],
+                    avg_logprob=logprob / (generated + 1),
+                    no_speech_prob=no_speech[number],
+                    generated_tokens=generated,
+                )
+            )
         return heard
 
     def compile(self) -> None:

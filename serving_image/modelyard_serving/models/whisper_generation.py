@@ -1,0 +1,72 @@
+"""What Whisper adds to transformers' `generate`: a forced prefix, log probabilities and cancelling."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import LogitsProcessor
+
+from modelyard_serving.errors import nan_error
+from modelyard_serving.server.batch_queue import CancelCheck
+
+
+class StepCheck(LogitsProcessor):
+    """Raises when the client has left, or the model has overflowed."""
+
+    def __init__(self, check_cancelled: CancelCheck) -> None:
+        self._check_cancelled = check_cancelled
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Any:
+        self._check_cancelled()
+        if scores.isnan().any():
+            raise nan_error()
+        return scores
+
+
+class ForcedPrefixes(LogitsProcessor):
+    """Makes each window's text begin with its prefix. As input, prefixes would need equal lengths."""
+
+    def __init__(self, prefixes: Sequence[Sequence[int]], begin: int) -> None:
+        self._prefixes, self._begin = prefixes, begin
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Any:
+        step = input_ids.shape[1] - self._begin
+        by_window = scores.unflatten(0, (len(self._prefixes), -1))
+        for beams, prefix in zip(by_window, self._prefixes, strict=True):
+            if step < len(prefix):
+                beams.fill_(-torch.inf)
+                beams[:, prefix[step]] = 0
+        return scores
+
+
+class LogprobSums(LogitsProcessor):
+    """Sums each sequence's log probabilities. `output_scores` would keep all logits of all steps."""
+
+    def __init__(self, windows: int, begin: int, end_token: int) -> None:
+        self._windows, self._begin, self._end_token = windows, begin, end_token
+        # Beam search reorders the rows, so a sequence is known by its window and its tokens.
+        self._last_step: dict[tuple[int, ...], tuple[float, Tensor]] = {}
+        self._if_ended: dict[tuple[int, ...], float] = {}
+
+    def _sum(self, sequence: tuple[int, ...]) -> float:
+        if sequence[:-1] not in self._last_step:
+            return 0
+        before, logprobs = self._last_step[sequence[:-1]]
+        return before + float(logprobs[sequence[-1]])
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Any:
+        beams, step = len(input_ids) // self._windows, {}
+        rows = zip(input_ids[:, self._begin :].tolist(), scores.log_softmax(-1).cpu(), strict=True)
+        for row, (tokens, logprobs) in enumerate(rows):
+            sequence = (row // beams, *tokens)
+            total = self._sum(sequence)
+            step[sequence] = total, logprobs
+            self._if_ended[sequence] = total + float(logprobs[self._end_token])
+        self._last_step = step
+        return scores
+
+    def of(self, window: int, tokens: Sequence[int]) -> float:
+        """`tokens` lacks the end token. Its probability counts, unless the token limit came first."""
+        sequence = (window, *tokens)
+        return self._if_ended[sequence] if sequence in self._if_ended else self._sum(sequence)
