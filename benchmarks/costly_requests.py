@@ -150,7 +150,7 @@ IMAGES = [
     Family(
         "large picture",
         "/v1/images/generations",
-        lambda size, n, steps: {"prompt": _text("🧑", 32_000), "size": size, "n": n, "steps": steps},
+        lambda **how: {"prompt": _text("🧑", 32_000), "truncate": True, **how},
         {"size": ("1024x1024", "4096x16", "512x512"), "n": (1, 10), "steps": (200, 1)},
     ),
     Family(

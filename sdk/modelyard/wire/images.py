@@ -4,11 +4,14 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from modelyard.wire.base import Body
+from modelyard.resources.schema import Json
+from modelyard.wire.base import Body, refusal
 
 SMALLEST_SIDE, LARGEST_SIDE = 16, 4096
 Side = Annotated[int, Field(ge=SMALLEST_SIDE, le=LARGEST_SIDE)]
 Prompt = Annotated[str, Field(max_length=32_000)]
+# As diffusers and other servers call them.
+OTHER_NAMES = {"num_inference_steps": "steps", "guidance_scale": "guidance", "cfg_scale": "guidance"}
 
 
 class ImageSettings(Body):
@@ -19,11 +22,13 @@ class ImageSettings(Body):
     negative_prompt: Prompt = ""
     strength: float | None = Field(default=None, gt=0, le=1)
     """How far the result may move from `image`. The pipeline's own default when left out."""
+    truncate: bool = False
+    """Cuts a prompt that is too long for the model, which is otherwise refused."""
 
 
 class ImageOptions(ImageSettings):
     size: Side = 1024
-    """The longer side. Sides round down to a multiple of 16."""
+    """The longer side. When left out, the side that the model was trained for, if its files tell."""
 
 
 class ImagePrompt(ImageSettings):
@@ -64,11 +69,22 @@ class ImagesRequest(ImagePrompt):
         "moderation": ("auto",),
         "stream": (False, "false"),
         **dict.fromkeys(("style", "mask", "partial_images", "input_fidelity", "output_compression"), ()),
+        # Other servers' fields.
+        **dict.fromkeys(("true_cfg_scale", "guidance_scale_2", "flow_shift", "lora", "mask_image"), ()),
+        **dict.fromkeys(("scheduler", "sampler", "sampler_name", "clip_skip"), ()),
     }
+    refused: ClassVar = dict.fromkeys(("width", "height", "aspect_ratio"), ("Set size, such as 1024x768.",))
 
     n: int = Field(default=1, ge=1, le=10)
     size: Annotated[tuple[Side, Side] | None, BeforeValidator(_as_sides, json_schema_input_type=str)] = None
     output_format: Literal["png", "jpeg", "webp"] = "png"
+
+    @classmethod
+    def _normalized(cls, fields: Json) -> Json:
+        for other, own in OTHER_NAMES.items():
+            if other in fields and own in fields:
+                raise refusal(other, f"is another name for {own}. Send one of them")
+        return {OTHER_NAMES.get(name, name): value for name, value in fields.items()}
 
 
 def _the_one(image: object) -> object:

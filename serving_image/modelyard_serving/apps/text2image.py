@@ -1,5 +1,7 @@
 """Image generation with a diffusers pipeline."""
 
+import asyncio
+
 from modelyard.wire.images import ImageOptions
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.images.routes import ImageGenerationApp
@@ -13,15 +15,18 @@ class Text2Image(ImageGenerationApp, QueuedApp[ImageGenerationRequest, Generated
 
     def load(self) -> None:
         from modelyard_serving.models.diffusion import Pipelines
+        from modelyard_serving.models.diffusion_arguments import native_side
 
         self.pipelines = Pipelines(self.runtime)
+        self.native_side = native_side(self.pipelines.from_text)
 
     def compile(self) -> None:
         usual = self.options(ImageOptions).model_copy(update={"steps": 2})
-        self.pipelines.compile(ImageGenerationRequest("A house", (usual.size, usual.size), 0, usual))
+        self.pipelines.compile(ImageGenerationRequest("A house", (self.default_side(),) * 2, 0, usual))
 
     async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
-        self.pipelines.arguments(orders[0])
+        self.queue.check_room()
+        await asyncio.to_thread(self.pipelines.check, orders[0])
         return await self.queue.run([BatchItem(request, request.work) for request in orders])
 
     def compute(self, items: list[ImageGenerationRequest], checkpoint: CancelCheck) -> list[GeneratedImage]:

@@ -2,10 +2,12 @@
 
 import asyncio
 import base64
+import math
 import random
 import time
 from abc import abstractmethod
 from dataclasses import replace
+from functools import partial
 
 from fastapi import APIRouter
 from PIL import Image
@@ -13,6 +15,7 @@ from PIL import Image
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.images import (
+    SMALLEST_SIDE,
     EditsRequest,
     Generated,
     GenerateRequest,
@@ -21,18 +24,28 @@ from modelyard.wire.images import (
     ImageSettings,
     ImagesRequest,
 )
+from modelyard_serving.errors import BadRequestError
 from modelyard_serving.media.fetching import read_inline
 from modelyard_serving.media.images import encode
-from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest, rounded
+from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
 from modelyard_serving.task_app import TaskApp
 
+# Shapes that differ by less than this look the same.
+SHAPE_TOLERANCE = 0.03
 
-def _resized_to_fit(picture: Image.Image, box: tuple[int, int]) -> Image.Image:
-    """Shrinks an image to fit the box. It is enlarged only to reach the smallest side."""
-    width, height = picture.size
-    if width > box[0] or height > box[1]:
-        width, height = min(box[0], width * box[1] // height), min(box[1], height * box[0] // width)
-    return picture.resize(rounded(width, height), Image.Resampling.LANCZOS)
+
+def _shrunk_to_fit(picture: Image.Image, side: int) -> Image.Image:
+    """It is enlarged only to reach the smallest side."""
+    scale = min(1, side / max(picture.size))
+    width, height = (max(SMALLEST_SIDE, round(scale * one)) for one in picture.size)
+    return picture.resize((width, height), Image.Resampling.LANCZOS)
+
+
+def _scaled_to(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
+    if not math.isclose(picture.width / picture.height, size[0] / size[1], rel_tol=SHAPE_TOLERANCE):
+        shape = f"{picture.width}x{picture.height}"
+        raise BadRequestError(f"size must have the shape of image, which is {shape}, or be auto.", "size")
+    return picture.resize(size, Image.Resampling.LANCZOS)
 
 
 async def _as_base64(generated: GeneratedImage, kind: str = "png") -> str:
@@ -41,27 +54,30 @@ async def _as_base64(generated: GeneratedImage, kind: str = "png") -> str:
 
 class ImageGenerationApp(TaskApp):
     task = Task.TEXT2IMAGE
+    # The side that the model was trained for, if its files tell.
+    native_side: int | None = None
 
     @abstractmethod
     async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
         """Generates an image for each request. Users' apps override it by this name."""
 
-    async def _generation_request(
-        self, request: ImagePrompt, size: tuple[int, int] | None, image: str | None
-    ) -> ImageGenerationRequest:
+    def default_side(self) -> int:
         defaults = self.options(ImageOptions)
-        box = size or (defaults.size, defaults.size)
-        picture = (
-            None
-            if image is None
-            else await read_inline(image, "image", lambda whole: _resized_to_fit(whole, box))
-        )
+        return defaults.size if "size" in defaults.model_fields_set else self.native_side or defaults.size
+
+    async def _generation_request(
+        self, request: ImagePrompt, image: str | None, side: int, size: tuple[int, int] | None = None
+    ) -> ImageGenerationRequest:
+        """`size` is the result's. With none, `side` is the most that its longer side may have."""
+        defaults = self.options(ImageOptions)
+        resize = partial(_scaled_to, size=size) if size else partial(_shrunk_to_fit, side=side)
+        picture = None if image is None else await read_inline(image, "image", resize)
         given = request.model_dump(include=request.model_fields_set & ImageSettings.model_fields.keys())
         settings = defaults.model_copy(update=given)
         seed = random.randrange(2**31) if request.seed is None else request.seed
         return ImageGenerationRequest(
             request.prompt,
-            picture.size if picture else box,
+            picture.size if picture else size or (side, side),
             seed,
             settings,
             picture,
@@ -69,7 +85,7 @@ class ImageGenerationApp(TaskApp):
         )
 
     async def _openai(self, request: ImagesRequest, image: str | None) -> Json:
-        first = await self._generation_request(request, request.size, image)
+        first = await self._generation_request(request, image, self.default_side(), request.size)
         generated = await self.paint(
             [replace(first, seed=first.seed + number) for number in range(request.n)]
         )
@@ -91,8 +107,8 @@ class ImageGenerationApp(TaskApp):
         async def generate(request: GenerateRequest) -> Generated:
             """A PNG from a prompt, and perhaps from an image."""
             began = time.monotonic()
-            size = (request.size, request.size) if "size" in request.model_fields_set else None
-            [generated] = await self.paint([await self._generation_request(request, size, request.image)])
+            side = request.size if "size" in request.model_fields_set else self.default_side()
+            [generated] = await self.paint([await self._generation_request(request, request.image, side)])
             return Generated(
                 image=await _as_base64(generated),
                 width=generated.picture.width,

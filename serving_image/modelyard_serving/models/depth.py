@@ -9,6 +9,7 @@ from torch.nn.functional import interpolate
 from transformers import AutoModelForDepthEstimation
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
+from modelyard_serving.errors import nan_error
 from modelyard_serving.models.runtime import Runtime
 
 # These give a distance. The others give its inverse, on no particular scale.
@@ -43,6 +44,8 @@ class DepthEstimator:
         # ZoeDepth's processor pads the image, and needs its size to take that off again.
         sizes = {"source_sizes": [(height, width)]} if self.model.config.model_type == "zoedepth" else {}
         depth = self._processor.post_process_depth_estimation(output, **sizes)[0]["predicted_depth"].float()
+        if not depth.isfinite().all():
+            raise nan_error()
         grid = interpolate(
             depth.reshape(1, 1, *depth.shape[-2:]), (rows, columns), mode="bilinear", antialias=True
         )[0, 0]

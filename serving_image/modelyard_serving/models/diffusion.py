@@ -1,24 +1,27 @@
 """A diffusers text-to-image pipeline, and an image-to-image one that shares its weights."""
 
 import copy
-import inspect
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from diffusers.pipelines.auto_pipeline import AutoPipelineForImage2Image
+from diffusers.pipelines.auto_pipeline import AutoPipelineForImage2Image, AutoPipelineForText2Image
 from diffusers.pipelines.pipeline_utils import DiffusionPipeline
 from diffusers.utils.logging import disable_progress_bar
+from diffusers.utils.pil_utils import numpy_to_pil
 from torch import nn
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
-from modelyard.wire.images import ImageSettings
-from modelyard_serving.errors import BadRequestError, UnsupportedError
-from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest, rounded
+from modelyard_serving.errors import BadRequestError, UnsupportedError, nan_error
+from modelyard_serving.models.diffusion_arguments import guidance_argument, parameters, pipeline_arguments
+from modelyard_serving.models.diffusion_prompts import PromptLimit
+from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest, cropped
+from modelyard_serving.models.load_check import check_weights, unloaded_weights
 from modelyard_serving.models.runtime import Runtime
 from modelyard_serving.server.batch_queue import CancelCheck
 from modelyard_serving.store.folder import Folder
@@ -29,22 +32,23 @@ logger = logging.getLogger(__name__)
 # VAE tiling changes the pixels a little, and up to this side it saves too little memory.
 UNTILED_SIDE = 512
 COMPILED = ("unet", "transformer", "text_encoder")
-# From a request's fields to the pipelines' arguments.
-ARGUMENTS = {
-    "steps": "num_inference_steps",
-    "guidance": "guidance_scale",
-    "negative_prompt": "negative_prompt",
-    "strength": "strength",
-}
+# A pipeline that takes one of these needs an input that no route has, or makes no still image.
+OTHER_INPUTS = ("num_frames", "mask_image", "control_image", "controlnet_conditioning_scale")
 
 
-def _parameters(pipeline: Any) -> Mapping[str, inspect.Parameter]:
-    return inspect.signature(pipeline.__call__).parameters
+def _text_to_image(pipeline: Any) -> Any:
+    """A repo may have been saved from its family's image-to-image pipeline."""
+    if "strength" not in parameters(pipeline):
+        return pipeline
+    try:
+        return AutoPipelineForText2Image.from_pipe(pipeline)
+    except ValueError:
+        return pipeline
 
 
 def _image_to_image(pipeline: Any) -> Any:
     """Returns a pipeline that shares the components, or None. Some families have one for both."""
-    if "image" in _parameters(pipeline):
+    if "image" in parameters(pipeline):
         return pipeline
     try:
         return AutoPipelineForImage2Image.from_pipe(pipeline)
@@ -73,69 +77,37 @@ class Pipelines:
         loaded: Any = DiffusionPipeline.from_pretrained(
             folder, dtype=dtype, variant=variant, trust_remote_code=False
         )
-        if "prompt" not in _parameters(loaded) or "num_frames" in _parameters(loaded):
-            raise ModelError(
-                Reason.UNSUPPORTED_MODEL, f"A {type(loaded).__name__} makes no picture from a prompt."
-            )
-        self.from_text = loaded.to(runtime.device)
+        taken = parameters(loaded)
+        if "prompt" not in taken or any(name in taken for name in OTHER_INPUTS):
+            message = f"A {type(loaded).__name__} makes no picture from a prompt alone."
+            raise ModelError(Reason.UNSUPPORTED_MODEL, message)
+        for name, part in loaded.components.items():
+            if isinstance(part, nn.Module):
+                check_weights(part, unloaded_weights(part), title=f"The checkpoint of {name}")
+        self.from_text = _text_to_image(loaded.to(runtime.device))
         self.from_image = _image_to_image(loaded)
+        self._prompt_limit = PromptLimit(loaded)
         for pipeline in filter(None, (self.from_text, self.from_image)):
             pipeline.set_progress_bar_config(disable=True)
 
     def _pipeline(self, request: ImageGenerationRequest) -> Any:
-        return self.from_text if request.picture is None else self.from_image
+        pipeline = self.from_text if request.picture is None else self.from_image
+        if pipeline is None:
+            message = f"A {type(self.from_text).__name__} takes a prompt only, and no image."
+            raise UnsupportedError(message, "image")
+        # An edit pipeline's `image` has a default, with which it fails halfway.
+        if request.picture is None and "Edit" in type(pipeline).__name__:
+            raise BadRequestError(f"A {type(pipeline).__name__} needs an image to edit.", "image")
+        return pipeline
 
-    def arguments(self, request: ImageGenerationRequest) -> Json:
-        """Returns the pipeline's arguments for a request, and refuses a field that it would ignore."""
-        if (pipeline := self._pipeline(request)) is None:
-            raise UnsupportedError(
-                f"A {type(self.from_text).__name__} takes a prompt only, and no image.", "image"
-            )
-        taken = dict(_parameters(pipeline))
-        # FLUX reads a negative prompt only in a mode that is off.
-        if (mode := taken.get("true_cfg_scale")) and mode.default <= 1:
-            del taken["negative_prompt"]
-        if request.picture is None:
-            taken.pop("strength", None)
-        arguments: Json = {
-            "prompt": request.prompt,
-            **({} if request.picture is None else {"image": request.picture}),
-        }
-        arguments |= {
-            name: side
-            for name, side in zip(("width", "height"), rounded(*request.size), strict=True)
-            if name in taken
-        }
-        for field, name in ARGUMENTS.items():
-            if (value := getattr(request.settings, field)) in (None, ""):
-                continue
-            if name in taken:
-                arguments[name] = value
-            # Some clients always send the defaults.
-            elif field in request.asked_for and value != getattr(ImageSettings(), field):
-                without = " without an image" if field == "strength" and request.picture is None else ""
-                raise BadRequestError(f"A {type(pipeline).__name__} takes no {field}{without}.", field)
-        if (
-            "strength" in taken
-            and request.settings.steps * arguments.get("strength", taken["strength"].default) < 1
-        ):
-            raise BadRequestError(
-                "steps times strength must be at least 1, or no step would run.", "strength"
-            )
-        return arguments
-
-    def _unread_tokens(self, pipeline: Any, prompt: str) -> int:
-        """How many of the prompt's tokens are cut off, by the text encoder with the longest context."""
-        tokenizers = [
-            one for name, one in sorted(pipeline.components.items()) if name.startswith("tokenizer") and one
-        ]
-        if not (tokenizers and hasattr(tokenizers[-1], "model_max_length")):
-            return 0
-        limit = (
-            getattr(_parameters(pipeline).get("max_sequence_length"), "default", None)
-            or tokenizers[-1].model_max_length
+    def check(self, request: ImageGenerationRequest) -> int:
+        """Refuses what the pipeline would ignore or cut. Returns how many tokens `truncate` cuts off."""
+        arguments = pipeline_arguments(self._pipeline(request), request)
+        return sum(
+            self._prompt_limit.cut_tokens(arguments[name], name, request.settings.truncate)
+            for name in ("prompt", "negative_prompt")
+            if name in arguments
         )
-        return max(0, len(tokenizers[-1].encode(prompt, verbose=False)) - int(limit))
 
     def generate(
         self,
@@ -154,11 +126,13 @@ class Pipelines:
                 set_tiling()
             return {}
 
-        arguments = self.arguments(request)
+        cut_tokens = self.check(request)
         own = _with_own_state(self._pipeline(request))
         pipeline = own or self._pipeline(request)
+        # Once it is 8 bits, a pixel that is not a number looks black.
+        arguments = pipeline_arguments(pipeline, request) | {"output_type": "np"}
         if hook := next(
-            (name for name in ("callback_on_step_end", "callback") if name in _parameters(pipeline)), None
+            (name for name in ("callback_on_step_end", "callback") if name in parameters(pipeline)), None
         ):
             arguments[hook] = after_step
         set_tiling()
@@ -167,14 +141,15 @@ class Pipelines:
             output = pipeline(**arguments, generator=torch.Generator().manual_seed(request.seed))
         except ValueError as error:
             raise BadRequestError(f"The pipeline refuses this request: {str(error)[:400]}") from None
-        if any(output.get("nsfw_content_detected") or ()):
+        if not np.isfinite(output.images).all():
+            raise nan_error()
+        if any(output.get("nsfw_content_detected") or output.get("nsfw_detected") or ()):
             raise BadRequestError(
                 "The model's safety checker blocked the picture.", "prompt", "content_policy_violation"
             )
-        steps, guidance = (arguments.get(ARGUMENTS[field]) for field in ("steps", "guidance"))
-        return GeneratedImage(
-            output.images[0], steps, guidance, request.seed, self._unread_tokens(pipeline, request.prompt)
-        )
+        picture = cropped(numpy_to_pil(output.images)[0], request.size)
+        guidance = request.settings.guidance if guidance_argument(pipeline) else None
+        return GeneratedImage(picture, request.settings.steps, guidance, request.seed, cut_tokens)
 
     def compile(self, usual: ImageGenerationRequest) -> None:
         parts = self.from_text.components.items()

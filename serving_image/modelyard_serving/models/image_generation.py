@@ -3,20 +3,33 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageOps
 
-from modelyard.wire.images import SMALLEST_SIDE, ImageSettings
+from modelyard.wire.images import ImageSettings
+
+LARGEST_PADDING = 64
 
 
-def rounded(width: float, height: float) -> tuple[int, int]:
-    across, down = (max(1, int(side) // SMALLEST_SIDE) * SMALLEST_SIDE for side in (width, height))
-    return across, down
+def padded(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """Repeats the edges, for a pipeline that makes only some sizes. `cropped` takes them off again."""
+    across, down = size[0] - picture.width, size[1] - picture.height
+    margins = (down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)
+    return Image.fromarray(np.pad(np.asarray(picture), margins, "edge"))
+
+
+def cropped(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """The middle of it. It is scaled only if the pipeline has picked a size of its own."""
+    across, down = picture.width - size[0], picture.height - size[1]
+    if not (0 <= across < LARGEST_PADDING and 0 <= down < LARGEST_PADDING):
+        return ImageOps.fit(picture, size, Image.Resampling.LANCZOS)
+    return picture.crop((across // 2, down // 2, across // 2 + size[0], down // 2 + size[1]))
 
 
 @dataclass(frozen=True)
 class ImageGenerationRequest:
     prompt: str
-    # Width and height, as they were asked for.
+    # The result's width and height, and those of `picture`.
     size: tuple[int, int]
     seed: int
     settings: ImageSettings

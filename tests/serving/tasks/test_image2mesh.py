@@ -73,6 +73,13 @@ def test_a_relief_has_the_images_frame_and_colours_and_what_is_near_stands_out(t
         np.testing.assert_array_equal(read, sent)
 
 
+def test_a_depth_that_is_not_a_number_is_blamed_on_the_model(tmp_path):
+    with in_process(tiny_tasks.save_depth(tmp_path)) as server:
+        server.app.estimator.model.head.register_forward_hook(lambda _, __, depth: depth * np.nan)
+        status, _, message = server.refusal("/mesh", image=IMAGE)
+    assert (status, "try bfloat16" in message) == (500, True)
+
+
 class OwnRelief(DepthRelief):
     def make_mesh(self, picture, options):
         return super().make_mesh(picture, options)

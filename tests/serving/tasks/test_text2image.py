@@ -1,12 +1,15 @@
 import base64
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import diffusers
+import numpy as np
 import pytest
 import torch
 from PIL import Image
+from safetensors.torch import load_file, save_file
 
 from hack.processes import eventually
 from modelyard.errors import ModelError
@@ -52,7 +55,7 @@ def direct(folder, kind=diffusers.AutoPipelineForText2Image, tiled=False, seed=7
 
 
 def test_an_image_is_the_pipelines_own_pixel_for_pixel(server, folder):
-    answer = server.post("/generate", **ASKED | {"size": 79})
+    answer = server.post("/generate", **ASKED)
     picture = opened(answer.pop("image"))
     assert (picture.format, picture.tobytes()) == ("PNG", direct(folder))
     assert answer.pop("duration_s") > 0
@@ -62,7 +65,7 @@ def test_an_image_is_the_pipelines_own_pixel_for_pixel(server, folder):
 def test_a_reference_is_turned_upright_and_shrunk_and_gives_its_shape(server, folder):
     exif = Image.Exif()
     exif[0x0112] = 6
-    photo = noise(0, (200, 110))
+    photo = noise(0, (200, 100))
     answer = server.post("/generate", **ASKED, strength=0.7, image=data_url(encoded(photo, exif=exif)))
     start = photo.transpose(Image.Transpose.ROTATE_270).resize((32, 64), Image.Resampling.LANCZOS)
     expected = direct(folder, diffusers.AutoPipelineForImage2Image, image=start, strength=0.7, width=32)
@@ -70,14 +73,15 @@ def test_a_reference_is_turned_upright_and_shrunk_and_gives_its_shape(server, fo
 
 
 def test_defaults_come_from_the_config_and_the_seed_that_was_drawn_repeats_the_image(server):
-    first = server.post("/generate", prompt="A fox " * 100)
+    first = server.post("/generate", prompt="A fox " * 100, truncate=True)
     assert (first["width"], first["steps"], first["guidance"], first["truncated_prompt_tokens"] > 0) == (
         48,
         2,
         4.0,
         True,
     )
-    assert server.post("/generate", prompt="A fox " * 100, seed=first["seed"])["image"] == first["image"]
+    again = server.post("/generate", prompt="A fox " * 100, truncate=True, seed=first["seed"])
+    assert again["image"] == first["image"]
 
 
 def test_the_openai_client_generates_and_edits(server, folder):
@@ -108,6 +112,11 @@ def test_the_openai_client_generates_and_edits(server, folder):
         ("/generate", {"sampler": "euler"}, 400),
         ("/v1/images/generations", {"size": "large"}, 400),
         ("/v1/images/generations", {"response_format": "url"}, 501),
+        ("/v1/images/generations", {"width": 64}, 400),
+        ("/v1/images/generations", {"scheduler": "euler"}, 501),
+        ("/v1/images/edits", {"size": "64x64", "image": data_url(encoded(noise(0, (64, 32))))}, 400),
+        ("/generate", {"negative_prompt": "Red", "guidance": 1}, 400),
+        ("/generate", {"negative_prompt": "Red " * 600}, 400),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -121,6 +130,72 @@ def test_a_negative_prompt_is_used_or_refused(server, folder):
         assert picture.tobytes() == direct(folder, negative_prompt="Red") != direct(folder)
     else:
         assert server.refusal("/generate", **ASKED, negative_prompt="Red")[:2] == (400, "negative_prompt")
+
+
+def test_a_size_that_the_model_cannot_make_is_cut_from_the_next_one_up(server, folder):
+    [made] = server.post("/v1/images/generations", **ASKED | {"size": "60x62"})["data"]
+    whole = Image.frombytes("RGB", (64, 64), direct(folder))
+    assert opened(made["b64_json"]).tobytes() == whole.crop((2, 1, 62, 63)).tobytes()
+
+
+def test_an_edit_keeps_the_images_size_or_has_the_one_that_was_asked_for(server):
+    edit = ASKED | {"image": data_url(encoded(noise(0, (45, 30))))}
+    sizes = [server.post("/v1/images/edits", **edit | {"size": size})["size"] for size in ("auto", "90x60")]
+    assert sizes == ["45x30", "90x60"]
+
+
+def test_diffusers_names_for_steps_and_guidance_are_applied(server, folder):
+    asked = {"prompt": "A fox", "size": "64x64", "seed": 7, "num_inference_steps": 3, "guidance_scale": 2.5}
+    [made] = server.post("/v1/images/generations", **asked)["data"]
+    assert opened(made["b64_json"]).tobytes() == direct(folder)
+
+
+def test_a_prompt_that_the_model_cannot_read_whole_is_refused(server, folder):
+    status, param, message = server.refusal("/generate", prompt="A fox " * 600)
+    limit = 77 if "unet" in folder.name else 512
+    assert (status, param, f"the limit is {limit}." in message) == (400, "prompt", True)
+
+
+def test_an_image_that_is_not_a_number_is_an_error_and_not_black(server):
+    with server.app.pipelines.from_text.vae.decoder.register_forward_hook(lambda _, __, out: out * np.nan):
+        status, _, message = server.refusal("/generate", **ASKED)
+    assert (status, "not a number" in message) == (500, True)
+
+
+def change_json(file, **changes):
+    file.write_text(json.dumps(json.loads(file.read_text()) | changes))
+
+
+def test_the_default_size_is_the_models_own_also_in_a_repo_saved_for_edits(unet):
+    change_json(unet / "unet/config.json", sample_size=4)
+    change_json(unet / "model_index.json", _class_name="StableDiffusionImg2ImgPipeline")
+    with in_process(unet) as server:
+        picture = opened(server.post("/generate", prompt="A fox", steps=3, guidance=2.5, seed=7)["image"])
+    assert (picture.size, picture.tobytes()) == ((32, 32), direct(unet, width=32, height=32))
+
+
+def test_guidance_is_refused_by_a_model_that_has_none(tmp_path):
+    folder = tiny_tasks.save_pipeline("transformer", tmp_path)
+    change_json(folder / "transformer/config.json", guidance_embeds=False)
+    with in_process(folder) as server:
+        assert server.refusal("/generate", **ASKED)[:2] == (400, "guidance")
+        assert server.post("/generate", **ASKED | {"guidance": 0})["guidance"] is None
+
+
+@pytest.mark.parametrize("component", ["unet", "vae", "text_encoder"])
+def test_a_component_that_lacks_a_weight_is_refused(unet, component):
+    [file] = (unet / component).glob("*.safetensors")
+    weights = {name: one.clone() for name, one in load_file(file).items()}
+    del weights[max(weights)]
+    save_file(weights, file, {"format": "pt"})
+    with pytest.raises(ModelError, match=f"of {component} lacks a weight"), in_process(unet):
+        pass
+
+
+def test_a_pipeline_that_needs_a_mask_is_refused(unet):
+    change_json(unet / "model_index.json", _class_name="StableDiffusionInpaintPipeline")
+    with pytest.raises(ModelError, match="from a prompt alone"), in_process(unet):
+        pass
 
 
 def test_a_client_that_leaves_stops_the_work_between_steps(server):
