@@ -69,6 +69,12 @@ class Mesh:
 
 
 class PillowImage(Protocol):
+    @property
+    def mode(self) -> str: ...
+
+    @property
+    def info(self) -> Any: ...
+
     def save(self, fp: BytesIO, format: str, **params: Any) -> None: ...
 
     def getexif(self) -> Any: ...
@@ -88,8 +94,10 @@ def data_url(picture: AnyPicture) -> str:
     elif isinstance(picture, bytes):
         content = picture
     else:
-        # With its EXIF tags, by which the server turns it upright.
-        picture.save(file := BytesIO(), "PNG", exif=picture.getexif())
+        # With the tags by which the server turns it upright and corrects its colours.
+        tags = {"exif": picture.getexif(), "icc_profile": picture.info.get("icc_profile")}
+        kind = "JPEG" if picture.mode in ("CMYK", "YCbCr") else "PNG"
+        picture.save(file := BytesIO(), kind, quality=100, **tags)
         content = file.getvalue()
     # The server goes by the content, not by this type.
     return f"data:image/png;base64,{base64.b64encode(content).decode()}"

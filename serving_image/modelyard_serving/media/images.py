@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
 
-from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin, UnidentifiedImageError
 
 from modelyard.quantities import MIB
 from modelyard_serving.errors import BadRequestError, TooLargeError
@@ -17,6 +17,8 @@ MAX_PIXELS = 64_000_000
 LONGEST_SIDE = 32_768
 # Photo editors write XMP of several MiB. Pillow still holds all of a PNG's text together to 64 MiB.
 PngImagePlugin.MAX_TEXT_CHUNK = 32 * MIB
+SRGB = ImageCms.createProfile("sRGB")
+PNG_METADATA = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
 # What makes an image upright, by its EXIF orientation.
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -90,14 +92,35 @@ def _as_8_bits(image: Image.Image) -> Image.Image:
     return grey
 
 
+def _in_srgb(image: Image.Image) -> Image.Image:
+    """Applies the colour profile of a print file or a wide-gamut photo. A viewer ignores a broken one."""
+    embedded = image.info.pop("icc_profile", None)
+    if not embedded or image.mode not in ("RGB", "RGBA", "CMYK"):
+        return image
+    try:
+        profile = ImageCms.ImageCmsProfile(BytesIO(embedded))
+        if "sRGB" in ImageCms.getProfileDescription(profile):
+            return image
+        if image.mode == "CMYK":
+            image = ImageCms.profileToProfile(image, profile, SRGB, outputMode="RGB") or image
+        else:
+            ImageCms.profileToProfile(image, profile, SRGB, inPlace=True)
+    except (OSError, ImageCms.PyCMSError):
+        return image
+    image.info.pop("icc_profile", None)
+    return image
+
+
 def _as_rgb(image: Image.Image, keeps_alpha: bool) -> Image.Image:
     if image.mode.startswith("I"):
         image = _as_8_bits(image)
     if not image.has_transparency_data:
-        return image.convert("RGB")
+        colours = _in_srgb(image if image.mode == "CMYK" else image.convert("RGB"))
+        return colours if colours.mode == "RGB" else colours.convert("RGB")
+    colours = _in_srgb(image.convert("RGBA"))
     if keeps_alpha:
-        return image.convert("RGBA")
-    colours, white = image.convert("RGBA"), Image.new("RGB", image.size, "white")
+        return colours
+    white = Image.new("RGB", image.size, "white")
     white.paste(colours, mask=colours)
     return white
 
@@ -125,12 +148,33 @@ def scaled_down(file: ImageFile, longest: int, *, keeps_alpha: bool) -> ImageFil
     return ImageFile(encode(image), file.param)
 
 
+def _is_opaque(image: Image.Image) -> bool:
+    if image.mode != "RGBA":
+        return not image.has_transparency_data
+    # Most screenshots have an alpha channel that hides nothing.
+    try:
+        return image.getchannel("A").getextrema()[0] == 255
+    # `decode` names the damage.
+    except Exception:
+        return False
+
+
+def _is_plain(image: Image.Image, content: bytes) -> bool:
+    """Whether a reader that knows no orientation, transparency or animation sees what a viewer shows."""
+    is_animated = image.format != "MPO" and getattr(image, "is_animated", False)
+    if image.mode not in ("RGB", "RGBA", "L", "P") or is_animated or not _is_opaque(image):
+        return False
+    # Pillow decodes a whole PNG to look for its EXIF.
+    may_be_turned = image.format != "PNG" or any(mark in content for mark in PNG_METADATA)
+    return not may_be_turned or _turn(image) is None
+
+
 def in_standard_format(file: ImageFile) -> tuple[bytes, str]:
-    """The bytes and their media type, for a provider. They are decoded only if it might misread them."""
+    """The bytes and their media type, for a provider. An image that it might misread is converted."""
+    check_sizes([file])
     image = _open(file)
-    is_turned = "exif" in image.info and _turn(image) is not None
     kind = "jpeg" if image.format in ("JPEG", "MPO") else str(image.format).lower()
-    if kind in ("png", "jpeg", "webp") and image.mode in ("RGB", "RGBA", "L", "P") and not is_turned:
+    if kind in ("png", "jpeg", "webp") and _is_plain(image, file.content):
         return file.content, f"image/{kind}"
     kind = "jpeg" if kind == "jpeg" else "png"
     return encode(decode(file), kind), f"image/{kind}"
