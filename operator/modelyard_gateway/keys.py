@@ -5,6 +5,7 @@ import hashlib
 from collections import OrderedDict, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 
 import aiohttp
@@ -21,6 +22,9 @@ MOST_KEYS_OF_A_SECRET = 4096
 MOST_WAITING_HASHES = 8
 ANSWER_SECONDS = 2
 
+# With its namespace. Several models may share one.
+Secret = tuple[str, ApiKeysRef | None]
+
 
 def _digest(client: Client) -> bytes:
     return hashlib.sha256(b"\0".join(client.keys)).digest()
@@ -29,11 +33,9 @@ def _digest(client: Client) -> bytes:
 class KnownKeys:
     def __init__(self, session: aiohttp.ClientSession) -> None:
         self._session, self._thread = session, ThreadPoolExecutor(1, "key-hashes")
-        # By namespace and Secret, which several models may share.
-        self._accepted: dict[tuple[str, ApiKeysRef | None], OrderedDict[bytes, None]] = defaultdict(
-            OrderedDict
-        )
-        self._waiting: dict[tuple[str, ApiKeysRef | None], int] = defaultdict(int)
+        # Both by the key's digest.
+        self._accepted: dict[Secret, OrderedDict[bytes, None]] = defaultdict(OrderedDict)
+        self._checks: dict[Secret, dict[bytes, asyncio.Task[None]]] = defaultdict(dict)
 
     def note(self, model: Model, client: Client, *, is_accepted: bool) -> None:
         """Takes a pod's word on the client's key."""
@@ -53,22 +55,24 @@ class KnownKeys:
         digest = _digest(client)
         return digest if digest in self._accepted.get((model.namespace, model.secret), ()) else None
 
+    async def _check_hashes(self, model: Model, client: Client) -> None:
+        run = partial(asyncio.get_running_loop().run_in_executor, self._thread, key_hash)
+        try:
+            hashes = await asyncio.gather(*(run(key, model.secret) for key in client.keys))
+        finally:
+            del self._checks[model.namespace, model.secret][_digest(client)]
+        if not model.key_hashes.isdisjoint(hashes):
+            self.note(model, client, is_accepted=True)
+
     async def is_good(self, model: Model, client: Client) -> bool:
         """Whether a pod has accepted it, or had it when the operator last asked."""
-        if model.secret is None or self.caller(model, client):
-            return True
-        secret = model.namespace, model.secret
-        if not model.key_hashes or self._waiting[secret] >= MOST_WAITING_HASHES:
-            return False
-        self._waiting[secret] += 1
-        try:
-            hashing = (self._thread.submit(key_hash, key, model.secret) for key in client.keys)
-            hashes = await asyncio.gather(*map(asyncio.wrap_future, hashing))
-        finally:
-            self._waiting[secret] -= 1
-        if is_good := not model.key_hashes.isdisjoint(hashes):
-            self.note(model, client, is_accepted=True)
-        return is_good
+        if model.key_hashes and self.caller(model, client) is None:
+            checks, digest = self._checks[model.namespace, model.secret], _digest(client)
+            if digest not in checks and len(checks) < MOST_WAITING_HASHES:
+                checks[digest] = asyncio.create_task(self._check_hashes(model, client))
+            if digest in checks:
+                await asyncio.shield(checks[digest])
+        return self.caller(model, client) is not None
 
     async def ask(self, model: Model, client: Client, replica: Replica) -> None:
         headers = {

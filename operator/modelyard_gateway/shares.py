@@ -3,8 +3,8 @@
 from collections import Counter
 
 # A namespace, a model in it and a caller of that may each hold this many times what is left. So one caller
-# alone fills three quarters of the limit, one model four fifths, and one namespace eight ninths.
-MULTIPLES_OF_THE_REST = (8, 4, 3)
+# alone fills three quarters of the limit, one model eight ninths, and one namespace 94%.
+MULTIPLES_OF_THE_REST = (16, 8, 3)
 
 # A namespace, a model and a caller.
 Owner = tuple[str, str, object]

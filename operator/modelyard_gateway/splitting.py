@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-import os
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -36,7 +36,7 @@ def destinations(
     route: Route, conversation: bytes | None, catalog: Catalog, outliers: OutlierDetector
 ) -> list[Destination]:
     """The chosen target, the fallbacks, and then the other targets."""
-    key = route.name.encode() + (conversation or os.urandom(16))
+    key = route.name.encode() + (conversation or random.randbytes(16))
     ejected = outliers.ejected(route)
     targets = sorted(
         (one for one in route.targets if catalog.target(route, one)),

@@ -179,7 +179,7 @@ class History(RuleBasedStateMachine):
         status["initContainerStatuses"] = [
             {"name": one["name"], "state": ended(0)} for one in pod["spec"].get("initContainers", [])
         ]
-        self.store.set_status(Kind.POD, pod["metadata"]["name"], status)
+        self.store.set_status(Kind.POD, pod, status)
 
     @rule(
         which=st.integers(0, 5), failure=st.sampled_from([None, "LoadFailed", "FilesDamaged"]), crash=CRASHES

@@ -21,10 +21,10 @@ def failure(reason, message="No.", code=1, **report):
     return ended(code, {"failure": {"reason": reason, "message": message}, **report})
 
 
-def _merged(before, change):
+def merged(before, change):
     if not (isinstance(before, dict) and isinstance(change, dict)):
         return change
-    both = before | {name: _merged(before.get(name), value) for name, value in change.items()}
+    both = before | {name: merged(before.get(name), value) for name, value in change.items()}
     return {name: value for name, value in both.items() if value is not None}
 
 
@@ -71,7 +71,7 @@ class Scenario:
 
     def change(self, kind, name, change):
         """A merge patch."""
-        self.store.put(kind, _merged(self.store.find(kind, name), change))
+        self.store.put(kind, merged(self.store.find(kind, name), change))
         return self.settle()
 
     def delete(self, kind, name):
@@ -123,7 +123,7 @@ class Scenario:
         statuses = [{"name": container, "state": state, "lastState": last_state or {}}]
         conditions = [{"type": "Ready", "status": str(ready)}]
         status = {"phase": phase, "conditions": conditions, "containerStatuses": statuses, **more}
-        self.store.set_status(Kind.POD, pod["metadata"]["name"], status)
+        self.store.set_status(Kind.POD, pod, status)
         self.settle()
         return pod
 

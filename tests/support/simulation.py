@@ -15,6 +15,7 @@ from modelyard_operator.reconcile.reconciler import Reconciliation
 NAMESPACE, GPU = "test", "nvidia.com/gpu"
 START = datetime(2030, 1, 1, tzinfo=UTC)
 LONG_AGO = "2020-01-01T00:00:00Z"
+BOUND = {"phase": "Bound"}
 
 
 def _copy(raw):
@@ -42,6 +43,11 @@ def gpus_of(pod):
     return int(pod["spec"]["containers"][0]["resources"]["limits"].get(GPU, 0))
 
 
+def key_of(kind, raw):
+    """The arguments of `Store.find`."""
+    return kind, raw["metadata"]["name"], raw["metadata"].get("namespace", NAMESPACE)
+
+
 class Store:
     """The API server. `watcher` hears of every change."""
 
@@ -49,62 +55,60 @@ class Store:
         self.objects, self.version, self.watcher = {}, 0, None
         self._numbers = itertools.count()
 
-    def all(self, kind):
-        return [
-            _copy(raw)
-            for (own, _), raw in sorted(self.objects.items(), key=lambda pair: pair[0][1])
-            if own is kind
-        ]
+    def all(self, kind, where=lambda _: True):
+        keys = [key for key, raw in self.objects.items() if key[0] is kind and where(raw)]
+        return [_copy(self.objects[key]) for key in sorted(keys, key=lambda key: key[1:])]
 
-    def find(self, kind, name):
-        return _copy(self.objects.get((kind, name)))
+    def find(self, kind, name, namespace=NAMESPACE):
+        return _copy(self.objects.get((kind, name, namespace)))
 
     def _announce(self, kind, raw, gone=False):
         self.version += 1
         raw["metadata"]["resourceVersion"] = str(self.version)
-        self.watcher.store.observe(kind, _copy(raw), gone=gone)
+        self.watcher(kind, _copy(raw), gone=gone)
 
     def put(self, kind, raw):
         metadata = raw["metadata"]
         metadata.setdefault("name", f"pod-{next(self._numbers):04}")
-        before = self.objects.get((kind, metadata["name"]))
+        before = self.objects.get(key := key_of(kind, raw))
         if raw == before:
             return raw
         if before is None:
             metadata |= {"uid": f"uid-{next(self._numbers)}", "generation": 1, "creationTimestamp": LONG_AGO}
-            metadata |= {} if kind in (Kind.NODE, Kind.NAMESPACE) else {"namespace": NAMESPACE}
+            metadata |= {} if kind in (Kind.NODE, Kind.NAMESPACE) else {"namespace": key[2]}
         elif raw.get("spec") != before.get("spec"):
             metadata["generation"] += 1
-        self.objects[kind, metadata["name"]] = raw
+        self.objects[key] = raw
         self._announce(kind, raw)
         if "deletionTimestamp" in metadata:
-            self.remove(kind, metadata["name"])
+            self.remove(*key)
         return _copy(raw)
 
     def _is_held(self, kind, raw):
-        mounted = {
-            name for pod in self.all(Kind.POD) if not has_ended(pod) for name in claims_of(pod["spec"])
-        }
         return raw["metadata"].get("finalizers") or (
-            kind is Kind.CLAIM and raw["metadata"]["name"] in mounted
+            kind is Kind.CLAIM
+            and any(
+                raw["metadata"]["name"] in claims_of(pod["spec"]) and not has_ended(pod)
+                for pod in self.all(Kind.POD)
+            )
         )
 
-    def remove(self, kind, name):
-        if (raw := self.find(kind, name)) is None:
+    def remove(self, kind, name, namespace=NAMESPACE):
+        if (raw := self.find(kind, name, namespace)) is None:
             return
         if not self._is_held(kind, raw):
-            self._announce(kind, self.objects.pop((kind, name)), gone=True)
+            self._announce(kind, self.objects.pop((kind, name, namespace)), gone=True)
         elif "deletionTimestamp" not in raw["metadata"]:
             raw["metadata"]["deletionTimestamp"] = LONG_AGO
             self.put(kind, raw)
 
     def apply(self, kind, document):
-        before = self.find(kind, document["metadata"]["name"]) or {"metadata": {}}
+        before = self.find(*key_of(kind, document)) or {"metadata": {}}
         metadata = before["metadata"] | {"annotations": {}} | _copy(document["metadata"])
         return self.put(kind, before | _copy(document) | {"metadata": metadata})
 
-    def set_status(self, kind, name, status):
-        return self.put(kind, self.find(kind, name) | {"status": status})
+    def set_status(self, kind, raw, status):
+        return self.put(kind, self.find(*key_of(kind, raw)) | {"status": status})
 
 
 class Controllers:
@@ -116,22 +120,27 @@ class Controllers:
         self.refusal = None
 
     def pods_of(self, parent):
-        uid = parent["metadata"]["uid"]
-        return [
-            pod for pod in self._store.all(Kind.POD) if pod["metadata"]["ownerReferences"][0]["uid"] == uid
-        ]
+        def is_its(pod):
+            owner = pod["metadata"]["ownerReferences"][0]["uid"]
+            return owner == parent["metadata"]["uid"] and "deletionTimestamp" not in pod["metadata"]
+
+        return self._store.all(Kind.POD, is_its)
 
     def _start_pod(self, parent):
         template = _copy(parent["spec"]["template"])
-        template["metadata"]["ownerReferences"] = [{"kind": parent["kind"], "uid": parent["metadata"]["uid"]}]
+        metadata = parent["metadata"]
+        # There are no ReplicaSets here, but the gateway trusts only a pod that one owns.
+        kind = "Job" if parent["kind"] == "Job" else "ReplicaSet"
+        owner = {"kind": kind, "name": f"{metadata['name']}-1", "uid": metadata["uid"]}
+        template["metadata"] |= {"ownerReferences": [owner], "namespace": metadata["namespace"]}
         self._store.put(Kind.POD, template | {"status": {}})
 
     def _collect(self):
         living = {raw["metadata"]["uid"] for raw in self._store.objects.values()}
-        for (kind, name), raw in list(self._store.objects.items()):
+        for key, raw in list(self._store.objects.items()):
             owners = {one["uid"] for one in raw["metadata"].get("ownerReferences", [])}
             if (owners and not owners & living) or "deletionTimestamp" in raw["metadata"]:
-                self._store.remove(kind, name)
+                self._store.remove(*key)
 
     def _scale(self, workload):
         pods = sorted(
@@ -141,7 +150,7 @@ class Controllers:
         for _ in range(wanted - len(pods)):
             self._start_pod(workload)
         for pod in pods[wanted:]:
-            self._store.remove(Kind.POD, pod["metadata"]["name"])
+            self._store.remove(*key_of(Kind.POD, pod))
         ready, conditions = (
             sum(map(is_ready, pods[:wanted])),
             workload.get("status", {}).get("conditions", []),
@@ -149,13 +158,10 @@ class Controllers:
         if ready >= wanted:
             conditions = [{"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]
         status = {"replicas": wanted, "readyReplicas": ready, "conditions": conditions}
-        self._store.set_status(Kind.WORKLOAD, workload["metadata"]["name"], status)
+        self._store.set_status(Kind.WORKLOAD, workload, status)
 
     def _run(self, job):
-        pods = self.pods_of(job)
-        if job.get("status"):
-            return
-        if not pods:
+        if not (pods := self.pods_of(job)):
             for _ in range(job["spec"].get("parallelism", 1)):
                 self._start_pod(job)
         elif has_ended(pods[0]):
@@ -166,15 +172,13 @@ class Controllers:
                 "reason": "PodFailurePolicy",
                 "lastTransitionTime": LONG_AGO,
             }
-            self._store.set_status(Kind.JOB, job["metadata"]["name"], {"conditions": [condition]})
+            self._store.set_status(Kind.JOB, job, {"conditions": [condition]})
 
     def _schedule(self, pod):
-        taken = sum(
-            gpus_of(one)
-            for one in self._store.all(Kind.POD)
-            if "nodeName" in one["spec"] and not has_ended(one)
-        )
-        claims = [self._store.find(Kind.CLAIM, name) for name in claims_of(pod["spec"])]
+        placed = self._store.all(Kind.POD, lambda one: "nodeName" in one["spec"] and not has_ended(one))
+        taken = sum(map(gpus_of, placed))
+        namespace = pod["metadata"]["namespace"]
+        claims = [self._store.find(Kind.CLAIM, name, namespace) for name in claims_of(pod["spec"])]
         if self.refusal:
             message = self.refusal
         elif not all(one and "deletionTimestamp" not in one["metadata"] for one in claims):
@@ -185,22 +189,21 @@ class Controllers:
             self._store.put(Kind.POD, pod | {"spec": pod["spec"] | {"nodeName": "node"}, "status": {}})
             return
         refusal = {"type": "PodScheduled", "status": "False", "message": message}
-        self._store.set_status(Kind.POD, pod["metadata"]["name"], {"conditions": [refusal]})
+        self._store.set_status(Kind.POD, pod, {"conditions": [refusal]})
 
     def settle(self):
         before = None
         while before != self._store.version:
             before = self._store.version
             self._collect()
-            for claim in self._store.all(Kind.CLAIM):
-                self._store.set_status(Kind.CLAIM, claim["metadata"]["name"], {"phase": "Bound"})
+            for claim in self._store.all(Kind.CLAIM, lambda one: one.get("status") != BOUND):
+                self._store.set_status(Kind.CLAIM, claim, BOUND)
             for workload in self._store.all(Kind.WORKLOAD):
                 self._scale(workload)
-            for job in self._store.all(Kind.JOB):
+            for job in self._store.all(Kind.JOB, lambda one: not one.get("status")):
                 self._run(job)
-            for pod in self._store.all(Kind.POD):
-                if "nodeName" not in pod["spec"]:
-                    self._schedule(pod)
+            for pod in self._store.all(Kind.POD, lambda one: "nodeName" not in one["spec"]):
+                self._schedule(pod)
 
 
 class Api:
@@ -209,29 +212,39 @@ class Api:
     def __init__(self, store, check):
         self._store, self._check = store, check
 
-    async def get(self, kind, _, name):
-        return self._store.find(kind, name)
+    async def serves(self, _):
+        return True
 
-    async def apply(self, kind, _, document, *subresource):
+    async def pages(self, kind, _):
+        yield self._store.all(kind), self._store.version
+
+    async def foreign_pods(self, _):
+        return []
+
+    async def get(self, kind, namespace, name):
+        return self._store.find(kind, name, namespace)
+
+    async def apply(self, kind, namespace, document, *subresource):
         name = document["metadata"]["name"]
         self._check("apply", kind, name, document)
+        document = document | {"metadata": document["metadata"] | {"namespace": namespace}}
         if not subresource:
             return self._store.apply(kind, document)
-        if not self._store.find(kind, name):
+        if not self._store.find(kind, name, namespace):
             raise ClusterError("not found", 404)
-        return self._store.set_status(kind, name, document["status"])
+        return self._store.set_status(kind, document, document["status"])
 
-    async def patch(self, kind, _, name, operations):
-        raw = self._store.find(kind, name)
+    async def patch(self, kind, namespace, name, operations):
+        raw = self._store.find(kind, name, namespace)
         for operation in operations:
             _, part, field = operation["path"].split("/")
             raw[part][field] = operation["value"]
         self._check("apply", kind, name, raw)
         return self._store.put(kind, raw)
 
-    async def delete(self, kind, _, name, uid):
-        self._check("delete", kind, name, self._store.find(kind, name))
-        self._store.remove(kind, name)
+    async def delete(self, kind, namespace, name, uid):
+        self._check("delete", kind, name, self._store.find(kind, name, namespace))
+        self._store.remove(kind, name, namespace)
 
 
 class Operator:
@@ -242,7 +255,8 @@ class Operator:
         self.restart()
 
     def restart(self):
-        self.cache = self._store.watcher = Cache()
+        self.cache = Cache()
+        self._store.watcher = self.cache.store.observe
         for kind in Kind:
             for raw in self._store.all(kind):
                 self.cache.store.observe(kind, raw)

@@ -71,10 +71,9 @@ def test_a_model_that_gave_up_its_pod_keeps_its_message_as_it_was(scenario):
 def test_a_wake_is_not_taken_for_done_while_the_deployment_still_counts_the_pod_that_has_gone():
     scenario = Scenario(gateway=GATEWAY).put(Kind.GATEWAY, GATEWAY_POD)
     scenario.serving(autoscaling={"minReplicas": 0, "maxReplicas": 1})
-    [name] = scenario.names(Kind.WORKLOAD)
-    stale = scenario.store.find(Kind.WORKLOAD, name)["status"]
+    [stale] = scenario.store.all(Kind.WORKLOAD)
     scale(scenario, 0).says("Sleeping")
-    scale(scenario, 1).store.set_status(Kind.WORKLOAD, name, stale)
+    scale(scenario, 1).store.set_status(Kind.WORKLOAD, stale, stale["status"])
     scenario.operator.reconcile()
     scenario.says("Waking")
     assert len(scenario.names(Kind.SLICE)) == 1

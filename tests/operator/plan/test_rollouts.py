@@ -139,8 +139,8 @@ def test_status_has_the_task_of_the_pods_behind_the_url():
 
 def test_a_ready_pod_that_its_deployment_has_not_counted_yet_is_still_loading():
     scenario = Scenario().imported().add_deployment()
-    pod = scenario.report(scenario.new_pod(), RUNNING)["metadata"]["name"]
+    pod = scenario.report(scenario.new_pod(), RUNNING)
     ready = {"conditions": [{"type": "Ready", "status": "True"}]}
-    scenario.store.set_status(Kind.POD, pod, scenario.store.find(Kind.POD, pod)["status"] | ready)
+    scenario.store.set_status(Kind.POD, pod, scenario.servers()[0]["status"] | ready)
     scenario.operator.reconcile()
     scenario.says("Loading", "0 of 1 pods are ready. A pod is loading the model.")

@@ -1,0 +1,66 @@
+"""Requests beside pods that fail, clients that read slowly, and names that change hands."""
+
+import pytest
+
+from modelyard_operator.observed.kinds import Kind
+
+
+@pytest.mark.parametrize("fault", ["reset_connections", "crash", "vanish"])
+def test_a_bad_pod_beside_good_ones_costs_no_request(world, fault):
+    world.serve("red/chat", replicas=3)
+    getattr(world.pods("red/chat")[0], fault)()
+    calls = [world.call("red/chat", prompt=f"{number}") for number in range(12)]
+    assert [world.finish(one).status for one in calls] == [200] * 12
+
+
+def test_a_request_moves_on_when_its_pods_node_has_vanished(world):
+    world.serve("red/chat")
+    world.serve("red/spare")
+    world.route("red/main", ["chat"], fallbacks=["spare"])
+    world.wait(1)
+    begun = world.call("red/main", max_tokens=100)
+    world.wait(1)
+    waiting = world.call("red/main")
+    world.wait(0.05)
+    (pod := world.pods("red/chat")[0]).vanish()
+    world.kubelet.stuck.add(("red", "chat"))
+    world.store.remove(*pod.key)
+    assert world.finish(waiting, 10).by == ("red", "spare", "")
+    assert not world.finish(begun, 1).is_whole
+
+
+def test_clients_that_read_slowly_or_leave_eject_no_target(world):
+    world.serve("red/chat")
+    world.serve("red/next")
+    world.route("red/main", ["chat", "next"])
+    world.wait(1)
+    talk = {"messages": [{"role": "user", "content": "Hello"}], "max_tokens": 20, "pad": 50_000, "pause": 4}
+    calls = [world.call("red/main", **talk) for _ in range(8)]
+    world.wait(10)
+    for one in calls[4:]:
+        one.task.cancel()
+    assert [world.finish(one, 200).body.count(b"\n") for one in calls[:4]] == [20] * 4
+    assert "ejectedTargets" not in world.find("red/main", Kind.ROUTE)["status"]
+
+
+@pytest.mark.parametrize("late", [Kind.ROUTE, Kind.DEPLOYMENT])
+def test_a_live_alias_answers_as_before_until_its_route_lets_go(start, late):
+    world = start(lag={late: 0.1})
+    world.serve("red/old")
+    world.serve("red/new")
+    world.route("red/holder", ["old"], aliases=["gpt", "also"])
+    world.wait(1)
+
+    def answers():
+        calls = []
+        for _ in range(30):
+            calls += [world.call("red/gpt"), world.call("red/also")]
+            world.wait(0.01)
+        return [one.by[1] if world.finish(one).status == 200 else one.status for one in calls]
+
+    world.serve("red/also")
+    world.route("red/gpt", ["new"])
+    assert set(answers()) == {"old"}
+    world.route("red/holder", ["old"])
+    assert set(after := answers()) <= {"old", "new", "also"}
+    assert after[-2:] == ["new", "also"]

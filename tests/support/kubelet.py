@@ -1,0 +1,226 @@
+"""Runs the pods of the Kubernetes in memory: the real server shell around a toy model, on a virtual loop."""
+
+import asyncio
+import itertools
+import json
+import math
+from collections import Counter
+from pathlib import Path
+
+import uvicorn
+from fastapi import Request
+from fastapi.responses import StreamingResponse
+from prometheus_client import CollectorRegistry
+from uvicorn.server import ServerState
+
+from modelyard._internal.labels import WORKLOAD
+from modelyard._internal.launch import ServingSpec
+from modelyard.errors import ModelError
+from modelyard_operator.manifests.workloads import GRACE_SECONDS, METRICS_PORT, PORT
+from modelyard_operator.observed.kinds import Kind
+from modelyard_serving.server.api import Lifecycle, create_api
+from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.request_metrics import export_request_counts
+from modelyard_serving.task_app import TaskApp
+from tests.support.project import FACTS, ended
+from tests.support.scenario import RESTARTING, RUNNING, failure
+from tests.support.simulation import has_ended, key_of
+
+PROMPT_TOKENS, TOKEN_SECONDS, LOAD_SECONDS = 3, 0.1, 1
+
+
+class ToyModel(TaskApp):
+    """Each token is a line that says who made it. For any name but an adapter's, the base model answers."""
+
+    task = "text2text"
+    namespace, running = "", 0
+
+    def load(self):
+        self.made = Counter()
+        export_request_counts(lambda: (self.running, 0), self.metrics)
+
+    def describe(self):
+        return {}
+
+    async def _tokens(self, body, usage):
+        adapter = body.get("model") if body.get("model") in {one.name for one in self.spec.adapters} else ""
+        line = json.dumps({"by": [self.namespace, self.spec.model, adapter], "pad": "." * body.get("pad", 0)})
+        self.running += 1
+        try:
+            usage.count(prompt=PROMPT_TOKENS)
+            self.made["prompt"] += PROMPT_TOKENS
+            for _ in range(body["max_tokens"]):
+                await asyncio.sleep(TOKEN_SECONDS)
+                usage.count(generated=1)
+                self.made["generated"] += 1
+                yield line + "\n"
+        finally:
+            self.running -= 1
+
+    def add_routes(self, router):
+        @router.post("/v1/completions")
+        async def complete(request: Request):
+            return StreamingResponse(self._tokens(await request.json(), request_usage()))
+
+
+class Resetting(asyncio.Protocol):
+    def connection_made(self, transport):
+        self._transport = transport
+
+    def data_received(self, data):
+        self._transport.abort()
+
+
+class ServerPod:
+    def __init__(self, kubelet, raw, address):
+        self._kubelet, self._store, self.key = kubelet, kubelet.store, key_of(Kind.POD, raw)
+        self.address, self.namespace, self._listeners = address, raw["metadata"]["namespace"], []
+        self.spec, self.app = ServingSpec.model_validate_json(kubelet.mounted(raw)), None
+        self.workload = raw["metadata"]["labels"][WORKLOAD]
+        # From when, and until when, it is ready and answers.
+        self.good_from = self.good_until = math.inf
+        self.is_faulty = False
+        self._task = asyncio.create_task(self._run())
+
+    def _report(self, state, last_state=None, ready=False):
+        status = {
+            "phase": "Running",
+            "podIP": self.address,
+            "conditions": [{"type": "Ready", "status": str(ready)}],
+            "containerStatuses": [{"name": "modelyard", "state": state, "lastState": last_state or {}}],
+        }
+        self._store.set_status(Kind.POD, self._store.find(*self.key), status)
+
+    async def _listen(self, lifecycle):
+        app = ToyModel(self.spec, CollectorRegistry())
+        app.namespace = self.namespace
+        app.start()
+        api = create_api(app, lifecycle, METRICS_PORT)
+        (
+            config := uvicorn.Config(api, interface="asgi3", ws="none", log_config=None, access_log=False)
+        ).load()
+        self.app, state = app, ServerState()
+        for port in (PORT, METRICS_PORT):
+            self._listeners.append(
+                await asyncio.get_running_loop().create_server(
+                    lambda: config.http_protocol_class(config, state, {}), self.address, port
+                )
+            )
+
+    async def _run(self):
+        model, lifecycle = (self.namespace, self.spec.model), Lifecycle()
+        while not self.app:
+            try:
+                if model in self._kubelet.crashing:
+                    raise ModelError("LoadFailed", "No.")
+                await self._listen(lifecycle)
+            except ModelError as error:
+                self._report(RESTARTING, failure(error.reason, str(error)))
+                await asyncio.sleep(3)
+        self._report(RUNNING)
+        while not lifecycle.loaded:
+            await asyncio.sleep(LOAD_SECONDS)
+            lifecycle.loaded = model not in self._kubelet.stuck
+        await asyncio.sleep(0.5)
+        self._report(RUNNING, ready=True)
+        self.good_from = asyncio.get_running_loop().time()
+
+    def _end_good_time(self):
+        self._task.cancel()
+        self.good_until = min(self.good_until, self._task.get_loop().time())
+
+    def _break(self):
+        self._end_good_time()
+        self.is_faulty = True
+
+    def _cut_connections(self):
+        for pipe in (pipe for listener in self._listeners for pipe in listener.pipes):
+            pipe.abort()
+
+    def crash(self):
+        self._break()
+        self._close()
+
+    def reset_connections(self):
+        """It stays ready."""
+        self._break()
+        self._cut_connections()
+        self._listeners[0].protocol_factory = Resetting
+
+    def vanish(self):
+        """With its node."""
+        self._break()
+        self._task.get_loop().vanished.add(self.address)
+
+    def _close(self):
+        for listener in self._listeners:
+            listener.close()
+        self._cut_connections()
+
+    async def stop(self):
+        self._end_good_time()
+        for _ in range(GRACE_SECONDS):
+            await asyncio.sleep(1)
+            if self.is_faulty or not self._is_busy():
+                break
+        self._close()
+        raw = self._store.find(*self.key)
+        self._store.put(Kind.POD, raw | {"metadata": raw["metadata"] | {"finalizers": []}})
+
+    def _is_busy(self):
+        unsent = (pipe.get_write_buffer_size() for listener in self._listeners for pipe in listener.pipes)
+        return self.app and (self.app.running or any(unsent))
+
+
+class Kubelet:
+    def __init__(self, store, folder):
+        self.store, self._folder = store, folder
+        self.pods, self._stopping = {}, {}
+        self._addresses = (f"10.1.{number // 250}.{1 + number % 250}" for number in itertools.count())
+        # By namespace and import: those whose pods fail to load, and those whose pods never end loading.
+        self.crashing, self.stuck = set(), set()
+
+    def faulty_pods(self):
+        return [one for one in self.pods.values() if one.is_faulty and self.store.find(*one.key)]
+
+    def write(self, namespace, name, entries):
+        """A Secret or a ConfigMap."""
+        (folder := self._folder / namespace / name).mkdir(parents=True, exist_ok=True)
+        for old in folder.iterdir():
+            old.unlink()
+        for entry, text in entries.items():
+            Path(folder, entry).write_text(text)
+
+    def mounted(self, pod):
+        """Its spec, with the paths that its Secrets and ConfigMaps have here."""
+        [container] = pod["spec"]["containers"]
+        spec, paths = (
+            container["env"][0]["value"],
+            {one["name"]: one["mountPath"] for one in container["volumeMounts"]},
+        )
+        for volume in pod["spec"]["volumes"]:
+            if name := volume.get("secret", {}).get("secretName") or volume.get("configMap", {}).get("name"):
+                spec = spec.replace(
+                    paths[volume["name"]], str(self._folder / pod["metadata"]["namespace"] / name)
+                )
+        return spec
+
+    def _finish_import(self, pod):
+        is_adapter = pod["metadata"]["ownerReferences"][0]["name"].startswith("lora")
+        state = ended(0, {"facts": FACTS | ({"task": "adapter"} if is_adapter else {})})
+        status = {"phase": "Succeeded", "containerStatuses": [{"name": "modelyard", "state": state}]}
+        self.store.set_status(Kind.POD, pod, status)
+
+    def sync(self):
+        for pod in self.store.all(Kind.POD, lambda one: not has_ended(one)):
+            metadata, key = pod["metadata"], key_of(Kind.POD, pod)
+            if key in self.pods:
+                if "deletionTimestamp" in metadata and key not in self._stopping:
+                    self._stopping[key] = asyncio.create_task(self.pods[key].stop())
+            elif "nodeName" in pod["spec"] and not pod["status"]:
+                if WORKLOAD in metadata["labels"]:
+                    # It stands for the grace period.
+                    self.store.put(Kind.POD, pod | {"metadata": metadata | {"finalizers": ["kubelet"]}})
+                    self.pods[key] = ServerPod(self, pod, next(self._addresses))
+                else:
+                    self._finish_import(pod)
