@@ -19,3 +19,13 @@ def test_it_lists_models_and_routes_and_shows_one_waking(project, gateway, start
         expect(page.get_by_role("status")).to_have_text("Sleeping")
         page.get_by_label("Message", exact=True).press_sequentially("Hi\n")
         expect(page.get_by_role("status")).to_have_text("Waking")
+
+
+def test_from_outside_it_asks_for_a_key_once(project, gateway):
+    outside = f"{gateway.url.replace(':8000', ':8001')}/ui?namespace={project.namespace}"
+    with browser() as chromium, visit(chromium, outside) as page:
+        expect(page.get_by_role("dialog")).to_be_visible()
+        page.keyboard.press("Escape")
+        expect(page.get_by_role("alert")).to_contain_text("Send a model's key")
+        page.wait_for_timeout(1500)
+        expect(page.get_by_role("dialog")).to_be_hidden()

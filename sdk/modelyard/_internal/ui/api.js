@@ -13,7 +13,7 @@ function askForKey() {
 
 async function failure(response) {
   const body = await response.json().catch(() => ({}));
-  return new Error(body.error?.message ?? body.message ?? `The server answered ${response.status}.`);
+  return new Error(body.error?.message ?? body.message ?? `The server answered ${response.status}.`, {cause: response.status});
 }
 
 export class Model {

@@ -72,6 +72,8 @@ function showGateway(namespace) {
       if (!shown) byId("view").replaceChildren(hint("This namespace has no model on the gateway."));
       draw();
     } catch (error) {
+      // The user has given no key, and is not to be asked every second.
+      if (error.cause === 401) return showError(error);
       if (!shown) showError(error);
     }
     setTimeout(poll, POLL_MILLISECONDS);
