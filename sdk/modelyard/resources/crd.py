@@ -26,19 +26,19 @@ def structural(schema: Json, definitions: Json) -> Json:
         schema["description"] = " ".join(schema["description"].split())
     if "items" in schema:
         # An apply replaces a list whole, so with a default in an item it would never equal the manifest.
-        schema["items"] = defaults_in_words(structural(schema["items"], definitions))
+        schema["items"] = default_in_words(structural(schema["items"], definitions))
     if "properties" in schema:
         schema["properties"] = {
             name: structural(one, definitions) for name, one in schema["properties"].items()
         }
-    return defaults_in_words(schema) if schema.pop("x-layered", False) else schema
+    return default_in_words(schema) if schema.pop("x-layered", False) else schema
 
 
-def defaults_in_words(field: Json) -> Json:
+def default_in_words(field: Json) -> Json:
     """Moves its default, and those within it, to the descriptions. The API server then fills in none."""
     if "properties" in field:
         field = field | {
-            "properties": {name: defaults_in_words(one) for name, one in field["properties"].items()}
+            "properties": {name: default_in_words(one) for name, one in field["properties"].items()}
         }
     if "default" not in field:
         return field
