@@ -306,8 +306,16 @@ spec:
                     x-kubernetes-validations:
                     - message: must be a number of cores above zero, such as 2 or 500m
                       rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)m?)$')
-                    description: A pod's CPU request; there is no limit. Write a fraction as 500m or "0.5". When
-                      left out, 250m; for text on a GPU 1, and with vLLM 1 more for each GPU.
+                    description: A pod's CPU request. Write a fraction as 500m or "0.5". When left out, 250m; for
+                      text on a GPU 1, and with vLLM 1 more for each GPU.
+                    x-kubernetes-int-or-string: true
+                    maxLength: 20
+                  cpuLimit:
+                    x-kubernetes-validations:
+                    - message: must be a number of cores above zero, such as 2 or 500m
+                      rule: string(self).matches(r'^(?:(0*[1-9][0-9]{0,6}(\.[0-9]+)?|0?\.0*[1-9][0-9]*)m?)$')
+                    description: A pod's CPU limit, as a ResourceQuota on `limits.cpu` demands. The import's Jobs
+                      get it too. When left out, there is none.
                     x-kubernetes-int-or-string: true
                     maxLength: 20
                   nodesPerReplica:
@@ -1002,6 +1010,9 @@ spec:
                   cpu:
                     description: Cores per pod.
                     type: string
+                  cpuLimit:
+                    type: string
+                    description: The most cores that a pod may use.
                   bfloat16:
                     type: boolean
                     description: Whether it avoids GPUs from before Ampere, on which its weights would take twice

@@ -23,7 +23,7 @@ WAITER_NEEDS = Needs(gpus=0, memory="128Mi", cpu="10m")
 
 @dataclass(frozen=True)
 class JobPlacement:
-    """Where a Job's pod may go."""
+    """Where a Job's pod may go, and what it takes to be let in there."""
 
     # The fields of its spec.
     rules: Json = field(default_factory=dict)
@@ -31,6 +31,8 @@ class JobPlacement:
     joins: str | None = None
     # What it asks for beyond its own needs, so that it lands where a model's pod has room.
     reserves: Needs | None = None
+    # A quota may admit no pod without one.
+    cpu_limit: str | None = None
 
 
 def _placed(container: Container, placement: JobPlacement, settings: Settings) -> Container:
@@ -41,7 +43,7 @@ def _placed(container: Container, placement: JobPlacement, settings: Settings) -
     joined = pods.claim_mount(placement.joins, "/mnt/base") if placement.joins else None
     if joined and joined.source not in [mount.source for mount in container.mounts]:
         container = replace(container, mounts=[*container.mounts, joined])
-    return container
+    return container.with_cpu_limit(placement.cpu_limit)
 
 
 def _service_account(model: ModelImport) -> Json:

@@ -2,10 +2,11 @@
 
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from modelyard._internal.labels import MANAGER
 from modelyard._internal.launch import REPORT_VARIABLE, SPEC_VARIABLE, VOLUMES_VARIABLE
+from modelyard.quantities import parse_millicores
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Needs
 from modelyard_operator.manifests.devices import claim_name
@@ -58,7 +59,8 @@ def resources(needs: Needs, settings: Settings) -> Json:
         claims = {"claims": [{"name": claim_name(needs)}]}
     elif needs.gpus:
         limits[needs.gpu_resource or settings.gpu_resource] = str(needs.gpus)
-    return {"requests": {"cpu": needs.cpu, **limits}, "limits": limits, **claims}
+    cpu_limit = {"cpu": needs.cpu_limit} if needs.cpu_limit else {}
+    return {"requests": {"cpu": needs.cpu, **limits}, "limits": limits | cpu_limit, **claims}
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,15 @@ class Container:
             "volumeMounts": [mount.to_json() for mount in (SCRATCH, *self.mounts)],
             **self.more,
         }
+
+    def with_cpu_limit(self, limit: str | None) -> "Container":
+        """For an importer. Kubernetes refuses a request above the limit."""
+        if limit is None:
+            return self
+        requests, limits = self.resources["requests"], self.resources["limits"]
+        request = min(requests["cpu"], limit, key=parse_millicores)
+        own = {"requests": requests | {"cpu": request}, "limits": limits | {"cpu": limit}}
+        return replace(self, resources=self.resources | own)
 
 
 def pod_spec(

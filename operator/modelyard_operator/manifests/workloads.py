@@ -92,8 +92,9 @@ def _serving_pod(
 ) -> ServingPod:
     pull_secrets = sorted(one.name for one in own.image_pull_secrets or ())
     classes = {"priorityClassName": own.priority_class_name, "runtimeClassName": own.runtime_class_name}
+    fetchers = [one.with_cpu_limit(needs.cpu_limit) for one in files.fetchers(settings)]
     pod = {
-        **pods.pod_spec(server, settings, files.fetchers(settings), pull_secrets),
+        **pods.pod_spec(server, settings, fetchers, pull_secrets),
         **placement(
             own,
             settings,

@@ -72,6 +72,8 @@ class Pod:
     claimed_gpus: int
     imports: bool
     running: bool
+    # Whether a server has passed its startup probe since it last started.
+    answers_probes: bool
     ready: bool
     ended: bool
     unschedulable: str | None
@@ -112,6 +114,7 @@ class Pod:
             imports=labels.PROGRESS_PORT in ports
             or not {labels.WORKLOAD, labels.WORKER_OF} & raw["metadata"].get("labels", {}).keys(),
             running=running,
+            answers_probes=running and "startupProbe" in container and own.get("started", False),
             ready=find_condition(raw, "Ready") is not None,
             ended=status.get("phase") in ("Succeeded", "Failed"),
             unschedulable=unschedulable,

@@ -9,6 +9,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Exit, Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan import scheduling
+from modelyard_operator.plan.refusals import refusal
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
 
@@ -21,28 +22,24 @@ def verdict_of(failure: Failure) -> Verdict:
     return Verdict(failure.reason, failure.message)
 
 
-def refusal(words: str) -> Verdict:
-    """The API server would not create an object."""
-    return _quoting(Reason.QUOTA_EXCEEDED if "exceeded quota" in words else Reason.REJECTED, words)
-
-
 def rejection(kind: Kind, name: str, cluster: ClusterState) -> Verdict | None:
     failure = cluster.rejections.get((kind, name))
     if failure and failure.reason is Reason.REJECTED:
-        return refusal(failure.message)
+        return refusal(failure.message, "other")
     return verdict_of(failure) if failure else None
 
 
-def _about_exit(pod: Pod, exit_: Exit) -> Verdict:
+def _about_exit(pod: Pod, exit_: Exit) -> Verdict | None:
     if exit_.out_of_memory:
         setting = "the chart's importer.memory" if pod.imports else "requirements.memory"
         limit = pod.limits.get("memory")
         return Verdict(
             Reason.OUT_OF_MEMORY, f"The pod was killed at its memory limit of {limit}. Raise {setting}."
         )
-    if failure := exit_.report.failure:
-        return verdict_of(failure)
-    return _quoting(Reason.CRASHED, f"Its exit code was {exit_.code}.")
+    if not (failure := exit_.report.failure):
+        return _quoting(Reason.CRASHED, f"Its exit code was {exit_.code}.")
+    # A server reads its Secrets first. So one that answers has them, however long its model takes to load.
+    return None if failure.reason is Reason.SECRET_MISSING and pod.answers_probes else verdict_of(failure)
 
 
 def diagnose_pod(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Settings) -> Verdict | None:

@@ -1,11 +1,12 @@
 """What a ModelDeployment's pod requests. It is known before the download, which must go to such a node."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from modelyard import ModelDeployment
 from modelyard._internal import sizing
 from modelyard._internal.fitting import Wanted, choose_gpu, fit
+from modelyard._internal.nodes import Node
 from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.model_import import ModelFacts, ModelImportSpec
 from modelyard.resources.pod import PodSettings
@@ -57,16 +58,27 @@ def _accelerator(deployment: ModelDeployment, wanted: Wanted, settings: Settings
 def _with_earlier_cpu(wanted: Wanted, status: ModelDeploymentStatus) -> Wanted:
     """A model that 0.1.0 put on a GPU asked for less, and must still fit its node."""
     earlier, same_engine = status.requirements, status.config and status.config.engine == wanted.config.engine
-    if wanted.requirements.cpu or not (same_engine and earlier and earlier.gpus):
+    asked = wanted.requirements
+    if asked.cpu or asked.cpu_limit or not (same_engine and earlier and earlier.gpus):
         return wanted
     kept = {"cpu": earlier.cpu} if earlier.cpu == sizing.DEFAULT_CPU else {}
-    return replace(wanted, requirements=wanted.requirements.model_copy(update=kept))
+    return replace(wanted, requirements=asked.model_copy(update=kept))
 
 
 def _settled(config: Config, needs: Needs, task: Task) -> Config:
     """Where `compile` left out means off, it shares a workload with `compile: false`."""
     compiles = task is Task.TEXT2TEXT and (config.engine == "vllm" or needs.gpus == 1)
     return config if compiles or config.compile else config.model_copy(update={"compile": False})
+
+
+def _gpu_of_app(
+    wanted: Wanted, pod: PodSettings, nodes: Sequence[Node], resource: str, earlier: GpuKind | None
+) -> GpuKind | None:
+    """A user's own app is not fitted to the nodes. It only keeps to its VRAM where it may share a GPU."""
+    count = wanted.requirements.gpus or 1
+    asked = wanted.requirements.model_copy(update={"gpus": count})
+    gpu = choose_gpu(replace(wanted, requirements=asked), pod, nodes, resource, earlier)
+    return GpuKind(count=count, shared=True) if gpu and gpu.shared else None
 
 
 def resource_request(
@@ -83,13 +95,16 @@ def resource_request(
     # A user's own image may have no vLLM.
     is_ours = not (defaults.app or defaults.image or hosted)
     engine = _detect_engine(written, status, settings) if device == "gpu" and is_ours else None
-    wanted, gpu = _with_earlier_cpu(written.with_engine(engine or "builtin"), status), None
-    # A user's own app knows for itself how many GPUs it can use, and what to do with a quantized checkpoint.
+    wanted = _with_earlier_cpu(written.with_engine(engine or "builtin"), status)
+    # A user's own app knows for itself what to do with a quantized checkpoint.
     if defaults.app and written.config.engine == "auto":
         wanted = replace(wanted, config=wanted.config.model_copy(update={"engine": "builtin"}))
-    elif device == "gpu" and not defaults.app:
-        pod = spec.pod or PodSettings()
-        gpu = choose_gpu(wanted, pod, cluster.nodes, settings.gpu_resource, status.sized_for)
+    choose, pod = _gpu_of_app if defaults.app else choose_gpu, spec.pod or PodSettings()
+    gpu = (
+        choose(wanted, pod, cluster.nodes, settings.gpu_resource, status.sized_for)
+        if device == "gpu"
+        else None
+    )
     config, needs = fit(wanted, device, gpu)
     needs = sizing.hosted_needs(written.requirements) if hosted else needs
     config = _settled(sizing.normalized_config(config, device), needs, facts.task)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 
-from modelyard.quantities import GIB, format_cpu, format_size, parse_size
+from modelyard.quantities import GIB, format_cpu, format_size, parse_millicores, parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.settings import Config, Device, Dtype, GpuKind, Needs, Requirements
 from modelyard.tasks import Task
@@ -201,6 +201,12 @@ def _default_cpu(facts: ModelFacts, config: Config, gpus: int) -> str:
     return str(1 + gpus) if config.engine == "vllm" else "1"
 
 
+def _cpu(asked: Requirements, default: str) -> str:
+    """Kubernetes refuses a request above the limit."""
+    limit = [format_cpu(asked.cpu_limit)] if asked.cpu_limit else []
+    return format_cpu(asked.cpu) if asked.cpu else min([default, *limit], key=parse_millicores)
+
+
 def estimate(
     facts: ModelFacts, config: Config, device: Device, *layers: Requirements | None, gpu: GpuKind = ANY_GPU
 ) -> Needs:
@@ -218,7 +224,8 @@ def estimate(
         gpus=gpus,
         vram=format_size(parse_size(asked.vram) if asked.vram else vram) if gpus else None,
         memory=format_size(parse_size(asked.memory) if asked.memory else memory),
-        cpu=format_cpu(asked.cpu or _default_cpu(facts, config, gpus)),
+        cpu=_cpu(asked, _default_cpu(facts, config, gpus)),
+        cpu_limit=format_cpu(asked.cpu_limit) if asked.cpu_limit else None,
         bfloat16=(gpu.bfloat16 and is_wider_on_old_gpus) or None,
         nodes_per_replica=nodes if nodes > 1 else None,
         gpu_resource=asked.gpu_resource if gpus else None,
@@ -231,7 +238,8 @@ def hosted_needs(*layers: Requirements | None) -> Needs:
     return Needs(
         gpus=0,
         memory=format_size(parse_size(asked.memory or HOSTED_MEMORY)),
-        cpu=format_cpu(asked.cpu or "100m"),
+        cpu=_cpu(asked, "100m"),
+        cpu_limit=format_cpu(asked.cpu_limit) if asked.cpu_limit else None,
     )
 
 

@@ -197,7 +197,8 @@ class Reason(StrEnum):
     SECRET_MISSING = (
         "SecretMissing",
         Phase.FAILED,
-        "A Secret, or its entry, is missing or unusable. Once it is corrected, the work goes on by itself.",
+        "A Secret, or its entry, was missing or unusable when a pod last looked. Once it is corrected, an "
+        "import goes on within 2 minutes, and a model within 5, or at once if you delete its pod.",
     )
     OUT_OF_MEMORY = (
         "OutOfMemory",
@@ -225,7 +226,7 @@ class Reason(StrEnum):
     QUOTA_EXCEEDED = (
         "QuotaExceeded",
         Phase.FAILED,
-        "The namespace's ResourceQuota has no room. Raise it, or lower `replicas` or `requirements`.",
+        "The namespace's ResourceQuota has no room. Raise it, or lower the setting that the message names.",
     )
     REJECTED = (
         "Rejected",

@@ -141,8 +141,11 @@ class Requirements(Layered):
     memory: Size | None = None
     """A pod's memory request and limit. Estimated when left out."""
     cpu: Cpu | None = None
-    """A pod's CPU request; there is no limit. Write a fraction as 500m or "0.5". When left out, 250m; for
-    text on a GPU 1, and with vLLM 1 more for each GPU."""
+    """A pod's CPU request. Write a fraction as 500m or "0.5". When left out, 250m; for text on a GPU 1,
+    and with vLLM 1 more for each GPU."""
+    cpu_limit: Cpu | None = None
+    """A pod's CPU limit, as a ResourceQuota on `limits.cpu` demands. The import's Jobs get it too. When left
+    out, there is none."""
     nodes_per_replica: int | None = Field(default=None, ge=1, le=64, strict=True)
     """The pods that one replica is split over by vLLM, each with `gpus`. 1 when left out."""
     gpu_resource: GpuResource | None = None
@@ -168,6 +171,8 @@ class Needs(Schema):
     """Memory per pod."""
     cpu: str
     """Cores per pod."""
+    cpu_limit: str | None = None
+    """The most cores that a pod may use."""
     bfloat16: bool | None = None
     """Whether it avoids GPUs from before Ampere, on which its weights would take twice the room."""
     nodes_per_replica: int | None = None

@@ -52,3 +52,19 @@ def test_a_quota_is_quoted(project):
     project.add_quota({"limits.memory": "1Gi"})
     project.add_deployment()
     assert "exceeded quota: tight" in project.wait_for("modeldeployments", "chat", "QuotaExceeded")["message"]
+
+
+def test_a_quota_on_cpu_limits_is_met_by_the_field_that_status_names(project):
+    def says(reason, words):
+        eventually(lambda: words in project.wait_for("modeldeployments", "chat", reason)["message"])
+
+    project.add_quota({"limits.cpu": "3"})
+    project.add_import()
+    project.add_deployment()
+    says("Rejected", "Set requirements.cpuLimit.")
+    project.patch("modeldeployments", "chat", {"spec": {"requirements": {"cpuLimit": 1}}})
+    pods = [project.finish("inspect"), project.finish("download"), project.start_server()]
+    assert [one["spec"]["containers"][0]["resources"]["limits"]["cpu"] for one in pods] == ["1"] * 3
+    project.wait_for("modeldeployments", "chat", "Serving")
+    project.patch("modeldeployments", "chat", {"spec": {"requirements": {"cpuLimit": 4}}})
+    says("QuotaExceeded", "lower replicas or requirements.cpuLimit.")

@@ -73,7 +73,8 @@ def test_history_lists_what_was_ready_and_rollback_undoes_a_change_that_failed(p
     becomes_ready(project)
     deploy("--set=dtype=bfloat16", "--set=requirements.memory=7Gi")
     project.report(project.new_pod(""), "Running", {"waiting": {}}, ended(139))
-    project.wait_for("modeldeployments", "chat", "Crashed")
+    # The Deployment's count of pods may come after the pod's own news.
+    eventually(lambda: project.wait_for("modeldeployments", "chat", "Crashed")["rollout"]["replicas"])
 
     rows = dict(line.split(":", 1) for line in modelyard("status", "chat").stdout.splitlines())
     assert ("dtype=float16" in rows["Serving config"], "dtype=bfloat16" in rows["New config"]) == (True, True)

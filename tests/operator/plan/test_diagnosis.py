@@ -143,3 +143,52 @@ def test_what_the_api_server_refuses_is_quoted_and_tried_again(kind, refusal, na
     scenario.serving().says(reason, refusal, name)
     scenario.refusals.clear()
     scenario.imported().start_pods().says("Serving")
+
+
+def over(*requested):
+    amounts = ",".join(f"{name}=1" for name in requested)
+    return f"exceeded quota: tight, requested: {amounts}, used: {amounts}, limited: {amounts}"
+
+
+@pytest.mark.parametrize(
+    ("said", "advice"),
+    [
+        (over("limits.memory", "requests.memory"), "Raise it, or lower the chart's importer.memory."),
+        (over("limits.cpu"), "Raise it, or lower requirements.cpuLimit."),
+        (over("pods", "requests.cpu"), "Raise it, or free some of it."),
+        ("failed quota: tight: must specify limits.cpu for: modelyard", "Set requirements.cpuLimit."),
+        ("maximum cpu usage per Pod is 2.  No limit is specified", "Set requirements.cpuLimit."),
+        (
+            "maximum memory usage per Container is 1Gi, but limit is 2Gi",
+            "Change the chart's importer.memory.",
+        ),
+    ],
+)
+def test_an_import_whose_pod_is_refused_names_a_setting_that_helps(said, advice):
+    scenario = Scenario()
+    scenario.controllers.pods_of = lambda _: [{"status": {}}]
+    scenario.add_import().warn(scenario.store.all(Kind.JOB)[0], "FailedCreate", said)
+    assert scenario.status("model")["message"].endswith(f"{advice} {said}")
+
+
+@pytest.mark.parametrize(
+    ("kind", "resource", "advice"),
+    [
+        (Kind.CLAIM, "fast.storageclass.storage.k8s.io/requests.storage", "lower storage.size."),
+        (Kind.CLAIM, "persistentvolumeclaims", "free some of it."),
+        (Kind.SERVICE, "services", "free some of it."),
+    ],
+)
+def test_a_quota_on_other_objects_does_not_blame_the_pods(kind, resource, advice):
+    scenario = Scenario()
+    scenario.refusals[kind] = over(resource)
+    scenario.serving().says("QuotaExceeded", f"Raise it, or {advice}")
+
+
+def test_a_missing_secret_is_forgotten_once_the_server_answers():
+    scenario, missing = Scenario().imported().add_deployment(), failure("SecretMissing")
+    name = scenario.report(scenario.new_pod(), RUNNING, missing)["metadata"]["name"]
+    scenario.says("SecretMissing")
+    for last, reason in [(missing, "Loading"), (failure("LoadFailed"), "LoadFailed")]:
+        started = {"name": "modelyard", "state": RUNNING, "lastState": last, "started": True}
+        scenario.change(Kind.POD, name, {"status": {"containerStatuses": [started]}}).says(reason)

@@ -5,7 +5,7 @@ import pytest
 from modelyard.quantities import GIB, parse_size
 from modelyard_operator.observed.kinds import Kind
 from tests.support.project import spec_of
-from tests.support.scenario import Scenario, container_of
+from tests.support.scenario import Scenario, container_of, order_of
 
 # 15 GiB of weights, and 128 KiB of KV cache for a token.
 LLAMA_8B = {"parameters": 8_030_261_248, "contextTokens": 131_072, "cacheValuesPerToken": 65_536}
@@ -98,3 +98,14 @@ def test_a_checkpoint_is_sized_as_its_engine_holds_it():
         return parse_size(served(scenario, facts, config=config)[1]["vram"]) / GIB
 
     assert [vram("awq", "vllm"), vram("mxfp4", "builtin")] == pytest.approx([8.25, 20.7], abs=0.01)
+
+
+@pytest.mark.parametrize("own", [{"image": "own"}, {"image": "own", "app": "own:App"}, {"app": "own:App"}])
+@pytest.mark.parametrize(("slices", "is_capped"), [("4", True), ("1", False)])
+def test_a_users_own_code_keeps_to_its_vram_on_a_shared_gpu(own, slices, is_capped):
+    scenario = Scenario(4, allowed_images=["own"]).add_node(
+        "node", gpus=4, **{"nvidia.com/gpu.replicas": slices}
+    )
+    vram = scenario.imported(**own).serving().says("Serving")["requirements"]["vram"]
+    cap = order_of(container_of(scenario.servers()[0])).get("vramBytes")
+    assert cap == (parse_size(vram) if is_capped else None)

@@ -118,3 +118,15 @@ def test_on_openshift_no_pod_names_a_user_or_a_group(open_shift, ids):
     ]
     assert {name for one in contexts for name, value in one.items() if value == 65532} == ids
     assert [one["runAsNonRoot"] for one in contexts] == [True] * 3
+
+
+@pytest.mark.parametrize(("limit", "requests"), [("2", {"100m", "250m"}), ("50m", {"50m"})])
+def test_a_cpu_limit_is_on_every_container_and_bounds_its_request(limit, requests):
+    scenario = Scenario().imported(storage={"perPod": True}, requirements={"cpuLimit": limit}).serving()
+    specs = [pod["spec"] for pod in scenario.store.all(Kind.POD)]
+    found = [
+        one["resources"] for spec in specs for one in (*spec.get("initContainers", ()), *spec["containers"])
+    ]
+    assert [one["limits"]["cpu"] for one in found] == [limit] * 3
+    assert {one["requests"]["cpu"] for one in found} == requests
+    scenario.edit(requirements={"cpu": 3}).says("UnsupportedConfig", "above requirements.cpuLimit")

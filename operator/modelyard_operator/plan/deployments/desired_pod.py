@@ -7,7 +7,7 @@ from modelyard import ModelDeployment
 from modelyard._internal.engines import engine_problem
 from modelyard._internal.launch import ServedAdapter, ServingSpec, remote_code_problem
 from modelyard._internal.nodes import mig_vram
-from modelyard.quantities import parse_size, readable_size
+from modelyard.quantities import parse_millicores, parse_size, readable_size
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.settings import Needs
 from modelyard.tasks import Task, misplaced
@@ -46,8 +46,7 @@ def _imported(name: str, imports: Imports, *, as_adapter: bool) -> Imported | Ve
 def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[str, Imported]) -> ServingSpec:
     imported, spec = files.imported[0], request.deployment.spec
     hosted, needs, keys = imported.model.spec.source.hosted, request.needs, spec.api_key_secret_ref
-    # The server in a user's own image may not know that field.
-    shares_gpu = request.gpu and request.gpu.shared and not imported.model.spec.image
+    shares_gpu = request.gpu and request.gpu.shared
     return ServingSpec(
         model=spec.model_ref,
         revision=imported.facts.revision,
@@ -71,6 +70,9 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
 
 
 def _about_placement(needs: Needs, files: PodFiles) -> Verdict | None:
+    if needs.cpu_limit and parse_millicores(needs.cpu) > parse_millicores(needs.cpu_limit):
+        cause = f"requirements.cpu is {needs.cpu}, which is above requirements.cpuLimit, {needs.cpu_limit}."
+        return Verdict(Reason.UNSUPPORTED_CONFIG, f"{cause} Change one of the two.")
     if (size := mig_vram(needs.gpu_resource)) and needs.gpus > 1:
         return Verdict(
             Reason.UNSUPPORTED_CONFIG, "A pod can use only one MIG device. Choose a larger profile."

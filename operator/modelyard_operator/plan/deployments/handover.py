@@ -10,7 +10,8 @@ from modelyard_operator.observed.children import Handover, Workload
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.workers import is_whole
-from modelyard_operator.plan.diagnosis import diagnose, refusal
+from modelyard_operator.plan.diagnosis import diagnose
+from modelyard_operator.plan.refusals import refusal
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Plan, StepResult, Verdict
 from modelyard_operator.plan.scheduling import NO_DEVICE, scheduler_says

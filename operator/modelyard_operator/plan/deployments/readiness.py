@@ -14,7 +14,8 @@ from modelyard_operator.plan.deployments.notes import pods_on_cpu
 from modelyard_operator.plan.deployments.policies import policy_rejection
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.deployments.workers import workers_refusal
-from modelyard_operator.plan.diagnosis import diagnose, downloaded_bytes, refusal, rejection
+from modelyard_operator.plan.diagnosis import diagnose, downloaded_bytes, rejection
+from modelyard_operator.plan.refusals import refusal
 from modelyard_operator.plan.result import Verdict
 from modelyard_operator.settings import Settings
 

@@ -8,7 +8,8 @@ from modelyard_operator.observed.children import Job, Workload
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
-from modelyard_operator.plan.diagnosis import refusal, rejection
+from modelyard_operator.plan.diagnosis import rejection
+from modelyard_operator.plan.refusals import refusal
 from modelyard_operator.plan.result import Plan, Verdict
 
 

@@ -99,7 +99,7 @@ class _Download:
         name = self.model.metadata.name
         likely = ModelDeployment(metadata=Metadata(name=name), spec=ModelDeploymentSpec(model_ref=name))
         requests = self.requests or [resource_request(likely, self.facts, self.cluster, self.settings)]
-        return download_placement(requests, claim.relocation, self.cluster, self.settings)
+        return download_placement(self.model, requests, claim.relocation, self.cluster, self.settings)
 
     def _fill(self, claim: Claim, running: Verdict) -> StepResult[ModelFacts | Verdict]:
         if claim.filled:
@@ -107,7 +107,14 @@ class _Download:
         if isinstance(placement := self._placement(claim), Verdict):
             return placement, keep_jobs(self.model, claim.id.uid, self.cluster)
         job = jobs.download_job(self.model, self.facts, claim, placement, self.settings)
-        return run_job(self.model, job, running, self.cluster, self.settings)
+        return run_job(
+            self.model,
+            job,
+            running,
+            self.cluster,
+            self.settings,
+            "server" if placement.reserves else "importer",
+        )
 
     def _into_claim(self, storage: Storage) -> StepResult[Imported | Verdict]:
         model, facts, cluster = self.model, self.facts, self.cluster

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from modelyard import ModelImport
+from modelyard import ModelDeployment, ModelImport
 from modelyard._internal.nodes import Node
+from modelyard.quantities import format_cpu
 from modelyard.resources.pod import Affinity, PodSettings
 from modelyard.resources.settings import Needs
 from modelyard_operator.manifests.devices import resource_claims
@@ -20,15 +21,25 @@ def _tolerating(pods: Iterable[PodSettings | None]) -> PodSettings:
     return PodSettings.model_construct(tolerations=list(distinct))
 
 
+def _users(model: ModelImport, cluster: ClusterState) -> list[ModelDeployment]:
+    return [
+        one for _, one in sorted(cluster.deployments.items()) if model.metadata.name in one.spec.model_refs
+    ]
+
+
+def _cpu_limit(model: ModelImport, cluster: ClusterState) -> str | None:
+    """The import's own, or else that of a deployment, which is where `modelyard deploy` sets it."""
+    asked = [model.spec.requirements, *(one.spec.requirements for one in _users(model, cluster))]
+    return next((format_cpu(one.cpu_limit) for one in asked if one and one.cpu_limit), None)
+
+
 def anywhere(
     model: ModelImport, cluster: ClusterState, settings: Settings, joins: str | None = None
 ) -> JobPlacement:
     """Any node that one of the model's pods could run on, and others too."""
-    users = (
-        one for _, one in sorted(cluster.deployments.items()) if model.metadata.name in one.spec.model_refs
-    )
-    tolerant = _tolerating(one.spec.pod for one in users)
-    return JobPlacement(placement(tolerant, settings, on_gpu_node=True, one_node_claim=joins), joins)
+    tolerant = _tolerating(one.spec.pod for one in _users(model, cluster))
+    rules = placement(tolerant, settings, on_gpu_node=True, one_node_claim=joins)
+    return JobPlacement(rules, joins, cpu_limit=_cpu_limit(model, cluster))
 
 
 def inspection_placement(model: ModelImport, cluster: ClusterState, settings: Settings) -> JobPlacement:
@@ -74,6 +85,7 @@ def _gpu_hosts(
 
 
 def download_placement(
+    model: ModelImport,
     requests: Sequence[ResourceRequest],
     relocation: Relocation | None,
     cluster: ClusterState,
@@ -91,8 +103,8 @@ def download_placement(
     hostnames, first = _gpu_hosts(on_gpus, cluster, settings)
     if hostnames:
         tolerant = _tolerating(one.pod for one in on_gpus)
-        return JobPlacement(placement(tolerant, settings, on_gpu_node=True, needs=first, hostnames=hostnames))
-    # A node that suits it may yet be added, by an autoscaler that sees this pod wait.
-    return JobPlacement(
-        placement(_about_nodes((on_gpus or requests)[0].pod), settings, on_gpu_node=bool(on_gpus))
-    )
+        rules = placement(tolerant, settings, on_gpu_node=True, needs=first, hostnames=hostnames)
+    else:
+        # A node that suits it may yet be added, by an autoscaler that sees this pod wait.
+        rules = placement(_about_nodes((on_gpus or requests)[0].pod), settings, on_gpu_node=bool(on_gpus))
+    return JobPlacement(rules, cpu_limit=_cpu_limit(model, cluster))
