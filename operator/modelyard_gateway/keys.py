@@ -56,6 +56,7 @@ class KnownKeys:
         return digest if digest in self._accepted.get((model.namespace, model.secret), ()) else None
 
     async def _check_hashes(self, model: Model, client: Client) -> None:
+        assert model.secret
         run = partial(asyncio.get_running_loop().run_in_executor, self._thread, key_hash)
         try:
             hashes = await asyncio.gather(*(run(key, model.secret) for key in client.keys))

@@ -75,7 +75,11 @@ def test_the_optional_parts_are_valid_and_name_the_gateway(bare_cluster):
     rendered = helm("template", "yard", CHART, "--no-hooks", "--set", ",".join(options))
     documents = list(filter(None, yaml.safe_load_all(rendered.stdout)))
     by_kind = {one["kind"]: one for one in documents}
-    assert by_kind["HTTPRoute"]["spec"]["rules"][0]["backendRefs"] == [{"name": "yard-gateway", "port": 80}]
+    assert by_kind["HTTPRoute"]["spec"]["rules"][0]["backendRefs"] == [{"name": "yard-gateway", "port": 8001}]
+    assert {"name": "external", "port": 8001, "targetPort": "external"} in by_kind["Service"]["spec"]["ports"]
+    [path] = by_kind["Ingress"]["spec"]["rules"][0]["http"]["paths"]
+    assert path["backend"]["service"]["port"] == {"name": "external"}
+    assert '"isolatedNamespaces":["default"]' in rendered.stdout.replace("\\", "")
     assert "{{ $labels.kind }}" in str(by_kind["PrometheusRule"]["spec"]["groups"])
     assert json.loads(by_kind["ConfigMap"]["data"]["modelyard.json"])["panels"]
     ranges = [

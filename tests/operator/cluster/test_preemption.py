@@ -53,3 +53,26 @@ def test_two_models_take_turns_and_one_that_is_in_use_keeps_its_gpu(project, add
         project.wait_for("modeldeployments", "second", "Sleeping")["lastPreemption"]["preemptor"] == "first"
     )
     project.cluster.request("DELETE", "pods", "default", "training")
+
+
+def test_an_idle_model_that_fills_the_quota_gives_way_and_a_refused_wake_leaves_no_failure(
+    project, http, start_toy
+):
+    def add(name, idle_seconds):
+        autoscaling = {"minReplicas": 0, "idleSeconds": idle_seconds}
+        project.add_deployment(name, autoscaling=autoscaling, config={"options": {"own": name}})
+        start_toy()
+        project.wait_for("modeldeployments", name, "Serving")
+
+    project.imported()
+    project.add_quota({"pods": "1"})
+    add("first", 300)
+    add("second", 2)
+    assert (
+        project.wait_for("modeldeployments", "first", "Sleeping")["lastPreemption"]["preemptor"] == "second"
+    )
+    project.wait_for("modeldeployments", "second", "Sleeping")
+    project.patch("resourcequotas", "tight", {"spec": {"hard": {"pods": "0"}}})
+    eventually(lambda: project.get("resourcequotas", "tight")["status"]["hard"] == {"pods": "0"})
+    assert "QuotaExceeded" in http.post(CHAT, json={"model": "second"}).text
+    project.wait_for("modeldeployments", "second", "Sleeping")

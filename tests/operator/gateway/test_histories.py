@@ -172,14 +172,14 @@ class History:
 
     def fail_to_start(self):
         """For so long that the autoscaler gives up."""
-        self.world.route("red/main", ["chat"], fallbacks=["spare"], aliases=[])
-        self._changed("red/main")
+        self.world.route("red/safe", ["chat"], fallbacks=["spare"], aliases=[])
+        self._changed("red/safe")
         self._break("red/chat", self.world.kubelet.crashing)
         if self.draw.random() < 0.5:
             self.world.set_gpus(0)
         self.send("red/chat", self.keys[0])
         self.world.wait(HOLD_SECONDS + 20)
-        self.insist("red/main")
+        self.insist("red/safe")
 
     def flood(self):
         path = self.draw.choice(list(MODELS))

@@ -47,6 +47,18 @@ def test_a_target_that_once_gave_up_wakes_while_its_fallback_answers(world, trou
     assert world.ask("red/main").by == ("red", "chat", "")
 
 
+def test_a_model_that_lost_its_pod_in_a_rollout_gets_room(world):
+    patient = {"accelerator": "gpu", "autoscaling": SLEEPS | {"idleSeconds": 3600}}
+    world.serve("red/chat", **patient)
+    world.deploy("blue/other", **patient)
+    world.wait(2)
+    world.store.remove(*world.pods("red/chat")[0].key)
+    world.edit("red/chat", config={"maxTotalTokens": 1000})
+    world.until_reason("blue/other", "Serving")
+    assert world.ask("red/chat").status == 200
+    world.until_reason("red/chat", "Serving")
+
+
 @pytest.mark.parametrize(("count", "size"), [(MAX_HELD + 5, 0), (17, 4_000_000)])
 def test_a_flood_for_a_stuck_model_leaves_room_for_other_models_and_callers(world, count, size):
     for path in ("red/stuck", "red/chat"):

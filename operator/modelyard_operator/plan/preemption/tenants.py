@@ -83,10 +83,12 @@ class Tenant:
 
     @property
     def waiting_pod(self) -> Pod | None:
-        """The oldest that has no room, if nothing serves in its place and no whole replica is starting."""
+        """The oldest that has no room, if no whole replica is starting."""
         statuses = [one.status for one in self.deployments if one.status]
         ranks = max((one.requirements and one.requirements.nodes_per_replica) or 1 for one in statuses)
-        if sum(pod.node is not None for pod in self.pods) >= ranks or all(one.rollout for one in statuses):
+        # In a rollout, room is made for the workload that the URL leads to. It hands that over in turn.
+        is_rolling_out = all(one.workload != self.workload for one in statuses)
+        if sum(pod.node is not None for pod in self.pods) >= ranks or is_rolling_out:
             return None
         return min(filter(lacks_room, self.pods), key=lambda pod: (pod.created, pod.id.name), default=None)
 
