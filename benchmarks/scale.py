@@ -1,7 +1,6 @@
 """The operator with many models in one namespace, on a real control plane."""
 
 import argparse
-import os
 import signal
 import time
 from itertools import product
@@ -10,7 +9,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 from benchmarks.cluster import NAMESPACE, SOURCE, apply, operated_cluster, watching
-from benchmarks.servers import peak_mebibytes
+from benchmarks.servers import cpu_seconds, peak_mebibytes
 from hack.components import Operator
 from hack.control_plane import ROOT, Cluster
 from hack.processes import eventually
@@ -20,18 +19,13 @@ from modelyard.resources.schema import Json
 DEPLOYMENTS_PER_IMPORT = 10
 
 
-def _deploy(cluster: Cluster, number: int, imports: int) -> None:
+def deploy(cluster: Cluster, number: int, imports: int) -> None:
     """Each has a config of its own, and so a workload and a pod."""
     spec = {"modelRef": f"model-{number % imports}", "config": {"maxTotalTokens": 100 + number}}
     apply(cluster, "ModelDeployment", f"chat-{number}", spec)
 
 
-def _cpu_seconds(operator: Operator) -> float:
-    fields = Path(f"/proc/{operator.process.pid}/stat").read_text().split()
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-
-def _settle(operator: Operator, ready: int) -> None:
+def settle(operator: Operator, ready: int) -> None:
     """Until all are Ready, and nothing has been planned for a while."""
 
     def is_quiet() -> bool:
@@ -54,7 +48,7 @@ def _one_more(cluster: Cluster, first: int, imports: int, samples: int) -> list[
     with watching(cluster, "deployments") as changes:
         for number in range(first, first + samples):
             began = time.perf_counter()
-            _deploy(cluster, number, imports)
+            deploy(cluster, number, imports)
             next(
                 one for one in changes if one["type"] == "ADDED" and _owner(one["object"]) == f"chat-{number}"
             )
@@ -81,18 +75,18 @@ def _measure(
     for number in range(imports):
         apply(cluster, "ModelImport", f"model-{number}", SOURCE)
     for number in range(count):
-        _deploy(cluster, number, imports)
-    _settle(operator, count + imports)
-    creating = _cpu_seconds(operator)
+        deploy(cluster, number, imports)
+    settle(operator, count + imports)
+    creating = cpu_seconds(operator.process.pid)
     latencies = _one_more(cluster, count, imports, samples)
-    _settle(operator, count + imports)
+    settle(operator, count + imports)
     first_peak = peak_mebibytes(operator.process.pid) or 0
 
     restart = _restart(operator, imports)
-    _settle(operator, count + imports)
-    restarting, restart_writes = _cpu_seconds(operator), operator.metric("writes_total") or 0
+    settle(operator, count + imports)
+    restarting, restart_writes = cpu_seconds(operator.process.pid), operator.metric("writes_total") or 0
     time.sleep(idle_seconds)
-    idle = (_cpu_seconds(operator) - restarting) / idle_seconds
+    idle = (cpu_seconds(operator.process.pid) - restarting) / idle_seconds
     return [
         f"{count} over {imports}",
         f"{creating:.1f}",

@@ -41,6 +41,11 @@ class Server:
         return peak_mebibytes(self.pid)
 
 
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
 def peak_mebibytes(pid: int | None) -> int | None:
     return resident_mebibytes(pid, "VmHWM")
 
