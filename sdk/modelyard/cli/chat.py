@@ -106,7 +106,8 @@ def chat(
     start = [{"role": "system", "content": system}] if system else []
     fields["max_new_tokens"] = max_tokens
     if not prompt and sys.stdin.isatty():
-        _converse(client, start, fields)
+        # A conversation that has outgrown the context goes on, with a note.
+        _converse(client, start, fields | {"truncate": True})
         return
     text = " ".join(prompt) or sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip()
     if not text:

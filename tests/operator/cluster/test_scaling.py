@@ -75,11 +75,12 @@ def test_a_held_request_does_not_wait_for_the_kubelets_probe(project, asleep, ht
 
 def test_held_requests_are_bounded_in_number_bytes_and_time(project, asleep, http, callers, gateway):
     large = [callers.submit(http.post, CHAT, json={"model": "chat", "x": "x" * 15 * 2**20}) for _ in range(5)]
-    eventually(lambda: any(one.done() for one in large))
+    eventually(lambda: sum(one.done() for one in large) == 2)
     small = [callers.submit(http.post, CHAT, json={"model": "chat"}) for _ in range(60)]
     answers = [one.result() for one in large + small]
-    assert sorted(one.status_code for one in answers[:5]) == [429, 503, 503, 503, 503]
-    assert [one.status_code for one in answers[5:]].count(429) == 4
+    assert sorted(one.status_code for one in answers[:5]) == [429, 429, 503, 503, 503]
+    # One caller has three quarters of the 60 places.
+    assert [one.status_code for one in answers].count(503) == 45
     assert "no ready pod for 8 s. Waking" in next(one.text for one in answers if one.status_code == 503)
     assert gateway.metric("held_requests") == 0
 

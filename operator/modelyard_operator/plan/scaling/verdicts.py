@@ -65,6 +65,6 @@ def autoscaled_verdict(rollout: Rollout, verdict: Verdict, cluster: ClusterState
         growing = f"Serving from {serving.ready} of {deployment.spec.replicas} pods. {verdict.message}"
         message = verdict.message if verdict.reason in (Reason.SERVING, Reason.LOADING) else growing
         return Verdict(Reason.SERVING, message + awake)
-    if was_asleep and verdict.reason in (Reason.LOADING, Reason.SERVING):
+    if was_asleep and rules.min_replicas == 0 and verdict.reason in (Reason.LOADING, Reason.SERVING):
         return Verdict.with_fix(Reason.WAKING)
     return verdict
