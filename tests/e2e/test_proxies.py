@@ -88,8 +88,9 @@ def chat(sandbox, smollm):
         resource(
             "ModelDeployment",
             "chat",
-            {"modelRef": "small", "autoscaling": {"minReplicas": 0, "idleSeconds": 5}},
+            {"modelRef": "small", "public": True, "autoscaling": {"minReplicas": 0, "idleSeconds": 5}},
         ),
+        resource("ModelRoute", "inside", {"targets": [{"name": "chat"}]}),
     ]
     kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
     yield
@@ -157,13 +158,15 @@ def traefik(kubeconfig, tmp_path_factory):
 
 
 @pytest.mark.parametrize("host", ["ingress.example.com", "route.example.com"])
-def test_a_request_wakes_the_model_and_its_reply_streams(chat, traefik, host):
+def test_only_a_public_model_answers_and_it_wakes_and_streams(chat, traefik, host):
     eventually(is_asleep, 300)
     body = {"model": "chat", "prompt": "The capital of France is", "max_tokens": 60, "stream": True}
     with httpx2.Client(
         base_url=f"http://127.0.0.1:{PORT}/strict/v1", headers={"Host": host}, timeout=120, trust_env=False
     ) as http:
         eventually(lambda: http.get("/models").is_success)
+        assert [one["id"] for one in http.get("/models").json()["data"]] == ["chat"]
+        assert http.post("/completions", json=body | {"model": "inside"}).status_code == 401
         with http.stream(
             "POST", "/completions", json=body | {"temperature": 0, "ignore_eos": True}
         ) as answer:
