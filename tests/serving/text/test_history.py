@@ -1,6 +1,7 @@
 """A conversation and its tools reach the prompt whole, and in their meaning."""
 
 import json
+import time
 
 import pytest
 from hypothesis import given
@@ -11,11 +12,12 @@ from modelyard.wire.json_text import read_json
 from modelyard.wire.messages import Conversation
 from modelyard_serving.text.chat.plain_schemas import plain_schema
 from modelyard_serving.text.chat.template import ChatTemplate
+from modelyard_serving.text.chat.time_limit import TemplateTimeoutError, time_limit
 from modelyard_serving.text.chat.tool_results import NO_RESULT, with_results_in_order
 from modelyard_serving.text.chat.turns import as_text_unless_images, turns_of
 from modelyard_serving.text.parsers.schemas import types_at
 from modelyard_serving.text.parsers.tool_calls import typed
-from tests.support import templates
+from tests.support import templates, tiny_models
 from tests.support.seeded import seeded
 from tests.support.template_check import TOKENIZER, USER
 
@@ -75,6 +77,28 @@ def test_each_result_stands_in_the_place_of_its_call(messages, expected):
     ] == expected
 
 
+def test_thousands_of_results_find_their_calls_in_linear_time():
+    messages = [calls(*[None] * 512)] * 24 + [result(None, "A", name="other")] * 4000
+    turns, began = list(turns_of(Conversation(messages=messages).messages, ())), time.thread_time()
+    assert len(with_results_in_order(turns)) == 1 + 24 * 512
+    assert time.thread_time() - began < 1
+
+
+@pytest.mark.parametrize(
+    ("source", "token", "ends"),
+    [
+        (templates.QWEN, "<|turn|>", True),
+        (templates.HARMONY, "<|end|>", False),
+        (templates.QWEN.replace("<tool_call>", "<|turn|><tool_call>"), "<|turn|>", False),
+    ],
+    ids=["only at the end", "after reasoning", "before a call"],
+)
+def test_the_token_after_a_turn_ends_no_reply_that_may_have_it_within(source, token, ends):
+    tokenizer = tiny_models.tokenizer(special=["<|end|>", "<|return|>"])
+    rendered = ChatTemplate(tokenizer, source, True, ["<|return|>"]).render(Conversation(messages=[USER]))
+    assert rendered.end_tokens == ({tokenizer.convert_tokens_to_ids(token)} if ends else set())
+
+
 def test_a_later_system_message_stays_in_place_and_keeps_an_agents_reasoning():
     messages = [
         says("system", "S"),
@@ -114,13 +138,20 @@ def test_a_schema_is_made_plain_and_what_a_template_still_drops_goes_into_the_de
     )
 
 
-def test_references_that_double_at_each_step_stay_references():
+@pytest.mark.parametrize("last", [{"const": "E1E"}, {"enum": list(range(3000))}])
+def test_references_that_double_at_each_step_stay_references(last):
     steps = {f"s{n}": {"properties": {key: {"$ref": f"#/$defs/s{n + 1}"} for key in "ab"}} for n in range(40)}
-    schema = {"$defs": steps | {"s40": {"const": "E1E"}}, "$ref": "#/$defs/s0"}
+    schema = {"$defs": steps | {"s40": last}, "$ref": "#/$defs/s0"}
     assert len(json.dumps(plain_schema(schema))) < 200_000
     assert (
         types_at({"$defs": {"a": {"anyOf": [{"$ref": "#/$defs/a"}] * 9}}, "$ref": "#/$defs/a"}, "x") == set()
     )
+
+
+def test_rewriting_a_schema_counts_toward_the_templates_time():
+    slow = {"anyOf": [{"$ref": "#"}] * 2}
+    with pytest.raises(TemplateTimeoutError), time_limit(0.01):
+        plain_schema({"properties": dict.fromkeys(map(str, range(1000)), slow)})
 
 
 @pytest.mark.parametrize("variable", ["thinking", "thinking_mode == 'enabled'"])

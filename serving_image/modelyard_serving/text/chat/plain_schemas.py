@@ -16,7 +16,7 @@ NULL = {"type": "null"}
 # Where two merged schemas both have one of these, the outer one counts.
 ANNOTATIONS = ("description", "default", "examples")
 # A few references that each name the next twice would otherwise make a schema of any size.
-MOST_INLINED_SCHEMAS = 2000
+MOST_INLINED_CHARACTERS = 100_000
 
 
 def _without(schema: Json, *keywords: str) -> Json:
@@ -114,8 +114,9 @@ class _Inliner:
 
     def _without_reference(self, schema: Json) -> Json:
         reference = schema["$ref"]
-        can_inline = reference not in self._open_references and self._inlined < MOST_INLINED_SCHEMAS
+        can_inline = reference not in self._open_references and self._inlined < MOST_INLINED_CHARACTERS
         if can_inline and (target := resolve(reference, self._root)) is not None:
+            self._inlined += len(json.dumps(target))
             self._open_references.append(reference)
             inlined = _merged_in_place_of(schema, "$ref", [self.plain(target)])
             self._open_references.pop()
@@ -125,7 +126,6 @@ class _Inliner:
         return schema
 
     def plain(self, schema: Json) -> Json:
-        self._inlined += len(self._open_references) > 1
         schema = _with_subschemas(_without(schema, "title"), self.plain)
         if "$ref" in schema:
             schema = self._without_reference(schema)

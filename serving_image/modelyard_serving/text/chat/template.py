@@ -8,7 +8,7 @@ from typing import Any
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import Conversation
 from modelyard_serving.errors import BadRequestError
-from modelyard_serving.text.chat.capabilities import detect_capabilities
+from modelyard_serving.text.chat.capabilities import TemplateCapabilities, detect_capabilities
 from modelyard_serving.text.chat.examples import ANSWER, ANSWERED, QUESTION, Examples
 from modelyard_serving.text.chat.history import History
 from modelyard_serving.text.chat.jinja import Jinja
@@ -39,7 +39,7 @@ class Rendered:
     end_tokens: frozenset[int]
 
 
-def _end_of_turn(examples: Examples, tokenizer: Any) -> frozenset[int]:
+def _end_of_turn(examples: Examples, found: TemplateCapabilities, tokenizer: Any) -> frozenset[int]:
     """The token with which the template ends a reply, if the model's configs name none of its end tokens."""
     next_question = {"role": "user", "content": "thenextquestion"}
     text = examples.render([QUESTION, ANSWER, next_question], [])
@@ -48,7 +48,11 @@ def _end_of_turn(examples: Examples, tokenizer: Any) -> frozenset[int]:
         return frozenset()
     added = tokenizer.added_tokens_decoder
     tokens = tokenizer.encode(between_turns, add_special_tokens=False)
-    return frozenset([token for token in tokens if token in added and added[token].special][:1])
+    first = [token for token in tokens if token in added and added[token].special][:1]
+    # gpt-oss writes that token after its reasoning too, and GigaChat before a call.
+    within_reply = [found.reasoning.closer] if found.reasoning else []
+    within_reply += [found.call_format.start] if found.call_format else []
+    return frozenset(token for token in first if added[token].content not in "".join(within_reply))
 
 
 class ChatTemplate:
@@ -65,7 +69,7 @@ class ChatTemplate:
         examples = Examples(jinja, found.inputs, stops)
         knows_tools = found.writes_calls or found.inputs.tools_variable is not None
         self._history = History(examples, found.call_format or TAGS, knows_tools=knows_tools)
-        self._end_tokens = _end_of_turn(examples, tokenizer)
+        self._end_tokens = _end_of_turn(examples, found, tokenizer)
         jinja.has_own_limit = False
 
     def _apply(self, tokenizer: Any, chat: Chat, variables: Json, continues: bool) -> list[int]:

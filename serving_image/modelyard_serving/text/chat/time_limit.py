@@ -4,13 +4,17 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from inspect import CO_GENERATOR
 from itertools import count
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 # Of CPU time: before a request moves to the tokenizer's slow thread, and before it fails.
 QUICK_SECONDS, TEMPLATE_SECONDS = 0.1, 5
 LINES_PER_LOOK = 256
+# Our own checks and rewrites of a conversation and its schemas count too.
+OWN_CODE = str(Path(__file__).parent)
 
 
 class TemplateTimeoutError(BaseException):
@@ -27,10 +31,14 @@ def time_limit(seconds: float) -> Iterator[None]:
         return on_line
 
     def on_call(frame: FrameType, *_: object) -> Any:
+        code = frame.f_code
         # transformers calls encode twice for each control token in a user's text.
-        if frame.f_code.co_name == "encode" and time.thread_time() > deadline:
+        if code.co_name == "encode" and time.thread_time() > deadline:
             raise TemplateTimeoutError
-        return on_line if frame.f_code.co_filename == "<template>" else None
+        # Python swallows the error of a generator that it is closing.
+        if code.co_filename.startswith(OWN_CODE) and not code.co_flags & CO_GENERATOR:
+            on_line()
+        return on_line if code.co_filename == "<template>" else None
 
     sys.settrace(on_call)
     try:

@@ -4,6 +4,7 @@ Most chat templates write no ids, so a model pairs calls and results by their or
 call with no result, and a result with no call.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -54,18 +55,22 @@ def _places(calls: list[Json], results: list[Json], known_ids: Mapping[str, str]
     )
     ids = [None if has_own_ids else result.get("tool_call_id") for result in results]
     places: list[int | None] = [None] * len(results)
-    unanswered, by_id = dict(enumerate(calls)), dict[str, list[int]]()
+    unanswered = dict(enumerate(calls))
+    by_id, by_name = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
     for place, call in enumerate(calls):
-        by_id.setdefault(call["id"], []).append(place)
+        by_id[call["id"]].append(place)
+        by_name[call["function"]["name"]].append(place)
     for number, id_ in enumerate(ids):
         if same_id := by_id.get(id_ or ""):
             # Calls may share an id, and one call may get several results.
             place = same_id.pop(0) if len(same_id) > 1 else same_id[0]
             places[number] = place
             unanswered.pop(place, None)
+    # Each is passed through once, since a history may have thousands of calls.
+    unseen = {name: iter(own) for name, own in by_name.items()}
     for number, result in enumerate(results):
         if ids[number] is None and unanswered:
-            named = (at for at, call in unanswered.items() if call["function"]["name"] == result.get("name"))
+            named = (at for at in unseen.get(result.get("name", ""), ()) if at in unanswered)
             places[number] = place = next(named, next(iter(unanswered)))
             del unanswered[place]
     return places
