@@ -26,13 +26,15 @@ class Detokenizer:
     def _pending_text(self) -> str:
         return self._decode(self._context + self._pending)[len(self._decode(self._context)) :]
 
-    def _all_but_the_last(self, text: str) -> str:
-        """In a long run of tokens that each end within a character, only the last can still change."""
-        fresh = text[self._sent : -1]
+    def _settled(self, text: str) -> str:
+        """What can no longer change, in a long run of tokens that each end within a character."""
+        # SentencePiece gives a replacement character for each byte of an unfinished one.
+        unsent = text[self._sent :]
+        held = min(len(unsent) - len(unsent.rstrip(UNFINISHED)), LONGEST_CHARACTER - 1)
         # The run's start stays, since some tokenizers decode all of a run as invalid if any of it is.
-        del self._pending[LONGEST_CHARACTER:-LONGEST_CHARACTER]
-        self._sent = max(0, len(self._pending_text()) - 1)
-        return fresh
+        del self._pending[LONGEST_CHARACTER : -LONGEST_CHARACTER * (LONGEST_CHARACTER - 1)]
+        self._sent = len(self._pending_text()) - held
+        return unsent[: len(unsent) - held]
 
     def push(self, token: int) -> str:
         if token in self._hidden:
@@ -40,7 +42,7 @@ class Detokenizer:
         self._pending.append(token)
         text = self._pending_text()
         if not text or text.endswith(UNFINISHED):
-            return self._all_but_the_last(text) if len(self._pending) > LONGEST_CHARACTER else ""
+            return self._settled(text) if len(self._pending) > LONGEST_CHARACTER else ""
         fresh = text[self._sent :]
         self._context, self._pending, self._sent = self._pending, [], 0
         return fresh

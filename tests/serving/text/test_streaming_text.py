@@ -76,3 +76,13 @@ def test_tokens_that_end_within_characters_stream_to_their_whole_text(words):
         return b"".join(words[token] for token in tokens).decode(errors="replace")
 
     assert "".join(streamed(Detokenizer(decode, ()), range(len(words)))) == decode(range(len(words)))
+
+
+@seeded(300)
+@given(st.lists(st.sampled_from([[256], [257], [257] * 4, "🙂".encode(), "東".encode()]), max_size=12))
+def test_sentencepieces_bytes_after_replacement_characters_stay_their_character(characters):
+    vocabulary = {f"<0x{byte:02X}>": byte for byte in range(256)} | {"a": 256, "\ufffd": 257}
+    pieces = Tokenizer(models.BPE(vocabulary, [], byte_fallback=True))
+    pieces.decoder = decoders.ByteFallback()
+    tokens = [token for own in characters for token in own]
+    assert "".join(streamed(Detokenizer(pieces.decode, ()), tokens)) == pieces.decode(tokens)
