@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError, validators
@@ -28,6 +29,12 @@ def _pattern(_validator: object, pattern: str, value: object, _schema: object) -
             yield ValidationError(f"{value!r} does not match {pattern!r}")
 
 
+def _multiple_of(validator: Any, step: float, value: object, _schema: object) -> Iterator[ValidationError]:
+    """In decimal, as JSON writes numbers. In binary, 19.99 is no multiple of 0.01."""
+    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"{value} is not a multiple of {step}")
+
+
 def _until(deadline: float, keyword: Keyword) -> Keyword:
     def check(*arguments: Any) -> Iterable[ValidationError] | None:
         if time.thread_time() > deadline:
@@ -40,7 +47,7 @@ def _until(deadline: float, keyword: Keyword) -> Keyword:
 def mismatch(value: object, schema: Json) -> str | None:
     """Says where the value breaks the schema, or why that cannot be told."""
     draft = validators.validator_for({"$schema": str(schema.get("$schema"))}, Draft202012Validator)
-    keywords = {**draft.VALIDATORS, "pattern": _pattern}
+    keywords = {**draft.VALIDATORS, "pattern": _pattern, "multipleOf": _multiple_of}
     if '"patternProperties"' in json.dumps(schema):
         keywords |= dict.fromkeys(KEYWORDS_FOR_KEYS, lambda *_: None)
     deadline = time.thread_time() + CHECK_SECONDS

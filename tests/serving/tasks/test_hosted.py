@@ -524,6 +524,7 @@ def test_an_earlier_image_that_is_damaged_or_over_the_limit_becomes_a_note(serve
     ("schema", "fitting", "wrong", "words"),
     [
         ({"type": "integer", "minimum": 1}, 1, 0, "x: 0 is less than the minimum of 1"),
+        ({"type": "number", "multipleOf": 0.01}, 19.99, 19.995, "not a multiple of 0.01"),
         ({"type": "string", "pattern": "^(a+)+$"}, "aa", "a" * 99 + "b", "does not match"),
     ],
 )
