@@ -12,6 +12,7 @@ from modelyard_serving.store.folder import Folder
 from modelyard_serving.text.generation_config import TextOptions, generation_defaults
 from tests.support import tiny_models
 from tests.support.server import in_process
+from tests.support.tiny_tasks import edit_json
 
 CHAT = "/v1/chat/completions"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -92,6 +93,23 @@ def test_a_chat_ends_with_the_templates_end_of_turn_though_no_config_names_it(tm
         assert (
             server.post("/v1/completions", prompt="Hi", **fields)["choices"][0]["finish_reason"] == "length"
         )
+
+
+def test_the_models_stop_strings_hold_on_each_api(tmp_path):
+    folder = tiny_models.save("qwen3", tmp_path)
+    with in_process(folder) as server:
+        text = server.post(CHAT, messages=HELLO, max_tokens=16, temperature=0)["choices"][0]["message"]
+        stop = next(filter(str.isascii, text["content"]))
+    (folder / "generation_config.json").write_text(json.dumps({"stop_strings": stop, "do_sample": False}))
+    with in_process(folder) as server:
+        assert server.post(CHAT, messages=HELLO, max_tokens=16)["choices"][0]["finish_reason"] == "stop"
+        assert server.post("/v1/messages", messages=HELLO, max_tokens=16)["stop_sequence"] == stop
+
+
+def test_a_prompt_gets_the_end_token_that_the_tokenizers_settings_declare(tmp_path):
+    edit_json(tiny_models.save("qwen3", tmp_path) / "tokenizer_config.json", add_eos_token=True)
+    with in_process(tmp_path) as server:
+        assert server.post("/tokenize", prompt="a")["tokens"][::2] == [tiny_models.START, tiny_models.END]
 
 
 def saved_with(tokenizer, adapter, folder):

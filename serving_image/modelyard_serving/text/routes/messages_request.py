@@ -110,7 +110,9 @@ def translate(request: wire.CountTokensRequest) -> Translation:
     }
     if isinstance(request, wire.MessagesRequest):
         fields |= given_fields(request, SamplingDefaults) | {"inference_geo": request.inference_geo}
-        fields |= {"max_tokens": request.max_tokens, "stop": request.stop_sequences, "stream": request.stream}
+        fields |= {"max_tokens": request.max_tokens, "stream": request.stream}
+        # When left out, the model's own stop strings hold.
+        fields["stop"] = request.stop_sequences or None
     translation = Translation(dict(NAMES), NO_FILES, fields)
     if system := [one for one in request.system if not one.text.startswith(BILLING_LINE)]:
         translation.add("system", "system", list(_parts(system)))
