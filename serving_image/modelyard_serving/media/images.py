@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 
@@ -92,21 +93,23 @@ def _as_8_bits(image: Image.Image) -> Image.Image:
     return grey
 
 
+def _other_profile(image: Image.Image) -> ImageCms.ImageCmsProfile | None:
+    """The colour profile of a print file or a wide-gamut photo. None for sRGB, or a broken one."""
+    if embedded := image.info.get("icc_profile"):
+        with suppress(OSError, ImageCms.PyCMSError):
+            profile = ImageCms.ImageCmsProfile(BytesIO(embedded))
+            return None if "sRGB" in ImageCms.getProfileDescription(profile) else profile
+    return None
+
+
 def _in_srgb(image: Image.Image) -> Image.Image:
-    """Applies the colour profile of a print file or a wide-gamut photo. A viewer ignores a broken one."""
-    embedded = image.info.pop("icc_profile", None)
-    if not embedded or image.mode not in ("RGB", "RGBA", "CMYK"):
-        return image
-    try:
-        profile = ImageCms.ImageCmsProfile(BytesIO(embedded))
-        if "sRGB" in ImageCms.getProfileDescription(profile):
-            return image
-        if image.mode == "CMYK":
-            image = ImageCms.profileToProfile(image, profile, SRGB, outputMode="RGB") or image
-        else:
-            ImageCms.profileToProfile(image, profile, SRGB, inPlace=True)
-    except (OSError, ImageCms.PyCMSError):
-        return image
+    """For an image in RGB, RGBA or CMYK. A viewer ignores a profile that does not fit it."""
+    if profile := _other_profile(image):
+        with suppress(OSError, ImageCms.PyCMSError):
+            if image.mode == "CMYK":
+                image = ImageCms.profileToProfile(image, profile, SRGB, outputMode="RGB") or image
+            else:
+                ImageCms.profileToProfile(image, profile, SRGB, inPlace=True)
     image.info.pop("icc_profile", None)
     return image
 
@@ -160,9 +163,11 @@ def _is_opaque(image: Image.Image) -> bool:
 
 
 def _is_plain(image: Image.Image, content: bytes) -> bool:
-    """Whether a reader that knows no orientation, transparency or animation sees what a viewer shows."""
+    """Whether a reader that takes the pixels as they are stored sees what a viewer shows."""
     is_animated = image.format != "MPO" and getattr(image, "is_animated", False)
-    if image.mode not in ("RGB", "RGBA", "L", "P") or is_animated or not _is_opaque(image):
+    if image.mode not in ("RGB", "RGBA", "L", "P") or is_animated or _other_profile(image):
+        return False
+    if not _is_opaque(image):
         return False
     # Pillow decodes a whole PNG to look for its EXIF.
     may_be_turned = image.format != "PNG" or any(mark in content for mark in PNG_METADATA)

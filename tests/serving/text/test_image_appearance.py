@@ -11,11 +11,12 @@ from modelyard.clients.pictures import data_url
 from modelyard_serving.media.images import ImageFile, decode, in_standard_format, scaled_down
 from tests.support.tiny_vision import encoded, noise
 
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+
 
 def swapped_profile():
     """sRGB's, with red and blue exchanged."""
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    profile = profile.replace(b"rXYZ", b"----").replace(b"bXYZ", b"rXYZ").replace(b"----", b"bXYZ")
+    profile = SRGB.replace(b"rXYZ", b"----").replace(b"bXYZ", b"rXYZ").replace(b"----", b"bXYZ")
     return profile.replace("sRGB".encode("utf-16-be"), "Swap".encode("utf-16-be"))
 
 
@@ -51,8 +52,9 @@ def with_late_exif():
         encoded(Image.new("P", (4, 4), (9, 9, 9)), transparency=0),
         encoded(Image.new("RGB", (4, 4)), transparency=(0, 0, 0)),
         with_late_exif(),
+        encoded(noise(0), icc_profile=swapped_profile()),
     ],
-    ids=["alpha", "palette", "colour key", "late exif"],
+    ids=["alpha", "palette", "colour key", "late exif", "profile"],
 )
 def test_a_provider_that_only_converts_to_rgb_sees_the_same(content):
     file = ImageFile(content, "image")
@@ -61,7 +63,7 @@ def test_a_provider_that_only_converts_to_rgb_sees_the_same(content):
 
 
 def test_an_opaque_screenshot_goes_to_a_provider_as_it_is():
-    content = encoded(noise(0).convert("RGBA"))
+    content = encoded(noise(0).convert("RGBA"), icc_profile=SRGB)
     assert in_standard_format(ImageFile(content, "image")) == (content, "image/png")
 
 
