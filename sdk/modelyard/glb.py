@@ -3,8 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from modelyard.resources.schema import Json
+
 # Positions, indices and colours, three values a row.
 Arrays = tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.uint8]]
+
+
+def _linear(colours: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """glTF's vertex colours are linear, where a byte has too few dark shades. Ours are sRGB."""
+    levels = np.arange(256) / 255
+    table = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    return table.astype(np.float32)[colours]
+
+
+def _name_colours(tree: Json) -> None:
+    """trimesh writes its own colours as bytes, and any other attribute with an underscore."""
+    for mesh in tree.get("meshes", ()):
+        attributes = mesh["primitives"][0]["attributes"]
+        attributes["COLOR_0"] = attributes.pop("_COLOR_0")
 
 
 def as_glb(arrays: Arrays) -> bytes:
@@ -13,4 +29,5 @@ def as_glb(arrays: Arrays) -> bytes:
     from trimesh.exchange.gltf import export_glb
 
     vertices, faces, colours = arrays
-    return bytes(export_glb(Trimesh(vertices, faces, vertex_colors=colours, process=False).scene()))
+    mesh = Trimesh(vertices, faces, vertex_attributes={"_COLOR_0": _linear(colours)}, process=False)
+    return bytes(export_glb(mesh.scene(), tree_postprocessor=_name_colours))

@@ -12,6 +12,7 @@ import torch
 import transformers
 import trimesh
 from PIL import Image
+from trimesh.exchange.gltf import load_glb
 
 from modelyard.errors import ModelError
 from modelyard_serving.apps.image2mesh import Body, DepthRelief, Image2Mesh, Mesh
@@ -65,12 +66,12 @@ def test_a_relief_has_the_images_frame_and_colours_and_what_is_near_stands_out(t
 
     loaded = trimesh.load_mesh(BytesIO(glb.content), "glb", process=False)
     assert glb.headers["content-type"] == "model/gltf-binary"
-    for sent, read in zip(
-        (vertices, faces, colours),
-        (loaded.vertices, loaded.faces, loaded.visual.vertex_colors[:, :3]),
-        strict=True,
-    ):
-        np.testing.assert_array_equal(read, sent)
+    np.testing.assert_array_equal(loaded.vertices, vertices)
+    np.testing.assert_array_equal(loaded.faces, faces)
+    [read] = load_glb(BytesIO(glb.content))["geometry"].values()
+    linear = read["vertex_colors"]
+    shown = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    np.testing.assert_array_equal(np.rint(255 * shown), colours)
 
 
 def test_a_depth_that_is_not_a_number_is_blamed_on_the_model(tmp_path):
