@@ -5,7 +5,6 @@ import hashlib
 from collections import OrderedDict, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from http import HTTPStatus
 
 import aiohttp
@@ -57,9 +56,11 @@ class KnownKeys:
 
     async def _check_hashes(self, model: Model, client: Client) -> None:
         assert model.secret
-        run = partial(asyncio.get_running_loop().run_in_executor, self._thread, key_hash)
+        run = asyncio.get_running_loop().run_in_executor
         try:
-            hashes = await asyncio.gather(*(run(key, model.secret) for key in client.keys))
+            hashes = await asyncio.gather(
+                *(run(self._thread, key_hash, key, model.secret) for key in client.keys)
+            )
         finally:
             del self._checks[model.namespace, model.secret][_digest(client)]
         if not model.key_hashes.isdisjoint(hashes):

@@ -20,3 +20,13 @@ def test_a_watch_ends_before_its_silence_would_be_an_error():
     asyncio.run(watch())
     ends_after, silence = asked.get(timeout=10)
     assert ends_after + 5 < silence
+
+
+def test_a_resync_does_no_work_for_what_has_not_changed():
+    catalog, changes = Catalog(), []
+    catalog.listeners.append(changes.append)
+    for version in "112":
+        metadata = {"namespace": "red", "name": "main", "resourceVersion": version}
+        catalog.observe(ROUTES, {"metadata": metadata, "spec": {"targets": [{"name": "chat"}]}})
+        catalog.forget_others(ROUTES, None, {("red", "main")})
+    assert changes == ["red", "red"]

@@ -198,7 +198,7 @@ def test_a_deleted_import_stays_only_while_a_workload_runs_it(config, stays):
 
 def test_in_a_namespace_that_is_being_deleted_the_pods_stop_at_once_and_nothing_is_made():
     scenario = Scenario().serving().add_import("other")
-    scenario.store.objects[Kind.NAMESPACE, "test"]["metadata"]["finalizers"] = ["kubernetes"]
+    scenario.store.objects[Kind.NAMESPACE, "test", "test"]["metadata"]["finalizers"] = ["kubernetes"]
     scenario.delete(Kind.NAMESPACE, "test").delete(Kind.SERVICE, "chat")
     assert [scenario.names(kind) for kind in (Kind.POD, Kind.WORKLOAD, Kind.JOB, Kind.SERVICE)] == [[]] * 4
     assert scenario.store.find(Kind.IMPORT, "model")["metadata"]["finalizers"] == []
