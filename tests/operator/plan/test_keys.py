@@ -60,6 +60,16 @@ def test_once_the_pods_with_the_key_are_ready_status_says_no_more(gpus, fails_fi
     assert (status["message"].startswith("Serving from"), status["KeyRequired"]) == (True, True)
 
 
+def test_pods_with_no_key_count_as_open_while_their_service_is_missing():
+    """The gateway still leads to them, and opens a model to the outside by this condition."""
+    scenario = Scenario().serving().edit(apiKeySecretRef=KEY)
+    old = scenario.routed_to()
+    scenario.refusals[Kind.SERVICE] = "denied by a policy"
+    scenario.store.remove(Kind.SERVICE, "chat")
+    scenario.operator.reconcile()
+    assert (scenario.status()["workload"], scenario.status()["KeyRequired"]) == (old, False)
+
+
 def test_a_workload_that_another_deployment_shares_stays_for_that_one():
     scenario = Scenario().serving().serving("public")
     scenario.edit(apiKeySecretRef=KEY).crash("SecretMissing").says("SecretMissing", CLOSED)

@@ -79,7 +79,8 @@ def key_condition(rollout: Rollout, cluster: ClusterState, settings: Settings) -
     was_open = (stored and stored.reason != ENFORCED) or (
         deployment.status and _is_open(cluster.running(deployment.status.workload))
     )
-    if _is_open(selected_workload(deployment, cluster)):
+    # The gateway needs no Service.
+    if _is_open(selected_workload(deployment, cluster)) or _is_open(serving):
         reason = OPEN
     elif was_open and deployment.spec.replicas and not (serving and serving.ready):
         reason = CLOSED

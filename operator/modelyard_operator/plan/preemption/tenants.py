@@ -22,6 +22,12 @@ def _can_sleep(deployment: ModelDeployment) -> bool:
     return bool(deployment.spec.can_sleep and deployment.status and deployment.status.gateway_url)
 
 
+def _has_key_hashes(deployment: ModelDeployment) -> bool:
+    """Without them, as with a pod of 0.2.0, a good key is unknown too, and would never get its turn."""
+    gateway = deployment.status.gateway if deployment.status else None
+    return gateway is not None and gateway.key_hashes is not None
+
+
 def _is_settled(deployment: ModelDeployment) -> bool:
     """It serves its current spec, or has failed to."""
     status = deployment.status
@@ -67,8 +73,10 @@ class Tenant:
     @property
     def is_unverified(self) -> bool:
         """All that want a pod of it are awake only for keys that are not known to be good."""
-        awake = [uid for uid in self.uids if self.state.replicas.get(uid) != 0]
-        return bool(awake) and all(uid in self.state.unverified for uid in awake)
+        awake = [one for one in self.deployments if self.state.replicas.get(one.metadata.uid or "") != 0]
+        return bool(awake) and all(
+            one.metadata.uid in self.state.unverified and _has_key_hashes(one) for one in awake
+        )
 
     @property
     def idle_seconds(self) -> float:

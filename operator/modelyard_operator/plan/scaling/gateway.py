@@ -22,12 +22,12 @@ def _without_pod(rollout: Rollout, verdict: Verdict) -> GatewayAction:
 
 
 def _key_hashes(rollout: Rollout, cluster: ClusterState) -> list[str] | None:
-    """Status keeps them while no pod can be asked."""
+    """Status keeps them while no pod can be asked. None if no pod has ever told of them."""
     spec, status = rollout.deployment.spec, rollout.deployment.status
     if not (spec.can_sleep and spec.api_key_secret_ref):
         return None
     if report := cluster.key_report(cluster.running(rollout.serving)):
-        return report.hashes or None
+        return report.hashes
     return status.gateway.key_hashes if status and status.gateway else None
 
 
