@@ -37,11 +37,7 @@ class Access:
             return True
         if client.is_external:
             return model.checks_keys and bool(client.keys)
-        # A route in a namespace that anyone may call has been allowed by the model.
-        is_open = not (
-            model.namespace in self._isolated and (route is None or route.namespace in self._isolated)
-        )
-        if is_open or model.checks_keys:
+        if model.checks_keys or model.namespace not in self._isolated:
             return True
         return await self._sources.of(client.address) in (model.namespace, *model.allowed_namespaces)
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -34,6 +34,7 @@ SKIP_SECONDS = 2
 NOT_TO_PODS = HOP_BY_HOP | {"host", "content-length", "expect", ROUTE_HEADER.lower(), ADAPTER_HEADER.lower()}
 # A route also passes on what a model has no room for, or cannot do.
 PASSED_ON = FAULTS | {429, 501}
+FOR_STRANGERS = "The model cannot answer this request. Only a key that it has accepted is told why."
 
 # Gives the models to try for a request, in order.
 Find = Callable[[Body], Awaitable[Sequence[Destination]]]
@@ -171,24 +172,40 @@ class Forwarder:
             502, f"{MAX_ATTEMPTS} tries to reach a pod of {to.model.name} ended with no answer."
         )
 
-    async def _try(self, call: _Call, to: Destination, stack: ExitStack) -> Answer | None:
+    def _has_unknown_key(self, client: Client, to: Destination) -> bool:
+        return self._keys.caller(to.model, client) is None
+
+    def _record_error(self, client: Client, to: Destination, error: GatewayError) -> None:
+        """A model that gets no room for an unknown key is not at fault."""
+        if not self._has_unknown_key(client, to):
+            record(to, error.status)
+
+    def _is_stranger(self, client: Client, to: Destination) -> bool:
+        """One who must not learn which models a route leads to."""
+        return client.is_external and self._has_unknown_key(client, to)
+
+    async def _try(
+        self, call: _Call, to: Destination, later: Sequence[Destination], stack: ExitStack
+    ) -> Answer | None:
         """None if the next destination is to answer. A caller's own limit is no reason for that."""
+        has_fallback = any(map(self._holder.may_answer, later))
         with ExitStack() as attempt:
             try:
-                answer = await self._open(call, to, attempt, has_fallback=True)
+                answer = await self._open(call, to, attempt, has_fallback=has_fallback)
             except GatewayError as error:
-                status = error.status
+                self._record_error(call.client, to, error)
             else:
-                if (status := answer.status) not in PASSED_ON or answer.is_over_limit:
+                if answer.status not in PASSED_ON or answer.is_over_limit:
                     stack.push(attempt.pop_all())
                     return answer
-        record(to, status)
+                record(to, answer.status)
         metrics.FALLBACKS.labels(to.model.namespace, to.model.name).inc()
         return None
 
     async def _info_without_waking(self, call: _Call, to: Destination) -> web.Response | None:
         """A dashboard that polls a model must not keep it awake."""
-        is_asleep = call.is_info and to.model.wake_port and not self._holder.ready_replicas(to)
+        can_wake = to.model.wake_port and to.model.without_pod != "Refuse"
+        is_asleep = call.is_info and can_wake and not self._holder.ready_replicas(to)
         if is_asleep and await self._keys.is_good(to.model, call.client):
             return web.json_response(sleeping_info(to.model, call.path))
         return None
@@ -213,26 +230,33 @@ class Forwarder:
             with ExitStack() as stack:
                 body = await buffer.read(request)
                 call = _Call(request, client, target, body, time.monotonic() + self._hold_seconds)
-                for to in (ordered := await find(body)):
+                ordered = await find(body)
+                if call.is_probe or call.is_info:
+                    # These say nothing of a target's health, and a sleeping one fails its probes.
+                    ordered = [replace(one, record=lambda _: None) for one in ordered]
+                for tried, to in enumerate(ordered, 1):
                     _check_key(call, to)
                     buffer.pass_to((to.model.namespace, to.model.name, self._keys.caller(to.model, client)))
                     if (info := await self._info_without_waking(call, to)) is not None:
                         status = info.status
                         return info
-                    if to is ordered[-1]:
+                    if tried == len(ordered):
                         answer = await self._open(call, to, stack, has_fallback=False)
-                    elif found := await self._try(call, to, stack):
+                    elif found := await self._try(call, to, ordered[tried:], stack):
                         answer = found
                         break
                 assert to
                 body.content = b""
                 buffer.release()
-                response, status = await relay(request, answer, to)
+                shown = replace(to, target=None) if self._is_stranger(client, to) else to
+                response, status = await relay(request, answer, shown)
                 return response
         except GatewayError as error:
             status = error.status
             if to:
-                record(to, status)
+                self._record_error(client, to, error)
+            if to and self._is_stranger(client, to) and status != HTTPStatus.UNAUTHORIZED:
+                return GatewayError(status, FOR_STRANGERS).response(request)
             return error.response(request)
         except (aiohttp.ClientError, ConnectionError):
             return web.Response(status=CLIENT_GONE)

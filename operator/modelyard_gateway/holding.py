@@ -29,6 +29,7 @@ RECHECK_SECONDS = 1.0
 PROBE_SECONDS = 0.1
 # A request can get here before the watch has told of the `kubectl scale` that came before it.
 WATCH_DELAY_SECONDS = 0.25
+HOPELESS: tuple[GatewayAction, ...] = ("Refuse", "Paused")
 
 
 class RequestHolder:
@@ -90,6 +91,9 @@ class RequestHolder:
         if model is None or model.uid != to.model.uid or to.adapter not in ("", *model.adapters):
             name = f"{to.model.name}:{to.adapter}".rstrip(":")
             raise GatewayError(404, f"The model {name} has been removed.", "model", "model_not_found")
+        # The request may have been let in only because a pod would check its key.
+        if to.model.checks_keys and not model.checks_keys:
+            raise GatewayError(503, f"Who may call {model.name} has just changed. Try again.")
         return model
 
     def _lacks_adapter(self, to: Destination) -> bool:
@@ -123,11 +127,17 @@ class RequestHolder:
         replicas = [] if self._lacks_adapter(to) else self._catalog.replicas(self._current(to))
         return [one for one in replicas if one.skip_until <= now]
 
+    def may_answer(self, to: Destination) -> bool:
+        """Now, or after a wait."""
+        with suppress(GatewayError):
+            return bool(self.ready_replicas(to)) or self._action(to) not in HOPELESS
+        return False
+
     def _check_worth_waiting(
         self, to: Destination, client: Client, deadline: float, has_fallback: bool
     ) -> None:
         action = self._action(to)
-        if action in ("Refuse", "Paused") or (action == "Fallback" and has_fallback):
+        if action in HOPELESS or (action == "Fallback" and has_fallback):
             raise self.unavailable(to, client, "cannot answer")
         if time.monotonic() >= deadline:
             raise self.unavailable(to, client, f"had no ready pod for {self._hold_seconds:g} s")
@@ -143,7 +153,7 @@ class RequestHolder:
         need = model.uid, await self._keys.is_good(model, client)
         # A request that waits only for an adapter is no load.
         needs_pod = not (self._lacks_adapter(to) and self._catalog.replicas(model))
-        if needs_pod and self._action(to) not in ("Refuse", "Paused"):
+        if needs_pod and self._action(to) not in HOPELESS:
             self._demand.signal(need)
         if usable := self.ready_replicas(to):
             return usable

@@ -51,8 +51,9 @@ class Replica:
     def observe(self, pod: Json) -> None:
         was_ready, self.terminating = self._is_reported_ready, "deletionTimestamp" in pod["metadata"]
         self.ready = self._is_reported_ready = bool(find_condition(pod, "Ready"))
-        # This is all that Kubernetes says for minutes when a node vanishes.
-        if was_ready and not (self.ready or self.terminating):
+        # For minutes, this is all that Kubernetes says of a vanished node. A pod that only fails its probe,
+        # as a busy one may, also loses ContainersReady, and keeps its requests.
+        if was_ready and not self.ready and find_condition(pod, "ContainersReady"):
             self._end_waits(also_begun=False)
 
     def mark_gone(self) -> None:

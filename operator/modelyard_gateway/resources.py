@@ -46,14 +46,18 @@ class Model:
         if not (status and status.gateway_url and (ready := status.condition("Ready"))):
             return None
         uid, key_required = metadata.uid or "", status.condition("KeyRequired")
+        adapters = [one.name for one in spec.adapters or ()]
+        is_current, is_ready = status.observed_generation == metadata.generation, ready.status == "True"
         # A stored status lacks it until an upgraded operator has planned the model.
         orders = status.gateway or GatewayStatus(
-            without_pod="Hold", without_adapter="Hold", wake_port=wake_port(uid) if spec.can_sleep else None
+            without_pod="Hold" if is_ready else "Fallback",
+            without_adapter="Fallback",
+            adapters=adapters if is_current and is_ready else None,
+            wake_port=wake_port(uid) if spec.can_sleep else None,
         )
 
         def current(action: GatewayAction) -> GatewayAction:
             """What status says of an earlier spec is no reason to refuse a request."""
-            is_current = status.observed_generation == metadata.generation
             return action if is_current or action == "Hold" else "Fallback"
 
         return cls(
@@ -61,7 +65,7 @@ class Model:
             name=metadata.name,
             uid=uid,
             model_ref=spec.model_ref,
-            adapters=tuple(one.name for one in spec.adapters or ()),
+            adapters=tuple(adapters),
             served_adapters=tuple(orders.adapters or ()),
             secret=spec.api_key_secret_ref,
             checks_keys=bool(spec.api_key_secret_ref and key_required and key_required.status == "True"),

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from http import HTTPStatus
 
 from modelyard._internal.apiserver import ApiServer, path_of
 from modelyard.errors import ClusterError
@@ -20,7 +21,13 @@ def namespace_at(api: ApiServer, scopes: Sequence[str | None], address: str) -> 
         "resourceVersion": "0",
     }
     for scope in scopes:
-        listed = api.request("GET", path_of("v1", "pods", scope), params=query, timeout=LOOKUP_SECONDS)
+        try:
+            listed = api.request("GET", path_of("v1", "pods", scope), params=query, timeout=LOOKUP_SECONDS)
+        except ClusterError as error:
+            # A watched namespace that has been deleted has taken its Role along.
+            if error.status == HTTPStatus.FORBIDDEN:
+                continue
+            raise
         # A node's address says nothing of which of its pods is calling.
         if pod := next((one for one in listed["items"] or () if not one["spec"].get("hostNetwork")), None):
             return str(pod["metadata"]["namespace"])

@@ -3,6 +3,7 @@
 import pytest
 
 from modelyard_operator.observed.kinds import Kind
+from tests.support.world import INTERNAL
 
 
 @pytest.mark.parametrize("fault", ["reset_connections", "crash", "vanish"])
@@ -27,6 +28,63 @@ def test_a_request_moves_on_when_its_pods_node_has_vanished(world):
     world.store.remove(*pod.key)
     assert world.finish(waiting, 10).by == ("red", "spare", "")
     assert not world.finish(begun, 1).is_whole
+
+
+@pytest.mark.parametrize(("containers_ready", "answerer"), [("False", "chat"), ("True", "spare")])
+def test_a_pod_that_is_no_longer_ready_loses_its_requests_only_with_its_node(
+    world, monkeypatch, containers_ready, answerer
+):
+    """A failed probe makes both conditions false. For a silent node, Kubernetes changes only Ready."""
+    world.serve("red/chat")
+    world.serve("red/spare")
+    world.route("red/main", ["chat"], fallbacks=["spare"])
+    world.wait(1)
+    monkeypatch.setattr("tests.support.kubelet.TOKEN_SECONDS", 5)
+    call = world.call("red/main")
+    world.wait(1)
+    raw = world.store.find(*world.pods("red/chat")[0].key)
+    conditions = [
+        {"type": "Ready", "status": "False"},
+        {"type": "ContainersReady", "status": containers_ready},
+    ]
+    world.store.set_status(Kind.POD, raw, raw["status"] | {"conditions": conditions})
+    assert world.finish(call).by[1] == answerer
+
+
+def test_a_request_waits_for_a_starting_target_if_no_later_model_can_answer(world):
+    world.serve("red/spare")
+    world.edit("red/spare", replicas=0)
+    world.kubelet.stuck.add(("red", "chat"))
+    world.deploy("red/chat")
+    world.route("red/main", ["chat"], fallbacks=["spare"])
+    world.until_reason("red/chat", "Loading")
+    call = world.call("red/main")
+    world.wait(2)
+    world.kubelet.stuck.clear()
+    assert world.finish(call).status == 200
+
+
+def test_a_monitor_of_a_route_ejects_no_sleeping_target(world):
+    world.put_to_sleep("red/chat")
+    world.serve("red/next")
+    world.route("red/main", ["chat", "next"])
+    world.wait(1)
+    assert {world.get(f"{INTERNAL}/red/routes/main/healthz").status for _ in range(20)} == {200}
+    world.wait(1)
+    assert "ejectedTargets" not in world.find("red/main", Kind.ROUTE)["status"]
+
+
+def test_made_up_keys_eject_no_target_that_does_not_wake_for_them(world):
+    keyed = {"apiKeySecretRef": {"name": "keys"}}
+    world.kubelet.write("red", "keys", {"ann": "anns-key"})
+    world.put_to_sleep("red/chat", accelerator="gpu", **keyed)
+    world.serve("red/next", accelerator="gpu", **keyed)
+    world.route("red/main", ["chat", "next"])
+    world.wait(1)
+    calls = [world.call("red/main", "made-up") for _ in range(20)]
+    assert {world.finish(one).status for one in calls} == {401}
+    world.wait(1)
+    assert "ejectedTargets" not in world.find("red/main", Kind.ROUTE)["status"]
 
 
 def test_clients_that_read_slowly_or_leave_eject_no_target(world):

@@ -92,6 +92,26 @@ def test_a_dashboard_neither_wakes_a_model_nor_keeps_it_awake(world):
     assert (info.json["status"], len(world.kubelet.pods)) == ("asleep", 1)
 
 
+def test_a_model_that_cannot_start_is_not_said_to_be_asleep(world):
+    world.kubelet.crashing.add(("red", "chat"))
+    world.deploy("red/chat", autoscaling=SLEEPS)
+    world.until_reason("red/chat", "LoadFailed")
+    assert world.get(f"{INTERNAL}/red/deployments/chat/info").status == 503
+
+
+def test_a_status_of_an_earlier_operator_is_enough_to_serve(world, monkeypatch):
+    monkeypatch.setattr("modelyard_operator.plan.deployments.status.gateway_status", lambda *_: None)
+    world.add_import("red/lora-law")
+    world.put_to_sleep("red/chat", adapters=LAW)
+    world.deploy("red/paused", replicas=0)
+    world.route("red/main", ["paused"], fallbacks=["chat:law"])
+    world.wait(3)
+    call = world.ask("red/main")
+    assert call.status == 200
+    assert call.by == ("red", "chat", "law")
+    assert call.ended - call.began < HOLD_SECONDS / 2
+
+
 def test_only_a_change_to_its_pod_wakes_a_sleeping_model(world):
     world.put_to_sleep("red/chat")
     world.edit("red/chat", allowedNamespaces=["blue"], public=True, autoscaling={"idleSeconds": 9})
