@@ -58,16 +58,18 @@ def test_two_models_take_turns_and_one_that_is_in_use_keeps_its_gpu(project, add
 def test_an_idle_model_that_fills_the_quota_gives_way_and_a_refused_wake_leaves_no_failure(
     project, http, start_toy
 ):
-    def add(name, idle_seconds):
-        autoscaling = {"minReplicas": 0, "idleSeconds": idle_seconds}
+    def add(name):
+        autoscaling = {"minReplicas": 0, "idleSeconds": 300}
         project.add_deployment(name, autoscaling=autoscaling, config={"options": {"own": name}})
         start_toy()
         project.wait_for("modeldeployments", name, "Serving")
 
     project.imported()
     project.add_quota({"pods": "1"})
-    add("first", 300)
-    add("second", 2)
+    add("first")
+    add("second")
+    # Only now, or it could be asleep before it has been seen to serve.
+    project.patch("modeldeployments", "second", {"spec": {"autoscaling": {"idleSeconds": 2}}})
     assert (
         project.wait_for("modeldeployments", "first", "Sleeping")["lastPreemption"]["preemptor"] == "second"
     )
