@@ -10,15 +10,20 @@ WORD = re.compile("[!-~]+")
 REREAD_SECONDS = 1.0
 
 
-def read_text(file: Path) -> str:
-    """Empty if there is no such file. A pasted secret often ends with a newline."""
+def read_whole(file: Path) -> str:
+    """Empty if there is no such file."""
     with suppress(OSError), file.open("rb") as opened:
         # An inherited file may be at its end.
         opened.seek(0)
         content = opened.read()
         is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return content.decode("utf-16" if is_wide else "utf-8-sig", "replace").strip()
+        return content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
     return ""
+
+
+def read_text(file: Path) -> str:
+    """A pasted secret often ends with a newline."""
+    return read_whole(file).strip()
 
 
 def entries(folder: Path) -> list[Path]:

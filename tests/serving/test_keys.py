@@ -6,7 +6,7 @@ import openai
 import pytest
 from prometheus_client import CollectorRegistry
 
-from hack.processes import eventually
+from hack.processes import eventually, free_port
 from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard_serving.apps.text2text import Text2Text
@@ -14,12 +14,12 @@ from modelyard_serving.server.api import Lifecycle, create_api
 from tests.support.server import serving_asgi
 
 
-def guarded_api(file):
+def guarded_api(file, metrics_port=None):
     secret = {"name": "callers", "key": "keys"}
     spec = ServingSpec(
         model="m", task="text2text", folder="", caller_keys_file=str(file), caller_keys_secret=secret
     )
-    return create_api(Text2Text(spec, CollectorRegistry()), Lifecycle())
+    return create_api(Text2Text(spec, CollectorRegistry()), Lifecycle(), metrics_port)
 
 
 def test_every_route_but_the_probes_wants_one_of_the_keys_which_rotate_with_no_restart(tmp_path):
@@ -50,6 +50,30 @@ def test_every_route_but_the_probes_wants_one_of_the_keys_which_rotate_with_no_r
         assert status("/info", "Bearer first") == 401
         file.unlink()
         eventually(lambda: status("/info", "Bearer third") == 401)
+
+
+@pytest.mark.parametrize(
+    ("content", "keys", "unusable"),
+    [
+        ("first # laptop\nsecond\t#phone\n", ["first", "second"], []),
+        ("fir#st\n  # second", ["fir#st"], []),
+        ("\ufefffirst\r\n\ufeffsecond\r\n", ["first", "second"], []),
+        ("\ufefffirst\ufeffsecond", ["first", "second"], []),
+        ("\nfirst\n\ufeffmy key\nclé # mine", ["first"], [3, 4]),
+    ],
+)
+def test_each_line_is_a_key_that_works_or_is_reported_by_its_number(tmp_path, content, keys, unusable):
+    (file := tmp_path / "keys").write_text(content)
+    port = free_port()
+    with (
+        serving_asgi(guarded_api(file, port), ("127.0.0.1", 0), ("127.0.0.1", port)) as url,
+        httpx2.Client(base_url=url, trust_env=False) as http,
+    ):
+        tried = ("first", "second", "fir#st", "fir", "laptop", "my", "key")
+        assert [key for key in tried if http.get("/info", headers={"X-Api-Key": key}).is_success] == keys
+        report = http.get(f"http://127.0.0.1:{port}/keys")
+    assert report.json()["unusable"] == [f"line {number} of the entry keys" for number in unusable]
+    assert (len(report.json()["hashes"]), "fir" in report.text) == (len(keys), False)
 
 
 def test_with_no_key_the_pod_does_not_start(tmp_path):

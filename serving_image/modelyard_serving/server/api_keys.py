@@ -24,7 +24,7 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.sources import ApiKeysRef
 from modelyard.wire.base import KEY_HEADER, PROBE_PATHS, keys_in
 from modelyard_serving.errors import UnauthorizedError
-from modelyard_serving.secret_files import REREAD_SECONDS, WORD, entries, read_text
+from modelyard_serving.secret_files import REREAD_SECONDS, WORD, entries, read_whole
 from modelyard_serving.server.callers import Caller, Callers, request_usage
 from modelyard_serving.server.error_responses import error_response
 
@@ -39,7 +39,7 @@ def _digest(key: bytes) -> bytes:
 
 def _lines(file: Path) -> list[str]:
     """Without comments. Files that were joined have a byte order mark between them."""
-    lines = read_text(file).replace("\n\ufeff", "\n").replace("\ufeff", "\n").splitlines()
+    lines = read_whole(file).replace("\n\ufeff", "\n").replace("\ufeff", "\n").splitlines()
     return [COMMENT.split(line)[0].strip() for line in lines]
 
 

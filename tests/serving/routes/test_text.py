@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 import pytest
 
+from modelyard.wire.base import ADAPTER_HEADER, ROUTE_HEADER
 from tests.support import tiny_models
 from tests.support.tiny_models import BROKEN, END, START, TURN
 
@@ -170,6 +171,17 @@ def test_with_adapters_only_their_names_and_the_models_own_answer(server):
         assert answer(name)["error"]["message"] == f"No model is called {name}. There are: tiny, law, verse."
     for path in ("/v1/chat/completions", "/v1/messages/count_tokens", "/tokenize"):
         assert server.http.post(path, json={"model": "lw", "messages": HELLO}).status_code == 404
+
+
+@pytest.mark.parametrize("path", ["/v1/chat/completions", "/v1/messages", "/v1/messages/count_tokens"])
+def test_the_base_model_never_answers_for_an_adapter_that_the_pod_lacks(server, path):
+    def status(name, **headers):
+        body = {"model": name, "messages": HELLO, **({} if "count" in path else {"max_tokens": 1})}
+        return server.http.post(path, json=body, headers=headers).status_code
+
+    assert [status(name, **{ADAPTER_HEADER: name}) for name in ("law", "day3")] == [200, 503]
+    assert status("chat", **{ADAPTER_HEADER: "day3", ROUTE_HEADER: "chat"}) == 503
+    assert [status(name) for name in ("tiny:day3", "chat:day3")] == [404, 404]
 
 
 def test_a_loose_half_of_an_emoji_is_read_as_the_replacement_character(server):
