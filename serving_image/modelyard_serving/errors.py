@@ -66,7 +66,7 @@ class NotFoundError(RequestError):
 
 
 class TooSlowError(RequestError):
-    """The body did not arrive in time."""
+    """The body did not arrive in time, or the answer was not read in time."""
 
     status, type = 408, "invalid_request_error"
     headers: Mapping[str, str] = {"Connection": "close"}

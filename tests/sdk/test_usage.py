@@ -15,7 +15,7 @@ from tests.support.machine import ROOT, install
 from tests.support.server import in_process
 
 PROGRAMS, MONITORING = ROOT / ".sandbox/prometheus/bin", ROOT / "helm/modelyard/monitoring"
-PODS = {"first": ("127.0.8.1", 8000), "woken": ("127.0.8.2", 8000)}
+PODS, METRICS_PORT = {"first": "127.0.8.1", "woken": "127.0.8.2"}, 9090
 
 
 @pytest.fixture
@@ -23,8 +23,8 @@ def prometheus(tmp_path):
     install("prometheus")
     labels = {"namespace": "team", "model": "tiny"}
     pods = [
-        {"targets": [f"{host}:{port}"], "labels": labels | {"pod": name}}
-        for name, (host, port) in PODS.items()
+        {"targets": [f"{host}:{METRICS_PORT}"], "labels": labels | {"pod": name}}
+        for name, host in PODS.items()
     ]
     config = {
         "global": {"scrape_interval": "250ms"},
@@ -57,7 +57,10 @@ def test_usage_is_exact_across_a_restart_and_a_sleep(prometheus, tiny_llama, tmp
 
     @contextmanager
     def serving(pod):
-        with in_process(tiny_llama, fields=with_callers(tmp_path, *expected), address=PODS[pod]) as server:
+        fields = with_callers(tmp_path, *expected)
+        with in_process(
+            tiny_llama, fields=fields, address=(PODS[pod], 0), metrics_port=METRICS_PORT
+        ) as server:
 
             def ask(caller, tokens):
                 body = {"prompt": "Hi", "max_tokens": tokens, "temperature": 0, "ignore_eos": True}

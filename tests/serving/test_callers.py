@@ -1,4 +1,4 @@
-"""Named callers in the pod: their counts, their limits, their turns and their prefix caches."""
+"""Named callers in the pod: their counts, their limits, their shares and their caches."""
 
 import asyncio
 import json
@@ -13,18 +13,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
-from hack.processes import eventually
-from modelyard._internal.launch import ReplicaLimits
-from modelyard.wire.sampling import Sampling
-from modelyard_serving.engines.builtin.scheduler import Scheduler
-from modelyard_serving.engines.fair_queue import FairQueue
-from modelyard_serving.engines.interface import EngineRequest
-from modelyard_serving.engines.sequence import Sequence
+from hack.processes import eventually, free_port
+from modelyard._internal.launch import METRICS_PORT_VARIABLE, ReplicaLimits
+from modelyard_serving.engines.builtin.vision.encoder_cache import CachedEncoder
 from modelyard_serving.errors import QueueFullError, RateLimitError
 from modelyard_serving.server import token_bucket
 from modelyard_serving.server.batch_queue import BatchItem, BatchQueue
 from modelyard_serving.server.callers import Caller, counting_usage
-from tests.support import commands
+from modelyard_serving.server.capacity import Capacity
+from modelyard_serving.server.turns import FairSemaphore
+from modelyard_serving.text.structured_output.compiler import GrammarCompiler
+from tests.support import commands, tiny_vision
 from tests.support.callers import bearer, callers_manifest, with_callers
 from tests.support.seeded import seeded
 from tests.support.server import in_process, run
@@ -38,7 +37,9 @@ PROMPT = "A prompt that must stay private, and fills several blocks."
 def server(tiny_llama, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("callers")
     names = ["search", "agents", "counted", "few", "small"]
-    with run(callers_manifest(tiny_llama, scratch, names, limits=LIMITS), scratch) as server:
+    manifest, port = callers_manifest(tiny_llama, scratch, names, limits=LIMITS), free_port()
+    with run(manifest, scratch, **{METRICS_PORT_VARIABLE: str(port)}) as server:
+        server.metrics_url = f"http://127.0.0.1:{port}"
         yield server
 
 
@@ -48,7 +49,7 @@ def complete(server, caller, prompt=PROMPT, **more):
 
 
 def counts(server, caller):
-    families = text_string_to_metric_families(server.http.get("/metrics").text)
+    families = text_string_to_metric_families(server.http.get(f"{server.metrics_url}/metrics").text)
     samples = (one for family in families for one in family.samples if one.labels.get("caller") == caller)
     return {one.name.removeprefix("modelyard_"): one.value for one in samples if one.name.endswith("_total")}
 
@@ -63,7 +64,7 @@ def test_each_request_is_counted_and_logged_for_its_caller_with_no_key_or_prompt
         return [one for one in found if one["caller"] in ("counted", None)]
 
     eventually(lambda: len(lines()) == 3)
-    whole, streamed, refused = lines()
+    whole, streamed, refused = sorted(lines(), key=lambda line: line["status"])
     assert counts(server, "counted") == {
         "requests_total": 2,
         "prompt_tokens_total": 2 * usage["prompt_tokens"],
@@ -77,6 +78,25 @@ def test_each_request_is_counted_and_logged_for_its_caller_with_no_key_or_prompt
     assert not any(secret in server.log.read_text() for secret in ("key-of", "private"))
 
 
+def test_the_models_own_port_tells_the_load_and_nothing_of_callers(server):
+    assert complete(server, "search", "Hi").is_success
+    assert counts(server, "search")["generated_tokens_total"] > 0
+    for headers in ({}, bearer("agents")):
+        text = server.http.get("/metrics", headers=headers).text
+        assert "modelyard_requests_running" in text
+        assert [
+            word for word in ("search", "caller=", "_tokens_total", "requests_total") if word in text
+        ] == []
+    assert [server.http.get("/keys", headers=one).status_code for one in ({}, bearer("agents"))] == [401, 404]
+    # A Host header does not choose the port.
+    assert "search" not in server.http.get("/metrics", headers={"Host": server.metrics_url[7:]}).text
+
+
+def test_the_metrics_port_does_not_lead_to_the_model(server):
+    answer = server.http.post(f"{server.metrics_url}/v1/completions", json={}, headers=bearer("search"))
+    assert answer.status_code == 404
+
+
 def cached(server, caller):
     return complete(server, caller).json()["usage"]["prompt_tokens_details"]["cached_tokens"]
 
@@ -88,6 +108,25 @@ def test_one_caller_finds_nothing_of_another_in_the_prefix_cache(server):
 def test_callers_can_agree_to_share_the_prefix_cache(tiny_llama, tmp_path):
     with in_process(tiny_llama, fields=with_callers(tmp_path, "a", "b"), share_prefix_cache=True) as server:
         assert [cached(server, one) for one in "ab"] == [0, 48]
+
+
+@pytest.mark.parametrize(("is_shared", "expected"), [(False, [1, 1, 2]), (True, [1, 1, 1])])
+def test_images_and_schemas_are_cached_by_caller_as_prefixes_are(tmp_path, monkeypatch, is_shared, expected):
+    def counting(kind, name):
+        calls, own = [], getattr(kind, name)
+        monkeypatch.setattr(kind, name, lambda *arguments: calls.append(name) or own(*arguments))
+        return calls
+
+    def work_after(caller):
+        assert server.http.post("/v1/chat/completions", json=body, headers=bearer(caller)).is_success
+        return len(encoded), len(compiled)
+
+    tiny_vision.save("llava", folder := tmp_path / "model")
+    message = tiny_vision.message("What is it?", tiny_vision.noise(1))
+    body = {"messages": [message], "max_tokens": 1, "guided_json": {"type": "object"}}
+    with in_process(folder, fields=with_callers(tmp_path, "a", "b"), share_prefix_cache=is_shared) as server:
+        encoded, compiled = counting(CachedEncoder, "encode"), counting(GrammarCompiler, "_run_check")
+        assert [work_after(caller) for caller in "aab"] == [(count, count) for count in expected]
 
 
 def test_beyond_its_requests_a_caller_gets_openais_429_and_nobody_else_does(server):
@@ -154,88 +193,60 @@ def test_a_bucket_gives_a_minutes_worth_its_rate_and_one_request_more(limit, rep
     assert sum(taken[:-1]) <= limit / replicas * (1 + now[0] / 60) + 1e-3
 
 
-class OneAtATime:
-    """The real scheduler, with room for one sequence."""
+@pytest.mark.parametrize(
+    ("asked", "taken"),
+    [
+        ([("a", 128), ("a", 25), ("a", 128)], [True, True, False]),
+        ([("a", 128), ("a", 128), ("a", 1), ("b", 30)], [True, True, False, True]),
+        ([("a", 256), ("b", 64), ("b", 51), ("c", 10), ("d", 2), ("e", 1)], [True, False, *[True] * 4]),
+        ([("", 320), ("", 1)], [True, False]),
+    ],
+)
+def test_a_named_caller_holds_at_most_four_fifths_of_what_the_others_leave(asked, taken):
+    def takes(caller, amount):
+        try:
+            places.check(caller, amount)
+        except QueueFullError:
+            return False
+        places.add(caller, amount)
+        return True
 
-    max_num_seqs = 1
-
-    def __init__(self):
-        self.scheduler, self.listeners = Scheduler(64, 64, 1), {}
-
-    def request_counts(self):
-        return 0, len(self.listeners)
-
-    def submit(self, request, listener):
-        self.scheduler.add(sequence := Sequence(request))
-        self.listeners[sequence] = listener
-        return lambda: None
-
-    def finish_one(self):
-        [chunk] = self.scheduler.schedule()
-        self.scheduler.remove(chunk.sequence)
-        self.listeners.pop(chunk.sequence)(chunk.sequence.append(0))
-
-
-def fair_queue():
-    engine, served = OneAtATime(), []
-    queue = FairQueue(engine, shares_prefix_cache=False)
-
-    def ask(name, count):
-        for _ in range(count):
-            queue.check_room(caller := Caller(name), 1)
-            queue.submit(
-                caller, EngineRequest([1], 1, Sampling(), frozenset()), lambda _: served.append(name)
-            )
-
-    def finish(count):
-        served.clear()
-        for _ in range(count):
-            engine.finish_one()
-        return "".join(served)
-
-    return ask, finish
+    places = Capacity(320)
+    assert [takes(*one) for one in asked] == taken
 
 
-def test_callers_take_turns_however_many_requests_one_has_queued():
-    ask, finish = fair_queue()
-    ask("a", 100)
-    assert finish(20) == "a" * 20
-    ask("b", 3)
-    assert finish(7) == "bababaa"
+@contextmanager
+def acting_as(name):
+    with counting_usage() as usage:
+        usage.caller = Caller(name)
+        yield
 
 
-def test_callers_that_send_one_request_at_a_time_cannot_starve_one_with_many():
-    ask, finish = fair_queue()
-    for name, count in {"a": 100, "b": 1, "c": 1}.items():
-        ask(name, count)
-    order = ""
-    for _ in range(30):
-        ask(name := finish(1), 1)
-        order += name
-    assert [order.count(one) for one in "abc"] == [10] * 3
+def test_callers_take_turns_at_a_semaphore():
+    async def work(semaphore, name):
+        async with semaphore:
+            order.append(name)
+            await asyncio.sleep(0)
 
+    async def flood_and_ask():
+        semaphore, tasks = FairSemaphore(1), []
+        for name in "a" * 20 + "bb":
+            with acting_as(name):
+                tasks.append(asyncio.create_task(work(semaphore, name)))
+        await asyncio.gather(*tasks)
 
-def test_a_caller_that_floods_the_queue_leaves_room_for_another():
-    ask, _ = fair_queue()
-    with pytest.raises(QueueFullError):
-        ask("flood", 1000)
-    ask("other", 30)
+    order = []
+    asyncio.run(flood_and_ask())
+    assert "".join(order[:6]) == "aababa"
 
 
 def test_the_batch_queue_gives_callers_turns_too():
-
     order, gate = [], threading.Event()
 
     def compute(items, _):
         gate.wait()
         order.extend(items)
         return items
-
-    @contextmanager
-    def acting_as(name):
-        with counting_usage() as usage:
-            usage.caller = Caller(name)
-            yield
 
     async def flood_and_ask():
         queue, tasks = BatchQueue(compute, 100), []

@@ -1,5 +1,7 @@
 """Drives the built-in engine step by step, as its thread does."""
 
+import asyncio
+
 import torch
 
 from modelyard._internal.launch import ServedAdapter, ServingSpec
@@ -63,6 +65,27 @@ def drive(core, sequences, steps_between=0):
         outputs[-1] if isinstance(outputs[-1], Exception) else [output.token for output in outputs]
         for outputs in outputs_of(core, sequences, steps_between)
     ]
+
+
+async def paused_once(engine, request, seconds=0.5):
+    """Pauses a reply at its first token. Returns its outputs until it was resumed, and those since."""
+    outputs, has_begun, has_ended = [], asyncio.Event(), asyncio.Event()
+
+    def listen(output):
+        if not outputs:
+            handle.pause()
+            has_begun.set()
+        outputs.append(output)
+        if isinstance(output, Exception) or output.finish:
+            has_ended.set()
+
+    handle = engine.submit(request, listen)
+    await has_begun.wait()
+    await asyncio.sleep(seconds)
+    count = len(outputs)
+    handle.resume()
+    await has_ended.wait()
+    return outputs[:count], outputs[count:]
 
 
 def generate(core, prompts, count, steps_between=0):

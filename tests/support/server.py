@@ -121,7 +121,9 @@ def local_manifest(model_folder, scratch, adapters=None, **config):
 
 
 @contextmanager
-def in_process(folder, app=None, fields=None, address=("127.0.0.1", 0), task=None, **config):
+def in_process(
+    folder, app=None, fields=None, address=("127.0.0.1", 0), task=None, metrics_port=None, **config
+):
     """Detects the task and serves it from a thread, which spares a test the seconds of importing torch."""
     facts, _ = inspect(Folder(folder), task, app)
     config = effective_config(facts, Config(**config))
@@ -130,8 +132,12 @@ def in_process(folder, app=None, fields=None, address=("127.0.0.1", 0), task=Non
     )
     task_app = app_class(app or APPS[facts.task])(spec, CollectorRegistry())
     task_app.start()
-    api = create_api(task_app, Lifecycle(loaded=True, fingerprint=fingerprint(spec)))
-    with serving_asgi(api, address) as url, httpx2.Client(base_url=url, timeout=120, trust_env=False) as http:
+    api = create_api(task_app, Lifecycle(loaded=True, fingerprint=fingerprint(spec)), metrics_port)
+    more = [(address[0], metrics_port)] if metrics_port else []
+    with (
+        serving_asgi(api, address, *more) as url,
+        httpx2.Client(base_url=url, timeout=120, trust_env=False) as http,
+    ):
         server = Server(None, None, http)
         server.app = task_app
         yield server

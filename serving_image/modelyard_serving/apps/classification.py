@@ -51,7 +51,7 @@ class Classify(QueuedApp[str, list[float]]):
         async def classify(request: ClassifyRequest) -> Classification:
             """Each text's likeliest label, and every label's score."""
             batch_items, labels = await self._batch_items(request), self.classifier.labels
-            rows = await self.run_texts(batch_items, tokens := sum(one.size for one in batch_items))
+            rows = await self.queue.run(batch_items, tokens := sum(one.size for one in batch_items))
             data = [
                 Classified(
                     index=index, label=labels[row.index(max(row))], scores=dict(zip(labels, row, strict=True))

@@ -110,7 +110,7 @@ class Embedding(QueuedApp[Input, Vector]):
             batch_items = await self._batch_items(request)
             tokens = sum(batch_item.size for batch_item in batch_items)
             _, settings = batch_items[0].item
-            answer = request, await self.run_texts(batch_items, tokens), tokens, settings.normalizes
+            answer = request, await self.queue.run(batch_items, tokens), tokens, settings.normalizes
             return (
                 await asyncio.to_thread(self._written, *answer)
                 if len(batch_items) > FEW_VECTORS

@@ -19,6 +19,8 @@ from modelyard_serving.hosted.request import WireRequest, hosted_request
 from modelyard_serving.images.routes import ImageGenerationApp
 from modelyard_serving.media.fetching import ImageFetcher
 from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
+from modelyard_serving.server.admission import Cost, admitted
+from modelyard_serving.server.callers import request_usage
 from modelyard_serving.server.identity import identity
 from modelyard_serving.server.request_metrics import export_request_counts
 from modelyard_serving.task_app import TaskApp
@@ -63,7 +65,7 @@ class HostedText(_HostedApp):
 
             self.provider = ThreadedProvider(lambda: Gemini(self.account))
         self._fetcher = ImageFetcher(self.spec.config.image_hosts or ())
-        self._counts = TextMetrics(lambda: (self.account.running, 0), self.metrics)
+        self._counts = TextMetrics(lambda: (self.account.places.used, 0), self.metrics)
 
     async def _send(self, request: WireRequest, count: int) -> HostedReplies:
         hosted = await hosted_request(request, self._fetcher, self.spec.config.enable_thinking)
@@ -81,7 +83,7 @@ class HostedText(_HostedApp):
 
     async def count_tokens(self, request: ChatRequest) -> int:
         hosted = await hosted_request(request, self._fetcher, self.spec.config.enable_thinking)
-        with self.account.call():
+        with admitted(request_usage(), Cost(self.account.places)):
             return await self.provider.count_tokens(hosted)
 
     def add_routes(self, router: APIRouter) -> None:
@@ -101,7 +103,7 @@ class HostedImage(ImageGenerationApp, _HostedApp):
 
         self.options(ImageOptions)
         self.gemini = Gemini(self.account)
-        export_request_counts(lambda: (self.account.running, 0), self.metrics)
+        export_request_counts(lambda: (self.account.places.used, 0), self.metrics)
 
     async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
         first = orders[0]
@@ -112,9 +114,10 @@ class HostedImage(ImageGenerationApp, _HostedApp):
         }
         if name := next((name for name, value in given.items() if value), None):
             raise BadRequestError(f"Gemini is given a prompt only. Leave {name} out.", name)
-        tasks = [asyncio.create_task(self.gemini.generate_image(one)) for one in orders]
-        try:
-            return await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
+        with admitted(request_usage(), Cost(self.account.places, len(orders))):
+            tasks = [asyncio.create_task(self.gemini.generate_image(one)) for one in orders]
+            try:
+                return await asyncio.gather(*tasks)
+            finally:
+                for task in tasks:
+                    task.cancel()

@@ -10,8 +10,7 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.wire.base import Body
 from modelyard_serving.errors import BadRequestError
-from modelyard_serving.server.batch_queue import BatchItem, BatchQueue, CancelCheck, Item, Result
-from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.batch_queue import BatchQueue, CancelCheck, Item, Result
 from modelyard_serving.server.request_metrics import export_request_counts
 from modelyard_serving.task_app import TaskApp
 
@@ -65,15 +64,6 @@ class QueuedApp(TaskApp, Generic[Item, Result]):
             without_gradients(self.compute), self.most_waiting, self.batch_size * (1 if is_cpu else 8)
         )
         export_request_counts(self.queue.load, self.metrics)
-
-    async def run_texts(self, batch_items: Sequence[BatchItem[Item]], tokens: int) -> list[Result]:
-        """Runs them in the queue, and counts their tokens for the caller."""
-        usage = request_usage()
-        self.queue.check_room()
-        usage.reserve(tokens)
-        results = await self.queue.run(batch_items)
-        usage.count(prompt=tokens)
-        return results
 
     def limits(self) -> Json:
         return {}

@@ -83,7 +83,7 @@ class Rerank(QueuedApp[Pair, float]):
 
     async def _rank(self, request: RerankRequest, options: RerankOptions) -> Json:
         batch_items = await self._batch_items(request, options)
-        scores = await self.run_texts(batch_items, tokens := sum(one.size for one in batch_items))
+        scores = await self.queue.run(batch_items, tokens := sum(one.size for one in batch_items))
         best_first = sorted(range(len(scores)), key=lambda index: -scores[index])
         results = [
             {"index": index, "relevance_score": scores[index]}

@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import threading
-from collections import Counter
 from collections.abc import AsyncIterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -18,10 +17,12 @@ from modelyard_serving.apps.queued import QueuedApp, blaming_config
 from modelyard_serving.audio import decoding, formats
 from modelyard_serving.audio.recording import Recording
 from modelyard_serving.audio.windows import Transcriber
-from modelyard_serving.errors import BadRequestError, QueueFullError, UnsupportedError
+from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.models.speech import RATE, Heard, Window
+from modelyard_serving.server.admission import Cost, admitted
 from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.capacity import Capacity
 
 # Of all open recordings together. An hour takes 110 MiB, and each counts as at least a minute.
 MOST_OPEN_SECONDS, LEAST_SECONDS = 3 * decoding.LONGEST_SECONDS, 60
@@ -47,7 +48,8 @@ class Speech2Text(QueuedApp[Window, Heard]):
         self.whisper = Whisper(self.runtime)
         with blaming_config():
             self._language(self.options(SpeechOptions))
-        self._decoders, self._open_seconds = ThreadPoolExecutor(2, "audio"), Counter[str]()
+        self._decoders = ThreadPoolExecutor(2, "audio")
+        self._open_seconds = Capacity(MOST_OPEN_SECONDS, "Too many recordings are open.")
 
     def _language(self, options: SpeechOptions) -> str | None:
         given = options.language
@@ -64,7 +66,7 @@ class Speech2Text(QueuedApp[Window, Heard]):
 
     @asynccontextmanager
     async def _decoded(self, coded: str) -> AsyncIterator[Recording]:
-        caller, is_over, held = request_usage().caller, threading.Event(), self._open_seconds
+        is_over = threading.Event()
 
         def check_cancelled() -> None:
             if is_over.is_set():
@@ -75,13 +77,8 @@ class Speech2Text(QueuedApp[Window, Heard]):
         finally:
             is_over.set()
         seconds = max(LEAST_SECONDS, len(recording.samples) // RATE)
-        if not caller.has_room(held[caller.name], seconds, held.total(), MOST_OPEN_SECONDS):
-            raise QueueFullError("Too many recordings are open. Try again shortly, or add replicas.")
-        held[caller.name] += seconds
-        try:
+        with admitted(request_usage(), Cost(self._open_seconds, seconds)):
             yield recording
-        finally:
-            held[caller.name] -= seconds
 
     async def _listen(self, window: Window) -> Heard:
         [heard] = await self.queue.run([BatchItem(window, kind=(len(window.prompt), window.temperature))])

@@ -57,7 +57,7 @@ class TextRewriter(QueuedApp[Rewriting, str]):
             # A seed applies to a whole batch, so a seeded request runs alone.
             kind = options.model_dump_json() if options.seed is None else object()
             size = (tokens + REPLY_SIZE) * rewriter.beams(options)
-            [reply] = await self.run_texts([BatchItem((text, options), size, kind)], tokens)
+            [reply] = await self.queue.run([BatchItem((text, options), size, kind)], tokens)
             request_usage().count(generated=await rewriter.counter.count(reply))
             return Rewritten(text=reply, finish_reason=getattr(reply, "finish_reason", None))
 

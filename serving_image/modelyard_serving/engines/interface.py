@@ -60,8 +60,8 @@ class EngineRequest:
     wants_hidden_state: bool = False
     # Other requests start with this many of the same tokens, so a partial block is worth sharing too.
     shared_prefix_tokens: int = 0
-    # Of the requests that wait, the lowest starts first.
-    priority: int = 0
+    # Callers take turns, and share the engine evenly when it is full.
+    caller: str = ""
     # Requests share the prefix cache only with those that have the same.
     cache_salt: str | None = None
 
@@ -89,7 +89,24 @@ class EngineOutput:
 
 # Gets each output of a request, up to a finish or an error, on the event loop that submitted it.
 Listener = Callable[[EngineOutput | Exception], None]
-Cancel = Callable[[], None]
+
+
+class RequestHandle(Protocol):
+    """A request that an engine has taken. Use it on the event loop."""
+
+    def cancel(self) -> None:
+        """The listener gets nothing more."""
+
+    def pause(self) -> None:
+        """Nobody reads its outputs. A few more may come, and then none, or an error, until `resume`."""
+
+    def resume(self) -> None: ...
+
+    def has_started(self) -> bool:
+        """Whether the engine has begun on its prompt."""
+
+    def cached_tokens(self) -> int:
+        """As far as the engine has told. Outputs have the same number."""
 
 
 class VisionEncoder(Protocol):
@@ -114,7 +131,7 @@ class Engine(Protocol):
     def check(self, request: EngineRequest) -> None:
         """Raises UnsupportedError if it asks for something that this engine lacks."""
 
-    def submit(self, request: EngineRequest, listener: Listener) -> Cancel: ...
+    def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle: ...
 
     def request_counts(self) -> tuple[int, int]:
         """How many requests are running, and how many are waiting."""

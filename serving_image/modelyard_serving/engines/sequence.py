@@ -1,10 +1,12 @@
 """The state of one request inside an engine."""
 
-from collections import deque
+import itertools
 from dataclasses import dataclass, field
 
 from modelyard.wire.complete import FinishReason
 from modelyard_serving.engines.interface import EngineOutput, EngineRequest, TokenScore
+
+_ARRIVALS = itertools.count()
 
 
 @dataclass(eq=False)
@@ -32,8 +34,12 @@ class Sequence:
     # It was in a step that failed, so its next step has no other sequence.
     retry_alone: bool = False
     started_at: float | None = None
-    # The one field that another thread writes.
+    arrival: int = field(default_factory=_ARRIVALS.__next__)
+    # How many of its caller's sequences run ahead of it.
+    rank: int = 0
+    # Another thread writes these two.
     cancelled: bool = False
+    paused: bool = False
 
     def __post_init__(self) -> None:
         request = self.request
@@ -41,6 +47,10 @@ class Sequence:
         # A token's logprob comes from the logits of the token before it, so the last need not run.
         if not (request.max_new_tokens or request.wants_hidden_state) and len(self.tokens) > 1:
             self.tokens.pop()
+
+    @property
+    def caller(self) -> str:
+        return self.request.caller
 
     @property
     def unscored(self) -> range:
@@ -75,11 +85,3 @@ class Sequence:
             self.prompt_logprobs if self.num_output_tokens == 1 else (),
             started_at=self.started_at,
         )
-
-
-def enqueue(queue: deque[Sequence], sequence: Sequence, *, fixed: int = 0) -> None:
-    """Puts it behind all whose priority is not later, and behind the first `fixed` in any case."""
-    place = len(queue)
-    while place > fixed and queue[place - 1].request.priority > sequence.request.priority:
-        place -= 1
-    queue.insert(place, sequence)

@@ -1,10 +1,7 @@
-"""Holds a provider's API key, limits the calls in flight, and maps its errors to ours."""
+"""Holds a provider's API key, has the places for calls in flight, and maps its errors to ours."""
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from modelyard.errors import ModelError
@@ -19,7 +16,7 @@ from modelyard_serving.errors import (
     TooLargeError,
 )
 from modelyard_serving.secret_files import WORD, read_text
-from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.capacity import Capacity
 
 MAX_RUNNING = 256
 TIMEOUT_SECONDS = 600
@@ -35,7 +32,7 @@ BY_STATUS: dict[int, type[RequestError]] = {
 class Account:
     def __init__(self, source: HostedSource, key_file: str) -> None:
         self.source, self._file = source, Path(key_file)
-        self.running, self._by_caller = 0, Counter[str]()
+        self.places = Capacity(MAX_RUNNING, "{used} requests are running.")
         # Every key so far, to redact from errors: a call that began before a rotation fails with the old one.
         self._seen: set[str] = set()
         reference = source.api_key_secret_ref
@@ -52,19 +49,6 @@ class Account:
             raise NotReadyError(f"There is no key in {self._where}: it is missing, empty, or not one word.")
         self._seen.add(key)
         return key
-
-    @contextmanager
-    def call(self) -> Iterator[None]:
-        caller = request_usage().caller
-        if not caller.has_room(self._by_caller[caller.name], 1, self.running, MAX_RUNNING):
-            raise QueueFullError(f"{self.running} requests are running. Try again shortly, or add replicas.")
-        self.running += 1
-        self._by_caller[caller.name] += 1
-        try:
-            yield
-        finally:
-            self.running -= 1
-            self._by_caller[caller.name] -= 1
 
     def failure(self, status: int | None, words: str, retry_after: str | None = None) -> RequestError:
         """A refused key is a 502, since a 401 would send the caller looking at their own."""

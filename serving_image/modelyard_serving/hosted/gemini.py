@@ -192,7 +192,7 @@ class Gemini:
             seed=seed,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
-        with self._account.call(), self._translate_errors():
+        with self._translate_errors():
             response = await self._models().generate_content(
                 model=self._model, contents=request.prompt, config=config
             )

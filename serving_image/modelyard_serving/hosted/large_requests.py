@@ -12,6 +12,7 @@ from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.replies import TokenUsage
 
 QUICK_BYTES = MIB
+MAX_UNREAD_EVENTS = 64
 
 
 class ThreadedProvider:
@@ -32,16 +33,20 @@ class ThreadedProvider:
 
     async def _stream_slowly(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | TokenUsage]:
         loop, events = asyncio.get_running_loop(), asyncio.Queue[Delta | TokenUsage | None]()
+        # It belongs to the other loop.
+        room = asyncio.Semaphore(MAX_UNREAD_EVENTS)
 
         async def forward() -> None:
             async with aclosing(self._slow.stream(hosted, index)) as stream:
                 async for event in stream:
+                    await room.acquire()
                     loop.call_soon_threadsafe(events.put_nowait, event)
 
         ended = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(forward(), self._loop))
         ended.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while (event := await events.get()) is not None:
+                self._loop.call_soon_threadsafe(room.release)
                 yield event
             await ended
         finally:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Protocol
@@ -13,7 +13,8 @@ from modelyard.resources.schema import Json
 from modelyard_serving.hosted.account import Account
 from modelyard_serving.hosted.request import CHOICE, HostedRequest, provider_name
 from modelyard_serving.hosted.schema_check import mismatch
-from modelyard_serving.server.callers import request_usage
+from modelyard_serving.hosted.token_count import TokenCount, estimate_prompt
+from modelyard_serving.server.admission import Cost
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.parsers.reader import is_json, parse_json
@@ -32,20 +33,19 @@ class HostedReplies(ReplyStream):
     def __init__(
         self, provider: Provider, account: Account, metrics: TextMetrics, hosted: HostedRequest, count: int
     ) -> None:
+        prompt = estimate_prompt(hosted)
+        super().__init__(Cost(account.places, count, count * prompt))
         self._provider, self._account, self._metrics, self._hosted = provider, account, metrics, hosted
-        self._usages = [usage_of(0, 0, 0)] * count
+        self._counts = [TokenCount(self._usage, prompt) for _ in range(count)]
         self._names = {provider_name(one.function.name): one.function.name for one in hosted.request.tools}
         self._strict_schemas = {one.name: one.parameters for one in hosted.request.functions if one.strict}
-        self._events: asyncio.Queue[Delta | Exception] = asyncio.Queue()
         self._accepted = [asyncio.get_running_loop().create_future() for _ in range(count)]
         self._tasks = [asyncio.create_task(self._relay(index)) for index in range(count)]
 
-    def __len__(self) -> int:
-        return len(self._tasks)
-
     def cancel(self) -> None:
-        for task in self._tasks:
+        for task, count in zip(self._tasks, self._counts, strict=True):
             task.cancel()
+            count.end()
 
     def usage(self) -> TokenUsage:
         """The provider counts the prompt for each reply, so that is what is reported."""
@@ -57,18 +57,15 @@ class HostedReplies(ReplyStream):
                 one.reasoning_tokens,
                 one.cache_write_tokens,
             )
-            for one in self._usages
+            for one in (count.total for count in self._counts)
         )
         return usage_of(*map(sum, zip(*rows, strict=True)))
 
     async def accepted(self) -> "HostedReplies":
         """Waits until the provider has accepted, so that its error can become the HTTP status."""
-        try:
-            if error := next(filter(None, await asyncio.gather(*self._accepted)), None):
+        for error in await asyncio.gather(*self._accepted):
+            if error:
                 raise error
-        except BaseException:
-            self.cancel()
-            raise
         return self
 
     def _choice(self, text: str, last: Delta) -> Delta:
@@ -105,34 +102,28 @@ class HostedReplies(ReplyStream):
                 raise self._account.failure(None, "its reply is not the JSON that was asked for")
             await self._check_fit("its reply", parse_json(content), schema)
 
-    def _count(self, index: int, usage: TokenUsage) -> None:
-        """A provider reports the sum so far."""
-        before, self._usages[index] = self._usages[index], usage
-        request_usage().count(
-            max(0, usage.prompt_tokens - before.prompt_tokens),
-            max(0, usage.prompt_tokens_details.cached_tokens - before.prompt_tokens_details.cached_tokens),
-            max(0, usage.completion_tokens - before.completion_tokens),
-        )
-
     async def _deltas(self, index: int) -> AsyncGenerator[Delta]:
         began, has_begun, held, content = time.monotonic(), False, "", ""
-        stops = StopStrings(self._hosted.request.stop)
+        stops, count = StopStrings(self._hosted.request.stop), self._counts[index]
         async with aclosing(self._provider.stream(self._hosted, index)) as events:
             async for event in events:
                 if not self._accepted[index].done():
                     self._accepted[index].set_result(None)
                 if isinstance(event, TokenUsage):
-                    self._count(index, event)
+                    count.report(event)
                     continue
+                count.add(event)
                 if event and not has_begun:
                     has_begun = True
-                    request_usage().note_first_token()
+                    self._usage.note_first_token()
                     self._metrics.first_token_seconds.observe(time.monotonic() - began)
                 if self._hosted.choices:
                     held, event.content = held + event.content, ""
                 delta = self._choice(held, event) if self._hosted.choices and event.finish else event
                 delta = self._as_requested(delta, stops)
                 await self._check_schemas(delta, content := content + delta.content)
+                if delta.finish:
+                    count.end()
                 yield delta
                 if delta.finish:
                     return
@@ -140,20 +131,20 @@ class HostedReplies(ReplyStream):
 
     async def _relay(self, index: int) -> None:
         try:
-            with self._account.call():
-                async with aclosing(self._deltas(index)) as deltas:
-                    async for delta in deltas:
-                        self._events.put_nowait(delta)
+            async with aclosing(self._deltas(index)) as deltas:
+                async for delta in deltas:
+                    if delta:
+                        self._backlog.put(delta)
+                    # The provider's connection holds the rest back.
+                    await self._backlog.has_room.wait()
         except Exception as error:
-            self._events.put_nowait(error)
-            if not self._accepted[index].done():
-                self._accepted[index].set_result(error)
+            self._fail(error)
 
-    async def __aiter__(self) -> AsyncIterator[Delta]:
-        unfinished = len(self)
-        while unfinished:
-            if isinstance(event := await self._events.get(), Exception):
-                raise event
-            unfinished -= event.finish is not None
-            if event:
-                yield event
+    def _fail(self, error: Exception) -> None:
+        """Ends all replies. Those that the provider has not accepted cost nothing."""
+        self._backlog.put(error)
+        for accepted, count in zip(self._accepted, self._counts, strict=True):
+            if not accepted.done():
+                accepted.set_result(error)
+                count.is_final = True
+        self.cancel()

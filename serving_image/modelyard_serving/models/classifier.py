@@ -25,7 +25,7 @@ def _labels(config: PreTrainedConfig) -> list[str]:
 class Classifier:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSequenceClassification)
-        self._tokenizer = load_tokenizer(runtime.spec)
+        self._tokenizer = load_tokenizer(runtime.spec.folder, runtime.spec.config.trust_remote_code)
         self.labels = _labels(self.model.config)
         self.longest = longest_input(
             self.model, self._tokenizer.model_max_length, runtime.spec.config.max_total_tokens

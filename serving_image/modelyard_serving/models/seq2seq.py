@@ -50,7 +50,7 @@ def _other_random_numbers(device: torch.device) -> Iterator[None]:
 class Rewriter:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSeq2SeqLM)
-        self.tokenizer = load_tokenizer(runtime.spec)
+        self.tokenizer = load_tokenizer(runtime.spec.folder, runtime.spec.config.trust_remote_code)
         # Padding on the left would move a text's positions.
         self.tokenizer.padding_side = "right"
         self.counter = TokenCounter(self.tokenizer)

@@ -5,7 +5,6 @@ from typing import Any
 
 from transformers import AutoTokenizer, PreTrainedModel
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_serving.store.files import read_json
@@ -56,10 +55,10 @@ def check_vocabulary(tokenizer: Any) -> None:
         raise ModelError(Reason.UNSUPPORTED_MODEL, message)
 
 
-def load_tokenizer(spec: ServingSpec) -> Any:
-    tokenizer = AutoTokenizer.from_pretrained(spec.folder, trust_remote_code=spec.config.trust_remote_code)
+def load_tokenizer(folder: str, trusted: bool) -> Any:
+    tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=trusted)
     check_vocabulary(tokenizer)
-    follow_special_tokens(tokenizer, Path(spec.folder))
+    follow_special_tokens(tokenizer, Path(folder))
     return tokenizer
 
 

@@ -12,7 +12,6 @@ from torch import Tensor
 from transformers import (
     AutoFeatureExtractor,
     AutoModelForSpeechSeq2Seq,
-    AutoTokenizer,
     GenerationMixin,
     LogitsProcessorList,
     WhisperTimeStampLogitsProcessor,
@@ -25,6 +24,7 @@ from modelyard_serving.errors import BadRequestError, UnsupportedError, nan_erro
 from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
 from modelyard_serving.models.runtime import Runtime
 from modelyard_serving.models.speech import RATE, Heard, Phrase, SpeechConfig, Token, Window
+from modelyard_serving.models.tokenizer import load_tokenizer
 from modelyard_serving.models.whisper_alignment import best_path, cross_attention, declared_heads, upper_heads
 from modelyard_serving.models.whisper_generation import ForcedPrefixes, LogprobSums, StepCheck
 from modelyard_serving.server.batch_queue import CancelCheck
@@ -37,7 +37,7 @@ class Whisper:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSpeechSeq2Seq)
         self._extractor: Any = AutoFeatureExtractor.from_pretrained(runtime.spec.folder)
-        self._tokenizer: Any = AutoTokenizer.from_pretrained(runtime.spec.folder)
+        self._tokenizer = load_tokenizer(runtime.spec.folder, trusted=False)
         self._generation = generation = self.model.generation_config
         if not hasattr(generation, "no_timestamps_token_id"):
             message = "Its generation_config.json lacks no_timestamps_token_id. Use its base model's."

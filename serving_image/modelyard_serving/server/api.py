@@ -13,12 +13,12 @@ from modelyard.resources.schema import Json
 from modelyard.tasks import ROUTES
 from modelyard.wire.base import ErrorBody
 from modelyard_serving.errors import NotReadyError
-from modelyard_serving.server.admission import Admission
 from modelyard_serving.server.api_keys import ApiKeyAuth, ApiKeys
 from modelyard_serving.server.callers import Callers
 from modelyard_serving.server.error_responses import answer_unknown_routes, error_response
 from modelyard_serving.server.ignored_fields import IgnoredFields
 from modelyard_serving.server.metrics_port import WithoutUsage, metrics_response, with_metrics_port
+from modelyard_serving.server.open_requests import OpenRequests
 from modelyard_serving.server.playground import with_playground
 from modelyard_serving.server.rate_limits import RateLimits
 from modelyard_serving.server.request_metrics import RequestMetrics
@@ -106,9 +106,12 @@ def _closing_when_draining(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
 
 def _with_middleware(api: ASGIApp, app: TaskApp, metrics_port: int | None) -> ASGIApp:
     """From the inside out."""
-    spec, callers = app.spec, Callers(app.metrics, are_named=app.spec.names_callers)
+    spec = app.spec
+    callers = Callers(
+        app.metrics, are_named=spec.names_callers, share_caches=bool(spec.config.share_prefix_cache)
+    )
     keys = ApiKeys(spec, spec.caller_keys_secret, callers) if spec.caller_keys_secret else None
-    api = Admission(api, app.metrics)
+    api = OpenRequests(api, app.metrics)
     if spec.limits_file:
         api = RateLimits(api, Path(spec.limits_file))
     if keys:

@@ -6,14 +6,17 @@ import math
 import threading
 import time
 import traceback
-from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from modelyard_serving.errors import QueueFullError, RequestError, TooLargeError
+from modelyard_serving.errors import RequestError, TooLargeError
+from modelyard_serving.server.admission import Cost, admitted
 from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.capacity import Capacity
+from modelyard_serving.server.turns import Turns
 
 logger = logging.getLogger(__name__)
 
@@ -82,10 +85,8 @@ class BatchQueue(Generic[Item, Result]):
         self._compute, self.most_waiting, self._batch_size = compute, most_waiting, batch_size
         self._waiting: deque[_Request] = deque()
         self._changed = threading.Condition()
-        self._open = self._running = self._last_running = 0
-        self._open_by_caller = Counter[str]()
-        # When each caller last began a batch.
-        self._last_turns: dict[str, float] = {}
+        self._running = self._last_running = 0
+        self._places, self._turns = Capacity(most_waiting + 1), Turns[_Request](lambda one: one.caller)
         # The running batch, and then any that has preempted it.
         self._computing: list[_Batch] = []
         self._preempted_size = 0
@@ -94,7 +95,7 @@ class BatchQueue(Generic[Item, Result]):
         threading.Thread(target=self._work_forever, name="model", daemon=True).start()
 
     def load(self) -> tuple[int, int]:
-        return self._running, max(0, self._open - self._running)
+        return self._running, max(0, self._places.used - self._running)
 
     def problem(self) -> str | None:
         since = self._progressed
@@ -102,41 +103,36 @@ class BatchQueue(Generic[Item, Result]):
         return self._death or (f"The model has made no progress for {STUCK_SECONDS} s." if is_stuck else None)
 
     def check_room(self) -> None:
-        caller = request_usage().caller
-        if not caller.has_room(self._open_by_caller[caller.name], 1, self._open, self.most_waiting + 1):
-            raise QueueFullError(
-                f"{self._open} requests are running or waiting. Try again shortly, or add replicas."
-            )
+        """Spares preparing a request that `run` would refuse."""
+        self._places.check(request_usage().caller.name, 1)
 
-    async def run(self, batch_items: Sequence[BatchItem[Item]]) -> list[Result]:
-        self.check_room()
-        (usage := request_usage()).note_queued()
-        caller = usage.caller
+    async def run(self, batch_items: Sequence[BatchItem[Item]], tokens: int = 0) -> list[Result]:
+        """The items have `tokens` in all. If the request ends early, only the started items' share counts."""
         if not batch_items:
             return []
+        usage, done = request_usage(), asyncio.get_running_loop().create_future()
         ordered = deque(sorted(enumerate(batch_items), key=lambda pair: -pair[1].size))
-        request = _Request(
-            ordered, asyncio.get_running_loop().create_future(), caller.name, count=len(batch_items)
-        )
-        self._open += 1
-        self._open_by_caller[caller.name] += 1
-        with self._changed:
-            self._waiting.append(request)
-            self._changed.notify()
-        try:
-            await request.done
-        finally:
-            usage.note_started(request.started_at)
-            self._open -= 1
-            self._open_by_caller[caller.name] -= 1
+        request = _Request(ordered, done, usage.caller.name, count=len(batch_items))
+        with admitted(usage, Cost(self._places, tokens=tokens)):
+            usage.note_queued()
             with self._changed:
-                request.is_over = True
-                self._waiting = (
-                    deque(one for one in self._waiting if one is not request)
-                    if request.batch_items
-                    else self._waiting
-                )
+                self._waiting.append(request)
+                self._changed.notify()
+            try:
+                await done
+            finally:
+                self._withdraw(request)
+                unstarted = sum(batch_items[place].size for place, _ in request.batch_items)
+                whole = max(1, sum(one.size for one in batch_items))
+                usage.note_started(request.started_at)
+                usage.count(prompt=tokens - tokens * unstarted // whole)
         return [request.results[place] for place in range(len(batch_items))]
+
+    def _withdraw(self, request: _Request) -> None:
+        with self._changed:
+            request.is_over = True
+            if request.batch_items:
+                self._waiting.remove(request)
 
     def _wait_for_requests(self) -> None:
         """Waits briefly for as many requests as the last batch had, so that the first does not run alone."""
@@ -144,12 +140,12 @@ class BatchQueue(Generic[Item, Result]):
             self._changed.wait_for(lambda: self._waiting)
             self._changed.wait_for(lambda: len(self._waiting) >= self._last_running, BATCH_WAIT_SECONDS)
 
-    def _give_turn(self, eligible: Iterable[_Request]) -> None:
+    def _give_turn(self, eligible: list[_Request]) -> None:
         """Puts the next request of the caller that has waited longest in front."""
-        request = min(eligible, key=lambda one: self._last_turns.get(one.caller, 0))
+        request = self._turns.heads(eligible)[0]
         self._waiting.remove(request)
         self._waiting.appendleft(request)
-        self._last_turns[request.caller] = time.monotonic()
+        self._turns.take(request)
 
     def _next_batch(self, smaller_than: float = math.inf) -> _Batch:
         """Starts with the request whose turn it is, and adds items that need little padding."""

@@ -1,13 +1,16 @@
 """Who sent the request that is being handled, and what it has used so far."""
 
+import collections
+import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Counter
 
+from modelyard_serving.server.capacity import Capacity
 from modelyard_serving.server.token_bucket import TokenBucket
 
 TOKEN_METRICS = {
@@ -15,8 +18,6 @@ TOKEN_METRICS = {
     "modelyard_cached_prompt_tokens": "Those of them that came from the cache.",
     "modelyard_generated_tokens": "Tokens of replies.",
 }
-# A named caller may hold this many times the room that is left, so one alone fills four fifths.
-SHARE_OF_THE_REST = 4
 
 
 @dataclass(eq=False)
@@ -26,34 +27,35 @@ class Caller:
     name: str = ""
     # One for each of TOKEN_METRICS.
     counters: tuple[Counter, ...] = ()
-    open_requests: int = 0
-    buffered_bytes: int = 0
+    # Part of the key of whatever is cached for it, so that the time taken tells nothing of other callers.
+    cache_salt: str | None = None
+    # Its limits, which this many replicas share.
+    replicas: int = 1
+    concurrency: int | None = None
     requests: TokenBucket = field(default_factory=TokenBucket)
     tokens: TokenBucket = field(default_factory=TokenBucket)
-
-    def has_room(self, own: int, arriving: int, total: int, capacity: int) -> bool:
-        """Whether a queue takes more from this caller. It keeps a part of itself for the others."""
-        left = capacity - total - arriving
-        return left >= 0 and (not self.name or own <= SHARE_OF_THE_REST * left)
 
 
 class Callers:
     """Metrics have the label `caller` only where callers have names."""
 
-    def __init__(self, metrics: CollectorRegistry, *, are_named: bool) -> None:
-        self.label_names = ["caller"] * are_named
+    def __init__(self, metrics: CollectorRegistry, *, are_named: bool, share_caches: bool = False) -> None:
+        self.label_names, self._share_caches = ["caller"] * are_named, share_caches
         self._counters = [Counter(*one, self.label_names, registry=metrics) for one in TOKEN_METRICS.items()]
         self._by_name: dict[str, Caller] = {}
 
     def __getitem__(self, name: str) -> Caller:
         if name not in self._by_name:
             counters = (one.labels(name) if self.label_names else one for one in self._counters)
-            self._by_name[name] = Caller(name, tuple(counters))
+            salt = hashlib.sha256(name.encode()).hexdigest() if name and not self._share_caches else None
+            self._by_name[name] = Caller(name, tuple(counters), salt)
         return self._by_name[name]
 
 
 @dataclass
 class RequestUsage:
+    """What one request holds and has used. The limits, the log and the metrics all get this count."""
+
     caller: Caller = field(default_factory=Caller)
     began: float = field(default_factory=time.monotonic)
     prompt_tokens: int = 0
@@ -63,13 +65,24 @@ class RequestUsage:
     queued_at: float | None = None
     started_at: float | None = None
     first_token_at: float | None = None
+    # Of the caller's reserved tokens, those that are this request's.
     _reserved: int = 0
+    _held: collections.Counter[Capacity] = field(default_factory=collections.Counter)
+    _at_end: list[Callable[[], None]] = field(default_factory=list)
+    _has_ended: bool = False
+
+    def hold(self, capacity: Capacity, amount: int) -> None:
+        self._held[capacity] += amount
+        capacity.add(self.caller.name, amount)
+
+    def release(self, capacity: Capacity, amount: int) -> None:
+        self.hold(capacity, -min(amount, self._held[capacity]))
 
     def reserve(self, tokens: int) -> None:
-        """Charges a prompt to the limit before it is queued, so that a burst cannot pass unpaid."""
-        self.caller.tokens.check("tokens")
-        self.caller.tokens.take(tokens)
-        self._reserved += tokens
+        """Sets tokens aside until they are counted, so that a burst cannot pass the limit together."""
+        if not self._has_ended:
+            self._reserved += tokens
+            self.caller.tokens.reserved += tokens
 
     def count(self, prompt: int = 0, cached: int = 0, generated: int = 0) -> None:
         self.prompt_tokens += prompt
@@ -78,9 +91,20 @@ class RequestUsage:
         for counter, amount in zip(self.caller.counters, (prompt, cached, generated), strict=False):
             if amount:
                 counter.inc(amount)
-        paid = min(prompt, self._reserved)
-        self._reserved -= paid
-        self.caller.tokens.take(prompt - paid + generated)
+        self.caller.tokens.take(prompt + generated)
+        self.reserve(-min(prompt + generated, self._reserved))
+
+    def at_end(self, stop: Callable[[], None]) -> None:
+        """Calls it however the request ends, while it can still add to the count."""
+        self._at_end.append(stop)
+
+    def end(self) -> None:
+        while self._at_end:
+            self._at_end.pop()()
+        for capacity, amount in self._held.items():
+            self.release(capacity, amount)
+        self.reserve(-self._reserved)
+        self._has_ended = True
 
     def note_queued(self) -> None:
         self.queued_at = self.queued_at or time.monotonic()

@@ -23,8 +23,8 @@ from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS, HOSTED_APPS
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.memory import limit_allocations, trim_heap, trim_heap_forever
-from modelyard_serving.server.admission import BoundedHeaders
 from modelyard_serving.server.api import Lifecycle, create_api
+from modelyard_serving.server.bounded_headers import BoundedHeaders
 from modelyard_serving.server.failures import load_failure
 from modelyard_serving.store.file_checks import checking_files
 from modelyard_serving.store.fingerprint import fingerprint

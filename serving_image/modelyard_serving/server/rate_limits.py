@@ -1,4 +1,4 @@
-"""Enforces `limits` for each caller. Each replica enforces its own share, so no store is needed."""
+"""Gives each caller its `limits`, and tells it what is left. Each replica has its own share of them."""
 
 import logging
 import math
@@ -9,10 +9,8 @@ from pydantic import ValidationError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from modelyard._internal.launch import ReplicaLimits
-from modelyard_serving.errors import RateLimitError
 from modelyard_serving.secret_files import REREAD_SECONDS, read_text
 from modelyard_serving.server.callers import Caller, request_usage
-from modelyard_serving.server.error_responses import error_response
 
 logger = logging.getLogger(__name__)
 
@@ -34,24 +32,17 @@ class RateLimits:
                     logger.warning("%s cannot be read, so the limits stay as they were.", self._file)
         return self._settings
 
-    def _admit(self, caller: Caller) -> None:
+    def _configure(self, caller: Caller) -> None:
         settings = self._current()
         limits, replicas = settings.limits.of(caller.name), settings.replicas
         caller.requests.configure(limits.requests_per_minute, replicas)
         caller.tokens.configure(limits.tokens_per_minute, replicas)
-        caller.requests.check("requests")
-        caller.tokens.check("tokens")
-        if limits.concurrency and caller.open_requests >= math.ceil(limits.concurrency / replicas):
-            message = (
-                f"You are at your limit of {limits.concurrency} requests at a time. Wait for one to end."
-            )
-            raise RateLimitError(message, "concurrency", 1)
-        caller.requests.take(1)
+        caller.concurrency, caller.replicas = limits.concurrency, replicas
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "POST":
             return await self._app(scope, receive, send)
-        caller, app = request_usage().caller, self._app
+        self._configure(caller := request_usage().caller)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -62,8 +53,4 @@ class RateLimits:
                 ]
             await send(message)
 
-        try:
-            self._admit(caller)
-        except RateLimitError as error:
-            app = error_response(error, scope["path"])
-        return await app(scope, receive, send_with_headers)
+        return await self._app(scope, receive, send_with_headers)

@@ -24,6 +24,8 @@ ACCESS_LOG = logging.getLogger("modelyard_serving.access")
 
 SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 HEADER = b"x-request-id"
+# nginx's status for a client that has left. Only metrics and logs show it.
+CLIENT_GONE = 499
 
 
 def export_request_counts(counts: Callable[[], tuple[int, int]], metrics: CollectorRegistry) -> None:
@@ -80,13 +82,22 @@ class RequestMetrics:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request_id, status = _request_id(scope), 500
+        request_id, status, is_over = _request_id(scope), 500, False
+
+        async def receive_or_note_leaving() -> Message:
+            nonlocal status, is_over
+            message = await receive()
+            if message["type"] == "http.disconnect" and not is_over:
+                status, is_over = CLIENT_GONE, True
+            return message
 
         async def send_with_id(message: Message) -> None:
-            nonlocal status
+            nonlocal status, is_over
             if message["type"] == "http.response.start":
-                status = message["status"]
+                status = status if is_over else message["status"]
                 message["headers"] = [*message["headers"], (HEADER, request_id)]
+            elif not message.get("more_body"):
+                is_over = True
             await send(message)
 
         is_probe = scope["path"] in PROBE_PATHS
@@ -94,8 +105,9 @@ class RequestMetrics:
             if not self._callers.label_names:
                 usage.caller = self._callers[""]
             try:
-                await self._app(scope, receive, send_with_id)
+                await self._app(scope, receive_or_note_leaving, send_with_id)
             finally:
+                usage.end()
                 # The route's pattern, never the caller's path, so that labels stay few.
                 route, seconds = getattr(scope.get("route"), "path", "other"), time.monotonic() - usage.began
                 self._requests.labels(

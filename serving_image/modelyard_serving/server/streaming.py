@@ -1,6 +1,6 @@
 """SSE and NDJSON responses. A failure midway ends the stream with an error record, never normally."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,17 +45,14 @@ async def _framed(records: AsyncIterator[object], framing: Framing) -> AsyncIter
 
 
 class RecordStream(StreamingResponse):
-    """However the stream ends, `records` is closed. `release` runs even if it never began."""
+    """However the stream ends, `records` is closed."""
 
-    def __init__(
-        self, records: AsyncGenerator[object], framing: Framing, release: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, records: AsyncGenerator[object], framing: Framing) -> None:
         super().__init__(_framed(records, framing), media_type=framing.media_type, headers=UNBUFFERED)
-        self._records, self._release = records, release
+        self._records = records
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await super().__call__(scope, receive, send)
         finally:
-            self._release()
             await self._records.aclose()

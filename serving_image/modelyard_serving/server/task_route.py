@@ -21,9 +21,7 @@ from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeErr
 from modelyard_serving.server.error_responses import error_response
 from modelyard_serving.server.identity import answering_as
 from modelyard_serving.server.ignored_fields import LENIENT_PATHS
-
-# nginx's status for a client that has left. Only metrics and logs show it.
-CLIENT_GONE = 499
+from modelyard_serving.server.request_metrics import CLIENT_GONE
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
@@ -94,8 +92,10 @@ async def _unless_client_leaves(request: Request, work: Coroutine[Any, Any, Resp
         await asyncio.wait([answering, leaving], return_when=asyncio.FIRST_COMPLETED)
         return answering.result() if answering.done() else Response(status_code=CLIENT_GONE)
     finally:
-        answering.cancel()
         leaving.cancel()
+        # It counts what it has used as it stops, and the log needs that.
+        if answering.cancel():
+            await asyncio.wait([answering])
 
 
 class TaskRoute(APIRoute):

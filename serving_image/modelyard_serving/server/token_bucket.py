@@ -18,6 +18,8 @@ class TokenBucket:
     def __init__(self) -> None:
         self._limit: int | None = None
         self._replicas, self._used, self._at = 1, 0.0, time.monotonic()
+        # What open requests are expected to take. It is not left, and it does not come back with time.
+        self.reserved = 0
 
     def configure(self, limit: int | None, replicas: int) -> None:
         self._drain()
@@ -34,7 +36,7 @@ class TokenBucket:
 
     def _left(self) -> float:
         self._drain()
-        return max(1, 60 * self._per_second) - self._used
+        return max(1, 60 * self._per_second) - self._used - self.reserved
 
     def take(self, amount: int) -> None:
         if self._limit:
@@ -56,5 +58,5 @@ class TokenBucket:
             f"x-ratelimit-remaining-{unit}": str(
                 min(self._limit, max(0, int(self._left() * self._replicas)))
             ),
-            f"x-ratelimit-reset-{unit}": _duration(self._used / self._per_second),
+            f"x-ratelimit-reset-{unit}": _duration((self._used + self.reserved) / self._per_second),
         }

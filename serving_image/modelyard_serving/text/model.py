@@ -9,10 +9,10 @@ from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import MOST_MESSAGES
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.engines.fair_queue import MAX_WAITING, FairQueue
 from modelyard_serving.engines.interface import Engine, EngineRequest, Prompt
 from modelyard_serving.errors import BadRequestError, NotFoundError, UnsupportedError
-from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.admission import Cost
+from modelyard_serving.server.capacity import Capacity
 from modelyard_serving.server.identity import identity
 from modelyard_serving.text.chat.adapter_files import read_adapter_chat
 from modelyard_serving.text.chat.prompts import ChatPrompts
@@ -26,6 +26,7 @@ from modelyard_serving.text.tokenizer import Tokenizer, load_in_background
 
 # Enough of a prompt's end to tell whether the reply starts a word or finishes a character.
 CONTEXT_TOKENS = 6
+MAX_WAITING = 256
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ class TextModel:
         encoders = load_in_background(spec.folder, spec.config.trust_remote_code)
         self.name, self.engine = spec.model, (engine := start())
         self._deployment = spec.deployment
-        self.queue = FairQueue(engine, shares_prefix_cache=bool(spec.config.share_prefix_cache))
+        # Running replies have a place too, since in a burst all wait for a moment.
+        self.places = Capacity(engine.max_num_seqs + MAX_WAITING)
         self.tokenizer = Tokenizer(encoders.result(), engine)
         self.adapters = {
             one.name: read_adapter_chat(one, spec.folder, self.tokenizer.encoder) for one in spec.adapters
@@ -118,13 +120,6 @@ class TextModel:
             raise BadRequestError(
                 f"{param} has the token id {largest}, and this model's end at {size - 1}.", param
             )
-
-    def admit(self, requests: int, prompt_tokens: int) -> None:
-        """Raises if the queue is full, or the caller is over its limit."""
-        usage = request_usage()
-        self.queue.check_room(usage.caller, requests)
-        usage.reserve(prompt_tokens)
-        usage.note_queued()
 
     def _check(self, request: TextRequest) -> None:
         param, sampling = "prompt" if request.continues_text else "messages", request.sampling
@@ -200,28 +195,20 @@ class TextModel:
         ]
 
     def generate(self, request: TextRequest) -> EngineReplies:
-        """Starts the replies, which the caller must cancel at the end. Each prompt must fit the context."""
+        """Starts the replies. Each prompt must fit the context."""
         self._check(request)
         engine_requests, parser_config = self._engine_requests(request), request.reply_format.parser_config
         self.engine.check(engine_requests[0])
-        self.admit(len(engine_requests), sum(len(prompt.tokens) for prompt in request.prompts))
+        cost = Cost(self.places, len(engine_requests), sum(len(one.tokens) for one in request.prompts))
+        replies = EngineReplies(self.engine, self.metrics, cost)
         needed = parser_config.needed_among(self.tokenizer.special_tokens.values())
         special = self.tokenizer.special_tokens if request.skip_special_tokens else {}
         hidden = {token for token, text in special.items() if text not in needed}
-        replies = EngineReplies(self.queue, self.metrics)
-        try:
-            for index, engine_request in enumerate(engine_requests):
-                context = engine_request.prompt[-CONTEXT_TOKENS:] if request.continues_text else []
-                detokenizer = Detokenizer(self.tokenizer.decode, hidden, context)
-                processor = OutputProcessor(
-                    index,
-                    detokenizer,
-                    request.sampling.stop,
-                    parser_config,
-                    streams_calls=request.streams_calls,
-                )
-                replies.start(engine_request, processor, counts_prompt=index % request.tries == 0)
-        except BaseException:
-            replies.cancel()
-            raise
+        for index, engine_request in enumerate(engine_requests):
+            context = engine_request.prompt[-CONTEXT_TOKENS:] if request.continues_text else []
+            detokenizer = Detokenizer(self.tokenizer.decode, hidden, context)
+            processor = OutputProcessor(
+                index, detokenizer, request.sampling.stop, parser_config, streams_calls=request.streams_calls
+            )
+            replies.start(engine_request, processor, counts_prompt=index % request.tries == 0)
         return replies

@@ -36,6 +36,8 @@ class Delta:
     pieces: list[CallPiece] = field(default_factory=list)
     # The stop string that ended the reply.
     stop: str | None = None
+    # How many tokens the reply has with this piece, if an engine made it.
+    reply_tokens: int = 0
 
     def __bool__(self) -> bool:
         said = self.content or self.thinking or self.calls or self.pieces
@@ -71,8 +73,8 @@ class OutputProcessor:
         in_content = [one for one in stops if has_parts and not any(marker in one for marker in markers)]
         self._content_stops = StopStrings(in_content)
         self._raw_stops = StopStrings([one for one in stops if one not in in_content])
-        self.tokens = self.cached_tokens = self.reasoning_tokens = 0
-        self.has_begun = self.has_finished = False
+        self.tokens = self.reasoning_tokens = 0
+        self._has_finished = False
         # Characters that were decoded, and those of them that are known to be no part of a stop string.
         self._decoded = self._passed = 0
         self._held: list[ScoredToken] = []
@@ -103,17 +105,16 @@ class OutputProcessor:
         passed = [token for token in self._held if token.offset < self._passed]
         self._held = self._held[len(passed) :]
         rest = [replace(token, is_hidden=True) for token in self._held] if self._has_stopped else self._held
-        return passed + rest if self.has_finished else passed
+        return passed + rest if self._has_finished else passed
 
     def advance(self, output: EngineOutput) -> Delta:
         self.tokens += output.token is not None
-        self.cached_tokens, self.has_begun = output.cached_tokens, True
         parsed = self._parse(output)
         self.reasoning_tokens = self.tokens if parsed.thinking else self.reasoning_tokens
         finish = "stop" if self._has_stopped else output.finish
         if self._parser.is_satisfied or (finish == "stop" and self._parser.calls):
             finish = "tool_calls"
-        self.has_finished = finish is not None
+        self._has_finished = finish is not None
         tokens = self._release_tokens() if self._held else []
         return Delta(
             self._index,
@@ -125,4 +126,5 @@ class OutputProcessor:
             output.prompt_logprobs,
             parsed.pieces,
             self._raw_stops.match or self._content_stops.match,
+            self.tokens,
         )

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from functools import partial
 
-from modelyard_serving.engines.interface import Cancel, EngineOutput, EngineRequest
-from modelyard_serving.server.callers import request_usage
+from modelyard_serving.engines.interface import Engine, EngineOutput, EngineRequest
+from modelyard_serving.server.admission import Cost, admit
+from modelyard_serving.server.callers import RequestUsage, request_usage
 from modelyard_serving.text.model import TextModel
+from modelyard_serving.text.submission import Submission
 
 # So that one request with thousands of them neither fills the queue nor holds up those behind it.
 MAX_IN_FLIGHT = 64
@@ -20,28 +22,31 @@ def _settle(outcome: Outcome, result: EngineOutput | Exception) -> None:
         outcome.set_result(result)
 
 
-async def run_prefill_only(
-    model: TextModel, requests: Iterable[EngineRequest]
+async def _outputs(
+    engine: Engine, usage: RequestUsage, unstarted: Iterator[EngineRequest]
 ) -> AsyncGenerator[EngineOutput]:
-    """Yields the outputs in the requests' order. The prefix cache computes a shared prefix once."""
-    unstarted, usage = iter(requests), request_usage()
-    started: deque[tuple[EngineRequest, Outcome, Cancel]] = deque()
+    started: deque[tuple[Submission, Outcome]] = deque()
     try:
         while True:
             while len(started) < MAX_IN_FLIGHT and (request := next(unstarted, None)):
                 outcome: Outcome = asyncio.get_running_loop().create_future()
-                started.append(
-                    (request, outcome, model.queue.submit(usage.caller, request, partial(_settle, outcome)))
-                )
+                started.append((Submission(engine, usage, request, partial(_settle, outcome)), outcome))
             if not started:
                 return
             if isinstance(output := await started[0][1], Exception):
                 raise output
-            finished, _, release = started.popleft()
-            release()
-            usage.note_first_token()
-            usage.count(len(finished.prompt), output.cached_tokens)
+            started.popleft()
             yield output
     finally:
-        for _, _, cancel in started:
-            cancel()
+        for submission, _ in started:
+            submission.cancel()
+
+
+def run_prefill_only(
+    model: TextModel, requests: Iterable[EngineRequest], lengths: Sequence[int]
+) -> AsyncGenerator[EngineOutput]:
+    """Admits them by their prompts' lengths, and gives their outputs in order. Close it at the end."""
+    usage = request_usage()
+    admit(usage, Cost(model.places, min(len(lengths), MAX_IN_FLIGHT), sum(lengths)))
+    usage.note_queued()
+    return _outputs(model.engine, usage, iter(requests))

@@ -1,20 +1,22 @@
 """The stream of deltas from which every text route builds its response."""
 
-import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import Field
 
 from modelyard.wire.sampling import PromptTokensDetails, Usage
-from modelyard_serving.engines.fair_queue import FairQueue
-from modelyard_serving.engines.interface import Cancel, EngineOutput, EngineRequest
+from modelyard_serving.engines.interface import Engine, EngineOutput, EngineRequest
 from modelyard_serving.errors import TooLargeError
+from modelyard_serving.server.admission import Cost, admit
 from modelyard_serving.server.callers import request_usage
+from modelyard_serving.text.backlog import Backlog
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta, OutputProcessor
+from modelyard_serving.text.submission import Submission
 
 # Each takes about 500 bytes until the answer is sent.
 MAX_LOGPROBS = 1_000_000
@@ -41,33 +43,36 @@ def usage_of(
     )
 
 
-@dataclass
-class _Started:
-    processor: OutputProcessor
-    cancel: Cancel
-    # 0 for a further reply to the same prompt, which is counted once.
-    prompt_tokens: int
-    first_token_at: float = 0
-
-    @property
-    def cached_tokens(self) -> int:
-        return min(self.prompt_tokens, self.processor.cached_tokens)
-
-
 class ReplyStream(ABC):
-    """One request's replies, from an engine or from a provider."""
+    """One request's replies, from an engine or from a provider. They end with the request."""
 
-    @abstractmethod
-    def __len__(self) -> int: ...
+    def __init__(self, cost: Cost) -> None:
+        """The cost has a place for each reply, which is held until it is read. That bounds all backlogs."""
+        self._usage, self._places, self._count = request_usage(), cost.capacity, cost.amount
+        admit(self._usage, cost)
+        self._usage.note_queued()
+        self._usage.at_end(self.cancel)
+        self._backlog = Backlog(self._count)
 
-    @abstractmethod
-    def __aiter__(self) -> AsyncIterator[Delta]: ...
+    def __len__(self) -> int:
+        return self._count
 
     @abstractmethod
     def usage(self) -> TokenUsage: ...
 
     @abstractmethod
     def cancel(self) -> None: ...
+
+    async def _next(self) -> Delta:
+        return await self._backlog.get()
+
+    async def __aiter__(self) -> AsyncIterator[Delta]:
+        unfinished = len(self)
+        while unfinished:
+            if (delta := await self._next()).finish:
+                unfinished -= 1
+                self._usage.release(self._places, 1)
+            yield delta
 
     async def whole(self) -> list[Delta]:
         sums, scores = [Delta(index) for index in range(len(self))], 0
@@ -82,60 +87,71 @@ class ReplyStream(ABC):
         return sums
 
 
+@dataclass
+class _Reply:
+    processor: OutputProcessor
+    submission: Submission
+    first_token_at: float = 0
+    read_tokens: int = 0
+
+
 class EngineReplies(ReplyStream):
     """The replies to one request's prompts, interleaved as they are generated."""
 
-    def __init__(self, queue: FairQueue, metrics: TextMetrics) -> None:
-        self._queue, self._metrics, self._usage = queue, metrics, request_usage()
-        self._started: list[_Started] = []
-        self._outputs: asyncio.Queue[tuple[int, EngineOutput | Exception]] = asyncio.Queue()
-        self._began = time.monotonic()
-
-    def __len__(self) -> int:
-        return len(self._started)
+    def __init__(self, engine: Engine, metrics: TextMetrics, cost: Cost) -> None:
+        super().__init__(cost)
+        self._engine, self._metrics = engine, metrics
+        self._replies: list[_Reply] = []
+        self._began, self._is_paused = time.monotonic(), False
 
     def start(self, request: EngineRequest, processor: OutputProcessor, *, counts_prompt: bool) -> None:
-        index = len(self._started)
-        cancel = self._queue.submit(
-            self._usage.caller, request, lambda output: self._outputs.put_nowait((index, output))
-        )
-        self._started.append(_Started(processor, cancel, len(request.prompt) if counts_prompt else 0))
+        listener = partial(self._take, len(self._replies))
+        submission = Submission(self._engine, self._usage, request, listener, counts_prompt=counts_prompt)
+        self._replies.append(_Reply(processor, submission))
 
     def cancel(self) -> None:
-        for one in self._started:
-            one.cancel()
+        for one in self._replies:
+            one.submission.cancel()
 
     def usage(self) -> TokenUsage:
-        prompt = sum(one.prompt_tokens for one in self._started)
-        completion = sum(one.processor.tokens for one in self._started)
-        cached = sum(one.cached_tokens for one in self._started)
+        """Up to the delta that was read last."""
         return usage_of(
-            prompt, completion, cached, sum(one.processor.reasoning_tokens for one in self._started)
+            sum(one.submission.prompt_tokens for one in self._replies),
+            sum(one.read_tokens for one in self._replies),
+            sum(one.submission.cached_tokens for one in self._replies),
+            sum(one.processor.reasoning_tokens for one in self._replies),
         )
 
-    def _advance(self, one: _Started, output: EngineOutput) -> Delta:
-        if not one.processor.has_begun:
-            one.first_token_at = time.monotonic()
-            self._metrics.first_token_seconds.observe(one.first_token_at - self._began)
-            self._usage.note_started(output.started_at)
-            self._usage.note_first_token()
-            self._usage.count(prompt=one.prompt_tokens)
-        self._usage.count(generated=output.token is not None)
-        if (delta := one.processor.advance(output)).finish:
-            self._usage.count(cached=one.cached_tokens)
-            if gaps := max(0, one.processor.tokens - 1):
-                self._metrics.between_tokens_seconds.observe((time.monotonic() - one.first_token_at) / gaps)
-            one.cancel()
-        return delta
+    def _advance(self, reply: _Reply, output: EngineOutput) -> None:
+        if not reply.first_token_at:
+            reply.first_token_at = time.monotonic()
+            self._metrics.first_token_seconds.observe(reply.first_token_at - self._began)
+        if (delta := reply.processor.advance(output)).finish:
+            if gaps := max(0, reply.processor.tokens - 1):
+                self._metrics.between_tokens_seconds.observe((time.monotonic() - reply.first_token_at) / gaps)
+            reply.submission.cancel()
+        if delta:
+            self._backlog.put(delta)
+            self._follow_backlog()
 
-    async def __aiter__(self) -> AsyncIterator[Delta]:
-        unfinished = len(self._started)
-        while unfinished:
-            index, output = await self._outputs.get()
-            if self._started[index].processor.has_finished:
-                continue
+    def _take(self, index: int, output: EngineOutput | Exception) -> None:
+        """Runs as the engine makes each output, so that a stop string ends a reply that nobody reads too."""
+        try:
             if isinstance(output, Exception):
                 raise output
-            if delta := self._advance(self._started[index], output):
-                unfinished -= delta.finish is not None
-                yield delta
+            self._advance(self._replies[index], output)
+        except Exception as error:
+            self._backlog.put(error)
+            self.cancel()
+
+    def _follow_backlog(self) -> None:
+        if self._is_paused == self._backlog.has_room.is_set():
+            self._is_paused = not self._is_paused
+            for handle in (one.submission.handle for one in self._replies if not one.submission.has_ended):
+                (handle.pause if self._is_paused else handle.resume)()
+
+    async def _next(self) -> Delta:
+        delta = await super()._next()
+        self._replies[delta.index].read_tokens = delta.reply_tokens
+        self._follow_backlog()
+        return delta

@@ -6,7 +6,6 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 from llguidance import LLTokenizer
@@ -50,13 +49,10 @@ def is_short(texts: Sequence[str]) -> bool:
 def load_in_background(folder: str, trust_remote_code: bool) -> Future[tuple[Any, Any]]:
     """Loads transformers' tokenizer and a copy of it, while the caller reads the weights."""
     # Imported here, since it takes seconds and the probes must answer meanwhile.
-    from transformers import AutoTokenizer
-
-    from modelyard_serving.models.tokenizer import follow_special_tokens
+    from modelyard_serving.models.tokenizer import load_tokenizer
 
     def load() -> tuple[Any, Any]:
-        encoder = AutoTokenizer.from_pretrained(folder, trust_remote_code=trust_remote_code)
-        follow_special_tokens(encoder, Path(folder))
+        encoder = load_tokenizer(folder, trust_remote_code)
         # Its Python tables of tokens never change, and copying them would take a quarter of a second.
         shared = {id(one): one for one in vars(encoder).values() if isinstance(one, dict | list)}
         return encoder, copy.deepcopy(encoder, shared)

@@ -10,7 +10,7 @@ from modelyard.resources.settings import Config
 from modelyard_serving.engines.child_process import start_child_process
 from modelyard_serving.engines.start import engine_starter
 from modelyard_serving.errors import NotReadyError
-from tests.support.engines import sequence
+from tests.support.engines import paused_once, sequence
 
 
 def spec(folder, **config):
@@ -33,6 +33,12 @@ def test_an_engine_that_dies_fails_its_requests_and_its_health(tiny_llama, monke
     assert engine.problem() is None
     assert isinstance(asyncio.run(first_result()), NotReadyError)
     assert "ZeroDivisionError" in engine.problem()
+
+
+def test_the_engines_thread_makes_no_token_of_a_paused_reply_until_it_is_resumed(tiny_llama):
+    engine = start_engine(spec(tiny_llama))
+    before, after = asyncio.run(paused_once(engine, sequence([1], 500).request))
+    assert (len(before) < 250, len(before + after)) == (True, 500)
 
 
 def test_vllm_that_is_missing_or_cannot_start_is_explained(tiny_llama, monkeypatch):

@@ -1,5 +1,6 @@
 """A vLLM that hangs, dies or never starts, and the ranks of a replica. A stand-in speaks vLLM's HTTP."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -13,7 +14,9 @@ import pytest
 from hack.processes import eventually, free_port
 from modelyard._internal.launch import Report
 from modelyard.errors import ModelError
-from modelyard_serving.engines.vllm import health, ranks
+from modelyard_serving.engines.vllm import health, ranks, relayed
+from modelyard_serving.errors import TooSlowError
+from tests.support.engines import paused_once, sequence
 from tests.support.machine import ROOT
 from tests.support.server import in_process, local_manifest, run
 
@@ -46,6 +49,22 @@ def test_a_hung_vllm_fails_the_probes_and_its_requests(tiny_llama, as_vllm, monk
         assert (status, "vLLM hung" in message) == (503, True)
         assert [server.status(path) for path in ("/healthz", "/readyz")] == [503, 503]
     eventually(lambda: not Path(f"/proc/{pid()}").exists())
+
+
+def test_a_paused_reply_is_continued_later_or_ends_if_vllm_cannot_continue_it(
+    tiny_llama, as_vllm, monkeypatch
+):
+    async def both(engine):
+        requests = (sequence([1], 40, **one).request for one in ({}, {"presence_penalty": 1}))
+        return await asyncio.gather(*(paused_once(engine, one) for one in requests))
+
+    monkeypatch.setattr(relayed, "MAX_SCORES_WHILE_PAUSED", 4)
+    pid = as_vllm(STAND_IN)
+    with in_process(tiny_llama, engine="vllm") as server:
+        (before, after), (ended, _) = asyncio.run(both(server.app.model.engine))
+        os.kill(pid(), signal.SIGKILL)
+    assert (len(before) < 20, len(before + after), after[-1].finish) == (True, 40, "length")
+    assert isinstance(ended[-1], TooSlowError)
 
 
 @pytest.mark.parametrize(

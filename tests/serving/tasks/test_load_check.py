@@ -41,6 +41,14 @@ def test_a_weight_that_the_checkpoint_does_not_give_is_named(task, damage, tmp_p
         pass
 
 
+def test_a_text_model_with_only_another_kind_of_tokenizers_files_is_refused(tmp_path):
+    for file in tiny_models.save("qwen3", tmp_path).glob("tokenizer*"):
+        file.unlink()
+    (tmp_path / "vocab.txt").write_text("a\nb\n")
+    with pytest.raises(ModelError, match="no vocabulary"), in_process(tmp_path):
+        pass
+
+
 def test_a_draft_model_is_checked_too(tiny_llama, tmp_path):
     edit_weights(draft := shutil.copytree(tiny_llama, tmp_path / "draft"), "model.norm.weight")
     with pytest.raises(ModelError, match=r"model\.norm\.weight"):

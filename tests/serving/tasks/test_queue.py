@@ -5,6 +5,7 @@ import pytest
 
 from modelyard_serving.errors import QueueFullError
 from modelyard_serving.server.batch_queue import BatchItem, BatchQueue
+from modelyard_serving.server.callers import counting_usage
 
 
 def through_the_queue(requests, leaving=(), **limits):
@@ -58,6 +59,28 @@ def test_only_the_request_that_is_to_blame_fails():
 
 def test_a_request_whose_client_left_is_never_computed():
     assert through_the_queue([[BatchItem(1)], [BatchItem(2)]], leaving=[0])[1] == [[2]]
+
+
+def test_a_request_that_ends_early_counts_the_tokens_of_the_items_that_were_started():
+    busy, free = threading.Event(), threading.Event()
+
+    def compute(items, checkpoint):
+        busy.set()
+        free.wait(10)
+        checkpoint()
+
+    async def leave_during_the_first():
+        task = asyncio.create_task(BatchQueue(compute, 9).run([BatchItem(0, 30), BatchItem(1, 12)], 42))
+        await asyncio.to_thread(busy.wait, 10)
+        assert usage.caller.tokens.reserved == 42
+        task.cancel()
+        await asyncio.wait([task])
+        free.set()
+
+    with counting_usage() as usage:
+        asyncio.run(leave_during_the_first())
+        usage.end()
+    assert (usage.prompt_tokens, usage.caller.tokens.reserved) == (30, 0)
 
 
 @pytest.mark.parametrize("most_waiting", [1, 2])

@@ -148,6 +148,7 @@ def test_diffusers_names_for_steps_and_guidance_are_applied(server, folder):
     asked = {"prompt": "A fox", "size": "64x64", "seed": 7, "num_inference_steps": 3, "guidance_scale": 2.5}
     [made] = server.post("/v1/images/generations", **asked)["data"]
     assert opened(made["b64_json"]).tobytes() == direct(folder)
+    assert server.refusal("/v1/images/generations", **asked, cfg_scale=7)[:2] == (400, "cfg_scale")
 
 
 def test_a_prompt_that_the_model_cannot_read_whole_is_refused(server, folder):

@@ -1,5 +1,6 @@
 """The real vLLM behind our routes, against plain transformers."""
 
+import asyncio
 import json
 import os
 import re
@@ -17,8 +18,10 @@ from transformers import AutoModelForImageTextToText
 
 from hack.processes import eventually, free_port, running
 from modelyard._internal.launch import Report, ServingSpec
+from modelyard_serving.engines.start import engine_starter
 from tests.support import tiny_models, tiny_vision
 from tests.support.callers import bearer, with_callers
+from tests.support.engines import paused_once, sequence
 from tests.support.server import Server
 from tests.support.tiny_vision import noise
 
@@ -79,6 +82,20 @@ def test_named_callers_share_no_prefix_cache_and_one_goes_ahead_of_anothers_queu
     assert ended.index("b") <= 3
 
 
+def test_a_reply_that_was_paused_is_that_of_transformers(tiny_llama, monkeypatch):
+    for name, value in VARIABLES.items():
+        monkeypatch.setenv(name, value)
+    config = {"engine": "vllm", "compile": False, "dtype": "float32", "maxTotalTokens": 512}
+    spec = ServingSpec(model="m", task="text2text", folder=str(tiny_llama), accelerator="cpu", config=config)
+    engine = engine_starter(spec)()
+    try:
+        before, after = asyncio.run(paused_once(engine, sequence(PROMPTS[0], 100).request, seconds=5))
+    finally:
+        engine._process.stop("The test is over.")
+    assert len(before) < 50
+    assert [[one.token for one in before + after]] == tiny_models.greedy(tiny_llama, PROMPTS[:1], 100)
+
+
 def ready(server):
     eventually(lambda: server.status("/readyz") == 200, 600)
     return server
@@ -135,8 +152,10 @@ def test_replies_to_images_are_those_of_transformers(start, tmp_path, monkeypatc
     processor = tiny_vision.save("idefics3", folder := tmp_path / "model")
     model, server = (
         tiny_models.reference(folder, kind=AutoModelForImageTextToText),
-        ready(start("server", folder)),
+        ready(start("server", folder, **with_callers(tmp_path, "a"))),
     )
+    # A named caller's images are cached under ids of ours.
+    server.http.headers.update(bearer("a"))
     assert server.http.get("/info").json()["pictures"] == "continuous"
     for parts in (
         ["Look: ", noise(1), "?"],

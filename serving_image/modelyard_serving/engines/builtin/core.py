@@ -54,7 +54,7 @@ class BatchingCore:
 
     @property
     def running(self) -> int:
-        return len(self.scheduler.running)
+        return len(self.scheduler.running) + len(self.scheduler.paused)
 
     def add(self, sequence: Sequence) -> None:
         self.scheduler.add(sequence)
@@ -66,7 +66,7 @@ class BatchingCore:
         if proposer := self._proposer:
             proposer.before_scheduling(self.scheduler)
         if not (chunks := self.scheduler.schedule()):
-            # All wait for their grammars' masks.
+            # All wait for their grammars' masks, or are paused.
             time.sleep(IDLE_SECONDS)
             return []
         try:

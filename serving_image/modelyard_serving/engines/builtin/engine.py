@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 
 import torch
 
@@ -15,7 +16,7 @@ from modelyard_serving.engines.builtin.core import EngineCore
 from modelyard_serving.engines.builtin.load import LoadedModel
 from modelyard_serving.engines.builtin.postprocess import StepOutputs
 from modelyard_serving.engines.builtin.threads import ThreadCount
-from modelyard_serving.engines.interface import Cancel, EngineOutput, EngineRequest, Listener
+from modelyard_serving.engines.interface import EngineOutput, EngineRequest, Listener, RequestHandle
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.errors import NotReadyError
 
@@ -28,11 +29,39 @@ def _has_ended(result: EngineOutput | Exception) -> bool:
     return isinstance(result, Exception) or result.finish is not None
 
 
+@dataclass(frozen=True)
+class _Handle:
+    sequence: Sequence
+    listeners: dict[Sequence, Listener]
+    inbox: queue.SimpleQueue[Sequence | None]
+
+    def cancel(self) -> None:
+        if self.listeners.pop(self.sequence, None):
+            self.sequence.cancelled = True
+            self.inbox.put(None)
+
+    def pause(self) -> None:
+        self.sequence.paused = True
+
+    def resume(self) -> None:
+        self.sequence.paused = False
+        self.inbox.put(None)
+
+    def has_started(self) -> bool:
+        return self.sequence.started_at is not None
+
+    def cached_tokens(self) -> int:
+        return self.sequence.cached_tokens
+
+
 class BuiltinEngine:
     """Implements Engine. `load` runs on the engine's thread, since torch makes a pool for each caller."""
 
     def __init__(self, load: Callable[[], LoadedModel]) -> None:
-        self._inbox: queue.SimpleQueue[Sequence] = queue.SimpleQueue()
+        # None only wakes the engine's thread.
+        self._inbox: queue.SimpleQueue[Sequence | None] = queue.SimpleQueue()
+        # This belongs to that thread.
+        self._active: set[Sequence] = set()
         # These two belong to the event loop.
         self._listeners: dict[Sequence, Listener] = {}
         self._loop: asyncio.AbstractEventLoop
@@ -50,19 +79,14 @@ class BuiltinEngine:
     def check(self, request: EngineRequest) -> None:
         """This engine supports every request."""
 
-    def submit(self, request: EngineRequest, listener: Listener) -> Cancel:
+    def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle:
         if self._death:
             raise NotReadyError(self._death)
         self._loop = asyncio.get_running_loop()
         sequence = Sequence(request)
         self._listeners[sequence] = listener
         self._inbox.put(sequence)
-
-        def cancel() -> None:
-            sequence.cancelled = True
-            self._listeners.pop(sequence, None)
-
-        return cancel
+        return _Handle(sequence, self._listeners, self._inbox)
 
     def request_counts(self) -> tuple[int, int]:
         running = self._model.core.running
@@ -106,25 +130,36 @@ class BuiltinEngine:
             self._loop.call_soon_threadsafe(self._fail_all, NotReadyError(self._death))
 
     def _step_forever(self, core: EngineCore) -> None:
-        active, threads = set[Sequence](), ThreadCount()
+        threads = ThreadCount()
         while True:
-            while not (active and self._inbox.empty()):
-                active.add(arrival := self._inbox.get())
-                core.add(arrival)
-            ended = [sequence for sequence in active if sequence.cancelled]
-            results: StepOutputs = []
-            if not ended:
+            self._read_inbox(core, waits=True)
+            if self._has_work():
                 threads.adjust()
-                self._step_began = time.monotonic()
-                results = core.step()
-                self._step_began = None
-                ended = [sequence for sequence, result in results if _has_ended(result)]
-            for sequence in ended:
-                active.remove(sequence)
-                core.remove(sequence)
-            if results:
-                self._loop.call_soon_threadsafe(self._deliver, results)
-            for _, result in results:
-                # After a fault of the device itself, every later call fails too. Only a restart helps.
-                if isinstance(result, torch.AcceleratorError):
-                    raise result
+                self._step(core)
+
+    def _has_work(self) -> bool:
+        return any(sequence.cancelled or not sequence.paused for sequence in self._active)
+
+    def _read_inbox(self, core: EngineCore, *, waits: bool) -> None:
+        while not self._inbox.empty() or (waits and not self._has_work()):
+            if arrival := self._inbox.get():
+                self._active.add(arrival)
+                core.add(arrival)
+        self._remove(core, [sequence for sequence in self._active if sequence.cancelled])
+
+    def _remove(self, core: EngineCore, ended: list[Sequence]) -> None:
+        for sequence in ended:
+            self._active.remove(sequence)
+            core.remove(sequence)
+
+    def _step(self, core: EngineCore) -> None:
+        self._step_began = time.monotonic()
+        results = core.step()
+        self._step_began = None
+        self._remove(core, [sequence for sequence, result in results if _has_ended(result)])
+        if results:
+            self._loop.call_soon_threadsafe(self._deliver, results)
+        for _, result in results:
+            # After a fault of the device itself, every later call fails too. Only a restart helps.
+            if isinstance(result, torch.AcceleratorError):
+                raise result

@@ -92,6 +92,21 @@ class KVCacheManager:
             sequence.block_table, sequence.num_computed_tokens = blocks, computed
         return bool(blocks)
 
+    def has_room(self, sequences: list[Sequence], first_chunk: int) -> bool:
+        """Whether `admit` would take them all, even with nothing cached."""
+        needed = [blocks_for(len(one.tokens)) for one in sequences]
+        in_window = blocks_for(self._window.tokens + first_chunk) + 1 if self._window else 0
+        return (
+            sum(needed) <= self.pool.available
+            and sum(min(count, in_window) for count in needed) <= self.window_pool.available
+        )
+
+    def fits_beside(self, sequence: Sequence, kept: list[Sequence]) -> bool:
+        """Whether there would be blocks for its prompt, if only these sequences had any."""
+        shared, _ = self._cached_prefix(sequence)
+        taken = set(shared).union(*(one.block_table + one.copy_source for one in kept))
+        return len(taken) + blocks_for(len(sequence.tokens)) - len(shared) <= self.pool.size
+
     def _tables(self, sequence: Sequence) -> list[tuple[BlockPool, list[int]]]:
         own = [(self.pool, sequence.block_table)]
         return [*own, (self.window_pool, sequence.window_block_table)] if self._window else own

@@ -2,17 +2,22 @@
 
 import math
 import time
-from collections import deque
+from bisect import insort
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 
 from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.kv_cache_manager import KVCacheManager, SlidingWindow
-from modelyard_serving.engines.sequence import Sequence, enqueue
+from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.server.turns import Turns
 
 # Bounds the logits for prompt logprobs and draft tokens, since each row is as wide as the vocabulary.
 MAX_LOGITS_ROWS = 256
+# The engine counts as shared for this many steps after one caller's sequence has started behind another's.
+SHARED_STEPS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +54,22 @@ class Chunk:
         return range(max(self.start, self.sequence.first_logits_position), self.end)
 
 
+def _place_in_queue(sequence: Sequence) -> tuple[bool, int]:
+    """A preempted sequence gets its old place back."""
+    return not sequence.retry_alone, sequence.arrival
+
+
+def _is_paused(sequence: Sequence) -> bool:
+    """One that is retried alone holds up all others, so it goes on."""
+    return sequence.paused and not sequence.retry_alone
+
+
 class Scheduler:
-    """By priority, then arrival. The KV cache holds the longest sequence, so the oldest always advances."""
+    """Sequences run in the order of their rank: each caller's first, then each caller's second, and so on.
+
+    A waiting sequence joins that order when it is its caller's turn. Whatever lacks a slot or blocks takes
+    them from the end of the order. The KV cache holds the longest sequence, so the first always advances.
+    """
 
     def __init__(
         self,
@@ -66,14 +85,26 @@ class Scheduler:
         self._max_num_batched_tokens, self.max_num_seqs = max_num_batched_tokens, max_num_seqs
         self._has_state = has_state
         self.running: list[Sequence] = []
-        self.waiting: deque[Sequence] = deque()
+        # These keep their slots and blocks until another sequence needs them.
+        self.paused: list[Sequence] = []
+        self.waiting: list[Sequence] = []
+        self._turns = Turns[Sequence](attrgetter("caller"))
+        # With no prefix cache, a preempted sequence starts over. So a caller that has had to make room
+        # leaves it free until one of its own sequences ends, and runs no more than this many.
+        self._most_running: dict[str, int] = {}
+        self._last_caller: str | None = None
+        self._shared_steps = 0
         self.preemptions = 0
 
     def add(self, sequence: Sequence) -> None:
-        enqueue(self.waiting, sequence)
+        insort(self.waiting, sequence, key=_place_in_queue)
 
     def remove(self, sequence: Sequence) -> None:
-        (self.running if sequence.block_table else self.waiting).remove(sequence)
+        if sequence.block_table:
+            (self.paused if sequence in self.paused else self.running).remove(sequence)
+            self._most_running.pop(sequence.caller, None)
+        else:
+            self.waiting.remove(sequence)
         self.kv_cache.free(sequence)
 
     def schedule(self) -> list[Chunk]:
@@ -82,17 +113,26 @@ class Scheduler:
         budget, logits_rows = self._max_num_batched_tokens, MAX_LOGITS_ROWS
         for sequence in self.running:
             self.kv_cache.free_outside_window(sequence)
+        self._sort_running()
+        self._shared_steps = max(0, self._shared_steps - 1)
         # Once a prefill is cut short, only prompts with fewer tokens than `short` are admitted.
         index, short = 0, math.inf
-        while budget and logits_rows and (index < len(self.running) or self._admit(short)):
-            sequence, index = self.running[index], index + 1
+        arriving = self._next_waiting(short)
+        while budget and logits_rows:
+            if arriving and self._may_start(arriving, index, budget, short):
+                is_admitted = self._admit(arriving, index, takes_turn=short == math.inf)
+                arriving = self._next_waiting(short) if is_admitted else None
+            if index == len(self.running):
+                break
+            sequence, index, preemptions = self.running[index], index + 1, self.preemptions
             start, total = sequence.num_computed_tokens, len(sequence.tokens)
             # Each sequence behind it keeps a token.
             most = max(1, budget - (len(self.running) - index))
             end = min(total, start + most, sequence.first_logits_position + logits_rows)
             if end < total:
                 short = min(short, (total - start) / 2)
-                if kept := self._kept_for_later(index, budget, short):
+                arriving = self._next_waiting(short)
+                if kept := min(self._wanted_later(index, short, arriving), budget // 2):
                     rows = (logits_rows + 1) // 2
                     end = min(end, start + budget - kept, sequence.first_logits_position + rows)
             elif sequence.request.matcher and not sequence.request.matcher.prepare():
@@ -102,6 +142,8 @@ class Scheduler:
                 continue
             if not self._allocate_or_preempt(sequence, end):
                 break
+            if self.preemptions > preemptions:
+                arriving = self._next_waiting(short)
             # Before the model runs: each layer writes a whole step before it reads, so requests that
             # arrive together share their prefix too.
             self.kv_cache.mark_computed(sequence, end)
@@ -120,49 +162,120 @@ class Scheduler:
 
     def restart(self, suspects: Collection[Sequence]) -> None:
         """Preempts all sequences and resets the prefix cache. Each suspect takes its next step alone."""
-        while self.running:
-            self._preempt_youngest()
+        while self.running or self.paused:
+            self._requeue_last()
         self.kv_cache.reset()
         for sequence in suspects:
             sequence.retry_alone = True
-        self.waiting = deque(sorted(self.waiting, key=lambda sequence: not sequence.retry_alone))
+        self.waiting.sort(key=_place_in_queue)
 
-    def _preempt_youngest(self) -> Sequence:
-        sequence = self.running.pop()
-        self.kv_cache.free(sequence)
-        self.waiting.appendleft(sequence)
-        return sequence
+    def _sort_running(self) -> None:
+        started, self.running, self.paused = self.running + self.paused, [], []
+        counts: dict[str, int] = {}
+        for sequence in started:
+            if _is_paused(sequence):
+                self.paused.append(sequence)
+            else:
+                sequence.rank = counts.get(caller := sequence.caller, 0)
+                counts[caller] = sequence.rank + 1
+                self.running.append(sequence)
+        self.running.sort(key=attrgetter("rank"))
+
+    @property
+    def _free_slots(self) -> int:
+        return self.max_num_seqs - len(self.running) - len(self.paused)
 
     def _admissible(self, short: float) -> Iterator[Sequence]:
-        found = (one for one in self.waiting if len(one.tokens) < short)
-        return islice(found, max(0, self.max_num_seqs - len(self.running)))
+        return (one for one in self.waiting if len(one.tokens) < short and not _is_paused(one))
 
-    def _kept_for_later(self, index: int, budget: int, short: float) -> int:
-        """What a long prefill leaves to the sequences behind it: up to half of the step."""
-        later = [*self.running[index:], *self._admissible(short)]
-        wanted = sum(len(one.tokens) - one.num_computed_tokens for one in later)
-        return min(wanted, budget // 2)
+    def _next_waiting(self, short: float) -> Sequence | None:
+        """The one whose turn it is, unless it would take the room from one of a lower rank."""
+        if not self.waiting:
+            return None
+        heads = self._turns.heads(self._admissible(short))
+        counts = Counter(one.caller for one in self.running)
+        for sequence in heads:
+            sequence.rank = counts[sequence.caller]
+        if self.waiting[0].retry_alone:
+            return self.waiting[0]
+        heads = [one for one in heads if one.rank < self._most_running.get(one.caller, math.inf)]
+        if not heads:
+            return None
+        in_turn, lowest = heads[0], min(heads, key=attrgetter("rank"))
+        # Passing a long prefill takes no turn, so the turn cannot decide among those that pass.
+        if in_turn is lowest or short < math.inf or self._free_slots < 2:
+            return lowest
+        return in_turn if self.kv_cache.has_room([in_turn, lowest], self._max_num_batched_tokens) else lowest
 
-    def _admit(self, short: float) -> bool:
-        """Moves the oldest waiting sequence that is short enough to running, if there are blocks for it."""
-        if (sequence := next(self._admissible(short), None)) is None:
+    def _may_start(self, arriving: Sequence, index: int, budget: int, short: float) -> bool:
+        """Whether this is its place in the order, and the step has tokens for it."""
+        behind = len(self.running) - index
+        if (behind and arriving.rank >= self.running[index].rank) or budget <= behind:
             return False
-        if self.running and (sequence.retry_alone or self.running[0].retry_alone):
-            return False
-        if not self.kv_cache.admit(sequence, self._max_num_batched_tokens):
-            return False
-        if not sequence.num_output_tokens:
-            sequence.cached_tokens, sequence.started_at = sequence.num_computed_tokens, time.monotonic()
-        sequence.state_slot = min(set(range(self.max_num_seqs)) - {one.state_slot for one in self.running})
-        self.waiting.remove(sequence)
-        self.running.append(sequence)
+        if self._shared_steps and arriving.rank and short == math.inf:
+            # A new request waits for the step that is running, so a caller's burst is spread over several.
+            prefilled = self._max_num_batched_tokens - budget - index
+            return prefilled < self._max_num_batched_tokens // 5
         return True
 
+    def _wanted_later(self, index: int, short: float, arriving: Sequence | None) -> int:
+        """The tokens that the sequences behind a long prefill could compute in this step."""
+        later = {*self.running[index:], *islice(self._admissible(short), self._free_slots)}
+        if arriving and (self.paused or any(arriving.rank < one.rank for one in self.running[index:])):
+            later.add(arriving)
+        return sum(len(one.tokens) - one.num_computed_tokens for one in later)
+
+    def _admit(self, sequence: Sequence, index: int, *, takes_turn: bool) -> bool:
+        """Puts it at that place among the running sequences, if there is room or those behind can make it."""
+        if self.running and (sequence.retry_alone or self.running[0].retry_alone):
+            return False
+        # No paused sequence may resume beside it.
+        while sequence.retry_alone and self.paused:
+            self._requeue_last()
+        if not (self._take_room(sequence) or self._preempt_for(sequence, index)):
+            return False
+        if sequence.started_at is None:
+            sequence.cached_tokens, sequence.started_at = sequence.num_computed_tokens, time.monotonic()
+        used_slots = {one.state_slot for one in self.running + self.paused}
+        sequence.state_slot = min(set(range(self.max_num_seqs)) - used_slots)
+        self.waiting.remove(sequence)
+        self.running.insert(index, sequence)
+        if takes_turn:
+            self._turns.take(sequence)
+        if self._last_caller not in (None, sequence.caller):
+            self._shared_steps = SHARED_STEPS
+        self._last_caller = sequence.caller
+        return True
+
+    def _take_room(self, sequence: Sequence) -> bool:
+        return self._free_slots > 0 and self.kv_cache.admit(sequence, self._max_num_batched_tokens)
+
+    def _preempt_for(self, sequence: Sequence, index: int) -> bool:
+        """Preempts from the end of the order up to `index` until it has room, if that can be enough."""
+        if not (self.paused or self.running[index:]):
+            return False
+        if not self.kv_cache.fits_beside(sequence, self.running[:index]):
+            return False
+        if self._has_state and not self.paused:
+            self._most_running[self.running[-1].caller] = self.running[-1].rank
+        while self.paused or self.running[index:]:
+            self.preemptions += 1
+            self._requeue_last()
+            if self._take_room(sequence):
+                return True
+        return False
+
+    def _requeue_last(self) -> Sequence:
+        sequence = (self.paused or self.running).pop()
+        self.kv_cache.free(sequence)
+        self.add(sequence)
+        return sequence
+
     def _allocate_or_preempt(self, sequence: Sequence, end: int) -> bool:
-        """Preempts the youngest sequences until there are blocks. Returns False if it preempted this one."""
+        """Preempts from the end of the order until there are blocks. Returns False if that was this one."""
         while not self.kv_cache.allocate(sequence, end):
             self.preemptions += 1
-            if self._preempt_youngest() is sequence:
+            if self._requeue_last() is sequence:
                 return False
         return True
 

@@ -1,7 +1,7 @@
 """The fallback for a model that cannot be batched: one sequence at a time, in the model's own cache."""
 
 import inspect
-from collections import deque
+import time
 
 import torch
 
@@ -11,8 +11,9 @@ from modelyard_serving.engines.builtin.model_runner.transformers_model import la
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput, StepOutputs, postprocess
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.builtin.vision.image_inputs import RawImages
-from modelyard_serving.engines.sequence import Sequence, enqueue
+from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.models.pretrained import cache_of
+from modelyard_serving.server.turns import Turns
 
 # Each row of logits is as wide as the vocabulary, so prompt logprobs take several passes.
 MAX_LOGITS_ROWS = 512
@@ -24,7 +25,10 @@ class SerialCore:
     def __init__(self, runner: ModelRunner, why: str, wants_compile: bool) -> None:
         self.runner, self.model, self._why = runner, runner.model, why
         self._compile = "failed: only a model that is batched can be compiled" if wants_compile else "off"
-        self._queue: deque[Sequence] = deque()
+        self._queue: list[Sequence] = []
+        self._turns = Turns[Sequence](lambda one: one.caller)
+        # The sequence that the cache belongs to.
+        self._current: Sequence | None = None
         self._cache: dict[str, object] = {}
         self._takes_limit = "logits_to_keep" in inspect.signature(self.model.forward).parameters
 
@@ -36,11 +40,11 @@ class SerialCore:
         return {"batching": "serial", "why_serial": self._why, "compile": self._compile}
 
     def add(self, sequence: Sequence) -> None:
-        enqueue(self._queue, sequence, fixed=1)
+        self._queue.append(sequence)
 
     def remove(self, sequence: Sequence) -> None:
-        if sequence is self._queue[0]:
-            self._cache = {}
+        if sequence is self._current:
+            self._current, self._cache = None, {}
         self._queue.remove(sequence)
 
     def _advance(self, sequence: Sequence) -> StepOutputs:
@@ -70,7 +74,12 @@ class SerialCore:
         )
 
     def step(self) -> StepOutputs:
-        sequence = self._queue[0]
+        if (sequence := self._current) is None or sequence.paused:
+            if not (heads := self._turns.heads(one for one in self._queue if not one.paused)):
+                return []
+            self._turns.take(sequence := heads[0])
+            self._current, self._cache = sequence, {}
+            sequence.started_at = sequence.started_at or time.monotonic()
         try:
             return self._advance(sequence)
         except Exception as error:

@@ -14,9 +14,13 @@ from transformers import PreTrainedConfig
 
 from modelyard_serving.engines.interface import VisionEncoder
 from modelyard_serving.engines.vision.processor import ImageProcessor
-from modelyard_serving.errors import ContextLengthError, QueueFullError
+from modelyard_serving.errors import ContextLengthError
 from modelyard_serving.media.images import ImageFile, check_sizes
 from modelyard_serving.models.pretrained import accepts_images
+from modelyard_serving.server.admission import Cost, admitted
+from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.capacity import Capacity
+from modelyard_serving.server.turns import FairSemaphore
 
 logger = logging.getLogger(__name__)
 
@@ -45,18 +49,12 @@ class ImagePreprocessor:
         self._processor, self._max_total_tokens = ImageProcessor(folder, config), max_total_tokens
         self._image_token: int = config.image_token_id
         self.chat_template = self._processor.chat_template
-        self._lock, self._waiting = asyncio.Lock(), 0
+        self._lock = FairSemaphore(1)
+        self._waiting = Capacity(MAX_WAITING, "{used} requests with pictures are waiting.")
 
     async def run_exclusive(self, work: Callable[[threading.Event], Result]) -> Result:
-        if self._waiting >= MAX_WAITING:
-            raise QueueFullError(
-                f"{MAX_WAITING} requests with pictures are waiting. Try again shortly, or add replicas."
-            )
-        self._waiting += 1
-        try:
+        with admitted(request_usage(), Cost(self._waiting)):
             await self._lock.acquire()
-        finally:
-            self._waiting -= 1
         # The thread ends with its work: torch's pool for it slows the engine's for as long as it lives.
         cancelled, thread = threading.Event(), ThreadPoolExecutor(1, "vision-encoder")
         working = asyncio.wrap_future(thread.submit(torch.inference_mode()(work), cancelled))

@@ -18,14 +18,21 @@ from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.schema import Json
 from modelyard_serving.device import dtype_name, why_no_cuda
-from modelyard_serving.engines.interface import Cancel, EngineOutput, EngineRequest, Listener, eos_tokens
-from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.engines.interface import (
+    EngineOutput,
+    EngineRequest,
+    Listener,
+    RequestHandle,
+    eos_tokens,
+)
 from modelyard_serving.engines.vision.preprocessor import load_vision
 from modelyard_serving.engines.vllm import wire
 from modelyard_serving.engines.vllm.health import SLOWEST_PREFILL, Watchdog, start_seconds
 from modelyard_serving.engines.vllm.options import ServedModel, max_num_seqs, options
+from modelyard_serving.engines.vllm.priorities import Priorities
 from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.engines.vllm.ranks import gather_workers
+from modelyard_serving.engines.vllm.relayed import RelayedRequest
 from modelyard_serving.engines.vllm.vision import VllmImages
 from modelyard_serving.errors import BadRequestError, NotReadyError, RequestError
 from modelyard_serving.models.pretrained import check_checkpoint
@@ -49,7 +56,7 @@ class VllmEngine:
         if not spec.config.trust_remote_code:
             for folder in filter(None, (spec.folder, spec.draft_folder)):
                 check_checkpoint(folder)
-        self._active: dict[asyncio.Task[None], Sequence] = {}
+        self._active, self._priorities = set[RelayedRequest](), Priorities()
         self._ranks, self._socket = gather_workers(spec.nodes or 1), str(Path(mkdtemp(), "vllm.sock"))
         seconds = start_seconds(model.weight_bytes)
         self._process = VllmProcess(
@@ -86,7 +93,7 @@ class VllmEngine:
 
     def _prefill_seconds(self) -> float:
         # Any of them may be prefilled again, after vLLM has preempted it.
-        longest = max((len(one.tokens) for one in list(self._active.values())), default=0)
+        longest = max((len(one.sequence.tokens) for one in list(self._active)), default=0)
         return longest / SLOWEST_PREFILL[self._model.device.type]
 
     @cached_property
@@ -101,21 +108,25 @@ class VllmEngine:
     def check(self, request: EngineRequest) -> None:
         wire.check(request, self.max_total_tokens, speculates=self._model.spec.config.speculates)
 
-    def submit(self, request: EngineRequest, listener: Listener) -> Cancel:
+    def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle:
         if problem := self.problem():
             raise NotReadyError(problem)
-        sequence = Sequence(request)
-        task = asyncio.create_task(self._relay(sequence, listener))
-        self._active[task] = sequence
-        task.add_done_callback(self._active.pop)
+        # With no named callers, vLLM's policy is first come, first served, which takes no priority.
+        priority = self._priorities.take(request.caller) if request.caller else 0
+        relayed = RelayedRequest(request, listener, priority, self._active, self.max_num_seqs)
+        relayed.task = asyncio.create_task(self._relay(relayed))
+        relayed.task.add_done_callback(lambda _: self._forget(relayed))
+        self._active.add(relayed)
+        return relayed
 
-        def cancel() -> None:
-            task.cancel()
-
-        return cancel
+    def _forget(self, relayed: RelayedRequest) -> None:
+        if caller := relayed.sequence.caller:
+            has_started = not relayed.task.cancelled() or relayed.sequence.num_output_tokens > 0
+            self._priorities.end(caller, has_started=has_started)
+        self._active.remove(relayed)
 
     def request_counts(self) -> tuple[int, int]:
-        running = sum(sequence.num_output_tokens > 0 for sequence in self._active.values())
+        running = sum(one.sequence.num_output_tokens > 0 for one in self._active)
         return running, len(self._active) - running
 
     def kv_cache_usage(self) -> float:
@@ -134,34 +145,39 @@ class VllmEngine:
     def problem(self) -> str | None:
         return self._process.problem()
 
-    async def _score_prompt(self, sequence: Sequence) -> None:
+    async def _score_prompt(self, relayed: RelayedRequest) -> None:
+        sequence = relayed.sequence
         self.check(sequence.request)
-        async with self._http.post(
-            wire.URL, data=to_json(wire.scoring_request(sequence.request))
-        ) as response:
+        body = to_json(wire.scoring_request(sequence.request, relayed.priority))
+        async with self._http.post(wire.URL, data=body) as response:
             await _check_status(response)
             sequence.prompt_logprobs = wire.prompt_logprobs(
                 from_json(await response.read()), sequence.request
             )
         self._watchdog.last_heard = time.monotonic()
 
-    def _pass_on(self, choice: Json, sequence: Sequence, listener: Listener) -> EngineOutput | None:
+    def _pass_on(self, choice: Json, relayed: RelayedRequest) -> EngineOutput | None:
         """Gives the listener each token but the last, which it returns."""
+        sequence = relayed.sequence
         for at, token in enumerate(choice["token_ids"]):
             score = wire.reply_score(choice["logprobs"]["content"][at], sequence.request)
             if (output := sequence.append(token, score)).finish:
                 return output
-            listener(output)
+            relayed.listener(output)
         # vLLM may count more tokens for an image, and so reach the end of the context first.
         return EngineOutput(None, "length", 0) if choice["finish_reason"] == "length" else None
 
-    async def _generate(self, sequence: Sequence, listener: Listener) -> EngineOutput:
-        """Returns the last output, which is held until vLLM's usage record gives the cached tokens."""
-        last, unfinished = None, b""
-        async with self._http.post(wire.URL, data=to_json(wire.reply_request(sequence.request))) as response:
+    async def _generate(self, relayed: RelayedRequest) -> EngineOutput | None:
+        """Returns the last output once vLLM's usage record gives the cached tokens, or None at a pause."""
+        last, unfinished, is_continued = None, b"", relayed.sequence.num_output_tokens > 0
+        body = to_json(wire.reply_request(relayed.rest(), relayed.priority))
+        async with self._http.post(wire.URL, data=body) as response:
             await _check_status(response)
             while data := await response.content.readany():
                 self._watchdog.last_heard = time.monotonic()
+                # Only now, since a reader that is merely a moment behind has caught up meanwhile.
+                if not last and relayed.must_abort():
+                    return None
                 *lines, unfinished = (unfinished + data).split(b"\n\n")
                 for record in (
                     from_json(line[len(RECORD) - 1 :]) for line in lines if line.startswith(RECORD)
@@ -169,25 +185,29 @@ class VllmEngine:
                     if "error" in record:
                         raise RequestError(f"vLLM failed: {record['error'].get('message')}")
                     if not last:
-                        last = (
-                            self._pass_on(record["choices"][0], sequence, listener)
-                            if record["choices"]
-                            else None
-                        )
+                        last = self._pass_on(record["choices"][0], relayed) if record["choices"] else None
                     elif usage := record.get("usage"):
-                        details = usage.get("prompt_tokens_details") or {}
-                        return replace(last, cached_tokens=details.get("cached_tokens") or 0)
+                        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+                        # A continued reply finds its own prompt in the cache.
+                        return replace(last, cached_tokens=0 if is_continued else cached)
         raise RequestError("vLLM ended the reply early.")
 
-    async def _relay(self, sequence: Sequence, listener: Listener) -> None:
+    async def _last_output(self, relayed: RelayedRequest) -> EngineOutput:
+        sequence = relayed.sequence
+        if sequence.unscored:
+            await self._score_prompt(relayed)
+        if not sequence.request.max_new_tokens:
+            return EngineOutput(None, "length", 0, None, sequence.prompt_logprobs)
+        while (last := await self._generate(relayed)) is None:
+            await relayed.resumed.wait()
+        return last
+
+    async def _relay(self, relayed: RelayedRequest) -> None:
+        result: EngineOutput | Exception
         try:
-            if sequence.unscored:
-                await self._score_prompt(sequence)
-            if sequence.request.max_new_tokens:
-                listener(await self._generate(sequence, listener))
-            else:
-                listener(EngineOutput(None, "length", 0, None, sequence.prompt_logprobs))
+            result = await self._last_output(relayed)
         except aiohttp.ClientError as error:
-            listener(NotReadyError(self.problem() or f"vLLM broke off with {type(error).__name__}."))
+            result = NotReadyError(self.problem() or f"vLLM broke off with {type(error).__name__}.")
         except Exception as error:
-            listener(error)
+            result = error
+        relayed.listener(result)

@@ -15,6 +15,7 @@ class ImageUrls(ImageInputs):
     tokens: Sequence[int]
     expanded_length: int
     urls: Sequence[str]
+    digests: Sequence[str]
 
 
 def _data_url(file: ImageFile) -> str:
@@ -28,4 +29,5 @@ class VllmImages(ImagePreprocessor):
 
     def _prompt(self, tokens: list[int], files: Sequence[ImageFile]) -> Prompt:
         spliced, hash_ids = self.expanded_together(tokens, files)
-        return Prompt(spliced, ImageUrls(hash_ids, tokens, len(spliced), list(map(_data_url, files))))
+        urls, digests = list(map(_data_url, files)), [file.digest().hex() for file in files]
+        return Prompt(spliced, ImageUrls(hash_ids, tokens, len(spliced), urls, digests))

@@ -42,22 +42,26 @@ def check(request: EngineRequest, longest: int, *, speculates: bool) -> None:
         raise UnsupportedError(f"vLLM scores at most {longest - 1} tokens.", "prompt")
 
 
-def _request(request: EngineRequest, sampling: Json) -> Json:
+def _request(request: EngineRequest, priority: int, sampling: Json) -> Json:
     body: Json = {
         "token_ids": list(request.prompt),
         "model": request.adapter and served_name(request.adapter),
         "sampling_params": {**sampling, "detokenize": False},
-        "priority": request.priority,
+        "priority": priority,
         "cache_salt": request.cache_salt,
     }
     if isinstance(images := request.images, ImageUrls):
         # A continuation that is scored follows the prompt.
         body["token_ids"] = [*images.tokens, *request.prompt[images.expanded_length :]]
-        body["content_parts"] = [{"type": "image_url", "url": url} for url in images.urls]
+        body["content_parts"] = [
+            # vLLM caches an image under its uuid, if it has one.
+            {"type": "image_url", "url": url, "uuid": request.cache_salt and request.cache_salt + digest}
+            for url, digest in zip(images.urls, images.digests, strict=True)
+        ]
     return body
 
 
-def reply_request(request: EngineRequest) -> Json:
+def reply_request(request: EngineRequest, priority: int) -> Json:
     sampling = request.sampling
     parameters = {
         **sampling.model_dump(include=SAME_NAME),
@@ -71,12 +75,16 @@ def reply_request(request: EngineRequest) -> Json:
         # Only a token's logprob shows that this request's logits were NaN, so it is always asked for.
         "logprobs": 0 if request.top_logprobs is None else request.top_logprobs + 1,
     }
-    return {**_request(request, parameters), "stream": True, "stream_options": {"include_usage": True}}
+    return {
+        **_request(request, priority, parameters),
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
 
 
-def scoring_request(request: EngineRequest) -> Json:
+def scoring_request(request: EngineRequest, priority: int) -> Json:
     """A separate request, since vLLM does not stream prompt logprobs."""
-    return _request(request, {"max_tokens": 1, "prompt_logprobs": request.top_logprobs or 0})
+    return _request(request, priority, {"max_tokens": 1, "prompt_logprobs": request.top_logprobs or 0})
 
 
 def _likeliest(pairs: Iterable[tuple[int, float]], count: int | None) -> list[tuple[int, float]]:

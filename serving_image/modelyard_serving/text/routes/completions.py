@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 
 from fastapi import Response
@@ -118,7 +119,8 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
         rooms.append(openai.max_reply_tokens(model, len(tokens), asked, "prompt"))
         model.check_tokens(tokens, "prompt")
         prompts.append(tokens)
-    choices = await asyncio.to_thread(_Choices, model.tokenizer, request, prompts)
+    make_choices = partial(_Choices, model.tokenizer, request, prompts)
+    choices = await asyncio.to_thread(make_choices) if request.echo else make_choices()
     is_scored = request.logprobs is not None or request.return_token_ids or request.tries > request.n
     text_request = TextRequest(
         [Prompt(tokens) for tokens in prompts],

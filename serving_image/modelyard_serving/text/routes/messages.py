@@ -115,7 +115,7 @@ async def messages(model: ChatModel, request: MessagesRequest) -> Response:
         answer = await model.reply(chat_request, lowers_limit=True)
         writer = _Writer(request, answer)
         if request.stream:
-            return RecordStream(writer.events(), NAMED_SSE, answer.replies.cancel)
+            return RecordStream(writer.events(), NAMED_SSE)
         return Response(to_json(await writer.whole()), media_type="application/json")
 
 

@@ -23,7 +23,7 @@ async def _lines(replies: ReplyStream, truncated: int) -> AsyncGenerator[Complet
 
 
 def answer(replies: ReplyStream, truncated: int = 0) -> Response:
-    return RecordStream(_lines(replies, truncated), NDJSON, replies.cancel)
+    return RecordStream(_lines(replies, truncated), NDJSON)
 
 
 async def complete(model: TextModel, request: CompleteRequest) -> Response:

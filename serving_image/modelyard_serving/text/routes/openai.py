@@ -67,7 +67,7 @@ async def _chunks(
 def streamed(
     head: Json, choices: AsyncIterator[Json], replies: ReplyStream, options: StreamOptions
 ) -> Response:
-    return RecordStream(_chunks(head, choices, replies, options), SSE, replies.cancel)
+    return RecordStream(_chunks(head, choices, replies, options), SSE)
 
 
 def whole(head: Json, choices: list[Json], replies: ReplyStream) -> Response:

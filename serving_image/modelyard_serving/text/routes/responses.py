@@ -200,5 +200,5 @@ async def responses(model: ChatModel, request: ResponsesRequest) -> Response:
         answer = await model.reply(chat_request, lowers_limit=True)
         writer = _Writer(request, tools, answer)
         if request.stream:
-            return RecordStream(writer.events(), NAMED_SSE, answer.replies.cancel)
+            return RecordStream(writer.events(), NAMED_SSE)
         return Response(to_json(await writer.whole()), media_type="application/json")

@@ -1,7 +1,7 @@
 """POST /loglikelihoods and /last_hidden_states."""
 
 import math
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 from itertools import accumulate, chain, islice
@@ -15,7 +15,7 @@ from modelyard.wire.scoring import (
     Loglikelihoods,
     LoglikelihoodsRequest,
 )
-from modelyard_serving.engines.interface import EngineRequest
+from modelyard_serving.engines.interface import EngineOutput, EngineRequest
 from modelyard_serving.errors import BadRequestError, ContextLengthError
 from modelyard_serving.server.streaming import NDJSON, RecordStream
 from modelyard_serving.text.model import TextModel
@@ -47,18 +47,20 @@ async def loglikelihoods(model: TextModel, request: LoglikelihoodsRequest) -> Lo
         shared_prefix_tokens=len(prompt.tokens) - 1,
     )
     model.engine.check(shared)
-    model.admit(1, len(prompt.tokens))
+    scored = [one for one in continuations if one]
     outputs = run_prefill_only(
-        model, (replace(shared, prompt=prompt.tokens + one) for one in continuations if one)
+        model,
+        (replace(shared, prompt=prompt.tokens + one) for one in scored),
+        [len(prompt.tokens) + len(one) for one in scored],
     )
     sums = iter([math.fsum(score.logprob for score in output.prompt_logprobs) async for output in outputs])
     return Loglikelihoods(loglikelihoods=[next(sums) if one else 0.0 for one in continuations])
 
 
 async def _lines(
-    model: TextModel, engine_requests: Iterator[EngineRequest], counts: list[int]
+    outputs: AsyncGenerator[EngineOutput], counts: list[int]
 ) -> AsyncGenerator[HiddenStatesLine]:
-    async with aclosing(run_prefill_only(model, engine_requests)) as outputs:
+    async with aclosing(outputs):
         for count in counts:
             yield HiddenStatesLine(
                 last_hidden_states=[list((await anext(outputs)).hidden_state) for _ in range(count)]
@@ -87,9 +89,9 @@ async def last_hidden_states(model: TextModel, request: HiddenStatesRequest) -> 
                 raise BadRequestError(f"{param} must give at least one token.", param)
             _check_fit(model, end, continuation, param)
             prompts.append((end, continuation))
-    model.admit(1, len(text))
     engine_requests = (
         replace(shared, prompt=text[:end] + continuation, shared_prefix_tokens=end)
         for end, continuation in prompts
     )
-    return RecordStream(_lines(model, engine_requests, counts), NDJSON)
+    lengths = [end + len(continuation) for end, continuation in prompts]
+    return RecordStream(_lines(run_prefill_only(model, engine_requests, lengths), counts), NDJSON)

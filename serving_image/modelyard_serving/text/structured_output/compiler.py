@@ -14,6 +14,8 @@ from llguidance import LLMatcher, LLParserLimits, LLTokenizer
 
 from modelyard.quantities import MIB
 from modelyard_serving.errors import BadRequestError, TooLargeError
+from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.turns import FairSemaphore
 from modelyard_serving.text.structured_output import grammar_check
 from modelyard_serving.text.structured_output.matcher import Excess, GuidanceMatcher, cannot_enforce
 
@@ -30,9 +32,9 @@ class GrammarCompiler:
     def __init__(self, vocabulary: LLTokenizer, refuses_slow_masks: bool = False) -> None:
         """`refuses_slow_masks` is for vLLM, whose every step waits for its slowest mask."""
         self._vocabulary, self._refuses_slow_masks = vocabulary, refuses_slow_masks
-        self._is_slow = lru_cache(CACHED_CHECKS)(self._has_slow_masks)
-        self._checks = asyncio.Semaphore(MAX_CONCURRENT_CHECKS)
-        self._passed: OrderedDict[tuple[str, ...], str] = OrderedDict()
+        self._is_slow = lru_cache(CACHED_CHECKS)(lambda grammar, _salt: self._has_slow_masks(grammar))
+        self._checks = FairSemaphore(MAX_CONCURRENT_CHECKS)
+        self._passed: OrderedDict[tuple[str | None, ...], str] = OrderedDict()
 
     async def _run_check(self, text: str, param: str, *arguments: str) -> str:
         command = [sys.executable, "-P", grammar_check.__file__, *arguments]
@@ -58,7 +60,7 @@ class GrammarCompiler:
                 f"{param} makes a grammar of {len(text):,} characters, and the limit is {LONGEST_GRAMMAR:,}."
             )
             raise TooLargeError(message, param)
-        if (key := (text, *arguments)) not in self._passed:
+        if (key := (request_usage().caller.cache_salt, text, *arguments)) not in self._passed:
             async with self._checks:
                 if key not in self._passed:
                     self._passed[key] = await self._run_check(text, param, *arguments)
@@ -99,6 +101,7 @@ class GrammarCompiler:
         matcher, excess = await asyncio.to_thread(self._matcher, grammar)
         if matcher.is_error():
             raise cannot_enforce(param, matcher.get_error())
-        if self._refuses_slow_masks and await asyncio.to_thread(self._is_slow, grammar):
+        salt = request_usage().caller.cache_salt
+        if self._refuses_slow_masks and await asyncio.to_thread(self._is_slow, grammar, salt):
             raise cannot_enforce(param, "following it is so slow that vLLM's other replies would wait")
         return GuidanceMatcher(grammar, matcher, param, excess)

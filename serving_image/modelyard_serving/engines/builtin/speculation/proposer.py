@@ -20,8 +20,8 @@ class Proposer(ABC):
 
     def before_scheduling(self, scheduler: Scheduler) -> None:
         """Drafts take only the rows that a step computes while it waits for the weights anyway."""
-        running = scheduler.running
-        if scheduler.waiting or any(one.num_computed_tokens + 1 < len(one.tokens) for one in running):
+        running, has_queue = scheduler.running, any(not one.paused for one in scheduler.waiting)
+        if has_queue or any(one.num_computed_tokens + 1 < len(one.tokens) for one in running):
             return
         spare = self._rows - len(running)
         for sequence in running:

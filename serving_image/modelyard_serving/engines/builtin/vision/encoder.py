@@ -9,12 +9,13 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from modelyard_serving.engines.builtin.vision.encoder_cache import CachedEncoder
+from modelyard_serving.engines.builtin.vision.encoder_cache import CachedEncoder, ImageKey
 from modelyard_serving.engines.builtin.vision.image_inputs import EncodedImages, RawImages
 from modelyard_serving.engines.interface import Prompt
 from modelyard_serving.engines.lora.layers import LoraLayers
 from modelyard_serving.engines.vision.preprocessor import ImagePreprocessor
 from modelyard_serving.media.images import ImageFile, check_sizes
+from modelyard_serving.server.callers import request_usage
 
 # In these, image tokens have causal attention like any others. In Gemma 3, for one, it is bidirectional.
 BATCHED_FAMILIES = {"idefics3", "llava", "qwen2_vl", "qwen2_5_vl", "qwen3_vl"}
@@ -37,7 +38,8 @@ class ModelVisionEncoder(ImagePreprocessor):
     async def encode(self, tokens: list[int], files: Sequence[ImageFile], adapter: str | None) -> Prompt:
         if self._encoder is None:
             return await self.run_exclusive(lambda _: self._raw(tokens, files))
-        return await self.run_exclusive(partial(self._encoded, self._encoder, tokens, files, adapter))
+        salt = request_usage().caller.cache_salt
+        return await self.run_exclusive(partial(self._encoded, self._encoder, tokens, files, adapter, salt))
 
     def _raw(self, tokens: list[int], files: Sequence[ImageFile]) -> Prompt:
         spliced, hash_ids = self.expanded_together(tokens, files)
@@ -54,11 +56,13 @@ class ModelVisionEncoder(ImagePreprocessor):
         tokens: list[int],
         files: Sequence[ImageFile],
         adapter: str | None,
+        salt: str | None,
         cancelled: threading.Event,
     ) -> Prompt:
         check_sizes(files)
         digests = [file.digest() for file in files]
-        known = {digest: encoded for digest in digests if (encoded := encoder.lookup(digest, adapter))}
+        keys = {digest: ImageKey(digest, adapter, salt) for digest in digests}
+        known = {digest: encoded for digest, key in keys.items() if (encoded := encoder.lookup(key))}
         fresh, expansions = {}, []
         for digest, file in zip(digests, files, strict=True):
             if digest not in known and digest not in fresh:
@@ -68,7 +72,7 @@ class ModelVisionEncoder(ImagePreprocessor):
         spliced = self._processor.splice(tokens, expansions)
         while fresh:
             digest, processed = fresh.popitem()
-            known[digest] = encoder.encode(digest, adapter, processed, cancelled)
+            known[digest] = encoder.encode(keys[digest], processed, cancelled)
         images = EncodedImages(
             hash_ids=self._hash_ids(spliced, digests, expansions),
             places=[place for place, token in enumerate(spliced) if token == self._image_token],

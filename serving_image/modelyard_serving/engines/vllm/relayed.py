@@ -1,0 +1,90 @@
+"""A request that is relayed to vLLM. vLLM cannot pause one, so it is aborted and later continued."""
+
+import asyncio
+from dataclasses import replace
+
+from modelyard_serving.engines.interface import EngineRequest, Listener
+from modelyard_serving.engines.sequence import Sequence
+from modelyard_serving.engines.vllm.wire import LOWEST_TEMPERATURE
+from modelyard_serving.errors import TooSlowError
+
+# For a reply that cannot be continued. Each token counts once, and once more for each of its top logprobs.
+MAX_SCORES_WHILE_PAUSED = 4096
+
+
+def _can_continue(request: EngineRequest) -> bool:
+    """A new request would start a grammar, the penalties' counts and a seed's numbers again."""
+    sampling = request.sampling
+    is_seeded = sampling.seed is not None and sampling.temperature >= LOWEST_TEMPERATURE
+    return not (request.matcher or sampling.presence_penalty or sampling.frequency_penalty or is_seeded)
+
+
+class RelayedRequest:
+    """Implements RequestHandle. `peers` has all that are in vLLM, which runs `max_num_seqs` of them."""
+
+    task: asyncio.Task[None]
+
+    def __init__(
+        self,
+        request: EngineRequest,
+        listener: Listener,
+        priority: int,
+        peers: set["RelayedRequest"],
+        max_num_seqs: int,
+    ) -> None:
+        self.sequence, self.listener, self.priority = Sequence(request), listener, priority
+        self._peers, self._max_num_seqs = peers, max_num_seqs
+        self.resumed = asyncio.Event()
+        self.resumed.set()
+        self._paused_at = 0
+
+    def cancel(self) -> None:
+        self.listener = lambda _: None
+        self.task.cancel()
+
+    def pause(self) -> None:
+        self._paused_at = self.sequence.num_output_tokens
+        self.resumed.clear()
+
+    def resume(self) -> None:
+        self.resumed.set()
+
+    def has_started(self) -> bool:
+        """vLLM tells nothing before the first token, so until then this goes by the place in its queue."""
+        if self.sequence.num_output_tokens:
+            return True
+        place = (self.priority, self.sequence.arrival)
+        ahead = sum(
+            one.sequence.num_output_tokens > 0 or (one.priority, one.sequence.arrival) < place
+            for one in self._peers
+        )
+        return ahead < self._max_num_seqs
+
+    def cached_tokens(self) -> int:
+        """vLLM tells them only with a reply's end."""
+        return 0
+
+    def must_abort(self) -> bool:
+        """Whether it is paused and can be continued. One that cannot goes on for a while, and then fails."""
+        if self.resumed.is_set():
+            return False
+        request = self.sequence.request
+        if _can_continue(request):
+            return True
+        unread = self.sequence.num_output_tokens - self._paused_at
+        if unread * (1 + (request.top_logprobs or 0)) > MAX_SCORES_WHILE_PAUSED:
+            raise TooSlowError("This stream was read too slowly, and vLLM cannot pause its reply.")
+        return False
+
+    def rest(self) -> EngineRequest:
+        """The request for the tokens that are still to come."""
+        request, made = self.sequence.request, self.sequence.num_output_tokens
+        if not made:
+            return request
+        min_tokens = max(0, request.sampling.min_tokens - made)
+        return replace(
+            request,
+            prompt=self.sequence.tokens,
+            max_new_tokens=request.max_new_tokens - made,
+            sampling=request.sampling.model_copy(update={"min_tokens": min_tokens}),
+        )

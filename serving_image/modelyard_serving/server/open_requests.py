@@ -1,0 +1,41 @@
+"""Admits each POST request and the bytes of its body, ahead of the model's own queue."""
+
+from prometheus_client import CollectorRegistry, Gauge
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from modelyard.quantities import MIB
+from modelyard_serving.errors import RequestError
+from modelyard_serving.server.admission import Cost, admit
+from modelyard_serving.server.callers import request_usage
+from modelyard_serving.server.capacity import Capacity
+from modelyard_serving.server.error_responses import error_response
+
+MAX_OPEN = 1024
+MAX_BUFFERED_BYTES = 128 * MIB
+
+
+class OpenRequests:
+    def __init__(self, app: ASGIApp, metrics: CollectorRegistry) -> None:
+        self._app = app
+        self._requests = Capacity(MAX_OPEN, "{used} requests are open.")
+        self._bytes = Capacity(MAX_BUFFERED_BYTES, "Too many large requests are open.")
+        Gauge("modelyard_requests_open", "POST requests that have not ended.", registry=metrics).set_function(
+            lambda: self._requests.used
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":
+            return await self._app(scope, receive, send)
+        usage = request_usage()
+
+        async def receive_admitted() -> Message:
+            message = await receive()
+            if arrived := len(message.get("body", b"")):
+                admit(usage, Cost(self._bytes, arrived))
+            return message
+
+        try:
+            admit(usage, Cost(self._requests, opens_request=True))
+        except RequestError as refusal:
+            return await error_response(refusal, scope["path"])(scope, receive, send)
+        return await self._app(scope, receive_admitted, send)

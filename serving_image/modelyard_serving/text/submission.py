@@ -1,0 +1,52 @@
+"""Submits one request to the engine for a caller, and counts its tokens as they are made."""
+
+from dataclasses import replace
+
+from modelyard_serving.engines.interface import Engine, EngineOutput, EngineRequest, Listener
+from modelyard_serving.server.callers import RequestUsage
+
+
+class Submission:
+    def __init__(
+        self,
+        engine: Engine,
+        usage: RequestUsage,
+        request: EngineRequest,
+        listener: Listener,
+        *,
+        counts_prompt: bool = True,
+    ) -> None:
+        """A further reply to the same prompt does not count the prompt again."""
+        self._usage, self._listener = usage, listener
+        self.prompt_tokens = len(request.prompt) if counts_prompt else 0
+        self.cached_tokens = 0
+        self._has_counted_prompt = self.has_ended = False
+        own = replace(request, caller=usage.caller.name, cache_salt=usage.caller.cache_salt)
+        self.handle = engine.submit(own, self._take)
+
+    def _count(self, cached: int, generated: int) -> None:
+        """An engine may tell the cached tokens only with a later output."""
+        prompt = 0 if self._has_counted_prompt else self.prompt_tokens
+        newly_cached = max(0, min(cached, self.prompt_tokens) - self.cached_tokens)
+        self._has_counted_prompt, self.cached_tokens = True, self.cached_tokens + newly_cached
+        self._usage.count(prompt, newly_cached, generated)
+
+    def _take(self, output: EngineOutput | Exception) -> None:
+        if isinstance(output, Exception):
+            self.cancel()
+        else:
+            if not self._has_counted_prompt:
+                self._usage.note_started(output.started_at)
+                self._usage.note_first_token()
+            self._count(output.cached_tokens, output.token is not None)
+            self.has_ended = output.finish is not None
+        self._listener(output)
+
+    def cancel(self) -> None:
+        """A prompt counts once the engine has begun on it, even if no token came of it."""
+        if self.has_ended:
+            return
+        self.has_ended = True
+        if self.prompt_tokens and self.handle.has_started():
+            self._count(self.handle.cached_tokens(), 0)
+        self.handle.cancel()
