@@ -42,6 +42,12 @@ def refusal(field: str, advice: str) -> PydanticCustomError:
     return PydanticCustomError("refused", "{advice}", {"field": field, "advice": advice})
 
 
+def set_once(fields: Json, name: str, value: object, given_as: str) -> None:
+    """For a field that a request gave under another name, and maybe under its own too."""
+    if fields.setdefault(name, value) != value:
+        raise refusal(given_as, f"it contradicts {name}. Send one of the two")
+
+
 @cache
 def _field_names(model: type[BaseModel]) -> frozenset[str]:
     return frozenset(field.alias or name for name, field in model.model_fields.items())
@@ -58,6 +64,8 @@ class Body(BaseModel):
     unsupported: ClassVar[dict[str, tuple[object, ...]]] = {}
     # Like those, but a 400: the advice, and then the values that ask for nothing.
     refused: ClassVar[dict[str, tuple[str, *tuple[object, ...]]]] = {}
+    # Other APIs' names, with the field that each stands for.
+    field_aliases: ClassVar[dict[str, str]] = {}
 
     @classmethod
     def _normalized(cls, fields: Json) -> Json:
@@ -93,6 +101,8 @@ class Body(BaseModel):
             if name in fields and fields.pop(name) not in harmless:
                 raise refusal(name, f"not supported. {advice}")
         fields = {name: item for name, item in cls._normalized(fields).items() if name not in cls.ignored}
+        for alias in [alias for alias in cls.field_aliases if alias in fields]:
+            set_once(fields, cls.field_aliases[alias], fields.pop(alias), alias)
         return cls._without_unknown(fields) if is_ignoring() else fields
 
 

@@ -4,14 +4,11 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from modelyard.resources.schema import Json
-from modelyard.wire.base import Body, refusal
+from modelyard.wire.base import Body
 
 SMALLEST_SIDE, LARGEST_SIDE = 16, 4096
 Side = Annotated[int, Field(ge=SMALLEST_SIDE, le=LARGEST_SIDE)]
 Prompt = Annotated[str, Field(max_length=32_000)]
-# As diffusers and other servers call them.
-OTHER_NAMES = {"num_inference_steps": "steps", "guidance_scale": "guidance", "cfg_scale": "guidance"}
 
 
 class ImageSettings(Body):
@@ -74,17 +71,15 @@ class ImagesRequest(ImagePrompt):
         **dict.fromkeys(("scheduler", "sampler", "sampler_name", "clip_skip"), ()),
     }
     refused: ClassVar = dict.fromkeys(("width", "height", "aspect_ratio"), ("Set size, such as 1024x768.",))
+    field_aliases: ClassVar = {
+        "num_inference_steps": "steps",
+        "guidance_scale": "guidance",
+        "cfg_scale": "guidance",
+    }
 
     n: int = Field(default=1, ge=1, le=10)
     size: Annotated[tuple[Side, Side] | None, BeforeValidator(_as_sides, json_schema_input_type=str)] = None
     output_format: Literal["png", "jpeg", "webp"] = "png"
-
-    @classmethod
-    def _normalized(cls, fields: Json) -> Json:
-        for other, own in OTHER_NAMES.items():
-            if other in fields and own in fields:
-                raise refusal(other, f"is another name for {own}. Send one of them")
-        return {OTHER_NAMES.get(name, name): value for name, value in fields.items()}
 
 
 def _the_one(image: object) -> object:

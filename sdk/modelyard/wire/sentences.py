@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
 from modelyard.resources.schema import Json
-from modelyard.wire.base import in_one_sentence, refusal
+from modelyard.wire.base import in_one_sentence, refusal, set_once
 from modelyard.wire.openai import Prompt, as_prompts
 from modelyard.wire.truncation import TruncationOptions
 
@@ -18,11 +18,6 @@ IN_THE_TEXT = "Put it before the text, or name one of the model's prompts in pro
 IN_THE_DEPLOYMENT = "The template belongs to the model."
 
 PromptName = Annotated[str, Field(min_length=1, max_length=256)]
-
-
-def _set(fields: Json, name: str, value: object, given_as: str) -> None:
-    if fields.setdefault(name, value) != value:
-        raise refusal(given_as, f"it contradicts {name}. Send one of the two")
 
 
 def _as_text(given: object) -> object:
@@ -41,8 +36,7 @@ def _as_inputs(given: object) -> object:
 class SentenceOptions(TruncationOptions):
     """What is left out comes from config.options."""
 
-    # Other APIs' names for a field.
-    aliases: ClassVar[dict[str, str]] = {"truncation": "truncate", "truncation_direction": "truncation_side"}
+    field_aliases: ClassVar = {"truncation": "truncate", "truncation_direction": "truncation_side"}
     refused: ClassVar = {
         "add_special_tokens": ("The model's special tokens are always added.", True),
         "padding": ("Padding never reaches the result.", "do_not_pad"),
@@ -62,9 +56,7 @@ class SentenceOptions(TruncationOptions):
         if isinstance(way := fields.get("truncate"), str) and way in COHERE_SIDES:
             fields["truncate"] = way != "NONE"
             if COHERE_SIDES[way]:
-                _set(fields, "truncation_side", COHERE_SIDES[way], "truncate")
-        for alias in [alias for alias in cls.aliases if alias in fields]:
-            _set(fields, cls.aliases[alias], fields.pop(alias), alias)
+                set_once(fields, "truncation_side", COHERE_SIDES[way], "truncate")
         return fields
 
 
@@ -75,7 +67,7 @@ class EmbeddingOptions(SentenceOptions):
 
 class EmbeddingsRequest(EmbeddingOptions):
     ignored: ClassVar = frozenset({"user", "model"})
-    aliases: ClassVar = SentenceOptions.aliases | {
+    field_aliases: ClassVar = SentenceOptions.field_aliases | {
         "task": "input_type",
         "output_dimension": "dimensions",
         "normalized": "normalize",
@@ -114,7 +106,7 @@ class EmbeddingsRequest(EmbeddingOptions):
     @classmethod
     def _normalized(cls, fields: Json) -> Json:
         if (kind := fields.pop("embedding_type", "float")) in ("base64", ["base64"]):
-            _set(fields, "encoding_format", "base64", "embedding_type")
+            set_once(fields, "encoding_format", "base64", "embedding_type")
         elif kind not in ("float", ["float"]):
             raise refusal("embedding_type", f"not supported. {ONLY_FLOATS}")
         return super()._normalized(fields)
@@ -139,7 +131,7 @@ class RerankOptions(SentenceOptions):
 
 class RerankRequest(RerankOptions):
     ignored: ClassVar = frozenset({"user", "model"})
-    aliases: ClassVar = SentenceOptions.aliases | {
+    field_aliases: ClassVar = SentenceOptions.field_aliases | {
         "texts": "documents",
         "top_k": "top_n",
         "return_text": "return_documents",
@@ -171,12 +163,12 @@ class RerankRequest(RerankOptions):
         if not isinstance(variables, dict) or variables.keys() - {"instruction"}:
             raise refusal("chat_template_kwargs", "not supported, except for instruction")
         if variables.get("instruction") is not None:
-            _set(fields, "instruction", variables["instruction"], "chat_template_kwargs")
+            set_once(fields, "instruction", variables["instruction"], "chat_template_kwargs")
         # vLLM has had these three names for it.
         for name in [name for name in ("use_activation", "activation", "softmax") if name in fields]:
             if not isinstance(activates := fields.pop(name), bool):
                 raise refusal(name, "must be true or false")
-            _set(fields, "raw_scores", not activates, name)
+            set_once(fields, "raw_scores", not activates, name)
         return super()._normalized(fields)
 
     @model_validator(mode="after")
