@@ -106,6 +106,14 @@ def test_the_models_stop_strings_hold_on_each_api(tmp_path):
         assert server.post("/v1/messages", messages=HELLO, max_tokens=16)["stop_sequence"] == stop
 
 
+def test_the_models_least_length_gives_way_to_a_requests_limit(tmp_path):
+    edit_json(tiny_models.save("qwen3", tmp_path) / "generation_config.json", min_new_tokens=3)
+    fields = {"messages": HELLO, "logit_bias": {tiny_models.TURN: 100}}
+    with in_process(tmp_path) as server:
+        usages = [server.post(CHAT, max_tokens=limit, **fields)["usage"] for limit in (1, 9)]
+    assert [one["completion_tokens"] for one in usages] == [1, 4]
+
+
 def test_a_prompt_gets_the_end_token_that_the_tokenizers_settings_declare(tmp_path):
     edit_json(tiny_models.save("qwen3", tmp_path) / "tokenizer_config.json", add_eos_token=True)
     with in_process(tmp_path) as server:

@@ -46,7 +46,7 @@ class LocalChatModel:
         text_request = TextRequest(
             [prompt],
             asked or room,
-            openai.sampling_of(model, request),
+            openai.sampling_of(model, request, min(asked or room, room)),
             adapter,
             reply_format,
             request.n,

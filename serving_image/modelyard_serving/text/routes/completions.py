@@ -125,7 +125,7 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
     text_request = TextRequest(
         [Prompt(tokens) for tokens in prompts],
         max(rooms),
-        openai.sampling_of(model, request),
+        openai.sampling_of(model, request, min(rooms)),
         model.adapter_named(request.model),
         await model.formats.for_text(request),
         request.tries,

@@ -17,8 +17,11 @@ from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.replies import ReplyStream
 
 
-def sampling_of(model: TextModel, request: OpenAIRequest) -> Sampling:
-    defaults = model.defaults.sampling
+def sampling_of(model: TextModel, request: OpenAIRequest, max_new_tokens: int) -> Sampling:
+    defaults = dict(model.defaults.sampling)
+    if "min_tokens" in defaults:
+        # As in transformers, the caller's limit wins over the model's minimum.
+        defaults["min_tokens"] = min(defaults["min_tokens"], max_new_tokens)
     return request.model_copy(
         update={name: defaults[name] for name in defaults.keys() - request.model_fields_set}
     )
