@@ -114,7 +114,11 @@ class NotReadyError(RequestError):
     headers: Mapping[str, str] = {"Retry-After": "2"}
 
 
-def nan_error() -> RequestError:
-    return RequestError(
+class NanError(RequestError):
+    """The model's output is not a number."""
+
+
+def nan_error() -> NanError:
+    return NanError(
         "The model's output is not a number. It may overflow in this dtype; try bfloat16 or float32."
     )

@@ -13,9 +13,10 @@ from modelyard.wire.sampling import Sampling, TokenCount, TokenId
 
 MOST_PROMPTS = 64
 MOST_REPLIES = 128
+MOST_TOP_LOGPROBS = 20
 Prompt = str | Annotated[list[TokenId], Field(fail_fast=True)]
 ReplyCount = Annotated[int, Field(ge=1, le=MOST_REPLIES)]
-AlternativeCount = Annotated[int, Field(ge=0, le=20)]
+AlternativeCount = Annotated[int, Field(ge=0, le=MOST_TOP_LOGPROBS)]
 
 OPENAIS_OWN = frozenset(
     {"user", "store", "metadata", "service_tier", "safety_identifier", "prompt_cache_key"}

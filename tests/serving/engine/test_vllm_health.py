@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -49,6 +50,39 @@ def test_a_hung_vllm_fails_the_probes_and_its_requests(tiny_llama, as_vllm, monk
         assert (status, "vLLM hung" in message) == (503, True)
         assert [server.status(path) for path in ("/healthz", "/readyz")] == [503, 503]
     eventually(lambda: not Path(f"/proc/{pid()}").exists())
+
+
+WITH_NAN = """
+import asyncio, sys
+from aiohttp import web
+from benchmarks import vllm_stand_in as stand_in
+
+async def generate(self, request, stream=stand_in.Steps.generate):
+    if (await request.json()).get("stream"):
+        return await stream(self, request)
+    return web.json_response({"choices": [{"logprobs": {"content": [{"logprob": int(sys.argv[1])}]}}]})
+
+stand_in.RECORDS = [one.replace(b"-0.123456789012345", b"-9999.0") for one in stand_in.RECORDS]
+stand_in.Steps.generate = generate
+asyncio.run(stand_in.serve(50, next(one[6:] for one in sys.argv if one.startswith("--uds="))))
+"""
+
+
+@pytest.mark.parametrize(("probes_logprob", "health_status"), [(-1, 200), (-9999, 503)])
+def test_nan_is_an_error_and_stops_a_vllm_whose_cache_it_has_spoilt(
+    tiny_llama, as_vllm, tmp_path, monkeypatch, probes_logprob, health_status
+):
+    monkeypatch.setattr(health, "SILENT_SECONDS", 0.1)
+    (script := tmp_path / "with_nan.py").write_text(WITH_NAN)
+    pid = as_vllm(f'PYTHONPATH={ROOT} exec {sys.executable} {script} {probes_logprob} "$@"')
+    with in_process(tiny_llama, engine="vllm") as server:
+        status, _, message = server.refusal("/v1/completions", prompt=[5], logprobs=0)
+        assert (status, "not a number" in message) == (500, True)
+        engine, failed = server.app.model.engine, time.monotonic()
+        eventually(lambda: engine.problem() or engine._watchdog.last_heard > failed + 0.5)
+        assert server.status("/healthz") == health_status
+        if health_status == 200:
+            os.kill(pid(), signal.SIGKILL)
 
 
 def test_a_paused_reply_is_continued_later_or_ends_if_vllm_cannot_continue_it(

@@ -125,7 +125,9 @@ def test_a_prompt_that_does_not_fit_is_refused_with_both_numbers(server):
     assert refusal.value.code == "context_length_exceeded"
 
 
-def test_a_failure_midway_never_looks_like_a_finished_answer(server):
+def test_a_failure_midway_never_looks_like_a_finished_answer(server, engine):
+    if engine == "vllm":
+        pytest.skip("NaN spoils vLLM's KV cache, so tests/serving/vllm starts a server for it")
     fault = {"logit_bias": {BROKEN: 100}}
     with pytest.raises(openai.APIError, match="not a number"):
         list(chat(server, stream=True, **fault))

@@ -217,6 +217,17 @@ def test_a_quantized_checkpoint_scores_as_transformers_with_the_same_rounding(st
     assert own == pytest.approx(tiny_models.logprobs(model, prompt)[1], abs=0.05)
 
 
+def test_nan_is_an_error_and_fails_the_probe_once_it_has_spoilt_the_cache(start, tiny_llama):
+    ready(server := start("nan", tiny_llama))
+    [scored] = server.post("/v1/completions", prompt="Hi", max_tokens=1, logprobs=20)["choices"]
+    assert len(scored["logprobs"]["top_logprobs"][0]) >= 20
+    status, _, message = server.refusal("/v1/completions", prompt=[5, 6, 7, tiny_models.BROKEN], logprobs=0)
+    assert (status, "not a number" in message) == (500, True)
+    eventually(lambda: server.status("/healthz") == 503)
+    server.process.terminate()
+    assert (server.process.wait(), "NaN in vLLM's KV cache" in server.failure()) == (1, True)
+
+
 def test_a_hung_engine_core_fails_the_probe_with_its_cause(start, tiny_llama):
     server = ready(start("server", tiny_llama))
     [core] = {int(pid) for pid in re.findall(r"EngineCore\S* pid=(\d+)", server.log.read_text())}

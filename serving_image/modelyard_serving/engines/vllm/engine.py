@@ -34,7 +34,7 @@ from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.engines.vllm.ranks import gather_workers
 from modelyard_serving.engines.vllm.relayed import RelayedRequest
 from modelyard_serving.engines.vllm.vision import VllmImages
-from modelyard_serving.errors import BadRequestError, NotReadyError, RequestError
+from modelyard_serving.errors import BadRequestError, NanError, NotReadyError, RequestError
 from modelyard_serving.models.pretrained import check_checkpoint
 
 logger = logging.getLogger(__name__)
@@ -208,6 +208,8 @@ class VllmEngine:
             result = await self._last_output(relayed)
         except aiohttp.ClientError as error:
             result = NotReadyError(self.problem() or f"vLLM broke off with {type(error).__name__}.")
+        except NanError as error:
+            result, self._watchdog.suspects_cache = error, True
         except Exception as error:
             result = error
         relayed.listener(result)

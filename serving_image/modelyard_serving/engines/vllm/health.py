@@ -14,6 +14,7 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_serving.engines.vllm import wire
 from modelyard_serving.engines.vllm.process import VllmProcess
+from modelyard_serving.errors import nan_error
 
 # For imports, compiling and CUDA graphs. Reading the weights gets time by their size.
 START_SECONDS = 1200
@@ -37,6 +38,8 @@ class Watchdog:
         # When vLLM last sent a token, by the monotonic clock. The engine sets it too.
         self.last_heard = time.monotonic()
         self.kv_cache_usage = 0.0
+        # The engine sets it when a reply was NaN.
+        self.suspects_cache = False
 
     def _read_metrics(self) -> None:
         with suppress(httpx2.TransportError):
@@ -65,11 +68,20 @@ class Watchdog:
             self._process.stop(f"vLLM answered its first request with {answer.status_code}. {said}")
         raise ModelError(Reason.LOAD_FAILED, self._process.wait())
 
+    def _check_cache(self) -> None:
+        """vLLM reuses a block without clearing it, so one request's NaN can spoil all later ones."""
+        self.suspects_cache = False
+        with suppress(httpx2.TransportError):
+            if (answer := self._ask(HUNG_SECONDS)).is_success and wire.has_nan(answer.json()):
+                self._process.stop(f"A reply has left NaN in vLLM's KV cache. {nan_error()}")
+
     def watch(self, prefill_seconds: Callable[[], float]) -> None:
-        """Returns once vLLM has ended, or has been stopped for hanging."""
+        """Returns once vLLM has ended, or has been stopped for hanging or for NaN."""
         while not self._process.problem():
             time.sleep(min(1, SILENT_SECONDS))
             self._read_metrics()
+            if self.suspects_cache:
+                self._check_cache()
             if (asked := time.monotonic()) - self.last_heard < SILENT_SECONDS:
                 continue
             patience = HUNG_SECONDS + prefill_seconds()

@@ -10,6 +10,7 @@ from transformers import AutoConfig, PreTrainedConfig
 
 from modelyard._internal.launch import ServingSpec
 from modelyard._internal.sizing import SEQUENCES_WITH_STATE, cache_tokens
+from modelyard.wire.openai import MOST_TOP_LOGPROBS
 from modelyard_serving.device import checkpoint_dtype, choose_device, choose_dtype, dtype_name, vram_share
 from modelyard_serving.engines.vllm.lora import adapter_options
 from modelyard_serving.models.pretrained import accepts_images
@@ -86,6 +87,8 @@ def options(model: ServedModel) -> list[str]:
         "speculative-config": _speculative_config(spec),
         # vLLM would reserve memory for the longest video.
         "limit-mm-per-prompt": json.dumps({"video": 0, "audio": 0}) if sees else None,
+        # It counts the sampled token among them.
+        "max-logprobs": MOST_TOP_LOGPROBS + 1,
         # The routes have applied the model's own sampling defaults.
         "generation-config": "vllm",
         # The grammars are written for llguidance.

@@ -10,7 +10,9 @@ from modelyard_serving.errors import UnsupportedError, nan_error
 
 URL = "http://vllm/inference/v1/generate"
 METRICS_URL = "http://vllm/metrics"
-PROBE = {"token_ids": [0], "sampling_params": {"max_tokens": 2, "detokenize": False}}
+PROBE = {"token_ids": [0], "sampling_params": {"max_tokens": 2, "detokenize": False, "logprobs": 0}}
+# What vLLM writes for NaN. No token that was sampled is so unlikely.
+NAN_LOGPROB = -9999
 # vLLM would raise a lower one to this, and the likeliest token is nearer to what was asked.
 LOWEST_TEMPERATURE = 0.01
 HIGHEST_TEMPERATURE = 2
@@ -91,10 +93,9 @@ def _likeliest(pairs: Iterable[tuple[int, float]], count: int | None) -> list[tu
     return sorted(pairs, key=lambda pair: -pair[1])[: count or 0]
 
 
-def _check_number(entry: Json) -> None:
-    """vLLM turns NaN into a very low logprob, and gives that token no rank."""
-    if not entry["rank"]:
-        raise nan_error()
+def has_nan(answer: Json) -> bool:
+    """For the answer to PROBE."""
+    return any(one["logprob"] == NAN_LOGPROB for one in answer["choices"][0]["logprobs"]["content"])
 
 
 def prompt_logprobs(answer: Json, request: EngineRequest) -> list[TokenScore]:
@@ -103,7 +104,9 @@ def prompt_logprobs(answer: Json, request: EngineRequest) -> list[TokenScore]:
     pairs = zip(request.prompt[::-1][:count], answer["prompt_logprobs"][::-1], strict=False)
     scores = []
     for token, row in pairs:
-        _check_number(row[str(token)])
+        # A prompt's token may be that unlikely, but only NaN has no rank.
+        if not row[str(token)]["rank"]:
+            raise nan_error()
         others = ((int(name), one["logprob"]) for name, one in row.items())
         scores.append(TokenScore(token, row[str(token)]["logprob"], _likeliest(others, request.top_logprobs)))
     return scores[::-1]
@@ -111,7 +114,8 @@ def prompt_logprobs(answer: Json, request: EngineRequest) -> list[TokenScore]:
 
 def reply_score(entry: Json, request: EngineRequest) -> TokenScore | None:
     """From a token's entry in a choice's logprobs. None if the caller asked for none."""
-    _check_number(entry)
+    if entry["logprob"] == NAN_LOGPROB:
+        raise nan_error()
     if request.top_logprobs is None:
         return None
     others = ((top["token_id"], top["logprob"]) for top in entry["top_logprobs"])
