@@ -11,6 +11,7 @@ from modelyard.wire.base import Body
 from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.images import ImageOptions
 from modelyard.wire.openai import ChatRequest
+from modelyard.wire.unknown_fields import note_ignored
 from modelyard_serving.errors import BadRequestError, NotFoundError, TooLargeError
 from modelyard_serving.hosted.account import MAX_RUNNING, Account
 from modelyard_serving.hosted.large_requests import ThreadedProvider
@@ -114,6 +115,8 @@ class HostedImage(ImageGenerationApp, _HostedApp):
         }
         if name := next((name for name, value in given.items() if value), None):
             raise BadRequestError(f"Gemini is given a prompt only. Leave {name} out.", name)
+        for name in sorted(first.asked_for & {"steps", "guidance"}):
+            note_ignored(name)
         with admitted(request_usage(), Cost(self.account.places, len(orders))):
             tasks = [asyncio.create_task(self.gemini.generate_image(one)) for one in orders]
             try:

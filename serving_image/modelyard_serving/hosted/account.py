@@ -4,6 +4,7 @@ import math
 import re
 from pathlib import Path
 
+from modelyard._internal.launch import RESTART_ADVICE
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.sources import HostedSource
@@ -40,7 +41,7 @@ class Account:
         try:
             self.key()
         except NotReadyError as error:
-            raise ModelError(Reason.SECRET_MISSING, str(error)) from None
+            raise ModelError(Reason.SECRET_MISSING, f"{error} {RESTART_ADVICE}") from None
 
     def key(self) -> str:
         """Read for each call, so that it follows the Secret."""

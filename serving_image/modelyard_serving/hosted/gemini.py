@@ -18,7 +18,7 @@ from modelyard_serving.hosted import call_ids, gemini_request
 from modelyard_serving.hosted.account import MAX_RUNNING, TIMEOUT_SECONDS, Account
 from modelyard_serving.hosted.request import HostedRequest
 from modelyard_serving.media.images import ImageFile, decode
-from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
+from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest, cropped
 from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.parsers.call_stream import CallPiece
 from modelyard_serving.text.replies import TokenUsage, usage_of
@@ -206,4 +206,5 @@ class Gemini:
             image = await asyncio.to_thread(decode, ImageFile(content, "its answer"))
         except RequestError as error:
             raise self._account.failure(None, str(error)) from None
+        image = await asyncio.to_thread(cropped, image, request.size)
         return GeneratedImage(image, None, None, None if seed is None else request.seed)

@@ -35,6 +35,13 @@ def _multiple_of(validator: Any, step: float, value: object, _schema: object) ->
         yield ValidationError(f"{value} is not a multiple of {step}")
 
 
+def _or_null(keyword: Keyword) -> Keyword:
+    """OpenAPI's `nullable`, which schemas for Gemini often have."""
+    return lambda validator, expected, value, schema: (
+        None if value is None and schema.get("nullable") else keyword(validator, expected, value, schema)
+    )
+
+
 def _until(deadline: float, keyword: Keyword) -> Keyword:
     def check(*arguments: Any) -> Iterable[ValidationError] | None:
         if time.thread_time() > deadline:
@@ -48,6 +55,7 @@ def mismatch(value: object, schema: Json) -> str | None:
     """Says where the value breaks the schema, or why that cannot be told."""
     draft = validators.validator_for({"$schema": str(schema.get("$schema"))}, Draft202012Validator)
     keywords = {**draft.VALIDATORS, "pattern": _pattern, "multipleOf": _multiple_of}
+    keywords |= {name: _or_null(keywords[name]) for name in ("type", "enum")}
     if '"patternProperties"' in json.dumps(schema):
         keywords |= dict.fromkeys(KEYWORDS_FOR_KEYS, lambda *_: None)
     deadline = time.thread_time() + CHECK_SECONDS

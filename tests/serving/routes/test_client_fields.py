@@ -131,3 +131,12 @@ def test_a_reply_has_the_name_that_the_gateway_gave_and_the_fingerprint(server):
     routed = {"X-Modelyard-Model": "chat"}
     assert [named("tiny"), named("law")] == ["tiny", "law"]
     assert [named(one, **routed) for one in ("chat", "law", "chat:law")] == ["chat", "chat:law", "chat:law"]
+
+
+def test_a_history_may_have_what_a_providers_own_tools_did(agent):
+    kinds = ("web_search_call", "file_search_call", "code_interpreter_call", "mcp_list_tools")
+    items = [*({"type": kind, "id": "a"} for kind in kinds), *HELLO]
+    assert agent.post("/v1/responses", input=items, max_output_tokens=16)["output"]
+    kinds = ("redacted_thinking", "server_tool_use", "web_search_tool_result", "web_fetch_tool_result")
+    earlier = {"role": "assistant", "content": [{"type": kind, "data": "a"} for kind in kinds]}
+    assert agent.post("/v1/messages", messages=[*HELLO, earlier, *HELLO], max_tokens=16)["content"]

@@ -334,15 +334,20 @@ def test_a_prompt_that_gemini_blocks_is_explained(server):
     assert (status, words) == (400, "Gemini says that it blocked the prompt, for PROHIBITED_CONTENT.")
 
 
-def test_gemini_paints(tmp_path):
+def test_gemini_makes_images_of_the_size_that_was_asked_for(tmp_path):
     provider = providers.Gemini(reply=[("text", "Here:"), ("picture", encoded(noise(0), "JPEG"))])
     with hosted("gemini-images", provider, tmp_path) as server:
         answers = [
             server.post("/generate", prompt="A fox", steps=50, guidance=4.0, size=size)
             for size in (1024, 1025, 2049)
         ]
-        assert len(server.openai.images.generate(prompt="A fox", size="1536x1024", n=2).data) == 2
+        wide = server.openai.images.generate(prompt="A fox", size="1536x1000", n=2)
+        assert (len(wide.data), wide.size) == (2, "1536x1000")
         shapes = [list(one["generationConfig"]["imageConfig"].values()) for one in provider.asked]
+        ignored = server.http.post("/generate", json={"prompt": "A fox", "steps": 4}).headers[
+            "x-modelyard-ignored"
+        ]
+        assert ignored == "steps"
         assert server.refusal("/generate", prompt="A fox", image=data_url(encoded(noise(0))))[:2] == (
             400,
             "image",
@@ -359,7 +364,7 @@ def test_gemini_paints(tmp_path):
     picture = Image.open(BytesIO(base64.b64decode(answers[0]["image"])))
     assert (picture.format, [answers[0][key] for key in ("width", "height", "steps", "guidance")]) == (
         "PNG",
-        [64, 40, None, None],
+        [1024, 1024, None, None],
     )
 
 
@@ -525,6 +530,7 @@ def test_an_earlier_image_that_is_damaged_or_over_the_limit_becomes_a_note(serve
     [
         ({"type": "integer", "minimum": 1}, 1, 0, "x: 0 is less than the minimum of 1"),
         ({"type": "number", "multipleOf": 0.01}, 19.99, 19.995, "not a multiple of 0.01"),
+        ({"type": "string", "enum": ["a"], "nullable": True}, None, "b", "is not one of"),
         ({"type": "string", "pattern": "^(a+)+$"}, "aa", "a" * 99 + "b", "does not match"),
     ],
 )
