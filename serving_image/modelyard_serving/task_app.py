@@ -66,6 +66,9 @@ class TaskApp(ABC):
     def describe(self) -> Json:
         """What /info adds once the model is loaded."""
 
+    def check_room(self, path: str) -> None:  # noqa: B027
+        """Raises if the route's queue would refuse the request, so that its body need not be parsed."""
+
     def problem(self) -> str | None:
         """Why the loaded model can no longer work, which fails /healthz."""
         return None

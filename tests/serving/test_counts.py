@@ -114,6 +114,14 @@ def test_replies_count_toward_a_callers_four_fifths_as_they_arrive(pod):
     assert pod.complete("b", [1], 9, n=128).status == 200
 
 
+def test_a_caller_with_no_place_left_is_refused_before_its_prompt_costs_anything(pod, monkeypatch):
+    assert [pod.complete("a", [1], 9, n=128).status for _ in range(2)] == [200, 200]
+    assert pod.post("a", "/tokenize", prompt="Hi").status == 200
+    monkeypatch.delattr(pod.app.model, "prompts")
+    refused = pod.post("a", CHAT, messages=HELLO)
+    assert (refused.status, refused.log["route"]) == (429, CHAT)
+
+
 class Provider:
     """Sends its events, and then hangs."""
 

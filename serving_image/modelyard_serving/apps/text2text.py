@@ -12,12 +12,18 @@ from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, Loglikel
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
 from modelyard_serving.engines.start import engine_starter
 from modelyard_serving.lean_imports import lean_imports
+from modelyard_serving.server.callers import request_usage
 from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.generation_config import TextOptions
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.routes import completions, native, scoring, tokens
 from modelyard_serving.text.routes.chat_model import LocalChatModel
 from modelyard_serving.text.routes.chat_routes import add_chat_routes
+
+QUEUED_PATHS = {
+    *("/complete", "/v1/completions", "/v1/chat/completions", "/v1/responses", "/v1/messages"),
+    *("/loglikelihoods", "/last_hidden_states"),
+}
 
 
 class Text2Text(TaskApp):
@@ -70,6 +76,10 @@ class Text2Text(TaskApp):
 
     def describe(self) -> Json:
         return self.model.describe()
+
+    def check_room(self, path: str) -> None:
+        if path in QUEUED_PATHS:
+            self.model.places.check(request_usage().caller.name, 1)
 
     def problem(self) -> str | None:
         return self.model.engine.problem()

@@ -126,6 +126,7 @@ def create_api(app: TaskApp, lifecycle: Lifecycle, metrics_port: int | None = No
     )
     api.state.lifecycle, api.state.ignored_fields = lifecycle, IgnoredFields(app.metrics)
     api.state.adapters = {adapter.name for adapter in app.spec.adapters}
+    api.state.check_room = app.check_room
     router = APIRouter(route_class=TaskRoute, responses={"default": {"model": ErrorBody}})
     app.add_routes(router)
     api.include_router(router)

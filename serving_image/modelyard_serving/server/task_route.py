@@ -110,7 +110,9 @@ class TaskRoute(APIRoute):
                     adapter := request.headers.get(ADAPTER_HEADER)
                 ) and adapter not in request.app.state.adapters:
                     raise NotReadyError(f"This pod does not have the adapter {adapter[:80]}.")
-                parsed = _JsonRequest(request, await _as_json(request, await _read(request)))
+                content = await _read(request)
+                request.app.state.check_room(self.path)
+                parsed = _JsonRequest(request, await _as_json(request, content))
                 return await _unless_client_leaves(request, handle(parsed))
             except ClientDisconnect:
                 return Response(status_code=CLIENT_GONE)
