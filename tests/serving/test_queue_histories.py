@@ -22,8 +22,9 @@ PREFILL_STEPS = 2 * LONGEST_PROMPT // BUDGET + 2
 
 SHAPES = st.fixed_dictionaries(
     {
-        "blocks": st.sampled_from([3 * LONGEST_BLOCKS + 1, 500, 2 * LONGEST_BLOCKS, LONGEST_BLOCKS]),
-        "slots": st.sampled_from([16, 3, 1]),
+        "blocks": st.just(3 * LONGEST_BLOCKS + 1)
+        | st.sampled_from([500, 2 * LONGEST_BLOCKS, LONGEST_BLOCKS]),
+        "slots": st.just(16) | st.sampled_from([3, 1]),
         "has_state": st.booleans(),
         "window": st.sampled_from([None, None, None, SlidingWindow(17, blocks_for(17 + BUDGET) + 2)]),
     }
@@ -40,23 +41,21 @@ COMPLETIONS = st.tuples(
     st.sampled_from([LONGEST_REPLY, 6, 1]),
     st.sampled_from([{}, {}, {"logprobs": 2}, {"stop": "ef"}, {"stream": False}]),
 )
+FLOOD_LENGTHS = st.sampled_from([3, 70])
 EVENTS = st.one_of(
     COMPLETIONS,
     COMPLETIONS.map(lambda event: (*event, True)),
     st.tuples(st.just("score"), CALLER, st.sampled_from([5, 100]), st.sampled_from([1, 12])),
-    # These grow until they fill the KV cache.
-    st.tuples(
-        st.just("complete"),
-        CALLER,
-        st.just([(0, 70), (1, 70)]),
-        st.just(10),
-        st.just(LONGEST_REPLY),
-        st.just({}),
-    ),
+    st.tuples(st.just("flood"), CALLER, FLOOD_LENGTHS),
     st.tuples(st.just("leave"), st.just(0)),
     st.tuples(st.sampled_from(["leave", "toggle_reading"]), st.integers(0, 5)),
 )
 STEPS = st.sampled_from([0, 1, 1, 4, 30])
+# One caller arrives while another fills the engine.
+OPENING = st.tuples(
+    st.tuples(st.tuples(st.just("flood"), st.just("a"), FLOOD_LENGTHS), st.sampled_from([4, 20, 35])),
+    st.tuples(COMPLETIONS.map(lambda event: ("complete", "b", *event[2:])), STEPS),
+)
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +108,10 @@ class History:
         self.note(client, len(prompts) * n)
         if is_unread and client.body["stream"]:
             client.reading.clear()
+
+    def flood(self, caller, length):
+        """Its replies take all slots, and grow until they fill a small KV cache."""
+        self.complete(caller, [(0, length), (1, length)], 10, LONGEST_REPLY, {})
 
     def score(self, caller, length, count):
         messages = [{"role": "user", "content": "x" * length}]
@@ -198,10 +201,12 @@ class History:
 
 
 @seeded(70)
-@given(SHAPES, st.lists(st.tuples(EVENTS, STEPS), min_size=6, max_size=16))
-def test_no_caller_takes_anothers_share_nothing_starves_or_leaks_and_all_counts_agree(pod, shape, events):
+@given(SHAPES, OPENING | st.just(()), st.lists(st.tuples(EVENTS, STEPS), min_size=6, max_size=14))
+def test_no_caller_takes_anothers_share_nothing_starves_or_leaks_and_all_counts_agree(
+    pod, shape, opening, events
+):
     history = History(pod, shape)
-    for (name, *arguments), steps in events:
+    for (name, *arguments), steps in (*opening, *events):
         getattr(history, name)(*arguments)
         for _ in range(steps):
             history.step()
