@@ -1,16 +1,21 @@
-"""What one caller's flood does to another's first token, and how exact a limit is over several replicas."""
+"""What a flood does to another caller, what an unread stream holds, and how exact the limits are."""
 
 import argparse
 import asyncio
+import json
 import random
+import socket
 import time
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean, quantiles
 from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import aiohttp
+from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks import servers
 from benchmarks.cluster import NAMESPACE, SOURCE, apply, operated_cluster, pod_address
@@ -24,6 +29,10 @@ from modelyard.resources.settings import Config
 PROMPT_TOKENS, REPLY_TOKENS = 32, (16, 80)
 LIMITS = {"requests": {"requestsPerMinute": 30}, "tokens": {"tokensPerMinute": 1500}}
 REPLICAS, SECONDS = 3, 120
+SMALL_CACHE = 2048
+UNREAD = {"prompt": "Once", "n": 64, "logprobs": 20, "max_tokens": 800, "ignore_eos": True, "stream": True}
+# The pod closes a connection that is unread for 60 s.
+UNREAD_SECONDS = 50
 
 
 def _callers(folder: Path, *names: str) -> Json:
@@ -56,7 +65,7 @@ async def _first_tokens(url: str, flooders: int, caller: str, samples: int) -> l
     times = []
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
         tasks = [asyncio.create_task(flood()) for _ in range(flooders)]
-        await asyncio.sleep(8)
+        await asyncio.sleep(8 if flooders else 0)
         for _ in range(samples):
             began = time.perf_counter()
             while not await _ask(http, url, caller, _prompt(), 1):  # noqa: ASYNC110
@@ -68,18 +77,60 @@ async def _first_tokens(url: str, flooders: int, caller: str, samples: int) -> l
     return times
 
 
-def _fairness(folder: Path, scratch: Path) -> None:
-    with servers.modelyard(folder, Config(), **_callers(scratch / "fair", "flood", "other")) as server:
-        slots = server.get("/info", {"X-Api-Key": "other"})["limits"]["running_requests"]
-        print("| the flood's clients | asked as | first token, mean ms | p90 |\n|---|---|---|---|")
-        for flooders, caller, samples in [
-            (slots, "other", 60),
-            (6 * slots, "other", 60),
-            (4 * slots, "flood", 2),
-        ]:
-            times = asyncio.run(_first_tokens(server.url, flooders, caller, samples))
-            slow = quantiles(times, n=10, method="inclusive")[-1]
-            print(f"| {flooders} | {caller} | {1000 * mean(times):.0f} | {1000 * slow:.0f} |", flush=True)
+def _fairness(folder: Path, scratch: Path, samples: int) -> None:
+    """Each cache's ratios are to its second row: a flood that fills the engine, and has no queue."""
+    callers, longest = _callers(scratch / "fair", "flood", "other"), PROMPT_TOKENS + REPLY_TOKENS[1]
+    print("| KV cache | the flood's clients | asked as | first token, mean ms | p90 | p90 as a ratio |")
+    print("|---|---|---|---|---|---|")
+    for config in (Config(), Config(cache_tokens=SMALL_CACHE, max_total_tokens=SMALL_CACHE)):
+        with servers.modelyard(folder, config, **callers) as server:
+            info = server.get("/info", {"X-Api-Key": "other"})
+            slots, cache = info["limits"]["running_requests"], info["cache"]["tokens"]
+            fitting = min(slots, cache // longest)
+            rows = [(0, "other", samples), (fitting, "other", samples), (6 * slots, "other", samples)]
+            rows += [(4 * slots, "flood", 2)] if fitting == slots else []
+            times = [asyncio.run(_first_tokens(server.url, *row)) for row in rows]
+        slow = [quantiles(own, n=10, method="inclusive")[-1] for own in times]
+        for (flooders, caller, _), own, p90 in zip(rows, times, slow, strict=True):
+            figures = f"{1000 * mean(own):.0f} | {1000 * p90:.0f} | {p90 / slow[1]:.2f}"
+            print(f"| {cache} | {flooders} | {caller} | {figures} |", flush=True)
+
+
+def _generated_tokens(url: str) -> int:
+    with urlopen(f"{url}/metrics", timeout=30) as answer:
+        families = {one.name: one for one in text_string_to_metric_families(answer.read().decode())}
+    return int(families["modelyard_generated_tokens"].samples[0].value)
+
+
+def _slowest_probe(url: str, seconds: float) -> float:
+    times, end = [], time.perf_counter() + seconds
+    while (began := time.perf_counter()) < end:
+        servers.answers(f"{url}/healthz")
+        times.append(time.perf_counter() - began)
+        time.sleep(0.01)
+    return max(times)
+
+
+def _unread(folder: Path) -> None:
+    with servers.modelyard(folder, Config()) as server:
+        # Touches the whole KV cache, so that its pages do not count as growth.
+        for _ in range(server.get("/info")["cache"]["tokens"] // 256):
+            server.post("/v1/completions", {"prompt": random.choices(TOKEN_IDS, k=256), "max_tokens": 1})
+        server.post("/v1/completions", UNREAD | {"stream": False, "max_tokens": 2})
+        tokens, size = _generated_tokens(server.url), servers.resident_mebibytes(server.pid) or 0
+        print("\n| unread for, s | tokens counted | growth, MiB |\n|---|---|---|")
+        with socket.create_connection(("127.0.0.1", urlsplit(server.url).port)) as client:
+            body = json.dumps(UNREAD).encode()
+            client.sendall(
+                b"POST /v1/completions HTTP/1.1\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+            )
+            for seconds in range(10, UNREAD_SECONDS + 1, 10):
+                time.sleep(10)
+                growth = (servers.resident_mebibytes(server.pid) or 0) - size
+                print(f"| {seconds} | {_generated_tokens(server.url) - tokens} | {growth} |", flush=True)
+        print(
+            f"\nAs its client leaves, the slowest probe takes {1000 * _slowest_probe(server.url, 3):.0f} ms."
+        )
 
 
 async def _granted(ways: dict[str, list[str]]) -> Counter[str]:
@@ -131,12 +182,17 @@ def _exactness(folder: Path, scratch: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--only", choices=["fairness", "exactness"])
+    parser.add_argument("--only", choices=["fairness", "unread", "exactness"])
+    parser.add_argument("--samples", type=int, default=60, help="first tokens for each row")
     arguments = parser.parse_args()
+    folder = fetch(arguments.model)
     with TemporaryDirectory() as scratch:
-        for name, measure in {"fairness": _fairness, "exactness": _exactness}.items():
-            if arguments.only in (None, name):
-                measure(fetch(arguments.model), Path(scratch))
+        if arguments.only in (None, "fairness"):
+            _fairness(folder, Path(scratch), arguments.samples)
+        if arguments.only in (None, "unread"):
+            _unread(folder)
+        if arguments.only in (None, "exactness"):
+            _exactness(folder, Path(scratch))
 
 
 if __name__ == "__main__":
