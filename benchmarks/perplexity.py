@@ -14,8 +14,8 @@ from modelyard._internal.launch import ServingSpec
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
 from modelyard.wire.sampling import Sampling
-from modelyard_serving.engines.builtin.load import load_runner
-from modelyard_serving.engines.builtin.model_runner.batching_check import enable_batching
+from modelyard_serving.engines.builtin.core import BatchingCore
+from modelyard_serving.engines.builtin.load import load_model
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.interface import EngineRequest
 from modelyard_serving.engines.sequence import Sequence
@@ -35,12 +35,13 @@ def loss(logits: Tensor, window: list[int]) -> float:
 
 def engine_losses(folder: Path, config: Config, windows: list[list[int]]) -> list[float]:
     spec = ServingSpec(model="measured", task=Task.TEXT2TEXT, folder=str(folder), config=config)
-    enable_batching(runner := load_runner(spec), spec)
+    core = load_model(spec).core
+    assert isinstance(core, BatchingCore)
     losses = []
     for window in windows:
         request = EngineRequest(window, 1, Sampling(), frozenset(), prompt_logprobs_from=1)
         chunk = Chunk(Sequence(request, block_table=list(range(1, WINDOW))), 0, WINDOW)
-        losses.append(loss(runner.run([chunk]).logits, window))
+        losses.append(loss(core.runner.run([chunk]).logits, window))
     return losses
 
 

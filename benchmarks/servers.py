@@ -97,17 +97,11 @@ def modelyard(
     """With `tree`, the server runs the code of that checkout."""
     # 0.1.0 has no `auto`, and no speculation to turn off.
     config = config.model_copy(update={"engine": "builtin"}) if config.engine == "auto" else config
-    config = config.model_copy(update={"speculation": None}) if tree and not config.speculates else config
     spec = ServingSpec(model="model", task=task, folder=str(folder), config=config, **fields)
     variables = {SPEC_VARIABLE: spec.model_dump_json(exclude_none=True)}
     if tree:
         variables["PYTHONPATH"] = os.pathsep.join(str(tree / part) for part in ("sdk", "serving_image"))
     with _started([SERVER_MODULE, "--host", pod or "127.0.0.1"], variables, pod) as server:
-        began = time.perf_counter()
-        while config.compile and (state := server.get("/info")["compile"]) == "compiling":
-            time.sleep(1)
-        if config.compile:
-            print(f"compile: {state} after {time.perf_counter() - began:.0f} s", flush=True)
         yield server
 
 

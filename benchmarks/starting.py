@@ -29,7 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--beside", metavar="RELEASE", default="0.1.0")
+    parser.add_argument("--beside", metavar="RELEASE", default="0.2.0")
     arguments = parser.parse_args()
     folder = fetch(arguments.model)
     with TemporaryDirectory() as scratch:

@@ -23,7 +23,6 @@ NO_SPECULATION = Speculation(method="none")
 CONFIGS = {
     "default": Config(),
     "no-speculation": Config(speculation=NO_SPECULATION),
-    "compile": Config(speculation=NO_SPECULATION, compile=True),
     "int8": Config(speculation=NO_SPECULATION, quantization="int8"),
     "int4": Config(speculation=NO_SPECULATION, quantization="int4"),
 }

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from hack.control_plane import ROOT
 from modelyard.resources.schema import Json
 
-COMMITS = {"0.1.0": "46bedbb"}
+COMMITS = {"0.1.0": "46bedbb", "0.2.0": "395b5d3"}
 SANDBOX = ROOT / "hack/sandbox"
 # The release's code on today's packages, which saves installing them a second time.
 DOCKERFILE = """

@@ -2,7 +2,6 @@
 
 import gc
 import json
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -14,10 +13,10 @@ from modelyard._internal.sizing import cache_tokens
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
-from modelyard_serving.engines.builtin.compilation.graph_capture import Capture, run_now
 from modelyard_serving.engines.builtin.core import BatchingCore
 from modelyard_serving.engines.builtin.load import load_model
-from modelyard_serving.engines.builtin.model_runner.cuda import CudaModelRunner
+from modelyard_serving.engines.builtin.runner.cuda import CudaModelRunner
+from modelyard_serving.engines.builtin.runner.cuda_graph import Capture
 
 FIELDS = "hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads", "num_key_value_heads"
 SHAPES = {
@@ -36,7 +35,7 @@ class InterpretedRunner(CudaModelRunner):
         return cache_tokens(spec.config, "gpu")
 
     def capturer(self) -> Capture:
-        return lambda forward: partial(forward, run_now)
+        return lambda forward: forward
 
 
 def shape_of(name: str, **changes: int) -> dict[str, int]:
@@ -92,7 +91,7 @@ def load(folder: Path, config: Config, device: torch.device, adapter: Path | Non
     core = load_model(spec, None if on_gpu else InterpretedRunner).core
     if not isinstance(core, BatchingCore):
         raise RuntimeError(f"it is not batched, since {core.describe()['why_serial']}")
-    if (state := core.runner.compiled.state) != ("off" if config.compile is False else "ready"):
+    if (state := core.runner.compile_state) != ("off" if config.compile is False else "ready"):
         raise RuntimeError(f"its CUDA graphs: {state}")
     return core
 

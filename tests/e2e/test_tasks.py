@@ -138,7 +138,6 @@ def test_compiling_adapters_and_guides_work_in_the_image_and_no_request_waits(sa
     kubectl("wait", "--for=condition=Ready", "modeldeployment/fast", "--timeout=300s")
     assert "Paris" in ask("fast")
     assert info()["cpu_kernels"]
-    eventually(lambda: time.sleep(5) or info()["compile"] != "compiling", 600)
     assert "Paris" in ask("fast")
     options = {"prompt": "The capital of France is", "guided_choice": [" Paris"], "return_token_ids": True}
     base, noisy = (

@@ -15,7 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from hack.processes import eventually, free_port
 from modelyard._internal.launch import METRICS_PORT_VARIABLE, ReplicaLimits
-from modelyard_serving.engines.builtin.vision.encoder_cache import CachedEncoder
+from modelyard_serving.engines.builtin.models.transformers.vision.encoder_cache import CachedEncoder
 from modelyard_serving.errors import QueueFullError, RateLimitError
 from modelyard_serving.server import token_bucket
 from modelyard_serving.server.batch_queue import BatchItem, BatchQueue

@@ -48,8 +48,8 @@ def attention(heads, kv_heads, size, dtype, settings):
 def others():
     hidden, heads = torch.zeros(1, 64, 4096, dtype=BF16), torch.zeros(1, 2, 32, 128, dtype=BF16)
     for values in (hidden, heads, torch.zeros(1, 2, 16384, dtype=BF16)):
-        elementwise.rms_norm(values, values[0, 0].flatten()[: values.shape[-1]], 1e-6, 0.0)
-    elementwise.rope(heads.transpose(1, 2), heads.transpose(1, 2), heads[:, :, 0], heads[:, :, 0])
+        elementwise.rms_norm(values, values[0, 0].flatten()[: values.shape[-1]], 1e-6)
+    elementwise.rope(heads[0], heads[0], heads[0, :, 0], heads[0, :, 0])
     elementwise.swiglu(hidden, hidden)
     for quantize in (quantized.int8, quantized.int4):
         for rows in (1, 64):

@@ -100,8 +100,8 @@ spec:
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
                     type: boolean
-                    description: For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other
-                      tasks, `torch.compile`. When left out, it is on for vLLM and for text on one GPU.
+                    description: For text, CUDA graphs on a GPU; vLLM also compiles. For other tasks, `torch.compile`.
+                      When left out, it is on for vLLM and for text on one GPU.
                   quantization:
                     description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                       `none` when left out.'
@@ -898,8 +898,8 @@ spec:
                       When left out, 16,384 on a CPU, and as many as fit on a GPU.
                   compile:
                     type: boolean
-                    description: For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other
-                      tasks, `torch.compile`. When left out, it is on for vLLM and for text on one GPU.
+                    description: For text, CUDA graphs on a GPU; vLLM also compiles. For other tasks, `torch.compile`.
+                      When left out, it is on for vLLM and for text on one GPU.
                   quantization:
                     description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                       `none` when left out.'
@@ -1071,8 +1071,8 @@ spec:
                           When left out, 16,384 on a CPU, and as many as fit on a GPU.
                       compile:
                         type: boolean
-                        description: For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other
-                          tasks, `torch.compile`. When left out, it is on for vLLM and for text on one GPU.
+                        description: For text, CUDA graphs on a GPU; vLLM also compiles. For other tasks, `torch.compile`.
+                          When left out, it is on for vLLM and for text on one GPU.
                       quantization:
                         description: 'Shrinks a text model''s linear layers at load. With it, `dtype: auto` is bfloat16.
                           `none` when left out.'

@@ -179,10 +179,9 @@ class Sizes:
 
     def memory_without_cache(self, gpus: int, nodes: int = 1) -> float:
         config, is_vllm = self.config, self.config.engine == "vllm"
-        if self.device == "cpu":
-            compiles = is_vllm if config.compile is None else config.compile
-        else:
-            compiles = bool(config.compile) and (is_vllm or self.facts.task is not Task.TEXT2TEXT)
+        # The built-in engine runs no compiler.
+        is_on = is_vllm and self.device == "cpu" if config.compile is None else config.compile
+        compiles = is_on and (is_vllm or self.facts.task is not Task.TEXT2TEXT)
         processes = VLLM_PROCESS_BYTES * (1 + max(1, gpus)) if is_vllm else 0
         # Unquantized, since a checkpoint in another dtype is converted whole before it is quantized.
         return (

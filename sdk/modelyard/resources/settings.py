@@ -60,7 +60,7 @@ class Config(Layered):
     """The tokens that the KV cache holds for all requests, never fewer than `maxTotalTokens`.
     When left out, 16,384 on a CPU, and as many as fit on a GPU."""
     compile: bool | None = Field(default=None, strict=True)
-    """For text, CUDA graphs on a GPU and inductor on a CPU; vLLM does both. For other tasks, `torch.compile`.
+    """For text, CUDA graphs on a GPU; vLLM also compiles. For other tasks, `torch.compile`.
     When left out, it is on for vLLM and for text on one GPU."""
     quantization: Literal["none", "int8", "int4"] = "none"
     """Shrinks a text model's linear layers at load. With it, `dtype: auto` is bfloat16."""

@@ -5,6 +5,9 @@ from pydantic import BaseModel, BeforeValidator, Field
 from modelyard.resources.schema import Json
 from modelyard.wire.base import Body
 
+# Below this, dividing by the temperature overflows, and the result is the likeliest token anyway.
+GREEDY_TEMPERATURE = 1e-5
+
 TokenId = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
 TokenCount = Annotated[int, Field(ge=1, lt=2**31)]
 Temperature = Annotated[float, Field(ge=0, le=100)]

@@ -11,7 +11,6 @@ from modelyard.wire.openai import CompletionRequest
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
 from modelyard_serving.engines.start import engine_starter
-from modelyard_serving.lean_imports import lean_imports
 from modelyard_serving.server.callers import request_usage
 from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.generation_config import TextOptions
@@ -71,8 +70,7 @@ class Text2Text(TaskApp):
         # Outside the image they may need building, which another core can do during the imports.
         if self.spec.accelerator == "cpu" and self.spec.config.engine != "vllm":
             threading.Thread(target=library, name="kernels", daemon=True).start()
-        with lean_imports(self.spec):
-            self.model = TextModel(self.spec, engine_starter(self.spec), self.metrics, options)
+        self.model = TextModel(self.spec, engine_starter(self.spec), self.metrics, options)
 
     def describe(self) -> Json:
         return self.model.describe()

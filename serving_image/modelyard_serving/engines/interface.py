@@ -35,6 +35,10 @@ class ImageInputs:
     # What the prefix cache hashes: the prompt, with image tokens replaced by numbers from the image's hash.
     hash_ids: Sequence[int]
 
+    def matter_at(self, position: int) -> bool:
+        """Whether a step from that position on needs more than its tokens."""
+        return True
+
 
 @dataclass(frozen=True)
 class Prompt:

@@ -26,8 +26,6 @@ from modelyard_serving.store.weights import MODELOPT_CONFIG
 
 logger = logging.getLogger(__name__)
 
-# Below this, dividing by the temperature overflows, and the result is the likeliest token anyway.
-GREEDY_TEMPERATURE = 1e-5
 # The names under which transformers' model families return their KV cache or recurrent state.
 CACHE_FIELDS = ("cache", "state")
 # Patches of 14, 16 and 32 pixels all divide it.

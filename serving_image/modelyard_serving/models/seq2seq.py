@@ -9,9 +9,9 @@ from transformers import AutoModelForSeq2SeqLM
 
 from modelyard.resources.schema import Json
 from modelyard.wire.rewrite import RewriteOptions
+from modelyard.wire.sampling import GREEDY_TEMPERATURE
 from modelyard.wire.truncation import TruncationOptions
 from modelyard_serving.models.languages import Languages
-from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
 from modelyard_serving.models.runtime import Runtime
 from modelyard_serving.models.token_counter import Frame, Texts, TokenCounter
 from modelyard_serving.models.tokenizer import load_tokenizer

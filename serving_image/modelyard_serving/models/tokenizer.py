@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from transformers import AutoTokenizer, PreTrainedModel
+from transformers import AutoTokenizer
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
@@ -62,7 +62,7 @@ def load_tokenizer(folder: str, trusted: bool) -> Any:
     return tokenizer
 
 
-def longest_input(model: PreTrainedModel, *limits: float | None) -> int:
+def longest_input(model: Any, *limits: float | None) -> int:
     """The least of the limits and of the model's positions."""
     # RoBERTa and its kin count their positions from after the padding token's id.
     padding = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)

@@ -20,8 +20,8 @@ from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGU
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard.wire.sampling import GREEDY_TEMPERATURE
 from modelyard_serving.errors import BadRequestError, UnsupportedError, nan_error
-from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
 from modelyard_serving.models.runtime import Runtime
 from modelyard_serving.models.speech import RATE, Heard, Phrase, SpeechConfig, Token, Window
 from modelyard_serving.models.tokenizer import load_tokenizer

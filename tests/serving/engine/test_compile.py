@@ -1,58 +1,34 @@
 import pytest
 import torch
 
-from hack.processes import eventually
 from modelyard_serving.kernels.cpu import build
-from tests.support import tiny_models
+from tests.support import gpus, tiny_models
 from tests.support.engines import generate, load
 
-PROMPTS = [[7] * 200 + [1], [7] * 200 + [2, 3], [4], list(range(40))]
+PROMPTS = [[7] * 20 + [1], [4], list(range(40))]
+on_a_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU needs no compiler")
 
 
-@pytest.fixture(autouse=True)
-def empty_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
-def settled(core):
-    eventually(lambda: core.describe()["compile"] != "compiling", 550)
-    return core.describe()["compile"]
-
-
-@pytest.mark.slow
-@pytest.mark.long
-@pytest.mark.timeout(600)
-def test_replies_are_the_same_before_and_after_compiling_and_the_result_is_kept(tmp_path, monkeypatch):
-    folder = tiny_models.save("gemma2", tmp_path / "model")
-    expected = tiny_models.greedy(folder, PROMPTS, 30)
-    core = load(folder, compile=True)
-    assert generate(core, PROMPTS, 30) == expected
-    assert settled(core) == "ready"
-
-    monkeypatch.setenv("CXX", "absent")
-    again = load(folder, compile=True)
-    assert settled(again) == "ready"
-    assert generate(again, PROMPTS, 30, steps_between=5) == expected
-    assert again.describe()["compile"] == "ready"
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU needs no compiler")
-def test_with_no_compiler_it_says_so_and_runs_eagerly(tiny_llama, monkeypatch):
+@on_a_cpu
+def test_with_no_compiler_torchs_operators_do_the_work(tiny_llama, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setenv("CXX", "absent")
     monkeypatch.setattr(build, "own_target", lambda: "-DNEVER_BUILT")
     core = load(tiny_llama, compile=True)
-    assert settled(core) == "failed: the C++ compiler absent is not installed"
-    assert not core.describe()["cpu_kernels"]
+    assert (core.describe()["compile"], core.describe()["cpu_kernels"]) == ("off", False)
     assert generate(core, PROMPTS, 5) == tiny_models.greedy(tiny_llama, PROMPTS, 5)
 
 
-def test_a_fused_model_has_nothing_to_compile(tiny_llama):
+@on_a_cpu
+def test_on_a_cpu_only_the_fused_decoder_counts_as_compiled(tiny_llama, tmp_path):
     assert load(tiny_llama, compile=True).describe()["compile"] == "ready"
+    assert load(tiny_models.save("gemma2", tmp_path), compile=True).describe()["compile"] == "off"
 
 
-def test_a_compiled_step_that_raises_costs_no_request(tiny_llama):
-    core = load(tiny_llama)
-    core.runner.fused = None
-    core.runner.compiled.use(lambda chunks: 1 / 0)
-    assert generate(core, PROMPTS, 5) == tiny_models.greedy(tiny_llama, PROMPTS, 5)
+def test_a_cuda_graph_that_raises_costs_no_request(tiny_llama, monkeypatch):
+    core = gpus.load(tiny_llama)
+    monkeypatch.setattr(
+        "modelyard_serving.engines.builtin.runner.cuda_graph.DecodeGraphs.run", lambda *_: 1 / 0
+    )
+    assert generate(core, [[4]], 3) == tiny_models.greedy(tiny_llama, [[4]], 3)
     assert core.describe()["compile"].startswith("failed: ZeroDivisionError")

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from modelyard_serving.engines.builtin import threads
-from modelyard_serving.engines.builtin.model_runner import cpu
+from modelyard_serving.engines.builtin.runner import cpu
 from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.cpu import build, sampling
 from modelyard_serving.kernels.cpu import linear as packed
@@ -92,7 +92,7 @@ def test_a_layer_in_bfloat16_sums_in_float32(library, kind, error):
 def test_the_fused_decoder_and_attention_give_transformers_tokens(library, family, tmp_path):
     folder = tiny_models.save(family, tmp_path)
     core = load(folder)
-    assert (core.runner.fused is not None) == (family != "gpt_oss")
+    assert bool(getattr(core.runner.model, "fused_layers", None)) == (family != "gpt_oss")
     assert generate(core, PROMPTS, 30, steps_between=2) == tiny_models.greedy(folder, PROMPTS, 30)
 
 
@@ -104,9 +104,12 @@ def test_a_bfloat16_checkpoint_stays_in_16_bits_and_loses_nothing_in_float32(tmp
     model.tie_weights()
     model.save_pretrained(tmp_path)
     core = load(tmp_path)
-    assert {one.matrix.contents.format for one in core.runner.weights.linears.values()} == {
-        packed.Format.BFLOAT16
-    }
+    model = core.runner.model
+    linears = [
+        model.head,
+        *(one for own in model.layers for one in (own.qkv, own.output, own.gate_up, own.down)),
+    ]
+    assert {one.kernel.matrix.contents.format for one in linears} == {packed.Format.BFLOAT16}
     assert generate(core, PROMPTS, 20) == tiny_models.greedy(tmp_path, PROMPTS, 20)
 
 
@@ -118,8 +121,15 @@ def test_steps_may_alternate_between_the_fused_decoder_and_the_models_own_layers
 
     monkeypatch.setattr(cpu.CpuModelRunner, "kernels", cpu.DeviceKernels({}, pack=beside_another))
     core = load(tiny_llama)
-    assert core.runner.fused.most_tokens == packed.FEW_ROWS
+    fused, were_fused = core.runner.model.fused_layers, set()
+
+    def noting(*inputs):
+        were_fused.add((hidden := fused(*inputs)) is not None)
+        return hidden
+
+    core.runner.model.fused_layers = noting
     assert generate(core, PROMPTS, 9, steps_between=2) == tiny_models.greedy(tiny_llama, PROMPTS, 9)
+    assert were_fused == {False, True}
 
 
 @pytest.mark.parametrize("spread", [0.5, 4])

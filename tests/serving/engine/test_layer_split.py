@@ -8,13 +8,13 @@ from triton.runtime.jit import KernelInterface
 
 from modelyard._internal.launch import ServingSpec
 from modelyard.resources.settings import Config
-from modelyard_serving.engines.builtin.load import load_model
-from modelyard_serving.engines.builtin.model_runner.cuda import CudaModelRunner
-from modelyard_serving.engines.builtin.model_runner.transformers_model import take_over_attention
+from modelyard_serving.engines.builtin import load
+from modelyard_serving.engines.builtin.models.checkpoint import Checkpoint
+from modelyard_serving.engines.builtin.models.llama_loading import LlamaLoader
+from modelyard_serving.engines.builtin.models.transformers.layer_split import LayerSplit
+from modelyard_serving.engines.builtin.models.transformers.model import TransformersModel
+from modelyard_serving.engines.builtin.runner.cuda import CudaModelRunner
 from modelyard_serving.engines.builtin.scheduler import Chunk
-from modelyard_serving.engines.builtin.weights import loading
-from modelyard_serving.engines.builtin.weights.layer_split import LayerSplit
-from modelyard_serving.engines.lora.layers import LoraLayers
 from modelyard_serving.server.failures import load_failure
 from tests.support import tiny_models
 from tests.support.engines import generate, sequence
@@ -34,7 +34,8 @@ def test_each_gpu_gets_about_its_share_of_the_weights(tiny_llama):
     assert split.device_of("lm_head") == split.device_of("model.embed_tokens") == GPUS[0]
 
 
-def test_no_operation_of_a_step_mixes_two_gpus(tiny_llama, monkeypatch):
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_no_operation_of_a_step_mixes_two_gpus(tmp_path, monkeypatch, is_ours):
     """Tensors with no values, on devices that need no hardware, fail on a mix as CUDA's do."""
     gpus, launches = [torch.device("lazy", number) for number in range(2)], []
 
@@ -42,33 +43,49 @@ def test_no_operation_of_a_step_mixes_two_gpus(tiny_llama, monkeypatch):
         launches.append({one.device for one in arguments if isinstance(one, torch.Tensor)})
 
     monkeypatch.setattr(KernelInterface, "__getitem__", lambda *_: launch)
-    config = AutoConfig.from_pretrained(tiny_llama, num_hidden_layers=8)
-    model = AutoModelForCausalLM.from_config(config, dtype=torch.float16).requires_grad_(False)
+    monkeypatch.setattr(
+        "modelyard_serving.engines.builtin.models.transformers.model.replace_linears", lambda *_: None
+    )
+    config = AutoConfig.from_pretrained(tiny_models.save("llama", tmp_path, num_hidden_layers=8))
+    module = AutoModelForCausalLM.from_config(config, dtype=torch.float16).requires_grad_(False)
+    spec, kernels = ServingSpec(model="m", task="text2text", folder=""), CudaModelRunner.kernels
+    checkpoint = Checkpoint(tmp_path)
+    checkpoint.read = module.state_dict().get
     with FakeTensorMode(allow_non_fake_inputs=True):
-        LayerSplit(model, gpus).move(model)
-        runner = CudaModelRunner(loading.Weights(model, {}, LoraLayers(model, {})))
-        runner.allocate_kv_cache(take_over_attention(model, 1024), 8)
+        if is_ours:
+            model = LlamaLoader(spec, config, checkpoint, torch.float16, gpus, kernels).load()
+            specs = [layer.attention for layer in model.layers]
+        else:
+            model = TransformersModel(module, spec, gpus, kernels)
+            specs = model.attention.take_over(1024, has_state=False)
+        (runner := CudaModelRunner(model)).allocate_kv_cache(specs, 8)
         long, short = (sequence(prompt, 1) for prompt in PROMPTS)
         long.block_table, short.block_table = [1, 2, 3], [4]
-        logits = runner.forward_eager(runner.prepare_batch([Chunk(long, 0, 40), Chunk(short, 2, 3)])[0])
+        logits = runner.run([Chunk(long, 0, 40), Chunk(short, 2, 3)]).logits
     assert ({layer.memory.device for layer in runner.kv_cache.layers}, logits.device) == (set(gpus), gpus[0])
     assert {frozenset(devices) for devices in launches} == {frozenset([gpu]) for gpu in gpus}
 
 
+@pytest.mark.parametrize("family", ["llama", "gemma2"])
 @pytest.mark.parametrize("on_gpus", [False, True])
-def test_a_split_model_answers_as_transformers_does(tiny_llama, monkeypatch, on_gpus):
+def test_a_split_model_answers_as_transformers_does(tmp_path, monkeypatch, on_gpus, family):
     if on_gpus and torch.cuda.device_count() < 2:
         pytest.skip("needs two GPUs")
     if not on_gpus:
-        monkeypatch.setattr(loading, "devices_for", lambda device, gpus: [device] * gpus)
-    config = Config(dtype="float32", max_total_tokens=1024)
+        monkeypatch.setattr(load, "devices_for", lambda *_: [torch.device("cpu"), torch.device("cpu", 0)])
+    folder, config = tiny_models.save(family, tmp_path), Config(dtype="float32", max_total_tokens=1024)
     accelerator = "gpu" if on_gpus else "cpu"
     spec = ServingSpec(
-        model="m", task="text2text", folder=str(tiny_llama), accelerator=accelerator, gpus=2, config=config
+        model="m", task="text2text", folder=str(folder), accelerator=accelerator, gpus=2, config=config
     )
-    core = load_model(spec).core
-    assert core.runner.model.model.layers[-1]._forward_pre_hooks
-    assert generate(core, PROMPTS, 8) == tiny_models.greedy(tiny_llama, PROMPTS, 8)
+    core = load.load_model(spec).core
+    model = core.runner.model
+    assert (
+        model.layers[-1].attention.device
+        if family == "llama"
+        else model.module.model.layers[-1]._forward_pre_hooks
+    )
+    assert generate(core, PROMPTS, 8) == tiny_models.greedy(folder, PROMPTS, 8)
 
 
 def test_a_full_gpu_is_told_from_other_failures():

@@ -3,7 +3,7 @@ import torch
 
 from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.cpu.build import library
-from modelyard_serving.kernels.cpu.linear import beside_onednn
+from modelyard_serving.kernels.cpu.linear import Format, beside_onednn
 from modelyard_serving.kernels.gpu import quantized
 from tests.support import tiny_models
 from tests.support.engines import generate, load
@@ -44,6 +44,10 @@ def test_a_quantized_model_generates_and_drops_its_wide_weights(family, quantiza
     core = load(tiny_models.save(family, tmp_path), dtype="auto", quantization=quantization)
     assert core.describe()["batching"] == "continuous"
     assert [len(reply) for reply in generate(core, [[1] * 40, [2]], 5)] == [5, 5]
-    assert not [
-        name for name, _ in core.runner.model.named_parameters() if "mlp" in name or "out_proj" in name
-    ]
+    if family == "llama":
+        assert {one.down.kernel.matrix.contents.format for one in core.runner.model.layers} == {
+            Format[quantization.upper()]
+        }
+    else:
+        names = dict(core.runner.model.module.named_parameters())
+        assert not [name for name in names if "mlp" in name or "out_proj" in name]

@@ -6,8 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modelyard_serving.engines.builtin.attention.grouping import slot, window_table
-from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, BlockPool, blocks_for
-from modelyard_serving.engines.builtin.kv_cache_manager import SlidingWindow
+from modelyard_serving.engines.builtin.kv_cache.block_pool import (
+    BLOCK_SIZE,
+    NULL_BLOCK,
+    BlockPool,
+    blocks_for,
+)
+from modelyard_serving.engines.builtin.kv_cache.manager import SlidingWindow
 from modelyard_serving.engines.builtin.scheduler import Scheduler
 from tests.support.engines import asking
 from tests.support.seeded import seeded

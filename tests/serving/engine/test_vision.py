@@ -103,7 +103,7 @@ def test_the_engine_goes_on_beside_the_encoder_which_stops_when_its_client_leave
     def note(*_):
         layers.append(entered.set() or left.wait(10))
 
-    for layer in loaded.core.runner.model.get_encoder("image").encoder.layers:
+    for layer in loaded.core.runner.model.module.get_encoder("image").encoder.layers:
         layer.register_forward_hook(note)
     tokens, files = [processor.image_token_id], [ImageFile(tiny_vision.encoded(noise(1)), "")]
 

@@ -10,7 +10,7 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
-from transformers import AutoConfig, AutoModelForCausalLM
+from transformers import AutoConfig
 from triton.runtime.jit import KernelInterface
 
 from benchmarks.gpu.models import InterpretedRunner, shape_of
@@ -18,10 +18,9 @@ from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.quantities import GIB
 from modelyard.resources.settings import Config
-from modelyard_serving.engines.builtin.model_runner.cuda import CudaModelRunner
-from modelyard_serving.engines.builtin.model_runner.transformers_model import take_over_attention
+from modelyard_serving.engines.builtin.models.llama_loading import LlamaLoader, tensor_shapes
+from modelyard_serving.engines.builtin.runner.cuda import CudaModelRunner
 from modelyard_serving.engines.builtin.scheduler import Chunk
-from modelyard_serving.engines.builtin.weights.loading import prepare_weights
 from tests.support.engines import sequence
 from tests.support.machine import ROOT
 
@@ -67,13 +66,15 @@ def launches(monkeypatch):
 
 
 def qwen3_8b(**changes):
-    with META:
-        config = AutoConfig.for_model("qwen3", **shape_of("Qwen3-8B"), **changes)
-        model = AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).requires_grad_(False)
-    with Counting(None):
-        runner = InterpretedRunner(prepare_weights(model, spec_with(), META, CudaModelRunner.kernels))
-    specs = take_over_attention(model, 4096)
-    runner.allocate_kv_cache(specs, 64)
+    config = AutoConfig.for_model("qwen3", **shape_of("Qwen3-8B"), **changes)
+    shapes = tensor_shapes(config)
+    checkpoint = SimpleNamespace(shapes=shapes, read=lambda name: torch.empty(shapes[name], device=META))
+    model = LlamaLoader(
+        spec_with(), config, checkpoint, torch.bfloat16, [META], CudaModelRunner.kernels
+    ).load()
+    (runner := InterpretedRunner(model)).allocate_kv_cache(
+        specs := [one.attention for one in model.layers], 64
+    )
     return runner, specs
 
 

@@ -19,10 +19,11 @@ def test_the_fused_layers_read_columns_of_a_merged_matmul():
     merged = random(1, 5, 3 * 24 + 2 * 24 + 7)
     queries, keys = (one.unflatten(2, (-1, 24)) for one in merged.split([72, 48, 7], 2)[:2])
     weight, angles = random(24), random(1, 5, 24)
-    expected = torch.nn.functional.rms_norm(keys, (24,), weight + 1, 0.1)
-    torch.testing.assert_close(elementwise.rms_norm(keys, weight, 0.1, 1.0), expected)
-    inputs = queries.transpose(1, 2), keys.transpose(1, 2), angles.cos(), angles.sin()
-    torch.testing.assert_close(elementwise.rope(*inputs), apply_rotary_pos_emb(*inputs))
+    expected = torch.nn.functional.rms_norm(keys, (24,), weight, 0.1)
+    torch.testing.assert_close(elementwise.rms_norm(keys, weight, 0.1), expected)
+    inputs = queries, keys, angles.cos(), angles.sin()
+    expected = [one[0] for one in apply_rotary_pos_emb(*inputs, unsqueeze_dim=2)]
+    torch.testing.assert_close(list(elementwise.rope(*(one[0] for one in inputs))), expected)
     gates, values = random(1, 3, 4200).chunk(2, -1)
     torch.testing.assert_close(elementwise.swiglu(gates, values), torch.nn.functional.silu(gates) * values)
 

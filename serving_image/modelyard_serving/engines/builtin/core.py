@@ -5,9 +5,9 @@ import time
 from typing import Protocol
 
 from modelyard.resources.schema import Json
-from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
-from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
+from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.postprocess import StepOutputs, postprocess
+from modelyard_serving.engines.builtin.runner.base import ModelRunner
 from modelyard_serving.engines.builtin.scheduler import Scheduler
 from modelyard_serving.engines.builtin.speculation.proposer import Proposer
 from modelyard_serving.engines.interface import EngineOutput
@@ -49,7 +49,7 @@ class BatchingCore:
             runner.max_num_batched_tokens,
             runner.max_num_seqs,
             runner.kv_cache.window,
-            has_state=bool(runner.state_cache.layers),
+            has_state=runner.model.has_state,
         )
 
     @property
@@ -99,11 +99,11 @@ class BatchingCore:
             "batching": "continuous",
             "cache": {
                 "tokens": kv_cache.num_blocks * BLOCK_SIZE,
-                "bytes": kv_cache.bytes + self.runner.state_cache.bytes,
+                "bytes": kv_cache.bytes + self.runner.state_bytes,
                 "used_tokens": (kv_cache.num_blocks - self.scheduler.kv_cache.pool.available) * BLOCK_SIZE,
                 "preemptions": self.scheduler.preemptions,
             },
             "cpu_kernels": any(layer.has_kernel for layer in kv_cache.layers),
-            "compile": self.runner.compiled.state,
+            "compile": self.runner.compile_state,
             "speculation": self._proposer.describe() if self._proposer else {"method": "none"},
         }

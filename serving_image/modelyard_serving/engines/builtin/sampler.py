@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from modelyard.wire.sampling import GREEDY_TEMPERATURE
 from modelyard_serving.engines.builtin.logprobs import score
 from modelyard_serving.engines.interface import EngineOutput
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.errors import BadRequestError, nan_error
-from modelyard_serving.models.pretrained import GREEDY_TEMPERATURE
 
 # Sorting a whole vocabulary takes milliseconds, and top_p nearly always ends within this many.
 LIKELY_CANDIDATES = 256

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
 
-from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
-from modelyard_serving.engines.builtin.kv_cache_manager import KVCacheManager, SlidingWindow
+from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE
+from modelyard_serving.engines.builtin.kv_cache.manager import KVCacheManager, SlidingWindow
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.server.turns import Turns
 

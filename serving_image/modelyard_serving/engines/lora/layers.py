@@ -1,14 +1,12 @@
-"""Adds LoRA updates to the outputs of the model's layers, by forward hooks. No weight is changed."""
+"""Adds LoRA updates to the outputs of a model's layers. No weight is changed."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 
 import torch
-from torch import Tensor, nn
-from transformers import PreTrainedModel
+from torch import Tensor
 
 from modelyard_serving.engines.lora.loading import LoraWeights
 
@@ -36,35 +34,26 @@ def _rows(names: Sequence[str | None], device: torch.device) -> Rows:
 
 
 class LoraLayers:
-    def __init__(self, model: PreTrainedModel, adapters: Mapping[str, Mapping[str, LoraWeights]]) -> None:
-        self._in_use = _InUse()
-        by_layer: dict[str, dict[str, LoraWeights]] = defaultdict(dict)
-        for adapter, layers in adapters.items():
-            for name, change in layers.items():
-                by_layer[name][adapter] = change
-        for name, changes in by_layer.items():
-            layer = model.get_submodule(name)
-            layer.register_forward_hook(partial(self._add, changes, layer is model.get_output_embeddings()))
+    def __init__(self, adapters: Mapping[str, Mapping[str, LoraWeights]]) -> None:
+        """`adapters` has each one's weights by the name of the layer that they change."""
+        self._adapters, self._in_use = adapters, _InUse()
+        self.layer_names = {name for layers in adapters.values() for name in layers}
 
-    def _add(
-        self,
-        changes: Mapping[str, LoraWeights],
-        is_head: bool,
-        _: nn.Module,
-        inputs: tuple[Tensor],
-        output: Tensor,
-    ) -> Tensor:
-        values = inputs[0]
-        for name, rows in (self._in_use.outputs if is_head else self._in_use.tokens).items():
-            if name not in changes:
+    @property
+    def are_in_use(self) -> bool:
+        return bool(self._in_use.tokens)
+
+    def add(self, layer: str, values: Tensor, output: Tensor, *, is_head: bool = False) -> None:
+        """Changes `output`, which that layer has computed from `values`, in place."""
+        for adapter, rows in (self._in_use.outputs if is_head else self._in_use.tokens).items():
+            if (update := self._adapters[adapter].get(layer)) is None:
                 continue
             if rows is None:
-                output = output + changes[name](values)
+                output += update(values)
             else:
                 rows = rows.to(output.device)
-                added = changes[name](values.flatten(0, output.dim() - 2)[rows]).to(output.dtype)
-                output = output.flatten(0, -2).index_add(0, rows, added).view(output.shape)
-        return output
+                added = update(values.flatten(0, output.dim() - 2)[rows]).to(output.dtype)
+                output.view(-1, output.shape[-1]).index_add_(0, rows, added)
 
     @contextmanager
     def _using(self, tokens: Rows, outputs: Rows) -> Iterator[None]:
@@ -80,6 +69,6 @@ class LoraLayers:
         return self._using(rows, rows)
 
     def for_each(self, names: Sequence[str | None], logits_indices: Tensor) -> AbstractContextManager[None]:
-        """Applies `names[i]` to the batch's token i."""
-        outputs = [names[row] for row in logits_indices.tolist()]
+        """Applies `names[i]` to the batch's token i. With no names, nothing is read from the device."""
+        outputs = [names[row] for row in logits_indices.tolist()] if names else []
         return self._using(_rows(names, logits_indices.device), _rows(outputs, logits_indices.device))

@@ -8,14 +8,12 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import embedding, linear
-from transformers.pytorch_utils import Conv1D
 
 from modelyard._internal.launch import ServedAdapter
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
-from modelyard_serving.models.pretrained import weight_of
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.lora_config import LoraSettings, read_settings, weights_file
 
@@ -42,36 +40,51 @@ class LoraWeights:
         return linear(linear(values.to(self.down.dtype), self.down), self.up, self.bias)
 
 
-def _layer(model: nn.Module, name: str) -> nn.Module:
-    try:
-        return model.get_submodule(name)
-    except AttributeError:
-        raise _MismatchError(f"it changes {name}, and the model has no such layer") from None
+@dataclass(frozen=True)
+class BaseLayer:
+    """A layer of the model that an adapter is for."""
+
+    # Its outputs and inputs. None if it is no linear or embedding layer.
+    shape: tuple[int, ...] | None
+    # Gives its `weight` or its `bias`, if it has that.
+    read: Callable[[str], Tensor | None]
+    dtype: torch.dtype
+    device: torch.device
+    # Gemma's embedding layer scales its output.
+    output_scale: float = 1
+
+
+# Takes a layer's name. Returns None if the model has no such layer.
+FindLayer = Callable[[str], BaseLayer | None]
+
+
+def _layer(find_layer: FindLayer, name: str) -> BaseLayer:
+    if (layer := find_layer(name)) is None:
+        raise _MismatchError(f"it changes {name}, and the model has no such layer")
+    return layer
 
 
 def _lora_weights(
-    name: str, layer: nn.Module, parts: dict[str, Tensor], settings: LoraSettings, device: torch.device
+    name: str, layer: BaseLayer, parts: dict[str, Tensor], settings: LoraSettings
 ) -> LoraWeights:
-    if not isinstance(layer, nn.Linear | Conv1D | nn.Embedding):
+    if layer.shape is None:
         raise _MismatchError(f"it changes {name}, which is no linear or embedding layer")
     down, up, bias = parts.get("A"), parts.get("B"), parts.get("B.bias")
     if down is None or up is None or down.dim() != 2 or up.shape[1:] != down.shape[:1] or not len(down):
         raise _MismatchError(f"it lacks a matching pair of tensors for {name}")
-    weight = layer.weight.t() if isinstance(layer, nn.Embedding) else weight_of(layer)
-    if (shape := (len(up), down.shape[1])) != weight.shape:
+    if (shape := (len(up), down.shape[1])) != layer.shape:
         raise _MismatchError(
-            f"it takes {name} to be {shape[0]} by {shape[1]}, and it is {len(weight)} by {weight.shape[1]}"
+            f"it takes {name} to be {shape[0]} by {shape[1]}, and it is {layer.shape[0]} by {layer.shape[1]}"
         )
-    # Gemma's embedding layer scales its output.
-    scale = settings.scale(name, len(down)) * float(getattr(layer, "embed_scale", 1))
+    scale, place = settings.scale(name, len(down)) * layer.output_scale, (layer.device, layer.dtype)
     return LoraWeights(
-        down.to(device, weight.dtype, copy=True),
-        (up.float() * scale).to(device, weight.dtype),
-        None if bias is None else (bias.float() * scale).to(device, weight.dtype),
+        down.to(*place, copy=True),
+        (up.float() * scale).to(*place),
+        None if bias is None else (bias.float() * scale).to(*place),
     )
 
 
-def _by_layer(model: nn.Module, tensors: dict[str, Tensor]) -> dict[str, dict[str, Tensor]]:
+def _by_layer(find_layer: FindLayer, tensors: dict[str, Tensor]) -> dict[str, dict[str, Tensor]]:
     layers: dict[str, dict[str, Tensor]] = defaultdict(dict)
     for key, tensor in tensors.items():
         if not (match := TENSOR_NAME.fullmatch(key)):
@@ -81,7 +94,7 @@ def _by_layer(model: nn.Module, tensors: dict[str, Tensor]) -> dict[str, dict[st
             layers[name][side + suffix.removesuffix(".weight")] = tensor
             continue
         # PEFT saves a copy of the embeddings when it adapts them, in case the vocabulary grew.
-        own = getattr(_layer(model, name), copied, None)
+        own = _layer(find_layer, name).read(copied)
         if own is None or own.shape != tensor.shape or not _are_same(own, tensor):
             raise _MismatchError(
                 f"it brings other weights for {name}; merge it into its model, and import that"
@@ -101,17 +114,15 @@ def _are_same(own: Tensor, copy: Tensor) -> bool:
     )
 
 
-def load_lora(
-    model: nn.Module, adapter: ServedAdapter, device_of: Callable[[str], torch.device]
-) -> dict[str, LoraWeights]:
-    """Returns what it adds to each layer. The model's layers must not have been replaced yet."""
+def load_lora(adapter: ServedAdapter, find_layer: FindLayer) -> dict[str, LoraWeights]:
+    """Returns what it adds to each layer."""
     files = Folder(Path(adapter.folder))
     settings, path = read_settings(files), Path(adapter.folder, weights_file(files))
     tensors = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
     try:
         return {
-            name: _lora_weights(name, _layer(model, name), parts, settings, device_of(name))
-            for name, parts in _by_layer(model, tensors).items()
+            name: _lora_weights(name, _layer(find_layer, name), parts, settings)
+            for name, parts in _by_layer(find_layer, tensors).items()
         }
     except _MismatchError as mismatch:
         origin = f" It was trained on {base}." if (base := settings.base_model_name_or_path) else ""

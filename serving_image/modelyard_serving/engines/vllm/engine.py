@@ -12,12 +12,12 @@ from tempfile import mkdtemp
 
 import aiohttp
 from pydantic_core import from_json, to_json
-from transformers import GenerationConfig
 
 from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.schema import Json
 from modelyard_serving.device import dtype_name, why_no_cuda
+from modelyard_serving.engines.generation_config import read_generation_config
 from modelyard_serving.engines.interface import (
     EngineOutput,
     EngineRequest,
@@ -66,10 +66,7 @@ class VllmEngine:
         self._ranks.when_another_ends(self._process.stop)
         self._watchdog = Watchdog(self._process, self._socket)
         self.max_total_tokens, self.vocabulary_size = spec.config.max_total_tokens, text_config.vocab_size
-        has_defaults = Path(spec.folder, "generation_config.json").exists()
-        self.eos_tokens = eos_tokens(
-            text_config, has_defaults and GenerationConfig.from_pretrained(spec.folder)
-        )
+        self.eos_tokens = eos_tokens(text_config, read_generation_config(spec.folder))
         self.vision_encoder, self._images = load_vision(
             spec.folder, model.config, lambda: VllmImages(spec.folder, model.config, self.max_total_tokens)
         )

@@ -1,6 +1,7 @@
 """vLLM's options for LoRA adapters. vLLM ignores tensors that do not fit, so they are checked here."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,6 +12,7 @@ from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_serving.engines.lora.loading import load_lora
+from modelyard_serving.engines.lora.modules import find_module
 from modelyard_serving.models.pretrained import model_class
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.lora_config import read_settings
@@ -32,7 +34,7 @@ def adapter_options(spec: ServingSpec, config: PreTrainedConfig) -> list[str]:
         )
     largest, kinds = 0, set()
     for adapter in spec.adapters:
-        layers = load_lora(shapes, adapter, lambda _: shapes.device)
+        layers = load_lora(adapter, partial(find_module, shapes, lambda _: shapes.device))
         ranks = {len(one.down) for one in layers.values()}
         is_even = len(ranks) == 1 and not read_settings(Folder(Path(adapter.folder))).alpha_pattern
         ends = shapes.get_input_embeddings(), shapes.get_output_embeddings()

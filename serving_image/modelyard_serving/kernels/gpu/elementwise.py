@@ -20,7 +20,6 @@ def _rms_norm(
     outer_stride: tl.tensor,
     inner_stride: tl.tensor,
     epsilon: tl.constexpr,
-    offset: tl.constexpr,
     size: tl.constexpr,
     size_tile: tl.constexpr,
     row_tile: tl.constexpr,
@@ -31,12 +30,11 @@ def _rms_norm(
     where = rows // inner * outer_stride + rows % inner * inner_stride + dims
     value = tl.load(values + where, present, 0.0).to(tl.float32)
     normed = value * tl.rsqrt(tl.sum(value * value, 1) / size + epsilon)[:, None]
-    gain = tl.load(weight + dims, dims < size, 0.0).to(tl.float32) + offset
+    gain = tl.load(weight + dims, dims < size, 0.0).to(tl.float32)
     tl.store(results + rows * size + dims, normed * gain, present)
 
 
-def rms_norm(values: Tensor, weight: Tensor, epsilon: float, offset: float) -> Tensor:
-    """Gemma adds an `offset` of 1 to the weight."""
+def rms_norm(values: Tensor, weight: Tensor, epsilon: float) -> Tensor:
     size, results = values.shape[-1], values.new_empty(values.shape)
     rows = values.reshape(-1, values.shape[-2] if values.dim() > 1 else 1, size)
     rows = rows if rows.stride(2) == 1 else rows.contiguous()
@@ -46,7 +44,6 @@ def rms_norm(values: Tensor, weight: Tensor, epsilon: float, offset: float) -> T
         (tiles(count, row_tile),),
         *(rows, weight, results, count, rows.shape[1], *rows.stride()[:2]),
         epsilon=epsilon,
-        offset=offset,
         size=size,
         size_tile=padded(size),
         row_tile=row_tile,
@@ -106,31 +103,23 @@ def _rope(
     _rotate_heads(key, new_key, cosine, sine, key_head_stride, key_heads, size, size_tile, head_tile)
 
 
-def fits_rope(queries: Tensor, keys: Tensor, cosines: Tensor) -> bool:
-    """One row of tokens, shaped (1, heads, tokens, size), with all of each head rotated."""
-    is_dense = queries.stride(-1) == keys.stride(-1) == 1
-    return is_dense and queries.dim() == 4 and cosines.shape == (1, *queries.shape[2:]) and len(queries) == 1
-
-
 def rope(queries: Tensor, keys: Tensor, cosines: Tensor, sines: Tensor) -> tuple[Tensor, Tensor]:
-    (_, heads, count, size), key_heads = queries.shape, keys.shape[1]
-    new_queries, new_keys = (
-        queries.new_empty(1, count, heads, size),
-        keys.new_empty(1, count, key_heads, size),
-    )
+    """Queries and keys are shaped (tokens, heads, size), and the angles (tokens, size)."""
+    (count, heads, size), key_heads = queries.shape, keys.shape[1]
+    new_queries, new_keys = queries.new_empty(queries.shape), keys.new_empty(keys.shape)
     head_tile = max(1, TILE // 2 // padded(size))
     launch(
         _rope,
         (count, tiles(max(heads, key_heads), head_tile)),
         *(queries, keys, new_queries, new_keys, cosines.contiguous(), sines.contiguous()),
-        *(*queries.stride()[1:3], *keys.stride()[1:3]),
+        *(queries.stride(1), queries.stride(0), keys.stride(1), keys.stride(0)),
         query_heads=heads,
         key_heads=key_heads,
         size=size,
         size_tile=padded(size),
         head_tile=head_tile,
     )
-    return new_queries.transpose(1, 2), new_keys.transpose(1, 2)
+    return new_queries, new_keys
 
 
 @triton.jit

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from modelyard_serving.engines.builtin.attention.metadata import Batch
+from modelyard_serving.engines.builtin.scheduler import Chunk
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class AttentionBackend(ABC):
 
     def __init__(self, spec: AttentionSpec, memory: Tensor) -> None:
         self.spec, self.memory = spec, memory
+
+    @staticmethod
+    @abstractmethod
+    def prepare_batch(chunks: list[Chunk], device: torch.device) -> tuple[Batch, list[Chunk]]:
+        """Returns the batch, and the chunks in the batch's order."""
 
     @abstractmethod
     def attend(self, batch: Batch, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
 from modelyard_serving.engines.builtin.attention.metadata import Batch
+from modelyard_serving.engines.builtin.attention.tables import prepare_batch
 from modelyard_serving.kernels.cpu.build import address, floats, library
 from modelyard_serving.kernels.cpu.paged_attention import PagedLayer, Step
 
@@ -28,6 +29,7 @@ def step_of(batch: Batch) -> Step:
 
 class CpuAttention(AttentionBackend):
     has_kernel = True
+    prepare_batch = staticmethod(prepare_batch)
 
     def __init__(self, spec: AttentionSpec, memory: Tensor) -> None:
         super().__init__(spec, memory)

@@ -18,7 +18,7 @@ from modelyard_serving.engines.builtin.attention.metadata import (
     slot,
     window_table,
 )
-from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
+from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE, NULL_BLOCK, blocks_for
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
 # The position given to a key that a query must not see.

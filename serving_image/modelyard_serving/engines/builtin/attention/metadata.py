@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import torch
 from torch import Tensor
 
-from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
+from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
 BlockTable = Callable[[Chunk], list[int]]

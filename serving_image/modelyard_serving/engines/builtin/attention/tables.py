@@ -16,7 +16,7 @@ from modelyard_serving.engines.builtin.attention.metadata import (
     slot,
     window_table,
 )
-from modelyard_serving.engines.builtin.block_pool import NULL_BLOCK, blocks_for
+from modelyard_serving.engines.builtin.kv_cache.block_pool import NULL_BLOCK, blocks_for
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
 

@@ -5,8 +5,9 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
+from modelyard_serving.engines.builtin.attention.grouping import prepare_batch
 from modelyard_serving.engines.builtin.attention.metadata import AttentionGroup, Batch
-from modelyard_serving.engines.builtin.block_pool import BLOCK_SIZE
+from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE
 
 
 class _PagedTensor:
@@ -32,6 +33,8 @@ class _PagedTensor:
 
 
 class TorchAttention(AttentionBackend):
+    prepare_batch = staticmethod(prepare_batch)
+
     def __init__(self, spec: AttentionSpec, memory: Tensor) -> None:
         super().__init__(spec, memory)
         self._repeats = spec.query_heads // spec.kv_heads

@@ -6,7 +6,7 @@ That model runs every chunk too, with the same block tables. So its KV cache has
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from modelyard_serving.engines.builtin.model_runner.base import ModelRunner
+from modelyard_serving.engines.builtin.runner.base import ModelRunner
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.builtin.speculation.proposer import Proposer
 from modelyard_serving.engines.sequence import Sequence
@@ -38,7 +38,7 @@ class DraftModelProposer(Proposer):
     def __init__(self, tokens: int, main: ModelRunner, draft: ModelRunner) -> None:
         super().__init__(tokens, main.memory_bound_rows)
         self._draft = draft
-        self._vocabulary = min(one.model.config.get_text_config().vocab_size for one in (main, draft))
+        self._vocabulary = min(one.model.config.vocab_size for one in (main, draft))
         self._acceptance: WeakKeyDictionary[Sequence, float] = WeakKeyDictionary()
 
     def _propose(self, sequence: Sequence, most: int) -> list[int]:

@@ -1,1 +1,0 @@
-"""What `compile: true` does: inductor on a CPU, CUDA graphs on a GPU."""

@@ -1,0 +1,1 @@
+"""The paged KV cache: its blocks, which sequence has which, and their memory."""

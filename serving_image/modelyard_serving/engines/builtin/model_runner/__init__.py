@@ -1,1 +1,0 @@
-"""Runs the model on a device. All that the engine does differently on a CPU and a GPU is chosen here."""

@@ -1,0 +1,50 @@
+"""Multi-head latent attention (MLA), as in DeepSeek V3: the KV cache keeps one small vector for each token.
+
+transformers expands that vector into a key and a value for every head. Here the expansion is absorbed into
+the queries and the result instead, which gives the same numbers.
+"""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+
+class LatentAttention:
+    """For one of the model's attention modules."""
+
+    def __init__(self, module: Any) -> None:
+        # By running it, since the layer's weight may have been packed or quantized.
+        identity = torch.eye(module.kv_lora_rank).to(module.kv_a_layernorm.weight)
+        by_head = module.kv_b_proj(identity[None]).view(module.kv_lora_rank, module.num_heads, -1)
+        to_keys, to_values = by_head.split([module.qk_nope_head_dim, module.v_head_dim], -1)
+        self._to_keys, self._to_values = (
+            to_keys.permute(1, 2, 0).contiguous(),
+            to_values.transpose(0, 1).contiguous(),
+        )
+        module.kv_b_proj.register_forward_pre_hook(self._keep_latent)
+
+    def _keep_latent(self, _: nn.Module, inputs: tuple[Tensor]) -> None:
+        self._latent = inputs[0].flatten(0, -2)[:, None]
+
+    def attend(
+        self, queries: Tensor, keys: Tensor, attend: Callable[[Tensor, Tensor, Tensor], Tensor]
+    ) -> Tensor:
+        """All are shaped (tokens, heads, size). The end of each key is its part for RoPE."""
+        size, latent_size = self._to_keys.shape[1:]
+        absorbed = (queries[..., :size].transpose(0, 1) @ self._to_keys).transpose(0, 1)
+        cached = torch.cat((self._latent, keys[:, :1, size:]), -1)
+        output = attend(torch.cat((absorbed, queries[..., size:]), -1), cached, cached)[..., :latent_size]
+        return torch.matmul(output.transpose(0, 1), self._to_values).transpose(0, 1)
+
+
+def latent_attention_of(
+    model: nn.Module, adapted_layers: Collection[str]
+) -> dict[nn.Module, LatentAttention]:
+    """A module whose expansion has a LoRA adapter is left out, since that cannot be absorbed."""
+    return {
+        module: LatentAttention(module)
+        for name, module in model.named_modules()
+        if hasattr(module, "expand_kv") and f"{name}.kv_b_proj" not in adapted_layers
+    }

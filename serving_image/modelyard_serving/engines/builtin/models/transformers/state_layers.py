@@ -1,0 +1,161 @@
+"""Batches the layers that keep a state and no keys: convolution, state-space and linear attention.
+
+Each running sequence has one slot of state in each such layer. The layer's own code runs once for all the
+decodes of a step, and once for each prefill.
+"""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import Cache, PreTrainedModel
+from transformers.cache_utils import LinearAttentionLayer
+
+from modelyard_serving.engines.builtin.scheduler import Chunk
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Sequences with the same number of tokens in this step."""
+
+    # Their tokens' rows in the batch, shaped (sequences, tokens).
+    rows: Tensor
+    slots: Tensor
+    # Which of them begin at their first token, and so with a state of zeros.
+    new: Tensor
+
+
+def _groups(chunks: list[Chunk]) -> list[_Group]:
+    decodes: list[tuple[Chunk, int]] = []
+    prefills: list[list[tuple[Chunk, int]]] = []
+    row = 0
+    for chunk in chunks:
+        if chunk.end - chunk.start == 1:
+            decodes.append((chunk, row))
+        else:
+            prefills.append([(chunk, row)])
+        row += chunk.end - chunk.start
+    return [
+        _Group(
+            torch.tensor([range(row, row + chunk.end - chunk.start) for chunk, row in members]),
+            torch.tensor([chunk.sequence.state_slot for chunk, _ in members]),
+            torch.tensor([at for at, (chunk, _) in enumerate(members) if not chunk.start], dtype=torch.long),
+        )
+        for members in (*prefills, decodes)
+        if members
+    ]
+
+
+def _is_mixer(module: nn.Module) -> bool:
+    """transformers' layers of all three kinds have a short convolution, and take the cache."""
+    has_convolution = any(isinstance(child, nn.Conv1d) for child in module.children())
+    return (
+        has_convolution
+        and hasattr(module, "layer_idx")
+        and "cache" in inspect.signature(module.forward).parameters
+    )
+
+
+class _StateLayer(nn.Module):
+    """Takes the mixer's place in the model."""
+
+    def __init__(self, mixer: nn.Module, states_per_layer: int) -> None:
+        super().__init__()
+        self.mixer, self._count = mixer, states_per_layer
+        # Set around a forward pass. With neither, the model has brought its own cache.
+        self.groups: list[_Group] | None = None
+        self.is_learning = False
+        # By the name of the cache layer's table and the number in it. Each is shaped (slots, ...).
+        self.states: dict[tuple[str, int], Tensor] = {}
+        self._resumes = True
+
+    def _call(self, layer: LinearAttentionLayer, hidden_states: Tensor) -> Tensor:
+        index: Any = self.mixer.layer_idx
+        output: Tensor = self.mixer(hidden_states, cache=Cache(layers=[layer] * (index + 1)))
+        return output
+
+    def forward(self, hidden_states: Tensor, *arguments: Any, **options: Any) -> Any:
+        if self.groups is not None:
+            return self._run(hidden_states, self.groups)
+        if self.is_learning:
+            return self._learn_shapes(hidden_states)
+        return self.mixer(hidden_states, *arguments, **options)
+
+    def _learn_shapes(self, hidden_states: Tensor) -> Tensor:
+        output = self._call(layer := LinearAttentionLayer(self._count), hidden_states)
+        for table in ("conv_states", "recurrent_states"):
+            own = getattr(layer, table).items()
+            self.states |= {(table, number): torch.zeros_like(one) for number, one in own if one is not None}
+        self._resumes = self._reads_its_state(hidden_states)
+        return output
+
+    def _reads_its_state(self, like: Tensor) -> bool:
+        """Given several tokens, the scan of the first Mamba starts from zeros, whatever came before."""
+        tokens = torch.randn(1, 2, like.shape[-1], generator=torch.Generator().manual_seed(0)).to(like)
+        outputs = []
+        for value in (0, 1):
+            self._call(layer := LinearAttentionLayer(self._count), tokens)
+            if not (states := [one for one in layer.recurrent_states.values() if one is not None]):
+                return True
+            for state in states:
+                state.fill_(value)
+            outputs.append(self._call(layer, tokens))
+        return not torch.equal(*outputs)
+
+    def _run(self, hidden_states: Tensor, groups: list[_Group]) -> Tensor:
+        output = torch.zeros_like(hidden_states[0])
+        for group in groups:
+            rows, slots, new = (one.to(hidden_states.device) for one in (group.rows, group.slots, group.new))
+            layer: Any = LinearAttentionLayer(self._count)
+            for (table, number), states in self.states.items():
+                getattr(layer, table)[number] = states.index_select(0, slots).index_fill_(0, new, 0)
+                getattr(layer, f"is_{table}_initialized")[number] = layer.has_previous_state[number] = True
+                if table == "conv_states":
+                    layer.conv_kernel_size[number] = states.shape[-1]
+            for part in [rows] if self._resumes or len(new) else rows.split(1, 1):
+                output[part] = self._call(layer, hidden_states[0, part]).to(output.dtype)
+            for (table, number), states in self.states.items():
+                states.index_copy_(0, slots, getattr(layer, table)[number])
+        return output[None]
+
+
+class StateLayers:
+    def __init__(self, model: PreTrainedModel) -> None:
+        count, decoder = (
+            getattr(model.config.get_text_config(), "number_of_conv_states", 1),
+            model.get_decoder(),
+        )
+        by_name = {name: _StateLayer(one, count) for name, one in decoder.named_modules() if _is_mixer(one)}
+        for name, layer in by_name.items():
+            decoder.set_submodule(name, layer)
+        self.layers = list(by_name.values())
+
+    def _set(self, groups: list[_Group] | None, is_learning: bool) -> None:
+        for layer in self.layers:
+            layer.groups, layer.is_learning = groups, is_learning
+
+    @contextmanager
+    def _around_forward(self, groups: list[_Group] | None, *, is_learning: bool) -> Iterator[None]:
+        self._set(groups, is_learning)
+        try:
+            yield
+        finally:
+            self._set(None, False)
+
+    def learning_shapes(self) -> AbstractContextManager[None]:
+        """Around a forward pass of one sequence."""
+        return self._around_forward(None, is_learning=True)
+
+    def running(self, chunks: list[Chunk]) -> AbstractContextManager[None]:
+        """Around a forward pass of these chunks, in this order."""
+        return self._around_forward(_groups(chunks) if self.layers else None, is_learning=False)
+
+    def allocate(self, slots: int) -> int:
+        """Returns the bytes."""
+        for layer in self.layers:
+            layer.states = {key: one.new_zeros(slots, *one.shape[1:]) for key, one in layer.states.items()}
+        return sum(states.nbytes for layer in self.layers for states in layer.states.values())

@@ -1,0 +1,92 @@
+"""The model runner turns the scheduler's chunks into logits. A subclass for each device fills in the rest."""
+
+from abc import ABC, abstractmethod
+from collections import abc
+from typing import ClassVar
+
+import torch
+from torch import Tensor
+
+from modelyard._internal.launch import ServingSpec
+from modelyard._internal.sizing import SEQUENCES_WITH_STATE, window_cache_tokens
+from modelyard.resources.settings import Device
+from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
+from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE, blocks_for
+from modelyard_serving.engines.builtin.kv_cache.manager import SlidingWindow
+from modelyard_serving.engines.builtin.kv_cache.tensors import KVCache
+from modelyard_serving.engines.builtin.models.device_kernels import DeviceKernels
+from modelyard_serving.engines.builtin.models.interface import Model
+from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
+from modelyard_serving.engines.builtin.scheduler import Chunk
+from modelyard_serving.engines.sequence import Sequence
+
+
+def window_of(specs: list[AttentionSpec]) -> int:
+    """The longest window of the layers that free their old blocks, or 0."""
+    return max((spec.window or 0 for spec in specs if spec.frees_blocks), default=0)
+
+
+class ModelRunner(ABC):
+    attention_backend: type[AttentionBackend]
+    # The most tokens in a step, and so the longest that a prefill delays the running decodes.
+    max_num_batched_tokens: ClassVar[int]
+    max_num_seqs: int
+    # Up to this many tokens, a step takes about as long as reading the weights does.
+    memory_bound_rows: ClassVar[int]
+    device_kind: ClassVar[Device]
+    kernels: ClassVar[DeviceKernels]
+
+    kv_cache: KVCache
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.device, self.state_bytes = model, model.device, 0
+        # The value of `compile` in /info.
+        self.compile_state = "off"
+        if model.has_state:
+            self.max_num_seqs = SEQUENCES_WITH_STATE[self.device_kind]
+
+    def run(self, chunks: list[Chunk]) -> ModelRunnerOutput:
+        """One step's forward pass."""
+        batch, chunks = self.attention_backend.prepare_batch(chunks, self.device)
+        adapters: list[str | None] = []
+        if any(chunk.sequence.request.adapter for chunk in chunks):
+            adapters = [
+                chunk.sequence.request.adapter for chunk in chunks for _ in range(chunk.start, chunk.end)
+            ]
+            # The batch may be padded.
+            adapters += adapters[-1:] * (batch.tokens.shape[1] - len(adapters))
+        with self.model.adapters.for_each(adapters, batch.logits_indices):
+            return self.model.forward(batch, self.kv_cache.layers, chunks)
+
+    @abstractmethod
+    def kv_cache_tokens(self, specs: list[AttentionSpec], spec: ServingSpec) -> int:
+        """How many tokens the KV cache is to hold."""
+
+    @abstractmethod
+    def zeros(self, count: int, device: torch.device | None) -> Tensor:
+        """Allocates memory for the KV cache. `device` is None for the model's first device."""
+
+    @abstractmethod
+    def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
+        """Picks a token from each row. None is for a row that has a NaN."""
+
+    @abstractmethod
+    def compile(self, spec: ServingSpec) -> None:
+        """Does what `config.compile` means on this device, and sets `compile_state`."""
+
+    def speculates_by_default(self) -> bool:
+        """Whether a step that verifies a few draft tokens costs next to nothing more."""
+        return False
+
+    def is_device_fault(self, error: Exception) -> bool:
+        """Whether the device is at fault, and not the model's code."""
+        return False
+
+    def allocate_kv_cache(self, specs: list[AttentionSpec], num_blocks: int) -> None:
+        window = None
+        if size := window_of(specs):
+            window = SlidingWindow(
+                size, blocks_for(window_cache_tokens(size, num_blocks * BLOCK_SIZE, self.device_kind))
+            )
+        self.kv_cache = KVCache(specs, num_blocks, window, self.attention_backend, self.zeros)
+        self.state_bytes = self.model.allocate_state(self.max_num_seqs)

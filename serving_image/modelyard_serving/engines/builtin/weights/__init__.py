@@ -1,1 +1,0 @@
-"""Loads a model, and puts its linear layers into the form that runs fastest."""
