@@ -95,7 +95,7 @@ def modelyard(
     **fields: Any,
 ) -> Iterator[Server]:
     """With `tree`, the server runs the code of that checkout."""
-    # 0.1.0 has no `auto`, and no speculation to turn off.
+    # The operator settles `auto` before a pod sees it.
     config = config.model_copy(update={"engine": "builtin"}) if config.engine == "auto" else config
     spec = ServingSpec(model="model", task=task, folder=str(folder), config=config, **fields)
     variables = {SPEC_VARIABLE: spec.model_dump_json(exclude_none=True)}

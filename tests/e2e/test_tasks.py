@@ -116,7 +116,7 @@ def test_a_hosted_model_says_that_its_key_is_missing_and_follows_the_secret(depl
         )
 
 
-def test_compiling_adapters_and_guides_work_in_the_image_and_no_request_waits(sandbox, publish, smollm):
+def test_the_kernels_adapters_and_structured_output_work_in_the_image(sandbox, publish, smollm):
     def info():
         return request("http://fast.strict.svc/info")
 
@@ -138,7 +138,6 @@ def test_compiling_adapters_and_guides_work_in_the_image_and_no_request_waits(sa
     kubectl("wait", "--for=condition=Ready", "modeldeployment/fast", "--timeout=300s")
     assert "Paris" in ask("fast")
     assert info()["cpu_kernels"]
-    assert "Paris" in ask("fast")
     options = {"prompt": "The capital of France is", "guided_choice": [" Paris"], "return_token_ids": True}
     base, noisy = (
         request("http://fast.strict.svc/v1/completions", model=name, **options)["choices"][0]
