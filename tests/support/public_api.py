@@ -1,4 +1,4 @@
-"""Lists what programs rely on: Python names, flags, routes, resource fields and chart values.
+"""Lists what programs rely on: the manual's Python names, flags, routes, resource fields and chart values.
 
 At a release, store the list: python -m tests.support.public_api > tests/stored/VERSION/api.json
 """
@@ -6,7 +6,7 @@ At a release, store the list: python -m tests.support.public_api > tests/stored/
 import inspect
 import json
 import pkgutil
-import symtable
+import re
 from dataclasses import fields, is_dataclass
 from functools import reduce
 from importlib import import_module
@@ -26,15 +26,17 @@ from modelyard.tasks import APPS, HOSTED_APPS
 from modelyard_serving.server.api import Lifecycle, create_api
 
 ROOT = Path(modelyard.__file__).parents[2]
-# What the apps' methods take and return, and what they inherit from.
-USED_BY_APPS = {
-    "modelyard_serving.task_app": ["TaskApp"],
-    "modelyard_serving.server.batch_queue": ["BatchItem", "CancelCheck"],
-    "modelyard_serving.models.image_generation": ["GeneratedImage", "ImageGenerationRequest"],
-    "modelyard_serving.images.routes": ["ImageGenerationApp"],
-    "modelyard_serving.images.mesh": ["Mesh"],
-    "modelyard_serving.models.runtime": ["Runtime"],
-}
+# Where a program imports from, and the type of an app's `self.runtime`.
+MODULES = (
+    *("modelyard", "modelyard.clients", "modelyard.cluster", "modelyard.errors"),
+    *(
+        f"modelyard_serving.apps.{name}"
+        for name in ("embedding", "image2mesh", "rerank", "text2image", "text2text", "text_rewriter")
+    ),
+    "modelyard_serving.models.runtime",
+)
+NOT_FOR_USERS = ("architecture", "changelog", "contributing")
+CODE = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
 
 
 def parameters(function):
@@ -74,25 +76,30 @@ def describe(path, value):
             yield from describe(f"{path}.{name}", None if inspect.isclass(member) else member)
 
 
-def _defined_in(module):
-    """Not what it only imports, unless `__all__` has that."""
-    table = symtable.symtable(inspect.getsource(module), module.__name__, "exec")
-    own = {one.get_name() for one in table.get_symbols() if one.is_assigned() and not one.is_imported()}
-    names = own - {"logger"} | set(getattr(module, "__all__", ()))
-    return sorted(name for name in names if not name.startswith("_") and hasattr(module, name))
+def _shown_words():
+    """Those in the examples, and in the manual's code."""
+    pages = [ROOT / "README.md", *(one for one in ROOT.glob("docs/*.md") if one.stem not in NOT_FOR_USERS)]
+    code = [part for page in pages for part in CODE.findall(page.read_text())]
+    return set(
+        re.findall(r"\w+", " ".join(code + [one.read_text() for one in ROOT.glob("examples/**/*.py")]))
+    )
 
 
 def python_names():
-    modules = {"modelyard": None, "modelyard_serving.errors": None, **USED_BY_APPS}
-    for package in ("modelyard", "modelyard_serving.apps"):
-        for found in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
-            # The command line's face is its flags.
-            if "._" not in found.name and not found.name.startswith("modelyard.cli"):
-                modules[found.name] = None
-    for name, chosen in modules.items():
+    """Only what the manual shows. A class that it does not name counts by the members that it does."""
+    shown = _shown_words()
+    for name in MODULES:
         module = import_module(name)
-        for member in chosen or _defined_in(module):
-            yield from describe(f"{name}:{member}", getattr(module, member))
+        defined = (
+            one
+            for one, value in vars(module).items()
+            if getattr(value, "__module__", "").startswith("modelyard")
+        )
+        for member in getattr(module, "__all__", None) or sorted(defined):
+            is_own = hasattr(module, "__all__") or getattr(module, member).__module__ == name
+            if member in shown or (is_own and inspect.isclass(getattr(module, member))):
+                described = describe(f"{name}:{member}", getattr(module, member))
+                yield from (one for one in described if re.split(r"[.:]", one[0])[-1] in shown)
 
 
 def flags():

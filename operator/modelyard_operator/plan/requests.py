@@ -35,17 +35,11 @@ class ResourceRequest:
         return self.deployment.spec.pod or PodSettings()
 
 
-def _ran_before_auto(status: ModelDeploymentStatus) -> bool:
-    """Whether 0.1.0 ran it on the built-in engine. That release's status has a config and no task."""
-    return bool(status.config and status.config.engine == "builtin" and not status.task)
-
-
 def _detect_engine(wanted: Wanted, status: ModelDeploymentStatus, settings: Settings) -> EngineName | None:
     if wanted.config.engine != "auto" or not wanted.suits_vllm or wanted.needs_vllm:
         return None
     # vLLM has no /last_hidden_states, and needs more memory.
-    stays = status.detected_engine == "builtin" or _ran_before_auto(status)
-    return "builtin" if stays or not settings.vllm_image else "vllm"
+    return "builtin" if status.detected_engine == "builtin" or not settings.vllm_image else "vllm"
 
 
 def _accelerator(deployment: ModelDeployment, wanted: Wanted, settings: Settings) -> Accelerator:
@@ -53,16 +47,6 @@ def _accelerator(deployment: ModelDeployment, wanted: Wanted, settings: Settings
         return deployment.spec.accelerator
     names_gpu = wanted.requirements.gpu_resource or wanted.requirements.device_class
     return "gpu" if names_gpu else settings.accelerator
-
-
-def _with_earlier_cpu(wanted: Wanted, status: ModelDeploymentStatus) -> Wanted:
-    """A model that 0.1.0 put on a GPU asked for less, and must still fit its node."""
-    earlier, same_engine = status.requirements, status.config and status.config.engine == wanted.config.engine
-    asked = wanted.requirements
-    if asked.cpu or asked.cpu_limit or not (same_engine and earlier and earlier.gpus):
-        return wanted
-    kept = {"cpu": earlier.cpu} if earlier.cpu == sizing.DEFAULT_CPU else {}
-    return replace(wanted, requirements=asked.model_copy(update=kept))
 
 
 def _settled(config: Config, needs: Needs, task: Task) -> Config:
@@ -95,7 +79,7 @@ def resource_request(
     # A user's own image may have no vLLM.
     is_ours = not (defaults.app or defaults.image or hosted)
     engine = _detect_engine(written, status, settings) if device == "gpu" and is_ours else None
-    wanted = _with_earlier_cpu(written.with_engine(engine or "builtin"), status)
+    wanted = written.with_engine(engine or "builtin")
     # A user's own app knows for itself what to do with a quantized checkpoint.
     if defaults.app and written.config.engine == "auto":
         wanted = replace(wanted, config=wanted.config.model_copy(update={"engine": "builtin"}))

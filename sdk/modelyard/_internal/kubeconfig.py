@@ -39,12 +39,6 @@ class Context:
         return {"Authorization": token.strip()} if token else {}
 
 
-def new_configuration(server: str) -> Any:
-    from kubernetes.client import Configuration
-
-    return Configuration(host=server)
-
-
 def _tls(configuration: Any) -> ssl.SSLContext:
     tls = ssl.create_default_context(cafile=configuration.ssl_ca_cert)
     # Python 3.13 would refuse many a cluster's own CA, for lacking an extension that kubectl does not need.

@@ -140,7 +140,7 @@ class ServingSpec(Schema):
     folder: str
     accelerator: Accelerator = "auto"
     gpus: int = 1
-    # The servers of 0.1.0, in users' own images, refuse these three. So each is sent only when it is set.
+    # A field that is None is not sent, since a server in a user's own image refuses one that it lacks.
     nodes: int | None = None
     # What it may use of each GPU, which it shares with other pods.
     vram_bytes: int | None = None

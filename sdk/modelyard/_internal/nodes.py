@@ -111,9 +111,6 @@ class Node:
             and (self.has_bfloat16 or not needs.bfloat16)
         )
 
-    # Its name in 0.1.0.
-    has_cards_for = has_gpus_for
-
     def _matches(self, term: NodeTerm) -> bool:
         return all(holds(one, self.labels) for one in term.match_expressions or ()) and all(
             holds(one, {"metadata.name": self.name}) for one in term.match_fields or ()

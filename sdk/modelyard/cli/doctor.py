@@ -36,7 +36,7 @@ class Finding:
 
 def _kubernetes(api: Api) -> Finding:
     version = api.request("GET", "/version")
-    found = f"{version['gitVersion']} at {api.access.server}"
+    found = f"{version['gitVersion']} at {api.server}"
     if int(version["minor"].rstrip("+")) < OLDEST_KUBERNETES:
         return Finding("failed", found, f"Upgrade to Kubernetes 1.{OLDEST_KUBERNETES} or newer.")
     return Finding("ok", found)

@@ -3,7 +3,6 @@
 from modelyard.cluster.awaited import AsyncCluster, AsyncDeployment, AsyncRoute
 from modelyard.cluster.blocking import Cluster, Deployment, Route
 from modelyard.cluster.history import Revision
-from modelyard.cluster.standing import Standing
 from modelyard.cluster.status import ResourceStatus
 
 __all__ = [
@@ -15,5 +14,4 @@ __all__ = [
     "ResourceStatus",
     "Revision",
     "Route",
-    "Standing",
 ]

@@ -1,14 +1,9 @@
 """The API server as one namespace sees it, with Modelyard's resources as typed values."""
 
-import json
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import httpx2
-
-from modelyard._internal.apiserver import CONNECT_SECONDS, TIMEOUT_SECONDS, ApiServer, path_of
-from modelyard._internal.apiserver import NOT_INSTALLED as NOT_INSTALLED
-from modelyard._internal.apiserver import segment as segment
-from modelyard.cluster.kubeconfig import Access
+from modelyard._internal.apiserver import ApiServer, path_of
+from modelyard._internal.kubeconfig import Context
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.manifest import AnyKind
@@ -16,23 +11,14 @@ from modelyard.resources.schema import Json
 
 # Not the operator's name, whose fields an apply would otherwise take for its own and drop.
 FIELD_MANAGER = "modelyard-sdk"
-TIMEOUT = httpx2.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS)
 
 AnyResource = TypeVar("AnyResource", bound=AnyKind)
 
 
 class Api(ApiServer):
-    def __init__(self, access: Access, namespace: str | None) -> None:
-        super().__init__(access.as_context())
-        self.access, self.namespace = access, namespace or access.namespace
-
-    def request(self, method: str, path: str, **options: Any) -> Json:
-        """Also takes `content` and `timeout` in httpx2's forms."""
-        if "content" in options:
-            options["json"] = json.loads(options.pop("content"))
-        if isinstance(options.get("timeout"), httpx2.Timeout):
-            options["timeout"] = options["timeout"].read
-        return super().request(method, path, **options)
+    def __init__(self, context: Context, namespace: str | None) -> None:
+        super().__init__(context)
+        self.context, self.namespace = context, namespace or context.namespace
 
     def path(
         self, api_version: str, plural: str, name: str | None = None, *, everywhere: bool = False

@@ -8,12 +8,12 @@ from typing import Any, ClassVar, Self, cast, overload
 from pydantic.alias_generators import to_camel
 
 from modelyard import ModelDeployment, ModelImport, ModelRoute
+from modelyard._internal.kubeconfig import load_context
 from modelyard.clients.base import Client
 from modelyard.clients.by_task import BLOCKING, Blocking, kind_for
 from modelyard.cluster import recipes
 from modelyard.cluster.api import AnyResource, Api
 from modelyard.cluster.history import Revision, revisions, roll_back
-from modelyard.cluster.kubeconfig import find_access
 from modelyard.cluster.reaching import served_task, way_to
 from modelyard.cluster.redeploying import API_KEY, redeploy, unless_deleted
 from modelyard.cluster.status import ResourceStatus
@@ -39,7 +39,7 @@ class Cluster:
         context: str | None = None,
         kubeconfig: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.api = Api(find_access(kubeconfig, context), namespace)
+        self.api = Api(load_context(kubeconfig, context), namespace)
         self.namespace = self.api.namespace
 
     def apply(self, resource: AnyResource) -> AnyResource:
@@ -161,7 +161,7 @@ class Cluster:
         self.close()
 
     def __repr__(self) -> str:
-        return f"Cluster({self.namespace!r} at {self.api.access.server})"
+        return f"Cluster({self.namespace!r} at {self.api.server})"
 
 
 class _Served:

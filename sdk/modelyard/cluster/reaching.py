@@ -1,12 +1,32 @@
 """How this process reaches a model: by its Service, or through the API server's proxy."""
 
+from collections.abc import Generator
 from urllib.parse import urlsplit
 
+import httpx2
+
 from modelyard import ModelImport, ModelRoute
+from modelyard._internal.kubeconfig import Context
 from modelyard.cluster.api import Api
 from modelyard.cluster.status import ResourceStatus
 from modelyard.errors import DeploymentError
 from modelyard.resources.schema import Json
+
+
+class _Credentials(httpx2.Auth):
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def auth_flow(self, request: httpx2.Request) -> Generator[httpx2.Request, httpx2.Response, None]:
+        request.headers.update(self._context.headers())
+        if name := self._context.configuration.tls_server_name:
+            request.extensions["sni_hostname"] = name
+        yield request
+
+
+def _proxy_options(context: Context) -> Json:
+    """The arguments for an HTTP client that goes through the API server's proxy."""
+    return {"auth": _Credentials(context), "verify": context.tls, "proxy": context.proxy}
 
 
 def _proxied(api: Api, url: str) -> str:
@@ -21,26 +41,24 @@ def served_task(status: ResourceStatus) -> str | None:
 
 def way_to_gateway(gateway_url: str, api: Api) -> tuple[str, Json]:
     """The gateway's root, and the arguments for an HTTP client."""
-    if api.access.is_inside:
+    if api.context.is_inside:
         return f"http://{urlsplit(gateway_url).netloc}", {"trust_env": False}
-    return _proxied(api, gateway_url), api.access.http
+    return _proxied(api, gateway_url), _proxy_options(api.context)
 
 
-def way_to(standing: ResourceStatus, api: Api) -> tuple[str, Json]:
+def way_to(status: ResourceStatus, api: Api) -> tuple[str, Json]:
     """Its URL, and the arguments for an HTTP client. From outside, that is the API server's proxy."""
-    deployment = standing.resource
-    if isinstance(deployment, ModelImport) or not (
-        deployment.status and standing.url and served_task(standing)
-    ):
-        raise DeploymentError(
-            f"{standing.kind} {standing.name} cannot answer yet. {standing}", standing.reason
-        )
-    if api.access.is_inside:
-        return standing.url, {"trust_env": False}
+    deployment = status.resource
+    if isinstance(deployment, ModelImport) or not (deployment.status and status.url and served_task(status)):
+        raise DeploymentError(f"{status.kind} {status.name} cannot answer yet. {status}", status.reason)
+    if api.context.is_inside:
+        return status.url, {"trust_env": False}
     if isinstance(deployment, ModelRoute):
-        return f"{_proxied(api, standing.url)}{urlsplit(standing.url).path}", api.access.http
+        return f"{_proxied(api, status.url)}{urlsplit(status.url).path}", _proxy_options(api.context)
     rules, gateway = deployment.spec.autoscaling, deployment.status.gateway_url
     # That proxy leads only to a Service's own pods, and a sleeping model has none.
     if rules and rules.min_replicas == 0 and gateway:
-        return f"{_proxied(api, gateway)}/{api.namespace}/deployments/{standing.name}", api.access.http
-    return _proxied(api, standing.url), api.access.http
+        return f"{_proxied(api, gateway)}/{api.namespace}/deployments/{status.name}", _proxy_options(
+            api.context
+        )
+    return _proxied(api, status.url), _proxy_options(api.context)

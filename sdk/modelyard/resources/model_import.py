@@ -5,12 +5,11 @@ from pydantic import Field
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.schema import Name, Rule, Schema, Size, matching
 from modelyard.resources.settings import NO_DRAFT_MODEL, CheckedConfig, CheckedRequirements, Needs
-from modelyard.resources.sources import ONE_SOURCE
-from modelyard.resources.sources import HostedSource as HostedSource
-from modelyard.resources.sources import HuggingFaceSource as HuggingFaceSource
-from modelyard.resources.sources import SecretRef as SecretRef
-from modelyard.resources.sources import Source as Source
-from modelyard.resources.sources import VolumeSource as VolumeSource
+from modelyard.resources.sources import (
+    ONE_SOURCE,
+    HostedSource,
+    Source,
+)
 from modelyard.tasks import Task
 
 AccessMode = Literal["ReadWriteOnce", "ReadWriteMany"]

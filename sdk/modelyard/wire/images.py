@@ -91,9 +91,3 @@ def _the_one(image: object) -> object:
 class EditsRequest(ImagesRequest):
     image: Annotated[str, BeforeValidator(_the_one)]
     """A file of a form. In JSON, base64 or a data URL."""
-
-
-# Their names in 0.1.0.
-PaintSettings = ImageSettings
-PaintOptions = ImageOptions
-Painting = ImagePrompt

@@ -15,9 +15,7 @@ from hack.processes import eventually
 from modelyard import AsyncCluster, ManifestError, errors, load_manifest
 from modelyard.cli import doctor
 from modelyard.clients import AsyncTextClient, TextClient
-from modelyard.cluster.api import TIMEOUT, Api
 from modelyard.cluster.installation import own_operator
-from modelyard.cluster.kubeconfig import Access
 from tests.support.project import ended
 from tests.support.server import MODELYARD
 
@@ -102,18 +100,6 @@ def test_the_same_with_asyncio(project):
                 await chat.status()
 
     asyncio.run(journey())
-
-
-def test_an_access_made_by_hand_reaches_the_api_server(project, sdk):
-    found = sdk.api.access
-    for credentials in ({"auth": found.http["auth"]}, {"headers": {"Authorization": f"Bearer {TOKEN}"}}):
-        api = Api(
-            Access(found.server, project.namespace, False, {"verify": found.http["verify"], **credentials}),
-            None,
-        )
-        body = json.dumps({"metadata": {"generateName": "note-"}})
-        made = api.request("POST", api.path("v1", "configmaps"), content=body, timeout=TIMEOUT)
-        assert made["metadata"]["namespace"] == project.namespace
 
 
 def test_what_kubectl_get_prints_can_be_applied_again(project, sdk):

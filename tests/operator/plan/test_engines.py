@@ -59,20 +59,6 @@ def test_a_model_moves_to_vllm_when_what_ruled_it_out_is_gone():
     assert engine_of(scenario.edit(config={"quantization": None}).start_pods()) == "vllm"
 
 
-def test_a_model_of_the_first_release_keeps_its_engine_and_asks_for_no_more():
-    scenario = Scenario(2).serving(requirements={"cpu": "250m"})
-    stored = scenario.store.find(Kind.DEPLOYMENT, "chat")
-    del stored["spec"]["requirements"], stored["status"]["task"], stored["status"]["detectedEngine"]
-    scenario.store.put(Kind.DEPLOYMENT, stored)
-    scenario.set_chart(vllm_image="vllm", serving_image="newer").start_pods()
-    assert (engine_of(scenario), scenario.status()["requirements"]) == (
-        "builtin",
-        stored["status"]["requirements"],
-    )
-    scenario.edit(config={"engine": "vllm"}).start_pods()
-    assert scenario.status()["requirements"]["cpu"] == "2"
-
-
 @pytest.mark.parametrize(
     ("gpus", "spec", "compile_", "cpu"),
     [
@@ -88,7 +74,7 @@ def test_compile_is_left_to_the_server_only_where_it_is_on_by_default(gpus, spec
     assert (status["config"].get("compile"), status["requirements"]["cpu"]) == (compile_, cpu)
 
 
-def test_a_server_of_the_first_release_is_sent_no_field_that_it_lacks():
+def test_a_server_is_sent_no_field_that_is_not_set():
     [pod] = with_vllm().imported(image="own").serving().servers()
     spec = order_of(container_of(pod))
     assert not {"nodes", "vramBytes", "draftFolder", "speculation", "vllmArgs"} & {*spec, *spec["config"]}

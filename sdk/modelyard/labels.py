@@ -1,7 +1,0 @@
-"""Keeps the imports of 0.1.0 working. The code is in `_internal`, and is not public."""
-
-from modelyard._internal.labels import *  # noqa: F403
-from modelyard._internal.labels import PLACEMENT, RELOCATION
-
-MOVE = RELOCATION
-SITE = PLACEMENT
