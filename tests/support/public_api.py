@@ -121,7 +121,9 @@ def _fields(path, schema, document):
     if reference := schema.get("$ref"):
         schema = reduce(getitem, reference.split("/")[1:], document)
     if properties := schema.get("properties"):
-        kind = properties.get("type", {}).get("const")
+        # Tells the members of a union apart.
+        kinds = properties.get("type", {})
+        kind = kinds.get("const") or min(kinds.get("enum", [""]))
         path = f"{path}({kind})" if kind else path
         yield (
             path,
