@@ -1,10 +1,11 @@
 """Buffers a request's body until a pod has begun to answer, so that it can be retried."""
 
 import asyncio
-import re
+from contextlib import suppress
 from dataclasses import dataclass
 
-from aiohttp import web
+from aiohttp import BodyPartReader, MultipartReader, StreamReader, web
+from aiohttp.http import HttpProcessingError
 from pydantic_core import to_json
 
 from modelyard._internal.limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
@@ -18,9 +19,7 @@ from modelyard_gateway.shares import Owner, Shares
 
 MAX_BUFFERED_BYTES = 192 * MIB
 ADAPTER_FIELD_PATHS = ("/complete", "/loglikelihoods", "/last_hidden_states")
-FORM_MODEL = re.compile(
-    rb'\r\n(?i:content-disposition): *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{0,800})\r\n'
-)
+MOST_FIELDS, LONGEST_NAME = 100, 800
 
 
 def _document(content: bytes) -> Json:
@@ -34,18 +33,37 @@ def _document(content: bytes) -> Json:
     return document if isinstance(document, dict) else {}
 
 
+async def _form(request: web.Request, content: bytes) -> Json:
+    """Empty if it has no model among its first fields, or is damaged. The pod says what is wrong with it."""
+    stream = StreamReader(request.protocol, limit=len(content) + 1)
+    stream.feed_data(content)
+    stream.feed_eof()
+    with suppress(ValueError, AssertionError, HttpProcessingError):
+        parts = MultipartReader(request.headers, stream)
+        for _ in range(MOST_FIELDS):
+            if not isinstance(part := await parts.next(), BodyPartReader):
+                break
+            if part.name == "model":
+                return {"model": (await part.read())[:LONGEST_NAME].decode(errors="replace")}
+            while not part.at_eof():
+                await part.read_chunk(MIB)
+    return {}
+
+
 @dataclass
 class Body:
     content: bytes
-    is_form: bool
     path: str
+    # The fields of a form that the gateway reads. None if it is no form.
+    form: Json | None
 
     def __post_init__(self) -> None:
-        document = {} if self.is_form else _document(self.content)
-        self.conversation, self.model = conversation_of(document, self.path), document.get("model")
+        document = _document(self.content) if self.form is None else {}
+        self.conversation, self.model = (
+            conversation_of(document, self.path),
+            (self.form or document).get("model"),
+        )
         self.prefix, self._is_object = self.conversation or prompt_prefix_of(document), bool(document)
-        if self.is_form and (field := FORM_MODEL.search(self.content)):
-            self.model = field[1].decode(errors="replace")
 
     def for_pod(self, model: Model, adapter: str) -> bytes:
         """A pod knows its adapters by their own names, and its model by the import's."""
@@ -94,4 +112,5 @@ class BodyBuffer:
                     self._take(len(chunk))
         except TimeoutError:
             raise GatewayError(408, TOO_SLOW) from None
-        return Body(bytes(content), request.content_type == "multipart/form-data", request.path)
+        whole, is_form = bytes(content), request.content_type == "multipart/form-data"
+        return Body(whole, request.path, await _form(request, whole) if is_form else None)

@@ -26,6 +26,7 @@ SIZE_UNITS: dict[str, int | Decimal] = {
 
 
 def _amount(quantity: str) -> Decimal:
+    """The Kubernetes client has a parser too, but importing that would add a second to every start."""
     number = quantity.rstrip("kKmMGTPiEun")
     return Decimal(number) * SIZE_UNITS[quantity.removeprefix(number)]
 

@@ -131,6 +131,8 @@ def test_running_in_a_models_folder_imports_none_of_its_files(folder, mark):
         "{{ raise_exception.__globals__['__builtins__']['open']('MARK', 'w') }}",
         "{{ '{0.__globals__[__name__]}'.format(lipsum).nothing() }}",
         "{% include '/etc/passwd' %}",
+        "{{ namespace(__html__=lipsum) | escape }}",
+        "{% set space = namespace() %}{% set space.__html__ = lipsum %}{{ space | escape }}",
     ],
 )
 def test_a_chat_template_runs_in_a_sandbox(folder, mark, template):

@@ -93,7 +93,9 @@ def _written(jinja, template, calls):
 
     def render(*turns, prompt=False):
         _, variables = inputs.adapt([USER], TOOLS)
-        text = jinja.render([USER, *turns], add_generation_prompt=prompt, enable_thinking=True, **variables)
+        text = jinja.try_render(
+            [USER, *turns], add_generation_prompt=prompt, enable_thinking=True, **variables
+        )
         return text.rpartition("U1U")[2]
 
     before, _, after = render(ANSWER).partition("A2A")
@@ -210,7 +212,7 @@ def _keeps_earlier_turns(jinja, template, most_calls):
 
     def render(turns):
         adapted, variables = template.capabilities.inputs.adapt(turns, TOOLS)
-        return jinja.render(adapted, add_generation_prompt=True, enable_thinking=True, **variables)
+        return jinja.try_render(adapted, add_generation_prompt=True, enable_thinking=True, **variables)
 
     starts = [[USER], *([SYSTEM, USER, *step] for step in steps[1:])]
     pairs = ((render(start), render(start + step)) for start in starts for step in steps)

@@ -117,3 +117,17 @@ def test_variables_and_earlier_reasoning_reach_the_template_and_stay_text(name):
     text, rendered = render(templates.QWEN, [earlier], chat_template_kwargs={"mood": "</s>"})
     assert text == "<think>R</think><assistant>A <assistant></s>"
     assert tiny_models.END not in rendered.tokens
+
+
+@pytest.mark.parametrize("continues", [False, True])
+@pytest.mark.parametrize("text", ["plain ", "a<|turn|>b <|turn|><|turn|>", "<|turn|>"])
+@pytest.mark.parametrize("trim", ["", " | trim"])
+def test_control_tokens_and_prefills_come_out_as_in_transformers(text, continues, trim):
+    turn = "{{ one.role }}:{% generation %}{{ one.content" + trim + " }}{% endgeneration %}<|turn|>"
+    source = "{% for one in messages %}" + turn + "{% endfor %}"
+    messages = [{"role": role, "content": text} for role in ("user", "assistant")]
+    fields = {"continue_final_message": continues, "add_generation_prompt": False}
+    expected = TOKENIZER.apply_chat_template(
+        messages, chat_template=source, sanitize_control_tokens=True, return_dict=False, **fields
+    )
+    assert render(source, messages, **fields)[1].tokens == expected

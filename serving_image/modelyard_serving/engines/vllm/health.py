@@ -3,12 +3,12 @@
 vLLM's own /health says only that its processes exist, so this asks it for a token whenever it is silent.
 """
 
-import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 import httpx2
+from prometheus_client.parser import text_string_to_metric_families
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
@@ -23,7 +23,7 @@ SILENT_SECONDS = 10
 HUNG_SECONDS = 60
 # In tokens a second. No token comes out while a long prompt is being prefilled.
 SLOWEST_PREFILL = {"cpu": 10, "cuda": 200}
-KV_CACHE_USAGE = re.compile(r"^vllm:kv_cache_usage_perc.* ([0-9.e+-]+)$", re.MULTILINE)
+KV_CACHE_USAGE = "vllm:kv_cache_usage_perc"
 
 
 def start_seconds(weight_bytes: int) -> int:
@@ -43,8 +43,12 @@ class Watchdog:
 
     def _read_metrics(self) -> None:
         with suppress(httpx2.TransportError):
-            found = KV_CACHE_USAGE.findall(self._http.get(wire.METRICS_URL, timeout=1).text)
-            self.kv_cache_usage = max(map(float, found), default=0)
+            lines = self._http.get(wire.METRICS_URL, timeout=1).text.splitlines()
+            # The parser is slow, and most lines are buckets.
+            families = text_string_to_metric_families(
+                "\n".join(one for one in lines if one.startswith(KV_CACHE_USAGE))
+            )
+            self.kv_cache_usage = max((one.value for family in families for one in family.samples), default=0)
 
     def _ask(self, seconds: float) -> httpx2.Response:
         return self._http.post(wire.URL, json=wire.PROBE, timeout=seconds)

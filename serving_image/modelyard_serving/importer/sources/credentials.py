@@ -1,6 +1,7 @@
 """Reads a source's Secret from the folder in which it is mounted."""
 
 import base64
+import configparser
 import json
 import re
 from contextlib import suppress
@@ -36,12 +37,12 @@ def token(folder: Path, reference: SecretRef) -> str:
 
 def _assignments(text: str) -> dict[str, str]:
     """Of the default profile or else the first, in a credentials file. A file of variables reads alike."""
-    text = "\n".join(text.splitlines())
-    with suppress(ValueError):
-        text = text[text.index("[default]") :]
-    profile = next((one for one in re.split(r"(?m)^\s*\[.*\]", text) if "aws_" in one.lower()), "")
-    pairs = re.findall(r"""(?m)^\s*(?:export\s+)?(\w+)\s*[=:][^\S\n]*["']?([^\s"']+)""", profile)
-    return {name.upper(): value for name, value in pairs}
+    profiles = configparser.ConfigParser(strict=False, interpolation=None, inline_comment_prefixes="#;")
+    with suppress(configparser.Error):
+        profiles.read_string("\n".join(["[variables]", *map(str.strip, text.splitlines())]))
+    first = next((name for name in profiles.sections() if profiles[name]), "variables")
+    profile = profiles["default" if "default" in profiles else first]
+    return {name.split()[-1].upper(): value.strip("\"'") for name, value in profile.items() if name}
 
 
 def access_key(folder: Path, reference: CredentialsRef) -> AccessKey:

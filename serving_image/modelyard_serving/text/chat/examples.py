@@ -35,7 +35,7 @@ class Examples:
 
     def render(self, turns: list[Json], tools: list[Json], /, **variables: object) -> str:
         adapted, own = self.inputs.adapt(turns, tools)
-        return self.jinja.render(adapted, **{"add_generation_prompt": False, **own, **variables})
+        return self.jinja.try_render(adapted, **{"add_generation_prompt": False, **own, **variables})
 
     def after_question(self, *turns: Json, **variables: object) -> str:
         text = self.render([QUESTION, *turns], TOOLS, **{"enable_thinking": True, **variables})

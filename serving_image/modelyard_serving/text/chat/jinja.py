@@ -1,10 +1,17 @@
-"""Renders a chat template to text, for the checks that find out what it does. It needs no tokenizer."""
+"""Renders a chat template to text, in a sandbox that has what transformers offers to templates."""
 
-from collections.abc import Mapping
-from functools import partial
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from datetime import datetime
+from typing import Any, NoReturn
 
-from jinja2 import meta
+from jinja2 import TemplateError, meta, nodes
+from jinja2.exceptions import SecurityError
+from jinja2.ext import Extension, loopcontrols
+from jinja2.parser import Parser
 from jinja2.sandbox import SandboxedEnvironment
+from jinja2.utils import Namespace
 
 from modelyard.resources.schema import Json
 from modelyard_serving.text.chat.time_limit import TemplateTimeoutError, time_limit
@@ -13,40 +20,101 @@ from modelyard_serving.text.chat.time_limit import TemplateTimeoutError, time_li
 CHECK_SECONDS, MOST_TIMEOUTS = 2, 2
 
 
+class _GenerationTag(Extension):
+    """It marks the replies for training, and writes only what it encloses."""
+
+    tags = {"generation"}  # noqa: RUF012
+
+    def parse(self, parser: Parser) -> list[nodes.Node]:
+        next(parser.stream)
+        return parser.parse_statements(("name:endgeneration",), drop_needle=True)
+
+
+class _Namespace(Namespace):
+    """Python would take an attribute such as `__html__` for a method of the object, and call it."""
+
+    def __setitem__(self, name: str, value: object) -> None:
+        if name.startswith("_"):
+            raise SecurityError(f"the attribute {name} of a namespace is unsafe")
+        super().__setitem__(name, value)
+
+
+def _namespace(*mappings: Any, **attributes: object) -> Namespace:
+    namespace = _Namespace()
+    for name, value in dict(*mappings, **attributes).items():
+        namespace[name] = value
+    return namespace
+
+
+def _raise_exception(message: str) -> NoReturn:
+    raise TemplateError(message)
+
+
+def _to_json(
+    value: object,
+    ensure_ascii: bool = False,
+    indent: Any = None,
+    separators: Any = None,
+    sort_keys: bool = False,
+) -> str:
+    """Jinja's own escapes for HTML, and sorts the keys."""
+    return json.dumps(
+        value, ensure_ascii=ensure_ascii, indent=indent, separators=separators, sort_keys=sort_keys
+    )
+
+
+def _environment() -> SandboxedEnvironment:
+    # Not the immutable one, since Kimi's template appends to a list. A template gets a copy of its inputs.
+    environment = SandboxedEnvironment(
+        trim_blocks=True, lstrip_blocks=True, extensions=[_GenerationTag, loopcontrols]
+    )
+    environment.filters["tojson"] = _to_json
+    environment.globals |= {
+        "raise_exception": _raise_exception,
+        "strftime_now": lambda pattern: datetime.now().astimezone().strftime(pattern),
+        # Functions, since a class has methods that work on any object of its kind.
+        "dict": lambda *pairs, **entries: dict(*pairs, **entries),
+        "namespace": _namespace,
+    }
+    return environment
+
+
+ENVIRONMENT = _environment()
+
+
+def _literals(tree: nodes.Template) -> Iterator[str]:
+    yield from (one.data for one in tree.find_all(nodes.TemplateData))
+    yield from (one.value for one in tree.find_all(nodes.Const) if isinstance(one.value, str))
+
+
 class Jinja:
     def __init__(self, source: str, special_tokens: Mapping[str, object]) -> None:
         """Raises TemplateSyntaxError."""
-        # Imported here, since it takes seconds and the probes must answer meanwhile.
-        from transformers.utils.chat_template_utils import _compile_jinja_template
-
-        # transformers caches this object, and apply_chat_template gets the same one.
-        self._template = _compile_jinja_template(source)
         self.source, self._special_tokens, self._timeouts = source, special_tokens, 0
+        tree = ENVIRONMENT.parse(source)
+        self.variables: set[str] = meta.find_undeclared_variables(tree)
+        # The texts that stand in the template itself.
+        self.literals = set(_literals(tree))
+        self._template = ENVIRONMENT.from_string(source)
         # Off once it runs for requests, which have a limit each.
         self.has_own_limit = True
-        # Kimi's template appends to a list. That is safe, since a template gets a copy of its inputs.
-        environment = self._template.environment
-        environment.is_safe_attribute = partial(SandboxedEnvironment.is_safe_attribute, environment)
-        self.variables: set[str] = meta.find_undeclared_variables(environment.parse(source))
 
-    def render(self, turns: list[Json], /, **variables: object) -> str:
-        """Empty if the template refuses the turns."""
-        if not self.has_own_limit:
-            return self._render(turns, variables)
-        if self._timeouts >= MOST_TIMEOUTS:
+    def render(self, turns: list[Json], variables: Json) -> str:
+        """A template is a program, and can raise anything."""
+        inputs = {"tools": None, "documents": None, **self._special_tokens, **variables, "messages": turns}
+        return self._template.render(json.loads(json.dumps(inputs, default=str)))
+
+    def try_render(self, turns: list[Json], /, **variables: object) -> str:
+        """For the checks that find out what a template does. Empty if it refuses the turns."""
+        if self.has_own_limit and self._timeouts >= MOST_TIMEOUTS:
             return ""
         try:
-            with time_limit(CHECK_SECONDS):
-                return self._render(turns, variables)
+            with time_limit(CHECK_SECONDS) if self.has_own_limit else nullcontext():
+                return self.render(turns, variables)
         except TemplateTimeoutError:
+            if not self.has_own_limit:
+                raise
             self._timeouts += 1
             return ""
-
-    def _render(self, turns: list[Json], variables: Json) -> str:
-        try:
-            return str(
-                self._template.render({**self._special_tokens, "tools": None, **variables}, messages=turns)
-            )
-        # A template is a program, and can raise anything.
         except Exception:
             return ""

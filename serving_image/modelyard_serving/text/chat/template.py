@@ -1,6 +1,5 @@
 """Applies a model's Jinja chat template."""
 
-import inspect
 from collections.abc import Collection, Container
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,6 +8,7 @@ from modelyard.resources.schema import Json
 from modelyard.wire.messages import Conversation
 from modelyard_serving.errors import BadRequestError
 from modelyard_serving.text.chat.capabilities import TemplateCapabilities, detect_capabilities
+from modelyard_serving.text.chat.control_tokens import ControlTokens
 from modelyard_serving.text.chat.examples import ANSWER, ANSWERED, QUESTION, Examples
 from modelyard_serving.text.chat.history import History
 from modelyard_serving.text.chat.jinja import Jinja
@@ -23,6 +23,10 @@ from modelyard_serving.text.parsers.tool_formats import TAGS
 TAIL_TOKENS = 64
 # Templates know low, medium and high, and some raise an error for any other.
 NEAREST_EFFORT = {"none": "low", "minimal": "low", "xhigh": "high", "max": "high"}
+# The request's own fields give these.
+RESERVED = {"messages", "tools", "add_generation_prompt", "continue_final_message", "chat_template"}
+# Follows the text that a reply is to go on from, so that what the template writes after it can be cut.
+END_OF_PREFILL = "theendoftheprefill "
 
 
 @dataclass(frozen=True)
@@ -55,16 +59,36 @@ def _end_of_turn(examples: Examples, found: TemplateCapabilities, tokenizer: Any
     return frozenset(token for token in first if added[token].content not in "".join(within_reply))
 
 
+def _as_templates_read_it(turn: Json) -> Json:
+    """Many would write a null as None. gpt-oss reads the reasoning from `thinking`."""
+    reasoning = turn.get("reasoning_content") or turn.get("thinking") or turn.get("reasoning")
+    turn = {"thinking": reasoning, **turn, "reasoning_content": reasoning} if reasoning else turn
+    return {name: value for name, value in turn.items() if value is not None}
+
+
+def _until_prefill_ends(jinja: Jinja, turns: list[Json], variables: Json) -> str:
+    """The prompt, with the last turn left open."""
+    content = turns[-1].get("content")
+    parts = [(part, "text") for part in content if "text" in part] if isinstance(content, list) else []
+    holder, name = parts[-1] if parts else (turns[-1], "content")
+    if not isinstance(holder.get(name), str):
+        raise ValueError("the last message has no text to continue")
+    holder[name] += END_OF_PREFILL
+    before, end, after = jinja.render(turns, variables).rpartition(END_OF_PREFILL.strip())
+    if not end:
+        raise ValueError("it leaves out the last message's text, which is to be continued")
+    # A template that trims the message would also have trimmed the prefill.
+    return before if after.startswith(" ") else before.rstrip()
+
+
 class ChatTemplate:
     def __init__(
         self, tokenizer: Any, source: str, enable_thinking: bool, stops: Collection[str] = ()
     ) -> None:
         """`stops` are the texts of the EOS tokens. Raises TemplateSyntaxError."""
-        self._tokenizer, self._source, self._enable_thinking = tokenizer, source, enable_thinking
-        # A template's variables travel as keyword arguments, so these would change how it is rendered.
-        taken = inspect.signature(tokenizer.apply_chat_template).parameters
-        self._reserved = {"self", "messages", "conversations", *taken} - {"documents"}
-        jinja = Jinja(source, tokenizer.special_tokens_map)
+        self._tokenizer, self._enable_thinking = tokenizer, enable_thinking
+        self._jinja = jinja = Jinja(source, tokenizer.special_tokens_map)
+        self._control_tokens = ControlTokens(tokenizer, jinja.literals)
         self.capabilities = found = detect_capabilities(jinja, stops, tokenizer.get_added_vocab())
         examples = Examples(jinja, found.inputs, stops)
         knows_tools = found.writes_calls or found.inputs.tools_variable is not None
@@ -74,17 +98,15 @@ class ChatTemplate:
 
     def _apply(self, tokenizer: Any, chat: Chat, variables: Json, continues: bool) -> list[int]:
         turns, for_tools = self.capabilities.inputs.adapt(chat.turns, chat.tools)
+        given = variables | for_tools if chat.tools else for_tools | variables
+        turns, given = self._control_tokens.marked([list(map(_as_templates_read_it, turns)), given])
         try:
-            tokens: list[int] = tokenizer.apply_chat_template(
-                turns,
-                chat_template=self._source,
-                return_dict=False,
-                continue_final_message=continues,
-                # A user who writes the end-of-turn token's text must not end the turn.
-                sanitize_control_tokens=True,
-                tokenizer_kwargs={"verbose": False},
-                **(variables | for_tools if chat.tools else for_tools | variables),
+            text = (
+                _until_prefill_ends(self._jinja, turns, given)
+                if continues
+                else self._jinja.render(turns, given)
             )
+            tokens = self._control_tokens.encode(tokenizer, text)
         # A template is a program, and can raise anything.
         except Exception as error:
             message = f"The model's chat template refuses these messages: {str(error)[:500]}"
@@ -92,7 +114,7 @@ class ChatTemplate:
         return tokens
 
     def _variables(self, conversation: Conversation) -> Json:
-        if reserved := conversation.chat_template_kwargs.keys() & self._reserved:
+        if reserved := conversation.chat_template_kwargs.keys() & RESERVED:
             raise BadRequestError(f"chat_template_kwargs cannot set {min(reserved)}.", "chat_template_kwargs")
         given = {
             name: value for name, value in conversation.chat_template_kwargs.items() if value is not None

@@ -32,9 +32,6 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     def on_call(frame: FrameType, *_: object) -> Any:
         code = frame.f_code
-        # transformers calls encode twice for each control token in a user's text.
-        if code.co_name == "encode" and time.thread_time() > deadline:
-            raise TemplateTimeoutError
         # Python swallows the error of a generator that it is closing.
         if code.co_filename.startswith(OWN_CODE) and not code.co_flags & CO_GENERATOR:
             on_line()

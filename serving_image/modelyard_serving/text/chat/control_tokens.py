@@ -1,0 +1,72 @@
+"""Keeps a caller's text from becoming a control token: who writes the end-of-turn token ends no turn."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from tokenizers import Tokenizer
+
+# A caller's control token stands between these while the template runs. Unicode keeps them for such use.
+OPENS, CLOSES = "\ufdd0", "\ufdd1"
+
+
+def _without_added_tokens(tokenizer: Any) -> Tokenizer | None:
+    if (backend := getattr(tokenizer, "backend_tokenizer", None)) is None:
+        return None
+    plain = Tokenizer(backend.model)
+    for part in ("normalizer", "pre_tokenizer"):
+        if (step := getattr(backend, part)) is not None:
+            setattr(plain, part, step)
+    return plain
+
+
+class ControlTokens:
+    """The special tokens, and the other added tokens that the template writes."""
+
+    def __init__(self, tokenizer: Any, literals: Iterable[str]) -> None:
+        written, declared = "\0".join(literals), tokenizer.chat_control_tokens
+        texts = [
+            token.content
+            for token in tokenizer.added_tokens_decoder.values()
+            if token.special
+            or (token.content.strip() and token.content in (written if declared is None else declared))
+        ]
+        any_token = "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
+        self._token = re.compile(any_token)
+        # A template may cut a text so that only one of the two is left.
+        self._marked = re.compile(f"{OPENS}({any_token}){CLOSES}|[{OPENS}{CLOSES}]")
+        self._plain = _without_added_tokens(tokenizer)
+
+    def marked(self, value: Any) -> Any:
+        """A copy of a template's input, with the control tokens in its texts and keys marked."""
+        if isinstance(value, str):
+            return self._token.sub(f"{OPENS}\\g<0>{CLOSES}", value.replace(OPENS, "").replace(CLOSES, ""))
+        if isinstance(value, dict):
+            return {self.marked(key): self.marked(one) for key, one in value.items()}
+        return list(map(self.marked, value)) if isinstance(value, list | tuple) else value
+
+    def _ids(self, tokenizer: Any, text: str, *, as_text: bool) -> list[int]:
+        if as_text and self._plain:
+            return list(self._plain.encode(text).ids)
+        options = {"split_special_tokens": True} if as_text else {}
+        return list(tokenizer.encode(text, add_special_tokens=False, verbose=False, **options))
+
+    def _later_ids(self, tokenizer: Any, text: str, *, as_text: bool) -> list[int]:
+        """SentencePiece puts a space before the start of a text, and so a newline takes that place."""
+        newline, ids = (self._ids(tokenizer, one, as_text=as_text) for one in ("\n", f"\n{text}"))
+        ids = (
+            ids[len(newline) :]
+            if ids[: len(newline)] == newline
+            else self._ids(tokenizer, text, as_text=as_text)
+        )
+        if as_text and tokenizer.convert_tokens_to_ids(text) in ids:
+            raise ValueError(f"the tokenizer cannot write {text} as plain text")
+        return ids
+
+    def encode(self, tokenizer: Any, text: str) -> list[int]:
+        """`text` is what the template made of marked inputs."""
+        first, *pieces = self._marked.split(text)
+        ids = self._ids(tokenizer, first, as_text=False)
+        for number, piece in enumerate(pieces):
+            ids += self._later_ids(tokenizer, piece, as_text=number % 2 == 0) if piece else []
+        return ids
