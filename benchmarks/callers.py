@@ -22,9 +22,9 @@ from benchmarks.cluster import NAMESPACE, SOURCE, apply, operated_cluster, pod_a
 from benchmarks.workloads import TOKEN_IDS
 from hack.components import Gateway
 from hack.hub import fetch
-from modelyard._internal.labels import OURS
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
+from modelyard_common.labels import OURS
 
 PROMPT_TOKENS, REPLY_TOKENS = 32, (16, 80)
 LIMITS = {"requests": {"requestsPerMinute": 30}, "tokens": {"tokensPerMinute": 1500}}

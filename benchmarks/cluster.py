@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 
 from hack.components import Operator, install_chart
 from hack.control_plane import GROUPS, ROOT, Cluster, control_plane_process
-from modelyard._internal.labels import OURS
-from modelyard._internal.launch import Report
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
+from modelyard_common.labels import OURS
+from modelyard_common.launch import Report
 
 NAMESPACE = "default"
 SOURCE = {"source": {"huggingFace": {"repo": "acme/chat"}}}

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 from hack.control_plane import ROOT
 from hack.processes import free_port, running
-from modelyard._internal.launch import IMPORTER_MODULE, SPEC_VARIABLE, ImporterSpec
 from modelyard.quantities import GIB
 from modelyard.resources.sources import HuggingFaceSource
+from modelyard_common.launch import IMPORTER_MODULE, SPEC_VARIABLE, ImporterSpec
 
 REPO, COMMIT, SHARDS = "made-up/large", "a" * 40, 4
 

@@ -10,10 +10,10 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from hack.hub import fetch
-from modelyard._internal.launch import ServingSpec
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
 from modelyard.wire.sampling import Sampling
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.builtin.core import BatchingCore
 from modelyard_serving.engines.builtin.load import load_model
 from modelyard_serving.engines.builtin.scheduler import Chunk

@@ -23,9 +23,9 @@ from benchmarks.servers import Server
 from benchmarks.throughput import report, run_rounds
 from hack.hub import fetch
 from hack.processes import eventually, free_port, running
-from modelyard._internal.launch import VLLM_PYTHON_VARIABLE, ServingSpec
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
+from modelyard_common.launch import VLLM_PYTHON_VARIABLE, ServingSpec
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STREAMS, TOKENS, TARGET = 256, 300, 10_000

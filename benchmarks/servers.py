@@ -15,10 +15,10 @@ from typing import Any
 from urllib.request import Request, urlopen
 
 from hack.processes import free_port
-from modelyard._internal.launch import SERVER_MODULE, SPEC_VARIABLE, ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
+from modelyard_common.launch import SERVER_MODULE, SPEC_VARIABLE, ServingSpec
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks import servers
 from benchmarks.workloads import TOKEN_IDS
 from hack.hub import fetch
-from modelyard._internal import sizing
 from modelyard.quantities import MIB, parse_size
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
+from modelyard_common import sizing
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.store.folder import Folder
 

@@ -16,7 +16,7 @@ DOCKERFILE = """
 FROM localhost/modelyard-{part}
 USER root
 RUN rm -r /app/modelyard*
-COPY sdk/modelyard /app/modelyard
+COPY sdk/ /app/
 COPY {folder} /app/
 RUN chmod -R a+rX /app && python3 -m compileall -q /app
 USER 65532:65532

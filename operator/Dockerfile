@@ -14,7 +14,7 @@ RUN python3 -m venv /opt/venv \
  && /opt/venv/bin/pip uninstall --yes uv
 
 COPY sdk/modelyard modelyard
-COPY operator/modelyard_kube modelyard_kube
+COPY sdk/modelyard_common modelyard_common
 COPY operator/modelyard_gateway modelyard_gateway
 COPY operator/modelyard_operator modelyard_operator
 RUN chmod -R a+rX /app && python3 -m compileall -q /app

@@ -38,6 +38,7 @@ CMD ["python", "-m", "modelyard_serving"]
 
 FROM packages AS builtin
 COPY sdk/modelyard modelyard
+COPY sdk/modelyard_common modelyard_common
 COPY serving_image/modelyard_serving modelyard_serving
 RUN python -m modelyard_serving.kernels.cpu.build && chmod -R a+rX /app && python3 -m compileall -q /app
 USER 65532:65532

@@ -8,10 +8,10 @@ import torch
 from safetensors.torch import save_file
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from modelyard._internal.launch import ServedAdapter, ServingSpec
-from modelyard._internal.sizing import cache_tokens
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
+from modelyard_common.launch import ServedAdapter, ServingSpec
+from modelyard_common.sizing import cache_tokens
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.core import BatchingCore
 from modelyard_serving.engines.builtin.load import load_model

@@ -11,10 +11,10 @@ import transformers
 import triton
 
 from benchmarks.gpu import accuracy, models, speed
-from modelyard._internal.sizing import RUNTIME_BYTES, Sizes
 from modelyard.quantities import GIB
 from modelyard.resources.settings import Config
 from modelyard.wire.sampling import Sampling
+from modelyard_common.sizing import RUNTIME_BYTES, Sizes
 from modelyard_serving.device import computes_in_bfloat16
 
 # The least VRAM for each shape.

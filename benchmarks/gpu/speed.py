@@ -13,11 +13,11 @@ from statistics import median
 
 import torch
 
-from modelyard._internal.launch import VLLM_PYTHON_VARIABLE
-from modelyard._internal.sizing import Sizes
 from modelyard.resources.model_import import ModelFacts
 from modelyard.tasks import Task
 from modelyard.wire.sampling import Sampling
+from modelyard_common.launch import VLLM_PYTHON_VARIABLE
+from modelyard_common.sizing import Sizes
 from modelyard_serving.engines.builtin.core import BatchingCore
 from modelyard_serving.engines.interface import EngineRequest
 from modelyard_serving.engines.sequence import Sequence

@@ -4,15 +4,15 @@ import os
 import resource
 from functools import partial
 
-from modelyard._internal.apiserver import ApiServer
-from modelyard._internal.kubeconfig import load_context
-from modelyard._internal.tracing import TRACER
+from modelyard_common import process
+from modelyard_common.apiserver import ApiServer
+from modelyard_common.kubeconfig import load_context
+from modelyard_common.tracing import TRACER
 from modelyard_gateway.catalog import DEPLOYMENTS, PODS, ROUTES, Catalog
 from modelyard_gateway.server import Addresses, serving
 from modelyard_gateway.settings import SETTINGS_VARIABLE, Settings
 from modelyard_gateway.sources import SourceNamespaces, namespace_at
 from modelyard_gateway.watching import Watch
-from modelyard_kube import process
 
 # For a namespace that cannot be listed, which must not keep the others from being served.
 FIRST_LIST_SECONDS = 30

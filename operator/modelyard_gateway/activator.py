@@ -6,6 +6,7 @@ from functools import partial
 
 from aiohttp import web
 
+from modelyard_common.process import listen
 from modelyard_gateway.access import Access
 from modelyard_gateway.bodies import Body
 from modelyard_gateway.catalog import Catalog
@@ -14,7 +15,6 @@ from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.forwarding import Forwarder
 from modelyard_gateway.resources import Model
 from modelyard_gateway.splitting import Destination
-from modelyard_kube.process import listen
 
 logger = logging.getLogger(__name__)
 

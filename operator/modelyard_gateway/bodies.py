@@ -8,10 +8,10 @@ from aiohttp import BodyPartReader, MultipartReader, StreamReader, web
 from aiohttp.http import HttpProcessingError
 from pydantic_core import to_json
 
-from modelyard._internal.limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
 from modelyard.wire.json_text import read_json
+from modelyard_common.body_limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
 from modelyard_gateway.balancing import conversation_of, prompt_prefix_of
 from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.resources import Model
@@ -82,7 +82,7 @@ class BodyBuffer:
         self._shares, self._owner, self._size = shares, owner, 0
 
     def _take(self, size: int) -> None:
-        if not self._shares.has_room(self._owner, size):
+        if not self._shares.has_capacity(self._owner, size):
             raise GatewayError(429, "The gateway has too many large requests. Try again shortly.")
         self._shares.add(self._owner, size)
         self._size += size

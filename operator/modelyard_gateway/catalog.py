@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from modelyard._internal.labels import OURS, WORKLOAD
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.model_route import Target
 from modelyard.resources.schema import Json
+from modelyard_common.labels import OURS, WORKLOAD
 from modelyard_gateway.replicas import Replica, origin_of
 from modelyard_gateway.resources import Model, Route
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from modelyard._internal.waking import Held
+from modelyard_common.waking import Held
 
 REPORT_SECONDS = 5.0
 # A request counts for this much longer: the operator must see one that does not wait, and one that has just

@@ -12,8 +12,8 @@ from aiohttp import web
 from multidict import CIMultiDict
 from yarl import URL
 
-from modelyard._internal.tracing import TRACER
 from modelyard.wire.base import ADAPTER_HEADER, INFO_PATHS, MODEL_HEADER, PROBE_PATHS, ROUTE_HEADER
+from modelyard_common.tracing import TRACER
 from modelyard_gateway import metrics
 from modelyard_gateway.balancing import choose
 from modelyard_gateway.bodies import MAX_BUFFERED_BYTES, Body, BodyBuffer

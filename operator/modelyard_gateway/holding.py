@@ -8,9 +8,10 @@ from contextlib import contextmanager, nullcontext, suppress
 
 import aiohttp
 
-from modelyard._internal.tracing import TRACER
 from modelyard.quantities import MIB
 from modelyard.resources.model_deployment import GatewayAction
+from modelyard_common.pod_client import get_text
+from modelyard_common.tracing import TRACER
 from modelyard_gateway import metrics
 from modelyard_gateway.catalog import Catalog
 from modelyard_gateway.clients import Client
@@ -22,7 +23,6 @@ from modelyard_gateway.resources import Model
 from modelyard_gateway.settings import Settings
 from modelyard_gateway.shares import Owner, Shares
 from modelyard_gateway.splitting import Destination
-from modelyard_kube.pod_client import get_text
 
 HELD_BYTES = 64 * MIB
 RECHECK_SECONDS = 1.0
@@ -78,7 +78,7 @@ class RequestHolder:
     @contextmanager
     def _place(self, model: Model, client: Client, size: int) -> Iterator[None]:
         owner = model.namespace, model.name, self._keys.caller(model, client)
-        if not (self._requests.has_room(owner, 1) and self._bytes.has_room(owner, size)):
+        if not (self._requests.has_capacity(owner, 1) and self._bytes.has_capacity(owner, size)):
             raise GatewayError(429, f"Too many requests wait for {model.name}. Try again shortly.")
         self._count(model, owner, 1, size)
         try:

@@ -9,9 +9,9 @@ from http import HTTPStatus
 
 import aiohttp
 
-from modelyard._internal.waking import key_hash
 from modelyard.resources.sources import ApiKeysRef
 from modelyard.wire.base import KEY_HEADER
+from modelyard_common.waking import key_hash
 from modelyard_gateway.clients import Client
 from modelyard_gateway.replicas import Replica
 from modelyard_gateway.resources import Model

@@ -5,7 +5,7 @@ from functools import partial
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from modelyard._internal.playground import page
+from modelyard_common.playground import page
 from modelyard_gateway.access import Access, key_needed
 from modelyard_gateway.bodies import Body
 from modelyard_gateway.catalog import Catalog

@@ -9,8 +9,8 @@ import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 
-from modelyard._internal.limits import drop_when_unread
 from modelyard.wire.base import LIMIT_HEADER, TARGET_HEADER
+from modelyard_common.body_limits import drop_when_unread
 from modelyard_gateway.replicas import Replica
 from modelyard_gateway.splitting import Destination
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from yarl import URL
 
-from modelyard._internal.labels import WORKLOAD
 from modelyard.resources.schema import Json
-from modelyard_kube.objects import find_condition, named_ports
-from modelyard_kube.pod_client import pod_url
+from modelyard_common.labels import WORKLOAD
+from modelyard_common.objects import find_condition, named_ports
+from modelyard_common.pod_client import pod_url
 
 # What a pod sent just before it ended may still be on its way.
 LAST_BYTES_SECONDS = 1

@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import Self
 
 from modelyard import ModelDeployment, ModelRoute
-from modelyard._internal.waking import wake_port
 from modelyard.resources.model_deployment import GatewayAction, GatewayStatus
 from modelyard.resources.model_route import Target
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard.resources.sources import ApiKeysRef
+from modelyard_common.waking import wake_port
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Model:
         adapters = [one.name for one in spec.adapters or ()]
         is_current, is_ready = status.observed_generation == metadata.generation, ready.status == "True"
         # A stored status lacks it until an upgraded operator has planned the model.
-        orders = status.gateway or GatewayStatus(
+        gateway = status.gateway or GatewayStatus(
             without_pod="Hold" if is_ready else "Fallback",
             without_adapter="Fallback",
             adapters=adapters if is_current and is_ready else None,
@@ -66,20 +66,20 @@ class Model:
             uid=uid,
             model_ref=spec.model_ref,
             adapters=tuple(adapters),
-            served_adapters=tuple(orders.adapters or ()),
+            served_adapters=tuple(gateway.adapters or ()),
             secret=spec.api_key_secret_ref,
             checks_keys=bool(spec.api_key_secret_ref and key_required and key_required.status == "True"),
-            key_hashes=frozenset(orders.key_hashes or ()),
+            key_hashes=frozenset(gateway.key_hashes or ()),
             is_public=bool(spec.public),
             allowed_namespaces=tuple(spec.allowed_namespaces or ()),
-            wake_port=orders.wake_port,
+            wake_port=gateway.wake_port,
             workload=status.workload,
             task=status.task,
             config=status.config,
             reason=ready.reason,
             message=ready.message,
-            without_pod=current(orders.without_pod),
-            without_adapter=current(orders.without_adapter),
+            without_pod=current(gateway.without_pod),
+            without_adapter=current(gateway.without_adapter),
         )
 
     @property

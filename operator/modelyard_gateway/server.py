@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from modelyard_common import process
+from modelyard_common.pod_client import pod_session
 from modelyard_gateway.access import Access
 from modelyard_gateway.activator import Activator
 from modelyard_gateway.catalog import Catalog
@@ -19,8 +21,6 @@ from modelyard_gateway.paths import Paths
 from modelyard_gateway.relaying import BUFFER_BYTES, pod_socket, tune_client_socket
 from modelyard_gateway.settings import Settings
 from modelyard_gateway.sources import SourceNamespaces
-from modelyard_kube import process
-from modelyard_kube.pod_client import pod_session
 
 # Longer than the idle time of common proxies and pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650

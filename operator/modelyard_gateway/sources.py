@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from http import HTTPStatus
 
-from modelyard._internal.apiserver import ApiServer, path_of
 from modelyard.errors import ClusterError
+from modelyard_common.apiserver import ApiServer, path_of
 from modelyard_gateway.errors import GatewayError
 
 # Short, since addresses pass from pod to pod, and a new pod's is in its status only after a moment.

@@ -10,11 +10,11 @@ from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 
-from modelyard._internal.apiserver import SILENCE_SECONDS, ApiServer, path_of
 from modelyard.errors import ClusterError
+from modelyard_common.apiserver import SILENCE_SECONDS, ApiServer, path_of
+from modelyard_common.backoff import backoff
 from modelyard_gateway import metrics
 from modelyard_gateway.catalog import Catalog, WatchedKind
-from modelyard_kube.backoff import backoff
 
 logger = logging.getLogger(__name__)
 

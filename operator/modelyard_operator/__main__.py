@@ -9,8 +9,8 @@ from typing import Any
 import kopf
 from yarl import URL
 
-from modelyard._internal.launch import SETTINGS_VARIABLE
-from modelyard_kube import process
+from modelyard_common import process
+from modelyard_common.launch import SETTINGS_VARIABLE
 from modelyard_operator import handlers
 from modelyard_operator.runtime.controller import Controller
 from modelyard_operator.runtime.kopf_session import Sessions

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import ParamSpec, TypeVar
 
-from modelyard._internal.apiserver import ApiServer, path_of
-from modelyard._internal.kubeconfig import Context
-from modelyard._internal.labels import MANAGED_BY, MANAGER
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.schema import Json
+from modelyard_common.apiserver import ApiServer, path_of
+from modelyard_common.kubeconfig import Context
+from modelyard_common.labels import MANAGED_BY, MANAGER
 from modelyard_operator import metrics
 from modelyard_operator.observed.kinds import Kind
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import kopf
 
 from modelyard.resources.schema import Json
-from modelyard_kube.backoff import backoff
+from modelyard_common.backoff import backoff
 from modelyard_operator.cache.groups import affected_keys, group_keys
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.kinds import RESOURCES, Kind

@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from modelyard._internal.nodes import DEFAULT_GPU_RESOURCE
 from modelyard.resources.schema import Schema, Size
 from modelyard.resources.settings import Accelerator
+from modelyard_common.nodes import DEFAULT_GPU_RESOURCE
 from modelyard_operator.observed.kinds import CLUSTER_WIDE, Kind
 
 

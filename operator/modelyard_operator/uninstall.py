@@ -3,9 +3,9 @@
 import asyncio
 import os
 
-from modelyard._internal.kubeconfig import load_context
-from modelyard._internal.labels import FINALIZER
-from modelyard._internal.launch import SETTINGS_VARIABLE
+from modelyard_common.kubeconfig import load_context
+from modelyard_common.labels import FINALIZER
+from modelyard_common.launch import SETTINGS_VARIABLE
 from modelyard_operator.api import Api
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings

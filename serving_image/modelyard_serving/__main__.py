@@ -4,7 +4,7 @@ import argparse
 import logging
 import os
 
-from modelyard._internal.launch import METRICS_PORT_VARIABLE, SPEC_VARIABLE, ServingSpec
+from modelyard_common.launch import METRICS_PORT_VARIABLE, SPEC_VARIABLE, ServingSpec
 from modelyard_serving.server.process import serve
 from modelyard_serving.server.request_metrics import ACCESS_LOG
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import torch
 
-from modelyard._internal.sizing import resolve_dtype
 from modelyard.errors import ModelError
 from modelyard.quantities import MIB
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Accelerator, Device, Dtype
+from modelyard_common.sizing import resolve_dtype
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.memory import CGROUP
 from modelyard_serving.store.files import read_json

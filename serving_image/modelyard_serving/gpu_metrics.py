@@ -2,7 +2,7 @@
 
 from prometheus_client import Gauge
 
-from modelyard._internal.launch import GPU_UNUSABLE_METRIC
+from modelyard_common.launch import GPU_UNUSABLE_METRIC
 
 # The engine sets it, and the server exports it.
 GPU_UNUSABLE = Gauge(

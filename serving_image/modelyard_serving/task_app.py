@@ -9,13 +9,13 @@ from fastapi import APIRouter
 from prometheus_client import CollectorRegistry
 from pydantic import ValidationError
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.validation import describe_problems
 from modelyard.wire.base import Body
+from modelyard_common.launch import ServingSpec
 
 Options = TypeVar("Options", bound=Body)
 
@@ -66,7 +66,7 @@ class TaskApp(ABC):
     def describe(self) -> Json:
         """What /info adds once the model is loaded."""
 
-    def check_room(self, path: str) -> None:  # noqa: B027
+    def check_capacity(self, path: str) -> None:  # noqa: B027
         """Raises if the route's queue would refuse the request, so that its body need not be parsed."""
 
     def problem(self) -> str | None:

@@ -6,7 +6,7 @@ import yaml
 
 from hack.control_plane import TOOLS
 from hack.processes import eventually
-from modelyard._internal.waking import WAKE_PORTS
+from modelyard_common.waking import WAKE_PORTS
 from modelyard_operator.settings import Settings
 from tests.support.machine import ROOT
 

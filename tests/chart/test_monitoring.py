@@ -6,8 +6,8 @@ from prometheus_client import REGISTRY, CollectorRegistry, generate_latest
 
 import modelyard_gateway.metrics  # noqa: F401
 from modelyard_operator.metrics import ResourcesByPhase
+from modelyard_serving.admission.callers import Callers
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
-from modelyard_serving.server.callers import Callers
 from modelyard_serving.server.request_metrics import RequestMetrics
 from modelyard_serving.text.metrics import TextMetrics
 from tests.support.machine import ROOT

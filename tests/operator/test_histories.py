@@ -6,7 +6,7 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from modelyard._internal.labels import FINALIZER, HANDOVER, IMPORTS, WORKLOAD
+from modelyard_common.labels import FINALIZER, HANDOVER, IMPORTS, WORKLOAD
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 from tests.support.project import FACTS, ended, resource

@@ -1,9 +1,9 @@
 import pytest
 
-from modelyard._internal.sizing import effective_config, estimate
 from modelyard.quantities import GIB, format_cpu, format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.settings import Config, Requirements
+from modelyard_common.sizing import effective_config, estimate
 from tests.support.project import FACTS
 
 QWEN = ModelFacts.model_validate(FACTS)

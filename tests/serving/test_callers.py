@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
 from hack.processes import eventually, free_port
-from modelyard._internal.launch import METRICS_PORT_VARIABLE, ReplicaLimits
+from modelyard_common.launch import METRICS_PORT_VARIABLE, ReplicaLimits
+from modelyard_serving.admission import token_bucket
+from modelyard_serving.admission.batch_queue import BatchItem, BatchQueue
+from modelyard_serving.admission.callers import Caller, counting_usage
+from modelyard_serving.admission.capacity import Capacity
+from modelyard_serving.admission.turns import FairSemaphore
 from modelyard_serving.engines.builtin.models.transformers.vision.encoder_cache import CachedEncoder
 from modelyard_serving.errors import QueueFullError, RateLimitError
-from modelyard_serving.server import token_bucket
-from modelyard_serving.server.batch_queue import BatchItem, BatchQueue
-from modelyard_serving.server.callers import Caller, counting_usage
-from modelyard_serving.server.capacity import Capacity
-from modelyard_serving.server.turns import FairSemaphore
 from modelyard_serving.text.structured_output.compiler import GrammarCompiler
 from tests.support import commands, tiny_vision
 from tests.support.callers import bearer, callers_manifest, with_callers

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from modelyard._internal.launch import ServedAdapter
 from modelyard.errors import ModelError
+from modelyard_common.launch import ServedAdapter
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.text.generation_config import TextOptions, generation_defaults

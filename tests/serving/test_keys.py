@@ -7,8 +7,8 @@ import pytest
 from prometheus_client import CollectorRegistry
 
 from hack.processes import eventually, free_port
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.apps.text2text import Text2Text
 from modelyard_serving.server.api import Lifecycle, create_api
 from tests.support.server import serving_asgi

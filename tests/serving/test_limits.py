@@ -11,8 +11,8 @@ import pytest
 
 from benchmarks.servers import resident_mebibytes
 from hack.processes import eventually
-from modelyard._internal.limits import UNREAD_SECONDS
 from modelyard.quantities import GIB, MIB
+from modelyard_common.body_limits import UNREAD_SECONDS
 from tests.support import tiny_vision
 from tests.support.server import local_manifest, run
 

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
 from hack.processes import eventually, free_port, running
-from modelyard._internal.launch import SERVER_MODULE, ServingSpec
+from modelyard_common.launch import SERVER_MODULE, ServingSpec
 from tests.support import tiny_models
 from tests.support.hub import hub_over
 from tests.support.machine import ROOT

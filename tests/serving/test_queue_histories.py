@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.engines.builtin.kv_cache.block_pool import blocks_for
 from modelyard_serving.engines.builtin.kv_cache.manager import SlidingWindow
-from modelyard_serving.server.capacity import Capacity
 from modelyard_serving.text import backlog
 from tests.support.seeded import seeded
 from tests.support.stepped_pod import CALLERS, text_pod

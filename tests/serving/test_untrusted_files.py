@@ -12,8 +12,8 @@ from safetensors.torch import load_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
-from modelyard._internal.launch import VOLUMES_VARIABLE
 from modelyard.errors import ModelError
+from modelyard_common.launch import VOLUMES_VARIABLE
 from modelyard_serving.store.confinement import check_confined
 from tests.support import tiny_tasks
 from tests.support.engines import load

@@ -8,7 +8,7 @@ import yaml
 
 from hack.components import Operator, install_chart
 from modelyard import load_manifest
-from modelyard._internal.launch import ImporterSpec, ServingSpec
+from modelyard_common.launch import ImporterSpec, ServingSpec
 from modelyard_serving.importer.progress import ProgressMeter
 from modelyard_serving.importer.run import run_import
 from modelyard_serving.store.file_checks import checking_files

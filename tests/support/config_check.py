@@ -12,9 +12,9 @@ from pathlib import Path
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageTextToText
 
-from modelyard._internal.sizing import SEQUENCES_WITH_STATE, Sizes
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
+from modelyard_common.sizing import SEQUENCES_WITH_STATE, Sizes
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.store.files import TensorHeader
 

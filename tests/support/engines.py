@@ -4,9 +4,9 @@ import asyncio
 
 import torch
 
-from modelyard._internal.launch import ServedAdapter, ServingSpec
 from modelyard.resources.settings import Config
 from modelyard.wire.sampling import Sampling
+from modelyard_common.launch import ServedAdapter, ServingSpec
 from modelyard_serving.engines.builtin.load import load_model
 from modelyard_serving.engines.interface import EngineRequest
 from modelyard_serving.engines.sequence import Sequence

@@ -13,14 +13,14 @@ from fastapi.responses import StreamingResponse
 from prometheus_client import CollectorRegistry
 from uvicorn.server import ServerState
 
-from modelyard._internal.labels import WORKLOAD
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
+from modelyard_common.labels import WORKLOAD
+from modelyard_common.launch import ServingSpec
 from modelyard_operator.manifests.workloads import GRACE_SECONDS, METRICS_PORT, PORT
 from modelyard_operator.observed.kinds import Kind
+from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.metrics import export_request_counts
 from modelyard_serving.server.api import Lifecycle, create_api
-from modelyard_serving.server.callers import request_usage
-from modelyard_serving.server.request_metrics import export_request_counts
 from modelyard_serving.task_app import TaskApp
 from tests.support.project import FACTS, ended
 from tests.support.scenario import RESTARTING, RUNNING, failure

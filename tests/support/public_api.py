@@ -20,9 +20,9 @@ from pydantic import BaseModel
 from starlette.testclient import TestClient
 
 import modelyard
-from modelyard._internal.launch import ServingSpec
 from modelyard.cli.main import main
 from modelyard.tasks import APPS, HOSTED_APPS
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.server.api import Lifecycle, create_api
 
 ROOT = Path(modelyard.__file__).parents[2]

@@ -3,8 +3,8 @@
 import json
 from datetime import timedelta
 
-from modelyard._internal.labels import WORKLOAD
 from modelyard.errors import ClusterError
+from modelyard_common.labels import WORKLOAD
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 from tests.support.project import FACTS, ended, resource

@@ -17,10 +17,10 @@ from prometheus_client import CollectorRegistry
 from prometheus_client.parser import text_string_to_metric_families
 
 from hack.processes import eventually, free_port, running
-from modelyard._internal.launch import ServingSpec
-from modelyard._internal.sizing import effective_config
 from modelyard.resources.settings import Config
 from modelyard.tasks import APPS
+from modelyard_common.launch import ServingSpec
+from modelyard_common.sizing import effective_config
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.store.fingerprint import fingerprint

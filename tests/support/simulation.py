@@ -6,8 +6,8 @@ import pickle
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
-from modelyard._internal.labels import WORKLOAD
 from modelyard.errors import ClusterError
+from modelyard_common.labels import WORKLOAD
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import RESOURCES, Kind
 from modelyard_operator.reconcile.reconciler import Reconciliation

@@ -10,16 +10,16 @@ from types import SimpleNamespace
 import pytest
 from prometheus_client import CollectorRegistry
 
-from modelyard._internal.launch import ReplicaLimits, ServingSpec
+from modelyard_common.launch import ReplicaLimits, ServingSpec
+from modelyard_serving.admission import token_bucket
+from modelyard_serving.admission.callers import TOKEN_METRICS
 from modelyard_serving.apps.text2text import Text2Text
 from modelyard_serving.engines.builtin.attention.grouping import slot
 from modelyard_serving.engines.builtin.engine import BuiltinEngine
 from modelyard_serving.engines.builtin.load import LoadedModel
 from modelyard_serving.engines.builtin.scheduler import Scheduler
 from modelyard_serving.engines.interface import EngineOutput, TokenScore
-from modelyard_serving.server import token_bucket
 from modelyard_serving.server.api import Lifecycle, create_api
-from modelyard_serving.server.callers import TOKEN_METRICS
 from modelyard_serving.server.request_metrics import ACCESS_LOG
 from modelyard_serving.text.generation_config import TextOptions
 from modelyard_serving.text.model import TextModel

@@ -9,11 +9,11 @@ from fastapi import Request
 from fastapi.responses import JSONResponse, StreamingResponse
 from prometheus_client import CollectorRegistry
 
-from modelyard._internal.launch import ServingSpec
+from modelyard_common.launch import ServingSpec
 from modelyard_operator.manifests.workloads import METRICS_PORT, PORT
+from modelyard_serving.admission.identity import identity
+from modelyard_serving.admission.metrics import export_request_counts
 from modelyard_serving.server.api import Lifecycle, create_api
-from modelyard_serving.server.identity import identity
-from modelyard_serving.server.request_metrics import export_request_counts
 from modelyard_serving.task_app import TaskApp
 from tests.support.server import serving_asgi
 

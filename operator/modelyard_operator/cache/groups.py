@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from modelyard import ModelDeployment, ModelImport, ModelRoute
-from modelyard._internal.labels import MODEL, WORKLOAD
+from modelyard_common.labels import MODEL, WORKLOAD
 from modelyard_operator.cache.store import Change
 from modelyard_operator.manifests.names import label_value, service_name
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload

@@ -4,8 +4,8 @@ import asyncio
 import time
 
 from modelyard import ModelDeployment
-from modelyard._internal.launch import KeyReport, Progress
 from modelyard.resources.model_deployment import Preemption
+from modelyard_common.launch import KeyReport, Progress
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.kinds import Kind

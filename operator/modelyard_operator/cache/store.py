@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from modelyard._internal.labels import MANAGED_BY, MANAGER
 from modelyard.resources.schema import Json
+from modelyard_common.labels import MANAGED_BY, MANAGER
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.parsing import parse
 

@@ -1,7 +1,7 @@
 """Gives each ModelDeployment that can sleep a port of its own on the gateway. Status stores it."""
 
 from modelyard import ModelDeployment
-from modelyard._internal.waking import WAKE_PORTS, wake_port
+from modelyard_common.waking import WAKE_PORTS, wake_port
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.kinds import Kind
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import MANAGED_BY, MANAGER, WORKLOAD
+from modelyard_common.labels import MANAGED_BY, MANAGER, WORKLOAD
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.kinds import Kind
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard._internal.labels import CONTENT, FILLED, RELOCATION
 from modelyard.resources.model_import import Storage
+from modelyard_common.labels import CONTENT, FILLED, RELOCATION
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.observed.children import Relocation
 from modelyard_operator.observed.kinds import Kind

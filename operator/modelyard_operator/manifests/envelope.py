@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from modelyard._internal.labels import MANAGED_BY, MANAGER, MODEL
 from modelyard.resources.envelope import Resource
 from modelyard.resources.schema import Json
+from modelyard_common.labels import MANAGED_BY, MANAGER, MODEL
 from modelyard_operator.manifests.names import label_value
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind

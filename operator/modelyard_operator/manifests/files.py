@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from modelyard import ModelImport
-from modelyard._internal.labels import MANAGER
 from modelyard.resources.model_import import ModelFacts
+from modelyard_common.labels import MANAGER
 from modelyard_operator.manifests import importers, pods
 from modelyard_operator.manifests.pods import Container, Mount
 from modelyard_operator.settings import Settings

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from modelyard import ModelImport
-from modelyard._internal.labels import PROGRESS_PORT
-from modelyard._internal.launch import IMPORTER_MODULE, ImporterSpec
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.settings import Needs
+from modelyard_common.labels import PROGRESS_PORT
+from modelyard_common.launch import IMPORTER_MODULE, ImporterSpec
 from modelyard_operator.manifests import pods
 from modelyard_operator.manifests.pods import Container, Mount
 from modelyard_operator.settings import Settings

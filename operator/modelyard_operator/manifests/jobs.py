@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from modelyard import ModelImport
-from modelyard._internal.labels import CONTENT, MANAGER, PLACEMENT
-from modelyard._internal.launch import EXIT_PERMANENT, IMPORTER_MODULE, SECRET_WAITER_MODULE, SecretWait
 from modelyard.quantities import parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Needs
+from modelyard_common.labels import CONTENT, MANAGER, PLACEMENT
+from modelyard_common.launch import EXIT_PERMANENT, IMPORTER_MODULE, SECRET_WAITER_MODULE, SecretWait
 from modelyard_operator.manifests import importers, pods
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import derived_name, digest

@@ -1,7 +1,11 @@
 """The fields of a pod that say where it may run."""
 
-from modelyard._internal.labels import CLAIM, WORKLOAD
-from modelyard._internal.nodes import (
+from modelyard.quantities import MIB, parse_size
+from modelyard.resources.pod import Affinity, NodeAffinity, PodSettings
+from modelyard.resources.schema import Json
+from modelyard.resources.settings import Needs
+from modelyard_common.labels import CLAIM, WORKLOAD
+from modelyard_common.nodes import (
     COMPUTE_LABEL,
     HOSTNAME,
     VRAM_LABEL,
@@ -9,10 +13,6 @@ from modelyard._internal.nodes import (
     gpu_tolerations,
     mig_vram,
 )
-from modelyard.quantities import MIB, parse_size
-from modelyard.resources.pod import Affinity, NodeAffinity, PodSettings
-from modelyard.resources.schema import Json
-from modelyard.resources.settings import Needs
 from modelyard_operator.manifests.names import label_value
 from modelyard_operator.settings import Settings
 

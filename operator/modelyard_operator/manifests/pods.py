@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from modelyard._internal.labels import MANAGER
-from modelyard._internal.launch import REPORT_VARIABLE, SPEC_VARIABLE, VOLUMES_VARIABLE
 from modelyard.quantities import parse_millicores
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Needs
+from modelyard_common.labels import MANAGER
+from modelyard_common.launch import REPORT_VARIABLE, SPEC_VARIABLE, VOLUMES_VARIABLE
 from modelyard_operator.manifests.devices import claim_name
 from modelyard_operator.settings import Settings
 

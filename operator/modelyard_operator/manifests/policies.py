@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import CONTENT, MANAGED_BY, MANAGER, WORKER_OF, WORKLOAD
 from modelyard.resources.schema import Json
-from modelyard_kube.objects import named_ports
+from modelyard_common.labels import CONTENT, MANAGED_BY, MANAGER, WORKER_OF, WORKLOAD
+from modelyard_common.objects import named_ports
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.names import digest
 from modelyard_operator.observed.identity import Identity

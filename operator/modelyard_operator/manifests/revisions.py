@@ -1,7 +1,7 @@
 """The ControllerRevision that records a spec which was Ready."""
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import DEPLOYMENT_UID, MANAGED_BY, MANAGER
+from modelyard_common.labels import DEPLOYMENT_UID, MANAGED_BY, MANAGER
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.observed.kinds import Kind

@@ -1,7 +1,7 @@
 """The Service behind a ModelDeployment's URL."""
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import WORKLOAD
+from modelyard_common.labels import WORKLOAD
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.kinds import Kind

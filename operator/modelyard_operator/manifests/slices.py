@@ -1,8 +1,8 @@
 """The EndpointSlice that leads a Service to the gateway while its model has no ready pod."""
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import PLACEMENT, SLICE_MANAGER
 from modelyard.resources.envelope import GROUP
+from modelyard_common.labels import PLACEMENT, SLICE_MANAGER
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import derived_name, digest, service_name
 from modelyard_operator.observed.kinds import Kind

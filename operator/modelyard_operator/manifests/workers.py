@@ -3,9 +3,9 @@
 import copy
 import json
 
-from modelyard._internal.labels import MANAGER, WORKER_OF, WORKLOAD
-from modelyard._internal.launch import LEADER_VARIABLE, WORKER_MODULE
 from modelyard.resources.schema import Json
+from modelyard_common.labels import MANAGER, WORKER_OF, WORKLOAD
+from modelyard_common.launch import LEADER_VARIABLE, WORKER_MODULE
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.observed.children import Workload

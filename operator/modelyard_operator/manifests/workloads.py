@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import CONFIG, HANDOVER, IMPORTS, METRICS_PORT_NAME, NODES, RETRY, WORKLOAD
-from modelyard._internal.launch import METRICS_PORT_VARIABLE, SERVER_MODULE, ServingSpec
 from modelyard.quantities import format_size
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config, Needs
+from modelyard_common.labels import CONFIG, HANDOVER, IMPORTS, METRICS_PORT_NAME, NODES, RETRY, WORKLOAD
+from modelyard_common.launch import METRICS_PORT_VARIABLE, SERVER_MODULE, ServingSpec
 from modelyard_operator.manifests import pods
 from modelyard_operator.manifests.devices import resource_claims
 from modelyard_operator.manifests.envelope import Manifest, model_labels

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from modelyard._internal import labels
-from modelyard._internal.launch import SPEC_VARIABLE, Failure, ServedAdapter
 from modelyard.resources.model_deployment import revision_fields
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Config
-from modelyard_kube.objects import find_condition
+from modelyard_common import labels
+from modelyard_common.launch import SPEC_VARIABLE, Failure, ServedAdapter
+from modelyard_common.objects import find_condition
 from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.quotas import QuotaRefusal

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from modelyard.resources.schema import Json
-from modelyard_kube.objects import find_condition, named_ports
+from modelyard_common.objects import find_condition, named_ports
 
 
 @dataclass(frozen=True)

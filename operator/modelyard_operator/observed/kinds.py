@@ -2,8 +2,8 @@
 
 from enum import Enum
 
-from modelyard._internal.labels import GATEWAY, OURS, SLICE_MANAGER
 from modelyard.resources.envelope import API_VERSION, GROUP
+from modelyard_common.labels import GATEWAY, OURS, SLICE_MANAGER
 
 
 class Kind(Enum):

@@ -7,9 +7,9 @@ from functools import partial
 from pydantic import ValidationError
 
 from modelyard import ModelDeployment, ModelImport, ModelRoute
-from modelyard._internal.labels import FINALIZER
-from modelyard._internal.nodes import Node
 from modelyard.resources.schema import Json
+from modelyard_common.labels import FINALIZER
+from modelyard_common.nodes import Node
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.gateways import Gateway

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
-from modelyard._internal import labels
-from modelyard._internal.launch import Report
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
-from modelyard_kube.objects import find_condition, named_ports
+from modelyard_common import labels
+from modelyard_common.launch import Report
+from modelyard_common.objects import find_condition, named_ports
 from modelyard_operator.observed.children import wants_key
 from modelyard_operator.observed.identity import Identity, parsed
 from modelyard_operator.observed.kinds import Kind

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from modelyard._internal.nodes import holds
 from modelyard.resources.pod import NodeRequirement
 from modelyard.resources.schema import Json
+from modelyard_common.nodes import holds
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 

@@ -31,7 +31,7 @@ class QuotaRefusal:
             return None
 
 
-def quota_room(raw: Json) -> dict[str, int]:
+def quota_left(raw: Json) -> dict[str, int]:
     status = raw.get("status", {})
     return {
         name: quota_amount(name, hard) - quota_amount(name, status.get("used", {}).get(name, "0"))

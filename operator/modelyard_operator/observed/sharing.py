@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from modelyard import ModelDeployment
-from modelyard._internal.nodes import Node
 from modelyard.resources.pod import NodeTerm
+from modelyard_common.nodes import Node
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.quotas import QuotaRefusal
@@ -33,7 +33,7 @@ class SharingState:
     vacated_namespaces: Collection[str] = ()
     # By namespace and workload, and by namespace and the quota's name.
     quota_refusals: Mapping[tuple[str, str], QuotaRefusal] = field(default_factory=dict)
-    quota_room: Mapping[tuple[str, str], Mapping[str, int]] = field(default_factory=dict)
+    quota_left: Mapping[tuple[str, str], Mapping[str, int]] = field(default_factory=dict)
     # The uids of those that are awake only for keys which are not known to be good.
     unverified: Collection[str] = ()
 
@@ -42,7 +42,7 @@ class SharingState:
 class Wait:
     """What preemption has found for a workload whose pod has no room."""
 
-    room_is_coming: bool = False
-    quota_has_room: bool = False
+    capacity_is_coming: bool = False
+    quota_has_capacity: bool = False
     # The models that are in its way, in words.
     blockers: str | None = None

@@ -7,10 +7,10 @@ from datetime import datetime
 from functools import cached_property
 
 from modelyard import ModelDeployment, ModelImport, ModelRoute
-from modelyard._internal import labels
-from modelyard._internal.launch import Failure, KeyReport, Progress
-from modelyard._internal.nodes import Node
 from modelyard.resources.model_deployment import Preemption
+from modelyard_common import labels
+from modelyard_common.launch import Failure, KeyReport, Progress
+from modelyard_common.nodes import Node
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.identity import Identity

@@ -3,12 +3,12 @@ from datetime import datetime
 from modelyard.resources.envelope import Condition
 from modelyard.resources.manifest import AnyKind
 from modelyard.resources.reasons import Phase
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 
 LONGEST_MESSAGE = 1024
 
 
-def condition(
+def new_condition(
     resource: AnyKind, type_: str, holds: bool, reason: str, message: str, now: datetime
 ) -> Condition:
     before = resource.status.condition(type_) if resource.status else None
@@ -23,8 +23,10 @@ def condition(
     )
 
 
-def conditions(resource: AnyKind, verdict: Verdict, now: datetime, *others: Condition) -> list[Condition]:
+def conditions(
+    resource: AnyKind, condition: ReadyCondition, now: datetime, *others: Condition
+) -> list[Condition]:
     """Stalled makes Flux and `helm --wait` report a failure, where they would wait out their time."""
-    phase, words = verdict.reason.phase, (verdict.reason, verdict.message)
-    stalled = [condition(resource, "Stalled", True, *words, now)] if phase is Phase.FAILED else []
-    return [condition(resource, "Ready", phase is Phase.READY, *words, now), *others, *stalled]
+    phase, words = condition.reason.phase, (condition.reason, condition.message)
+    stalled = [new_condition(resource, "Stalled", True, *words, now)] if phase is Phase.FAILED else []
+    return [new_condition(resource, "Ready", phase is Phase.READY, *words, now), *others, *stalled]

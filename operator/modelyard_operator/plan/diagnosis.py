@@ -2,57 +2,63 @@
 
 from collections.abc import Iterable
 
-from modelyard._internal.launch import Failure
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.settings import Needs
+from modelyard_common.launch import Failure
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Exit, Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan import scheduling
 from modelyard_operator.plan.refusals import refusal
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
 
-def _quoting(reason: Reason, words: str) -> Verdict:
-    return Verdict(reason, f"{reason.meaning} {words}".strip())
+def _quoting(reason: Reason, words: str) -> ReadyCondition:
+    return ReadyCondition(reason, f"{reason.meaning} {words}".strip())
 
 
-def verdict_of(failure: Failure) -> Verdict:
-    return Verdict(failure.reason, failure.message)
+def condition_of(failure: Failure) -> ReadyCondition:
+    return ReadyCondition(failure.reason, failure.message)
 
 
-def rejection(kind: Kind, name: str, cluster: ClusterState) -> Verdict | None:
+def rejection(kind: Kind, name: str, cluster: ClusterState) -> ReadyCondition | None:
     failure = cluster.rejections.get((kind, name))
     if failure and failure.reason is Reason.REJECTED:
         return refusal(failure.message, "other")
-    return verdict_of(failure) if failure else None
+    return condition_of(failure) if failure else None
 
 
-def _about_exit(pod: Pod, exit_: Exit) -> Verdict | None:
+def _about_exit(pod: Pod, exit_: Exit) -> ReadyCondition | None:
     if exit_.out_of_memory:
         setting = "the chart's importer.memory" if pod.imports else "requirements.memory"
         limit = pod.limits.get("memory")
-        return Verdict(
+        return ReadyCondition(
             Reason.OUT_OF_MEMORY, f"The pod was killed at its memory limit of {limit}. Raise {setting}."
         )
     if not (failure := exit_.report.failure):
         return _quoting(Reason.CRASHED, f"Its exit code was {exit_.code}.")
     # A server reads its Secrets first. So one that answers has them, however long its model takes to load.
-    return None if failure.reason is Reason.SECRET_MISSING and pod.answers_probes else verdict_of(failure)
+    return None if failure.reason is Reason.SECRET_MISSING and pod.answers_probes else condition_of(failure)
 
 
-def diagnose_pod(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Settings) -> Verdict | None:
+def diagnose_pod(
+    pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Settings
+) -> ReadyCondition | None:
     if (progress := cluster.progress.get(pod.id.uid)) and pod.progress_at:
         return (
-            Verdict(Reason.HUB_UNREACHABLE, f"{progress.trouble} Trying again.") if progress.trouble else None
+            ReadyCondition(Reason.HUB_UNREACHABLE, f"{progress.trouble} Trying again.")
+            if progress.trouble
+            else None
         )
     if pod.ready:
         return None
     if pod.unschedulable:
         return scheduling.explain(pod, needs, cluster, settings)
     if pod.eviction and "ephemeral" in pod.eviction:
-        return Verdict(Reason.DISK_FULL, f"{pod.eviction.strip()} Use nodes with larger disks, or a PVC.")
+        return ReadyCondition(
+            Reason.DISK_FULL, f"{pod.eviction.strip()} Use nodes with larger disks, or a PVC."
+        )
     if pod.pull_failure is not None:
         return _quoting(Reason.IMAGE_NOT_PULLED, pod.pull_failure)
     if pod.start_failure:
@@ -70,7 +76,7 @@ def diagnose_pod(pod: Pod, needs: Needs | None, cluster: ClusterState, settings:
 
 def diagnose(
     pods: Iterable[Pod], needs: Needs | None, cluster: ClusterState, settings: Settings
-) -> Verdict | None:
+) -> ReadyCondition | None:
     """A failure tells more than a wait."""
     problems = filter(None, (diagnose_pod(pod, needs, cluster, settings) for pod in pods))
     return min(problems, key=lambda one: one.reason.phase is not Phase.FAILED, default=None)

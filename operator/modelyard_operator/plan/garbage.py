@@ -1,6 +1,6 @@
 """Finds the children that nothing needs any more."""
 
-from modelyard._internal.labels import FINALIZER, MANAGED_BY, MANAGER, WORKLOAD
+from modelyard_common.labels import FINALIZER, MANAGED_BY, MANAGER, WORKLOAD
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import Plan

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from modelyard import ModelImport
-from modelyard._internal import sizing
-from modelyard._internal.launch import remote_code_problem
 from modelyard.resources.images import ImageReference
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
-from modelyard_operator.plan.result import Verdict
+from modelyard_common import sizing
+from modelyard_common.launch import remote_code_problem
+from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
 REMOTE_CODE_SWITCH = "the chart's serving.allowRemoteCode"
@@ -41,13 +41,13 @@ def _may_reach(url: str, allowed: tuple[str, ...]) -> bool:
     )
 
 
-def _unlisted(value: str, what: str, field: str, reason: Reason = Reason.NOT_ALLOWED) -> Verdict:
-    return Verdict(
+def _unlisted(value: str, what: str, field: str, reason: Reason = Reason.NOT_ALLOWED) -> ReadyCondition:
+    return ReadyCondition(
         reason, f"The chart's serving.{value} has no entry for {what}. Add one, or change {field}."
     )
 
 
-def forbidden_source(model: ModelImport, settings: Settings) -> Verdict | None:
+def forbidden_source(model: ModelImport, settings: Settings) -> ReadyCondition | None:
     image, source = model.spec.image, model.spec.source
     if image and not _is_listed(image, settings.allowed_images):
         return _unlisted("allowedImages", image, "image", Reason.IMAGE_NOT_ALLOWED)
@@ -63,21 +63,21 @@ def forbidden_source(model: ModelImport, settings: Settings) -> Verdict | None:
         names = (account, f"{model.metadata.namespace}/{account}")
         if not any(_is_listed(name, settings.allowed_service_accounts) for name in names):
             message = f"The chart's importer.allowedServiceAccounts has no entry for {names[1]}. Add one."
-            return Verdict(Reason.NOT_ALLOWED, message)
+            return ReadyCondition(Reason.NOT_ALLOWED, message)
     return None
 
 
-def forbidden_code(model: ModelImport, facts: ModelFacts, settings: Settings) -> Verdict | None:
+def forbidden_code(model: ModelImport, facts: ModelFacts, settings: Settings) -> ReadyCondition | None:
     """Where the chart allows remote code, the choice is each deployment's."""
     if settings.allow_remote_code or not facts.needs_remote_code:
         return None
     problem = remote_code_problem(
         facts, sizing.effective_config(facts, model.spec.config), REMOTE_CODE_SWITCH
     )
-    return Verdict(Reason.REMOTE_CODE_NEEDED, problem or "")
+    return ReadyCondition(Reason.REMOTE_CODE_NEEDED, problem or "")
 
 
-def forbidden_vllm_args(arguments: Iterable[str], settings: Settings) -> Verdict | None:
+def forbidden_vllm_args(arguments: Iterable[str], settings: Settings) -> ReadyCondition | None:
     """vLLM also takes short and abbreviated options, so a name must be listed as it is written."""
     for option in (one.partition("=")[0] for one in arguments if one.startswith("-")):
         name = option.replace("_", "-")
@@ -88,10 +88,10 @@ def forbidden_vllm_args(arguments: Iterable[str], settings: Settings) -> Verdict
     return None
 
 
-def forbidden_spec(spec: ModelDeploymentSpec, settings: Settings) -> Verdict | None:
+def forbidden_spec(spec: ModelDeploymentSpec, settings: Settings) -> ReadyCondition | None:
     if settings.require_api_key and not spec.api_key_secret_ref:
         message = "The chart's serving.requireApiKey allows no model without a key. Set apiKeySecretRef."
-        return Verdict(Reason.NOT_ALLOWED, message)
+        return ReadyCondition(Reason.NOT_ALLOWED, message)
     if (pod := spec.pod) is None:
         return None
     # Kubernetes lets any pod take one of its own two classes, and with that evict anyone else's.

@@ -6,7 +6,7 @@ from typing import Literal
 
 from modelyard.resources.reasons import Reason
 from modelyard_operator.observed.quotas import QuotaRefusal
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 
 # What was refused: a model's pod, an import's pod, or another object.
 Refused = Literal["server", "importer", "other"]
@@ -42,13 +42,13 @@ def _over_quota(words: str, refused: Refused) -> str:
     return f"{cause} Raise it, or {'lower ' + ' or '.join(lower) if lower else 'free some of it'}."
 
 
-def refusal(words: str, refused: Refused = "server") -> Verdict:
+def refusal(words: str, refused: Refused = "server") -> ReadyCondition:
     """`words` are the API server's."""
     if "exceeded quota" in words:
-        return Verdict(Reason.QUOTA_EXCEEDED, f"{_over_quota(words, refused)} {words}")
+        return ReadyCondition(Reason.QUOTA_EXCEEDED, f"{_over_quota(words, refused)} {words}")
     advice = Reason.REJECTED.meaning
     if NO_CPU_LIMIT.search(words):
         advice = "The namespace's ResourceQuota or LimitRange wants a CPU limit. Set requirements.cpuLimit."
     elif OUT_OF_RANGE.search(words) and (setting := SETTINGS[refused].get("memory")):
         advice = f"The namespace's LimitRange does not allow that amount of memory. Change {setting}."
-    return Verdict(Reason.REJECTED, f"{advice} {words}")
+    return ReadyCondition(Reason.REJECTED, f"{advice} {words}")

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from modelyard import ModelDeployment
-from modelyard._internal import sizing
-from modelyard._internal.fitting import Wanted, choose_gpu, fit
-from modelyard._internal.nodes import Node
 from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.model_import import ModelFacts, ModelImportSpec
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.settings import Accelerator, Config, Device, EngineName, GpuKind, Needs, Requirements
 from modelyard.tasks import Task
+from modelyard_common import sizing
+from modelyard_common.fitting import Wanted, choose_gpu, fit
+from modelyard_common.nodes import Node
 from modelyard_operator.observed.state import ClusterState
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
 
@@ -96,7 +96,7 @@ def resource_request(
 
 
 def resource_requests(
-    inspected: Mapping[str, ModelFacts | Verdict], cluster: ClusterState, settings: Settings
+    inspected: Mapping[str, ModelFacts | ReadyCondition], cluster: ClusterState, settings: Settings
 ) -> dict[str, ResourceRequest]:
     """By name, for each deployment whose model has been inspected."""
     known = {name: facts for name, facts in inspected.items() if isinstance(facts, ModelFacts)}

@@ -14,7 +14,7 @@ from modelyard_operator.observed.identity import Identity
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ReadyCondition:
     """The reason and the message of a Ready condition."""
 
     reason: Reason

@@ -7,7 +7,7 @@ from modelyard.resources.model_route import ModelRouteStatus, Target
 from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import conditions
-from modelyard_operator.plan.result import Plan, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition
 
 
 def _held_names(route: ModelRoute) -> list[str]:
@@ -46,22 +46,24 @@ def _has_adapter(deployment: ModelDeployment, name: str) -> bool:
     return any(one.name == name for one in deployment.spec.adapters or ())
 
 
-def _resolve(target: Target, route: ModelRoute, cluster: ClusterState) -> ModelDeployment | Verdict:
+def _resolve(target: Target, route: ModelRoute, cluster: ClusterState) -> ModelDeployment | ReadyCondition:
     namespace = target.namespace or cluster.namespace
     found = cluster.routed.get((namespace, target.deployment))
     if namespace != cluster.namespace and not (found and found.spec.allows(cluster.namespace)):
         # One message for both, so that a route cannot be used to list another namespace.
         cause = f"{target.id} does not exist, or its allowedNamespaces does not list {cluster.namespace}."
-        return Verdict(Reason.TARGET_MISSING, cause)
+        return ReadyCondition(Reason.TARGET_MISSING, cause)
     if found is None and target.deployment in cluster.routes:
         what = "this route itself" if target.deployment == route.metadata.name else "a ModelRoute"
-        return Verdict(Reason.UNSUPPORTED_CONFIG, f"{target.id} is {what}. Name ModelDeployments only.")
+        return ReadyCondition(
+            Reason.UNSUPPORTED_CONFIG, f"{target.id} is {what}. Name ModelDeployments only."
+        )
     if found is None:
-        return Verdict.with_fix(Reason.TARGET_MISSING, f"No ModelDeployment is called {target.id}.")
+        return ReadyCondition.with_fix(Reason.TARGET_MISSING, f"No ModelDeployment is called {target.id}.")
     if target.adapter and not _has_adapter(found, target.adapter):
-        return Verdict(Reason.TARGET_MISSING, f"{target.deployment} has no adapter {target.adapter}.")
+        return ReadyCondition(Reason.TARGET_MISSING, f"{target.deployment} has no adapter {target.adapter}.")
     if found.status and found.status.phase and not found.status.gateway_url:
-        return Verdict(Reason.NOT_ON_GATEWAY, f"The namespace of {target.id} is not on the gateway.")
+        return ReadyCondition(Reason.NOT_ON_GATEWAY, f"The namespace of {target.id} is not on the gateway.")
     return found
 
 
@@ -102,29 +104,33 @@ def _status(route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState)
     tasks = {name: one.status.task for name, one in found.items() if one.status and one.status.task}
     reported = cluster.ejected.get(route.metadata.uid or "", ())
     ejected = [one.id for one in route.spec.targets if one.id in reported]
-    problems = [] if cluster.gateway_url else [Verdict.with_fix(Reason.NOT_ON_GATEWAY)]
+    problems = [] if cluster.gateway_url else [ReadyCondition.with_fix(Reason.NOT_ON_GATEWAY)]
     problems += [
-        Verdict(Reason.NAME_TAKEN, f"The name {name} belongs to {taker}. Change one of the two.")
+        ReadyCondition(Reason.NAME_TAKEN, f"The name {name} belongs to {taker}. Change one of the two.")
         for name, taker in takers.items()
         if taker
     ]
     if len(set(tasks.values())) > 1:
         listed = ", ".join(f"{name} is {task}" for name, task in tasks.items())
-        problems.append(Verdict(Reason.UNSUPPORTED_CONFIG, f"A route's models need one task, and {listed}."))
-    problems += [one for one in resolved.values() if isinstance(one, Verdict)]
+        problems.append(
+            ReadyCondition(Reason.UNSUPPORTED_CONFIG, f"A route's models need one task, and {listed}.")
+        )
+    problems += [one for one in resolved.values() if isinstance(one, ReadyCondition)]
     in_use = {one.id for one in targets if one.weight}
     answers = any(name in in_use and not _trouble(name, one) for name, one in found.items())
     working = (
-        Verdict(Reason.ROUTING, _split(route)) if answers else Verdict.with_fix(Reason.NO_TARGET_ANSWERS)
+        ReadyCondition(Reason.ROUTING, _split(route))
+        if answers
+        else ReadyCondition.with_fix(Reason.NO_TARGET_ANSWERS)
     )
     first = min(problems, key=lambda one: one.reason.phase is not Phase.FAILED, default=working)
     others = (one.message for one in problems if one is not first)
-    verdict = Verdict(first.reason, " ".join([first.message, *others, *_notes(found, ejected)]))
+    condition = ReadyCondition(first.reason, " ".join([first.message, *others, *_notes(found, ejected)]))
     base = cluster.gateway_url and cluster.gateway_url.removesuffix("/v1")
     return ModelRouteStatus(
         observed_generation=route.metadata.generation,
-        phase=verdict.reason.phase,
-        conditions=conditions(route, verdict, cluster.now),
+        phase=condition.reason.phase,
+        conditions=conditions(route, condition, cluster.now),
         url=base and f"{base}/routes/{route.metadata.name}",
         gateway_url=cluster.gateway_url,
         task=next(iter(tasks.values()), None),

@@ -2,14 +2,14 @@
 
 import re
 
-from modelyard._internal.labels import CLAIM
 from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Needs
+from modelyard_common.labels import CLAIM
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.resources import CLAIMED_GPUS
 from modelyard_operator.observed.state import ClusterState
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
 # The scheduler looks at volumes last, so these mean that a node would do but for the volume.
@@ -34,7 +34,7 @@ def lacking_resources(pod: Pod) -> set[str]:
     return named | ({CLAIMED_GPUS} if NO_DEVICE in said else set())
 
 
-def lacks_room(pod: Pod) -> bool:
+def lacks_capacity(pod: Pod) -> bool:
     return bool(pod.unschedulable and lacking_resources(pod))
 
 
@@ -42,15 +42,17 @@ def held_by_volume(pod: Pod) -> bool:
     return any(words in scheduler_says(pod) for words in VOLUME_CONFLICTS)
 
 
-def _about_devices(said: str, needs: Needs) -> Verdict | None:
+def _about_devices(said: str, needs: Needs) -> ReadyCondition | None:
     if NO_DEVICE not in said:
         return None
     vram = readable_size(parse_size(needs.vram or "0"))
     cause = f"No node has {needs.gpus} free devices of the class {needs.device_class} with {vram} each."
-    return Verdict(Reason.UNSCHEDULABLE, f"{cause} {Reason.UNSCHEDULABLE.meaning} The scheduler says: {said}")
+    return ReadyCondition(
+        Reason.UNSCHEDULABLE, f"{cause} {Reason.UNSCHEDULABLE.meaning} The scheduler says: {said}"
+    )
 
 
-def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> Verdict | None:
+def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> ReadyCondition | None:
     if needs.device_class:
         return _about_devices(said, needs)
     resource = needs.gpu_resource or settings.gpu_resource
@@ -58,17 +60,19 @@ def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settin
     if not nodes:
         most = max((node.devices.get(resource, 0) for node in cluster.nodes), default=0)
         cause = f"The pod needs {needs.gpus} {resource}, and the most that a node has is {most}."
-        return Verdict.with_fix(Reason.NO_GPU_NODE, cause)
+        return ReadyCondition.with_fix(Reason.NO_GPU_NODE, cause)
     if needs.vram and not any(node.has_gpus_for(needs, resource) for node in nodes):
         wanted, largest = map(
             readable_size, (parse_size(needs.vram), max(node.vram_of(resource) or 0 for node in nodes))
         )
         cause = f"The model needs {wanted} of VRAM, and the largest GPU has {largest}."
-        return Verdict.with_fix(Reason.GPU_TOO_SMALL, cause)
+        return ReadyCondition.with_fix(Reason.GPU_TOO_SMALL, cause)
     return None
 
 
-def _about_memory(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> Verdict | None:
+def _about_memory(
+    said: str, needs: Needs, cluster: ClusterState, settings: Settings
+) -> ReadyCondition | None:
     wanted, resource = parse_size(needs.memory), needs.gpu_resource or settings.gpu_resource
     largest = max((node.memory for node in cluster.nodes if node.has_gpus_for(needs, resource)), default=0)
     # A node with no GPU may well lack the memory too.
@@ -77,7 +81,7 @@ def _about_memory(said: str, needs: Needs, cluster: ClusterState, settings: Sett
     cause = (
         f"The pod needs {readable_size(wanted)}, and the largest node has {readable_size(largest)} in all."
     )
-    return Verdict.with_fix(Reason.NOT_ENOUGH_MEMORY, cause)
+    return ReadyCondition.with_fix(Reason.NOT_ENOUGH_MEMORY, cause)
 
 
 def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list[str]:
@@ -102,19 +106,19 @@ def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list
     )
 
 
-def _about_cordon(nodes: list[str], said: str) -> Verdict:
+def _about_cordon(nodes: list[str], said: str) -> ReadyCondition:
     more = (
         f" and {len(nodes) - 1} more that would suit the pod are"
         if nodes[1:]
         else " would suit the pod, and is"
     )
     fix = f"Run kubectl uncordon {nodes[0]}, or add a node."
-    return Verdict(
+    return ReadyCondition(
         Reason.NODE_CORDONED, f"The node {nodes[0]}{more} cordoned. {fix} The scheduler says: {said}"
     )
 
 
-def explain(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Settings) -> Verdict:
+def explain(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Settings) -> ReadyCondition:
     said = scheduler_says(pod)
     if cordoned := _cordoned_nodes(pod, cluster, settings):
         return _about_cordon(cordoned, said)
@@ -127,4 +131,4 @@ def explain(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Sett
         needs and (found := _about_memory(said, needs, cluster, settings))
     ):
         return found
-    return Verdict(reason, f"{reason.meaning} The scheduler says: {said}")
+    return ReadyCondition(reason, f"{reason.meaning} The scheduler says: {said}")

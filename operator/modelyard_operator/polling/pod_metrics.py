@@ -6,9 +6,9 @@ from typing import Self
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
-from modelyard._internal.launch import GPU_UNUSABLE_METRIC, LONGEST_MESSAGE
 from modelyard.wire.base import INFO_PATHS, PROBE_PATHS
-from modelyard_kube.pod_client import get_text, pod_url
+from modelyard_common.launch import GPU_UNUSABLE_METRIC, LONGEST_MESSAGE
+from modelyard_common.pod_client import get_text, pod_url
 from modelyard_operator.observed.pods import Pod
 
 AT_WORK = ("modelyard_requests_running", "modelyard_requests_waiting")

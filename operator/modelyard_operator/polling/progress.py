@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import aiohttp
 
-from modelyard._internal.launch import Progress
-from modelyard_kube.pod_client import get_text, pod_url
+from modelyard_common.launch import Progress
+from modelyard_common.pod_client import get_text, pod_url
 from modelyard_operator.cache.measurements import Measurements
 from modelyard_operator.observed.identity import parsed
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 import aiohttp
 
-from modelyard._internal.launch import KEYS_PATH, KeyReport
-from modelyard_kube.pod_client import get_text, pod_url
+from modelyard_common.launch import KEYS_PATH, KeyReport
+from modelyard_common.pod_client import get_text, pod_url
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.identity import parsed
 from modelyard_operator.observed.kinds import Kind

@@ -1,8 +1,8 @@
 """Tells whether an object in the cluster is what was planned."""
 
-from modelyard._internal.labels import MANAGER
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.schema import Json
+from modelyard_common.labels import MANAGER
 
 # What `kubectl rollout restart` and reloaders write. Undoing it would restart the pods a second time.
 RESTART_MARK = ("f:template", "f:metadata", "f:annotations")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
 
-from modelyard_kube.backoff import backoff
+from modelyard_common.backoff import backoff
 from modelyard_operator import metrics
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import RESOURCES

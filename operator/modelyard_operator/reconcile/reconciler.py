@@ -9,13 +9,13 @@ from http import HTTPStatus
 from itertools import starmap
 
 from modelyard import ModelDeployment, ModelImport, ModelRoute
-from modelyard._internal.labels import FINALIZER, MANAGED_BY, MANAGER
-from modelyard._internal.launch import Failure
 from modelyard.errors import ClusterError
 from modelyard.resources.envelope import Status
 from modelyard.resources.manifest import AnyKind
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
+from modelyard_common.labels import FINALIZER, MANAGED_BY, MANAGER
+from modelyard_common.launch import Failure
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache

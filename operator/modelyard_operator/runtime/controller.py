@@ -7,10 +7,10 @@ from itertools import chain, count
 
 from prometheus_client import REGISTRY
 
-from modelyard._internal.kubeconfig import load_context
 from modelyard.errors import ClusterError
-from modelyard_kube.backoff import backoff
-from modelyard_kube.pod_client import pod_session
+from modelyard_common.backoff import backoff
+from modelyard_common.kubeconfig import load_context
+from modelyard_common.pod_client import pod_session
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache

@@ -6,8 +6,8 @@ import aiohttp
 import kopf
 from yarl import URL
 
-from modelyard._internal.apiserver import path_of
 from modelyard.errors import ClusterError
+from modelyard_common.apiserver import path_of
 from modelyard_operator import metrics
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.runtime.controller import Controller

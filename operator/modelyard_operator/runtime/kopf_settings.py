@@ -6,9 +6,9 @@ from itertools import count
 
 import kopf
 
-from modelyard._internal.apiserver import CONNECT_SECONDS, PAGE_SIZE, SILENCE_SECONDS, TIMEOUT_SECONDS
-from modelyard._internal.labels import MANAGER
-from modelyard_kube.backoff import backoff
+from modelyard_common.apiserver import CONNECT_SECONDS, PAGE_SIZE, SILENCE_SECONDS, TIMEOUT_SECONDS
+from modelyard_common.backoff import backoff
+from modelyard_common.labels import MANAGER
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.runtime.memo import Memo
 

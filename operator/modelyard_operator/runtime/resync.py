@@ -9,7 +9,7 @@ import logging
 import time
 from collections.abc import Callable, Collection
 
-from modelyard_kube.backoff import backoff
+from modelyard_common.backoff import backoff
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache.store import Change, ObjectStore

@@ -10,10 +10,10 @@ from functools import partial
 import aiohttp
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import WORKLOAD
-from modelyard._internal.waking import Held
 from modelyard.resources.reasons import Phase
-from modelyard_kube.pod_client import get_text, pod_url
+from modelyard_common.labels import WORKLOAD
+from modelyard_common.pod_client import get_text, pod_url
+from modelyard_common.waking import Held
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import gateway_pods
 from modelyard_operator.observed.gateways import Gateway
@@ -143,7 +143,7 @@ class Autoscaler:
             async with asyncio.timeout(SAMPLE_SECONDS - SHORTEST_PAUSE_SECONDS):
                 await self._measurements.newly_unscheduled.wait()
 
-    async def _round(self) -> None:
+    async def _sample_and_scale(self) -> None:
         self._measurements.newly_unscheduled.clear()
         await self._preemptor.look()
         deployments, by_workload = self._deployments(), defaultdict(list)
@@ -187,7 +187,7 @@ class Autoscaler:
                 listeners.pop(gateway).cancel()
             for gateway in gateways - listeners.keys():
                 listeners[gateway] = tasks.create_task(self._listen(gateway))
-            await asyncio.gather(self._round(), self._pause())
+            await asyncio.gather(self._sample_and_scale(), self._pause())
 
         async with asyncio.TaskGroup() as tasks:
             await repeat(step, 0)

@@ -19,11 +19,11 @@ from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import gateway_pods
 from modelyard_operator.observed.kinds import Kind
-from modelyard_operator.observed.quotas import quota_room
+from modelyard_operator.observed.quotas import quota_left
 from modelyard_operator.observed.resources import pod_requests
 from modelyard_operator.observed.sharing import SharingState
+from modelyard_operator.plan.preemption.candidates import candidates_of, waiting_candidates
 from modelyard_operator.plan.preemption.quotas import plan_quota_preemptions
-from modelyard_operator.plan.preemption.tenants import tenants_of, waiting_tenants
 from modelyard_operator.plan.preemption.victims import STRANGER, Decision, contested_nodes, plan_preemptions
 from modelyard_operator.settings import Settings
 
@@ -54,7 +54,7 @@ class Preemptor:
         # By a PersistentVolume's name. Its nodes never change.
         self._volumes: dict[str, list[NodeTerm]] = {}
         # By namespace and the quota's name.
-        self._quota_room: dict[tuple[str, str], dict[str, int]] = {}
+        self._quota_left: dict[tuple[str, str], dict[str, int]] = {}
 
     def _volumes_of(self, namespace: str, name: str) -> list[str]:
         workload = self._store.get(Kind.WORKLOAD, namespace, name)
@@ -79,9 +79,9 @@ class Preemptor:
                 name for name, at in measurements.namespace_vacated_at.items() if now - at < QUOTA_SECONDS
             },
             quota_refusals=measurements.quota_refusals,
-            quota_room=self._quota_room,
+            quota_left=self._quota_left,
         )
-        keys = [(one.namespace, one.workload) for one, _ in waiting_tenants(tenants_of(state))]
+        keys = [(one.namespace, one.workload) for one, _ in waiting_candidates(candidates_of(state))]
         # A volume that has not been read yet matches no node.
         volumes = {key: [self._volumes.get(one, []) for one in self._volumes_of(*key)] for key in keys}
         return replace(state, volume_nodes=volumes)
@@ -105,10 +105,10 @@ class Preemptor:
     async def _read_quota(self, namespace: str, name: str) -> None:
         # Without it, the model's status gives the API server's refusal.
         with suppress(ClusterError):
-            self._quota_room[namespace, name] = quota_room(await self._api.get_quota(namespace, name))
+            self._quota_left[namespace, name] = quota_left(await self._api.get_quota(namespace, name))
 
     async def _read(self) -> None:
-        self._quota_room = {}
+        self._quota_left = {}
         quotas = {(namespace, one.quota) for (namespace, _), one in self._measurements.quota_refusals.items()}
         await asyncio.gather(*starmap(self._read_quota, quotas))
         wanted = {name for key in self._state().volume_nodes for name in self._volumes_of(*key)}
@@ -133,7 +133,7 @@ class Preemptor:
 
     def _record(self, decision: Decision) -> None:
         now, waiter = datetime.now(UTC).replace(microsecond=0), decision.waiter.deployments[0]
-        victims = [one for tenant in decision.victims for one in tenant.deployments]
+        victims = [one for candidate in decision.victims for one in candidate.deployments]
         for one in (*decision.waiter.deployments, *victims):
             named = [one] if one in victims else victims
             self._measurements.preemptions[one.metadata.uid or ""] = Preemption(
@@ -162,4 +162,6 @@ class Preemptor:
         waits.update(found)
         for decision in (one for one in decisions if one.victims):
             self._record(decision)
-        return [one for decision in decisions for tenant in decision.victims for one in tenant.deployments]
+        return [
+            one for decision in decisions for candidate in decision.victims for one in candidate.deployments
+        ]

@@ -7,8 +7,6 @@ from typing import Literal
 
 import click
 
-from modelyard._internal import labels
-from modelyard._internal.nodes import VRAM_LABEL, Node
 from modelyard.cli import options
 from modelyard.cli.options import Exit
 from modelyard.cli.output import for_program, table
@@ -18,6 +16,8 @@ from modelyard.errors import ClusterError
 from modelyard.quantities import readable_size
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.manifest import KINDS
+from modelyard_common import labels
+from modelyard_common.nodes import VRAM_LABEL, Node
 
 OLDEST_KUBERNETES = 31
 INSTALL = (

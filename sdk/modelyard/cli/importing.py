@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from modelyard import ModelImport, ModelyardError
-from modelyard._internal import launch
 from modelyard.cluster.recipes import source_of
 from modelyard.errors import ModelError
 from modelyard.resources.manifest import secret_entries
@@ -18,6 +17,7 @@ from modelyard.resources.model_import import ModelFacts, hosted_facts
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.tasks import needs_other_files
+from modelyard_common import launch
 
 # So that no Python file of a model's folder is imported just because that is the current one.
 SAFE_PATH = {"PYTHONSAFEPATH": "1"}

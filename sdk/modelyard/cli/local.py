@@ -10,9 +10,6 @@ from tempfile import TemporaryFile
 from typing import NoReturn
 
 from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError
-from modelyard._internal import launch, sizing
-from modelyard._internal.engines import engine_problem
-from modelyard._internal.fitting import Wanted, fit
 from modelyard.cli import importing
 from modelyard.resources.manifest import AnyKind, read_secret, secret_entries
 from modelyard.resources.model_deployment import ModelDeploymentSpec
@@ -21,6 +18,9 @@ from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard.resources.sources import SecretRef
 from modelyard.tasks import misplaced
+from modelyard_common import launch, sizing
+from modelyard_common.engines import engine_problem
+from modelyard_common.fitting import Wanted, fit
 
 HOST = "127.0.0.1"
 

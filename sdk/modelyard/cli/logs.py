@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import click
 
 from modelyard import ModelDeployment, ModelImport, ModelRoute, ModelyardError
-from modelyard._internal import labels
 from modelyard.cli import options
 from modelyard.cli.output import note
 from modelyard.cluster import Cluster, ResourceStatus
@@ -13,6 +12,7 @@ from modelyard.cluster.api import Api
 from modelyard.errors import ClusterError, WaitTimeoutError
 from modelyard.resources.schema import Json
 from modelyard.terminal import printable
+from modelyard_common import labels
 
 LINES_AHEAD = 1000
 

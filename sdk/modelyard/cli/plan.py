@@ -7,10 +7,6 @@ from itertools import product
 import click
 
 from modelyard import ModelImport
-from modelyard._internal import sizing
-from modelyard._internal.engines import needs_vllm
-from modelyard._internal.fitting import Wanted, choose_gpu, fit
-from modelyard._internal.nodes import Node
 from modelyard.cli import importing, options
 from modelyard.cli.output import for_program, note, table
 from modelyard.cli.settings import resources_for
@@ -24,6 +20,10 @@ from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config, Device
 from modelyard.tasks import Task
+from modelyard_common import sizing
+from modelyard_common.engines import needs_vllm
+from modelyard_common.fitting import Wanted, choose_gpu, fit
+from modelyard_common.nodes import Node
 
 INSPECTION_SECONDS = 900
 MOST_NAMED = 3

@@ -10,14 +10,14 @@ import click
 import httpx2
 
 from modelyard import ModelDeployment, ModelRoute, ModelyardError
-from modelyard._internal import playground
-from modelyard._internal.limits import LARGEST_AUDIO_BODY
 from modelyard.cli import options
 from modelyard.cli.output import note
 from modelyard.cluster import Cluster
 from modelyard.cluster.reaching import way_to, way_to_gateway
 from modelyard.resources.schema import Json
 from modelyard.wire.base import KEY_HEADER, TARGET_HEADER
+from modelyard_common import playground
+from modelyard_common.body_limits import LARGEST_AUDIO_BODY
 
 
 class _Proxy(ThreadingHTTPServer):

@@ -5,11 +5,11 @@ import click
 import httpx2
 
 from modelyard import ModelyardError
-from modelyard._internal.apiserver import path_of
-from modelyard._internal.usage import Query, usage_by_caller
 from modelyard.cli import options
 from modelyard.cli.output import for_program, note, table
 from modelyard.resources.schema import Json
+from modelyard_common.apiserver import path_of
+from modelyard_common.usage import Query, usage_by_caller
 
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 QUERY_PATH, QUERY_SECONDS = "/api/v1/query", 120

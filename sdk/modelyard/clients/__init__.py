@@ -22,7 +22,7 @@ from modelyard.clients.by_task import (
     connect_async,
 )
 from modelyard.clients.functions import ToolCall
-from modelyard.clients.pictures import Mesh, Picture
+from modelyard.clients.images import Mesh, Picture
 from modelyard.clients.sentences import Ranked
 from modelyard.clients.text import Chunk
 from modelyard.wire.audio import Transcript

@@ -10,7 +10,7 @@ import httpx2
 from pydantic_core import from_json, to_json
 
 from modelyard.clients.calls import Call, Result, Stream
-from modelyard.clients.failures import Tries, raise_if_error
+from modelyard.clients.failures import Retries, raise_if_error
 from modelyard.errors import ModelyardError, ResponseError, StreamCutError
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
@@ -111,16 +111,16 @@ class Client(_Endpoint):
         self._http = httpx2.Client(**options)
 
     def _send(self, call: Call[Any] | Stream[Any]) -> httpx2.Response:
-        tries, request = Tries(self._retries), self._http.build_request(**self._request(call))
+        retries, request = Retries(self._retries), self._http.build_request(**self._request(call))
         while True:
             try:
                 response = self._http.send(request, stream=isinstance(call, Stream))
                 if response.is_success:
                     return response
                 response.read()
-                time.sleep(tries.after_refusal(response))
+                time.sleep(retries.after_refusal(response))
             except httpx2.RequestError as error:
-                time.sleep(tries.after_silence(error, self.url))
+                time.sleep(retries.after_silence(error, self.url))
 
     def call(self, call: Call[Result]) -> Result:
         with _understood(response := self._send(call)):
@@ -152,16 +152,16 @@ class AsyncClient(_Endpoint):
         self._http = httpx2.AsyncClient(**options)
 
     async def _send(self, call: Call[Any] | Stream[Any]) -> httpx2.Response:
-        tries, request = Tries(self._retries), self._http.build_request(**self._request(call))
+        retries, request = Retries(self._retries), self._http.build_request(**self._request(call))
         while True:
             try:
                 response = await self._http.send(request, stream=isinstance(call, Stream))
                 if response.is_success:
                     return response
                 await response.aread()
-                await asyncio.sleep(tries.after_refusal(response))
+                await asyncio.sleep(retries.after_refusal(response))
             except httpx2.RequestError as error:
-                await asyncio.sleep(tries.after_silence(error, self.url))
+                await asyncio.sleep(retries.after_silence(error, self.url))
 
     async def call(self, call: Call[Result]) -> Result:
         with _understood(response := await self._send(call)):

@@ -60,7 +60,7 @@ def raise_if_error(record: bytes, response: httpx2.Response) -> None:
         raise _error(detail, BY_TYPE.get(detail.type, 500), response)
 
 
-class Tries:
+class Retries:
     """Counts one request's attempts. Each method returns how long to wait before the next, or raises."""
 
     def __init__(self, retries: int) -> None:

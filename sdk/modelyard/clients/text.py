@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from modelyard.clients.calls import Call, Stream
 from modelyard.clients.functions import FunctionTool, ToolCall
-from modelyard.clients.pictures import AnyPicture, data_url
+from modelyard.clients.images import AnyPicture, data_url
 from modelyard.resources.schema import Json
 from modelyard.wire.complete import FinishReason
 from modelyard.wire.sampling import Usage

@@ -2,12 +2,12 @@
 
 from typing import TypeVar
 
-from modelyard._internal.apiserver import ApiServer, path_of
-from modelyard._internal.kubeconfig import Context
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.manifest import AnyKind
 from modelyard.resources.schema import Json
+from modelyard_common.apiserver import ApiServer, path_of
+from modelyard_common.kubeconfig import Context
 
 # Not the operator's name, whose fields an apply would otherwise take for its own and drop.
 FIELD_MANAGER = "modelyard-sdk"

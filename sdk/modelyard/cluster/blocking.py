@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Self, cast, overload
 from pydantic.alias_generators import to_camel
 
 from modelyard import ModelDeployment, ModelImport, ModelRoute
-from modelyard._internal.kubeconfig import load_context
 from modelyard.clients.base import Client
 from modelyard.clients.by_task import BLOCKING, Blocking, kind_for
 from modelyard.cluster import recipes
@@ -22,6 +21,7 @@ from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.manifest import AnyKind
 from modelyard.resources.settings import Config
+from modelyard_common.kubeconfig import load_context
 
 # A name means a ModelDeployment if there is one. `modelimport/NAME` and `modelroute/NAME` mean those.
 Named = str | AnyKind

@@ -6,7 +6,6 @@ from datetime import datetime
 from http import HTTPStatus
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard._internal.labels import DEPLOYMENT_UID
 from modelyard.cluster.api import FIELD_MANAGER, Api, parsed
 from modelyard.cluster.recipes import validated
 from modelyard.cluster.redeploying import Applied, spec_of, unless_deleted
@@ -14,6 +13,7 @@ from modelyard.errors import ClusterError, ResourceNotFoundError, RollbackError
 from modelyard.resources.changes import describe_changes
 from modelyard.resources.model_deployment import NOT_REVISED, ModelDeploymentSpec, revision_fields
 from modelyard.resources.schema import Json
+from modelyard_common.labels import DEPLOYMENT_UID
 
 
 @dataclass(frozen=True)

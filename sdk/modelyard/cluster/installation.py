@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-from modelyard._internal import labels
-from modelyard._internal.launch import SETTINGS_VARIABLE
-from modelyard._internal.nodes import DEFAULT_GPU_RESOURCE
 from modelyard.cluster.api import Api
 from modelyard.errors import ClusterError
 from modelyard.resources.schema import Json
+from modelyard_common import labels
+from modelyard_common.launch import SETTINGS_VARIABLE
+from modelyard_common.nodes import DEFAULT_GPU_RESOURCE
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from urllib.parse import urlsplit
 import httpx2
 
 from modelyard import ModelImport, ModelRoute
-from modelyard._internal.kubeconfig import Context
 from modelyard.cluster.api import Api
 from modelyard.cluster.status import ResourceStatus
 from modelyard.errors import DeploymentError
 from modelyard.resources.schema import Json
+from modelyard_common.kubeconfig import Context
 
 
 class _Credentials(httpx2.Auth):

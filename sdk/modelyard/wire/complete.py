@@ -4,15 +4,15 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from modelyard.wire.guidance import Choices, Guidance
 from modelyard.wire.messages import Conversation
 from modelyard.wire.sampling import Sampling, Temperature, TokenCount, TopK, TopP, Usage
+from modelyard.wire.structured_outputs import Choices, StructuredOutputs
 from modelyard.wire.tools import ToolCall
 
 FinishReason = Literal["stop", "length", "tool_calls", "content_filter"]
 
 
-class CompleteRequest(Sampling, Guidance, Conversation):
+class CompleteRequest(Sampling, StructuredOutputs, Conversation):
     adapter: str | None = None
     max_new_tokens: TokenCount = 16384
     """Lowered to what fits."""

@@ -7,9 +7,9 @@ from pydantic.json_schema import SkipJsonSchema
 
 from modelyard.resources.schema import Json
 from modelyard.wire.base import Body, in_one_sentence, refusal
-from modelyard.wire.guidance import Guidance
 from modelyard.wire.messages import Conversation
 from modelyard.wire.sampling import Sampling, TokenCount, TokenId
+from modelyard.wire.structured_outputs import StructuredOutputs
 
 MOST_PROMPTS = 64
 MOST_REPLIES = 128
@@ -36,7 +36,7 @@ class StreamOptions(Body):
     """Puts the usage so far into every chunk."""
 
 
-class OpenAIRequest(Sampling, Guidance):
+class OpenAIRequest(Sampling, StructuredOutputs):
     ignored: ClassVar = OPENAIS_OWN
     refused: ClassVar = {
         "modalities": ("Replies are text.", ["text"], []),
@@ -129,16 +129,16 @@ class CompletionRequest(OpenAIRequest):
     return_token_ids: bool = False
 
     @property
-    def tries(self) -> int:
+    def sequences_per_prompt(self) -> int:
         return self.best_of or self.n
 
     @model_validator(mode="after")
     def _counts_agree(self) -> Self:
-        if self.tries < self.n:
+        if self.sequences_per_prompt < self.n:
             raise ValueError("best_of must be at least n")
-        if self.tries > self.n and self.stream:
+        if self.sequences_per_prompt > self.n and self.stream:
             raise ValueError("best_of above n cannot be streamed")
-        if (replies := self.tries * len(self.prompt)) > MOST_REPLIES:
+        if (replies := self.sequences_per_prompt * len(self.prompt)) > MOST_REPLIES:
             raise ValueError(
                 f"prompt, n and best_of ask for {replies} replies, and the limit is {MOST_REPLIES}"
             )

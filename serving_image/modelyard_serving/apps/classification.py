@@ -5,10 +5,10 @@ from fastapi import APIRouter
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.classification import Classification, Classified, ClassifyOptions, ClassifyRequest
+from modelyard_serving.admission.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.errors import TooLargeError
-from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
-from modelyard_serving.server.identity import identity
 
 MOST_SCORES = 250_000
 

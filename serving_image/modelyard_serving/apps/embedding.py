@@ -13,10 +13,10 @@ from pydantic_core import to_json
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.sentences import EmbeddingOptions, EmbeddingsRequest
+from modelyard_serving.admission.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.apps.queued import QueuedApp, blaming_config
 from modelyard_serving.errors import BadRequestError
-from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
-from modelyard_serving.server.identity import identity
 
 if TYPE_CHECKING:
     from modelyard_serving.models.sentences.embedder import EmbedSettings

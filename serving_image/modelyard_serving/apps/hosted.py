@@ -12,6 +12,10 @@ from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.images import ImageOptions
 from modelyard.wire.openai import ChatRequest
 from modelyard.wire.unknown_fields import note_ignored
+from modelyard_serving.admission.admit import Cost, admitted
+from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.identity import identity
+from modelyard_serving.admission.metrics import export_request_counts
 from modelyard_serving.errors import BadRequestError, NotFoundError, TooLargeError
 from modelyard_serving.hosted.account import MAX_RUNNING, Account
 from modelyard_serving.hosted.large_requests import ThreadedProvider
@@ -20,10 +24,6 @@ from modelyard_serving.hosted.request import WireRequest, hosted_request
 from modelyard_serving.images.routes import ImageGenerationApp
 from modelyard_serving.media.fetching import ImageFetcher
 from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
-from modelyard_serving.server.admission import Cost, admitted
-from modelyard_serving.server.callers import request_usage
-from modelyard_serving.server.identity import identity
-from modelyard_serving.server.request_metrics import export_request_counts
 from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.routes import native
@@ -106,8 +106,8 @@ class HostedImage(ImageGenerationApp, _HostedApp):
         self.gemini = Gemini(self.account)
         export_request_counts(lambda: (self.account.places.used, 0), self.metrics)
 
-    async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
-        first = orders[0]
+    async def generate_images(self, requests: list[ImageGenerationRequest]) -> list[GeneratedImage]:
+        first = requests[0]
         given = {
             "image": first.picture,
             "negative_prompt": first.settings.negative_prompt,
@@ -117,8 +117,8 @@ class HostedImage(ImageGenerationApp, _HostedApp):
             raise BadRequestError(f"Gemini is given a prompt only. Leave {name} out.", name)
         for name in sorted(first.asked_for & {"steps", "guidance"}):
             note_ignored(name)
-        with admitted(request_usage(), Cost(self.account.places, len(orders))):
-            tasks = [asyncio.create_task(self.gemini.generate_image(one)) for one in orders]
+        with admitted(request_usage(), Cost(self.account.places, len(requests))):
+            tasks = [asyncio.create_task(self.gemini.generate_image(one)) for one in requests]
             try:
                 return await asyncio.gather(*tasks)
             finally:

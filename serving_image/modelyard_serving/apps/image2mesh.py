@@ -14,11 +14,11 @@ from modelyard.glb import Arrays, as_glb
 from modelyard.tasks import Task
 from modelyard.wire.base import Body
 from modelyard.wire.mesh import MeshAnswer
+from modelyard_serving.admission.batch_queue import BatchItem, CancelCheck
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.images.mesh import Mesh, checked, relief
 from modelyard_serving.media.fetching import decode_inline, on_decoder_thread
 from modelyard_serving.media.images import ImageFile, check_sizes, decode, scaled_down
-from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 __all__ = ["Body", "DepthRelief", "Image2Mesh", "Mesh"]
 
@@ -57,7 +57,7 @@ class Image2Mesh(QueuedApp[tuple[ImageFile, Body], tuple[Mesh, Arrays]]):
         [size] = check_sizes([file := await asyncio.to_thread(decode_inline, image, "image")])
         if (limit := self.max_image_side) is None or max(size) <= limit:
             return file
-        self.queue.check_room()
+        self.queue.check_capacity()
         return await on_decoder_thread(lambda: scaled_down(file, limit, keeps_alpha=self.keeps_alpha))
 
     def add_routes(self, router: APIRouter) -> None:

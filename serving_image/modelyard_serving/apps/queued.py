@@ -9,9 +9,9 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.wire.base import Body
+from modelyard_serving.admission.batch_queue import BatchQueue, CancelCheck, Item, Result
+from modelyard_serving.admission.metrics import export_request_counts
 from modelyard_serving.errors import BadRequestError
-from modelyard_serving.server.batch_queue import BatchQueue, CancelCheck, Item, Result
-from modelyard_serving.server.request_metrics import export_request_counts
 from modelyard_serving.task_app import TaskApp
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from pydantic import Field
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.sentences import RerankOptions, RerankRequest
+from modelyard_serving.admission.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.apps.queued import QueuedApp, blaming_config
-from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
-from modelyard_serving.server.identity import identity
 
 
 class RerankSettings(NamedTuple):

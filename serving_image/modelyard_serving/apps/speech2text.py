@@ -13,16 +13,16 @@ from fastapi import APIRouter, Response
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.audio import SpeechOptions, SpeechRequest, Transcript
+from modelyard_serving.admission.admit import Cost, admitted
+from modelyard_serving.admission.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.apps.queued import QueuedApp, blaming_config
 from modelyard_serving.audio import decoding, formats
 from modelyard_serving.audio.recording import Recording
 from modelyard_serving.audio.windows import Transcriber
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.models.speech import RATE, Heard, Window
-from modelyard_serving.server.admission import Cost, admitted
-from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
-from modelyard_serving.server.callers import request_usage
-from modelyard_serving.server.capacity import Capacity
 
 # Of all open recordings together. An hour takes 110 MiB, and each counts as at least a minute.
 MOST_OPEN_SECONDS, LEAST_SECONDS = 3 * decoding.LONGEST_SECONDS, 60

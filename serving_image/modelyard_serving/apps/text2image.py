@@ -3,10 +3,10 @@
 import asyncio
 
 from modelyard.wire.images import ImageOptions
+from modelyard_serving.admission.batch_queue import BatchItem, CancelCheck
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.images.routes import ImageGenerationApp
 from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
-from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
 
 
 class Text2Image(ImageGenerationApp, QueuedApp[ImageGenerationRequest, GeneratedImage]):
@@ -24,10 +24,10 @@ class Text2Image(ImageGenerationApp, QueuedApp[ImageGenerationRequest, Generated
         usual = self.options(ImageOptions).model_copy(update={"steps": 2})
         self.pipelines.compile(ImageGenerationRequest("A house", (self.default_side(),) * 2, 0, usual))
 
-    async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
-        self.queue.check_room()
-        await asyncio.to_thread(self.pipelines.check, orders[0])
-        return await self.queue.run([BatchItem(request, request.work) for request in orders])
+    async def generate_images(self, requests: list[ImageGenerationRequest]) -> list[GeneratedImage]:
+        self.queue.check_capacity()
+        await asyncio.to_thread(self.pipelines.check, requests[0])
+        return await self.queue.run([BatchItem(request, request.work) for request in requests])
 
     def compute(self, items: list[ImageGenerationRequest], checkpoint: CancelCheck) -> list[GeneratedImage]:
         # A subclass's own `compute` may not be reentrant.

@@ -10,8 +10,8 @@ from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.openai import CompletionRequest
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
+from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.engines.start import engine_starter
-from modelyard_serving.server.callers import request_usage
 from modelyard_serving.task_app import TaskApp
 from modelyard_serving.text.generation_config import TextOptions
 from modelyard_serving.text.model import TextModel
@@ -75,7 +75,7 @@ class Text2Text(TaskApp):
     def describe(self) -> Json:
         return self.model.describe()
 
-    def check_room(self, path: str) -> None:
+    def check_capacity(self, path: str) -> None:
         if path in QUEUED_PATHS:
             self.model.places.check(request_usage().caller.name, 1)
 

@@ -5,10 +5,10 @@ from fastapi import APIRouter
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
 from modelyard.wire.rewrite import RewriteOptions, RewriteRequest, Rewritten
+from modelyard_serving.admission.batch_queue import BatchItem, CancelCheck
+from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.apps.queued import QueuedApp
 from modelyard_serving.errors import BadRequestError
-from modelyard_serving.server.batch_queue import BatchItem, CancelCheck
-from modelyard_serving.server.callers import request_usage
 
 Rewriting = tuple[str, RewriteOptions]
 # Added to each text's size in a batch, for the reply's KV cache and logits.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from modelyard._internal.launch import ServingSpec
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.interface import Engine
 
 

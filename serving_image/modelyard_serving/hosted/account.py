@@ -4,10 +4,11 @@ import math
 import re
 from pathlib import Path
 
-from modelyard._internal.launch import RESTART_ADVICE
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.sources import HostedSource
+from modelyard_common.launch import RESTART_ADVICE
+from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.errors import (
     BadRequestError,
     NotReadyError,
@@ -17,7 +18,6 @@ from modelyard_serving.errors import (
     TooLargeError,
 )
 from modelyard_serving.secret_files import WORD, read_text
-from modelyard_serving.server.capacity import Capacity
 
 MAX_RUNNING = 256
 TIMEOUT_SECONDS = 600

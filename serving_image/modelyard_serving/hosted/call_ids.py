@@ -14,9 +14,9 @@ from contextlib import suppress
 
 from pydantic_core import from_json, to_json
 
-from modelyard._internal.limits import LARGEST_BODY, too_many_values
 from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
+from modelyard_common.body_limits import LARGEST_BODY, too_many_values
 from modelyard_serving.errors import TooLargeError
 
 LARGEST = MIB

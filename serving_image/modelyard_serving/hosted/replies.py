@@ -10,11 +10,11 @@ from typing import Protocol
 from pydantic_core import from_json
 
 from modelyard.resources.schema import Json
+from modelyard_serving.admission.admit import Cost
 from modelyard_serving.hosted.account import Account
 from modelyard_serving.hosted.request import CHOICE, HostedRequest, provider_name
 from modelyard_serving.hosted.schema_check import mismatch
 from modelyard_serving.hosted.token_count import TokenCount, estimate_prompt
-from modelyard_serving.server.admission import Cost
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.parsers.reader import is_json, parse_json
@@ -136,7 +136,7 @@ class HostedReplies(ReplyStream):
                     if delta:
                         self._backlog.put(delta)
                     # The provider's connection holds the rest back.
-                    await self._backlog.has_room.wait()
+                    await self._backlog.has_capacity.wait()
         except Exception as error:
             self._fail(error)
 

@@ -4,8 +4,8 @@ import math
 
 from pydantic_core import to_json
 
+from modelyard_serving.admission.callers import RequestUsage
 from modelyard_serving.hosted.request import HostedRequest
-from modelyard_serving.server.callers import RequestUsage
 from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.replies import TokenUsage, usage_of
 

@@ -58,8 +58,8 @@ class ImageGenerationApp(TaskApp):
     native_side: int | None = None
 
     @abstractmethod
-    async def paint(self, orders: list[ImageGenerationRequest]) -> list[GeneratedImage]:
-        """Generates an image for each request. Users' apps override it by this name."""
+    async def generate_images(self, requests: list[ImageGenerationRequest]) -> list[GeneratedImage]:
+        """Generates an image for each request."""
 
     def default_side(self) -> int:
         defaults = self.options(ImageOptions)
@@ -86,7 +86,7 @@ class ImageGenerationApp(TaskApp):
 
     async def _openai(self, request: ImagesRequest, image: str | None) -> Json:
         first = await self._generation_request(request, image, self.default_side(), request.size)
-        generated = await self.paint(
+        generated = await self.generate_images(
             [replace(first, seed=first.seed + number) for number in range(request.n)]
         )
         cut = {"truncated_prompt_tokens": generated[0].unread_tokens} if generated[0].unread_tokens else {}
@@ -108,7 +108,9 @@ class ImageGenerationApp(TaskApp):
             """A PNG from a prompt, and perhaps from an image."""
             began = time.monotonic()
             side = request.size if "size" in request.model_fields_set else self.default_side()
-            [generated] = await self.paint([await self._generation_request(request, request.image, side)])
+            [generated] = await self.generate_images(
+                [await self._generation_request(request, request.image, side)]
+            )
             return Generated(
                 image=await _as_base64(generated),
                 width=generated.picture.width,

@@ -11,10 +11,10 @@ from tempfile import NamedTemporaryFile
 
 from botocore.httpsession import where
 
-from modelyard._internal.launch import EXIT_PERMANENT, SPEC_VARIABLE, ImporterSpec, Report
 from modelyard.errors import ModelError
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import EXIT_PERMANENT, SPEC_VARIABLE, ImporterSpec, Report
 from modelyard_serving.importer import progress
 from modelyard_serving.importer.run import run_import
 from modelyard_serving.importer.sources.transfer import LONGEST_PAUSE_SECONDS, MAX_RETRIES, UnreachableError

@@ -11,11 +11,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-from modelyard._internal.launch import MODEL_FOLDER
 from modelyard.errors import ModelError
 from modelyard.quantities import readable_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import MODEL_FOLDER
 from modelyard_serving.importer.progress import ProgressMeter
 from modelyard_serving.importer.sources.transfer import RemoteFile, transfer
 from modelyard_serving.store.record import (
@@ -69,7 +69,7 @@ def _fetch_in_turn(files: list[RemoteFile], staging: Path, meter: ProgressMeter)
         _fetch(file, staging, meter)
 
 
-def _check_room(staging: Path, total_bytes: int) -> None:
+def _check_capacity(staging: Path, total_bytes: int) -> None:
     disk = shutil.disk_usage(staging)
     room = disk.free + sum(file.stat().st_size for file in staging.rglob("*") if file.is_file())
     # Some network file systems give no figures.
@@ -81,7 +81,7 @@ def _check_room(staging: Path, total_bytes: int) -> None:
 def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: ProgressMeter) -> None:
     """Downloads the files into the folder, and adds their checksums to its record."""
     (folder / PARTS).mkdir(parents=True, exist_ok=True)
-    _check_room(folder, record.facts.total_bytes)
+    _check_capacity(folder, record.facts.total_bytes)
     with ThreadPoolExecutor(PARALLEL_FILES) as pool:
         try:
             for done in as_completed(

@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import CancelledError
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from modelyard._internal.launch import LONGEST_MESSAGE, Progress
+from modelyard_common.launch import LONGEST_MESSAGE, Progress
 
 
 class ProgressMeter:

@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from modelyard._internal.engines import engine_problem
-from modelyard._internal.launch import ImporterSpec
 from modelyard.errors import ModelError
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
+from modelyard_common.engines import engine_problem
+from modelyard_common.launch import ImporterSpec
 from modelyard_serving.importer.download import download
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.importer.progress import ProgressMeter

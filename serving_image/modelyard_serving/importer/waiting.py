@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from modelyard._internal.launch import SPEC_VARIABLE, SecretWait
+from modelyard_common.launch import SPEC_VARIABLE, SecretWait
 from modelyard_serving.secret_files import fingerprint
 
 

@@ -17,13 +17,13 @@ from torch import nn
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
+from modelyard_serving.admission.batch_queue import CancelCheck
 from modelyard_serving.errors import BadRequestError, UnsupportedError, nan_error
 from modelyard_serving.models.diffusion_arguments import guidance_argument, parameters, pipeline_arguments
 from modelyard_serving.models.diffusion_prompts import PromptLimit
 from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest, cropped
 from modelyard_serving.models.load_check import check_weights, unloaded_weights
 from modelyard_serving.models.runtime import Runtime
-from modelyard_serving.server.batch_queue import CancelCheck
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.pipeline_files import GPU_DTYPE, needed_variant
 

@@ -8,8 +8,8 @@ import torch
 from torch import nn
 from transformers.utils.logging import disable_progress_bar
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.device import (
     checkpoint_dtype,
     choose_device,

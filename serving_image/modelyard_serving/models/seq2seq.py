@@ -11,11 +11,11 @@ from modelyard.resources.schema import Json
 from modelyard.wire.rewrite import RewriteOptions
 from modelyard.wire.sampling import GREEDY_TEMPERATURE
 from modelyard.wire.truncation import TruncationOptions
+from modelyard_serving.admission.batch_queue import CancelCheck
 from modelyard_serving.models.languages import Languages
 from modelyard_serving.models.runtime import Runtime
 from modelyard_serving.models.token_counter import Frame, Texts, TokenCounter
 from modelyard_serving.models.tokenizer import load_tokenizer
-from modelyard_serving.server.batch_queue import CancelCheck
 
 PADDED_LENGTHS = (32, 64, 128, 256, 512)
 # A generated token takes a step of its own, so it counts as so many of the text's.

@@ -21,13 +21,13 @@ from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGU
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.wire.sampling import GREEDY_TEMPERATURE
+from modelyard_serving.admission.batch_queue import CancelCheck
 from modelyard_serving.errors import BadRequestError, UnsupportedError, nan_error
 from modelyard_serving.models.runtime import Runtime
 from modelyard_serving.models.speech import RATE, Heard, Phrase, SpeechConfig, Token, Window
 from modelyard_serving.models.tokenizer import load_tokenizer
 from modelyard_serving.models.whisper_alignment import best_path, cross_attention, declared_heads, upper_heads
 from modelyard_serving.models.whisper_generation import ForcedPrefixes, LogprobSums, StepCheck
-from modelyard_serving.server.batch_queue import CancelCheck
 
 # The step of its timestamps, and of its encoder's output.
 FRAME_SECONDS = 0.02

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from transformers import LogitsProcessor
 
+from modelyard_serving.admission.batch_queue import CancelCheck
 from modelyard_serving.errors import nan_error
-from modelyard_serving.server.batch_queue import CancelCheck
 
 
 class StepCheck(LogitsProcessor):

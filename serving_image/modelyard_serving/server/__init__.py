@@ -1,1 +1,1 @@
-"""The HTTP server around every task app: probes, API keys, limits, queueing, metrics and draining."""
+"""The HTTP edge: the process, its ports, and the middleware around an app's routes."""

@@ -8,14 +8,14 @@ from fastapi import APIRouter, FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from modelyard._internal.limits import largest_body
 from modelyard.resources.schema import Json
 from modelyard.tasks import ROUTES
 from modelyard.wire.base import ErrorBody
+from modelyard_common.body_limits import largest_body
+from modelyard_serving.admission.callers import Callers
 from modelyard_serving.errors import NotReadyError
+from modelyard_serving.responses.errors import answer_unknown_routes, error_response
 from modelyard_serving.server.api_keys import ApiKeyAuth, ApiKeys
-from modelyard_serving.server.callers import Callers
-from modelyard_serving.server.error_responses import answer_unknown_routes, error_response
 from modelyard_serving.server.ignored_fields import IgnoredFields
 from modelyard_serving.server.metrics_port import WithoutUsage, metrics_response, with_metrics_port
 from modelyard_serving.server.open_requests import OpenRequests
@@ -126,7 +126,7 @@ def create_api(app: TaskApp, lifecycle: Lifecycle, metrics_port: int | None = No
     )
     api.state.lifecycle, api.state.ignored_fields = lifecycle, IgnoredFields(app.metrics)
     api.state.adapters = {adapter.name for adapter in app.spec.adapters}
-    api.state.check_room = app.check_room
+    api.state.check_capacity = app.check_capacity
     router = APIRouter(route_class=TaskRoute, responses={"default": {"model": ErrorBody}})
     app.add_routes(router)
     api.include_router(router)

@@ -11,22 +11,22 @@ from pathlib import Path
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from modelyard._internal.launch import (
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard.resources.sources import ApiKeysRef
+from modelyard.wire.base import KEY_HEADER, PROBE_PATHS, keys_in
+from modelyard_common.launch import (
     MOST_KEY_HASHES,
     RESTART_ADVICE,
     KeyReport,
     ServingSpec,
     no_keys_message,
 )
-from modelyard._internal.waking import key_hash
-from modelyard.errors import ModelError
-from modelyard.resources.reasons import Reason
-from modelyard.resources.sources import ApiKeysRef
-from modelyard.wire.base import KEY_HEADER, PROBE_PATHS, keys_in
+from modelyard_common.waking import key_hash
+from modelyard_serving.admission.callers import Caller, Callers, request_usage
 from modelyard_serving.errors import UnauthorizedError
+from modelyard_serving.responses.errors import error_response
 from modelyard_serving.secret_files import REREAD_SECONDS, WORD, entries, read_whole
-from modelyard_serving.server.callers import Caller, Callers, request_usage
-from modelyard_serving.server.error_responses import error_response
 
 COMMENT = re.compile(r"(?:^|\s)#")
 MOST_UNUSABLE = 5

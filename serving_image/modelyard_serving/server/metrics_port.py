@@ -8,9 +8,9 @@ from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from modelyard._internal.launch import KEYS_PATH
+from modelyard_common.launch import KEYS_PATH
+from modelyard_serving.admission.callers import TOKEN_METRICS
 from modelyard_serving.server.api_keys import ApiKeys
-from modelyard_serving.server.callers import TOKEN_METRICS
 
 USAGE_METRICS = {"modelyard_requests", *TOKEN_METRICS}
 

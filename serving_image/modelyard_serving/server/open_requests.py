@@ -4,11 +4,11 @@ from prometheus_client import CollectorRegistry, Gauge
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from modelyard.quantities import MIB
+from modelyard_serving.admission.admit import Cost, admit
+from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.errors import RequestError
-from modelyard_serving.server.admission import Cost, admit
-from modelyard_serving.server.callers import request_usage
-from modelyard_serving.server.capacity import Capacity
-from modelyard_serving.server.error_responses import error_response
+from modelyard_serving.responses.errors import error_response
 
 MAX_OPEN = 1024
 MAX_BUFFERED_BYTES = 128 * MIB

@@ -3,7 +3,7 @@
 from fastapi import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from modelyard._internal.playground import page
+from modelyard_common.playground import page
 
 
 def with_playground(app: ASGIApp) -> ASGIApp:

@@ -15,17 +15,17 @@ import uvicorn
 from prometheus_client import CollectorRegistry, ProcessCollector
 from starlette.types import ASGIApp
 
-from modelyard._internal.launch import Report, ServingSpec
-from modelyard._internal.limits import drop_when_unread
-from modelyard._internal.tracing import TRACER
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS, HOSTED_APPS
+from modelyard_common.body_limits import drop_when_unread
+from modelyard_common.launch import Report, ServingSpec
+from modelyard_common.tracing import TRACER
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
+from modelyard_serving.load_failures import load_failure
 from modelyard_serving.memory import limit_allocations, trim_heap, trim_heap_forever
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.server.bounded_headers import BoundedHeaders
-from modelyard_serving.server.failures import load_failure
 from modelyard_serving.store.file_checks import checking_files
 from modelyard_serving.store.fingerprint import fingerprint
 from modelyard_serving.task_app import TaskApp, app_class

@@ -8,9 +8,9 @@ from pathlib import Path
 from pydantic import ValidationError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from modelyard._internal.launch import ReplicaLimits
+from modelyard_common.launch import ReplicaLimits
+from modelyard_serving.admission.callers import Caller, request_usage
 from modelyard_serving.secret_files import REREAD_SECONDS, read_text
-from modelyard_serving.server.callers import Caller, request_usage
 
 logger = logging.getLogger(__name__)
 

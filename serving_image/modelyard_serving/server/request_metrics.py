@@ -4,38 +4,27 @@ import logging
 import re
 import time
 import uuid
-from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client import CollectorRegistry, Counter, Histogram
 from pydantic_core import to_json
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from modelyard._internal.tracing import TRACER, Span
 from modelyard.resources.schema import Json
 from modelyard.wire.base import PROBE_PATHS
-from modelyard_serving.server.callers import Callers, RequestUsage, counting_usage
+from modelyard_common.tracing import TRACER, Span
+from modelyard_serving.admission.callers import Callers, RequestUsage, counting_usage
+from modelyard_serving.admission.metrics import SECONDS
 from modelyard_serving.server.spans import describe_request
 
 # Each of its lines is a JSON object.
 ACCESS_LOG = logging.getLogger("modelyard_serving.access")
 
-SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 HEADER = b"x-request-id"
 # nginx's status for a client that has left. Only metrics and logs show it.
 CLIENT_GONE = 499
-
-
-def export_request_counts(counts: Callable[[], tuple[int, int]], metrics: CollectorRegistry) -> None:
-    """`counts` says how many requests run, and how many wait."""
-    Gauge("modelyard_requests_running", "Requests being worked on.", registry=metrics).set_function(
-        lambda: counts()[0]
-    )
-    Gauge("modelyard_requests_waiting", "Requests in the queue.", registry=metrics).set_function(
-        lambda: counts()[1]
-    )
 
 
 def _request_id(scope: Scope) -> bytes:

@@ -2,8 +2,8 @@
 
 import time
 
-from modelyard._internal.tracing import Span
-from modelyard_serving.server.callers import RequestUsage
+from modelyard_common.tracing import Span
+from modelyard_serving.admission.callers import RequestUsage
 
 OPERATIONS = {
     **dict.fromkeys(("/v1/chat/completions", "/v1/responses", "/v1/messages", "/complete"), "chat"),

@@ -13,13 +13,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from modelyard._internal.limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
 from modelyard.wire.base import ADAPTER_HEADER, FINGERPRINT_HEADER, MODEL_HEADER, ROUTE_HEADER
 from modelyard.wire.json_text import read_json
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
+from modelyard_common.body_limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
+from modelyard_serving.admission.identity import answering_as
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
-from modelyard_serving.server.error_responses import error_response
-from modelyard_serving.server.identity import answering_as
+from modelyard_serving.responses.errors import error_response
 from modelyard_serving.server.ignored_fields import LENIENT_PATHS
 from modelyard_serving.server.request_metrics import CLIENT_GONE
 
@@ -111,7 +111,7 @@ class TaskRoute(APIRoute):
                 ) and adapter not in request.app.state.adapters:
                     raise NotReadyError(f"This pod does not have the adapter {adapter[:80]}.")
                 content = await _read(request)
-                request.app.state.check_room(self.path)
+                request.app.state.check_capacity(self.path)
                 parsed = _JsonRequest(request, await _as_json(request, content))
                 return await _unless_client_leaves(request, handle(parsed))
             except ClientDisconnect:

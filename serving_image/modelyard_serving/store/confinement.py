@@ -8,9 +8,9 @@ from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
-from modelyard._internal.launch import VOLUMES_VARIABLE
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import VOLUMES_VARIABLE
 from modelyard_serving.store.files import LARGEST_JSON
 from modelyard_serving.store.folder import DEEPEST
 

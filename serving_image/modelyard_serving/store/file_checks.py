@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.store.confinement import check_confined
 from modelyard_serving.store.damage import check_for_damage
 from modelyard_serving.store.record import damaged_files, read_record

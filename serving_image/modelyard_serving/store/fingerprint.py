@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.quantities import GIB
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.store.record import checksum_of, read_record
 
 # Reading more than this a second time would slow the start.

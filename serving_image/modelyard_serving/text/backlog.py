@@ -26,8 +26,8 @@ class Backlog:
     def __init__(self, replies: int) -> None:
         self._most_bytes, self._bytes = replies * MAX_BYTES, 0
         self._entries: deque[tuple[Delta | Exception, int]] = deque()
-        self._has_entries, self.has_room = asyncio.Event(), asyncio.Event()
-        self.has_room.set()
+        self._has_entries, self.has_capacity = asyncio.Event(), asyncio.Event()
+        self.has_capacity.set()
         self._yielded_at = time.monotonic()
 
     def put(self, entry: Delta | Exception) -> None:
@@ -35,7 +35,7 @@ class Backlog:
         self._bytes += size
         self._has_entries.set()
         if self._bytes > self._most_bytes:
-            self.has_room.clear()
+            self.has_capacity.clear()
 
     async def get(self) -> Delta:
         """Raises an error that was put, in its place among the deltas."""
@@ -51,7 +51,7 @@ class Backlog:
         self._bytes -= size
         # Only at half, since resuming a reply has a cost.
         if 2 * self._bytes <= self._most_bytes:
-            self.has_room.set()
+            self.has_capacity.set()
         if isinstance(entry, Exception):
             raise entry
         return entry

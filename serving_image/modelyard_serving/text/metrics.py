@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry, Gauge, Histogram
 
+from modelyard_serving.admission.metrics import SECONDS, export_request_counts
 from modelyard_serving.engines.interface import Engine
-from modelyard_serving.server.request_metrics import SECONDS, export_request_counts
 
 
 class TextMetrics:

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from prometheus_client import CollectorRegistry
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import MOST_MESSAGES
 from modelyard.wire.sampling import Sampling
+from modelyard_common.launch import ServingSpec
+from modelyard_serving.admission.admit import Cost
+from modelyard_serving.admission.capacity import Capacity
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.engines.interface import Engine, EngineRequest, Prompt
 from modelyard_serving.errors import BadRequestError, NotFoundError, UnsupportedError
-from modelyard_serving.server.admission import Cost
-from modelyard_serving.server.capacity import Capacity
-from modelyard_serving.server.identity import identity
 from modelyard_serving.text.chat.adapter_files import read_adapter_chat
 from modelyard_serving.text.chat.prompts import ChatPrompts
 from modelyard_serving.text.detokenizer import Detokenizer
@@ -40,7 +40,7 @@ class TextRequest:
     adapter: str | None = None
     reply_format: ReplyFormat = field(default_factory=ReplyFormat)
     # Replies to each prompt.
-    tries: int = 1
+    sequences_per_prompt: int = 1
     top_logprobs: int | None = None
     scores_prompts: bool = False
     continues_text: bool = False
@@ -179,7 +179,7 @@ class TextModel:
             sampling
             if sampling.seed is None
             else sampling.model_copy(update={"seed": sampling.seed + number})
-            for number in range(request.tries)
+            for number in range(request.sequences_per_prompt)
         ]
         return [
             replace(
@@ -210,5 +210,5 @@ class TextModel:
             processor = OutputProcessor(
                 index, detokenizer, request.sampling.stop, parser_config, streams_calls=request.streams_calls
             )
-            replies.start(engine_request, processor, counts_prompt=index % request.tries == 0)
+            replies.start(engine_request, processor, counts_prompt=index % request.sequences_per_prompt == 0)
         return replies

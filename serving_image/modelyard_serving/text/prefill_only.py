@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from functools import partial
 
+from modelyard_serving.admission.admit import Cost, admit
+from modelyard_serving.admission.callers import RequestUsage, request_usage
 from modelyard_serving.engines.interface import Engine, EngineOutput, EngineRequest
-from modelyard_serving.server.admission import Cost, admit
-from modelyard_serving.server.callers import RequestUsage, request_usage
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.submission import Submission
 

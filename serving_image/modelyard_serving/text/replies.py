@@ -9,10 +9,10 @@ from functools import partial
 from pydantic import Field
 
 from modelyard.wire.sampling import PromptTokensDetails, Usage
+from modelyard_serving.admission.admit import Cost, admit
+from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.engines.interface import Engine, EngineOutput, EngineRequest
 from modelyard_serving.errors import TooLargeError
-from modelyard_serving.server.admission import Cost, admit
-from modelyard_serving.server.callers import request_usage
 from modelyard_serving.text.backlog import Backlog
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta, OutputProcessor
@@ -145,7 +145,7 @@ class EngineReplies(ReplyStream):
             self.cancel()
 
     def _follow_backlog(self) -> None:
-        if self._is_paused == self._backlog.has_room.is_set():
+        if self._is_paused == self._backlog.has_capacity.is_set():
             self._is_paused = not self._is_paused
             for handle in (one.submission.handle for one in self._replies if not one.submission.has_ended):
                 (handle.pause if self._is_paused else handle.resume)()

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from modelyard_serving.admission.callers import RequestUsage
 from modelyard_serving.engines.interface import Engine, EngineOutput, EngineRequest, Listener
-from modelyard_serving.server.callers import RequestUsage
 
 
 class Submission:

@@ -18,8 +18,8 @@ from prometheus_client import CollectorRegistry
 from hack.components import Gateway
 from hack.hub import fetch
 from hack.processes import eventually
-from modelyard._internal.launch import ServedAdapter, ServingSpec
 from modelyard.resources.settings import Config
+from modelyard_common.launch import ServedAdapter, ServingSpec
 from modelyard_serving.apps.text2text import Text2Text
 from modelyard_serving.server.api import Lifecycle, create_api
 from tests.support.machine import SST2

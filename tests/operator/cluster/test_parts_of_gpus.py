@@ -9,8 +9,8 @@ from contextlib import ExitStack
 import pytest
 
 from hack.processes import eventually
-from modelyard._internal.labels import WORKER_OF, WORKLOAD
 from modelyard.quantities import GIB, parse_size
+from modelyard_common.labels import WORKER_OF, WORKLOAD
 from tests.support.project import spec_of
 
 pytestmark = pytest.mark.apiserver

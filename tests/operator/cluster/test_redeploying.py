@@ -7,7 +7,7 @@ import pytest
 
 from hack.processes import eventually
 from modelyard import AsyncCluster, errors
-from modelyard._internal.labels import DEPLOYMENT_UID
+from modelyard_common.labels import DEPLOYMENT_UID
 from tests.support.project import ended
 
 pytestmark = pytest.mark.apiserver

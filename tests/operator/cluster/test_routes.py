@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from hack.processes import eventually
-from modelyard._internal.launch import ReplicaLimits
+from modelyard_common.launch import ReplicaLimits
 from tests.support.callers import bearer, with_callers
 from tests.support.project import Project, resource
 from tests.support.toy_pod import ADDRESSES, toy_pod

@@ -10,7 +10,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from hack.components import Gateway
 from hack.processes import eventually
-from modelyard._internal.tracing import TRACER
+from modelyard_common.tracing import TRACER
 from tests.support.server import in_process, serving_asgi
 from tests.support.toy_pod import ADDRESSES
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from modelyard._internal.waking import WAKE_PORTS
+from modelyard_common.waking import WAKE_PORTS
 from modelyard_operator.observed.kinds import Kind
 from tests.support.world import HOLD_SECONDS, INTERNAL, MAX_HELD, SLEEPS
 

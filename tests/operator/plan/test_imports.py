@@ -1,6 +1,6 @@
 import pytest
 
-from modelyard._internal.labels import FINALIZER
+from modelyard_common.labels import FINALIZER
 from modelyard_operator.observed.kinds import Kind
 from tests.support.project import FACTS, ended, spec_of
 from tests.support.scenario import HUB, RESTARTING, Scenario, container_of, failure, order_of

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from modelyard._internal.labels import NODES, WORKER_OF, WORKLOAD
+from modelyard_common.labels import NODES, WORKER_OF, WORKLOAD
 from modelyard_operator.observed.kinds import Kind
 from tests.operator.plan.test_nodes_per_replica import make_ready, spanning, start_leader, workers
 from tests.support.scenario import Scenario

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modelyard import ModelDeployment
-from modelyard._internal.nodes import Node
 from modelyard.resources.pod import NodeTerm
+from modelyard_common.nodes import Node
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.sharing import SharingState
 from modelyard_operator.plan.preemption.victims import plan_preemptions
@@ -84,7 +84,7 @@ def decide(state, across=False):
 
 
 def victims(state, **options):
-    return [tenant.workload for one in decide(state, **options) for tenant in one.victims]
+    return [candidate.workload for one in decide(state, **options) for candidate in one.victims]
 
 
 NEW = Model("new", None)
@@ -137,7 +137,7 @@ def test_one_that_must_wait_is_told_why(holder, words):
 
 def test_the_higher_priority_gets_the_only_room():
     decisions = decide(state_of([Model("x"), Model("first", None), replace(NEW, priority=1)], gpus=1))
-    assert [one.waiter.workload for one in decisions if one.wait.room_is_coming] == ["new"]
+    assert [one.waiter.workload for one in decisions if one.wait.capacity_is_coming] == ["new"]
 
 
 @pytest.mark.parametrize(
@@ -219,20 +219,22 @@ def test_only_those_who_may_give_way_do_and_only_as_many_as_make_room(cluster):
         ]
         assert set(chosen) <= set(willing)
 
-        def has_room(leaving, waiter=waiter):
+        def has_capacity(leaving, waiter=waiter):
             rest = [one for one in placed if one not in leaving]
             return any(
                 fits(waiter, one.name, rest) for one in state.nodes if waiter.only_on in (None, one.name)
             )
 
         if number == 0:
-            assert bool(chosen) == has_room(willing)
-            assert not any(has_room(set(chosen) - {one}) for one in chosen)
+            assert bool(chosen) == has_capacity(willing)
+            assert not any(has_capacity(set(chosen) - {one}) for one in chosen)
         gone += chosen
-        assert has_room(gone) or not chosen
+        assert has_capacity(gone) or not chosen
 
     # What has been decided is not decided again, though the pods are still there.
     again = decide(replace(state, replicas={one.name: 0 for one in gone}))
-    coming = [[one.waiter.workload for one in each if one.wait.room_is_coming] for each in (decisions, again)]
+    coming = [
+        [one.waiter.workload for one in each if one.wait.capacity_is_coming] for each in (decisions, again)
+    ]
     if len(waiting) == 1:
         assert (coming[0], [one for one in again if one.victims]) == (coming[1], [])

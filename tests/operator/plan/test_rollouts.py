@@ -2,7 +2,7 @@
 
 import pytest
 
-from modelyard._internal.labels import HANDOVER
+from modelyard_common.labels import HANDOVER
 from modelyard_operator.observed.kinds import Kind
 from tests.support.project import spec_of
 from tests.support.scenario import RUNNING, Scenario

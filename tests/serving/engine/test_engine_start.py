@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.settings import Config
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.child_process import start_child_process
 from modelyard_serving.engines.start import engine_starter
 from modelyard_serving.errors import NotReadyError

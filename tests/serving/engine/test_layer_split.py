@@ -6,8 +6,8 @@ from torch._subclasses import FakeTensorMode
 from transformers import AutoConfig, AutoModelForCausalLM
 from triton.runtime.jit import KernelInterface
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.resources.settings import Config
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.builtin import load
 from modelyard_serving.engines.builtin.models.checkpoint import Checkpoint
 from modelyard_serving.engines.builtin.models.llama_loading import LlamaLoader
@@ -15,7 +15,7 @@ from modelyard_serving.engines.builtin.models.transformers.layer_split import La
 from modelyard_serving.engines.builtin.models.transformers.model import TransformersModel
 from modelyard_serving.engines.builtin.runner.cuda import CudaModelRunner
 from modelyard_serving.engines.builtin.scheduler import Chunk
-from modelyard_serving.server.failures import load_failure
+from modelyard_serving.load_failures import load_failure
 from tests.support import tiny_models
 from tests.support.engines import generate, sequence
 

@@ -136,7 +136,7 @@ def test_tensors_with_other_names_are_left_to_transformers_which_refuses_a_missi
 PROGRAM = """
 import sys
 from prometheus_client import CollectorRegistry
-from modelyard._internal.launch import ServingSpec
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.apps.text2text import Text2Text
 
 spec = ServingSpec(model="m", task="text2text", folder=sys.argv[1], accelerator="cpu")

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from hack.processes import eventually, free_port
-from modelyard._internal.launch import Report
 from modelyard.errors import ModelError
+from modelyard_common.launch import Report
 from modelyard_serving.engines.vllm import health, ranks, relayed
 from modelyard_serving.errors import TooSlowError
 from tests.support.engines import paused_once, sequence

@@ -14,10 +14,10 @@ from transformers import AutoConfig
 from triton.runtime.jit import KernelInterface
 
 from benchmarks.gpu.models import InterpretedRunner, shape_of
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.quantities import GIB
 from modelyard.resources.settings import Config
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.builtin.models.llama_loading import LlamaLoader, tensor_shapes
 from modelyard_serving.engines.builtin.runner.cuda import CudaModelRunner
 from modelyard_serving.engines.builtin.scheduler import Chunk

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from huggingface_hub import constants
 
-from modelyard._internal.launch import ImporterSpec
+from modelyard_common.launch import ImporterSpec
 from modelyard_serving.importer.progress import ProgressMeter
 from modelyard_serving.importer.run import run_import
 from modelyard_serving.importer.sources import transfer

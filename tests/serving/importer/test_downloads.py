@@ -14,7 +14,7 @@ import httpx2
 import pytest
 
 from hack.processes import eventually, free_port, running, self_signed
-from modelyard._internal import launch
+from modelyard_common import launch
 from tests.support.hub import hub_over
 from tests.support.machine import SMOLLM
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.store.file_checks import checking_files
 
 CHAT = {"hugging_face": {"repo": "acme/chat"}}

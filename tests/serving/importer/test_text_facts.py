@@ -5,10 +5,10 @@ import json
 import pytest
 import torch
 
-from modelyard._internal.sizing import Sizes
 from modelyard.errors import ModelError
 from modelyard.resources.settings import Config
 from modelyard.tasks import Task
+from modelyard_common.sizing import Sizes
 from modelyard_serving.device import checkpoint_dtype
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.store.folder import Folder

@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
+from modelyard_serving.admission.batch_queue import BatchItem, BatchQueue
+from modelyard_serving.admission.callers import counting_usage
 from modelyard_serving.errors import QueueFullError
-from modelyard_serving.server.batch_queue import BatchItem, BatchQueue
-from modelyard_serving.server.callers import counting_usage
 
 
 def through_the_queue(requests, leaving=(), **limits):

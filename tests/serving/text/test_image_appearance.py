@@ -7,7 +7,7 @@ from io import BytesIO
 import pytest
 from PIL import ExifTags, Image, ImageCms
 
-from modelyard.clients.pictures import data_url
+from modelyard.clients.images import data_url
 from modelyard_serving.media.images import ImageFile, decode, in_standard_format, scaled_down
 from tests.support.tiny_vision import encoded, noise
 

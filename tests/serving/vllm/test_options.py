@@ -9,9 +9,9 @@ import torch
 import yaml
 from transformers import AutoConfig
 
-from modelyard._internal.engines import VLLM_QUANTIZATIONS
-from modelyard._internal.launch import ServingSpec
 from modelyard.quantities import GIB
+from modelyard_common.engines import VLLM_QUANTIZATIONS
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.vllm.options import ServedModel, options
 from modelyard_serving.engines.vllm.process import VARIABLES, vllm_python
 from modelyard_serving.engines.vllm.ranks import Ranks

@@ -17,7 +17,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModelForImageTextToText
 
 from hack.processes import eventually, free_port, running
-from modelyard._internal.launch import Report, ServingSpec
+from modelyard_common.launch import Report, ServingSpec
 from modelyard_serving.engines.start import engine_starter
 from tests.support import tiny_models, tiny_vision
 from tests.support.callers import bearer, with_callers

@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment
-from modelyard._internal.engines import engine_problem
-from modelyard._internal.launch import ServedAdapter, ServingSpec, remote_code_problem
-from modelyard._internal.nodes import mig_vram
 from modelyard.quantities import parse_millicores, parse_size, readable_size
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.settings import Needs
 from modelyard.tasks import Task, misplaced
+from modelyard_common.engines import engine_problem
+from modelyard_common.launch import ServedAdapter, ServingSpec, remote_code_problem
+from modelyard_common.nodes import mig_vram
 from modelyard_operator.manifests.files import Imported, PodFiles
-from modelyard_operator.manifests.limits import LIMITS_FILE, limits_mount
+from modelyard_operator.manifests.rate_limits import LIMITS_FILE, limits_mount
 from modelyard_operator.manifests.workloads import CALLER_KEYS_FILE, KEY_FILE, ServingPod, serving_pod
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.permissions import REMOTE_CODE_SWITCH, forbidden_spec, forbidden_vllm_args
 from modelyard_operator.plan.requests import ResourceRequest
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
 
@@ -29,17 +29,17 @@ class DesiredPod:
     files: Sequence[Imported]
 
 
-def _imported(name: str, imports: Imports, *, as_adapter: bool) -> Imported | Verdict:
+def _imported(name: str, imports: Imports, *, as_adapter: bool) -> Imported | ReadyCondition:
     imported = imports.get(name)
     if imported is None:
         message = f"No ModelImport is called {name} in this namespace. Apply one, or correct modelRef."
-        return Verdict(Reason.IMPORT_MISSING, message)
-    if isinstance(imported, Verdict):
+        return ReadyCondition(Reason.IMPORT_MISSING, message)
+    if isinstance(imported, ReadyCondition):
         at_work = imported.reason.phase is Phase.IMPORTING and imported.reason is not Reason.HUB_UNREACHABLE
         reason = Reason.WAITING_FOR_IMPORT if at_work else imported.reason
-        return Verdict(reason, f"ModelImport {name}: {imported.message}")
+        return ReadyCondition(reason, f"ModelImport {name}: {imported.message}")
     if problem := misplaced(name, imported.facts.task, as_adapter=as_adapter):
-        return Verdict(Reason.ADAPTER_MISMATCH if as_adapter else Reason.UNSUPPORTED_MODEL, problem)
+        return ReadyCondition(Reason.ADAPTER_MISMATCH if as_adapter else Reason.UNSUPPORTED_MODEL, problem)
     return imported
 
 
@@ -69,20 +69,22 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
     )
 
 
-def _about_placement(needs: Needs, files: PodFiles) -> Verdict | None:
+def _about_placement(needs: Needs, files: PodFiles) -> ReadyCondition | None:
     if needs.cpu_limit and parse_millicores(needs.cpu) > parse_millicores(needs.cpu_limit):
         cause = f"requirements.cpu is {needs.cpu}, which is above requirements.cpuLimit, {needs.cpu_limit}."
-        return Verdict(Reason.UNSUPPORTED_CONFIG, f"{cause} Change one of the two.")
+        return ReadyCondition(Reason.UNSUPPORTED_CONFIG, f"{cause} Change one of the two.")
     if (size := mig_vram(needs.gpu_resource)) and needs.gpus > 1:
-        return Verdict(
+        return ReadyCondition(
             Reason.UNSUPPORTED_CONFIG, "A pod can use only one MIG device. Choose a larger profile."
         )
     if size and needs.vram and (vram := parse_size(needs.vram)) > size:
         wanted, has = map(readable_size, (vram, size))
         cause = f"The model needs {wanted} of VRAM, and {needs.gpu_resource} has {has}."
-        return Verdict(Reason.GPU_TOO_SMALL, f"{cause} Choose a larger profile, or set config.quantization.")
+        return ReadyCondition(
+            Reason.GPU_TOO_SMALL, f"{cause} Choose a larger profile, or set config.quantization."
+        )
     if needs.nodes_per_replica and (pinned := next((one for one in files.imported if one.one_node), None)):
-        return Verdict(
+        return ReadyCondition(
             Reason.UNSUPPORTED_CONFIG,
             f"nodesPerReplica needs the files on several nodes, and ModelImport {pinned.model.metadata.name} "
             "has a ReadWriteOnce volume. Give it ReadWriteMany, or set its storage.perPod to true.",
@@ -90,50 +92,50 @@ def _about_placement(needs: Needs, files: PodFiles) -> Verdict | None:
     return None
 
 
-def _draft_model(name: str, imports: Imports) -> Imported | Verdict:
+def _draft_model(name: str, imports: Imports) -> Imported | ReadyCondition:
     found = _imported(name, imports, as_adapter=False)
     if isinstance(found, Imported) and (
         found.facts.task is not Task.TEXT2TEXT or found.model.spec.source.hosted
     ):
         message = f"speculation.modelRef must name a text2text model with files, and {name} is none."
-        return Verdict(Reason.UNSUPPORTED_CONFIG, message)
+        return ReadyCondition(Reason.UNSUPPORTED_CONFIG, message)
     return found
 
 
-def _objection(serving: ServingSpec, imported: Imported, settings: Settings) -> Verdict | None:
+def _objection(serving: ServingSpec, imported: Imported, settings: Settings) -> ReadyCondition | None:
     switch = None if settings.allow_remote_code else REMOTE_CODE_SWITCH
     if problem := remote_code_problem(imported.facts, serving.config, switch):
-        return Verdict(Reason.REMOTE_CODE_NEEDED, problem)
+        return ReadyCondition(Reason.REMOTE_CODE_NEEDED, problem)
     if problem := serving.conflict():
-        return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
+        return ReadyCondition(Reason.UNSUPPORTED_CONFIG, problem)
     if refused := forbidden_vllm_args(serving.config.vllm_args or (), settings):
         return refused
     if not serving.app and (problem := engine_problem(imported.facts.quantization, serving.config.engine)):
-        return Verdict(Reason.UNSUPPORTED_CONFIG, problem)
+        return ReadyCondition(Reason.UNSUPPORTED_CONFIG, problem)
     if serving.config.engine == "vllm" and not (settings.vllm_image or imported.model.spec.image):
         message = "This needs vLLM, which has its own image. Set the chart's serving.vllmImage.repository."
-        return Verdict(Reason.UNSUPPORTED_CONFIG, message)
+        return ReadyCondition(Reason.UNSUPPORTED_CONFIG, message)
     return None
 
 
 def desired_pod(
     deployment: ModelDeployment, imports: Imports, requests: Mapping[str, ResourceRequest], settings: Settings
-) -> DesiredPod | Verdict:
+) -> DesiredPod | ReadyCondition:
     if refused := forbidden_spec(deployment.spec, settings):
         return refused
     imported = _imported(deployment.spec.model_ref, imports, as_adapter=False)
-    if isinstance(imported, Verdict):
+    if isinstance(imported, ReadyCondition):
         return imported
     adapters = {}
     # Sorted, so that the list's order makes no new workload.
     for adapter in sorted(deployment.spec.adapters or (), key=lambda one: one.name):
         found = _imported(adapter.model_ref, imports, as_adapter=True)
-        if isinstance(found, Verdict):
+        if isinstance(found, ReadyCondition):
             return found
         adapters[adapter.name] = found
     request = requests[deployment.metadata.name]
     draft = _draft_model(request.config.draft_model, imports) if request.config.draft_model else None
-    if isinstance(draft, Verdict):
+    if isinstance(draft, ReadyCondition):
         return draft
     files = PodFiles([imported, *adapters.values(), *([draft] if draft else [])])
     serving = _serving_spec(request, files, adapters)

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from datetime import timedelta
 
-from modelyard._internal.launch import Failure
 from modelyard.resources.reasons import Phase, Reason
+from modelyard_common.launch import Failure
 from modelyard_operator.observed.children import Handover, Workload
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
@@ -13,7 +13,7 @@ from modelyard_operator.plan.deployments.workers import is_whole
 from modelyard_operator.plan.diagnosis import diagnose
 from modelyard_operator.plan.refusals import refusal
 from modelyard_operator.plan.requests import ResourceRequest
-from modelyard_operator.plan.result import Plan, StepResult, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.plan.scheduling import NO_DEVICE, scheduler_says
 from modelyard_operator.settings import Settings
 
@@ -75,14 +75,14 @@ class HandoverPlanner:
         given = max(1, math.ceil(wanted / held))
         return Handover(keeps=max(0, replicas - given), ready=self.new.ready, since=self.cluster.now)
 
-    def _failure(self, handover: Handover) -> StepResult[Verdict | None]:
+    def _failure(self, handover: Handover) -> StepResult[ReadyCondition | None]:
         now, settings = self.cluster.now, self.settings
         problem = diagnose(self.cluster.ranks_of(self.new), self.request.needs, self.cluster, settings)
         if problem and problem.reason.phase is Phase.FAILED:
             return problem, Plan()
         deadlines = [handover.since + timedelta(seconds=settings.handover_seconds)]
         if now >= deadlines[0]:
-            return Verdict.with_fix(Reason.ROLLOUT_TIMED_OUT), Plan()
+            return ReadyCondition.with_fix(Reason.ROLLOUT_TIMED_OUT), Plan()
         # Someone else took the GPU, or it was not all that was missing.
         if handover.cleared and not self._is_starting():
             deadlines.append(handover.cleared + timedelta(seconds=settings.scheduling_seconds))

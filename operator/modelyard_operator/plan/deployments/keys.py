@@ -4,15 +4,15 @@ from dataclasses import replace
 from datetime import timedelta
 
 from modelyard import ModelDeployment
-from modelyard._internal.launch import no_keys_message
 from modelyard.resources.envelope import Condition
 from modelyard.resources.reasons import Phase, Reason
+from modelyard_common.launch import no_keys_message
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.state import ClusterState
-from modelyard_operator.plan.conditions import condition
-from modelyard_operator.plan.deployments.readiness import ready_verdict
+from modelyard_operator.plan.conditions import new_condition
+from modelyard_operator.plan.deployments.readiness import ready_condition
 from modelyard_operator.plan.deployments.rollout import Rollout, selected_workload
-from modelyard_operator.plan.result import Plan, StepResult, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
 KEY_REQUIRED = "KeyRequired"
@@ -51,14 +51,14 @@ def fail_closed(rollout: Rollout, cluster: ClusterState, settings: Settings) -> 
     stored = _stored(deployment)
     since = stored.last_transition_time if stored and stored.reason == OPEN else cluster.now
     deadline = since + timedelta(seconds=settings.handover_seconds)
-    phase = ready_verdict(rollout, cluster, settings).reason.phase
+    phase = ready_condition(rollout, cluster, settings).reason.phase
     has_failed = phase is Phase.FAILED or _was_reported_failed(deployment)
     if has_failed or (rollout.handover and rollout.handover.failure) or cluster.now >= deadline:
         return replace(rollout, serving=rollout.wanted, handover=None), Plan()
     return rollout, Plan(deadlines=[deadline])
 
 
-def missing_keys(rollout: Rollout, cluster: ClusterState) -> Verdict | None:
+def missing_keys(rollout: Rollout, cluster: ClusterState) -> ReadyCondition | None:
     """For pods that run while their Secret is gone, and so refuse everyone."""
     secret, report = (
         rollout.deployment.spec.api_key_secret_ref,
@@ -66,7 +66,7 @@ def missing_keys(rollout: Rollout, cluster: ClusterState) -> Verdict | None:
     )
     if secret and report and not (report.callers or rollout.previous):
         cause = f"{no_keys_message(secret)} Every request is refused until about a minute after it has one."
-        return Verdict(Reason.SECRET_MISSING, cause)
+        return ReadyCondition(Reason.SECRET_MISSING, cause)
     return None
 
 
@@ -84,4 +84,4 @@ def key_condition(rollout: Rollout, cluster: ClusterState, settings: Settings) -
         reason = OPEN
     elif was_open and deployment.spec.replicas and not (serving and serving.ready):
         reason = CLOSED
-    return condition(deployment, KEY_REQUIRED, reason != OPEN, reason, MESSAGES[reason], cluster.now)
+    return new_condition(deployment, KEY_REQUIRED, reason != OPEN, reason, MESSAGES[reason], cluster.now)

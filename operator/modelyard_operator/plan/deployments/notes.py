@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from modelyard._internal.launch import LONGEST_MESSAGE
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import LONGEST_MESSAGE
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
 
@@ -65,7 +65,9 @@ def unknown_callers(rollout: Rollout, cluster: ClusterState) -> list[str]:
     return sorted(named.intersection((deployment.status and deployment.status.unknown_callers) or ()))
 
 
-def notes(rollout: Rollout, verdict: Verdict, cluster: ClusterState, settings: Settings) -> Iterator[str]:
+def notes(
+    rollout: Rollout, condition: ReadyCondition, cluster: ClusterState, settings: Settings
+) -> Iterator[str]:
     if unknown := unknown_callers(rollout, cluster):
         yield f"limits.callers names {', '.join(unknown)}, for which apiKeySecretRef has no key."
     if (report := cluster.key_report(cluster.running(rollout.serving))) and report.unusable:
@@ -79,5 +81,5 @@ def notes(rollout: Rollout, verdict: Verdict, cluster: ClusterState, settings: S
         yield from _ignored_requirements(rollout.desired, settings)
         yield from _kept_engine(rollout.desired, settings)
         # That reason says as much itself.
-        if verdict.reason is not Reason.VOLUME_ELSEWHERE:
+        if condition.reason is not Reason.VOLUME_ELSEWHERE:
             yield from _one_node(rollout.desired, rollout.deployment.spec.replicas)

@@ -6,8 +6,8 @@ NetworkPolicies add up. So where another policy isolates a pod, ours has no rule
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
-from modelyard._internal.labels import WORKER_OF, WORKLOAD
 from modelyard.resources.schema import Json
+from modelyard_common.labels import WORKER_OF, WORKLOAD
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.policies import ROLES, ingress_rules, policy_name, ranks_policy
 from modelyard_operator.manifests.workers import worker_template
@@ -17,7 +17,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.diagnosis import rejection
-from modelyard_operator.plan.result import Plan, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition
 
 
 def _templates(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict[str, Json]:
@@ -72,6 +72,6 @@ def workloads_to_apply(
     return [one for name, one in manifests.items() if name in cluster.workloads or name not in exposed]
 
 
-def policy_rejection(workload: str, cluster: ClusterState) -> Verdict | None:
+def policy_rejection(workload: str, cluster: ClusterState) -> ReadyCondition | None:
     refusals = (rejection(Kind.POLICY, policy_name(workload, role), cluster) for role in ROLES)
     return next(filter(None, refusals), None)

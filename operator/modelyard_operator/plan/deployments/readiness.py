@@ -16,7 +16,7 @@ from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.deployments.workers import workers_refusal
 from modelyard_operator.plan.diagnosis import diagnose, downloaded_bytes, rejection
 from modelyard_operator.plan.refusals import refusal
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
 
@@ -31,7 +31,7 @@ def _stage(pods: list[Pod], counted_ready: int) -> str:
 
 def _starting(
     desired: DesiredPod, workload: Workload | None, wanted: int, cluster: ClusterState, settings: Settings
-) -> Verdict:
+) -> ReadyCondition:
     if workload and workload.refusal:
         return refusal(workload.refusal)
     pods, ranks = (cluster.pods_of(workload), cluster.ranks_of(workload)) if workload else ([], [])
@@ -43,7 +43,7 @@ def _starting(
     total = max(files.facts.total_bytes for files in desired.files)
     ready = workload.ready if workload else 0
     stage = _stage(pods, ready) if done is None else f"has downloaded {percent(done, total)}"
-    return Verdict(Reason.LOADING, f"{ready} of {wanted} pods are ready. A pod {stage}.")
+    return ReadyCondition(Reason.LOADING, f"{ready} of {wanted} pods are ready. A pod {stage}.")
 
 
 def _ready_pods(desired: DesiredPod, workload: Workload, cluster: ClusterState) -> Counter[str]:
@@ -56,14 +56,14 @@ def _ready_pods(desired: DesiredPod, workload: Workload, cluster: ClusterState) 
     return Counter(GPU=ready - on_cpu, CPU=on_cpu)
 
 
-def _claim_template_rejection(desired: DesiredPod, cluster: ClusterState) -> Verdict | None:
+def _claim_template_rejection(desired: DesiredPod, cluster: ClusterState) -> ReadyCondition | None:
     needs = desired.request.needs
     name = claim_template_name(desired.pod.model, needs) if needs.device_class else ""
     return rejection(Kind.CLAIM_TEMPLATE, name, cluster)
 
 
-def ready_verdict(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Verdict:
-    if isinstance(desired := rollout.desired, Verdict):
+def ready_condition(rollout: Rollout, cluster: ClusterState, settings: Settings) -> ReadyCondition:
+    if isinstance(desired := rollout.desired, ReadyCondition):
         return desired
     name, wanted, handover = desired.pod.workload, rollout.deployment.spec.replicas, rollout.handover
     if refused := rejection(Kind.WORKLOAD, name, cluster):
@@ -71,16 +71,18 @@ def ready_verdict(rollout: Rollout, cluster: ClusterState, settings: Settings) -
     if refused := _claim_template_rejection(desired, cluster) or policy_rejection(name, cluster):
         return refused
     if wanted == 0:
-        return Verdict.with_fix(Reason.SCALED_TO_ZERO)
+        return ReadyCondition.with_fix(Reason.SCALED_TO_ZERO)
     workload = cluster.running(name)
     if workload and (counts := _ready_pods(desired, workload, cluster)).total() >= wanted:
         pods = (f"{count} {device} pod{'s' * (count > 1)}" for device, count in counts.items() if count)
         workers = f", each with {desired.pod.nodes - 1} more as its workers" * (desired.pod.nodes > 1)
-        return Verdict(Reason.SERVING, f"Serving from {' and '.join(pods)}{workers}.")
+        return ReadyCondition(Reason.SERVING, f"Serving from {' and '.join(pods)}{workers}.")
     if handover and (failure := handover.failure):
         retry = f"The change was rolled back. To try it again as it is, delete the Deployment {name}."
-        return Verdict(failure.reason, f"{failure.message} {retry}")
+        return ReadyCondition(failure.reason, f"{failure.message} {retry}")
     if handover:
         ready = f"{workload.ready if workload else 0} of {wanted} pods are ready"
-        return Verdict(Reason.LOADING, f"{ready}. With no GPU to spare, the old pods give way to them.")
+        return ReadyCondition(
+            Reason.LOADING, f"{ready}. With no GPU to spare, the old pods give way to them."
+        )
     return _starting(desired, workload, wanted, cluster, settings)

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import WORKLOAD
 from modelyard.resources.reasons import Phase
+from modelyard_common.labels import WORKLOAD
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.children import Handover, Workload
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 
 
 @dataclass(frozen=True)
 class Rollout:
     deployment: ModelDeployment
-    desired: DesiredPod | Verdict
+    desired: DesiredPod | ReadyCondition
     # The workload that the URL leads to: that of the desired pod, or an older one until that is ready.
     serving: str | None
     handover: Handover | None = None
@@ -51,9 +51,11 @@ def routed_now(deployment: ModelDeployment, cluster: ClusterState) -> Workload |
     return selected_workload(deployment, cluster) or cluster.running(reported)
 
 
-def rollout_of(deployment: ModelDeployment, desired: DesiredPod | Verdict, cluster: ClusterState) -> Rollout:
+def rollout_of(
+    deployment: ModelDeployment, desired: DesiredPod | ReadyCondition, cluster: ClusterState
+) -> Rollout:
     old = routed_now(deployment, cluster)
-    if isinstance(desired, Verdict):
+    if isinstance(desired, ReadyCondition):
         may_be_asked = deployment.spec.replicas or deployment.spec.autoscaling
         return Rollout(deployment, desired, old.id.name if old and may_be_asked else None)
     new = cluster.running(desired.pod.workload)

@@ -1,17 +1,17 @@
 """What a ModelDeployment's status says."""
 
-from modelyard._internal.labels import WORKLOAD
 from modelyard.resources.model_deployment import ModelDeploymentStatus, RolloutStatus
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import Task
+from modelyard_common.labels import WORKLOAD
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.state import ClusterState
-from modelyard_operator.plan.conditions import condition, conditions
+from modelyard_operator.plan.conditions import conditions, new_condition
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.keys import ENFORCED, key_condition, missing_keys
 from modelyard_operator.plan.deployments.notes import notes, unknown_callers
 from modelyard_operator.plan.deployments.rollout import Rollout
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.plan.scaling.gateway import gateway_status
 from modelyard_operator.settings import Settings
 
@@ -36,7 +36,7 @@ def _served_task(rollout: Rollout) -> Task | None:
 
 
 def deployment_status(
-    rollout: Rollout, verdict: Verdict, reachable: bool, cluster: ClusterState, settings: Settings
+    rollout: Rollout, condition: ReadyCondition, reachable: bool, cluster: ClusterState, settings: Settings
 ) -> ModelDeploymentStatus:
     deployment, serving = rollout.deployment, cluster.running(rollout.serving)
     request = rollout.desired.request if isinstance(rollout.desired, DesiredPod) else None
@@ -45,12 +45,12 @@ def deployment_status(
     # A warning about the key comes first, since the end of a long message is cut.
     first = [key.message] if key and key.reason != ENFORCED else []
     last = ["The previous workload still serves."] if available and rollout.previous else []
-    last += notes(rollout, verdict, cluster, settings)
+    last += notes(rollout, condition, cluster, settings)
     # A model that has given up its pod repeats its last message, with these in it.
-    first, last = ([one for one in added if one not in verdict.message] for added in (first, last))
-    verdict = Verdict(verdict.reason, " ".join([*first, verdict.message, *last]))
-    available |= verdict.reason in (Reason.SLEEPING, Reason.WAKING)
-    availability = Verdict(Reason.SERVING, "The URL answers.") if available else verdict
+    first, last = ([one for one in added if one not in condition.message] for added in (first, last))
+    condition = ReadyCondition(condition.reason, " ".join([*first, condition.message, *last]))
+    available |= condition.reason in (Reason.SLEEPING, Reason.WAKING)
+    availability = ReadyCondition(Reason.SERVING, "The URL answers.") if available else condition
     before = deployment.status or ModelDeploymentStatus()
     detected, sized_for, engine = before.detected_accelerator, before.sized_for, before.detected_engine
     if request:
@@ -58,19 +58,19 @@ def deployment_status(
         detected = request.device if request.asked == "auto" else None
     return ModelDeploymentStatus(
         observed_generation=deployment.metadata.generation,
-        phase=verdict.reason.phase,
+        phase=condition.reason.phase,
         conditions=conditions(
             deployment,
-            verdict,
+            condition,
             cluster.now,
-            condition(
+            new_condition(
                 deployment, "Available", available, availability.reason, availability.message, cluster.now
             ),
             *([key] if key else []),
         ),
         url=f"http://{service_name(deployment.metadata.name)}.{cluster.namespace}.svc" if reachable else None,
         gateway_url=cluster.gateway_url,
-        gateway=gateway_status(rollout, verdict, cluster),
+        gateway=gateway_status(rollout, condition, cluster),
         desired_replicas=deployment.spec.replicas if deployment.spec.autoscaling else None,
         replicas=serving.pods if serving else 0,
         ready_replicas=serving.ready if serving else 0,

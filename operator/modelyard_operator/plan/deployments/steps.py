@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from modelyard._internal.launch import ReplicaLimits
 from modelyard.resources.reasons import Phase, Reason
+from modelyard_common.launch import ReplicaLimits
 from modelyard_operator.manifests import services
 from modelyard_operator.manifests.envelope import Manifest
-from modelyard_operator.manifests.limits import limits_config_map
+from modelyard_operator.manifests.rate_limits import limits_config_map
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import desired_pod
 from modelyard_operator.plan.deployments.history import record_history
 from modelyard_operator.plan.deployments.keys import fail_closed, missing_keys
 from modelyard_operator.plan.deployments.policies import plan_policies, workloads_to_apply
-from modelyard_operator.plan.deployments.readiness import ready_verdict
+from modelyard_operator.plan.deployments.readiness import ready_condition
 from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
 from modelyard_operator.plan.deployments.status import deployment_status
 from modelyard_operator.plan.deployments.workers import plan_workers
@@ -27,10 +27,10 @@ from modelyard_operator.plan.deployments.workloads import (
 from modelyard_operator.plan.diagnosis import rejection
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.requests import ResourceRequest
-from modelyard_operator.plan.result import Plan, StepResult, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
+from modelyard_operator.plan.scaling.conditions import autoscaled_condition, capacity_condition
 from modelyard_operator.plan.scaling.gateway import way_to_gateway
 from modelyard_operator.plan.scaling.replicas import awake_for_new_pod
-from modelyard_operator.plan.scaling.verdicts import autoscaled_verdict, room_verdict
 from modelyard_operator.settings import Settings
 
 
@@ -41,32 +41,34 @@ def _has_pods(rollout: Rollout, workloads: Mapping[str, Manifest], cluster: Clus
     return bool(replicas and cluster.ready_pods(serving))
 
 
-def _is_stuck(rollout: Rollout, verdict: Verdict) -> bool:
-    has_failed = verdict.reason.phase is Phase.FAILED and verdict.reason is not Reason.QUOTA_EXCEEDED
+def _is_stuck(rollout: Rollout, condition: ReadyCondition) -> bool:
+    has_failed = condition.reason.phase is Phase.FAILED and condition.reason is not Reason.QUOTA_EXCEEDED
     return rollout.wanted is None or has_failed or bool(rollout.handover and rollout.handover.failure)
 
 
 def _expose(
     rollout: Rollout, workloads: Mapping[str, Manifest], cluster: ClusterState, settings: Settings
-) -> StepResult[Verdict]:
+) -> StepResult[ReadyCondition]:
     """One deployment's Service, status and history."""
     deployment = rollout.deployment
     objects = [service := services.service(deployment, rollout.serving)]
     refused = rejection(service.kind, service.name, cluster)
-    about_pods = room_verdict(rollout, ready_verdict(rollout, cluster, settings), cluster)
-    verdict = refused or missing_keys(rollout, cluster) or autoscaled_verdict(rollout, about_pods, cluster)
+    about_pods = capacity_condition(rollout, ready_condition(rollout, cluster, settings), cluster)
+    condition = (
+        refused or missing_keys(rollout, cluster) or autoscaled_condition(rollout, about_pods, cluster)
+    )
     if limits := deployment.spec.limits:
         ready = serving.ready if (serving := cluster.running(rollout.serving)) else 0
         objects.append(
             written := limits_config_map(deployment, ReplicaLimits(limits=limits, replicas=ready or 1))
         )
-        verdict = rejection(written.kind, written.name, cluster) or verdict
+        condition = rejection(written.kind, written.name, cluster) or condition
     reachable = not refused or service.name in cluster.services
     if reachable and not _has_pods(rollout, workloads, cluster):
         objects += way_to_gateway(rollout, cluster)
-    status = deployment_status(rollout, verdict, reachable, cluster, settings)
-    history = record_history(deployment, verdict, cluster)
-    return verdict, Plan(objects=objects, statuses=[(deployment, status)]) + history
+    status = deployment_status(rollout, condition, reachable, cluster, settings)
+    history = record_history(deployment, condition, cluster)
+    return condition, Plan(objects=objects, statuses=[(deployment, status)]) + history
 
 
 def plan_deployments(
@@ -83,8 +85,8 @@ def plan_deployments(
     exposed = [_expose(one, manifests, cluster, settings) for one in rollouts]
     stuck = {
         one.deployment.metadata.name
-        for one, (verdict, _) in zip(rollouts, exposed, strict=True)
-        if _is_stuck(one, verdict)
+        for one, (condition, _) in zip(rollouts, exposed, strict=True)
+        if _is_stuck(one, condition)
     }
     policies = plan_policies(rollouts, cluster)
     workloads = Plan(objects=workloads_to_apply(manifests, policies, cluster))

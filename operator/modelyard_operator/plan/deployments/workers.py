@@ -10,7 +10,7 @@ from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.diagnosis import rejection
 from modelyard_operator.plan.refusals import refusal
-from modelyard_operator.plan.result import Plan, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition
 
 
 def _job_of(workload: Workload, leader: Pod, cluster: ClusterState) -> Job | None:
@@ -32,7 +32,7 @@ def replicas_to_start(name: str, wanted: int, cluster: ClusterState) -> int:
     return min(wanted, max(workload.wanted, whole + 1))
 
 
-def workers_refusal(workload: Workload, cluster: ClusterState) -> Verdict | None:
+def workers_refusal(workload: Workload, cluster: ClusterState) -> ReadyCondition | None:
     """Why a replica's workers have no pods."""
     for leader in cluster.pods_of(workload) if workload.nodes > 1 else ():
         if refused := rejection(Kind.JOB, workers_name(workload, leader), cluster):

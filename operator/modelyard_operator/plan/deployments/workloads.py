@@ -71,7 +71,7 @@ def wanted_workloads(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict
         replicas = 0 if handover and handover.failure else max(counts)
         if desired.pod.nodes > 1:
             replicas = replicas_to_start(name, replicas, cluster)
-        retries = cluster.waits.get((cluster.namespace, name), Wait()).quota_has_room
+        retries = cluster.waits.get((cluster.namespace, name), Wait()).quota_has_capacity
         manifests[name] = workloads.workload(desired.pod, owners, replicas, handover, retries=retries)
     return manifests
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from itertools import count
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard._internal import sizing
-from modelyard._internal.engines import OTHER_COPY, needs_vllm
-from modelyard._internal.labels import CONTENT
-from modelyard._internal.launch import MODEL_FOLDER
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.envelope import Metadata
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts, Storage
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.tasks import Task, needs_other_files
+from modelyard_common import sizing
+from modelyard_common.engines import OTHER_COPY, needs_vllm
+from modelyard_common.labels import CONTENT
+from modelyard_common.launch import MODEL_FOLDER
 from modelyard_operator.manifests import claims, jobs
 from modelyard_operator.manifests.files import Imported
 from modelyard_operator.manifests.names import derived_name, digest
@@ -26,11 +26,11 @@ from modelyard_operator.plan.imports.jobs import keep_jobs, run_job
 from modelyard_operator.plan.imports.placement import anywhere, download_placement
 from modelyard_operator.plan.permissions import forbidden_code
 from modelyard_operator.plan.requests import ResourceRequest, resource_request
-from modelyard_operator.plan.result import Plan, StepResult, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
 # By name: the files that pods can load, or why there are none yet.
-Imports = Mapping[str, Imported | Verdict]
+Imports = Mapping[str, Imported | ReadyCondition]
 
 
 def claim_spec(model: ModelImport, facts: ModelFacts, cluster: ClusterState) -> claims.ClaimSpec:
@@ -58,13 +58,17 @@ def _current_claim(wanted: claims.ClaimSpec, cluster: ClusterState) -> Claim | N
     return max(living, key=lambda one: one.relocation.number if one.relocation else 0, default=None)
 
 
-def _unbound(claim: Claim, result: Verdict, cluster: ClusterState) -> Verdict:
+def _unbound(claim: Claim, result: ReadyCondition, cluster: ClusterState) -> ReadyCondition:
     if not claim.storage_class and result.reason is Reason.CLAIM_NOT_BOUND:
-        return Verdict(
+        return ReadyCondition(
             result.reason, "The cluster has no default StorageClass. Set storage.storageClassName."
         )
     words = cluster.warning_about(claim.id)
-    return Verdict(Reason.CLAIM_NOT_BOUND, f"{Reason.CLAIM_NOT_BOUND.meaning} {words}") if words else result
+    return (
+        ReadyCondition(Reason.CLAIM_NOT_BOUND, f"{Reason.CLAIM_NOT_BOUND.meaning} {words}")
+        if words
+        else result
+    )
 
 
 @dataclass(frozen=True)
@@ -82,18 +86,18 @@ class _Download:
         is_draft = self.model.metadata.name == request.config.draft_model != request.deployment.spec.model_ref
         return is_draft or self.facts.task is Task.ADAPTER
 
-    def _bases(self) -> Iterator[tuple[str, Imported | Verdict]]:
+    def _bases(self) -> Iterator[tuple[str, Imported | ReadyCondition]]:
         """The models whose adapter or draft model it is."""
         for request in self.requests:
             if (name := request.deployment.spec.model_ref) in self.imports and self._follows(request):
                 yield name, self.imports[name]
 
-    def _placement(self, claim: Claim) -> jobs.JobPlacement | Verdict:
+    def _placement(self, claim: Claim) -> jobs.JobPlacement | ReadyCondition:
         for name, base in self._bases() if claim.one_node else ():
             if isinstance(base, Imported) and base.one_node:
                 return anywhere(self.model, self.cluster, self.settings, joins=base.claim)
-            if isinstance(base, Verdict) and base.reason.phase is Phase.IMPORTING:
-                return Verdict(
+            if isinstance(base, ReadyCondition) and base.reason.phase is Phase.IMPORTING:
+                return ReadyCondition(
                     Reason.DOWNLOADING, f"Waiting for ModelImport {name}, whose node it must share."
                 )
         name = self.model.metadata.name
@@ -101,10 +105,10 @@ class _Download:
         requests = self.requests or [resource_request(likely, self.facts, self.cluster, self.settings)]
         return download_placement(self.model, requests, claim.relocation, self.cluster, self.settings)
 
-    def _fill(self, claim: Claim, running: Verdict) -> StepResult[ModelFacts | Verdict]:
+    def _fill(self, claim: Claim, running: ReadyCondition) -> StepResult[ModelFacts | ReadyCondition]:
         if claim.filled:
             return self.facts, keep_jobs(self.model, claim.id.uid, self.cluster)
-        if isinstance(placement := self._placement(claim), Verdict):
+        if isinstance(placement := self._placement(claim), ReadyCondition):
             return placement, keep_jobs(self.model, claim.id.uid, self.cluster)
         job = jobs.download_job(self.model, self.facts, claim, placement, self.settings)
         return run_job(
@@ -116,41 +120,41 @@ class _Download:
             "server" if placement.reserves else "importer",
         )
 
-    def _into_claim(self, storage: Storage) -> StepResult[Imported | Verdict]:
+    def _into_claim(self, storage: Storage) -> StepResult[Imported | ReadyCondition]:
         model, facts, cluster = self.model, self.facts, self.cluster
         wanted = claim_spec(model, facts, cluster)
         message = f"Downloading {format_size(facts.total_bytes)} from {model.spec.source.address}"
         if (claim := _current_claim(wanted, cluster)) is None:
             size = format_size(parse_size(storage.size)) if storage.size else sizing.claim_size(facts)
             manifest = claims.claim(wanted, unused_name(wanted, cluster), size, None)
-            verdict = rejection(manifest.kind, manifest.name, cluster) or Verdict(
+            condition = rejection(manifest.kind, manifest.name, cluster) or ReadyCondition(
                 Reason.DOWNLOADING, f"{message}."
             )
-            return verdict, Plan(objects=[manifest])
+            return condition, Plan(objects=[manifest])
         again = (
             " again, since the first volume is bound where the model cannot run" if claim.relocation else ""
         )
-        result, job = self._fill(claim, Verdict(Reason.DOWNLOADING, f"{message}{again}."))
-        filled_uid = None if isinstance(result, Verdict) else claim.id.uid
+        result, job = self._fill(claim, ReadyCondition(Reason.DOWNLOADING, f"{message}{again}."))
+        filled_uid = None if isinstance(result, ReadyCondition) else claim.id.uid
         # The size as it is now, since someone may have grown the PVC and none can shrink.
         part = job + Plan(
             objects=[claims.claim(wanted, claim.id.name, claim.size, claim.relocation, filled_uid)]
         )
-        if isinstance(result, Verdict):
+        if isinstance(result, ReadyCondition):
             return result if claim.bound else _unbound(claim, result, cluster), part
         return Imported(model, facts, claim.id.name, MODEL_FOLDER, claim.one_node), part
 
-    def _without_engine(self) -> Verdict | None:
+    def _without_engine(self) -> ReadyCondition | None:
         spec, quantization = self.model.spec, self.facts.quantization
         if not needs_vllm(quantization) or self.settings.vllm_image or spec.image or spec.app:
             return None
-        return Verdict(
+        return ReadyCondition(
             Reason.UNSUPPORTED_MODEL,
             f"The model is quantized with {quantization}, which only vLLM serves. "
             f"Set the chart's serving.vllmImage.repository, or import {OTHER_COPY}.",
         )
 
-    def plan(self) -> StepResult[Imported | Verdict]:
+    def plan(self) -> StepResult[Imported | ReadyCondition]:
         model, facts, source = self.model, self.facts, self.model.spec.source
         if refused := forbidden_code(model, facts, self.settings) or self._without_engine():
             return refused, Plan()
@@ -168,8 +172,8 @@ class _Download:
 def download_all(
     inspected: Inspected, requests: Mapping[str, ResourceRequest], cluster: ClusterState, settings: Settings
 ) -> StepResult[Imports]:
-    imports: dict[str, Imported | Verdict] = {
-        name: one for name, one in inspected.items() if isinstance(one, Verdict)
+    imports: dict[str, Imported | ReadyCondition] = {
+        name: one for name, one in inspected.items() if isinstance(one, ReadyCondition)
     }
     known = {name: facts for name, facts in inspected.items() if isinstance(facts, ModelFacts)}
     parts = []
@@ -181,7 +185,7 @@ def download_all(
         parts.append(part)
     # The old files stay until the new ones are in place.
     unfinished = {
-        cluster.imports[name].metadata.uid for name, one in imports.items() if isinstance(one, Verdict)
+        cluster.imports[name].metadata.uid for name, one in imports.items() if isinstance(one, ReadyCondition)
     }
     old = [claim.id for claim in cluster.claims.values() if claim.filled and claim.id.owners & unfinished]
     return imports, Plan.of([*parts, Plan(kept=old)])

@@ -12,11 +12,11 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.imports.jobs import keep_jobs, run_job
 from modelyard_operator.plan.imports.placement import inspection_placement
 from modelyard_operator.plan.permissions import forbidden_source
-from modelyard_operator.plan.result import Plan, StepResult, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
 # By name: what the model is, or why that is not known yet.
-Inspected = Mapping[str, ModelFacts | Verdict]
+Inspected = Mapping[str, ModelFacts | ReadyCondition]
 
 
 def source_id(model: ModelImport) -> str:
@@ -29,7 +29,7 @@ def source_id(model: ModelImport) -> str:
 
 def _inspect(
     model: ModelImport, cluster: ClusterState, settings: Settings
-) -> StepResult[ModelFacts | Verdict]:
+) -> StepResult[ModelFacts | ReadyCondition]:
     if refused := forbidden_source(model, settings):
         return refused, Plan()
     source, current = model.spec.source, source_id(model)
@@ -42,9 +42,9 @@ def _inspect(
         message = (
             f"No PersistentVolumeClaim is called {source.volume.claim_name}. Create it, or correct claimName."
         )
-        return Verdict(Reason.CLAIM_NOT_BOUND, message), Plan()
+        return ReadyCondition(Reason.CLAIM_NOT_BOUND, message), Plan()
     job = jobs.inspect_job(model, current, inspection_placement(model, cluster, settings), settings)
-    running = Verdict(Reason.INSPECTING, "Reading the model's task and size.")
+    running = ReadyCondition(Reason.INSPECTING, "Reading the model's task and size.")
     return run_job(model, job, running, cluster, settings)
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 from datetime import timedelta
 
 from modelyard import ModelImport
-from modelyard._internal.labels import CONTENT, PLACEMENT
-from modelyard._internal.launch import SecretWait
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
+from modelyard_common.labels import CONTENT, PLACEMENT
+from modelyard_common.launch import SecretWait
 from modelyard_operator.manifests import importers, jobs
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.children import Job
@@ -16,7 +16,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.diagnosis import diagnose, diagnose_pod, downloaded_bytes, rejection
 from modelyard_operator.plan.imports.placement import anywhere
 from modelyard_operator.plan.refusals import Refused, refusal
-from modelyard_operator.plan.result import Plan, StepResult, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
 # A Job's end may be seen before its pod's. After this long, the pod and its report are gone for good.
@@ -51,7 +51,7 @@ def _watch_secret(
 
 def _problem(
     job: Job, pods: list[Pod], sized_as: Refused, cluster: ClusterState, settings: Settings
-) -> Verdict | None:
+) -> ReadyCondition | None:
     if not pods:
         words = None if job.finished_at else cluster.warning_about(job.id)
         return refusal(words, sized_as) if words else None
@@ -64,12 +64,12 @@ def _problem(
 def run_job(
     model: ModelImport,
     manifest: Manifest,
-    running: Verdict,
+    running: ReadyCondition,
     cluster: ClusterState,
     settings: Settings,
     sized_as: Refused = "importer",
-) -> StepResult[ModelFacts | Verdict]:
-    """`running` is the verdict while nothing is wrong."""
+) -> StepResult[ModelFacts | ReadyCondition]:
+    """`running` is the condition while nothing is wrong."""
     if (job := cluster.jobs.get(manifest.name)) is None:
         return rejection(manifest.kind, manifest.name, cluster) or running, Plan(objects=[manifest])
     pods = cluster.pods_of(job)
@@ -82,8 +82,8 @@ def run_job(
     misplaced = job.placement != manifest.annotations[PLACEMENT] and not any(pod.node for pod in pods[:1])
     secret_changed, waiting = _watch_secret(model, job, cluster, settings)
     retry = job.out_of_retries or report_lost or secret_changed or (misplaced and not job.finished_at)
-    verdict = replace(problem or running, done_bytes=downloaded_bytes(pods, cluster))
-    return verdict, waiting + Plan(kept=[] if retry else [job.id], deadlines=report_due)
+    condition = replace(problem or running, done_bytes=downloaded_bytes(pods, cluster))
+    return condition, waiting + Plan(kept=[] if retry else [job.id], deadlines=report_due)
 
 
 def keep_jobs(model: ModelImport, content: str, cluster: ClusterState) -> Plan:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from modelyard import ModelDeployment, ModelImport
-from modelyard._internal.nodes import Node
 from modelyard.quantities import format_cpu
 from modelyard.resources.pod import Affinity, PodSettings
 from modelyard.resources.settings import Needs
+from modelyard_common.nodes import Node
 from modelyard_operator.manifests.devices import resource_claims
 from modelyard_operator.manifests.jobs import JobPlacement
 from modelyard_operator.manifests.placement import placement

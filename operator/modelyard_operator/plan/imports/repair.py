@@ -10,10 +10,12 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.imports.jobs import run_job
 from modelyard_operator.plan.imports.placement import anywhere
-from modelyard_operator.plan.result import Plan, StepResult, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
-REPAIRING = Verdict(Reason.DOWNLOADING, "A pod found a damaged file. Any such file is downloaded again.")
+REPAIRING = ReadyCondition(
+    Reason.DOWNLOADING, "A pod found a damaged file. Any such file is downloaded again."
+)
 
 
 def _found_damage(pod: Pod) -> bool:
@@ -21,7 +23,9 @@ def _found_damage(pod: Pod) -> bool:
     return failure is not None and failure.reason is Reason.FILES_DAMAGED
 
 
-def repair_all(imports: Imports, cluster: ClusterState, settings: Settings) -> StepResult[dict[str, Verdict]]:
+def repair_all(
+    imports: Imports, cluster: ClusterState, settings: Settings
+) -> StepResult[dict[str, ReadyCondition]]:
     """The repairs that have not ended, by import. A Job stays until the pod is ready."""
     suspects = {
         claim
@@ -41,6 +45,6 @@ def repair_all(imports: Imports, cluster: ClusterState, settings: Settings) -> S
         job = jobs.repair_job(files.model, files.facts, claim, placement, settings)
         result, part = run_job(files.model, job, REPAIRING, cluster, settings)
         parts.append(part)
-        if isinstance(result, Verdict):
+        if isinstance(result, ReadyCondition):
             unfinished[name] = result
     return unfinished, Plan.of(parts)

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from modelyard import ModelImport
-from modelyard._internal import sizing
-from modelyard._internal.labels import FINALIZER
 from modelyard.quantities import format_size, percent
 from modelyard.resources.model_import import Inspection, ModelFacts, ModelImportStatus
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import Task
+from modelyard_common import sizing
+from modelyard_common.labels import FINALIZER
 from modelyard_operator.manifests.files import Imported
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import conditions
@@ -17,7 +17,7 @@ from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout, routed_now
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.imports.inspection import Inspected, source_id
-from modelyard_operator.plan.result import Plan, Verdict
+from modelyard_operator.plan.result import Plan, ReadyCondition
 
 MOST_NAMED = 3
 
@@ -34,23 +34,23 @@ def _users(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict[str, list
     return users
 
 
-def _verdict(model: ModelImport, result: Imported | Verdict, users: list[str]) -> Verdict:
+def _condition(model: ModelImport, result: Imported | ReadyCondition, users: list[str]) -> ReadyCondition:
     if model.metadata.deletion_timestamp:
         more = f" and {len(users) - MOST_NAMED} more" if len(users) > MOST_NAMED else ""
         named = f"ModelDeployment{'s' * (len(users) > 1)} {', '.join(users[:MOST_NAMED])}{more}"
-        return Verdict(
+        return ReadyCondition(
             Reason.IN_USE, f"The deletion waits for {named}. Delete those, or change their modelRef."
         )
-    if isinstance(result, Verdict):
+    if isinstance(result, ReadyCondition):
         return result
     if model.spec.source.hosted:
-        return Verdict(Reason.IMPORTED, "A hosted model has no files.")
-    return Verdict(
+        return ReadyCondition(Reason.IMPORTED, "A hosted model has no files.")
+    return ReadyCondition(
         Reason.IMPORTED, "Each pod fetches the files." if result.per_pod else "The files are in place."
     )
 
 
-def _progress(model: ModelImport, facts: ModelFacts, result: Imported | Verdict) -> str | None:
+def _progress(model: ModelImport, facts: ModelFacts, result: Imported | ReadyCondition) -> str | None:
     if isinstance(result, Imported):
         return "100%" if result.claim and model.spec.source.address else None
     if result.done_bytes is not None:
@@ -62,19 +62,19 @@ def _progress(model: ModelImport, facts: ModelFacts, result: Imported | Verdict)
 
 def _status(
     model: ModelImport,
-    facts: ModelFacts | Verdict,
-    result: Imported | Verdict,
-    verdict: Verdict,
+    facts: ModelFacts | ReadyCondition,
+    result: Imported | ReadyCondition,
+    condition: ReadyCondition,
     cluster: ClusterState,
 ) -> ModelImportStatus:
     status = ModelImportStatus(
         observed_generation=model.metadata.generation,
-        phase=verdict.reason.phase,
-        conditions=conditions(model, verdict, cluster.now),
+        phase=condition.reason.phase,
+        conditions=conditions(model, condition, cluster.now),
         # Kept through a mistyped source, so that undoing it comes back to the same commit.
         inspection=model.status.inspection if model.status else None,
     )
-    if isinstance(facts, Verdict):
+    if isinstance(facts, ReadyCondition):
         return status
     if model.spec.source.hosted:
         return status.model_copy(
@@ -105,6 +105,6 @@ def report_imports(
             others = [one for one in present if one != FINALIZER]
             finalizers.append((model, [*others, FINALIZER] if users[name] else others))
         if users[name] or not model.metadata.deletion_timestamp:
-            verdict = _verdict(model, imports[name], users[name])
-            statuses.append((model, _status(model, inspected[name], imports[name], verdict, cluster)))
+            condition = _condition(model, imports[name], users[name])
+            statuses.append((model, _status(model, inspected[name], imports[name], condition, cluster)))
     return Plan(finalizers=finalizers, statuses=statuses)

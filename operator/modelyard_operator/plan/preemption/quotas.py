@@ -7,7 +7,7 @@ from functools import partial
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.quotas import quota_amount
 from modelyard_operator.observed.sharing import SharingState, Wait
-from modelyard_operator.plan.preemption.tenants import Tenant, tenants_of
+from modelyard_operator.plan.preemption.candidates import Candidate, candidates_of
 from modelyard_operator.plan.preemption.victims import Decision, blockers, fewest, objection
 from modelyard_operator.settings import Settings
 
@@ -24,13 +24,13 @@ def _counted(resources: Iterable[str], pods: list[Pod]) -> Counter[str]:
     return Counter({name: sum(_amount(pod, name) for pod in pods) for name in resources})
 
 
-def _decide(waiter: Tenant, neighbors: list[Tenant], settings: Settings) -> Decision:
+def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -> Decision:
     state, refusal = waiter.state, waiter.state.quota_refusals[waiter.namespace, waiter.workload]
-    if (room := state.quota_room.get((waiter.namespace, refusal.quota))) is None:
+    if (room := state.quota_left.get((waiter.namespace, refusal.quota))) is None:
         return Decision(waiter, Wait())
     missing = +Counter({name: amount - room.get(name, amount) for name, amount in refusal.requested.items()})
     if not missing:
-        return Decision(waiter, Wait(room_is_coming=True, quota_has_room=True))
+        return Decision(waiter, Wait(capacity_is_coming=True, quota_has_capacity=True))
     counted = partial(_counted, list(missing))
     leaving = [
         pod
@@ -40,21 +40,21 @@ def _decide(waiter: Tenant, neighbors: list[Tenant], settings: Settings) -> Deci
     leaving += (pod for one in neighbors if one.is_going_to_sleep for pod in one.pods)
     missing -= counted(leaving)
     if not missing or waiter.namespace in state.vacated_namespaces:
-        return Decision(waiter, Wait(room_is_coming=True))
+        return Decision(waiter, Wait(capacity_is_coming=True))
     sleepers = [one for one in neighbors if one.can_sleep and one.pods and not one.is_going_to_sleep]
     willing = [one for one in sleepers if not objection(waiter, one, settings)]
     if victims := fewest(missing, lambda one: counted(one.pods), willing):
-        return Decision(waiter, Wait(room_is_coming=True), victims)
+        return Decision(waiter, Wait(capacity_is_coming=True), victims)
     in_the_way = fewest(missing, lambda one: counted(one.pods), sleepers)
     return Decision(waiter, Wait(blockers=blockers(waiter, in_the_way, settings)))
 
 
 def plan_quota_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
     """One decision for each workload that has no pod for that reason."""
-    tenants = tenants_of(state) if state.quota_refusals else []
+    candidates = candidates_of(state) if state.quota_refusals else []
     waiters = [
         one
-        for one in tenants
+        for one in candidates
         if (one.namespace, one.workload) in state.quota_refusals
         and not one.pods
         and not all(own.status and own.status.rollout for own in one.deployments)
@@ -63,8 +63,8 @@ def plan_quota_preemptions(state: SharingState, settings: Settings) -> list[Deci
     for waiter in sorted(waiters, key=lambda one: -one.priority):
         # One at a time in a namespace, since the next would count on the same room.
         if any(one.victims and one.waiter.namespace == waiter.namespace for one in decisions):
-            decisions.append(Decision(waiter, Wait(room_is_coming=True)))
+            decisions.append(Decision(waiter, Wait(capacity_is_coming=True)))
         else:
-            neighbors = [one for one in tenants if one.namespace == waiter.namespace]
+            neighbors = [one for one in candidates if one.namespace == waiter.namespace]
             decisions.append(_decide(waiter, neighbors, settings))
     return decisions

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from modelyard._internal.nodes import Node
+from modelyard_common.nodes import Node
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.resources import CLAIMED_GPUS
 from modelyard_operator.observed.sharing import SharingState, Wait
-from modelyard_operator.plan.preemption.tenants import Tenant, tenants_of, waiting_tenants
+from modelyard_operator.plan.preemption.candidates import Candidate, candidates_of, waiting_candidates
 from modelyard_operator.plan.scheduling import lacking_resources
 from modelyard_operator.settings import Settings
 
@@ -20,17 +20,17 @@ ELSEWHERE = "idle models of other namespaces give way only with the chart's pree
 
 @dataclass(frozen=True)
 class Decision:
-    waiter: Tenant
+    waiter: Candidate
     wait: Wait
-    victims: Sequence[Tenant] = ()
+    victims: Sequence[Candidate] = ()
 
 
 def fewest(
-    missing: Counter[str], held: Callable[[Tenant], Counter[str]], candidates: Sequence[Tenant]
-) -> list[Tenant]:
+    missing: Counter[str], held: Callable[[Candidate], Counter[str]], candidates: Sequence[Candidate]
+) -> list[Candidate]:
     """The longest idle that free enough, less any that the others can do without. Empty if all would not."""
 
-    def suffice(leaving: Sequence[Tenant]) -> bool:
+    def suffice(leaving: Sequence[Candidate]) -> bool:
         return not missing - sum(map(held, leaving), Counter())
 
     chosen = sorted(candidates, key=lambda one: -one.idle_seconds)
@@ -42,7 +42,7 @@ def fewest(
     return chosen
 
 
-def objection(waiter: Tenant, other: Tenant, settings: Settings) -> str | None:
+def objection(waiter: Candidate, other: Candidate, settings: Settings) -> str | None:
     """Why `other` does not give way to `waiter`."""
     is_neighbor = other.namespace == waiter.namespace
     if not (is_neighbor or settings.preempts_across_namespaces):
@@ -55,7 +55,7 @@ def objection(waiter: Tenant, other: Tenant, settings: Settings) -> str | None:
     return None if other.is_idle else f"{name} is in use"
 
 
-def blockers(waiter: Tenant, others: Iterable[Tenant], settings: Settings) -> str | None:
+def blockers(waiter: Candidate, others: Iterable[Candidate], settings: Settings) -> str | None:
     """`others` would make room if they slept."""
     objections = sorted(set(filter(None, (objection(waiter, one, settings) for one in others))))
     return "; ".join(objections[:MOST_NAMED]) or None
@@ -64,9 +64,9 @@ def blockers(waiter: Tenant, others: Iterable[Tenant], settings: Settings) -> st
 class _Ledger:
     """The room on each node once those that are leaving have left, less what earlier waiters will take."""
 
-    def __init__(self, state: SharingState, tenants: list[Tenant], settings: Settings) -> None:
+    def __init__(self, state: SharingState, candidates: list[Candidate], settings: Settings) -> None:
         self._state, self._settings = state, settings
-        self._sleepers, self._vacated = defaultdict[str, list[Tenant]](list), set(state.vacated_nodes)
+        self._preemptible, self._vacated = defaultdict[str, list[Candidate]](list), set(state.vacated_nodes)
         self._free = {node.name: self._allocatable(node) for node in state.nodes}
         for name, requests in state.foreign_requests.items():
             self._free.get(name, Counter()).subtract(requests or {})
@@ -76,25 +76,27 @@ class _Ledger:
                     self._vacated.add(pod.node)
                 else:
                     self._free[pod.node].subtract(pod.requests)
-        for tenant in (one for one in tenants if one.can_sleep):
-            for name in {pod.node for pod in tenant.pods if pod.node}:
-                self._sleepers[name].append(tenant)
-            if tenant.is_going_to_sleep:
-                self._release(tenant)
+        for candidate in (one for one in candidates if one.can_sleep):
+            for name in {pod.node for pod in candidate.pods if pod.node}:
+                self._preemptible[name].append(candidate)
+            if candidate.is_going_to_sleep:
+                self._release(candidate)
 
     def _allocatable(self, node: Node) -> Counter[str]:
         claimable = sum(one.devices for one in self._state.device_slices if one.node == node.name)
         return Counter({"cpu": node.cpu, "memory": node.memory, CLAIMED_GPUS: claimable, **node.devices})
 
-    def _release(self, tenant: Tenant) -> None:
-        for name in self._free.keys() & {pod.node for pod in tenant.pods}:
-            self._free[name].update(tenant.held_on(name))
-            self._sleepers[name].remove(tenant)
+    def _release(self, candidate: Candidate) -> None:
+        for name in self._free.keys() & {pod.node for pod in candidate.pods}:
+            self._free[name].update(candidate.held_on(name))
+            self._preemptible[name].remove(candidate)
             self._vacated.add(name)
 
-    def contested_nodes(self, waiter: Tenant, pod: Pod) -> list[str]:
+    def contested_nodes(self, waiter: Candidate, pod: Pod) -> list[str]:
         return [
-            one.name for one in waiter.nodes_for(pod) if self._sleepers[one.name] or one.name in self._vacated
+            one.name
+            for one in waiter.nodes_for(pod)
+            if self._preemptible[one.name] or one.name in self._vacated
         ]
 
     def _missing(self, pod: Pod, node: str) -> Counter[str] | None:
@@ -109,24 +111,24 @@ class _Ledger:
         unseen = lacking_resources(pod) if self._state.foreign_requests[node] is None else {CLAIMED_GPUS}
         return Counter({name: amount for name, amount in pod.requests.items() if name in unseen}) or None
 
-    def _fewest(self, missing: Counter[str], node: str, candidates: Sequence[Tenant]) -> list[Tenant]:
+    def _fewest(self, missing: Counter[str], node: str, candidates: Sequence[Candidate]) -> list[Candidate]:
         return fewest(missing, lambda one: one.held_on(node), candidates)
 
-    def decide(self, waiter: Tenant, pod: Pod) -> Decision:
+    def decide(self, waiter: Candidate, pod: Pod) -> Decision:
         known = (one for one in self.contested_nodes(waiter, pod) if one in self._state.foreign_requests)
         missing = {node: lack for node in known if (lack := self._missing(pod, node)) is not None}
-        choices: list[tuple[str, list[Tenant]]] = []
+        choices: list[tuple[str, list[Candidate]]] = []
         for node, lack in missing.items():
             willing = [
                 one
-                for one in self._sleepers[node]
+                for one in self._preemptible[node]
                 if one is not waiter and not objection(waiter, one, self._settings)
             ]
             if (victims := self._fewest(lack, node, willing)) or not lack:
                 choices.append((node, victims))
         if not choices:
             others = (
-                one for node in missing for one in self._fewest(missing[node], node, self._sleepers[node])
+                one for node in missing for one in self._fewest(missing[node], node, self._preemptible[node])
             )
             return Decision(waiter, Wait(blockers=blockers(waiter, others, self._settings)))
         node, victims = min(
@@ -136,16 +138,16 @@ class _Ledger:
         for victim in victims:
             self._release(victim)
         self._free[node].subtract(pod.requests)
-        return Decision(waiter, Wait(room_is_coming=True), victims)
+        return Decision(waiter, Wait(capacity_is_coming=True), victims)
 
 
 def contested_nodes(state: SharingState, settings: Settings) -> set[str]:
     """Those whose `foreign_requests` the plan needs."""
-    ledger = _Ledger(state, tenants := tenants_of(state), settings)
-    return {node for waiter in waiting_tenants(tenants) for node in ledger.contested_nodes(*waiter)}
+    ledger = _Ledger(state, candidates := candidates_of(state), settings)
+    return {node for waiter in waiting_candidates(candidates) for node in ledger.contested_nodes(*waiter)}
 
 
 def plan_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
     """One decision for each workload that waits."""
-    ledger = _Ledger(state, tenants := tenants_of(state), settings)
-    return [ledger.decide(*waiter) for waiter in waiting_tenants(tenants)]
+    ledger = _Ledger(state, candidates := candidates_of(state), settings)
+    return [ledger.decide(*waiter) for waiter in waiting_candidates(candidates)]

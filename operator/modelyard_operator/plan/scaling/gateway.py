@@ -6,19 +6,19 @@ from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.slices import wake_slice
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.rollout import Rollout
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 
 
-def _without_pod(rollout: Rollout, verdict: Verdict) -> GatewayAction:
+def _without_pod(rollout: Rollout, condition: ReadyCondition) -> GatewayAction:
     spec = rollout.deployment.spec
     if spec.replicas == 0 and spec.autoscaling is None:
         return "Paused"
     # If it is the import that failed, the previous workload may yet wake. A model that has failed and then
     # given up its pod is tried again for the next request.
-    has_failed = verdict.reason.phase is Phase.FAILED and rollout.wanted and spec.replicas
+    has_failed = condition.reason.phase is Phase.FAILED and rollout.wanted and spec.replicas
     if has_failed or rollout.serving is None:
         return "Refuse"
-    return "Hold" if verdict.reason.phase is Phase.READY else "Fallback"
+    return "Hold" if condition.reason.phase is Phase.READY else "Fallback"
 
 
 def _key_hashes(rollout: Rollout, cluster: ClusterState) -> list[str] | None:
@@ -31,15 +31,17 @@ def _key_hashes(rollout: Rollout, cluster: ClusterState) -> list[str] | None:
     return status.gateway.key_hashes if status and status.gateway else None
 
 
-def gateway_status(rollout: Rollout, verdict: Verdict, cluster: ClusterState) -> GatewayStatus | None:
+def gateway_status(
+    rollout: Rollout, condition: ReadyCondition, cluster: ClusterState
+) -> GatewayStatus | None:
     if not cluster.gateway_url:
         return None
     serving = cluster.running(rollout.serving)
     is_hopeless = (
-        verdict.reason.phase in (Phase.FAILED, Phase.STOPPED) or verdict.reason is Reason.IMPORT_MISSING
+        condition.reason.phase in (Phase.FAILED, Phase.STOPPED) or condition.reason is Reason.IMPORT_MISSING
     )
     return GatewayStatus(
-        without_pod=_without_pod(rollout, verdict),
+        without_pod=_without_pod(rollout, condition),
         without_adapter="Refuse" if is_hopeless else "Fallback",
         adapters=list(serving.adapters if serving else ()) or None,
         wake_port=cluster.wake_ports.get(rollout.deployment.metadata.uid or ""),

@@ -7,7 +7,7 @@ from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.reasons import Phase
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
-from modelyard_operator.plan.result import Verdict
+from modelyard_operator.plan.result import ReadyCondition
 
 
 def _is_rolling(deployment: ModelDeployment, status: ModelDeploymentStatus, cluster: ClusterState) -> bool:
@@ -46,7 +46,7 @@ def with_autoscaled_replicas(cluster: ClusterState) -> ClusterState:
     )
 
 
-def awake_for_new_pod(deployment: ModelDeployment, desired: DesiredPod | Verdict) -> ModelDeployment:
+def awake_for_new_pod(deployment: ModelDeployment, desired: DesiredPod | ReadyCondition) -> ModelDeployment:
     """A spec that changes the pod is tried out at once, so that status says whether it works."""
     rules, status = deployment.spec.autoscaling, deployment.status
     if rules is None or deployment.spec.replicas or status is None:

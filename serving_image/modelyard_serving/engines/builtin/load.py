@@ -6,12 +6,12 @@ from functools import partial
 import torch
 from transformers import AutoConfig
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard.wire.sampling import Sampling
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.device import (
     checkpoint_dtype,
     choose_device,

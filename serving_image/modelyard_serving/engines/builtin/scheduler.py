@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
 
+from modelyard_serving.admission.turns import Turns
 from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.kv_cache.manager import KVCacheManager, SlidingWindow
 from modelyard_serving.engines.sequence import Sequence
-from modelyard_serving.server.turns import Turns
 
 # Bounds the logits for prompt logprobs and draft tokens, since each row is as wide as the vocabulary.
 MAX_LOGITS_ROWS = 256
@@ -205,7 +205,9 @@ class Scheduler:
         # Passing a long prefill takes no turn, so the turn cannot decide among those that pass.
         if in_turn is lowest or short < math.inf or self._free_slots < 2:
             return lowest
-        return in_turn if self.kv_cache.has_room([in_turn, lowest], self._max_num_batched_tokens) else lowest
+        return (
+            in_turn if self.kv_cache.has_capacity([in_turn, lowest], self._max_num_batched_tokens) else lowest
+        )
 
     def _may_start(self, arriving: Sequence, index: int, budget: int, short: float) -> bool:
         """Whether this is its place in the order, and the step has tokens for it."""

@@ -11,9 +11,9 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.functional import embedding, linear
 
-from modelyard._internal.launch import ServedAdapter
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import ServedAdapter
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.lora_config import LoraSettings, read_settings, weights_file
 

@@ -12,15 +12,15 @@ from typing import Any, TypeVar
 import torch
 from transformers import PreTrainedConfig
 
+from modelyard_serving.admission.admit import Cost, admitted
+from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.capacity import Capacity
+from modelyard_serving.admission.turns import FairSemaphore
 from modelyard_serving.engines.interface import VisionEncoder
 from modelyard_serving.engines.vision.processor import ImageProcessor
 from modelyard_serving.errors import ContextLengthError
 from modelyard_serving.media.images import ImageFile, check_sizes
 from modelyard_serving.models.pretrained import accepts_images
-from modelyard_serving.server.admission import Cost, admitted
-from modelyard_serving.server.callers import request_usage
-from modelyard_serving.server.capacity import Capacity
-from modelyard_serving.server.turns import FairSemaphore
 
 logger = logging.getLogger(__name__)
 

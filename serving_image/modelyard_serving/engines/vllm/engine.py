@@ -13,9 +13,9 @@ from tempfile import mkdtemp
 import aiohttp
 from pydantic_core import from_json, to_json
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.schema import Json
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.device import dtype_name, why_no_cuda
 from modelyard_serving.engines.generation_config import read_generation_config
 from modelyard_serving.engines.interface import (

@@ -7,10 +7,10 @@ from pathlib import Path
 import torch
 from transformers import PreTrainedConfig
 
-from modelyard._internal.engines import VLLM_LORA_RANKS
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.engines import VLLM_LORA_RANKS
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.lora.loading import load_lora
 from modelyard_serving.engines.lora.modules import find_module
 from modelyard_serving.models.pretrained import model_class

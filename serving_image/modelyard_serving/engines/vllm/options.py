@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from transformers import AutoConfig, PreTrainedConfig
 
-from modelyard._internal.launch import ServingSpec
-from modelyard._internal.sizing import SEQUENCES_WITH_STATE, cache_tokens
 from modelyard.wire.openai import MOST_TOP_LOGPROBS
+from modelyard_common.launch import ServingSpec
+from modelyard_common.sizing import SEQUENCES_WITH_STATE, cache_tokens
 from modelyard_serving.device import checkpoint_dtype, choose_device, choose_dtype, dtype_name, vram_share
 from modelyard_serving.engines.vllm.lora import adapter_options
 from modelyard_serving.models.pretrained import accepts_images

@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from modelyard._internal.launch import VLLM_PYTHON_VARIABLE
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import VLLM_PYTHON_VARIABLE
 from modelyard_serving.engines.child_process import exception_in, start_child_process
 
 MODULE = "vllm.entrypoints.cli.main"

@@ -12,9 +12,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from modelyard._internal.launch import LONGEST_MESSAGE
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import LONGEST_MESSAGE
 
 logger = logging.getLogger(__name__)
 

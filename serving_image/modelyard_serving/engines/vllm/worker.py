@@ -5,13 +5,13 @@ import os
 import signal
 import sys
 
-from modelyard._internal.launch import LEADER_VARIABLE, SPEC_VARIABLE, Report, ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.launch import LEADER_VARIABLE, SPEC_VARIABLE, Report, ServingSpec
 from modelyard_serving.engines.vllm.options import ServedModel, options
 from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.engines.vllm.ranks import join_leader
-from modelyard_serving.server.failures import load_failure
+from modelyard_serving.load_failures import load_failure
 from modelyard_serving.store.file_checks import checking_files
 
 logger = logging.getLogger(__name__)

@@ -4,13 +4,13 @@ import math
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-from modelyard._internal.engines import quantization_problem
 from modelyard.errors import ModelError
 from modelyard.quantities import parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.tasks import Task
+from modelyard_common.engines import quantization_problem
 from modelyard_serving.importer.inspection import file_selection, task_detection, vllm_support
 from modelyard_serving.importer.inspection.features import features_of
 from modelyard_serving.store import lora_config, pipeline_files, sentence_files

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
-from modelyard._internal.engines import VLLM_LORA_RANKS
 from modelyard.resources.schema import Json
+from modelyard_common.engines import VLLM_LORA_RANKS
 from modelyard_serving.store.model_config import attention_of, number, text_part
 
 # Those that the pinned vLLM implements. `make test-vllm` compares the file with its registry.

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import torch
 
-from modelyard._internal.launch import cache_folder
+from modelyard_common.launch import cache_folder
 
 logger = logging.getLogger(__name__)
 

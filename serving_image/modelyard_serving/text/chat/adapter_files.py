@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from modelyard._internal.launch import ServedAdapter
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
+from modelyard_common.launch import ServedAdapter
 from modelyard_serving.store.files import read_json
 from modelyard_serving.store.folder import Folder
 

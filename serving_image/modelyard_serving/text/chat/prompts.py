@@ -9,10 +9,10 @@ from typing import Any
 from jinja2 import TemplateSyntaxError
 from pydantic_core import to_json
 
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.wire.messages import Conversation
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.interface import Prompt, VisionEncoder
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.media.fetching import ImageFetcher

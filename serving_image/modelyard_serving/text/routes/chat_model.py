@@ -5,7 +5,7 @@ from typing import Protocol
 
 from modelyard.wire.openai import ChatRequest
 from modelyard.wire.unknown_fields import note_ignored
-from modelyard_serving.server.identity import identity
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.text.model import TextModel, TextRequest
 from modelyard_serving.text.replies import ReplyStream
 from modelyard_serving.text.routes import openai

@@ -12,8 +12,8 @@ from fastapi import Response
 
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import CompletionRequest
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.engines.interface import Prompt, TokenScore
-from modelyard_serving.server.identity import identity
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.model import TextModel, TextRequest
 from modelyard_serving.text.output_processor import Delta
@@ -96,9 +96,9 @@ class _Choices:
             yield await asyncio.to_thread(self.write, delta) if delta.prompt_logprobs else self.write(delta)
 
     def write_best(self, sums: list[Delta]) -> list[Json]:
-        tries, count = self._request.tries, self._request.n
-        groups = [sums[start : start + tries] for start in range(0, len(sums), tries)]
-        if tries > count:
+        best_of, count = self._request.sequences_per_prompt, self._request.n
+        groups = [sums[start : start + best_of] for start in range(0, len(sums), best_of)]
+        if best_of > count:
             groups = [sorted(group, key=lambda one: -_sum(one) / max(1, len(one.tokens))) for group in groups]
         best = (one for group in groups for one in group[:count])
         return [self.write(replace(one, index=index)) for index, one in enumerate(best)]
@@ -121,14 +121,16 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
         prompts.append(tokens)
     make_choices = partial(_Choices, model.tokenizer, request, prompts)
     choices = await asyncio.to_thread(make_choices) if request.echo else make_choices()
-    is_scored = request.logprobs is not None or request.return_token_ids or request.tries > request.n
+    is_scored = (
+        request.logprobs is not None or request.return_token_ids or request.sequences_per_prompt > request.n
+    )
     text_request = TextRequest(
         [Prompt(tokens) for tokens in prompts],
         max(rooms),
         openai.sampling_of(model, request, min(rooms)),
         model.adapter_named(request.model),
         await model.formats.for_text(request),
-        request.tries,
+        request.sequences_per_prompt,
         top_logprobs=(request.logprobs or 0) if is_scored else None,
         scores_prompts=request.echo and request.logprobs is not None,
         continues_text=True,

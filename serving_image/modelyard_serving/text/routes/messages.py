@@ -9,8 +9,8 @@ from pydantic_core import from_json, to_json
 from modelyard.resources.schema import Json
 from modelyard.wire.anthropic import CountTokensRequest, MessagesRequest, TokenCounted
 from modelyard.wire.base import anthropic_error
-from modelyard_serving.server.error_responses import as_request_error
-from modelyard_serving.server.streaming import NAMED_SSE, RecordStream
+from modelyard_serving.responses.errors import as_request_error
+from modelyard_serving.responses.streaming import NAMED_SSE, RecordStream
 from modelyard_serving.text.routes.blocks import Block, Blocks, Change
 from modelyard_serving.text.routes.chat_model import Answer, ChatModel
 from modelyard_serving.text.routes.messages_request import thinks, translate

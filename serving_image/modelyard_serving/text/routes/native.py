@@ -7,7 +7,7 @@ from fastapi import Response
 from modelyard.wire.complete import CompleteLine, CompleteRequest, LastCompleteLine
 from modelyard_serving.engines.interface import Prompt
 from modelyard_serving.errors import ContextLengthError
-from modelyard_serving.server.streaming import NDJSON, RecordStream
+from modelyard_serving.responses.streaming import NDJSON, RecordStream
 from modelyard_serving.text.model import TextModel, TextRequest
 from modelyard_serving.text.replies import ReplyStream
 

@@ -10,9 +10,9 @@ from pydantic_core import to_json
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import OpenAIRequest, StreamOptions
 from modelyard.wire.sampling import Sampling
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.errors import ContextLengthError
-from modelyard_serving.server.identity import identity
-from modelyard_serving.server.streaming import SSE, RecordStream
+from modelyard_serving.responses.streaming import SSE, RecordStream
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.replies import ReplyStream
 

@@ -10,8 +10,8 @@ from pydantic_core import to_json
 
 from modelyard.resources.schema import Json
 from modelyard.wire.responses import CustomTool, ResponsesRequest
-from modelyard_serving.server.error_responses import as_request_error
-from modelyard_serving.server.streaming import NAMED_SSE, RecordStream
+from modelyard_serving.responses.errors import as_request_error
+from modelyard_serving.responses.streaming import NAMED_SSE, RecordStream
 from modelyard_serving.text.parsers.reader import is_json
 from modelyard_serving.text.routes.blocks import Block, Blocks, Change
 from modelyard_serving.text.routes.chat_model import Answer, ChatModel

@@ -17,7 +17,7 @@ from modelyard.wire.scoring import (
 )
 from modelyard_serving.engines.interface import EngineOutput, EngineRequest
 from modelyard_serving.errors import BadRequestError, ContextLengthError
-from modelyard_serving.server.streaming import NDJSON, RecordStream
+from modelyard_serving.responses.streaming import NDJSON, RecordStream
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.prefill_only import run_prefill_only
 

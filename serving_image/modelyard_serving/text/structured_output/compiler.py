@@ -13,9 +13,9 @@ import numpy as np
 from llguidance import LLMatcher, LLParserLimits, LLTokenizer
 
 from modelyard.quantities import MIB
+from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.turns import FairSemaphore
 from modelyard_serving.errors import BadRequestError, TooLargeError
-from modelyard_serving.server.callers import request_usage
-from modelyard_serving.server.turns import FairSemaphore
 from modelyard_serving.text.structured_output import grammar_check
 from modelyard_serving.text.structured_output.matcher import Excess, GuidanceMatcher, cannot_enforce
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from modelyard.wire.complete import CompleteRequest
-from modelyard.wire.guidance import Guidance
 from modelyard.wire.messages import Conversation
+from modelyard.wire.structured_outputs import StructuredOutputs
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.text.chat.template import Rendered
 from modelyard_serving.text.parsers.call_format import CallFormat
@@ -41,7 +41,7 @@ class ReplyFormats:
             GrammarCompiler(tokenizer.vocabulary, refuses_slow_masks) if tokenizer.vocabulary else None
         )
 
-    async def _content(self, request: Guidance, compiler: GrammarCompiler) -> str | None:
+    async def _content(self, request: StructuredOutputs, compiler: GrammarCompiler) -> str | None:
         if (schema := request.json_schema) is not None:
             return grammar.json_rule(schema, request.guided_whitespace_pattern)
         if request.guided_regex is not None:
@@ -52,7 +52,10 @@ class ReplyFormats:
         return grammar.choice_rule(choices) if choices else None
 
     async def _guided(
-        self, request: Guidance, parser_config: ParserConfig, tool_rules: grammar.ToolCallRules | None
+        self,
+        request: StructuredOutputs,
+        parser_config: ParserConfig,
+        tool_rules: grammar.ToolCallRules | None,
     ) -> ReplyFormat:
         param = request.form if request.form and not (tool_rules and tool_rules.required) else "tools"
         if self._compiler is None:
@@ -79,10 +82,12 @@ class ReplyFormats:
                 raise
             raise BadRequestError(f"{str(error).rstrip('.')}. It is in {path}.", param) from None
 
-    async def for_text(self, request: Guidance) -> ReplyFormat:
+    async def for_text(self, request: StructuredOutputs) -> ReplyFormat:
         return await self._guided(request, ParserConfig(), None) if request.form else ReplyFormat()
 
-    async def for_chat(self, request: Guidance, conversation: Conversation, prompt: Rendered) -> ReplyFormat:
+    async def for_chat(
+        self, request: StructuredOutputs, conversation: Conversation, prompt: Rendered
+    ) -> ReplyFormat:
         functions = {function.name: function for function in conversation.callable}
         formats = accepted_formats(prompt.call_format) if functions else []
         parser_config = ParserConfig(

@@ -42,12 +42,12 @@ class BlockPool:
             blocks.append(self._block_of[key])
         return blocks
 
-    def has_room(self, shared: Sequence[int], fresh: int) -> bool:
+    def has_capacity(self, shared: Sequence[int], fresh: int) -> bool:
         return fresh + sum(block in self._evictable for block in shared) <= self.available
 
     def take(self, shared: Sequence[int], fresh: int) -> list[int] | None:
         """References the `shared` blocks and allocates `fresh` more. Returns None if too few are free."""
-        if not self.has_room(shared, fresh):
+        if not self.has_capacity(shared, fresh):
             return None
         for block in shared:
             self._evictable.pop(block, None)

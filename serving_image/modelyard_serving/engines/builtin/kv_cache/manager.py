@@ -73,7 +73,7 @@ class KVCacheManager:
         computed, fresh = len(shared) * BLOCK_SIZE, blocks_for(len(sequence.tokens)) - len(shared)
         if self._window:
             end = min(len(sequence.tokens), computed + first_chunk)
-            if not self.pool.has_room(shared, fresh):
+            if not self.pool.has_capacity(shared, fresh):
                 return False
             if (blocks := self.window_pool.take(in_window, blocks_for(end) - len(shared))) is None:
                 return False
@@ -92,7 +92,7 @@ class KVCacheManager:
             sequence.block_table, sequence.num_computed_tokens = blocks, computed
         return bool(blocks)
 
-    def has_room(self, sequences: list[Sequence], first_chunk: int) -> bool:
+    def has_capacity(self, sequences: list[Sequence], first_chunk: int) -> bool:
         """Whether `admit` would take them all, even with nothing cached."""
         needed = [blocks_for(len(one.tokens)) for one in sequences]
         in_window = blocks_for(self._window.tokens + first_chunk) + 1 if self._window else 0

@@ -11,7 +11,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import PreTrainedConfig
 from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 
-from modelyard._internal.launch import ServingSpec
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.models.checkpoint import Checkpoint
 from modelyard_serving.engines.builtin.models.device_kernels import DeviceKernels, LinearWeights, merged

@@ -7,9 +7,9 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from modelyard._internal.launch import ServingSpec
-from modelyard._internal.sizing import SEQUENCES_WITH_STATE, window_cache_tokens
 from modelyard.resources.settings import Device
+from modelyard_common.launch import ServingSpec
+from modelyard_common.sizing import SEQUENCES_WITH_STATE, window_cache_tokens
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
 from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE, blocks_for
 from modelyard_serving.engines.builtin.kv_cache.manager import SlidingWindow

@@ -7,8 +7,8 @@ from collections import abc
 import torch
 from torch import Tensor
 
-from modelyard._internal.launch import ServingSpec
-from modelyard._internal.sizing import BATCHED_TOKENS, cache_tokens
+from modelyard_common.launch import ServingSpec
+from modelyard_common.sizing import BATCHED_TOKENS, cache_tokens
 from modelyard_serving.device import computes_in_bfloat16
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.attention.cpu import CpuAttention, has_kernel_for

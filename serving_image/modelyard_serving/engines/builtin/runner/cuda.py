@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from triton.errors import TritonError
 
-from modelyard._internal.launch import ServingSpec
-from modelyard._internal.sizing import BATCHED_TOKENS, cache_tokens, tokens_that_fit
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.wire.sampling import Sampling
+from modelyard_common.launch import ServingSpec
+from modelyard_common.sizing import BATCHED_TOKENS, cache_tokens, tokens_that_fit
 from modelyard_serving.device import vram_share
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.attention.cuda import CudaAttention

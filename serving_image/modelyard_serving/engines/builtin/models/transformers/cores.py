@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from modelyard._internal.launch import ServingSpec
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.builtin.core import EngineCore
 from modelyard_serving.engines.builtin.models.interface import NotBatchableError
 from modelyard_serving.engines.builtin.models.transformers.model import TransformersModel

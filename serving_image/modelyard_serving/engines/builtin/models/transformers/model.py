@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedConfig, PreTrainedModel
 
-from modelyard._internal.engines import engine_problem
-from modelyard._internal.launch import ServingSpec
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.engines import engine_problem
+from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend
 from modelyard_serving.engines.builtin.attention.metadata import Batch
 from modelyard_serving.engines.builtin.models.device_kernels import DeviceKernels

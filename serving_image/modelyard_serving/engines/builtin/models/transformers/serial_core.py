@@ -6,6 +6,7 @@ import time
 import torch
 
 from modelyard.resources.schema import Json
+from modelyard_serving.admission.turns import Turns
 from modelyard_serving.engines.builtin.models.transformers.model import TransformersModel
 from modelyard_serving.engines.builtin.models.transformers.vision.image_inputs import RawImages
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput, StepOutputs, postprocess
@@ -13,7 +14,6 @@ from modelyard_serving.engines.builtin.runner.base import ModelRunner
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.models.pretrained import cache_of
-from modelyard_serving.server.turns import Turns
 
 # Each row of logits is as wide as the vocabulary, so prompt logprobs take several passes.
 MAX_LOGITS_ROWS = 512

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
+from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.engines.builtin.models.transformers.vision.encoder_cache import CachedEncoder, ImageKey
 from modelyard_serving.engines.builtin.models.transformers.vision.image_inputs import EncodedImages, RawImages
 from modelyard_serving.engines.interface import Prompt
 from modelyard_serving.engines.lora.layers import LoraLayers
 from modelyard_serving.engines.vision.preprocessor import ImagePreprocessor
 from modelyard_serving.media.images import ImageFile, check_sizes
-from modelyard_serving.server.callers import request_usage
 
 # In these, image tokens have causal attention like any others. In Gemma 3, for one, it is bidirectional.
 BATCHED_FAMILIES = {"idefics3", "llava", "qwen2_vl", "qwen2_5_vl", "qwen3_vl"}

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from modelyard_serving.server.error_responses import as_request_error
+from modelyard_serving.responses.errors import as_request_error
 
 
 @dataclass(frozen=True)

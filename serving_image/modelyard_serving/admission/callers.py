@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Counter
 
-from modelyard_serving.server.capacity import Capacity
-from modelyard_serving.server.token_bucket import TokenBucket
+from modelyard_serving.admission.capacity import Capacity
+from modelyard_serving.admission.token_bucket import TokenBucket
 
 TOKEN_METRICS = {
     "modelyard_prompt_tokens": "Tokens of the prompts that were read.",

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from modelyard_serving.admission.callers import Caller, RequestUsage
+from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.errors import RateLimitError
-from modelyard_serving.server.callers import Caller, RequestUsage
-from modelyard_serving.server.capacity import Capacity
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def _unless_text(value: object) -> object:
     return None if value == {"type": "text"} else value
 
 
-class Guidance(Body):
+class StructuredOutputs(Body):
     response_format: Annotated[ResponseFormat | None, BeforeValidator(_unless_text)] = None
     guided_json: Annotated[Json, BeforeValidator(_parsed, json_schema_input_type=Json | str)] | None = None
     """A JSON schema, as an object or as text."""

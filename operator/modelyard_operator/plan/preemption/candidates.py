@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import CLAIM, WORKER_OF, WORKLOAD
-from modelyard._internal.nodes import Node
 from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.reasons import Phase
 from modelyard.resources.settings import Needs
+from modelyard_common.labels import CLAIM, WORKER_OF, WORKLOAD
+from modelyard_common.nodes import Node
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.sharing import SharingState
-from modelyard_operator.plan.scheduling import lacks_room
+from modelyard_operator.plan.scheduling import lacks_capacity
 
 # A shorter pause is only a caller between two requests.
 LEAST_IDLE_SECONDS = 4
@@ -37,7 +37,7 @@ def _is_settled(deployment: ModelDeployment) -> bool:
 
 
 @dataclass(eq=False)
-class Tenant:
+class Candidate:
     """Deployments with the same config share one workload, and so give way only together."""
 
     namespace: str
@@ -98,7 +98,9 @@ class Tenant:
         is_rolling_out = all(one.workload != self.workload for one in statuses)
         if sum(pod.node is not None for pod in self.pods) >= ranks or is_rolling_out:
             return None
-        return min(filter(lacks_room, self.pods), key=lambda pod: (pod.created, pod.id.name), default=None)
+        return min(
+            filter(lacks_capacity, self.pods), key=lambda pod: (pod.created, pod.id.name), default=None
+        )
 
     def nodes_for(self, pod: Pod) -> list[Node]:
         """Those that its rules and its volumes allow."""
@@ -124,8 +126,8 @@ class Tenant:
         ]
 
 
-def tenants_of(state: SharingState) -> list[Tenant]:
-    pods, tenants = defaultdict(list), dict[tuple[str, str], Tenant]()
+def candidates_of(state: SharingState) -> list[Candidate]:
+    pods, candidates = defaultdict(list), dict[tuple[str, str], Candidate]()
     for namespace, pod in state.pods:
         if not (pod.ended or pod.id.terminating):
             pods[namespace, pod.id.labels.get(WORKER_OF) or pod.id.labels.get(WORKLOAD)].append(pod)
@@ -133,11 +135,11 @@ def tenants_of(state: SharingState) -> list[Tenant]:
         namespace, status = deployment.metadata.namespace or "", deployment.status or ModelDeploymentStatus()
         for workload in filter(None, (status.workload, status.rollout.workload if status.rollout else None)):
             key = namespace, workload
-            tenants.setdefault(key, Tenant(*key, state, pods=pods[key])).deployments.append(deployment)
-    return [tenants[key] for key in sorted(tenants)]
+            candidates.setdefault(key, Candidate(*key, state, pods=pods[key])).deployments.append(deployment)
+    return [candidates[key] for key in sorted(candidates)]
 
 
-def waiting_tenants(tenants: list[Tenant]) -> list[tuple[Tenant, Pod]]:
+def waiting_candidates(candidates: list[Candidate]) -> list[tuple[Candidate, Pod]]:
     """In the order in which they get room: by priority, and then the one that has waited longest."""
-    waiting = [(one, pod) for one in tenants if (pod := one.waiting_pod) and not one.is_going_to_sleep]
+    waiting = [(one, pod) for one in candidates if (pod := one.waiting_pod) and not one.is_going_to_sleep]
     return sorted(waiting, key=lambda pair: (-pair[0].priority, pair[1].created))

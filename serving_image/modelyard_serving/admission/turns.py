@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
-from modelyard_serving.server.callers import request_usage
+from modelyard_serving.admission.callers import request_usage
 
 Waiting = TypeVar("Waiting")
 

@@ -1,8 +1,8 @@
 """The ConfigMap from which a deployment's pods read its limits, so that changing them restarts no pod."""
 
 from modelyard import ModelDeployment
-from modelyard._internal.labels import MANAGED_BY, MANAGER
-from modelyard._internal.launch import ReplicaLimits
+from modelyard_common.labels import MANAGED_BY, MANAGER
+from modelyard_common.launch import ReplicaLimits
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.manifests.pods import Mount

@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from modelyard._internal import sizing
-from modelyard._internal.engines import needs_vllm
-from modelyard._internal.nodes import Node, mig_vram
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts, ModelImportSpec, TextFeatures
@@ -21,6 +18,9 @@ from modelyard.resources.settings import (
     vllm_setting,
 )
 from modelyard.tasks import Task
+from modelyard_common import sizing
+from modelyard_common.engines import needs_vllm
+from modelyard_common.nodes import Node, mig_vram
 
 # Powers of two, since tensor parallelism must divide a model's heads.
 GPU_COUNTS = (1, 2, 4, 8, 16)

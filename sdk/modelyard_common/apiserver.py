@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 import urllib3
 
-from modelyard._internal.kubeconfig import Context
 from modelyard.errors import ClusterError, ResourceNotFoundError
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.schema import Json
+from modelyard_common.kubeconfig import Context
 
 TIMEOUT_SECONDS = 30
 CONNECT_SECONDS = 10

@@ -12,11 +12,11 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
+from modelyard_serving.admission.admit import Cost, admitted
+from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.capacity import Capacity
+from modelyard_serving.admission.turns import Turns
 from modelyard_serving.errors import RequestError, TooLargeError
-from modelyard_serving.server.admission import Cost, admitted
-from modelyard_serving.server.callers import request_usage
-from modelyard_serving.server.capacity import Capacity
-from modelyard_serving.server.turns import Turns
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ class BatchQueue(Generic[Item, Result]):
         is_stuck = since is not None and time.monotonic() - since > STUCK_SECONDS
         return self._death or (f"The model has made no progress for {STUCK_SECONDS} s." if is_stuck else None)
 
-    def check_room(self) -> None:
+    def check_capacity(self) -> None:
         """Spares preparing a request that `run` would refuse."""
         self._places.check(request_usage().caller.name, 1)
 

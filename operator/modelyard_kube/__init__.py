@@ -1,1 +1,0 @@
-"""What the operator and the gateway share: reading objects, asking pods, logs and probes."""

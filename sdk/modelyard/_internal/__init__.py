@@ -1,1 +1,0 @@
-"""What the operator, the gateway, the pods and the SDK share. None of it is public."""

@@ -1,0 +1,1 @@
+"""Errors and streams, as HTTP responses."""
