@@ -15,7 +15,7 @@ from modelyard.resources.schema import Json
 COUNTERS = {
     "requests": (
         "modelyard_requests_total",
-        ['status=~"2.."', 'route!~"/(healthz|readyz|metrics|info|v1/models)"'],
+        ['status=~"2..|499"', 'route!~"/(healthz|readyz|metrics|info|v1/models)"'],
     ),
     "prompt_tokens": ("modelyard_prompt_tokens_total", []),
     "cached_tokens": ("modelyard_cached_prompt_tokens_total", []),
