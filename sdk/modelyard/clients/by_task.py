@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar, overload
 
-from modelyard.clients import pictures, sentences, speech, text
+from modelyard.clients import images, sentences, speech, text
 from modelyard.clients.base import AsyncClient, Client
 from modelyard.clients.methods import awaited, blocking, iterated, iterated_async, joined, joined_async
 from modelyard.errors import UnsupportedError
@@ -30,12 +30,12 @@ class AsyncTextClient(AsyncClient):
 
 class ImageClient(Client):
     task = Task.TEXT2IMAGE
-    generate = blocking(pictures.generate)
+    generate = blocking(images.generate)
 
 
 class AsyncImageClient(AsyncClient):
     task = Task.TEXT2IMAGE
-    generate = awaited(pictures.generate)
+    generate = awaited(images.generate)
 
 
 class RewriterClient(Client):
@@ -50,12 +50,12 @@ class AsyncRewriterClient(AsyncClient):
 
 class MeshClient(Client):
     task = Task.IMAGE2MESH
-    mesh = blocking(pictures.mesh)
+    mesh = blocking(images.mesh)
 
 
 class AsyncMeshClient(AsyncClient):
     task = Task.IMAGE2MESH
-    mesh = awaited(pictures.mesh)
+    mesh = awaited(images.mesh)
 
 
 class EmbeddingClient(Client):
