@@ -13,12 +13,12 @@ nav:
   - index.md
   - Tutorial:
       - tutorial.md
-  - How-to:
+  - Run it:
       - install.md
       - production.md
-      - upgrading-models.md
       - imports.md
       - deployments.md
+      - upgrading-models.md
       - gpus.md
       - scaling.md
       - gateway.md
@@ -26,8 +26,9 @@ nav:
       - callers.md
       - security.md
       - operations.md
+      - backup.md
       - troubleshooting.md
-      - playground.md
+  - Use it:
       - agents.md
       - tools.md
       - vision.md
@@ -40,23 +41,16 @@ nav:
       - sdk.md
       - http-api.md
       - text.md
-      - agent-apis.md
       - models.md
-      - tasks.md
       - embeddings.md
-      - reranking.md
-      - classification.md
       - speech.md
-      - images.md
-      - rewriting.md
-      - meshes.md
+      - tasks.md
+      - vllm.md
+      - engine.md
       - changelog.md
   - Design:
       - architecture.md
-      - vllm.md
-      - engine.md
       - comparison.md
       - benchmarks.md
       - resilience.md
       - contributing.md
-      - sandbox.md
