@@ -1,1 +1,1 @@
-"""One endpoint for all models. It holds requests while a model wakes."""
+"""The gateway: one endpoint for all models. It holds requests while a model wakes."""

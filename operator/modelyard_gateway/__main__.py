@@ -14,7 +14,7 @@ from modelyard_gateway.settings import SETTINGS_VARIABLE, Settings
 from modelyard_gateway.sources import SourceNamespaces, namespace_at
 from modelyard_gateway.watching import Watch
 
-# For a namespace that cannot be listed, which must not keep the others from being served.
+# The gateway starts after this long anyway, so that a namespace that cannot be listed blocks no other.
 FIRST_LIST_SECONDS = 30
 
 
@@ -47,7 +47,7 @@ def main() -> None:
     )
     parser.add_argument("--health-address", default=":8080", help="where /healthz, /metrics and /held answer")
     arguments = parser.parse_args()
-    # A stream takes two descriptors, and some runtimes start a process with 1,024.
+    # A stream takes two file descriptors, and some container runtimes allow only 1,024 by default.
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     TRACER.start("modelyard-gateway")

@@ -13,7 +13,7 @@ from modelyard_gateway.splitting import Destination
 
 
 def key_needed() -> GatewayError:
-    """From outside, this is the answer whether or not the model exists."""
+    """An external client gets this 401 whether or not the model exists."""
     return GatewayError(
         401, "Send a model's key in the header Authorization: Bearer KEY.", code="invalid_api_key"
     )
@@ -42,7 +42,10 @@ class Access:
         return await self._sources.of(client.address) in (model.namespace, *model.allowed_namespaces)
 
     async def admitted(self, client: Client, destinations: list[Destination]) -> list[Destination]:
-        """A made-up key must not reach a route's fallback that has none, so each is checked."""
+        """Keeps the destinations that the client may reach.
+
+        Each is checked, so that a made-up key cannot reach a route's fallback that requires no key.
+        """
         return [one for one in destinations if await self._admits(client, one.model, one.route)]
 
     async def _shows(self, client: Client, model: Model, route: Route | None) -> bool:
@@ -51,7 +54,7 @@ class Access:
         return not client.is_external or _is_public(model, route) or await self._keys.is_good(model, client)
 
     async def _ask_about_key(self, client: Client, namespace: str) -> None:
-        """One pod for each Secret."""
+        """Asks one pod for each API key Secret in use whether it accepts the client's key."""
         targets = (self._models_of(route) for route in self._catalog.routes(namespace))
         models = [*self._catalog.models(namespace), *(model for own in targets for model in own)]
         asked = {
@@ -80,7 +83,7 @@ class Access:
         return found
 
     async def sees_broken_route(self, client: Client, route: Route) -> bool:
-        """One that leads to no model."""
+        """Whether the client may learn of a route that leads to no model."""
         if route.is_public or client.is_external:
             return route.is_public
         return (

@@ -43,7 +43,7 @@ class Activator:
             return web.Response(text=PROBE_RESPONSES[request.path])
         port = request.transport.get_extra_info("sockname")[1] if request.transport else 0
         if (model := self._by_port.get(port)) is None:
-            # On a connection from before the model stopped sleeping. The next one goes to a pod.
+            # The connection was opened while the model could sleep. A new connection goes to a pod.
             response = GatewayError(503, "This URL no longer leads through the gateway. Try again.").response(
                 request
             )
@@ -60,11 +60,11 @@ class Activator:
         return app
 
     async def open_ports(self, runner: web.BaseRunner, host: str) -> None:
-        """Opens each model's port, also while it has pods, since a client may keep its connection."""
+        """Listens on each model's wake port, even while it has pods: a client may keep its connection."""
         by_port = defaultdict(list)
         for model in self._catalog.models():
             by_port[model.wake_port].append(model)
-        # Until the operator has moved one of two off a port, neither must get the other's requests.
+        # A port that two models claim stays closed until the operator moves one, so no request is misrouted.
         self._by_port = {port: models[0] for port, models in by_port.items() if port and len(models) == 1}
         for port in self._sites.keys() - self._by_port.keys():
             await self._sites.pop(port).stop()

@@ -23,7 +23,7 @@ MOST_FIELDS, LONGEST_NAME = 100, 800
 
 
 def _document(content: bytes) -> Json:
-    """Empty if it is no JSON object. The pod says what is wrong with it."""
+    """Parses a JSON body. Gives {} if it is not a JSON object, and leaves the error to the pod."""
     if problem := too_many_values(content):
         raise GatewayError(413, problem)
     try:
@@ -34,7 +34,7 @@ def _document(content: bytes) -> Json:
 
 
 async def _form(request: web.Request, content: bytes) -> Json:
-    """Empty if it has no model among its first fields, or is damaged. The pod says what is wrong with it."""
+    """Reads `model` from a form's first fields. Gives {} if it cannot, and leaves the error to the pod."""
     stream = StreamReader(request.protocol, limit=len(content) + 1)
     stream.feed_data(content)
     stream.feed_eof()
@@ -54,7 +54,7 @@ async def _form(request: web.Request, content: bytes) -> Json:
 class Body:
     content: bytes
     path: str
-    # The fields of a form that the gateway reads. None if it is no form.
+    # The form fields that the gateway reads. None if the body is not a multipart form.
     form: Json | None
 
     def __post_init__(self) -> None:
@@ -66,7 +66,7 @@ class Body:
         self.prefix, self._is_object = self.conversation or prompt_prefix_of(document), bool(document)
 
     def for_pod(self, model: Model, adapter: str) -> bytes:
-        """A pod knows its adapters by their own names, and its model by the import's."""
+        """The body with the names that the pod knows: an adapter's own name, or the ModelImport's."""
         if self.path.endswith(ADAPTER_FIELD_PATHS):
             changes = {"adapter": adapter} if adapter else {}
         else:
@@ -76,7 +76,7 @@ class Body:
 
 
 class BodyBuffer:
-    """One request's part of the memory for bodies."""
+    """Reads one request's body, and counts it against the memory that all buffered bodies share."""
 
     def __init__(self, shares: Shares, owner: Owner) -> None:
         self._shares, self._owner, self._size = shares, owner, 0
@@ -92,7 +92,7 @@ class BodyBuffer:
         self._size = 0
 
     def pass_to(self, owner: Owner) -> None:
-        """Only the body says which model it is for."""
+        """Counts the bytes against another owner, since the model is known only after the body is read."""
         size = self._size
         self.release()
         self._owner = owner

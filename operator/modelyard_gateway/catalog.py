@@ -42,12 +42,12 @@ def _parsed(parse: Callable[[Json], View | None], key: tuple[str, str], raw: Jso
 
 @dataclass
 class _Namespace:
-    # The resource version of each object, also of those that are not on the gateway.
+    # The resource version of each object, including the objects that the gateway does not serve.
     versions: dict[WatchedKind, dict[str, str | None]] = field(default_factory=lambda: defaultdict(dict))
     models: dict[str, Model] = field(default_factory=dict)
     routes: dict[str, Route] = field(default_factory=dict)
     pods: dict[str, Replica] = field(default_factory=dict)
-    # The routes that have or want each name, and each workload's pods. Each is built when it is next needed.
+    # Indexes, rebuilt on first use after a change: routes by each name they have or want, pods by workload.
     routes_by_name: dict[str, list[Route]] | None = None
     replicas: dict[str, list[Replica]] | None = None
 
@@ -55,7 +55,7 @@ class _Namespace:
 class Catalog:
     def __init__(self) -> None:
         self._namespaces: dict[str, _Namespace] = {}
-        # Each is called with the namespace in which something changed.
+        # Each listener is called with the namespace in which something changed.
         self.listeners: list[Callable[[str], None]] = []
 
     def _in(self, namespace: str) -> _Namespace:
@@ -75,7 +75,7 @@ class Catalog:
         return iter(self._in(namespace).routes.values())
 
     def _routes_called(self, namespace: str, name: str) -> list[Route]:
-        """The oldest first."""
+        """The routes that have or want this name, oldest first."""
         own = self._in(namespace)
         if own.routes_by_name is None:
             own.routes_by_name = defaultdict(list)
@@ -85,14 +85,17 @@ class Catalog:
         return own.routes_by_name.get(name, [])
 
     def named(self, namespace: str, name: str) -> Model | Route | None:
-        """What a request's `model` leads to. A route that waits for the name has it as soon as it is free."""
+        """The model or route that a request's `model` field names.
+
+        A route that is waiting for the name gets it as soon as no other resource holds it.
+        """
         routes = self._routes_called(namespace, name)
         model = self.model(namespace, name.partition(":")[0])
         holders = (route for route in routes if name in route.names)
         return next(holders, model if model and name in model.names else next(iter(routes), None))
 
     def target(self, route: Route, target: Target) -> Model | None:
-        """None if it is not there, or not for that route to use."""
+        """The model behind a route's target. None if it is missing or the route may not use it."""
         model = self.model(target.namespace or route.namespace, target.deployment)
         is_allowed = model and route.namespace in (model.namespace, *model.allowed_namespaces)
         return model if model and is_allowed and target.adapter in ("", *model.adapters) else None
@@ -151,7 +154,7 @@ class Catalog:
         namespace, name, version = (
             raw["metadata"].get(one) for one in ("namespace", "name", "resourceVersion")
         )
-        # A resync brings every object again.
+        # A resync delivers every object again, so skip the unchanged ones.
         if gone or version is None or version != self._in(namespace).versions[kind].get(name):
             self._set(kind, (namespace, name), None if gone else raw)
 

@@ -1,4 +1,4 @@
-"""Who has sent a request, as far as the gateway can tell by itself."""
+"""Identifies the sender of a request, as far as the gateway can without asking a pod."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,7 +10,7 @@ from modelyard.wire.base import KEY_HEADER, keys_in
 
 @dataclass(frozen=True)
 class Client:
-    # It came to the port that the chart's Ingress and HTTPRoute lead to.
+    # True if the request came to the port that the chart's Ingress and HTTPRoute lead to.
     is_external: bool
     address: str
     keys: tuple[bytes, ...]

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from modelyard_common.waking import Held
 
 REPORT_SECONDS = 5.0
-# A request counts for this much longer: the operator must see one that does not wait, and one that has just
-# left for the pod.
+# A request still counts as demand for this long afterwards, so that the operator also sees requests that
+# never wait and requests that have just been forwarded.
 LINGER_SECONDS = 2.0
 
 # A ModelDeployment's uid, and whether the request's key is known to be good.

@@ -1,4 +1,4 @@
-"""The gateway's own errors, in the same format as the pods'."""
+"""The gateway's own errors, in the same format as a pod's errors."""
 
 from aiohttp import web
 
@@ -10,7 +10,7 @@ HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: 
 
 
 class GatewayError(ModelyardError):
-    """The request reaches no pod."""
+    """An error that the gateway answers itself, in place of a pod's response."""
 
     def __init__(self, status: int, message: str, param: str | None = None, code: str | None = None) -> None:
         super().__init__(message)

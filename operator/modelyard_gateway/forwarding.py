@@ -1,4 +1,4 @@
-"""Takes a request to a pod: to another if that gives no answer, and to a route's next model if none does."""
+"""Forwards a request to a pod. If the pod does not answer, tries another, and then a route's next model."""
 
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -27,12 +27,12 @@ from modelyard_gateway.shares import Shares
 from modelyard_gateway.sleeping_info import sleeping_info
 from modelyard_gateway.splitting import Destination
 
-# Few, since a request may itself be what kills a pod.
+# Kept low, since the request itself may be what crashes the pods.
 MAX_ATTEMPTS = 3
 POD_TIMEOUT = aiohttp.ClientTimeout(None, sock_connect=3)
 SKIP_SECONDS = 2
 NOT_TO_PODS = HOP_BY_HOP | {"host", "content-length", "expect", ROUTE_HEADER.lower(), ADAPTER_HEADER.lower()}
-# A route also passes on what a model has no room for, or cannot do.
+# The statuses after which a route tries its next model: faults, overload, and unsupported features.
 PASSED_ON = FAULTS | {429, 501}
 FOR_STRANGERS = "The model cannot answer this request. Only a key that it has accepted is told why."
 
@@ -47,7 +47,7 @@ class _Call:
     # The path and query for the pod, as they are on the wire.
     target: str
     body: Body
-    # Until when it may be held, for all of its models together.
+    # When holding the request must end. The deadline covers all of its destinations together.
     deadline: float
 
     @property
@@ -75,7 +75,7 @@ def _counted(replica: Replica) -> Iterator[None]:
 def _check_key(call: _Call, to: Destination) -> None:
     if to.model.secret is None:
         return
-    # An image of a user's own may put its callers' usage there.
+    # A custom image may expose its callers' usage on /metrics.
     if call.path == "/metrics":
         raise GatewayError(404, f"The metrics of {to.model.name} are not served here, since it has keys.")
     if not (call.client.keys or call.is_probe):
@@ -111,7 +111,7 @@ class Forwarder:
         return replicas
 
     async def _send(self, call: _Call, to: Destination, replica: Replica, stack: ExitStack) -> Answer:
-        """Waits for the response's first byte."""
+        """Sends the request to one replica, and waits for the response's first byte."""
         model, headers = to.model, _headers(call, to)
         stack.enter_context(_counted(replica))
         span = stack.enter_context(TRACER.span("forwarded", "CLIENT"))
@@ -130,10 +130,10 @@ class Forwarder:
             response = await self._session.request(
                 call.request.method, url, headers=headers, data=content or None, allow_redirects=False
             )
-            # Closing an unfinished answer's connection is what cancels the work in the pod.
+            # Closing the connection of an unfinished response cancels the work in the pod.
             stack.callback(response.close)
             span.set_status(response.status)
-            # A pod checks the key of every POST, and of no probe or page.
+            # A pod checks the key on info requests and POSTs, but not on probes or web pages.
             is_checked = call.is_info or (call.request.method == "POST" and call.path not in PROBE_PATHS)
             if response.status == HTTPStatus.UNAUTHORIZED or (
                 is_checked and response.status == HTTPStatus.OK
@@ -142,9 +142,9 @@ class Forwarder:
             return Answer(response, await response.content.readany(), replica)
 
     async def _open(self, call: _Call, to: Destination, stack: ExitStack, *, has_fallback: bool) -> Answer:
-        """Until a response's first byte, the request can go to another pod."""
+        """Sends the request to one of the model's pods, and retries until a response's first byte arrives."""
         failed, attempts = set[Replica](), 0
-        # Each replica keeps its own share of a caller's limits, so another may have some left.
+        # Each replica enforces its own share of a caller's rate limits, so another may have some left.
         used_up: set[Replica] = set()
         while attempts < MAX_ATTEMPTS:
             replicas = await self._replicas(call, to, has_fallback)
@@ -176,18 +176,18 @@ class Forwarder:
         return self._keys.caller(to.model, client) is None
 
     def _record_error(self, client: Client, to: Destination, error: GatewayError) -> None:
-        """A model that gets no room for an unknown key is not at fault."""
+        """Counts the error against the target, unless the key is unverified: such a key preempts no model."""
         if not self._has_unknown_key(client, to):
             record(to, error.status)
 
     def _is_stranger(self, client: Client, to: Destination) -> bool:
-        """One who must not learn which models a route leads to."""
+        """Whether the client is external and has no verified key, and so must not learn a route's targets."""
         return client.is_external and self._has_unknown_key(client, to)
 
     async def _try(
         self, call: _Call, to: Destination, later: Sequence[Destination], stack: ExitStack
     ) -> Answer | None:
-        """None if the next destination is to answer. A caller's own limit is no reason for that."""
+        """Tries one destination. Returns None to fall back, but never for a caller's own rate limit."""
         has_fallback = any(map(self._holder.may_answer, later))
         with ExitStack() as attempt:
             try:
@@ -203,7 +203,7 @@ class Forwarder:
         return None
 
     async def _info_without_waking(self, call: _Call, to: Destination) -> web.Response | None:
-        """A dashboard that polls a model must not keep it awake."""
+        """Answers an info request for a sleeping model, so that a polling dashboard does not wake it."""
         can_wake = to.model.wake_port and to.model.without_pod != "Refuse"
         is_asleep = call.is_info and can_wake and not self._holder.ready_replicas(to)
         if is_asleep and await self._keys.is_good(to.model, call.client):
@@ -232,7 +232,7 @@ class Forwarder:
                 call = _Call(request, client, target, body, time.monotonic() + self._hold_seconds)
                 ordered = await find(body)
                 if call.is_probe or call.is_info:
-                    # These say nothing of a target's health, and a sleeping one fails its probes.
+                    # Outlier detection ignores these requests, since a sleeping target fails its probes.
                     ordered = [replace(one, record=lambda _: None) for one in ordered]
                 for tried, to in enumerate(ordered, 1):
                     _check_key(call, to)

@@ -1,4 +1,4 @@
-"""Finds the pods for a request. While there is none, it asks for one and holds the request."""
+"""Finds the ready pods for a request. If there are none, signals demand and holds the request."""
 
 import asyncio
 import time
@@ -27,7 +27,7 @@ from modelyard_gateway.splitting import Destination
 HELD_BYTES = 64 * MIB
 RECHECK_SECONDS = 1.0
 PROBE_SECONDS = 0.1
-# A request can get here before the watch has told of the `kubectl scale` that came before it.
+# A request can arrive before the watch reports the `kubectl scale` that resumed its model.
 WATCH_DELAY_SECONDS = 0.25
 HOPELESS: tuple[GatewayAction, ...] = ("Refuse", "Paused")
 
@@ -44,7 +44,7 @@ class RequestHolder:
         self._catalog, self._session, self._keys, self._demand = catalog, session, keys, demand
         self._hold_seconds = settings.hold_seconds
         self._requests, self._bytes = Shares(settings.max_held), Shares(HELD_BYTES)
-        # By the model's uid.
+        # The held requests, the probe task and the start of the cold start, by the model's uid.
         self._held, self._probes = Counter[str](), dict[str, asyncio.Task[None]]()
         self._cold_since: dict[str, float] = {}
         self._namespace_changed: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
@@ -55,7 +55,7 @@ class RequestHolder:
             changed.set()
 
     async def _probe(self, model: Model) -> None:
-        """Probes the starting pods itself, since the kubelet would find them ready up to 2 s later."""
+        """Probes the starting pods directly, since the kubelet would find them ready up to 2 s later."""
         while current := self._catalog.model(model.namespace, model.name):
             for replica in self._catalog.replicas(current, ready=False):
                 if await get_text(self._session, replica.origin / "readyz", 1) is not None:
@@ -91,7 +91,7 @@ class RequestHolder:
         if model is None or model.uid != to.model.uid or to.adapter not in ("", *model.adapters):
             name = f"{to.model.name}:{to.adapter}".rstrip(":")
             raise GatewayError(404, f"The model {name} has been removed.", "model", "model_not_found")
-        # The request may have been let in only because a pod would check its key.
+        # The request may have been admitted only because a pod would check its key.
         if to.model.checks_keys and not model.checks_keys:
             raise GatewayError(503, f"Who may call {model.name} has just changed. Try again.")
         return model
@@ -103,7 +103,7 @@ class RequestHolder:
         model = self._current(to)
         if self._lacks_adapter(to) and model.without_pod != "Paused":
             return model.without_adapter
-        # Ready pods that refuse connections are not on their way.
+        # Ready pods that refuse connections are broken rather than starting, so prefer a fallback.
         return (
             "Fallback" if model.without_pod == "Hold" and self._catalog.replicas(model) else model.without_pod
         )
@@ -116,7 +116,7 @@ class RequestHolder:
             )
             return GatewayError(503, f"The model {model.name} is paused, and no request wakes it. {fix}")
         lack = f" Its pods do not have the adapter {to.adapter}." if self._lacks_adapter(to) else ""
-        # A status says more than a stranger should learn.
+        # The condition's message may reveal too much to an external or unauthenticated client.
         cause = (
             f"{model.reason}." if model.secret or client.is_external else f"{model.reason}: {model.message}"
         )
@@ -128,7 +128,7 @@ class RequestHolder:
         return [one for one in replicas if one.skip_until <= now]
 
     def may_answer(self, to: Destination) -> bool:
-        """Now, or after a wait."""
+        """Whether the destination can answer now, or may after the request is held."""
         with suppress(GatewayError):
             return bool(self.ready_replicas(to)) or self._action(to) not in HOPELESS
         return False
@@ -151,7 +151,7 @@ class RequestHolder:
             return usable
         model = self._current(to)
         need = model.uid, await self._keys.is_good(model, client)
-        # A request that waits only for an adapter is no load.
+        # A request that waits only for an adapter must not make the model scale up.
         needs_pod = not (self._lacks_adapter(to) and self._catalog.replicas(model))
         if needs_pod and self._action(to) not in HOPELESS:
             self._demand.signal(need)

@@ -1,4 +1,4 @@
-"""Tells good keys from made-up ones, though the gateway cannot read Secrets. A pod still checks each."""
+"""Tells valid API keys from made-up ones without reading Secrets. The pods still check every key."""
 
 import asyncio
 import hashlib
@@ -17,11 +17,11 @@ from modelyard_gateway.replicas import Replica
 from modelyard_gateway.resources import Model
 
 MOST_KEYS_OF_A_SECRET = 4096
-# Beyond this many for one Secret, a key counts as unknown without being hashed.
+# With this many hashes queued for one Secret, a further key counts as unknown and is not hashed.
 MOST_WAITING_HASHES = 8
 ANSWER_SECONDS = 2
 
-# With its namespace. Several models may share one.
+# An API key Secret and its namespace. Several models may share one Secret.
 Secret = tuple[str, ApiKeysRef | None]
 
 
@@ -32,12 +32,12 @@ def _digest(client: Client) -> bytes:
 class KnownKeys:
     def __init__(self, session: aiohttp.ClientSession) -> None:
         self._session, self._thread = session, ThreadPoolExecutor(1, "key-hashes")
-        # Both by the key's digest.
+        # The accepted keys and the running hash checks of each Secret, by the key's digest.
         self._accepted: dict[Secret, OrderedDict[bytes, None]] = defaultdict(OrderedDict)
         self._checks: dict[Secret, dict[bytes, asyncio.Task[None]]] = defaultdict(dict)
 
     def note(self, model: Model, client: Client, *, is_accepted: bool) -> None:
-        """Takes a pod's word on the client's key."""
+        """Records whether a pod accepts the client's key."""
         if not model.checks_keys:
             return
         accepted = self._accepted[model.namespace, model.secret]
@@ -48,7 +48,10 @@ class KnownKeys:
             accepted.popitem(last=False)
 
     def caller(self, model: Model, client: Client) -> object:
-        """Tells callers apart. All keys that are not known to be good are one caller, None."""
+        """Identifies the caller by its key's digest, or by its address if the model has no keys.
+
+        All unverified keys count as one caller, None.
+        """
         if model.secret is None:
             return client.address
         digest = _digest(client)
@@ -67,7 +70,7 @@ class KnownKeys:
             self.note(model, client, is_accepted=True)
 
     async def is_good(self, model: Model, client: Client) -> bool:
-        """Whether a pod has accepted it, or had it when the operator last asked."""
+        """Whether a pod has accepted the client's key, or the key's hash is in the model's status."""
         if model.key_hashes and self.caller(model, client) is None:
             checks, digest = self._checks[model.namespace, model.secret], _digest(client)
             if digest not in checks and len(checks) < MOST_WAITING_HASHES:

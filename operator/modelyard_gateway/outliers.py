@@ -1,4 +1,4 @@
-"""Outlier detection: takes a target whose errors stand out from the others' out of its route's split."""
+"""Outlier detection: ejects a target from its route's split if it fails far more than the other targets."""
 
 import time
 from collections import defaultdict, deque
@@ -10,14 +10,14 @@ from modelyard_gateway.catalog import Catalog
 from modelyard_gateway.resources import Route
 
 WINDOW, LEAST_ERRORS, LEAST_RATE = 30, 3, 0.1
-# A target that is tried again is back for good after this many answers with no error.
+# After an ejection, a target is on trial until it has answered this many requests with no error.
 TRIAL_REQUESTS = 10
 MOST_DOUBLINGS = 3
 
 
 @dataclass
 class _Health:
-    # The workload that it is about. A new one starts with a clean record.
+    # The workload that the errors came from. A new workload starts with a clean record.
     workload: str | None
     errors: deque[bool] = field(default_factory=lambda: deque(maxlen=WINDOW))
     ejections: int = 0
@@ -29,7 +29,7 @@ class _Health:
 
 
 def _stands_out(own: _Health, others: list[_Health]) -> bool:
-    """An outage of all targets, or a request that fails everywhere, ejects none."""
+    """Whether the target fails far more than the others. Errors that hit all targets eject none."""
     theirs = [error for other in others for error in other.errors]
     usual = sum(theirs) / max(1, len(theirs))
     is_higher = sum(own.errors) / len(own.errors) > min(LEAST_RATE + 2 * usual, (1 + usual) / 2)
@@ -39,11 +39,11 @@ def _stands_out(own: _Health, others: list[_Health]) -> bool:
 class OutlierDetector:
     def __init__(self, catalog: Catalog, eject_seconds: float) -> None:
         self._catalog, self._eject_seconds = catalog, eject_seconds
-        # By namespace, and then by the route's name.
+        # Each route with the health of its targets, by namespace and then by the route's name.
         self._by_route: dict[str, dict[str, tuple[Route, dict[Target, _Health]]]] = defaultdict(dict)
-        # Those with a target that is out or on trial. Only they are looked at when the catalog changes.
+        # The routes with a target that is ejected or on trial. A catalog change rechecks only these routes.
         self._ejecting: set[tuple[str, str]] = set()
-        # Each is called when `report` would give something else.
+        # Each listener is called when the result of `report` changes.
         self.listeners: list[Callable[[], None]] = []
         catalog.listeners.append(self._forget_changed)
 
@@ -52,7 +52,7 @@ class OutlierDetector:
             listener()
 
     def _healths(self, route: Route) -> dict[Target, _Health]:
-        """An edit of the route, or a target's new workload, starts a clean record."""
+        """The health of each target. An edit of the route, or a target's new workload, resets it."""
         known, healths = self._by_route[route.namespace].get(route.name, (None, {}))
         if known != route:
             self._by_route[route.namespace][route.name] = route, (healths := {})
@@ -78,7 +78,6 @@ class OutlierDetector:
                 self._announce()
 
     def forget_deleted(self) -> None:
-        """Frees the records of the routes that have gone."""
         for namespace, routes in list(self._by_route.items()):
             for name in [one for one in routes if not self._catalog.route(namespace, one)]:
                 del routes[name]
@@ -108,7 +107,7 @@ class OutlierDetector:
             self._announce()
 
     def report(self) -> dict[str, list[str]]:
-        """By the route's uid: the targets that are out, or on trial."""
+        """The ids of the targets that are ejected or on trial, by the route's uid."""
         return {
             self._by_route[namespace][name][0].uid: ids
             for namespace, name in self._ejecting

@@ -60,7 +60,7 @@ class Paths:
         return visible
 
     def _ids(self, visible: list[Model | Route]) -> list[str]:
-        """A name that another resource holds is listed with that one."""
+        """The model ids to list. A name is left out if it leads to a different resource."""
         return sorted(
             {name for one in visible for name in one.names if self._catalog.named(one.namespace, name) is one}
         )
@@ -85,7 +85,7 @@ class Paths:
     async def _destinations(
         self, client: Client, namespace: str, name: str, found: Route | Destination | None, body: Body
     ) -> list[Destination]:
-        """What the client may not reach is answered as if it did not exist."""
+        """The destinations to try. One that the client may not reach is reported as not found."""
         if isinstance(found, Route):
             every = destinations(found, body.conversation, self._catalog, self._outliers)
             if not every and await self._access.sees_broken_route(client, found):
@@ -125,7 +125,7 @@ class Paths:
         return web.json_response({"object": "list", "data": list(map(model_entry, ids))})
 
     async def status(self, request: web.Request) -> web.Response:
-        """For the playground. It has no message, which says more than a caller with no key should learn."""
+        """Lists the models for the playground. Condition messages are left out, as they reveal too much."""
         visible = sorted(await self._visible(request), key=lambda one: (isinstance(one, Route), one.name))
         listed = [
             {
@@ -151,7 +151,7 @@ class Paths:
     async def _forward(
         self, request: web.Request, client: Client, target: str, find: Find
     ) -> web.StreamResponse:
-        # Made-up namespaces share one part of the memory.
+        # All unknown namespaces count as one, so that inventing names gains no buffer memory.
         namespace = request.match_info["namespace"]
         return await self._forwarder.forward(
             request, client, namespace if self._catalog.knows(namespace) else "", target, find

@@ -26,12 +26,12 @@ HOP_BY_HOP = {
     "upgrade",
 }
 ERROR_RECORD = re.compile(rb'^(?:(?:data: )?\{"error":\{|event: (?:error|response\.failed)$)', re.MULTILINE)
-# A pod drops a connection from which nothing is read for a minute. With large buffers, the gateway would read
-# megabytes from it, and then nothing for as long as a slow client needs for them.
+# Kept small, since a pod drops a connection that is not read for a minute. With large buffers, the gateway
+# would read megabytes at once, and then nothing while a slow client catches up.
 BUFFER_BYTES = 32 * 1024
-# A client that has kept the gateway waiting for this long may be why the pod broke off.
+# After a write this slow, a broken stream is blamed on the client and not on the pod.
 SLOW_WRITE_SECONDS = 1
-# After this long with no packet, a pod's node has vanished.
+# A pod that sends no packet for this long is assumed to have lost its node.
 SILENT_SECONDS = 15
 
 
@@ -59,13 +59,13 @@ def without(headers: CIMultiDictProxy[str], dropped: set[str]) -> CIMultiDict[st
 
 
 def record(destination: Destination, status: int) -> None:
-    """Only an answer or a fault of the model counts, and not a refusal of this request."""
+    """Reports a success or a fault to outlier detection. A refusal of this one request is neither."""
     if status < 400 or status in FAULTS:
         destination.record(status in FAULTS)
 
 
 def _status(response: aiohttp.ClientResponse, chunk: bytes) -> int:
-    """A stream that fails after it began still has the status 200."""
+    """The response's status, or 500 if the chunk shows that a stream failed after its 200."""
     has_failed = ERROR_RECORD.search(chunk) is not None and b"invalid_request_error" not in chunk
     return 500 if response.status == 200 and has_failed else response.status
 
@@ -88,7 +88,7 @@ class Answer:
 async def relay(
     request: web.Request, answer: Answer, destination: Destination
 ) -> tuple[web.StreamResponse, int]:
-    """Returns the response, and the status to count it under."""
+    """Relays the pod's response. Also returns the status to record in the metrics."""
     source, chunk, last, is_slow = answer.response, answer.first, answer.first, False
     headers = without(source.headers, HOP_BY_HOP)
     if destination.target:

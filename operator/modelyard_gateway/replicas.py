@@ -12,17 +12,17 @@ from modelyard_common.labels import WORKLOAD
 from modelyard_common.objects import find_condition, named_ports
 from modelyard_common.pod_client import pod_url
 
-# What a pod sent just before it ended may still be on its way.
+# How long to keep reading from a lost pod, since its last bytes may still be in transit.
 LAST_BYTES_SECONDS = 1
 
 
 def origin_of(pod: Json) -> URL | None:
-    """None unless it is a running pod of one of Modelyard's workloads."""
+    """The pod's base URL. None unless it is a running pod of one of Modelyard's workloads."""
     metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status", {})
     owners = [one["name"] for one in metadata.get("ownerReferences", []) if one["kind"] == "ReplicaSet"]
     is_ours = any(owner.rpartition("-")[0] == metadata["labels"].get(WORKLOAD) for owner in owners)
     port = named_ports(*spec["containers"]).get("http")
-    # A hostNetwork pod is ignored, or labelling one would route requests into the node.
+    # A hostNetwork pod is ignored, since labelling one would route requests to the node itself.
     if (
         status.get("phase") != "Running"
         or not (is_ours and port and status.get("podIP"))
@@ -36,23 +36,23 @@ def origin_of(pod: Json) -> URL | None:
 class Replica:
     origin: URL
     workload: str
-    # By the kubelet's probe, or by the gateway's own.
+    # True once the pod has passed the kubelet's readiness probe or the gateway's own.
     ready: bool = False
-    # It finishes its requests, and gets no more.
+    # A terminating pod finishes its requests, and gets no new ones.
     terminating: bool = False
     in_flight: int = 0
-    # Set when the pod refuses a connection: it is skipped until then, by the monotonic clock.
+    # A pod that refuses a connection is skipped until this time, by the monotonic clock.
     skip_until: float = 0
     _is_reported_ready: bool = False
     _is_gone: bool = False
-    # The waits for its bytes, each with whether the response has begun.
+    # The timeout of each read that waits for the pod, and whether that response has begun.
     _waits: dict[asyncio.Timeout, bool] = field(default_factory=dict)
 
     def observe(self, pod: Json) -> None:
         was_ready, self.terminating = self._is_reported_ready, "deletionTimestamp" in pod["metadata"]
         self.ready = self._is_reported_ready = bool(find_condition(pod, "Ready"))
-        # For minutes, this is all that Kubernetes says of a vanished node. A pod that only fails its probe,
-        # as a busy one may, also loses ContainersReady, and keeps its requests.
+        # Losing Ready but not ContainersReady is, for minutes, the only sign that a pod's node has vanished.
+        # A busy pod that fails its probe loses both conditions, and keeps its requests.
         if was_ready and not self.ready and find_condition(pod, "ContainersReady"):
             self._end_waits(also_begun=False)
 

@@ -1,4 +1,4 @@
-"""A ModelDeployment and a ModelRoute, as far as the gateway reads them."""
+"""The fields of a ModelDeployment and a ModelRoute that the gateway reads."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,11 +19,11 @@ class Model:
     name: str
     uid: str
     model_ref: str
-    # Those of its spec, and those that its pods have.
+    # The adapters that the spec asks for, and the adapters that the pods have loaded.
     adapters: tuple[str, ...]
     served_adapters: tuple[str, ...]
     secret: ApiKeysRef | None
-    # False while pods from before the key still answer anyone.
+    # False while older pods, started before keys were required, still answer anyone.
     checks_keys: bool
     key_hashes: frozenset[str]
     is_public: bool
@@ -32,7 +32,7 @@ class Model:
     workload: str | None
     task: str | None
     config: Config | None
-    # What its Ready condition says.
+    # The reason and the message of the Ready condition.
     reason: str
     message: str
     without_pod: GatewayAction
@@ -40,7 +40,7 @@ class Model:
 
     @classmethod
     def parse(cls, raw: Json) -> Self | None:
-        """None unless the operator has put it on the gateway."""
+        """Returns None unless the operator has put the deployment on the gateway."""
         deployment = ModelDeployment.model_validate(raw, extra="ignore")
         metadata, spec, status = deployment.metadata, deployment.spec, deployment.status
         if not (status and status.gateway_url and (ready := status.condition("Ready"))):
@@ -48,7 +48,7 @@ class Model:
         uid, key_required = metadata.uid or "", status.condition("KeyRequired")
         adapters = [one.name for one in spec.adapters or ()]
         is_current, is_ready = status.observed_generation == metadata.generation, ready.status == "True"
-        # A stored status lacks it until an upgraded operator has planned the model.
+        # A status from an older operator has no `gateway` until the model is reconciled again.
         gateway = status.gateway or GatewayStatus(
             without_pod="Hold" if is_ready else "Fallback",
             without_adapter="Fallback",
@@ -57,7 +57,7 @@ class Model:
         )
 
         def current(action: GatewayAction) -> GatewayAction:
-            """What status says of an earlier spec is no reason to refuse a request."""
+            """Never refuses a request because of a status that describes an earlier generation."""
             return action if is_current or action == "Hold" else "Fallback"
 
         return cls(
@@ -87,7 +87,7 @@ class Model:
         return [self.name, *(f"{self.name}:{adapter}" for adapter in self.adapters)]
 
     def adapter_in(self, name: object) -> str:
-        """The adapter that a request to this model's own paths names in `model`, if any."""
+        """The adapter that `name`, a request's `model` field, selects on this model. Empty if none."""
         adapter = str(name).removeprefix(f"{self.name}:")
         return adapter if isinstance(name, str) and adapter in self.adapters else ""
 
@@ -97,10 +97,10 @@ class Route:
     namespace: str
     name: str
     uid: str
-    # Those that have a weight.
+    # Only the targets with a weight above zero.
     targets: tuple[Target, ...]
     fallbacks: tuple[Target, ...]
-    # Those that the operator has given it, and those that its spec asks for.
+    # The names that the operator has given the route, and the names that its spec asks for.
     names: tuple[str, ...] = field(compare=False)
     wanted_names: tuple[str, ...] = field(compare=False)
     created: datetime | None = field(compare=False)
@@ -110,7 +110,7 @@ class Route:
 
     @classmethod
     def parse(cls, raw: Json) -> Self | None:
-        """None unless the operator has put it on the gateway."""
+        """Returns None unless the operator has put the route on the gateway."""
         route = ModelRoute.model_validate(raw, extra="ignore")
         metadata, spec, status = route.metadata, route.spec, route.status
         if not (status and status.gateway_url and (ready := status.condition("Ready"))):

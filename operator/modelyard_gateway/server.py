@@ -22,16 +22,16 @@ from modelyard_gateway.relaying import BUFFER_BYTES, pod_socket, tune_client_soc
 from modelyard_gateway.settings import Settings
 from modelyard_gateway.sources import SourceNamespaces
 
-# Longer than the idle time of common proxies and pools, so that they close first.
+# Longer than the idle timeout of common proxies and connection pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
-# The pod's grace period ends it first.
+# In effect no timeout: the pod's termination grace period ends the drain first.
 DRAIN_SECONDS = 3600
 DEBOUNCE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Addresses:
-    """Each is HOST:PORT, or :PORT for every address. The activator's ports are on the host of `internal`."""
+    """Where to listen: HOST:PORT, or :PORT for every interface. The activator uses the host of `internal`."""
 
     internal: str
     external: str
@@ -42,7 +42,7 @@ async def _runner(app: web.Application, stopping: asyncio.Event) -> web.AppRunne
     async def prepare(request: web.Request, response: web.StreamResponse) -> None:
         if request.transport and not request.transport.is_closing():
             tune_client_socket(request.transport.get_extra_info("socket"))
-        # A client that kept its connection could send a request just as it is closed.
+        # During shutdown, a client that kept its connection could send a request just as it closes.
         if stopping.is_set():
             response.headers["Connection"] = "close"
             response.force_close()
@@ -68,7 +68,7 @@ async def serving(
     addresses: Addresses,
     stopping: asyncio.Event,
 ) -> AsyncIterator[None]:
-    """At its end, the open requests are finished."""
+    """Serves for the duration of the block, and then drains the open requests."""
     host, changed = addresses.internal.rpartition(":")[0], asyncio.Event()
     demand, outliers = Demand(), OutlierDetector(catalog, settings.eject_seconds)
     outliers.listeners.append(demand.announce)

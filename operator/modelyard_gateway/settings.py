@@ -1,4 +1,4 @@
-"""The chart's values, as far as the gateway reads them."""
+"""The chart values that the gateway reads."""
 
 from pydantic import Field
 
@@ -8,14 +8,14 @@ SETTINGS_VARIABLE = "MODELYARD_GATEWAY_SETTINGS"
 
 
 class Settings(Schema):
-    # All when empty.
+    # The namespaces to watch. Empty means all.
     namespaces: tuple[str, ...] = ()
-    # Those whose models other namespaces may not call, unless a model has keys or allows them.
+    # Other namespaces may not call the models in these, unless a model has keys or allows the namespace.
     isolated_namespaces: tuple[str, ...] = ()
     hold_seconds: float = Field(default=300, gt=0)
     max_held: int = Field(default=1000, ge=1)
-    # How long a route's target is first out of the split.
+    # How long the first ejection of a route's target lasts.
     eject_seconds: float = Field(default=30, gt=0)
-    # How long it takes requests after SIGTERM, until proxies have let go.
+    # How long the gateway accepts requests after SIGTERM, while proxies stop sending to it.
     linger_seconds: float = 5
     resync_seconds: float = Field(default=300, gt=0)

@@ -1,9 +1,9 @@
-"""Shares a limit among namespaces, their models and their callers, so that none can use up another's part."""
+"""Shares one capacity fairly among namespaces, models and callers, so that none can use all of it."""
 
 from collections import Counter
 
-# A namespace, a model in it and a caller of that may each hold this many times what is left. So one caller
-# alone fills three quarters of the limit, one model eight ninths, and one namespace 94%.
+# A namespace, a model and a caller may hold at most these multiples of the free capacity. One caller alone
+# can therefore fill three quarters of the capacity, one model eight ninths, and one namespace 94%.
 MULTIPLES_OF_THE_REST = (16, 8, 3)
 
 # A namespace, a model and a caller.
@@ -20,7 +20,7 @@ class Shares:
         return all(self._used[owner[:depth]] <= multiple * left for depth, multiple in levels)
 
     def add(self, owner: Owner, amount: int) -> None:
-        """A negative amount gives it back."""
+        """Counts `amount` against the owner. A negative amount releases capacity."""
         for key in (owner[:depth] for depth in range(len(owner) + 1)):
             self._used[key] += amount
             if not self._used[key]:

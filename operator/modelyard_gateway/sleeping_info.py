@@ -1,4 +1,4 @@
-"""What /info and /v1/models say of a model that has no pod, from its status."""
+"""Answers /info and /v1/models for a model that has no pod, from the model's status."""
 
 from modelyard.resources.schema import Json
 from modelyard_gateway.resources import Model

@@ -1,4 +1,4 @@
-"""Finds the namespace of the pod that has an address."""
+"""Finds a caller's namespace by looking up the pod that has its IP address."""
 
 import asyncio
 import time
@@ -9,7 +9,7 @@ from modelyard.errors import ClusterError
 from modelyard_common.apiserver import ApiServer, path_of
 from modelyard_gateway.errors import GatewayError
 
-# Short, since addresses pass from pod to pod, and a new pod's is in its status only after a moment.
+# Lookups are cached only briefly: pod IPs are reused, and a new pod's IP reaches its status late.
 FOUND_SECONDS, NOT_FOUND_SECONDS = 5, 1
 LOOKUP_SECONDS = 5
 MOST_ADDRESSES = 10_000
@@ -24,22 +24,22 @@ def namespace_at(api: ApiServer, scopes: Sequence[str | None], address: str) -> 
         try:
             listed = api.request("GET", path_of("v1", "pods", scope), params=query, timeout=LOOKUP_SECONDS)
         except ClusterError as error:
-            # A watched namespace that has been deleted has taken its Role along.
+            # When a watched namespace is deleted, the gateway's Role in it is deleted too.
             if error.status == HTTPStatus.FORBIDDEN:
                 continue
             raise
-        # A node's address says nothing of which of its pods is calling.
+        # A hostNetwork pod has its node's address, which does not identify the caller.
         if pod := next((one for one in listed["items"] or () if not one["spec"].get("hostNetwork")), None):
             return str(pod["metadata"]["namespace"])
     return None
 
 
 class SourceNamespaces:
-    """`find` blocks, and raises ClusterError."""
+    """Caches the namespace of each address. `find` blocks, and raises ClusterError."""
 
     def __init__(self, find: Callable[[str], str | None]) -> None:
         self._find = find
-        # Each with the time at which it is out of date.
+        # The namespace of each address, and the time at which the entry expires.
         self._known: dict[str, tuple[str | None, float]] = {}
         self._lookups: dict[str, asyncio.Task[None]] = {}
 
@@ -50,7 +50,7 @@ class SourceNamespaces:
                 await asyncio.sleep(NOT_FOUND_SECONDS)
                 namespace = await asyncio.to_thread(self._find, address)
         except ClusterError:
-            # Through an outage of the API server, no pod comes or goes.
+            # Pods cannot come or go while the API server is down, so the cached answer still holds.
             if address not in self._known:
                 return
             namespace = self._known[address][0]

@@ -17,12 +17,12 @@ from modelyard_gateway.resources import Model, Route
 class Destination:
     model: Model
     adapter: str = ""
-    # Whether the gateway chose it by a name, which the pod might take for another.
+    # True if the gateway resolved the body's `model`, which must then be rewritten for the pod.
     names_model: bool = False
-    # The ModelRoute that the request came by, and what that calls this deployment.
+    # The ModelRoute that the request came through, and this deployment's target id in that route.
     route: Route | None = None
     target: str | None = None
-    # Takes whether the request failed there.
+    # Tells outlier detection whether the request failed at this destination.
     record: Callable[[bool], None] = lambda _: None
 
 
@@ -35,7 +35,7 @@ def _distance(key: bytes, target: Target) -> float:
 def destinations(
     route: Route, conversation: bytes | None, catalog: Catalog, outliers: OutlierDetector
 ) -> list[Destination]:
-    """The chosen target, the fallbacks, and then the other targets."""
+    """The destinations in the order to try: the chosen target, the fallbacks, then the other targets."""
     key = route.name.encode() + (conversation or random.randbytes(16))
     ejected = outliers.ejected(route)
     targets = sorted(

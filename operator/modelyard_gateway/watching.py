@@ -1,4 +1,4 @@
-"""Keeps the catalog current: lists a kind, watches it from there, and begins again at every resync."""
+"""Keeps the catalog current: lists a kind, watches from that version, and lists again at every resync."""
 
 import asyncio
 import json
@@ -19,12 +19,12 @@ from modelyard_gateway.catalog import Catalog, WatchedKind
 logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 0.1
-# The API server may send no bookmark while nothing changes, so each watch ends before that is silence.
+# The API server may send no bookmarks, so each watch ends before the client would time out on it.
 WATCH_SECONDS = SILENCE_SECONDS - 15
 
 
 class Watch:
-    """The client blocks, so it has a thread of its own. Only the event loop touches the catalog."""
+    """Watches one kind in a thread, since the client blocks. Only the event loop touches the catalog."""
 
     def __init__(self, api: ApiServer, catalog: Catalog, kind: WatchedKind, namespace: str | None) -> None:
         self._api, self._catalog, self._kind, self._namespace = api, catalog, kind, namespace
@@ -36,7 +36,7 @@ class Watch:
         threading.Thread(target=self._run, args=(resync_seconds,), daemon=True).start()
 
     def _in_loop(self, work: Callable[[], None]) -> None:
-        # The loop is closed when the process ends.
+        # The loop is already closed if the process is exiting.
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(work)
 
@@ -50,7 +50,7 @@ class Watch:
         self._in_loop(self.listed.set)
 
     def _follow(self, seconds: float) -> None:
-        """Returns when the API server ends the watch. One that goes silent is an error."""
+        """Applies events until the API server ends the watch. Raises if the watch goes silent."""
         options = {
             "watch": True,
             "allowWatchBookmarks": True,
@@ -76,7 +76,7 @@ class Watch:
                     self._follow(left)
                     time.sleep(RECONNECT_SECONDS)
             except Exception as error:
-                # The API server keeps only a few minutes of history to go on from.
+                # 410 Gone is routine, since the API server keeps only a few minutes of history.
                 if not (isinstance(error, ClusterError) and error.status == HTTPStatus.GONE):
                     metrics.WATCH_ERRORS.inc()
                     extra = {"namespace": self._namespace}
