@@ -31,7 +31,7 @@ async def operate(health_address: str, liveness_address: str | None, stop_flag: 
     settings = Settings.model_validate_json(os.environ[SETTINGS_VARIABLE])
     identity = os.environ.get(IDENTITY_VARIABLE) or f"{socket.gethostname()}-{os.getpid()}"
     controller = Controller(settings, identity, stop_flag)
-    # With no identity, kopf would look up the name of a user that has none.
+    # Without an identity, kopf looks up the OS user's name, and the container's user has none.
     shared: dict[str, Any] = {"memo": Memo(controller, Sessions(controller)), "identity": identity}
     await process.serve_probes(health_address)
     tasks = await kopf.spawn_tasks(
@@ -39,7 +39,7 @@ async def operate(health_address: str, liveness_address: str | None, stop_flag: 
         namespaces=settings.namespaces,
         liveness_endpoint=liveness_address and _liveness_endpoint(liveness_address),
         stop_flag=stop_flag,
-        # The default runs one handler for each event, and writes to the resource to get the next.
+        # kopf's default lifecycle runs one handler per event, and patches the resource to trigger the next.
         lifecycle=kopf.lifecycles.all_at_once,
         **shared,
     )
@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("--health-address", default=":8080", help="where /healthz and /metrics answer")
     parser.add_argument("--liveness-address", help="where kopf's own /healthz answers; nowhere when left out")
     arguments = parser.parse_args()
-    # A page of a list is far over the default of 700 objects, and would be searched for cycles many times.
+    # One page of a list far exceeds the default threshold of 700, and would trigger many collections.
     gc.set_threshold(50_000)
     process.run(partial(operate, arguments.health_address, arguments.liveness_address))
 

@@ -31,7 +31,7 @@ _lease_path = partial(path_of, "coordination.k8s.io/v1", "leases")
 class Api:
     def __init__(self, context: Context) -> None:
         self._server, self._threads = ApiServer(context), ThreadPoolExecutor(MOST_REQUESTS)
-        # malloc keeps memory for each thread, and pages are large.
+        # One thread reads all lists, since pages are large and malloc keeps freed memory per thread.
         self._list_thread = ThreadPoolExecutor(1)
 
     async def _call(
@@ -59,7 +59,7 @@ class Api:
         return await self._call(self._server.request, "GET", path_of("v1", "resourcequotas", namespace, name))
 
     async def foreign_pods(self, node: str) -> list[Json]:
-        """Those on that node that are not ours and have not ended, from the API server's cache."""
+        """The node's unfinished pods that Modelyard does not manage, from the API server's cache."""
         query = {
             "labelSelector": f"{MANAGED_BY}!={MANAGER}",
             "fieldSelector": f"spec.nodeName={node},status.phase!=Succeeded,status.phase!=Failed",
@@ -89,7 +89,7 @@ class Api:
         await self._call(self._server.request, "DELETE", _path(kind, namespace, name), json=options)
 
     async def _lease_request(self, method: str, path: str, body: Json | None = None) -> Json:
-        """In another pool, so that it never waits behind other requests."""
+        """Uses a separate thread pool, so that renewing the Lease never waits behind other requests."""
         return await asyncio.to_thread(
             self._server.request, method, path, json=body, timeout=LEASE_REQUEST_SECONDS
         )

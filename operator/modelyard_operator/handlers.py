@@ -1,7 +1,7 @@
-"""Everything that kopf calls. Each event goes into the cache, and puts what it affects on the work queue.
+"""The kopf handlers. Each event updates the cache, and puts the affected groups on the work queue.
 
-Some triggers are no events: a plan's own deadline, a full list that finds a missed change, a change to a
-route's target, and what a pod or a gateway answers about its load, download, GPU, callers or errors.
+Other triggers of a reconcile are not here: a plan's deadline, a full list that finds a missed change, a
+change to a route's target, and the results of polling pods and gateways.
 """
 
 from collections.abc import Callable
@@ -20,8 +20,8 @@ from modelyard_operator.runtime.kopf_settings import configure
 from modelyard_operator.runtime.memo import Memo
 
 IMPORTS, DEPLOYMENTS, ROUTES = Kind.IMPORT.selector, Kind.DEPLOYMENT.selector, Kind.ROUTE.selector
-# kopf watches each kind in the same namespaces and with one selector. The gateway's pods differ in both,
-# and so have a registry of their own.
+# kopf watches each kind in the same namespaces and with one selector.
+# The gateway's pods need another namespace and selector than model pods, so they have their own registry.
 GATEWAY_REGISTRY = kopf.OperatorRegistry()
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -57,14 +57,14 @@ async def start_for_gateway(settings: kopf.OperatorSettings, memo: Memo, **_: An
 @kopf.on.login()
 @kopf.on.login(registry=GATEWAY_REGISTRY)
 async def login(memo: Memo, **_: Any) -> Any:
-    """A standby waits here, where it watches nothing and kopf still answers its probes."""
+    """A standby replica waits here for the Lease: it watches nothing, and kopf still answers probes."""
     await memo.controller.leading.wait()
     return memo.sessions.open()
 
 
 @kopf.on.probe(id="leader")
 async def is_leader(memo: Memo, **_: Any) -> Any:
-    """Fails in a leader that plans nothing, as it would if a new kopf listed by URLs that we do not know."""
+    """Fails if a kind has never been listed, as would happen if a new kopf changed its list URLs."""
     if kinds := memo.controller.resync.overdue():
         missing = ", ".join(kind.plural for kind in kinds)
         raise kopf.PermanentError(f"Nothing is planned, since these have never been listed: {missing}.")
@@ -109,7 +109,7 @@ async def resumed(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
     if controller.resync.is_synced(namespace):
         await _reconcile(controller, body, retry)
     else:
-        # To wait for the first lists would hold every resource's JSON in memory at once.
+        # Waiting for the first lists would hold every resource's JSON in memory at once.
         controller.queue.add(namespace, [body["metadata"]["uid"]], background=True)
 
 
@@ -121,14 +121,14 @@ async def resource_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any
     before, after, keys = change.before, change.after, affected_keys(change)
     is_new_spec = after and not (before and before.metadata.generation == after.metadata.generation)
     if is_new_spec and not after.metadata.deletion_timestamp:
-        # Only the models that it no longer names.
+        # The handlers above queue the resource itself, so queue only the models that it no longer names.
         keys -= group_keys(after)
     memo.controller.queue.add(change.namespace, keys)
 
 
 @on_event(*RESOURCES)
 async def announce_status(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_: Any) -> None:
-    """Posts an Event for each new reason of Ready."""
+    """Posts an Event whenever the reason of the Ready condition changes."""
     ready = next((one for one in body.status.get("conditions", []) if one["type"] == "Ready"), None)
     is_first_list = event["type"] is None and memo.ready_reason is None
     if ready and ready["reason"] != memo.ready_reason and not is_first_list:
@@ -138,7 +138,7 @@ async def announce_status(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_
 
 @on_event(Kind.DEPLOYMENT, Kind.ROUTE)
 async def announce_changes(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_: Any) -> None:
-    """Posts an Event when a model gives way, and when a route's target is taken out of the split."""
+    """Posts an Event when a model is preempted, and when a route's target is ejected."""
     now = events.announcements(body)
     if event["type"] is not None or memo.announced is not None:
         for one in now - (memo.announced or set()):
@@ -167,7 +167,7 @@ async def child_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -
 
 @on_event(Kind.CLAIM)
 async def claim_event(event: kopf.RawEvent, memo: Memo, **_: Any) -> None:
-    """One of ours, or a user's that a `volume` source names."""
+    """Queues the owners of a PVC, and the imports whose `volume` source names it."""
     if change := _observe(memo.controller, Kind.CLAIM, event):
         imports = memo.controller.cache.store.views(Kind.IMPORT, change.namespace)
         users = {
@@ -191,7 +191,7 @@ async def namespace_event(event: kopf.RawEvent, memo: Memo, **_: Any) -> None:
 
 @on_event(Kind.POLICY)
 async def policy_event(event: kopf.RawEvent, memo: Memo, **_: Any) -> None:
-    """A user's NetworkPolicy may select any pod of its namespace."""
+    """Queues the whole namespace, since a user's NetworkPolicy may select any pod in it."""
     if change := _observe(memo.controller, Kind.POLICY, event):
         memo.controller.queue.add_all(change.namespace)
 

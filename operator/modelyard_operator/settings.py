@@ -1,4 +1,4 @@
-"""The chart's values, as far as the operator reads them."""
+"""The chart values that the operator reads."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -23,7 +23,7 @@ class GatewaySettings(Schema):
 
 
 class CompileCache(Schema):
-    # With none, what a pod compiles lasts as long as the pod.
+    # If this is empty, there is no PVC, and a pod's compile cache lasts only as long as the pod.
     storage_class_name: str = ""
     size: Size = "10Gi"
 
@@ -42,9 +42,9 @@ class Settings(Schema):
     allow_remote_code: bool = False
     require_api_key: bool = False
     preempts_across_namespaces: bool = False
-    # The variables that the chart gives every model's pod: for traces, and to turn the playground off.
+    # The environment variables that the chart gives every model's pod, for tracing and the playground.
     serving_env: dict[str, str] = Field(default_factory=dict)
-    # Whether the cluster gives each pod its user and group.
+    # Whether the cluster assigns each pod's user and group, as OpenShift does.
     open_shift: bool = False
     image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "IfNotPresent"
     image_pull_secrets: tuple[str, ...] = ()
@@ -56,19 +56,19 @@ class Settings(Schema):
     no_proxy: str | None = None
     ca_bundle: str | None = None
     handover_seconds: float = Field(default=1800, gt=0)
-    # How long a new pod may stay without a node once an old one has made room for it.
+    # How long a new pod may stay unscheduled after an old one has freed its GPU in a handover.
     scheduling_seconds: float = Field(default=60, gt=0)
     resync_seconds: float = Field(default=300, gt=0)
-    # How long a leader that can plan nothing may wait for the next of its first lists.
+    # The liveness probe fails if the initial lists make no progress for this long.
     cache_sync_seconds: float = Field(default=120, gt=0)
-    # All when empty.
+    # The namespaces to watch. Empty means all.
     namespaces: tuple[str, ...] = ()
-    # With none, the operator takes itself for the only one.
+    # Without a Lease there is no leader election, and the operator assumes that it is the only replica.
     lease: Lease | None = None
     gateway: GatewaySettings | None = None
 
     def scopes(self, kind: Kind) -> Sequence[str | None]:
-        """The namespaces in which it is watched. None is the whole cluster."""
+        """The namespaces in which the kind is watched. None stands for the whole cluster."""
         if kind is Kind.GATEWAY:
             return [self.gateway.namespace] if self.gateway else []
         return [None] if kind in CLUSTER_WIDE else self.namespaces or [None]

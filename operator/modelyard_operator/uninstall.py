@@ -1,4 +1,4 @@
-"""Run by the chart once the operator is gone: without it, nothing would let a ModelImport be deleted."""
+"""Removes the ModelImports' finalizers after an uninstall, since no operator is left to do so."""
 
 import asyncio
 import os

@@ -1,4 +1,4 @@
-"""What the operator knows of the cluster: its objects, their groups, and what pods have answered."""
+"""The operator's cache: the cluster's objects, indexes on them, and what pods have reported."""
 
 from modelyard_operator.cache.groups import GroupIndex
 from modelyard_operator.cache.measurements import Measurements

@@ -13,7 +13,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
 
 Member = tuple[Kind, str]
-# A namespace's routes share their names, and so are one group.
+# All routes of a namespace share this key, since they compete for the same names.
 ROUTES = "routes"
 
 
@@ -22,7 +22,7 @@ def _model(name: str) -> str:
 
 
 def group_keys(view: object) -> frozenset[str]:
-    """Its uid, its owners' uids, and the models, workloads and Services that it names."""
+    """An object's keys: its uid, its owners' uids, and the models, workloads and Services that it names."""
     found: set[str | None] = set()
     if isinstance(view, ModelImport):
         found = {view.metadata.uid, _model(view.metadata.name)}
@@ -50,7 +50,7 @@ def group_keys(view: object) -> frozenset[str]:
 
 
 def routed_deployments(route: ModelRoute) -> set[tuple[str, str]]:
-    """By namespace and name: those that it leads to, and those that would have one of its names."""
+    """The namespace and name of each deployment that the route targets, or whose name it would take."""
     home, spec = route.metadata.namespace or "", route.spec
     named = {(home, name.partition(":")[0]) for name in (route.metadata.name, *(spec.aliases or ()))}
     return named | {
@@ -64,7 +64,7 @@ def affected_keys(change: Change) -> frozenset[str]:
 
 class GroupIndex:
     def __init__(self) -> None:
-        # Each by namespace too.
+        # The keys of each object, and the objects of each key. Both maps are also keyed by namespace.
         self._keys: dict[tuple[str, Member], tuple[str, ...]] = {}
         self._members: dict[tuple[str, str], set[Member]] = defaultdict(set)
 
@@ -74,7 +74,7 @@ class GroupIndex:
             self._members[namespace, key].remove(member)
             if not self._members[namespace, key]:
                 del self._members[namespace, key]
-        # Many objects have the same few keys.
+        # Interning saves memory, since many objects have the same few keys.
         if keys := tuple(map(sys.intern, group_keys(change.after))):
             self._keys[namespace, member] = keys
         for key in keys:
@@ -84,7 +84,7 @@ class GroupIndex:
         return list(self._members.get((namespace, key), ()))
 
     def group(self, namespace: str, start: Iterable[str]) -> tuple[set[str], set[Member]]:
-        """All the keys and objects that these keys lead to."""
+        """All keys and objects that are connected to the `start` keys."""
         keys, members = set(start), set[Member]()
         unvisited = list(keys)
         while unvisited:

@@ -1,4 +1,4 @@
-"""What the operator learns from pods and gateways themselves, and whom it has to ask."""
+"""What the operator learns by polling pods and gateways, and which pods it has to poll."""
 
 import asyncio
 import time
@@ -16,7 +16,7 @@ from modelyard_operator.observed.sharing import Wait
 
 class Measurements:
     def __init__(self) -> None:
-        # By the pod's uid.
+        # The downloading pods, each with its namespace, and their progress. Both are keyed by pod uid.
         self.downloads: dict[str, tuple[str, Pod]] = {}
         self.progress: dict[str, Progress] = {}
         # Why a ready pod cannot use its GPU. Empty if it can, and None if it gave no answer.
@@ -24,18 +24,18 @@ class Measurements:
         self.key_reports: dict[str, KeyReport | None] = {}
         # The ready pods that have keys or a GPU, each with its namespace.
         self.polled: dict[str, tuple[str, Pod]] = {}
-        # By uid. The autoscaler looks every 2 s, and so must not search all deployments.
+        # The autoscaled deployments by uid, so that the autoscaler does not scan all deployments every 2 s.
         self.autoscaled: dict[str, ModelDeployment] = {}
         self.scales: dict[str, tuple[int | None, int]] = {}
         self.preemptions: dict[str, Preemption] = {}
         self.ejected: dict[str, frozenset[str]] = {}
-        # The uids of the pods that the scheduler has refused. The event is set for each new one.
+        # The uids of the unschedulable pods. The event is set whenever a pod is added.
         self.unscheduled: set[str] = set()
         self.newly_unscheduled = asyncio.Event()
-        # By namespace and workload.
+        # Both maps are keyed by namespace and workload name.
         self.waits: dict[tuple[str, str], Wait] = {}
         self.quota_refusals: dict[tuple[str, str], QuotaRefusal] = {}
-        # By node, and by namespace: when a pod last left it.
+        # When a pod last freed its resources, by node and by namespace.
         self.vacated_at: dict[str, float] = {}
         self.namespace_vacated_at: dict[str, float] = {}
 

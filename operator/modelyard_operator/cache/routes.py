@@ -1,4 +1,4 @@
-"""Which namespaces have a ModelRoute that depends on a ModelDeployment, which may be in another."""
+"""Indexes ModelRoutes by the ModelDeployments that they depend on, which may be in other namespaces."""
 
 from collections import Counter, defaultdict
 
@@ -15,7 +15,7 @@ def held_names(route: ModelRoute | None) -> set[str]:
 class RouteIndex:
     def __init__(self) -> None:
         self._namespaces: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        # By namespace and a value of `model`: the routes whose status has it.
+        # The routes whose status holds each model name, by namespace and that name.
         self._holders: dict[tuple[str, str], set[str]] = defaultdict(set)
 
     def update(self, change: Change) -> None:

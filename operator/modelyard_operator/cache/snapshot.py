@@ -15,7 +15,7 @@ from modelyard_operator.settings import Settings
 
 
 def gateway_pods(store: ObjectStore, settings: Settings) -> list[Gateway]:
-    """Those of this release."""
+    """The gateway pods of this Helm release."""
     release = settings.gateway.release if settings.gateway else None
     return [one for one in store.views(Kind.GATEWAY) if one.release == release]
 

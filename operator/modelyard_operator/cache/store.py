@@ -11,7 +11,7 @@ from modelyard_common.labels import MANAGED_BY, MANAGER
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.parsing import parse
 
-# The kinds that are compared with their manifests.
+# The kinds whose full JSON is cached, to be compared with their manifests.
 KEPT_WHOLE = {
     Kind.LIMITS,
     Kind.CLAIM,
@@ -27,17 +27,17 @@ CLUSTER_SCOPE = ""
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """With no view, the object is gone, and the entry only keeps a late event from bringing it back."""
+    """One cached object. With no view, it is a tombstone that stops a late event from restoring it."""
 
     version: int
     view: Any = None
-    # As JSON text, which takes a tenth of the memory.
+    # The full object as JSON text, which takes a tenth of the memory of a dict.
     whole: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """An object's view before and after. None is no object."""
+    """An object's view before and after a change. None means that the object does not exist."""
 
     kind: Kind
     namespace: str
@@ -72,7 +72,7 @@ class ObjectStore:
         return change
 
     def observe(self, kind: Kind, raw: Json, *, gone: bool = False) -> Change | None:
-        """None if that version is not new, or differs in nothing that planning reads."""
+        """Stores the object. Returns None if its version is not new, or no field that is read changed."""
         metadata = raw["metadata"]
         namespace, version = metadata.get("namespace", CLUSTER_SCOPE), int(metadata["resourceVersion"])
         known = self._entry(kind, namespace, metadata["name"])
@@ -84,7 +84,7 @@ class ObjectStore:
     def forget_others(
         self, kind: Kind, scope: str | None, present: Collection[tuple[str, str]], version: int
     ) -> list[Change]:
-        """After a full list of one namespace or all: forgets whatever is older than it and not in it."""
+        """After a full list of `scope`, forgets the objects that are older than the list and not in it."""
         changes = []
         for namespace, entries in list(self._entries[kind].items()):
             for name, entry in list(entries.items()) if scope in (None, namespace) else ():
@@ -103,7 +103,7 @@ class ObjectStore:
             yield from (entry.view for entry in self._entries[kind].get(name, {}).values() if entry.view)
 
     def items(self, kind: Kind) -> Iterator[tuple[str, Any]]:
-        """Each view with its namespace."""
+        """Every object of the kind, with its namespace."""
         return (
             (namespace, view) for namespace in self._entries[kind] for view in self.views(kind, namespace)
         )

@@ -1,4 +1,4 @@
-"""Gives each ModelDeployment that can sleep a port of its own on the gateway. Status stores it."""
+"""Gives each ModelDeployment that can sleep its own port on the gateway. Its status stores the port."""
 
 from modelyard import ModelDeployment
 from modelyard_common.waking import WAKE_PORTS, wake_port
@@ -27,7 +27,7 @@ class WakePorts:
             self._give(now.metadata.uid or "", stored)
 
     def of(self, uid: str) -> int:
-        """Call it only once the deployments have been listed, so that a stored port is not given away."""
+        """Assigns the deployment's port. Call it after the first list, or it may give away a stored port."""
         if uid not in self._by_uid:
             start = WAKE_PORTS.index(preferred := wake_port(uid))
             ports = (WAKE_PORTS[(start + step) % len(WAKE_PORTS)] for step in range(len(WAKE_PORTS)))

@@ -1,1 +1,1 @@
-"""Functions from a spec to a Kubernetes object, a file for each kind."""
+"""Functions that build a Kubernetes object from a spec, with one file for each kind."""

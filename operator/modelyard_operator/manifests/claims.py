@@ -1,4 +1,4 @@
-"""The PersistentVolumeClaims that a download goes into, and what a workload compiles."""
+"""The PersistentVolumeClaims for a model's downloaded files and for a workload's compile cache."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from modelyard_operator.settings import CompileCache
 @dataclass(frozen=True)
 class ClaimSpec:
     model: ModelImport
-    # They own it too, so that the garbage collector leaves it while one of them is there.
+    # The deployments that use the PVC. They own it too, so it is not garbage collected while they exist.
     users: Sequence[ModelDeployment]
     content: str
 

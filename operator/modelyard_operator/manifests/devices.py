@@ -10,7 +10,7 @@ from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import GPU_CLAIM_PREFIX
 
-# A driver that does not publish a device's memory has all of its devices considered.
+# If a driver does not publish its devices' memory, all of its devices match.
 ENOUGH_MEMORY = (
     "!('memory' in device.capacity[device.driver])"
     " || device.capacity[device.driver].memory.compareTo(quantity('{vram}')) >= 0"
@@ -28,7 +28,7 @@ def _spec(needs: Needs) -> Json:
 
 
 def claim_template_name(model: str, needs: Needs) -> str:
-    """A template cannot be changed, so another request is another template."""
+    """The name includes a digest of the spec, since a ResourceClaimTemplate is immutable."""
     return derived_name(model, f"gpus-{digest(model, _spec(needs))}")
 
 
@@ -37,7 +37,7 @@ def claim_name(needs: Needs) -> str:
 
 
 def resource_claims(model: str, needs: Needs | None) -> Json:
-    """The pod's field, if it has one."""
+    """The `resourceClaims` field of the pod spec, or nothing if the pod has no device class."""
     if not (needs and needs.device_class):
         return {}
     claim = {"name": claim_name(needs), "resourceClaimTemplateName": claim_template_name(model, needs)}

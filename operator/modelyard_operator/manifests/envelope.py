@@ -1,4 +1,4 @@
-"""What every child has around its spec."""
+"""The apiVersion, kind and metadata that wrap the spec of every child object."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from modelyard_operator.manifests.names import label_value
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 
-# Several deployments may share these, and Kubernetes allows an object only one controller.
+# Several deployments may share an object of these kinds, and Kubernetes allows only one controller.
 SHARED = (Kind.WORKLOAD, Kind.BUDGET, Kind.POLICY, Kind.CLAIM_TEMPLATE)
 
 

@@ -17,7 +17,7 @@ class Imported:
 
     model: ModelImport
     facts: ModelFacts
-    # None for a hosted model, and for one that each pod fetches.
+    # The model's PVC. None for a hosted model, and for a model that each pod fetches itself.
     claim: str | None = None
     # The model's folder on its volume.
     path: str = ""
@@ -33,11 +33,11 @@ class Imported:
 
 
 class PodFiles:
-    """The files of a model, and then of its adapters."""
+    """The volumes and init containers that give a pod the files of a model and of its adapters."""
 
     def __init__(self, imported: Sequence[Imported]) -> None:
         self.imported = imported
-        # One for each volume, since the kubelet cannot start a pod that has a PVC as two.
+        # One mount per volume, since the kubelet cannot start a pod that lists a PVC twice.
         self._by_volume = {one.volume: one for one in imported}
         self._paths = {
             volume: f"/mnt/adapter-{number - 1}" if number else pods.MOUNT

@@ -23,15 +23,15 @@ WAITER_NEEDS = Needs(gpus=0, memory="128Mi", cpu="10m")
 
 @dataclass(frozen=True)
 class JobPlacement:
-    """Where a Job's pod may go, and what it takes to be let in there."""
+    """Where a Job's pod may be scheduled, and what it needs to be admitted there."""
 
-    # The fields of its spec.
+    # Scheduling fields for the pod's spec.
     rules: Json = field(default_factory=dict)
-    # A PVC that only one node can mount, and whose pods this one joins.
+    # A PVC that only one node can mount. The pod mounts it too, so that it runs on that node.
     joins: str | None = None
-    # What it asks for beyond its own needs, so that it lands where a model's pod has room.
+    # Extra resource requests, so that the pod lands on a node where the model's pod also fits.
     reserves: Needs | None = None
-    # A quota may admit no pod without one.
+    # A ResourceQuota may refuse every pod that has no CPU limit.
     cpu_limit: str | None = None
 
 
@@ -47,7 +47,7 @@ def _placed(container: Container, placement: JobPlacement, settings: Settings) -
 
 
 def _service_account(model: ModelImport) -> Json:
-    """The cloud's webhook then adds a token for the cloud. The pod still gets none for the API server."""
+    """The ServiceAccount for S3. The cloud's webhook adds its own token; no API server token is mounted."""
     name = model.spec.source.s3 and model.spec.source.s3.service_account_name
     return {"serviceAccountName": name} if name else {}
 
@@ -61,7 +61,8 @@ def _job(
     settings: Settings,
 ) -> Manifest:
     labels = model_labels(model.metadata.name)
-    # A Job's pod cannot be changed, so a changed pod is a new Job. Nodes coming and going are no change.
+    # A Job's pod template is immutable, so a changed pod gets a new name.
+    # The hash leaves out placement, which changes as nodes come and go.
     account = _service_account(model) if container.module == IMPORTER_MODULE else {}
     identity = digest(model.metadata.uid, content, pods.pod_spec(container, settings) | account)
     pod = {
@@ -88,7 +89,7 @@ def download_job(
     model: ModelImport, facts: ModelFacts, claim: Claim, placement: JobPlacement, settings: Settings
 ) -> Manifest:
     container = importers.downloader(model, facts, pods.claim_mount(claim.id.name, writable=True), settings)
-    # With the size, so that growing a full PVC tries again.
+    # The size is part of the Job's name, so that expanding a full PVC retries the download.
     return _job(model, "download", [claim.id.uid, claim.size], container, placement, settings)
 
 

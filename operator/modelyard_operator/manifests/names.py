@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-# Leaves room for the suffixes that Kubernetes gives to pods.
+# The limit on a derived name, which leaves room for the suffixes that Kubernetes gives to pods.
 LONGEST_NAME = 52
 
 
@@ -13,7 +13,7 @@ def digest(*content: object) -> str:
 
 
 def derived_name(base: str, suffix: str) -> str:
-    """`suffix` must tell apart whatever cutting `base` could confuse."""
+    """Joins `base` and `suffix` into a valid name. `base` may be cut, so `suffix` must make it unique."""
     stem = base.replace(".", "-") if base[0].isalpha() else f"m-{base.replace('.', '-')}"
     return f"{stem[: LONGEST_NAME - len(suffix) - 1].rstrip('-')}-{suffix}"
 

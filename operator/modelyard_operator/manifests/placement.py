@@ -19,9 +19,9 @@ from modelyard_operator.settings import Settings
 ZONE = "topology.kubernetes.io/zone"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
-# In MiB: each lies just above a usual size of GPU.
+# In MiB. Each value lies just above a common GPU memory size.
 GPU_SIZES = (9_000, 13_000, 17_000, 25_000, 34_000, 42_000, 50_000, 83_000, 100_000, 150_000, 200_000)
-# A download binds its volume. This steers it to a node whose GPUs are more likely free.
+# A download binds its volume to a node. This term prefers nodes whose GPUs are more likely free.
 AWAY_FROM_MODELS = {
     "weight": 50,
     "podAffinityTerm": {
@@ -37,7 +37,7 @@ def _on_vram(operator: str, *values: int) -> Json:
 
 
 def _smallest_first(mebibytes: int) -> list[Json]:
-    """Halving weights let one size of GPU outweigh the scheduler's liking for an emptier node."""
+    """Prefers the smallest GPU that fits. Weights halve, to outweigh the scheduler's bias to empty nodes."""
     return [
         {"weight": max(1, 100 >> rank), "preference": {"matchExpressions": [_on_vram("Lt", limit)]}}
         for rank, limit in enumerate(limit for limit in GPU_SIZES if limit > mebibytes)
@@ -86,9 +86,9 @@ def placement(
     hostnames: list[str] | None = None,
     one_node_claim: str | None = None,
 ) -> Json:
-    """With `one_node_claim`, the pod must also have its `claim_labels`."""
+    """A pod's scheduling fields. With `one_node_claim`, the pod must also carry `claim_labels`."""
     affinity = (pod.affinity or Affinity()).to_json()
-    # The node's label is about whole GPUs. A MIG profile has a fixed size, and a claim selects its own.
+    # The VRAM label describes whole GPUs. A MIG profile has a fixed size, and a claim has its own selector.
     by_label = needs and not (needs.device_class or mig_vram(needs.gpu_resource))
     vram = needs.vram if needs and by_label else None
     affinity["nodeAffinity"] = _node_affinity(pod, vram, hostnames or [], bool(needs and needs.bfloat16))
@@ -111,9 +111,9 @@ def placement(
 
 
 def spread(pod: Json, workload: str) -> Json:
-    """The pod, preferring nodes and zones that have no other pod of its workload.
+    """Makes the pod prefer nodes and zones that have no other pod of its workload.
 
-    Not a topology spread constraint, which would ignore the nodes of a cluster that has no zones.
+    It uses anti-affinity, since a topology spread constraint would ignore nodes that have no zone label.
     """
     siblings = {"matchLabels": {WORKLOAD: workload}}
     terms = [

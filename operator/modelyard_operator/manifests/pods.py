@@ -17,7 +17,7 @@ MOUNT = "/mnt/model"
 
 
 def on_volume(path: str, mount: str = MOUNT) -> str:
-    """`..` cannot climb out of the volume, as it cannot climb out of a root."""
+    """The absolute form of a path on the volume. `..` cannot leave the volume."""
     return posixpath.normpath(f"{mount}/{posixpath.normpath('/' + path)}")
 
 
@@ -48,7 +48,10 @@ def claim_mount(claim: str, path: str = MOUNT, *, writable: bool = False) -> Mou
 
 
 def secret_mount(secret: str, files: Mapping[str, str], path: str) -> Mount:
-    """With no `files`, all entries. Optional, so that a pod starts without it and says what is missing."""
+    """Mounts a Secret's `files`, or all of its entries if `files` is empty.
+
+    The Secret is optional, so that a pod starts without it and can report what is missing.
+    """
     items = {"items": [{"key": key, "path": file} for key, file in files.items()]} if files else {}
     return Mount(path, {"secret": {"secretName": secret, **items, "optional": True}})
 
@@ -66,14 +69,14 @@ def resources(needs: Needs, settings: Settings) -> Json:
 @dataclass(frozen=True)
 class Container:
     module: str
-    # What that module reads from its environment.
+    # The configuration that the module reads from an environment variable.
     spec: Schema
     resources: Json
     image: str | None = None
     mounts: Sequence[Mount] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
     name: str = MANAGER
-    # Such as ports and probes.
+    # Further container fields, such as ports and probes.
     more: Json = field(default_factory=dict)
 
     def to_json(self, settings: Settings) -> Json:
@@ -88,7 +91,7 @@ class Container:
             "image": self.image or settings.serving_image,
             "imagePullPolicy": settings.image_pull_policy,
             "command": ["python", "-m", self.module],
-            # Kubernetes would expand $(NAME) in a user's text.
+            # `$` is escaped, since Kubernetes would expand $(NAME) in a user's text.
             "env": [{"name": name, "value": value.replace("$", "$$")} for name, value in variables.items()],
             "securityContext": {
                 "allowPrivilegeEscalation": False,
@@ -101,7 +104,7 @@ class Container:
         }
 
     def with_cpu_limit(self, limit: str | None) -> "Container":
-        """For an importer. Kubernetes refuses a request above the limit."""
+        """Sets an importer's CPU limit, and caps its request, since Kubernetes refuses a higher one."""
         if limit is None:
             return self
         requests, limits = self.resources["requests"], self.resources["limits"]
@@ -117,7 +120,7 @@ def pod_spec(
     security: Json = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
     ids = {"runAsUser": USER, "runAsGroup": USER}
     if any(mount.writable and "persistentVolumeClaim" in mount.source for mount in mounts.values()):
-        # Only here: on a user's own volume it would change who owns their files.
+        # Only for a PVC that Modelyard writes: on a user's own volume, fsGroup would change file ownership.
         ids["fsGroup"] = USER
     # OpenShift refuses ids from outside the namespace's range, and gives every pod an fsGroup.
     if settings.open_shift or "fsGroup" in ids:
@@ -132,8 +135,8 @@ def pod_spec(
         "automountServiceAccountToken": False,
         # A Service called modelyard would otherwise set MODELYARD_PORT.
         "enableServiceLinks": False,
-        # A namespace's first process ignores a SIGTERM that comes before its handler, and so would hold its
-        # GPU for the whole grace period.
+        # PID 1 ignores a SIGTERM that arrives before its handler is set, and would hold the GPU for the whole
+        # grace period. With a shared process namespace, the server is not PID 1.
         "shareProcessNamespace": True,
         **({"initContainers": [one.to_json(settings) for one in before]} if before else {}),
         **({"imagePullSecrets": secrets} if secrets else {}),

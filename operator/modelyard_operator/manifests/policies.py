@@ -11,7 +11,7 @@ from modelyard_operator.manifests.names import digest
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 
-# By the label with which such a pod names its workload.
+# The name of each role, by the label in which a pod of that role names its workload.
 ROLES = {WORKLOAD: "leaders", WORKER_OF: "workers"}
 
 
@@ -20,7 +20,7 @@ def policy_name(workload: str, role: str) -> str:
 
 
 def ingress_rules(workload: str, template: Json) -> list[Json]:
-    """The ranks may reach each other on any port, and anyone the ports that the pod declares."""
+    """Ranks may reach each other on any port. Anyone else may reach only the pod's declared ports."""
     ranks = {"from": [{"podSelector": {"matchLabels": {role: workload}}} for role in ROLES]}
     declared = named_ports(*template["spec"].get("initContainers", []), *template["spec"]["containers"])
     ports = [{"port": port, "protocol": "TCP"} for port in sorted(declared.values())]
@@ -32,6 +32,6 @@ def ranks_policy(
     workload: str, role: str, rules: list[Json], owners: Sequence[ModelDeployment | Identity]
 ) -> Manifest:
     spec = {"podSelector": {"matchLabels": {role: workload}}, "policyTypes": ["Ingress"], "ingress": rules}
-    # The check for drift allows added list items, so only the hash shows that a rule is to go.
+    # The drift check allows extra list items, so only this hash reveals that a rule was removed.
     labels = {MANAGED_BY: MANAGER, WORKLOAD: workload, CONTENT: digest(spec)}
     return Manifest(Kind.POLICY, policy_name(workload, role), owners, labels, spec)

@@ -1,4 +1,4 @@
-"""The ConfigMap from which a deployment's pods read its limits, so that changing them restarts no pod."""
+"""The ConfigMap that holds a deployment's rate limits, so that changing them restarts no pod."""
 
 from modelyard import ModelDeployment
 from modelyard_common.labels import MANAGED_BY, MANAGER

@@ -10,7 +10,8 @@ from modelyard_operator.observed.kinds import Kind
 def revision(deployment: ModelDeployment, number: int) -> Manifest:
     uid, spec = deployment.metadata.uid or "", deployment.spec.as_revision()
     if key := deployment.spec.api_key_secret_ref:
-        # Never restored. `rollback --unset apiKeySecretRef` removes a key only if the revision had none.
+        # A rollback never restores the key. It is recorded because `rollback --unset apiKeySecretRef` removes
+        # a key only if the revision had none.
         spec["apiKeySecretRef"] = key.to_json()
     labels = {MANAGED_BY: MANAGER, DEPLOYMENT_UID: uid}
     name = derived_name(deployment.metadata.name, f"{digest(uid)}-{number}")

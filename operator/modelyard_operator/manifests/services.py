@@ -8,7 +8,7 @@ from modelyard_operator.observed.kinds import Kind
 
 
 def service(deployment: ModelDeployment, workload: str | None) -> Manifest:
-    # No pod has the empty value, so until there is a workload the Service leads nowhere.
+    # No pod has an empty workload label, so the Service selects nothing until there is a workload.
     selector = {WORKLOAD: workload or ""}
     port = {"name": "http", "port": 80, "targetPort": "http", "protocol": "TCP"}
     return Manifest(

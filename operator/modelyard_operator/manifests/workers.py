@@ -25,7 +25,7 @@ def _server(template: Json) -> Json:
 
 
 def worker_template(leaders: Json) -> Json:
-    """The leader's pod, with another command, and without the label that a Service selects."""
+    """A worker's pod template: the leader's, with another command and without the Service's label."""
     template = copy.deepcopy(leaders)
     labels = template["metadata"]["labels"]
     labels[WORKER_OF] = labels.pop(WORKLOAD)
@@ -33,7 +33,7 @@ def worker_template(leaders: Json) -> Json:
     for field in FOR_REQUESTS:
         container.pop(field, None)
     container["command"] = ["python", "-m", WORKER_MODULE]
-    # A worker never succeeds: it ends only when its replica does, and then waits for the leader again.
+    # A worker never succeeds: it exits only when its replica fails, and restarts to wait for the leader.
     template["spec"]["restartPolicy"] = "OnFailure"
     return template
 

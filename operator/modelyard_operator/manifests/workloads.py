@@ -25,10 +25,10 @@ from modelyard_operator.settings import Settings
 PORT, METRICS_PORT = 8000, 9090
 KEY_FILE = PurePosixPath("/mnt/provider/key")
 CALLER_KEYS_FILE = PurePosixPath("/mnt", CALLERS_VOLUME, "keys")
-# Processes and GPUs talk through shared memory, of which a container gets only 64 MiB.
+# Processes and GPUs communicate through /dev/shm, which is only 64 MiB in a container by default.
 SHARED_MEMORY = Mount("/dev/shm", {"emptyDir": {"medium": "Memory"}}, writable=True)
 CACHE = "/cache"
-# vLLM and the built-in engine follow the first, and Triton the second.
+# vLLM and the built-in engine read XDG_CACHE_HOME, and Triton reads its own variable.
 CACHE_VARIABLES = {"XDG_CACHE_HOME": CACHE, "TRITON_CACHE_DIR": f"{CACHE}/triton"}
 # How long a stopping pod may take to finish its streams.
 GRACE_SECONDS = 300
@@ -42,7 +42,7 @@ class ServingPod:
     model: str
     imports: list[str]
     nodes: int
-    # The PVC for what it compiles.
+    # The PVC for the pod's compile cache.
     cache_claim: str | None = None
 
 
@@ -109,7 +109,7 @@ def _serving_pod(
     labels = (own.labels or {}) | model_labels(spec.model) | claim_labels(files.one_node_claim)
     labels |= {NODES: str(spec.nodes)} if spec.nodes else {}
     annotations = {"annotations": own.annotations} if own.annotations else {}
-    # The rule for spreading names the workload, and so is hashed without that name.
+    # The anti-affinity rule contains the workload's name, so it is hashed with an empty name.
     name = derived_name(spec.model, digest(labels, annotations, spread(pod, "")))
     template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": spread(pod, name)}
     imports = list(dict.fromkeys(one.model.metadata.name for one in files.imported))
@@ -129,7 +129,7 @@ def serving_pod(
     pod = _serving_pod(server, spec, needs, files, own, settings)
     if not settings.compile_cache.storage_class_name or spec.config.compile is False or spec.hosted:
         return pod
-    # The cache is code, so it is named after the whole pod: no other workload may write to it.
+    # The cache holds executable code, so its name hashes the whole pod: no other workload may write to it.
     cache = derived_name(spec.model, f"cache-{digest(pod.workload, settings.compile_cache.model_dump())}")
     server = replace(
         server,

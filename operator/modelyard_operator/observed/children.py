@@ -15,7 +15,7 @@ from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.quotas import QuotaRefusal
 
-# Has the keys that callers must send.
+# The volume that holds the callers' API keys.
 CALLERS_VOLUME = "callers"
 
 
@@ -24,7 +24,7 @@ def wants_key(pod_spec: Json) -> bool:
 
 
 class _Adapters(Schema):
-    """A part of ServingSpec. The rest may be that of another release."""
+    """Only the `adapters` field of ServingSpec, since another release may have written the others."""
 
     adapters: tuple[ServedAdapter, ...] = ()
 
@@ -40,7 +40,7 @@ def _adapters(pod_spec: Json) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class Job:
     id: Identity
-    # A hash of where its pod may go.
+    # A hash of the pod's spec, including where it may be scheduled.
     placement: str
     succeeded: bool
     out_of_retries: bool
@@ -60,12 +60,12 @@ class Job:
 
 
 class Relocation(Schema):
-    """On a PVC that replaces one which was bound where its model cannot run."""
+    """The annotation on a PVC that replaces one which was bound where its model cannot run."""
 
     number: int
     # The uid of the ModelDeployment that could not run.
     deployment: str
-    # A hash of what it asked for. The files move at most once for that.
+    # A hash of that deployment's uid and generation. The files move at most once per occasion.
     occasion: str
 
 
@@ -100,16 +100,16 @@ class Claim:
 
 
 class Handover(Schema):
-    """On a new workload that needs GPUs which the old one holds."""
+    """The annotation on a new workload that needs GPUs which the old workload holds."""
 
-    # The replicas that the old one may keep.
+    # The replicas that the old workload may keep.
     keeps: int
-    # The new one's ready pods when that was settled.
+    # How many pods of the new workload were ready when `keeps` was decided.
     ready: int
     since: datetime
-    # When the old one's surplus pods had gone.
+    # When the old workload's surplus pods were gone.
     cleared: datetime | None = None
-    # Once it is set, the old one is back and the new one has no pods.
+    # Once this is set, the old workload is scaled back up and the new one has no pods.
     failure: Failure | None = None
 
 
@@ -123,14 +123,14 @@ class Workload:
     wants_key: bool
     adapters: tuple[str, ...]
     claims: frozenset[str]
-    # The ConfigMap that has them.
+    # The name of the ConfigMap that holds the rate limits.
     limits: str | None
     imports: tuple[str, ...]
     config: Config | None
     handover: Handover | None
     refusal: str | None
     claim_templates: frozenset[str]
-    # The pods of each replica. With more than one, also their template, as JSON text.
+    # The number of pods per replica. With more than one, `template` is the pod template as JSON text.
     nodes: int
     template: str | None
 
@@ -146,7 +146,7 @@ class Workload:
             wanted=raw["spec"]["replicas"],
             pods=status.get("replicas", 0),
             ready=ready,
-            # The Deployment's controller leaves that reason in place when pods go later.
+            # The Deployment controller keeps this reason even if the pods later become unready.
             has_served=ready > 0 or progressing.get("reason") == "NewReplicaSetAvailable",
             wants_key=wants_key(template["spec"]),
             adapters=_adapters(template["spec"]),
@@ -176,7 +176,7 @@ class Workload:
 
 @dataclass(frozen=True)
 class Child:
-    """One of which planning reads only the metadata, such as a Service or an EndpointSlice."""
+    """A child object of which planning reads only the metadata, such as a Service or an EndpointSlice."""
 
     id: Identity
 
@@ -189,7 +189,7 @@ class Child:
 class Revision:
     id: Identity
     number: int
-    # As JSON text.
+    # The ControllerRevision's `data`, as JSON text.
     data: str
 
     @classmethod

@@ -1,4 +1,4 @@
-"""What every object has."""
+"""The metadata that every object has, and helpers to read annotations."""
 
 from dataclasses import dataclass
 from typing import Self, TypeVar
@@ -16,7 +16,7 @@ def annotation(raw: Json, name: str) -> str:
 
 
 def parsed(kind: type[Note], text: str) -> Note | None:
-    """Whoever may edit an object, or run in a pod, can write anything there."""
+    """Parses untrusted JSON, such as an annotation or a pod's report. Returns None if it is invalid."""
     try:
         return kind.model_validate_json(text, extra="ignore") if text else None
     except ValidationError:

@@ -11,14 +11,14 @@ class Kind(Enum):
     DEPLOYMENT = API_VERSION, "ModelDeployment", "modeldeployments"
     ROUTE = API_VERSION, "ModelRoute", "modelroutes"
     JOB = "batch/v1", "Job", "jobs", OURS
-    # Also those of users, whose access modes say where a pod can go.
+    # Users' PVCs are watched too, since their access modes decide where a pod can run.
     CLAIM = "v1", "PersistentVolumeClaim", "persistentvolumeclaims"
     WORKLOAD = "apps/v1", "Deployment", "deployments", OURS
     SERVICE = "v1", "Service", "services", OURS
     POD = "v1", "Pod", "pods", OURS
     SLICE = "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", f"{OURS},{SLICE_MANAGER}={GROUP}"
     BUDGET = "policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", OURS
-    # Also those of users, to which ours must add nothing.
+    # Users' policies are watched too, so that ours never open what theirs have closed.
     POLICY = "networking.k8s.io/v1", "NetworkPolicy", "networkpolicies"
     LIMITS = "v1", "ConfigMap", "configmaps", OURS
     REVISION = "apps/v1", "ControllerRevision", "controllerrevisions", OURS
@@ -33,17 +33,17 @@ class Kind(Enum):
         self, api_version: str, title: str, plural: str, labels: str | None = None, fields: str | None = None
     ) -> None:
         self.api_version, self.title, self.plural = api_version, title, plural
-        # These filter on the server, so that other people's pods are never sent to us.
+        # The API server applies these selectors, so that the operator never receives other people's pods.
         self.label_selector, self.field_selector = labels, fields
 
     @property
     def selector(self) -> tuple[str, str, str]:
-        """Its group, version and plural, as kopf takes them."""
+        """The kind's group, version and plural, as kopf takes them."""
         group, _, version = self.api_version.rpartition("/")
         return group, version, self.plural
 
 
 RESOURCES = (Kind.IMPORT, Kind.DEPLOYMENT, Kind.ROUTE)
 CLUSTER_WIDE = (Kind.NODE, Kind.NAMESPACE, Kind.DEVICE_SLICE)
-# Kubernetes has these from 1.34 on.
+# These kinds exist only in Kubernetes 1.34 and later.
 OPTIONAL = (Kind.CLAIM_TEMPLATE, Kind.DEVICE_SLICE)

@@ -44,7 +44,7 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
 
 
 def parse(kind: Kind, raw: Json) -> object | None:
-    """None for an object that planning must not see."""
+    """The object's typed view. None if it is invalid, or is a deleted resource without our finalizer."""
     metadata = raw["metadata"]
     is_leaving = "deletionTimestamp" in metadata and FINALIZER not in metadata.get("finalizers", [])
     if kind in RESOURCES and is_leaving:

@@ -1,4 +1,4 @@
-"""Typed views of pods, and of the Events that say what no status does."""
+"""Typed views of pods, and of the warning Events that report what no status shows."""
 
 import json
 from collections import Counter
@@ -18,7 +18,7 @@ from modelyard_operator.observed.resources import CLAIMED_GPUS, pod_requests
 PULL_FAILURES = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
 START_FAILURES = {"CreateContainerConfigError", "CreateContainerError", "RunContainerError"}
 TELLING_EVENTS = {"FailedCreate", "ProvisioningFailed", "FailedAttachVolume", "FailedMount"}
-# A pod's claim has the number of its GPUs after this.
+# The name of a pod's resource claim is this prefix followed by its number of GPUs.
 GPU_CLAIM_PREFIX = "gpus-"
 
 
@@ -35,7 +35,7 @@ class Exit:
 
 
 def _current(raw: Json) -> tuple[Json, Json]:
-    """The spec and status of the first of our containers that has not finished. A mesh adds others."""
+    """The spec and status of Modelyard's first unfinished container. Injected sidecars are ignored."""
     status = raw.get("status", {})
     by_name = {
         one["name"]: one
@@ -68,7 +68,7 @@ class Pod:
     address: str | None
     limits: dict[str, str]
     requests: Counter[str]
-    # Those that it gets through Dynamic Resource Allocation.
+    # The GPUs that the pod gets through Dynamic Resource Allocation.
     claimed_gpus: int
     imports: bool
     running: bool
@@ -77,16 +77,16 @@ class Pod:
     ready: bool
     ended: bool
     unschedulable: str | None
-    # Its rules for nodes, while it is unschedulable.
+    # The pod's scheduling rules. They are kept only while it is unschedulable.
     placement: PodSettings | None
     eviction: str | None
     pull_failure: str | None
     start_failure: str | None
     last_exit: Exit | None
-    # The address and port of a running importer, or server.
+    # The address and port of a running importer, and of a running server.
     progress_at: tuple[str, int] | None
     serves_at: tuple[str, int] | None
-    # Where a running server that has keys tells of them.
+    # The address and port at which a running server with API keys reports on them.
     keys_at: tuple[str, int] | None
 
     @classmethod
@@ -130,20 +130,20 @@ class Pod:
 
     @property
     def holds_gpu(self) -> bool:
-        """Its only extended resource is its GPUs."""
+        """GPUs are the only extended resource that Modelyard's pods request."""
         return bool(self.claimed_gpus) or any("/" in name for name in self.limits)
 
 
 @dataclass(frozen=True)
 class WarningEvent:
-    # The uid of its object.
+    # The uid of the object that the Event is about.
     about: str
     message: str
     time: str
 
     @classmethod
     def parse(cls, raw: Json) -> Self | None:
-        # The kubelet says this of a healthy pod that it has only just heard of.
+        # The kubelet reports "failed to sync" for a healthy pod that it has only just learned of.
         if raw.get("reason") not in TELLING_EVENTS or "failed to sync" in raw.get("message", ""):
             return None
         time = raw.get("lastTimestamp") or raw["metadata"]["creationTimestamp"]

@@ -1,4 +1,4 @@
-"""A typed view of a NetworkPolicy, which may be anyone's."""
+"""A typed view of a NetworkPolicy, whether Modelyard's or a user's."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

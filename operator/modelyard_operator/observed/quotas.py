@@ -1,4 +1,4 @@
-"""ResourceQuotas, by their own names for resources, such as requests.memory. CPU is in millicores."""
+"""Parses ResourceQuotas, with their resource names, such as requests.memory. CPU is in millicores."""
 
 import re
 from dataclasses import dataclass

@@ -1,11 +1,11 @@
-"""What a pod takes of a node, as the scheduler counts it. CPU is in millicores."""
+"""A pod's resource requests, as the scheduler counts them. CPU is in millicores."""
 
 from collections import Counter
 
 from modelyard.quantities import parse_millicores, parse_size
 from modelyard.resources.schema import Json
 
-# Stands for the GPUs that come through Dynamic Resource Allocation.
+# A stand-in resource name for the GPUs that come through Dynamic Resource Allocation.
 CLAIMED_GPUS = "claimed GPUs"
 
 

@@ -1,4 +1,4 @@
-"""What preemption depends on: the models of all namespaces, and the nodes that they share."""
+"""The input for preempting models: the models of all namespaces, and the nodes that they share."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -15,34 +15,34 @@ from modelyard_operator.observed.quotas import QuotaRefusal
 @dataclass(frozen=True)
 class SharingState:
     deployments: Sequence[ModelDeployment]
-    # Each with its namespace.
+    # Each pod with its namespace.
     pods: Sequence[tuple[str, Pod]]
     nodes: Sequence[Node]
     device_slices: Sequence[DeviceSlice] = ()
     has_gateway: bool = True
-    # By a deployment's uid: the autoscaler's count, and how long it has had no request.
+    # By a deployment's uid: the autoscaler's replica count, and the time since its last request.
     replicas: Mapping[str, int] = field(default_factory=dict)
     idle_seconds: Mapping[str, float] = field(default_factory=dict)
-    # By node: what pods other than ours request there. None if the operator may not list them.
+    # By node: the resource requests of pods that are not Modelyard's. None if they may not be listed.
     foreign_requests: Mapping[str, Counter[str] | None] = field(default_factory=dict)
     # By namespace and workload: for each of its volumes, the nodes that can mount it.
     volume_nodes: Mapping[tuple[str, str], Sequence[Sequence[NodeTerm]]] = field(default_factory=dict)
-    # Those that a pod has just left, which the scheduler may not have noticed yet.
+    # The nodes that a pod has just left, which the scheduler may not have noticed yet.
     vacated_nodes: Collection[str] = ()
     # The namespaces that a pod has just left, which their quotas may still count.
     vacated_namespaces: Collection[str] = ()
-    # By namespace and workload, and by namespace and the quota's name.
+    # Refusals are keyed by namespace and workload, and the remaining amounts by namespace and quota.
     quota_refusals: Mapping[tuple[str, str], QuotaRefusal] = field(default_factory=dict)
     quota_left: Mapping[tuple[str, str], Mapping[str, int]] = field(default_factory=dict)
-    # The uids of those that are awake only for keys which are not known to be good.
+    # The uids of the deployments that are awake only for requests with unverified API keys.
     unverified: Collection[str] = ()
 
 
 @dataclass(frozen=True)
 class Wait:
-    """What preemption has found for a workload whose pod has no room."""
+    """What the preemptor found for a workload whose pod cannot be scheduled or exceeds a quota."""
 
     capacity_is_coming: bool = False
     quota_has_capacity: bool = False
-    # The models that are in its way, in words.
+    # Text for the status that says why no other model is preempted for this one.
     blockers: str | None = None

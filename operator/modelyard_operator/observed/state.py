@@ -33,43 +33,43 @@ class ClusterState:
     routed: Mapping[tuple[str, str], ModelDeployment] = field(default_factory=dict)
     jobs: Mapping[str, Job] = field(default_factory=dict)
     claims: Mapping[str, Claim] = field(default_factory=dict)
-    # Those that a `volume` source names.
+    # The PVCs that a `volume` source names.
     source_claims: Mapping[str, Claim] = field(default_factory=dict)
     workloads: Mapping[str, Workload] = field(default_factory=dict)
     services: Mapping[str, Child] = field(default_factory=dict)
     slices: Mapping[str, Child] = field(default_factory=dict)
     budgets: Mapping[str, Child] = field(default_factory=dict)
-    # All of the namespace.
+    # All NetworkPolicies of the namespace, including users' own.
     policies: Mapping[str, NetworkPolicy] = field(default_factory=dict)
     limits: Mapping[str, Child] = field(default_factory=dict)
     claim_templates: Mapping[str, Child] = field(default_factory=dict)
     revisions: Mapping[str, Revision] = field(default_factory=dict)
     pods: Sequence[Pod] = ()
     warnings: Sequence[WarningEvent] = ()
-    # By the pod's uid.
+    # The download progress, by the pod's uid.
     progress: Mapping[str, Progress] = field(default_factory=dict)
-    # By the pod's uid: why it cannot use its GPU, if it has said so.
+    # By the pod's uid: why the pod cannot use its GPU, if it has reported a problem.
     gpu_problems: Mapping[str, str | None] = field(default_factory=dict)
-    # By the pod's uid. None if it gave no answer.
+    # By the pod's uid: its report on its API keys, or None if it gave no answer.
     key_reports: Mapping[str, KeyReport | None] = field(default_factory=dict)
     nodes: Sequence[Node] = ()
     device_slices: Sequence[DeviceSlice] = ()
-    # The autoscaler's word, by a ModelDeployment's uid: for which generation, and how many replicas.
+    # The autoscaler's decision, by a ModelDeployment's uid: the generation and the replica count.
     scales: Mapping[str, tuple[int | None, int]] = field(default_factory=dict)
-    # By namespace and workload.
+    # The preemptor's findings, by namespace and workload.
     waits: Mapping[tuple[str, str], Wait] = field(default_factory=dict)
-    # These two are by a ModelDeployment's uid.
+    # Both maps are keyed by a ModelDeployment's uid.
     preemptions: Mapping[str, Preemption] = field(default_factory=dict)
     wake_ports: Mapping[str, int] = field(default_factory=dict)
-    # Whether a quota refuses one of these workloads, and the namespace has a model that could give way.
+    # Whether a quota refuses one of these workloads, and the namespace has a model that could be preempted.
     may_free_quota: bool = False
     # By a ModelDeployment's name: the ModelRoute that had that name on the gateway first.
     name_holders: Mapping[str, str] = field(default_factory=dict)
-    # By a ModelRoute's uid: the targets that a gateway has taken out of the split.
+    # By a ModelRoute's uid: the targets that a gateway has ejected.
     ejected: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # None if this namespace is not on a gateway.
     gateway_url: str | None = None
-    # The addresses of its ready pods.
+    # The addresses of the gateway's ready pods.
     gateways: Sequence[str] = ()
     namespace_terminating: bool = False
     rejections: Rejections = field(default_factory=dict)
@@ -82,7 +82,7 @@ class ClusterState:
         return workload if workload and not workload.id.terminating else None
 
     def revisions_of(self, uid: str | None) -> list[Revision]:
-        """Of the ModelDeployment with that uid, oldest first."""
+        """The revisions of the ModelDeployment with this uid, oldest first."""
         return sorted(
             (one for one in self.revisions.values() if uid in one.id.owners), key=lambda one: one.number
         )
@@ -102,21 +102,21 @@ class ClusterState:
         return pods
 
     def pods_of(self, parent: Job | Workload, *, also_leaving: bool = False) -> list[Pod]:
-        """Newest first."""
+        """The pods of a Job or workload, newest first. `also_leaving` includes terminating pods."""
         pods = self._pods_by_parent.get(parent.id.uid if isinstance(parent, Job) else parent.id.name, [])
         return [pod for pod in pods if also_leaving or not pod.id.terminating]
 
     def ready_pods(self, workload: Workload | None) -> int:
-        """A Deployment may count a pod that has gone, or one that has not been seen yet."""
+        """Counts only the ready pods in the cache, since a Deployment's count may be ahead or behind."""
         return min(workload.ready, sum(pod.ready for pod in self.pods_of(workload))) if workload else 0
 
     def key_report(self, workload: Workload | None) -> KeyReport | None:
-        """That of the oldest ready pod that has given one. All mount the same Secret."""
+        """The report of the oldest ready pod that has sent one. All pods mount the same Secret."""
         pods = self.pods_of(workload)[::-1] if workload else []
         return next(filter(None, (self.key_reports.get(pod.id.uid) for pod in pods if pod.ready)), None)
 
     def ranks_of(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
-        """Its own pods, and then the workers of replicas that span nodes."""
+        """The workload's own pods, followed by the worker pods of replicas that span nodes."""
         workers = self._pods_by_parent.get(f"{labels.WORKER_OF}={workload.id.name}", [])
         staying = [pod for pod in workers if also_leaving or not pod.id.terminating]
         return self.pods_of(workload, also_leaving=also_leaving) + staying

@@ -26,7 +26,7 @@ def new_condition(
 def conditions(
     resource: AnyKind, condition: ReadyCondition, now: datetime, *others: Condition
 ) -> list[Condition]:
-    """Stalled makes Flux and `helm --wait` report a failure, where they would wait out their time."""
+    """Adds Stalled on a failure, so that Flux and `helm --wait` report it instead of timing out."""
     phase, words = condition.reason.phase, (condition.reason, condition.message)
     stalled = [new_condition(resource, "Stalled", True, *words, now)] if phase is Phase.FAILED else []
     return [new_condition(resource, "Ready", phase is Phase.READY, *words, now), *others, *stalled]

@@ -38,7 +38,7 @@ def _about_exit(pod: Pod, exit_: Exit) -> ReadyCondition | None:
         )
     if not (failure := exit_.report.failure):
         return _quoting(Reason.CRASHED, f"Its exit code was {exit_.code}.")
-    # A server reads its Secrets first. So one that answers has them, however long its model takes to load.
+    # A server reads its Secrets first, so if it answers probes, the Secret is no longer missing.
     return None if failure.reason is Reason.SECRET_MISSING and pod.answers_probes else condition_of(failure)
 
 
@@ -64,7 +64,7 @@ def diagnose_pod(
     if pod.start_failure:
         return _quoting(Reason.CRASHED, pod.start_failure)
     if pod.last_exit:
-        # A drained or evicted server's pod stays behind, and says nothing about its successor.
+        # A drained or evicted server pod is not deleted, and says nothing about its replacement.
         superseded = pod.ended and not pod.imports
         return _about_exit(pod, pod.last_exit) if pod.last_exit.code and not superseded else None
     if not (pod.running or pod.ended) and (words := cluster.warning_about(pod.id)):
@@ -77,7 +77,7 @@ def diagnose_pod(
 def diagnose(
     pods: Iterable[Pod], needs: Needs | None, cluster: ClusterState, settings: Settings
 ) -> ReadyCondition | None:
-    """A failure tells more than a wait."""
+    """The first problem among these pods. A failure takes precedence over a wait."""
     problems = filter(None, (diagnose_pod(pod, needs, cluster, settings) for pod in pods))
     return min(problems, key=lambda one: one.reason.phase is not Phase.FAILED, default=None)
 

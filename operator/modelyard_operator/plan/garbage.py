@@ -8,7 +8,7 @@ from modelyard_operator.plan.result import Plan
 
 def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
     needed = {(one.kind, one.name) for one in wanted.kept} | {(one.kind, one.name) for one in wanted.objects}
-    # By what exists, not by what is planned: a child goes only after its last user has let go.
+    # These go by what exists, not by what is planned, so a child is deleted only after its last user.
     needed |= {(Kind.WORKLOAD, one.id.labels.get(WORKLOAD, "")) for one in cluster.services.values()}
     needed |= {(Kind.CLAIM, claim) for workload in cluster.workloads.values() for claim in workload.claims}
     needed |= {
@@ -31,21 +31,22 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
         )
         for child in group.values()
     ]
-    # A user may have given a policy of their own one of our resources as its owner.
+    # Checks the label, since a user's own policy may name one of our resources as its owner.
     children += [one.id for one in cluster.policies.values() if one.id.labels.get(MANAGED_BY) == MANAGER]
     unused = [
         child
         for child in children
-        # With no living owner it is the garbage collector's, or was orphaned on purpose.
+        # A child with no living owner is left to Kubernetes, or was orphaned on purpose.
         if (child.kind, child.name) not in needed and child.owners & owners and not child.terminating
     ]
     return Plan(deletions=unused)
 
 
 def tear_down(cluster: ClusterState) -> Plan:
-    """For a namespace that is being deleted: stops the pods now, and lets the imports go.
+    """Stops the pods of a terminating namespace at once, and removes the imports' finalizers.
 
-    Kubernetes looks after 5 and 10 s. If a pod is left then, it looks again only after half its grace period.
+    The namespace controller checks after 5 and 10 s.
+    If a pod is still there, it checks again only after half of that pod's grace period.
     """
     running = [one.id for group in (cluster.workloads, cluster.jobs) for one in group.values()]
     held = ((one, one.metadata.finalizers or []) for one in cluster.imports.values())

@@ -1,4 +1,4 @@
-"""What the chart lets a resource ask for. Whoever may create one may have no other right."""
+"""Enforces what the chart lets a resource ask for, since its author may have no other permission."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
 REMOTE_CODE_SWITCH = "the chart's serving.allowRemoteCode"
-# So strict that every client finds the same host in a URL that it matches.
+# Strict, so that every HTTP client finds the same host in any URL that matches.
 ORIGIN = re.compile(r"(https?)://([-A-Za-z0-9_.*]+|\[[0-9A-Fa-f:.]+\])(?::([0-9]{1,5}))?(?:/.*)?")
 USUAL_PORTS = {"http": "80", "https": "443"}
 
@@ -68,7 +68,7 @@ def forbidden_source(model: ModelImport, settings: Settings) -> ReadyCondition |
 
 
 def forbidden_code(model: ModelImport, facts: ModelFacts, settings: Settings) -> ReadyCondition | None:
-    """Where the chart allows remote code, the choice is each deployment's."""
+    """Refuses a model that needs remote code. If the chart allows such code, each deployment decides."""
     if settings.allow_remote_code or not facts.needs_remote_code:
         return None
     problem = remote_code_problem(
@@ -78,7 +78,7 @@ def forbidden_code(model: ModelImport, facts: ModelFacts, settings: Settings) ->
 
 
 def forbidden_vllm_args(arguments: Iterable[str], settings: Settings) -> ReadyCondition | None:
-    """vLLM also takes short and abbreviated options, so a name must be listed as it is written."""
+    """vLLM also accepts short and abbreviated options, so each must be allowed exactly as it is written."""
     for option in (one.partition("=")[0] for one in arguments if one.startswith("-")):
         name = option.replace("_", "-")
         if not any(
@@ -94,7 +94,7 @@ def forbidden_spec(spec: ModelDeploymentSpec, settings: Settings) -> ReadyCondit
         return ReadyCondition(Reason.NOT_ALLOWED, message)
     if (pod := spec.pod) is None:
         return None
-    # Kubernetes lets any pod take one of its own two classes, and with that evict anyone else's.
+    # Kubernetes lets any pod use its two system PriorityClasses, and so preempt anyone else's pods.
     system_class = [name for name in [pod.priority_class_name or ""] if name.startswith("system-")]
     for value, allowed, field, names in (
         ("allowedEnv", settings.allowed_env, "env", [one.name for one in pod.env or ()]),

@@ -12,7 +12,7 @@ from modelyard_operator.plan.result import ReadyCondition
 Refused = Literal["server", "importer", "other"]
 
 MEMORY, CPU = ("memory", "requests.memory", "limits.memory"), ("cpu", "requests.cpu")
-# By a quota's name for a resource: the setting that decides how much of it is asked for.
+# Maps a quota's resource name to the setting that decides how much of that resource is requested.
 SETTINGS: Mapping[Refused, Mapping[str, str]] = {
     "server": {
         **dict.fromkeys(MEMORY, "requirements.memory"),
@@ -26,7 +26,7 @@ SETTINGS: Mapping[Refused, Mapping[str, str]] = {
     },
     "other": {"requests.storage": "storage.size"},
 }
-# A quota's words for a pod with no CPU limit, a LimitRange's, and those for its default below the request.
+# Matches a missing CPU limit under a quota or a LimitRange, and a default limit below the request.
 NO_CPU_LIMIT = re.compile(
     r"must specify .*limits\.cpu|maximum cpu usage .* No limit is specified|less than or equal to cpu limit"
 )
@@ -35,7 +35,7 @@ OUT_OF_RANGE = re.compile(r"m(?:ax|in)imum memory usage per")
 
 def _over_quota(words: str, refused: Refused) -> str:
     lacking = found.requested if (found := QuotaRefusal.parse(words)) else {}
-    # A StorageClass, or a GPU's vendor, stands before the slash.
+    # The part before the slash is a StorageClass or a GPU vendor.
     names = (SETTINGS[refused].get(resource.rpartition("/")[2]) for resource in lacking)
     lower = [*(["replicas"] if refused == "server" else []), *dict.fromkeys(filter(None, names))]
     cause = f"The namespace's ResourceQuota has no room{' for the import' * (refused == 'importer')}."
@@ -43,7 +43,7 @@ def _over_quota(words: str, refused: Refused) -> str:
 
 
 def refusal(words: str, refused: Refused = "server") -> ReadyCondition:
-    """`words` are the API server's."""
+    """Turns the API server's message, `words`, into a condition that says what to change."""
     if "exceeded quota" in words:
         return ReadyCondition(Reason.QUOTA_EXCEEDED, f"{_over_quota(words, refused)} {words}")
     advice = Reason.REJECTED.meaning

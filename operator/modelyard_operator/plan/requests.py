@@ -1,4 +1,4 @@
-"""What a ModelDeployment's pod requests. It is known before the download, which must go to such a node."""
+"""What a ModelDeployment's pod requests. It is worked out before the download, to choose that Job's node."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ class ResourceRequest:
     device: Device
     config: Config
     needs: Needs
-    # As they were written, in the import and the deployment.
+    # The requirements as the user wrote them in the import and the deployment.
     requirements: Requirements
     gpu: GpuKind | None
     # What `engine: auto` chose, if both engines would do.
@@ -38,7 +38,8 @@ class ResourceRequest:
 def _detect_engine(wanted: Wanted, status: ModelDeploymentStatus, settings: Settings) -> EngineName | None:
     if wanted.config.engine != "auto" or not wanted.suits_vllm or wanted.needs_vllm:
         return None
-    # vLLM has no /last_hidden_states, and needs more memory.
+    # A model that has run on the built-in engine stays there:
+    # vLLM needs more memory and has no /last_hidden_states.
     return "builtin" if status.detected_engine == "builtin" or not settings.vllm_image else "vllm"
 
 
@@ -50,7 +51,7 @@ def _accelerator(deployment: ModelDeployment, wanted: Wanted, settings: Settings
 
 
 def _settled(config: Config, needs: Needs, task: Task) -> Config:
-    """Where `compile` left out means off, it shares a workload with `compile: false`."""
+    """Sets `compile: false` where that is the default, so that both spellings share one workload."""
     compiles = task is Task.TEXT2TEXT and (config.engine == "vllm" or needs.gpus == 1)
     return config if compiles or config.compile else config.model_copy(update={"compile": False})
 
@@ -58,7 +59,7 @@ def _settled(config: Config, needs: Needs, task: Task) -> Config:
 def _gpu_of_app(
     wanted: Wanted, pod: PodSettings, nodes: Sequence[Node], resource: str, earlier: GpuKind | None
 ) -> GpuKind | None:
-    """A user's own app is not fitted to the nodes. It only keeps to its VRAM where it may share a GPU."""
+    """A user's own app is not sized for the nodes. It gets a GpuKind only if the GPU is shared."""
     count = wanted.requirements.gpus or 1
     asked = wanted.requirements.model_copy(update={"gpus": count})
     gpu = choose_gpu(replace(wanted, requirements=asked), pod, nodes, resource, earlier)
@@ -80,7 +81,7 @@ def resource_request(
     is_ours = not (defaults.app or defaults.image or hosted)
     engine = _detect_engine(written, status, settings) if device == "gpu" and is_ours else None
     wanted = written.with_engine(engine or "builtin")
-    # A user's own app knows for itself what to do with a quantized checkpoint.
+    # A user's own app handles a quantized checkpoint itself, and so never needs vLLM.
     if defaults.app and written.config.engine == "auto":
         wanted = replace(wanted, config=wanted.config.model_copy(update={"engine": "builtin"}))
     choose, pod = _gpu_of_app if defaults.app else choose_gpu, spec.pod or PodSettings()
@@ -98,7 +99,7 @@ def resource_request(
 def resource_requests(
     inspected: Mapping[str, ModelFacts | ReadyCondition], cluster: ClusterState, settings: Settings
 ) -> dict[str, ResourceRequest]:
-    """By name, for each deployment whose model has been inspected."""
+    """The resource request of each deployment whose model has been inspected, by deployment name."""
     known = {name: facts for name, facts in inspected.items() if isinstance(facts, ModelFacts)}
     requests = {}
     for name, deployment in sorted(cluster.deployments.items()):

@@ -19,7 +19,7 @@ class ReadyCondition:
 
     reason: Reason
     message: str
-    # Of a download.
+    # The bytes downloaded so far, during a download.
     done_bytes: int | None = None
 
     @classmethod
@@ -29,7 +29,7 @@ class ReadyCondition:
 
 @dataclass(frozen=True)
 class Plan:
-    """Each step returns its own part, and the parts are added up."""
+    """The writes that a reconcile should make. Each step returns a partial Plan, and these are added up."""
 
     objects: Sequence[Manifest] = ()
     # Children that stay as they are. Any other that is not among `objects` is deleted.
@@ -42,7 +42,7 @@ class Plan:
     revisions: Sequence[Manifest] = ()
     statuses: Sequence[tuple[AnyKind, Status]] = ()
     deletions: Sequence[Identity] = ()
-    # The times at which the plan may be another, though nothing else changes.
+    # The times at which to plan again, even if nothing in the cluster changes.
     deadlines: Sequence[datetime] = ()
 
     @classmethod
@@ -55,5 +55,5 @@ class Plan:
 
 
 Value = TypeVar("Value")
-# What a step found out, for the steps after it, and its part of the plan.
+# A step's result for the later steps, and its part of the plan.
 StepResult = tuple[Value, Plan]

@@ -50,7 +50,7 @@ def _resolve(target: Target, route: ModelRoute, cluster: ClusterState) -> ModelD
     namespace = target.namespace or cluster.namespace
     found = cluster.routed.get((namespace, target.deployment))
     if namespace != cluster.namespace and not (found and found.spec.allows(cluster.namespace)):
-        # One message for both, so that a route cannot be used to list another namespace.
+        # One message covers both cases, so that a route cannot be used to list another namespace.
         cause = f"{target.id} does not exist, or its allowedNamespaces does not list {cluster.namespace}."
         return ReadyCondition(Reason.TARGET_MISSING, cause)
     if found is None and target.deployment in cluster.routes:

@@ -1,4 +1,4 @@
-"""Says in figures why no node takes a pod."""
+"""Explains why a pod is unschedulable, with the amounts that it needs and that the nodes have."""
 
 import re
 
@@ -12,7 +12,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
-# The scheduler looks at volumes last, so these mean that a node would do but for the volume.
+# The scheduler checks volumes last, so these messages mean that only the volume rules out a node.
 VOLUME_CONFLICTS = (
     "volume node affinity conflict",
     "PersistentVolume's node affinity",
@@ -28,7 +28,7 @@ def scheduler_says(pod: Pod) -> str:
 
 
 def lacking_resources(pod: Pod) -> set[str]:
-    """Those of which the scheduler has found too little on some node."""
+    """The resources that the scheduler found insufficient on some node."""
     said = scheduler_says(pod)
     named = {name.rstrip(".") for name in re.findall(r"Insufficient ([^\s,]+)", said)}
     return named | ({CLAIMED_GPUS} if NO_DEVICE in said else set())
@@ -75,7 +75,7 @@ def _about_memory(
 ) -> ReadyCondition | None:
     wanted, resource = parse_size(needs.memory), needs.gpu_resource or settings.gpu_resource
     largest = max((node.memory for node in cluster.nodes if node.has_gpus_for(needs, resource)), default=0)
-    # A node with no GPU may well lack the memory too.
+    # If GPUs are lacking too, the memory complaint may be about a node that has no GPU.
     if "Insufficient memory" not in said or (f"Insufficient {resource}" in said and largest >= wanted):
         return None
     cause = (
@@ -85,7 +85,7 @@ def _about_memory(
 
 
 def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list[str]:
-    """Those that would suit the pod."""
+    """The cordoned nodes that would otherwise suit the pod."""
     if pod.placement is None or "were unschedulable" not in scheduler_says(pod):
         return []
     resource, claim = settings.gpu_resource, pod.id.labels.get(CLAIM)
@@ -93,7 +93,7 @@ def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list
     needs = Needs(
         gpus=int(pod.limits.get(own, 0)), memory=pod.limits.get("memory", "0"), cpu="0", gpu_resource=own
     )
-    # It has to join the pods that have mounted its PVC.
+    # The pod must run on the same node as the other pods that mount its PVC.
     joined = {
         one.node for one in cluster.pods if claim and one.id.labels.get(CLAIM) == claim and not one.ended
     }

@@ -1,1 +1,1 @@
-"""What the operator asks pods themselves, since they cannot write to the API server."""
+"""Polls pods for what only they know, since they cannot write to the API server."""

@@ -13,22 +13,22 @@ from modelyard_operator.observed.pods import Pod
 
 AT_WORK = ("modelyard_requests_running", "modelyard_requests_waiting")
 ENDED = "modelyard_request_seconds_count"
-# `other` is what the pod turned away before it found a route, such as a wrong key.
+# Requests to these routes are not use. `other` is a request refused before routing, as for a wrong key.
 NO_USE = {*PROBE_PATHS, *INFO_PATHS, "/docs", "/openapi.json", "other"}
 
 
 @dataclass(frozen=True)
 class PodMetrics:
-    # Requests that run or wait, and those that have ended.
+    # The requests that are running or waiting, and the total that have ended.
     at_work: float
     ended: float
-    # Why it cannot use its GPU. Empty if it can.
+    # Why the pod cannot use its GPU. Empty if it can.
     gpu_problem: str
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
-        """A pod may answer anything."""
-        # The parser is slow, and most lines are buckets.
+        """Returns None for malformed or implausible metrics, since a pod's answer is untrusted."""
+        # Filtered first, since the parser is slow and most lines are histogram buckets.
         lines = (line for line in text.split("\n") if line.startswith((*AT_WORK, ENDED, GPU_UNUSABLE_METRIC)))
         try:
             samples = [

@@ -1,4 +1,4 @@
-"""Asks running importers how far they are. Where a NetworkPolicy forbids that, status shows no progress."""
+"""Polls running importers for their progress. If a NetworkPolicy blocks that, status shows no progress."""
 
 import asyncio
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Asks ready pods what only they know: whether they can use their GPU, and what their Secret of keys has."""
+"""Polls ready pods for whether they can use their GPU, and for which API keys their Secret holds."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.polling.pod_metrics import read_metrics
 
-# A plan waits for the first answer, and a NetworkPolicy may drop the request.
+# Short, since a reconcile waits for a pod's first answer, and a NetworkPolicy may drop the request.
 ANSWER_SECONDS = 1
 PODS_AT_ONCE = 50
 
@@ -32,7 +32,7 @@ class ReadyPods:
     async def _ask_about_gpu(self, pod: Pod) -> None:
         if pod.holds_gpu and self._gpu_problems.setdefault(pod.id.uid) is None:
             metrics = await read_metrics(self._session, pod, ANSWER_SECONDS)
-            # The entries go with the pod.
+            # If the pod went away during the request, nothing would ever remove this entry.
             if metrics and pod.id.uid in self._polled:
                 self._gpu_problems[pod.id.uid] = metrics.gpu_problem
 
@@ -52,7 +52,7 @@ class ReadyPods:
                 await ask(pod)
 
     async def ask_new(self, namespace: str, keys: Iterable[str]) -> None:
-        """Before each plan of that group, so that status never names a GPU that is not in use."""
+        """Polls a group's newly ready pods before its plan, so that status never reports an unusable GPU."""
         store = self._cache.store
         while pods := [
             pod
@@ -64,7 +64,7 @@ class ReadyPods:
             await asyncio.gather(*map(self._ask, pods))
 
     async def ask_again(self) -> None:
-        """A Secret changes under a running pod, and a pod may not have answered the first time."""
+        """Polls all ready pods again, since a Secret can change and a pod may not have answered before."""
         turns = asyncio.Semaphore(PODS_AT_ONCE)
 
         async def again(namespace: str, pod: Pod) -> None:

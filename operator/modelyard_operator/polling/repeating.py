@@ -1,4 +1,4 @@
-"""Runs a background job again and again, whatever one run of it raises."""
+"""Runs a background job repeatedly, and keeps going if a run raises."""
 
 import asyncio
 import logging
@@ -12,7 +12,7 @@ LEAST_SECONDS_AFTER_ERROR = 1
 
 
 async def repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
-    """Pauses for that long after each run."""
+    """Runs `job` forever, with a pause of `seconds` after each run."""
     while True:
         try:
             await job()

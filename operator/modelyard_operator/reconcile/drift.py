@@ -4,13 +4,13 @@ from modelyard.resources.envelope import GROUP
 from modelyard.resources.schema import Json
 from modelyard_common.labels import MANAGER
 
-# What `kubectl rollout restart` and reloaders write. Undoing it would restart the pods a second time.
+# `kubectl rollout restart` and reloaders write here. Undoing that would restart the pods a second time.
 RESTART_MARK = ("f:template", "f:metadata", "f:annotations")
 ENVELOPE = {"apiVersion", "kind", "metadata"}
 
 
 def _contains(actual: object, wanted: object) -> bool:
-    """The API server and admission webhooks add fields and list items of their own, and drop empty ones."""
+    """Whether `actual` includes `wanted`. The API server and webhooks add fields and drop empty ones."""
     if actual is None:
         return wanted in ("", [], {})
     if isinstance(wanted, dict):
@@ -60,7 +60,7 @@ def undo_additions(actual: Json, wanted: Json) -> list[Json] | None:
     entries = metadata.get("managedFields", [])
     if not any(map(_is_hand_edit, entries)):
         return None
-    # The API server ignores an empty list, and takes one empty entry to mean none.
+    # The API server ignores an empty managedFields list. A single empty entry clears it.
     remaining = [entry for entry in entries if not _is_hand_edit(entry)] or [{}]
     return [
         {"op": "replace", "path": "/metadata/resourceVersion", "value": metadata["resourceVersion"]},

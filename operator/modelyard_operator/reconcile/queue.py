@@ -1,4 +1,4 @@
-"""The work queue. Resources share workloads and PVCs, so its unit is a group, reconciled once at a time."""
+"""The work queue. Its unit is a group, since resources share children. A group never runs twice at once."""
 
 import asyncio
 import logging
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 # Changes come in bursts, and one plan covers a whole burst.
 GATHER_SECONDS = 0.02
 GROUPS_AT_ONCE = 8
-# kopf's retry begins with a write, which may fail as well. The queue then steps in after this long.
+# kopf's retry begins with a write, which may fail too. The queue then retries by itself after this long.
 HANDLER_RETRY_SECONDS = 30
 
 Waiter = asyncio.Future[BaseException | None]
@@ -48,7 +48,7 @@ class Backlog:
 @dataclass
 class Group:
     keys: set[str]
-    # Of its first resource. With none, there is nothing to reconcile.
+    # The name of the group's first resource. None if it has no resource, and so nothing to reconcile.
     name: str | None
     waiters: list[Waiter]
 
@@ -60,15 +60,15 @@ class WorkQueue:
         synced: Callable[[str], Awaitable[None]],
         reconcile: Callable[[str, set[str]], Awaitable[Result]],
     ) -> None:
-        """`synced` returns when the cache has all of a namespace: a plan from half would redo work."""
+        """`synced` waits until a namespace is fully cached, since a plan from part of it would redo work."""
         self._cache, self._synced, self._reconcile = cache, synced, reconcile
         self._backlogs: dict[str, Backlog] = {}
         self._new_backlogs = asyncio.Queue[str]()
-        # By namespace and a group's name: its next check, and its failures in a row.
+        # By namespace and group name: the timer of the next check, and the number of consecutive failures.
         self._timers: dict[tuple[str, str], tuple[asyncio.TimerHandle, int]] = {}
 
     def add(self, namespace: str, keys: Iterable[str], *, background: bool = False) -> None:
-        """In the `background`, they wait behind all other work."""
+        """Queues these group keys. With `background`, they wait behind the namespace's other work."""
         if not (added := dict.fromkeys(keys)):
             return
         if namespace not in self._backlogs:
@@ -83,7 +83,7 @@ class WorkQueue:
                 self.add(resource.metadata.namespace, [resource.metadata.uid], background=True)
 
     async def add_and_wait(self, namespace: str, key: str) -> BaseException | None:
-        """Returns what went wrong. Trying again is then up to the caller."""
+        """Queues the key and waits for its reconcile. Returns the error, if any, for the caller to retry."""
         self.add(namespace, [key])
         waiter: Waiter = asyncio.get_running_loop().create_future()
         self._backlogs[namespace].waiters[key].append(waiter)
@@ -101,7 +101,7 @@ class WorkQueue:
         )
 
     def _take_groups(self, namespace: str, running: list[Group]) -> Iterator[Group]:
-        """As many as may run beside those. A group that has a key in common with one has to wait."""
+        """Takes the groups that may start now. A group that shares a key with a running one has to wait."""
         backlog, room = self._backlogs[namespace], GROUPS_AT_ONCE - len(running)
         busy = {key for group in running for key in group.keys}
         while room > 0 and (first := backlog.first(but=busy)):
@@ -120,7 +120,7 @@ class WorkQueue:
                 running = {task: group for task, group in running.items() if not task.done()}
                 for group in self._take_groups(namespace, list(running.values())):
                     running[tasks.create_task(self._process(namespace, group))] = group
-            # Before anything else can run, and add to it.
+            # Deleted with no await since the last check, so that nothing can have been added in between.
             del self._backlogs[namespace]
 
     async def _process(self, namespace: str, group: Group) -> None:

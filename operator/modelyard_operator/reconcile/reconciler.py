@@ -30,23 +30,23 @@ from modelyard_operator.settings import Settings
 logger = logging.getLogger(__name__)
 
 REFUSALS = {HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY}
-# The object went or changed meanwhile, and that news brings a new plan.
+# The object was deleted or changed meanwhile, and its watch event will trigger a new plan.
 OVERTAKEN = {HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT}
 
 
 @dataclass(frozen=True)
 class Result:
-    # The first write that failed for a cause that status does not give.
+    # The first write error that the resource's status does not report.
     error: BaseException | None = None
-    # Whether a write was refused or overtaken, and so is to be tried again.
+    # Whether a write failed or was refused, and so must be retried.
     retry: bool = False
-    # Whether a write changed the store. Its watch event will bring nothing new, and so trigger nothing.
+    # Whether a write changed the store. Its watch event will look old, so the queue must plan again.
     changed: bool = False
     expires: datetime | None = None
 
 
 class NameTakenError(Exception):
-    """Applying would take over an object that someone else made."""
+    """Applying the manifest would take over an object that someone else made."""
 
 
 def _is_ours(raw: Json) -> bool:
@@ -61,12 +61,12 @@ def _is_overtaken(error: BaseException) -> bool:
 
 
 def _is_refusal(error: ClusterError) -> bool:
-    # A field that a pod does not have fails an apply as if the server were at fault.
+    # Server-side apply reports an unknown field in a pod spec as a server error.
     return error.status in REFUSALS or "typed patch object" in str(error)
 
 
 def _is_new(planned: Status, stored: Status | None) -> bool:
-    # kopf writes that one field.
+    # kopf writes `last_retry_time`, so the plan never has it.
     return stored is None or planned != stored.model_copy(update={"last_retry_time": None})
 
 
@@ -89,11 +89,11 @@ class Reconciliation:
             await self._attempt(
                 [*starmap(self._set_finalizers, wanted.finalizers), *map(self._write, drifted)]
             )
-            # Statuses and deletions follow from what was written, not from what was hoped for.
+            # Plans again, so that statuses and deletions reflect the writes that really succeeded.
             wanted = self._plan()
         await self._attempt(starmap(self._resize, wanted.resizes))
         await self._attempt(map(self._write, wanted.revisions))
-        # Imports last: who has seen one become ready must not find its deployments ready on the old files.
+        # Imports go last, so that nobody sees a Ready import whose deployments are Ready on the old files.
         for kind in (ModelRoute, ModelDeployment, ModelImport):
             changed = [(one, status) for one, status in wanted.statuses if _is_new(status, one.status)]
             await self._attempt(self._report(one, status) for one, status in changed if isinstance(one, kind))
@@ -106,7 +106,7 @@ class Reconciliation:
         )
 
     async def _attempt(self, writes: Iterable[Awaitable[None]]) -> None:
-        """One object's trouble holds up no other."""
+        """Runs the writes concurrently and collects their errors, so that one failure blocks no other."""
         for error in filter(None, await asyncio.gather(*writes, return_exceptions=True)):
             self._errors.append(error)
             if not _is_overtaken(error):
@@ -125,7 +125,7 @@ class Reconciliation:
             {"op": "add", "path": "/metadata/finalizers", "value": finalizers},
         ]
         answer = await self._api.patch(Kind.IMPORT, self._namespace, model.metadata.name, operations)
-        # An object that goes with its last finalizer is answered as it was.
+        # When removing the last finalizer deletes the object, the API server still returns the object.
         is_gone = model.metadata.deletion_timestamp is not None and not finalizers
         self._observe(Kind.IMPORT, answer, gone=is_gone)
         self._log(
@@ -138,7 +138,7 @@ class Reconciliation:
         self._log(f"Scaled to {replicas}", Kind.WORKLOAD, name)
 
     def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
-        # The volume controller writes into a PVC's spec.
+        # PVCs are left out, since the volume controller writes to their spec.
         is_ours_alone = manifest.kind in (Kind.WORKLOAD, Kind.SERVICE, Kind.BUDGET, Kind.POLICY)
         return drift.undo_additions(actual, manifest.to_json()) if is_ours_alone else None
 
@@ -172,7 +172,7 @@ class Reconciliation:
         kind, name = manifest.kind, manifest.name
         actual = self._cache.store.raw(kind, self._namespace, name)
         if actual is None and kind is Kind.SERVICE:
-            # Only a Service has a name that the user chose, and the cache holds none but ours.
+            # Only a Service has a name that the user chose, and the cache holds only Modelyard's Services.
             actual = await self._api.get(kind, self._namespace, name)
             if actual and not _is_ours(actual):
                 raise NameTakenError

@@ -41,21 +41,22 @@ class Controller:
         self._candidate = Candidate(self._api, settings.lease, identity) if settings.lease else None
         self.resync = Resync(self._api, self.cache.store, settings, self._on_missed)
         self.queue = WorkQueue(self.cache, self.resync.synced, self._reconcile)
-        # Not a handler, since the operator's own write of a status brings no news by its watch.
+        # A store listener and not a kopf handler, since the operator's own status writes reach the store
+        # before their watch events do.
         self.cache.store.listeners.append(self._queue_routes)
-        # Set once this replica holds the Lease, and the CRDs are there.
+        # Set once this replica holds the Lease and the CRDs exist.
         self.leading = asyncio.Event()
 
     def _queue_routes(self, change: Change) -> None:
         for namespace in self.cache.routes.affected_by(change):
             self.queue.add(namespace, [ROUTES])
-        # A deployment's status says so if a route has its name.
+        # A deployment's status has a note while a route holds its name.
         for name in held_names(change.before) ^ held_names(change.after) if change.kind is Kind.ROUTE else ():
             if deployment := self.cache.store.get(Kind.DEPLOYMENT, change.namespace, name):
                 self.queue.add(change.namespace, [deployment.metadata.uid])
 
     def _on_missed(self, change: Change) -> None:
-        """A change that a full list found before any handler did."""
+        """Queues a change that a full list found before any handler did."""
         if keys := affected_keys(change):
             self.queue.add(change.namespace, keys)
         else:
@@ -66,7 +67,7 @@ class Controller:
         return await Reconciliation(namespace, keys, self._api, self.cache, self.settings).run()
 
     async def _wait_for_crds(self) -> None:
-        """kopf looks for them once, since it may not watch CRDs."""
+        """Waits until the CRDs are served, since kopf may not watch CRDs and so looks for them only once."""
         for failures in count():
             try:
                 if all([await self._api.serves(kind) for kind in RESOURCES]):
@@ -100,18 +101,18 @@ class Controller:
             self.leading.set()
 
     def start(self) -> None:
-        """If the work ends, as with a lost Lease, kopf is told to stop."""
+        """Starts the leader's tasks. If they end, as when the Lease is lost, kopf is told to stop."""
         self._task = asyncio.create_task(self._lead())
         self._task.add_done_callback(lambda _: self._stop_flag.set())
 
     async def stop(self) -> None:
-        """Ends the work, and hands the Lease on."""
+        """Cancels the leader's tasks, and releases the Lease."""
         self._task.cancel()
         await asyncio.wait([self._task])
         if self._candidate:
             await self._candidate.resign()
 
     def raise_failure(self) -> None:
-        """Raises what ended the work, unless `stop` did."""
+        """Raises the error that ended the leader's tasks, unless `stop` ended them."""
         if not self._task.cancelled():
             self._task.result()

@@ -31,12 +31,12 @@ class Announcement(NamedTuple):
     type: str
     reason: str
     message: str
-    # Tells apart two with the same words.
+    # Distinguishes two announcements that have the same message.
     time: str = ""
 
 
 def announcements(body: kopf.Body) -> frozenset[Announcement]:
-    """What its status says that deserves an Event, beside Ready."""
+    """The Events that a resource's status calls for, apart from those for the Ready condition."""
     found = [
         Announcement("Warning", "TargetEjected", f"{name} is out of the split, since its errors stand out.")
         for name in body.status.get("ejectedTargets", [])
@@ -57,7 +57,7 @@ def _since_last_revision(body: kopf.Body, controller: Controller) -> list[str]:
 
 
 def post_change(body: kopf.Body, before: Json | None, controller: Controller) -> None:
-    """`before` is None if the spec changed while no operator ran."""
+    """Posts an Event for a changed spec. `before` is None if it changed while no operator ran."""
     changes = (
         describe_changes(before, dict(body["spec"])) if before else _since_last_revision(body, controller)
     )

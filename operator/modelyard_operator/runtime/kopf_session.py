@@ -1,4 +1,4 @@
-"""The HTTP session for kopf's requests. Only here can we see when its lists end, and when they fail."""
+"""The HTTP session for kopf's requests. It is the only place that sees kopf's lists end or fail."""
 
 from http import HTTPStatus
 
@@ -14,7 +14,7 @@ from modelyard_operator.runtime.controller import Controller
 
 
 class Sessions:
-    """A new one is made after a 401, while kopf's watches go on from where they were."""
+    """Opens kopf's sessions. After a 401, kopf asks for a new one and resumes its watches."""
 
     def __init__(self, controller: Controller) -> None:
         self._context, self._resync = controller.context, controller.resync
@@ -29,7 +29,7 @@ class Sessions:
         return URL(self._context.server + path_of(kind.api_version, kind.plural, scope)).path
 
     def _follow_lists(self, url: URL) -> None:
-        """kopf opens a watch when it has handed on the last object of its list."""
+        """Detects the end of a list: kopf opens the watch once it has delivered the list's last object."""
         if watch := self._watches.get((url.path, url.query.get("labelSelector"))):
             if "watch" not in url.query:
                 self._listing.add(watch)
@@ -51,14 +51,14 @@ class Sessions:
             response = await send(request)
         if request.method == "GET" and not response.ok:
             errors.inc()
-        # kopf would repeat it for ever, and hold back all later events of that object.
+        # kopf would retry a 403 forever, and hold back all later events of that object.
         if request.method == "PATCH" and response.status == HTTPStatus.FORBIDDEN:
             response.release()
             raise ClusterError(f"The operator may not patch {request.url.path}.", response.status)
         return response
 
     def open(self) -> kopf.AiohttpSession:
-        # No limit, since each watch holds a connection.
+        # No connection limit, since each watch holds a connection.
         connector = aiohttp.TCPConnector(limit=0, ssl=self._context.tls)
         session = aiohttp.ClientSession(
             connector=connector, proxy=self._context.proxy, middlewares=[self._send]

@@ -1,4 +1,4 @@
-"""Where kopf's defaults do not fit this operator."""
+"""Overrides the kopf defaults that do not fit this operator."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from modelyard_operator.runtime.memo import Memo
 
 
 class _Forever:
-    """When these run out, kopf ends the operator, also for one namespace that it may not read."""
+    """Endless backoffs. When they run out, kopf exits, even if only one namespace is unreadable."""
 
     def __iter__(self) -> Iterator[float]:
         return map(backoff, count())
@@ -30,9 +30,9 @@ def configure(settings: kopf.OperatorSettings, kinds: Iterable[Kind], memo: Memo
     settings.watching.inactivity_timeout = SILENCE_SECONDS
     # Scanning needs a permission on CRDs, and peering is the Lease's job.
     settings.scanning.disabled = settings.peering.standalone = True
-    # The default keeps a worker for each object for 5 s, which a list of thousands makes the peak of memory.
+    # By default kopf keeps each object's worker for 5 s, which makes memory peak during a large list.
     settings.queueing.idle_timeout = 0.01
-    # An object's events wait for as long as this pause after a failure of kopf's own.
+    # After an error inside kopf, the object's events wait for this many seconds.
     settings.queueing.error_delays = [1]
     settings.execution.default_backoff = 1
     settings.networking.error_backoffs = _Forever()
@@ -54,14 +54,14 @@ def _in_our_format(record: logging.LogRecord) -> bool:
         record.namespace = reference["namespace"]
         record.object = f"{reference['kind'].lower()}s/{reference['name']}"
         del fields["settings"], fields["k8s_skip"]
-    # kopf logs each request and handler that it is going to try again as an error.
+    # kopf logs at ERROR even for a request or handler that it is going to retry.
     if record.name.startswith("kopf") and record.levelno == logging.ERROR and not record.exc_info:
         record.levelno, record.levelname = logging.WARNING, "WARNING"
     return True
 
 
 def configure_logging() -> None:
-    # It logs every handler that succeeds.
+    # At INFO, kopf logs every handler that succeeds.
     logging.getLogger("kopf").setLevel(logging.WARNING)
     for handler in logging.getLogger().handlers:
         handler.addFilter(_in_our_format)

@@ -10,7 +10,7 @@ from modelyard.resources.envelope import API_VERSION
 
 
 class GenerationDiffBase(kopf.DiffBaseStorage):
-    """The spec that was last handled. After a restart, `status.observedGeneration` says whether it is new."""
+    """Remembers each resource's last handled spec. After a restart, it relies on `observedGeneration`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -19,7 +19,7 @@ class GenerationDiffBase(kopf.DiffBaseStorage):
     def build(
         self, *, body: kopf.Body, extra_fields: Iterable[kopf.FieldSpec] | None = None
     ) -> kopf.BodyEssence:
-        # kopf asks this of every kind, and would copy each pod.
+        # kopf calls this for every watched kind, and would otherwise copy each pod.
         if body["apiVersion"] != API_VERSION:
             return {}
         return cast(kopf.BodyEssence, {"generation": body.meta["generation"], "spec": body["spec"]})
@@ -33,7 +33,7 @@ class GenerationDiffBase(kopf.DiffBaseStorage):
     def fetch(self, *, body: kopf.Body) -> kopf.BodyEssence | None:
         if body["apiVersion"] != API_VERSION:
             return None
-        # Remembered, since status is also written by a reconcile that failed and is to be retried.
+        # Cached on first use, since a failed reconcile that awaits a retry also writes the status.
         return self._handled.setdefault(body.meta.uid, self._as_status_has_it(body))
 
     def store(self, *, body: kopf.Body, patch: kopf.Patch, essence: kopf.BodyEssence) -> None:
@@ -44,7 +44,7 @@ class GenerationDiffBase(kopf.DiffBaseStorage):
 
 
 class MemoryProgress(kopf.ProgressStorage):
-    """The handlers that wait for a retry. A new spec does not wait for the old one's."""
+    """Remembers the handlers that await a retry. A new generation does not wait for an old one's retry."""
 
     def __init__(self) -> None:
         self._records: dict[str | None, dict[str, tuple[Any, kopf.ProgressRecord]]] = defaultdict(dict)

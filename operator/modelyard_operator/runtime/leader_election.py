@@ -1,7 +1,7 @@
-"""Lets one replica work at a time, by a Lease.
+"""Leader election with a Lease, so that only one replica works at a time.
 
-The client library's election neither hands the Lease on at a stop nor bounds a renewal that hangs. kopf's
-peering needs a CRD of its own, and its new leader does not wait for the old one to stop.
+The Kubernetes client's election neither releases the Lease on shutdown nor times out a hung renewal.
+kopf's peering needs a CRD of its own, and its new leader does not wait for the old one to stop.
 """
 
 import asyncio
@@ -16,25 +16,25 @@ from modelyard_operator.settings import Lease
 logger = logging.getLogger(__name__)
 
 LEASE_SECONDS = 15
-# Well short of that, so that the leader has stopped before another can begin.
+# Well below LEASE_SECONDS, so that the leader has stopped before another can begin.
 RENEW_WITHIN_SECONDS = 10
 RENEW_EVERY_SECONDS = 3
 POLL_SECONDS = 1
 
 
 class LeaseLostError(Exception):
-    """Another replica may be leading by now."""
+    """The Lease was lost, and another replica may be leading by now."""
 
 
 class Candidate:
     def __init__(self, api: Api, lease: Lease, identity: str) -> None:
         self._api, self._lease, self._identity = api, lease, identity
-        # Expiry goes by this clock alone, since two machines' clocks differ.
+        # Expiry is measured on the local clock alone, since machines' clocks differ.
         self._seen: Json | None = None
         self._seen_at = self._renewed_at = 0.0
 
     async def _try(self, holder: str) -> bool:
-        """Writes `holder` if the Lease is free or ours. The resource version settles a race."""
+        """Writes `holder` if the Lease is free, expired or ours. The resource version settles a race."""
         began = time.monotonic()
         current = await self._api.get_lease(self._lease.namespace, self._lease.name)
         spec = (current or {}).get("spec", {})
@@ -51,7 +51,7 @@ class Candidate:
         return True
 
     async def _attempt(self, holder: str) -> bool | None:
-        """None if the API server gave no answer."""
+        """Like `_try`, but returns None if the request fails or times out."""
         try:
             async with asyncio.timeout(LEASE_REQUEST_SECONDS):
                 return await self._try(holder)

@@ -1,4 +1,4 @@
-"""What kopf passes to every handler as `memo`. It makes a shallow copy for each object."""
+"""What kopf passes to every handler as `memo`. kopf makes a shallow copy for each object."""
 
 from dataclasses import dataclass, field
 
@@ -14,6 +14,6 @@ class Memo:
     sessions: Sessions
     diffbase: GenerationDiffBase = field(default_factory=GenerationDiffBase)
     progress: MemoryProgress = field(default_factory=MemoryProgress)
-    # Of this object's Ready condition. Empty if it has none, and None until it has been seen.
+    # The reason of this object's Ready condition. Empty if it has none, and None until the object is seen.
     ready_reason: str | None = None
     announced: frozenset[Announcement] | None = None

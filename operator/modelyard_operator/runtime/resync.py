@@ -27,9 +27,9 @@ class Resync:
         watches = [(kind, scope) for kind in Kind for scope in settings.scopes(kind)]
         self._due = {watch: asyncio.Event() for watch in watches}
         self._unlisted = {watch: asyncio.Event() for watch in watches}
-        # One list at a time, since each holds a page in memory.
+        # Only one list runs at a time, since each holds a page in memory.
         self._turn = asyncio.Lock()
-        # When the wait for the first lists began, or one of them last ended.
+        # When the wait for the first lists began, or when one of those lists last finished.
         self._progressed_at: float | None = None
 
     def expect_lists(self) -> None:
@@ -39,7 +39,7 @@ class Resync:
         self._due[kind, scope].set()
 
     def leave_out(self, kinds: Collection[Kind]) -> None:
-        """No plan waits for a kind that this cluster does not have."""
+        """Stops waiting for these kinds, which this cluster does not serve."""
         for watch in [watch for watch in self._unlisted if watch[0] in kinds]:
             self._unlisted.pop(watch).set()
 
@@ -51,7 +51,7 @@ class Resync:
         }
 
     def is_synced(self, namespace: str) -> bool:
-        """Whether every kind that its plans read has been listed once."""
+        """Whether every kind that the namespace's plans read has been listed once."""
         return not self._missing(namespace)
 
     async def synced(self, namespace: str) -> None:
@@ -74,7 +74,7 @@ class Resync:
                     present.add((raw["metadata"].get("namespace", ""), raw["metadata"]["name"]))
                     if change := self._store.observe(kind, raw):
                         self._on_missed(change)
-                # The client still refers to it while it reads the next.
+                # Frees the page now, since the client still refers to it while it reads the next one.
                 page.clear()
         for change in self._store.forget_others(kind, scope, present, version):
             self._on_missed(change)

@@ -1,1 +1,1 @@
-"""Autoscaling: measures each model's load, and settles its replicas for the plan."""
+"""Autoscaling: measures each model's load, and decides the replica count that the plan uses."""

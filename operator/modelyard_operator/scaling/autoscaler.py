@@ -1,4 +1,4 @@
-"""Reads the load from the pods themselves, so that traffic which passes no gateway counts too."""
+"""The autoscaler. It reads the load from the pods, so that traffic that bypasses the gateway counts too."""
 
 import asyncio
 import contextlib
@@ -27,7 +27,7 @@ from modelyard_operator.scaling.preemptor import Preemptor
 from modelyard_operator.settings import Settings
 
 SAMPLE_SECONDS, SHORTEST_PAUSE_SECONDS = 2, 0.5
-# A gateway answers within 5 s.
+# The timeout of a long poll, which a gateway answers within 5 s.
 GATEWAY_SECONDS = 10
 
 
@@ -48,7 +48,8 @@ class Autoscaler:
         self._store, self._measurements = cache.store, cache.measurements
         self._session, self._settings, self._enqueue = session, settings, enqueue
         self._preemptor = preemptor
-        # By uid: of the deployment, with the generation that it has seen; of the pod; and of the gateway.
+        # Each deployment's policy and generation, each pod's count of ended requests, and each gateway's last
+        # report. All are keyed by uid.
         self._policies: dict[str, tuple[Policy, int | None]] = {}
         self._ended: dict[str, float] = {}
         self._held: dict[str, Held] = {}
@@ -57,7 +58,7 @@ class Autoscaler:
         return {uid: one for uid, one in self._measurements.autoscaled.items() if _is_planned(one)}
 
     def _policy(self, uid: str, deployment: ModelDeployment) -> Policy:
-        """Each spec starts from the count that the plan gave it."""
+        """The deployment's policy. A new generation gets a new one, starting from `desiredReplicas`."""
         assert deployment.status
         generation = deployment.metadata.generation
         if uid not in self._policies or self._policies[uid][1] != generation:
@@ -127,7 +128,7 @@ class Autoscaler:
         )
 
     def _preempt(self) -> None:
-        """Right after the samples, so that no model is taken for idle by an old one."""
+        """Preempts idle models. It runs right after sampling, so that no stale sample makes one look idle."""
         now, policies = time.monotonic(), {uid: policy for uid, (policy, _) in self._policies.items()}
         replicas = {uid: one.replicas for uid, one in policies.items()}
         idle_seconds = {uid: now - one.busy_at for uid, one in policies.items()}
@@ -137,7 +138,7 @@ class Autoscaler:
             self._scale(victim, 0)
 
     async def _pause(self) -> None:
-        """A pod that finds no room ends it early."""
+        """Waits until the next sample is due. A newly unschedulable pod ends the wait early."""
         await asyncio.sleep(SHORTEST_PAUSE_SECONDS)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(SAMPLE_SECONDS - SHORTEST_PAUSE_SECONDS):
@@ -181,7 +182,7 @@ class Autoscaler:
         listeners: dict[Gateway, asyncio.Task[None]] = {}
 
         async def step() -> None:
-            # Also those that are stopping, which may still hold requests.
+            # Terminating gateways are polled too, since they may still hold requests.
             gateways = {one for one in gateway_pods(self._store, self._settings) if one.health_port}
             for gateway in listeners.keys() - gateways:
                 listeners.pop(gateway).cancel()

@@ -1,4 +1,4 @@
-"""From samples of one deployment's load to its replicas: quick up, slow down. It does no I/O."""
+"""Turns samples of one deployment's load into a replica count: up quickly, down slowly. It does no I/O."""
 
 import math
 from collections import deque
@@ -7,11 +7,12 @@ from statistics import fmean
 
 from modelyard.resources.model_deployment import Autoscaling
 
-# A burst shorter than this is over before a pod could start.
+# Load is averaged over this window, since a shorter burst is over before a pod could start.
 RISE_SECONDS = 6
-# How long a model that nobody waits for may take to get a ready pod: enough for a node to be added.
+# How long a starting model stays awake with no request waiting: long enough for a node to be added.
 START_SECONDS = 900
-# After a wake in which the pod refused every key, unknown keys wake it no sooner. It doubles each time.
+# After a wake in which the pod refused every key, unverified keys cannot wake the model again for this long.
+# The backoff doubles each time.
 FIRST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS = 15, 240
 
 
@@ -25,7 +26,7 @@ class Sample:
     complete: bool = True
     ready_pods: int = 0
     has_failed: bool = False
-    # Whether a gateway needs a pod for a key that is not known to be good. That is no load.
+    # Whether a gateway needs a pod for a request with an unverified key. Such a request is not load.
     has_unverified: bool = False
     # False while no pod has a node.
     is_placed: bool = True
@@ -35,11 +36,11 @@ class Policy:
     def __init__(self, replicas: int, now: float) -> None:
         self.replicas = replicas
         self._loads: deque[tuple[float, float]] = deque()
-        # When each count of replicas was last needed. A restart cannot know, and so assumes just now.
+        # When each replica count was last needed. A restarted operator cannot know, and assumes just now.
         self._needed_at = {replicas: now}
         self._starting_since: float | None = None
         self.busy_at = now
-        # It is awake only so that its pod can check keys.
+        # True while the model is awake only so that its pod can check unverified keys.
         self.is_unverified = False
         self._backoff_seconds, self._backoff_ends = FIRST_BACKOFF_SECONDS, now
 
@@ -48,7 +49,7 @@ class Policy:
         self.replicas = max(self.replicas, replicas)
 
     def wake(self, now: float) -> None:
-        """A request has been seen."""
+        """Records a request: resets the idle time, and asks for at least one replica."""
         self.busy_at, self.is_unverified = now, False
         self._backoff_seconds, self._backoff_ends = FIRST_BACKOFF_SECONDS, now
         self.need(1, now)
@@ -58,13 +59,13 @@ class Policy:
             self.replicas, self.is_unverified = 1, True
 
     def sleep(self) -> None:
-        """Before its idle time is over."""
+        """Scales to zero now, without waiting for the idle time to pass."""
         self.replicas, self._needed_at, self.is_unverified = 0, {}, False
         self._starting_since = None
         self._loads.clear()
 
     def _sleep_unless_checking(self, sample: Sample, now: float) -> None:
-        # A pod that has begun to load goes on, or a new key whose client gives up early would never work.
+        # A loading pod is kept, or a new key whose client gives up early would never be verified.
         is_loading = self._is_starting(sample, now) and sample.is_placed
         if not (sample.has_unverified or is_loading) and sample.complete:
             self.sleep()
@@ -90,7 +91,7 @@ class Policy:
             self._loads.popleft()
         needed = math.ceil(fmean(load for _, load in self._loads) / rules.target_concurrency)
         self.need(rules.within(needed), now)
-        # The idle time starts when a pod is ready.
+        # A starting model counts as busy, so that its idle time begins when a pod is ready.
         if self._is_starting(sample, now) or sample.requests or sample.served:
             self.wake(now)
         if not sample.complete:

@@ -1,4 +1,4 @@
-"""Gathers what preemption depends on, and records what it decides."""
+"""Gathers the cluster state for model preemption, and records the decisions."""
 
 import asyncio
 import logging
@@ -49,11 +49,11 @@ class Preemptor:
     ) -> None:
         self._store, self._measurements = cache.store, cache.measurements
         self._api, self._settings, self._enqueue = api, settings, enqueue
-        # By node, each with the time of its list.
+        # By node: when its pods that are not Modelyard's were last listed, and what they request.
         self._foreign: dict[str, tuple[float, Counter[str] | None]] = {}
-        # By a PersistentVolume's name. Its nodes never change.
+        # Each PersistentVolume's node affinity, by name. It never changes, so it is read once.
         self._volumes: dict[str, list[NodeTerm]] = {}
-        # By namespace and the quota's name.
+        # What each ResourceQuota has left, by namespace and name.
         self._quota_left: dict[tuple[str, str], dict[str, int]] = {}
 
     def _volumes_of(self, namespace: str, name: str) -> list[str]:
@@ -103,7 +103,7 @@ class Preemptor:
         self._foreign[name] = time.monotonic(), requests
 
     async def _read_quota(self, namespace: str, name: str) -> None:
-        # Without it, the model's status gives the API server's refusal.
+        # If the quota cannot be read, the model's status shows the API server's refusal instead.
         with suppress(ClusterError):
             self._quota_left[namespace, name] = quota_left(await self._api.get_quota(namespace, name))
 
@@ -121,7 +121,7 @@ class Preemptor:
         await asyncio.gather(*map(self._read_node, stale[:NODES_AT_ONCE]))
 
     async def look(self) -> None:
-        """Reads what the operator does not watch. It asks only while a pod waits."""
+        """Reads the quotas, volumes and other pods that the operator does not watch, while a pod waits."""
         if not self._measurements.may_need_preemption:
             self._foreign.clear()
             return
@@ -146,7 +146,7 @@ class Preemptor:
     def decide(
         self, replicas: Mapping[str, int], idle_seconds: Mapping[str, float], unverified: Collection[str]
     ) -> list[ModelDeployment]:
-        """Returns those that are to sleep now."""
+        """Decides the preemptions, and returns the deployments that must scale to zero now."""
         decisions, waits = [], self._measurements.waits
         if self._measurements.may_need_preemption:
             state = replace(

@@ -25,7 +25,7 @@ from modelyard_operator.settings import Settings
 class DesiredPod:
     pod: ServingPod
     request: ResourceRequest
-    # The model's, its adapters', and then its draft model's.
+    # The files of the model, then of its adapters, then of its draft model.
     files: Sequence[Imported]
 
 
@@ -52,7 +52,7 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
         revision=imported.facts.revision,
         task=imported.facts.task,
         folder=files.folder(imported),
-        # A pod that was told to use a GPU fails without CUDA; one that merely got a GPU falls back.
+        # With `gpu`, a pod fails if CUDA does not work. With `auto`, it falls back to the CPU.
         accelerator="cpu" if request.device == "cpu" else request.asked,
         gpus=max(1, request.needs.gpus),
         nodes=needs.nodes_per_replica,
@@ -127,7 +127,7 @@ def desired_pod(
     if isinstance(imported, ReadyCondition):
         return imported
     adapters = {}
-    # Sorted, so that the list's order makes no new workload.
+    # Sorted, so that reordering the list does not create a new workload.
     for adapter in sorted(deployment.spec.adapters or (), key=lambda one: one.name):
         found = _imported(adapter.model_ref, imports, as_adapter=True)
         if isinstance(found, ReadyCondition):

@@ -1,4 +1,4 @@
-"""A rollout with no GPU to spare: the old workload gives way step by step, and comes back on a failure."""
+"""A rollout with no spare GPU: the old workload scales down step by step, and back up on a failure."""
 
 import math
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class HandoverPlanner:
         return self.request.needs.gpu_resource or self.settings.gpu_resource
 
     def _gpus(self, pod: Pod) -> int:
-        """Those of the kind that the new workload asks for."""
+        """How many GPUs the pod holds of the kind that the new workload asks for."""
         return pod.claimed_gpus if self.request.needs.device_class else int(pod.limits.get(self._resource, 0))
 
     def _placed(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
@@ -46,9 +46,9 @@ class HandoverPlanner:
         return any(not pod.ready and is_whole(self.new, pod, self.cluster) for pod in leaders)
 
     def _in_the_way(self) -> Pod | None:
-        """An old pod that has what the new one waits for, on a node that the new one could use."""
+        """An old pod that holds what the new workload lacks, on a node that the new workload could use."""
         resource, refused = self._resource, self.new.refusal or ""
-        # Whoever is leaving frees a GPU anyway.
+        # A terminating pod is about to free a GPU anyway.
         if self._is_starting() or any(pod.id.terminating and self._gpus(pod) for pod in self.cluster.pods):
             return None
         said = " ".join(map(scheduler_says, self.cluster.ranks_of(self.new)))
@@ -57,7 +57,7 @@ class HandoverPlanner:
             or NO_DEVICE in said
             or ("exceeded quota" in refused and resource in refused)
         )
-        # One that does not serve gives up anything.
+        # An old workload with no ready pod gives up any resource, not only GPUs.
         lacks_anything = "Insufficient" in said and not self.old.ready
         blocking = [
             pod for pod in self._placed(self.old) if lacks_anything or (lacks_gpu and self._gpus(pod))
@@ -83,7 +83,7 @@ class HandoverPlanner:
         deadlines = [handover.since + timedelta(seconds=settings.handover_seconds)]
         if now >= deadlines[0]:
             return ReadyCondition.with_fix(Reason.ROLLOUT_TIMED_OUT), Plan()
-        # Someone else took the GPU, or it was not all that was missing.
+        # The old pods have gone, but another pod took the GPU, or something else was missing too.
         if handover.cleared and not self._is_starting():
             deadlines.append(handover.cleared + timedelta(seconds=settings.scheduling_seconds))
             if now >= deadlines[1] and (cause := problem or (self.new.refusal and refusal(self.new.refusal))):

@@ -1,4 +1,4 @@
-"""Keys fail closed: once a model is to have a key, pods with none serve only while its rollout goes well."""
+"""API keys fail closed: once a model needs a key, keyless pods serve only while the rollout is healthy."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -16,7 +16,7 @@ from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
 KEY_REQUIRED = "KeyRequired"
-# That condition's reasons.
+# The reasons of the KeyRequired condition.
 OPEN, CLOSED, ENFORCED = "AnswersWithoutKey", "PodsWithoutKeyStopped", "KeyEnforced"
 MESSAGES = {
     OPEN: "The model still answers without a key.",
@@ -38,13 +38,13 @@ def _stored(deployment: ModelDeployment) -> Condition | None:
 
 
 def _was_reported_failed(deployment: ModelDeployment) -> bool:
-    """A refused write shows only in status: the plan that comes before the write cannot know of it."""
+    """Reads the stored status, since a plan made before the writes cannot know that one is refused."""
     status, generation = deployment.status, deployment.metadata.generation
     return status is not None and (status.phase, status.observed_generation) == (Phase.FAILED, generation)
 
 
 def fail_closed(rollout: Rollout, cluster: ClusterState, settings: Settings) -> StepResult[Rollout]:
-    """Gives up the previous workload if it has no key, and the new one has failed or takes too long."""
+    """Drops a previous workload that requires no key, if the new workload has failed or timed out."""
     deployment = rollout.deployment
     if not (_needs_key(deployment, settings) and _is_open(cluster.running(rollout.previous))):
         return rollout, Plan()
@@ -59,7 +59,7 @@ def fail_closed(rollout: Rollout, cluster: ClusterState, settings: Settings) -> 
 
 
 def missing_keys(rollout: Rollout, cluster: ClusterState) -> ReadyCondition | None:
-    """For pods that run while their Secret is gone, and so refuse everyone."""
+    """SecretMissing if the pods run but their Secret has no keys, so that they refuse every request."""
     secret, report = (
         rollout.deployment.spec.api_key_secret_ref,
         cluster.key_report(cluster.running(rollout.serving)),
@@ -71,7 +71,7 @@ def missing_keys(rollout: Rollout, cluster: ClusterState) -> ReadyCondition | No
 
 
 def key_condition(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Condition | None:
-    """It goes by the Service as it is, since the write that moves it may fail."""
+    """The KeyRequired condition. It reads the actual Service, since the write that updates it may fail."""
     deployment, serving = rollout.deployment, cluster.running(rollout.serving)
     if not _needs_key(deployment, settings):
         return None
@@ -79,7 +79,7 @@ def key_condition(rollout: Rollout, cluster: ClusterState, settings: Settings) -
     was_open = (stored and stored.reason != ENFORCED) or (
         deployment.status and _is_open(cluster.running(deployment.status.workload))
     )
-    # The gateway needs no Service.
+    # The serving workload counts too, since the gateway reaches its pods without the Service.
     if _is_open(selected_workload(deployment, cluster)) or _is_open(serving):
         reason = OPEN
     elif was_open and deployment.spec.replicas and not (serving and serving.ready):

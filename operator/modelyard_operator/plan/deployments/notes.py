@@ -1,4 +1,4 @@
-"""What a status adds when the pods run, but not as the spec's author would think."""
+"""The notes that a status adds when the pods run, but not as the spec's author would expect."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from modelyard_operator.settings import Settings
 
 
 def pods_on_cpu(workload: str | None, cluster: ClusterState) -> list[Pod]:
-    """The ready ones that were given a GPU, and say that they cannot use it."""
+    """The ready pods that were given a GPU, and report that they cannot use it."""
     running = cluster.running(workload)
     pods = cluster.pods_of(running) if running else []
     return [pod for pod in pods if pod.ready and cluster.gpu_problems.get(pod.id.uid)]
@@ -57,7 +57,7 @@ def _kept_engine(desired: DesiredPod, settings: Settings) -> Iterator[str]:
 
 
 def unknown_callers(rollout: Rollout, cluster: ClusterState) -> list[str]:
-    """Status keeps them while no pod can be asked."""
+    """The names in `limits.callers` that have no key. While no pod reports, the stored list is kept."""
     deployment, report = rollout.deployment, cluster.key_report(cluster.running(rollout.serving))
     named = set((deployment.spec.limits and deployment.spec.limits.callers) or ())
     if report and report.callers:
@@ -80,6 +80,6 @@ def notes(
     if isinstance(rollout.desired, DesiredPod):
         yield from _ignored_requirements(rollout.desired, settings)
         yield from _kept_engine(rollout.desired, settings)
-        # That reason says as much itself.
+        # The message for VolumeElsewhere already says this.
         if condition.reason is not Reason.VOLUME_ELSEWHERE:
             yield from _one_node(rollout.desired, rollout.deployment.spec.replicas)

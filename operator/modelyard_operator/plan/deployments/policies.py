@@ -1,6 +1,7 @@
 """Keeps other pods away from the ranks of replicas that span nodes.
 
-NetworkPolicies add up. So where another policy isolates a pod, ours has no rules, and opens nothing.
+NetworkPolicies are additive.
+If another policy already isolates a pod, ours has no rules, so it opens nothing.
 """
 
 import json
@@ -21,7 +22,7 @@ from modelyard_operator.plan.result import Plan, ReadyCondition
 
 
 def _templates(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict[str, Json]:
-    """Of the leaders, by workload."""
+    """The leader's pod template of each workload that spans nodes."""
     templates = {}
     for rollout in rollouts:
         if (previous := cluster.running(rollout.previous)) and previous.template:
@@ -47,7 +48,7 @@ def _policies(
     workload: str, template: Json, rollouts: Sequence[Rollout], cluster: ClusterState
 ) -> Iterator[Manifest]:
     users = [one.deployment for one in rollouts if workload in (one.wanted, one.serving)]
-    # The leaders own them too, since those finish their streams after a ModelDeployment has gone.
+    # The leader pods own the policies too, since they finish their streams after the deployment is deleted.
     leaders = [pod.id for pod in _pods(workload, WORKLOAD, cluster)]
     for role, own in {WORKLOAD: template, WORKER_OF: worker_template(template)}.items():
         yield ranks_policy(workload, role, _rules(workload, role, own, cluster), [*users, *leaders])
@@ -67,7 +68,7 @@ def plan_policies(rollouts: Sequence[Rollout], cluster: ClusterState) -> Plan:
 def workloads_to_apply(
     manifests: Mapping[str, Manifest], policies: Plan, cluster: ClusterState
 ) -> list[Manifest]:
-    """A new workload waits for its policies, since the API server may refuse those."""
+    """Holds back a new workload until its NetworkPolicies exist, since the API server may refuse them."""
     exposed = {one.labels[WORKLOAD] for one in policies.objects if one.name not in cluster.policies}
     return [one for name, one in manifests.items() if name in cluster.workloads or name not in exposed]
 

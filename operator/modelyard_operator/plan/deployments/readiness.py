@@ -21,8 +21,8 @@ from modelyard_operator.settings import Settings
 
 
 def _stage(pods: list[Pod], counted_ready: int) -> str:
-    """Of the pod that is furthest on its way."""
-    # A pod is seen to be ready before its Deployment counts it.
+    """Describes the stage of the pod that is closest to ready."""
+    # The cache may show a pod as ready before its Deployment counts it.
     if any(pod.running for pod in pods if not pod.ready) or sum(pod.ready for pod in pods) > counted_ready:
         return "is loading the model"
     is_placed = any(pod.node for pod in pods if not (pod.ready or pod.ended))
@@ -47,10 +47,10 @@ def _starting(
 
 
 def _ready_pods(desired: DesiredPod, workload: Workload, cluster: ClusterState) -> Counter[str]:
-    """By the device that they run on."""
+    """Counts the ready pods by the device that they run on."""
     if not desired.request.needs.gpus:
         return Counter(CPU=workload.ready)
-    # The Deployment's count may be seen before the pod, which has then not been asked about its GPU.
+    # The Deployment may count a pod that is not cached yet, and so has not been asked about its GPU.
     ready = cluster.ready_pods(workload)
     on_cpu = min(ready, len(pods_on_cpu(workload.id.name, cluster)))
     return Counter(GPU=ready - on_cpu, CPU=on_cpu)

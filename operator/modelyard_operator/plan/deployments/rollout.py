@@ -16,7 +16,7 @@ from modelyard_operator.plan.result import ReadyCondition
 class Rollout:
     deployment: ModelDeployment
     desired: DesiredPod | ReadyCondition
-    # The workload that the URL leads to: that of the desired pod, or an older one until that is ready.
+    # The workload that the URL leads to: the wanted one, or an older one until the wanted one is ready.
     serving: str | None
     handover: Handover | None = None
 
@@ -27,26 +27,26 @@ class Rollout:
 
     @property
     def previous(self) -> str | None:
-        """The workload that serves until that one is ready."""
+        """The older workload that serves until the wanted one is ready."""
         return self.serving if self.serving != self.wanted else None
 
 
 def _pods_to_take_over(deployment: ModelDeployment, old: Workload, new: Workload | None) -> int:
     status = deployment.status
     was_stopped = status is not None and (status.phase is Phase.STOPPED or status.desired_replicas == 0)
-    # One that has no ready pod just now is still the way back.
+    # An old workload that has served is kept for a rollback, even if none of its pods is ready right now.
     worth_keeping = (old.has_served and not was_stopped) or (new is not None and new.handover is not None)
     return min(deployment.spec.replicas, max(old.ready, int(worth_keeping)))
 
 
 def selected_workload(deployment: ModelDeployment, cluster: ClusterState) -> Workload | None:
-    """The one whose pods its Service selects."""
+    """The workload whose pods the deployment's Service selects."""
     service = cluster.services.get(service_name(deployment.metadata.name))
     return cluster.running(service.id.labels.get(WORKLOAD) if service else None)
 
 
 def routed_now(deployment: ModelDeployment, cluster: ClusterState) -> Workload | None:
-    """Status knows it too, when the Service has been deleted."""
+    """The workload that the Service selects, or else the one in status, as when the Service was deleted."""
     reported = deployment.status.workload if deployment.status else None
     return selected_workload(deployment, cluster) or cluster.running(reported)
 

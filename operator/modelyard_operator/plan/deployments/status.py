@@ -31,7 +31,7 @@ def _rollout_status(rollout: Rollout, cluster: ClusterState) -> RolloutStatus | 
 def _served_task(rollout: Rollout) -> Task | None:
     if isinstance(rollout.desired, DesiredPod) and not rollout.previous:
         return rollout.desired.files[0].facts.task
-    # The previous workload's import may since have been edited, so only status knows.
+    # The previous workload's import may have been edited since, so only the stored status has its task.
     return rollout.deployment.status.task if rollout.deployment.status and rollout.previous else None
 
 
@@ -46,7 +46,7 @@ def deployment_status(
     first = [key.message] if key and key.reason != ENFORCED else []
     last = ["The previous workload still serves."] if available and rollout.previous else []
     last += notes(rollout, condition, cluster, settings)
-    # A model that has given up its pod repeats its last message, with these in it.
+    # A failed model that is scaled to zero repeats its last message, which already has these notes.
     first, last = ([one for one in added if one not in condition.message] for added in (first, last))
     condition = ReadyCondition(condition.reason, " ".join([*first, condition.message, *last]))
     available |= condition.reason in (Reason.SLEEPING, Reason.WAKING)

@@ -35,7 +35,7 @@ from modelyard_operator.settings import Settings
 
 
 def _has_pods(rollout: Rollout, workloads: Mapping[str, Manifest], cluster: ClusterState) -> bool:
-    """Ready ones, which are not about to go."""
+    """Whether the serving workload has ready pods, and is not being scaled to zero."""
     serving, planned = cluster.running(rollout.serving), workloads.get(rollout.serving or "")
     replicas = planned.spec["replicas"] if planned else rollout.deployment.spec.replicas
     return bool(replicas and cluster.ready_pods(serving))
@@ -49,7 +49,7 @@ def _is_stuck(rollout: Rollout, condition: ReadyCondition) -> bool:
 def _expose(
     rollout: Rollout, workloads: Mapping[str, Manifest], cluster: ClusterState, settings: Settings
 ) -> StepResult[ReadyCondition]:
-    """One deployment's Service, status and history."""
+    """Plans one deployment's Service, status and history."""
     deployment = rollout.deployment
     objects = [service := services.service(deployment, rollout.serving)]
     refused = rejection(service.kind, service.name, cluster)

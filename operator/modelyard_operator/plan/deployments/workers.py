@@ -1,6 +1,6 @@
 """Replicas that span nodes. The workload's pods are the leaders, and each gets a Job for its other ranks.
 
-Kubernetes deletes that Job once the leader has gone, so the ranks stay for the streams that it finishes.
+Kubernetes deletes the Job only once its leader is gone, so the ranks stay while the leader drains.
 """
 
 from modelyard_operator.manifests.workers import workers_job, workers_name
@@ -18,14 +18,14 @@ def _job_of(workload: Workload, leader: Pod, cluster: ClusterState) -> Job | Non
 
 
 def is_whole(workload: Workload, leader: Pod, cluster: ClusterState) -> bool:
-    """Whether every pod of that replica has a node."""
+    """Whether every pod of this leader's replica has been scheduled."""
     job = _job_of(workload, leader, cluster) if workload.nodes > 1 else None
     pods = [leader, *(cluster.pods_of(job) if job else ())]
     return sum(bool(pod.node) and not pod.ended for pod in pods) >= workload.nodes
 
 
 def replicas_to_start(name: str, wanted: int, cluster: ClusterState) -> int:
-    """One more at a time, or the leaders could take the nodes that their workers need."""
+    """Adds one replica at a time, or the leaders could take the nodes that their workers need."""
     if (workload := cluster.running(name)) is None:
         return min(wanted, 1)
     whole = sum(is_whole(workload, leader, cluster) for leader in cluster.pods_of(workload))
@@ -51,7 +51,7 @@ def plan_workers(cluster: ClusterState) -> Plan:
             current = _job_of(workload, leader, cluster)
             if leader.address and not (leader.ended or current):
                 objects.append(workers_job(workload, leader))
-            # An evicted pod stays behind, and one whose node restarted may have another address.
+            # An evicted leader is not deleted, and a leader whose node restarted may have a new address.
             stale += [
                 job.id
                 for job in cluster.jobs.values()

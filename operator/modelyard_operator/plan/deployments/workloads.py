@@ -38,7 +38,7 @@ def with_handovers(
     for name, holders in _grouped(rollouts, lambda rollout: rollout.previous).items():
         first = max(holders, key=lambda rollout: rollout.deployment.spec.replicas)
         new = cluster.running(first.wanted)
-        # A deployment that shares the old workload and stays, or goes elsewhere, must not lose its pods.
+        # No handover if another deployment that shares the old workload would lose its pods.
         all_agree = name not in wanting and all(rollout.wanted == first.wanted for rollout in holders)
         if not (new and isinstance(first.desired, DesiredPod) and all_agree) or new.id.name in handovers:
             continue
@@ -51,7 +51,7 @@ def with_handovers(
 
 def wanted_workloads(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict[str, Manifest]:
     def leaving(rollout: Rollout) -> str | None:
-        """Until its Service has moved, since that write may fail."""
+        """The workload that the URL is leaving. It counts until the Service has actually moved."""
         old = routed_now(rollout.deployment, cluster)
         return old.id.name if old and old.id.name != rollout.wanted else None
 
@@ -77,13 +77,13 @@ def wanted_workloads(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict
 
 
 def keep_previous_workloads(rollouts: Sequence[Rollout], stuck: set[str], cluster: ClusterState) -> Plan:
-    """`stuck` names the deployments whose new workload is not on its way."""
+    """Keeps and resizes old workloads. `stuck` names the deployments whose rollout cannot proceed."""
     wanted, kept, resizes = {rollout.wanted for rollout in rollouts}, [], []
     for name, holders in _grouped(rollouts, lambda rollout: rollout.previous).items():
         old, new = cluster.workloads[name], cluster.running(holders[0].wanted)
         kept.append(old.id)
         replicas = max(rollout.deployment.spec.replicas for rollout in holders)
-        # As it is recorded, not as it is planned, so that a restart finds the reason for the missing pods.
+        # Follows the stored handover, not the planned one, so that a restarted operator finds the cause.
         if holders[0].handover and new and new.handover and not new.handover.failure:
             replicas = min(replicas, new.handover.keeps)
         elif not any(rollout.deployment.metadata.name in stuck for rollout in holders):
@@ -94,7 +94,7 @@ def keep_previous_workloads(rollouts: Sequence[Rollout], stuck: set[str], cluste
 
 
 def claim_templates(requests: Iterable[ResourceRequest]) -> Plan:
-    """By the requests, not by the workloads, since a download that moves a model claims a device too."""
+    """Planned from the requests and not the workloads, since a relocating download claims a device too."""
     sharing = defaultdict(list)
     for request in (one for one in requests if one.needs.device_class):
         sharing[claim_template_name(request.deployment.spec.model_ref, request.needs)].append(request)
@@ -115,7 +115,7 @@ def cache_claims(rollouts: Sequence[Rollout], settings: Settings) -> Plan:
 
 
 def disruption_budgets(rollouts: Sequence[Rollout], workloads: Plan, cluster: ClusterState) -> Plan:
-    """`workloads` is what the two functions above have planned. A single replica gets no budget."""
+    """A PodDisruptionBudget for each workload in the plan `workloads` that has more than one replica."""
     replicas = {one.name: cluster.workloads[one.name].wanted for one in workloads.kept}
     replicas |= dict(workloads.resizes) | {one.name: one.spec["replicas"] for one in workloads.objects}
     budgets = [

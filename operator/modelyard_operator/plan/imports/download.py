@@ -29,7 +29,7 @@ from modelyard_operator.plan.requests import ResourceRequest, resource_request
 from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
-# By name: the files that pods can load, or why there are none yet.
+# By import name: the files that pods can load, or why there are none yet.
 Imports = Mapping[str, Imported | ReadyCondition]
 
 
@@ -45,7 +45,7 @@ def claim_spec(model: ModelImport, facts: ModelFacts, cluster: ClusterState) -> 
 
 
 def unused_name(wanted: claims.ClaimSpec, cluster: ClusterState) -> str:
-    # A deleted PVC holds its name for as long as a pod mounts it.
+    # A deleted PVC keeps its name for as long as a pod mounts it.
     names = (
         derived_name(wanted.model.metadata.name, f"files-{digest(wanted.content, one)}") for one in count()
     )
@@ -75,9 +75,9 @@ def _unbound(claim: Claim, result: ReadyCondition, cluster: ClusterState) -> Rea
 class _Download:
     model: ModelImport
     facts: ModelFacts
-    # Those of the deployments that name it.
+    # The resource requests of the deployments that use this import.
     requests: Sequence[ResourceRequest]
-    # Has every model that this one may be an adapter or a draft model of.
+    # The imports planned so far. They include every base model of this adapter or draft model.
     imports: Imports
     cluster: ClusterState
     settings: Settings
@@ -87,7 +87,7 @@ class _Download:
         return is_draft or self.facts.task is Task.ADAPTER
 
     def _bases(self) -> Iterator[tuple[str, Imported | ReadyCondition]]:
-        """The models whose adapter or draft model it is."""
+        """The base models of which this import is an adapter or a draft model."""
         for request in self.requests:
             if (name := request.deployment.spec.model_ref) in self.imports and self._follows(request):
                 yield name, self.imports[name]
@@ -136,7 +136,7 @@ class _Download:
         )
         result, job = self._fill(claim, ReadyCondition(Reason.DOWNLOADING, f"{message}{again}."))
         filled_uid = None if isinstance(result, ReadyCondition) else claim.id.uid
-        # The size as it is now, since someone may have grown the PVC and none can shrink.
+        # Keeps the current size, since someone may have expanded the PVC, and a PVC cannot shrink.
         part = job + Plan(
             objects=[claims.claim(wanted, claim.id.name, claim.size, claim.relocation, filled_uid)]
         )

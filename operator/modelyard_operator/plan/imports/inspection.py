@@ -1,4 +1,4 @@
-"""The first step of an import: what the model is."""
+"""The first step of an import: a Job finds out the model's task, size and revision."""
 
 from collections.abc import Mapping
 
@@ -15,12 +15,12 @@ from modelyard_operator.plan.permissions import forbidden_source
 from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
-# By name: what the model is, or why that is not known yet.
+# By import name: the model's facts, or why they are not known yet.
 Inspected = Mapping[str, ModelFacts | ReadyCondition]
 
 
 def source_id(model: ModelImport) -> str:
-    # Without defaults, so that a release that adds a field does not resolve every branch again.
+    # Defaults are left out, so that a release that adds a field does not make every import inspect again.
     fields = {"source", "task", "app", "image"}
     return digest(
         model.spec.model_dump(mode="json", include=fields, exclude=SOURCE_KEYS, exclude_defaults=True)

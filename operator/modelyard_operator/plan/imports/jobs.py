@@ -19,10 +19,10 @@ from modelyard_operator.plan.refusals import Refused, refusal
 from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
-# A Job's end may be seen before its pod's. After this long, the pod and its report are gone for good.
+# A Job's end may be seen before its pod's. After this delay, the pod's report counts as lost.
 REPORT_DELAY = timedelta(seconds=60)
-# The failures that another Secret may cure, and after how many seconds they are tried again without one.
-# A repo's terms are accepted on the hub, where nothing can be watched.
+# The failures that a changed Secret may fix, with the seconds until a retry if it does not change.
+# Accepting a gated repo's terms happens on the hub, where the operator cannot watch for it.
 CURABLE = {
     Reason.SECRET_MISSING: None,
     Reason.ACCESS_DENIED: None,
@@ -34,7 +34,7 @@ CURABLE = {
 def _watch_secret(
     model: ModelImport, failed: Job, cluster: ClusterState, settings: Settings
 ) -> StepResult[bool]:
-    """Whether the Secret has changed since the Job failed. Only a pod can tell, so another Job waits."""
+    """Whether the Secret has changed since the Job failed. The operator cannot read it, so a Job watches."""
     pods, secret = cluster.pods_of(failed), importers.secret_of(model)
     report = pods[0].last_exit.report if pods and pods[0].last_exit else None
     if not (secret and report and report.failure and report.secret_fingerprint):
@@ -57,7 +57,7 @@ def _problem(
         return refusal(words, sized_as) if words else None
     newest = pods[0]
     problem = diagnose_pod(newest, None, cluster, settings)
-    # Earlier tries say why this one is needed, until it is seen to download.
+    # Until the newest pod is downloading, the previous pod's failure explains the retry.
     return problem if problem or newest.progress_at else diagnose(pods[1:2], None, cluster, settings)
 
 
@@ -69,7 +69,7 @@ def run_job(
     settings: Settings,
     sized_as: Refused = "importer",
 ) -> StepResult[ModelFacts | ReadyCondition]:
-    """`running` is the condition while nothing is wrong."""
+    """Plans the Job and returns its result. `running` is the condition to report while all is well."""
     if (job := cluster.jobs.get(manifest.name)) is None:
         return rejection(manifest.kind, manifest.name, cluster) or running, Plan(objects=[manifest])
     pods = cluster.pods_of(job)
@@ -87,6 +87,6 @@ def run_job(
 
 
 def keep_jobs(model: ModelImport, content: str, cluster: ClusterState) -> Plan:
-    """Leaves the Job that did a step in place, for its logs."""
+    """Keeps the Job of a finished step, so that its logs stay available."""
     own = (job.id for job in cluster.jobs.values() if model.metadata.uid in job.id.owners)
     return Plan(kept=[job for job in own if job.labels.get(CONTENT) == content])

@@ -28,7 +28,7 @@ def _users(model: ModelImport, cluster: ClusterState) -> list[ModelDeployment]:
 
 
 def _cpu_limit(model: ModelImport, cluster: ClusterState) -> str | None:
-    """The import's own, or else that of a deployment, which is where `modelyard deploy` sets it."""
+    """The import's CPU limit, or else a deployment's, which is where `modelyard deploy` sets it."""
     asked = [model.spec.requirements, *(one.spec.requirements for one in _users(model, cluster))]
     return next((format_cpu(one.cpu_limit) for one in asked if one and one.cpu_limit), None)
 
@@ -36,7 +36,7 @@ def _cpu_limit(model: ModelImport, cluster: ClusterState) -> str | None:
 def anywhere(
     model: ModelImport, cluster: ClusterState, settings: Settings, joins: str | None = None
 ) -> JobPlacement:
-    """Any node that one of the model's pods could run on, and others too."""
+    """Lets a Job run on any node, including the tainted ones that the model's pods tolerate."""
     tolerant = _tolerating(one.spec.pod for one in _users(model, cluster))
     rules = placement(tolerant, settings, on_gpu_node=True, one_node_claim=joins)
     return JobPlacement(rules, joins, cpu_limit=_cpu_limit(model, cluster))
@@ -49,13 +49,13 @@ def inspection_placement(model: ModelImport, cluster: ClusterState, settings: Se
 
 
 def _about_nodes(pod: PodSettings) -> PodSettings:
-    """Rules about other pods go by labels that a Job's pod lacks."""
+    """Keeps only the node affinity, since pod affinity relies on labels that a Job's pod lacks."""
     nodes = pod.affinity.node_affinity if pod.affinity else None
     return pod.model_copy(update={"affinity": Affinity(node_affinity=nodes)})
 
 
 def _may_have_devices(needs: Needs, cluster: ClusterState) -> list[Node]:
-    """A DeviceClass is most often named after its driver."""
+    """The nodes that may have devices of the class. A DeviceClass is usually named after its driver."""
     if not needs.device_class:
         return list(cluster.nodes)
     named = [one for one in cluster.device_slices if one.driver == needs.device_class]
@@ -66,7 +66,7 @@ def _may_have_devices(needs: Needs, cluster: ClusterState) -> list[Node]:
 def _gpu_hosts(
     requests: Sequence[ResourceRequest], cluster: ClusterState, settings: Settings
 ) -> tuple[list[str], Needs | None]:
-    """The nodes that suit all of them or else the first, and the needs by which to rank those."""
+    """The hostnames that suit all requests, or else the first request, and the needs to rank them by."""
     suitable = [
         (
             {
@@ -95,7 +95,8 @@ def download_placement(
         one for one in requests if relocation and one.deployment.metadata.uid == relocation.deployment
     )
     if request := next(stranded, None):
-        # Its GPU would wait for these files anyway, and only the scheduler knows where one is free.
+        # The Job requests the model's GPU:
+        # only the scheduler knows where one is free, and the GPU would wait for these files anyway.
         own, needs = _about_nodes(request.pod), request.needs
         rules = placement(own, settings, on_gpu_node=needs.gpus > 0, needs=needs)
         return JobPlacement(rules | resource_claims(request.deployment.spec.model_ref, needs), reserves=needs)
@@ -105,6 +106,6 @@ def download_placement(
         tolerant = _tolerating(one.pod for one in on_gpus)
         rules = placement(tolerant, settings, on_gpu_node=True, needs=first, hostnames=hostnames)
     else:
-        # A node that suits it may yet be added, by an autoscaler that sees this pod wait.
+        # No node suits the model now, but a cluster autoscaler may add one when it sees this pod pending.
         rules = placement(_about_nodes((on_gpus or requests)[0].pod), settings, on_gpu_node=bool(on_gpus))
     return JobPlacement(rules, cpu_limit=_cpu_limit(model, cluster))

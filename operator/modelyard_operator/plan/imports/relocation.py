@@ -23,7 +23,7 @@ def _is_stranded(desired: DesiredPod, cluster: ClusterState) -> bool:
 
 
 def _may_run(desired: DesiredPod, cluster: ClusterState) -> bool:
-    """Whether it has a node, or the scheduler has yet to say."""
+    """Whether the workload has a scheduled pod, or the scheduler has not refused it yet."""
     workload = cluster.running(desired.pod.workload)
     if workload is None:
         return True
@@ -36,7 +36,7 @@ def _relocation(
 ) -> tuple[Imported, Relocation] | None:
     base, *adapters = desired.files
     metadata = rollout.deployment.metadata
-    # An adapter is the smaller one to move, and follows its model each time.
+    # Adapters move first, since they are smaller. They move again whenever their base model does.
     for files in (*adapters, base):
         claim = cluster.claims.get(files.claim or "")
         if claim is None or files.claim in pinned or files.model.spec.source.volume:

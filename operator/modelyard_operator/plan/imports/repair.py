@@ -26,7 +26,7 @@ def _found_damage(pod: Pod) -> bool:
 def repair_all(
     imports: Imports, cluster: ClusterState, settings: Settings
 ) -> StepResult[dict[str, ReadyCondition]]:
-    """The repairs that have not ended, by import. A Job stays until the pod is ready."""
+    """Runs the repairs, and returns the unfinished ones by import. A Job stays until the pod is ready."""
     suspects = {
         claim
         for workload in cluster.workloads.values()
@@ -38,7 +38,7 @@ def repair_all(
         if not (isinstance(files, Imported) and files.model.spec.source.address and files.claim in suspects):
             continue
         claim = cluster.claims[files.claim]
-        # It joins the pods on the PVC's node, and mounts that PVC anyway.
+        # The Job must run on the PVC's node. It mounts that PVC already, so `joins` is cleared.
         placement = replace(
             anywhere(files.model, cluster, settings, files.claim if claim.one_node else None), joins=None
         )

@@ -26,7 +26,7 @@ def _users(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict[str, list
     """For each ModelImport, the deployments that run it."""
     users = defaultdict(list)
     for rollout in rollouts:
-        # Also where its Service still leads, since the write that moves it may fail.
+        # Includes the workload that the Service still selects, since the write that moves it may fail.
         workloads = filter(None, (cluster.running(rollout.serving), routed_now(rollout.deployment, cluster)))
         wanted = rollout.desired.pod.imports if isinstance(rollout.desired, DesiredPod) else ()
         for name in {*wanted, *(name for workload in workloads for name in workload.imports)}:
@@ -55,7 +55,7 @@ def _progress(model: ModelImport, facts: ModelFacts, result: Imported | ReadyCon
         return "100%" if result.claim and model.spec.source.address else None
     if result.done_bytes is not None:
         return percent(result.done_bytes, facts.total_bytes)
-    # Between two tries, or where the pod cannot be reached.
+    # Keeps the last known progress between retries, and when the pod cannot be reached.
     earlier = model.status.progress if model.status else None
     return earlier if earlier != "100%" else None
 
@@ -71,7 +71,7 @@ def _status(
         observed_generation=model.metadata.generation,
         phase=condition.reason.phase,
         conditions=conditions(model, condition, cluster.now),
-        # Kept through a mistyped source, so that undoing it comes back to the same commit.
+        # Kept while the source is mistyped, so that undoing the edit returns to the same commit.
         inspection=model.status.inspection if model.status else None,
     )
     if isinstance(facts, ReadyCondition):

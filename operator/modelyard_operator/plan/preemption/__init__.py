@@ -1,1 +1,1 @@
-"""Puts idle models to sleep early, to make room for one that is waking or new."""
+"""Model preemption: puts idle models to sleep early, to free capacity for one that is waking or new."""

@@ -1,4 +1,4 @@
-"""A workload as preemption sees it: whose it is, what it holds, and what it waits for."""
+"""A workload as model preemption sees it: its deployments, what it holds, and what it waits for."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.sharing import SharingState
 from modelyard_operator.plan.scheduling import lacks_capacity
 
-# A shorter pause is only a caller between two requests.
+# A shorter idle time may be just a caller's pause between two requests.
 LEAST_IDLE_SECONDS = 4
 NO_NEEDS = Needs(gpus=0, memory="0", cpu="0")
 
@@ -23,13 +23,13 @@ def _can_sleep(deployment: ModelDeployment) -> bool:
 
 
 def _has_key_hashes(deployment: ModelDeployment) -> bool:
-    """Without them, as with a pod of 0.2.0, a good key is unknown too, and would never get its turn."""
+    """Without key hashes, as with a 0.2.0 pod, a valid key is unverified too and could never preempt."""
     gateway = deployment.status.gateway if deployment.status else None
     return gateway is not None and gateway.key_hashes is not None
 
 
 def _is_settled(deployment: ModelDeployment) -> bool:
-    """It serves its current spec, or has failed to."""
+    """Whether the deployment serves its current spec or has failed to, with no rollout in progress."""
     status = deployment.status
     if status is None or status.observed_generation != deployment.metadata.generation or status.rollout:
         return False
@@ -38,13 +38,13 @@ def _is_settled(deployment: ModelDeployment) -> bool:
 
 @dataclass(eq=False)
 class Candidate:
-    """Deployments with the same config share one workload, and so give way only together."""
+    """One workload. Deployments with the same config share it, and so are preempted only together."""
 
     namespace: str
     workload: str
     state: SharingState
     deployments: list[ModelDeployment] = field(default_factory=list)
-    # Neither ended nor leaving.
+    # The workload's pods that have not ended and are not terminating.
     pods: list[Pod] = field(default_factory=list)
 
     @property
@@ -72,7 +72,7 @@ class Candidate:
 
     @property
     def is_unverified(self) -> bool:
-        """All that want a pod of it are awake only for keys that are not known to be good."""
+        """Whether all of its awake deployments were woken only by requests with unverified API keys."""
         awake = [one for one in self.deployments if self.state.replicas.get(one.metadata.uid or "") != 0]
         return bool(awake) and all(
             one.metadata.uid in self.state.unverified and _has_key_hashes(one) for one in awake
@@ -91,10 +91,10 @@ class Candidate:
 
     @property
     def waiting_pod(self) -> Pod | None:
-        """The oldest that has no room, if no whole replica is starting."""
+        """The oldest pod that no node has capacity for. None if a whole replica is already scheduled."""
         statuses = [one.status for one in self.deployments if one.status]
         ranks = max((one.requirements and one.requirements.nodes_per_replica) or 1 for one in statuses)
-        # In a rollout, room is made for the workload that the URL leads to. It hands that over in turn.
+        # In a rollout, only the serving workload may preempt others. It then hands over to the new one.
         is_rolling_out = all(one.workload != self.workload for one in statuses)
         if sum(pod.node is not None for pod in self.pods) >= ranks or is_rolling_out:
             return None
@@ -103,7 +103,7 @@ class Candidate:
         )
 
     def nodes_for(self, pod: Pod) -> list[Node]:
-        """Those that its rules and its volumes allow."""
+        """The nodes that the pod's scheduling rules and volumes allow."""
         claim, volumes = (
             pod.id.labels.get(CLAIM),
             self.state.volume_nodes.get((self.namespace, self.workload), ()),
@@ -140,6 +140,6 @@ def candidates_of(state: SharingState) -> list[Candidate]:
 
 
 def waiting_candidates(candidates: list[Candidate]) -> list[tuple[Candidate, Pod]]:
-    """In the order in which they get room: by priority, and then the one that has waited longest."""
+    """The waiting workloads in the order in which they get capacity: by priority, then oldest pod first."""
     waiting = [(one, pod) for one in candidates if (pod := one.waiting_pod) and not one.is_going_to_sleep]
     return sorted(waiting, key=lambda pair: (-pair[0].priority, pair[1].created))

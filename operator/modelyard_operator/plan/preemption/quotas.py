@@ -1,4 +1,4 @@
-"""Chooses who gives way to a model whose pod a ResourceQuota refuses."""
+"""Chooses which models to preempt for a model whose pod a ResourceQuota refuses."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -50,7 +50,7 @@ def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -
 
 
 def plan_quota_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
-    """One decision for each workload that has no pod for that reason."""
+    """One decision for each workload that has no pod because of a ResourceQuota."""
     candidates = candidates_of(state) if state.quota_refusals else []
     waiters = [
         one
@@ -61,7 +61,7 @@ def plan_quota_preemptions(state: SharingState, settings: Settings) -> list[Deci
     ]
     decisions: list[Decision] = []
     for waiter in sorted(waiters, key=lambda one: -one.priority):
-        # One at a time in a namespace, since the next would count on the same room.
+        # One preemption at a time per namespace, since a second would count on the same freed quota.
         if any(one.victims and one.waiter.namespace == waiter.namespace for one in decisions):
             decisions.append(Decision(waiter, Wait(capacity_is_coming=True)))
         else:

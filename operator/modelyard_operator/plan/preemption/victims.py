@@ -1,4 +1,4 @@
-"""Chooses who gives way to whom."""
+"""Chooses which models to preempt for a model whose pod no node has capacity for."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -28,7 +28,10 @@ class Decision:
 def fewest(
     missing: Counter[str], held: Callable[[Candidate], Counter[str]], candidates: Sequence[Candidate]
 ) -> list[Candidate]:
-    """The longest idle that free enough, less any that the others can do without. Empty if all would not."""
+    """The candidates to preempt to free `missing`: the longest idle first, and none that is not needed.
+
+    Returns an empty list if all of them together would not free enough.
+    """
 
     def suffice(leaving: Sequence[Candidate]) -> bool:
         return not missing - sum(map(held, leaving), Counter())
@@ -43,7 +46,7 @@ def fewest(
 
 
 def objection(waiter: Candidate, other: Candidate, settings: Settings) -> str | None:
-    """Why `other` does not give way to `waiter`."""
+    """Why `other` may not be preempted for `waiter`, or None if it may."""
     is_neighbor = other.namespace == waiter.namespace
     if not (is_neighbor or settings.preempts_across_namespaces):
         return ELSEWHERE
@@ -56,13 +59,13 @@ def objection(waiter: Candidate, other: Candidate, settings: Settings) -> str | 
 
 
 def blockers(waiter: Candidate, others: Iterable[Candidate], settings: Settings) -> str | None:
-    """`others` would make room if they slept."""
+    """Says why `others`, which would free enough capacity, are not preempted."""
     objections = sorted(set(filter(None, (objection(waiter, one, settings) for one in others))))
     return "; ".join(objections[:MOST_NAMED]) or None
 
 
 class _Ledger:
-    """The room on each node once those that are leaving have left, less what earlier waiters will take."""
+    """Tracks each node's capacity once terminating pods are gone, less what earlier waiters will take."""
 
     def __init__(self, state: SharingState, candidates: list[Candidate], settings: Settings) -> None:
         self._state, self._settings = state, settings
@@ -100,14 +103,14 @@ class _Ledger:
         ]
 
     def _missing(self, pod: Pod, node: str) -> Counter[str] | None:
-        """None if the scheduler refuses that node for some other cause than room."""
+        """The resources that the pod lacks on the node. None if the node is refused for another reason."""
         free = self._free[node]
         missing = Counter(
             {name: amount - free[name] for name, amount in pod.requests.items() if amount > free[name]}
         )
         if missing or node in self._vacated:
             return missing
-        # By our count it fits, so what we cannot see has taken the rest.
+        # The pod fits by our count, so pods or claims that the operator cannot see hold the rest.
         unseen = lacking_resources(pod) if self._state.foreign_requests[node] is None else {CLAIMED_GPUS}
         return Counter({name: amount for name, amount in pod.requests.items() if name in unseen}) or None
 
@@ -142,12 +145,12 @@ class _Ledger:
 
 
 def contested_nodes(state: SharingState, settings: Settings) -> set[str]:
-    """Those whose `foreign_requests` the plan needs."""
+    """The nodes whose `foreign_requests` must be fetched before `plan_preemptions` runs."""
     ledger = _Ledger(state, candidates := candidates_of(state), settings)
     return {node for waiter in waiting_candidates(candidates) for node in ledger.contested_nodes(*waiter)}
 
 
 def plan_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
-    """One decision for each workload that waits."""
+    """One decision for each workload that waits for capacity."""
     ledger = _Ledger(state, candidates := candidates_of(state), settings)
     return [ledger.decide(*waiter) for waiter in waiting_candidates(candidates)]

@@ -1,4 +1,4 @@
-"""What status says of a model that sleeps, wakes, or waits for the room that other models hold."""
+"""The Ready condition of a model that sleeps, wakes, or waits for capacity that other models hold."""
 
 from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.reasons import Phase, Reason
@@ -7,9 +7,9 @@ from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.plan.scheduling import lacks_capacity
 
-# A full node may be why the scheduler has only a cordoned one left, or one with another volume.
+# A full node may be why the scheduler is left with only a cordoned node, or one that lacks the volume.
 NO_CAPACITY = (Reason.UNSCHEDULABLE, Reason.NOT_ENOUGH_MEMORY, Reason.NODE_CORDONED, Reason.VOLUME_ELSEWHERE)
-# These say nothing of the next wake.
+# These reasons are temporary, and say nothing about whether the next wake will succeed.
 PASSING = (Reason.WAITING_FOR_ROOM, Reason.QUOTA_EXCEEDED)
 COMING = ReadyCondition(Reason.LOADING, "A pod waits for the room that another model is giving up.")
 
@@ -31,7 +31,7 @@ def capacity_condition(rollout: Rollout, condition: ReadyCondition, cluster: Clu
             cause = f"{lack}, and no model gives way: {wait.blockers}."
             return ReadyCondition.with_fix(Reason.WAITING_FOR_ROOM, cause)
         return COMING if wait.capacity_is_coming else condition
-    # Preemption looks within a moment. Until then, status stays as it was.
+    # The preemptor has not decided yet. Until it does, the status stays as it was.
     before = status.condition("Ready") if status and status.workload == workload.id.name else None
     if before and before.reason == Reason.WAITING_FOR_ROOM:
         return ReadyCondition(Reason.WAITING_FOR_ROOM, before.message)
@@ -44,7 +44,7 @@ def capacity_condition(rollout: Rollout, condition: ReadyCondition, cluster: Clu
 def autoscaled_condition(
     rollout: Rollout, condition: ReadyCondition, cluster: ClusterState
 ) -> ReadyCondition:
-    """Ready holds through sleeping, waking and growing, since the spec is in effect all along."""
+    """Keeps Ready true while a model sleeps, wakes or scales up, since its spec is in effect throughout."""
     deployment, serving = rollout.deployment, cluster.running(rollout.serving)
     rules, status = deployment.spec.autoscaling, deployment.status or ModelDeploymentStatus()
     if rules is None or rollout.previous or rollout.wanted is None:
@@ -55,9 +55,9 @@ def autoscaled_condition(
     before = status.condition("Ready") if is_same_pod else None
     earlier = next((reason for reason in Reason if before and reason == before.reason), None)
     if condition.reason is Reason.SCALED_TO_ZERO:
-        # One that could not start keeps saying why, until the next request tries it again.
+        # A model that failed to start keeps its reason until the next request retries it.
         gave_up = status.phase in (Phase.FAILED, Phase.PENDING) and status.workload == rollout.serving
-        # Only a status that was about a pod has requirements.
+        # A status has `requirements` only if planning got as far as a pod.
         if before and earlier and earlier not in PASSING and gave_up and status.requirements:
             return ReadyCondition(earlier, before.message)
         return ReadyCondition.with_fix(Reason.SLEEPING)

@@ -13,8 +13,8 @@ def _without_pod(rollout: Rollout, condition: ReadyCondition) -> GatewayAction:
     spec = rollout.deployment.spec
     if spec.replicas == 0 and spec.autoscaling is None:
         return "Paused"
-    # If it is the import that failed, the previous workload may yet wake. A model that has failed and then
-    # given up its pod is tried again for the next request.
+    # If only the import failed, the previous workload may still wake.
+    # A failed model that is scaled to zero is retried on the next request.
     has_failed = condition.reason.phase is Phase.FAILED and rollout.wanted and spec.replicas
     if has_failed or rollout.serving is None:
         return "Refuse"
@@ -22,7 +22,7 @@ def _without_pod(rollout: Rollout, condition: ReadyCondition) -> GatewayAction:
 
 
 def _key_hashes(rollout: Rollout, cluster: ClusterState) -> list[str] | None:
-    """Status keeps them while no pod can be asked. None if no pod has ever told of them."""
+    """The hashes of the model's API keys: from a pod's report, else from the stored status, else None."""
     spec, status = rollout.deployment.spec, rollout.deployment.status
     if not (spec.can_sleep and spec.api_key_secret_ref):
         return None
@@ -50,7 +50,7 @@ def gateway_status(
 
 
 def way_to_gateway(rollout: Rollout, cluster: ClusterState) -> list[Manifest]:
-    """For a model that has no ready pod."""
+    """The EndpointSlice that points the Service at the gateway, for a model that has no ready pod."""
     port = cluster.wake_ports.get(rollout.deployment.metadata.uid or "")
     can_wake = cluster.gateway_url and cluster.gateways
     return [wake_slice(rollout.deployment, list(cluster.gateways), port)] if port and can_wake else []

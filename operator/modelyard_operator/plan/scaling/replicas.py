@@ -11,7 +11,7 @@ from modelyard_operator.plan.result import ReadyCondition
 
 
 def _is_rolling(deployment: ModelDeployment, status: ModelDeploymentStatus, cluster: ClusterState) -> bool:
-    """Sleeping now would give up the workload that works for one that may not."""
+    """Whether a rollout is under way. Sleeping now would trade a working workload for an untested one."""
     available = status.condition("Available")
     old_one_serves = status.phase is not Phase.READY and available is not None and available.status == "True"
     return old_one_serves or any(
@@ -33,21 +33,21 @@ def _scaled(deployment: ModelDeployment, cluster: ClusterState) -> ModelDeployme
         replicas = deployment.spec.replicas if before is None else before
     if status.workload is None or _is_rolling(deployment, status, cluster):
         replicas = max(1, replicas)
-    # Nothing would wake it. One that sleeps already is left so through a gateway's outage.
+    # Without a gateway nothing could wake the model. One that already sleeps stays asleep through an outage.
     if not (cluster.gateway_url and (cluster.gateways or before == 0)):
         replicas = max(1, replicas)
     return _with_replicas(deployment, rules.within(replicas))
 
 
 def with_autoscaled_replicas(cluster: ClusterState) -> ClusterState:
-    """Only the plan's copy of a spec changes, so no GitOps tool has anything to undo."""
+    """Applies the autoscaler's counts to a copy of each spec, so that no GitOps tool sees drift."""
     return replace(
         cluster, deployments={name: _scaled(one, cluster) for name, one in cluster.deployments.items()}
     )
 
 
 def awake_for_new_pod(deployment: ModelDeployment, desired: DesiredPod | ReadyCondition) -> ModelDeployment:
-    """A spec that changes the pod is tried out at once, so that status says whether it works."""
+    """Wakes a sleeping model whose pod spec changed, so that its status says whether the change works."""
     rules, status = deployment.spec.autoscaling, deployment.status
     if rules is None or deployment.spec.replicas or status is None:
         return deployment
