@@ -27,7 +27,7 @@ __all__ = [
 ]
 
 if not TYPE_CHECKING:
-    # Every pod imports this package, and would start later and larger with the clients' libraries.
+    # The clients load lazily, since every pod imports this package and would start slower with them.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'modelyard' has no attribute {name!r}")

@@ -4,7 +4,7 @@ from modelyard.resources.reasons import Reason
 
 
 class ModelyardError(Exception):
-    """The root of every error that is meant for a user's eyes."""
+    """The base class of every error whose message is meant for a user."""
 
 
 class ManifestError(ModelyardError):
@@ -40,11 +40,11 @@ class DeploymentError(ModelyardError):
 
 
 class WaitTimeoutError(DeploymentError):
-    """A resource was still on its way when the time was up."""
+    """A resource was still not ready when the timeout expired."""
 
 
 class RollbackError(ModelyardError):
-    """There is no revision that a deployment can go back to as it was asked."""
+    """The deployment has no revision that the requested rollback could restore."""
 
 
 class ToolError(ModelyardError):
@@ -87,16 +87,16 @@ class NotFoundError(ResponseError):
 
 
 class TooLargeError(ResponseError):
-    """413: the request is over a limit."""
+    """413: the request is too large."""
 
 
 class OverloadedError(ResponseError):
-    """429: the queue was full at every try."""
+    """429: the queue was full, or the caller was over a rate limit, on every attempt."""
 
 
 class UnsupportedError(ResponseError):
-    """501: this model cannot do that."""
+    """501: this model does not support the request."""
 
 
 class UnavailableError(ResponseError):
-    """503: the model was not ready at any try."""
+    """503: the model was not ready on any attempt."""

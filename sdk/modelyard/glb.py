@@ -5,19 +5,19 @@ from numpy.typing import NDArray
 
 from modelyard.resources.schema import Json
 
-# Positions, indices and colours, three values a row.
+# Positions, indices and colours, each with three values per row.
 Arrays = tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.uint8]]
 
 
 def _linear(colours: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """glTF's vertex colours are linear, where a byte has too few dark shades. Ours are sRGB."""
+    """Converts sRGB to glTF's linear colours, as floats, since linear bytes have too few dark shades."""
     levels = np.arange(256) / 255
     table = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
     return table.astype(np.float32)[colours]
 
 
 def _name_colours(tree: Json) -> None:
-    """trimesh writes its own colours as bytes, and any other attribute with an underscore."""
+    """Renames _COLOR_0 to COLOR_0. trimesh writes colours as bytes, unless they are a custom attribute."""
     for mesh in tree.get("meshes", ()):
         attributes = mesh["primitives"][0]["attributes"]
         attributes["COLOR_0"] = attributes.pop("_COLOR_0")

@@ -47,7 +47,7 @@ def readable_size(size: float) -> str:
 
 
 def percent(done: int, total: int) -> str:
-    """Of a download that has not ended."""
+    """The progress of an unfinished download, so never more than 99%."""
     return f"{min(99, max(0, 100 * done // max(1, total)))}%"
 
 

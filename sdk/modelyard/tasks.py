@@ -12,7 +12,7 @@ class Task(StrEnum):
     RERANK = "rerank"
     SPEECH2TEXT = "speech2text"
     CLASSIFICATION = "classification"
-    # Served on top of a text2text model, so it has no app.
+    # An adapter is served on top of a text2text model, so it has no app.
     ADAPTER = "adapter"
 
 
@@ -26,11 +26,11 @@ def misplaced(name: str, task: Task, *, as_adapter: bool) -> str | None:
 
 
 def needs_other_files(task: Task | None, app: str | None) -> bool:
-    """Whether the task downloads other files than text2text, so that its download needs its own name."""
+    """Whether the task needs other files than text2text does, so that its download needs its own name."""
     return bool(app) or task not in (None, Task.TEXT2TEXT)
 
 
-# Named, not imported: the classes live in the serving image.
+# Import paths and not classes, since the classes live in the serving image.
 APPS = {
     Task.TEXT2TEXT: "modelyard_serving.apps.text2text:Text2Text",
     Task.TEXT2IMAGE: "modelyard_serving.apps.text2image:Text2Image",
@@ -45,7 +45,7 @@ HOSTED_APPS = {
     Task.TEXT2TEXT: "modelyard_serving.apps.hosted:HostedText",
     Task.TEXT2IMAGE: "modelyard_serving.apps.hosted:HostedImage",
 }
-# So that an app can tell a caller that a route is another task's.
+# Each task's routes, so that an app can tell a caller that a route belongs to another task.
 ROUTES = {
     Task.TEXT2TEXT: (
         *("/complete", "/loglikelihoods", "/last_hidden_states", "/tokenize", "/detokenize"),

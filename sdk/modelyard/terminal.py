@@ -6,5 +6,5 @@ CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """A status or a reply may hold what a terminal would take for a command."""
+    """Removes control characters, which a terminal would run as commands, from a status or a reply."""
     return CONTROLS.sub("", text)

@@ -14,12 +14,12 @@ WORDING = {
 
 
 def field_path(location: Sequence[int | str]) -> str:
-    """('messages', 0, 'role') is messages[0].role."""
+    """Formats a location: ('messages', 0, 'role') becomes messages[0].role."""
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part[:80]}" for part in location).lstrip(".")
 
 
 def problem_path(problem: ErrorDetails) -> str:
-    """A validator of a whole object names the field in its error's context."""
+    """The path of an error's field. A model-level validator names the field in the error's context."""
     field = [problem["ctx"]["field"]] if problem["type"] == "refused" else []
     return field_path([*problem["loc"], *field])
 

@@ -1,4 +1,4 @@
-"""What `deploy` and `rollback` share: saying what changed, and following it until it is ready."""
+"""What `deploy` and `rollback` share: printing the changes, and waiting until the resource is ready."""
 
 import click
 

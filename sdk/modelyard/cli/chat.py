@@ -106,7 +106,7 @@ def chat(
     start = [{"role": "system", "content": system}] if system else []
     fields["max_new_tokens"] = max_tokens
     if not prompt and sys.stdin.isatty():
-        # A conversation that has outgrown the context goes on, with a note.
+        # With `truncate`, a conversation that outgrows the context continues, and a note says so.
         _converse(client, start, fields | {"truncate": True})
         return
     text = " ".join(prompt) or sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip()

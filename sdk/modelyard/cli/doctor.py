@@ -104,7 +104,7 @@ def _storage(api: Api) -> Finding:
             else "Install a storage driver, or give each import storage.perPod: true."
         )
         return Finding("failed", "No StorageClass is the default.", fix)
-    # Of several, Kubernetes takes the newest.
+    # If several classes are the default, Kubernetes uses the newest.
     name = max(defaults, key=lambda name: classes[name]["metadata"]["creationTimestamp"])
     if classes[name].get("volumeBindingMode") != "WaitForFirstConsumer":
         found = f"The default, {name}, binds at once, perhaps in a zone with no GPU."

@@ -1,4 +1,4 @@
-"""history and rollback."""
+"""The `history` and `rollback` commands."""
 
 import click
 

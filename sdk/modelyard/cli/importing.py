@@ -19,7 +19,7 @@ from modelyard.resources.schema import Json
 from modelyard.tasks import needs_other_files
 from modelyard_common import launch
 
-# So that no Python file of a model's folder is imported just because that is the current one.
+# Keeps Python from importing a model's own files when its folder is the working directory.
 SAFE_PATH = {"PYTHONSAFEPATH": "1"}
 SERVING_PACKAGES = ("torch", "transformers", "fastapi", "botocore", "llguidance", "uvicorn")
 
@@ -91,7 +91,10 @@ def inspect(model: ModelImport) -> ModelFacts:
 def fetch(
     model: ModelImport, base: Path, manifest: bytes, engine: str | None = None
 ) -> tuple[ModelFacts, Path]:
-    """Also returns the model's folder. A volume's path starts at `base`, and Secrets come from `manifest`."""
+    """Downloads the model if needed, and returns its facts and its folder.
+
+    A volume's path is relative to `base`, and Secrets are read from `manifest`.
+    """
     source = model.spec.source
     if source.hosted:
         return hosted_facts(source.hosted, model.spec.task), base

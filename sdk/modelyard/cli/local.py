@@ -57,7 +57,7 @@ def _fetch(
 
 
 def _unnamed_file(content: bytes) -> str:
-    """The server inherits it, and it is gone when that ends."""
+    """Writes an unlinked file that the server inherits, and that disappears when the server exits."""
     with TemporaryFile() as file:
         file.write(content)
         os.set_inheritable(descriptor := os.dup(file.fileno()), True)
@@ -65,7 +65,7 @@ def _unnamed_file(content: bytes) -> str:
 
 
 def _callers(deployment: ModelDeploymentSpec, manifest: bytes) -> Json:
-    """The fields of the serving spec for keys and limits."""
+    """The ServingSpec fields for API keys and rate limits."""
     keys, limits = deployment.api_key_secret_ref, deployment.limits
     fields: Json = {"caller_keys_secret": keys}
     if limits:
@@ -106,7 +106,7 @@ def run(
     manifest: bytes = b"",
     allow_remote_code: bool = False,
 ) -> NoReturn:
-    """The server takes this process's place, so signals reach it and nothing is left behind.
+    """Replaces this process with the server, so that signals reach it and nothing is left behind.
 
     Secrets other than the hosted model's `api_key` are read from `manifest`.
     """

@@ -18,7 +18,7 @@ LINES_AHEAD = 1000
 
 
 def _pods(api: Api, owner: ModelImport | ModelDeployment) -> list[Json]:
-    """Oldest first. In a rollout, those of both workloads."""
+    """The resource's pods, oldest first. During a rollout, they include both workloads."""
     is_import = isinstance(owner, ModelImport)
     parents = {
         one["metadata"]["name"]
@@ -35,7 +35,7 @@ def _pods(api: Api, owner: ModelImport | ModelDeployment) -> list[Json]:
 
 
 def _relevant_pods(cluster: Cluster, status: ResourceStatus) -> list[Json]:
-    """A deployment's pods, or its import's while it waits for that."""
+    """The resource's pods. A deployment whose import is not ready also gets the import's pods."""
     resource, api = status.resource, cluster.api
     if isinstance(resource, ModelRoute):
         targets = ", ".join(one.id for one in (*resource.spec.targets, *resource.spec.fallback_targets))

@@ -11,7 +11,7 @@ from modelyard import errors
 from modelyard.cli.options import Exit, cluster_options, output_option
 from modelyard.terminal import printable
 
-# Each one's module, which is imported only when it is needed.
+# The module of each command, which is imported only when it is needed.
 COMMANDS = {
     "deploy": "deploy",
     "route": "route",
@@ -81,7 +81,7 @@ def as_plugin() -> None:
 
 
 def complete_for_kubectl() -> None:
-    """kubectl passes the words so far, and wants each choice on a line."""
+    """Shell completion for kubectl, which passes the words so far and expects one choice per line."""
     *words, unfinished = sys.argv[1:] or [""]
     for choice in ShellComplete(main, {}, "modelyard", COMPLETE_VARIABLE).get_completions(words, unfinished):
         if choice.type == "plain":

@@ -1,4 +1,4 @@
-"""The options that commands share. Each may stand before the command or after it."""
+"""The options that commands share. Each may come before the command or after it."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,7 +29,7 @@ def _remember(ctx: click.Context, option: click.Parameter, value: str | None) ->
 
 
 class _AsInKubectl(click.Option):
-    """kubectl takes -o=json, where click would read the value =json."""
+    """Accepts -o=json as kubectl does. click alone would read the value as "=json"."""
 
     def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
         return super().type_cast_value(ctx, value.removeprefix("=") if isinstance(value, str) else value)

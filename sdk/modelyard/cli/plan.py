@@ -31,7 +31,7 @@ DEVICES: tuple[Device, ...] = ("gpu", "cpu")
 
 
 def _in_cluster(model: ModelImport, cluster: Cluster) -> ModelFacts:
-    """An import with perPod is inspected, and downloads nothing until a pod runs it."""
+    """Inspects the model with a temporary ModelImport. With perPod, that downloads no weights."""
     spec = model.spec.to_json() | {"storage": {"perPod": True}}
     probe = cluster.apply(recipes.import_of(name=f"plan-{secrets.token_hex(4)}", **spec))
     note(f"The cluster reads the model's headers, as the short-lived ModelImport {probe.metadata.name}.")
@@ -41,7 +41,7 @@ def _in_cluster(model: ModelImport, cluster: Cluster) -> ModelFacts:
         status = cluster.status(probe)
     finally:
         cluster.delete(probe)
-    # Also of a model that it would refuse for its own code.
+    # The facts are there even if the import failed, as when the model needs remote code.
     if isinstance(found := status.resource, ModelImport) and found.status and found.status.inspection:
         return found.status.inspection.facts
     raise DeploymentError(str(status), status.reason)

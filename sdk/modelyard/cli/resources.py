@@ -1,4 +1,4 @@
-"""list, status and delete."""
+"""The `list`, `status` and `delete` commands."""
 
 import click
 
@@ -16,7 +16,7 @@ def _pairs(values: Json) -> str:
 
 
 def _details(found: ResourceStatus) -> Json:
-    """The first three are also the columns of a list."""
+    """The fields that `status` shows. The first three are also the columns of `list`."""
     resource = found.resource
     if isinstance(resource, ModelImport):
         fields = resource.status.to_json() if resource.status else {}
@@ -46,7 +46,7 @@ def _details(found: ResourceStatus) -> Json:
 
 
 def _details_in_rollout(found: ResourceStatus) -> Json | None:
-    """Two workloads run, and each figure says whose it is."""
+    """The fields to show during a rollout, each labelled with its workload. None if there is no rollout."""
     resource = found.resource
     if not (isinstance(resource, ModelDeployment) and resource.status and (new := resource.status.rollout)):
         return None

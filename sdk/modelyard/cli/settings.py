@@ -1,4 +1,4 @@
-"""From a repo and --set KEY=VALUE to the two resources."""
+"""Builds a ModelImport and a ModelDeployment from a repo and the --set KEY=VALUE options."""
 
 import copy
 import json
@@ -28,7 +28,7 @@ def _under(path: tuple[str, ...], model: type[BaseModel]) -> dict[str, tuple[str
     return {str(one.alias): (*path, str(one.alias)) for one in model.model_fields.values()}
 
 
-# Where a key's first part leads. Of a field that both specs have, it is the deployment's.
+# Maps a key's first part to its field. If both specs have the field, the deployment's is meant.
 PLACES = {
     **_under((IMPORT, "source", "oci"), OciSource),
     **_under((IMPORT, "source", "s3"), S3Source),
@@ -99,7 +99,7 @@ def _build(
 def resources_for(
     source: Json, settings: Sequence[str], name: str | None = None
 ) -> tuple[ModelImport, ModelDeployment]:
-    """A value is JSON if it reads as that and its field takes it, and else text."""
+    """Builds both resources. A value is read as JSON if it parses and its field takes that, else as text."""
     parsed = [_parse(one) for one in settings]
     while True:
         try:
@@ -107,7 +107,7 @@ def resources_for(
         except ManifestError as error:
             problems = error.__cause__.errors() if isinstance(error.__cause__, ValidationError) else []
             wanting_text = {one["loc"][1:] for one in problems if one["type"] == "string_type"}
-            # A union adds its member's name to the place.
+            # For a union, pydantic appends the member's name to the error's location.
             wanting_text |= {place[:-1] for place in wanting_text if "str" in str(place[-1])}
             again = [replace(one, value=one.text) if one.path[1:] in wanting_text else one for one in parsed]
             if again == parsed:

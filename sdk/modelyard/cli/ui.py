@@ -31,7 +31,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: _Proxy
 
     def _is_own(self) -> bool:
-        """Any page in the browser can send requests here, and none may borrow the credentials."""
+        """Whether the playground itself sent the request. No other page may borrow the credentials."""
         host, path = self.headers["Host"], unquote(self.path.partition("?")[0])
         is_same_site = self.headers.get("Origin", f"http://{host}") == f"http://{host}"
         is_from_elsewhere = self.headers["Sec-Fetch-Site"] not in (None, "none", "same-origin")
@@ -48,7 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         length = self.headers.get("Content-Length", "0")
         if not length.isdecimal() or int(length) > LARGEST_AUDIO_BODY:
             return self.send_error(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-        # The API server takes Authorization for itself.
+        # The model's key goes in its own header, since the API server consumes Authorization.
         key = self.headers[KEY_HEADER] or self.headers.get("Authorization", "").partition(" ")[2]
         sent = {
             "Content-Type": self.headers["Content-Type"],
@@ -64,7 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
                 for name in ("Content-Type", TARGET_HEADER)
                 if name in answer.headers
             }
-            # What a pod answers must not become a page of this origin.
+            # A pod's response must never run as a page of this origin.
             self._begin(
                 answer.status_code,
                 kept | {"Content-Security-Policy": "sandbox", "X-Content-Type-Options": "nosniff"},
@@ -90,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
     do_POST = do_GET  # noqa: N815
 
     def log_message(self, format: str, *arguments: object) -> None:
-        """The page asks every few seconds."""
+        """Logs nothing, since the page polls every few seconds."""
 
 
 def _way(cluster: Cluster, name: str | None) -> tuple[str, Json, Json]:

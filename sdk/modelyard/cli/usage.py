@@ -13,7 +13,7 @@ from modelyard_common.usage import Query, usage_by_caller
 
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 QUERY_PATH, QUERY_SECONDS = "/api/v1/query", 120
-# The Prometheus Operator's Service, and that of Prometheus's own chart.
+# Selectors for the Services of the Prometheus Operator and of the Prometheus Helm chart.
 SELECTORS = (
     "operated-prometheus=true",
     "app.kubernetes.io/name=prometheus,app.kubernetes.io/component=server",
@@ -27,7 +27,7 @@ def _seconds(_: click.Context, __: click.Parameter, text: str) -> int:
 
 
 def _ask(url: str, parameters: Json) -> list[Json]:
-    # The URL may have a password.
+    # Error messages must not show a password that the URL may contain.
     where = re.sub(r"//[^/]*@", "//", url)
     try:
         answer = httpx2.get(url.rstrip("/") + QUERY_PATH, params=parameters, timeout=QUERY_SECONDS)

@@ -75,8 +75,8 @@ class _Endpoint:
         retries: int = 6,
         http: Mapping[str, Any] | None = None,
     ) -> None:
-        """`timeout` is the longest silence, in seconds. `http` has further arguments for httpx2's client."""
-        # Whoever has used OpenAI's client will paste its base URL.
+        """`timeout` is the longest wait for data, in seconds. `http` has further arguments for httpx2."""
+        # A trailing /v1 is dropped, since users of OpenAI's client will paste its base URL.
         self.url = (url if "://" in url else f"http://{url}").strip().rstrip("/").removesuffix("/v1")
         self._retries, key = retries, (api_key or "").strip()
         if not (key.isascii() and key.isprintable()):
@@ -105,7 +105,7 @@ class _Endpoint:
 
 
 class Client(_Endpoint):
-    """Threads may share one."""
+    """A blocking client. Threads may share one instance."""
 
     def _open(self, options: Json) -> None:
         self._http = httpx2.Client(**options)
@@ -132,7 +132,7 @@ class Client(_Endpoint):
                 yield from records.feed(data)
 
     def info(self) -> Json:
-        """What is served, and its limits."""
+        """What the server serves, and its limits, from /info."""
         return self.call(INFO)
 
     def close(self) -> None:
@@ -146,7 +146,7 @@ class Client(_Endpoint):
 
 
 class AsyncClient(_Endpoint):
-    """Tasks of one event loop may share one."""
+    """An asyncio client. The tasks of one event loop may share one instance."""
 
     def _open(self, options: Json) -> None:
         self._http = httpx2.AsyncClient(**options)
@@ -175,7 +175,7 @@ class AsyncClient(_Endpoint):
                         yield record
 
     async def info(self) -> Json:
-        """What is served, and its limits."""
+        """What the server serves, and its limits, from /info."""
         return await self.call(INFO)
 
     async def aclose(self) -> None:

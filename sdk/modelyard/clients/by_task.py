@@ -1,4 +1,4 @@
-"""Which routes each task's client has."""
+"""The client classes of each task, and `connect`, which picks one."""
 
 from typing import Any, TypeVar, overload
 
@@ -118,7 +118,7 @@ def connect(url: str, kind: type[Blocking], **options: Any) -> Blocking: ...
 @overload
 def connect(url: str, kind: None = None, **options: Any) -> Any: ...
 def connect(url: str, kind: type[Client] | None = None, **options: Any) -> Any:
-    """The client for the task of the model at `url`. `kind` checks that, and tells a type checker."""
+    """Returns the client for the task of the model at `url`. Pass `kind` to check and type the result."""
     with Client(url, **options) as client:
         return kind_for(client.info().get("task"), BLOCKING, kind)(url, **options)
 
@@ -128,6 +128,6 @@ async def connect_async(url: str, kind: type[Awaited], **options: Any) -> Awaite
 @overload
 async def connect_async(url: str, kind: None = None, **options: Any) -> Any: ...
 async def connect_async(url: str, kind: type[AsyncClient] | None = None, **options: Any) -> Any:
-    """As `connect`, for asyncio."""
+    """Like `connect`, for asyncio."""
     async with AsyncClient(url, **options) as client:
         return kind_for((await client.info()).get("task"), AWAITED, kind)(url, **options)

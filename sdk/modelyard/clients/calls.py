@@ -1,4 +1,4 @@
-"""A route's request and how its answer is read, with no I/O, so that both kinds of client share it."""
+"""A route's request and how to read its response. It does no I/O, so blocking and async clients share it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 @dataclass(frozen=True)
 class Call(Generic[Result]):
     path: str
-    # With none, it is a GET.
+    # A call with no body is a GET.
     body: Json | None
     read: Callable[[bytes], Result]
 
@@ -22,5 +22,5 @@ class Stream(Generic[Result]):
     path: str
     body: Json
     read: Callable[[bytes], Result]
-    # From the number of records so far, and the latest.
+    # Whether the stream is complete, given the number of records so far and the latest one.
     is_whole: Callable[[int, Result | None], bool]

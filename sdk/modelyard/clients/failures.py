@@ -1,4 +1,4 @@
-"""Which failures are tried again, and the errors that the others become."""
+"""Which failures are retried, and which errors the others raise."""
 
 import random
 from contextlib import suppress
@@ -10,7 +10,7 @@ from modelyard import errors
 from modelyard.wire.base import ErrorBody, ErrorDetail
 
 RETRIED = {429, 503}
-# A kept connection may have been closed just as it was used. More tries would only hide a wrong URL.
+# A kept-alive connection may close just as it is used. More retries would only hide a wrong URL.
 RECONNECTS = 2
 BROKEN = (httpx2.NetworkError, httpx2.RemoteProtocolError)
 FIRST_PAUSE_SECONDS = 0.5
@@ -25,7 +25,7 @@ BY_STATUS = {
     501: errors.UnsupportedError,
     503: errors.UnavailableError,
 }
-# A stream's status has been sent before it fails.
+# Maps an error inside a stream to a status, since the stream's own 200 was sent before it failed.
 BY_TYPE = {
     "invalid_request_error": 400,
     "rate_limit_error": 429,
@@ -69,7 +69,7 @@ class Retries:
     def _pause(self, asked: float = 0) -> float:
         self._failed += 1
         growing = FIRST_PAUSE_SECONDS * 2.0 ** min(self._failed - 1, 10)
-        # Callers who were refused together must not come back together.
+        # Jitter, so that callers who were refused together do not retry together.
         return min(max(asked, growing), LONGEST_PAUSE_SECONDS) * random.uniform(1, 1.25)
 
     def after_refusal(self, response: httpx2.Response) -> float:

@@ -20,7 +20,7 @@ BY_PLACE = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.VAR_POSITIONAL)
 
 
 class _Untitled(GenerateJsonSchema):
-    """A title repeats its field's name, at the cost of the prompt's tokens."""
+    """Leaves titles out of the schema: they only repeat field names, and cost prompt tokens."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -33,7 +33,7 @@ class FunctionTool:
         if not re.fullmatch(r"\w+", self.name):
             raise ToolError(f"{function!r} has no name that a model could call. Write it with def.")
         signature = inspect.signature(function)
-        # What a partial has settled is not the model's to choose.
+        # Arguments that a partial has already bound are hidden from the model.
         settled = function.keywords if isinstance(function, partial) else {}
         parameters = [one for one in signature.parameters.values() if one.name not in settled]
         if placed := next((one for one in parameters if one.kind in BY_PLACE), None):
@@ -79,6 +79,6 @@ class ToolCall:
         return self.tool.invoke(self.arguments)
 
     def answer(self, result: object) -> Json:
-        """The message that gives the model a result."""
+        """The tool message that returns this call's result to the model."""
         content = result if isinstance(result, str) else to_json(result, fallback=str).decode()
         return {"role": "tool", "tool_call_id": self.id, "content": content}

@@ -37,7 +37,7 @@ class Picture:
         return Image.open(BytesIO(self.png))
 
     def save(self, path: str | PathLike[str]) -> Path:
-        """In the format that the suffix names."""
+        """Saves the image in the format that the path's suffix names."""
         if (file := Path(path).expanduser()).suffix.lower() in ("", ".png"):
             file.write_bytes(self.png)
         else:
@@ -50,7 +50,7 @@ class Picture:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Three values a row. x points right in the image, y up, and z toward the viewer."""
+    """A mesh as arrays with three values per row. x points right in the image, y up, and z at the viewer."""
 
     vertices: NDArray[np.float32]
     faces: NDArray[np.int32]
@@ -80,7 +80,7 @@ class PillowImage(Protocol):
     def getexif(self) -> Any: ...
 
 
-# A text is a path, or else a URL.
+# A string is a URL if it starts with data: or http(s)://, and otherwise a path.
 AnyPicture = str | PathLike[str] | bytes | Picture | PillowImage
 
 
@@ -94,17 +94,17 @@ def data_url(picture: AnyPicture) -> str:
     elif isinstance(picture, bytes):
         content = picture
     else:
-        # With the tags by which the server turns it upright and corrects its colours.
+        # Keeps the EXIF and ICC tags, which the server uses to rotate the image and correct its colours.
         tags = {"exif": picture.getexif(), "icc_profile": picture.info.get("icc_profile")}
         kind = "JPEG" if picture.mode in ("CMYK", "YCbCr") else "PNG"
         picture.save(file := BytesIO(), kind, quality=100, **tags)
         content = file.getvalue()
-    # The server goes by the content, not by this type.
+    # The server detects the format from the content, and ignores this media type.
     return f"data:image/png;base64,{base64.b64encode(content).decode()}"
 
 
 def generate(prompt: str, image: AnyPicture | None = None, **options: object) -> Call[Picture]:
-    """Generates an image, from `image` if one is given. `options` are such as steps, size and seed."""
+    """Generates an image, from `image` if one is given. `options` include steps, size and seed."""
 
     def read(content: bytes) -> Picture:
         fields = dict(Generated.model_validate_json(content))
@@ -120,7 +120,7 @@ def _rows(coded: str, kind: str) -> NDArray[Any]:
 
 
 def mesh(image: AnyPicture, **options: object) -> Call[Mesh]:
-    """Makes a coloured mesh of an image. `options` are the model's own."""
+    """Makes a coloured mesh from an image. The `options` depend on the model."""
 
     def read(content: bytes) -> Mesh:
         made = MeshAnswer.model_validate_json(content)

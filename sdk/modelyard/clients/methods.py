@@ -1,4 +1,4 @@
-"""Makes a client's method of a function that describes a call, with its signature and docstring."""
+"""Turns a function that describes a call into a client method with the same signature and docstring."""
 
 import inspect
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator

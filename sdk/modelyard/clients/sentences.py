@@ -20,12 +20,12 @@ class Ranked:
 
 
 def rewrite(text: str, **options: object) -> Call[str]:
-    """What the model makes of a text. `options` are such as max_new_tokens and num_beams."""
+    """Returns the model's rewrite of a text. `options` include max_new_tokens and num_beams."""
     return Call("/rewrite", {"text": text, **options}, lambda content: from_json(content)["text"])
 
 
 def embed(texts: str | Iterable[str], **options: object) -> Call[NDArray[np.float32]]:
-    """A vector for one text, or a row for each of several. `options` are such as dimensions and truncate."""
+    """A vector for one text, or a row for each of several. `options` include dimensions and truncate."""
 
     def read(content: bytes) -> NDArray[np.float32]:
         coded = (one["embedding"] for one in from_json(content)["data"])
@@ -37,7 +37,7 @@ def embed(texts: str | Iterable[str], **options: object) -> Call[NDArray[np.floa
 
 
 def rerank(query: str, documents: Iterable[str], **options: object) -> Call[list[Ranked]]:
-    """The documents with their scores, best first. `options` are such as top_n and truncate."""
+    """The documents with their scores, best first. `options` include top_n and truncate."""
     listed = [documents] if isinstance(documents, str) else list(documents)
 
     def read(content: bytes) -> list[Ranked]:
@@ -48,6 +48,6 @@ def rerank(query: str, documents: Iterable[str], **options: object) -> Call[list
 
 
 def classify(texts: str | Iterable[str], **options: object) -> Call[list[Classified]]:
-    """For each text, its likeliest label and every label's score. `options` are such as truncate."""
+    """For each text, its likeliest label and every label's score. `options` include truncate."""
     body = {**options, "input": texts if isinstance(texts, str) else list(texts)}
     return Call("/classify", body, lambda content: Classification.model_validate_json(content).data)

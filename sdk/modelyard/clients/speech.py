@@ -18,10 +18,10 @@ def _call(route: str, recording: Recording, options: dict[str, object]) -> Call[
 
 
 def transcribe(recording: Recording, **options: object) -> Call[Transcript]:
-    """What is said, with its times. `options` are such as language and prompt."""
+    """Transcribes the recording, with timestamps. `options` include language and prompt."""
     return _call("transcriptions", recording, options)
 
 
 def translate(recording: Recording, **options: object) -> Call[Transcript]:
-    """The same in English."""
+    """Translates the recording into English text, with timestamps."""
     return _call("translations", recording, options)

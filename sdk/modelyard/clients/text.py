@@ -15,14 +15,14 @@ from modelyard.resources.schema import Json
 from modelyard.wire.complete import FinishReason
 from modelyard.wire.sampling import Usage
 
-# What a user says, or a conversation in OpenAI's shape.
+# A single user message, or a conversation in OpenAI's format.
 Messages = str | Sequence[Mapping[str, Any]]
 Tools = Iterable[Callable[..., Any] | Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """A piece of a reply, or all of it. The last piece has the last three fields."""
+    """Part of a reply, or a whole one. Only the last chunk has the finish reason and the token counts."""
 
     content: str = ""
     thinking: str = ""
@@ -43,7 +43,7 @@ class Chunk:
 
     @property
     def message(self) -> Json:
-        """For the conversation's history."""
+        """The reply as an assistant message, to append to the conversation."""
         calls = [
             {"id": one.id, "type": "function", "function": {"name": one.name, "arguments": one.arguments}}
             for one in self.tool_calls

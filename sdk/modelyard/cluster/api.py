@@ -9,7 +9,7 @@ from modelyard.resources.schema import Json
 from modelyard_common.apiserver import ApiServer, path_of
 from modelyard_common.kubeconfig import Context
 
-# Not the operator's name, whose fields an apply would otherwise take for its own and drop.
+# Differs from the operator's field manager, or an apply would drop the fields that the operator owns.
 FIELD_MANAGER = "modelyard-sdk"
 
 AnyResource = TypeVar("AnyResource", bound=AnyKind)
@@ -53,5 +53,5 @@ class Api(ApiServer):
 
 
 def parsed(kind: type[AnyResource], raw: Json) -> AnyResource:
-    """The cluster may have a later release, with more fields."""
+    """Parses a resource and ignores unknown fields, since the cluster may run a later release."""
     return kind.model_validate(raw, extra="ignore")  # type: ignore[return-value]

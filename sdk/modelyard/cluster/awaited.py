@@ -1,6 +1,6 @@
 """Cluster and Deployment for asyncio. API server calls run in a thread, where a login helper may block."""
 
-# A timeout here raises with the cause from status, which asyncio.timeout could not.
+# These methods take a timeout so that its error can quote the status, which asyncio.timeout cannot.
 # ruff: noqa: ASYNC109
 
 import asyncio
@@ -22,7 +22,7 @@ from modelyard.resources.manifest import AnyKind
 
 
 class AsyncCluster:
-    """As Cluster."""
+    """Like Cluster, for asyncio."""
 
     def __init__(
         self,
@@ -126,7 +126,7 @@ class _Served:
 
 
 class AsyncDeployment(_Served):
-    """As Deployment. Its URL is in its status."""
+    """Like Deployment, for asyncio. It has no `url` property: read the URL from `status()`."""
 
     _kind = "modeldeployment"
 
@@ -142,7 +142,7 @@ class AsyncDeployment(_Served):
 
 
 class AsyncRoute(_Served):
-    """As Route."""
+    """Like Route, for asyncio."""
 
     _kind = "modelroute"
 

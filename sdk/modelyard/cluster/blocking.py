@@ -23,14 +23,14 @@ from modelyard.resources.manifest import AnyKind
 from modelyard.resources.settings import Config
 from modelyard_common.kubeconfig import load_context
 
-# A name means a ModelDeployment if there is one. `modelimport/NAME` and `modelroute/NAME` mean those.
+# A bare name is tried as a ModelDeployment first. `modelimport/NAME` and `modelroute/NAME` pick that kind.
 Named = str | AnyKind
 Settings = Mapping[str, Any] | Config | None
 MOST_SUGGESTED = 20
 
 
 class Cluster:
-    """One namespace of a cluster: that of the kubeconfig's context, or else of the pod that this runs in."""
+    """A client for one namespace: by default the kubeconfig context's, or else the current pod's."""
 
     def __init__(
         self,
@@ -49,19 +49,20 @@ class Cluster:
     def import_model(
         self, source: str | Mapping[str, Any], *, name: str | None = None, **spec: Any
     ) -> ModelImport:
-        """`source` is a repo, its URL, an s3:// folder, or `spec.source`. `spec` has the other fields."""
+        """Applies a ModelImport. `source` is a repo, its URL, an s3:// folder, or `spec.source` itself."""
         return self.apply(recipes.import_of(source, name, **spec))
 
     def deploy(
         self, model: str | ModelImport, config: Settings = None, *, name: str | None = None, **spec: Any
     ) -> "Deployment":
-        """`model` is an import, an import's name, or a repo. With no `name`, the settings give one.
+        """Applies a ModelDeployment for `model`, which is an import, an import's name, or a repo.
 
-        A deployment that exists keeps its key, unless `api_key_secret_ref` is passed as None.
+        With no `name`, one is derived from the settings.
+        An existing deployment keeps its API key, unless `api_key_secret_ref` is passed as None.
         """
         stored = self.api.find(ModelImport, model) if isinstance(model, str) and "/" not in model else None
         wanted = stored or (recipes.import_of(model) if isinstance(model, str) else model)
-        # Before anything is written, so that a wrong config starts no download.
+        # Validated before anything is written, so that a wrong config starts no download.
         deployment = recipes.deployment_of(wanted, config, name, **spec)
         if not (wanted.metadata.uid and self.api.find(ModelImport, wanted.metadata.name)):
             self.apply(wanted)
@@ -76,7 +77,7 @@ class Cluster:
         fallbacks: Sequence[str] = (),
         aliases: Sequence[str] = (),
     ) -> "Route":
-        """Applies a ModelRoute to one deployment, or to several by weight. With no `targets`, finds one."""
+        """Applies a ModelRoute to one deployment, or to several by weight. With no `targets`, looks it up."""
         if targets is None:
             return Route(self, self._get(f"modelroute/{name}").metadata.name)
         return Route(self, self.apply(recipes.route_of(name, targets, fallbacks, aliases)).metadata.name)
@@ -85,11 +86,11 @@ class Cluster:
         return Deployment(self, self._get(f"modeldeployment/{name}").metadata.name)
 
     def history(self, name: str) -> list[Revision]:
-        """The specs of that deployment that were Ready, oldest first."""
+        """The deployment's specs that have been Ready, oldest first."""
         return Deployment(self, name).history()
 
     def rollback(self, name: str, to: int | None = None, *, keep_key: bool = True) -> "Deployment":
-        """Applies revision `to` again, or else the last one with another spec. Replicas and access stay."""
+        """Restores revision `to`, or else the last one with a different spec. Replicas and access stay."""
         return Deployment(self, name).rollback(to, keep_key=keep_key)
 
     def _get(self, named: Named) -> AnyKind:
@@ -116,14 +117,18 @@ class Cluster:
     def wait(
         self, named: Named, timeout: float | None = WAIT_SECONDS, progress: Progress = True
     ) -> ResourceStatus:
-        """Returns when it is ready. Raises DeploymentError with the cause if it has failed."""
+        """Waits until the resource is ready. Raises DeploymentError with the cause if it has failed."""
         wait = Wait(partial(self.status, named), timeout, progress)
         while not (status := wait.step()):
             time.sleep(POLL_SECONDS)
         return status
 
     def delete(self, named: Named, *, with_import: bool = False) -> list[AnyKind]:
-        """Returns what it deleted. An import, and so its files, stays while another deployment names it."""
+        """Deletes the resource, and returns what was deleted.
+
+        With `with_import`, a deployment's imports and their files go too, unless
+        another deployment uses them.
+        """
         self.api.delete(resource := self._get(named))
         if not (with_import and isinstance(resource, ModelDeployment)):
             return [resource]
@@ -137,7 +142,7 @@ class Cluster:
     def list(
         self, *, imports: bool = False, routes: bool = False, all_namespaces: bool = False
     ) -> list[ResourceStatus]:
-        """The ModelDeployments, or else the ModelImports or the ModelRoutes."""
+        """Lists the ModelDeployments, or with `imports` or `routes`, the ModelImports or the ModelRoutes."""
         if routes:
             return [ResourceStatus.of(one) for one in self.api.all(ModelRoute, everywhere=all_namespaces)]
         models = {
@@ -172,14 +177,14 @@ class _Served:
 
     @property
     def url(self) -> str | None:
-        """Where it answers inside the cluster."""
+        """The URL at which the model answers inside the cluster."""
         return self.status().url
 
     def status(self) -> ResourceStatus:
         return self.cluster.status(self.reference)
 
     def wait(self, timeout: float | None = WAIT_SECONDS, progress: Progress = True) -> Self:
-        """Returns when it is ready. Raises DeploymentError with the cause if it has failed."""
+        """Waits until the resource is ready. Raises DeploymentError with the cause if it has failed."""
         self.cluster.wait(self.reference, timeout, progress)
         return self
 
@@ -188,7 +193,7 @@ class _Served:
     @overload
     def client(self, kind: None = None, **options: Any) -> Any: ...
     def client(self, kind: type[Client] | None = None, **options: Any) -> Any:
-        """The client for its task. `kind` checks that, and tells a type checker."""
+        """Returns the client for the model's task. Pass `kind` to check and type the result."""
         url, http = way_to(status := self.status(), self.cluster.api)
         return kind_for(served_task(status), BLOCKING, kind)(url, **{"http": http, **options})
 
@@ -200,7 +205,7 @@ class Deployment(_Served):
     _kind = "modeldeployment"
 
     def resource(self) -> ModelDeployment:
-        """As it is stored now."""
+        """The ModelDeployment as the API server has it now."""
         return cast(ModelDeployment, self.cluster._get(self.reference))
 
     def history(self) -> list[Revision]:
@@ -218,7 +223,7 @@ class Route(_Served):
     _kind = "modelroute"
 
     def resource(self) -> ModelRoute:
-        """As it is stored now."""
+        """The ModelRoute as the API server has it now."""
         return cast(ModelRoute, self.cluster._get(self.reference))
 
     def delete(self) -> None:

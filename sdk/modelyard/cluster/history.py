@@ -1,4 +1,4 @@
-"""The specs of a ModelDeployment that were Ready, and going back to one."""
+"""A ModelDeployment's history of Ready specs, and rollback to one of them."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,18 +19,18 @@ from modelyard_common.labels import DEPLOYMENT_UID
 @dataclass(frozen=True)
 class Revision:
     number: int
-    # When it became Ready.
+    # When this spec became Ready.
     created: datetime
     # A rollback restores only the fields of its `as_revision()`.
     spec: ModelDeploymentSpec
-    # Against the revision before it. For the oldest one, all its fields.
+    # The changes from the previous revision. For the oldest revision, all of its fields.
     changes: list[str]
     # Whether the deployment has this spec now.
     is_current: bool
 
 
 def revisions(api: Api, deployment: ModelDeployment) -> list[Revision]:
-    """Oldest first."""
+    """The deployment's revisions, oldest first."""
     selector, current = f"{DEPLOYMENT_UID}={deployment.metadata.uid}", deployment.spec.as_revision()
     stored = sorted(api.items("apps/v1", "controllerrevisions", selector), key=lambda raw: raw["revision"])
     specs = [revision_fields(raw["data"]["spec"]) for raw in stored]
@@ -81,9 +81,9 @@ def _choose(
 
 
 def _replace_spec(api: Api, wanted: ModelDeployment) -> ModelDeployment:
-    """In one write. An apply where that is enough, so that the next `deploy` owns these fields too."""
+    """Replaces the spec in one write. It prefers an apply, so that the next `deploy` owns these fields."""
     path = api.path_to(wanted)
-    # Beside the fields that other tools have set, the spec may not even be valid.
+    # The dry run may fail: merged with fields that other tools have set, the spec can be invalid.
     with suppress(ClusterError):
         tried = api.server_side_apply(path, wanted.to_manifest(), FIELD_MANAGER, dry_run=True)
         if not describe_changes(tried["spec"], spec_of(wanted)):

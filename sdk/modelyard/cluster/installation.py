@@ -21,7 +21,7 @@ class Component:
     name: str
     ready: int
     wanted: int
-    # An operator's: the namespaces that it watches, or none for all.
+    # The namespaces that an operator watches. Empty means all.
     watches: list[str]
     gpu_resource: str
     has_vllm: bool = False
@@ -47,13 +47,13 @@ def components(api: Api, selector: str) -> list[Component]:
 
 
 def own_operator(api: Api) -> Component | None:
-    """The one that watches this namespace."""
+    """The operator that watches the client's namespace."""
     operators = components(api, labels.OPERATOR)
     return next((one for one in operators if not one.watches or api.namespace in one.watches), None)
 
 
 def gpu_resource(api: Api) -> str:
-    """The usual one, for someone who may not read the operator's settings."""
+    """The operator's GPU resource name, or the default if the user may not read the operator's settings."""
     with suppress(ClusterError):
         if operator := own_operator(api):
             return operator.gpu_resource
@@ -61,7 +61,7 @@ def gpu_resource(api: Api) -> str:
 
 
 def has_vllm(api: Api) -> bool:
-    """Whether the chart has vLLM's image. No, for someone who may not read the operator's settings."""
+    """Whether the chart has a vLLM image. False if the user may not read the operator's settings."""
     with suppress(ClusterError):
         return bool((operator := own_operator(api)) and operator.has_vllm)
     return False

@@ -35,19 +35,19 @@ def _proxied(api: Api, url: str) -> str:
 
 
 def served_task(status: ResourceStatus) -> str | None:
-    """That of the pods behind the URL. During a change, the import's may be another, or not yet known."""
+    """The task of the pods behind the URL. During a rollout, the import's may differ or be unknown."""
     return getattr(status.resource.status, "task", None) or status.task
 
 
 def way_to_gateway(gateway_url: str, api: Api) -> tuple[str, Json]:
-    """The gateway's root, and the arguments for an HTTP client."""
+    """The gateway's root URL, and the HTTP client arguments to reach it."""
     if api.context.is_inside:
         return f"http://{urlsplit(gateway_url).netloc}", {"trust_env": False}
     return _proxied(api, gateway_url), _proxy_options(api.context)
 
 
 def way_to(status: ResourceStatus, api: Api) -> tuple[str, Json]:
-    """Its URL, and the arguments for an HTTP client. From outside, that is the API server's proxy."""
+    """The model's URL and HTTP client arguments. From outside the cluster, it is the API server's proxy."""
     deployment = status.resource
     if isinstance(deployment, ModelImport) or not (deployment.status and status.url and served_task(status)):
         raise DeploymentError(f"{status.kind} {status.name} cannot answer yet. {status}", status.reason)
@@ -56,7 +56,7 @@ def way_to(status: ResourceStatus, api: Api) -> tuple[str, Json]:
     if isinstance(deployment, ModelRoute):
         return f"{_proxied(api, status.url)}{urlsplit(status.url).path}", _proxy_options(api.context)
     rules, gateway = deployment.spec.autoscaling, deployment.status.gateway_url
-    # That proxy leads only to a Service's own pods, and a sleeping model has none.
+    # The proxy reaches only a Service's own pods, and a sleeping model has none, so use the gateway.
     if rules and rules.min_replicas == 0 and gateway:
         return f"{_proxied(api, gateway)}/{api.namespace}/deployments/{status.name}", _proxy_options(
             api.context

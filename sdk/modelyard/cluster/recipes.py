@@ -15,9 +15,9 @@ from modelyard.resources.settings import Config
 from modelyard.resources.sources import SOURCE_KEYS
 from modelyard.validation import describe_problems
 
-# With the hash, it is still a Service's name, and leaves room for a pod's suffixes.
+# With the hash appended, the name is still valid for a Service, and leaves room for a pod's suffixes.
 LONGEST_STEM = 32
-# Left out of the name's hash, so that scaling, limiting or sharing it does not make another deployment.
+# Left out of the name's hash, so that a change of scale, rate limits or access keeps the same deployment.
 NOT_NAMING_A_DEPLOYMENT = {"replicas", "autoscaling", "limits", "allowed_namespaces", "public", "config"}
 
 Kind = TypeVar("Kind", ModelImport, ModelDeployment, ModelRoute)
@@ -46,7 +46,7 @@ def _without_empty(value: object) -> object:
 
 
 def source_of(address: str) -> Json:
-    """From a repo's id, its URL, its hf:// name, an s3:// folder, or an oci:// image."""
+    """Builds `spec.source` from a repo's id, URL or hf:// name, an s3:// folder, or an oci:// image."""
     if (address := address.strip()).startswith("s3://"):
         return {"s3": {"uri": address}}
     if address.startswith("oci://"):
@@ -79,7 +79,7 @@ def deployment_of(
     )
     if name:
         return deployment
-    # So that a config which spells out what it would get anyway is the same config.
+    # Hashes the effective config, so that spelling out a default does not change the name.
     in_effect = (model.spec.config or Config()).overridden_by(deployment.spec.config)
     content = deployment.spec.model_dump(mode="json", exclude=NOT_NAMING_A_DEPLOYMENT, exclude_defaults=True)
     content["config"] = in_effect.model_dump(mode="json", exclude_defaults=True)

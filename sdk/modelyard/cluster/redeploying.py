@@ -10,14 +10,14 @@ from modelyard.errors import DeploymentError
 from modelyard.resources.changes import describe_changes
 from modelyard.resources.schema import Json
 
-# A field of the spec, as the names that lead to it.
+# The path of a field in the spec.
 FieldPath = tuple[str, ...]
 API_KEY: FieldPath = ("apiKeySecretRef",)
 
 
 @dataclass(frozen=True)
 class Applied:
-    # None if it was created.
+    # None if the apply created the deployment.
     before: ModelDeployment | None
     after: ModelDeployment
     kept_key: bool
@@ -47,7 +47,7 @@ def unless_deleted(stored: AnyResource) -> AnyResource:
 
 
 def _with_key_of(before: ModelDeployment | None, wanted: ModelDeployment) -> ModelDeployment:
-    """`wanted` itself, unless only `before` has a key."""
+    """Returns `wanted`, with the API key reference of `before` if `wanted` has none."""
     if wanted.spec.api_key_secret_ref or not (before and (key := before.spec.api_key_secret_ref)):
         return wanted
     return wanted.model_copy(update={"spec": wanted.spec.model_copy(update={"api_key_secret_ref": key})})
@@ -59,7 +59,7 @@ def _null(name: str, *inner: str) -> Json:
 
 
 def redeploy(api: Api, wanted: ModelDeployment, unset: Collection[FieldPath] = ()) -> Applied:
-    """An apply keeps the fields that other tools have set. Those in `unset` are removed all the same."""
+    """Applies the deployment, and then removes the `unset` fields even if another tool has set them."""
     before = api.find(ModelDeployment, wanted.metadata.name)
     applied = wanted if API_KEY in unset else _with_key_of(before, wanted)
     after = unless_deleted(api.apply(applied))

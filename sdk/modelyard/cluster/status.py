@@ -15,21 +15,21 @@ class ResourceStatus:
     kind: str
     name: str
     phase: Phase
-    # Those of the Ready condition. There is no reason until the operator has seen the current spec.
+    # The reason and message of the Ready condition. The reason is empty until the operator sees the spec.
     reason: str
     message: str
     url: str | None
     task: str | None
-    # Of a download, such as 42%.
+    # A download's progress, such as 42%.
     progress: str | None
     resource: AnyKind = field(repr=False, compare=False)
 
     @classmethod
     def of(cls, resource: AnyKind, model: ModelImport | None = None) -> Self:
-        """`model` is a ModelDeployment's import, read before it."""
+        """`model` is the ModelDeployment's import, and must have been read before the deployment."""
         status, model = resource.status, resource if isinstance(resource, ModelImport) else model
         ready = status.condition("Ready") if status else None
-        # The operator reports an import after its deployments, so they are current once that is.
+        # The operator writes an import's status after its deployments', so those are current once it is.
         is_current = all(
             one.status and one.status.observed_generation == one.metadata.generation
             for one in (resource, model)
@@ -41,7 +41,7 @@ class ResourceStatus:
             else None
         )
         found = model.status if model else None
-        # A deployment may be read just after its import has finished.
+        # The deployment may have been read just after its import finished, so the progress may be stale.
         is_importing = seen is not None and seen[0] in (Phase.PENDING, Phase.IMPORTING)
         return cls(
             resource.kind,
@@ -59,7 +59,7 @@ class ResourceStatus:
 
     @property
     def is_final(self) -> bool:
-        """Whether waiting would change nothing. A node or a volume that is lacking may yet come."""
+        """Whether further waiting is useless. Pending is not final, since a node or a volume may appear."""
         return self.phase in (Phase.READY, Phase.FAILED, Phase.STOPPED, Phase.TERMINATING)
 
     def __str__(self) -> str:

@@ -11,15 +11,15 @@ from modelyard.terminal import printable
 
 POLL_SECONDS = 0.5
 WAIT_SECONDS = 3600
-# The operator answers well within this, so a shorter silence is not worth a line.
+# The operator normally answers well within this time, so a shorter silence is not printed.
 QUIET_SECONDS = 3
 
-# True prints each change to standard error.
+# A callback for each change of status, or True to print the changes to standard error.
 Progress = bool | Callable[[ResourceStatus], object]
 
 
 class _Printer:
-    """A download's percentage is written over its last one, where that is possible."""
+    """Prints each status. In a terminal or notebook, a download's percentage overwrites the last one."""
 
     def __init__(self, began: float) -> None:
         self._began, self._open_line = began, ""
@@ -55,7 +55,7 @@ class Wait:
         try:
             status = self._look()
         except ClusterError as error:
-            # An API server that restarts has not undone the work.
+            # Keeps polling through a brief API server outage, since the deployment continues regardless.
             if is_late or not self._reported or (error.status or 500) < HTTPStatus.TOO_MANY_REQUESTS:
                 raise
             return None

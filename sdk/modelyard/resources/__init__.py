@@ -1,1 +1,1 @@
-"""ModelImport and ModelDeployment, from which the CRDs and their reference page are generated."""
+"""ModelImport, ModelDeployment and ModelRoute, from which the CRDs and their reference are generated."""

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from modelyard.resources.schema import Json
 
 LONGEST_VALUE = 80
-# Of a long text, so many characters are shown before the first that differs.
+# A long value is shown from this many characters before its first difference.
 CONTEXT = 20
 
 
@@ -24,14 +24,14 @@ def _excerpt(text: str, start: int) -> str:
 
 
 def _in_fields(key: str, old: Json, new: Json) -> Iterator[str]:
-    """Each name is spelt as --set takes it."""
+    """The changes between two maps. Each name is spelt as --set takes it."""
     for name in sorted(old.keys() | new.keys()):
         escaped = name.replace(".", "\\.")
         yield from _changes(f"{key}.{escaped}" if key else escaped, old.get(name), new.get(name))
 
 
 def _in_items(key: str, old: list[object], new: list[object]) -> Iterator[str]:
-    """An item that only shifted with its neighbours is no change. A removed one has its old index."""
+    """The changes between two lists. A shifted item is no change, and a removed one has its old index."""
     matcher = SequenceMatcher(None, list(map(_text, old)), list(map(_text, new)))
     for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if action == "equal":
@@ -62,7 +62,7 @@ def describe_changes(before: Json, after: Json) -> list[str]:
 
 
 def joined(changes: list[str], longest: int) -> str:
-    """As many whole changes as fit in so many characters, and how many are left."""
+    """Joins as many whole changes as fit in `longest` characters, and counts the rest."""
     text, shown = "; ".join(changes), len(changes)
     while len(text) > longest and shown > 1:
         shown = min(shown - 1, longest)

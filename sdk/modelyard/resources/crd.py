@@ -25,7 +25,7 @@ def structural(schema: Json, definitions: Json) -> Json:
     if "description" in schema:
         schema["description"] = " ".join(schema["description"].split())
     if "items" in schema:
-        # An apply replaces a list whole, so with a default in an item it would never equal the manifest.
+        # An apply replaces a whole list, so items with defaults filled in would never equal the manifest.
         schema["items"] = default_in_words(structural(schema["items"], definitions))
     if "properties" in schema:
         schema["properties"] = {
@@ -35,7 +35,7 @@ def structural(schema: Json, definitions: Json) -> Json:
 
 
 def default_in_words(field: Json) -> Json:
-    """Moves its default, and those within it, to the descriptions. The API server then fills in none."""
+    """Moves a field's defaults into the descriptions, so that the API server fills in none."""
     if "properties" in field:
         field = field | {
             "properties": {name: default_in_words(one) for name, one in field["properties"].items()}
@@ -51,7 +51,7 @@ def default_in_words(field: Json) -> Json:
 def resource_schema(resource: type[Resource]) -> Json:
     whole = resource.model_json_schema()
     parts = {name: structural(whole["properties"][name], whole["$defs"]) for name in ("spec", "status")}
-    # Flux and helm --wait take a resource with no status for a healthy one.
+    # Without this default, Flux and helm --wait treat a resource that has no status as healthy.
     parts["status"]["default"] = {"observedGeneration": -1}
     return {
         "description": whole["description"],

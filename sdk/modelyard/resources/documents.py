@@ -20,9 +20,9 @@ SPACE = re.compile(r"\s*")
 
 
 def _values(node: yaml.Node, counted: dict[yaml.Node, int]) -> int:
-    """With every alias written out, which can make gigabytes of a few lines."""
+    """Counts the node's values with every alias expanded, since a few lines can expand to gigabytes."""
     if node not in counted:
-        # What contains itself has no end.
+        # Set first, so that a node that contains itself counts as over the limit.
         counted[node] = MOST_VALUES + 1
         if isinstance(node, yaml.ScalarNode):
             counted[node] = 1 + len(node.value) // 64
@@ -80,7 +80,7 @@ def _text(content: bytes | str) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ManifestError(f"line {line} is not {error.encoding.upper()}; save the file as UTF-8") from None
-    # Files that were joined have a byte order mark at each seam.
+    # Concatenated files have a byte order mark at the start of each part.
     return re.sub("(?m)^\ufeff", "", text)
 
 
@@ -91,7 +91,7 @@ def _distinct(pairs: list[tuple[str, object]]) -> Json:
 
 
 def _json_stream(text: str) -> Iterator[object]:
-    """YAML's parser takes neither tabs, nor one object after another, nor an escaped emoji."""
+    """Parses JSON itself, since PyYAML rejects tabs, concatenated objects and escaped emoji."""
     decoder, at = json.JSONDecoder(object_pairs_hook=_distinct), 0
     while (space := SPACE.match(text, at)) and space.end() < len(text):
         document, at = decoder.raw_decode(text, space.end())
@@ -104,10 +104,10 @@ def _parsed(text: str) -> list[object]:
     try:
         return list(yaml.load_all(text, _Loader))
     except yaml.MarkedYAMLError as error:
-        # Not the line itself, which may be a Secret's.
+        # The message has only the line's number, since the line may belong to a Secret.
         where = f" in line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise ManifestError(f"not valid YAML{where}: {error.problem}") from None
-    # PyYAML trusts a value to be what its tag says.
+    # PyYAML raises these when a value does not match its tag.
     except (yaml.YAMLError, ValueError, LookupError, OverflowError) as error:
         raise ManifestError(f"not valid YAML: {error}") from None
 

@@ -82,7 +82,7 @@ class Resource(Schema):
     plural: ClassVar[str]
     columns: ClassVar[tuple[Column, ...]]
     scalable: ClassVar[bool] = False
-    # Those that read more than the spec.
+    # Validation rules for the whole resource, which read more than the spec.
     rules: ClassVar[tuple[Rule, ...]] = ()
 
     api_version: Literal["modelyard.dev/v1alpha1"] = API_VERSION

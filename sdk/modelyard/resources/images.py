@@ -18,7 +18,7 @@ class ImageReference:
     scheme: str
     host: str
     repository: str
-    # A digest, or else a tag.
+    # The image's digest, or else its tag.
     version: str
 
     @classmethod
@@ -26,7 +26,7 @@ class ImageReference:
         found = re.fullmatch(REFERENCE, text)
         assert found, "the schema has checked it"
         scheme, host, repository, tag, digest = found.groups()
-        # As container runtimes do.
+        # Container runtimes also use plain HTTP for a loopback registry.
         usual = "http" if LOOPBACK.fullmatch(host) else "https"
         return cls(
             usual if scheme in (None, "oci") else scheme, host.lower(), repository, digest or tag or "latest"

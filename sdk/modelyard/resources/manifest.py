@@ -43,7 +43,7 @@ def _from_base64(text: str) -> bytes:
 
 
 def _entries(secret: Json, field: str, encoding: str, decode: Callable[[str], bytes]) -> dict[str, bytes]:
-    """No message quotes a value."""
+    """Decodes a Secret's `data` or `stringData`. Error messages never quote a value."""
     where, written = f"Secret {secret['metadata']['name']}: {field}", secret.get(field)
     if not isinstance(written, dict | None):
         raise ManifestError(f"{where}: must be a map")
@@ -80,7 +80,7 @@ def read_secret(content: bytes | str, reference: SecretRef) -> bytes:
 
 
 def load_manifest(content: bytes | str | PathLike[str]) -> list[AnyKind]:
-    """The Modelyard resources in a file's content, or at a Path. Other Kubernetes objects are passed over."""
+    """The Modelyard resources in a file's content, or at a Path. Other Kubernetes objects are skipped."""
     if isinstance(content, PathLike):
         try:
             with Path(content).open("rb") as file:

@@ -65,8 +65,8 @@ ORDERED_BOUNDS = Rule(
 )
 
 
-# No part of a revision, so a change of these makes none, and a rollback leaves them: the scale, as with a
-# Deployment, and who may call and how much.
+# The fields that a revision leaves out: scale, access and rate limits.
+# Changing them creates no revision, and a rollback keeps their current values.
 NOT_REVISED = ("replicas", "apiKeySecretRef", "public", "limits", "allowedNamespaces")
 
 
@@ -114,7 +114,7 @@ class ModelDeploymentSpec(Schema):
         return namespace in (self.allowed_namespaces or ())
 
     def as_revision(self) -> Json:
-        """What history compares, and a rollback restores."""
+        """The fields that history compares, and that a rollback restores."""
         return revision_fields(self.model_dump(mode="json", exclude_unset=True, exclude_none=True))
 
 

@@ -27,7 +27,7 @@ class Target(Schema):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """The reverse of `id`."""
+        """Parses a target from its `id`."""
         namespace, _, name = text.rpartition("/")
         return cls(name=name, namespace=namespace or None)
 

@@ -107,7 +107,7 @@ OUR_LABELS = Rule(
     ),
     "the labels modelyard.dev/* and app.kubernetes.io/managed-by are the operator's",
 )
-# These give a container another AppArmor or seccomp profile.
+# Refuses the annotations that give a container another AppArmor or seccomp profile.
 PROFILE_ANNOTATIONS = Rule(
     "self.all(key, !key.contains('.security.alpha.kubernetes.io/')"
     " && !key.contains('.security.beta.kubernetes.io/'))",
@@ -148,6 +148,6 @@ class PodSettings(Schema):
 
     @property
     def required_nodes(self) -> list[NodeTerm]:
-        """One of them must hold. With no rule, that is one term that asks nothing."""
+        """The required node selector terms, of which one must match. Without any, one term matches all."""
         nodes = self.affinity.node_affinity if self.affinity else None
         return nodes.required.node_selector_terms if nodes and nodes.required else [NodeTerm()]

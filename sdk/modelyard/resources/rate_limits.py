@@ -1,4 +1,4 @@
-"""What each caller of a ModelDeployment may use."""
+"""Rate limits: what each caller of a ModelDeployment may use."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""A repo on the hub, as people paste it."""
+"""Parses a Hugging Face repo in any of the forms that people paste."""
 
 import re
 from urllib.parse import unquote
@@ -8,7 +8,7 @@ _ID = f"({_PART}/)?{_PART}"
 _REVISION = "(refs/(pr|heads|tags)/)?([-A-Za-z0-9_.+]|%2[Ff])+"
 _SITE = r"(https?://)?(www\.)?(huggingface\.co|hf\.co)/"
 _TAIL = r"/?([?#][^\x00-\x20]*)?"
-# A folder in a repo is left out, since only a repo's top level is imported.
+# No form names a folder inside a repo, since only a repo's top level is imported.
 _FORMS = (
     f"{_SITE}<id>/(tree|commits?)/<revision>{_TAIL}",
     f"{_SITE}<id>/(blob|resolve|raw)/<revision>/[-A-Za-z0-9_.]+{_TAIL}",

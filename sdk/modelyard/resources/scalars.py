@@ -1,4 +1,4 @@
-"""What kubectl makes of a YAML value with no quotes. Its parser, go-yaml 2, differs from PyYAML."""
+"""Parses an unquoted YAML value as kubectl does. Its parser, go-yaml 2, differs from PyYAML."""
 
 import math
 import re
@@ -22,11 +22,11 @@ FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 
 
 def plain_value(text: str) -> str | bool | float | None:
-    """A number that 64 bits cannot hold stays text."""
+    """The value of an unquoted scalar. A number that overflows stays text."""
     if text in WORDS:
         return WORDS[text]
     digits = text if text.startswith("_") else text.replace("_", "")
-    # Python refuses to read thousands of digits.
+    # `int` raises ValueError for a number with thousands of digits.
     with suppress(ValueError):
         if found := INTEGER.fullmatch(digits):
             number = int(digits, 8 if found["octal"] else 0)

@@ -74,7 +74,7 @@ class Rule:
 
 
 def matching(pattern: str, message: str, text: str = "self") -> Rule:
-    """Unlike a schema's `pattern`, this tells the user what to write instead of showing them a regex."""
+    """A rule that a value must match a regex. Unlike `pattern`, its error says what to write instead."""
     return Rule(
         f"{text}.matches(r'^(?:{pattern})$')",
         lambda value: re.fullmatch(pattern, str(value)) is not None,

@@ -121,7 +121,7 @@ def vllm_setting(config: Config, nodes: int) -> str | None:
 
 
 def conflict(config: Config, gpus: int, nodes: int = 1) -> str | None:
-    """What is wrong with settings that may come from two resources, which the API server cannot compare."""
+    """Finds a conflict between settings of an import and a deployment, which the API server cannot check."""
     if not VLLM_QUANTIZATION.holds(config):
         return f"The {VLLM_QUANTIZATION.message}."
     if config.engine != "vllm" and (setting := vllm_setting(config, nodes)):

@@ -186,14 +186,14 @@ class Source(Schema):
 
     @property
     def address(self) -> str | None:
-        """What is downloaded, if anything is."""
+        """The repo, S3 URI or OCI image to download. None for a volume or a hosted model."""
         if self.oci:
             return self.oci.image
         return self.hugging_face.repo if self.hugging_face else self.s3.uri if self.s3 else None
 
     @property
     def secret_ref(self) -> SecretRef | CredentialsRef | PullSecretRef | None:
-        """What the download needs."""
+        """The Secret that the download needs, if any."""
         if self.hugging_face:
             return self.hugging_face.token_secret_ref
         if self.oci:
@@ -201,7 +201,7 @@ class Source(Schema):
         return self.s3.credentials_secret_ref if self.s3 else None
 
 
-# Left out where a spec is hashed, since another key to the same files is no other source.
+# The credential fields. A spec's hash leaves them out, since other credentials give the same files.
 SOURCE_KEYS = {
     "source": {
         "hugging_face": {"token_secret_ref"},

@@ -20,7 +20,7 @@ class SpeechOptions(Body):
 
 class SpeechRequest(SpeechOptions):
     ignored: ClassVar = frozenset({"model", "user", "chunking_strategy"})
-    # With vLLM's fields for decoding. A form sends numbers as text.
+    # Includes vLLM's decoding fields. A form sends numbers as text, so both forms are listed.
     unsupported: ClassVar = {
         **dict.fromkeys(("stream", "use_beam_search"), (False, "false")),
         **dict.fromkeys(("include", "known_speaker_names", "hotwords"), ([], "")),
@@ -42,7 +42,7 @@ class SpeechRequest(SpeechOptions):
 
 class Segment(BaseModel):
     id: int
-    # Where its window began, in hundredths of a second.
+    # Where the segment's audio window began, in hundredths of a second.
     seek: int
     start: float
     end: float
@@ -56,7 +56,7 @@ class Segment(BaseModel):
 
 class Transcript(BaseModel):
     task: Literal["transcribe", "translate"]
-    # Its English name, such as german. Empty if nothing was said.
+    # The language's English name, such as german. Empty if nothing was said.
     language: str
     duration: float
     text: str

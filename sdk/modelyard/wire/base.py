@@ -10,40 +10,40 @@ from modelyard.wire.unknown_fields import MOST_IGNORED, is_ignoring, near_miss, 
 
 MOST_FIELDS = 256
 UNSUPPORTED = "unsupported"
-# Holds a caller's key where a proxy takes Authorization for itself.
+# Carries a caller's API key when a proxy consumes the Authorization header.
 KEY_HEADER = "X-Api-Key"
 # The gateway tells a pod the name under which the caller knows the model.
 MODEL_HEADER = "X-Modelyard-Model"
-# And the ModelRoute, if the caller named one.
+# The gateway tells a pod the ModelRoute, if the caller named one.
 ROUTE_HEADER = "X-Modelyard-Route"
-# And the adapter, which a pod that lacks it must not answer for.
+# The gateway tells a pod the adapter, so that a pod that lacks it refuses the request.
 ADAPTER_HEADER = "X-Modelyard-Adapter"
-# On a response: the route's target or fallback that gave it.
+# On a response: the route's target or fallback that answered.
 TARGET_HEADER = "X-Modelyard-Target"
-# On a 429: the field of `limits` that the caller is over.
+# On a 429: the field of `limits` whose rate limit the caller has exceeded.
 LIMIT_HEADER = "X-Modelyard-Limit"
 FINGERPRINT_HEADER = "X-Modelyard-Fingerprint"
 IGNORED_HEADER = "X-Modelyard-Ignored"
-# These need no key, and wake no model.
+# These paths need no API key, and wake no model.
 PROBE_PATHS = ("/healthz", "/readyz", "/metrics")
-# These describe a model, and are no use of it.
+# These paths describe a model. A request to them does not count as using it.
 INFO_PATHS = ("/info", "/v1/models")
 
 
 def keys_in(authorization: str, key_header: str) -> list[bytes]:
-    """The keys in a request's two headers. Either may be the good one."""
+    """The API keys in a request's Authorization and X-Api-Key headers. Either may be the valid one."""
     scheme, _, token = authorization.partition(" ")
     given = (token if scheme.lower() == "bearer" else "", key_header)
     return [key.strip().encode(errors="replace") for key in given if key.strip()]
 
 
 def refusal(field: str, advice: str) -> PydanticCustomError:
-    """An error of one field, for a validator of the whole object."""
+    """An error about one field, to raise from a model-level validator."""
     return PydanticCustomError("refused", "{advice}", {"field": field, "advice": advice})
 
 
 def set_once(fields: Json, name: str, value: object, given_as: str) -> None:
-    """For a field that a request gave under another name, and maybe under its own too."""
+    """Sets a field that the request sent under an alias. Raises if the field already has another value."""
     if fields.setdefault(name, value) != value:
         raise refusal(given_as, f"it contradicts {name}. Send one of the two")
 
@@ -60,16 +60,16 @@ class Body(BaseModel):
 
     # Fields that only matter to OpenAI's own service.
     ignored: ClassVar[frozenset[str]] = frozenset()
-    # Fields that clients know and this server lacks, with the values that ask for nothing.
+    # Fields that this server does not implement, each with the no-op values that are still accepted.
     unsupported: ClassVar[dict[str, tuple[object, ...]]] = {}
-    # Like those, but a 400: the advice, and then the values that ask for nothing.
+    # Like `unsupported`, but answered with a 400. Each has the advice, and then the no-op values.
     refused: ClassVar[dict[str, tuple[str, *tuple[object, ...]]]] = {}
-    # Other APIs' names, with the field that each stands for.
+    # Maps the field names of other APIs to this body's own.
     field_aliases: ClassVar[dict[str, str]] = {}
 
     @classmethod
     def _normalized(cls, fields: Json) -> Json:
-        """Rewrites other spellings of the fields. It runs before unknown ones are looked for."""
+        """Rewrites other spellings of the fields. It runs before the check for unknown fields."""
         return fields
 
     @classmethod
@@ -86,7 +86,7 @@ class Body(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _own_fields(cls, value: object) -> object:
-        # Else each unknown one would become an error of its own.
+        # Checked first, or each unknown field would become an error of its own.
         if isinstance(value, dict) and len(value) > MOST_FIELDS:
             raise ValueError(f"has {len(value):,} fields, and the limit is {MOST_FIELDS}")
         fields = without_nulls(value)
@@ -107,7 +107,7 @@ class Body(BaseModel):
 
 
 def in_one_sentence(allowed: str) -> Callable[[object, ValidatorFunctionWrapHandler], object]:
-    """For a union, where pydantic would list what is wrong with each member."""
+    """A validator for a union that gives one short error, where pydantic would give one per member."""
 
     def validator(value: object, validate: ValidatorFunctionWrapHandler) -> object:
         try:

@@ -14,7 +14,7 @@ def as_blocks(content: object) -> object:
 
 
 def refusing_types(**advice: str) -> BeforeValidator:
-    """`advice` says what to do in place of each type that is known and not read."""
+    """Refuses blocks of known but unsupported types. `advice` says what to send instead of each."""
 
     def check(block: object) -> object:
         if isinstance(block, dict) and (kind := str(block.get("type"))) in advice:
@@ -25,7 +25,7 @@ def refusing_types(**advice: str) -> BeforeValidator:
 
 
 def without_hosted_tools(*own_types: str) -> Callable[[object], object]:
-    """Agents offer the provider's own tools, such as web search, beside theirs, and can work without them."""
+    """Drops the provider's hosted tools, such as web search, since agents can work without them."""
 
     def is_hosted(tool: object) -> bool:
         return isinstance(tool, dict) and isinstance(kind := tool.get("type"), str) and kind not in own_types

@@ -26,7 +26,7 @@ class ClassifyRequest(ClassifyOptions):
 
 class Classified(BaseModel):
     index: int
-    # The one with the highest score.
+    # The label with the highest score.
     label: str
     scores: dict[str, float]
 

@@ -66,7 +66,7 @@ class ImagesRequest(ImagePrompt):
         "moderation": ("auto",),
         "stream": (False, "false"),
         **dict.fromkeys(("style", "mask", "partial_images", "input_fidelity", "output_compression"), ()),
-        # Other servers' fields.
+        # Fields of other image servers.
         **dict.fromkeys(("true_cfg_scale", "guidance_scale_2", "flow_shift", "lora", "mask_image"), ()),
         **dict.fromkeys(("scheduler", "sampler", "sampler_name", "clip_skip"), ()),
     }

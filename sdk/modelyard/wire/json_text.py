@@ -11,9 +11,9 @@ LONE_SURROGATE = re.compile(
 
 
 def read_json(text: str | bytes) -> object:
-    """Raises ValueError, also for NaN and deep nesting. Half of a surrogate pair becomes U+FFFD.
+    """Parses JSON, and raises ValueError even for NaN or deep nesting. A lone surrogate becomes U+FFFD.
 
-    JavaScript writes such a half when it cuts a text within an emoji, and an agent sends it again each turn.
+    JavaScript writes one when it cuts a text inside an emoji, and an agent then resends it on every turn.
     """
     content = (text.encode() if isinstance(text, str) else text).removeprefix(b"\xef\xbb\xbf")
     try:
@@ -21,6 +21,6 @@ def read_json(text: str | bytes) -> object:
     except ValueError:
         if not LONE_SURROGATE.search(content):
             raise
-    # Afterwards, each backslash starts an escape.
+    # Rewrites escaped backslashes first, so that every remaining backslash starts an escape.
     content = content.replace(b"\\\\", b"\\u005c")
     return from_json(LONE_SURROGATE.sub("\N{REPLACEMENT CHARACTER}".encode(), content), allow_inf_nan=False)

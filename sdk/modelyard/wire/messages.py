@@ -16,7 +16,7 @@ from modelyard.wire.tools import (
 
 MOST_MESSAGES = 4096
 MOST_PARTS = 16_384
-# The chat route's name for it, that of /complete, and that of other servers.
+# The names for a message's reasoning: on the chat route, on /complete, and on other servers.
 REASONING_NAMES = ("reasoning_content", "thinking", "reasoning")
 ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
@@ -116,7 +116,7 @@ class Message(Body):
 
 
 def _counted(messages: object) -> object:
-    """Before each part is checked, which takes far longer."""
+    """Limits the number of parts before they are validated, since validating takes far longer."""
     listed = [one for one in messages if isinstance(one, dict)] if isinstance(messages, list) else []
     parts = (one.get(field) for one in listed for field in ("content", "tool_calls"))
     if (count := sum(len(own) for own in parts if isinstance(own, list))) > MOST_PARTS:
@@ -156,7 +156,7 @@ class Conversation(Body):
 
     @property
     def thinking_switch(self) -> dict[str, bool]:
-        """What reasoning_effort says of the template's variable."""
+        """The chat template's `enable_thinking` variable, as reasoning_effort sets it."""
         return {"enable_thinking": self.reasoning_effort != "none"} if self.reasoning_effort else {}
 
     @field_validator("tools")

@@ -21,7 +21,7 @@ AlternativeCount = Annotated[int, Field(ge=0, le=MOST_TOP_LOGPROBS)]
 OPENAIS_OWN = frozenset(
     {"user", "store", "metadata", "service_tier", "safety_identifier", "prompt_cache_key"}
 )
-# Each would change the reply, or who shares a cache.
+# vLLM's fields that are refused and not ignored: each would change the reply, or who shares a cache.
 VLLMS_OWN = (
     *("allowed_token_ids", "bad_words", "cache_salt", "include_stop_str_in_output", "logits_processors"),
     *("prompt_embeds", "prompt_logprobs", "truncate_prompt_tokens", "use_beam_search"),
@@ -58,7 +58,7 @@ class OpenAIRequest(Sampling, StructuredOutputs):
 
 
 def _from_functions(fields: Json) -> Json:
-    """OpenAI's older way to offer tools, which makes one call at a time."""
+    """Converts OpenAI's legacy `functions` to tools. That form allows one call at a time."""
     functions, choice = fields.pop("functions", []), fields.pop("function_call", "auto")
     if not isinstance(functions, list):
         raise refusal("functions", "must be a list")
@@ -73,7 +73,7 @@ def _from_functions(fields: Json) -> Json:
 
 
 class ChatRequest(OpenAIRequest, Conversation):
-    # OpenRouter's list of fallbacks would count as a misspelt `model`.
+    # OpenRouter's `models` is ignored by name, or it would be refused as a misspelt `model`.
     ignored: ClassVar = OPENAIS_OWN | {"models"}
     refused: ClassVar = OpenAIRequest.refused | {
         "echo": ("Use /v1/completions.", False),

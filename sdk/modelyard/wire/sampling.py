@@ -35,7 +35,7 @@ class SamplingDefaults(Body):
 
     @classmethod
     def _normalized(cls, fields: Json) -> Json:
-        # Neither vLLM nor the providers take a top_p of 0.
+        # A top_p of 0 becomes greedy sampling, since neither vLLM nor the providers accept it.
         greedy = {"top_p": 1, "temperature": 0} if fields.get("top_p") == 0 else {}
         return super()._normalized(fields | greedy)
 

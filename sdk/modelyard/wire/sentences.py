@@ -164,7 +164,7 @@ class RerankRequest(RerankOptions):
             raise refusal("chat_template_kwargs", "not supported, except for instruction")
         if variables.get("instruction") is not None:
             set_once(fields, "instruction", variables["instruction"], "chat_template_kwargs")
-        # vLLM has had these three names for it.
+        # vLLM has used these three names for the opposite of `raw_scores`.
         for name in [name for name in ("use_activation", "activation", "softmax") if name in fields]:
             if not isinstance(activates := fields.pop(name), bool):
                 raise refusal(name, "must be true or false")

@@ -1,4 +1,4 @@
-"""The fields that hold a reply to a form."""
+"""The request fields for structured outputs."""
 
 from typing import Annotated, Literal, Self
 
@@ -79,7 +79,7 @@ class StructuredOutputs(Body):
 
     @property
     def form(self) -> str | None:
-        """The name of the field that guides the reply."""
+        """The name of the structured output field that is set, if any."""
         return next(iter(self._given()), None)
 
     @property

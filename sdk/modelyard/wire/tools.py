@@ -11,14 +11,14 @@ from modelyard.wire.base import Body, in_one_sentence
 from modelyard.wire.json_text import read_json
 
 MOST_TOOLS = 512
-# A custom tool takes free text. A model knows only functions, so it gets one with this one argument.
+# A custom tool takes free text, so the model sees it as a function with this one argument.
 CUSTOM_INPUT = "input"
 
 ToolName = Annotated[str, Field(pattern=r"^[\w.:/-]{1,128}$")]
 
 
 class Function(Body):
-    # transformers' get_json_schema writes it.
+    # transformers' get_json_schema adds a `return` field.
     ignored: ClassVar = frozenset({"return"})
 
     name: ToolName
@@ -62,7 +62,7 @@ class CustomTool(Body):
 
     @cached_property
     def function(self) -> Function:
-        """What the model sees."""
+        """The tool as the function that the model sees."""
         description = "The tool's input, as plain text."
         if grammar := self.custom.format and self.custom.format.grammar:
             description += f" It must match this {grammar.syntax} grammar:\n{grammar.definition}"
@@ -75,7 +75,7 @@ class CustomTool(Body):
 
 
 def _as_its_kind(tool: object, validate: ValidatorFunctionWrapHandler) -> object:
-    """A union's errors would name its members, which are no fields of the request."""
+    """Validates a tool as its own class, since a union's errors would name classes instead of fields."""
     if not isinstance(tool, dict):
         return tool if isinstance(tool, CustomTool) else Tool.model_validate(tool)
     return (CustomTool if tool.get("type") == "custom" else Tool).model_validate(tool)
@@ -119,7 +119,7 @@ ToolChoice = Annotated[
 
 
 def _as_object(arguments: object) -> object:
-    """A model may have written anything. Refusing its own words would end the conversation for good."""
+    """Parses an earlier call's arguments. Invalid ones are wrapped, since a refusal would end the chat."""
     parsed = arguments
     if isinstance(arguments, str):
         with suppress(ValueError):

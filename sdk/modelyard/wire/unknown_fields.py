@@ -9,9 +9,9 @@ from functools import lru_cache
 
 MOST_IGNORED = 256
 LONGEST_NAME = 64
-# High enough that top_a is not taken for top_p.
+# High enough that top_a is not taken for a misspelt top_p.
 SIMILARITY = 0.85
-# Each API has its own name for this, and a reply with no limit would be a costly surprise.
+# Each API names its token limit differently, and silently ignoring one would give a costly long reply.
 TOKEN_LIMITS = ("max_completion_tokens", "max_output_tokens", "max_tokens", "max_new_tokens")
 
 _ignored: ContextVar[set[str] | None] = ContextVar("ignored", default=None)
@@ -20,9 +20,10 @@ _ignores_unknown: ContextVar[bool] = ContextVar("ignores_unknown", default=False
 
 @contextmanager
 def ignoring_unknown_fields(*, ignores: bool) -> Iterator[set[str]]:
-    """The set collects what `note_ignored` is given. With `ignores`, that includes unknown fields.
+    """Collects the names passed to `note_ignored`. With `ignores`, unknown fields are ignored and noted.
 
-    A strict route must say so too: a request can inherit the context of the last one on its connection.
+    A strict route must call this too, since a request can inherit the context of the previous
+    request on its connection.
     """
     names = set[str]()
     names_token, ignores_token = _ignored.set(names), _ignores_unknown.set(ignores)
@@ -38,7 +39,7 @@ def is_ignoring() -> bool:
 
 
 def note_ignored(name: str) -> bool:
-    """Names it in the response's header. False once a request has too many, as near misses take time."""
+    """Records a name for the response header. False once there are too many, as each takes time to check."""
     if (names := _ignored.get()) is None or (len(names) >= MOST_IGNORED and name not in names):
         return False
     names.add(name)
