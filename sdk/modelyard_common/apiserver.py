@@ -15,7 +15,7 @@ from modelyard_common.kubeconfig import Context
 
 TIMEOUT_SECONDS = 30
 CONNECT_SECONDS = 10
-# The API server sends a watch a bookmark every minute, so a longer silence is a dead connection.
+# The API server sends a bookmark on a watch every minute, so a longer silence means a dead connection.
 SILENCE_SECONDS = 75
 PAGE_SIZE = 100
 KEPT_CONNECTIONS = 64
@@ -37,7 +37,7 @@ def path_of(api_version: str, plural: str, namespace: str | None = None, *names:
 
 
 class ApiServer:
-    """Several threads may use it at once. Every failure is a ClusterError."""
+    """A thread-safe API server client. Every failure raises a ClusterError."""
 
     def __init__(self, context: Context) -> None:
         from kubernetes.client import ApiClient
@@ -107,13 +107,14 @@ class ApiServer:
     def server_side_apply(self, path: str, document: Json, manager: str, *, dry_run: bool = False) -> Json:
         options = {"fieldManager": manager, "force": True, "dryRun": "All" if dry_run else None}
         media = {"Content-Type": "application/apply-patch+yaml"}
-        # The API server reads it as YAML, which takes Python's escapes and not JSON's surrogate pairs.
+        # The API server parses an apply as YAML, which accepts Python's escapes but not
+        # JSON's surrogate pairs.
         text = jsonlib.dumps(document, ensure_ascii=False).replace("\x7f", "\\x7f")
         body = text.encode("ascii", "backslashreplace").decode()
         return self.request("PATCH", path, params=options, headers=media, json=body)
 
     def patch(self, path: str, change: Json | list[Json], manager: str) -> Json:
-        """A list is a JSON patch, and an object a merge patch."""
+        """Sends a list as a JSON patch, and a dict as a merge patch."""
         media = {"Content-Type": f"application/{'json' if isinstance(change, list) else 'merge'}-patch+json"}
         return self.request("PATCH", path, params={"fieldManager": manager}, headers=media, json=change)
 
@@ -124,7 +125,7 @@ class ApiServer:
                 yield line.decode(errors="replace").rstrip("\r\n")
 
     def pages(self, path: str, selectors: Json) -> Iterator[tuple[list[Json], int]]:
-        """A list's objects, a page at a time. Each comes with the list's resource version."""
+        """Yields a list's objects a page at a time, each page with the list's resource version."""
         query = selectors | {"limit": PAGE_SIZE}
         while True:
             page = self.request("GET", path, params=query)

@@ -1,13 +1,13 @@
-"""The request limits that the gateway and the pods both enforce."""
+"""The limits on a request body's size and read time, which the gateway and the pods both enforce."""
 
 import socket
 
 from modelyard.quantities import MIB
 
 LARGEST_BODY = 16 * MIB
-# Room for 25 MiB in base64.
+# Enough for a 25 MiB file in base64.
 LARGEST_AUDIO_BODY = 34 * MIB
-# Parsed, each value takes many times its bytes. Counting is far quicker than parsing.
+# A parsed JSON value takes many times its bytes, and counting characters is far quicker than parsing.
 MOST_BRACKETS = 250_000
 MOST_COMMAS = 2_500_000
 # The time for a request body to arrive, and for a client to read any of a pending response.
@@ -32,6 +32,6 @@ def too_many_values(content: bytes) -> str | None:
 
 
 def drop_when_unread(connection: socket.socket) -> None:
-    """Linux then ends a connection whose peer has stopped reading, or has vanished."""
+    """Makes Linux close the connection if the peer stops reading or vanishes."""
     if option := getattr(socket, "TCP_USER_TIMEOUT", None):
         connection.setsockopt(socket.IPPROTO_TCP, option, UNREAD_SECONDS * 1000)

@@ -23,7 +23,7 @@ def needs_vllm(quantization: str | None) -> bool:
 
 
 def quantization_problem(quantization: str, task: Task) -> str | None:
-    """Ends a sentence about a model that no engine serves."""
+    """Says why no engine serves this quantization, as the end of a sentence about the model."""
     if task is not Task.TEXT2TEXT:
         return f"is quantized with {quantization}, which is served only for text2text. Import {OTHER_COPY}."
     if quantization not in VLLM_QUANTIZATIONS:

@@ -24,14 +24,14 @@ from modelyard_common.nodes import Node, mig_vram
 
 # Powers of two, since tensor parallelism must divide a model's heads.
 GPU_COUNTS = (1, 2, 4, 8, 16)
-# Both engines leave a tenth of a GPU alone.
+# Both engines leave a tenth of a GPU's memory unused.
 USABLE_VRAM = 0.9
 TOKEN_STEP = 1024
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """A model, and the settings of its import and its deployment, each layered into one."""
+    """A model's facts, with the config and requirements of its import and its deployment merged."""
 
     facts: ModelFacts
     # Its `model_fields_set` tells whether maxTotalTokens was given.
@@ -63,14 +63,14 @@ class Wanted:
         )
 
     def with_engine(self, preferred: EngineName) -> "Wanted":
-        """Settles `engine: auto`."""
+        """Resolves `engine: auto` to `preferred`, unless the model needs vLLM."""
         if self.config.engine != "auto":
             return self
         engine = "vllm" if self.needs_vllm else preferred
         return replace(self, config=self.config.model_copy(update={"engine": engine}))
 
     def least_needs(self, device: Device, gpu: GpuKind) -> Needs:
-        """What it takes to run at all, before maxTotalTokens grows into the memory that is there."""
+        """The pod's minimum needs, before maxTotalTokens is raised to fill the available memory."""
         config = sizing.effective_config(self.facts, self.config)
         return sizing.estimate(self.facts, config, device, self.requirements, gpu=gpu)
 
@@ -88,12 +88,12 @@ def _smallest_that_fits(
     for count in GPU_COUNTS if is_open else [asked.gpus or 1]:
         needs: dict[bool | None, Needs] = {}
         fitting = []
-        # A node with no label comes first: a pod may land there, and nothing is known of its GPUs.
+        # A node with no VRAM label sorts first: a pod may land there, and its GPUs may be of any size.
         for node in sorted(nodes, key=lambda node: (node.vram or 0, node.has_bfloat16)):
             bfloat16 = (is_mixed or None) if node.has_bfloat16 else False
             if bfloat16 not in needs:
                 needs[bfloat16] = wanted.least_needs("gpu", GpuKind(count=count, bfloat16=bfloat16))
-            # Two turns may be on the same GPU.
+            # Two time-sliced shares may be on the same GPU, so a model is split only over whole GPUs.
             is_whole = count == 1 or not node.shares(own)
             if is_whole and node.uncordoned().admits(pod, needs[bfloat16], resource):
                 fitting.append((node, bfloat16))
@@ -106,9 +106,9 @@ def _smallest_that_fits(
 def choose_gpu(
     wanted: Wanted, pod: PodSettings, nodes: Sequence[Node], resource: str, earlier: GpuKind | None = None
 ) -> GpuKind | None:
-    """The fewest and then the smallest GPUs that fit. It stays with `earlier`'s size while that fits."""
+    """The fewest and then the smallest GPUs that fit. It keeps the size of `earlier` while that fits."""
     if wanted.requirements.device_class:
-        # The class may share its devices, so a `vram` that was given is also the limit.
+        # The DeviceClass may share its devices, so an explicit `vram` is also the pod's VRAM cap.
         return GpuKind(shared=True) if wanted.requirements.vram else None
     own = wanted.requirements.gpu_resource or resource
     offering = [node for node in nodes if node.devices.get(own)]
@@ -123,7 +123,7 @@ def choose_gpu(
 
 
 def _longest_context(wanted: Wanted) -> int | None:
-    """None if maxTotalTokens is not to grow."""
+    """The highest value to which maxTotalTokens may be raised, or None if it must stay as it is."""
     facts, config = wanted.facts, wanted.config
     features = (config.engine != "vllm" and facts.features) or TextFeatures()
     # The serial core reads a prompt in one pass, whose memory the estimate does not cover.
@@ -141,7 +141,7 @@ def _longest_context(wanted: Wanted) -> int | None:
 
 
 def fit(wanted: Wanted, device: Device, gpu: GpuKind | None = None) -> tuple[Config, Needs]:
-    """The config in effect, and what its pod needs. That still fits wherever `least_needs` was found to."""
+    """The effective config and its pod's needs. The pod fits on every node where `least_needs` fits."""
     facts, asked, gpu = wanted.facts, wanted.requirements, gpu or sizing.ANY_GPU
     config, least = sizing.effective_config(facts, wanted.config), wanted.least_needs(device, gpu)
     nodes = asked.nodes_per_replica or 1

@@ -41,7 +41,7 @@ class Context:
 
 def _tls(configuration: Any) -> ssl.SSLContext:
     tls = ssl.create_default_context(cafile=configuration.ssl_ca_cert)
-    # Python 3.13 would refuse many a cluster's own CA, for lacking an extension that kubectl does not need.
+    # Python 3.13's strict mode rejects many clusters' CAs for lacking an extension that kubectl ignores.
     tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if not configuration.verify_ssl:
         tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
@@ -77,7 +77,7 @@ def load_context(kubeconfig: str | os.PathLike[str] | None = None, name: str | N
         raise ClusterError(f"There is no kubeconfig at {files}. Set KUBECONFIG to your cluster's.")
     try:
         return _load(None if is_in_pod else files, name)
-    # The library, YAML and TLS each have their own kinds.
+    # The Kubernetes client, YAML and TLS each raise their own exception types.
     except Exception as error:
         what = "this pod's service account" if is_in_pod else f"the kubeconfig {files}"
         raise ClusterError(f"Cannot use {what}: {str(error).partition(chr(10))[0]}") from error

@@ -28,35 +28,35 @@ from modelyard.tasks import Task
 
 SPEC_VARIABLE = "MODELYARD_SPEC"
 REPORT_VARIABLE = "MODELYARD_REPORT"
-# In a pod: where the volumes with models are, which their files must not lead out of.
+# In a pod: the mount paths of the model volumes. A model's files must not link outside them.
 VOLUMES_VARIABLE = "MODELYARD_VOLUMES"
-# Holds the chart's values for the operator.
+# The environment variable that holds the chart's values for the operator.
 SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 IMPORTER_MODULE = "modelyard_serving.importer"
 SECRET_WAITER_MODULE = "modelyard_serving.importer.waiting"
 SERVER_MODULE = "modelyard_serving"
-# A replica's pods other than the first run this module. The variable has the first one's address.
+# The worker pods of a replica that spans nodes run this module. The variable has the leader's address.
 WORKER_MODULE, LEADER_VARIABLE = "modelyard_serving.engines.vllm.worker", "MODELYARD_LEADER"
-# Names a Python that has vLLM.
+# The path of a Python interpreter that has vLLM installed.
 VLLM_PYTHON_VARIABLE = "MODELYARD_VLLM_PYTHON"
-# The port at which a server tells of its callers: /metrics with their usage, and a KeyReport at KEYS_PATH.
+# The port at which a server reports on its callers: their usage at /metrics, and a KeyReport at KEYS_PATH.
 METRICS_PORT_VARIABLE, KEYS_PATH = "MODELYARD_METRICS_PORT", "/keys"
 # A server that found no usable GPU exports this, with the label `cause`.
 GPU_UNUSABLE_METRIC = "modelyard_gpu_unusable"
 
-# The folder that a finished download has, under its destination.
+# The subfolder of the destination that holds a finished download.
 MODEL_FOLDER = "model"
 # The importer's exit code when trying again cannot help.
 EXIT_PERMANENT = 3
 # Kubernetes cuts a termination message at 4096 bytes, and JSON spends up to 6 on a character.
 LONGEST_MESSAGE = 600
 MOST_KEY_HASHES = 2000
-# For a server that ends for want of a Secret. The kubelet pauses for up to that long between restarts.
+# Advice for a server that exits because of a missing Secret. The kubelet's backoff is up to 5 minutes.
 RESTART_ADVICE = "Once that is corrected, the pod starts within 5 minutes, or at once if you delete it."
 
 
 def cache_folder() -> Path:
-    """Where downloads and compiled models are kept."""
+    """The folder for local downloads and for compiled CPU kernels."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "modelyard"
 
 
@@ -70,20 +70,20 @@ class ImporterSpec(Schema):
     task: Task | None = None
     destination: str | None = None
     app: str | None = None
-    # What an inspection of S3 or a registry found. A download from S3 fails if the files have changed since.
+    # The revision that inspecting S3 or a registry found. An S3 download fails if the files have changed.
     revision: str | None = None
-    # Has a file for each entry of the source's Secret.
+    # A folder with one file for each entry of the source's Secret.
     secret_folder: str | None = None
     # Certificates to trust beside the image's own, as PEM.
     ca_bundle: str | None = None
-    # Where Progress is served.
+    # The port at which to serve Progress.
     progress_port: int | None = None
-    # Where the engine is known beforehand, a model that it cannot serve is not downloaded.
+    # The engine, if it is already known. A model that it cannot serve is not downloaded.
     engine: str | None = None
 
 
 def remote_code_problem(facts: ModelFacts, config: Config, switch: str | None) -> str | None:
-    """`switch` names the second permission, if that is still lacking."""
+    """Says why remote code cannot run. `switch` names the permission besides the config that is missing."""
     wanted, trusted = facts.needs_remote_code, config.trust_remote_code
     if trusted and switch:
         return f"config.trustRemoteCode also needs {switch}."
@@ -99,7 +99,7 @@ def no_keys_message(secret: ApiKeysRef) -> str:
 
 
 class SecretWait(Schema):
-    """Ends when the folder no longer has this fingerprint, or after `seconds`."""
+    """The Secret waiter's spec. It exits when the folder's fingerprint changes, or after `seconds`."""
 
     secret_folder: str
     fingerprint: str
@@ -114,17 +114,17 @@ class Progress(Schema):
 
 class ReplicaLimits(Schema):
     limits: Limits = Limits()
-    # The pods that share them.
+    # The number of pods that share the rate limits.
     replicas: int = Field(default=1, ge=1)
 
 
 class KeyReport(Schema):
-    """What a pod finds in the Secret of keys, which the operator cannot read."""
+    """What a pod finds in the API key Secret, which the operator cannot read."""
 
-    # Those that have a key. Empty if nobody can call, and [""] if callers have no names.
+    # The callers that have a key. Empty if nobody can call, and [""] if callers have no names.
     callers: list[str]
     hashes: list[Annotated[str, Field(pattern="^[0-9a-f]{8}$")]] = Field(max_length=MOST_KEY_HASHES)
-    # Such as "line 2 of the entry search".
+    # Where the Secret has a malformed key, such as "line 2 of the entry search".
     unusable: list[str] = Field(default_factory=list)
 
 
@@ -140,25 +140,25 @@ class ServingSpec(Schema):
     folder: str
     accelerator: Accelerator = "auto"
     gpus: int = 1
-    # A field that is None is not sent, since a server in a user's own image refuses one that it lacks.
+    # A field that is None is not sent, since an older server in a user's image refuses unknown fields.
     nodes: int | None = None
-    # What it may use of each GPU, which it shares with other pods.
+    # The VRAM that the pod may use on each GPU, if it shares its GPUs with other pods.
     vram_bytes: int | None = None
     draft_folder: str | None = None
-    # Only from `modelyard run`. In a cluster, several deployments may share a pod.
+    # The deployment's name. Only `modelyard run` sets it, since in a cluster deployments may share a pod.
     deployment: str | None = None
     config: Config = Config()
     adapters: tuple[ServedAdapter, ...] = ()
     app: str | None = None
     hosted: HostedSource | None = None
-    # Holds the hosted model's key.
+    # The file that holds the provider's API key for a hosted model.
     key_file: str | None = None
-    # Holds the keys that callers must send, and comes from this Secret. With named callers it is a folder.
+    # The file with the callers' API keys, or with named callers a folder, and the Secret that it comes from.
     caller_keys_file: str | None = None
     caller_keys_secret: ApiKeysRef | None = None
-    # In place of that folder: each caller's file.
+    # Each caller's key file, which `modelyard run` passes in place of that folder.
     caller_files: dict[str, str] | None = None
-    # Holds ReplicaLimits, which change with no rollout.
+    # A file that holds ReplicaLimits, so that rate limits can change without a rollout.
     limits_file: str | None = None
 
     @property
@@ -175,7 +175,7 @@ class ServingSpec(Schema):
             "config.engine": config.engine == "vllm",
             vllm_setting(config, self.nodes or 1): True,
             "config.chatTemplate": config.chat_template and self.task is not Task.RERANK,
-            # A user's own app may know what to do with these.
+            # A user's own app may support these settings for any task.
             "config.quantization": config.quantization != "none" and not self.app,
             "requirements.gpus above 1": self.gpus > 1 and not self.app,
         }
@@ -192,7 +192,7 @@ class Failure(Schema):
 class Report(Schema):
     facts: ModelFacts | None = None
     failure: Failure | None = None
-    # A hash of the Secret that the importer failed with.
+    # The fingerprint of the Secret with which the importer failed.
     secret_fingerprint: str | None = None
 
     @classmethod

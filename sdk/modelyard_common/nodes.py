@@ -16,12 +16,12 @@ CORDON_TAINT = "node.kubernetes.io/unschedulable"
 VRAM_LABEL = "nvidia.com/gpu.memory"
 COMPUTE_LABEL = "nvidia.com/gpu.compute.major"
 WITHOUT_BFLOAT16 = ("5", "6", "7")
-# The GPU operator's label for how many pods may share one GPU, after the resource's name.
+# Resource name suffixes from NVIDIA's GPU Operator: the label for pods per GPU, and a shared GPU.
 REPLICAS_SUFFIX, SHARED_SUFFIX = ".replicas", ".shared"
 
 
 def mig_vram(resource: str | None) -> int | None:
-    """The memory of a MIG profile, such as nvidia.com/mig-1g.10gb. Each has a little more than its name's."""
+    """A lower bound on the memory of a MIG profile such as nvidia.com/mig-1g.10gb, taken from its name."""
     found = re.match(r"nvidia\.com/mig-(?:\d+c\.)?\d+g\.(\d+)gb", resource or "")
     return int(found[1]) * 10**9 // MIB * MIB if found else None
 
@@ -54,10 +54,10 @@ class Node:
     # The taints that keep pods away. A cordoned node and an unreachable node each have one.
     taints: list[Json]
     memory: int
-    # How many it has of each kind of device.
+    # The allocatable amount of each extended resource.
     devices: dict[str, int]
     cordoned: bool = False
-    # In millicores.
+    # The allocatable CPU, in millicores.
     cpu: int = 0
 
     @classmethod
@@ -95,12 +95,12 @@ class Node:
         return mig_vram(resource) or self.vram
 
     def shares(self, resource: str) -> bool:
-        """Whether that resource is a turn on a GPU, by time-slicing or MPS."""
+        """Whether the resource is a share of a GPU, by time-slicing or MPS."""
         replicas = self.labels.get(resource + REPLICAS_SUFFIX, "")
         return resource.endswith(SHARED_SUFFIX) or (replicas.isdecimal() and int(replicas) > 1)
 
     def has_gpus_for(self, needs: Needs, resource: str) -> bool:
-        """`resource` is the chart's. Only the scheduler knows which devices are of a DeviceClass."""
+        """Whether the node's GPUs suit the pod. Always true for a DeviceClass, which the scheduler checks."""
         if needs.device_class:
             return True
         vram = self.vram_of(resource := needs.gpu_resource or resource)
@@ -135,6 +135,6 @@ def gpu_toleration(resource: str) -> Toleration:
 
 
 def gpu_tolerations(resource: str, needs: Needs | None) -> list[Toleration]:
-    """A node with MIG profiles has the taint of the chart's resource, or that of the profile."""
+    """Tolerates the taints of both the chart's GPU resource and the pod's, as a MIG node may have either."""
     own = needs.gpu_resource if needs else None
     return [gpu_toleration(name) for name in dict.fromkeys([resource, own or resource])]

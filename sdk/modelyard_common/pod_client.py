@@ -29,7 +29,7 @@ def pod_session(
 
 
 async def get_text(session: aiohttp.ClientSession, url: URL, seconds: float) -> str | None:
-    """None unless it answers 200 in that time."""
+    """The response's text, or None unless the pod answers 200 within `seconds`."""
     content = b""
     with contextlib.suppress(aiohttp.ClientError, TimeoutError):
         async with asyncio.timeout(seconds), session.get(url, allow_redirects=False) as answer:

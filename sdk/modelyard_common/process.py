@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 async def listen(runner: web.BaseRunner, address: str) -> web.TCPSite:
-    """`address` is HOST:PORT, or :PORT for every address."""
+    """Starts listening at `address`, which is HOST:PORT, or :PORT for every interface."""
     host, _, port = address.rpartition(":")
     await (site := web.TCPSite(runner, host or None, int(port), backlog=1024)).start()
     return site
@@ -35,7 +35,7 @@ async def serve_probes(address: str, *more: web.RouteDef) -> web.AppRunner:
 
 
 def run(work: Callable[[asyncio.Event], Awaitable[None]]) -> None:
-    """`work` gets an event that SIGTERM and SIGINT set."""
+    """Runs `work` with JSON logging, and passes it an event that SIGTERM and SIGINT set."""
 
     async def main() -> None:
         stop = asyncio.Event()

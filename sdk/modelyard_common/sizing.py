@@ -25,11 +25,11 @@ CPU_CACHE_TOKENS = 16384
 MOST_TOKENS = 2**26
 # The built-in engine's token budget for a step.
 BATCHED_TOKENS: dict[Device, int] = {"cpu": 256, "gpu": 2048}
-# How many sequences have room at once in the layers that keep a fixed amount for each: a state or a window.
+# The number of sequences that fit at once in layers with a fixed size per sequence: a state or a window.
 SEQUENCES_WITH_STATE: dict[Device, int] = {"cpu": 16, "gpu": 32}
 # A window can reach into one more block of 16 tokens at each end.
 WINDOW_SLACK = 32
-# These include the quantization scales.
+# Bytes per weight, including the quantization scales.
 QUANTIZED_BYTES = {"int8": 1.0, "int4": 0.625}
 BYTES_PER_VALUE = {"float32": 4, "float16": 2, "bfloat16": 2}
 
@@ -75,17 +75,17 @@ def with_adapters(facts: ModelFacts, adapters: Iterable[ModelFacts]) -> ModelFac
 
 
 def cache_tokens(config: Config, device: Device) -> int:
-    """The least that the KV cache holds. On a GPU it also takes the VRAM that is left."""
+    """The KV cache's minimum size in tokens. On a GPU, the cache also takes the VRAM that is left."""
     return max(config.max_total_tokens, config.cache_tokens or (CPU_CACHE_TOKENS if device == "cpu" else 0))
 
 
 def window_cache_tokens(window: int, tokens: int, device: Device) -> int:
-    """What the sliding-window layers hold of a KV cache of `tokens`."""
+    """How many tokens the sliding-window layers hold in a KV cache of `tokens`."""
     return min(tokens, SEQUENCES_WITH_STATE[device] * (window + WINDOW_SLACK) + BATCHED_TOKENS[device])
 
 
 def tokens_that_fit(values: float, full: int, sliding: int, window: int, device: Device) -> int:
-    """The largest KV cache of that many values. `full` and `sliding` are each kind's values for a token."""
+    """How many tokens fit in `values` numbers. `full` and `sliding` are values per token, by layer type."""
     if not full + sliding:
         return MOST_TOKENS
     tokens = int(values // (full + sliding))
@@ -120,7 +120,7 @@ def bytes_per_value(facts: ModelFacts, config: Config, device: Device, gpu: GpuK
 
 def effective_requirements(*layers: Requirements | None) -> Requirements:
     merged = reduce(Requirements.overridden_by, layers, Requirements())
-    # One layer's way to ask for a GPU replaces an earlier layer's other way.
+    # If a later layer sets gpuResource or deviceClass, it clears the other one from earlier layers.
     for layer in filter(None, layers):
         if layer.gpu_resource or layer.device_class:
             merged = merged.model_copy(
@@ -144,13 +144,13 @@ class Sizes:
 
     @property
     def loaded_weights(self) -> int:
-        """vLLM keeps a quantized checkpoint as it is, and the built-in engine unpacks it."""
+        """The weights' bytes once loaded. Only vLLM keeps a quantized checkpoint packed."""
         is_packed = self.facts.quantization and self.config.engine == "vllm"
         return self.facts.weight_bytes if is_packed else _parameters(self.facts) * self.width
 
     @property
     def weights(self) -> float:
-        """After config.quantization."""
+        """The weights' bytes after config.quantization."""
         saved = self.width - QUANTIZED_BYTES.get(self.config.quantization, self.width)
         return self.loaded_weights - (self.facts.linear_parameters or 0) * saved
 
@@ -172,18 +172,19 @@ class Sizes:
         )
 
     def tokens_in(self, room: float) -> int:
-        """The largest KV cache that fits in so many bytes."""
+        """The most KV cache tokens that fit in `room` bytes."""
         facts, values = self.facts, (room - self._states) / self.width
         full, sliding = facts.cache_values_per_token or 0, facts.window_values_per_token or 0
         return tokens_that_fit(values, full, sliding, facts.window_tokens or 0, self.device)
 
     def memory_without_cache(self, gpus: int, nodes: int = 1) -> float:
         config, is_vllm = self.config, self.config.engine == "vllm"
-        # The built-in engine runs no compiler.
+        # For a text model, the built-in engine runs no compiler.
         is_on = is_vllm and self.device == "cpu" if config.compile is None else config.compile
         compiles = is_on and (is_vllm or self.facts.task is not Task.TEXT2TEXT)
         processes = VLLM_PROCESS_BYTES * (1 + max(1, gpus)) if is_vllm else 0
-        # Unquantized, since a checkpoint in another dtype is converted whole before it is quantized.
+        # Counts unquantized weights, since a checkpoint in another dtype is converted
+        # whole before quantizing.
         return (
             1.1 * self.loaded_weights / nodes
             + RUNTIME_BYTES
@@ -194,14 +195,14 @@ class Sizes:
 
 
 def _default_cpu(facts: ModelFacts, config: Config, gpus: int) -> str:
-    """A GPU waits for the thread that launches its kernels. vLLM has one for each, and an API server."""
+    """One core per GPU to launch its kernels, and with vLLM one more for the API server."""
     if not gpus or facts.task is not Task.TEXT2TEXT:
         return DEFAULT_CPU
     return str(1 + gpus) if config.engine == "vllm" else "1"
 
 
 def _cpu(asked: Requirements, default: str) -> str:
-    """Kubernetes refuses a request above the limit."""
+    """The CPU request. A default is capped at the CPU limit, since Kubernetes refuses a higher one."""
     limit = [format_cpu(asked.cpu_limit)] if asked.cpu_limit else []
     return format_cpu(asked.cpu) if asked.cpu else min([default, *limit], key=parse_millicores)
 

@@ -17,7 +17,7 @@ def _set(attributes: Attributes) -> dict[str, Any]:
 
 
 class Span:
-    """This one records nothing."""
+    """A span that records nothing, for when tracing is off."""
 
     def describe(self, attributes: Attributes) -> None:
         pass
@@ -29,7 +29,7 @@ class Span:
         pass
 
     def add_child(self, name: str, start: float | None, end: float | None) -> None:
-        """One that is over. The times are of the monotonic clock."""
+        """Adds a child span that has already ended. The times are from the monotonic clock."""
 
     def inject(self, headers: MutableMapping[str, str]) -> None:
         pass
@@ -68,7 +68,7 @@ class Tracer:
         self._provider: Any = None
 
     def start(self, service: str) -> None:
-        """Follows OpenTelemetry's own variables."""
+        """Starts exporting spans if OpenTelemetry's standard variables name an endpoint."""
         if not (os.environ.get(ENDPOINT_VARIABLE) or os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")):
             return
         from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
@@ -85,14 +85,14 @@ class Tracer:
     def span(
         self, name: str, kind: str = "INTERNAL", headers: Mapping[str, str] | None = None
     ) -> Iterator[Span]:
-        """With `headers`, it continues the caller's trace."""
+        """Opens a span. With a request's `headers`, it continues the caller's trace."""
         if self._provider is None:
             yield Span()
             return
         from opentelemetry.propagate import extract
         from opentelemetry.trace import SpanKind
 
-        # An exception's text may quote a prompt.
+        # Exceptions are not recorded, since their text may quote a prompt.
         quiet = {"record_exception": False, "set_status_on_exception": False}
         parent = None if headers is None else extract(headers)
         with self._tracer.start_as_current_span(name, parent, SpanKind[kind], **quiet) as span:

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from modelyard.resources.schema import Json
 
-# Each with the selector's further matchers.
+# Each column's metric, with the extra label matchers for its selector.
 COUNTERS = {
     "requests": (
         "modelyard_requests_total",
@@ -21,7 +21,7 @@ COUNTERS = {
     "cached_tokens": ("modelyard_cached_prompt_tokens_total", []),
     "completion_tokens": ("modelyard_generated_tokens_total", []),
 }
-# How far before the period a counter's last value is looked for.
+# How far before the period to look for a counter's starting value.
 LOOKBACK_SECONDS = 3600
 
 # Takes the parameters of an instant query, and returns its result.
@@ -46,7 +46,7 @@ def _increases(
 
     before = values("last_over_time", LOOKBACK_SECONDS, now - seconds)
     totals = {key: last - before.get(key, 0) for key, last in values("last_over_time", seconds, now).items()}
-    # A container that restarts keeps its series, so only its samples tell.
+    # A restarted container resets its counter but keeps its series, so add up the raw samples.
     for key, resets in values("resets", seconds + LOOKBACK_SECONDS, now).items():
         if resets and key in totals:
             selector = f"{metric}{{{','.join(_matcher(*pair) for pair in key)}}}[{seconds}s]"
@@ -63,7 +63,7 @@ def usage_by_caller(query: Query, seconds: int, namespace: str | None) -> list[J
     for title, (metric, matchers) in COUNTERS.items():
         for key, amount in _increases(query, metric, [*scope, *matchers], seconds, now).items():
             labels = dict(key)
-            # `model` comes from the chart's PodMonitor.
+            # The `model` label comes from the chart's PodMonitor.
             row = labels.get("caller"), labels.get("namespace"), labels.get("model", labels.get("job"))
             sums[row][title] += round(amount)
     ordered = sorted(

@@ -8,29 +8,32 @@ from pydantic import Field
 from modelyard.resources.schema import Schema
 from modelyard.resources.sources import ApiKeysRef
 
-# Below the ports that Linux gives to outgoing connections.
+# The activator's ports. They lie below the ephemeral ports that Linux gives to outgoing connections.
 WAKE_PORTS = range(10000, 32000)
 
 
 def wake_port(uid: str) -> int:
-    """The activator's port that a ModelDeployment gets if it is free. Host may lack the namespace."""
+    """A ModelDeployment's preferred port on the activator.
+
+    The port identifies the model, since the Host header may lack the namespace.
+    """
     return WAKE_PORTS[zlib.crc32(uid.encode()) % len(WAKE_PORTS)]
 
 
 def key_hash(key: bytes, secret: ApiKeysRef) -> str:
-    """Tells a sleeping model's key from a made-up one. Slow, so that it is no help in guessing a weak key."""
+    """A hash by which the gateway knows a sleeping model's key. It is slow, to resist guessing weak keys."""
     salt = f"{secret.name}/{secret.key or ''}".encode()
     return hashlib.scrypt(key, salt=salt, n=2**11, r=8, p=1, dklen=4).hex()
 
 
 class Held(Schema):
-    """The models that one gateway needs a pod of, and the targets that it has taken out of their split."""
+    """One gateway's report: the models for which it needs a pod, and the targets that it has ejected."""
 
-    # Changes whenever the rest does.
+    # Changes whenever any other field does.
     version: int = 0
-    # By the ModelDeployment's uid: how many are held. With 0, a request has come and has not waited.
+    # The held requests, by the ModelDeployment's uid. 0 means that a request came and did not wait.
     requests: dict[str, int]
-    # The uids of those that were called with a key which is not known to be good.
+    # The uids of the ModelDeployments that were called with an unverified key.
     unverified: list[str] = Field(default_factory=list)
-    # By the ModelRoute's uid.
+    # The ids of the ejected targets, by the ModelRoute's uid.
     ejected: dict[str, list[str]] = Field(default_factory=dict)

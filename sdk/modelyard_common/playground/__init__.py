@@ -29,11 +29,11 @@ def is_enabled() -> bool:
 
 
 def page(path: str, config: Json) -> Page | None:
-    """None unless the path is the playground's. `config` tells its scripts where they are."""
+    """The playground's response for a path, or None. `config` is served to its scripts as config.json."""
     if not (is_enabled() and (path == "/ui" or path.startswith("/ui/"))):
         return None
     if path == "/ui/":
-        # Its links are relative, so that it works behind a proxy's prefix.
+        # Redirects, since the page's links are relative so that it works behind a proxy's prefix.
         return Page(307, b"", {"Location": "../ui"})
     name = path.removeprefix("/ui").removeprefix("/") or "index.html"
     if name == "config.json":
