@@ -26,7 +26,7 @@ def main() -> None:
     for chatty in ("uvicorn", "httpx2"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     spec = ServingSpec.model_validate_json(os.environ[SPEC_VARIABLE])
-    # A variable, which the server in an image of an earlier release ignores.
+    # A variable and not a spec field, so that the server in an older image ignores it.
     metrics_port = int(os.environ.get(METRICS_PORT_VARIABLE, 0)) or None
     serve(spec, arguments.host, arguments.port, metrics_port, arguments.linger)
 

@@ -56,7 +56,7 @@ def choose_device(accelerator: Accelerator) -> torch.device:
 
 
 def vram_share(vram_bytes: int | None) -> float | None:
-    """The part of each GPU that torch's allocator may use, if the pod shares its GPUs."""
+    """The fraction of each GPU that torch's allocator may use, if the pod shares its GPUs."""
     if vram_bytes is None:
         return None
     total = int(torch.cuda.get_device_properties(0).total_memory)
@@ -64,14 +64,14 @@ def vram_share(vram_bytes: int | None) -> float | None:
 
 
 def limit_vram(device: torch.device, vram_bytes: int | None) -> None:
-    """Beyond its share, an allocation fails in this pod, and not in its neighbour."""
+    """Caps torch at the pod's share of a GPU, so that an overrun fails in this pod and not a neighbour."""
     if device.type == "cuda" and (share := vram_share(vram_bytes)):
         for number in range(torch.cuda.device_count()):
             torch.cuda.set_per_process_memory_fraction(share, number)
 
 
 def devices_for(device: torch.device, gpus: int) -> list[torch.device]:
-    """The GPUs of a layer split, or else the one device."""
+    """The GPUs over which the layers are split, or else the single device."""
     if device.type != "cuda" or gpus == 1:
         return [device]
     if (present := torch.cuda.device_count()) < gpus:
@@ -117,13 +117,13 @@ def cpu_quota(cgroup: Path = CGROUP) -> float:
 
 
 def limit_threads() -> int:
-    """torch counts the node's cores. More threads than the quota spend it waiting for each other."""
+    """Caps torch's threads at the CPU limit. torch counts the node's cores, and extra threads only spin."""
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(max(1, int(min(torch.get_num_threads(), cpu_quota()))))
     return torch.get_num_threads()
 
 
 def limit_kernel_caches() -> None:
-    """oneDNN generates code for every shape, and by default keeps about 500 MiB of it."""
+    """Shrinks oneDNN's kernel caches, which by default keep about 500 MiB of code for different shapes."""
     for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(variable, "192")

@@ -43,7 +43,7 @@ class TextTooLongError(BadRequestError):
     def __init__(
         self, param: str, tokens: int, longest: int, company: str = "", is_whole: bool = True
     ) -> None:
-        """Of a very long text, only the start is counted."""
+        """`is_whole` is False for a very long text, of which only the start was counted."""
         count = tokens if is_whole else f"over {longest}"
         super().__init__(
             f"{param} has {count} tokens{company}, and the limit is {longest}. Split it, or set truncate.",
@@ -73,7 +73,7 @@ class TooSlowError(RequestError):
 
 
 class TooLargeError(RequestError):
-    """The request is over a limit."""
+    """The request is too large."""
 
     status, type = 413, "invalid_request_error"
 
@@ -86,7 +86,7 @@ class QueueFullError(RequestError):
 
 
 class RateLimitError(RequestError):
-    """The caller is over one of its `limits`."""
+    """The caller has exceeded one of its rate limits."""
 
     status, type = 429, "rate_limit_error"
 
@@ -96,7 +96,7 @@ class RateLimitError(RequestError):
 
 
 class UnsupportedError(RequestError):
-    """This model cannot do that."""
+    """This model does not support the request."""
 
     status, type = 501, "not_supported_error"
 

@@ -4,7 +4,7 @@ from prometheus_client import Gauge
 
 from modelyard_common.launch import GPU_UNUSABLE_METRIC
 
-# The engine sets it, and the server exports it.
+# `choose_device` sets this gauge, and the server exports it.
 GPU_UNUSABLE = Gauge(
     GPU_UNUSABLE_METRIC, "1 if accelerator auto fell back to the CPU.", ["cause"], registry=None
 )

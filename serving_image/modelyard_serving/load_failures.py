@@ -1,4 +1,4 @@
-"""Turns the error that a load raised into the reason and the message of status."""
+"""Turns the error that a load raised into a reason and a message for the resource's status."""
 
 import traceback
 from pathlib import Path
@@ -18,7 +18,7 @@ REASON_BY_ERROR_TEXT = {
 
 
 def _place(error: Exception) -> str:
-    """Where it was raised, which is what a bug report needs of a traceback."""
+    """The file and line that raised the error, which is what a bug report needs from a traceback."""
     frames = traceback.extract_tb(error.__traceback__)
     return f" in {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
 

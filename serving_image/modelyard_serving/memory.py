@@ -10,13 +10,13 @@ from pathlib import Path
 from modelyard.quantities import MIB
 
 CGROUP = Path("/sys/fs/cgroup")
-# For the kernel's own share, and for the threads that answer probes.
+# Kept free for the Linux kernel's own memory, and for the threads that answer probes.
 SPARE_BYTES = 128 * MIB
 TRIM_SECONDS = 20
 
 
 def trim_heap() -> None:
-    """Loading and large requests leave much freed memory, which glibc would keep for each thread."""
+    """Returns freed memory to the system. After loads and large requests, glibc keeps much per thread."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 
@@ -28,7 +28,7 @@ def trim_heap_forever() -> None:
 
 
 def keep_freed_memory() -> None:
-    """glibc would return each batch's tensors to the kernel, and faulting them in again is slow."""
+    """Makes glibc keep each batch's freed tensors, since faulting that memory in again is slow."""
     if tune := getattr(ctypes.CDLL(None), "mallopt", None):
         trim_threshold, top_pad, mmap_threshold = -1, -2, -3
         for option, size in [(trim_threshold, 256 * MIB), (top_pad, 64 * MIB), (mmap_threshold, 32 * MIB)]:
@@ -40,7 +40,7 @@ def _own_bytes(name: str) -> int:
 
 
 def limit_allocations(cgroup: Path = CGROUP) -> None:
-    """Makes an allocation fail, where the kernel would grant it and then kill the pod for using it."""
+    """Makes an allocation beyond the pod's memory limit fail, instead of getting the pod OOM-killed."""
     for name in ("memory.max", "memory/memory.limit_in_bytes"):
         # With no limit, the file says "max" or has a huge number.
         with suppress(OSError, ValueError, OverflowError):

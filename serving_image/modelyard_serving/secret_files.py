@@ -11,9 +11,9 @@ REREAD_SECONDS = 1.0
 
 
 def read_whole(file: Path) -> str:
-    """Empty if there is no such file."""
+    """The file's text, or an empty string if it cannot be read."""
     with suppress(OSError), file.open("rb") as opened:
-        # An inherited file may be at its end.
+        # An inherited file descriptor may be positioned at the file's end.
         opened.seek(0)
         content = opened.read()
         is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
@@ -22,12 +22,12 @@ def read_whole(file: Path) -> str:
 
 
 def read_text(file: Path) -> str:
-    """A pasted secret often ends with a newline."""
+    """The file's text, stripped, since a pasted secret often ends with a newline."""
     return read_whole(file).strip()
 
 
 def entries(folder: Path) -> list[Path]:
-    """Without the kubelet's own links."""
+    """The files of a mounted Secret, without the kubelet's own `..data` links."""
     return sorted(file for file in folder.glob("*") if not file.name.startswith(".."))
 
 

@@ -21,12 +21,12 @@ Options = TypeVar("Options", bound=Body)
 
 
 class TaskApp(ABC):
-    """One task's loading and routes. Constructing it must be quick: probes answer only after that."""
+    """One task's loading and routes. The constructor must be quick, since probes answer only after it."""
 
     task: ClassVar[Task]
     # A size such as "12Gi". Pods are sized for at least this.
     minimum_vram: ClassVar[str | None] = None
-    # Whether an allocation beyond the pod's memory limit raises, once the model is loaded.
+    # Whether an allocation beyond the pod's memory limit should raise, instead of causing an OOM kill.
     caps_memory = False
 
     def __init__(self, spec: ServingSpec, metrics: CollectorRegistry) -> None:
@@ -64,7 +64,7 @@ class TaskApp(ABC):
 
     @abstractmethod
     def describe(self) -> Json:
-        """What /info adds once the model is loaded."""
+        """The fields that /info adds once the model is loaded."""
 
     def check_capacity(self, path: str) -> None:  # noqa: B027
         """Raises if the route's queue would refuse the request, so that its body need not be parsed."""

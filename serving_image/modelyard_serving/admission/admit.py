@@ -1,4 +1,4 @@
-"""The one place that takes or refuses work, by the caller's limits and its share of the pod."""
+"""The one place that admits or refuses work, by the caller's rate limits and its share of the pod."""
 
 import math
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ class Cost:
 
     capacity: Capacity
     amount: int = 1
-    # The tokens that it is known to use, such as its prompts'.
+    # The tokens that the request is already known to use, such as its prompts' tokens.
     tokens: int = 0
-    # This is its first stage, so it counts as a request.
+    # True for a request's first stage, which counts against the request and concurrency rate limits.
     opens_request: bool = False
 
 
@@ -29,7 +29,7 @@ def _check_concurrency(caller: Caller, open_requests: int) -> None:
 
 
 def admit(usage: RequestUsage, cost: Cost) -> None:
-    """Gives the request all of the cost, or raises a 429. What it has not released comes back at its end."""
+    """Takes the whole cost or raises a 429. Whatever is not released earlier is released at request end."""
     caller = usage.caller
     if cost.opens_request:
         caller.requests.check("requests")

@@ -41,7 +41,7 @@ class BatchItem(Generic[Item]):
 
 @dataclass(eq=False)
 class _Request:
-    # The largest first, each with its place in the results.
+    # The items that have not started, largest first, each with its index in the results.
     batch_items: deque[tuple[int, BatchItem[Any]]]
     done: asyncio.Future[None]
     caller: str
@@ -55,14 +55,14 @@ _Batch = list[tuple[_Request, int, BatchItem[Any]]]
 
 
 class _OutgrownError(Exception):
-    """A batch has grown to twice the size of the one that it preempted."""
+    """A batch that interrupted another has grown to twice that batch's size, and must be requeued."""
 
     def __init__(self, growth: int) -> None:
         self.growth = growth
 
 
 def _translate_errors(error: Exception) -> Exception:
-    # Its frames hold the tensors that filled the memory.
+    # The traceback's frames hold the tensors that filled the memory.
     traceback.clear_frames(error.__traceback__)
     if isinstance(error, RequestError):
         return error
@@ -74,7 +74,7 @@ def _translate_errors(error: Exception) -> Exception:
 
 
 class BatchQueue(Generic[Item, Result]):
-    """Serves callers and their requests round-robin. `batch_size` bounds items times the largest size."""
+    """Batches items round-robin over callers. `batch_size` caps the item count times the largest size."""
 
     def __init__(
         self,
@@ -87,7 +87,7 @@ class BatchQueue(Generic[Item, Result]):
         self._changed = threading.Condition()
         self._running = self._last_running = 0
         self._places, self._turns = Capacity(most_waiting + 1), Turns[_Request](lambda one: one.caller)
-        # The running batch, and then any that has preempted it.
+        # The running batch, followed by the smaller batch that has interrupted it, if any.
         self._computing: list[_Batch] = []
         self._preempted_size = 0
         self._progressed: float | None = None
@@ -103,11 +103,11 @@ class BatchQueue(Generic[Item, Result]):
         return self._death or (f"The model has made no progress for {STUCK_SECONDS} s." if is_stuck else None)
 
     def check_capacity(self) -> None:
-        """Spares preparing a request that `run` would refuse."""
+        """Raises if the queue is full, so that a request that `run` would refuse is not prepared first."""
         self._places.check(request_usage().caller.name, 1)
 
     async def run(self, batch_items: Sequence[BatchItem[Item]], tokens: int = 0) -> list[Result]:
-        """The items have `tokens` in all. If the request ends early, only the started items' share counts."""
+        """Computes the items and counts their `tokens`. If cancelled, only started items count."""
         if not batch_items:
             return []
         usage, done = request_usage(), asyncio.get_running_loop().create_future()
@@ -141,14 +141,14 @@ class BatchQueue(Generic[Item, Result]):
             self._changed.wait_for(lambda: len(self._waiting) >= self._last_running, BATCH_WAIT_SECONDS)
 
     def _give_turn(self, eligible: list[_Request]) -> None:
-        """Puts the next request of the caller that has waited longest in front."""
+        """Moves the next request of the caller that has waited longest to the front of the queue."""
         request = self._turns.heads(eligible)[0]
         self._waiting.remove(request)
         self._waiting.appendleft(request)
         self._turns.take(request)
 
     def _next_batch(self, smaller_than: float = math.inf) -> _Batch:
-        """Starts with the request whose turn it is, and adds items that need little padding."""
+        """Builds a batch from the request whose turn it is, and adds items that need little padding."""
         with self._changed:
             if not (eligible := [one for one in self._waiting if one.batch_items[0][1].size < smaller_than]):
                 return []
@@ -175,11 +175,12 @@ class BatchQueue(Generic[Item, Result]):
             return batch
 
     def preemption(self) -> Callable[[int], None]:
-        """Returns what a reentrant `compute` calls between its steps, with how much its items have grown.
+        """Lets small items interrupt a long batch, so that they do not wait for it to finish.
 
-        That runs waiting items of under half the size, while those have had under half of the time.
-        They are not preempted in turn, so at most two batches take memory. At twice the size of the
-        batch that waits for them, they go back to the queue and start again later.
+        A reentrant `compute` calls the returned function between its steps, with how much its items have
+        grown. The function runs waiting items of under half the batch's size, for up to half of the time.
+        Those cannot be interrupted in turn, so at most two batches take memory. If they grow to twice the
+        size of the interrupted batch, they are requeued and start again later.
         """
         began, given = time.monotonic(), 0.0
         size = max(item.size for _, _, item in self._computing[-1])
@@ -208,7 +209,7 @@ class BatchQueue(Generic[Item, Result]):
                     request.batch_items.appendleft((place, replace(item, size=item.size + growth)))
 
     def deliver_early(self, number: int, result: Result) -> None:
-        """For `compute`, when that one of its items is done before the others."""
+        """Lets `compute` deliver the result of item `number` before the rest of its batch is done."""
         self._deliver_soon([self._computing[-1][number]], [result])
 
     def _deliver_soon(self, batch: _Batch, outcome: Sequence[Result] | Exception) -> None:

@@ -22,14 +22,14 @@ TOKEN_METRICS = {
 
 @dataclass(eq=False)
 class Caller:
-    """Where callers have no names, everyone is one caller whose name is empty."""
+    """One caller's counters and rate limits. If callers have no names, all share one with an empty name."""
 
     name: str = ""
-    # One for each of TOKEN_METRICS.
+    # One counter for each of TOKEN_METRICS.
     counters: tuple[Counter, ...] = ()
-    # Part of the key of whatever is cached for it, so that the time taken tells nothing of other callers.
+    # Salts the caller's cache keys, so that response times reveal nothing about other callers' prompts.
     cache_salt: str | None = None
-    # Its limits, which this many replicas share.
+    # The caller's rate limits, and the number of replicas that share them.
     replicas: int = 1
     concurrency: int | None = None
     requests: TokenBucket = field(default_factory=TokenBucket)
@@ -37,7 +37,7 @@ class Caller:
 
 
 class Callers:
-    """Metrics have the label `caller` only where callers have names."""
+    """The callers by name. Metrics get the label `caller` only if callers have names."""
 
     def __init__(self, metrics: CollectorRegistry, *, are_named: bool, share_caches: bool = False) -> None:
         self.label_names, self._share_caches = ["caller"] * are_named, share_caches
@@ -54,18 +54,18 @@ class Callers:
 
 @dataclass
 class RequestUsage:
-    """What one request holds and has used. The limits, the log and the metrics all get this count."""
+    """What one request holds and has used. The rate limits, the log and the metrics all use this count."""
 
     caller: Caller = field(default_factory=Caller)
     began: float = field(default_factory=time.monotonic)
     prompt_tokens: int = 0
     cached_tokens: int = 0
     generated_tokens: int = 0
-    # By the monotonic clock: when it joined the queue, left it, and gave its first token.
+    # When the request joined the queue, left it, and gave its first token, by the monotonic clock.
     queued_at: float | None = None
     started_at: float | None = None
     first_token_at: float | None = None
-    # Of the caller's reserved tokens, those that are this request's.
+    # This request's part of the caller's reserved tokens.
     _reserved: int = 0
     _held: collections.Counter[Capacity] = field(default_factory=collections.Counter)
     _at_end: list[Callable[[], None]] = field(default_factory=list)
@@ -79,7 +79,7 @@ class RequestUsage:
         self.hold(capacity, -min(amount, self._held[capacity]))
 
     def reserve(self, tokens: int) -> None:
-        """Sets tokens aside until they are counted, so that a burst cannot pass the limit together."""
+        """Reserves tokens until they are counted, so that a burst cannot overrun the rate limit."""
         if not self._has_ended:
             self._reserved += tokens
             self.caller.tokens.reserved += tokens
@@ -95,7 +95,7 @@ class RequestUsage:
         self.reserve(-min(prompt + generated, self._reserved))
 
     def at_end(self, stop: Callable[[], None]) -> None:
-        """Calls it however the request ends, while it can still add to the count."""
+        """Calls `stop` when the request ends for any reason, early enough that it can still count tokens."""
         self._at_end.append(stop)
 
     def end(self) -> None:
@@ -120,7 +120,7 @@ _current: ContextVar[RequestUsage] = ContextVar("usage")
 
 
 def request_usage() -> RequestUsage:
-    """That of the request being handled. Outside of one, nothing is counted."""
+    """The current request's usage. Outside a request, it is a throwaway that counts toward nothing."""
     return _current.get(None) or RequestUsage()
 
 

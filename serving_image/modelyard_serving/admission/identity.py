@@ -14,7 +14,7 @@ class Identity:
     fingerprint: str | None = None
     # The ModelDeployment's name, if the request came through the gateway.
     deployment: str | None = None
-    # The ModelRoute's, if it came by one. Its target may be in another namespace.
+    # The ModelRoute's name, if the request came through one. The target may be in another namespace.
     route: str | None = None
     # The first label of the Host header. At a model's own URL, that is the ModelDeployment's name.
     service: str | None = None
@@ -31,7 +31,7 @@ _current: ContextVar[Identity] = ContextVar("identity")
 
 
 def identity() -> Identity:
-    """That of the request being handled. A stream must ask before it starts."""
+    """The current request's identity. A streaming response must read it before the stream starts."""
     return _current.get(Identity())
 
 

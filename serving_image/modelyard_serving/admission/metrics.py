@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry, Gauge
 
-# The buckets of every histogram of time.
+# The buckets of every latency histogram.
 SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 
 
 def export_request_counts(counts: Callable[[], tuple[int, int]], metrics: CollectorRegistry) -> None:
-    """`counts` says how many requests run, and how many wait."""
+    """Exports two gauges. `counts` returns the number of running and of waiting requests."""
     Gauge("modelyard_requests_running", "Requests being worked on.", registry=metrics).set_function(
         lambda: counts()[0]
     )

@@ -1,4 +1,4 @@
-"""One limit a minute, of requests or of tokens, as far as one replica keeps it."""
+"""One replica's share of a per-minute rate limit on requests or tokens."""
 
 import math
 import time
@@ -7,18 +7,18 @@ from modelyard_serving.errors import RateLimitError
 
 
 def _duration(seconds: float) -> str:
-    """As OpenAI writes it."""
+    """Formats a duration as OpenAI's rate limit headers do, such as 1m30s."""
     minutes, rest = divmod(math.ceil(seconds), 60)
     return f"{minutes}m{rest}s" if minutes else f"{rest}s"
 
 
 class TokenBucket:
-    """Holds a minute's worth. A request's size is known only at its end, so it may leave a debt."""
+    """Holds a minute's allowance. It can go into debt, since a request's size is known only at its end."""
 
     def __init__(self) -> None:
         self._limit: int | None = None
         self._replicas, self._used, self._at = 1, 0.0, time.monotonic()
-        # What open requests are expected to take. It is not left, and it does not come back with time.
+        # What open requests are expected to use. It counts as used, and does not refill with time.
         self.reserved = 0
 
     def configure(self, limit: int | None, replicas: int) -> None:
@@ -50,7 +50,7 @@ class TokenBucket:
             raise RateLimitError(message, f"{unit}PerMinute", seconds)
 
     def headers(self, unit: str) -> dict[str, str]:
-        """It takes the other replicas to have as much left as this one."""
+        """The x-ratelimit headers. With several replicas, the remaining counts are estimates."""
         if not self._limit:
             return {}
         return {

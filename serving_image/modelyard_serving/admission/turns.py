@@ -1,4 +1,4 @@
-"""Callers take turns, so that one caller's queue holds up another by one request at most."""
+"""Round-robin over callers, so that one caller's backlog delays another by at most one request."""
 
 import asyncio
 import itertools
@@ -12,14 +12,14 @@ Waiting = TypeVar("Waiting")
 
 
 class Turns(Generic[Waiting]):
-    """Round-robin over callers: the one whose last turn is longest ago is next."""
+    """Orders callers by their last turn: the one that has waited longest is next."""
 
     def __init__(self, caller_of: Callable[[Waiting], str]) -> None:
         self._caller_of, self._numbers = caller_of, itertools.count(1)
         self._last: dict[str, int] = {}
 
     def heads(self, waiting: Iterable[Waiting]) -> list[Waiting]:
-        """Each caller's first one, in the order of their turns."""
+        """Each caller's first waiting item, in the order of the callers' turns."""
         first: dict[str, Waiting] = {}
         for one in waiting:
             first.setdefault(self._caller_of(one), one)
@@ -30,7 +30,7 @@ class Turns(Generic[Waiting]):
 
 
 class FairSemaphore:
-    """Only one request of each caller stands in the semaphore's own queue, so callers take turns."""
+    """A semaphore that callers get in turn, since only one request per caller waits on it at a time."""
 
     def __init__(self, value: int) -> None:
         self._semaphore = asyncio.Semaphore(value)

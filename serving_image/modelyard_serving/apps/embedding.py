@@ -29,7 +29,7 @@ FEW_VECTORS = 16
 
 
 class EmbeddingConfig(EmbeddingOptions):
-    """config.options, which also has what no request may set."""
+    """config.options for an embedder: the request options, plus `prompts`, which no request may set."""
 
     prompts: dict[str, str] = Field(default={})
 

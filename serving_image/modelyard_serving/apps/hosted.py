@@ -56,7 +56,7 @@ class HostedText(_HostedApp):
 
     def load(self) -> None:
         self.options(Body)
-        # Each client library takes a second or two, and tens of MiB.
+        # Imported here, since each client library takes a second or two and tens of MiB.
         if self.account.source.provider == "anthropic":
             from modelyard_serving.hosted.anthropic import Anthropic
 
@@ -79,7 +79,7 @@ class HostedText(_HostedApp):
         return await HostedReplies(self.provider, self.account, self._counts, hosted, count).accepted()
 
     async def reply(self, request: ChatRequest, *, lowers_limit: bool = False) -> Answer:
-        """Only the provider knows what fits, so the token limit is passed on either way."""
+        """Sends the request on. `lowers_limit` is ignored, since only the provider knows what fits."""
         return Answer(identity().name(self.spec.model), await self._send(request, request.n))
 
     async def count_tokens(self, request: ChatRequest) -> int:

@@ -31,20 +31,23 @@ def _base64(arrays: Arrays) -> dict[str, str]:
 
 
 class Image2Mesh(QueuedApp[tuple[ImageFile, Body], tuple[Mesh, Arrays]]):
-    """Write `load` and `make_mesh`. `Options`, `compile` and `minimum_vram` are optional."""
+    """The base class of image2mesh apps. Implement `load` and `make_mesh`.
+
+    `Options`, `compile` and `minimum_vram` are optional.
+    """
 
     task = Task.IMAGE2MESH
     most_waiting = 32
-    # Whether a transparent image comes as RGBA, and not on white.
+    # Whether `make_mesh` gets a transparent image as RGBA, instead of flattened onto white.
     keeps_alpha: ClassVar[bool] = False
-    # The longest side that `make_mesh` can use. A larger image is scaled down while the model serves others.
+    # The longest side that `make_mesh` can use. A larger image is scaled down off the model's thread.
     max_image_side: int | None = None
-    # In a long `make_mesh`, call it now and then. It raises once the client has left.
+    # A long `make_mesh` should call this now and then. It raises once the client has disconnected.
     checkpoint: CancelCheck
 
     @abstractmethod
     def make_mesh(self, picture: Image.Image, options: Any) -> Mesh:
-        """For one request at a time. `picture` is upright, and `options` is an instance of `Options`."""
+        """Makes one request's mesh. `picture` is already upright, and `options` is an `Options`."""
 
     def compute(
         self, items: list[tuple[ImageFile, Body]], checkpoint: CancelCheck
@@ -95,7 +98,7 @@ class DepthRelief(Image2Mesh):
         from modelyard_serving.models.depth import LONGEST_SIDE, DepthEstimator
 
         self.estimator = DepthEstimator(self.runtime)
-        # A subclass's own code may use every pixel.
+        # Images are not scaled down for a subclass, whose own code may use every pixel.
         if (type(self).make_mesh, type(self).Options) == (DepthRelief.make_mesh, ReliefOptions):
             self.max_image_side = LONGEST_SIDE
 

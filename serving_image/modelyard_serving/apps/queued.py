@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def blaming_config() -> Iterator[None]:
-    """A default that every request would be refused for fails the load."""
+    """Fails the load if a default in config.options would make every request fail."""
     try:
         yield
     except BadRequestError as error:
@@ -28,7 +28,7 @@ def blaming_config() -> Iterator[None]:
 
 
 class QueuedApp(TaskApp, Generic[Item, Result]):
-    """An app whose model computes a batch at a time. `runtime` is there from `load` on."""
+    """An app whose model computes one batch at a time. `runtime` is set before `load` is called."""
 
     # The fields that config.options may give defaults for.
     Options: ClassVar[type[Body]] = Body
@@ -41,7 +41,7 @@ class QueuedApp(TaskApp, Generic[Item, Result]):
 
     @abstractmethod
     def compute(self, items: list[Item], checkpoint: CancelCheck) -> Sequence[Result]:
-        """Runs on the model's thread, with no gradients."""
+        """Computes one result per item. It runs on the model's thread, with no gradients."""
 
     def compile(self) -> None:
         """Runs after `load` if config.compile is set."""
@@ -58,7 +58,7 @@ class QueuedApp(TaskApp, Generic[Item, Result]):
             self.runtime.compile_state = "ready"
             without_gradients(self.compile)()
         is_cpu = self.runtime.device.type == "cpu"
-        # CUDA maps far more than it uses, and refuses on its own.
+        # Only on a CPU: CUDA maps far more memory than it uses, and raises its own out-of-memory errors.
         self.caps_memory = is_cpu
         self.queue = BatchQueue(
             without_gradients(self.compute), self.most_waiting, self.batch_size * (1 if is_cpu else 8)

@@ -15,7 +15,7 @@ from modelyard_serving.apps.queued import QueuedApp, blaming_config
 
 
 class RerankSettings(NamedTuple):
-    # Or the instruction.
+    # The named prompt's text, or the request's instruction.
     prompt: str
     raw_scores: bool
 
@@ -25,7 +25,7 @@ Pair = tuple[tuple[str, str], RerankSettings]
 
 
 class RerankConfig(RerankOptions):
-    """config.options, which also has what no request may set."""
+    """config.options for a reranker: the request options, plus the fields that no request may set."""
 
     prompts: dict[str, str] = Field(default={})
     classifier_from_token: list[str] | None = Field(default=None, min_length=1, max_length=2)

@@ -24,7 +24,7 @@ from modelyard_serving.audio.windows import Transcriber
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.models.speech import RATE, Heard, Window
 
-# Of all open recordings together. An hour takes 110 MiB, and each counts as at least a minute.
+# The cap on all open recordings together. An hour takes 110 MiB, and each counts as at least a minute.
 MOST_OPEN_SECONDS, LEAST_SECONDS = 3 * decoding.LONGEST_SECONDS, 60
 
 
@@ -39,7 +39,7 @@ def _recording(coded: str, check_cancelled: CancelCheck) -> Recording:
 class Speech2Text(QueuedApp[Window, Heard]):
     task = Task.SPEECH2TEXT
     Options = SpeechOptions
-    # In windows.
+    # Counted in 30-second audio windows, not in tokens.
     batch_size = 4
 
     def load(self) -> None:

@@ -67,7 +67,7 @@ class Text2Text(TaskApp):
         # Imported here, since it takes seconds and the probes must answer meanwhile.
         from modelyard_serving.kernels.cpu.build import library
 
-        # Outside the image they may need building, which another core can do during the imports.
+        # Outside the image, the kernels may need compiling. Another core can do that during the imports.
         if self.spec.accelerator == "cpu" and self.spec.config.engine != "vllm":
             threading.Thread(target=library, name="kernels", daemon=True).start()
         self.model = TextModel(self.spec, engine_starter(self.spec), self.metrics, options)

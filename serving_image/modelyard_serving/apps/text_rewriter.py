@@ -13,7 +13,7 @@ from modelyard_serving.errors import BadRequestError
 Rewriting = tuple[str, RewriteOptions]
 # Added to each text's size in a batch, for the reply's KV cache and logits.
 REPLY_SIZE = 96
-# Some clients always send this max_new_tokens, so that much is lowered to what fits.
+# Some clients always send this max_new_tokens, so up to this value it is lowered instead of refused.
 ALWAYS_TAKEN = 512
 
 

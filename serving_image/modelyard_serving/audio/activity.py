@@ -17,19 +17,19 @@ FRAME_SAMPLES = RATE // 50
 TAPER = np.hanning(2 * FRAME_SAMPLES).astype(np.float32)
 BAND_EDGES_HZ = np.array([100, 300, 500, 750, 1000, 1400, 2000, 2800, 4000, 5600])
 BAND_EDGES = BAND_EDGES_HZ * len(TAPER) // RATE
-# About a syllable. Over that long, the power of steady noise hardly varies.
+# About one syllable. Averaged over this many frames, the power of steady noise hardly varies.
 AVERAGED_FRAMES = 11
-# Power that a band keeps up for this long is its background. Speech dips much sooner.
+# Power that a band sustains for this many frames is its background. Speech dips much sooner.
 STEADY_FRAMES = 100
 BLOCK_FRAMES = 1500
-# Steady noise almost never reaches this multiple of its background.
+# Steady noise almost never reaches this multiple of its background power.
 RISE = 3
-# What rounding to 16 bits adds to each frequency.
+# The noise power that rounding to 16 bits adds to each frequency.
 ROUNDING_POWER = float(np.square(TAPER).mean()) / 12
 
 
 def _band_powers(samples: NDArray[Any]) -> NDArray[np.float32]:
-    """A row for each band, and a column for each frame."""
+    """The smoothed power, with a row for each frequency band and a column for each frame."""
     padded = np.pad(samples.astype(np.float32), (0, max(0, len(TAPER) - len(samples))))
     frames = sliding_window_view(padded, len(TAPER))[::FRAME_SAMPLES]
     # Scaled, since numpy computes an unscaled transform in float64.
@@ -41,7 +41,7 @@ def _band_powers(samples: NDArray[Any]) -> NDArray[np.float32]:
 
 
 def _background(powers: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Leaves out short peaks, and follows noise that starts, stops or fades: a morphological opening."""
+    """The background power, by a morphological opening: it skips short peaks and follows changing noise."""
     span = min(STEADY_FRAMES, powers.shape[1])
     lowest = sliding_window_view(powers, span, axis=1).min(-1)
     around = np.pad(lowest, ((0, 0), (span - 1, span - 1)))

@@ -12,21 +12,21 @@ from modelyard_serving.errors import BadRequestError, TooLargeError
 from modelyard_serving.models.speech import RATE, Samples
 
 LONGEST_SECONDS = 3600
-# As many as the longest recording has in stereo at 48 kHz.
+# As many samples as the longest recording has in stereo at 48 kHz.
 MOST_SAMPLES = LONGEST_SECONDS * 48_000 * 2
-# Each change of rate or layout takes a new resampler.
+# A cap, since each change of sample rate or channel layout takes a new resampler.
 MOST_CHANGES = 1000
 MIXED_SAMPLES = 2 * RATE
 
 
 def _within_limits(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    """Counts what is decoded, since the length in a header is often a guess."""
+    """Enforces the length limits on the decoded frames, since a header's length is often a guess."""
     seconds = samples = 0.0
     for frame in frames:
         length = frame.samples / frame.sample_rate
         seconds += length
         samples += length * max(frame.sample_rate, RATE) * frame.layout.nb_channels
-        # Encoders pad the end.
+        # One second of slack, since encoders pad the end.
         if seconds > LONGEST_SECONDS + 1:
             raise TooLargeError(f"file is longer than {LONGEST_SECONDS // 60} minutes. Split it.", "file")
         if samples > 1.01 * MOST_SAMPLES:
@@ -41,11 +41,11 @@ def _sample_format(frame: av.AudioFrame) -> tuple[int, str, str]:
 
 
 def _as_mono(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
-    """The frames must have one rate, layout and format."""
+    """Resamples and downmixes frames, which must all have the same rate, layout and format."""
     resampler = av.AudioResampler("s16", rate=RATE, frame_size=MIXED_SAMPLES)
     for frame in chain(frames, [None]):
         if frame is not None:
-            # Joined files start their times again.
+            # Timestamps are dropped, since they restart in each part of a concatenated file.
             frame.pts = None
         for block in resampler.resample(frame):
             interleaved = np.asarray(block.to_ndarray(), np.int16)

@@ -11,7 +11,7 @@ from av.stream import Disposition
 
 from modelyard_serving.errors import BadRequestError, TooLargeError
 
-# FFmpeg's formats for audio and video. Left out are those of games, and playlists, which name other files.
+# FFmpeg's audio and video formats, except game formats and playlists, which refer to other files.
 DEMUXERS = (
     "aa,aac,ac3,ac4,act,adx,aea,aiff,amr,amrnb,amrwb,apac,ape,asf,ast,au,avi,avr,bit,bonk,caf,codec2,dhav,"
     "dsf,dss,dts,dtshd,dv,eac3,epaf,flac,flv,g729,gsm,gxf,hcom,iamf,iff,ilbc,ircam,ivr,lc3,live_flv,loas,"
@@ -20,14 +20,14 @@ DEMUXERS = (
 )
 OPTIONS = {"format_whitelist": DEMUXERS, "protocol_whitelist": "none"}
 MOST_OGG_STREAMS = 1000
-# Each takes a pass over the file.
+# How many tracks to try if the first ones are empty. Each attempt takes a pass over the file.
 TRIED_TRACKS = 3
 ID3_HEADER = re.compile(rb"ID3[\x02-\x04]..([\x00-\x7f]{4})", re.DOTALL)
 OGG_FIRST_PAGE = b"OggS\x00\x02"
 
 
 def _without_id3_tag(content: bytes) -> bytes:
-    """Taggers put one before any format, where it hides the format's own first bytes."""
+    """Strips an ID3 tag. Taggers put one before any format, where it hides the format's magic bytes."""
     if not (header := ID3_HEADER.match(content)):
         return content
     size = sum(digit << 7 * place for place, digit in enumerate(reversed(header[1])))
@@ -42,7 +42,7 @@ def _joined_files(content: bytes) -> list[bytes]:
     if content.count(OGG_FIRST_PAGE) > MOST_OGG_STREAMS:
         raise TooLargeError(f"file has over {MOST_OGG_STREAMS:,} Ogg streams.", "file")
     pages = [one.start() for one in re.finditer(OGG_FIRST_PAGE, content)]
-    # The tracks of one file have their first pages side by side.
+    # The tracks of one file have adjacent first pages, so only a first page after other pages starts a file.
     starts = [page for before, page in pairwise(pages) if content.find(b"OggS", before + 1) < page]
     return [content[start:end] for start, end in pairwise([0, *starts, len(content)])]
 
@@ -56,7 +56,7 @@ def _open(content: bytes) -> InputContainer:
 
 
 def _tracks(container: InputContainer) -> list[av.AudioStream]:
-    """The one marked as the default comes first, and then those with the most channels."""
+    """The decodable sound tracks: the default one first, and then by most channels."""
     if not container.streams.audio:
         raise BadRequestError("file has no sound track.", "file")
     if not (known := [one for one in container.streams.audio if one.codec_context is not None]):
@@ -65,7 +65,7 @@ def _tracks(container: InputContainer) -> list[av.AudioStream]:
 
 
 class Demuxer:
-    """Skips what is damaged, and refuses a file only if none of it can be heard."""
+    """Decodes a file's audio. It skips damaged parts, and refuses a file only if nothing decodes."""
 
     def __init__(self, check_cancelled: Callable[[], None]) -> None:
         self._check_cancelled = check_cancelled
@@ -81,7 +81,7 @@ class Demuxer:
         self, container: InputContainer, track: av.AudioStream
     ) -> "Iterator[av.Packet[av.AudioStream] | None]":
         try:
-            # An empty packet would end the decoder.
+            # An empty packet would signal the end of the stream to the decoder.
             yield from (one for one in container.demux(track) if one.size)
         # PyAV raises IndexError at the end of a file in which a new track has appeared.
         except (av.FFmpegError, IndexError):
@@ -100,7 +100,7 @@ class Demuxer:
                 yield from frames
 
     def _file_frames(self, content: bytes) -> Iterator[av.AudioFrame]:
-        """Those of the first track that is not empty."""
+        """The frames of the file's first track that is not empty."""
         count_before = self._frame_count
         for number in range(TRIED_TRACKS):
             with _open(content) as container:

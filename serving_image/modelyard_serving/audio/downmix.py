@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from modelyard_serving.audio.activity import changing_power
 from modelyard_serving.models.speech import Samples
 
-# FFmpeg's weights, by the channel's name. It leaves LFE out, but in a file that names no layout, that is
-# only its guess for one of several microphones.
+# FFmpeg's downmix weights, by channel name. FFmpeg drops LFE, but it is kept here:
+# in a file with no layout, "LFE" is only FFmpeg's guess for one of several microphones.
 WEIGHTS = {"FC": 1.0, "FL": 0.707, "FR": 0.707}
 OTHER_WEIGHT = 0.5
 # Channels cancel each other if their mix has under this share of the power that unrelated ones would give.
@@ -16,7 +16,7 @@ CANCELLED = 0.5
 
 
 def downmix(channels: NDArray[np.int16], layout: AudioLayout) -> Samples:
-    """`channels` has a row for each. If they cancel, as when one is inverted, the loudest is taken."""
+    """Mixes the rows of `channels`. If they cancel out, as when one is inverted, returns the loudest."""
     if (channels == channels[0]).all():
         return channels[0, :]
     weights = np.array([WEIGHTS.get(one.name, OTHER_WEIGHT) for one in layout.channels], np.float32)

@@ -1,6 +1,6 @@
-"""Tells the words that Whisper heard from those that it makes up for noise.
+"""Tells the words that Whisper heard from those that it hallucinates for noise.
 
-Its own probability of no speech is not enough: for quiet or fast speech that it gets right, that can be 0.9.
+Whisper's no-speech probability is not enough: it can be 0.9 for quiet or fast speech that it gets right.
 """
 
 import zlib
@@ -9,13 +9,13 @@ from statistics import fmean
 
 from modelyard_serving.models.speech import Heard, Phrase, SpeechConfig
 
-# Whisper's own thresholds.
+# Whisper's own thresholds: no-speech probability, mean logprob and compression ratio.
 NO_SPEECH, UNSURE, LOOPING = 0.6, -1.0, 2.4
 # A spoken word draws about half of the model's attention to one place, and an invented one about a tenth.
 CLEAR_ATTENTION, FAINT_ATTENTION = 0.3, 0.2
 # Measured on whisper-small. The mean of all heads is this much lower than that of the alignment heads.
 AVERAGED_HEADS_DILUTION = 3
-# A beep or a knock draws attention too, but brings out no more tokens than this.
+# A beep or a knock draws attention too, but yields no more tokens than this.
 FEW_TOKENS = 5
 
 
@@ -32,7 +32,8 @@ def _is_speech(heard: Heard, attention: float, config: SpeechConfig) -> bool:
     unsure = UNSURE if config.logprob_threshold is None else config.logprob_threshold
     doubts_speech, doubts_text = heard.no_speech_prob > no_speech, heard.avg_logprob < unsure
     is_short = sum(len(phrase.tokens) for phrase in heard.phrases) <= FEW_TOKENS
-    # Whisper's own rule. It can drop long speech under noise, so it holds for that only if the model asks.
+    # Whisper's own rule. It can drop long speech under noise, so for long text it applies only if the model's
+    # config sets the threshold.
     if doubts_speech and doubts_text and (is_short or config.no_speech_threshold is not None):
         return False
     if doubts_speech:

@@ -15,15 +15,15 @@ from modelyard_serving.models.speech import RATE, Heard, Phrase, SpeechConfig, W
 
 TEMPERATURES = (0.2, 0.4, 0.6, 0.8, 1.0)
 
-# These lengths count samples.
-# The model guesses at the words this close to a cut, so the next window hears them again.
+# These lengths are in samples.
+# The model only guesses at words this close to a cut, so the next window transcribes them again.
 NEAR_CUT = 3 * RATE // 2
 OVERLAP = 5 * RATE
 # A token's time lies in the middle of about this much sound.
 WORD = RATE // 2
-# With more sound than this after its last word, the model may have stopped early.
+# If more sound than this follows a window's last word, the model may have stopped early.
 UNHEARD = RATE
-# Each window starts at least this much after the last.
+# Each window starts at least this far after the previous one.
 LEAST_STEP = RATE
 # In seconds: how far a segment may reach beyond its words.
 SEGMENT_MARGIN = 2
@@ -45,14 +45,14 @@ class _Result:
     heard: Heard
     start: int
     end: int
-    # Whether the sound goes on across its end.
+    # Whether the window ends in the middle of sound, and not in a pause.
     is_cut: bool
     temperature: float
     compression_ratio: float
 
 
 class Transcriber:
-    """For one recording. `settings` is a window with the request's task, language, prompt and temperature."""
+    """Transcribes one recording. `settings` has the request's task, language, prompt and temperature."""
 
     def __init__(
         self,
@@ -65,13 +65,13 @@ class Transcriber:
         self._recording, self._settings, self._config = recording, settings, config
         self._listen, self._text = listen, text
         self.segments: list[Segment] = []
-        # The first speech settles it.
+        # If the request names no language, the first window with speech decides it.
         self.language = settings.language
         # The segments' tokens, and the sample at which each is spoken.
         self._tokens: list[int] = []
         self._spoken_at: list[int] = []
-        # How many of them there are up to the last word. After a full stop, the model may skip a word such as
-        # "on", so a prefix ends before that punctuation.
+        # The number of tokens up to the last word. A prefix ends there, before any punctuation, since after a
+        # full stop the model may skip a word such as "on".
         self._words_end = 0
 
     def _prompt(self, position: _Position) -> tuple[int, ...]:
@@ -98,7 +98,11 @@ class Transcriber:
         return _Result(heard, start, end, pause is None, temperature, compression_ratio(text))
 
     async def _hear_without_loops(self, position: _Position) -> _Result:
-        """People repeat themselves too, and sampling would garble that. Only a loop never ends."""
+        """Transcribes a window, and retries if the text loops.
+
+        It samples only if the text hit the token limit, since people repeat themselves too and
+        sampling would garble that.
+        """
         longest, asked = self._config.window_samples, self._settings.temperature
         result = await self._hear(position, longest, asked)
         if result.compression_ratio > LOOPING and result.end - result.start > longest // 2:
@@ -147,7 +151,7 @@ class Transcriber:
             last.text = self._text(last.tokens)
 
     def _add_segments(self, result: _Result, position: _Position) -> bool:
-        """Returns whether the window has new words."""
+        """Adds the window's phrases to the transcript, and returns whether it had new words."""
         latest = (result.end - result.start - NEAR_CUT) / RATE if result.is_cut else math.inf
         phrases = [
             replace(phrase, tokens=[one for one in phrase.tokens if one.time <= latest])
@@ -170,7 +174,7 @@ class Transcriber:
     def _overlap(self, position: _Position) -> _Position:
         earliest = max(self._spoken_at[-1] - OVERLAP, position.start + LEAST_STEP)
         first = self._words_end
-        # The prefix must leave the model room to go on.
+        # The prefix is kept short, to leave the model enough tokens to continue.
         least = max(0, first - self._config.max_prompt_tokens // 3)
         while first > least and self._spoken_at[first - 1] - WORD // 2 >= earliest:
             first -= 1

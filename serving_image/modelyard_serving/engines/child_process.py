@@ -1,4 +1,4 @@
-"""Starts vLLM or the compiler as a child process that cannot outlive the server."""
+"""Starts vLLM as a child process that cannot outlive the server."""
 
 import re
 import subprocess

@@ -17,10 +17,10 @@ class GrammarMatcher(Protocol):
 
     @property
     def is_slow(self) -> bool:
-        """Its masks take so long that they are computed beside the steps."""
+        """Whether the masks take so long that they are computed in the background."""
 
     def prepare(self) -> bool:
-        """Begins the next mask, and tells whether `allowed` has it."""
+        """Starts computing the next token mask, and returns whether `allowed` has it ready."""
 
     def allowed(self) -> bytes:
         """The token mask: 0 for each token that cannot come next. Raises BadRequestError at a dead end."""
@@ -36,7 +36,7 @@ class ImageInputs:
     hash_ids: Sequence[int]
 
     def matter_at(self, position: int) -> bool:
-        """Whether a step from that position on needs more than its tokens."""
+        """Whether a step from this position on needs image inputs as well as its tokens."""
         return True
 
 
@@ -49,7 +49,7 @@ class Prompt:
 @dataclass(frozen=True)
 class EngineRequest:
     prompt: Sequence[int]
-    # With 0, the request is a prefill only, and its one output has no token.
+    # With 0, the request only prefills, and its one output has no token.
     max_new_tokens: int
     sampling: Sampling
     stop_tokens: frozenset[int]
@@ -64,9 +64,9 @@ class EngineRequest:
     wants_hidden_state: bool = False
     # Other requests start with this many of the same tokens, so a partial block is worth sharing too.
     shared_prefix_tokens: int = 0
-    # Callers take turns, and share the engine evenly when it is full.
+    # The caller's name. Callers take turns, and share the engine evenly when it is full.
     caller: str = ""
-    # Requests share the prefix cache only with those that have the same.
+    # Requests share the prefix cache only if they have the same salt.
     cache_salt: str | None = None
 
 
@@ -77,17 +77,17 @@ class TokenScore:
     top_logprobs: Sequence[tuple[int, float]]
 
 
-# Not frozen, since one is made for each token and a frozen one takes five times as long.
+# Not frozen, since one is created for each token and a frozen dataclass takes five times as long.
 @dataclass(slots=True)
 class EngineOutput:
     token: int | None
     finish: FinishReason | None
     cached_tokens: int
     score: TokenScore | None = None
-    # These two come with the first output.
+    # Only the first output has these two fields.
     prompt_logprobs: Sequence[TokenScore] = ()
     hidden_state: Sequence[float] = ()
-    # When the request left the queue, by the monotonic clock, if the engine tells.
+    # When the request left the queue, by the monotonic clock, if the engine reports that.
     started_at: float | None = None
 
 
@@ -96,21 +96,21 @@ Listener = Callable[[EngineOutput | Exception], None]
 
 
 class RequestHandle(Protocol):
-    """A request that an engine has taken. Use it on the event loop."""
+    """A request that an engine has accepted. Call its methods only on the event loop."""
 
     def cancel(self) -> None:
-        """The listener gets nothing more."""
+        """Aborts the request. The listener gets no further output."""
 
     def pause(self) -> None:
-        """Nobody reads its outputs. A few more may come, and then none, or an error, until `resume`."""
+        """Stops generating while nobody reads. A few more outputs, or an error, may come before `resume`."""
 
     def resume(self) -> None: ...
 
     def has_started(self) -> bool:
-        """Whether the engine has begun on its prompt."""
+        """Whether the engine has started to prefill the prompt."""
 
     def cached_tokens(self) -> int:
-        """As far as the engine has told. Outputs have the same number."""
+        """The prompt tokens that came from the prefix cache, as far as the engine has reported them."""
 
 
 class VisionEncoder(Protocol):
@@ -133,7 +133,7 @@ class Engine(Protocol):
     vision_encoder: VisionEncoder | None
 
     def check(self, request: EngineRequest) -> None:
-        """Raises UnsupportedError if it asks for something that this engine lacks."""
+        """Raises UnsupportedError if the request needs a feature that this engine lacks."""
 
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle: ...
 
@@ -141,7 +141,7 @@ class Engine(Protocol):
         """How many requests are running, and how many are waiting."""
 
     def kv_cache_usage(self) -> float:
-        """From 0 to 1."""
+        """The fraction of the KV cache that is in use, from 0 to 1."""
 
     def describe(self) -> Json: ...
 

@@ -20,24 +20,24 @@ class Sequence:
     num_computed_tokens: int = 0
     cached_tokens: int = 0
     prompt_logprobs: list[TokenScore] = field(default_factory=list)
-    # Its blocks in the KV cache, and the prefix-cache hash of each full one.
+    # The sequence's blocks in the KV cache, and the prefix-cache hash of each full block.
     block_table: list[int] = field(default_factory=list)
     block_hashes: list[bytes] = field(default_factory=list)
-    # The same for sliding-window layers, with the null block in place of those that have left the window.
+    # The block table for sliding-window layers. Blocks that have left the window become the null block.
     window_block_table: list[int] = field(default_factory=list)
-    # Its row in the state of convolution, state-space and linear-attention layers.
+    # The sequence's row in the state of convolution, state-space and linear-attention layers.
     state_slot: int = 0
-    # Another sequence's block, from which it copies the end of a shared prefix.
+    # Another sequence's block, from which the end of a shared prefix is copied.
     copy_source: list[int] = field(default_factory=list)
     # Guesses at the next tokens, for speculative decoding. The next step verifies them.
     draft_tokens: list[int] = field(default_factory=list)
-    # It was in a step that failed, so its next step has no other sequence.
+    # Set after a failed step, so that the sequence's next step runs with no other sequence.
     retry_alone: bool = False
     started_at: float | None = None
     arrival: int = field(default_factory=_ARRIVALS.__next__)
-    # How many of its caller's sequences run ahead of it.
+    # How many of the same caller's sequences run ahead of this one.
     rank: int = 0
-    # Another thread writes these two.
+    # The event loop's thread writes these two flags.
     cancelled: bool = False
     paused: bool = False
 

@@ -8,7 +8,7 @@ from modelyard_serving.engines.interface import Engine
 
 
 def engine_starter(spec: ServingSpec) -> Callable[[], Engine]:
-    """Imports only that engine, since each takes seconds."""
+    """Imports only the configured engine, since each takes seconds, and returns its constructor."""
     if spec.config.engine == "vllm":
         from modelyard_serving.engines.vllm.engine import VllmEngine
 

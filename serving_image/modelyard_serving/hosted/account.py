@@ -1,4 +1,4 @@
-"""Holds a provider's API key, has the places for calls in flight, and maps its errors to ours."""
+"""Holds a provider's API key, caps the calls in flight, and maps the provider's errors to ours."""
 
 import math
 import re
@@ -44,7 +44,7 @@ class Account:
             raise ModelError(Reason.SECRET_MISSING, f"{error} {RESTART_ADVICE}") from None
 
     def key(self) -> str:
-        """Read for each call, so that it follows the Secret."""
+        """Reads the key for each call, so that a rotation of the Secret takes effect."""
         key = read_text(self._file)
         if not WORD.fullmatch(key):
             raise NotReadyError(f"There is no key in {self._where}: it is missing, empty, or not one word.")
@@ -52,7 +52,7 @@ class Account:
         return key
 
     def failure(self, status: int | None, words: str, retry_after: str | None = None) -> RequestError:
-        """A refused key is a 502, since a 401 would send the caller looking at their own."""
+        """Maps a provider's error. A refused key is a 502, since a 401 would blame the caller's own key."""
         for key in self._seen:
             words = words.replace(key, "[key]")
         provider = self.source.provider.capitalize()

@@ -26,13 +26,13 @@ from modelyard_serving.hosted.request import HostedRequest
 from modelyard_serving.text.output_processor import Delta
 from modelyard_serving.text.replies import TokenUsage
 
-# An error within a stream has only its type.
+# An error inside a stream has no HTTP status, so its type is mapped to one.
 STATUSES = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
 SAMPLING_WORDS = re.compile("temperature|top_p|top_k")
 FORCING_WORDS = re.compile("tool_choice.*not supported")
 THOUGHT_WORDS = re.compile("different conversation|signature", re.IGNORECASE)
 NOT_COUNTED = ("max_tokens", "stop_sequences", "extra_body", "inference_geo")
-# The models from before adaptive thinking.
+# Matches the models from before adaptive thinking, which take only a token budget.
 BUDGET_ONLY = re.compile(r"claude-3|-4-([0-5]\b|2025)")
 
 
@@ -41,7 +41,7 @@ def _supported(options: Json) -> frozenset[str]:
 
 
 def _learnt(known: ModelCapabilities, body: Json, refusal: str) -> ModelCapabilities:
-    """Only a 400 shows whether a model takes sampling fields, a forced tool, an effort or this thinking."""
+    """Updates the capabilities from a 400, which is the only sign of some options that a model refuses."""
     if "extra_body" in body and SAMPLING_WORDS.search(refusal):
         return replace(known, sampling=False)
     if FORCING_WORDS.search(refusal):
@@ -60,7 +60,7 @@ def _learnt(known: ModelCapabilities, body: Json, refusal: str) -> ModelCapabili
 class Anthropic:
     def __init__(self, account: Account) -> None:
         self._account, self._model = account, account.source.model
-        # The caller's own client retries, and is told when to.
+        # No retries here: the caller's own client retries, guided by Retry-After.
         self._client = anthropic.AsyncAnthropic(
             api_key=account.key(),
             base_url=account.source.base_url,
@@ -83,7 +83,7 @@ class Anthropic:
             raise self._account.failure(None, f"{type(error).__name__}: {error.__cause__ or error}") from None
 
     async def _fetch_capabilities(self) -> ModelCapabilities:
-        # A proxy may pass on nothing but messages. Any other trouble shows in the call that follows.
+        # A proxy may forward only the messages route. Any other failure shows in the call that follows.
         with suppress(anthropic.APIError, AttributeError, KeyError, TypeError):
             info: Any = (await self._client.models.retrieve(self._model)).model_dump(warnings=False)
             thinking = _supported(info["capabilities"]["thinking"]["types"])
@@ -104,7 +104,7 @@ class Anthropic:
             except anthropic.BadRequestError as error:
                 if (learnt := _learnt(capabilities, body, error.message)) != capabilities:
                     capabilities = learnt
-                # Thoughts are bound to their conversation, which clients shorten and edit.
+                # Thinking blocks are signed for their conversation, which clients shorten and edit.
                 elif THOUGHT_WORDS.search(error.message) and (plain := without_thoughts(hosted)) != hosted:
                     hosted = plain
                 else:

@@ -10,7 +10,7 @@ from modelyard_serving.hosted import call_ids
 from modelyard_serving.hosted.anthropic_schemas import input_schema, strict_schema, wrapped
 from modelyard_serving.hosted.request import HostedImagePart, HostedRequest, HostedToolCall, Turn, refuse
 
-# Its structured output has no way to say "any object", and a tool's input does.
+# Anthropic's structured output cannot express "any object", but this tool's input can.
 ANSWER_TOOL = "answer_as_json"
 SMALLEST_BUDGET, LARGEST_BUDGET = 1024, 16_000
 USUAL_MAX_TOKENS = 16_384
@@ -26,7 +26,7 @@ class ModelCapabilities:
     max_tokens: int = USUAL_MAX_TOKENS
     thinking: frozenset[str] = frozenset()
     efforts: frozenset[str] = frozenset()
-    # Those that it may take while it does not think.
+    # The efforts that the model may accept while thinking is off.
     efforts_without_thinking: frozenset[str] = frozenset({"low", "medium", "high"})
     sampling: bool = True
     forces_tools: bool = True
@@ -41,7 +41,7 @@ def _block(part: str | HostedImagePart) -> Json:
 
 
 def _before(call_id: str) -> list[Json]:
-    """The blocks that came before a call: thoughts whole, and of a text only its length."""
+    """Unpacks the blocks that preceded a call: whole thinking blocks, and the length of each text block."""
     blocks = call_ids.unpack("anthropic", call_id).get("thoughts")
     listed = [one for one in blocks if isinstance(one, dict)] if isinstance(blocks, list) else []
     return [one for one in listed if one.get("type") in THOUGHTS or isinstance(one.get("length"), int)]
@@ -56,7 +56,7 @@ def _tool_use(call: HostedToolCall) -> Json:
 
 
 def _in_original_order(turn: Turn) -> list[Json] | None:
-    """A chat message has one text, and Anthropic wants its blocks back as it wrote them."""
+    """Splits a message's one text back into its original blocks, in the order that Anthropic requires."""
     text = "".join(part for part in turn.parts if isinstance(part, str))
     blocks = [block for call in turn.calls for block in (*_before(call.id), _tool_use(call))]
     lengths = [one["length"] for one in blocks if "length" in one]
@@ -90,7 +90,7 @@ def _message(turn: Turn) -> Json:
 
 
 def without_thoughts(hosted: HostedRequest) -> HostedRequest:
-    """Thoughts are in the calls' ids."""
+    """Drops the thinking blocks by shortening the tool call ids, which carry them."""
     turns = [
         replace(turn, calls=[replace(call, id=call_ids.short(call.id)) for call in turn.calls])
         for turn in hosted.turns
@@ -131,7 +131,7 @@ def _tools(hosted: HostedRequest) -> Json:
 
 
 def _ask_for_a_call(choice: Json) -> str:
-    """For the models that take only `auto`: rewrites the choice, and returns the words that replace it."""
+    """For a model that takes only tool_choice `auto`: sets that, and returns an instruction to call."""
     choice["type"], name = "auto", choice.pop("name", None)
     return (
         f"Respond only by calling {f'the tool {name}' if name else 'one of your tools'}, and write no text."
@@ -139,7 +139,7 @@ def _ask_for_a_call(choice: Json) -> str:
 
 
 def _continues_without_thoughts(turns: list[Turn]) -> bool:
-    """Thinking cannot be turned on in the middle of the model's own turn."""
+    """Whether the model is mid-turn with no thinking block. Thinking cannot be turned on then."""
     start = max((at for at, turn in enumerate(turns) if turn.role == "user" and not turn.results), default=-1)
     own = turns[start + 1 :]
     return bool(own) and not (own[0].calls and _thoughts(own[0].calls[0].id))
@@ -158,7 +158,7 @@ def is_thinking(body: Json) -> bool:
 def _thinking(
     hosted: HostedRequest, capabilities: ModelCapabilities, max_tokens: int, *, forced: bool
 ) -> Json:
-    # It takes no sampling fields while it thinks, and what the caller set wins over our default.
+    # Anthropic takes no sampling fields with thinking, and the caller's fields beat our default.
     gives_way = not hosted.has_chosen_thinking and capabilities.sampling and _changed_sampling(hosted)
     if hosted.thinks and not (forced or gives_way):
         if "adaptive" in capabilities.thinking:
@@ -175,7 +175,7 @@ def _thinking(
 
 
 def _sampling(hosted: HostedRequest) -> Json:
-    """It refuses temperature together with top_p."""
+    """The sampling fields to send. Anthropic refuses temperature together with top_p, so one is dropped."""
     temperature, top_p, top_k = map(hosted.given, SAMPLING_FIELDS)
     if temperature and temperature > 1:
         raise BadRequestError("Anthropic takes a temperature of at most 1.", "temperature")
@@ -222,9 +222,9 @@ def arguments(hosted: HostedRequest, capabilities: ModelCapabilities) -> Json:
 
 
 def ignored_fields(hosted: HostedRequest, capabilities: ModelCapabilities, body: Json) -> list[str]:
-    """What the request asks for, and `body` does not."""
+    """The names of the fields that the request sets and `body` does not honour."""
     names = [name for name in _changed_sampling(hosted) if name not in body.get("extra_body", {})]
-    # A model that can think, and takes no way to turn that off, thinks unasked.
+    # A model with adaptive thinking that offers no way to disable it thinks without being asked.
     thinks = is_thinking(body) or (
         "thinking" not in body and "adaptive" in capabilities.thinking and not capabilities.is_guess
     )

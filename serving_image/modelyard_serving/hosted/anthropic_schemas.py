@@ -12,7 +12,7 @@ WRAPPED = "answer"
 
 
 def _has_open_object(schema: object) -> bool:
-    """Anthropic closes every object, so one that lists no keys could only be empty."""
+    """Whether the schema has an object with arbitrary keys, which Anthropic would force to be empty."""
     if isinstance(schema, list):
         return any(map(_has_open_object, schema))
     if not isinstance(schema, dict):
@@ -24,7 +24,7 @@ def _has_open_object(schema: object) -> bool:
 
 
 def strict_schema(schema: Json) -> Json | None:
-    """Moves limits that Anthropic cannot enforce into descriptions. None if it can enforce nothing of it."""
+    """The schema as Anthropic can enforce it, with other constraints in descriptions. None if it cannot."""
     try:
         return None if _has_open_object(schema) else transform_schema(schema)
     except (ValueError, TypeError, AttributeError, RecursionError):
@@ -32,7 +32,7 @@ def strict_schema(schema: Json) -> Json | None:
 
 
 def input_schema(schema: Json) -> Json:
-    """A tool's input is an object, with no alternatives at its top."""
+    """Fits a schema to a tool's input, which must be an object with no top-level oneOf, anyOf or allOf."""
     plain = {key: value for key, value in schema.items() if key not in COMBINATORS} | {"type": "object"}
     if combined := {key: schema[key] for key in COMBINATORS if key in schema}:
         plain["description"] = f"{schema.get('description', '')}\n\n{json.dumps(combined)}".strip()

@@ -27,13 +27,13 @@ FINISHES: dict[str, FinishReason] = {
 
 
 class StreamParser:
-    """Raises ValueError for a reply that should be JSON and is not."""
+    """Parses one reply's events. Raises ValueError if the reply should be JSON and is not."""
 
     def __init__(self, index: int, answer_tool_schema: Json | None) -> None:
         self._index, self._block, self._json = index, dict[str, Any](), ""
         self._answer_schema = answer_tool_schema
         self._is_wrapped = answer_tool_schema is not None and answer_tool_schema.get("type") != "object"
-        # The blocks since the last call, for the next one's id.
+        # The blocks since the last tool call, to be packed into the next call's id.
         self._before: list[Json] = []
         # Text beside ANSWER_TOOL is no part of the answer, unless the model wrote the JSON there.
         self._held_text = ""
@@ -64,7 +64,7 @@ class StreamParser:
             self._before = []
 
     def _call(self, *, may_be_cut: bool) -> Iterator[Delta]:
-        """A call with no arguments looks like one that the token limit cut, until the next event."""
+        """Yields the open tool call. An empty one waits for the next event: it may have been cut off."""
         if self._block.get("type") != "tool_use" or (may_be_cut and not self._json):
             return
         block, self._block, rest = self._block, {}, "" if self._json else "{}"

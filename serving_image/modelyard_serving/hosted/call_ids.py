@@ -36,7 +36,7 @@ def _inflated(call_id: str) -> bytes:
 
 
 def check_size(call_ids: Iterable[str]) -> None:
-    """Unpacked, a request's ids may together be what its body may be."""
+    """Applies the request body limits to the unpacked size of all of a request's call ids together."""
     together = bytearray()
     for call_id in call_ids:
         together += _inflated(call_id)
@@ -49,7 +49,7 @@ def check_size(call_ids: Iterable[str]) -> None:
 
 
 def unpack(provider: str, call_id: str) -> Json:
-    """Empty for an id that was made elsewhere, or cut short."""
+    """The payload packed into a call id. Empty for an id that was made elsewhere, or truncated."""
     try:
         document = from_json(_inflated(call_id))
     except ValueError:

@@ -70,7 +70,7 @@ class Gemini:
         self._http = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=MAX_RUNNING))
         self._key = ""
         self._client: Any = None
-        # For thinking on or off and an effort, the configs from the first that worked.
+        # By (thinks, effort): the thinking configs to try, starting from the first one that worked.
         self._thinking: dict[tuple[bool, str | None], list[types.ThinkingConfig | None]] = {}
         self._models()
 
@@ -96,7 +96,7 @@ class Gemini:
                 key: value for one in listed or () if isinstance(one, dict) for key, value in one.items()
             }
             wait = getattr(error.response, "headers", {}).get("retry-after") or details.get("retryDelay")
-            # A wrong key is a 400 there.
+            # Gemini answers 400 for a wrong API key.
             status = 401 if str(details.get("reason")).startswith("API_KEY") else error.code
             raise self._account.failure(
                 status, str(error.message or error.status), wait and str(wait)
@@ -196,7 +196,7 @@ class Gemini:
             response = await self._models().generate_content(
                 model=self._model, contents=request.prompt, config=config
             )
-        # While it thinks, it may send drafts.
+        # While Gemini thinks, it may send draft images, which are skipped.
         parts = [part for part in _parts(response) if not part.thought]
         if not (content := next((one.inline_data.data for one in parts if one.inline_data), None)):
             finish = response.candidates[0].finish_reason if response.candidates else None

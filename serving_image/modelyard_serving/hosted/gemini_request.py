@@ -15,7 +15,7 @@ from modelyard_serving.hosted.request import (
     refuse,
 )
 
-# What Google says to send for a call that Gemini did not make. The client library encodes it again.
+# Google's placeholder signature for a call that Gemini did not make. The client library encodes it again.
 NO_SIGNATURE = base64.urlsafe_b64decode("skip_thought_signature_validator")
 MOST_STOP_SEQUENCES = 5
 LEVELS = {
@@ -42,7 +42,7 @@ def thinking_configs(model: str, thinks: bool, effort: str | None) -> list[types
 
 
 def ignored_field(hosted: HostedRequest, taken: types.ThinkingConfig | None) -> str | None:
-    """What the request asks of the thinking, and the config that the model took does not."""
+    """The name of the request's thinking field that the accepted config does not honour, if any."""
     if hosted.thinks and hosted.request.reasoning_effort in LEVELS and not (taken and taken.thinking_level):
         return "reasoning_effort"
     return "thinking" if hosted.has_chosen_thinking and taken is None else None
@@ -61,7 +61,7 @@ def _own_id(call: HostedToolCall) -> str | None:
 
 
 def _call(call: HostedToolCall, is_first: bool) -> types.Part:
-    """Of calls that are made together, only the first is signed."""
+    """Builds a function call part. Of parallel calls, only the first has a thought signature."""
     signature = NO_SIGNATURE if is_first else None
     with suppress(KeyError, TypeError, ValueError):
         signature = base64.b64decode(call_ids.unpack("gemini", call.id)["signature"])
@@ -86,7 +86,7 @@ def content(turn: Turn) -> types.Content:
 
 
 def counted(hosted: HostedRequest) -> list[types.Content]:
-    """The client library counts only contents, so the system prompt and the tools are counted as text."""
+    """The contents for count_tokens, with the system prompt and tools as text, since it takes no others."""
     tools = (one.model_dump_json(exclude_defaults=True) for one in hosted.functions)
     first = Turn("user", parts=[text for text in (hosted.system, *tools) if text.strip()])
     return [content(turn) for turn in ([first] if first.parts else []) + hosted.turns]

@@ -17,7 +17,7 @@ MAX_UNREAD_EVENTS = 64
 
 class ThreadedProvider:
     def __init__(self, make: Callable[[], Provider]) -> None:
-        # A client's connections belong to one event loop.
+        # Two clients, since a client's connections belong to one event loop.
         self._quick, self._slow, self._loop = make(), make(), asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="large-requests", daemon=True).start()
 
@@ -33,7 +33,7 @@ class ThreadedProvider:
 
     async def _stream_slowly(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | TokenUsage]:
         loop, events = asyncio.get_running_loop(), asyncio.Queue[Delta | TokenUsage | None]()
-        # It belongs to the other loop.
+        # Backpressure for the other thread. Only that thread's event loop touches this semaphore.
         room = asyncio.Semaphore(MAX_UNREAD_EVENTS)
 
         async def forward() -> None:

@@ -24,7 +24,7 @@ from modelyard_serving.text.stop_strings import StopStrings
 
 class Provider(Protocol):
     def stream(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | TokenUsage]:
-        """Gives something as soon as the provider has accepted, and the usage before the finish."""
+        """Streams one reply. It yields as soon as the provider accepts, and the usage before the finish."""
 
     async def count_tokens(self, hosted: HostedRequest) -> int: ...
 
@@ -48,7 +48,7 @@ class HostedReplies(ReplyStream):
             count.end()
 
     def usage(self) -> TokenUsage:
-        """The provider counts the prompt for each reply, so that is what is reported."""
+        """The sum over all replies. It counts the prompt once per reply, as the provider does."""
         rows = (
             (
                 one.prompt_tokens,
@@ -77,7 +77,7 @@ class HostedReplies(ReplyStream):
         return last
 
     def _as_requested(self, delta: Delta, stops: StopStrings) -> Delta:
-        """Gives functions their own names again, and applies the stop strings that the provider could not."""
+        """Restores the functions' own names, and applies the stop strings that the provider could not."""
         if delta.finish == "stop" and self._hosted.request.must_call and not delta.stop:
             raise self._account.failure(None, "it called no tool, though tool_choice asks for one")
         for call in delta.calls:
@@ -92,7 +92,7 @@ class HostedReplies(ReplyStream):
             raise self._account.failure(None, f"{what} does not fit its schema: {problem}")
 
     async def _check_schemas(self, delta: Delta, content: str) -> None:
-        """`content` is all of the reply's so far."""
+        """Checks strict calls and the finished reply against their schemas. `content` is the text so far."""
         for call in delta.calls:
             if schema := self._strict_schemas.get(call.name):
                 await self._check_fit(f"its call of {call.name}", call.arguments, schema)
@@ -135,13 +135,13 @@ class HostedReplies(ReplyStream):
                 async for delta in deltas:
                     if delta:
                         self._backlog.put(delta)
-                    # The provider's connection holds the rest back.
+                    # While this waits, the unread connection applies backpressure to the provider.
                     await self._backlog.has_capacity.wait()
         except Exception as error:
             self._fail(error)
 
     def _fail(self, error: Exception) -> None:
-        """Ends all replies. Those that the provider has not accepted cost nothing."""
+        """Ends all replies with the error. A reply that the provider has not accepted counts no tokens."""
         self._backlog.put(error)
         for accepted, count in zip(self._accepted, self._counts, strict=True):
             if not accepted.done():

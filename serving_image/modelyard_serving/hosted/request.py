@@ -23,13 +23,13 @@ from modelyard_serving.text.chat.tool_results import with_results_in_order
 from modelyard_serving.text.chat.turns import Content, as_parts, as_text_unless_images, images_in, turns_of
 
 WireRequest = ChatRequest | CompleteRequest
-# Each needs the logits, which no provider gives.
+# These fields need the logits, which no provider gives.
 LOCAL_ONLY = (
     *("logprobs", "min_p", "repetition_penalty", "logit_bias", "stop_token_ids", "ignore_eos", "min_tokens"),
     *("guided_regex", "guided_grammar", "guided_whitespace_pattern"),
 )
 CHOICE = "choice"
-# What a client library's objects take for a part, however short.
+# The memory that a client library's objects take for one part, however short.
 PART_BYTES = 2048
 
 
@@ -76,15 +76,15 @@ class HostedRequest:
     turns: list[Turn]
     max_tokens: int | None
     thinks: bool
-    # The request says whether to think, and it is not the deployment's default.
+    # True if the request itself says whether to think, instead of using the deployment's default.
     has_chosen_thinking: bool
     schema: Json | None
-    # The schema asks for one of them, under the key CHOICE.
+    # The allowed replies. The schema asks for one of them, under the key CHOICE.
     choices: list[str]
 
     @cached_property
     def size(self) -> int:
-        """About the bytes that it takes to send, with a copy for each reply."""
+        """Roughly the bytes needed to send the request, with a copy for each reply."""
         request = self.request
         parts = len(request.tools) + sum(
             1 + len(one.content) + len(one.tool_calls) for one in request.messages
@@ -103,11 +103,11 @@ class HostedRequest:
 
     @property
     def stop_sequences(self) -> list[str]:
-        """Anthropic refuses one that is only white space. HostedReplies applies them all."""
+        """The stop strings to send. Anthropic refuses blank ones, so only HostedReplies applies those."""
         return [one for one in self.request.stop if one.strip()]
 
     def given(self, name: str) -> float | None:
-        """A sampling field, unless the request left it to the provider."""
+        """A sampling field's value, or None if the request leaves it to the provider."""
         value: float | None = getattr(self.request, name) if name in self.request.model_fields_set else None
         return value
 
@@ -128,7 +128,7 @@ def _parts(content: Content, images: Mapping[str, HostedImagePart]) -> list[str 
 
 
 def _turns(messages: list[Json], images: Mapping[str, HostedImagePart]) -> list[Turn]:
-    """`messages` start after the system prompt, and have their results in order."""
+    """Groups messages into turns. `messages` start after the system prompt, with tool results in order."""
     turns: list[Turn] = []
     for message in messages:
         content, role = message["content"], message["role"]

@@ -15,14 +15,14 @@ from modelyard.resources.schema import Json
 from modelyard.validation import field_path
 
 CHECK_SECONDS = 2
-# With patternProperties, these run the caller's regex in Python's engine, where it could take for ever.
+# With patternProperties, these keywords run the caller's regex in Python's engine, which can take forever.
 KEYWORDS_FOR_KEYS = ("patternProperties", "additionalProperties", "unevaluatedProperties")
 
 Keyword = Callable[[Any, Any, Any, Any], Iterable[ValidationError] | None]
 
 
 def _pattern(_validator: object, pattern: str, value: object, _schema: object) -> Iterator[ValidationError]:
-    """pydantic's engine takes linear time, and so has no look-around."""
+    """Checks `pattern` with pydantic's linear-time engine. A pattern with look-around is not checked."""
     with suppress(SchemaError):
         matcher = SchemaValidator(core_schema.str_schema(pattern=pattern))
         if isinstance(value, str) and not matcher.isinstance_python(value):
@@ -30,13 +30,13 @@ def _pattern(_validator: object, pattern: str, value: object, _schema: object) -
 
 
 def _multiple_of(validator: Any, step: float, value: object, _schema: object) -> Iterator[ValidationError]:
-    """In decimal, as JSON writes numbers. In binary, 19.99 is no multiple of 0.01."""
+    """Checks `multipleOf` in decimal, since in binary 19.99 is not a multiple of 0.01."""
     if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
         yield ValidationError(f"{value} is not a multiple of {step}")
 
 
 def _or_null(keyword: Keyword) -> Keyword:
-    """OpenAPI's `nullable`, which schemas for Gemini often have."""
+    """Makes a keyword honour OpenAPI's `nullable`, which schemas for Gemini often have."""
     return lambda validator, expected, value, schema: (
         None if value is None and schema.get("nullable") else keyword(validator, expected, value, schema)
     )
@@ -61,7 +61,7 @@ def mismatch(value: object, schema: Json) -> str | None:
     deadline = time.thread_time() + CHECK_SECONDS
     kind = validators.extend(draft, {name: _until(deadline, one) for name, one in keywords.items()})
     try:
-        # With a registry of its own, it fetches no `$ref`.
+        # With an empty registry, jsonschema fetches no remote `$ref`.
         error = next(kind(_without_drafts(schema), registry=Registry()).iter_errors(value), None)
     except TimeoutError:
         return f"checking it takes over {CHECK_SECONDS} s"
@@ -72,7 +72,7 @@ def mismatch(value: object, schema: Json) -> str | None:
 
 
 def _without_drafts(schema: Any) -> Any:
-    """At each `$schema`, jsonschema would go back to its own validator, which has no deadline."""
+    """Strips `$schema`, at which jsonschema would switch to its own validator, which has no deadline."""
     if isinstance(schema, list):
         return list(map(_without_drafts, schema))
     if not isinstance(schema, dict):

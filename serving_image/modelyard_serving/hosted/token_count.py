@@ -28,7 +28,7 @@ def estimate_prompt(hosted: HostedRequest) -> int:
 
 
 class TokenCount:
-    """One reply's."""
+    """The token count of one reply."""
 
     def __init__(self, usage: RequestUsage, estimated_prompt: int) -> None:
         self._usage, self._estimated_prompt = usage, estimated_prompt
@@ -36,7 +36,7 @@ class TokenCount:
         self._reply_bytes, self.is_final = 0, False
 
     def report(self, total: TokenUsage) -> None:
-        """A provider reports the sum so far."""
+        """Counts what is new in a provider's report, which gives the totals so far."""
         before = self.total
         prompt = max(total.prompt_tokens, before.prompt_tokens)
         completion = max(total.completion_tokens, before.completion_tokens)
@@ -48,14 +48,14 @@ class TokenCount:
         )
 
     def add(self, delta: Delta) -> None:
-        """Reserves its tokens, since the provider may report them only at the reply's end."""
+        """Reserves an estimate of the delta's tokens, since the provider may report them only at the end."""
         text = "".join([delta.content, delta.thinking, *(piece.arguments for piece in delta.pieces)])
         before, self._reply_bytes = self._reply_bytes, self._reply_bytes + len(text.encode(errors="replace"))
         self._usage.reserve(_tokens(self._reply_bytes) - _tokens(before))
         self.is_final = delta.finish is not None
 
     def end(self) -> None:
-        """A reply that ends before the provider's last report is paid for all the same."""
+        """Counts an estimate if the reply ends before the provider's last report, as it is still billed."""
         if not self.is_final:
             self.is_final, prompt = True, self.total.prompt_tokens or self._estimated_prompt
             estimate = {"prompt_tokens": prompt, "completion_tokens": _tokens(self._reply_bytes)}

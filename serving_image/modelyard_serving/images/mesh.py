@@ -13,13 +13,13 @@ from modelyard_serving.errors import RequestError
 
 @dataclass(frozen=True)
 class Mesh:
-    """x points right in the image, y up, z toward the viewer. Faces wind counter-clockwise from outside."""
+    """A mesh with x right in the image, y up and z toward the viewer. Faces wind counter-clockwise."""
 
     vertices: ArrayLike
     faces: ArrayLike
-    # Whole numbers from 0 to 255, for each vertex.
+    # Each vertex's RGB colour, as whole numbers from 0 to 255.
     colours: ArrayLike
-    # What the answer's `params` has beside the options.
+    # Extra entries for the response's `params`, beside the options.
     params: Json = field(default_factory=dict)
 
 
@@ -28,7 +28,7 @@ def _invalid_mesh(flaw: str) -> RequestError:
 
 
 def checked(mesh: Mesh) -> Arrays:
-    """Little-endian, as they are sent."""
+    """Validates the mesh, and returns its arrays in the little-endian types in which they are sent."""
     arrays = {name: np.asarray(getattr(mesh, name)) for name in ("vertices", "faces", "colours")}
     for name, array in arrays.items():
         if array.ndim != 2 or array.shape[1] != 3 or not len(array):
@@ -46,7 +46,7 @@ def checked(mesh: Mesh) -> Arrays:
 
 
 def relief(picture: Image.Image, heights: NDArray[np.float32]) -> Mesh:
-    """A grid with a vertex for each height, around the origin, whose longer side is 1."""
+    """A grid with a vertex for each height. It is centred on the origin, and its longer side is 1."""
     rows, columns = heights.shape
     width, height = (side / max(picture.size) for side in picture.size)
     x, y = np.meshgrid(

@@ -30,12 +30,12 @@ from modelyard_serving.media.images import encode
 from modelyard_serving.models.image_generation import GeneratedImage, ImageGenerationRequest
 from modelyard_serving.task_app import TaskApp
 
-# Shapes that differ by less than this look the same.
+# Aspect ratios that differ by less than this count as the same.
 SHAPE_TOLERANCE = 0.03
 
 
 def _shrunk_to_fit(picture: Image.Image, side: int) -> Image.Image:
-    """It is enlarged only to reach the smallest side."""
+    """Shrinks the image to fit `side`. It is enlarged only to reach SMALLEST_SIDE."""
     scale = min(1, side / max(picture.size))
     width, height = (max(SMALLEST_SIDE, round(scale * one)) for one in picture.size)
     return picture.resize((width, height), Image.Resampling.LANCZOS)
@@ -54,7 +54,7 @@ async def _as_base64(generated: GeneratedImage, kind: str = "png") -> str:
 
 class ImageGenerationApp(TaskApp):
     task = Task.TEXT2IMAGE
-    # The side that the model was trained for, if its files tell.
+    # The image size that the model was trained for, if its files say.
     native_side: int | None = None
 
     @abstractmethod
@@ -68,7 +68,7 @@ class ImageGenerationApp(TaskApp):
     async def _generation_request(
         self, request: ImagePrompt, image: str | None, side: int, size: tuple[int, int] | None = None
     ) -> ImageGenerationRequest:
-        """`size` is the result's. With none, `side` is the most that its longer side may have."""
+        """Builds the request. `size` is the result's size; without it, `side` caps the longer side."""
         defaults = self.options(ImageOptions)
         resize = partial(_scaled_to, size=size) if size else partial(_shrunk_to_fit, side=side)
         picture = None if image is None else await read_inline(image, "image", resize)

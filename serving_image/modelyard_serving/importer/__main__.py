@@ -34,7 +34,7 @@ def _trust(certificates: str, stack: ExitStack) -> None:
 
 
 def _run_within_rate_limits(spec: ImporterSpec, meter: progress.ProgressMeter) -> ModelFacts:
-    """A download waits by itself. This is for the listing and the headers."""
+    """Waits out the source's 429s while listing and reading headers. A file's transfer does so itself."""
     for _ in range(MAX_RETRIES):
         try:
             return run_import(spec, meter)
@@ -50,7 +50,7 @@ def main() -> int:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("modelyard_serving").setLevel(logging.INFO)
     spec, meter = ImporterSpec.model_validate_json(os.environ[SPEC_VARIABLE]), progress.ProgressMeter()
-    # Before the Secret is used, so that no change of it is missed.
+    # Fingerprinted before the Secret is used, so that no later change is missed.
     used_secret = spec.secret_folder and fingerprint(Path(spec.secret_folder))
     try:
         with ExitStack() as stack:
@@ -64,7 +64,7 @@ def main() -> int:
         failure = known or ModelError(
             Reason.CRASHED, f"The importer failed with {type(error).__name__}: {error}"
         )
-        # Whoever started it by hand prints the report itself.
+        # The CLI passes --no-failure-log, since it prints the report itself.
         if not (known and "--no-failure-log" in sys.argv):
             logger.error("%s", failure, exc_info=not known)
         Report.of_error(failure).model_copy(update={"secret_fingerprint": used_secret}).send()

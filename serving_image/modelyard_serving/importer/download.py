@@ -45,7 +45,7 @@ def _flush(path: Path) -> None:
 
 
 def _fetch(file: RemoteFile, staging: Path, meter: ProgressMeter) -> None:
-    """A file gets its name only once it has been checked."""
+    """Downloads one file. It gets its final name only after it has been verified."""
     target = staging / file.name
     if target.exists() and target.stat().st_size == file.size:
         meter.advance(file.name, file.size)
@@ -72,7 +72,7 @@ def _fetch_in_turn(files: list[RemoteFile], staging: Path, meter: ProgressMeter)
 def _check_capacity(staging: Path, total_bytes: int) -> None:
     disk = shutil.disk_usage(staging)
     room = disk.free + sum(file.stat().st_size for file in staging.rglob("*") if file.is_file())
-    # Some network file systems give no figures.
+    # Some network file systems report no size.
     if disk.total and room < total_bytes:
         message = f"The files take {readable_size(total_bytes)}, and the volume has {readable_size(room)}."
         raise ModelError(Reason.DISK_FULL, f"{message} Raise storage.size.")
@@ -104,7 +104,7 @@ def _fetch_all(record: Record, files: list[RemoteFile], folder: Path, meter: Pro
 
 
 def _remove_partial_downloads(destination: Path, keeping: Path | None = None) -> None:
-    """A download that was killed leaves one, and its branch may have moved since."""
+    """Removes what killed downloads left behind, since the branch may have moved to another commit."""
     for partial in destination.glob(f"{PARTIAL}*"):
         if partial != keeping and partial.is_dir():
             logger.info("Removing %s, which is no longer wanted", partial.name)
@@ -115,7 +115,7 @@ def _fill(record: Record, files: list[RemoteFile], destination: Path, meter: Pro
     facts = record.facts
     logger.info("Downloading %s of %s at %s", readable_size(facts.total_bytes), record.repo, facts.revision)
     staging = destination / f"{PARTIAL}{facts.revision}"
-    # First, since the volume has room for one copy.
+    # Removed first, since the volume has room for only one copy.
     _remove_partial_downloads(destination, keeping=staging)
     _fetch_all(record, files, staging, meter)
     staging.rename(destination / MODEL_FOLDER)
@@ -129,7 +129,7 @@ def _checked(list_source: ListSource, folder: Path, meter: ProgressMeter, *, is_
     if damaged := [] if is_new else damaged_files(folder, record):
         logger.warning("Downloading again what is damaged: %s", ", ".join(damaged))
         files = [file for file in list_source(record.facts.revision)[1] if file.name in damaged]
-        # First, since the volume has no room for two copies.
+        # Deleted first, since the volume has room for only one copy.
         for file in files:
             (folder / file.name).unlink(missing_ok=True)
         _fetch_all(record, files, folder, meter)
@@ -137,7 +137,7 @@ def _checked(list_source: ListSource, folder: Path, meter: ProgressMeter, *, is_
 
 
 def download(list_source: ListSource, destination: Path, meter: ProgressMeter) -> ModelFacts:
-    """`list_source` is not called if the files are in place and whole, so that needs no network."""
+    """Downloads or repairs the model. If the files are intact, it makes no network request."""
     try:
         destination.mkdir(parents=True, exist_ok=True)
         with (destination / "lock").open("w") as lock:

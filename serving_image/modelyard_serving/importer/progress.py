@@ -9,7 +9,7 @@ from modelyard_common.launch import LONGEST_MESSAGE, Progress
 
 
 class ProgressMeter:
-    """Shared by the threads of one download."""
+    """The progress of one download, shared by all of its threads."""
 
     def __init__(self) -> None:
         self._done: dict[str, int] = {}
@@ -45,7 +45,7 @@ def serve(meter: ProgressMeter, port: int) -> None:
             self.wfile.write(meter.read().model_dump_json().encode())
 
         def log_message(self, format: str, *arguments: object) -> None:
-            """The operator asks every few seconds."""
+            """Logs nothing, since the operator polls every few seconds."""
 
     class Server(ThreadingHTTPServer):
         address_family = socket.AF_INET6 if socket.has_dualstack_ipv6() else socket.AF_INET

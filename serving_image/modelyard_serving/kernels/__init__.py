@@ -1,1 +1,1 @@
-"""Linear kernels, and two optional C++ kernels for decoding on a CPU: paged attention and GEMV."""
+"""Compute kernels: from torch's operators, in C++ for CPUs, and in Triton for GPUs."""

@@ -27,7 +27,7 @@ def plain(weight: Tensor, bias: Tensor | None) -> LinearKernel:
 
 
 def prepack(weight: Tensor) -> Tensor:
-    """oneDNN would do it at every call, which takes as long as the matmul."""
+    """Packs the weight once. oneDNN would repack at every call, which takes as long as the matmul."""
     packed: Tensor = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 16)
     return packed
 
@@ -72,7 +72,7 @@ def int8(weight: Tensor, bias: Tensor | None) -> LinearKernel:
 
 
 def int4_codes(weight: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Each run of INT4_GROUP inputs has a scale and a middle: a weight is (code - 8) * scale + middle."""
+    """Quantizes in groups of INT4_GROUP inputs. A weight is (code - 8) * scale + middle."""
     runs = weight.float().unflatten(1, (-1, INT4_GROUP))
     lowest, highest = runs.aminmax(dim=-1, keepdim=True)
     scales = ((highest - lowest) / 15).clamp_(min=1e-7).to(weight.dtype)

@@ -17,15 +17,15 @@ from modelyard_serving.errors import BadRequestError, TooLargeError
 from modelyard_serving.media.images import ImageFile, decode
 
 MAX_IMAGES = 32
-# These two are for all of a request's images together.
+# These two limits apply to all of a request's images together.
 MAX_BYTES = 32 * MIB
 MAX_SECONDS = 10
 MAX_REDIRECTS = 5
 DEFAULT_PORTS = {"http": 80, "https": 443}
-# A compressed answer could grow past any limit as it is unpacked.
+# Compression is refused, since a compressed response could grow past any limit.
 HEADERS = {"Accept-Encoding": "identity", "Accept": "image/*", "User-Agent": "modelyard"}
 URL_SAFE = bytes.maketrans(b"-_", b"+/")
-# Each percent escape takes a hundred times its bytes to decode.
+# A cap, since each percent escape takes a hundred times its bytes to decode.
 MAX_ESCAPES = 500_000
 _DECODER = ThreadPoolExecutor(1, "decoder")
 
@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 
 
 def decode_inline(text: str, param: str) -> ImageFile:
-    """From a data URL, or from bare base64."""
+    """Decodes a data URL, or bare base64."""
     content = text.strip().encode()
     if content[:5].lower() == b"data:":
         header, _, data = content.partition(b",")
@@ -63,7 +63,7 @@ async def read_inline(text: str, param: str, shrink: Callable[[Image.Image], Ima
 class ImageFetcher:
     def __init__(self, hosts: Sequence[str]) -> None:
         self._hosts = [host.lower() for host in hosts]
-        # Making a TLS context takes too long for the event loop.
+        # Created once, since creating a TLS context takes too long for the event loop.
         self._tls = httpx2.create_ssl_context() if hosts else True
 
     def _check(self, url: httpx2.URL, param: str) -> None:
@@ -117,7 +117,7 @@ class ImageFetcher:
         raise BadRequestError(f"{param} cannot be fetched: {cause}", param)
 
     async def fetch(self, urls: Mapping[str, str], optional: Container[str] = ()) -> list[ImageFile]:
-        """`urls` is keyed by the request's fields. Those in `optional` are left out if they fail."""
+        """Fetches `urls`, which are keyed by request field. A field in `optional` is skipped if it fails."""
         if len(urls) > MAX_IMAGES:
             message = f"There are {len(urls)} pictures, and the limit is {MAX_IMAGES}."
             raise TooLargeError(message, list(urls)[MAX_IMAGES])

@@ -11,16 +11,16 @@ from PIL import ExifTags, Image, ImageCms, PngImagePlugin, UnidentifiedImageErro
 from modelyard.quantities import MIB
 from modelyard_serving.errors import BadRequestError, TooLargeError
 
-# Pillow knows many more, and hands some to other programs.
+# An allowlist, since Pillow knows many more formats and hands some to other programs.
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
 MAX_PIXELS = 64_000_000
-# Resizing takes memory and time for each row, however short.
+# Resizing takes memory and time for each row, however narrow the image is.
 LONGEST_SIDE = 32_768
-# Photo editors write XMP of several MiB. Pillow still holds all of a PNG's text together to 64 MiB.
+# Photo editors write XMP of several MiB. Pillow still caps all of a PNG's text together at 64 MiB.
 PngImagePlugin.MAX_TEXT_CHUNK = 32 * MIB
 SRGB = ImageCms.createProfile("sRGB")
 PNG_METADATA = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
-# What makes an image upright, by its EXIF orientation.
+# The transposition that makes an image upright, by its EXIF orientation.
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -35,7 +35,7 @@ TURNS = {
 @dataclass(frozen=True)
 class ImageFile:
     content: bytes
-    # The request's field that it came from.
+    # The request field that the image came from.
     param: str
 
     def digest(self) -> bytes:
@@ -49,7 +49,7 @@ def _too_large(file: ImageFile) -> TooLargeError:
 
 
 def _open(file: ImageFile) -> Image.Image:
-    """Reads only the header."""
+    """Opens the image, reading only its header."""
     try:
         return Image.open(BytesIO(file.content), formats=FORMATS)
     except Image.DecompressionBombError:
@@ -62,7 +62,7 @@ def _open(file: ImageFile) -> Image.Image:
 
 
 def check_sizes(files: Sequence[ImageFile]) -> list[tuple[int, int]]:
-    """Returns each one's width and height."""
+    """Enforces the pixel limits, and returns each image's width and height."""
     pixels, sizes = 0, []
     for file in files:
         image = _open(file)
@@ -79,13 +79,13 @@ def check_sizes(files: Sequence[ImageFile]) -> list[tuple[int, int]]:
 def _turn(image: Image.Image) -> Image.Transpose | None:
     try:
         return TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    # A viewer ignores EXIF that is broken, in whichever way.
+    # Image viewers also ignore broken EXIF data.
     except Exception:
         return None
 
 
 def _as_8_bits(image: Image.Image) -> Image.Image:
-    """Converting 16 bits of grey would clip them, not scale them."""
+    """Scales 16-bit grey to 8 bits. Pillow's own conversion would clip the values."""
     wide = image.convert("I")
     grey = wide.point([round(value / 257) for value in range(2**16)], "L")
     if (clear := grey.info.pop("transparency", None)) is not None:
@@ -94,7 +94,7 @@ def _as_8_bits(image: Image.Image) -> Image.Image:
 
 
 def _other_profile(image: Image.Image) -> ImageCms.ImageCmsProfile | None:
-    """The colour profile of a print file or a wide-gamut photo. None for sRGB, or a broken one."""
+    """The colour profile of a print file or a wide-gamut photo. None for sRGB, or a broken profile."""
     if embedded := image.info.get("icc_profile"):
         with suppress(OSError, ImageCms.PyCMSError):
             profile = ImageCms.ImageCmsProfile(BytesIO(embedded))
@@ -103,7 +103,7 @@ def _other_profile(image: Image.Image) -> ImageCms.ImageCmsProfile | None:
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:
-    """For an image in RGB, RGBA or CMYK. A viewer ignores a profile that does not fit it."""
+    """Converts an RGB, RGBA or CMYK image to sRGB. Like a viewer, it ignores an unsuitable profile."""
     if profile := _other_profile(image):
         with suppress(OSError, ImageCms.PyCMSError):
             if image.mode == "CMYK":
@@ -129,13 +129,13 @@ def _as_rgb(image: Image.Image, keeps_alpha: bool) -> Image.Image:
 
 
 def decode(file: ImageFile, *, keeps_alpha: bool = False) -> Image.Image:
-    """The image as a viewer shows it: upright, on white, and its first frame."""
+    """The image as a viewer shows it: the first frame, upright, and on white unless `keeps_alpha`."""
     check_sizes([file])
     image = _open(file)
     try:
         image.load()
         return _as_rgb(image if (turn := _turn(image)) is None else image.transpose(turn), keeps_alpha)
-    # Pillow's decoders raise many kinds.
+    # Pillow's decoders raise many kinds of exception.
     except Exception as error:
         raise BadRequestError(f"{file.param} is a damaged picture: {error}.", file.param) from None
 
@@ -157,7 +157,7 @@ def _is_opaque(image: Image.Image) -> bool:
     # Most screenshots have an alpha channel that hides nothing.
     try:
         return image.getchannel("A").getextrema()[0] == 255
-    # `decode` names the damage.
+    # `decode` reports the damage later.
     except Exception:
         return False
 
@@ -169,13 +169,13 @@ def _is_plain(image: Image.Image, content: bytes) -> bool:
         return False
     if not _is_opaque(image):
         return False
-    # Pillow decodes a whole PNG to look for its EXIF.
+    # Checks the bytes first, since Pillow decodes a whole PNG to look for its EXIF.
     may_be_turned = image.format != "PNG" or any(mark in content for mark in PNG_METADATA)
     return not may_be_turned or _turn(image) is None
 
 
 def in_standard_format(file: ImageFile) -> tuple[bytes, str]:
-    """The bytes and their media type, for a provider. An image that it might misread is converted."""
+    """The bytes and media type for a provider or vLLM. An image that they might misread is converted."""
     check_sizes([file])
     image = _open(file)
     kind = "jpeg" if image.format in ("JPEG", "MPO") else str(image.format).lower()

@@ -1,1 +1,1 @@
-"""Models that run through their own library, with no engine: embedding, diffusion, seq2seq and depth."""
+"""Models that run through their own library, with no engine, such as embedders, diffusers and Whisper."""

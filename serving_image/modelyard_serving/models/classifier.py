@@ -15,7 +15,7 @@ from modelyard_serving.models.tokenizer import load_tokenizer, longest_input
 
 
 def _labels(config: PreTrainedConfig) -> list[str]:
-    """Classes that share a name get their numbers too, or else one's score would replace the other's."""
+    """The label names. Duplicates get their class number appended, so that no score replaces another."""
     given = {int(number): str(name) for number, name in (config.id2label or {}).items()}
     names = [given.get(number, f"LABEL_{number}") for number in range(len(given))]
     times = Counter(names)
@@ -42,7 +42,7 @@ class Classifier:
         return logits
 
     def score(self, texts: Sequence[str]) -> list[list[float]]:
-        """As transformers' pipeline does: the labels share 1, unless several may hold at once."""
+        """Each label's score, as in transformers' pipeline: a softmax, or a sigmoid if multi-label."""
         scores = self._logits(texts)
         if (kind := self.model.config.problem_type) != "regression":
             is_each_apart = kind == "multi_label_classification" or len(self.labels) == 1

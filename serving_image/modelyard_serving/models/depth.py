@@ -12,9 +12,9 @@ from transformers.models.auto.image_processing_auto import AutoImageProcessor
 from modelyard_serving.errors import nan_error
 from modelyard_serving.models.runtime import Runtime
 
-# These give a distance. The others give its inverse, on no particular scale.
+# These families predict a distance. The others predict its inverse, on no particular scale.
 METRIC_FAMILIES = {"zoedepth", "glpn", "depth_pro", "prompt_depth_anything"}
-# Some processors keep an image's size or its shape, so a large or a thin one would take without end.
+# Some processors keep an image's size or aspect ratio, so a large or thin image would take too long.
 LONGEST_SIDE, THINNEST = 1024, 4
 
 
@@ -34,14 +34,14 @@ class DepthEstimator:
         self.nearness(Image.new("RGB", (256, 256)), 2, 2)
 
     def nearness(self, image: Image.Image, columns: int, rows: int) -> NDArray[np.float32]:
-        """From 0 for the farthest point to 1 for the nearest."""
+        """A grid of values from 0 for the farthest point to 1 for the nearest."""
         longest = min(LONGEST_SIDE, max(64, *image.size))
         width, height = (
             max(64, longest // THINNEST, side * longest // max(image.size)) for side in image.size
         )
         inputs = self._processor(image.resize((width, height)), return_tensors="pt")
         output = self.model(**inputs.to(self._runtime.device, self._runtime.dtype))
-        # ZoeDepth's processor pads the image, and needs its size to take that off again.
+        # ZoeDepth's processor pads the image, and needs the original size to remove the padding.
         sizes = {"source_sizes": [(height, width)]} if self.model.config.model_type == "zoedepth" else {}
         depth = self._processor.post_process_depth_estimation(output, **sizes)[0]["predicted_depth"].float()
         if not depth.isfinite().all():

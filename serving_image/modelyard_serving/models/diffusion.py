@@ -29,15 +29,15 @@ from modelyard_serving.store.pipeline_files import GPU_DTYPE, needed_variant
 
 logger = logging.getLogger(__name__)
 
-# VAE tiling changes the pixels a little, and up to this side it saves too little memory.
+# VAE tiling changes the pixels a little, and up to this size it saves too little memory.
 UNTILED_SIDE = 512
 COMPILED = ("unet", "transformer", "text_encoder")
-# A pipeline that takes one of these needs an input that no route has, or makes no still image.
+# A pipeline with one of these arguments needs an input that no route has, or makes a video.
 OTHER_INPUTS = ("num_frames", "mask_image", "control_image", "controlnet_conditioning_scale")
 
 
 def _text_to_image(pipeline: Any) -> Any:
-    """A repo may have been saved from its family's image-to-image pipeline."""
+    """The text-to-image form of a pipeline, since a repo may have been saved as image-to-image."""
     if "strength" not in parameters(pipeline):
         return pipeline
     try:
@@ -47,7 +47,7 @@ def _text_to_image(pipeline: Any) -> Any:
 
 
 def _image_to_image(pipeline: Any) -> Any:
-    """Returns a pipeline that shares the components, or None. Some families have one for both."""
+    """An image-to-image pipeline that shares the components, or None. Some pipelines do both."""
     if "image" in parameters(pipeline):
         return pipeline
     try:
@@ -58,7 +58,7 @@ def _image_to_image(pipeline: Any) -> Any:
 
 
 def _with_own_state(pipeline: Any) -> Any:
-    """Returns a copy that shares the weights and can be preempted, or None."""
+    """A copy with its own scheduler, so that other requests can run between its steps, or None."""
     # A combined pipeline keeps its state in its parts, and a PAG one changes the denoiser while it runs.
     is_combined = any(isinstance(one, DiffusionPipeline) for one in vars(pipeline).values())
     if is_combined or hasattr(pipeline, "set_pag_applied_layers") or not hasattr(pipeline, "scheduler"):
@@ -95,7 +95,7 @@ class Pipelines:
         if pipeline is None:
             message = f"A {type(self.from_text).__name__} takes a prompt only, and no image."
             raise UnsupportedError(message, "image")
-        # An edit pipeline's `image` has a default, with which it fails halfway.
+        # An edit pipeline's `image` argument has a default, but the pipeline fails halfway without one.
         if request.picture is None and "Edit" in type(pipeline).__name__:
             raise BadRequestError(f"A {type(pipeline).__name__} needs an image to edit.", "image")
         return pipeline
@@ -129,7 +129,7 @@ class Pipelines:
         cut_tokens = self.check(request)
         own = _with_own_state(self._pipeline(request))
         pipeline = own or self._pipeline(request)
-        # Once it is 8 bits, a pixel that is not a number looks black.
+        # Asks for floats, since in an 8-bit image a NaN pixel just looks black.
         arguments = pipeline_arguments(pipeline, request) | {"output_type": "np"}
         if hook := next(
             (name for name in ("callback_on_step_end", "callback") if name in parameters(pipeline)), None
@@ -137,7 +137,7 @@ class Pipelines:
             arguments[hook] = after_step
         set_tiling()
         try:
-            # On the CPU, so that a seed means the same on every device.
+            # The generator is on the CPU, so that a seed means the same on every device.
             output = pipeline(**arguments, generator=torch.Generator().manual_seed(request.seed))
         except ValueError as error:
             raise BadRequestError(f"The pipeline refuses this request: {str(error)[:400]}") from None

@@ -21,7 +21,7 @@ def _denoiser_config(pipeline: Any) -> Mapping[str, Any]:
 
 
 def native_side(pipeline: Any) -> int | None:
-    """The side that the model was trained for. Far above it, it draws its subject several times."""
+    """The image size that the model was trained for. Far above it, the model repeats its subject."""
     if isinstance(side := getattr(parameters(pipeline).get("height"), "default", None), int):
         return side
     latents = getattr(pipeline, "default_sample_size", None) or _denoiser_config(pipeline).get("sample_size")
@@ -29,7 +29,7 @@ def native_side(pipeline: Any) -> int | None:
 
 
 def _generated_size(pipeline: Any, size: tuple[int, int]) -> tuple[int, int]:
-    """The next size up that the pipeline makes without rounding it."""
+    """Rounds the size up to one that the pipeline generates exactly."""
     patch = _denoiser_config(pipeline).get("patch_size")
     processor_config = getattr(getattr(pipeline, "image_processor", None), "config", {})
     step = math.lcm(
@@ -42,7 +42,7 @@ def _generated_size(pipeline: Any, size: tuple[int, int]) -> tuple[int, int]:
 
 
 def guidance_argument(pipeline: Any) -> str | None:
-    """None for a model such as FLUX.1 schnell, whose pipeline takes a scale and never reads it."""
+    """The name of the pipeline's guidance argument. None if it ignores guidance, as FLUX.1 schnell does."""
     taken = parameters(pipeline)
     if "true_cfg_scale" in taken and not _denoiser_config(pipeline).get("guidance_embeds", True):
         return "true_cfg_scale" if taken["true_cfg_scale"].default > 1 else None
@@ -54,7 +54,7 @@ def _guidance(pipeline: Any, request: ImageGenerationRequest) -> Json:
     if name := guidance_argument(pipeline):
         # Qwen-Image guides only with a negative prompt, even an empty one.
         return {name: guidance} | ({"negative_prompt": " "} if name == "true_cfg_scale" else {})
-    # Up to 1 means no guidance, and some clients always send the default.
+    # A value up to 1 means no guidance, and some clients always send the default, so both are accepted.
     if "guidance" in request.asked_for and guidance > 1 and guidance != ImageSettings().guidance:
         raise BadRequestError("This model has no guidance. Leave it out.", "guidance")
     return {}
@@ -64,7 +64,7 @@ def _negative_prompt(pipeline: Any, request: ImageGenerationRequest) -> Json:
     if not (text := request.settings.negative_prompt):
         return {}
     taken = parameters(pipeline)
-    # FLUX reads one only in a mode that is off, and a latent consistency model never.
+    # FLUX reads a negative prompt only in a mode that is off, and a latent consistency model never does.
     is_off = "true_cfg_scale" in taken and taken["true_cfg_scale"].default <= 1
     if "negative_prompt" not in taken or is_off or _denoiser_config(pipeline).get("time_cond_proj_dim"):
         problem = f"A {type(pipeline).__name__} takes no negative_prompt."

@@ -8,7 +8,7 @@ from transformers import PreTrainedTokenizerBase
 from modelyard_serving.errors import TextTooLongError
 from modelyard_serving.models.diffusion_arguments import parameters
 
-# CLIP's. `max_sequence_length` is for the other text encoders.
+# CLIP's fixed context length. `max_sequence_length` applies only to the other text encoders.
 CLIP_TOKENS = 77
 
 
@@ -19,13 +19,13 @@ def _limit(pipeline: Any, tokenizer: PreTrainedTokenizerBase) -> int:
 
 
 class PromptLimit:
-    """That of the text encoder with the longest context."""
+    """The prompt length limit of the pipeline's text encoder with the longest context."""
 
     def __init__(self, pipeline: Any) -> None:
         tokenizers = [one for one in pipeline.components.values() if isinstance(one, PreTrainedTokenizerBase)]
         longest = max(tokenizers, key=lambda one: _limit(pipeline, one), default=None)
         self._tokens = 0 if longest is None else _limit(pipeline, longest)
-        # The pipeline changes its own tokenizer's settings, on another thread.
+        # A copy, since the pipeline changes its own tokenizer's settings on another thread.
         self._tokenizer = copy.deepcopy(longest)
 
     def cut_tokens(self, text: str, param: str, may_truncate: bool) -> int:

@@ -12,14 +12,14 @@ LARGEST_PADDING = 64
 
 
 def padded(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """Repeats the edges, for a pipeline that makes only some sizes. `cropped` takes them off again."""
+    """Pads by repeating the edges, for a pipeline that makes only some sizes. `cropped` undoes it."""
     across, down = size[0] - picture.width, size[1] - picture.height
     margins = (down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)
     return Image.fromarray(np.pad(np.asarray(picture), margins, "edge"))
 
 
 def cropped(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """The middle of it. It is scaled only if the pipeline has picked a size of its own."""
+    """Crops the image's centre to `size`. It also scales if the pipeline chose a size of its own."""
     across, down = picture.width - size[0], picture.height - size[1]
     if not (0 <= across < LARGEST_PADDING and 0 <= down < LARGEST_PADDING):
         return ImageOps.fit(picture, size, Image.Resampling.LANCZOS)
@@ -29,7 +29,7 @@ def cropped(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
 @dataclass(frozen=True)
 class ImageGenerationRequest:
     prompt: str
-    # The result's width and height, and those of `picture`.
+    # The width and height of the result, and of `picture` if there is one.
     size: tuple[int, int]
     seed: int
     settings: ImageSettings

@@ -14,7 +14,7 @@ def _language_ids(tokenizer: Any) -> dict[str, int]:
         return {}
     if by_code := getattr(tokenizer, "lang_code_to_id", None):
         return dict(by_code)
-    # A code is a special token such as deu_Latn, and the others have brackets.
+    # A language code is a special token such as deu_Latn. The other special tokens have brackets.
     return {token: one for token, one in tokenizer.get_added_vocab().items() if token.isidentifier()}
 
 
@@ -22,12 +22,12 @@ class Languages:
     def __init__(self, tokenizer: Any, config: PreTrainedConfig, generation: GenerationConfig) -> None:
         self._tokenizer, self._ids = tokenizer, _language_ids(tokenizer)
         self._source: str | None = getattr(tokenizer, "src_lang", None)
-        # The first mBART starts its reply with the language, and the others write it after a start token.
+        # The original mBART starts its reply with the language token. The others put it after a start token.
         is_first_mbart = type(tokenizer).__name__ == "MBartTokenizer"
         self._setting = "decoder_start_token_id" if is_first_mbart else "forced_bos_token_id"
         is_chosen = not self._ids or getattr(generation, self._setting) is not None
         self._target: str | None = None if is_chosen else tokenizer.init_kwargs.get("tgt_lang")
-        # With no target, these pick any language. mBART is mostly tuned for one.
+        # With no target, these models pick any language. mBART is usually fine-tuned for one.
         self._needs_target = not (is_chosen or self._target) and config.model_type in ("m2m_100", "nllb-moe")
 
     def check(self, options: RewriteOptions) -> None:
@@ -47,6 +47,6 @@ class Languages:
             self._tokenizer.src_lang = source
 
     def settings(self, target: str | None) -> Json:
-        """For `generate`."""
+        """The arguments for `generate` that select the target language."""
         target = target or self._target
         return {self._setting: self._ids[target]} if target in self._ids else {}

@@ -1,15 +1,15 @@
-"""Finds where a text has surely passed a number of tokens, with work and memory bounded by that number."""
+"""Finds how much of a long text exceeds a token count, without tokenizing all of it."""
 
 from collections.abc import Callable
 
-# Tokenizing takes over 100 bytes of memory for a character.
+# Tokenizing takes over 100 bytes of memory per character.
 PIECE_CHARACTERS = 4096
 # Cutting a word in two adds fewer tokens than this.
 TOKENS_PER_CUT = 32
 
 
 def characters_to_pass(text: str, tokens: int, count: Callable[[str], int], from_end: bool = False) -> int:
-    """How much of the text has more than `tokens` tokens. Its whole length if no less will do."""
+    """How many characters surely hold more than `tokens` tokens, or else the text's whole length."""
     seen = 0
     for start in range(0, len(text) - PIECE_CHARACTERS, PIECE_CHARACTERS):
         at = len(text) - start - PIECE_CHARACTERS if from_end else start

@@ -9,12 +9,12 @@ from torch import Tensor
 logger = logging.getLogger(__name__)
 
 SHORT, LONG = "Hello", "Good morning to you, and to all of yours"
-# What rounding may change, as a part of the result. In 16 bits, a logit's last digit is about 0.1.
+# The relative difference that rounding may cause. In 16 bits, a logit is precise to only about 0.1.
 ROUNDING, NARROW_ROUNDING = 2e-4, 0.25
 
 
 def can_pad(run: Callable[[list[str]], Tensor], dtype: torch.dtype) -> bool:
-    """Some models have no padding token, and some read padding as text or count it as positions."""
+    """Tests whether padding is harmless. Some models have no padding token, or do not mask it."""
     [alone] = run([SHORT])
     try:
         padded, _ = run([SHORT, LONG])

@@ -28,12 +28,12 @@ logger = logging.getLogger(__name__)
 
 # The names under which transformers' model families return their KV cache or recurrent state.
 CACHE_FIELDS = ("cache", "state")
-# Patches of 14, 16 and 32 pixels all divide it.
+# Patch sizes of 14, 16 and 32 pixels all divide this.
 PROBE_SIDE = 448
 
 
 def accepts_images(folder: str, config: PreTrainedConfig) -> bool:
-    """Whether it is a vision-language model. Without its processor's config, it still takes text."""
+    """Whether the model is a vision-language model. One with no processor config is served as text-only."""
     has_processor = any(Path(folder).glob("*processor_config.json"))
     return has_processor and config.model_type in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
@@ -43,7 +43,7 @@ def model_class(folder: str, config: PreTrainedConfig) -> Any:
 
 
 def _read(kind: Any, folder: str, **options: Any) -> tuple[PreTrainedModel, set[str], set[str]]:
-    """The model, the weights that the checkpoint did not give it, and those that it had no place for."""
+    """Returns the model, the names of its missing weights, and the checkpoint's unexpected weights."""
     disable_progress_bar()
     try:
         # By default transformers would swap in kernels from the hub, which a pod cannot reach.
@@ -60,7 +60,7 @@ def _read(kind: Any, folder: str, **options: Any) -> tuple[PreTrainedModel, set[
 
 
 def _image_probe(model: PreTrainedModel) -> Probe | None:
-    """Depth models are published without layers that they never run."""
+    """A probe for a depth model, since those are published without the layers that they never run."""
     if model.main_input_name != "pixel_values" or model.can_generate():
         return None
 
@@ -81,7 +81,7 @@ def load_pretrained(
 
 
 def check_checkpoint(folder: str) -> None:
-    """The load check for a text model that vLLM loads, whose own check passes over linear layers.
+    """Checks a text model's weights before vLLM loads it, since vLLM's check skips linear layers.
 
     It reads only the weights' headers. A model that transformers cannot build is left to vLLM.
     """

@@ -18,14 +18,14 @@ from modelyard_serving.models.token_counter import Frame, Texts, TokenCounter
 from modelyard_serving.models.tokenizer import load_tokenizer
 
 PADDED_LENGTHS = (32, 64, 128, 256, 512)
-# A generated token takes a step of its own, so it counts as so many of the text's.
+# A generated token takes a whole step, so in a batch's size it counts as this many input tokens.
 GENERATED_TOKEN_SIZE = 4
 SAMPLING = {"temperature", "top_p", "top_k"}
 NOT_FOR_GENERATE = {"seed", "src_lang", "tgt_lang", *TruncationOptions.model_fields}
 
 
 class Reply(str):
-    """A text that knows why it ended. It is a str for the subclasses that change it in `compute`."""
+    """A reply with its finish reason. It is a str, so that subclasses can edit it in `compute`."""
 
     finish_reason: Literal["stop", "length"]
 
@@ -61,9 +61,9 @@ class Rewriter:
         self.languages = Languages(self.tokenizer, self.model.config, generation)
         # max_length counts the token that the decoder starts with.
         own_limit = generation.max_new_tokens or (generation.max_length and generation.max_length - 1)
-        # What a reply may have if the request sets no limit.
+        # The most tokens of a reply if the request sets no limit.
         self.reply_tokens: int = own_limit or self.longest
-        # A request gives both limits, and transformers would warn of each that the model also has.
+        # Each request passes max_new_tokens, and transformers would warn that max_length is set too.
         generation.max_length = None
         ends = generation.eos_token_id
         self._ends = ends if isinstance(ends, list) else [ends]
@@ -71,7 +71,7 @@ class Rewriter:
         self.rewrite(["Hello"], RewriteOptions(max_new_tokens=2), lambda: None)
 
     def _with_prefix(self, texts: Texts) -> Texts:
-        """The task prefix that the model's config names, unless the text has it already."""
+        """Adds the task prefix that the model's config names, unless the text has it already."""
         return (self._prefix + texts[0].removeprefix(self._prefix),)
 
     def _reply(self, row: torch.Tensor, options: RewriteOptions) -> Reply:
@@ -105,7 +105,7 @@ class Rewriter:
             self._runtime.device
         )
 
-        # A beam search knows no reply until its end.
+        # Beam search knows no reply until it ends, so nothing is delivered early.
         unfinished = set(range(len(texts))) if self.beams(options) == 1 else set()
 
         def after_step(tokens: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
@@ -127,12 +127,12 @@ class Rewriter:
                 stopping_criteria=[after_step],
                 num_return_sequences=1,
                 return_dict_in_generate=False,
-                # For the stop strings that a generation config may have.
+                # `generate` needs the tokenizer for any stop strings in the generation config.
                 tokenizer=self.tokenizer,
                 **_settings(options) | self.languages.settings(options.tgt_lang),
             )
         finally:
-            # Or else the next caller's samples would follow from this seed.
+            # Reseeds, or the next caller's samples would follow from this request's seed.
             if options.seed is not None:
                 torch.seed()
         return [self._reply(row, options) for row in output]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 RATE = 16_000
 
-# Mono, at RATE.
+# Mono samples, at RATE per second.
 Samples = NDArray[np.int16]
 
 
@@ -18,12 +18,12 @@ class SpeechConfig:
 
     window_samples: int
     max_prompt_tokens: int
-    # A code such as en. None is to be detected.
+    # A code such as en. None means that the language is detected.
     language: str | None
     condition_on_prev_tokens: bool
     no_speech_threshold: float | None
     logprob_threshold: float | None
-    # Without them, the attention of all upper heads is averaged.
+    # Without alignment heads, the attention of all heads in the upper layers is averaged.
     has_alignment_heads: bool
 
 
@@ -32,19 +32,19 @@ class Window:
     samples: Samples
     task: Literal["transcribe", "translate"]
     language: str | None = None
-    # Text from before the window.
+    # The tokens of the text that precedes the window.
     prompt: tuple[int, ...] = ()
     temperature: float = 0
-    # The window's first words, where the window before has heard them. The model goes on from them.
+    # The window's first words, if the previous window has transcribed them. The model continues from them.
     prefix: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Token:
     id: int
-    # When it is spoken, in seconds from the window's start.
+    # When the token is spoken, in seconds from the window's start.
     time: float
-    # The share of the model's attention that lies there: low for an invented word, None for punctuation.
+    # The share of the model's attention at that time. It is low for a hallucination, None for punctuation.
     attention: float | None
 
 
@@ -58,7 +58,7 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Heard:
-    # With a prefix, the first has only the tokens after it, and may have none.
+    # With a prefix, the first phrase has only the tokens after the prefix, and may have none.
     phrases: list[Phrase]
     # False if the model began a phrase after these and did not end it.
     is_complete: bool

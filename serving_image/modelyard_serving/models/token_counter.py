@@ -13,9 +13,9 @@ from modelyard_serving.errors import BadRequestError, TextTooLongError, TooLarge
 from modelyard_serving.models.long_texts import characters_to_pass
 
 MAX_CHARACTERS = 4_000_000
-# One text may have the larger of these.
+# The most characters of one text: LEAST_CHARACTERS, or CHARACTERS_PER_TOKEN per allowed token if more.
 LEAST_CHARACTERS, CHARACTERS_PER_TOKEN = 2**17, 16
-# Less than this is tokenized sooner than it is handed to a thread.
+# Fewer characters than this are tokenized inline, which is quicker than handing them to a thread.
 INLINE_CHARACTERS = 1000
 
 Result = TypeVar("Result")
@@ -24,11 +24,11 @@ Texts = tuple[str, ...]
 
 
 class Frame(NamedTuple):
-    """What the model reads with its texts: a prompt or a template, and special tokens."""
+    """What surrounds the texts in the model's input: a prompt or a template, and special tokens."""
 
     write: Callable[[Texts], Texts] = lambda texts: texts
     adds_special_tokens: bool = True
-    # About how many `write` adds.
+    # Roughly how many characters `write` adds.
     characters: int = 0
 
 
@@ -40,7 +40,7 @@ class Limit(NamedTuple):
 
 class Fitted(NamedTuple):
     texts: Texts
-    # With the frame's.
+    # The token count, including the frame's tokens.
     tokens: int
 
 
@@ -48,7 +48,7 @@ NO_FRAME = Frame()
 
 
 def _shares(lengths: list[int], room: int) -> list[int]:
-    """The tokens that each text keeps. The longer one gives way first, as in transformers."""
+    """The tokens that each text keeps. The longer text is truncated first, as in transformers."""
     if len(lengths) == 1:
         return [room]
     shorter = min(*lengths, room // 2)
@@ -56,10 +56,10 @@ def _shares(lengths: list[int], room: int) -> list[int]:
 
 
 class TokenCounter:
-    """Uses its own copy of the tokenizer, with truncation off."""
+    """Counts and truncates texts with its own copy of the tokenizer, whose truncation is off."""
 
     def __init__(self, tokenizer: Any, *, needs_tokens: bool = True) -> None:
-        """`tokenizer` is one of transformers or of tokenizers."""
+        """`tokenizer` comes from either the transformers or the tokenizers library."""
         self._original, self._copy, self._needs_tokens = tokenizer, None, needs_tokens
         self._side = getattr(tokenizer, "truncation_side", "right")
         # One thread, so that many long texts do not take their memory all at once.
@@ -72,7 +72,7 @@ class TokenCounter:
             self._copy.no_padding()
 
     def limit(self, longest: int, options: TruncationOptions) -> Limit:
-        """What a request's options make of the `longest` input that the model takes."""
+        """The token limit that results from a request's options and the model's `longest` input."""
         asked, keeps_end = options.truncate_prompt_tokens, (options.truncation_side or self._side) == "left"
         if asked is None or asked > longest:
             return Limit(longest, options.truncate, keeps_end)
@@ -81,7 +81,7 @@ class TokenCounter:
     async def fit(
         self, inputs: Mapping[str, Texts], limit: Limit, param: str, frame: Frame = NO_FRAME
     ) -> list[Fitted]:
-        """Each input within the limit, or a 400 that names it by its key. The frame is never cut."""
+        """Fits each input to the limit, or raises a 400 that names its key. The frame is never cut."""
         characters = sum(frame.characters + sum(map(len, texts)) for texts in inputs.values())
         return await self._run(
             lambda: [self._fitted(name, texts, limit, frame) for name, texts in inputs.items()],
@@ -94,7 +94,7 @@ class TokenCounter:
         return await self._run(lambda: self._length(text, special=True), len(text), 1, "text")
 
     async def cut(self, texts: Sequence[str], tokens: int, param: str) -> list[str]:
-        """The first tokens of each text."""
+        """Truncates each text to its first `tokens` tokens."""
         limit = Limit(tokens, truncates=True, keeps_end=False)
         return await self._run(
             lambda: [self._cut(self._shortened(text, limit, param), tokens, False) for text in texts],
@@ -114,13 +114,13 @@ class TokenCounter:
     def _length(self, *texts: str, special: bool = False) -> int:
         if self._copy is None:
             return len(self._original.encode(*texts, add_special_tokens=special, verbose=False))
-        # Unlike `encode`, this lets other threads run meanwhile.
+        # Unlike `encode`, this releases the GIL.
         encode = self._copy.encode_batch_fast
         return len(encode([texts if len(texts) > 1 else texts[0]], add_special_tokens=special)[0])
 
     def _shortened(self, text: str, limit: Limit, param: str) -> str:
         """Drops what surely lies beyond the limit, without tokenizing it."""
-        # What has few tokens for its length, such as one endless word, costs memory all the same.
+        # A text with few tokens for its length, such as one endless word, still costs memory to tokenize.
         most = max(LEAST_CHARACTERS, CHARACTERS_PER_TOKEN * limit.tokens)
         part = text[-most - 1 :] if limit.keeps_end else text[: most + 1]
         kept = characters_to_pass(part, limit.tokens, self._length, limit.keeps_end)
@@ -130,7 +130,7 @@ class TokenCounter:
         return text[len(text) - kept :] if limit.keeps_end else text[:kept]
 
     def _cut(self, text: str, tokens: int, keeps_end: bool) -> str:
-        """The text itself if it has no more tokens, and else always a shorter one."""
+        """Truncates the text to `tokens` tokens. A text that is too long always loses a character or more."""
 
         def part(characters: int) -> str:
             return text[len(text) - characters :] if keeps_end else text[:characters]
@@ -156,7 +156,7 @@ class TokenCounter:
         company = " with the query" if len(given) > 1 else ""
         if texts != given and not limit.truncates:
             raise TextTooLongError(name, limit.tokens + 1, limit.tokens, company, is_whole=False)
-        # A cut text may be tokenized anew where it was cut, so it is counted again.
+        # A truncated text may tokenize differently at the cut, so it is counted again.
         while (tokens := self._length(*frame.write(texts), special=frame.adds_special_tokens)) > limit.tokens:
             lengths = [self._length(text) for text in texts]
             if (room := sum(lengths) - (tokens - limit.tokens)) < 1:

@@ -11,7 +11,7 @@ from modelyard_serving.store.files import read_json
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.tokenizer_files import SETTINGS
 
-# When their models were trained, these classes took a token away if the settings said so.
+# At the time their models were trained, these tokenizer classes honoured add_bos_token: false.
 OBEY_FALSE = ("Llama", "CodeLlama", "Gemma", "GPTNeoX", "Cohere")
 
 
@@ -46,7 +46,7 @@ def follow_special_tokens(tokenizer: Any, folder: Path) -> None:
 
 
 def check_vocabulary(tokenizer: Any) -> None:
-    """With only the files of another kind of tokenizer, transformers makes one with no vocabulary."""
+    """Refuses an empty vocabulary, which transformers builds from another kind of tokenizer's files."""
     if len(tokenizer) <= len({*tokenizer.all_special_ids, *tokenizer.added_tokens_decoder}) + 1:
         names = ", ".join(tokenizer.vocab_files_names.values())
         message = (
@@ -63,8 +63,8 @@ def load_tokenizer(folder: str, trusted: bool) -> Any:
 
 
 def longest_input(model: Any, *limits: float | None) -> int:
-    """The least of the limits and of the model's positions."""
-    # RoBERTa and its kin count their positions from after the padding token's id.
+    """The smallest of the `limits` and the model's number of positions."""
+    # RoBERTa and similar models number their positions from after the padding token's id.
     padding = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
     positions = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 0
     positions -= 0 if padding is None else padding + 1

@@ -14,17 +14,17 @@ class UnpaddedLinears:
         self._real = self._sources = Tensor()
 
     def take_over(self, model: nn.Module) -> None:
-        """Each layer keeps its own weight too, which some models read."""
+        """Replaces each linear layer's `forward`. The layer keeps its weight, which some models read."""
         for layer in model.modules():
             if type(layer) is nn.Linear and can_prepack(layer.weight.dtype):
                 layer.forward = partial(self._forward, prepacked(layer.weight, layer.bias))  # type: ignore[method-assign]
 
     def expect(self, mask: Tensor | None) -> None:
-        """Says which tokens of the next batch are real."""
+        """Takes the next batch's attention mask, which tells the real tokens from the padding."""
         self._shape = ()
         if mask is not None and mask.any() and not mask.all():
             real = mask.flatten().nonzero()[:, 0]
-            # Matrix kernels are generated for each number of rows, so there should be few such numbers.
+            # Padded to a multiple of 16, since oneDNN generates a kernel for each row count.
             self._shape, self._real = tuple(mask.shape), pad(real, (0, -len(real) % 16))
             # Padding gets the result of a real token, and nothing reads it.
             self._sources = (mask.flatten().cumsum(0) - 1).clamp_(min=0)

@@ -29,7 +29,7 @@ from modelyard_serving.models.tokenizer import load_tokenizer
 from modelyard_serving.models.whisper_alignment import best_path, cross_attention, declared_heads, upper_heads
 from modelyard_serving.models.whisper_generation import ForcedPrefixes, LogprobSums, StepCheck
 
-# The step of its timestamps, and of its encoder's output.
+# The resolution of Whisper's timestamps, and of its encoder's output.
 FRAME_SECONDS = 0.02
 
 
@@ -47,7 +47,7 @@ class Whisper:
             raise ModelError(Reason.UNSUPPORTED_MODEL, message)
         self._first_timestamp, self._end = generation.no_timestamps_token_id + 1, self._tokenizer.eos_token_id
         named = getattr(generation, "lang_to_id", {}) if getattr(generation, "is_multilingual", True) else {}
-        # Empty for a model that knows only English.
+        # The token of each language code. Empty for a model that knows only English.
         self._languages: dict[str, int] = {token.strip("<|>"): number for token, number in named.items()}
         self._alignment_heads = declared_heads(self.model) or upper_heads(self.model)
         self.config = SpeechConfig(
@@ -65,7 +65,7 @@ class Whisper:
         self.listen([Window(np.zeros(RATE, np.int16), "transcribe")], lambda: None, most_tokens=2)
 
     def _declared_language(self) -> str | None:
-        """As in transformers, `forced_decoder_ids` counts only where `language` and `task` are both unset."""
+        """The config's language. As in transformers, `forced_decoder_ids` counts only with no task set."""
         if declared := getattr(self._generation, "language", None):
             try:
                 return self.language_code(declared[0] if isinstance(declared, list) else declared)
@@ -79,7 +79,7 @@ class Whisper:
         return next((code for code, token in self._languages.items() if token == by_position.get(1)), None)
 
     def language_code(self, given: str) -> str | None:
-        """Takes en, en-US, English or <|en|>. None stands for auto."""
+        """The code for a language given as en, en-US, English or <|en|>. None for auto."""
         if (name := given.strip("<|> ").lower()) == "auto":
             return None
         code = TO_LANGUAGE_CODE.get(name, name.replace("_", "-").partition("-")[0])
@@ -124,7 +124,7 @@ class Whisper:
         return [*before, *window.prompt, *self._task_tokens(window, language)]
 
     def _generation_config(self, temperature: float, begin: int, most_tokens: int | None) -> Any:
-        """The model's own, changed as transformers' Whisper changes it for one window."""
+        """The model's generation config, changed as transformers' Whisper changes it for one window."""
         config = copy.deepcopy(self._generation)
         declared = most_tokens or config.max_new_tokens or config.max_length
         room = self.model.config.max_target_positions - begin
@@ -172,7 +172,7 @@ class Whisper:
         tokens: list[Token] = []
         for word, frame, share in zip(words, frames.tolist(), shares.tolist(), strict=True):
             if all(unicodedata.category(one)[0] in "PZ" for one in self.text([word])):
-                # For punctuation, the model looks ahead to the next word.
+                # For punctuation, the model attends to the next word, so it takes the previous token's time.
                 tokens.append(Token(word, tokens[-1].time if tokens else frame * FRAME_SECONDS, None))
             else:
                 tokens.append(Token(word, frame * FRAME_SECONDS, share))
@@ -181,7 +181,7 @@ class Whisper:
     def _phrases(
         self, window: Window, generated: list[int], aligned: list[Token]
     ) -> tuple[list[Phrase], bool]:
-        """Each lies between two timestamps. Also returns False if the last has only its first."""
+        """Splits the tokens into phrases at timestamps. Also returns whether the last phrase was closed."""
         phrases, start, words = list[Phrase](), 0.0, list[Token]()
         next_words = iter(aligned)
         for token in generated:
@@ -202,12 +202,12 @@ class Whisper:
     def listen(
         self, windows: Sequence[Window], check_cancelled: CancelCheck, most_tokens: int | None = None
     ) -> list[Heard]:
-        """They must have the same temperature, and prompts of the same length."""
+        """Transcribes a batch of windows, which must have the same temperature and prompt length."""
         device = self._runtime.device
         waves = [one.samples.astype(np.float32) / 2**15 for one in windows]
         features = self._extractor(waves, sampling_rate=RATE, return_tensors="pt").input_features
         encoded = self.model.get_encoder()(features.to(device, self._runtime.dtype))
-        # Beam search replaces the field with a row for each beam.
+        # Saved here, since beam search replaces the field with a row for each beam.
         states = encoded.last_hidden_state
         start = torch.full((len(windows), 1), self._generation.decoder_start_token_id, device=device)
         first = (

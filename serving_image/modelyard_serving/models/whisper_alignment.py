@@ -1,4 +1,4 @@
-"""When each token is spoken, by where Whisper's decoder attends. Its own timestamps can be seconds off."""
+"""Finds when each token is spoken from the decoder's attention. Whisper's timestamps can be seconds off."""
 
 from contextlib import ExitStack
 from functools import partial
@@ -18,7 +18,7 @@ Heads = dict[int, list[int]]
 
 
 def declared_heads(model: Any) -> Heads:
-    """Those that follow the speech. Empty if there are none, or a distilled model has its teacher's."""
+    """The config's alignment heads. Empty if there are none, or a distilled model lists its teacher's."""
     layers, heads = model.config.decoder_layers, model.config.decoder_attention_heads
     declared = getattr(model.generation_config, "alignment_heads", None) or []
     if any(layer >= layers or head >= heads for layer, head in declared):
@@ -32,7 +32,7 @@ def upper_heads(model: Any) -> Heads:
 
 
 def cross_attention(model: Any, heads: Heads, encoded: Tensor, tokens: Tensor) -> Tensor:
-    """The heads' mean, shaped (tokens, frames). `output_attentions` would keep those of all layers."""
+    """The heads' mean attention, shaped (tokens, frames). `output_attentions` would keep every layer's."""
     decoder, weights = model.get_decoder(), list[Tensor]()
 
     def add_weights(number: int, _module: object, _inputs: object, queries: Tensor) -> None:
@@ -53,7 +53,7 @@ def cross_attention(model: Any, heads: Heads, encoded: Tensor, tokens: Tensor) -
 
 
 def best_path(attention: Tensor) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """A frame for each token, never before the last one's, and the share of attention around it."""
+    """A frame for each token, in non-decreasing order, and the share of attention around each frame."""
     summed = avg_pool1d(attention, SUMMED_FRAMES, 1, SUMMED_FRAMES // 2).cpu().numpy() * SUMMED_FRAMES
     totals = summed.copy()
     for row in range(1, len(totals)):

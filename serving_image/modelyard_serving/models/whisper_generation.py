@@ -12,7 +12,7 @@ from modelyard_serving.errors import nan_error
 
 
 class StepCheck(LogitsProcessor):
-    """Raises when the client has left, or the model has overflowed."""
+    """Raises if the client has disconnected, or if the logits are NaN."""
 
     def __init__(self, check_cancelled: CancelCheck) -> None:
         self._check_cancelled = check_cancelled
@@ -25,7 +25,7 @@ class StepCheck(LogitsProcessor):
 
 
 class ForcedPrefixes(LogitsProcessor):
-    """Makes each window's text begin with its prefix. As input, prefixes would need equal lengths."""
+    """Forces each window's text to begin with its prefix. Prefixes in the input would need equal lengths."""
 
     def __init__(self, prefixes: Sequence[Sequence[int]], begin: int) -> None:
         self._prefixes, self._begin = prefixes, begin
@@ -45,7 +45,7 @@ class LogprobSums(LogitsProcessor):
 
     def __init__(self, windows: int, begin: int, end_token: int) -> None:
         self._windows, self._begin, self._end_token = windows, begin, end_token
-        # Beam search reorders the rows, so a sequence is known by its window and its tokens.
+        # Beam search reorders the rows, so a sequence is keyed by its window and its tokens.
         self._last_step: dict[tuple[int, ...], tuple[float, Tensor]] = {}
         self._if_ended: dict[tuple[int, ...], float] = {}
 
@@ -67,6 +67,6 @@ class LogprobSums(LogitsProcessor):
         return scores
 
     def of(self, window: int, tokens: Sequence[int]) -> float:
-        """`tokens` lacks the end token. Its probability counts, unless the token limit came first."""
+        """The sequence's total logprob. It includes the end token, unless the token limit came first."""
         sequence = (window, *tokens)
         return self._if_ended[sequence] if sequence in self._if_ended else self._sum(sequence)

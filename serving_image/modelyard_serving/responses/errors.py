@@ -33,7 +33,7 @@ def _invalid(problems: list[ErrorDetails]) -> RequestError:
 
 
 def error_response(error: Exception, path: str = "") -> Response:
-    """The path picks between OpenAI's shape and Anthropic's."""
+    """The error as a response, in OpenAI's or Anthropic's format, depending on the path."""
     failure = as_request_error(error)
     body = to_json(error_document(path, failure.status, failure.body.error))
     return Response(body, failure.status, dict(failure.headers), "application/json")

@@ -28,9 +28,9 @@ class _NamedEvents(Framing):
 
 NDJSON = Framing("application/x-ndjson", b"%b\n", b"")
 SSE = Framing("text/event-stream", b"data: %b\n\n", b"data: [DONE]\n\n")
-# Each record has a `type`. The records must report a failure themselves, as each API has its own event.
+# Each record has a `type`. A failure must be one of the records, since each API has its own error event.
 NAMED_SSE = _NamedEvents("text/event-stream", b"data: %b\n\n", b"")
-# Keeps nginx and caches from holding the stream back.
+# Keeps nginx and caches from buffering the stream.
 UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
 
@@ -45,7 +45,7 @@ async def _framed(records: AsyncIterator[object], framing: Framing) -> AsyncIter
 
 
 class RecordStream(StreamingResponse):
-    """However the stream ends, `records` is closed."""
+    """A streaming response that closes `records` however the stream ends."""
 
     def __init__(self, records: AsyncGenerator[object], framing: Framing) -> None:
         super().__init__(_framed(records, framing), media_type=framing.media_type, headers=UNBUFFERED)

@@ -30,7 +30,7 @@ from modelyard_serving.task_app import TaskApp
 class Lifecycle:
     loaded: bool = False
     draining: bool = False
-    # Known once the model is loaded.
+    # The model's fingerprint, which is known once it is loaded.
     fingerprint: str | None = None
 
 
@@ -64,7 +64,7 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
 
     @api.get("/docs", include_in_schema=False)
     async def docs() -> Response:
-        # Relative, so that it is found behind the gateway too.
+        # A relative URL, so that it works behind the gateway too.
         return get_swagger_ui_html(openapi_url="openapi.json", title=api.title)
 
     @api.get("/info")
@@ -91,7 +91,7 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
 
 
 def _closing_when_draining(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
-    """A client that kept its connection could send a request just as the server closes it."""
+    """Adds `Connection: close` while draining, so that no request races the connection's close."""
 
     async def call(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_closing(message: Message) -> None:
@@ -105,7 +105,7 @@ def _closing_when_draining(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
 
 
 def _with_middleware(api: ASGIApp, app: TaskApp, metrics_port: int | None) -> ASGIApp:
-    """From the inside out."""
+    """Wraps the API in its middleware, from the innermost to the outermost."""
     spec = app.spec
     callers = Callers(
         app.metrics, are_named=spec.names_callers, share_caches=bool(spec.config.share_prefix_cache)

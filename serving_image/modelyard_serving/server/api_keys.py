@@ -1,4 +1,4 @@
-"""Requires an API key on every route but the probes and metrics, and finds whose it is."""
+"""Requires an API key on every route but the probes and metrics, and identifies the caller."""
 
 import asyncio
 import hashlib
@@ -33,18 +33,18 @@ MOST_UNUSABLE = 5
 
 
 def _digest(key: bytes) -> bytes:
-    """Keys are looked up by their hashes, so that the time taken says nothing about them."""
+    """Keys are looked up by their hashes, so that the lookup's timing reveals nothing about them."""
     return hashlib.sha256(key).digest()
 
 
 def _lines(file: Path) -> list[str]:
-    """Without comments. Files that were joined have a byte order mark between them."""
+    """A key file's lines without comments. A byte order mark, left by joining files, also ends a line."""
     lines = read_whole(file).replace("\n\ufeff", "\n").replace("\ufeff", "\n").splitlines()
     return [COMMENT.split(line)[0].strip() for line in lines]
 
 
 def _files(spec: ServingSpec) -> dict[str, Path]:
-    """By caller."""
+    """The key file of each caller, by the caller's name."""
     if spec.caller_files is not None:
         return {name: Path(path) for name, path in spec.caller_files.items()}
     mounted = Path(spec.caller_keys_file or "")
@@ -52,7 +52,7 @@ def _files(spec: ServingSpec) -> dict[str, Path]:
 
 
 class ApiKeys:
-    """The keys in the mounted Secret, which is read again when it is older than a second."""
+    """The keys in the mounted Secret, which is read again at most once a second."""
 
     def __init__(self, spec: ServingSpec, secret: ApiKeysRef, callers: Callers) -> None:
         self._spec, self._secret, self._callers = spec, secret, callers
@@ -69,7 +69,7 @@ class ApiKeys:
         for name, file in sorted(_files(self._spec).items()):
             for number, line in enumerate(_lines(file), 1):
                 if WORD.fullmatch(line):
-                    # A key that two callers have is the first one's, by name.
+                    # If two callers have the same key, it belongs to the first by name.
                     self._keys.setdefault(line.encode(), name)
                 elif line:
                     self._unusable.append(f"line {number} of the entry {name or self._secret.key}")

@@ -6,7 +6,7 @@ MAX_HEADER_BYTES = 64 * 1024
 
 
 class BoundedHeaders(HttpToolsProtocol):
-    """uvicorn's parser keeps a header of any length."""
+    """uvicorn's HTTP protocol with a size limit, since its parser accepts a header of any length."""
 
     _since_progress = 0
 
@@ -27,7 +27,7 @@ class BoundedHeaders(HttpToolsProtocol):
         super().on_headers_complete()
 
     def send_400_response(self, msg: str) -> None:
-        """uvicorn sends its own once the parser has stopped."""
+        """Sends only one 400, since uvicorn sends its own once the parser has stopped."""
         if not self.transport.is_closing():
             super().send_400_response(msg)
 

@@ -10,17 +10,17 @@ from modelyard.tasks import ROUTES
 from modelyard.wire.base import IGNORED_HEADER
 from modelyard.wire.unknown_fields import LONGEST_NAME
 
-# The routes that copy another product's API. Modelyard's own, and a user's app's, stay strict.
+# The routes that copy another product's API ignore unknown fields. All other routes refuse them.
 LENIENT_PATHS = frozenset(
     path for own in ROUTES.values() for path in own if path.startswith(("/v1/", "/v2/"))
 )
-# nginx takes 4 KiB for all headers of a response.
+# nginx allows only 4 KiB for all headers of a response.
 LONGEST_HEADER = 1024
 
 
 class IgnoredFields:
     def __init__(self, metrics: CollectorRegistry) -> None:
-        # Not by name, since callers choose those.
+        # The field's name is not a label, since callers choose those names.
         self._count = Counter(
             "modelyard_ignored_fields", "Unknown fields that were ignored.", ["route"], registry=metrics
         )

@@ -1,4 +1,4 @@
-"""Serves what callers must not learn of each other, on a port that no Service and no gateway leads to."""
+"""Serves per-caller usage and key reports, on a port that neither the Service nor the gateway exposes."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ USAGE_METRICS = {"modelyard_requests", *TOKEN_METRICS}
 
 
 class WithoutUsage(Collector):
-    """For the model's own port, if it has keys. Load balancers and the autoscaler read the load there."""
+    """The metrics without callers' usage, for the main port, where the autoscaler reads the load."""
 
     def __init__(self, metrics: CollectorRegistry) -> None:
         self._metrics = metrics

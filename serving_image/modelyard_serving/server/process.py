@@ -32,7 +32,7 @@ from modelyard_serving.task_app import TaskApp, app_class
 
 logger = logging.getLogger(__name__)
 
-# Longer than the idle time of common proxies and pools, so that they close first.
+# Longer than the idle timeout of common proxies and connection pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
 
 
@@ -42,13 +42,13 @@ class _Server(uvicorn.Server):
         self._lifecycle = lifecycle
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        # Not uvicorn's own, which raises the signal again and so turns a clean stop into a failure.
+        # Replaces uvicorn's handler, which raises the signal again and so turns a clean stop into a failure.
         self.force_exit = self.should_exit and sig == signal.SIGINT
         self.should_exit = self._lifecycle.draining = True
 
 
 def _exit(code: int) -> NoReturn:
-    """Does not wait for the interpreter's cleanup, which a thread inside torch can crash or stall."""
+    """Exits without the interpreter's cleanup, which a thread inside torch can crash or stall."""
     TRACER.flush()
     logging.shutdown()
     os._exit(code)
@@ -56,7 +56,7 @@ def _exit(code: int) -> NoReturn:
 
 def _fail(error: Exception, spec: ServingSpec) -> NoReturn:
     failure = load_failure(error)
-    # A traceback helps only the author of the code, so it is shown for a user's own app.
+    # A traceback helps only the code's author, so it is shown only for a user's own app.
     shows_traceback = bool(spec.app) and not isinstance(error, ModelError)
     logger.error("The model did not load: %s", failure, exc_info=shows_traceback)
     Report.of_error(failure).send()
@@ -109,7 +109,7 @@ def serve(
     lifecycle = Lifecycle()
     app, api = _create(spec, lifecycle, metrics_port)
     listener = _listen(host, port)
-    # Accepted sockets inherit this. Without it, a stream's small writes wait for each other.
+    # Accepted sockets inherit this. Without it, Nagle's algorithm delays a stream's small writes.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     drop_when_unread(listener)
     config = uvicorn.Config(
@@ -128,7 +128,7 @@ def serve(
     threading.Thread(target=_load, args=(app, lifecycle, address), name="load", daemon=True).start()
     threading.Thread(target=trim_heap_forever, name="trim", daemon=True).start()
     _Server(config, lifecycle).run([listener, *([_listen(host, metrics_port)] if metrics_port else [])])
-    # The kubelet stops a server that fails its liveness probe, and status should say why it did.
+    # The kubelet stops a server that fails its liveness probe, and the status should say why it failed.
     if lifecycle.loaded and (problem := app.problem()):
         Report.of_error(ModelError(Reason.CRASHED, problem)).send()
         _exit(1)

@@ -1,4 +1,4 @@
-"""Gives each caller its `limits`, and tells it what is left. Each replica has its own share of them."""
+"""Applies each caller's rate limits, and reports what is left. Each replica enforces its own share."""
 
 import logging
 import math
@@ -21,7 +21,7 @@ class RateLimits:
         self._text, self._read_at, self._settings = "", -math.inf, ReplicaLimits()
 
     def _current(self) -> ReplicaLimits:
-        """The kubelet rewrites the file when the spec or the number of replicas changes."""
+        """The current rate limits. The kubelet rewrites the file when the spec or replica count changes."""
         if time.monotonic() - self._read_at > REREAD_SECONDS:
             text, self._read_at = read_text(self._file), time.monotonic()
             if text != self._text:

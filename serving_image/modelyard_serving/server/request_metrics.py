@@ -19,7 +19,7 @@ from modelyard_serving.admission.callers import Callers, RequestUsage, counting_
 from modelyard_serving.admission.metrics import SECONDS
 from modelyard_serving.server.spans import describe_request
 
-# Each of its lines is a JSON object.
+# Each line of the access log is a JSON object.
 ACCESS_LOG = logging.getLogger("modelyard_serving.access")
 
 HEADER = b"x-request-id"
@@ -52,7 +52,7 @@ def _span(scope: Scope) -> AbstractContextManager[Span]:
 
 
 class RequestMetrics:
-    """Plain ASGI, since Starlette's BaseHTTPMiddleware hides a client's disconnect."""
+    """Plain ASGI middleware, since Starlette's BaseHTTPMiddleware hides a client's disconnect."""
 
     def __init__(self, app: ASGIApp, metrics: CollectorRegistry, callers: Callers, model: str) -> None:
         self._app, self._callers, self._model = app, callers, model

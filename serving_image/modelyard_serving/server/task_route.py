@@ -1,4 +1,4 @@
-"""Wraps each route of a task app: reads the body within limits, and cancels the work on disconnect."""
+"""Wraps each route of a task app: enforces the body limits, and cancels the work on disconnect."""
 
 import asyncio
 import base64
@@ -27,7 +27,7 @@ Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 class _JsonRequest(Request):
-    """Any body is read as JSON, since `curl -d` calls it a form."""
+    """A request whose body is read as JSON whatever its Content-Type, since `curl -d` says form."""
 
     def __init__(self, request: Request, content: bytes) -> None:
         headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
@@ -66,7 +66,7 @@ async def _read(request: Request) -> bytes:
 
 
 async def _as_json(request: Request, content: bytes) -> bytes:
-    """A form with files, as OpenAI's clients send for an image, becomes JSON with the files in base64."""
+    """Converts a multipart form, as OpenAI's clients send for files, to JSON with the files in base64."""
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         return content
 
@@ -93,7 +93,7 @@ async def _unless_client_leaves(request: Request, work: Coroutine[Any, Any, Resp
         return answering.result() if answering.done() else Response(status_code=CLIENT_GONE)
     finally:
         leaving.cancel()
-        # It counts what it has used as it stops, and the log needs that.
+        # Waits for the cancelled task, which counts its tokens as it stops. The log needs that count.
         if answering.cancel():
             await asyncio.wait([answering])
 

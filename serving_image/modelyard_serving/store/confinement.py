@@ -47,14 +47,14 @@ def _reachable_from(path: Path) -> Iterator[Path]:
 
 
 def check_confined(folder: Path) -> None:
-    """Does nothing outside a pod, as under `modelyard run`, where the files are the user's own."""
+    """Raises if the folder refers to a file outside the model volumes. Outside a pod, it does nothing."""
     if not (volumes := os.environ.get(VOLUMES_VARIABLE)):
         return
     roots, seen = [Path(one).resolve() for one in volumes.split(os.pathsep)], set()
     unvisited = deque([(folder, folder)])
     while unvisited:
         origin, path = unvisited.popleft()
-        # Many a config still names a file on the machine that wrote it.
+        # Missing paths are fine: many configs still name a file on the machine that wrote them.
         if path in seen or not os.path.exists(path):  # noqa: PTH110
             continue
         seen.add(path)

@@ -1,4 +1,4 @@
-"""Names the file that a failed load tripped over. The libraries' own errors seldom do."""
+"""Names the damaged file behind a failed load, which the libraries' own errors seldom do."""
 
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
@@ -8,7 +8,7 @@ from modelyard_serving.store.files import LARGEST_JSON, check_json, unsupported
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.weights import WEIGHTS
 
-# What the libraries open. A folder may hold other files of any content.
+# The files that the libraries open. Other files in a folder may have any content.
 LOADED_FILES = (
     *WEIGHTS,
     "*config.json",

@@ -13,7 +13,7 @@ from modelyard_serving.store.confinement import check_confined
 from modelyard_serving.store.damage import check_for_damage
 from modelyard_serving.store.record import damaged_files, read_record
 
-# A config can pass any argument to its loader. These variables still forbid pickles' code and downloads.
+# A config can pass any argument to its loader. These variables still forbid pickled code and downloads.
 SAFE_LOADING_ENV = {"TORCH_FORCE_WEIGHTS_ONLY_LOAD": "1", "HF_HUB_OFFLINE": "1", "USE_HUB_KERNELS": "0"}
 
 
@@ -25,7 +25,7 @@ def _verify_checksums(folders: list[Path]) -> None:
 
 
 def _explain(error: Exception, folders: list[Path]) -> None:
-    """Raises if a file is damaged. That need not be the cause, so the load's own error is given too."""
+    """Raises if a file is damaged. The message includes the load's error, which may have another cause."""
     try:
         for folder in folders:
             check_for_damage(folder)

@@ -1,4 +1,4 @@
-"""The interface to a model's files, whether they are on the hub, in S3 or on a disk."""
+"""The interface to a model's files, whether they are on the hub, in S3, in a registry or on a disk."""
 
 import json
 from collections.abc import Collection
@@ -14,7 +14,7 @@ LARGEST_JSON = 64 * MIB
 
 
 class TensorHeader(NamedTuple):
-    # In safetensors' spelling, such as BF16.
+    # The dtype as safetensors spells it, such as BF16.
     dtype: str
     shape: list[int]
 
@@ -45,7 +45,7 @@ def unsupported(files: Files, problem: str) -> ModelError:
 
 
 def read_document(files: Files, name: str, encoding: str | None = None) -> object:
-    """With no `encoding`, any that JSON allows."""
+    """Parses a JSON file. With no `encoding`, any encoding that JSON allows is accepted."""
     if files.size(name) > LARGEST_JSON:
         raise unsupported(files, f"has a {name} of over {LARGEST_JSON // MIB} MiB.")
     content = files.read(name)
@@ -56,7 +56,7 @@ def read_document(files: Files, name: str, encoding: str | None = None) -> objec
 
 
 def check_json(files: Files, name: str) -> None:
-    """For a file that the libraries read. They take only UTF-8 with no BOM."""
+    """Raises unless the file is valid JSON in UTF-8 with no BOM, which is all that the libraries read."""
     read_document(files, name, "utf-8")
 
 

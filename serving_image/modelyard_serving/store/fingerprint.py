@@ -1,4 +1,4 @@
-"""A short hash of what a server computes with. It changes when the weights do."""
+"""A short hash of the model that a server runs. It changes when the weights do."""
 
 import hashlib
 import os
@@ -10,14 +10,14 @@ from modelyard.quantities import GIB
 from modelyard_common.launch import ServingSpec
 from modelyard_serving.store.record import checksum_of, read_record
 
-# Reading more than this a second time would slow the start.
+# A larger folder with no record is hashed by sizes and mtimes, since reading it would slow the start.
 MOST_HASHED_BYTES = GIB
 
 
 def _files(folder: Path) -> dict[str, Path]:
     found = []
     for parent, folders, names in os.walk(folder):
-        # Git and the hub's client keep their own state in hidden ones.
+        # Git and the hub's client keep their own state in hidden folders.
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
     return {str(path.relative_to(folder)): path for path in found if path.is_file()}

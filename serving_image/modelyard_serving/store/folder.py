@@ -9,7 +9,7 @@ from modelyard.resources.reasons import Reason
 from modelyard_serving.store.files import TensorHeader, unsupported
 
 LFS_POINTER = b"version https://git-lfs"
-# The path may be a whole volume, which is not searched to its end.
+# The search depth is limited, since the path may be a whole volume.
 DEEPEST = 4
 
 

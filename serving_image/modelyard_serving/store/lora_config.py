@@ -11,7 +11,7 @@ from modelyard_serving.store.files import Files, read_json, unsupported
 
 CONFIG = "adapter_config.json"
 WEIGHTS = ("adapter_model.safetensors", "adapter_model.bin")
-# Each of these makes a layer more than its weight plus a low-rank product.
+# Each of these settings makes a layer more than its weight plus a low-rank product.
 VARIANTS = (
     "use_dora",
     "use_qalora",
@@ -24,7 +24,7 @@ VARIANTS = (
     "arrow_config",
     "kasa_config",
 )
-# With these, PEFT also changes the base model's weights as it loads the adapter.
+# With these values of init_lora_weights, PEFT also changes the base model's weights when it loads.
 BASE_CHANGING_STARTS = ("pissa", "olora", "corda", "loftq", "lora_ga")
 
 

@@ -125,16 +125,16 @@ def _state_values(config: Json, kind: str) -> int:
 
 
 class CacheLayout(NamedTuple):
-    # For each token, in the layers that keep all tokens and in those that keep a window.
+    # The values per token in the layers that keep all tokens, and in the layers that keep a window.
     full_values: int
     window_values: int
     window_tokens: int
-    # For each sequence. States are counted in float32, in which most of them are kept.
+    # The bytes per sequence. States are counted in float32, in which most models keep them.
     state_bytes: int
 
 
 def _layer_configs(config: Json, count: int) -> list[Mapping[str, Any]]:
-    """transformers saves what differs between layers under their numbers, which may have leading zeros."""
+    """Each layer's config. transformers keys the overrides by layer number, perhaps with leading zeros."""
     given = config.get("per_layer_config")
     own = (
         {key.lstrip("0") or "0": one for key, one in given.items() if isinstance(one, dict)}

@@ -8,9 +8,9 @@ from modelyard_serving.store.files import Files, read_json, unsupported
 from modelyard_serving.store.tokenizer_files import check_tokenizer
 
 INDEX = "model_index.json"
-# A pipeline names no dtype of its own.
+# A pipeline's config names no dtype, so this one is used on a GPU.
 GPU_DTYPE = "bfloat16"
-# In order of preference.
+# The variants and suffixes of weight files, in order of preference.
 FORMS = [(variant, suffix) for suffix in ("safetensors", "bin") for variant in ("", "bf16", "fp16")]
 CONFIG_SUFFIXES = {".json", ".txt", ".model", ".jinja"}
 LIBRARIES = ("diffusers", "transformers")
@@ -18,7 +18,7 @@ SHARD = r"(-\d+-of-\d+)?"
 
 
 def _is_a_library(name: object) -> bool:
-    """diffusers imports whatever module a component names, unless one of its pipelines has that name."""
+    """Whether a component's module is safe to load. diffusers would import any module that is named."""
     home = Path(str(getattr(find_spec("diffusers"), "origin", ""))).with_name("pipelines")
     is_word = isinstance(name, str) and name.isidentifier()
     return name in LIBRARIES or (
@@ -27,7 +27,7 @@ def _is_a_library(name: object) -> bool:
 
 
 def is_pipeline(files: Files) -> bool:
-    """Also one that has lost its index, so that the refusal names that."""
+    """Whether the files are a pipeline, even one that lacks its index, so that the error can say so."""
     has_only_parts = "scheduler/scheduler_config.json" in files.names and "config.json" not in files.names
     return INDEX in files.names or has_only_parts
 
@@ -51,7 +51,7 @@ def _components(files: Files) -> dict[str, list[str]]:
 
 
 def _weights(names: list[str]) -> tuple[str, list[str]]:
-    """The variant, and its files with their index."""
+    """The preferred variant among these files, and its weight files with their index."""
     for variant, suffix in FORMS:
         mark = rf"\.{variant}" if variant else ""
         pattern = rf".*/\w*model{SHARD}({mark}{SHARD}\.{suffix}|\.{suffix}\.index{mark}\.json)"

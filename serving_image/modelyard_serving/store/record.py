@@ -16,7 +16,7 @@ PARALLEL_FILES = 4
 
 
 class FileChecksum(Schema):
-    """Detects disk corruption, quickly enough for every start. The download checks the source's own hash."""
+    """A checksum that is fast enough for every start. The download itself checks the source's hash."""
 
     size: int
     crc32: int
@@ -26,7 +26,7 @@ class Record(Schema):
     format: Literal[1] = 1
     repo: str
     facts: ModelFacts
-    # A volume with none is served unchecked.
+    # Each file's checksum. A record without them is served unchecked.
     files: dict[str, FileChecksum] | None = None
 
 

@@ -13,7 +13,7 @@ MODULES, SETTINGS = "modules.json", "config_sentence_transformers.json"
 ROUTERS, ROUTER_CONFIGS = ("Router", "Asym"), ("router_config.json", "config.json")
 MODULE_CONFIG = re.compile(r"\d+_(Pooling|Dense|LogitScore|Transformer)/config\.json")
 CONFIG = ("config.json",)
-# By class: for each thing that it loads, the names that the file may have.
+# By module class: for each file that the module loads, the names that the file may have.
 NEEDED: dict[str, tuple[tuple[str, ...], ...]] = {
     "Transformer": (CONFIG, WEIGHTS),
     "Pooling": (CONFIG,),
@@ -26,9 +26,9 @@ NEEDED: dict[str, tuple[tuple[str, ...], ...]] = {
 
 
 class Module(NamedTuple):
-    # Its class's name.
+    # The name of the module's class.
     kind: str
-    # Empty for the top level.
+    # The module's folder. Empty for the top level.
     folder: str
 
 
@@ -66,7 +66,7 @@ def _routes(files: Files, router: Module) -> dict[str, list[Module]]:
 
 
 def modules(files: Files) -> list[Module]:
-    """All of them, with those of a Router's routes. None for a model that has no modules.json."""
+    """All of the model's modules, including those of a Router's routes. Empty with no modules.json."""
     found = []
     for module in _listed(files) if MODULES in files.names else []:
         found += [module, *(one for route in _routes(files, module).values() for one in route)]
@@ -84,7 +84,7 @@ def settings(files: Files) -> Json:
 
 
 def check_complete(files: Files) -> None:
-    """Without its list of modules, the library would guess the pooling and pass over the prompts."""
+    """Refuses incomplete files. With no modules.json, the library would guess the pooling and prompts."""
     if MODULES not in files.names:
         unused = sorted(filter(MODULE_CONFIG.fullmatch, files.names))
         prompts = settings(files).get("prompts")
@@ -95,7 +95,7 @@ def check_complete(files: Files) -> None:
     for module in modules(files):
         needed = list(NEEDED.get(module.kind, ()))
         if module.kind == "Transformer" and is_cross_encoder:
-            # It says which of the model's outputs is the score.
+            # This file says which of the model's outputs is the score.
             needed.append(("sentence_bert_config.json",))
         for names in needed:
             if not any(posixpath.join(module.folder, name) in files.names for name in names):

@@ -1,4 +1,4 @@
-"""Checks that a tokenizer's files are there. Without them, transformers makes one that reads nonsense."""
+"""Checks that a tokenizer's files exist. Without them, transformers silently builds a useless tokenizer."""
 
 import posixpath
 from fnmatch import fnmatch
@@ -7,12 +7,12 @@ from modelyard_serving.store.files import Files, read_json, unsupported
 
 SETTINGS = "tokenizer_config.json"
 VOCABULARIES = ("tokenizer.json", "vocab.json", "vocab.txt", "*.model", "tekken.json", "*.tiktoken")
-# These read bytes or characters.
+# These tokenizers read bytes or characters, and so need no vocabulary file.
 WITHOUT_VOCABULARY = ("ByT5Tokenizer", "CanineTokenizer", "PerceiverTokenizer")
 
 
 def _needed(names: set[str]) -> list[str]:
-    """What a tokenizer is built from, if it has no tokenizer.json."""
+    """The files that must all exist for this kind of tokenizer."""
     if any(name.endswith(".spm") for name in names):
         return ["source.spm", "target.spm", "vocab.json"]
     if "tokenizer.json" in names or any(name.endswith((".model", ".tiktoken")) for name in names):

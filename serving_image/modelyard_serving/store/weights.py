@@ -9,7 +9,7 @@ from modelyard.resources.schema import Json
 from modelyard_serving.store.files import Files, TensorHeader, read_json, unsupported
 from modelyard_serving.store.model_config import number, text_part
 
-# In transformers' own order of preference.
+# The names of a checkpoint's weight files, in transformers' own order of preference.
 WEIGHTS = (
     "model.safetensors",
     "model.safetensors.index.json",
@@ -18,7 +18,7 @@ WEIGHTS = (
 )
 FLOATS = {"F32": "float32", "F16": "float16", "BF16": "bfloat16"}
 INTEGER_BITS = {"U8": 8, "I32": 32, "U32": 32}
-# What a quantized layer keeps beside its weight.
+# Matches the tensors that a quantized layer keeps beside its weight.
 AUXILIARY = re.compile(
     r"(scales?(_inv|_2)?|qzeros|g_idx|zero_point|absmax|quant_map|weight_shape)$|quant_state"
 )
@@ -44,14 +44,14 @@ def checkpoint_files(files: Files) -> tuple[list[str], list[str]]:
 
 
 def checkpoint_tensors(files: Files) -> Iterator[TensorHeader]:
-    """Of those weights alone, since a folder may hold other files of any content. None for a pickle."""
+    """The tensor headers of only the weights that are loaded. A pickled checkpoint yields none."""
     for name in checkpoint_files(files)[0]:
         if name.endswith(".safetensors"):
             yield from files.tensors(name).values()
 
 
 def dtype_of(config: Json, tensors: Iterable[TensorHeader]) -> str | None:
-    """The config's dtype, or else that of most weights. `tensors` is read only then."""
+    """The config's dtype, or else the dtype of most weights. `tensors` is consumed only in that case."""
     named = (part.get(key) for part in (config, text_part(config)) for key in ("dtype", "torch_dtype"))
     if name := next((one for one in named if one in FLOATS.values()), None):
         return str(name)
@@ -75,7 +75,7 @@ def quantization_of(config: Json, names: Collection[str]) -> str | None:
 
 
 def count_parameters(config: Json, tensors: Mapping[str, TensorHeader], *, is_quantized: bool) -> int:
-    """As many as there are once they are unpacked."""
+    """The number of parameters, counting packed weights as if they were unpacked."""
     settings = config.get("quantization_config")
     bits = (number(settings, "bits") if isinstance(settings, dict) else None) or 4
     if not is_quantized:

@@ -1,4 +1,4 @@
-"""The deltas that have been made and that the client has not read yet."""
+"""Buffers the deltas that have been generated and that the client has not read yet."""
 
 import asyncio
 import time
@@ -6,11 +6,11 @@ from collections import deque
 
 from modelyard_serving.text.output_processor import Delta
 
-# For each reply of the request.
+# The buffer's size for each reply of the request.
 MAX_BYTES = 128 * 1024
-# About what a delta takes in memory, and each log probability in it.
+# Roughly the memory that a delta takes, and that each logprob in it takes.
 DELTA_BYTES, SCORE_BYTES = 512, 128
-# A reader that has much to catch up on lets other requests run this often.
+# A reader that is far behind yields to other requests this often.
 YIELD_SECONDS = 0.002
 
 
@@ -21,7 +21,7 @@ def _size(delta: Delta) -> int:
 
 
 class Backlog:
-    """It takes every delta, so whoever makes them must stop while it has no room."""
+    """A queue that never refuses a delta, so the producer must pause while `has_capacity` is clear."""
 
     def __init__(self, replies: int) -> None:
         self._most_bytes, self._bytes = replies * MAX_BYTES, 0
@@ -38,18 +38,18 @@ class Backlog:
             self.has_capacity.clear()
 
     async def get(self) -> Delta:
-        """Raises an error that was put, in its place among the deltas."""
+        """The next delta. If an error was put at this place in the queue, it is raised."""
         if not self._entries:
             self._has_entries.clear()
             await self._has_entries.wait()
             self._yielded_at = time.monotonic()
         elif time.monotonic() - self._yielded_at > YIELD_SECONDS:
-            # Sending never waits while the connection takes more, or once the client has left.
+            # Yields explicitly, since sending never blocks while the socket has room or the client is gone.
             await asyncio.sleep(0)
             self._yielded_at = time.monotonic()
         entry, size = self._entries.popleft()
         self._bytes -= size
-        # Only at half, since resuming a reply has a cost.
+        # The producer resumes only at half full, since resuming a reply has a cost.
         if 2 * self._bytes <= self._most_bytes:
             self.has_capacity.set()
         if isinstance(entry, Exception):

@@ -20,18 +20,18 @@ class Detokenizer:
         self._decode, self._hidden = decode, hidden
         self._context = [token for token in context if token not in hidden]
         self._pending: list[int] = []
-        # The characters of the pending tokens that have been passed on.
+        # How many characters of the pending tokens have been returned already.
         self._sent = 0
 
     def _pending_text(self) -> str:
         return self._decode(self._context + self._pending)[len(self._decode(self._context)) :]
 
     def _settled(self, text: str) -> str:
-        """What can no longer change, in a long run of tokens that each end within a character."""
-        # SentencePiece gives a replacement character for each byte of an unfinished one.
+        """The text that can no longer change, in a long run of tokens that each end mid-character."""
+        # SentencePiece gives a replacement character for each byte of an unfinished character.
         unsent = text[self._sent :]
         held = min(len(unsent) - len(unsent.rstrip(UNFINISHED)), LONGEST_CHARACTER - 1)
-        # The run's start stays, since some tokenizers decode all of a run as invalid if any of it is.
+        # The run's start is kept, since some tokenizers decode a whole run as invalid if any of it is.
         del self._pending[LONGEST_CHARACTER : -LONGEST_CHARACTER * (LONGEST_CHARACTER - 1)]
         self._sent = len(self._pending_text()) - held
         return unsent[: len(unsent) - held]

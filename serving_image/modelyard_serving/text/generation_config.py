@@ -1,4 +1,4 @@
-"""What a model's generation_config.json and a deployment's options say of the replies."""
+"""The generation defaults from a model's generation_config.json and a deployment's options."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +15,7 @@ from modelyard_serving.store.folder import Folder
 
 FILE = "generation_config.json"
 SAME_NAME = (*SamplingDefaults.model_fields, "presence_penalty", "frequency_penalty")
-# transformers would follow these, and no engine can. Each with the value that asks for nothing.
+# Settings that transformers follows and no engine here can, each with its no-op value.
 UNSUPPORTED = {
     "num_beams": 1,
     "no_repeat_ngram_size": 0,
@@ -45,10 +45,10 @@ class _Limits(BaseModel):
 
 @dataclass(frozen=True)
 class GenerationDefaults:
-    # For the fields that an OpenAI request leaves out.
+    # Defaults for the sampling fields that an OpenAI request leaves out.
     sampling: Json = field(default_factory=dict)
     max_new_tokens: int | None = None
-    # No reply has these.
+    # The tokens that must never be generated.
     suppressed_tokens: frozenset[int] = frozenset()
 
 

@@ -26,7 +26,7 @@ class TextMetrics:
 
 
 def export_for_inference_extension(engine: Engine, registry: CollectorRegistry) -> None:
-    """Under vLLM's names, which the Gateway API Inference Extension reads by default."""
+    """Exports gauges under vLLM's names, which the Gateway API Inference Extension reads by default."""
     gauges: dict[str, tuple[str, Callable[[], float]]] = {
         "num_requests_running": ("Requests being worked on.", lambda: engine.request_counts()[0]),
         "num_requests_waiting": ("Requests in the queue.", lambda: engine.request_counts()[1]),

@@ -34,19 +34,18 @@ class TextRequest:
     """The internal request that every route translates to."""
 
     prompts: Sequence[Prompt]
-    # Lowered to what fits after each prompt.
+    # For each prompt, this is lowered to what fits in the context.
     max_new_tokens: int
     sampling: Sampling
     adapter: str | None = None
     reply_format: ReplyFormat = field(default_factory=ReplyFormat)
-    # Replies to each prompt.
     sequences_per_prompt: int = 1
     top_logprobs: int | None = None
     scores_prompts: bool = False
     continues_text: bool = False
     streams_calls: bool = False
     skip_special_tokens: bool = True
-    # Beside the model's own EOS tokens.
+    # Tokens that end a reply, in addition to the model's own EOS tokens.
     end_tokens: frozenset[int] = frozenset()
 
 
@@ -62,7 +61,7 @@ class TextModel:
         encoders = load_in_background(spec.folder, spec.config.trust_remote_code)
         self.name, self.engine = spec.model, (engine := start())
         self._deployment = spec.deployment
-        # Running replies have a place too, since in a burst all wait for a moment.
+        # The capacity includes the running replies, since in a burst all of them wait for a moment.
         self.places = Capacity(engine.max_num_seqs + MAX_WAITING)
         self.tokenizer = Tokenizer(encoders.result(), engine)
         self.adapters = {
@@ -75,7 +74,7 @@ class TextModel:
         self._check_defaults()
 
     def _check_defaults(self) -> None:
-        """A default that the engine lacks would fail every request."""
+        """Fails the load if the engine lacks a default setting, which would fail every request."""
         request = TextRequest([Prompt([0])], 1, Sampling.model_validate(self.defaults.sampling))
         try:
             self.engine.check(self._engine_requests(request)[0])
@@ -100,14 +99,14 @@ class TextModel:
             raise NotFoundError(f"No adapter is called {name[:80]}. {known}", "adapter", "model_not_found")
 
     def adapter_named(self, name: str | None) -> str | None:
-        """The adapter that `model` picks. Where there are adapters, a typo must not get the base model."""
+        """The adapter that `model` selects. If there are adapters, an unknown name is a 404."""
         caller = identity()
         own_names = {self.name, self._deployment, caller.deployment, caller.service}
         prefix, _, rest = (name or "").partition(":")
         names_adapter = bool(rest) and prefix in own_names
         if (adapter := rest if names_adapter else name) in self.adapters:
             return adapter
-        # A route's names are the gateway's to check.
+        # The gateway has already checked a route's names.
         if not name or name in own_names or caller.route or not (self.adapters or names_adapter):
             return None
         known = ", ".join([caller.deployment or self.name, *self.adapters])
@@ -142,7 +141,7 @@ class TextModel:
         return self.tokenizer.eos_tokens.union(request.end_tokens, of_adapter)
 
     def _sampling(self, request: TextRequest) -> Sampling:
-        """With the tokens that the generation config suppresses."""
+        """The request's sampling, biased against the tokens that the generation config suppresses."""
         suppressed = self.defaults.suppressed_tokens - self.tokenizer.eos_tokens
         bias = {token: -100.0 for token in suppressed if token < self.engine.vocabulary_size}
         sampling = request.sampling
@@ -156,7 +155,7 @@ class TextModel:
             if sampling.ignore_eos and not request.reply_format.matcher
             else self._end_tokens(request)
         )
-        # A special token never becomes text, so a stop string could not find it.
+        # A special token never becomes text, so a stop string that names one becomes a stop token.
         named = (token for token, text in self.tokenizer.special_tokens.items() if text in sampling.stop)
         return frozenset(
             token

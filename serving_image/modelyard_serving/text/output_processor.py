@@ -15,9 +15,9 @@ from modelyard_serving.text.stop_strings import StopStrings
 @dataclass(frozen=True, slots=True)
 class ScoredToken:
     score: TokenScore
-    # Where its text starts in the reply's.
+    # Where the token's text starts in the reply's text.
     offset: int
-    # It is the end token, or part of a stop string.
+    # True for the end token, and for a token that is part of a stop string.
     is_hidden: bool = False
 
 
@@ -36,7 +36,7 @@ class Delta:
     pieces: list[CallPiece] = field(default_factory=list)
     # The stop string that ended the reply.
     stop: str | None = None
-    # How many tokens the reply has with this piece, if an engine made it.
+    # The reply's token count up to and including this delta. It stays 0 for a hosted model.
     reply_tokens: int = 0
 
     def __bool__(self) -> bool:
@@ -68,14 +68,15 @@ class OutputProcessor:
     ) -> None:
         self._index, self._detokenizer = index, detokenizer
         self._parser = ReplyParser(config, streams_calls=streams_calls)
-        # Stop strings are for the content. One with a marker in it could never be found there.
+        # Stop strings apply to the parsed content.
+        # One that contains a marker must match the raw text instead.
         markers, has_parts = config.markers, config != ParserConfig()
         in_content = [one for one in stops if has_parts and not any(marker in one for marker in markers)]
         self._content_stops = StopStrings(in_content)
         self._raw_stops = StopStrings([one for one in stops if one not in in_content])
         self.tokens = self.reasoning_tokens = 0
         self._has_finished = False
-        # Characters that were decoded, and those of them that are known to be no part of a stop string.
+        # How many characters were decoded, and how many of those are known not to be part of a stop string.
         self._decoded = self._passed = 0
         self._held: list[ScoredToken] = []
 
@@ -101,7 +102,7 @@ class OutputProcessor:
         return parsed
 
     def _release_tokens(self) -> list[ScoredToken]:
-        """Holds a token's logprob back as long as its text, which may turn out to be a stop string."""
+        """Holds a token's logprob back along with its text, which may turn out to be a stop string."""
         passed = [token for token in self._held if token.offset < self._passed]
         self._held = self._held[len(passed) :]
         rest = [replace(token, is_hidden=True) for token in self._held] if self._has_stopped else self._held

@@ -11,7 +11,7 @@ from modelyard_serving.engines.interface import Engine, EngineOutput, EngineRequ
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.submission import Submission
 
-# So that one request with thousands of them neither fills the queue nor holds up those behind it.
+# A cap, so that one request with thousands of prompts neither fills the queue nor delays other requests.
 MAX_IN_FLIGHT = 64
 
 Outcome = asyncio.Future[EngineOutput | Exception]
@@ -45,7 +45,7 @@ async def _outputs(
 def run_prefill_only(
     model: TextModel, requests: Iterable[EngineRequest], lengths: Sequence[int]
 ) -> AsyncGenerator[EngineOutput]:
-    """Admits them by their prompts' lengths, and gives their outputs in order. Close it at the end."""
+    """Admits the requests by their `lengths`, and yields their outputs in order. Close it when done."""
     usage = request_usage()
     admit(usage, Cost(model.places, min(len(lengths), MAX_IN_FLIGHT), sum(lengths)))
     usage.note_queued()

@@ -18,7 +18,7 @@ from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta, OutputProcessor
 from modelyard_serving.text.submission import Submission
 
-# Each takes about 500 bytes until the answer is sent.
+# The cap for a response that is not streamed. Each logprob takes about 500 bytes until it is sent.
 MAX_LOGPROBS = 1_000_000
 
 
@@ -44,10 +44,10 @@ def usage_of(
 
 
 class ReplyStream(ABC):
-    """One request's replies, from an engine or from a provider. They end with the request."""
+    """One request's replies, from an engine or a provider. They are cancelled when the request ends."""
 
     def __init__(self, cost: Cost) -> None:
-        """The cost has a place for each reply, which is held until it is read. That bounds all backlogs."""
+        """Admits the replies. Each keeps its place in the queue until it is read, to bound the backlog."""
         self._usage, self._places, self._count = request_usage(), cost.capacity, cost.amount
         admit(self._usage, cost)
         self._usage.note_queued()
@@ -114,7 +114,7 @@ class EngineReplies(ReplyStream):
             one.submission.cancel()
 
     def usage(self) -> TokenUsage:
-        """Up to the delta that was read last."""
+        """The usage up to the delta that was read last."""
         return usage_of(
             sum(one.submission.prompt_tokens for one in self._replies),
             sum(one.read_tokens for one in self._replies),
@@ -135,7 +135,7 @@ class EngineReplies(ReplyStream):
             self._follow_backlog()
 
     def _take(self, index: int, output: EngineOutput | Exception) -> None:
-        """Runs as the engine makes each output, so that a stop string ends a reply that nobody reads too."""
+        """Handles each engine output at once, so that a stop string also ends a reply that nobody reads."""
         try:
             if isinstance(output, Exception):
                 raise output

@@ -19,7 +19,7 @@ class StopStrings:
         if not self._stops:
             return piece
         text = self._held + piece
-        # The one that ends first wins, as it would if the text came a character at a time.
+        # The stop string that ends first wins, as it would if the text came one character at a time.
         if hits := [(start + len(stop), start) for stop in self._stops if (start := text.find(stop)) >= 0]:
             end, start = min(hits)
             self.match, self._held = text[start:end], ""

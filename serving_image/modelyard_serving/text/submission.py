@@ -16,7 +16,7 @@ class Submission:
         *,
         counts_prompt: bool = True,
     ) -> None:
-        """A further reply to the same prompt does not count the prompt again."""
+        """Submits the request. `counts_prompt` is False for further replies to the same prompt."""
         self._usage, self._listener = usage, listener
         self.prompt_tokens = len(request.prompt) if counts_prompt else 0
         self.cached_tokens = 0
@@ -25,7 +25,7 @@ class Submission:
         self.handle = engine.submit(own, self._take)
 
     def _count(self, cached: int, generated: int) -> None:
-        """An engine may tell the cached tokens only with a later output."""
+        """Counts the prompt once, and the cached tokens whenever the engine reports them."""
         prompt = 0 if self._has_counted_prompt else self.prompt_tokens
         newly_cached = max(0, min(cached, self.prompt_tokens) - self.cached_tokens)
         self._has_counted_prompt, self.cached_tokens = True, self.cached_tokens + newly_cached
@@ -43,7 +43,7 @@ class Submission:
         self._listener(output)
 
     def cancel(self) -> None:
-        """A prompt counts once the engine has begun on it, even if no token came of it."""
+        """Cancels the request. Its prompt still counts if the engine had started on it."""
         if self.has_ended:
             return
         self.has_ended = True

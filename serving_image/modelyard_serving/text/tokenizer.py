@@ -16,9 +16,9 @@ from modelyard_serving.models.long_texts import characters_to_pass
 
 logger = logging.getLogger(__name__)
 
-# llguidance can keep tables that speed its masks up. Below this size they save next to nothing.
+# llguidance can precompute tables that speed up its masks. Below this size they save almost nothing.
 LARGE_VOCABULARY = 100_000
-# More text than this is tokenized on the slow thread. Each text also costs as much as some bytes do.
+# More text than QUICK_BYTES is tokenized on the slow thread. Each text also counts as BYTES_PER_TEXT.
 QUICK_BYTES, BYTES_PER_TEXT = 2**17, 100
 
 Result = TypeVar("Result")
@@ -53,14 +53,14 @@ def load_in_background(folder: str, trust_remote_code: bool) -> Future[tuple[Any
 
     def load() -> tuple[Any, Any]:
         encoder = load_tokenizer(folder, trust_remote_code)
-        # Its Python tables of tokens never change, and copying them would take a quarter of a second.
+        # The copy shares the Python token tables, which never change and take a quarter of a second to copy.
         shared = {id(one): one for one in vars(encoder).values() if isinstance(one, dict | list)}
         return encoder, copy.deepcopy(encoder, shared)
 
     loading = (thread := ThreadPoolExecutor(1, "tokenizer-load")).submit(load)
     thread.shutdown(wait=False)
     if trust_remote_code:
-        # The tokenizer and the model would both copy the repo's code to one place.
+        # Waits, since the tokenizer and the model would both copy the repo's code to the same place.
         wait([loading])
     return loading
 
@@ -77,15 +77,15 @@ class Tokenizer:
         self.special_tokens: dict[int, str] = {
             id_: token.content for id_, token in added.items() if token.special
         }
-        # The tokenizer and the generation config may name different ones.
+        # The tokenizer and the generation config may name different EOS tokens.
         ends = engine.eos_tokens | {self.encoder.eos_token_id} - {None}
         self.eos_tokens = frozenset(token for token in ends if 0 <= token < engine.vocabulary_size)
         self.vocabulary = (
             _vocabulary(self.encoder, engine.vocabulary_size, self.eos_tokens) if self.eos_tokens else None
         )
-        # Tokenizing takes over 100 bytes of memory for a character, so far too much is refused unread.
+        # Tokenizing takes over 100 bytes of memory per character, so a huge text is refused before that.
         self.max_characters = max(1_000_000, 8 * engine.max_total_tokens)
-        # More than the context, since /tokenize also counts what does not fit.
+        # The cap is above the context length, since /tokenize also counts texts that do not fit.
         self._longest, self._most_tokens = engine.max_total_tokens, max(2**18, 2 * engine.max_total_tokens)
 
     def check_length(self, characters: int, param: str) -> None:
@@ -94,7 +94,7 @@ class Tokenizer:
             raise TooLargeError(message, param)
 
     async def check_tokens(self, texts: Iterable[str], param: str) -> None:
-        """Refuses what is far too long in pieces, which spares tokenizing it whole."""
+        """Refuses a text that is far too long, counting in pieces so that it is never tokenized whole."""
         # A token has at least one byte.
         if len((text := "".join(texts)).encode(errors="replace")) <= 2 * self._most_tokens:
             return
@@ -106,12 +106,12 @@ class Tokenizer:
             raise ContextLengthError(f"{param} has over {self._most_tokens} tokens", self._longest, param)
 
     async def run_on_thread(self, work: Callable[[Any], Result], *, slow: bool) -> Result:
-        """Gives `work` that thread's tokenizer. Short prompts never wait for the slow thread."""
+        """Runs `work` with that thread's tokenizer. Short prompts never wait for the slow thread."""
         thread, encoder = (self._slow_thread, self._copy) if slow else (self._thread, self.encoder)
         return await asyncio.get_running_loop().run_in_executor(thread, work, encoder)
 
     async def encode(self, texts: Sequence[str], param: str, *, special: bool) -> list[list[int]]:
-        """`special` adds the start token, and any other that the tokenizer puts around a text."""
+        """Tokenizes the texts. `special` adds the start token and the tokenizer's other special tokens."""
         self.check_length(sum(map(len, texts)), param)
         for text in texts:
             await self.check_tokens([text], param)
@@ -120,7 +120,7 @@ class Tokenizer:
         )
 
     def decode(self, tokens: Sequence[int]) -> str:
-        # A stream decodes each of its tokens alone, as the context of the next.
+        # Single tokens are cached, since a stream decodes each token alone, as the context of the next.
         return self._decode_one(tokens[0]) if len(tokens) == 1 else self._decode(tokens)
 
     def _decode(self, tokens: Sequence[int]) -> str:
@@ -134,6 +134,6 @@ class Tokenizer:
 
     @cached_property
     def control_tokens(self) -> dict[str, int]:
-        """The added tokens that a grammar can match only by id, since llguidance takes them for special."""
+        """The added tokens that a grammar can match only by id, since llguidance treats them as special."""
         is_special = self.vocabulary.is_special_token if self.vocabulary else lambda _: False
         return {text: token for text, token in self._added.items() if is_special(token)}

@@ -66,7 +66,7 @@ class BatchingCore:
         if proposer := self._proposer:
             proposer.before_scheduling(self.scheduler)
         if not (chunks := self.scheduler.schedule()):
-            # All wait for their grammars' masks, or are paused.
+            # Every sequence is paused, or is waiting for its grammar's token mask.
             time.sleep(IDLE_SECONDS)
             return []
         try:
@@ -81,7 +81,7 @@ class BatchingCore:
         return self._retry_faults_alone(results)
 
     def _retry_faults_alone(self, results: StepOutputs) -> StepOutputs:
-        """Another sequence's NaN may be the cause, so a fault counts only if it recurs alone."""
+        """Reruns each failed sequence alone before failing it, since another's NaN may be the cause."""
         faulty = [sequence for sequence, result in results if _is_fault(result)]
         results = [(one, result) for one, result in results if one.retry_alone or not _is_fault(result)]
         for sequence, _ in results:

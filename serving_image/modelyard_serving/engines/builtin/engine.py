@@ -55,14 +55,14 @@ class _Handle:
 
 
 class BuiltinEngine:
-    """Implements Engine. `load` runs on the engine's thread, since torch makes a pool for each caller."""
+    """Implements Engine. `load` runs on the engine's thread, since torch makes a thread pool per thread."""
 
     def __init__(self, load: Callable[[], LoadedModel]) -> None:
-        # None only wakes the engine's thread.
+        # New sequences for the engine's thread. None only wakes that thread.
         self._inbox: queue.SimpleQueue[Sequence | None] = queue.SimpleQueue()
-        # This belongs to that thread.
+        # Only the engine's thread touches this set.
         self._active: set[Sequence] = set()
-        # These two belong to the event loop.
+        # Only the event loop touches these two.
         self._listeners: dict[Sequence, Listener] = {}
         self._loop: asyncio.AbstractEventLoop
         self._step_began: float | None = None

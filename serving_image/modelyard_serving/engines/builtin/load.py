@@ -53,7 +53,7 @@ class LoadedModel:
 def _runner_for(device: torch.device) -> type[ModelRunner]:
     if device.type == "cpu":
         return CpuModelRunner
-    # Only torch's CUDA build brings Triton.
+    # Imported here, since only torch's CUDA build includes Triton.
     from modelyard_serving.engines.builtin.runner.cuda import CudaModelRunner
 
     return CudaModelRunner
@@ -82,7 +82,7 @@ def _load_runner(spec: ServingSpec, runner_class: type[ModelRunner] | None) -> M
 
 
 def _attention_specs(runner: ModelRunner, max_total_tokens: int) -> list[AttentionSpec]:
-    """Leaves the runner able to run a step, with a KV cache of two blocks. Raises NotBatchableError."""
+    """Each layer's attention spec. It also allocates a two-block KV cache, or raises NotBatchableError."""
     if isinstance(runner.model, Llama):
         runner.allocate_kv_cache(specs := [layer.attention for layer in runner.model.layers], 2)
         return specs
@@ -102,7 +102,7 @@ def _load_draft(spec: ServingSpec, main: ModelRunner) -> tuple[ModelRunner, list
         raise ModelError(
             Reason.UNSUPPORTED_CONFIG, f"speculation.modelRef cannot draft, since {cause}."
         ) from None
-    # It reads the main model's block tables, and that may have none for a window.
+    # The draft model reuses the main model's block tables, which may have no sliding-window tables.
     return runner, [replace(one, frees_blocks=False) for one in specs]
 
 
@@ -146,7 +146,7 @@ def _warm_up(core: EngineCore) -> None:
 
 
 def load_model(spec: ServingSpec, runner_class: type[ModelRunner] | None = None) -> LoadedModel:
-    """`runner_class` replaces the device's own."""
+    """Loads and warms up the model. `runner_class` overrides the device's default model runner."""
     limit_kernel_caches()
     threads = limit_threads()
     model = (runner := _load_runner(spec, runner_class)).model

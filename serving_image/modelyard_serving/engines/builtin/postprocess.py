@@ -42,7 +42,7 @@ def _prefill_only_output(sequence: Sequence, state: Tensor | None) -> EngineOutp
 
 
 def _sample_and_verify(logits: Tensor, pending: list[tuple[Chunk, int]], choose: Choose) -> StepOutputs:
-    """Samples each chunk's next token from its row, and goes on to the next row while that is its draft.
+    """Samples each chunk's next token, and moves on to the next row while the token matches the draft.
 
     A draft token is accepted only if sampling picks it anyway, so drafts never change a reply.
     """

@@ -53,7 +53,7 @@ def processed_logits(logits: Tensor, sequence: Sequence) -> Tensor:
         logits.masked_fill_(sent(torch.from_numpy(barred)), -torch.inf)
     if sequence.num_output_tokens < sampling.min_tokens:
         going_on = logits.index_fill(0, ids(sequence.request.stop_tokens), -torch.inf)
-        # A grammar that is complete leaves nothing but the end.
+        # A finished grammar allows only a stop token, so it overrides min_tokens.
         logits = logits if matcher and going_on.max() == -torch.inf else going_on
     return logits
 
@@ -92,7 +92,7 @@ def _settings(sequence: Sequence) -> tuple[float, ...]:
 
 
 def kernel_settings(sequences: abc.Sequence[Sequence]) -> Tensor:
-    """What the sampling kernel of either device takes beside the logits."""
+    """The per-sequence settings that the CPU and GPU sampling kernels take beside the logits."""
     return torch.tensor(list(map(_settings, sequences)), dtype=torch.float32)
 
 
@@ -108,7 +108,7 @@ def _sample_row(logits: Tensor, sequence: Sequence) -> int:
 
 
 def choose_by_rows(logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
-    """For a CPU with no kernels. A row at a time lets top_p look at the likeliest tokens only."""
+    """Samples on a CPU without the kernels. Going row by row lets top_p sort only the likeliest tokens."""
     peaks, likeliest = logits.max(-1)
     tokens: list[int | None] = likeliest.tolist()
     for at, (sequence, is_finite) in enumerate(zip(sequences, peaks.isfinite().tolist(), strict=True)):

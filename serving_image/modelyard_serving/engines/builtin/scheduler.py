@@ -16,7 +16,7 @@ from modelyard_serving.engines.sequence import Sequence
 
 # Bounds the logits for prompt logprobs and draft tokens, since each row is as wide as the vocabulary.
 MAX_LOGITS_ROWS = 256
-# The engine counts as shared for this many steps after one caller's sequence has started behind another's.
+# The engine counts as shared for this many steps after it admits sequences of two different callers in a row.
 SHARED_STEPS = 200
 
 
@@ -27,7 +27,7 @@ class Chunk:
     sequence: Sequence
     start: int
     end: int
-    # The last of the chunk's tokens. They lie beyond the sequence's own, and may be rejected.
+    # The draft tokens at the end of the chunk. They follow the sequence's own, and may be rejected.
     draft_tokens: tuple[int, ...] = ()
 
     @property
@@ -55,20 +55,21 @@ class Chunk:
 
 
 def _place_in_queue(sequence: Sequence) -> tuple[bool, int]:
-    """A preempted sequence gets its old place back."""
+    """The waiting queue's sort key: retries first, then by arrival, so a preempted one keeps its place."""
     return not sequence.retry_alone, sequence.arrival
 
 
 def _is_paused(sequence: Sequence) -> bool:
-    """One that is retried alone holds up all others, so it goes on."""
+    """A sequence that is retried alone is never paused, since it blocks all others."""
     return sequence.paused and not sequence.retry_alone
 
 
 class Scheduler:
-    """Sequences run in the order of their rank: each caller's first, then each caller's second, and so on.
+    """Schedules sequences by rank: each caller's first sequence, then each caller's second, and so on.
 
-    A waiting sequence joins that order when it is its caller's turn. Whatever lacks a slot or blocks takes
-    them from the end of the order. The KV cache holds the longest sequence, so the first always advances.
+    A waiting sequence joins that order when it is its caller's turn. A sequence that lacks a slot or blocks
+    preempts sequences from the end of the order. The KV cache can hold the longest sequence, so the first one
+    always advances.
     """
 
     def __init__(
@@ -80,17 +81,18 @@ class Scheduler:
         *,
         has_state: bool = False,
     ) -> None:
-        """A model that `has_state` cannot go back to an earlier token, so it gets no prefix or drafts."""
+        """With `has_state`, there is no prefix cache or drafting, since a state cannot be rolled back."""
         self.kv_cache = KVCacheManager(num_blocks, window, prefix_caching=not has_state)
         self._max_num_batched_tokens, self.max_num_seqs = max_num_batched_tokens, max_num_seqs
         self._has_state = has_state
         self.running: list[Sequence] = []
-        # These keep their slots and blocks until another sequence needs them.
+        # Paused sequences keep their slots and blocks until another sequence needs them.
         self.paused: list[Sequence] = []
         self.waiting: list[Sequence] = []
         self._turns = Turns[Sequence](attrgetter("caller"))
-        # With no prefix cache, a preempted sequence starts over. So a caller that has had to make room
-        # leaves it free until one of its own sequences ends, and runs no more than this many.
+        # A cap on each caller's running sequences, for models with a state, whose preempted sequences start
+        # over. It is set when a caller's sequence is preempted, and lifted when one of that caller's
+        # sequences ends.
         self._most_running: dict[str, int] = {}
         self._last_caller: str | None = None
         self._shared_steps = 0
@@ -108,7 +110,7 @@ class Scheduler:
         self.kv_cache.free(sequence)
 
     def schedule(self) -> list[Chunk]:
-        """The chunks count as computed from here on, so if they fail the caller must call `restart`."""
+        """Picks the next step's chunks. They count as computed at once, so call `restart` if they fail."""
         chunks: list[Chunk] = []
         budget, logits_rows = self._max_num_batched_tokens, MAX_LOGITS_ROWS
         for sequence in self.running:
@@ -126,7 +128,7 @@ class Scheduler:
                 break
             sequence, index, preemptions = self.running[index], index + 1, self.preemptions
             start, total = sequence.num_computed_tokens, len(sequence.tokens)
-            # Each sequence behind it keeps a token.
+            # Leaves one token of the budget for each sequence behind this one.
             most = max(1, budget - (len(self.running) - index))
             end = min(total, start + most, sequence.first_logits_position + logits_rows)
             if end < total:
@@ -136,7 +138,7 @@ class Scheduler:
                     rows = (logits_rows + 1) // 2
                     end = min(end, start + budget - kept, sequence.first_logits_position + rows)
             elif sequence.request.matcher and not sequence.request.matcher.prepare():
-                # Its last token waits for the grammar's mask, and other sequences do not.
+                # The last token waits for the grammar's mask, so that the other sequences need not wait.
                 end -= 1
             if end == start:
                 continue
@@ -144,8 +146,8 @@ class Scheduler:
                 break
             if self.preemptions > preemptions:
                 arriving = self._next_waiting(short)
-            # Before the model runs: each layer writes a whole step before it reads, so requests that
-            # arrive together share their prefix too.
+            # Marked before the model runs, so that requests that arrive together share their prefix too.
+            # This is safe, since each layer writes the whole step's keys and values before it reads any.
             self.kv_cache.mark_computed(sequence, end)
             chunks.append(chunk := Chunk(sequence, start, end))
             budget -= end - start
@@ -161,7 +163,7 @@ class Scheduler:
             self.kv_cache.trim(sequence)
 
     def restart(self, suspects: Collection[Sequence]) -> None:
-        """Preempts all sequences and resets the prefix cache. Each suspect takes its next step alone."""
+        """Preempts all sequences and resets the prefix cache. Each suspect then runs its next step alone."""
         while self.running or self.paused:
             self._requeue_last()
         self.kv_cache.reset()
@@ -189,7 +191,7 @@ class Scheduler:
         return (one for one in self.waiting if len(one.tokens) < short and not _is_paused(one))
 
     def _next_waiting(self, short: float) -> Sequence | None:
-        """The one whose turn it is, unless it would take the room from one of a lower rank."""
+        """The next sequence to admit: the one whose turn it is, unless that crowds out a lower rank."""
         if not self.waiting:
             return None
         heads = self._turns.heads(self._admissible(short))
@@ -202,7 +204,7 @@ class Scheduler:
         if not heads:
             return None
         in_turn, lowest = heads[0], min(heads, key=attrgetter("rank"))
-        # Passing a long prefill takes no turn, so the turn cannot decide among those that pass.
+        # Overtaking a long prefill uses no turn, so rank decides among the sequences that overtake.
         if in_turn is lowest or short < math.inf or self._free_slots < 2:
             return lowest
         return (
@@ -210,12 +212,12 @@ class Scheduler:
         )
 
     def _may_start(self, arriving: Sequence, index: int, budget: int, short: float) -> bool:
-        """Whether this is its place in the order, and the step has tokens for it."""
+        """Whether `arriving` belongs at `index` in the order, and the step has tokens left for it."""
         behind = len(self.running) - index
         if (behind and arriving.rank >= self.running[index].rank) or budget <= behind:
             return False
         if self._shared_steps and arriving.rank and short == math.inf:
-            # A new request waits for the step that is running, so a caller's burst is spread over several.
+            # Spreads one caller's burst over several steps, since a new request waits for the running step.
             prefilled = self._max_num_batched_tokens - budget - index
             return prefilled < self._max_num_batched_tokens // 5
         return True
@@ -228,10 +230,10 @@ class Scheduler:
         return sum(len(one.tokens) - one.num_computed_tokens for one in later)
 
     def _admit(self, sequence: Sequence, index: int, *, takes_turn: bool) -> bool:
-        """Puts it at that place among the running sequences, if there is room or those behind can make it."""
+        """Inserts the sequence at `index`, if it fits or if preempting the sequences behind makes it fit."""
         if self.running and (sequence.retry_alone or self.running[0].retry_alone):
             return False
-        # No paused sequence may resume beside it.
+        # A retry must run alone, so no paused sequence may be left to resume beside it.
         while sequence.retry_alone and self.paused:
             self._requeue_last()
         if not (self._take_room(sequence) or self._preempt_for(sequence, index)):
@@ -253,7 +255,7 @@ class Scheduler:
         return self._free_slots > 0 and self.kv_cache.admit(sequence, self._max_num_batched_tokens)
 
     def _preempt_for(self, sequence: Sequence, index: int) -> bool:
-        """Preempts from the end of the order up to `index` until it has room, if that can be enough."""
+        """Preempts sequences from the end of the order back to `index` until this one fits, if it can."""
         if not (self.paused or self.running[index:]):
             return False
         if not self.kv_cache.fits_beside(sequence, self.running[:index]):
@@ -274,7 +276,7 @@ class Scheduler:
         return sequence
 
     def _allocate_or_preempt(self, sequence: Sequence, end: int) -> bool:
-        """Preempts from the end of the order until there are blocks. Returns False if that was this one."""
+        """Preempts from the end of the order until blocks are free. False if it preempted this sequence."""
         while not self.kv_cache.allocate(sequence, end):
             self.preemptions += 1
             if self._requeue_last() is sequence:
@@ -282,7 +284,7 @@ class Scheduler:
         return True
 
     def _with_drafts(self, chunks: list[Chunk], budget: int) -> list[Chunk]:
-        """Spends what is left of the step on draft tokens, so that they delay and preempt nobody."""
+        """Spends the step's leftover budget on draft tokens, so that they delay or preempt no sequence."""
         budget = min(budget, MAX_LOGITS_ROWS - sum(len(chunk.logits_positions) for chunk in chunks))
         extended = []
         for chunk in chunks:

@@ -11,12 +11,12 @@ from pathlib import Path
 import torch
 
 WINDOW_SECONDS, RETRY_SECONDS = 0.2, 4
-# On average, of threads that wait for a core. The server's own event loop causes less than this.
+# The average number of threads that may wait for a core. The server's event loop alone causes less.
 TOLERATED = 0.35
 
 
 def seconds_without_a_core() -> float:
-    """Summed over this process's threads. 0 where the system does not tell."""
+    """The run queue wait of all this process's threads, or 0 if the system does not report it."""
     nanoseconds = 0
     with suppress(OSError):
         for thread in Path("/proc/self/task").iterdir():
@@ -32,7 +32,7 @@ class ThreadCount:
         self._waited = seconds_without_a_core()
 
     def adjust(self) -> None:
-        """Must be called on the thread that runs the model."""
+        """Adapts torch's thread count to the contention. Call it on the thread that runs the model."""
         if self._most == 1 or (now := time.monotonic()) - self._looked_at < WINDOW_SECONDS:
             return
         waited, count = seconds_without_a_core(), self.current

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from modelyard_serving.engines.lora.loading import LoraWeights
 
-# For each adapter in use, the rows of a layer's input that are its own. None means all of them.
+# For each adapter in use, the rows of a layer's input that it applies to. None means all rows.
 Rows = Mapping[str, Tensor | None]
 
 
@@ -35,7 +35,7 @@ def _rows(names: Sequence[str | None], device: torch.device) -> Rows:
 
 class LoraLayers:
     def __init__(self, adapters: Mapping[str, Mapping[str, LoraWeights]]) -> None:
-        """`adapters` has each one's weights by the name of the layer that they change."""
+        """`adapters` maps each adapter's name to its weights, by the name of the layer that they change."""
         self._adapters, self._in_use = adapters, _InUse()
         self.layer_names = {name for layers in adapters.values() for name in layers}
 
@@ -44,7 +44,7 @@ class LoraLayers:
         return bool(self._in_use.tokens)
 
     def add(self, layer: str, values: Tensor, output: Tensor, *, is_head: bool = False) -> None:
-        """Changes `output`, which that layer has computed from `values`, in place."""
+        """Adds the LoRA updates in place to `output`, which `layer` has computed from `values`."""
         for adapter, rows in (self._in_use.outputs if is_head else self._in_use.tokens).items():
             if (update := self._adapters[adapter].get(layer)) is None:
                 continue

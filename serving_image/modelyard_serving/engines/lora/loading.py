@@ -23,7 +23,7 @@ TENSOR_NAME = re.compile(
 
 
 class _MismatchError(Exception):
-    """Ends the sentence "The adapter does not fit the model: ..."."""
+    """Says why an adapter does not fit. The text completes "The adapter does not fit the model: ..."."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,11 @@ class LoraWeights:
 
 @dataclass(frozen=True)
 class BaseLayer:
-    """A layer of the model that an adapter is for."""
+    """A layer of the base model, to which an adapter may apply."""
 
-    # Its outputs and inputs. None if it is no linear or embedding layer.
+    # The numbers of outputs and inputs. None unless it is a linear or embedding layer.
     shape: tuple[int, ...] | None
-    # Gives its `weight` or its `bias`, if it has that.
+    # Returns the layer's `weight` or `bias`, or None if it has none.
     read: Callable[[str], Tensor | None]
     dtype: torch.dtype
     device: torch.device
@@ -105,7 +105,7 @@ def _by_layer(find_layer: FindLayer, tensors: dict[str, Tensor]) -> dict[str, di
 
 
 def _are_same(own: Tensor, copy: Tensor) -> bool:
-    """Up to the rounding of either's dtype."""
+    """Whether two tensors are equal, up to the rounding of either's dtype."""
     if own.is_meta:
         return False
     blocks = zip(own.split(4096), copy.split(4096), strict=True)
@@ -115,7 +115,7 @@ def _are_same(own: Tensor, copy: Tensor) -> bool:
 
 
 def load_lora(adapter: ServedAdapter, find_layer: FindLayer) -> dict[str, LoraWeights]:
-    """Returns what it adds to each layer."""
+    """Loads the adapter's weights, by the name of the layer that they change."""
     files = Folder(Path(adapter.folder))
     settings, path = read_settings(files), Path(adapter.folder, weights_file(files))
     tensors = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)

@@ -14,7 +14,7 @@ from modelyard_serving.models.pretrained import weight_of
 
 
 def find_module(model: nn.Module, device_of: Callable[[str], torch.device], name: str) -> BaseLayer | None:
-    """The model's linear layers must not have been replaced yet."""
+    """Finds a base layer by name. Call it before the model's linear layers are replaced."""
     try:
         layer = model.get_submodule(name)
     except AttributeError:

@@ -32,7 +32,7 @@ Result = TypeVar("Result")
 def load_vision(
     folder: str, config: PreTrainedConfig, load: Callable[[], VisionEncoder]
 ) -> tuple[VisionEncoder | None, str | None]:
-    """With no encoder, also the value of `pictures` in /info."""
+    """Returns the vision encoder, or else None and the value of `pictures` in /info that says why."""
     if not accepts_images(folder, config):
         return None, "none"
     try:
@@ -43,7 +43,7 @@ def load_vision(
 
 
 class ImagePreprocessor:
-    """Each engine adds `encode`, to make it a VisionEncoder."""
+    """The shared part of a VisionEncoder. Each engine's subclass adds `encode`."""
 
     def __init__(self, folder: str, config: PreTrainedConfig, max_total_tokens: int) -> None:
         self._processor, self._max_total_tokens = ImageProcessor(folder, config), max_total_tokens
@@ -55,7 +55,7 @@ class ImagePreprocessor:
     async def run_exclusive(self, work: Callable[[threading.Event], Result]) -> Result:
         with admitted(request_usage(), Cost(self._waiting)):
             await self._lock.acquire()
-        # The thread ends with its work: torch's pool for it slows the engine's for as long as it lives.
+        # A new thread each time, since torch's thread pool for a live thread slows the engine's pool.
         cancelled, thread = threading.Event(), ThreadPoolExecutor(1, "vision-encoder")
         working = asyncio.wrap_future(thread.submit(torch.inference_mode()(work), cancelled))
         thread.shutdown(wait=False)
@@ -66,7 +66,7 @@ class ImagePreprocessor:
             cancelled.set()
 
     def _release(self, working: asyncio.Future[Any]) -> None:
-        # Nobody waits for the work of a client that has left, and asyncio would log its error.
+        # Retrieves the error, which asyncio would log if the client has left and nobody awaits the work.
         working.exception()
         self._lock.release()
 
@@ -76,7 +76,7 @@ class ImagePreprocessor:
         )
 
     def _expansions(self, tokens: list[int], files: Sequence[ImageFile]) -> list[list[int]]:
-        """One image at a time, so that too many are refused before their tensors fill the memory."""
+        """Each image's tokens, one image at a time, so that too many are refused before memory fills."""
         check_sizes(files)
         expansions: list[list[int]] = []
         for file in files:
@@ -101,7 +101,7 @@ class ImagePreprocessor:
         return [next(marks) if token == self._image_token else token for token in tokens]
 
     def expanded_together(self, tokens: list[int], files: Sequence[ImageFile]) -> tuple[list[int], list[int]]:
-        """The prompt's tokens, and the same for the prefix cache to hash."""
+        """The prompt with its images expanded, and the matching ids for the prefix cache to hash."""
         expansions = self._expansions(tokens, files)
         # Some processors cut an image differently when it is one of several.
         if len(files) > 1:

@@ -16,7 +16,7 @@ from modelyard_serving.media.images import ImageFile, decode
 
 @dataclass(frozen=True)
 class Processed:
-    # The tokens for each image.
+    # The placeholder tokens that each image expands to.
     expansions: list[list[int]]
     tensors: dict[str, Tensor]
     # The names of the model's inputs that flag image tokens, such as token_type_ids.
@@ -33,7 +33,7 @@ def _load(folder: str, config: PreTrainedConfig) -> Any:
     whole: Any = PROCESSOR_MAPPING.get(type(config), None)
     if whole is None or "video_processor" not in whole.get_attributes():
         return AutoProcessor.from_pretrained(folder, trust_remote_code=False)
-    # The part for videos needs torchvision, and is never used.
+    # The video processor is left out, since it needs torchvision and is never used.
     parts = [name for name in whole.get_attributes() if name != "video_processor"]
     without: Any = type(whole.__name__, (whole,), {"get_attributes": classmethod(lambda _: parts)})
     return without.from_pretrained(folder, trust_remote_code=False)
@@ -46,7 +46,7 @@ class ImageProcessor:
         self._placeholder = str(self._processor.image_token)
         self._placeholder_token: int = self._tokenizer.convert_tokens_to_ids(self._placeholder)
         self.chat_template = self._processor.chat_template
-        # Encoding changes a tokenizer's settings.
+        # Encoding changes a tokenizer's settings, so it is not thread-safe.
         self._lock = threading.Lock()
 
     def process(self, files: Sequence[ImageFile]) -> Processed:

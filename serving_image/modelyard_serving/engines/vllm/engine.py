@@ -89,7 +89,7 @@ class VllmEngine:
         logger.error("%s", cause)
 
     def _prefill_seconds(self) -> float:
-        # Any of them may be prefilled again, after vLLM has preempted it.
+        # Any active request may be prefilled again, if vLLM preempts its sequence.
         longest = max((len(one.sequence.tokens) for one in list(self._active)), default=0)
         return longest / SLOWEST_PREFILL[self._model.device.type]
 
@@ -108,7 +108,7 @@ class VllmEngine:
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle:
         if problem := self.problem():
             raise NotReadyError(problem)
-        # With no named callers, vLLM's policy is first come, first served, which takes no priority.
+        # With no named callers, vLLM schedules first come, first served, which takes no priority.
         priority = self._priorities.take(request.caller) if request.caller else 0
         relayed = RelayedRequest(request, listener, priority, self._active, self.max_num_seqs)
         relayed.task = asyncio.create_task(self._relay(relayed))
@@ -154,7 +154,7 @@ class VllmEngine:
         self._watchdog.last_heard = time.monotonic()
 
     def _pass_on(self, choice: Json, relayed: RelayedRequest) -> EngineOutput | None:
-        """Gives the listener each token but the last, which it returns."""
+        """Passes each token to the listener, except the final one, which it returns."""
         sequence = relayed.sequence
         for at, token in enumerate(choice["token_ids"]):
             score = wire.reply_score(choice["logprobs"]["content"][at], sequence.request)
@@ -165,14 +165,14 @@ class VllmEngine:
         return EngineOutput(None, "length", 0) if choice["finish_reason"] == "length" else None
 
     async def _generate(self, relayed: RelayedRequest) -> EngineOutput | None:
-        """Returns the last output once vLLM's usage record gives the cached tokens, or None at a pause."""
+        """Streams a reply, and returns its last output with the cached token count, or None at a pause."""
         last, unfinished, is_continued = None, b"", relayed.sequence.num_output_tokens > 0
         body = to_json(wire.reply_request(relayed.rest(), relayed.priority))
         async with self._http.post(wire.URL, data=body) as response:
             await _check_status(response)
             while data := await response.content.readany():
                 self._watchdog.last_heard = time.monotonic()
-                # Only now, since a reader that is merely a moment behind has caught up meanwhile.
+                # Checked only when new data arrives, so that a reader that was briefly behind has caught up.
                 if not last and relayed.must_abort():
                     return None
                 *lines, unfinished = (unfinished + data).split(b"\n\n")
@@ -185,7 +185,7 @@ class VllmEngine:
                         last = self._pass_on(record["choices"][0], relayed) if record["choices"] else None
                     elif usage := record.get("usage"):
                         cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-                        # A continued reply finds its own prompt in the cache.
+                        # A continued reply hits the cache for its own prompt, which does not count.
                         return replace(last, cached_tokens=0 if is_continued else cached)
         raise RequestError("vLLM ended the reply early.")
 

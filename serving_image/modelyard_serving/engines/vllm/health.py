@@ -16,12 +16,12 @@ from modelyard_serving.engines.vllm import wire
 from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.errors import nan_error
 
-# For imports, compiling and CUDA graphs. Reading the weights gets time by their size.
+# The time allowed for imports, compiling and CUDA graphs. Reading the weights gets more, by their size.
 START_SECONDS = 1200
 SLOWEST_READ = 50e6
 SILENT_SECONDS = 10
 HUNG_SECONDS = 60
-# In tokens a second. No token comes out while a long prompt is being prefilled.
+# In tokens per second. It extends the hang timeout, since a long prefill produces no token.
 SLOWEST_PREFILL = {"cpu": 10, "cuda": 200}
 KV_CACHE_USAGE = "vllm:kv_cache_usage_perc"
 
@@ -35,16 +35,16 @@ class Watchdog:
         self._process = process
         limits = httpx2.Limits(max_keepalive_connections=0)
         self._http = httpx2.Client(transport=httpx2.HTTPTransport(uds=socket, limits=limits))
-        # When vLLM last sent a token, by the monotonic clock. The engine sets it too.
+        # When vLLM last sent a token, by the monotonic clock. VllmEngine updates this too.
         self.last_heard = time.monotonic()
         self.kv_cache_usage = 0.0
-        # The engine sets it when a reply was NaN.
+        # VllmEngine sets this when a reply was NaN.
         self.suspects_cache = False
 
     def _read_metrics(self) -> None:
         with suppress(httpx2.TransportError):
             lines = self._http.get(wire.METRICS_URL, timeout=1).text.splitlines()
-            # The parser is slow, and most lines are buckets.
+            # Filtered first, since the parser is slow and most lines are histogram buckets.
             families = text_string_to_metric_families(
                 "\n".join(one for one in lines if one.startswith(KV_CACHE_USAGE))
             )
@@ -60,7 +60,7 @@ class Watchdog:
                 self._process.stop(f"vLLM was not ready within {seconds:.0f} s.")
                 break
             try:
-                # A first generation, since that is when some kernels are built.
+                # Generates once before the server is ready, since some kernels are built on first use.
                 answer = self._ask(left)
             except httpx2.TransportError:
                 time.sleep(0.2)
@@ -73,7 +73,7 @@ class Watchdog:
         raise ModelError(Reason.LOAD_FAILED, self._process.wait())
 
     def _check_cache(self) -> None:
-        """vLLM reuses a block without clearing it, so one request's NaN can spoil all later ones."""
+        """Stops vLLM if a probe gives NaN: blocks are reused uncleared, so NaN can spoil later requests."""
         self.suspects_cache = False
         with suppress(httpx2.TransportError):
             if (answer := self._ask(HUNG_SECONDS)).is_success and wire.has_nan(answer.json()):

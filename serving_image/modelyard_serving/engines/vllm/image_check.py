@@ -1,4 +1,4 @@
-"""A step of the vllm image's build: fails it if vLLM could not start for want of a library or a program."""
+"""A build step of the vLLM image. It fails the build if vLLM would lack a library or a program."""
 
 import shutil
 import subprocess

@@ -56,7 +56,7 @@ def adapter_options(spec: ServingSpec, config: PreTrainedConfig) -> list[str]:
         f"--max-loras={min(MAX_LORAS, len(spec.adapters))}",
         f"--max-cpu-loras={len(spec.adapters)}",
         f"--max-lora-rank={next(rank for rank in VLLM_LORA_RANKS if rank >= largest)}",
-        # Left to itself it also wraps the output layer, and then dies of scoring a prompt.
+        # By default vLLM also wraps the output layer, and then crashes on prompt logprobs.
         "--lora-target-modules",
         *sorted(kinds),
         "--lora-modules",

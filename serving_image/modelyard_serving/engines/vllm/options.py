@@ -23,7 +23,7 @@ SPARE_TOKENS = 512
 
 @dataclass(frozen=True)
 class ServedModel:
-    """What vLLM is to load, and where."""
+    """The model that vLLM is to load, with its device and dtype."""
 
     spec: ServingSpec
     config: PreTrainedConfig
@@ -48,7 +48,7 @@ class ServedModel:
 
 
 def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
-    """For each rank. None lets vLLM take the VRAM that is left."""
+    """The KV cache's size for each rank. None lets vLLM take the VRAM that is left."""
     spec, on_gpu = model.spec, model.device.type == "cuda"
     if on_gpu and not spec.config.cache_tokens:
         return None
@@ -57,7 +57,7 @@ def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
     values = sum(one.full_values + one.window_values for one in layouts)
     states = sum(one.state_bytes for one in layouts) * SEQUENCES_WITH_STATE["gpu" if on_gpu else "cpu"]
     whole = (cache_tokens(spec.config, "cpu") + SPARE_TOKENS) * values * model.dtype.itemsize + states
-    # Layers do not divide evenly among nodes.
+    # Rounded up, since the layers may not divide evenly among the nodes.
     layers = getattr(model.config.get_text_config(), "num_hidden_layers", 1)
     nodes = spec.nodes or 1
     return whole * -(-layers // nodes) // layers // ranks or None
@@ -85,17 +85,17 @@ def options(model: ServedModel) -> list[str]:
         "gpu-memory-utilization": vram_share(spec.vram_bytes) if on_gpu else None,
         "scheduling-policy": "priority" if spec.names_callers else None,
         "speculative-config": _speculative_config(spec),
-        # vLLM would reserve memory for the longest video.
+        # Without this limit, vLLM would reserve memory for the longest video.
         "limit-mm-per-prompt": json.dumps({"video": 0, "audio": 0}) if sees else None,
-        # It counts the sampled token among them.
+        # vLLM counts the sampled token among the logprobs.
         "max-logprobs": MOST_TOP_LOGPROBS + 1,
-        # The routes have applied the model's own sampling defaults.
+        # The routes have already applied the model's own sampling defaults.
         "generation-config": "vllm",
         # The grammars are written for llguidance.
         "structured-outputs-config.backend": "guidance",
     }
     flags = {
-        # Has the route that takes and gives token ids.
+        # Enables the route that takes and returns token ids.
         "enable-scale-out": True,
         "enable-prompt-tokens-details": True,
         "disable-uvicorn-access-log": True,
@@ -113,6 +113,6 @@ def options(model: ServedModel) -> list[str]:
 
 
 def max_num_seqs(arguments: list[str]) -> int:
-    """The last one counts, and that may be in vllmArgs."""
+    """The last --max-num-seqs among the arguments, which may come from vllmArgs."""
     words = [word for one in arguments for word in one.replace("_", "-").split("=", 1)]
     return int([value for name, value in pairwise(words) if name == "--max-num-seqs"][-1])

@@ -4,15 +4,15 @@ from collections import defaultdict, deque
 
 
 class Priorities:
-    """Fair queuing: a caller's requests get successive numbers, and the lowest runs first.
+    """Fair queuing: a caller's requests get successive numbers, and the lowest number runs first.
 
-    A caller with nothing open starts at the number that the others have been served up to. So it goes
-    ahead of their waiting and preempted requests, and is the last to be preempted.
+    A caller with no open request starts at the highest number served so far. Its request therefore goes ahead
+    of other callers' waiting and preempted sequences, and is the last that vLLM preempts.
     """
 
     def __init__(self) -> None:
         self._served = 0
-        # By caller: a number for each open request, and the next one after those that it was served.
+        # By caller: the numbers of its open requests, and the number after its last served request.
         self._open = defaultdict[str, deque[int]](deque)
         self._next = defaultdict[str, int](int)
 
@@ -22,7 +22,10 @@ class Priorities:
         return own[-1]
 
     def end(self, caller: str, *, has_started: bool) -> None:
-        """Whichever request it was, so that a short one which passes the others moves nobody back."""
+        """Ends a request. A started one retires the caller's lowest number, whichever request it was.
+
+        A short request that overtakes the others then does not move the served number too far ahead.
+        """
         if has_started:
             number = self._open[caller].popleft()
             self._served, self._next[caller] = max(self._served, number), number + 1

@@ -16,7 +16,7 @@ from modelyard_common.launch import VLLM_PYTHON_VARIABLE
 from modelyard_serving.engines.child_process import exception_in, start_child_process
 
 MODULE = "vllm.entrypoints.cli.main"
-# A variable of the pod's own wins.
+# Defaults for vLLM's environment. The pod's own variables override them.
 VARIABLES = {
     "VLLM_NO_USAGE_STATS": "1",
     # These three compile with nvcc when they are first used, and the image has no CUDA toolkit.
@@ -36,7 +36,7 @@ def vllm_python() -> str:
 
 
 def environment(defaults: Mapping[str, str]) -> dict[str, str]:
-    """With vLLM's own programs, such as ninja, on the PATH."""
+    """vLLM's environment, with its own programs, such as ninja, on the PATH."""
     path = f"{Path(vllm_python()).parent}{os.pathsep}{os.environ.get('PATH', '')}"
     return {**VARIABLES, **defaults, **os.environ, "PATH": path}
 
@@ -62,11 +62,11 @@ class VllmProcess:
                 self.first_error = self.first_error or exception_in(line)
 
     def forget_errors(self) -> None:
-        """vLLM has answered since, so they were not fatal."""
+        """Forgets the logged errors. Call it once vLLM has answered, which shows that they were not fatal."""
         self.first_error = None
 
     def stop(self, cause: str) -> None:
-        """Kills it with its workers. The first cause is the one that is kept."""
+        """Kills vLLM and its workers. Only the first cause is kept."""
         if not self.problem():
             self._stopped_for = cause
         self._kill()
@@ -76,7 +76,7 @@ class VllmProcess:
             os.killpg(self._process.pid, signal.SIGKILL)
 
     def wait(self) -> str:
-        """Returns why it ended, once all of its log has been read."""
+        """Waits for vLLM to exit and for its log to be read, and returns why it ended."""
         self._process.wait()
         self._kill()
         self._relay.join(2)

@@ -1,7 +1,7 @@
 """Makes the pods of a replica start and end together. vLLM does all the distributed work.
 
-Each worker holds one connection to the leader. The leader sends it its rank once all are there. After that,
-either side sends only why it ends, and a closed connection ends the other side too.
+Each worker holds one connection to the leader, which sends it its rank once all workers have connected.
+After that, a side sends only why it is exiting, and a closed connection stops the other side too.
 """
 
 import contextlib
@@ -37,7 +37,7 @@ class Link:
             self.connection.sendall(f"{' '.join(text.split())}\n".encode())
 
     def receive(self, seconds: float | None = None) -> str:
-        """Empty if the other side has gone."""
+        """Reads one line. Returns an empty string on a timeout, or if the other side has gone."""
         self.connection.settimeout(seconds)
         try:
             return self._lines.readline(LONGEST_MESSAGE).strip()
@@ -59,7 +59,7 @@ class Ranks:
     nodes: int = 1
     rank: int = 0
     leader: str = "127.0.0.1"
-    # The leader's, to ranks 1 and up. A worker's one, to the leader.
+    # The leader has a link to each of ranks 1 and up. A worker has one link, to the leader.
     links: tuple[Link, ...] = ()
 
     def options(self) -> list[str]:
@@ -69,7 +69,7 @@ class Ranks:
         return [*place, *(["--headless"] if self.rank else [])]
 
     def variables(self) -> dict[str, str]:
-        """Alone, vLLM opens its ports on loopback only."""
+        """vLLM's network variables. On a single node, vLLM opens its ports on loopback only."""
         if self.nodes == 1:
             return {"VLLM_HOST_IP": self.leader, "GLOO_SOCKET_IFNAME": "lo"}
         return {"VLLM_HOST_IP": self.links[0].own_address}
@@ -87,7 +87,7 @@ class Ranks:
 
 
 def gather_workers(nodes: int) -> Ranks:
-    """For the leader. It waits without a limit, as a pod that is not scheduled does; status says for what."""
+    """The leader waits for its workers, with no timeout. The status says why a worker is missing."""
     if nodes == 1:
         return Ranks()
     both = socket.has_dualstack_ipv6()

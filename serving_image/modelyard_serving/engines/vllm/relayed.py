@@ -8,19 +8,20 @@ from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.engines.vllm.wire import LOWEST_TEMPERATURE
 from modelyard_serving.errors import TooSlowError
 
-# For a reply that cannot be continued. Each token counts once, and once more for each of its top logprobs.
+# The most unread logprobs to buffer for a paused reply that cannot be continued.
+# Each token counts once, and once more for each of its top logprobs.
 MAX_SCORES_WHILE_PAUSED = 4096
 
 
 def _can_continue(request: EngineRequest) -> bool:
-    """A new request would start a grammar, the penalties' counts and a seed's numbers again."""
+    """Whether a new request can continue the reply. It would reset a grammar, penalty counts or a seed."""
     sampling = request.sampling
     is_seeded = sampling.seed is not None and sampling.temperature >= LOWEST_TEMPERATURE
     return not (request.matcher or sampling.presence_penalty or sampling.frequency_penalty or is_seeded)
 
 
 class RelayedRequest:
-    """Implements RequestHandle. `peers` has all that are in vLLM, which runs `max_num_seqs` of them."""
+    """Implements RequestHandle. `peers` are all requests in vLLM, which runs `max_num_seqs` at once."""
 
     task: asyncio.Task[None]
 
@@ -50,7 +51,7 @@ class RelayedRequest:
         self.resumed.set()
 
     def has_started(self) -> bool:
-        """vLLM tells nothing before the first token, so until then this goes by the place in its queue."""
+        """vLLM reports nothing before the first token, so until then this guesses from the queue order."""
         if self.sequence.num_output_tokens:
             return True
         place = (self.priority, self.sequence.arrival)
@@ -61,11 +62,11 @@ class RelayedRequest:
         return ahead < self._max_num_seqs
 
     def cached_tokens(self) -> int:
-        """vLLM tells them only with a reply's end."""
+        """Always 0, since vLLM reports the cached tokens only at the end of a reply."""
         return 0
 
     def must_abort(self) -> bool:
-        """Whether it is paused and can be continued. One that cannot goes on for a while, and then fails."""
+        """Whether to abort now and continue later. A paused reply that cannot continue fails eventually."""
         if self.resumed.is_set():
             return False
         request = self.sequence.request

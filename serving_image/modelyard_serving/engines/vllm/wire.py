@@ -11,9 +11,9 @@ from modelyard_serving.errors import UnsupportedError, nan_error
 URL = "http://vllm/inference/v1/generate"
 METRICS_URL = "http://vllm/metrics"
 PROBE = {"token_ids": [0], "sampling_params": {"max_tokens": 2, "detokenize": False, "logprobs": 0}}
-# What vLLM writes for NaN. No token that was sampled is so unlikely.
+# The logprob that vLLM writes for NaN. No token that is really sampled is this unlikely.
 NAN_LOGPROB = -9999
-# vLLM would raise a lower one to this, and the likeliest token is nearer to what was asked.
+# vLLM raises a lower temperature to this, so greedy sampling is closer to what was asked.
 LOWEST_TEMPERATURE = 0.01
 HIGHEST_TEMPERATURE = 2
 SAME_NAME = {
@@ -26,7 +26,7 @@ SAME_NAME = {
     "logit_bias",
     "min_tokens",
 }
-# vLLM refuses these while it speculates.
+# vLLM refuses these fields with speculative decoding.
 NOT_WITH_DRAFTS = ("min_p", "logit_bias")
 
 
@@ -53,7 +53,7 @@ def _request(request: EngineRequest, priority: int, sampling: Json) -> Json:
         "cache_salt": request.cache_salt,
     }
     if isinstance(images := request.images, ImageUrls):
-        # A continuation that is scored follows the prompt.
+        # Tokens after the expanded prompt, such as a continuation to score, follow the unexpanded prompt.
         body["token_ids"] = [*images.tokens, *request.prompt[images.expanded_length :]]
         body["content_parts"] = [
             # vLLM caches an image under its uuid, if it has one.
@@ -85,7 +85,7 @@ def reply_request(request: EngineRequest, priority: int) -> Json:
 
 
 def scoring_request(request: EngineRequest, priority: int) -> Json:
-    """A separate request, since vLLM does not stream prompt logprobs."""
+    """The request for prompt logprobs. It is separate, since vLLM does not stream them."""
     return _request(request, priority, {"max_tokens": 1, "prompt_logprobs": request.top_logprobs or 0})
 
 
@@ -94,17 +94,17 @@ def _likeliest(pairs: Iterable[tuple[int, float]], count: int | None) -> list[tu
 
 
 def has_nan(answer: Json) -> bool:
-    """For the answer to PROBE."""
+    """Whether vLLM's answer to PROBE has a NaN logprob."""
     return any(one["logprob"] == NAN_LOGPROB for one in answer["choices"][0]["logprobs"]["content"])
 
 
 def prompt_logprobs(answer: Json, request: EngineRequest) -> list[TokenScore]:
-    # From the end, since vLLM may give an image other tokens than we do.
+    # Aligned from the end, since vLLM may expand an image to a different number of tokens.
     count = len(request.prompt) - (request.prompt_logprobs_from or 0)
     pairs = zip(request.prompt[::-1][:count], answer["prompt_logprobs"][::-1], strict=False)
     scores = []
     for token, row in pairs:
-        # A prompt's token may be that unlikely, but only NaN has no rank.
+        # A prompt token may really have NAN_LOGPROB, so NaN is detected by its missing rank.
         if not row[str(token)]["rank"]:
             raise nan_error()
         others = ((int(name), one["logprob"]) for name, one in row.items())
@@ -113,7 +113,7 @@ def prompt_logprobs(answer: Json, request: EngineRequest) -> list[TokenScore]:
 
 
 def reply_score(entry: Json, request: EngineRequest) -> TokenScore | None:
-    """From a token's entry in a choice's logprobs. None if the caller asked for none."""
+    """Parses a token's entry in a choice's logprobs. None if the request asked for no logprobs."""
     if entry["logprob"] == NAN_LOGPROB:
         raise nan_error()
     if request.top_logprobs is None:

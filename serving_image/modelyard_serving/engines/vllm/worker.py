@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def _work(spec: ServingSpec) -> ModelError:
-    """Returns why the replica ended."""
+    """Runs this pod's rank until the replica ends, and returns why it ended."""
     with checking_files(spec):
         arguments = options(ServedModel.of(spec))
     ranks = join_leader(spec.nodes or 1, os.environ[LEADER_VARIABLE])
@@ -30,7 +30,7 @@ def _work(spec: ServingSpec) -> ModelError:
 
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    # Never 0, which its Job would take for finished work.
+    # Never exit with 0, which the Job would count as a completion.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(1))
     try:
         failure = _work(ServingSpec.model_validate_json(os.environ[SPEC_VARIABLE]))

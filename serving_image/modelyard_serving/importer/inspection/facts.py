@@ -30,14 +30,14 @@ from modelyard_serving.task_app import app_class
 PARALLEL_REQUESTS = 8
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".ckpt")
 PROCESSOR_CONFIGS = {"preprocessor_config.json", "processor_config.json"}
-# Modules that may stand at the top level, with no config of transformers there.
+# sentence-transformers modules that may sit at the top level with no transformers config.
 WITHOUT_TRANSFORMER = ("StaticEmbedding", "WordEmbeddings", "BoW", *sentence_files.ROUTERS)
 
 Tensors = dict[str, TensorHeader]
 
 
 def _is_linear(name: str, shape: list[int]) -> bool:
-    """Embeddings, the output layer and experts are never quantized."""
+    """Whether quantization applies to the tensor. Embeddings, the output layer and experts are left out."""
     whole_tiles = len(shape) == 2 and not any(size % 32 for size in shape)
     return whole_tiles and not re.search("embed|wte|wpe|lm_head|output|expert|vision|visual|audio", name)
 
@@ -66,7 +66,7 @@ def _pipeline(files: Files) -> tuple[ModelFacts, list[str]]:
 def _adapter(files: Files) -> tuple[ModelFacts, list[str]]:
     lora_config.read_settings(files)
     weights = lora_config.weights_file(files)
-    # It may have been saved with a tokenizer and a chat template.
+    # An adapter may have been saved with a tokenizer and a chat template.
     names = [lora_config.CONFIG, weights, *file_selection.config_and_tokenizer_files(files)]
     size = files.size(weights)
     tensors = files.tensors(weights) if weights.endswith(".safetensors") else {}
@@ -82,7 +82,7 @@ def _adapter(files: Files) -> tuple[ModelFacts, list[str]]:
 
 
 def _for_own_app(files: Files, task: Task | None, app: str) -> tuple[ModelFacts, list[str]]:
-    """Only the app knows which files it opens, so it gets them all."""
+    """Inspects a model for a user's own app, which gets all files, since only it knows which it opens."""
     own = app_class(app)
     if task not in (None, own.task):
         raise ModelError(

@@ -12,14 +12,14 @@ from modelyard_serving.store.model_config import BATCHABLE_LAYERS, layer_types, 
 from modelyard_serving.text.chat.capabilities import detect_capabilities
 from modelyard_serving.text.chat.jinja import Jinja
 
-# The facts travel in a termination message, which is short.
+# The facts are sent in the pod's termination message, which is limited to 4 KiB.
 LONGEST_TEXT = 200
 
 
 def _tokenizer_settings(files: Files) -> Json:
     settings: Json = {}
     for name in ("tokenizer_config.json", "chat_template.json"):
-        # What is wrong with them shows when the model loads.
+        # A damaged file is skipped here, and reported when the model loads.
         with suppress(ModelError):
             settings |= read_json(files, name) if name in files.names else {}
     return settings

@@ -101,7 +101,7 @@ def _own_code(files: Files) -> list[str]:
 
 
 def config_and_tokenizer_files(files: Files) -> list[str]:
-    # transformers would pass over a damaged one, and generate with other settings and end tokens.
+    # transformers would silently skip a damaged file, and generate with other settings and end tokens.
     if "generation_config.json" in files.names:
         check_json(files, "generation_config.json")
     templates = [name for name in files.names if fnmatch(name, "additional_chat_templates/*.jinja")]

@@ -36,7 +36,7 @@ def needs_remote_code(files: Files, config: Json) -> bool:
 
 
 def _scores_relevance(config: Json) -> bool:
-    """One label is a score. Of two, the second must mean relevant, and not positive or toxic."""
+    """Whether the labels can rank: one label, or two of which the second means relevant."""
     labels = config.get("id2label")
     names = [str(one) for one in labels.values()] if isinstance(labels, dict) else []
     return len(names) < 2 or (len(names) == 2 and RELEVANT.fullmatch(names[1]) is not None)
@@ -68,7 +68,7 @@ def _misfit(files: Files, config: Json, task: Task) -> str | None:
     if task is Task.RERANK and not (is_sentence_model and sentence_task(files) is task):
         if is_sentence_model and is_causal:
             return f"no {sentence_files.SETTINGS} says that it is a CrossEncoder, so it is an embedding model"
-        # sentence-transformers would add a random one.
+        # sentence-transformers would add a score layer with random weights.
         if not (is_causal or "ForSequenceClassification" in architectures):
             return "it has no layer that gives a score"
         if not (is_causal or _scores_relevance(config)):
@@ -77,7 +77,7 @@ def _misfit(files: Files, config: Json, task: Task) -> str | None:
 
 
 def check_fit(files: Files, config: Json, task: Task) -> None:
-    """Refuses a task that the model would load for, and then answer nonsense."""
+    """Refuses a task for which the model would load, but then give meaningless answers."""
     if cause := _misfit(files, config, task):
         what = "rerank" if task is Task.RERANK else f"be served as {task}"
         raise unsupported(files, f"cannot {what}: {cause}. Pick another model or task.")

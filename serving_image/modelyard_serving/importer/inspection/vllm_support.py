@@ -9,7 +9,7 @@ from modelyard.resources.schema import Json
 from modelyard_common.engines import VLLM_LORA_RANKS
 from modelyard_serving.store.model_config import attention_of, number, text_part
 
-# Those that the pinned vLLM implements. `make test-vllm` compares the file with its registry.
+# The architectures of the pinned vLLM. `make test-vllm` compares this file with vLLM's registry.
 ARCHITECTURES = Path(__file__).with_name("vllm_architectures.txt")
 SMALLEST_HEAD = 32
 

@@ -1,1 +1,1 @@
-"""Where models come from: the Hugging Face hub and S3."""
+"""Where models come from: the Hugging Face hub, S3 and OCI registries."""

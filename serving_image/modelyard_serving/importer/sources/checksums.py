@@ -27,7 +27,7 @@ class _AnyOf:
 
 
 class MultipartETag:
-    """S3's ETag of an upload in parts: the MD5 of the parts' MD5s."""
+    """Checks the ETag of a multipart upload to S3, which is the MD5 of the parts' MD5s."""
 
     def __init__(self, expected: str, part_bytes: int) -> None:
         self._expected, self._part_bytes, self._room = expected, part_bytes, 0

@@ -19,7 +19,7 @@ from modelyard.resources.sources import (
 )
 from modelyard_serving.secret_files import WORD, read_text
 
-# As the S3 client's arguments.
+# The keyword arguments for the S3 client's credentials.
 AccessKey = dict[str, str]
 
 
@@ -36,7 +36,7 @@ def token(folder: Path, reference: SecretRef) -> str:
 
 
 def _assignments(text: str) -> dict[str, str]:
-    """Of the default profile or else the first, in a credentials file. A file of variables reads alike."""
+    """The variables of a credentials file's default or first profile, or of a plain file of variables."""
     profiles = configparser.ConfigParser(strict=False, interpolation=None, inline_comment_prefixes="#;")
     with suppress(configparser.Error):
         profiles.read_string("\n".join(["[variables]", *map(str.strip, text.splitlines())]))
@@ -57,13 +57,13 @@ def access_key(folder: Path, reference: CredentialsRef) -> AccessKey:
 
 
 def registry_login(folder: Path, source: OciSource) -> tuple[str, str]:
-    """That of the image's own registry, so that no other's password is sent there."""
+    """The login for the image's own registry, so that no other registry's password is sent there."""
     assert source.pull_secret_ref
     reference = ImageReference.parse(source.image)
     path = f"{reference.host}/{reference.repository}/"
     with suppress(ValueError, LookupError, TypeError, AttributeError):
         logins = json.loads(read_text(folder / DOCKER_CONFIG_ENTRY))["auths"]
-        # An entry is a host, perhaps with a path. Old clients write a URL, and Docker an alias.
+        # A key is a host, perhaps with a path. Old clients write a URL, and Docker writes index.docker.io.
         by_prefix = {
             re.sub(r"^(https?://)?(index\.(?=docker))?|(/v[12])?/*$", "", key): one
             for key, one in logins.items()

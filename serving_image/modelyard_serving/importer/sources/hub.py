@@ -38,7 +38,7 @@ def _refusal(error: errors.HfHubHTTPError, source: HuggingFaceSource) -> ModelEr
         return ModelError(Reason.ACCESS_DENIED, f"{message} Correct the Secret.")
     if isinstance(error, errors.GatedRepoError) or (status == 403 and token):
         return ModelError(Reason.GATED_REPO, f"The repo {repo} is gated. {Reason.GATED_REPO.meaning}")
-    # Mirrors often leave out the header by which the client tells these apart.
+    # Mirrors often omit the header by which the client tells a missing revision from a missing repo.
     unexplained = status == 404 and not isinstance(error, errors.RepositoryNotFoundError)
     if isinstance(error, errors.RevisionNotFoundError) or (unexplained and source.revision != "main"):
         message = f"The repo {repo} has no branch, tag or commit called {source.revision}."
@@ -55,7 +55,7 @@ def _refusal(error: errors.HfHubHTTPError, source: HuggingFaceSource) -> ModelEr
 
 
 def _from_hub(response: httpx2.Response) -> bool:
-    """The storage that the hub redirects to refuses a link once that has expired."""
+    """Whether the hub itself answered. A refusal from its storage only means that a link has expired."""
     return response.request.url.host == httpx2.URL(constants.ENDPOINT).host
 
 
@@ -88,7 +88,7 @@ def _translate_errors(source: HuggingFaceSource) -> Iterator[None]:
 
 
 class HubRepo(Remote):
-    """Downloads by itself, since huggingface_hub cannot resume after a kill and checks no hash."""
+    """A hub repo, downloaded here since huggingface_hub cannot resume after a kill and checks no hash."""
 
     def __init__(self, source: HuggingFaceSource, token: str | None = None) -> None:
         self._source, self._token = source, token
@@ -134,12 +134,12 @@ class HubRepo(Remote):
         listed = self._listed[name]
         with _translate_errors(self._source):
             url = hf_hub_url(self._source.repo, name, revision=self.revision)
-            # The listing's hash comes first: a mirror's ETag may be that of its own storage.
+            # The listing's hash is preferred, since a mirror's ETag may be that of its own storage.
             size, content_id = listed.size, listed.lfs.sha256 if listed.lfs else listed.blob_id
             if size is None or not content_id:
                 found = get_hf_file_metadata(url, token=self._token, timeout=transfer.STALL_SECONDS)
                 size, content_id = size or found.size or self._measure(url), content_id or found.etag
-        # The hub serves such a file only through Xet.
+        # The hub serves a file this large only through Xet.
         whole = partial(self._download_by_xet, name) if size > constants.MAX_HTTP_DOWNLOAD_SIZE else None
         return RemoteFile(
             name, size, checksums.of_hub_id(content_id or "", size), partial(self._stream, url), whole

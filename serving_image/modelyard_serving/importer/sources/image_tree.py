@@ -13,9 +13,9 @@ from modelyard_serving.importer.sources.tar_layers import Member, TarLayer
 from modelyard_serving.importer.sources.transfer import RemoteFile
 
 WHITEOUT, OPAQUE = ".wh.", ".wh..wh..opq"
-# In one path, as on Linux.
+# The most symlinks to follow in one path, as on Linux.
 MOST_LINKS = 40
-# Bounds the time and the memory that paths may take. Links to folders can make billions of a few entries.
+# Bounds the time and memory spent on paths, since links to folders can turn a few entries into billions.
 MOST_PATH_BYTES, ENTRY_BYTES = 512 * MIB, 200
 
 
@@ -24,7 +24,7 @@ class Symlink:
     target: str
 
 
-# None is an entry that cannot be read, such as a device.
+# A folder's entries by name. None is an entry that cannot be read, such as a device.
 Entries = dict[str, "Entries | RemoteFile | Symlink | None"]
 Entry = Entries | RemoteFile | Symlink | None
 
@@ -43,9 +43,10 @@ class ImageTree:
             raise self._refusal("has too many paths")
 
     def _follow(self, path: str, *, create: bool = False) -> list[Entry]:
-        """The entries from the root to where the path leads, and none if it leads nowhere.
+        """The entries from the root to the path's target. Empty if the path leads nowhere.
 
-        As in a container, no link leaves the root. With `create`, each entry is made a folder if it is none.
+        As in a container, no link leaves the root.
+        With `create`, each entry that is not a folder becomes one.
         """
         way: list[Entry] = [self._root]
         ahead, links = path.split("/")[::-1], 0
@@ -68,12 +69,12 @@ class ImageTree:
         return way
 
     def _folder(self, path: str, *, create: bool = False) -> Entries:
-        """An empty one that is not in the tree, if there is none."""
+        """The folder at `path`. If there is none, an empty one that is not part of the tree."""
         way = self._follow(path, create=create)
         return way[-1] if way and isinstance(way[-1], dict) else {}
 
     def put(self, path: str, entry: Entry) -> None:
-        """A folder keeps what it has. Anything else is replaced."""
+        """Adds an entry. A folder over a folder keeps its contents, and anything else is replaced."""
         parent, name = posixpath.split(path)
         folder = self._folder(parent, create=True)
         if name and not (isinstance(entry, dict) and isinstance(folder.get(name), dict)):
@@ -87,7 +88,7 @@ class ImageTree:
             self._folder(parent).pop(name.removeprefix(WHITEOUT), None)
 
     def _hard_linked(self, member: Member) -> Entry:
-        """What its target is now. A later layer that changes the target leaves the link as it is."""
+        """The hard link's target as it is now, so that a later layer's change to it leaves the link alone."""
         parent, name = posixpath.split(posixpath.normpath(member.target))
         if isinstance(entry := self._folder(parent).get(name, {}), dict):
             raise self._refusal(f"has a hard link from {member.name} to {member.target}, which is no file")
@@ -109,7 +110,8 @@ class ImageTree:
     def add_layer(self, layer: TarLayer, digest: str) -> None:
         members = layer.members()
         whiteouts = {one.name for one in members if posixpath.basename(one.name).startswith(WHITEOUT)}
-        # A whiteout hides only what the lower layers have, and not through a link that this layer replaces.
+        # Whiteouts are applied first, since they hide only lower layers.
+        # Folders are too, so that no whiteout follows a link that this layer replaces.
         for member in members:
             if member.name in whiteouts:
                 self._white_out(member.name)
@@ -120,7 +122,7 @@ class ImageTree:
                 self.put(member.name, self._entry(member, layer, digest))
 
     def files(self, top: str, *, through_links: bool) -> Iterator[RemoteFile]:
-        """Named from `top` on. A link counts as the file it leads to, or with `through_links` the folder."""
+        """The files under `top`. Links to files are followed, and with `through_links` those to folders."""
         way = self._follow(top)
         ahead = [("", self._folder(top), frozenset(map(id, way)))]
         while ahead:

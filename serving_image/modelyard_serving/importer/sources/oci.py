@@ -21,9 +21,9 @@ from modelyard_serving.store.files import stays_inside
 FILE_NAMES = ("org.cncf.model.filepath", "org.opencontainers.image.title")
 ORAS_FOLDER = "io.deis.oras.content.unpack"
 MODELPACK_ARCHIVES = (".tar", ".tar+gzip", ".tar+zstd")
-# A library may come with a small model of its own.
+# Models in these folders are a last resort, since a library may ship a small model of its own.
 PACKAGE_FOLDERS = {"site-packages", "dist-packages", "node_modules"}
-# These stand above the folders that have the weights.
+# These files sit one level above the folders that hold the weights.
 INDEXES = ("model_index.json", "config_sentence_transformers.json")
 CONFIGS, WEIGHTS = ("config.json", "adapter_config.json"), (".safetensors", ".bin", ".gguf")
 
@@ -37,7 +37,7 @@ class _Descriptor(BaseModel):
 
     @property
     def file_name(self) -> str | None:
-        """None for an archive. ORAS gives a plain file the media type of a tar."""
+        """The layer's file name, or None for an archive. ORAS labels even a plain file as a tar."""
         is_modelpack_archive = ".model." in self.media_type and self.media_type.endswith(MODELPACK_ARCHIVES)
         if is_modelpack_archive or self.annotations.get(ORAS_FOLDER) == "true":
             return None
@@ -46,12 +46,12 @@ class _Descriptor(BaseModel):
 
 class _Manifest(BaseModel):
     layers: list[_Descriptor] = []
-    # Those of an index.
+    # Only an image index has these.
     manifests: list[_Descriptor] = []
 
 
 def _model_folder(files: list[RemoteFile], title: str) -> str:
-    """The one folder that has a model. Those within it are the model's parts."""
+    """The image's one model folder. Model folders nested in it are that model's components."""
     with_weights = {posixpath.dirname(one.name) for one in files if one.name.endswith(WEIGHTS)}
     found = {
         f"{folder}/".lstrip("/")
@@ -75,7 +75,8 @@ class OciImage(Remote):
         self._repository, self._image = Repository(source, login), source.image
         self.revision, manifest = self._manifest(digest or self._repository.reference.version)
         if manifest.manifests:
-            # The files are the same on every platform. An attestation has an unknown one.
+            # The files are the same on every platform.
+            # An attestation's platform is "unknown", so it sorts last.
             chosen = min(manifest.manifests, key=lambda one: one.platform.get("os") == "unknown")
             manifest = self._manifest(chosen.digest)[1]
         title = f"The image {source.image}"

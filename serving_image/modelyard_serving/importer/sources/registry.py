@@ -26,7 +26,7 @@ MANIFEST_TYPES = (
     "application/vnd.docker.distribution.manifest.v2+json",
     "application/vnd.docker.distribution.manifest.list.v2+json",
 )
-# Docker's own registry answers at another host than its images name.
+# Docker Hub's API is at a different host than its image names say.
 API_HOSTS = {"docker.io": "registry-1.docker.io"}
 
 
@@ -35,7 +35,7 @@ class Repository:
         self._source, self._login, self.reference = source, login, ImageReference.parse(source.image)
         scheme, host = self.reference.scheme, self.reference.host
         self._url = f"{scheme}://{API_HOSTS.get(host, host)}/v2/{self.reference.repository}"
-        # It drops Authorization when a blob is redirected to another host.
+        # httpx2 drops the Authorization header when a blob is redirected to another host.
         self._http = httpx2.Client(timeout=transfer.STALL_SECONDS, follow_redirects=True)
         self._auth: httpx2.Auth | None = None
         self._headers = {"Accept": ", ".join(MANIFEST_TYPES), "Accept-Encoding": "identity"}
@@ -78,7 +78,7 @@ class Repository:
     @contextmanager
     def _get(self, path: str, **more: str) -> Iterator[httpx2.Response]:
         try:
-            # A token may expire in the middle of a download.
+            # Logs in again on a 401, since a token may expire in the middle of a download.
             for may_log_in in (True, False):
                 headers = self._headers | more
                 with self._http.stream("GET", self._url + path, headers=headers, auth=self._auth) as response:
@@ -100,7 +100,7 @@ class Repository:
             raise UnreachableError(f"Cannot read {self._source.image}: {error!r}.{advice}") from error
 
     def manifest(self, version: str) -> tuple[str, Json]:
-        """Its digest, and its content."""
+        """Fetches a manifest, and returns its digest and its content."""
         content = b""
         with self._get(f"/manifests/{version}") as response:
             for chunk in response.iter_raw():

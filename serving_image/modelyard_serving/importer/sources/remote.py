@@ -49,7 +49,7 @@ def _tensors(file: RemoteFile) -> dict[str, TensorHeader]:
     tensors = TENSORS.validate_python({name: one for name, one in header.items() if name != "__metadata__"})
     room = file.size - LENGTH_BYTES - length
     values = sum(math.prod(one.shape) for one in tensors.values())
-    # The smallest type has half a byte.
+    # The smallest dtype takes half a byte per value.
     if values > 2 * room or any(one.data_offsets[1] > room for one in tensors.values()):
         raise ValueError("it is shorter than its header says")
     return {name: TensorHeader(one.dtype, one.shape) for name, one in tensors.items()}

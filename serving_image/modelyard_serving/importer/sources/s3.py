@@ -32,7 +32,7 @@ def source_changed(source: S3Source) -> ModelError:
 
 def _answered(error: exceptions.ClientError, source: S3Source) -> ModelError:
     status, code = error.response["ResponseMetadata"]["HTTPStatusCode"], error.response["Error"].get("Code")
-    # Only the code: a store's message may quote the key.
+    # Only the error code is shown, since a store's message may quote the access key.
     answer, secret = f"The store answers {code} for {source.uri}.", source.credentials_secret_ref
     if (account := source.service_account_name) and (
         status in (401, 403) or error.operation_name.startswith("Assume")
@@ -71,7 +71,7 @@ def _translate_errors(source: S3Source) -> Iterator[None]:
 
 def _session() -> Session:
     session = Session()
-    # That would be the node's identity, which is not this namespace's to use.
+    # That provider would use the node's identity, which this namespace must not get.
     session.get_component("credential_provider").remove("iam-role")
     return session
 
@@ -86,7 +86,7 @@ class Bucket(Remote):
             connect_timeout=transfer.STALL_SECONDS,
             read_timeout=transfer.STALL_SECONDS,
             retries={"mode": "standard", "total_max_attempts": 2},
-            # The whole file is checked, also when it came in several pieces.
+            # The importer verifies the whole file itself, even if it arrived in several ranges.
             response_checksum_validation="when_required",
         )
         try:
@@ -133,10 +133,10 @@ class Bucket(Remote):
             yield from body.iter_chunks(CHUNK_BYTES)
 
     def _part_bytes(self, request: dict[str, str], size: int, parts: int) -> int | None:
-        """None unless all parts but the last are of one size, as most clients make them."""
+        """The size of an upload's parts, or None unless all parts but the last have the same size."""
 
         def measure(number: int) -> int:
-            # Not every store answers a HEAD for one part.
+            # Uses a GET, since not every store answers a HEAD for one part.
             answer = self._client.get_object(**request, PartNumber=number)
             answer["Body"].close()
             return int(answer["ContentLength"])
@@ -154,7 +154,7 @@ class Bucket(Remote):
         if "-" not in etag and (sha256 := head.get("ChecksumSHA256")):
             return checksums.plain("sha256", base64.b64decode(sha256).hex())
         md5 = re.fullmatch(r"([0-9a-f]{32})(?:-(\d+))?", etag)
-        # Under KMS, an ETag only looks like an MD5.
+        # With KMS encryption, an ETag looks like an MD5 but is not one.
         if md5 is None or "kms" in head.get("ServerSideEncryption", ""):
             return None
         if md5[2] is None:

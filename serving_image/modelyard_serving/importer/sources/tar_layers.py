@@ -1,4 +1,4 @@
-"""The files in an image's tar layer. Nothing is unpacked by its name in the archive."""
+"""Reads the files in an image's tar layer. No file is ever written to the path that the archive names."""
 
 import gzip
 import hashlib
@@ -20,9 +20,9 @@ from modelyard_serving.importer.sources.transfer import Chunks, RemoteFile, resu
 from modelyard_serving.store.files import LARGEST_JSON
 
 MOST_MEMBERS = 200_000
-# Weights hardly compress.
+# A guard against decompression bombs. Real weights hardly compress.
 MOST_EXPANSION = 100
-# The inspection reads these, so they are kept and the layer is not read again for each.
+# The inspection reads these files, so they are kept in memory instead of rereading the layer for each.
 KEPT_SUFFIXES = (".json", ".jinja", ".txt", ".model", ".py", ".spm", ".tiktoken")
 MOST_KEPT_BYTES = 512 * MIB
 
@@ -31,12 +31,12 @@ MOST_KEPT_BYTES = 512 * MIB
 class Member:
     name: str
     kind: Literal["file", "folder", "symlink", "hard link", "other"]
-    # Of a link, as it is written.
+    # A link's target, as the archive has it.
     target: str = ""
     size: int = 0
     offset: int = 0
     sha256: str = ""
-    # Its first bytes, or all of them.
+    # The file's first bytes, or all of them, if the inspection needs them.
     head: bytes = b""
 
 
@@ -57,18 +57,18 @@ class _Reader(io.RawIOBase):
 
 
 def _name(path: str) -> str:
-    """As in a root, `..` cannot climb out."""
+    """Normalizes a member's path, so that `..` cannot leave the root."""
     return posixpath.normpath(f"/{path}").lstrip("/")
 
 
 class TarLayer:
     def __init__(self, blob: RemoteFile, media_type: str) -> None:
         self._blob, self._media_type, self._room = blob, media_type, MOST_KEPT_BYTES
-        # Open between files, since a compressed layer can only be read from its start.
+        # Stays open between files, since a compressed layer can be read only from its start.
         self._cursor: IO[bytes] | None = None
 
     def _open(self, seen: Callable[[bytes], None] = lambda _: None) -> tuple[IO[bytes], Any]:
-        """The blob, and what it unpacks to."""
+        """Returns a stream of the raw blob, and a stream of its decompressed bytes."""
         raw = io.BufferedReader(_Reader(resuming(self._blob), seen), MIB)
         if self._media_type.endswith("zstd"):
             return raw, zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
@@ -96,7 +96,7 @@ class TarLayer:
         return Member(_name(info.name), "file", "", info.size, info.offset_data, digest.hexdigest(), head)
 
     def members(self) -> list[Member]:
-        """Reads all of it and checks its digest, which vouches for each file's own hash."""
+        """Reads the whole layer and checks its digest, which makes each file's hash trustworthy."""
         assert self._blob.new_check
         check, found = self._blob.new_check(), list[Member]()
         raw, unpacked = self._open(check.update)

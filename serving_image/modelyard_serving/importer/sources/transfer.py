@@ -20,21 +20,21 @@ from modelyard_serving.importer.sources.checksums import HashCheck
 logger = logging.getLogger(__name__)
 
 STALL_SECONDS = 20.0
-# Fewer bytes than this within STALL_SECONDS are a stall too.
+# Receiving fewer bytes than this within STALL_SECONDS also counts as a stall.
 MIN_PROGRESS_BYTES = 16 * 1024
 FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 300
-# In a row, with no progress. After them, the Job's own, longer pauses take over.
+# Consecutive retries with no progress. After these, the Job's own, longer backoff takes over.
 MAX_RETRIES = 5
 MAX_MISMATCHES = 3
-# Unwritten pages count against the pod's memory.
+# Dirty pages count against the pod's memory limit, so they are flushed this often.
 FLUSH_BYTES = 32 * MIB
 
 Chunks = Generator[bytes, None, None]
 
 
 class UnreachableError(ModelError):
-    """Trying again may help."""
+    """The source did not answer properly, and a retry may help."""
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(Reason.HUB_UNREACHABLE, message)
@@ -45,7 +45,7 @@ class UnreachableError(ModelError):
 class RemoteFile:
     name: str
     size: int
-    # None where the source gives no hash that can be computed here.
+    # Creates a check of the file's hash. None if the source gives no hash that can be computed here.
     new_check: Callable[[], HashCheck] | None
     # Streams the bytes from a start offset to an end offset, or to the file's end.
     stream: Callable[[int, int | None], Chunks]
@@ -57,7 +57,7 @@ class RemoteFile:
 
 
 def from_start(response: httpx2.Response, start: int) -> Chunks:
-    """The answer to a request for a range, which a server may ignore."""
+    """Yields a range response's bytes from `start`, even if the server ignored the Range header."""
     unwanted = 0 if response.status_code == 206 else start
     for chunk in response.iter_bytes():
         if wanted := chunk[unwanted:]:
@@ -86,7 +86,7 @@ def _steady(file: RemoteFile, start: int) -> Chunks:
 
 
 def resuming(file: RemoteFile) -> Chunks:
-    """Streams the whole file, and goes on after a break."""
+    """Streams the whole file, and resumes after a broken connection."""
     done = breaks = 0
     while (start := done) < file.size:
         try:
@@ -101,7 +101,7 @@ def resuming(file: RemoteFile) -> Chunks:
 
 
 def _count_break(error: UnreachableError, breaks: int, progress: int) -> int:
-    """The breaks in a row. Raises the error after too many."""
+    """Returns the new count of consecutive broken transfers, or raises the error after too many."""
     if (breaks := 1 if progress >= MIN_PROGRESS_BYTES else breaks + 1) >= MAX_RETRIES:
         raise error
     return breaks
@@ -129,7 +129,7 @@ def _append(file: RemoteFile, output: BinaryIO, check: HashCheck | None, meter: 
 
 
 def _complete(file: RemoteFile, output: BinaryIO, meter: ProgressMeter) -> bool:
-    """Returns whether the bytes are right."""
+    """Downloads the rest of the file, and returns whether its size and hash are right."""
     check, breaks = file.new_check and file.new_check(), 0
     output.seek(0)
     while chunk := output.read(MIB):

@@ -1,4 +1,4 @@
-"""Finds or builds the kernels' library for this CPU. Run as a module, it builds them all, for an image."""
+"""Finds or builds the kernels' library for this CPU. Run as a module, it builds all targets for an image."""
 
 import ctypes
 import hashlib
@@ -21,7 +21,7 @@ SOURCES = Path(__file__).parent
 PREBUILT = SOURCES / "built"
 # NaN must survive, which rules out -ffast-math.
 FLAGS = "-std=c++17 -O2 -ftree-vectorize -fopenmp -shared -fPIC -ffp-contract=fast -fno-math-errno -Wno-psabi"
-# By torch's names, so that ATEN_CPU_CAPABILITY also picks these.
+# Keyed by torch's capability names, so that ATEN_CPU_CAPABILITY selects among these too.
 X86_TARGETS = {
     "AVX2": "-DLANES=8 -mavx2 -mfma",
     "AVX512": "-DLANES=16 -mavx512f -mavx512vl -mavx512bw -mavx512dq -mfma",
@@ -81,13 +81,13 @@ def _load(target: str) -> ctypes.CDLL | None:
 
 
 def library() -> ctypes.CDLL | None:
-    """None where there is neither a built library nor a compiler."""
+    """The kernels' library, or None if there is neither a prebuilt one nor a working compiler."""
     with _building:
         return _load(own_target())
 
 
 def address(tensor: torch.Tensor | None) -> int | None:
-    """The caller keeps the tensor alive."""
+    """The tensor's raw pointer. The caller must keep the tensor alive."""
     assert tensor is None or tensor.is_contiguous()
     return None if tensor is None else tensor.data_ptr()
 

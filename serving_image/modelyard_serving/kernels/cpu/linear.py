@@ -1,4 +1,4 @@
-"""Packs a linear layer's weight for linear.h, and calls that."""
+"""Packs a linear layer's weight for the kernel in linear.h, and calls that kernel."""
 
 import ctypes
 from enum import IntEnum
@@ -11,7 +11,7 @@ from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.cpu.build import address, floats
 from modelyard_serving.kernels.linear import LinearKernel
 
-# Beyond this, oneDNN's use of AMX is faster.
+# Beyond this many rows, oneDNN is faster, since it uses AMX.
 FEW_ROWS = 32
 ONEDNN_TILE = 64
 
@@ -31,9 +31,9 @@ class Matrix(ctypes.Structure):
 
 
 class PackedLinear:
-    """It sums in float32. A CPU with bfloat16 instructions rounds the inputs of a bfloat16 `weight`."""
+    """A linear kernel that sums in float32. With bfloat16 weights, a CPU may round the inputs too."""
 
-    # Takes over beyond FEW_ROWS.
+    # The kernel to use instead for more than FEW_ROWS rows.
     for_many_rows: LinearKernel | None = None
 
     def __init__(
@@ -84,7 +84,7 @@ def exact(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> PackedLi
 
 
 def beside_onednn(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> LinearKernel:
-    """For bfloat16 instructions that ours lack. Both kernels read oneDNN's packing, if that is also ours."""
+    """Uses oneDNN, for its bfloat16 instructions, and our kernel for few rows if it can share the packing."""
     packed, (outputs, inputs) = linear.prepack(weight), weight.shape
     general = linear.with_prepacked(packed, bias)
     padded_bytes = -(-outputs // ONEDNN_TILE) * ONEDNN_TILE * inputs * 2
@@ -96,7 +96,7 @@ def beside_onednn(library: ctypes.CDLL, weight: Tensor, bias: Tensor | None) -> 
         return general
     own = PackedLinear(library, weight, Format.BFLOAT16, packed, bias)
     own.for_many_rows = general
-    # oneDNN picks its packing by CPU and shape, and does not say which.
+    # oneDNN picks its packing by CPU and shape without saying which, so test that our kernel reads it.
     probe = torch.randn(1, inputs, generator=torch.Generator().manual_seed(0)).bfloat16()
     expected = general(probe).float()
     return own if (own(probe) - expected).norm() < 0.01 * expected.norm() else general

@@ -9,7 +9,7 @@ from modelyard_serving.kernels.cpu.build import address, floats
 
 
 def choose(library: ctypes.CDLL, logits: Tensor, settings: Tensor) -> Tensor:
-    """As the GPU's kernel of the same name."""
+    """Picks a token from each row, with the same `settings` as `kernels.gpu.sampling.choose`."""
     widened, tokens = floats(logits), torch.empty(len(logits), dtype=torch.int64)
     library.modelyard_choose(address(widened), *widened.shape, address(settings), address(tokens))
     return tokens

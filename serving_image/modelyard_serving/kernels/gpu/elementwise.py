@@ -6,7 +6,7 @@ from torch import Tensor
 
 from modelyard_serving.kernels.gpu.launch import launch, padded, tiles
 
-# The values that one program takes.
+# The number of values that one Triton program handles.
 TILE = 2048
 
 
@@ -139,7 +139,6 @@ def _swiglu(
 
 
 def swiglu(gates: Tensor, values: Tensor) -> Tensor:
-    """silu(gates) * values."""
     size, results = gates.shape[-1], gates.new_empty(gates.shape)
     gates, values = gates.reshape(-1, size), values.reshape(-1, size)
     grid = (len(gates), tiles(size, TILE))

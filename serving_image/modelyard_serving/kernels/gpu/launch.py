@@ -10,7 +10,7 @@ IS_INTERPRETED: bool = triton.knobs.runtime.interpret
 
 
 def launch(kernel: Any, grid: tuple[int, ...], *arguments: Any, **constants: object) -> None:
-    """Triton launches on the current GPU, and a layer split may have put the tensors on another."""
+    """Launches on the first tensor's GPU, which a layer split may make other than the current one."""
     first = arguments[0]
     if first.is_cuda and first.device.index != torch.cuda.current_device():
         with torch.cuda.device(first.device):
@@ -20,7 +20,7 @@ def launch(kernel: Any, grid: tuple[int, ...], *arguments: Any, **constants: obj
 
 
 def padded(size: int) -> int:
-    """A tile's sides are powers of two, and a dot product needs at least 16."""
+    """Rounds a tile's side up to a power of two, and to the 16 that a dot product needs."""
     return max(16, 1 << (size - 1).bit_length())
 
 

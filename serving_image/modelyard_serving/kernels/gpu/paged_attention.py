@@ -17,7 +17,7 @@ from modelyard_serving.kernels.gpu.launch import IS_INTERPRETED, launch, padded,
 # A few queries make too few programs to fill a GPU, so their keys are split until there are this many.
 ENOUGH_PROGRAMS = 256
 MOST_SPLITS = 32
-# In tokens of the longest context that the block tables can hold.
+# The fewest tokens per split, measured against the longest context that the block tables can hold.
 LEAST_SPLIT = {"decode": 64, "prefill": 512}
 LOG2_E = tl.constexpr(math.log2(math.e))
 
@@ -74,7 +74,7 @@ def _attend(
     start += split * span
     end = tl.minimum(end, start + span)
 
-    # The online softmax, in powers of two. A finite first peak keeps a row that has seen no key free of NaN.
+    # The online softmax, in base two. The first peak is finite, so a row that has seen no key gets no NaN.
     peak, total = tl.full([row_tile], -1e30, tl.float32), tl.zeros([row_tile], tl.float32)
     if sinks is not None:
         peak = tl.where(split == 0, tl.load(sinks + head).to(tl.float32) * LOG2_E, peak)
@@ -214,7 +214,7 @@ class PagedLayer:
         sequences: range,
         longest: int,
     ) -> None:
-        """Fills the results of those sequences, which have at most `longest` queries. Decodes come first."""
+        """Writes the results of `sequences`, each with at most `longest` queries. Decodes come first."""
         queries, (_, kv_heads, key_size), value_size = (
             _by_rows(queries),
             self.keys.shape,
@@ -225,7 +225,7 @@ class PagedLayer:
         wanted = ENOUGH_PROGRAMS // (row_tiles * len(sequences) * kv_heads)
         most = block_tables.shape[1] * self.block_size // LEAST_SPLIT["decode" if longest == 1 else "prefill"]
         splits = max(1, min(MOST_SPLITS, wanted, most))
-        # Each sequence before these has one token.
+        # Each earlier sequence is a decode with one token, so sequence numbers are also row numbers.
         results = results[sequences.start : sequences.stop if longest == 1 else positions.numel()]
         parts, log_totals = results, None
         if splits > 1:
@@ -246,7 +246,7 @@ class PagedLayer:
             window=self.window or 0,
             softcap=self.softcap or 0,
             widens=IS_INTERPRETED,
-            # Left to itself, ptxas spills a few registers to fit more programs.
+            # By default, ptxas spills a few registers to fit more programs.
             maxnreg=255,
             **tiling,
         )

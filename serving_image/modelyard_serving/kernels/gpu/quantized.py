@@ -8,7 +8,7 @@ from torch import Tensor
 from modelyard_serving.kernels.gpu.launch import IS_INTERPRETED, launch, tiles
 from modelyard_serving.kernels.linear import INT4_GROUP, LinearKernel, by_rows, int4_codes, int8_codes
 
-# A decode reads each weight for few rows, so it needs many small tiles to keep the memory busy.
+# A decode uses each weight for few rows, so it needs many small tiles to saturate the memory bandwidth.
 FEW_ROWS = {"row_tile": 16, "output_tile": 32, "input_tile": 128, "num_warps": 4, "num_stages": 4}
 MANY_ROWS = {"row_tile": 64, "output_tile": 128, "input_tile": 64, "num_warps": 8, "num_stages": 3}
 

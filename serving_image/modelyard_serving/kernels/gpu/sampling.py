@@ -1,4 +1,4 @@
-"""Picks a token from each row of logits with no sort: top_k and top_p each become a lowest logit to keep."""
+"""Picks a token from each row of logits without sorting: top_k and top_p each become a logit threshold."""
 
 import torch
 import triton
@@ -7,7 +7,7 @@ from torch import Tensor
 
 from modelyard_serving.kernels.gpu.launch import launch, padded
 
-# The token of a row that has a NaN, or no finite peak.
+# The result for a row that has a NaN, or no finite maximum.
 NO_TOKEN = -1
 LARGEST_TILE = 4096
 
@@ -45,9 +45,9 @@ def _floor(
     size: tl.constexpr,
     tile: tl.constexpr,
 ) -> tl.tensor:
-    """The highest logit that, with those above it, has the wanted count or mass.
+    """The highest threshold at which the logits that reach it have the wanted count or mass.
 
-    A bisection whose two ends are always logits of the row, so that it ends after about ten passes.
+    The bisection's two ends are always logits of the row, so it ends after about ten passes.
     """
     high = peak
     while low < high:
@@ -104,13 +104,16 @@ def _choose(
             is_past = (tl.cumsum(weight, 0) > left) & (weight > 0)
             drawn = tl.minimum(drawn, tl.min(tl.where(is_past, begin + tl.arange(0, tile), size), 0))
             left -= tl.sum(weight, 0)
-        # Rounding may leave a little of the draw over.
+        # Rounding may put the random draw past the last token. The likeliest token is used then.
         token = tl.where(drawn < size, drawn, token)
     tl.store(tokens + row, token)
 
 
 def choose(logits: Tensor, settings: Tensor) -> Tensor:
-    """A row of `settings` has temperature (0 is greedy), top_k (0 is all), top_p, log(min_p) and a draw."""
+    """Samples each row. Its `settings` are temperature, top_k, top_p, log(min_p) and a random number.
+
+    A temperature of 0 is greedy, and a top_k of 0 keeps all tokens.
+    """
     tokens, size = logits.new_empty(len(logits), dtype=torch.int32), logits.shape[1]
     tile = min(LARGEST_TILE, padded(size))
     constants = {"no_token": NO_TOKEN, "size": size, "tile": tile, "num_warps": max(1, tile // 256)}

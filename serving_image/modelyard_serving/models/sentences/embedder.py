@@ -23,7 +23,7 @@ LANGCHAIN = "LangChain sends OpenAI's ids unless you set check_embedding_ctx_len
 
 class EmbedSettings(NamedTuple):
     prompt: str
-    # `query` or `document`, if the caller said which.
+    # `query` or `document`, if the request's prompt name says which.
     task: str | None
     normalizes: bool
 
@@ -33,28 +33,29 @@ class Embedder(SentenceModel):
 
     def __init__(self, runtime: Runtime, prompts: Mapping[str, str]) -> None:
         model = SentenceTransformer(runtime.spec.folder, **load_options(runtime))
-        # `embed` does this last step, since a request may ask for the vector before it.
+        # `embed` does this last step itself, since a request may ask for the unnormalized vector.
         ends_normalized = isinstance(model[-1], Normalize) and model[-1].module_input_name == self.output
         if ends_normalized:
             del model[-1]
         super().__init__(model, runtime, prompts)
         [example] = self.embed([SHORT], EmbedSettings("", None, normalizes=False))
         self.dimensions = len(example)
-        # Such as in each route of a Router, where no request can skip it.
+        # The model may also normalize elsewhere, such as in each route of a Router,
+        # where it cannot be skipped.
         self._always_normalizes = bool(np.isclose(np.linalg.norm(example), 1, atol=0.01)) and any(
             isinstance(module, Normalize) for module in model.modules()
         )
         self._normalizes = ends_normalized or self._always_normalizes
 
     def settings(self, prompt_name: str | None, param: str, normalizes: bool | None) -> EmbedSettings:
-        """What is None follows the model. `param` is the field that named the prompt."""
+        """Resolves a request's settings. None takes the model's default, and `param` is for errors."""
         if normalizes is False and self._always_normalizes:
             raise BadRequestError("normalize: this model always normalizes its vectors.", "normalize")
         normalizes = self._normalizes if normalizes is None else normalizes
         return EmbedSettings(self.prompt(prompt_name, param), task_of(prompt_name), normalizes)
 
     def fit_ids(self, ids: list[int], settings: EmbedSettings, limit: Limit, param: str) -> list[int]:
-        """Checks token ids, since another tokenizer's give a vector that looks fine and means nothing."""
+        """Checks and truncates token ids. Ids from another tokenizer would give a meaningless vector."""
         text_input = self.text_input(settings.task)
         if not isinstance(text_input, TransformerInput):
             raise BadRequestError(f"{param} must be text for this model. {LANGCHAIN}", param)
@@ -67,7 +68,7 @@ class Embedder(SentenceModel):
             raise BadRequestError(f"{message} {LANGCHAIN}", param)
         if (excess := len(ids) - limit.tokens) <= 0:
             return ids
-        # The special tokens stay, since the vector may be read at one of them.
+        # The special tokens are kept, since the vector may be read at one of them.
         ordinary = [place for place, token in enumerate(ids) if token not in special]
         if not limit.truncates or len(ordinary) <= excess:
             raise TextTooLongError(param, len(ids), limit.tokens)
@@ -75,7 +76,7 @@ class Embedder(SentenceModel):
         return [token for place, token in enumerate(ids) if place not in dropped]
 
     def embed(self, inputs: Sequence[str | list[int]], settings: EmbedSettings) -> list[Vector]:
-        """All are texts, or all are token ids."""
+        """Embeds a batch. The inputs must be all texts or all token ids."""
         text_input = self.text_input(settings.task)
         if isinstance(inputs[0], list) and isinstance(text_input, TransformerInput):
             ids = {"input_ids": list(inputs)}

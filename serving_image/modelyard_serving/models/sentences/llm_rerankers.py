@@ -9,7 +9,7 @@ from transformers import PreTrainedConfig
 class LlmReranker(NamedTuple):
     name: str
     model_type: str
-    # Gets the variable `instruction`, and ends with the messages of the query and the document.
+    # A Jinja template that gets `instruction`, and messages that end with the query and the document.
     template: str
     # The token that means irrelevant, if the score has one, and the token that means relevant.
     tokens: tuple[str, ...]
@@ -66,11 +66,11 @@ def _letters(text: str) -> str:
 
 
 def by_name(config: PreTrainedConfig, names: str) -> LlmReranker | None:
-    """Their files are those of any model of their family, so only a name tells them."""
+    """The known reranker whose name occurs in `names`. Its files look like any model's of its family."""
     same_family = (one for one in (QWEN3, MXBAI, BGE_GEMMA) if one.model_type == config.model_type)
     return next((one for one in same_family if _letters(one.name) in _letters(names)), None)
 
 
 def by_family(config: PreTrainedConfig) -> LlmReranker | None:
-    """Qwen3-Reranker's many conversions and fine-tunes have any name. A model with its own code is none."""
+    """Assumes Qwen3-Reranker for a Qwen3 with no remote code, since its fine-tunes have any name."""
     return QWEN3 if config.model_type == QWEN3.model_type and not hasattr(config, "auto_map") else None

@@ -24,18 +24,18 @@ from modelyard_serving.store.sentence_files import input_folders
 
 
 def load_options(runtime: Runtime) -> Json:
-    """For either of the library's classes. The model stays on the CPU until it has been checked."""
+    """Options for SentenceTransformer or CrossEncoder. The model stays on the CPU until it is checked."""
     return {
         "device": "cpu",
         "trust_remote_code": runtime.spec.config.trust_remote_code,
         "local_files_only": True,
-        # The load check names a weight of another shape, and transformers' own error does not.
+        # Mismatched sizes are left to our own check, which names the weight where transformers does not.
         "model_kwargs": {"dtype": runtime.follow_config(), "ignore_mismatched_sizes": True},
     }
 
 
 def _routes(router: Router) -> dict[str | None, str]:
-    """The route that a text takes under each task that has one, in the library's order of preference."""
+    """The Router's route for text under each task that has one, in the library's order of preference."""
     routes = {}
     for task in (None, *NAMES):
         keys = [(task, "text"), (task, None), (None, "text"), (None, None)]
@@ -46,7 +46,7 @@ def _routes(router: Router) -> dict[str | None, str]:
 
 
 class SentenceModel:
-    # The feature that holds the model's answer, and how many texts one input has.
+    # The feature that holds the model's output, and the number of texts in one input.
     output: str
     texts: int
 
@@ -72,7 +72,7 @@ class SentenceModel:
         keep_freed_memory()
 
     def _text_inputs(self) -> dict[str | None, TextInput]:
-        """By task."""
+        """The text input for each task: query, document, or None."""
         first, spec = self.model[0], self._runtime.spec
         folders = input_folders(Folder(Path(spec.folder)))
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from modelyard_serving.errors import BadRequestError
 
-# By sentence-transformers' task, in order of preference.
+# The prompt names for each sentence-transformers task, in order of preference.
 NAMES = {
     "query": ("query", "search_query", "retrieval.query"),
     "document": ("document", "passage", "corpus", "search_document", "retrieval.passage"),
@@ -16,7 +16,7 @@ HOW_TO_ADD = (
 
 
 def task_of(name: str | None) -> str | None:
-    """Whether the name stands for a query or a document."""
+    """`query` or `document`, if the prompt name stands for one of them."""
     return next((task for task, names in NAMES.items() if name in names), None)
 
 
@@ -25,13 +25,13 @@ class Prompts:
         self, own: Mapping[str, str], default_name: str | None, added: Mapping[str, str], *, has_routes: bool
     ) -> None:
         """`has_routes` says that the model tells a query from a document by other means than a prompt."""
-        # The library gives every model an empty `query` and `document`, also one that needs a prefix.
+        # The library gives every model empty `query` and `document` prompts, even one that needs a prefix.
         self._prompts = {name: text for name, text in own.items() if text or name not in NAMES}
         # The deployment's prompt for a task replaces the model's, under whichever name.
         replaced = {task_of(name) for name in added} - {None}
         self._prompts = {name: text for name, text in self._prompts.items() if task_of(name) not in replaced}
         self._prompts |= added
-        # Many a model has a prompt for one side only.
+        # Many models have a prompt for only one of query and document.
         if has_routes or self._find("document"):
             self._declare_empty("query")
         if has_routes or any(self._prompts.values()):
@@ -49,7 +49,7 @@ class Prompts:
         return self._prompts.get(name, next(others, None))
 
     def named(self, name: str | None, param: str = "prompt_name") -> str:
-        """With no name, the model's default prompt."""
+        """The prompt with this name. With no name, the model's default prompt."""
         if name is None:
             return self._default
         if (prompt := self._find(name)) is None:

@@ -53,10 +53,10 @@ class Reranker(SentenceModel):
     output, texts = "scores", 2
 
     def __init__(self, runtime: Runtime, prompts: Mapping[str, str], tokens: Sequence[str] | None) -> None:
-        """`tokens` replace those that a language model's score is read from."""
+        """`tokens` overrides the tokens, such as `no` and `yes`, that a language model's score comes from."""
         self._has_modules = Path(runtime.spec.folder, MODULES).is_file()
         self._tokens = tokens
-        # Where its prompt comes from, if it has one.
+        # Where the reranker's prompt template comes from, if it has one.
         self.template: str | None = None
         model = _load(runtime, has_modules=self._has_modules)
         if model.num_labels > 2:
@@ -70,7 +70,7 @@ class Reranker(SentenceModel):
         spec, config = self._runtime.spec, self.model.config
         record = read_record(Path(spec.folder))
         known = llm_rerankers.by_name(config, f"{spec.model} {spec.folder} {record.repo if record else ''}")
-        # Such a model learnt a prompt, even if its tokenizer has no template at all.
+        # An LLM reranker was trained with a prompt, even if its tokenizer has no template at all.
         is_llm = not self._has_modules and (known or isinstance(self.model[-1], LogitScore))
         if spec.config.chat_template:
             text_input.use_template(spec.config.chat_template)
@@ -110,14 +110,14 @@ class Reranker(SentenceModel):
         score.false_token_id = vocabulary[tokens[0]] if len(tokens) > 1 else None
 
     def instructed(self, instruction: str) -> str:
-        """The instruction as the model's prompt."""
+        """Returns the instruction as the prompt, or raises if the model has no place for one."""
         if not self.template or self._drops_prompt:
             message = "instruction: this model takes none. Leave it out, or use an LLM reranker."
             raise BadRequestError(message, "instruction")
         return instruction
 
     def score(self, pairs: Sequence[Texts], prompt: str, raw_scores: bool) -> list[float]:
-        """From 0 to 1, whatever activation the library would use. Raw scores are the log odds."""
+        """Scores from 0 to 1, whatever activation the library would use. Raw scores are the log odds."""
         logits = self._run(self._features(pairs, prompt)).view(len(pairs), -1).double()
         odds = logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]
         scores: list[float] = (odds if raw_scores else odds.sigmoid()).tolist()

@@ -17,12 +17,12 @@ from modelyard_serving.models.tokenizer import check_vocabulary, follow_special_
 
 # The roles of the messages that a chat template gets, by the number of texts.
 ROLES = {1: ("user",), 2: ("query", "document")}
-# Among a module's settings for its chat template, these are not the template's variables.
+# These keys in a module's chat template settings are not variables of the template.
 NOT_VARIABLES = {"padding", "truncation", "max_length", "return_tensors", "restore_suffix"}
-# Looked for in what a template writes.
+# Markers to look for in a template's output.
 SAMPLES = ("Sample text 4711", "Sample text 0815")
 SAMPLE_PROMPT = "Sample prompt 1234"
-# About what a template adds to each input.
+# Roughly how many characters a template adds to each input.
 TEMPLATE_CHARACTERS = 400
 
 
@@ -33,7 +33,7 @@ def _word_counter() -> Tokenizer:
 
 
 class TextInput:
-    """A module with a vector for each token or word, which it averages. It adds no special tokens."""
+    """The input of a module that averages a vector per token or word, and adds no special tokens."""
 
     def __init__(self, module: Any, max_total_tokens: int) -> None:
         tokenizer = getattr(module, "tokenizer", None)
@@ -52,12 +52,12 @@ class TextInput:
         return Frame(lambda texts: (prompt + texts[0], *texts[1:]), self._adds_special_tokens, len(prompt))
 
     def arguments(self, inputs: Sequence[Texts], prompt: str, task: str | None) -> Json:
-        """For the library's `preprocess`."""
+        """The arguments for sentence-transformers' `preprocess`."""
         return {"inputs": [one if len(one) > 1 else one[0] for one in inputs], "prompt": prompt or None}
 
 
 class TransformerInput(TextInput):
-    """Writes the chat template itself, if there is one, so that the library has nothing left to cut."""
+    """The input of a Transformer module. It renders the template itself, so the library cuts nothing."""
 
     def __init__(self, module: Transformer, max_total_tokens: int, folder: Path) -> None:
         self._module = module
@@ -66,10 +66,10 @@ class TransformerInput(TextInput):
             raise ModelError(Reason.UNSUPPORTED_MODEL, "The model has no tokenizer, so it reads no text.")
         check_vocabulary(self.tokenizer)
         follow_special_tokens(self.tokenizer, folder)
-        # The attention mask hides it, whichever token it is.
+        # Any token will do for padding, since the attention mask hides it.
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         self.counter, self.vocabulary_size = TokenCounter(self.tokenizer), len(self.tokenizer)
-        # Those that the tokenizer adds to every text.
+        # The special tokens that the tokenizer adds to every text.
         self.special_ids = frozenset(self.tokenizer.encode(""))
 
         settings: Any = module.processing_kwargs
@@ -94,12 +94,15 @@ class TransformerInput(TextInput):
         return bool(getattr(self._module.processor, "chat_template", None))
 
     def use_template(self, template: str) -> None:
-        """In place of the model's own. Its messages have plain text as their content."""
+        """Replaces the model's own template. The new one gets messages whose content is plain text."""
         self.uses_template, self._template, self._is_flat = True, template, True
         self._choose_special_tokens()
 
     def _choose_special_tokens(self) -> None:
-        """As transformers does. A template writes them, but a processor adds them unless it sees that."""
+        """Decides whether to add special tokens, as transformers does.
+
+        A template writes them itself, but a processor adds them unless the text starts with BOS.
+        """
         adds = not self.uses_template
         if self.uses_template and isinstance(self._module.processor, ProcessorMixin):
             start = self.tokenizer.bos_token
@@ -113,7 +116,7 @@ class TransformerInput(TextInput):
             {"role": role, "content": text if self._is_flat else [{"type": "text", "text": text}]}
             for role, text in turns
         ]
-        # sentence-transformers' templates read the system message, and some of vLLM's this variable.
+        # sentence-transformers' templates read the system message, and some of vLLM's read `instruction`.
         given = {name: one for name, one in [("instruction", prompt), ("task", task)] if one}
         processor: Any = self._module.processor
         written = processor.apply_chat_template(
@@ -122,11 +125,11 @@ class TransformerInput(TextInput):
         return (written,)
 
     def _sample(self, count: int, prompt: str = "") -> str:
-        """What the template makes of that many sample texts."""
+        """The template's output for `count` sample texts."""
         return self._render(prompt, None, SAMPLES[:count])[0]
 
     def template_problem(self, count: int, prompt: str = "") -> str | None:
-        """Why that many texts, or the prompt, do not reach the model through its template."""
+        """Why the template fails to pass `count` texts, or the prompt, to the model. None if it works."""
         if self._template is None and not self.has_own_template:
             return "is missing"
         try:

@@ -19,7 +19,7 @@ SAMPLE_TOKENS = 2000
 
 @dataclass(frozen=True)
 class AdapterChat:
-    # By name, as transformers has them. Empty if it has none but the base model's.
+    # The adapter's own templates by name, as in transformers. Empty if it uses the base model's.
     templates: dict[str, str]
     eos_token: str | None
 
@@ -40,7 +40,7 @@ def _check_tokenizer(adapter: ServedAdapter, base_folder: str, base: Any) -> Non
         return
     try:
         tokenizer = type(base).from_pretrained(adapter.folder)
-    # Each kind of file has its own library and errors.
+    # Each kind of tokenizer file has its own library, with its own errors.
     except Exception as error:
         raise _mismatch(adapter, f"does not load as the model's does: {error}") from None
     if differing := tokenizer.get_vocab().items() ^ base.get_vocab().items():
@@ -72,7 +72,7 @@ def _token_text(config: Json, name: str) -> str | None:
 
 
 def read_adapter_chat(adapter: ServedAdapter, base_folder: str, base: Any) -> AdapterChat:
-    """`base` is the base model's tokenizer."""
+    """Reads the adapter's chat templates and end token. `base` is the base model's tokenizer."""
     _check_tokenizer(adapter, base_folder, base)
     files = Folder(Path(adapter.folder))
     config = read_json(files, "tokenizer_config.json") if "tokenizer_config.json" in files.names else {}
@@ -84,7 +84,8 @@ def read_adapter_chat(adapter: ServedAdapter, base_folder: str, base: Any) -> Ad
     if unknown := [text for text in changed.values() if text not in base.get_vocab()]:
         raise _mismatch(adapter, f"has other tokens than the model's, such as {unknown[0][:40]!r}")
     templates = _saved_templates(Path(adapter.folder), config)
-    # Training scripts save the base model's template unchanged, and config.chatTemplate replaces that one.
+    # Training scripts save the base model's template unchanged.
+    # That copy is dropped, so that config.chatTemplate applies to the adapter too.
     if not changed and base.chat_template in (templates, templates.get("default")):
         templates = {}
     variables = "".join(f"{{% set {name} = {json.dumps(text)} %}}" for name, text in changed.items())

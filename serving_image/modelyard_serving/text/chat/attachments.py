@@ -1,7 +1,7 @@
 """Decides which of a conversation's images and files the model gets.
 
-What cannot be read is an error in the user's last message. Anywhere else a note takes its place, since a
-client sends its history again with each turn, and would get the same error for good.
+An unreadable part is an error only in the user's last message. Elsewhere a note replaces it, since a client
+resends its history with each turn, and would otherwise get the same error forever.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from modelyard_serving.media.images import ImageFile, check_sizes, decode
 
 KINDS = {"image_url": "image", "input_audio": "audio", "video_url": "video", "file": "file"}
 
-# The images that the model gets, by the field of the request that has each.
+# The images that the model gets, by the request field that holds each.
 Images = dict[str, ImageFile]
 
 
@@ -25,7 +25,7 @@ def part_param(message: int, part: int) -> str:
 
 
 def _attachments(conversation: Conversation) -> Iterator[tuple[str, ImagePart | UnreadPart, bool]]:
-    """Each with its field, and whether it is in a last message of the user's that has no reply yet."""
+    """Each non-text part with its field, and whether it is in the user's last, unanswered message."""
     messages = conversation.messages
     speakers = (number for number, one in enumerate(messages) if one.role in ("user", "assistant"))
     last = max(speakers, default=None)
@@ -42,7 +42,7 @@ def refuse_unread_parts(conversation: Conversation, error: type[RequestError], a
 
 
 async def _readable(required: dict[str, str], earlier: dict[str, str], fetcher: ImageFetcher) -> Images:
-    # Where not all fit the limits of a request, the newest do.
+    # If not all images fit a request's limits, the newest are kept.
     newest = dict(list(earlier.items())[::-1][: max(0, MAX_IMAGES - len(required))])
     files = await fetcher.fetch(required | newest, optional=newest)
     kept = files[: len(required)]
@@ -56,7 +56,7 @@ async def _readable(required: dict[str, str], earlier: dict[str, str], fetcher: 
 
 
 async def read_images(conversation: Conversation, fetcher: ImageFetcher | None) -> Images:
-    """`fetcher` is None for a model that reads only text."""
+    """Fetches the conversation's images. `fetcher` is None for a model that reads only text."""
     refuse_unread_parts(conversation, UnsupportedError, "only text and image_url parts are read")
     attachments = list(_attachments(conversation))
     required, earlier = dict[str, str](), dict[str, str]()

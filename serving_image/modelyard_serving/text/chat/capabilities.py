@@ -22,7 +22,7 @@ from modelyard_serving.text.parsers.tool_formats import hinted_format
 
 THOUGHT = "thethought"
 REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
-# For a template that renders no reasoning, the markers are the first pair that it or the vocabulary names.
+# For a template that renders no reasoning, the first pair that it or the vocabulary contains is used.
 KNOWN_REASONING = (Reasoning("[THINK]", "[/THINK]"), Reasoning())
 THINKING_SWITCHES = (
     ("thinking", True, False),
@@ -39,7 +39,7 @@ class TemplateCapabilities:
     reasoning: Reasoning | None = None
     content: ContentMarkers = field(default_factory=ContentMarkers)
     writes_calls: bool = False
-    # For a template that takes no enable_thinking: its own variable, and the values for on and off.
+    # For a template without enable_thinking: its own variable, and that variable's values for on and off.
     thinking_switch: tuple[str, object, object] | None = None
 
 
@@ -71,7 +71,7 @@ def _with_calls(examples: Examples) -> tuple[Examples, CallFormat | None]:
     for content in ("", None):
         for changes in ({}, {"arguments_as_json": True}, {"call_ids": "named"}):
             tried = replace(examples, inputs=replace(examples.inputs, **changes))
-            # Given a dict, a template that expects text writes it as Python does.
+            # A template that expects JSON text writes a dict as Python's repr, so this form is wrong for it.
             if repr(NUMBERS) in tried.calls_text(CALL, content):
                 continue
             if form := derive_call_format(partial(tried.calls_text, content=content)):
@@ -88,7 +88,7 @@ def _needs_short_ids(examples: Examples) -> bool:
 
 
 def _content_markers(examples: Examples) -> ContentMarkers:
-    """What the template writes around a plain answer and not around calls, if the model has to write it."""
+    """The markers that the template writes around a plain answer but not around tool calls."""
     before, _, after = examples.after_question(ANSWER).partition(ANSWERED)
     with_calls = examples.after_question(calling(CALL))
     opener = before.removeprefix(common_start(before, with_calls)).strip()
@@ -110,7 +110,7 @@ def _reasoning(examples: Examples, content: ContentMarkers, form: CallFormat | N
         return None
     last_marker = max((one.start() for one in MARKER.finditer(before)), default=0)
     opener, prompt = before[last_marker:].strip(), examples.after_question(add_generation_prompt=True)
-    # If it also precedes a plain answer, that marker only starts the turn, and the prompt opens the thought.
+    # A marker that also precedes a plain answer only starts the turn, so the prompt has the real opener.
     if examples.after_question(ANSWER).partition(ANSWERED)[0].rstrip().endswith(opener):
         opener = prompt.removeprefix(common_start(prompt, before)).strip()
     return Reasoning(opener, closer) if opener else None
@@ -131,7 +131,7 @@ def _thinking_switch(examples: Examples) -> tuple[str, object, object] | None:
 def detect_capabilities(
     jinja: Jinja, stops: Collection[str], added_tokens: Collection[str]
 ) -> TemplateCapabilities:
-    """`stops` are the texts of the EOS tokens."""
+    """Probes the template with examples. `stops` are the texts of the EOS tokens."""
     examples, form = _with_calls(Examples(jinja, _with_content_and_tools(jinja), stops))
     content = _content_markers(examples) if form else ContentMarkers()
     inputs = replace(examples.inputs, call_ids="nine") if _needs_short_ids(examples) else examples.inputs

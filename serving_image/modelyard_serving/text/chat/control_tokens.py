@@ -1,4 +1,4 @@
-"""Keeps a caller's text from becoming a control token: who writes the end-of-turn token ends no turn."""
+"""Keeps a caller's text from becoming a control token, so that typing an end-of-turn token ends no turn."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-# A caller's control token stands between these while the template runs. Unicode keeps them for such use.
+# While the template runs, these two Unicode noncharacters enclose each control token in a caller's text.
 OPENS, CLOSES = "\ufdd0", "\ufdd1"
 
 
@@ -21,7 +21,7 @@ def _without_added_tokens(tokenizer: Any) -> Tokenizer | None:
 
 
 class ControlTokens:
-    """The special tokens, and the other added tokens that the template writes."""
+    """Escapes control tokens: the special tokens, and the other added tokens that the template writes."""
 
     def __init__(self, tokenizer: Any, literals: Iterable[str]) -> None:
         written, declared = "\0".join(literals), tokenizer.chat_control_tokens
@@ -33,7 +33,7 @@ class ControlTokens:
         ]
         any_token = "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
         self._token = re.compile(any_token)
-        # A template may cut a text so that only one of the two is left.
+        # A lone mark also matches, since a template may cut a text between the two marks.
         self._marked = re.compile(f"{OPENS}({any_token}){CLOSES}|[{OPENS}{CLOSES}]")
         self._plain = _without_added_tokens(tokenizer)
 
@@ -52,7 +52,7 @@ class ControlTokens:
         return list(tokenizer.encode(text, add_special_tokens=False, verbose=False, **options))
 
     def _later_ids(self, tokenizer: Any, text: str, *, as_text: bool) -> list[int]:
-        """SentencePiece puts a space before the start of a text, and so a newline takes that place."""
+        """Encodes text from mid-prompt. A newline is prepended to absorb SentencePiece's leading space."""
         newline, ids = (self._ids(tokenizer, one, as_text=as_text) for one in ("\n", f"\n{text}"))
         ids = (
             ids[len(newline) :]
@@ -64,7 +64,7 @@ class ControlTokens:
         return ids
 
     def encode(self, tokenizer: Any, text: str) -> list[int]:
-        """`text` is what the template made of marked inputs."""
+        """Encodes the template's output, with each marked control token as plain text."""
         first, *pieces = self._marked.split(text)
         ids = self._ids(tokenizer, first, as_text=False)
         for number, piece in enumerate(pieces):

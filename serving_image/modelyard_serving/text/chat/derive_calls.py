@@ -34,7 +34,7 @@ WriteCalls = Callable[[Sequence[Call]], str]
 
 
 def common_start(one: str, other: str) -> str:
-    """Never ends within a marker or a word."""
+    """The common prefix of two texts. It never ends inside a marker or a word."""
     shared = ""
     for own, theirs in zip(LEXEME.findall(one), LEXEME.findall(other), strict=False):
         if own != theirs:
@@ -63,7 +63,7 @@ def _around(text: str, words: Sequence[object]) -> list[str]:
 
 
 def _elements(write: WriteCalls, before: str, key_end: str, after: str) -> Pairs:
-    """For XML, where the end tag repeats the key. `after` is the text from a value to the next key."""
+    """Derives an XML format, whose end tag repeats the key. `after` runs from a value to the next key."""
     end_tag, _, rest = after.partition(KEYS[0] + key_end.rstrip())
     key_start = common_end(before, rest)
     pairs = Pairs(key_start, key_end, end_tag + KEY + key_end.rstrip(), rest.removesuffix(key_start))
@@ -117,7 +117,7 @@ def _derive(write: WriteCalls) -> CallFormat:
     pairs = None if (arguments := _json_in(write([(NAMES[0], NUMBERS)]))) else _pairs(write)
     start, *middle, end = _texts_around_calls(write, pairs.write(NUMBERS) if pairs else arguments or "")
     after_names, betweens = middle[::2], middle[1::2]
-    # What differs from one call to the next is a counter.
+    # A number that differs from one call to the next is the call's index.
     after_name = re.sub(r"\d+", INDEX, after_names[0]) if len(set(after_names)) > 1 else after_names[0]
     if not betweens:
         return CallFormat(start.lstrip(), after_name, end.rstrip(), pairs=pairs)
@@ -128,7 +128,7 @@ def _derive(write: WriteCalls) -> CallFormat:
     form = CallFormat(
         start.lstrip(), after_name, closer, between[len(closer) :], end[len(closer) :].rstrip(), pairs
     )
-    # After calls that stand by themselves, any further text is the end of the turn.
+    # If each call stands by itself, any text after the last one is just the end of the turn.
     return replace(form, end="") if form.repeats_start else form
 
 

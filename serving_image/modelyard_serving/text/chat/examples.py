@@ -56,7 +56,7 @@ class Examples:
         return text[: min(found, default=None)]
 
     def calls_text(self, calls: Sequence[Call], content: str | None = "") -> str:
-        """What the template writes for calls, less what it also writes around a plain answer."""
+        """What the template writes for calls, minus what it also writes around a plain answer."""
         before, _, after = self.after_question(ANSWER).partition(ANSWERED)
         text = self.after_question(calling(calls, content))
         text = text.removeprefix(common_start(text, before))

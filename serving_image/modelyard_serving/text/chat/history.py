@@ -1,6 +1,6 @@
-"""Makes sure that every part of a conversation reaches the prompt in its place, with the fewest rewrites.
+"""Makes sure that every part of a conversation reaches the prompt in order, with the fewest rewrites.
 
-It renders the conversation's outline, and looks for every word and image.
+It renders the conversation's outline, and checks that every placeholder word and image is in the result.
 """
 
 import json
@@ -33,8 +33,8 @@ CALL_AND_RESULT = [
     calling([(NAMES[0], {})], content="thetext"),
     {"role": "tool", "content": "theresult", "tool_call_id": IDS[0]},
 ]
-# Some templates take these in one place and not in another. Such a template gets the rewrite everywhere,
-# or a later turn that needs it would change the tokens of earlier ones.
+# Some templates need these rewrites only for some conversations. Such a template always gets the rewrite, or
+# else a later turn that needs it would change the tokens of earlier turns.
 PROBES: dict[Rewrite, list[list[Json]]] = {
     later_system_as_text: [
         [QUESTION, SYSTEM, ANSWER, QUESTION],
@@ -46,7 +46,7 @@ PROBES: dict[Rewrite, list[list[Json]]] = {
 
 
 def _is_in_order(turns: list[Json], text: str) -> bool:
-    """Whether each turn's words are all there, after those of the turn before."""
+    """Whether each turn's placeholder words are all in the text, after those of the previous turn."""
     # A template may put the system prompt wherever its model expects it.
     leading, end = count_leading_system(turns), 0
     for number, turn in enumerate(turns):
@@ -60,7 +60,7 @@ def _is_in_order(turns: list[Json], text: str) -> bool:
 class History:
     def __init__(self, examples: Examples, form: CallFormat, *, knows_tools: bool) -> None:
         self._examples, self._form = examples, form
-        # Many templates print any role, but a model that was not trained on tools has never seen this one.
+        # Many templates print any role, but a model that was not trained on tools has never seen `tool`.
         self._always: set[Rewrite] = set() if knows_tools else {results_as_text}
         self._image_marker = examples.image_marker()
         self._rewrites_for = lru_cache(CACHED_OUTLINES)(self._choose_rewrites)
@@ -107,13 +107,13 @@ class History:
                 )
             return results[key]
 
-        # The mildest rewrites that are enough together, and then without each one that is not needed.
+        # Finds the mildest rewrites that suffice together, and then drops each one that is not needed.
         mildest = (frozenset(BY_HARM[start:]) for start in range(len(BY_HARM), -1, -1))
         if (chosen := next(filter(shows_all, mildest), None)) is not None:
             for rewrite in BY_HARM:
                 chosen = chosen - {rewrite} if shows_all(chosen - {rewrite}) else chosen
             return chosen
-        # If the template refuses the conversation, rendering it gives the template's own message.
+        # If the template refuses the conversation, no rewrite is chosen, so the caller sees its message.
         return None if render(outline.turns, outline.tools) else frozenset()
 
     def _with_whole_tools(self, chat: Chat, variables: Json) -> Chat:

@@ -17,13 +17,14 @@ SYSTEM_MESSAGE = "messages[0].tools"
 @dataclass(frozen=True)
 class TemplateInputs:
     content_as_parts: bool = False
-    # The variable from which it shows tools, or None if it shows none.
+    # The variable from which the template reads tools, or None if it shows no tools.
     tools_variable: str | None = None
     tools_as_json: bool = False
-    # It fails on `tools` being null, as transformers passes it when there are none.
+    # Whether the template fails if `tools` is None, which is what transformers passes for no tools.
     needs_tools_list: bool = False
     arguments_as_json: bool = False
-    # Mistral's templates take only nine characters. Kimi's show a function's name only through the id.
+    # The form of call ids.
+    # Mistral's templates take only nine characters, and Kimi's read the function's name from the id.
     call_ids: Literal["given", "nine", "named"] = "given"
     reasoning_key: str = "reasoning_content"
 

@@ -16,12 +16,12 @@ from jinja2.utils import Namespace
 from modelyard.resources.schema import Json
 from modelyard_serving.text.chat.time_limit import TemplateTimeoutError, time_limit
 
-# A check's own limit. After two that pass it, the template is not run for the dozens that would follow.
+# The time limit of one trial render. After MOST_TIMEOUTS timeouts, the remaining trials are skipped.
 CHECK_SECONDS, MOST_TIMEOUTS = 2, 2
 
 
 class _GenerationTag(Extension):
-    """It marks the replies for training, and writes only what it encloses."""
+    """The `generation` tag, which marks replies for training. It just writes what it encloses."""
 
     tags = {"generation"}  # noqa: RUF012
 
@@ -31,7 +31,7 @@ class _GenerationTag(Extension):
 
 
 class _Namespace(Namespace):
-    """Python would take an attribute such as `__html__` for a method of the object, and call it."""
+    """A namespace that refuses names such as `__html__`, which Python would call as a method."""
 
     def __setitem__(self, name: str, value: object) -> None:
         if name.startswith("_"):
@@ -57,14 +57,15 @@ def _to_json(
     separators: Any = None,
     sort_keys: bool = False,
 ) -> str:
-    """Jinja's own escapes for HTML, and sorts the keys."""
+    """Replaces Jinja's `tojson`, which escapes for HTML and sorts the keys."""
     return json.dumps(
         value, ensure_ascii=ensure_ascii, indent=indent, separators=separators, sort_keys=sort_keys
     )
 
 
 def _environment() -> SandboxedEnvironment:
-    # Not the immutable one, since Kimi's template appends to a list. A template gets a copy of its inputs.
+    # Not the immutable sandbox, since Kimi's template appends to a list.
+    # Templates get a copy of their inputs.
     environment = SandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=[_GenerationTag, loopcontrols]
     )
@@ -72,7 +73,7 @@ def _environment() -> SandboxedEnvironment:
     environment.globals |= {
         "raise_exception": _raise_exception,
         "strftime_now": lambda pattern: datetime.now().astimezone().strftime(pattern),
-        # Functions, since a class has methods that work on any object of its kind.
+        # Wrapped in functions, since a class exposes methods that work on any of its instances.
         "dict": lambda *pairs, **entries: dict(*pairs, **entries),
         "namespace": _namespace,
     }
@@ -89,23 +90,23 @@ def _literals(tree: nodes.Template) -> Iterator[str]:
 
 class Jinja:
     def __init__(self, source: str, special_tokens: Mapping[str, object]) -> None:
-        """Raises TemplateSyntaxError."""
+        """Compiles the template, or raises TemplateSyntaxError."""
         self.source, self._special_tokens, self._timeouts = source, special_tokens, 0
         tree = ENVIRONMENT.parse(source)
         self.variables: set[str] = meta.find_undeclared_variables(tree)
-        # The texts that stand in the template itself.
+        # The literal strings in the template's source.
         self.literals = set(_literals(tree))
         self._template = ENVIRONMENT.from_string(source)
-        # Off once it runs for requests, which have a limit each.
+        # Turned off once the template serves requests, which each have their own time limit.
         self.has_own_limit = True
 
     def render(self, turns: list[Json], variables: Json) -> str:
-        """A template is a program, and can raise anything."""
+        """Renders the turns. A template is a program, so this can raise anything."""
         inputs = {"tools": None, "documents": None, **self._special_tokens, **variables, "messages": turns}
         return self._template.render(json.loads(json.dumps(inputs, default=str)))
 
     def try_render(self, turns: list[Json], /, **variables: object) -> str:
-        """For the checks that find out what a template does. Empty if it refuses the turns."""
+        """A trial render, to find out what the template does. Empty if the template refuses the turns."""
         if self.has_own_limit and self._timeouts >= MOST_TIMEOUTS:
             return ""
         try:

@@ -1,6 +1,6 @@
-"""Outlines of a conversation and of a tool, in which each text and number is a numbered word.
+"""Outlines of a conversation and of a tool, in which a numbered word replaces each text and number.
 
-The words that a chat template leaves out of an outline show what it would leave out of the real thing.
+The words that a chat template drops from an outline show what it would drop from the real input.
 """
 
 import re
@@ -14,11 +14,11 @@ from modelyard_serving.text.chat.rewrites import Chat
 from modelyard_serving.text.chat.turns import Content
 
 FIRST_NUMBER = 710_000_000
-# Finds a word's number, which also stands for a number in a schema.
+# Matches the number in a placeholder word, and the placeholder for a number in a schema.
 WORD = re.compile(r"71\d{7}")
-# Templates decide by these, or they say nothing that a model needs.
+# These keywords are left as they are: templates branch on them, or the model does not need them.
 UNCHECKED = ("type", "required", "title", "$schema", "$id", "$comment")
-# zod gives every integer this bound.
+# zod gives every integer this bound, so it is not checked.
 LARGEST_SAFE_INTEGER = 2**53 - 1
 
 # The keys that lead to a part of a schema.
@@ -43,7 +43,7 @@ def chat_outline(chat: Chat) -> Chat:
     def outlined(turn: Json) -> Json:
         own: Json = {"role": turn["role"], "content": content(turn["content"])}
         if "reasoning_content" in turn:
-            # Templates drop earlier reasoning on purpose, so it is no word to look for.
+            # Templates drop earlier reasoning on purpose, so it gets no numbered word.
             own["reasoning_content"] = "reasoning"
         for call in turn.get("tool_calls", ()):
             number = next(numbers)
@@ -58,7 +58,7 @@ def chat_outline(chat: Chat) -> Chat:
 
 
 class ToolOutlines:
-    """`template` is the source of the chat template."""
+    """Makes outlines of tools. `template` is the source of the chat template."""
 
     def __init__(self, template: str) -> None:
         self._template, self._numbers = template, count(FIRST_NUMBER)
@@ -79,7 +79,7 @@ class ToolOutlines:
         return self._number(path) if is_number and abs(value) != LARGEST_SAFE_INTEGER else value  # type: ignore[arg-type]
 
     def _described(self, schema: object, path: SchemaPath, *, is_whole: bool) -> object:
-        """A description stands for a schema that may have no word of its own, such as a member of a union."""
+        """Adds a numbered description, since a schema such as a union's member may have no word to check."""
         outline = self._schema(schema, path, is_whole=is_whole)
         return outline | {"description": _word(self._number(path))} if isinstance(outline, dict) else outline
 
@@ -87,7 +87,8 @@ class ToolOutlines:
         outline: Json = {}
         for name, schema in schemas.items():
             own = path if is_whole else (*path, name)
-            # A template may mistake a name such as `type` for its keyword, so such a name stays.
+            # A template may mistake a name such as `type` for its keyword, so such a name
+            # is kept in the outline.
             if f"'{name}'" in self._template or f'"{name}"' in self._template:
                 outline[name] = self._described(schema, own, is_whole=is_whole)
             else:
@@ -95,7 +96,7 @@ class ToolOutlines:
         return outline
 
     def _schema(self, schema: object, path: SchemaPath, *, is_whole: bool = False) -> object:
-        """With `is_whole`, `path` leads to a list, of which no part makes sense alone."""
+        """Outlines a schema. With `is_whole`, all its words get `path`, as list items make no sense alone."""
         if not isinstance(schema, dict):
             return schema
         outline: Json = {}
@@ -116,7 +117,7 @@ class ToolOutlines:
         return outline
 
     def of(self, tool: Json) -> tuple[Json, dict[str, SchemaPath]]:
-        """The outline, and the path of each word from the tool's function."""
+        """The tool's outline, and each word's path within the tool's function."""
         function, self._paths = tool["function"], {}
         outline = {
             "name": function["name"],

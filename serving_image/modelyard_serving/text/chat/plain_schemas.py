@@ -1,4 +1,4 @@
-"""Rewrites a JSON schema without references and one-sided unions, which many chat templates cannot show."""
+"""Rewrites a JSON schema without references and nullable unions, which many chat templates cannot show."""
 
 import json
 from collections.abc import Callable
@@ -13,9 +13,9 @@ SUBSCHEMAS = (
 )
 NAMED_SUBSCHEMAS = ("properties", "patternProperties", "dependentSchemas", *DEFINITIONS)
 NULL = {"type": "null"}
-# Where two merged schemas both have one of these, the outer one counts.
+# If two merged schemas both have one of these keywords, the outer schema's value wins.
 ANNOTATIONS = ("description", "default", "examples")
-# A few references that each name the next twice would otherwise make a schema of any size.
+# A cap, since a few references that each name the next one twice would expand to any size.
 MOST_INLINED_CHARACTERS = 100_000
 
 
@@ -43,7 +43,7 @@ def _with_subschemas(schema: Json, change: Callable[[Json], Json]) -> Json:
 
 
 def _merged(outer: Json, inner: object) -> Json | None:
-    """One schema that asks for all that both do. None if they both set a keyword that does not add up."""
+    """One schema that requires all that both do. None if they set a keyword to conflicting values."""
     if not isinstance(inner, dict):
         return None
     merged = inner | outer
@@ -82,7 +82,7 @@ def _as_nullable(schema: Json) -> Json:
         plain["enum"] = [value for value in values if value is not None]
     if plain.get("default", ...) is None:
         return _without(plain, "default")
-    # Few templates show `nullable`, and without a default it is the only way to give no value.
+    # Few templates show `nullable`, and with no default, null is the only way to give no value.
     return _with_sentence(plain, "May be null.")
 
 
@@ -96,7 +96,7 @@ def _as_enum(schema: Json) -> Json:
 
 
 def _with_type(schema: Json) -> Json:
-    """Templates show a schema with no `type` as `any`, or fail on an object with no `properties`."""
+    """Adds a missing `type` or `properties`, without which templates show `any` or fail."""
     if "type" not in schema and (types := types_at(schema)):
         names = sorted(types - {"integer"} if "number" in types else types)
         schema = schema | {"type": names if len(names) > 1 else names[0]}
@@ -135,7 +135,7 @@ class _Inliner:
 
 
 def plain_schema(schema: Json) -> Json:
-    """It allows the same values. A reference to a schema from within itself stays, with the definitions."""
+    """An equivalent schema with its references inlined. A recursive one stays, with the definitions."""
     inliner = _Inliner(schema)
     plain = inliner.plain(schema)
     return plain if inliner.has_left_references else _without(plain, *DEFINITIONS)

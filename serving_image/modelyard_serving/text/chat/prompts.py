@@ -80,7 +80,7 @@ class ChatPrompts:
         load = cache(
             partial(ChatTemplate, tokenizer.encoder, enable_thinking=config.enable_thinking, stops=stops)
         )
-        # By the adapter's name, or None for the base model, and then by the template's.
+        # By the adapter's name, or None for the base model, and then by the template's name.
         self._templates: dict[str | None, dict[str, ChatTemplate]] = {None: {}}
         self._absence = "This model has no chat template."
         sources = given if isinstance(given, dict) else {"default": given}

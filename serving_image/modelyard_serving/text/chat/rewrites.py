@@ -83,7 +83,7 @@ def later_system_as_text(chat: Chat, _: CallFormat) -> Chat:
         if turn["role"] != "system":
             turns.append(turn)
         elif turns[-1]["role"] == "tool":
-            # A turn of the user's would end the agent's loop, and templates then drop its reasoning.
+            # A user turn would end the agent's loop, and templates then drop the model's earlier reasoning.
             content = join(turns[-1]["content"], in_system_tags(turn["content"]), gap="\n\n")
             turns[-1] = {**turns[-1], "content": content}
         else:
@@ -92,7 +92,7 @@ def later_system_as_text(chat: Chat, _: CallFormat) -> Chat:
 
 
 def images_after_results(chat: Chat, _: CallFormat) -> Chat:
-    """Moves the images of tool results into a turn of the user's after them."""
+    """Moves the images of tool results into a user turn that follows them."""
     turns: list[Json] = []
     for is_result, group in groupby(chat.turns, lambda turn: turn["role"] == "tool"):
         moved: list[Json] = []
@@ -107,7 +107,7 @@ def images_after_results(chat: Chat, _: CallFormat) -> Chat:
 
 
 def text_before_calls(chat: Chat, _: CallFormat) -> Chat:
-    """Gives the text beside a call a turn of its own."""
+    """Moves the text that accompanies a tool call into a turn of its own."""
     turns = []
     for turn in chat.turns:
         is_both = turn.get("tool_calls") and turn["content"]
@@ -174,7 +174,7 @@ def calls_as_text(chat: Chat, form: CallFormat) -> Chat:
 
 
 def reply_after_results(chat: Chat, _: CallFormat) -> Chat:
-    """For templates in which only the assistant may follow a result."""
+    """Adds a filler reply, for templates in which only the assistant may follow a tool result."""
     turns: list[Json] = []
     for turn in chat.turns:
         if turn["role"] == "user" and turns and turns[-1]["role"] == "tool":
@@ -210,7 +210,7 @@ def alternating_roles(chat: Chat, _: CallFormat) -> Chat:
     return Chat(turns, chat.tools)
 
 
-# In the order in which they are applied. All together leave only plain turns of the user and the assistant.
+# The rewrites, in the order of application. All together leave only plain user and assistant turns.
 REWRITES: tuple[Rewrite, ...] = (
     tools_as_text,
     one_system_message,
@@ -224,7 +224,7 @@ REWRITES: tuple[Rewrite, ...] = (
     system_in_user_message,
     alternating_roles,
 )
-# Those that take the prompt furthest from what the model was trained on come first.
+# The same rewrites, starting with those that take the prompt furthest from the model's training.
 BY_HARM: tuple[Rewrite, ...] = (
     tools_as_text,
     calls_as_text,

@@ -19,32 +19,32 @@ from modelyard_serving.text.parsers.call_format import CallFormat
 from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
 from modelyard_serving.text.parsers.tool_formats import TAGS
 
-# Enough of a prompt's end to hold a marker, even at a token for each byte.
+# Enough of a prompt's end to hold a marker, even at one token per byte.
 TAIL_TOKENS = 64
 # Templates know low, medium and high, and some raise an error for any other.
 NEAREST_EFFORT = {"none": "low", "minimal": "low", "xhigh": "high", "max": "high"}
-# The request's own fields give these.
+# chat_template_kwargs may not set these variables, which come from the request's own fields.
 RESERVED = {"messages", "tools", "add_generation_prompt", "continue_final_message", "chat_template"}
-# Follows the text that a reply is to go on from, so that what the template writes after it can be cut.
+# Appended to the message that the reply continues, so that what the template writes after it can be cut.
 END_OF_PREFILL = "theendoftheprefill "
 
 
 @dataclass(frozen=True)
 class Rendered:
-    # Each image is still one placeholder token.
+    # The prompt, in which each image is still one placeholder token.
     tokens: list[int]
-    # The fields that have the images, in the prompt's order.
+    # The request fields that hold the images, in the prompt's order.
     image_params: list[str]
     call_format: CallFormat | None
     reasoning: Reasoning | None
-    # The model is one that reasons, and the prompt lets it.
+    # Whether the model can reason, and the prompt lets it.
     may_reason: bool
     content: ContentMarkers
     end_tokens: frozenset[int]
 
 
 def _end_of_turn(examples: Examples, found: TemplateCapabilities, tokenizer: Any) -> frozenset[int]:
-    """The token with which the template ends a reply, if the model's configs name none of its end tokens."""
+    """The token with which the template ends a reply, if that is none of the configured EOS tokens."""
     next_question = {"role": "user", "content": "thenextquestion"}
     text = examples.render([QUESTION, ANSWER, next_question], [])
     between_turns = text.partition(ANSWERED)[2].partition(next_question["content"])[0]
@@ -60,7 +60,7 @@ def _end_of_turn(examples: Examples, found: TemplateCapabilities, tokenizer: Any
 
 
 def _as_templates_read_it(turn: Json) -> Json:
-    """Many would write a null as None. gpt-oss reads the reasoning from `thinking`."""
+    """Drops null fields, which templates would print as None, and adds `thinking` for gpt-oss."""
     reasoning = turn.get("reasoning_content") or turn.get("thinking") or turn.get("reasoning")
     turn = {"thinking": reasoning, **turn, "reasoning_content": reasoning} if reasoning else turn
     return {name: value for name, value in turn.items() if value is not None}
@@ -77,7 +77,7 @@ def _until_prefill_ends(jinja: Jinja, turns: list[Json], variables: Json) -> str
     before, end, after = jinja.render(turns, variables).rpartition(END_OF_PREFILL.strip())
     if not end:
         raise ValueError("it leaves out the last message's text, which is to be continued")
-    # A template that trims the message would also have trimmed the prefill.
+    # If the template trimmed the marker's trailing space, it would have trimmed the message's too.
     return before if after.startswith(" ") else before.rstrip()
 
 
@@ -85,7 +85,7 @@ class ChatTemplate:
     def __init__(
         self, tokenizer: Any, source: str, enable_thinking: bool, stops: Collection[str] = ()
     ) -> None:
-        """`stops` are the texts of the EOS tokens. Raises TemplateSyntaxError."""
+        """Raises TemplateSyntaxError for an invalid template. `stops` are the texts of the EOS tokens."""
         self._tokenizer, self._enable_thinking = tokenizer, enable_thinking
         self._jinja = jinja = Jinja(source, tokenizer.special_tokens_map)
         self._control_tokens = ControlTokens(tokenizer, jinja.literals)
@@ -129,7 +129,8 @@ class ChatTemplate:
             raise BadRequestError(
                 "chat_template_kwargs.enable_thinking must be true or false.", "chat_template_kwargs"
             )
-        # Unless someone has chosen, a template with a switch of its own keeps its default.
+        # A template with its own thinking switch keeps its default, unless the
+        # request or config overrides it.
         if (switch := self.capabilities.thinking_switch) and ("enable_thinking" in given or not thinks):
             name, on, off = switch
             given = {name: on if thinks else off, **given}
@@ -139,7 +140,7 @@ class ChatTemplate:
     def render(
         self, conversation: Conversation, tokenizer: Any = None, images: Container[str] = ()
     ) -> Rendered:
-        """`tokenizer` is the calling thread's own copy. `images` has the fields of those that are read."""
+        """Builds the prompt with this thread's `tokenizer`. `images` names the image fields to read."""
         tokenizer = self._tokenizer if tokenizer is None else tokenizer
         variables, found = self._variables(conversation), self.capabilities
         turns = [

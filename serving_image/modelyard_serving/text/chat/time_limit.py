@@ -1,4 +1,4 @@
-"""Stops a chat template that runs for too long. Jinja's sandbox bounds no nested loop."""
+"""Stops a chat template that runs for too long. Jinja's sandbox does not bound nested loops."""
 
 import sys
 import time
@@ -10,7 +10,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-# Of CPU time: before a request moves to the tokenizer's slow thread, and before it fails.
+# CPU seconds before a request moves to the tokenizer's slow thread, and before it fails.
 QUICK_SECONDS, TEMPLATE_SECONDS = 0.1, 5
 LINES_PER_LOOK = 256
 # Our own checks and rewrites of a conversation and its schemas count too.
@@ -18,7 +18,7 @@ OWN_CODE = str(Path(__file__).parent)
 
 
 class TemplateTimeoutError(BaseException):
-    """No Exception, so that nothing on its way takes it for the template's own refusal."""
+    """Not an Exception, so that no handler mistakes it for the template's own refusal."""
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     def on_call(frame: FrameType, *_: object) -> Any:
         code = frame.f_code
-        # Python swallows the error of a generator that it is closing.
+        # Generators are skipped, since Python swallows an error raised in one that it is closing.
         if code.co_filename.startswith(OWN_CODE) and not code.co_flags & CO_GENERATOR:
             on_line()
         return on_line if code.co_filename == "<template>" else None

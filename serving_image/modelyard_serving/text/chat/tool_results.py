@@ -16,7 +16,7 @@ NO_RESULT = "[This call has given no result.]"
 
 @dataclass
 class _Exchange:
-    """A turn of the assistant, and all that follows it before the next one."""
+    """An assistant turn, and all turns that follow it before the next one."""
 
     assistant: Json | None
     rest: list[Json] = field(default_factory=list)
@@ -49,7 +49,7 @@ def _exchanges(turns: Iterable[Json]) -> list[_Exchange]:
 
 def _places(calls: list[Json], results: list[Json], known_ids: Mapping[str, str]) -> list[int | None]:
     """For each result, the index of its call."""
-    # A client that shortens or replaces the ids leaves only the order to go by.
+    # If a client has shortened or replaced the ids, only the order can pair results with calls.
     has_own_ids = len(results) == len(calls) and not any(
         one.get("tool_call_id") in known_ids for one in results
     )
@@ -66,7 +66,7 @@ def _places(calls: list[Json], results: list[Json], known_ids: Mapping[str, str]
             place = same_id.pop(0) if len(same_id) > 1 else same_id[0]
             places[number] = place
             unanswered.pop(place, None)
-    # Each is passed through once, since a history may have thousands of calls.
+    # Iterators, so that each call is visited once: a history may have thousands of calls.
     unseen = {name: iter(own) for name, own in by_name.items()}
     for number, result in enumerate(results):
         if ids[number] is None and unanswered:
@@ -77,7 +77,7 @@ def _places(calls: list[Json], results: list[Json], known_ids: Mapping[str, str]
 
 
 def _as_user_turn(result: Json, names_by_id: Mapping[str, str]) -> Json:
-    """For a result whose call has left the history, or lies in an earlier exchange."""
+    """Turns a tool result into a user turn, if its call is missing or lies in an earlier exchange."""
     id_ = result.get("tool_call_id", "")
     label = " ".join(filter(None, (names_by_id.get(id_) or result.get("name"), id_[:64])))
     opening = f"<tool_response>\nThe result of an earlier call ({label or 'unknown'}):"
@@ -118,7 +118,7 @@ def _with_distinct_ids(calls: list[Json]) -> list[Json]:
 
 
 def with_results_in_order(turns: Iterable[Json]) -> list[Json]:
-    """Each turn with calls gets one result for each, in their order, unless it is the last turn."""
+    """Gives each tool call exactly one result, in the calls' order, except for calls in the last turn."""
     ordered: list[Json] = []
     names_by_id: dict[str, str] = {}
     for exchange in _exchanges(turns):

@@ -14,7 +14,7 @@ RenderTools = Callable[[list[Json]], str]
 
 
 def _left_out(tools: list[Json], render: RenderTools, template: str) -> list[list[SchemaPath] | None]:
-    """For each tool, the parts that the template leaves out. None if it cannot show the tool at all."""
+    """For each tool, the parts that the template leaves out, or None if it cannot show the tool at all."""
     outliner = ToolOutlines(template)
     outlines = list(map(outliner.of, tools))
     text = render([outline for outline, _ in outlines]) if tools else ""
@@ -58,9 +58,9 @@ def _with_plain_schema(tool: Json) -> Json:
 
 
 def shown_whole(tools: list[Json], render: RenderTools, template: str) -> list[Json] | None:
-    """The tools in a form of which the template leaves nothing out. None if there is no such form.
+    """The tools in a form from which the template drops nothing, or None if there is no such form.
 
-    A schema is first made plainer. What the template still leaves out is added to the tool's description.
+    A schema is first simplified. Whatever the template still drops is added to the tool's description.
     """
     try:
         as_given = _left_out(tools, render, template)

@@ -11,7 +11,7 @@ Content = str | list[Json]
 
 
 def tool_specs(functions: Sequence[Function]) -> list[Json]:
-    """Many templates fail on a function with no description or parameters."""
+    """The tools as templates read them, with defaults: many fail with no description or parameters."""
     return [
         {
             "type": "function",
@@ -48,7 +48,7 @@ def _part(part: Part, param: str, images: Container[str]) -> Json:
 
 
 def turns_of(messages: Sequence[Message], images: Container[str]) -> Iterator[Json]:
-    """Content is a list of parts. `images` has the fields of those that the model gets."""
+    """The messages as dicts with lists of parts. `images` names the image fields that the model gets."""
     for number, message in enumerate(messages):
         calls = [
             {

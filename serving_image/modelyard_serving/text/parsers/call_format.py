@@ -10,7 +10,7 @@ from itertools import takewhile
 
 from modelyard.resources.schema import Json
 
-# In a format's texts, these stand for what varies: a call's id, position and function, and an argument's key.
+# Placeholders in a format's texts: a call's id, index and function name, and an argument's key.
 ID, INDEX, NAME, KEY = "\x01", "\x02", "\x03", "\x04"
 # The shapes of control tokens: <|call|>, [CALL] and ]<]name[>[.
 MARKER = re.compile(r"<[^<>\s\x01-\x04]+>|\[/?[A-Z_]+\]|\]<\]\w+\[>\[")
@@ -34,7 +34,7 @@ class Pairs:
     key_end: str
     value_end: str = ""
     separator: str = ""
-    # With a quote, values are literals as in Python. With none, they are bare text up to `value_end`.
+    # With a quote, values are Python-style literals. Without one, they are bare text up to `value_end`.
     quote: str = ""
     # Replaces `key_end` before a string, in formats that state a value's type.
     string_key_end: str | None = None
@@ -104,7 +104,7 @@ class CallFormat:
 
     @cached_property
     def end_of_pairs(self) -> str:
-        """The start of `closer` that tells it from another argument."""
+        """The shortest start of `closer` that distinguishes it from the start of another argument."""
         closing = lexemes(self.closer)
         opening = lexemes(self.pairs.key_start) if self.pairs else []
         shared = sum(1 for _ in takewhile(bool, map(operator.eq, closing, opening)))
@@ -122,7 +122,7 @@ class CallFormat:
 
     @cached_property
     def texts(self) -> tuple[str, ...]:
-        """All that the format writes around names and values."""
+        """All the fixed texts that the format writes around names and values."""
         own = vars(self.pairs).values() if self.pairs else ()
         every = (self.start, self.after_name, self.closer, self.between, self.end, *own)
         return tuple(one for one in every if one and isinstance(one, str))

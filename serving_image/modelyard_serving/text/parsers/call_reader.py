@@ -1,4 +1,4 @@
-"""The tool-call parser: reads the calls of any CallFormat. White space between its parts is free."""
+"""The tool-call parser: reads the calls of any CallFormat. White space between a call's parts is ignored."""
 
 import re
 from collections.abc import Callable, Set
@@ -56,7 +56,7 @@ def _expect(reader: Reader, text: str) -> Parse[None]:
 
 
 def _close(reader: Reader, text: str, required: int = 0) -> Parse[None]:
-    """Some models end their turn in place of the closing text, so only its first lexemes are required."""
+    """Reads the closing text. Some models end their turn instead, so only `required` lexemes must come."""
     for number, lexeme in enumerate(lexemes(text)):
         if not (yield from _take(reader, lexeme)):
             yield from reader.run(SPACES)
@@ -65,7 +65,7 @@ def _close(reader: Reader, text: str, required: int = 0) -> Parse[None]:
 
 
 def _function(reader: Reader, functions: Functions) -> Parse[Function]:
-    """The longest declared name, since what follows a name may begin like a part of one."""
+    """Reads the longest declared function name, since the text after a name may look like part of it."""
     yield from reader.run(SPACES)
     start, word = reader.at, (yield from reader.run(NAME_CHARACTERS))
     if not (name := max(filter(word.startswith, functions), key=len, default=None)):
@@ -75,7 +75,7 @@ def _function(reader: Reader, functions: Functions) -> Parse[Function]:
 
 
 def _bare_value(reader: Reader, pairs: Pairs, closer: str) -> Parse[tuple[int, int]]:
-    """Returns where the value starts and ends. Its end tag counts only before a key or the closer."""
+    """Returns where the value starts and ends. An end tag counts only if a key or the closer follows."""
     start, end_tag = reader.at, pairs.value_end.strip() or pairs.value_end
     following = [closer, *lexemes(pairs.separator + pairs.key_start)[:1]]
     while (yield from reader.pass_on([end_tag], lambda _: None)):
@@ -122,7 +122,7 @@ def _key(reader: Reader, pairs: Pairs) -> Parse[str]:
 
 
 def _element(reader: Reader, pairs: Pairs, key: str, schema: Json | None, path: Path) -> Parse[object]:
-    """A value in a format that writes objects and lists as nested tags. It reads the end tag too."""
+    """Reads a value and its end tag, in a format that writes objects and lists as nested tags."""
     types, end_tag = types_at(schema, *path), pairs.value_end_for(key)
     may_nest = (not types or types & {"array", "object"}) and len(path) < DEEPEST_JSON
     if may_nest and (yield from reader.take_spaced(end_tag)):
@@ -182,7 +182,7 @@ def _one_call(reader: Reader, form: CallFormat, functions: Functions) -> Parse[T
         start = reader.at
         reader.partial_calls.append(lambda: partial_arguments(function.name, reader.text[start:], functions))
         arguments = yield from reader.json()
-    # A JSON object shows its own end. Pairs that the token limit cut would look complete.
+    # A JSON object shows its own end, but pairs cut off by the token limit would look complete.
     is_whole = not form.pairs and all(map(MARKER.fullmatch, closing[:1]))
     yield from _close(reader, form.closer, required=0 if is_whole else 1)
     return call(function.name, arguments, functions)
@@ -204,13 +204,13 @@ def _part_by_part(reader: Reader, form: CallFormat, functions: Functions) -> Par
 
 
 def _as_json(reader: Reader, layout: JsonCalls, functions: Functions) -> Parse[list[ToolCall]]:
-    """Unlike reading part by part, this takes the keys in any order, and one call or a list."""
+    """Reads calls as JSON. Unlike `_part_by_part`, it takes keys in any order, and one call or a list."""
     yield from _expect(reader, layout.before)
     if is_unmarked := not layout.before.strip():
         yield from reader.take_spaced(";")
     start = reader.at
     if is_unmarked:
-        # Looks at the first key, so that a reply that is other JSON is not held back.
+        # Checks the first key, so that a reply that is some other JSON is not held back.
         yield from reader.take_spaced("[")
         yield from _expect(reader, '{"')
         if (yield from reader.run(NAME_CHARACTERS)) not in (layout.name_key, layout.arguments_key, "type"):
@@ -223,7 +223,7 @@ def _as_json(reader: Reader, layout: JsonCalls, functions: Functions) -> Parse[l
 
 
 def read_calls(reader: Reader, form: CallFormat, functions: Functions) -> Parse[list[ToolCall]]:
-    """Reads one call, or one section of them. If none that is valid comes next, it reads nothing."""
+    """Reads one call, or one section of calls. If no valid call comes next, it consumes nothing."""
     start = reader.at
     ways = [_as_json(reader, form.json_calls, functions)] if form.json_calls else []
     for way in (*ways, _part_by_part(reader, form, functions)):

@@ -15,7 +15,7 @@ def as_json(value: object) -> str:
 
 
 def json_prefix(value: object) -> str:
-    """How `as_json` of the value starts, whichever way its last string, number or container goes on."""
+    """The prefix of `as_json(value)` that stays the same however the value's last item continues."""
     if isinstance(value, str):
         return as_json(value)[:-1]
     if isinstance(value, list):
@@ -31,7 +31,7 @@ def json_prefix(value: object) -> str:
 
 @dataclass(slots=True)
 class CallPiece:
-    """More of a call's arguments. The pieces of one call come before those of the next."""
+    """The next piece of a call's arguments. All pieces of one call come before those of the next."""
 
     id: str
     name: str
@@ -43,7 +43,7 @@ class CallPiece:
 
 
 class CallStream:
-    """Follows the calls of one section of a reply."""
+    """Tracks what has been streamed of the calls in one section of a reply."""
 
     def __init__(self) -> None:
         self._sent: list[CallPiece] = []
@@ -53,7 +53,7 @@ class CallStream:
         return bool(self._sent)
 
     def forget(self) -> None:
-        """The text was no call after all. What was sent stays unfinished."""
+        """Resets when the text turns out not to be a call. What was already sent stays unfinished."""
         self._sent = []
 
     def _extend(self, number: int, name: str, text: str) -> CallPiece | None:
@@ -73,7 +73,7 @@ class CallStream:
                 yield piece
 
     def finish(self, calls: Sequence[ToolCall]) -> Iterator[CallPiece]:
-        """A call that turned out otherwise than it began, as with a repeated key, is sent again whole."""
+        """Sends the rest. A call that contradicts what was sent, as with a repeated key, is resent whole."""
         for number, call in enumerate(calls):
             if not (piece := self._extend(number, call.name, as_json(call.arguments))):
                 yield CallPiece.whole(call)

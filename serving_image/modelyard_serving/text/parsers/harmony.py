@@ -1,6 +1,6 @@
 """gpt-oss's harmony format. A reply is a series of messages, whose headers name a channel and a recipient.
 
-Its chat template writes a call's header in another order than the model does, so it is not derived.
+The format is written out here, since the chat template orders a call's header differently from the model.
 """
 
 import re
@@ -28,14 +28,14 @@ def is_used_by(template: str) -> bool:
 
 
 def _header(reader: Reader) -> Parse[str]:
-    """Empty if the text has no header, which makes it content."""
+    """Reads a message's header. Empty if there is none, which makes the text content."""
     start = reader.at
     if not (yield from reader.comes_next([START, CHANNEL, "to="])):
         return ""
     try:
         return (yield from reader.until(MESSAGE))
     except MismatchError:
-        # The token limit cut the header, and it is no part of the answer.
+        # The token limit cut the header off, and a header is not part of the answer.
         return reader.text[start:]
 
 

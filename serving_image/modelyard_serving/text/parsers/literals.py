@@ -36,7 +36,7 @@ def unescape(raw: str, quote: str) -> str:
 
 
 def _quoted(reader: Reader, quote: str) -> Parse[object]:
-    """Some templates escape nothing, so a quote ends the string only if a delimiter follows."""
+    """Reads a string. Some templates escape nothing, so a quote ends it only if a delimiter follows."""
     start = reader.at
     while True:
         yield from reader.run(WITHIN_QUOTES[quote])
@@ -48,7 +48,7 @@ def _quoted(reader: Reader, quote: str) -> Parse[object]:
 
 
 def _string(reader: Reader, quote: str) -> Parse[object]:
-    """Returns None if no string comes next."""
+    """Reads a quoted string, or returns None if no string comes next."""
     for one in (quote, *WITHIN_QUOTES):
         if (yield from reader.take_spaced(one)):
             return (yield from _quoted(reader, one) if one in WITHIN_QUOTES else reader.until(one))

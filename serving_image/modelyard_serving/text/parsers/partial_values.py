@@ -1,6 +1,6 @@
-"""What can already be known of a value whose end has not been generated yet.
+"""Parses what is already certain of a value whose end has not been generated yet.
 
-Each function returns a start of the final value, so it holds back whatever may turn out to be markup.
+Each function returns a prefix of the final value, so it holds back whatever may turn out to be markup.
 """
 
 import re
@@ -70,7 +70,7 @@ def partial_literal(key: str, text: str, own_quote: str) -> Json:
 
 
 def partial_bare_value(key: str, text: str, pairs: Pairs, closer: str, types: Set[str]) -> Json:
-    """`types` are those that the value may have."""
+    """The certain part of an unquoted value. `types` are the JSON types that its schema allows."""
     if "string" not in types:
         return _container(key, text)
     text = text.removeprefix(pairs.key_end[len(pairs.key_end.rstrip()) :])

@@ -1,7 +1,7 @@
 """The building blocks of the streaming parsers.
 
-A parser is a generator that yields whenever it needs more. It decides nothing on text that may yet turn
-out otherwise, so its result cannot depend on where the text was cut.
+A parser is a generator that yields whenever it needs more text. It never decides on text that could still
+turn out otherwise, so its result does not depend on how the stream was chunked.
 """
 
 import json
@@ -25,13 +25,14 @@ DEEPEST_JSON = 100
 
 
 class MismatchError(Exception):
-    """The text is not what the parser reads."""
+    """The text does not match what the parser expects."""
 
 
 class Reader:
     def __init__(self) -> None:
         self.text, self.at, self.ended = "", 0, False
-        # Each gives calls that are being read, as far as they have come. Only a stream asks.
+        # Each callback returns the calls that are being read, as far as they have come.
+        # Only streams use them.
         self.partial_calls: list[Callable[[], list[PartialCall]]] = []
 
     @contextmanager
@@ -47,7 +48,7 @@ class Reader:
         return self.at == len(self.text)
 
     def run(self, characters: re.Pattern[str]) -> Parse[str]:
-        """Reads as many as there are of a class of characters."""
+        """Reads the longest run of characters that the pattern matches."""
         start = self.at
         while not (yield from self.is_at_end()):
             match = characters.match(self.text, self.at)
@@ -86,7 +87,7 @@ class Reader:
             raise MismatchError
 
     def pass_on(self, markers: Sequence[str], sink: Callable[[str], None]) -> Parse[str | None]:
-        """Gives `sink` the text up to the first marker as it comes, and returns that marker unread."""
+        """Streams the text before the first marker to `sink`, and returns the marker without consuming it."""
         longest = max(map(len, markers), default=0)
         while True:
             hits = [(start, marker) for marker in markers if (start := self.text.find(marker, self.at)) >= 0]
@@ -103,7 +104,7 @@ class Reader:
             yield
 
     def until(self, marker: str) -> Parse[str]:
-        """Reads the marker too."""
+        """Returns the text before the marker, and consumes the marker too."""
         pieces: list[str] = []
         if not (yield from self.pass_on([marker], pieces.append)):
             raise MismatchError
@@ -144,7 +145,7 @@ class Reader:
 
 def parse_json(text: str) -> object:
     try:
-        # 1e999 is valid JSON, and reads as an infinity that could not be sent on.
+        # 1e999 is valid JSON, but parses to an infinity that could not be serialized again.
         json.dumps(value := read_json(text), allow_nan=False)
         return value
     except ValueError:

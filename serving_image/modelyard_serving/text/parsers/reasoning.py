@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Reasoning:
     opener: str = "<think>"
     closer: str = "</think>"
-    # The prompt ends with the opener.
+    # Whether the prompt already ends with the opener.
     begun: bool = False
 
 

@@ -12,7 +12,7 @@ from modelyard_serving.text.parsers.reader import SPACES, Parse, Reader
 from modelyard_serving.text.parsers.reasoning import ContentMarkers, Reasoning
 from modelyard_serving.text.parsers.tool_calls import Functions
 
-# Each look at a call reads all of it, so a long one is looked at only when it has grown by this share.
+# Parsing a partial call rereads all of it, so that happens only when the text has grown by this fraction.
 GROWTH_BETWEEN_LOOKS = 1 / 1024
 
 
@@ -43,7 +43,7 @@ class ParserConfig:
         return set(MARKER.findall(self._texts))
 
     def needed_among(self, special_tokens: Iterable[str]) -> set[str]:
-        """The special tokens that the parser must see, though they are otherwise left out of a reply."""
+        """The special tokens that the parser must see, although a reply otherwise leaves them out."""
         return set(filter(self._texts.__contains__, special_tokens))
 
 
@@ -56,7 +56,7 @@ class ParsedText:
 
 
 class _Trimmer:
-    """Holds white space back until it is known not to belong to a marker."""
+    """Holds white space back until it is known not to be a marker's padding."""
 
     def __init__(self) -> None:
         self.held, self.skips, self.has_passed = "", "", False
@@ -86,7 +86,7 @@ class ReplyParser:
 
     @property
     def is_satisfied(self) -> bool:
-        """The reply has made the one call that it may."""
+        """Whether the reply has made a call, when only one is allowed."""
         return self.calls > 0 and not self._config.several_calls
 
     def _stream_partial_calls(self, stream: CallStream) -> None:
@@ -97,7 +97,7 @@ class ReplyParser:
             self._parsed.pieces += stream.advance(calls if self._config.several_calls else calls[:1])
 
     def push(self, text: str, *, last: bool = False, is_cut: bool = False) -> ParsedText:
-        """`is_cut` says that the token limit, and not the model, ended the reply."""
+        """Parses more text. `is_cut` says that the token limit, and not the model, ended the reply."""
         self._reader.text += text
         self._parsed = parsed = ParsedText()
         if self._stream:
@@ -108,7 +108,7 @@ class ReplyParser:
             content, was_streamed = parsed.content, is_cut and self._stream and self._stream.is_open
             self._reader.ended = last
             next(self._generator, None)
-            # The caller has the cut call's pieces, and does not need its markup as well.
+            # The client already has the cut-off call's pieces, and does not need its markup as content too.
             parsed.content = content if was_streamed else parsed.content
         return parsed
 
@@ -137,7 +137,7 @@ class ReplyParser:
         return []
 
     def _calls_to_the_end(self) -> Parse[list[ToolCall]]:
-        """Calls within reasoning count only if the reply ends with them: the model forgot to close it."""
+        """Reads calls inside reasoning. They count only if they end the reply, which left it unclosed."""
         reader, start, calls = self._reader, self._reader.at, []
         while found := (yield from self._calls(at_start=False)):
             calls += found
@@ -160,7 +160,7 @@ class ReplyParser:
         self._content.after_marker("\n")
 
     def _before_content(self) -> Parse[None]:
-        """Reasoning can open only here, and so can a call in a format with no opener."""
+        """Reads the reply's start, the only place for reasoning or for a call that has no opener."""
         reader, reasoning = self._reader, self._config.reasoning
         if reasoning and ((yield from reader.take_spaced(reasoning.opener)) or reasoning.begun):
             self._is_reasoning = True

@@ -16,7 +16,7 @@ TYPE_NAMES: dict[type, str] = {
     type(None): "null",
 }
 DEFINITIONS = ("$defs", "definitions")
-# References can form a cycle, or double the work at each step.
+# Limits on the search, since references can form a cycle, or double the work at each step.
 MOST_VISITS, DEEPEST = 1000, 32
 
 # The keys that lead from the arguments to a value. None stands for a list's items.
@@ -24,7 +24,7 @@ Path = tuple[str | None, ...]
 
 
 def resolve(reference: object, root: Json) -> Json | None:
-    """The part of the same schema that a `$ref` names."""
+    """The part of `root` that a `$ref` names, or None."""
     if not (isinstance(reference, str) and (reference == "#" or reference.startswith("#/"))):
         return None
     found: object = root
@@ -52,7 +52,7 @@ def _own_types(schema: Json) -> frozenset[str]:
 
 
 def _children(schema: Json, key: str | None) -> list[object]:
-    """The schemas of which a child must fit one. Empty if `schema` says nothing of it."""
+    """The schemas of which the child at `key` must fit one. Empty if `schema` says nothing about it."""
     if key is None:
         tuple_items = _listed(schema, "prefixItems") or _listed(schema, "items")
         return [*tuple_items, *([schema["items"]] if isinstance(schema.get("items"), dict) else [])]
@@ -75,7 +75,7 @@ class _Search:
         return frozenset().union(*known) if known else None
 
     def types(self, schema: object, path: Path, depth: int = 0) -> frozenset[str] | None:
-        """None if the schema says nothing of the value."""
+        """The types that `schema` allows at `path`, or None if it says nothing about that value."""
         self.visits += 1
         if not isinstance(schema, dict) or depth > DEEPEST or self.visits > MOST_VISITS:
             return None

@@ -30,7 +30,7 @@ def call(name: object, arguments: object, functions: Functions) -> ToolCall:
 def _arguments(entry: Json, layout: JsonCalls, needs_arguments: bool) -> object:
     keys = (layout.arguments_key, "arguments", "parameters")
     given = next((entry[key] for key in keys if entry.get(key) is not None), None)
-    # With other keys, the arguments may be under a name that is not known here.
+    # If the entry has other keys, the arguments may be under a name that is not known here.
     has_none = given is None and entry.keys() <= {layout.name_key, *keys, "type", "id"}
     return {} if has_none and not needs_arguments else given
 
@@ -38,7 +38,7 @@ def _arguments(entry: Json, layout: JsonCalls, needs_arguments: bool) -> object:
 def calls_in(
     document: object, layout: JsonCalls, functions: Functions, *, needs_arguments: bool
 ) -> list[ToolCall]:
-    """From one object with a name and arguments, or a list of them."""
+    """The calls in a JSON document: one object with a name and arguments, or a list of such objects."""
     entries: list[Any] = document if isinstance(document, list) else [document]
     if not (entries and all(isinstance(entry, dict) for entry in entries)):
         raise MismatchError
@@ -53,7 +53,7 @@ def properties_of(function: Function) -> Json:
 
 
 def typed(text: str, types: Set[str]) -> object:
-    """Between tags every value is text, so only the schema's `types` can tell 7 from "7"."""
+    """Converts a value's text by the schema's `types`, which alone can tell 7 from "7" between tags."""
     # Some templates write values as Python does, and their models have learnt that.
     for parse in (parse_json, python_literal):
         with contextlib.suppress(MismatchError):

@@ -1,4 +1,4 @@
-"""The tool-call formats that are not derived: for templates that show no call, and models that stray."""
+"""Predefined tool-call formats: for templates that show no call, and for models that deviate from theirs."""
 
 from dataclasses import replace
 
@@ -38,7 +38,7 @@ PYTHONIC = CallFormat(
 LLAMA = CallFormat('{"name": "', '", "parameters": ', "}")
 GLM = CallFormat("", "\n")
 
-# Any model may write these, since their openers cannot be mistaken for prose.
+# These formats are accepted from any model, since their openers cannot be mistaken for prose.
 MARKED = (
     *(TAGS, XML, KEYS_AND_VALUES, BARRED_TAGS, FENCE, PYTHONIC),
     *(MISTRAL, replace(MISTRAL, after_name=f"[CALL_ID]{ID}[ARGS]"), OLDER_MISTRAL),
@@ -71,7 +71,7 @@ def _variants(own: CallFormat) -> list[CallFormat]:
     # The outer tag is left out, as Qwen3-Coder often does.
     if MARKER.fullmatch(own.opener) and rest.startswith("<"):
         return [replace(own, start=rest)]
-    # After some text, a format with no opener starts its call as it starts a second one.
+    # After some text, a model whose format has no opener starts a call as it would start a second one.
     if not own.opener and own.between and (later := replace(own, start=own.between)).opener.strip(",;"):
         return [later]
     if own == PYTHONIC:
@@ -80,6 +80,6 @@ def _variants(own: CallFormat) -> list[CallFormat]:
 
 
 def accepted_formats(own: CallFormat | None) -> list[CallFormat]:
-    """The formats to parse, in order. A model with none of its own may use those with no opener too."""
+    """The formats to parse, in order. A model with no format of its own also gets those with no opener."""
     formats = [*MARKED, LLAMA, GLM] if own is None else [own, *MARKED, *_variants(own)]
     return list(dict.fromkeys(formats))

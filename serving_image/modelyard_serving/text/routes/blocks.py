@@ -24,7 +24,7 @@ class Block:
 
     @property
     def text(self) -> str:
-        """For a call, its arguments."""
+        """The block's text. For a call, that is its arguments."""
         return "".join(self.pieces)
 
 
@@ -39,7 +39,7 @@ class Blocks:
     def __init__(self, replies: ReplyStream, *, shows_thinking: bool = True) -> None:
         self._replies, self._shows_thinking = replies, shows_thinking
         self.all: list[Block] = []
-        # Its finish and its stop string are the reply's, once that has ended.
+        # The latest delta. Once the reply has ended, it has the finish reason and the stop string.
         self.last = Delta(0)
 
     def _write(self, kind: Kind, piece: str, call_id: str = "", name: str = "") -> Iterator[Change]:

@@ -66,7 +66,8 @@ class _Choices:
         # For each choice, the index of each call by its id.
         begun: list[dict[str, int]] = []
         async for delta in self._replies:
-            # OpenAI's stream helper needs choices to begin in order, and doubles a first chunk's logprobs.
+            # Every choice opens with an empty chunk, since OpenAI's stream helper needs choices to begin in
+            # order, and doubles a first chunk's logprobs.
             for index in range(len(begun), len(self._replies)):
                 begun.append({})
                 yield self._choice(Delta(index), delta={"role": "assistant", "content": ""})

@@ -17,13 +17,13 @@ class Answer:
     # The name under which the caller can ask this model again.
     model: str
     replies: ReplyStream
-    # Present if the replies have log probabilities.
+    # Set only if the replies have logprobs.
     tokenizer: Tokenizer | None = None
 
 
 class ChatModel(Protocol):
     async def reply(self, request: ChatRequest, *, lowers_limit: bool = False) -> Answer:
-        """`lowers_limit` lowers a token limit that does not fit, which is otherwise an error."""
+        """Starts the replies. `lowers_limit` lowers a token limit that does not fit, instead of raising."""
 
     async def count_tokens(self, request: ChatRequest) -> int: ...
 

@@ -12,7 +12,7 @@ from modelyard_serving.text.routes.chat_model import ChatModel
 
 
 def add_chat_routes(router: APIRouter, model: Callable[[], ChatModel]) -> None:
-    """Routes are added before the model is loaded, so `model` is called for each request."""
+    """Adds the chat routes. `model` is a getter, since routes are added before the model is loaded."""
 
     @router.post("/v1/chat/completions")
     async def chat_completions(request: ChatRequest) -> Response:

@@ -25,7 +25,7 @@ from modelyard_serving.text.tokenizer import Tokenizer
 @dataclass(frozen=True)
 class _Echo:
     text: str
-    # Where each of the prompt's tokens starts in it.
+    # Where each of the prompt's tokens starts in `text`.
     offsets: list[int]
 
 
@@ -34,7 +34,7 @@ def _echo(tokenizer: Tokenizer, given: str | list[int], tokens: list[int]) -> _E
     pieces = [*map(detokenizer.push, tokens), detokenizer.flush()]
     decoded = "".join(pieces)
     text = given if isinstance(given, str) else decoded
-    # The tokenizer's own start token is no part of the text that was given.
+    # The tokenizer's own start token is not part of the text that the caller sent.
     added = len(decoded) - len(text) if decoded.endswith(text) else 0
     starts = [0, *accumulate(map(len, pieces))][: len(tokens)]
     return _Echo(text, [min(len(text), max(0, start - added)) for start in starts])

@@ -9,7 +9,7 @@ from modelyard_serving.text.parsers.reply_parser import GROWTH_BETWEEN_LOOKS
 def custom_input(arguments: str) -> str:
     parsed = partial_json(arguments)
     text = parsed.get(CUSTOM_INPUT) if isinstance(parsed, dict) else None
-    # A model that names the argument otherwise still meant to say something. The tool will tell it.
+    # If the model misnames the argument, its whole JSON is passed on, so that the tool can complain.
     return text if isinstance(text, str) else arguments if parsed and is_json(arguments) else ""
 
 

@@ -21,7 +21,7 @@ STOP_REASONS = {
     "tool_calls": "tool_use",
     "content_filter": "refusal",
 }
-# Clients drop a thinking block that has no signature. Nothing here checks one.
+# A dummy signature, since clients drop a thinking block that has none. Nothing here checks it.
 SIGNATURE = "modelyard"
 # For each kind of block, the type of its deltas and their field.
 DELTAS = {
@@ -97,7 +97,7 @@ class _Writer:
         begun: Json = {**self._head, "content": [], "stop_reason": None, "stop_sequence": None}
         try:
             async for change in self._blocks.changes():
-                # Only now is it known how much of the prompt was cached.
+                # message_start waits for the first block, since only then are the cached tokens known.
                 if change.step == "start" and change.block.index == 0:
                     yield {"type": "message_start", "message": {**begun, "usage": self._usage()}}
                 for event in _block_events(change):

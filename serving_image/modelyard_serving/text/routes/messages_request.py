@@ -20,7 +20,7 @@ NAMES = {
     "reasoning_effort": "output_config.effort",
 }
 NO_FILES = "Send a document's text, or its pages as images in base64."
-# Claude Code starts its system prompt with a line that changes with each request, which no cache survives.
+# Claude Code starts its system prompt with a line that changes on each request, defeating the prefix cache.
 BILLING_LINE = "x-anthropic-billing-header:"
 
 
@@ -51,7 +51,7 @@ def _parts(blocks: Iterable[object]) -> Iterator[Json]:
 
 
 def _without_unread(blocks: list[wire.Block]) -> Iterator[wire.Block]:
-    """For the assistant's own turn, where a note would teach the model to write notes."""
+    """Drops unreadable blocks from an assistant turn, where a note would teach the model to write notes."""
     for block in blocks:
         if isinstance(block, wire.UnreadBlock):
             note_ignored(f"content.{block.original_type}")
@@ -111,7 +111,7 @@ def translate(request: wire.CountTokensRequest) -> Translation:
     if isinstance(request, wire.MessagesRequest):
         fields |= given_fields(request, SamplingDefaults) | {"inference_geo": request.inference_geo}
         fields |= {"max_tokens": request.max_tokens, "stream": request.stream}
-        # When left out, the model's own stop strings hold.
+        # With no stop_sequences, the model's own stop strings apply.
         fields["stop"] = request.stop_sequences or None
     translation = Translation(dict(NAMES), NO_FILES, fields)
     if system := [one for one in request.system if not one.text.startswith(BILLING_LINE)]:

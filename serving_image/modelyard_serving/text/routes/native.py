@@ -32,7 +32,7 @@ async def complete(model: TextModel, request: CompleteRequest) -> Response:
     reply_format = await model.formats.for_chat(request, request, chat.rendered)
     prompt = whole = await model.prompts.with_images(chat, request.adapter)
     total = model.engine.max_total_tokens
-    # A model cannot read the rest of an image whose start was cut.
+    # A prompt with images is never truncated, since a model cannot read an image whose start was cut.
     if request.truncate and not whole.images:
         prompt = Prompt(whole.tokens[-(total - min(request.max_new_tokens, total // 2)) :])
     if len(prompt.tokens) >= total:

@@ -36,7 +36,7 @@ def max_reply_tokens(model: TextModel, prompt_tokens: int, asked: int | None, pa
 
 
 def token_name(content: bytes) -> str:
-    """OpenAI's spelling, also of a token that is part of a character."""
+    """A token's text as OpenAI spells it, even if the token is only part of a character."""
     try:
         return content.decode()
     except UnicodeDecodeError:

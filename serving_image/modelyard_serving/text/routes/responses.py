@@ -123,7 +123,7 @@ class _Writer:
         return self._finished()
 
     def _text_events(self, change: Change) -> Iterator[tuple[str, Json]]:
-        # The events of a part, the events of its text, its type, and the fields that all of them have.
+        # Each entry has the part's event name, its text's event name, its type, and their shared fields.
         parts: list[tuple[str, str, str, Json]] = (
             [("content_part", "output_text", "output_text", {"content_index": 0})]
             if change.block.kind == "text"
@@ -186,7 +186,7 @@ class _Writer:
             detail = as_request_error(error).body.error
             failure = {"code": "server_error", "message": detail.message}
             yield self._event("failed", response={**begun, "status": "failed", "error": failure})
-            # OpenAI's clients raise an error only for an event that has one at its top.
+            # OpenAI's clients raise only for an event that has a top-level `error`.
             flat = detail.model_dump(exclude={"type"})
             yield {"type": "error", "sequence_number": next(self._numbers), **flat, "error": detail}
         else:

@@ -74,7 +74,7 @@ def _parts(content: list[wire.Text | wire.Refusal | wire.InputImage | wire.Input
 
 
 def _assistant_message(translation: Translation, origin: str) -> Json:
-    """One turn of the model is several items, and one message."""
+    """The assistant message to add an item to, since one turn is several items but one chat message."""
     if translation.messages and translation.messages[-1]["role"] == "assistant":
         return translation.messages[-1]
     return translation.add(origin, "assistant", [], tool_calls=[], reasoning_content="")

@@ -14,7 +14,7 @@ from modelyard_serving.text.chat.attachments import refuse_unread_parts
 
 
 def given_fields(request: BaseModel, declared_by: type[BaseModel]) -> Json:
-    """Only those that the caller set, so that the model's own defaults hold for the rest."""
+    """The fields that the caller set, so that the model's own defaults apply to the rest."""
     return {
         name: getattr(request, name) for name in declared_by.model_fields.keys() & request.model_fields_set
     }
@@ -36,13 +36,13 @@ def unread_part(kind: str = "file") -> Json:
 class Translation:
     # The caller's names for the chat request's fields, where they differ.
     names: dict[str, str]
-    # What to send in place of a file.
+    # The error's advice on what to send instead of a file.
     no_files: str
     fields: Json = field(default_factory=dict)
     messages: list[Json] = field(default_factory=list)
 
     def add(self, origin: str, role: str, parts: list[Json], **others: object) -> Json:
-        """Adds a message that the caller knows as `origin`."""
+        """Adds a chat message. `origin` is its field in the caller's request, for error messages."""
         self.names[f"messages[{len(self.messages)}]"] = origin
         self.messages.append({"role": role, "content": parts, **others})
         return self.messages[-1]

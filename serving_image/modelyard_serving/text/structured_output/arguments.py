@@ -9,7 +9,7 @@ from modelyard_serving.text.parsers.schemas import DEFINITIONS, types_at
 from modelyard_serving.text.parsers.tool_calls import properties_of
 
 ANY_TEXT = "/(?s:.*)/"
-# With one of these, more keys may be meant than `properties` lists.
+# A schema with one of these keywords may allow more keys than `properties` lists.
 OPEN_ENDED = {"additionalProperties", "patternProperties", "minProperties", "allOf", "anyOf", "oneOf", "$ref"}
 ANNOTATIONS = {"title", "description", "default", "examples", "$schema", *DEFINITIONS}
 
@@ -49,7 +49,7 @@ ANY_ARGUMENTS = (
 
 
 def _bare_text(schema: Json) -> str | None:
-    """None if the schema asks for more than a choice or a length."""
+    """The lexeme for a bare string value. None if the schema has more than an enum or length limits."""
     rules = {key: value for key, value in schema.items() if key not in ANNOTATIONS}
     if rules in ({"anyOf": [{"type": "string"}, {"type": "null"}]}, {"type": ["string", "null"]}):
         return ANY_TEXT
@@ -64,7 +64,7 @@ def _bare_text(schema: Json) -> str | None:
 
 
 def arguments_of(function: Function) -> dict[str, Argument]:
-    """The arguments that can be written one by one. The others are left out."""
+    """The arguments that a grammar can write one by one. The others are left out."""
     root, arguments = closed_schema(function), {}
     definitions = {key: root[key] for key in DEFINITIONS if key in root}
     for key, schema in properties_of(function).items():

@@ -24,7 +24,7 @@ CHECK_SECONDS = 20
 MAX_CONCURRENT_CHECKS = 2
 CACHED_CHECKS = 64
 LIMITS = LLParserLimits(verbose_errors=False)
-# Ordinary grammars take a fiftieth of this CPU time for so many masks, and costly ones several times it.
+# An ordinary grammar takes a fiftieth of TRIAL_SECONDS for this many masks, and a costly one far longer.
 TRIAL_TOKENS, TRIAL_SECONDS = 64, 1
 
 
@@ -81,12 +81,12 @@ class GrammarCompiler:
 
     def _matcher(self, grammar: str) -> tuple[LLMatcher, Excess]:
         matcher = LLMatcher(self._vocabulary, grammar, log_level=0, limits=LIMITS)
-        # Shows whether any text matches at all.
+        # Computing the first mask shows whether any text matches at all.
         began, _ = time.thread_time(), matcher.compute_bitmask()
         return matcher, Excess(time.thread_time() - began)
 
     def _has_slow_masks(self, grammar: str) -> bool:
-        """Follows the grammar with random tokens."""
+        """Times the grammar's masks by following it with random tokens."""
         chance, deadline = random.Random(0), time.thread_time() + TRIAL_SECONDS
         matcher, _ = self._matcher(grammar)
         for _ in range(TRIAL_TOKENS):

@@ -32,7 +32,7 @@ PLACEHOLDERS = {ID: "/[A-Za-z0-9]{9}/", INDEX: "/[0-9]{1,3}/", NAME: ANY_NAME, K
 
 
 def _with_small_bounds(schema: Any) -> Any:
-    """Schemas made from types give the range of an int64 or a float, which llguidance refuses."""
+    """Clamps numeric bounds, since llguidance refuses the int64 or float range of generated schemas."""
     if isinstance(schema, list):
         return list(map(_with_small_bounds, schema))
     if not isinstance(schema, dict):
@@ -47,10 +47,10 @@ def _with_small_bounds(schema: Any) -> Any:
 
 
 def json_rule(schema: Json, whitespace: str | None) -> str:
-    # In place of the schema's own options, by which it could ask for keywords to be ignored.
+    # These replace the schema's own x-guidance options, which could ask for keywords to be ignored.
     options = COMPACT if whitespace is None else {"whitespace_pattern": whitespace}
     text = json.dumps(schema := {**schema, "x-guidance": options})
-    # One that is too long will be refused, and walking it would take seconds.
+    # An overlong schema is not walked: that would take seconds, and it is refused anyway.
     return f"%json {text if len(text) > LONGEST_GRAMMAR else json.dumps(_with_small_bounds(schema))}"
 
 
@@ -67,7 +67,7 @@ def nested_rule(lark: str) -> str:
 
 
 def with_special_tokens_as_text(lark: str, special_texts: Iterable[str]) -> str:
-    """llguidance tokenizes text that must come next, which would turn "</s>" into the end token."""
+    """Turns off forcing if needed, since llguidance would tokenize a forced "</s>" as the end token."""
     plain = lark.replace("\\", "")
     return (
         f'%llguidance {{"no_forcing": true}}\n{lark}' if any(one in plain for one in special_texts) else lark
@@ -81,7 +81,7 @@ class ToolCallRules:
 
 
 class GrammarWriter:
-    """`control_tokens` are the tokens that a grammar can match only by id, and not as text."""
+    """Builds a grammar. `control_tokens` are the tokens that it can match only by id, and not as text."""
 
     def __init__(
         self, parser_config: ParserConfig, whitespace: str | None, control_tokens: Mapping[str, int]
@@ -104,7 +104,7 @@ class GrammarWriter:
         return f"({text}) & ~({ANY_TEXT} {quoted(marker)} {ANY_TEXT})"
 
     def _text_through(self, marker: str, text: str = ANY_TEXT) -> str:
-        """Text, and then the first `marker`."""
+        """A rule for `text` up to and including the first `marker`."""
         plain, *rest = self._splitter.split(marker, 1)
         if not rest:
             return self._rule(f"({text}) {quoted(marker)}", "[lazy]")
@@ -116,8 +116,8 @@ class GrammarWriter:
         return rest if reasoning.begun else f"({self._literal(reasoning.opener)} {rest})?"
 
     def _value(self, pairs: Pairs, argument: Argument) -> str:
-        """From the end of a key to the end of its value."""
-        # Python reads a JSON string as it is, so only other quotes need a rule of their own.
+        """The grammar from the end of a key to the end of its value."""
+        # A JSON string is also a valid Python literal, so only other quotes need a rule of their own.
         if argument.text is None or pairs.quote in ("'", '"'):
             value = self._rule(json_rule(argument.schema, self._whitespace))
             return f"{self._literal(pairs.key_end)} {value} {self._literal(pairs.value_end)}"
@@ -130,7 +130,7 @@ class GrammarWriter:
         return f"({pair} ({self._literal(pairs.separator)} {pair})*)?"
 
     def _declared_pairs(self, pairs: Pairs, function: Function) -> str:
-        """The arguments in the schema's order. Only the first that is written has no separator."""
+        """The grammar for the arguments in the schema's order, with a separator before all but the first."""
         first = later = ""
         for key, argument in reversed(arguments_of(function).items()):
             value = self._value(replace(pairs, value_end=pairs.value_end_for(key)), argument)
@@ -151,10 +151,10 @@ class GrammarWriter:
         )
 
     def _calls(self, tool_rules: ToolCallRules) -> str:
-        """All but the first one's opener."""
+        """The grammar for the tool calls, without the first call's opener."""
         form, options = tool_rules.format, []
         start = form.start.removeprefix(form.opener)
-        # The lexer never goes back, so where JSON content could stand instead, it must cut both alike.
+        # The lexer never backtracks, so a call that JSON content could replace is split into JSON's lexemes.
         like_json = form.start.startswith("{") and form.between is None
         for name, function in self._config.functions.items():
             head = name + form.after_name.replace(NAME, name)
@@ -187,7 +187,7 @@ class GrammarWriter:
         return f"{self._literal(markers.opener)} {self._rule(body)} {closer}"
 
     def write(self, content: str | None, tool_rules: ToolCallRules | None) -> str:
-        """`content` is the body of a rule. With none, the content is free."""
+        """The whole grammar. `content` is the body of the content's rule, or None for free text."""
         if tool_rules and not (content or tool_rules.required):
             answers = [self._free_text_or_calls(tool_rules)]
         else:

@@ -1,6 +1,6 @@
-"""Tries a grammar in a process of its own: a long chain of rules overflows llguidance's stack.
+"""Tries a grammar in a separate process, since a long chain of rules overflows llguidance's stack.
 
-It reads the grammar from standard input. With the argument `convert`, it prints it in Lark's syntax.
+It reads the grammar from standard input. With the argument `convert`, it prints the grammar in Lark's syntax.
 """
 
 import os
@@ -11,7 +11,7 @@ import threading
 from llguidance import LLMatcher
 from llguidance.gbnf_to_lark import any_to_lark
 
-# Far less than the server's threads have, so that what passes here is safe there.
+# A far smaller stack than the server's threads have, so that a grammar that passes here is safe there.
 STACK_BYTES = 2**20
 MAX_BYTES = 2**30
 REFUSED = 3

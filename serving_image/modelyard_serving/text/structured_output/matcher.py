@@ -1,4 +1,4 @@
-"""A reply's token masks. Those of a costly grammar are computed where no other request waits for them."""
+"""A reply's token masks. A costly grammar's masks are computed off the engine's thread."""
 
 import re
 import time
@@ -10,15 +10,15 @@ from llguidance import LLMatcher
 
 from modelyard_serving.errors import BadRequestError
 
-# CPU seconds: what any mask may take, and what a request's masks may take beyond that before they
-# leave the engine's thread, and before the request fails.
+# CPU seconds. Any mask may take USUAL_SECONDS. Once a request's excess over that passes SLOW_SECONDS, its
+# masks leave the engine's thread, and at MOST_SECONDS the request fails.
 USUAL_SECONDS, SLOW_SECONDS, MOST_SECONDS = 0.002, 0.05, 20
 
 _SLOW_MASKS = ThreadPoolExecutor(1, "masks")
 
 
 def cannot_enforce(param: str, cause: str) -> BadRequestError:
-    # The rest is about our own wording of the grammar.
+    # Strips the positions and excerpts, which refer to our generated grammar and not the caller's input.
     cause = re.sub(r"^(at )?\d+\(\d+\): |\n +\d+ \|(?s:.*)|<non-verbose/>", "", cause)
     cause = cause.replace("NoExtensionBias", "no text matches it").partition(" Enable '")[0]
     return BadRequestError(f"{param} cannot be enforced: {' '.join(cause.split())[:400]}", param)
@@ -26,7 +26,7 @@ def cannot_enforce(param: str, cause: str) -> BadRequestError:
 
 @dataclass
 class Excess:
-    """The time beyond the usual, of all replies to one request. Quick masks wear it off."""
+    """The mask time of one request's replies beyond USUAL_SECONDS each. Quick masks reduce it again."""
 
     seconds: float = 0
 
@@ -73,7 +73,7 @@ class GuidanceMatcher:
         return self._begun().done()
 
     def allowed(self) -> bytes:
-        # Never behind the slow masks of others.
+        # A mask that was not prepared is computed here, so it never queues behind other requests' slow masks.
         return self._next.result() if self._next else self._mask()
 
     def accept(self, token: int) -> None:

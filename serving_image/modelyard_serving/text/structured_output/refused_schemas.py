@@ -38,7 +38,7 @@ async def _first_refused(
 
 
 async def refused_path(compiler: GrammarCompiler, schemas: Mapping[str, Json]) -> str | None:
-    """The deepest place that is refused by itself, as time allows. It starts with a key of `schemas`."""
+    """The path of the deepest part that is refused by itself, as far as time allows to search."""
     path, candidates = None, list(schemas.items())
     with suppress(TimeoutError):
         async with asyncio.timeout(SEARCH_SECONDS):

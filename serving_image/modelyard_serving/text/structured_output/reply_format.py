@@ -18,7 +18,7 @@ from modelyard_serving.text.structured_output.matcher import GuidanceMatcher
 from modelyard_serving.text.structured_output.refused_schemas import refused_path
 from modelyard_serving.text.tokenizer import Tokenizer
 
-# A model that was never taught to call tools does not know when to stop.
+# The fallback format allows one call, since a model not trained on tools does not know when to stop.
 ONE_IN_TAGS = replace(TAGS, between=None)
 
 

@@ -26,7 +26,7 @@ class AttentionSpec:
     device: torch.device | None = None
     # Whether the layer uses the sliding window's block tables.
     frees_blocks: bool = False
-    # In multi-head latent attention, one vector is both the key and the value.
+    # True for multi-head latent attention, in which one vector is both the key and the value.
     keys_are_values: bool = False
 
     @property

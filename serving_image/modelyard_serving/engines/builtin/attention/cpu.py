@@ -19,7 +19,7 @@ def has_kernel_for(specs: list[AttentionSpec], dtype: torch.dtype) -> bool:
 
 
 def step_of(batch: Batch) -> Step:
-    """It points into the batch, which the caller keeps."""
+    """The batch as the kernel's Step struct. It holds raw pointers, so the caller must keep the batch."""
     tables, copies = batch.tables, batch.copies
     assert tables is not None
     tensors = batch.slot_mapping, batch.positions, tables.query_starts, tables.block_tables, copies

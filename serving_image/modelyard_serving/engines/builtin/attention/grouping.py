@@ -27,7 +27,7 @@ MASKED = 2**40
 SHARED_BLOCKS = 8
 # A prefill is cut into tiles of this many queries, so that early tiles skip the later keys.
 TILE_TOKENS = 128
-# The most cached tokens that one group of decodes reads, so that their copy stays in the CPU's caches.
+# The most cached tokens that one group of decodes gathers, so that the copy fits in the CPU's caches.
 GATHER_TOKENS = 4096
 
 Integers = NDArray[np.int64]
@@ -80,7 +80,7 @@ def _of_similar_length(chunks: list[Chunk], max_tokens: int) -> Iterator[list[Ch
 
 
 def _arrange(chunks: list[Chunk]) -> list[tuple[list[Chunk], _GroupPlan | None]]:
-    """Each prefill by itself, then the decodes in groups. A group that shares a prefix has its plan."""
+    """Groups the chunks: each prefill alone, and decodes together. A cascade group comes with its plan."""
     arranged: list[tuple[list[Chunk], _GroupPlan | None]] = []
     decodes, by_prefix = [], defaultdict(list)
     for chunk in chunks:
@@ -113,7 +113,7 @@ def prepare_batch(chunks: list[Chunk], device: torch.device) -> tuple[Batch, lis
     arranged = _arrange(chunks)
     ordered = [chunk for group, _ in arranged for chunk in group]
     tokens, positions, logits_indices = flatten(ordered)
-    # oneDNN generates a kernel for each number of rows, so padding keeps those numbers few.
+    # oneDNN generates a kernel for each row count, so padding keeps the distinct counts few.
     padding = -len(tokens) % 16 if len(tokens) > 32 else 0
 
     def slot_mapping(table_of: BlockTable) -> Tensor:

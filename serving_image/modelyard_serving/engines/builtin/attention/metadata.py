@@ -38,10 +38,10 @@ def flatten(chunks: list[Chunk]) -> tuple[list[int], list[int], list[int]]:
 
 @dataclass
 class AttentionGroup:
-    """Successive queries of a batch, for which attention by torch's operators is one call.
+    """Consecutive queries of a batch whose attention is one call of torch's operators.
 
-    `block_tables` has a row for each query (decode), or one row that they all read (prefill). The
-    first layer computes the masks and indices, and the other layers reuse them.
+    `block_tables` has a row for each query (decode), or one row that they all read (prefill).
+    The first layer computes the masks and indices, and the other layers reuse them.
     """
 
     block_tables: Tensor
@@ -101,7 +101,7 @@ class SequenceTables:
     # Where each sequence's queries start in the batch, and where the last one's end.
     query_starts: Tensor
     decodes: int
-    # The most queries that a sequence has.
+    # The largest number of queries that any sequence has in this step.
     longest: int
 
     def to(self, device: torch.device) -> "SequenceTables":
@@ -121,14 +121,14 @@ class Batch:
     # torch's operators read groups, and the kernels read tables.
     groups: list[AttentionGroup] = field(default_factory=list)
     tables: SequenceTables | None = None
-    # A row of slots to copy from, and one of slots to copy to.
+    # KV cache slots to copy before attention: a row of sources, and a row of destinations.
     copies: Tensor | None = None
     # The same batch with the sliding window's block tables.
     in_window: "Batch | None" = None
     _on_devices: dict[torch.device, "Batch"] = field(default_factory=dict, init=False, repr=False)
 
     def on(self, device: torch.device | None) -> "Batch":
-        """A copy for the layers that a layer split puts on another GPU."""
+        """The batch on `device`, for the layers that a layer split puts on another GPU."""
         if device is None:
             return self
         if device not in self._on_devices:

@@ -21,7 +21,7 @@ from modelyard_serving.engines.builtin.scheduler import Chunk
 
 
 def block_tables(chunks: Sequence[Chunk], table_of: BlockTable, rows: int) -> Tensor:
-    """On the host, and only as wide as the longest."""
+    """The chunks' block tables as a CPU tensor, only as wide as the longest chunk needs."""
     tables = np.full((rows, max(blocks_for(chunk.end) for chunk in chunks)), NULL_BLOCK, np.int64)
     for row, chunk in zip(tables, chunks, strict=False):
         own = table_of(chunk)[: len(row)]

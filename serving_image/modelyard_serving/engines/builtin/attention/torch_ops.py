@@ -43,7 +43,7 @@ class TorchAttention(AttentionBackend):
         self.values = _PagedTensor(
             memory if spec.keys_are_values else memory[split:], spec.kv_heads, spec.value_size
         )
-        # It has neither soft capping nor attention sinks, and without AMX it is slow in bfloat16.
+        # torch's SDPA has neither soft capping nor attention sinks, and without AMX it is slow in bfloat16.
         is_fast = memory.dtype != torch.bfloat16 or torch.cpu.get_capabilities().get("amx_bf16", False)
         self._uses_sdpa = is_fast and spec.softcap is None and spec.sinks is None
 

@@ -69,7 +69,8 @@ class BlockPool:
             self._hashes_of.setdefault(block, []).append(key)
 
     def release(self, blocks: Sequence[int]) -> None:
-        # Last first: the end of a prefix is no use without its start, so it is evicted sooner.
+        # Released last block first:
+        # the end of a prefix is useless without its start, so it is evicted sooner.
         for block in reversed(blocks):
             self._ref_counts[block] -= 1
             if self._ref_counts[block] == 0:

@@ -28,7 +28,7 @@ class SlidingWindow:
 def _hash_up_to(sequence: Sequence, index: int, end: int) -> bytes:
     """The prefix-cache hash of the block `index`, filled up to the position `end`."""
     request = sequence.request
-    # Each LoRA adapter gives other keys and values for the same tokens.
+    # The adapter is hashed too, since each LoRA adapter gives different keys and values for the same tokens.
     parent = (
         sequence.block_hashes[index - 1]
         if index
@@ -93,7 +93,7 @@ class KVCacheManager:
         return bool(blocks)
 
     def has_capacity(self, sequences: list[Sequence], first_chunk: int) -> bool:
-        """Whether `admit` would take them all, even with nothing cached."""
+        """Whether `admit` would succeed for all of these sequences, even with nothing cached."""
         needed = [blocks_for(len(one.tokens)) for one in sequences]
         in_window = blocks_for(self._window.tokens + first_chunk) + 1 if self._window else 0
         return (
@@ -102,7 +102,7 @@ class KVCacheManager:
         )
 
     def fits_beside(self, sequence: Sequence, kept: list[Sequence]) -> bool:
-        """Whether there would be blocks for its prompt, if only these sequences had any."""
+        """Whether the sequence's prompt would fit if only the `kept` sequences held blocks."""
         shared, _ = self._cached_prefix(sequence)
         taken = set(shared).union(*(one.block_table + one.copy_source for one in kept))
         return len(taken) + blocks_for(len(sequence.tokens)) - len(shared) <= self.pool.size
@@ -118,7 +118,7 @@ class KVCacheManager:
     def free_outside_window(self, sequence: Sequence) -> None:
         if self._window:
             table = sequence.window_block_table
-            # From the newest such block back, up to those that were freed before.
+            # Frees from the newest block outside the window backwards, until one is already freed.
             for index in range(self._window.first_block(sequence.num_computed_tokens) - 1, -1, -1):
                 if table[index] == NULL_BLOCK:
                     break

@@ -1,4 +1,4 @@
-"""The KV cache's memory: each layer's share, in the hands of that layer's attention back end."""
+"""The KV cache's memory. Each layer's attention back end gets that layer's share."""
 
 from collections.abc import Callable
 from itertools import groupby
@@ -10,7 +10,7 @@ from modelyard_serving.engines.builtin.attention.backend import AttentionBackend
 from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.kv_cache.manager import SlidingWindow
 
-# Allocates this many zeros on a layer's device. Zeros, since even a masked NaN would spoil a sum.
+# Allocates this many zeros on a layer's device. They must be zeros, since even a masked NaN spoils a sum.
 Allocate = Callable[[int, torch.device | None], Tensor]
 
 
@@ -27,7 +27,7 @@ class KVCache:
         self.layers: list[AttentionBackend] = []
         for device, run in groupby(specs, lambda spec: spec.device):
             own = list(run)
-            # One more, for the null block.
+            # One extra block, for the null block.
             blocks = [1 + (window.num_blocks if window and spec.frees_blocks else num_blocks) for spec in own]
             sizes = [
                 count * BLOCK_SIZE * spec.values_per_token for count, spec in zip(blocks, own, strict=True)

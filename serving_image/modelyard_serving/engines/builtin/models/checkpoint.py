@@ -11,9 +11,9 @@ from modelyard_serving.store.weights import FLOATS, checkpoint_files
 
 class Checkpoint:
     def __init__(self, folder: str) -> None:
-        """It is empty if the weights are pickles."""
+        """Indexes the folder's safetensors files. The checkpoint is empty if the weights are pickles."""
         files, self._paths = Folder(Path(folder)), dict[str, Path]()
-        # Of the tensors that hold floats.
+        # The shapes of the floating-point tensors, by name.
         self.shapes: dict[str, tuple[int, ...]] = {}
         for file in (one for one in checkpoint_files(files)[0] if one.endswith(".safetensors")):
             for name, header in files.tensors(file).items():
@@ -21,7 +21,7 @@ class Checkpoint:
                     self._paths[name], self.shapes[name] = Path(folder, file), tuple(header.shape)
 
     def read(self, name: str) -> Tensor:
-        """Each tensor maps the file by itself, so its pages are freed with it."""
+        """Reads a tensor with its own mapping of the file, so that its pages are freed with it."""
         with safe_open(self._paths[name], "pt") as file:
             tensor: Tensor = file.get_tensor(name)
         return tensor

@@ -15,7 +15,7 @@ LinearWeights = tuple[Tensor, Tensor | None]
 
 
 def merged(parts: Sequence[LinearWeights]) -> LinearWeights:
-    """The one layer that computes the outputs of all of them, side by side."""
+    """Merges linear layers into one that computes all of their outputs side by side."""
     if len(parts) == 1:
         return parts[0]
     biases = [weight.new_zeros(len(weight)) if bias is None else bias for weight, bias in parts]
@@ -29,7 +29,7 @@ class DeviceKernels:
     rms_norm: Callable[[Tensor, Tensor, float], Tensor] = elementwise.rms_norm
     rope: Callable[[Tensor, Tensor, Tensor, Tensor], tuple[Tensor, Tensor]] = elementwise.rope
     swiglu: Callable[[Tensor, Tensor], Tensor] = elementwise.swiglu
-    # The rest are a CPU's. This one returns None for a weight that it cannot pack.
+    # The remaining fields are for a CPU only. `pack` returns None for a weight that it cannot pack.
     pack: Callable[[Tensor, Tensor | None], LinearKernel | None] | None = None
     # Whether `pack` takes bfloat16 weights for a model in float32.
     widens: Callable[[], bool] = lambda: False

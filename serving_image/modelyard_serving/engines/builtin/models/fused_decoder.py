@@ -22,7 +22,7 @@ class FusedDecoder:
     def __init__(self, model: Llama, linears: list[list[PackedLinear]], caches: list[CpuAttention]) -> None:
         kernels = library()
         assert kernels is not None
-        # The kernel has only the addresses of these.
+        # Kept alive here, since the kernel holds only their addresses.
         self._caches, self._gains = caches, list(map(_gains, model.layers))
         layers = [
             DecoderLayer(
@@ -47,7 +47,7 @@ class FusedDecoder:
 
 
 def fuse_decoder(model: Llama, attention: list[AttentionBackend]) -> FusedDecoder | None:
-    """None unless the C++ kernels have each of its weights and its KV cache."""
+    """The fused decoder, or None unless all weights are packed and the KV cache uses the C++ kernel."""
     caches = [one for one in attention if isinstance(one, CpuAttention)]
     every = [(layer.qkv, layer.output, layer.gate_up, layer.down) for layer in model.layers]
     packed = [[one.kernel for one in own if isinstance(one.kernel, PackedLinear)] for own in every]

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
-# Most vocabularies have their common tokens first.
+# The calibration tokens come from the vocabulary's start, where most have their common tokens.
 TOKENS, COMMON_TOKENS = 64, 8000
-# Of the inputs' and the weights' mean squares. Chosen by SmolLM2-135M's perplexity.
+# The exponents of the inputs' and the weights' mean squares, chosen by SmolLM2-135M's perplexity.
 INPUT_POWER, WEIGHT_POWER = 0.2, -0.25
-# An input that these tokens leave idle may matter for others.
+# Bounds on a scale, since an input that these tokens leave idle may matter for other tokens.
 LIMITS = 0.3, 30
 
 
@@ -21,14 +21,14 @@ def random_tokens(vocabulary_size: int) -> Tensor:
 
 
 def mean_squares(values: Tensor) -> Tensor:
-    """Of each input of a linear layer."""
+    """The mean square of each input feature of a linear layer."""
     rows = values.flatten(0, -2).float()
     # A sequence's first token has outliers that no other has.
     return rows[min(1, len(rows) - 1) :].square().nanmean(0)
 
 
 def widened_linear(values: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    """In float32, since many CPUs multiply bfloat16 very slowly."""
+    """A linear layer computed in float32, since many CPUs multiply bfloat16 very slowly."""
     return linear(values.float(), weight.float(), None if bias is None else bias.float()).to(values.dtype)
 
 

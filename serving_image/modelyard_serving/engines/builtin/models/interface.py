@@ -21,21 +21,21 @@ def wants_hidden_states(chunks: list[Chunk]) -> bool:
 
 
 class Model(ABC):
-    # The language model's, if the model also reads images.
+    # For a vision-language model, this is the language model's config.
     config: PreTrainedConfig
     generation_config: GenerationConfig | None
     device: torch.device
     dtype: torch.dtype
     adapters: LoraLayers
-    # Whether it has layers that keep a state and no keys, as hybrid models do.
+    # Whether the model has layers that keep a recurrent state and no keys, as hybrid models do.
     has_state = False
 
     @abstractmethod
     def forward(
         self, batch: Batch, attention: list[AttentionBackend], chunks: list[Chunk]
     ) -> ModelRunnerOutput:
-        """`attention` has a back end for each attention layer, and `chunks` are in the batch's order."""
+        """Runs a step. `attention` has a back end per attention layer, and `chunks` are in batch order."""
 
     def allocate_state(self, sequences: int) -> int:
-        """Makes room for the state of that many sequences, and returns its bytes."""
+        """Allocates the recurrent state for this many sequences, and returns its size in bytes."""
         return 0

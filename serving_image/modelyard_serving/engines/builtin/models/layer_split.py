@@ -6,7 +6,7 @@ import torch
 
 
 def split_layers(sizes: list[int], total: int, devices: list[torch.device]) -> list[torch.device]:
-    """Each layer's device. The first device also has all of `total` that is in no layer."""
+    """Each layer's device. The bytes of `total` that are in no layer count toward the first device."""
     starts = accumulate(sizes[:-1], initial=total - sum(sizes))
     return [
         devices[int((start + size / 2) / total * len(devices))]

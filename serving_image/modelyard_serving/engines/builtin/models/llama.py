@@ -27,7 +27,7 @@ class Linear:
     """One matmul for the checkpoint's layers that read the same input."""
 
     kernel: LinearKernel
-    # Each of those layers' name, and its number of outputs.
+    # The name and the number of outputs of each merged layer.
     parts: dict[str, int]
 
     def __call__(self, values: Tensor, adapters: LoraLayers) -> Tensor:
@@ -43,7 +43,7 @@ class Layer:
     attention: AttentionSpec
     attention_norm: Tensor
     qkv: Linear
-    # Qwen3's.
+    # Only Qwen3 has these two norms.
     query_norm: Tensor | None
     key_norm: Tensor | None
     output: Linear
@@ -61,13 +61,13 @@ class Llama(Model):
     kernels: DeviceKernels
     adapters: LoraLayers
     embeddings: Tensor
-    # RoPE's, for each dimension of a head, and the factor of its cosines and sines.
+    # RoPE's frequency for each dimension of a head, and the factor on its cosines and sines.
     frequencies: Tensor
     rope_scale: float
     layers: list[Layer]
     norm: Tensor
     head: Linear
-    # A CPU's kernel for all the layers. It returns None for a step that it is not the fastest way for.
+    # The CPU kernel that runs all layers at once. It returns None for a step where it would be slower.
     fused_layers: Callable[[Batch, Tensor, Tensor, Tensor], Tensor | None] | None = None
 
     def _rms_norm(self, values: Tensor, weight: Tensor) -> Tensor:

@@ -24,7 +24,7 @@ from modelyard_serving.engines.lora.loading import BaseLayer, load_lora
 from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.linear import LinearKernel
 
-# By name, since families that look the same differ in ways that show only in long contexts.
+# An allowlist, since families that look like Llama can differ in ways that show only in long contexts.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 QKV, OUTPUT = ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"), ("self_attn.o_proj",)
 GATE_UP, DOWN = ("mlp.gate_proj", "mlp.up_proj"), ("mlp.down_proj",)
@@ -63,7 +63,7 @@ def _layer_shapes(config: PreTrainedConfig) -> dict[str, tuple[int, ...]]:
 
 
 def tensor_shapes(config: PreTrainedConfig) -> dict[str, tuple[int, ...]]:
-    """Of each tensor that the model has, by its name in a checkpoint."""
+    """The shape of each of the model's tensors, by its name in a checkpoint."""
     shapes: dict[str, tuple[int, ...]] = {"model.norm.weight": (config.hidden_size,)}
     shapes |= {f"{name}.weight": (config.vocab_size, config.hidden_size) for name in (EMBEDDINGS, HEAD)}
     layer = _layer_shapes(config).items()
@@ -72,13 +72,13 @@ def tensor_shapes(config: PreTrainedConfig) -> dict[str, tuple[int, ...]]:
 
 
 def _stored_name(name: str, config: PreTrainedConfig, checkpoint: Checkpoint) -> str:
-    """As in transformers, an output layer that the checkpoint has is used even if the config ties it."""
+    """The tensor's name in the checkpoint. As in transformers, a stored lm_head wins over tied weights."""
     is_tied = name == f"{HEAD}.weight" and config.tie_word_embeddings and name not in checkpoint.shapes
     return f"{EMBEDDINGS}.weight" if is_tied else name
 
 
 def _has_fixed_frequencies(config: PreTrainedConfig, max_total_tokens: int) -> bool:
-    """Two kinds of RoPE change theirs for all tokens once a sequence is longer than a limit."""
+    """Whether RoPE is static here. Dynamic RoPE and LongRoPE change their frequencies past a length."""
     rope = config.rope_parameters
     limits = {
         "dynamic": config.max_position_embeddings,
@@ -90,7 +90,7 @@ def _has_fixed_frequencies(config: PreTrainedConfig, max_total_tokens: int) -> b
 
 
 def is_supported(config: PreTrainedConfig, checkpoint: Checkpoint, max_total_tokens: int) -> bool:
-    """Anything unusual is left to transformers, which also says what an incomplete checkpoint lacks."""
+    """Whether our decoder can run this checkpoint. Anything unusual or incomplete goes to transformers."""
     if config.model_type not in FAMILIES or not type(config).__module__.startswith("transformers."):
         return False
     kinds = getattr(config, "layer_types", None) or ()
@@ -144,7 +144,7 @@ class LlamaLoader:
         return self._checkpoint.read(_stored_name(name, self._config, self._checkpoint))
 
     def _linear_weights(self, names: tuple[str, ...]) -> LinearWeights:
-        """In the checkpoint's dtype, and not yet read from its file if there is only one name."""
+        """The merged weight and bias, in the checkpoint's dtype. A single weight is only mapped, not read."""
         biases = (self._read(f"{name}.bias") if f"{name}.bias" in self._shapes else None for name in names)
         return merged(list(zip((self._read(f"{name}.weight") for name in names), biases, strict=True)))
 
@@ -152,7 +152,7 @@ class LlamaLoader:
         self, input_squares: dict[tuple[str, ...], Tensor], names: tuple[str, ...], device: torch.device
     ) -> LinearKernel:
         weight, bias = self._linear_weights(names)
-        # The output layer loses the most by quantizing.
+        # The output layer is never quantized, since it loses the most accuracy.
         quantization = "none" if names == (HEAD,) else self._spec.config.quantization
         is_narrow = (weight.dtype, self._dtype, quantization) == (torch.bfloat16, torch.float32, "none")
         weight = weight if is_narrow and self._kernels.widens() else weight.to(device, self._dtype)
@@ -202,7 +202,7 @@ class LlamaLoader:
         return [self._layer(number, one, make_kernel) for number, one in enumerate(self._layer_devices)]
 
     def _input_squares(self, model: Llama) -> dict[tuple[str, ...], Tensor]:
-        """Runs random tokens through layers that read their weights from the checkpoint as they go."""
+        """The mean square of each linear layer's inputs on random tokens, for the int4 scales."""
         found: dict[tuple[str, ...], Tensor] = {}
 
         def record(names: tuple[str, ...], values: Tensor) -> Tensor:
@@ -228,7 +228,7 @@ class LlamaLoader:
     def load(self) -> Llama:
         spec, config, device = self._spec, self._config, self._device
         adapters = LoraLayers({one.name: load_lora(one, self._base_layer) for one in spec.adapters})
-        # On a CPU they stay in the file, of which only the rows that are used are read.
+        # On a CPU the embeddings stay mapped from the file, so that only the rows in use are read.
         embeddings = self._read(f"{EMBEDDINGS}.weight")
         embeddings = embeddings if self._kernels.pack else embeddings.to(device, self._dtype)
         shares_memory = not self._kernels.pack and f"{HEAD}.weight" not in self._checkpoint.shapes

@@ -1,4 +1,4 @@
-"""The model runner turns the scheduler's chunks into logits. A subclass for each device fills in the rest."""
+"""The model runner turns the scheduler's chunks into logits. Each device has its own subclass."""
 
 from abc import ABC, abstractmethod
 from collections import abc
@@ -31,7 +31,7 @@ class ModelRunner(ABC):
     # The most tokens in a step, and so the longest that a prefill delays the running decodes.
     max_num_batched_tokens: ClassVar[int]
     max_num_seqs: int
-    # Up to this many tokens, a step takes about as long as reading the weights does.
+    # Up to this many tokens, a step is memory-bound: it takes about as long as reading the weights.
     memory_bound_rows: ClassVar[int]
     device_kind: ClassVar[Device]
     kernels: ClassVar[DeviceKernels]
@@ -60,7 +60,7 @@ class ModelRunner(ABC):
 
     @abstractmethod
     def kv_cache_tokens(self, specs: list[AttentionSpec], spec: ServingSpec) -> int:
-        """How many tokens the KV cache is to hold."""
+        """How many tokens the KV cache should hold."""
 
     @abstractmethod
     def zeros(self, count: int, device: torch.device | None) -> Tensor:
@@ -68,18 +68,18 @@ class ModelRunner(ABC):
 
     @abstractmethod
     def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
-        """Picks a token from each row. None is for a row that has a NaN."""
+        """Picks a token from each row of logits, or None for a row that has a NaN."""
 
     @abstractmethod
     def compile(self, spec: ServingSpec) -> None:
         """Does what `config.compile` means on this device, and sets `compile_state`."""
 
     def speculates_by_default(self) -> bool:
-        """Whether a step that verifies a few draft tokens costs next to nothing more."""
+        """Whether to speculate unasked, because verifying a few draft tokens costs almost nothing."""
         return False
 
     def is_device_fault(self, error: Exception) -> bool:
-        """Whether the device is at fault, and not the model's code."""
+        """Whether the error comes from the device, and not from the model's code."""
         return False
 
     def allocate_kv_cache(self, specs: list[AttentionSpec], num_blocks: int) -> None:

@@ -85,6 +85,6 @@ class CpuModelRunner(ModelRunner):
         return kernel_tokens(sampling.choose(kernels, logits, kernel_settings(sequences)))
 
     def compile(self, spec: ServingSpec) -> None:
-        """The fused decoder is all the compiled code that there is."""
+        """Only reports the state, since the fused decoder is the only compiled code on a CPU."""
         if spec.config.compile and self._is_fused:
             self.compile_state = "ready"

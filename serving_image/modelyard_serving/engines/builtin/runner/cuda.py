@@ -29,14 +29,14 @@ from modelyard_serving.kernels.gpu import elementwise, quantized, sampling
 
 logger = logging.getLogger(__name__)
 
-# Of a GPU, or of the pod's share: for fragmentation, adapters and the vision encoder.
+# The fraction of the GPU, or of the pod's share, kept for fragmentation, adapters and the vision encoder.
 MARGIN = 0.05
 # A cache that holds more than this many full contexts would never be used.
 MOST_CONTEXTS = 256
 
 
 def _prefills(tokens: int, max_total_tokens: int) -> list[Chunk]:
-    """A step of so many tokens, whose first prefill has prompt logprobs. They use only the null block."""
+    """A dummy step of `tokens` tokens for profiling. It asks for prompt logprobs, and uses the null block."""
     chunks: list[Chunk] = []
     while (left := tokens - sum(chunk.end for chunk in chunks)) > 0:
         length = min(left, max_total_tokens)
@@ -81,7 +81,7 @@ class CudaModelRunner(ModelRunner):
         return is_typed or any(name in str(error) for name in ("CUDA", "CUBLAS", "cuDNN", "Triton"))
 
     def _peak_bytes(self, devices: list[torch.device], max_total_tokens: int) -> list[int]:
-        """What the largest step takes on each GPU, beyond the weights."""
+        """The peak memory of the largest step on each GPU, beyond the weights."""
         torch.cuda.empty_cache()
         before = list(map(torch.cuda.memory_reserved, devices))
         for device in devices:
@@ -100,7 +100,7 @@ class CudaModelRunner(ModelRunner):
     def _room(self, device: torch.device, peak: int, share: float | None) -> float:
         free, total = torch.cuda.mem_get_info(device)
         budget = total if share is None else share * total
-        # CUDA graphs have a pool of their own. Their steps have few tokens, but about as many logits.
+        # CUDA graphs have their own memory pool. Their steps have few tokens, but about as many logits.
         return min(free, budget - torch.cuda.memory_reserved(device)) - 1.5 * peak - MARGIN * budget
 
     def kv_cache_tokens(self, specs: list[AttentionSpec], spec: ServingSpec) -> int:
@@ -123,7 +123,7 @@ class CudaModelRunner(ModelRunner):
         return torch.zeros(count, dtype=self.model.dtype, device=device or self.device)
 
     def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
-        """Reading the tokens is the step's one sync."""
+        """Samples on the GPU. Reading the tokens back is the step's only synchronization."""
         settings = kernel_settings(sequences).to(logits.device, non_blocking=True)
         return kernel_tokens(sampling.choose(logits, settings))
 
@@ -131,7 +131,7 @@ class CudaModelRunner(ModelRunner):
         return GraphCapturer()
 
     def compile(self, spec: ServingSpec) -> None:
-        """Runs before the server is ready, since capturing would stop all other work on the device."""
+        """Captures the CUDA graphs before the server is ready, since capturing blocks the device."""
         if spec.config.compile is False or spec.gpus > 1 or self.model.has_state:
             return
         try:

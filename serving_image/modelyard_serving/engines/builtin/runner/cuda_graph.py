@@ -21,24 +21,24 @@ from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
 from modelyard_serving.engines.builtin.runner.base import ModelRunner
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
-# A batch is padded to the next of these, with rows that read and write the null block.
+# A batch is padded up to the next of these sizes, with rows that read and write the null block.
 ROWS = (1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128)
 
 
-# Returns the logits.
+# A forward pass, which returns the logits.
 Forward = Callable[[], Tensor]
 Capture = Callable[[Forward], Forward]
 
 
 class GraphCapturer:
-    """The graphs share their memory and their logits, so each result must be used before the next replay."""
+    """Captures graphs that share memory and a logits buffer, so use each result before the next replay."""
 
     def __init__(self) -> None:
         self._pool, self._stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream()
         self._logits: Tensor | None = None
 
     def _try(self, forward: Forward) -> Tensor:
-        """A sync during a capture can leave CUDA unusable. In this run before it, one only raises."""
+        """A trial run in which a synchronization raises. During a capture, one could leave CUDA unusable."""
         self._stream.wait_stream(torch.cuda.current_stream())
         torch.cuda.set_sync_debug_mode("error")
         try:
@@ -68,7 +68,7 @@ def _forward(runner: ModelRunner, batch: Batch) -> Tensor:
 
 
 def _is_plain_decode(chunk: Chunk) -> bool:
-    """A graph maps only tokens to logits."""
+    """Whether a graph can run the chunk. A graph only maps one token per sequence to logits."""
     request = chunk.sequence.request
     is_decode = chunk.is_last and chunk.end - chunk.start == 1 and not chunk.copies
     needs_images = request.images is not None and request.images.matter_at(chunk.start)
@@ -80,11 +80,11 @@ class DecodeGraphs:
         self._tables_of = (full_table, window_table) if runner.kv_cache.window else (full_table,)
         most, planes = max(ROWS), len(self._tables_of)
         zeros = partial(torch.zeros, dtype=torch.int64, device=runner.device)
-        # Every graph reads its first rows of these: the tokens, the positions, and each table's slots.
+        # The static inputs: tokens, positions and each table's slots. Each graph reads its first columns.
         self._inputs = zeros(2 + planes, most)
         self._tables = zeros(planes, most, blocks_for(max_total_tokens)).fill_(NULL_BLOCK)
         self._counting = torch.arange(most + 1, device=runner.device)
-        # The largest first, so that the others fit in its memory.
+        # The largest graph is captured first, so that the others fit in its memory.
         self._graphs = {rows: capture(partial(_forward, runner, self._batch(rows))) for rows in ROWS[::-1]}
 
     def _batch(self, rows: int) -> Batch:
@@ -113,7 +113,7 @@ class DecodeGraphs:
         for table_of, tables in zip(self._tables_of, self._tables, strict=True):
             slots = [slot(chunk, chunk.start, table_of) for chunk in chunks]
             inputs.append(slots + [NULL_BLOCK * BLOCK_SIZE] * padding)
-            # What lies beyond these columns is never read.
+            # The columns beyond these keep stale values, which are never read.
             used = block_tables(chunks, table_of, rows)
             tables[:rows, : used.shape[1]] = used.to(tables.device, non_blocking=True)
         self._inputs.copy_(torch.tensor(inputs), non_blocking=True)

@@ -1,6 +1,6 @@
 """Proposes the likeliest tokens of a smaller model.
 
-That model runs every chunk too, with the same block tables. So its KV cache has what the main one has.
+The draft model runs every chunk too, with the same block tables, so its KV cache mirrors the main model's.
 """
 
 from dataclasses import dataclass, replace
@@ -11,16 +11,16 @@ from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.builtin.speculation.proposer import Proposer
 from modelyard_serving.engines.sequence import Sequence
 
-# A token is drafted if its chance to be accepted is at least this.
+# A token is drafted only if its chance of being accepted is at least this.
 WORTHWHILE = 0.3
 FIRST_RATE, WEIGHT_OF_A_TOKEN = 0.7, 0.1
-# For each step with no draft, so that it tries again.
+# Added to a low acceptance rate at each step with no draft, so that drafting is tried again.
 RECOVERY = 0.01
 
 
 @dataclass(frozen=True, slots=True)
 class _DraftChunk(Chunk):
-    # Two models of one family may pad their vocabularies differently.
+    # Token ids are clamped to this, since two models of one family may pad their vocabularies differently.
     largest_token: int = 0
 
     @property
@@ -42,7 +42,7 @@ class DraftModelProposer(Proposer):
         self._acceptance: WeakKeyDictionary[Sequence, float] = WeakKeyDictionary()
 
     def _propose(self, sequence: Sequence, most: int) -> list[int]:
-        """Placeholders, since the draft model needs their blocks before it can run."""
+        """Returns placeholders, since the draft model needs their blocks allocated before it can run."""
         if (rate := self._acceptance.setdefault(sequence, FIRST_RATE)) < WORTHWHILE:
             self._acceptance[sequence] += RECOVERY
         return [0 for count in range(1, most + 1) if rate**count >= WORTHWHILE]

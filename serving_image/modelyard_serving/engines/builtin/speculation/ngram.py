@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from modelyard_serving.engines.builtin.speculation.proposer import Proposer
 from modelyard_serving.engines.sequence import Sequence
 
-# A match earns as many draft tokens as it is long. A rejected draft ends the match, and so backs off.
+# A match yields at most as many draft tokens as it is long, so drafting backs off after a rejection.
 MATCH_LENGTHS = (16, 8, 5, 3, 2)
 
 
@@ -16,7 +16,7 @@ class NgramProposer(Proposer):
 
     def __init__(self, tokens: int, memory_bound_rows: int) -> None:
         super().__init__(tokens, memory_bound_rows)
-        # A character for each token, since str.rfind needs no index to be fast.
+        # Each sequence as a string with one character per token, since str.rfind is fast without an index.
         self._texts: WeakKeyDictionary[Sequence, str] = WeakKeyDictionary()
 
     def _propose(self, sequence: Sequence, most: int) -> list[int]:
@@ -26,6 +26,6 @@ class NgramProposer(Proposer):
         )
         for length in MATCH_LENGTHS:
             if (start := text.rfind(text[-length:], 0, len(text) - 1)) >= 0:
-                # A match that reaches the end is a repetition, which goes on.
+                # A match that runs into the sequence's end is a repetition, so the draft repeats it.
                 return list(islice(cycle(tokens[start + length : start + length + most]), min(most, length)))
         return []

@@ -19,19 +19,19 @@ class Proposer(ABC):
     def _propose(self, sequence: Sequence, most: int) -> list[int]: ...
 
     def before_scheduling(self, scheduler: Scheduler) -> None:
-        """Drafts take only the rows that a step computes while it waits for the weights anyway."""
+        """Proposes drafts, but only for the spare rows of a step that is memory-bound anyway."""
         running, has_queue = scheduler.running, any(not one.paused for one in scheduler.waiting)
         if has_queue or any(one.num_computed_tokens + 1 < len(one.tokens) for one in running):
             return
         spare = self._rows - len(running)
         for sequence in running:
-            # An image's placeholder is no token that the model could be given alone.
+            # No drafts for a sequence with images, since a draft could be an image placeholder token.
             if spare > 0 and not (sequence.draft_tokens or sequence.request.images):
                 sequence.draft_tokens = self._propose(sequence, min(spare, self._tokens))
             spare -= len(sequence.draft_tokens)
 
     def before_running(self, chunks: list[Chunk]) -> list[Chunk]:
-        """May put other draft tokens into the places that the scheduler has found."""
+        """Lets a subclass replace the placeholder draft tokens, now that they are scheduled."""
         return chunks
 
     def after_sampling(self, chunks: list[Chunk]) -> None:
@@ -45,7 +45,7 @@ class Proposer(ABC):
         self._accepted += accepted
 
     def wipe(self) -> None:  # noqa: B027
-        """The KV cache has been cleared."""
+        """Called after the main KV cache is cleared, so that a subclass can clear its own."""
 
     def describe(self) -> Json:
         return {"method": self.method, "drafted_tokens": self._drafted, "accepted_tokens": self._accepted}

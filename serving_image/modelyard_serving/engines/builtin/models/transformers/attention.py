@@ -18,7 +18,7 @@ from modelyard_serving.engines.builtin.models.transformers.latent_attention impo
 from modelyard_serving.store.model_config import BATCHABLE_LAYERS
 
 IMPLEMENTATION = "modelyard"
-# What models pass to attention that is either handled here or does not change its result.
+# The attention arguments that are either handled here or do not change the result.
 UNDERSTOOD = {
     "dropout",
     "scaling",
@@ -34,7 +34,7 @@ UNDERSTOOD = {
 def _attention(
     *arguments: Any, modelyard_attention: Callable[..., Tensor], **options: Any
 ) -> tuple[Tensor, None]:
-    """transformers passes a forward pass's unknown arguments on to this."""
+    """Calls `modelyard_attention`, which transformers passes down from the forward call's arguments."""
     return modelyard_attention(*arguments, **options), None
 
 
@@ -45,7 +45,7 @@ def _check_config(model: PreTrainedModel, max_total_tokens: int, *, has_state: b
     config = model.config.get_text_config()
     if others := set(getattr(config, "layer_types", None) or ()) - BATCHABLE_LAYERS:
         raise NotBatchableError(f"it has {min(others)} layers")
-    # Hybrid models do not declare it, since their other layers need a state that most back ends lack.
+    # Hybrid models do not declare back end support, since most back ends lack their layers' state.
     is_replaceable = model._can_set_attn_implementation() if has_state else model.is_backend_compatible()
     if hasattr(config, "num_attention_heads") and not is_replaceable:
         raise NotBatchableError("its attention cannot be replaced")
@@ -59,7 +59,7 @@ def _check_config(model: PreTrainedModel, max_total_tokens: int, *, has_state: b
 
 
 def _window(model: PreTrainedModel, module: nn.Module, options: dict[str, Any]) -> int | None:
-    """Some models put their window only into the mask, which is not built here."""
+    """The layer's sliding window. It may come from the config, as some models put it only in the mask."""
     config = model.config.get_text_config()
     kinds, index = getattr(config, "layer_types", None), getattr(module, "layer_idx", None)
     slides = "sliding" in kinds[index] if kinds and index is not None else not kinds
@@ -75,7 +75,7 @@ class PagedAttention:
         self._latent: dict[nn.Module, LatentAttention] = {}
 
     def switch(self, *, is_paged: bool) -> None:
-        """Between ours and the model's own. A vision encoder's attention stays as it is."""
+        """Switches the text layers between paged attention and the model's own. A vision encoder is left."""
         config, wanted = self._model.config, IMPLEMENTATION if is_paged else self._own_implementation
         if hasattr(self._config, "num_attention_heads") and self._config._attn_implementation != wanted:
             parts = {name: wanted for name in config.sub_configs if getattr(config, name) is self._config}
@@ -88,7 +88,7 @@ class PagedAttention:
         attend: Callable[..., Tensor],
         inputs: Mapping[str, object],
     ) -> Tensor:
-        """`attend` takes the module, its mask and options, and tensors shaped (tokens, heads, size)."""
+        """Runs the model. `attend` gets the module, mask, options and tensors of (tokens, heads, size)."""
 
         def attention(module: nn.Module, *arguments: Any, **options: Any) -> Tensor:
             queries, keys, values = (tensor.transpose(1, 2)[0] for tensor in arguments[:3])
@@ -107,7 +107,7 @@ class PagedAttention:
         return logits
 
     def run(self, batch: Batch, attention: list[AttentionBackend], inputs: Mapping[str, object]) -> Tensor:
-        """Returns the logits. Layers are numbered by call order, which also works if they share modules."""
+        """Returns the logits. Layers are matched to back ends by call order, so they may share modules."""
         backends = iter(attention)
 
         def attend(_module: nn.Module, _mask: object, _options: object, *tensors: Tensor) -> Tensor:

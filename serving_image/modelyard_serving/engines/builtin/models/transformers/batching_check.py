@@ -23,7 +23,7 @@ def _logits_agree(actual: Tensor, expected: Tensor) -> bool:
 
 
 def _logits_in_a_batch(runner: ModelRunner) -> Tensor:
-    """Runs PROMPT as a prefill and a decode, each time batched with another sequence."""
+    """Runs PROMPT as a prefill and a decode, both batched with another sequence, and returns the logits."""
     other, checked = (
         Sequence(EngineRequest(tokens, 1, Sampling(), frozenset())) for tokens in (PROMPT[::-1], PROMPT)
     )
@@ -39,7 +39,7 @@ def _logits_in_a_batch(runner: ModelRunner) -> Tensor:
 
 
 def check_batching(runner: ModelRunner, max_total_tokens: int) -> list[AttentionSpec]:
-    """Raises NotBatchableError, and then leaves the model as it was."""
+    """Switches the model to paged attention, or switches it back and raises NotBatchableError."""
     model = runner.model
     assert isinstance(model, TransformersModel)
     expected = model.module(torch.tensor([PROMPT], device=model.device), use_cache=False).logits[0, -1]

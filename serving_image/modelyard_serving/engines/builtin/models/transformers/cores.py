@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 def core_and_vision(
     runner: ModelRunner, spec: ServingSpec, batching_core: Callable[[], EngineCore]
 ) -> tuple[EngineCore, VisionEncoder | None, str]:
-    """The last is the value of `pictures` in /info."""
+    """Returns the core, the vision encoder, and the value of `pictures` in /info."""
     model = runner.model
     assert isinstance(model, TransformersModel)
     try:

@@ -12,10 +12,11 @@ from torch import Tensor, nn
 
 
 class LatentAttention:
-    """For one of the model's attention modules."""
+    """Computes absorbed latent attention for one of the model's attention modules."""
 
     def __init__(self, module: Any) -> None:
-        # By running it, since the layer's weight may have been packed or quantized.
+        # Recovers the matrix by running the layer on an identity, since its weight
+        # may be packed or quantized.
         identity = torch.eye(module.kv_lora_rank).to(module.kv_a_layernorm.weight)
         by_head = module.kv_b_proj(identity[None]).view(module.kv_lora_rank, module.num_heads, -1)
         to_keys, to_values = by_head.split([module.qk_nope_head_dim, module.v_head_dim], -1)
@@ -31,7 +32,7 @@ class LatentAttention:
     def attend(
         self, queries: Tensor, keys: Tensor, attend: Callable[[Tensor, Tensor, Tensor], Tensor]
     ) -> Tensor:
-        """All are shaped (tokens, heads, size). The end of each key is its part for RoPE."""
+        """The tensors are shaped (tokens, heads, size). The end of each key is its RoPE part."""
         size, latent_size = self._to_keys.shape[1:]
         absorbed = (queries[..., :size].transpose(0, 1) @ self._to_keys).transpose(0, 1)
         cached = torch.cat((self._latent, keys[:, :1, size:]), -1)
@@ -42,7 +43,7 @@ class LatentAttention:
 def latent_attention_of(
     model: nn.Module, adapted_layers: Collection[str]
 ) -> dict[nn.Module, LatentAttention]:
-    """A module whose expansion has a LoRA adapter is left out, since that cannot be absorbed."""
+    """The model's MLA modules, except those with LoRA on the expansion, which cannot be absorbed."""
     return {
         module: LatentAttention(module)
         for name, module in model.named_modules()

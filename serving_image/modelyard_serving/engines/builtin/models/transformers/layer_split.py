@@ -29,7 +29,7 @@ def _after(device: torch.device, _: nn.Module, __: Any, output: Any) -> Any:
 class LayerSplit:
     def __init__(self, model: nn.Module, devices: list[torch.device]) -> None:
         self._model, self._first = model, devices[0]
-        # By the layer's name.
+        # Each layer's device, by the layer's name.
         self._devices: dict[str, torch.device] = {}
         stacks = [(name, one) for name, one in model.named_modules() if isinstance(one, nn.ModuleList)]
         if len(devices) > 1 and stacks:
@@ -43,7 +43,7 @@ class LayerSplit:
 
     def move(self) -> None:
         layers = {name: self._model.get_submodule(name) for name in self._devices}
-        # They are taken out meanwhile, so that the first GPU never has to hold them all.
+        # The layers are detached while the rest moves, so that the first GPU never has to hold them all.
         for name in layers:
             self._model.set_submodule(name, nn.Identity())
         self._model.to(self._first)

@@ -17,7 +17,7 @@ from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.linear import LinearKernel
 from modelyard_serving.models.pretrained import cache_of, weight_of
 
-# These are known to work on the columns of a merged matmul as they lie, with no copy.
+# The outputs of these layers are known to work as views of a merged matmul's columns, with no copy.
 READ_IN_PLACE = {"q_proj", "k_proj", "v_proj", "gate_proj", "up_proj"}
 
 
@@ -26,7 +26,7 @@ def _weights(layer: nn.Module) -> LinearWeights:
 
 
 class _Recorder(nn.Module):
-    """Stands in for a linear layer, and notes how the model uses that."""
+    """Stands in for a linear layer, and records its inputs and whether the model reads its weight."""
 
     def __init__(self, layer: nn.Module, compute: Callable[[nn.Module, Tensor], Tensor]) -> None:
         super().__init__()
@@ -70,7 +70,7 @@ def _groups(model: PreTrainedModel) -> list[list[str]]:
         return values.new_zeros(*values.shape[:-1], len(weight_of(layer)))
 
     with _recording(model, zeros) as recorders:
-        # Some models read a prompt and a single token by different code.
+        # Some models use different code for a prefill and for a decode, so both are run.
         tokens = torch.tensor([[1, 2]], device=model.device)
         model(tokens[:, :1], use_cache=True, **cache_of(model(tokens, use_cache=True)))
     groups = defaultdict(list)
@@ -123,10 +123,10 @@ def replace_linears(
         # On a GPU, replacing the output layer would only untie it from the embeddings.
         if (is_head := layers == [head]) and not kernels.pack:
             continue
-        # Each goes to the device by itself, so the whole model never has to fit there unquantized.
+        # Each group moves to the device by itself, so the whole model never has to fit there unquantized.
         (weight, bias), device = merged(list(map(_weights, layers))), device_of(names[0])
         weight, bias = weight.to(device), None if bias is None else bias.to(device)
-        # The output layer loses the most by quantizing.
+        # The output layer is never quantized, since it loses the most accuracy.
         if kernel := kernels.converted(
             weight, bias, "none" if is_head else quantization, squares.get(names[0])
         ):

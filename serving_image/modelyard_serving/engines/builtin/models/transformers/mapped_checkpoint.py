@@ -10,7 +10,7 @@ from torch import Tensor
 
 
 class MappedCheckpoint:
-    """transformers maps the weight files, and a page that was read once counts until it is given back."""
+    """The weight files that transformers has mapped. A page that was read stays resident until released."""
 
     def __init__(self, folder: str) -> None:
         files = {str(file.resolve()) for file in Path(folder).glob("*.safetensors")}
@@ -23,7 +23,7 @@ class MappedCheckpoint:
         self._spans = [range(int(start, 16), int(end, 16)) for start, end in spans]
 
     def release(self, tensors: Iterable[Tensor]) -> None:
-        """The tensors must be unchanged, since a later read maps them from the file again."""
+        """Drops the tensors' pages. The tensors must be unmodified, since a later read reloads the file."""
         for tensor in tensors:
             start = tensor.data_ptr() + -tensor.data_ptr() % mmap.PAGESIZE
             size = (tensor.data_ptr() + tensor.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE

@@ -33,7 +33,7 @@ def read_module(spec: ServingSpec, config: PreTrainedConfig, dtype: torch.dtype)
     if packed := getattr(config, "quantization_config", None):
         if problem := engine_problem(str(packed.get("quant_method")), "builtin"):
             raise ModelError(Reason.UNSUPPORTED_MODEL, problem)
-        # transformers would fetch its kernels for these from the hub, which a pod cannot reach.
+        # Otherwise transformers would fetch quantized kernels from the hub, which a pod cannot reach.
         config.quantization_config = {**packed, "dequantize": True}
     kind = model_class(spec.folder, config)
     module = load_pretrained(kind, spec.folder, dtype, spec.config.trust_remote_code, config=config)

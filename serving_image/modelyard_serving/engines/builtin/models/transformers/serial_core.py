@@ -58,7 +58,7 @@ class SerialCore:
         if not self._cache:
             if isinstance(request.images, RawImages):
                 inputs |= request.images.inputs(tokens)
-            # Qwen's vision models keep the last prompt's offset of positions.
+            # Qwen's vision models would otherwise reuse the previous prompt's position offset.
             if hasattr(self._module.base_model, "rope_deltas"):
                 self._module.base_model.rope_deltas = None  # type: ignore[assignment]
         with self._model.adapters.for_all(request.adapter), self._model.last_hidden_states() as states:

@@ -22,10 +22,10 @@ from modelyard_serving.engines.builtin.scheduler import Chunk
 class _Group:
     """Sequences with the same number of tokens in this step."""
 
-    # Their tokens' rows in the batch, shaped (sequences, tokens).
+    # The rows of the sequences' tokens in the batch, shaped (sequences, tokens).
     rows: Tensor
     slots: Tensor
-    # Which of them begin at their first token, and so with a state of zeros.
+    # The indices of the sequences that start at their first token, and so with a state of zeros.
     new: Tensor
 
 
@@ -51,7 +51,7 @@ def _groups(chunks: list[Chunk]) -> list[_Group]:
 
 
 def _is_mixer(module: nn.Module) -> bool:
-    """transformers' layers of all three kinds have a short convolution, and take the cache."""
+    """Whether the module is a state layer. All three kinds have a short convolution and take `cache`."""
     has_convolution = any(isinstance(child, nn.Conv1d) for child in module.children())
     return (
         has_convolution
@@ -61,15 +61,15 @@ def _is_mixer(module: nn.Module) -> bool:
 
 
 class _StateLayer(nn.Module):
-    """Takes the mixer's place in the model."""
+    """Wraps a mixer in the model, and keeps its state for each running sequence."""
 
     def __init__(self, mixer: nn.Module, states_per_layer: int) -> None:
         super().__init__()
         self.mixer, self._count = mixer, states_per_layer
-        # Set around a forward pass. With neither, the model has brought its own cache.
+        # These two are set around a forward pass. If neither is set, the model uses its own cache.
         self.groups: list[_Group] | None = None
         self.is_learning = False
-        # By the name of the cache layer's table and the number in it. Each is shaped (slots, ...).
+        # The states, each shaped (slots, ...), by the cache layer's attribute name and the index in it.
         self.states: dict[tuple[str, int], Tensor] = {}
         self._resumes = True
 
@@ -94,7 +94,7 @@ class _StateLayer(nn.Module):
         return output
 
     def _reads_its_state(self, like: Tensor) -> bool:
-        """Given several tokens, the scan of the first Mamba starts from zeros, whatever came before."""
+        """Whether a multi-token call continues from the stored state. Mamba 1's scan starts from zeros."""
         tokens = torch.randn(1, 2, like.shape[-1], generator=torch.Generator().manual_seed(0)).to(like)
         outputs = []
         for value in (0, 1):
@@ -147,15 +147,15 @@ class StateLayers:
             self._set(None, False)
 
     def learning_shapes(self) -> AbstractContextManager[None]:
-        """Around a forward pass of one sequence."""
+        """A context for a forward pass of one sequence, which records the shapes of the layers' states."""
         return self._around_forward(None, is_learning=True)
 
     def running(self, chunks: list[Chunk]) -> AbstractContextManager[None]:
-        """Around a forward pass of these chunks, in this order."""
+        """A context for a forward pass of these chunks, in this order."""
         return self._around_forward(_groups(chunks) if self.layers else None, is_learning=False)
 
     def allocate(self, slots: int) -> int:
-        """Returns the bytes."""
+        """Allocates the state for `slots` sequences, and returns its size in bytes."""
         for layer in self.layers:
             layer.states = {key: one.new_zeros(slots, *one.shape[1:]) for key, one in layer.states.items()}
         return sum(states.nbytes for layer in self.layers for states in layer.states.values())

@@ -36,7 +36,7 @@ def _features(model: PreTrainedModel, batch: Batch, chunks: list[Chunk]) -> dict
         if first == last:
             continue
         if table is None:
-            # The model wants features wherever it sees an image's token, even one that a reply made up.
+            # The model needs features for every image token that it sees, even one that a reply generated.
             embedded = model.get_input_embeddings()(batch.tokens)
             table = torch.cat([embedded, *[torch.zeros_like(embedded)] * (len(images.features) - 1)])
         rows = [place + offset for place in images.places[first:last]]
@@ -52,7 +52,7 @@ def _positions(batch: Batch, chunks: list[Chunk]) -> dict[str, object]:
     for chunk, images, offset in _with_images(chunks):
         if (known := images.positions) is not None:
             positions = batch.positions.repeat(3, 1) if positions is None else positions
-            # What follows the prompt counts on from its largest position.
+            # The positions after the prompt continue from its largest position.
             later = (
                 known.max()
                 + 1
@@ -64,5 +64,5 @@ def _positions(batch: Batch, chunks: list[Chunk]) -> dict[str, object]:
 
 
 def image_inputs(model: PreTrainedModel, batch: Batch, chunks: list[Chunk]) -> dict[str, object]:
-    """`chunks` are in the batch's order."""
+    """The model's extra inputs for images. `chunks` must be in the batch's order."""
     return _features(model, batch, chunks) | _positions(batch, chunks)

@@ -17,7 +17,7 @@ from modelyard_serving.engines.lora.layers import LoraLayers
 from modelyard_serving.engines.vision.preprocessor import ImagePreprocessor
 from modelyard_serving.media.images import ImageFile, check_sizes
 
-# In these, image tokens have causal attention like any others. In Gemma 3, for one, it is bidirectional.
+# In these families, image tokens have causal attention like any others. In Gemma 3 it is bidirectional.
 BATCHED_FAMILIES = {"idefics3", "llava", "qwen2_vl", "qwen2_5_vl", "qwen3_vl"}
 
 

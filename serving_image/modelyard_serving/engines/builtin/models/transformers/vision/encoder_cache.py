@@ -38,7 +38,7 @@ def _rows(features: Any) -> Tensor:
 
 
 class CachedEncoder:
-    """Not thread-safe."""
+    """Encodes images and caches their features. It is not thread-safe."""
 
     def __init__(self, model: PreTrainedModel, adapters: LoraLayers) -> None:
         self._model: Any = model.base_model

@@ -27,5 +27,5 @@ class EncodedImages(ImageInputs):
 class RawImages(ImageInputs):
     """Pixels that the transformers model encodes itself, one request at a time."""
 
-    # From the tokens to the model's other inputs. They are large, so they are made only when needed.
+    # Builds the model's other inputs from the tokens. They are large, so they are built only when needed.
     inputs: Callable[[Tensor], dict[str, Tensor]]
