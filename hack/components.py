@@ -63,12 +63,14 @@ class Operator(Component):
 
 
 class Gateway(Component):
-    """It has a loopback address of its own, with the ports that its pod would have."""
+    """It has a loopback address of its own, with the ports at which the operator looks for it."""
 
     def __init__(self, cluster: Cluster, host: str, **settings: object) -> None:
         super().__init__("gateway", cluster, "modelyard", host, settings)
         self.host, self.url, self.health_address = host, f"http://{host}:8000", f"{host}:8080"
-        self.flags = [f"--address={host}:8000"]
+        # Not the chart's 8001: an importer on this machine takes that port on every address.
+        self.external_url = f"http://{host}:8002"
+        self.flags = [f"--address={host}:8000", "--external-port=8002"]
 
     def start(self) -> None:
         super().start()

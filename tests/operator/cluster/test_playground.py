@@ -22,7 +22,7 @@ def test_it_lists_models_and_routes_and_shows_one_waking(project, gateway, start
 
 
 def test_from_outside_it_asks_for_a_key_once(project, gateway):
-    outside = f"{gateway.url.replace(':8000', ':8001')}/ui?namespace={project.namespace}"
+    outside = f"{gateway.external_url}/ui?namespace={project.namespace}"
     with browser() as chromium, visit(chromium, outside) as page:
         expect(page.get_by_role("dialog")).to_be_visible()
         page.keyboard.press("Escape")

@@ -37,7 +37,7 @@ def test_a_server_refuses_a_damaged_file_and_the_importer_fetches_that_one_again
     (snapshot.parents[1] / "refs/main").write_text("d" * 40)
     hub.downloads.clear()
     assert fetch(**CHAT) == facts
-    inspected = ("config.json", "tokenizer_config.json", "chat_template.jinja")
+    inspected = ("config.json", "generation_config.json", "tokenizer_config.json", "chat_template.jinja")
     assert [name for name, _ in hub.downloads if name not in inspected] == ["model.safetensors"]
     assert (folder / "model.safetensors").read_bytes() == (snapshot / "model.safetensors").read_bytes()
     assert sorted(folder.rglob("*")) == before

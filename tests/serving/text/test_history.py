@@ -1,7 +1,7 @@
 """A conversation and its tools reach the prompt whole, and in their meaning."""
 
 import json
-import time
+from trace import Trace
 
 import pytest
 from hypothesis import given
@@ -77,11 +77,14 @@ def test_each_result_stands_in_the_place_of_its_call(messages, expected):
     ] == expected
 
 
-def test_thousands_of_results_find_their_calls_in_linear_time():
-    messages = [calls(*[None] * 512)] * 24 + [result(None, "A", name="other")] * 4000
-    turns, began = list(turns_of(Conversation(messages=messages).messages, ())), time.thread_time()
-    assert len(with_results_in_order(turns)) == 1 + 24 * 512
-    assert time.thread_time() - began < 1
+def test_twice_the_calls_and_results_run_twice_the_lines():
+    def lines_run(count):
+        messages = [calls(*[None] * 512)] * count + [result(None, "A", name="other")] * 200 * count
+        turns, tracer = list(turns_of(Conversation(messages=messages).messages, ())), Trace(trace=False)
+        assert len(tracer.runfunc(with_results_in_order, turns)) == 1 + 512 * count
+        return sum(tracer.results().counts.values())
+
+    assert lines_run(4) < 2.1 * lines_run(2)
 
 
 @pytest.mark.parametrize(

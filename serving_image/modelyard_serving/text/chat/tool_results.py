@@ -4,7 +4,7 @@ Most chat templates write no ids, so a model pairs calls and results by their or
 call with no result, and a result with no call.
 """
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -55,7 +55,8 @@ def _places(calls: list[Json], results: list[Json], known_ids: Mapping[str, str]
     )
     ids = [None if has_own_ids else result.get("tool_call_id") for result in results]
     places: list[int | None] = [None] * len(results)
-    unanswered = dict(enumerate(calls))
+    # A plain dict finds its first key only after passing all that were deleted.
+    unanswered = OrderedDict(enumerate(calls))
     by_id, by_name = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
     for place, call in enumerate(calls):
         by_id[call["id"]].append(place)
