@@ -33,7 +33,7 @@ def _vocabulary(tokenizer: Any, size: int, ends: frozenset[int]) -> LLTokenizer 
         backend.no_padding()
         return LLTokenizer(backend.to_str(), max(size, len(tokenizer)), sorted(ends), slices)
     except (AttributeError, ValueError) as error:
-        logger.warning("Guided output is off, since llguidance cannot read this tokenizer: %s", error)
+        logger.warning("Structured output is off, since llguidance cannot read this tokenizer: %s", error)
         return None
 
 

@@ -41,11 +41,11 @@ def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -
     missing -= counted(leaving)
     if not missing or waiter.namespace in state.vacated_namespaces:
         return Decision(waiter, Wait(capacity_is_coming=True))
-    sleepers = [one for one in neighbors if one.can_sleep and one.pods and not one.is_going_to_sleep]
-    willing = [one for one in sleepers if not objection(waiter, one, settings)]
+    can_sleep = [one for one in neighbors if one.can_sleep and one.pods and not one.is_going_to_sleep]
+    willing = [one for one in can_sleep if not objection(waiter, one, settings)]
     if victims := fewest(missing, lambda one: counted(one.pods), willing):
         return Decision(waiter, Wait(capacity_is_coming=True), victims)
-    in_the_way = fewest(missing, lambda one: counted(one.pods), sleepers)
+    in_the_way = fewest(missing, lambda one: counted(one.pods), can_sleep)
     return Decision(waiter, Wait(blockers=blockers(waiter, in_the_way, settings)))
 
 

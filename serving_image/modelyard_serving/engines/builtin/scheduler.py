@@ -236,7 +236,7 @@ class Scheduler:
         # A retry must run alone, so no paused sequence may be left to resume beside it.
         while sequence.retry_alone and self.paused:
             self._requeue_last()
-        if not (self._take_room(sequence) or self._preempt_for(sequence, index)):
+        if not (self._allocate_blocks(sequence) or self._preempt_for(sequence, index)):
             return False
         if sequence.started_at is None:
             sequence.cached_tokens, sequence.started_at = sequence.num_computed_tokens, time.monotonic()
@@ -251,7 +251,7 @@ class Scheduler:
         self._last_caller = sequence.caller
         return True
 
-    def _take_room(self, sequence: Sequence) -> bool:
+    def _allocate_blocks(self, sequence: Sequence) -> bool:
         return self._free_slots > 0 and self.kv_cache.admit(sequence, self._max_num_batched_tokens)
 
     def _preempt_for(self, sequence: Sequence, index: int) -> bool:
@@ -265,7 +265,7 @@ class Scheduler:
         while self.paused or self.running[index:]:
             self.preemptions += 1
             self._requeue_last()
-            if self._take_room(sequence):
+            if self._allocate_blocks(sequence):
                 return True
         return False
 

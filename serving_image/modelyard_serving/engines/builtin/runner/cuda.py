@@ -97,7 +97,7 @@ class CudaModelRunner(ModelRunner):
         torch.cuda.empty_cache()
         return peaks
 
-    def _room(self, device: torch.device, peak: int, share: float | None) -> float:
+    def _free_bytes(self, device: torch.device, peak: int, share: float | None) -> float:
         free, total = torch.cuda.mem_get_info(device)
         budget = total if share is None else share * total
         # CUDA graphs have their own memory pool. Their steps have few tokens, but about as many logits.
@@ -112,7 +112,7 @@ class CudaModelRunner(ModelRunner):
             own = [one for one in specs if (one.device or self.device) == device]
             full = sum(one.values_per_token for one in own if not one.frees_blocks)
             sliding = sum(one.values_per_token for one in own if one.frees_blocks)
-            values = max(0, self._room(device, peak, share)) // self.model.dtype.itemsize
+            values = max(0, self._free_bytes(device, peak, share)) // self.model.dtype.itemsize
             fitting.append(tokens_that_fit(values, full, sliding, window_of(specs), "gpu"))
         if (tokens := min(fitting)) < config.max_total_tokens:
             message = f"The GPU has room to cache only {tokens} tokens. {Reason.GPU_OUT_OF_MEMORY.meaning}"
