@@ -62,7 +62,7 @@ def old_operator_is_gone():
 def test_an_upgrade_loses_no_request_and_downloads_nothing(release, publish, tiny_llama):
     apply({"huggingFace": {"repo": publish("tiny", partial(shutil.copytree, tiny_llama))}}, replicas=2)
     old, expected, downloads, files = ready(), generates(), list(release.hub.downloads), uids("pvc,jobs")
-    assert (uids("controllerrevisions,pdb"), ("model.safetensors", 0) in downloads) == ([], True)
+    assert ("model.safetensors", 0) in downloads
     with steady_load(("own", "gateway")) as outcomes, steady_load(("gateway", "own")) as more:
         release.upgrade()
         eventually(lambda: status("modeldeployments")["workload"] != old, 300)

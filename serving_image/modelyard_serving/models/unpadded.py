@@ -8,16 +8,27 @@ from torch.nn.functional import pad
 from modelyard_serving.kernels.linear import LinearKernel, can_prepack, prepacked
 
 
+class _Layer(nn.Linear):
+    """Keeps the weight of the layer that it replaces, which some models read."""
+
+    def __init__(self, layer: nn.Linear, kernel: LinearKernel) -> None:
+        super().__init__(layer.in_features, layer.out_features, device="meta")
+        self.weight, self.bias, self._kernel = layer.weight, layer.bias, kernel
+
+    def forward(self, input: Tensor) -> Tensor:
+        return self._kernel(input)
+
+
 class UnpaddedLinears:
     def __init__(self) -> None:
         self._shape: tuple[int, ...] = ()
         self._real = self._sources = Tensor()
 
-    def take_over(self, model: nn.Module) -> None:
-        """Replaces each linear layer's `forward`. The layer keeps its weight, which some models read."""
-        for layer in model.modules():
+    def replace_in(self, model: nn.Module) -> None:
+        for name, layer in list(model.named_modules()):
             if type(layer) is nn.Linear and can_prepack(layer.weight.dtype):
-                layer.forward = partial(self._forward, prepacked(layer.weight, layer.bias))  # type: ignore[method-assign]
+                kernel = partial(self._forward, prepacked(layer.weight, layer.bias))
+                model.set_submodule(name, _Layer(layer, kernel))
 
     def expect(self, mask: Tensor | None) -> None:
         """Takes the next batch's attention mask, which tells the real tokens from the padding."""

@@ -119,6 +119,14 @@ def test_an_output_layer_in_the_checkpoint_is_used_even_if_the_config_ties_it(tm
     check(tmp_path, is_ours=True)
 
 
+def test_a_file_of_weights_that_the_config_names_is_the_one_that_is_served(tmp_path):
+    tensors = load_file(save(tmp_path, "llama", {}) / "model.safetensors")
+    save_file({name: -one for name, one in tensors.items()}, tmp_path / "other.safetensors", {"format": "pt"})
+    file = tmp_path / "config.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"transformers_weights": "other.safetensors"}))
+    check(tmp_path, is_ours=False)
+
+
 def test_tensors_with_other_names_are_left_to_transformers_which_refuses_a_missing_one(tmp_path):
     save(tmp_path, "qwen3", {"tie_word_embeddings": True})
     change_tensors(

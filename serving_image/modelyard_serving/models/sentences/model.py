@@ -67,7 +67,7 @@ class SentenceModel:
         )
         model.to(runtime.device)
         if runtime.device.type == "cpu" and not runtime.spec.config.compile:
-            self._unpadded.take_over(model)
+            self._unpadded.replace_in(model)
         self.can_pad = can_pad(self._run_samples, runtime.dtype)
         keep_freed_memory()
 

@@ -23,7 +23,9 @@ def _without_added_tokens(tokenizer: Any) -> Tokenizer | None:
 class ControlTokens:
     """Escapes control tokens: the special tokens, and the other added tokens that the template writes."""
 
-    def __init__(self, tokenizer: Any, literals: Iterable[str]) -> None:
+    def __init__(self, tokenizer: Any, literals: Iterable[str], deleted: Iterable[str]) -> None:
+        """`literals` are the template's own texts, and `deleted` those that it takes out of a message."""
+        self._deleted = tuple(deleted)
         written, declared = "\0".join(literals), tokenizer.chat_control_tokens
         texts = [
             token.content
@@ -33,14 +35,23 @@ class ControlTokens:
         ]
         any_token = "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
         self._token = re.compile(any_token)
-        # A lone mark also matches, since a template may cut a text between the two marks.
-        self._marked = re.compile(f"{OPENS}({any_token}){CLOSES}|[{OPENS}{CLOSES}]")
+        # A template may escape the marks, as JSON or Python would, or cut a text between them.
+        self._marked = re.compile(
+            rf"(?:{OPENS}|\\{{1,4}}ufdd0)({any_token})(?:{CLOSES}|\\{{1,4}}ufdd1)|[{OPENS}{CLOSES}]"
+        )
         self._plain = _without_added_tokens(tokenizer)
+
+    def _marked_text(self, text: str) -> str:
+        rest = self._token.sub(OPENS, text)
+        for deleted in self._deleted:
+            if deleted in rest and (formed := self._token.search(rest := rest.replace(deleted, ""))):
+                raise ValueError(f"it deletes {deleted} from a text, which would leave the token {formed[0]}")
+        return self._token.sub(f"{OPENS}\\g<0>{CLOSES}", text)
 
     def marked(self, value: Any) -> Any:
         """A copy of a template's input, with the control tokens in its texts and keys marked."""
         if isinstance(value, str):
-            return self._token.sub(f"{OPENS}\\g<0>{CLOSES}", value.replace(OPENS, "").replace(CLOSES, ""))
+            return self._marked_text(value.replace(OPENS, "").replace(CLOSES, ""))
         if isinstance(value, dict):
             return {self.marked(key): self.marked(one) for key, one in value.items()}
         return list(map(self.marked, value)) if isinstance(value, list | tuple) else value

@@ -1,4 +1,4 @@
-"""Renders a chat template to text, in a sandbox that has what transformers offers to templates."""
+"""Renders a chat template to text, in a sandbox with the functions and filters that transformers adds."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -88,6 +88,15 @@ def _literals(tree: nodes.Template) -> Iterator[str]:
     yield from (one.value for one in tree.find_all(nodes.Const) if isinstance(one.value, str))
 
 
+def _deleted(tree: nodes.Template) -> Iterator[str]:
+    calls: Iterator[nodes.Call | nodes.Filter] = tree.find_all((nodes.Call, nodes.Filter))
+    for call in calls:
+        name = call.name if isinstance(call, nodes.Filter) else getattr(call.node, "attr", None)
+        match name, call.args:
+            case "replace", [nodes.Const(value=str(text)), nodes.Const(value=""), *_]:
+                yield text
+
+
 class Jinja:
     def __init__(self, source: str, special_tokens: Mapping[str, object]) -> None:
         """Compiles the template, or raises TemplateSyntaxError."""
@@ -96,6 +105,8 @@ class Jinja:
         self.variables: set[str] = meta.find_undeclared_variables(tree)
         # The literal strings in the template's source.
         self.literals = set(_literals(tree))
+        # The strings that it replaces with nothing, innermost call first.
+        self.deleted = list(_deleted(tree))[::-1]
         self._template = ENVIRONMENT.from_string(source)
         # Turned off once the template serves requests, which each have their own time limit.
         self.has_own_limit = True

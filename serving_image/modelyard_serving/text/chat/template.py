@@ -88,7 +88,7 @@ class ChatTemplate:
         """Raises TemplateSyntaxError for an invalid template. `stops` are the texts of the EOS tokens."""
         self._tokenizer, self._enable_thinking = tokenizer, enable_thinking
         self._jinja = jinja = Jinja(source, tokenizer.special_tokens_map)
-        self._control_tokens = ControlTokens(tokenizer, jinja.literals)
+        self._control_tokens = ControlTokens(tokenizer, jinja.literals, jinja.deleted)
         self.capabilities = found = detect_capabilities(jinja, stops, tokenizer.get_added_vocab())
         examples = Examples(jinja, found.inputs, stops)
         knows_tools = found.writes_calls or found.inputs.tools_variable is not None
@@ -99,8 +99,8 @@ class ChatTemplate:
     def _apply(self, tokenizer: Any, chat: Chat, variables: Json, continues: bool) -> list[int]:
         turns, for_tools = self.capabilities.inputs.adapt(chat.turns, chat.tools)
         given = variables | for_tools if chat.tools else for_tools | variables
-        turns, given = self._control_tokens.marked([list(map(_as_templates_read_it, turns)), given])
         try:
+            turns, given = self._control_tokens.marked([list(map(_as_templates_read_it, turns)), given])
             text = (
                 _until_prefill_ends(self._jinja, turns, given)
                 if continues

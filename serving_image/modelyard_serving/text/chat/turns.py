@@ -1,6 +1,7 @@
 """Converts a request's messages and tools to the dicts that chat templates read."""
 
 from collections.abc import Container, Iterator, Sequence
+from itertools import groupby
 
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import Message, Part, TextPart
@@ -76,4 +77,9 @@ def images_in(content: Content) -> list[Json]:
 
 
 def as_text_unless_images(content: list[Json]) -> Content:
-    return content if images_in(content) else "\n".join(part["text"] for part in content)
+    """Joins neighbouring texts. A template would join them with no gap, which could form a control token."""
+    parts: list[Json] = []
+    for is_text, run in groupby(content, lambda part: part["type"] == "text"):
+        own = list(run)
+        parts += [{"type": "text", "text": "\n".join(part["text"] for part in own)}] if is_text else own
+    return parts if images_in(parts) else "".join(part["text"] for part in parts)

@@ -97,6 +97,7 @@ def is_supported(config: PreTrainedConfig, checkpoint: Checkpoint, max_total_tok
     return (
         config.hidden_act == "silu"
         and not hasattr(config, "quantization_config")
+        and not getattr(config, "transformers_weights", None)
         and getattr(config, "is_causal", True)
         and set(kinds) <= {"full_attention", "sliding_attention"}
         and not (config.model_type == "llama" and getattr(config, "sliding_window", None))
@@ -225,13 +226,20 @@ class LlamaLoader:
             device=self._layer_devices[int(number)] if number.isdecimal() else self._device,
         )
 
+    def _is_tied(self) -> bool:
+        """Some checkpoints also store a tied output layer, as a copy of the embeddings."""
+        return f"{HEAD}.weight" not in self._checkpoint.shapes or (
+            bool(self._config.tie_word_embeddings)
+            and self._read(f"{HEAD}.weight").equal(self._read(f"{EMBEDDINGS}.weight"))
+        )
+
     def load(self) -> Llama:
         spec, config, device = self._spec, self._config, self._device
         adapters = LoraLayers({one.name: load_lora(one, self._base_layer) for one in spec.adapters})
         # On a CPU the embeddings stay mapped from the file, so that only the rows in use are read.
         embeddings = self._read(f"{EMBEDDINGS}.weight")
         embeddings = embeddings if self._kernels.pack else embeddings.to(device, self._dtype)
-        shares_memory = not self._kernels.pack and f"{HEAD}.weight" not in self._checkpoint.shapes
+        shares_memory = not self._kernels.pack and self._is_tied()
         head = linear.plain(embeddings, None) if shares_memory else self._kernel({}, (HEAD,), device)
         frequencies, rope_scale = _rope(config)
         model = Llama(
