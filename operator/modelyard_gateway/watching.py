@@ -11,6 +11,7 @@ from functools import partial
 from http import HTTPStatus
 
 from modelyard.errors import ClusterError
+from modelyard.resources.schema import Json
 from modelyard_common.apiserver import SILENCE_SECONDS, ApiServer, path_of
 from modelyard_common.backoff import backoff
 from modelyard_gateway import metrics
@@ -40,12 +41,15 @@ class Watch:
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(work)
 
+    def _observe_all(self, page: list[Json]) -> None:
+        for raw in page:
+            self._catalog.observe(self._kind, raw)
+
     def _list(self) -> None:
         present = set()
         for page, self._version in self._api.pages(self._path, self._selectors):  # noqa: B020
-            for raw in page:
-                present.add((raw["metadata"]["namespace"], raw["metadata"]["name"]))
-                self._in_loop(partial(self._catalog.observe, self._kind, raw))
+            present |= {(raw["metadata"]["namespace"], raw["metadata"]["name"]) for raw in page}
+            self._in_loop(partial(self._observe_all, page))
         self._in_loop(partial(self._catalog.forget_others, self._kind, self._namespace, present))
         self._in_loop(self.listed.set)
 

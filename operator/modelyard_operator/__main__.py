@@ -1,6 +1,5 @@
 import argparse
 import asyncio
-import gc
 import os
 import socket
 from functools import partial
@@ -57,8 +56,6 @@ def main() -> None:
     parser.add_argument("--health-address", default=":8080", help="where /healthz and /metrics answer")
     parser.add_argument("--liveness-address", help="where kopf's own /healthz answers; nowhere when left out")
     arguments = parser.parse_args()
-    # One page of a list far exceeds the default threshold of 700, and would trigger many collections.
-    gc.set_threshold(50_000)
     process.run(partial(operate, arguments.health_address, arguments.liveness_address))
 
 

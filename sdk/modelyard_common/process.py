@@ -1,6 +1,7 @@
 """A long-running process: its logs, its signals, and its port for probes and metrics."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -52,6 +53,8 @@ def run(work: Callable[[asyncio.Event], Awaitable[None]]) -> None:
     )
     logging.basicConfig(level=logging.INFO, handlers=[handler])
     logging.captureWarnings(True)
+    # One page of a list far exceeds the default threshold of 700, and would trigger many collections.
+    gc.set_threshold(50_000)
     try:
         asyncio.run(main())
     except Exception:
