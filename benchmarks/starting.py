@@ -10,6 +10,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import servers
+from hack.control_plane import ROOT
 from hack.hub import fetch
 from hack.releases import check_out
 from modelyard.resources.settings import Config
@@ -35,7 +36,10 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         tree = check_out(arguments.beside, Path(scratch))
         # As the image's build does.
-        subprocess.run([sys.executable, "-m", "modelyard_serving.kernels.cpu.build"], check=True)
+        for root in (ROOT, tree):
+            path = os.pathsep.join(str(root / part) for part in ("sdk", "serving_image"))
+            build = [sys.executable, "-m", "modelyard_serving.kernels.cpu.build"]
+            subprocess.run(build, check=True, env=os.environ | {"PYTHONPATH": path})
         subprocess.run([sys.executable, "-m", "compileall", "-q", tree, "sdk", "serving_image"], check=True)
         rounds = [
             [seconds_to_first_token(folder, one) for one in (None, tree)] for _ in range(arguments.rounds)
