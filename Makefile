@@ -1,7 +1,8 @@
 SHELL := bash
 BIN := .venv/bin
 # Threads that spin while they wait would starve the other half's. In file order, the longest groups start first.
-TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
+# The tests start Python hundreds of times, so it keeps its bytecode.
+TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 LOCK := $(BIN)/uv pip compile --python-version 3.11 --python-platform x86_64-manylinux_2_34 --no-annotate \
 	--custom-compile-command 'make lock' --quiet
 
@@ -56,7 +57,7 @@ gpu-wheels: install ## Download what gpu-report needs beside torch and transform
 	$(BIN)/pip download --quiet --dest .gpu-wheels --only-binary :all: -c constraints.txt \
 		--python-version $(or $(PYTHON_VERSION),3.12) pydantic prometheus-client pillow
 
-bench: install ## Measure speed and memory; ARGS='--peer NAME=URL' adds a server, '--beside 0.1.0' a release
+bench: install ## Measure speed and memory; ARGS='--peer NAME=URL' adds a server, '--beside 0.2.0' a release
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
 
 lint: install ## Run ruff, mypy and import-linter

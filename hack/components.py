@@ -12,6 +12,9 @@ from hack.control_plane import ROOT, Cluster
 from hack.processes import eventually, free_port, running
 from modelyard.resources.schema import Json
 
+# Shared, since making a client loads every root certificate.
+_HTTP = httpx2.Client(trust_env=False, timeout=30, limits=httpx2.Limits(max_keepalive_connections=0))
+
 
 def install_chart(cluster: Cluster, release: str = "modelyard", *options: str, root: Path = ROOT) -> None:
     chart = str(root / "helm/modelyard")
@@ -47,7 +50,7 @@ class Component:
     def metric(self, name: str, **labels: str) -> float | None:
         """None while it does not answer."""
         try:
-            text = httpx2.get(f"http://{self.health_address}/metrics", trust_env=False, timeout=30).text
+            text = _HTTP.get(f"http://{self.health_address}/metrics").text
         except httpx2.TransportError:
             return None
         samples = (one for family in text_string_to_metric_families(text) for one in family.samples)

@@ -29,10 +29,14 @@ def self_signed(stem: Path) -> tuple[Path, Path]:
 def eventually(check: Callable[[], Result], seconds: float = 30) -> Result:
     """Returns the first true result of `check`."""
     deadline = time.monotonic() + seconds
-    while not (result := check()):
-        assert time.monotonic() < deadline, f"not true within {seconds} s"
-        time.sleep(0.05)
-    return result
+    while True:
+        began = time.monotonic()
+        if result := check():
+            return result
+        now = time.monotonic()
+        assert now < deadline, f"not true within {seconds} s"
+        # A costly check, such as a run of kubectl, must leave the cores to what it waits for.
+        time.sleep(min(max(0.05, 3 * (now - began)), 0.5))
 
 
 @contextmanager

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from hack.control_plane import control_plane_process
@@ -8,6 +10,17 @@ from tests.support.machine import SMOLLM, install
 
 def pytest_addoption(parser):
     parser.addoption("--engine", default="builtin", help="the engine behind the tests of the routes")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Each full garbage collection would otherwise spend over a second on the libraries that tests import."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)
