@@ -28,7 +28,8 @@ def pytest_collection_modifyitems(items):
     """Tests that share a cluster or a server stay in one process."""
     for item in items:
         cluster = next(filter(item.get_closest_marker, ("apiserver", "e2e")), None)
-        shared = "routes" if item.path.parent.name == "routes" else item.path.stem
+        folder = item.path.parent.name
+        shared = folder if folder in ("routes", "playground") else item.path.stem
         item.add_marker(pytest.mark.xdist_group(cluster or shared))
 
 

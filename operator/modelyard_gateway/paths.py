@@ -5,7 +5,9 @@ from functools import partial
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from modelyard.resources.schema import Json
 from modelyard_common.playground import page
+from modelyard_common.playground.listing import entry, route_reason
 from modelyard_gateway.access import Access, key_needed
 from modelyard_gateway.bodies import Body
 from modelyard_gateway.catalog import Catalog
@@ -124,19 +126,19 @@ class Paths:
         ids = self._ids(await self._visible(request))
         return web.json_response({"object": "list", "data": list(map(model_entry, ids))})
 
-    async def status(self, request: web.Request) -> web.Response:
-        """Lists the models for the playground. Condition messages are left out, as they reveal too much."""
-        visible = sorted(await self._visible(request), key=lambda one: (isinstance(one, Route), one.name))
-        listed = [
-            {
-                "name": one.name,
-                "path": f"{'routes' if isinstance(one, Route) else 'deployments'}/{one.name}",
-                "task": one.task,
-                "state": one.reason,
-            }
-            for one in visible
+    def _entry(self, one: Model | Route) -> Json:
+        if isinstance(one, Model):
+            return entry(f"deployments/{one.name}", one.uid, one.task, one.reason, one.served_adapters)
+        targets = [
+            self._catalog.model(each.namespace or one.namespace, each.deployment) for each in one.targets
         ]
-        return web.json_response({"models": listed})
+        reason = route_reason(one.reason, [target.reason for target in targets if target])
+        return entry(f"routes/{one.name}", one.uid, one.task, reason)
+
+    async def status(self, request: web.Request) -> web.Response:
+        """Lists the models for the playground."""
+        visible = sorted(await self._visible(request), key=lambda one: (isinstance(one, Route), one.name))
+        return web.json_response({"models": list(map(self._entry, visible))})
 
     async def model(self, request: web.Request) -> web.Response:
         client, namespace, id_ = (
@@ -167,7 +169,7 @@ class Paths:
         return await self._forward(request, client, _after(request, 3), find)
 
     async def unknown(self, request: web.Request) -> web.Response:
-        if request.method == "GET" and (found := page(request.path, {"namespace": "default"})):
+        if request.method == "GET" and (found := page(request.path, lambda: {"namespace": "default"})):
             return web.Response(status=found.status, body=found.content, headers=found.headers)
         return GatewayError(
             404, f"{request.method} {request.rel_url.raw_path[:200]} is no route. There are: {PATHS}"

@@ -190,7 +190,7 @@ def test_the_cli_opens_the_playground_and_lends_its_credentials_to_no_other_page
             for foreign in ({"Origin": "http://example.net"}, {"Host": "example.net"}):
                 assert httpx2.get(url, headers=foreign, trust_env=False).status_code == 403
             with browser() as chromium, visit(chromium, url) as page:
-                page.get_by_text("Settings and images").click()
+                page.get_by_text("Settings").click()
                 page.get_by_label("Temperature").fill("0")
                 page.get_by_label("Message", exact=True).press_sequentially(
                     "What is the capital of France?\n"

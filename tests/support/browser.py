@@ -1,6 +1,9 @@
 """Debian's Chromium, driven by Playwright."""
 
+import os
 import shutil
+import subprocess
+import sys
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
@@ -8,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.machine import install
 
 expect.set_options(timeout=30_000)
+PHONE = {"viewport": {"width": 360, "height": 664}, "permissions": ["clipboard-read", "clipboard-write"]}
 
 
 @contextmanager
@@ -29,3 +33,48 @@ def visit(chromium, url, **options):
     yield page
     page.close()
     assert not problems
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def copied(page, name):
+    """What a button puts on the clipboard."""
+    button(page, name).last.press("Enter")
+    expect(button(page, "Copied").last).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=name).press("Enter")
+    return download.value.path().read_bytes()
+
+
+def copied_calls(page, folder, **variables):
+    """The text of the command and of the program, each with what it prints."""
+    for language, program in [("curl", "bash"), ("Python", sys.executable)]:
+        button(page, f"Copy as {language}").click()
+        expect(box := page.get_by_label("The call")).to_be_visible()
+        text = box.input_value()
+        page.keyboard.press("Escape")
+        command = [program, "-c", text]
+        yield text, subprocess.check_output(command, cwd=folder, env=os.environ | variables, text=True)
+
+
+def fits_its_width(page):
+    return page.evaluate("[document.documentElement, view].every(one => one.scrollWidth <= one.clientWidth)")
+
+
+def held(page, pattern):
+    """Holds the next request that matches. The list gets its route, for the test to go on with or to fail."""
+    routes = []
+    page.route(pattern, lambda route: routes.append(route), times=1)
+    return routes
+
+
+def first(page, routes):
+    while not routes:
+        page.wait_for_timeout(10)
+    return routes[0]

@@ -6,7 +6,7 @@ import json
 from contextlib import contextmanager
 
 from fastapi import Request
-from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.responses import JSONResponse, PlainTextResponse, StreamingResponse
 from prometheus_client import CollectorRegistry
 
 from modelyard_common.launch import ServingSpec
@@ -17,6 +17,7 @@ from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.task_app import TaskApp
 from tests.support.server import serving_asgi
 
+REPLY = 'data: {"choices": [{"delta": {"content": "Hello"}}]}\n\ndata: [DONE]\n\n'
 ADDRESSES = (f"127.0.{1 + number // 250}.{1 + number % 250}" for number in itertools.count())
 
 
@@ -55,6 +56,8 @@ class Toy(TaskApp):
             if self.status:
                 self.refusals += 1
                 return JSONResponse({"error": {}}, self.status)
+            if body.get("stream_options"):
+                return PlainTextResponse(REPLY)
             if body.get("stream"):
                 return StreamingResponse(self._lines(body.get("cut")))
             target = f"{request.scope['raw_path'].decode()}?{request.url.query}"

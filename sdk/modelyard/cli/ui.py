@@ -1,7 +1,10 @@
 """Serves the playground on loopback, and passes its requests on with the kubeconfig's credentials."""
 
+import json
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
@@ -18,10 +21,11 @@ from modelyard.resources.schema import Json
 from modelyard.wire.base import KEY_HEADER, TARGET_HEADER
 from modelyard_common import playground
 from modelyard_common.body_limits import LARGEST_AUDIO_BODY
+from modelyard_common.playground.listing import entry, route_reason
 
 
 class _Proxy(ThreadingHTTPServer):
-    def __init__(self, port: int, url: str, http: Json, config: Json) -> None:
+    def __init__(self, port: int, url: str, http: Json, config: Callable[[], Json]) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.url, self.config, self.http = url, config, httpx2.Client(timeout=None, **http)
         self.hosts = {f"{name}:{self.server_port}" for name in ("127.0.0.1", "localhost")}
@@ -76,16 +80,20 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if not self._is_own():
             self.send_error(HTTPStatus.FORBIDDEN)
-        elif found := playground.page(self.path.partition("?")[0], self.server.config):
-            self._begin(found.status, found.headers)
-            self.wfile.write(found.content)
-        else:
-            try:
+            return
+        try:
+            if found := playground.page(self.path.partition("?")[0], self.server.config):
+                self._begin(found.status, found.headers)
+                self.wfile.write(found.content)
+            else:
                 self._pass_on()
-            except httpx2.HTTPError as error:
-                note(f"The cluster did not answer: {error!r}")
-            except ConnectionError:
-                self.close_connection = True
+        except ModelyardError as error:
+            self._begin(HTTPStatus.BAD_GATEWAY, {"Content-Type": "application/json"})
+            self.wfile.write(json.dumps({"message": str(error)}).encode())
+        except httpx2.HTTPError as error:
+            note(f"The cluster did not answer: {error!r}")
+        except ConnectionError:
+            self.close_connection = True
 
     do_POST = do_GET  # noqa: N815
 
@@ -93,15 +101,35 @@ class _Handler(BaseHTTPRequestHandler):
         """Logs nothing, since the page polls every few seconds."""
 
 
-def _way(cluster: Cluster, name: str | None) -> tuple[str, Json, Json]:
+def _reason(resource: ModelDeployment | ModelRoute) -> str:
+    ready = resource.status.condition("Ready") if resource.status else None
+    return ready.reason if ready else ""
+
+
+def _listing(cluster: Cluster, kind: type[ModelDeployment | ModelRoute], name: str) -> Json:
+    """The one model, as it is now."""
+    if (found := cluster.api.find(kind, name)) is None:
+        return {"models": []}
+    id_, task, reason = found.metadata.uid or "", found.status and found.status.task, _reason(found)
+    if isinstance(found, ModelDeployment):
+        adapters = [one.name for one in found.spec.adapters or ()]
+        return {"models": [entry(f"deployments/{name}", id_, task, reason, adapters)]}
+    near = [one.deployment for one in found.spec.targets if one.weight and not one.namespace]
+    targets = [_reason(target) for one in near if (target := cluster.api.find(ModelDeployment, one))]
+    return {"models": [entry(f"routes/{name}", id_, task, route_reason(reason, targets))]}
+
+
+def _way(cluster: Cluster, name: str | None) -> tuple[str, Json, Callable[[], Json]]:
     if name:
-        return *way_to(cluster.status(name), cluster.api), {}
+        status = cluster.status(name)
+        kind = ModelRoute if isinstance(status.resource, ModelRoute) else ModelDeployment
+        return *way_to(status, cluster.api), partial(_listing, cluster, kind, status.name)
     served: list[ModelDeployment | ModelRoute] = [
         *cluster.api.all(ModelDeployment),
         *cluster.api.all(ModelRoute),
     ]
     if url := next((one.status.gateway_url for one in served if one.status and one.status.gateway_url), None):
-        return *way_to_gateway(url, cluster.api), {"namespace": cluster.namespace}
+        return *way_to_gateway(url, cluster.api), lambda: {"namespace": cluster.namespace}
     raise ModelyardError(
         f"The namespace {cluster.namespace} has no model on the gateway. Deploy one, or name one."
     )

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -11,7 +12,7 @@ SWITCH_VARIABLE = "MODELYARD_PLAYGROUND"
 MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "json": "application/json"}
 MEDIA_TYPES |= {"svg": "image/svg+xml", "txt": "text/plain"}
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; "
     "media-src blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
 )
@@ -28,7 +29,7 @@ def is_enabled() -> bool:
     return os.environ.get(SWITCH_VARIABLE) != "off"
 
 
-def page(path: str, config: Json) -> Page | None:
+def page(path: str, config: Callable[[], Json]) -> Page | None:
     """The playground's response for a path, or None. `config` is served to its scripts as config.json."""
     if not (is_enabled() and (path == "/ui" or path.startswith("/ui/"))):
         return None
@@ -37,7 +38,7 @@ def page(path: str, config: Json) -> Page | None:
         return Page(307, b"", {"Location": "../ui"})
     name = path.removeprefix("/ui").removeprefix("/") or "index.html"
     if name == "config.json":
-        content = json.dumps(config).encode()
+        content = json.dumps(config()).encode()
     elif file := next((one for one in (files(__package__) / "ui").iterdir() if one.name == name), None):
         content = file.read_bytes()
     else:

@@ -116,7 +116,7 @@ def _with_middleware(api: ASGIApp, app: TaskApp, metrics_port: int | None) -> AS
         api = RateLimits(api, Path(spec.limits_file))
     if keys:
         api = ApiKeyAuth(api, keys)
-    api = with_playground(RequestMetrics(api, app.metrics, callers, spec.model))
+    api = with_playground(RequestMetrics(api, app.metrics, callers, spec.model), spec)
     return with_metrics_port(api, metrics_port, app.metrics, keys) if metrics_port else api
 
 

@@ -1,96 +1,191 @@
-// The page: one model on a pod, and a namespace's models on the gateway.
+// The page: the list of models, their states, and which view is open.
 
 import {Model} from "./api.js";
-import {byId, el, hint, showError} from "./dom.js";
+import {compare} from "./compare.js";
+import {byId, el, fill, hint, say, showError} from "./dom.js";
+import {copyAndShow} from "./exporting.js";
+import {askForKey} from "./keys.js";
 import {curl, python} from "./snippets.js";
+import {storage} from "./storage.js";
 import {VIEWS} from "./tasks.js";
 
-const POLL_MILLISECONDS = 1000;
-const MOODS = {Serving: "ready", Routing: "ready", Sleeping: "asleep", ScaledToZero: "asleep", Waking: "busy", Loading: "busy", WaitingForImport: "busy", WaitingForRoom: "busy"};
-const state = (reason) => el("span", {className: `state ${MOODS[reason] ?? ""}`}, reason.replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`));
+const POLL_MILLISECONDS = 1000, SILENCE_MILLISECONDS = 10_000;
+const LOST = {state: "No connection", mood: "failed", advice: ""};
+const DELETED = {state: "Deleted", mood: "failed", advice: "It has been deleted, or taken off the gateway."};
+const FULL = "The browser's storage is full or blocked, so a reload would lose your latest work.";
 
-let shown = null;
-
-function show(name, task, model) {
-  shown?.model.leaving.abort();
-  showError(null);
-  shown = {name, task, model, ...VIEWS[task]?.(model)};
-  byId("title").textContent = name;
-  document.title = `${name} · Modelyard`;
-  byId("view").replaceChildren(...shown.nodes ?? [hint("Its task is known once it is imported.")]);
-  byId("copy-curl").disabled = byId("copy-python").disabled = !shown.call;
-}
-
-async function copy(write) {
-  const call = await shown.call();
-  if (!call) return;
-  const dialog = byId("snippet"), text = dialog.querySelector("textarea").value = write(shown.model, call);
-  // Only a page with TLS or on loopback has a clipboard.
-  const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
-  byId("snippet-title").textContent = isCopied ? "Copied" : "Select and copy this";
-  dialog.showModal();
-}
-
-async function showPod() {
-  const model = new Model("./"), info = await model.json({path: "info"});
-  show(info.model, info.task, model);
-  byId("models").replaceChildren(...[info.task, info.engine, info.device, info.dtype].filter(Boolean).map(hint));
-}
-
-function showGateway(namespace) {
-  const buttons = new Map(), form = byId("namespace");
-  let listed = [];
-  const open = (one) => {
-    show(one.name, one.task, new Model(`${namespace}/${one.path}/`));
-    history.replaceState(null, "", `?${new URLSearchParams({namespace, model: one.name})}`);
-    draw();
-  };
-  // The buttons stay, so that the keyboard's focus does.
-  function draw() {
-    for (const one of listed) {
-      if (!buttons.has(one.path)) buttons.set(one.path, byId("models").appendChild(el("button")));
-      const button = Object.assign(buttons.get(one.path), {onclick: () => open(one), ariaCurrent: one.name === shown?.name ? "true" : null});
-      const text = [one.name, one.task, one.state].join();
-      if (button.dataset.text !== text) {
-        button.dataset.text = text;
-        button.replaceChildren(one.name, el("span", {className: "hint"}, state(one.state), ` · ${one.path.startsWith("routes/") ? "route" : one.task ?? "model"}`));
-      }
-      if (one.name === shown?.name && byId("state").dataset.text !== text) {
-        byId("state").dataset.text = text;
-        byId("state").replaceChildren(state(one.state));
-      }
-    }
-    for (const [path, button] of buttons) {
-      if (!listed.some((one) => one.path === path)) buttons.delete(path) && button.remove();
-    }
-  }
-  async function poll() {
-    try {
-      listed = (await new Model(`${namespace}/`).json({path: "status"})).models;
-      const wanted = listed.find((one) => one.name === (shown?.name ?? new URLSearchParams(location.search).get("model"))) ?? (shown ? null : listed[0]);
-      if (wanted && (!shown || (!shown.call && wanted.task))) open(wanted);
-      if (!shown) byId("view").replaceChildren(hint("This namespace has no model on the gateway."));
-      draw();
-    } catch (error) {
-      // The user has given no key, and is not to be asked every second.
-      if (error.cause === 401) return showError(error);
-      if (!shown) showError(error);
-    }
-    setTimeout(poll, POLL_MILLISECONDS);
-  }
-  form.hidden = false;
-  form.elements.namespace.value = namespace;
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    location.search = new URLSearchParams({namespace: form.elements.namespace.value});
-  };
-  return poll();
-}
-
-byId("copy-curl").onclick = () => copy(curl).catch(showError);
-byId("copy-python").onclick = () => copy(python).catch(showError);
-
-const config = await (await fetch("ui/config.json")).json();
+const query = () => new URLSearchParams(location.search);
+const here = new Model("./", location.host), config = await here.json("ui/config.json");
 // It becomes part of a URL, to which a key is sent.
-const asked = new URLSearchParams(location.search).get("namespace")?.match(/^[a-z0-9-]+$/)?.[0];
-await (config.namespace ? showGateway(asked ?? config.namespace) : showPod()).catch(showError);
+const namespace = config.namespace && (query().get("namespace")?.match(/^[a-z0-9-]+$/)?.[0] ?? config.namespace);
+const list = namespace ? new Model(`${namespace}/`, `the namespace ${namespace}`) : here;
+
+// A view stays alive when another is opened, so that its reply goes on.
+const views = new Map(), buttons = new Map();
+let listed = config.models ?? null, failure = null, current = null, shown = null, facts = {};
+
+async function readList(signal) {
+  ({models: listed} = await list.json(namespace ? "status" : "ui/config.json", signal));
+  return listed;
+}
+
+const modelOf = ({path, name, id}) => new Model(namespace ? `${namespace}/${path}/` : "./", name, {
+  id, list: namespace && list, findId: async (signal) => (await readList(signal)).find((one) => !namespace || one.path === path)?.id,
+});
+const stateOf = (entry) => (failure ? LOST : listed.includes(entry) ? entry : DELETED);
+const dot = ({state, mood}) => el("span", {className: `state ${mood}`}, state);
+// A route may have a deployment's name. Its path then tells them apart.
+const named = (name) => listed.find((one) => one.path === name) ?? listed.find((one) => one.name === name);
+const nameOf = (entry) => (named(entry.name) === entry ? entry.name : entry.path);
+
+function choices() {
+  const texts = listed.filter((one) => one.task === "text2text");
+  return new Map(texts.flatMap((entry) => ["", ...entry.adapters ?? facts.adapters ?? []].map(
+    (adapter) => [adapter ? `${entry.name}:${adapter}` : nameOf(entry), {model: modelOf(entry), adapter}],
+  )));
+}
+
+function viewOf(name, make) {
+  return views.get(name) ?? views.set(name, make(`view ${list.base} ${name}`)).get(name);
+}
+
+function mount(view) {
+  if (view === shown) return;
+  fill(byId("view"), view?.nodes);
+  shown = view;
+  view?.shown?.();
+}
+
+function navigate(changes) {
+  const next = query();
+  next.delete("view");
+  Object.entries(changes).forEach(([name, value]) => next.set(name, value));
+  if (String(next) !== String(query())) history.pushState(null, "", `?${next}`);
+  if (byId("menu").ariaExpanded === "true") byId("menu").click();
+  draw();
+}
+
+function refill(node, ...children) {
+  const text = el("div", {}, children).textContent;
+  if (node.textContent !== text) fill(node, children);
+}
+
+// The buttons stay, so that the keyboard's focus does.
+function drawList(isComparing) {
+  for (const entry of listed) {
+    if (!buttons.has(entry.path)) buttons.set(entry.path, byId("models").appendChild(el("button")));
+    const kind = entry.path.startsWith("routes/") ? "route" : entry.task ?? "model";
+    const node = Object.assign(buttons.get(entry.path), {
+      onclick: () => navigate({model: nameOf(entry)}), ariaCurrent: entry === current && !isComparing ? "true" : null,
+    });
+    refill(node, entry.name, el("span", {className: "hint"}, dot(stateOf(entry)), ` · ${kind}`));
+  }
+  for (const [path, node] of buttons) {
+    if (!listed.some((one) => one.path === path)) buttons.delete(path) && node.remove();
+  }
+}
+
+function choose() {
+  if (!namespace) return listed[0] ?? current;
+  if (!query().has("model") && listed.length) {
+    history.replaceState(null, "", `?${new URLSearchParams({...Object.fromEntries(query()), namespace, model: nameOf(listed[0])})}`);
+  }
+  const asked = query().get("model"), isStillAsked = [current?.name, current?.path].includes(asked);
+  return named(asked) ?? (isStillAsked ? current : null);
+}
+
+function problem(isComparing) {
+  if (failure || current || isComparing) return failure?.message;
+  if (!namespace) return "The model has been deleted.";
+  const asked = query().get("model");
+  return asked ? `The namespace ${namespace} has no model called ${asked}, or none for you.` : `The namespace ${namespace} has no model on the gateway.`;
+}
+
+function draw() {
+  if (!listed) return showError(byId("error"), failure);
+  current = choose();
+  const isComparing = query().get("view") === "compare", entry = isComparing ? null : current;
+  const title = isComparing ? "Side by side" : entry?.name ?? "Modelyard";
+  // While a model is imported again, its task is unknown, and its view stays.
+  const stays = entry && !entry.task && shown?.path === entry.path ? shown : null;
+  const view = VIEWS[entry?.task] ? viewOf(`${namespace ? entry.path : ""} ${entry.task}`, VIEWS[entry.task]) : stays;
+  if (view) Object.assign(view, {path: entry.path, model: modelOf(entry)});
+  mount(isComparing ? viewOf("compare", (name) => compare(name, choices)) : view);
+  shown?.refresh?.();
+  say(byId("title"), title);
+  document.title = entry || isComparing ? `${title} · Modelyard` : title;
+  refill(byId("state"), entry && (failure || !config.probe) && dot(stateOf(entry)));
+  say(byId("advice"), [entry && stateOf(entry).advice, storage.isFull && FULL].filter(Boolean).join(" "));
+  say(byId("error"), problem(isComparing));
+  Object.assign(byId("compare"), {hidden: !isComparing && choices().size < 2, ariaPressed: String(isComparing)});
+  byId("copy-curl").disabled = byId("copy-python").disabled = !shown;
+  byId("change-key").disabled = !entry && !namespace;
+  if (namespace) drawList(isComparing);
+}
+
+async function poll() {
+  const silence = setTimeout(() => {
+    if (byId("key").open) return;
+    failure = new Error(`${location.host} does not answer.`);
+    draw();
+  }, SILENCE_MILLISECONDS);
+  try {
+    // Any path but a probe's would wake a pod's model, and an open tab is no reason for that.
+    await (config.probe ? here.json(config.probe) : readList());
+    failure = null;
+  } catch (error) {
+    // The gateway forgets a namespace along with its last model.
+    [listed, failure] = error.status === 404 && namespace && listed ? [[], null] : [listed, error];
+  }
+  clearTimeout(silence);
+  draw();
+  // The user has given no key, and is not to be asked every second.
+  if (failure?.status !== 401) setTimeout(poll, POLL_MILLISECONDS);
+}
+
+async function showFacts() {
+  try {
+    facts = await modelOf(current).json("info");
+    fill(byId("models"), [facts.task, facts.engine, facts.device, facts.dtype].filter(Boolean).map((one) => hint(one)));
+    draw();
+  } catch (error) {
+    if (error.status === 401 && shown) showError(shown.error, error);
+  }
+}
+
+async function changeKey() {
+  const isLocked = failure?.status === 401;
+  if (!await askForKey(isLocked || !shown?.model ? list : shown.model)) return;
+  if (isLocked) poll();
+  if (!namespace) showFacts();
+}
+
+function copyCall(write) {
+  try {
+    const call = shown.call();
+    copyAndShow(write(call.model ?? shown.model, call));
+  } catch (error) {
+    showError(shown.error, error);
+  }
+}
+
+byId("copy-curl").onclick = () => copyCall(curl);
+byId("copy-python").onclick = () => copyCall(python);
+byId("change-key").onclick = changeKey;
+byId("change-key").disabled = false;
+byId("compare").onclick = () => navigate(query().has("view") ? {} : {view: "compare"});
+byId("menu").onclick = ({currentTarget: menu}) => { menu.ariaExpanded = String(menu.ariaExpanded !== "true"); };
+byId("menu").hidden = byId("namespace").hidden = !namespace;
+byId("namespace").elements.namespace.value = namespace;
+byId("namespace").onsubmit = (event) => {
+  event.preventDefault();
+  location.search = new URLSearchParams({namespace: event.target.elements.namespace.value});
+};
+addEventListener("popstate", draw);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]")) shown?.stop();
+});
+
+draw();
+poll();
+if (!namespace && current) showFacts();

@@ -1,153 +1,210 @@
-import {dataUrl, el, field, hint, number, numbers, row, showError} from "./dom.js";
-import {markdown} from "./markdown.js";
+// The chat. A turn that got no answer stays on screen, and is not sent with later ones.
 
-function add(reply, delta) {
-  reply.content += delta.content ?? "";
-  if (delta.reasoning_content) reply.reasoning_content = (reply.reasoning_content ?? "") + delta.reasoning_content;
-  for (const {index, id, function: part} of delta.tool_calls ?? []) {
-    const call = (reply.tool_calls ??= [])[index] ??= {id, type: "function", function: {name: "", arguments: ""}};
-    call.function.name += part.name ?? "";
-    call.function.arguments += part.arguments ?? "";
+import {button, el, fill, hint, notice, row, showError} from "./dom.js";
+import {attachments, preview, runForm, sendsOnEnter, text} from "./forms.js";
+import {chatCall, newReply, replyView, settings, stream, wholeCalls} from "./reply.js";
+import {kept} from "./storage.js";
+
+const TOO_LONG = "context_length_exceeded";
+
+function messageOf(turn) {
+  const {role, content} = turn;
+  if (role === "tool") return {role, content, tool_call_id: turn.call.id};
+  if (role === "assistant") {
+    const calls = wholeCalls(turn);
+    return {role, content, ...turn.reasoning && {reasoning_content: turn.reasoning}, ...calls.length && {tool_calls: calls}};
   }
+  const images = turn.files.map((url) => ({type: "image_url", image_url: {url}}));
+  return {role, content: images.length ? [...images, ...content ? [{type: "text", text: content}] : []] : content};
 }
 
-// The reply's nodes, and a function that brings them up to date.
-function replyView(reply) {
-  const thought = el("div"), reasoning = el("details", {hidden: true, open: true}, el("summary", {}, "Reasoning"), thought);
-  const text = el("div", {className: "markdown"}), calls = el("div"), figures = hint("");
-  const draw = (said) => {
-    reasoning.hidden = !reply.reasoning_content;
-    thought.textContent = reply.reasoning_content ?? "";
-    text.replaceChildren(markdown(reply.content));
-    calls.replaceChildren(...(reply.tool_calls ?? []).map(
-      ({function: call}) => el("pre", {className: "call", tabIndex: 0}, `${call.name}(${call.arguments})`),
-    ));
-    figures.textContent = said;
-  };
-  return [el("div", {className: "message assistant"}, reasoning, text, calls, figures), draw];
-}
-
-function parsedTools(text) {
+function toolsOf({tools}) {
   try {
-    return text.trim() ? {tools: [JSON.parse(text)].flat()} : {};
+    return tools.trim() ? {tools: [JSON.parse(tools)].flat()} : {};
   } catch (error) {
-    throw new Error(`Tools must be JSON: ${error.message}`);
+    throw new Error(`Tools, in the settings, must be JSON: ${error.message}`);
   }
 }
 
-export function chat(model) {
-  let history = [], running = null, lastCall = null;
-  const messages = el("div", {className: "messages", role: "log", tabIndex: 0, ariaLabel: "Conversation"});
-  const send = el("button", {className: "primary"}, "Send");
-  const stop = el("button", {type: "button", hidden: true, onclick: () => running.abort()}, "Stop");
-  const clear = el("button", {type: "button"}, "New chat");
-  const form = el(
-    "form", {className: "stack"},
-    el("details", {}, el("summary", {}, "Settings and images"), el(
-      "div", {className: "stack"},
-      field("System message", "textarea", {name: "system", rows: 2}),
-      row(number("Temperature", "temperature", 0, 2, "any"), number("Top p", "top_p", 0, 1, "any"), number("Most tokens", "max_tokens", 1, "")),
-      field("Tools, as OpenAI's JSON", "textarea", {name: "tools", rows: 2}),
-      field("Images for the next message", "input", {name: "images", type: "file", accept: "image/*", multiple: true}),
-    )),
-    el("textarea", {name: "message", rows: 2, required: true, ariaLabel: "Message"}),
-    row(send, stop, clear),
-  );
-  const {system, tools, images, message} = form.elements;
+// The server knows an image only by its place in the request.
+function withFileNames(error, {body}) {
+  const message = error.message.replace(/messages\[(\d+)\]\.content\[(\d+)\]/, (place, turn, part) => (
+    body.messages[turn]?.content[part]?.image_url?.url.name ?? place
+  ));
+  return message === error.message ? error : new Error(message);
+}
 
-  // A tool's result has to come before anything else.
-  const unanswered = () => (history.findLast((one) => one.role === "assistant")?.tool_calls ?? [])
-    .find((call) => !history.some((one) => one.tool_call_id === call.id));
-  const prompt = () => {
-    message.placeholder = unanswered() ? `The result of ${unanswered().function.name}` : "Message. Enter sends it.";
-  };
+const isSent = (turn) => !turn.failure && !turn.isLeftOut && (turn.role !== "assistant" || turn.tokens > 0);
 
-  async function typed() {
-    if (unanswered()) return {role: "tool", tool_call_id: unanswered().id, content: message.value};
-    const urls = await Promise.all([...images.files].map(dataUrl));
-    const parts = [...urls.map((url) => ({type: "image_url", image_url: {url}})), {type: "text", text: message.value}];
-    return {role: "user", content: urls.length ? parts : message.value};
+// A tool's result has to come before anything else.
+function unanswered(turns) {
+  const at = turns.findLastIndex((one) => one.role === "assistant");
+  return at < 0 ? undefined : wholeCalls(turns[at])[turns.length - at - 1];
+}
+
+// The older half of the exchanges before the current one, which leaves room for the reply too.
+function olderHalf(turns) {
+  const starts = turns.flatMap((one, index) => (one.role === "user" ? [index] : []));
+  return turns.slice(0, starts[Math.floor(starts.length / 2)] ?? 0);
+}
+
+export function chat(name) {
+  const [state, save] = kept(name, {values: {}, turns: [], cleared: [], mayLeaveOut: false}), {values} = state;
+  const log = el("div", {className: "messages", role: "log", tabIndex: 0, ariaLabel: "Conversation"});
+  const box = sendsOnEnter(el("textarea", {name: "message", rows: 2, ariaLabel: "Message"}));
+  const images = attachments("Images for the next message", values, {accept: "image/*", multiple: true});
+  const clear = button("New chat", newChat), undo = button("Undo", undoNewChat);
+  const views = new WeakMap();
+  let lastCall = null;
+
+  const sent = () => state.turns.filter(isSent);
+  const callFor = (turns) => chatCall(values, turns.map(messageOf), toolsOf(values));
+
+  function typed() {
+    const call = unanswered(sent());
+    return call ? {role: "tool", content: box.value, call} : {role: "user", content: box.value, files: values.files};
   }
 
-  const callFor = (turns) => ({
-    path: "v1/chat/completions",
-    body: {
-      messages: [...system.value ? [{role: "system", content: system.value}] : [], ...turns],
-      ...numbers(form), ...parsedTools(tools.value), stream: true, stream_options: {include_usage: true},
-    },
-  });
-
-  async function answer(call) {
-    const reply = {role: "assistant", content: ""}, [node, draw] = replyView(reply);
-    let tokens = 0, first, frame;
-    const update = () => {
-      const seconds = (performance.now() - first) / 1000, atEnd = messages.scrollHeight - messages.scrollTop < messages.clientHeight + 60;
-      draw(tokens > 1 ? `${tokens} tokens, ${((tokens - 1) / seconds).toFixed(1)} tokens/s` : "");
-      if (atEnd) messages.scrollTop = messages.scrollHeight;
-      frame = null;
-    };
-    messages.append(node);
-    try {
-      for await (const {choices, usage} of model.events(call, running.signal)) {
-        const delta = choices[0]?.delta ?? {};
-        add(reply, delta);
-        if (delta.content || delta.reasoning_content || delta.tool_calls) [first, tokens] = [first ?? performance.now(), tokens + 1];
-        tokens = usage?.completion_tokens ?? tokens;
-        frame ??= requestAnimationFrame(update);
-      }
-    } catch (error) {
-      // A call that was cut has no whole arguments.
-      delete reply.tool_calls;
-      if (!tokens) {
-        node.remove();
-        throw error;
-      }
-      showError(error);
-    }
-    cancelAnimationFrame(frame);
-    update();
-    history.push(reply);
+  function remove(turn) {
+    state.turns = state.turns.filter((one) => one !== turn);
+    views.delete(turn);
   }
 
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    if (running) return;
-    running = new AbortController();
-    [send.disabled, clear.disabled, stop.hidden] = [true, true, false];
-    showError(null);
-    const text = message.value, turn = await typed();
-    const shown = typeof turn.content === "string" ? [] : turn.content.slice(0, -1);
-    const node = el("div", {className: "message user"}, shown.map((one) => el("img", {src: one.image_url.url, alt: "Your image"})), text);
-    messages.append(node);
-    messages.scrollTop = messages.scrollHeight;
-    history.push(turn);
-    message.value = "";
+  function edit(turn) {
+    if (form.isRunning()) return;
+    remove(turn);
+    box.value = [turn.content, box.value].filter(Boolean).join("\n");
+    images.set([...turn.files ?? [], ...values.files]);
+    draw();
+    box.focus();
+  }
+
+  function sendAgain(turn, mayLeaveOut) {
+    box.focus();
+    form.run((signal) => {
+      state.mayLeaveOut ||= mayLeaveOut;
+      return send(turn, signal);
+    });
+  }
+
+  function failureView(turn) {
+    const small = {className: "small"}, isTooLong = turn.failure === TOO_LONG;
+    const fits = turn.role === "tool" ? unanswered(sent())?.id === turn.call.id : !unanswered(sent());
+    const again = isTooLong
+      ? button("Leave out older turns and send", () => sendAgain(turn, true), small)
+      : button("Send again", () => sendAgain(turn, false), small);
+    return row(hint("Not answered."), fits && again, button("Edit", () => edit(turn), small));
+  }
+
+  function nodeOf(turn) {
+    if (turn.role === "assistant") return (views.get(turn) ?? views.set(turn, replyView(turn)).get(turn)).node;
+    const title = turn.call && hint(`The result of ${turn.call.function.name}`);
+    const message = el("div", {className: `message ${turn.role}`}, title, turn.files?.map(preview), turn.content);
+    return turn.failure ? el("div", {className: "failed"}, message, failureView(turn)) : message;
+  }
+
+  function drawControls() {
+    const call = unanswered(sent());
+    box.placeholder = call ? `The result of ${call.function.name}` : "Message. Enter sends it.";
+    clear.ariaDisabled = String(!state.turns.length);
+    undo.ariaDisabled = String(!state.cleared.length);
+  }
+
+  function draw() {
+    const lastLeftOut = state.turns.findLast((one) => one.isLeftOut);
+    fill(log, state.turns.map((turn) => [
+      nodeOf(turn), turn === lastLeftOut && notice("The turns above are left out, since the model's context is full."),
+    ]));
+    log.scrollTop = log.scrollHeight;
+    drawControls();
+    save();
+  }
+
+  async function answer(signal) {
+    const reply = newReply(), call = lastCall = callFor(sent()), turns = state.turns;
+    turns.push(reply);
+    draw();
     try {
-      if (!unanswered()) await answer(lastCall = callFor(history));
-      images.value = "";
+      await stream(own.model, call, signal, reply, (isRunning) => {
+        const isAtEnd = log.scrollHeight - log.scrollTop < log.clientHeight + 60;
+        views.get(reply).draw(isRunning);
+        if (isAtEnd) log.scrollTop = log.scrollHeight;
+      });
     } catch (error) {
-      // The message goes back into the box, to be sent again.
-      history.pop();
-      node.remove();
-      message.value ||= text;
-      showError(error);
+      if (reply.tokens) throw error;
+      turns.pop();
+      if (error.code !== TOO_LONG) throw withFileNames(error, call);
+      const older = olderHalf(sent());
+      if (!older.length) throw new Error(`This does not fit the model's context even with no earlier turns. ${error.message}`);
+      if (!state.mayLeaveOut) throw Object.assign(new Error("The conversation no longer fits the model's context."), {code: TOO_LONG});
+      older.forEach((one) => { one.isLeftOut = true; });
+      try {
+        await answer(signal);
+      } finally {
+        // A message that is refused all the same must not cost the conversation.
+        if (turns.at(-1).role !== "assistant") older.forEach((one) => { one.isLeftOut = false; });
+      }
     }
-    [running, send.disabled, clear.disabled, stop.hidden] = [null, false, false, true];
-    prompt();
-    message.focus();
+  }
+
+  async function send(turn, signal) {
+    remove(turn);
+    const turns = state.turns;
+    turns.push(Object.assign(turn, {failure: null}));
+    try {
+      if (unanswered(sent())) draw();
+      else await answer(signal);
+    } catch (error) {
+      if (turns.at(-1) === turn) {
+        turn.failure = error.code === TOO_LONG ? TOO_LONG : "failed";
+        draw();
+      }
+      throw error;
+    } finally {
+      drawControls();
+    }
+  }
+
+  function submit(signal) {
+    const turn = typed();
+    if (!turn.content.trim() && !turn.files?.length) return box.focus();
+    toolsOf(values);
+    box.value = "";
+    if (turn.files) images.set([]);
+    form.read();
+    return send(turn, signal);
+  }
+
+  function replaceTurns(turns) {
+    form.stop();
+    showError(form.error, null);
+    Object.assign(state, {turns, mayLeaveOut: false});
+    lastCall = null;
+    draw();
+  }
+
+  function newChat() {
+    if (!state.turns.length) return;
+    state.cleared.push(state.turns);
+    replaceTurns([]);
+  }
+
+  // A chat that was begun meanwhile goes to the far end of the cleared ones, so that none is lost.
+  function undoNewChat() {
+    if (!state.cleared.length) return;
+    if (state.turns.length) state.cleared.unshift(state.turns);
+    replaceTurns(state.cleared.pop());
+  }
+
+  const tools = text("Tools, as OpenAI's JSON", "tools", 2, false);
+  const form = runForm({action: "Send", values, save, fields: [settings(tools), images.node, box], buttons: [clear, undo], submit});
+  const own = {
+    nodes: [log, form.error, form.form],
+    error: form.error,
+    stop: form.stop,
+    call: () => lastCall ?? callFor([...sent(), {...typed(), content: box.value || "Hello"}]),
+    shown: () => { log.scrollTop = log.scrollHeight; },
   };
-  message.onkeydown = (event) => {
-    if (event.key === "Escape") running?.abort();
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    form.requestSubmit();
-  };
-  clear.onclick = () => {
-    [history, lastCall] = [[], null];
-    messages.replaceChildren();
-    prompt();
-  };
-  prompt();
-  const call = async () => (message.value || !lastCall ? callFor([...history, await typed()]) : lastCall);
-  return {nodes: [messages, form], call};
+  draw();
+  return own;
 }

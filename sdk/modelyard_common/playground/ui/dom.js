@@ -1,36 +1,27 @@
 // All of the page is built from nodes and text, so nothing that a model writes is ever read as HTML.
 
 export const byId = (id) => document.getElementById(id);
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
-export function el(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.flat().filter((child) => child || child === 0));
+export function fill(node, ...children) {
+  node.replaceChildren(...present(children));
   return node;
 }
 
-export const field = (title, tag, properties) => el("label", {}, title, el(tag, properties));
-export const number = (title, name, min, max, step = 1) =>
-  field(title, "input", {name, type: "number", min, max, step, placeholder: "default"});
-export const row = (...children) => el("div", {className: "row"}, ...children);
-export const hint = (text) => el("p", {className: "hint"}, text);
+export const el = (tag, properties = {}, ...children) => fill(Object.assign(document.createElement(tag), properties), children);
+export const row = (...children) => el("div", {className: "row"}, children);
+export const hint = (...children) => el("p", {className: "hint"}, children);
+export const notice = (...children) => el("p", {className: "notice"}, children);
+export const button = (title, onclick, properties) => el("button", {type: "button", onclick, ...properties}, title);
+export const errorBox = () => el("p", {className: "error", role: "alert", hidden: true});
 
-// The numbers that were filled in. The others keep the model's defaults.
-export const numbers = (form) => Object.fromEntries(
-  [...form.querySelectorAll("input[type=number]")].filter((one) => one.value).map((one) => [one.name, Number(one.value)]),
-);
-
-export const table = (titles, rows) => el(
-  "table", {},
-  el("tr", {}, titles.map((title) => el("th", {}, title))),
-  rows.map((cells) => el("tr", {}, cells.map((cell) => el("td", {}, cell)))),
-);
-
-export const dataUrl = (file) => new Promise((resolve, reject) => {
-  const reader = Object.assign(new FileReader(), {onload: () => resolve(reader.result), onerror: () => reject(reader.error)});
-  reader.readAsDataURL(file);
-});
-
-export function showError(error) {
-  const isShown = error && error.name !== "AbortError";
-  Object.assign(byId("error"), {hidden: !isShown, textContent: isShown ? error.message : ""});
+// Leaves an unchanged text alone, which a screen reader would announce again.
+export function say(node, text) {
+  node.hidden = !text;
+  if (node.textContent !== (text ?? "")) node.textContent = text ?? "";
 }
+
+export const showError = (box, error) => say(box, error?.name === "AbortError" ? "" : error?.message);
+
+const urls = new WeakMap();
+export const urlOf = (blob) => urls.get(blob) ?? urls.set(blob, URL.createObjectURL(blob)).get(blob);

@@ -1,6 +1,7 @@
 // Builds nodes from markdown-it's tokens. HTML stays text, and no image is fetched.
 
 import {el} from "./dom.js";
+import {copyButton} from "./exporting.js";
 import MarkdownIt from "./vendor-markdown.js";
 
 const parser = new MarkdownIt({html: false}).disable("image");
@@ -8,7 +9,9 @@ const parser = new MarkdownIt({html: false}).disable("image");
 function leaf(token) {
   if (token.type === "inline") return nodes(token.children);
   if (token.type === "code_inline") return el("code", {}, token.content);
-  if (token.tag === "code") return el("pre", {tabIndex: 0}, el("code", {}, token.content));
+  if (token.tag === "code") {
+    return el("div", {className: "code"}, el("pre", {tabIndex: 0}, el("code", {}, token.content)), copyButton("Copy the code", () => token.content));
+  }
   return token.tag ? el(token.tag) : token.content;
 }
 
