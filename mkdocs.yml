@@ -20,6 +20,7 @@ nav:
       - deployments.md
       - upgrading-models.md
       - gpus.md
+      - clouds.md
       - scaling.md
       - gateway.md
       - routes.md

@@ -114,6 +114,9 @@ imagePullSecrets: []
 accelerator: auto
 # The resource that a GPU pod asks for, and the taint that it tolerates.
 gpuResource: nvidia.com/gpu
+# The GPU node pools that an autoscaler can add to, also from zero. Each has a name, one GPU's vram, a node's gpus and
+# allocatable memory, a nodeSelector, and optionally computeCapability and tolerations.
+gpuPools: []
 
 # Leaves the user and group of each pod to OpenShift, and lets the operator write the EndpointSlices that wake a model.
 openShift: false

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from modelyard.resources.schema import Schema, Size
 from modelyard.resources.settings import Accelerator
+from modelyard_common.gpu_pools import GpuPool
 from modelyard_common.nodes import DEFAULT_GPU_RESOURCE
 from modelyard_operator.observed.kinds import CLUSTER_WIDE, Kind
 
@@ -50,6 +51,7 @@ class Settings(Schema):
     image_pull_secrets: tuple[str, ...] = ()
     accelerator: Accelerator = "auto"
     gpu_resource: str = DEFAULT_GPU_RESOURCE
+    gpu_pools: tuple[GpuPool, ...] = ()
     hub_endpoint: str | None = None
     importer_memory: Size = "2Gi"
     proxy: str | None = None

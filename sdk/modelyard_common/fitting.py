@@ -27,6 +27,9 @@ GPU_COUNTS = (1, 2, 4, 8, 16)
 # Both engines leave a tenth of a GPU's memory unused.
 USABLE_VRAM = 0.9
 TOKEN_STEP = 1024
+# A cloud's label gives a GPU slightly less memory than NVIDIA's, which may come later.
+SAME_SIZE = 1.05
+ONLY_OLD = GpuKind(bfloat16=False)
 
 
 @dataclass(frozen=True)
@@ -93,8 +96,7 @@ def _smallest_that_fits(
             bfloat16 = (is_mixed or None) if node.has_bfloat16 else False
             if bfloat16 not in needs:
                 needs[bfloat16] = wanted.least_needs("gpu", GpuKind(count=count, bfloat16=bfloat16))
-            # Two time-sliced shares may be on the same GPU, so a model is split only over whole GPUs.
-            is_whole = count == 1 or not node.shares(own)
+            is_whole = count == 1 or node.has_whole_gpus(own)
             if is_whole and node.uncordoned().admits(pod, needs[bfloat16], resource):
                 fitting.append((node, bfloat16))
         if fitting:
@@ -113,13 +115,23 @@ def choose_gpu(
     own = wanted.requirements.gpu_resource or resource
     offering = [node for node in nodes if node.devices.get(own)]
     old = [not node.has_bfloat16 for node in offering]
-    same_size = [node for node in offering if earlier and _label(node, own) == earlier.vram]
-    for candidates in (same_size, offering):
+    size = parse_size(earlier.vram) if earlier and earlier.vram else 0
+    # A new node offers its GPUs before it is labelled, which must not change a known size.
+    known = [node for node in offering if node.vram_of(own) or not size]
+    same_size = [
+        node.with_vram(size)
+        for node in known
+        if earlier and size <= (node.vram_of(own) or 0) <= SAME_SIZE * size
+    ]
+    for candidates in (same_size, known):
         if kind := _smallest_that_fits(
             wanted, pod, candidates, resource, is_mixed=any(old) or bool(earlier and earlier.bfloat16)
         ):
             return kind
-    return earlier or (GpuKind(bfloat16=False) if old and all(old) else None)
+    if old and all(old):
+        return earlier or ONLY_OLD
+    # Sizing for float32 ends with the old GPUs, since the model fitted none of them.
+    return None if earlier == ONLY_OLD else earlier
 
 
 def _longest_context(wanted: Wanted) -> int | None:

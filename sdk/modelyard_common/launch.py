@@ -144,6 +144,8 @@ class ServingSpec(Schema):
     nodes: int | None = None
     # The VRAM that the pod may use on each GPU, if it shares its GPUs with other pods.
     vram_bytes: int | None = None
+    # The weights that each GPU must hold.
+    weight_bytes_per_gpu: int | None = None
     draft_folder: str | None = None
     # The deployment's name. Only `modelyard run` sets it, since in a cluster deployments may share a pod.
     deployment: str | None = None

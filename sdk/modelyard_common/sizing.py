@@ -21,6 +21,11 @@ HOSTED_MEMORY = "1Gi"
 COMPILER_BYTES = 2 * GIB
 # vLLM has one process for its API server, and one for each GPU.
 VLLM_PROCESS_BYTES = 2 * GIB
+# vLLM copies a checkpoint to its GPUs tensor by tensor, so this much of the weights is in memory at most.
+VLLM_LOADING_BYTES = 4 * GIB
+# In bytes per second: the slowest storage that a start allows for.
+SLOWEST_READ = 50e6
+VLLM_START_SECONDS = 1200
 CPU_CACHE_TOKENS = 16384
 MOST_TOKENS = 2**26
 # The built-in engine's token budget for a step.
@@ -155,6 +160,15 @@ class Sizes:
         return self.loaded_weights - (self.facts.linear_parameters or 0) * saved
 
     @property
+    def _offloads(self) -> bool:
+        return any(one.replace("_", "-").startswith("--cpu-offload") for one in self.config.vllm_args or ())
+
+    def per_gpu(self, needs: Needs) -> int | None:
+        """The weights' bytes on each GPU, or None if the GPUs need not hold them."""
+        gpus = needs.gpus * (needs.nodes_per_replica or 1)
+        return round(self.weights / gpus) if gpus and not self._offloads else None
+
+    @property
     def _states(self) -> int:
         return (self.facts.state_bytes or 0) * SEQUENCES_WITH_STATE[self.device]
 
@@ -185,8 +199,9 @@ class Sizes:
         processes = VLLM_PROCESS_BYTES * (1 + max(1, gpus)) if is_vllm else 0
         # Counts unquantized weights, since a checkpoint in another dtype is converted
         # whole before quantizing.
+        weights = 1.1 * self.loaded_weights / nodes
         return (
-            1.1 * self.loaded_weights / nodes
+            (min(weights, gpus * VLLM_LOADING_BYTES) if is_vllm and gpus and not self._offloads else weights)
             + RUNTIME_BYTES
             + (RECORDINGS_BYTES if self.facts.task is Task.SPEECH2TEXT else 0)
             + processes
@@ -231,6 +246,11 @@ def estimate(
         gpu_resource=asked.gpu_resource if gpus else None,
         device_class=asked.device_class if gpus else None,
     )
+
+
+def start_seconds(weight_bytes: float, engine: str) -> int:
+    """How long a running pod may take to get ready."""
+    return round(weight_bytes / SLOWEST_READ + (VLLM_START_SECONDS if engine == "vllm" else 0))
 
 
 def hosted_needs(*layers: Requirements | None) -> Needs:

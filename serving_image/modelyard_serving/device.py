@@ -8,9 +8,11 @@ from pathlib import Path
 import torch
 
 from modelyard.errors import ModelError
-from modelyard.quantities import MIB
+from modelyard.quantities import MIB, readable_size
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Accelerator, Device, Dtype
+from modelyard_common.launch import ServingSpec
+from modelyard_common.nodes import VRAM_LABEL
 from modelyard_common.sizing import resolve_dtype
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.memory import CGROUP
@@ -53,6 +55,21 @@ def choose_device(accelerator: Accelerator) -> torch.device:
     logger.warning("Running on the CPU, since there is no CUDA device: %s.", cause)
     GPU_UNUSABLE.labels(cause).set(1)
     return torch.device("cpu")
+
+
+def serving_device(spec: ServingSpec) -> torch.device:
+    """Refuses a GPU that cannot hold the weights, before they are read."""
+    device = choose_device(spec.accelerator)
+    if device.type == "cuda" and (weights := spec.weight_bytes_per_gpu):
+        gpu = torch.cuda.get_device_properties(0)
+        if weights + CONTEXT_BYTES > gpu.total_memory:
+            raise ModelError(
+                Reason.GPU_TOO_SMALL,
+                f"The weights alone take {readable_size(weights)} of each GPU, and this node's {gpu.name} "
+                f"has {readable_size(gpu.total_memory)}. Label the node with {VRAM_LABEL}="
+                f"{gpu.total_memory // MIB}, or give that size to its pool in the chart's gpuPools.",
+            )
+    return device
 
 
 def vram_share(vram_bytes: int | None) -> float | None:

@@ -47,6 +47,7 @@ def test_the_idle_time_starts_when_a_pod_is_ready():
 def test_a_pod_that_cannot_start_is_given_up_unless_someone_waits():
     assert changes(1, (100, Sample(has_failed=True))) == [(60, 0)]
     assert changes(1, (2000, Sample())) == [(START_SECONDS + 60, 0)]
+    assert changes(1, (2000, Sample(load_seconds=600))) == [(START_SECONDS + 660, 0)]
     assert changes(1, (2000, Sample(requests=1))) == []
 
 

@@ -285,6 +285,7 @@ def running_world(folder, gpus=1, lag=None, **gateway):
         for name in ("load_context", "REGISTRY"):
             enter(patch(f"modelyard_operator.runtime.controller.{name}"))
         enter(patch("modelyard_operator.scaling.policy.START_SECONDS", 30))
+        enter(patch("modelyard_common.sizing.SLOWEST_READ", 1e12))
         enter(patch("modelyard_gateway.server.DRAIN_SECONDS", 0.1))
         enter(patch("hashlib.scrypt", _scrypt))
         for module in ("balancing", "splitting"):

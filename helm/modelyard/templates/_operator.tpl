@@ -35,6 +35,7 @@ OTEL_TRACES_SAMPLER_ARG: {{ dig "sampleRatio" 1 $.Values.tracing | quote }}
   "imagePullSecrets" $secrets
   "accelerator" .Values.accelerator
   "gpuResource" .Values.gpuResource
+  "gpuPools" (.Values.gpuPools | default list)
   "hubEndpoint" .Values.huggingFace.endpoint
   "importerMemory" .Values.importer.memory
   "proxy" .Values.importer.proxy

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
+from modelyard_common.gpu_pools import with_pool_settings
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.groups import routed_deployments
 from modelyard_operator.cache.store import CLUSTER_SCOPE, ObjectStore
@@ -46,7 +47,10 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         pods=list(views[Kind.POD].values()),
         warnings=list(views[Kind.WARNING].values()),
         progress=cache.measurements.progress,
-        nodes=list(store.views(Kind.NODE, CLUSTER_SCOPE)),
+        nodes=with_pool_settings(
+            list(store.views(Kind.NODE, CLUSTER_SCOPE)), settings.gpu_pools, settings.gpu_resource
+        ),
+        pool_nodes=[pool.new_node(settings.gpu_resource) for pool in settings.gpu_pools],
         slices=views[Kind.SLICE],
         budgets=views[Kind.BUDGET],
         policies={one.id.name: one for one in store.views(Kind.POLICY, namespace)},

@@ -53,6 +53,8 @@ class ClusterState:
     # By the pod's uid: its report on its API keys, or None if it gave no answer.
     key_reports: Mapping[str, KeyReport | None] = field(default_factory=dict)
     nodes: Sequence[Node] = ()
+    # For each of the chart's gpuPools, the node that an autoscaler can add.
+    pool_nodes: Sequence[Node] = ()
     device_slices: Sequence[DeviceSlice] = ()
     # The autoscaler's decision, by a ModelDeployment's uid: the generation and the replica count.
     scales: Mapping[str, tuple[int | None, int]] = field(default_factory=dict)
@@ -74,8 +76,9 @@ class ClusterState:
     namespace_terminating: bool = False
     rejections: Rejections = field(default_factory=dict)
 
-    def nodes_offering(self, resource: str) -> list[Node]:
-        return [node for node in self.nodes if node.devices.get(resource)]
+    @property
+    def possible_nodes(self) -> list[Node]:
+        return [*self.nodes, *self.pool_nodes]
 
     def running(self, name: str | None) -> Workload | None:
         workload = self.workloads.get(name or "")

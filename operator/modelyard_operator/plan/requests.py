@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from modelyard import ModelDeployment
+from modelyard.quantities import GIB
 from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.model_import import ModelFacts, ModelImportSpec
 from modelyard.resources.pod import PodSettings
@@ -15,6 +17,9 @@ from modelyard_common.nodes import Node
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
+
+# Above this, a model is slow on a CPU, so `accelerator: auto` moves it once a GPU fits it.
+LARGE_MODEL_BYTES = 4 * GIB
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class ResourceRequest:
     gpu: GpuKind | None
     # What `engine: auto` chose, if both engines would do.
     detected_engine: EngineName | None
+    weight_bytes_per_gpu: int | None
 
     @property
     def pod(self) -> PodSettings:
@@ -66,17 +72,39 @@ def _gpu_of_app(
     return GpuKind(count=count, shared=True) if gpu and gpu.shared else None
 
 
+def is_large(facts: ModelFacts) -> bool:
+    return facts.weight_bytes > LARGE_MODEL_BYTES
+
+
 def resource_request(
     deployment: ModelDeployment, facts: ModelFacts, cluster: ClusterState, settings: Settings
 ) -> ResourceRequest:
+    defaults, resource = cluster.imports[deployment.spec.model_ref].spec, settings.gpu_resource
+    written = Wanted.of(facts, defaults, deployment.spec)
+    asked = "cpu" if defaults.source.hosted else _accelerator(deployment, written, settings)
+    on = partial(_request_on, deployment, written, asked, cluster, settings)
+    if asked != "auto":
+        return on(asked)
+    nodes = [node for node in cluster.possible_nodes if node.devices.get(resource)]
+    earlier = deployment.status.detected_accelerator if deployment.status else None
+    if earlier == "cpu" and nodes and is_large(facts):
+        request = on("gpu")
+        if any(node.admits(request.pod, request.needs, resource) for node in nodes):
+            return request
+    return on(earlier or ("gpu" if nodes else "cpu"))
+
+
+def _request_on(
+    deployment: ModelDeployment,
+    written: Wanted,
+    asked: Accelerator,
+    cluster: ClusterState,
+    settings: Settings,
+    device: Device,
+) -> ResourceRequest:
     spec, status = deployment.spec, deployment.status or ModelDeploymentStatus()
     defaults: ModelImportSpec = cluster.imports[spec.model_ref].spec
-    written, hosted = Wanted.of(facts, defaults, spec), defaults.source.hosted
-    asked = "cpu" if hosted else _accelerator(deployment, written, settings)
-    detected = status.detected_accelerator or (
-        "gpu" if cluster.nodes_offering(settings.gpu_resource) else "cpu"
-    )
-    device = detected if asked == "auto" else asked
+    facts, hosted = written.facts, defaults.source.hosted
     # A user's own image may have no vLLM.
     is_ours = not (defaults.app or defaults.image or hosted)
     engine = _detect_engine(written, status, settings) if device == "gpu" and is_ours else None
@@ -86,14 +114,19 @@ def resource_request(
         wanted = replace(wanted, config=wanted.config.model_copy(update={"engine": "builtin"}))
     choose, pod = _gpu_of_app if defaults.app else choose_gpu, spec.pod or PodSettings()
     gpu = (
-        choose(wanted, pod, cluster.nodes, settings.gpu_resource, status.sized_for)
+        choose(wanted, pod, cluster.possible_nodes, settings.gpu_resource, status.sized_for)
         if device == "gpu"
         else None
     )
     config, needs = fit(wanted, device, gpu)
     needs = sizing.hosted_needs(written.requirements) if hosted else needs
     config = _settled(sizing.normalized_config(config, device), needs, facts.task)
-    return ResourceRequest(deployment, asked, device, config, needs, written.requirements, gpu, engine)
+    weights = (
+        None if defaults.app else sizing.Sizes(facts, config, device, gpu or sizing.ANY_GPU).per_gpu(needs)
+    )
+    return ResourceRequest(
+        deployment, asked, device, config, needs, written.requirements, gpu, engine, weights
+    )
 
 
 def resource_requests(

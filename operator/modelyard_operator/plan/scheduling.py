@@ -3,6 +3,7 @@
 import re
 
 from modelyard.quantities import parse_size, readable_size
+from modelyard.resources.pod import PodSettings
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Needs
 from modelyard_common.labels import CLAIM
@@ -56,9 +57,9 @@ def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settin
     if needs.device_class:
         return _about_devices(said, needs)
     resource = needs.gpu_resource or settings.gpu_resource
-    nodes = [node for node in cluster.nodes if node.devices.get(resource, 0) >= needs.gpus]
+    nodes = [node for node in cluster.possible_nodes if node.devices.get(resource, 0) >= needs.gpus]
     if not nodes:
-        most = max((node.devices.get(resource, 0) for node in cluster.nodes), default=0)
+        most = max((node.devices.get(resource, 0) for node in cluster.possible_nodes), default=0)
         cause = f"The pod needs {needs.gpus} {resource}, and the most that a node has is {most}."
         return ReadyCondition.with_fix(Reason.NO_GPU_NODE, cause)
     if needs.vram and not any(node.has_gpus_for(needs, resource) for node in nodes):
@@ -67,6 +68,9 @@ def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settin
         )
         cause = f"The model needs {wanted} of VRAM, and the largest GPU has {largest}."
         return ReadyCondition.with_fix(Reason.GPU_TOO_SMALL, cause)
+    if pools := [node.pool for node in nodes if node.pool and node.admits(PodSettings(), needs, resource)]:
+        cause = f"The pod waits for the autoscaler to add a node to the pool {' or '.join(pools)}."
+        return ReadyCondition(Reason.UNSCHEDULABLE, f"{cause} The scheduler says: {said}")
     return None
 
 
@@ -74,7 +78,8 @@ def _about_memory(
     said: str, needs: Needs, cluster: ClusterState, settings: Settings
 ) -> ReadyCondition | None:
     wanted, resource = parse_size(needs.memory), needs.gpu_resource or settings.gpu_resource
-    largest = max((node.memory for node in cluster.nodes if node.has_gpus_for(needs, resource)), default=0)
+    nodes = cluster.possible_nodes if needs.gpus else cluster.nodes
+    largest = max((node.memory for node in nodes if node.has_gpus_for(needs, resource)), default=0)
     # If GPUs are lacking too, the memory complaint may be about a node that has no GPU.
     if "Insufficient memory" not in said or (f"Insufficient {resource}" in said and largest >= wanted):
         return None

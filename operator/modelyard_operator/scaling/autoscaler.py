@@ -10,9 +10,11 @@ from functools import partial
 import aiohttp
 
 from modelyard import ModelDeployment
+from modelyard.quantities import parse_size
 from modelyard.resources.reasons import Phase
 from modelyard_common.labels import WORKLOAD
 from modelyard_common.pod_client import get_text, pod_url
+from modelyard_common.sizing import start_seconds
 from modelyard_common.waking import Held
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import gateway_pods
@@ -34,6 +36,15 @@ GATEWAY_SECONDS = 10
 def _is_planned(deployment: ModelDeployment) -> bool:
     status = deployment.status
     return bool(status and status.workload and status.observed_generation == deployment.metadata.generation)
+
+
+def _load_seconds(deployment: ModelDeployment) -> int:
+    status = deployment.status
+    if not (status and status.config and (needs := status.requirements)):
+        return 0
+    # The weights are no larger than the memory that is to hold them.
+    size = needs.gpus * parse_size(needs.vram) if needs.vram else parse_size(needs.memory)
+    return start_seconds(size, status.config.engine)
 
 
 class Autoscaler:
@@ -125,6 +136,7 @@ class Autoscaler:
             has_failed=deployment.status is not None and deployment.status.phase is Phase.FAILED,
             has_unverified=any(uid in one.unverified for one in reports),
             is_placed=any(pod.node for pod in pods),
+            load_seconds=_load_seconds(deployment),
         )
 
     def _preempt(self) -> None:

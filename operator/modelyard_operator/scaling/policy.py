@@ -9,7 +9,7 @@ from modelyard.resources.model_deployment import Autoscaling
 
 # Load is averaged over this window, since a shorter burst is over before a pod could start.
 RISE_SECONDS = 6
-# How long a starting model stays awake with no request waiting: long enough for a node to be added.
+# With no request waiting, a starting model stays awake this long for a node and its image, and then to load.
 START_SECONDS = 900
 # After a wake in which the pod refused every key, unverified keys cannot wake the model again for this long.
 # The backoff doubles each time.
@@ -30,6 +30,8 @@ class Sample:
     has_unverified: bool = False
     # False while no pod has a node.
     is_placed: bool = True
+    # How long the model may take to load.
+    load_seconds: int = 0
 
 
 class Policy:
@@ -78,7 +80,7 @@ class Policy:
             return False
         if self._starting_since is None:
             self._starting_since = now
-        return not sample.has_failed and now - self._starting_since < START_SECONDS
+        return not sample.has_failed and now - self._starting_since < START_SECONDS + sample.load_seconds
 
     def decide(self, rules: Autoscaling, sample: Sample, now: float) -> int:
         if sample.has_unverified:

@@ -1,6 +1,6 @@
+import math
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from typing import Literal
@@ -11,19 +11,30 @@ from modelyard.cli import options
 from modelyard.cli.options import Exit
 from modelyard.cli.output import for_program, table
 from modelyard.cluster.api import Api
-from modelyard.cluster.installation import Component, components, gpu_resource, own_operator
+from modelyard.cluster.installation import (
+    Component,
+    GpuSettings,
+    all_nodes,
+    components,
+    gpu_settings,
+    own_operator,
+)
 from modelyard.errors import ClusterError
-from modelyard.quantities import readable_size
+from modelyard.quantities import GIB, readable_size
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.manifest import KINDS
 from modelyard_common import labels
-from modelyard_common.nodes import VRAM_LABEL, Node
+from modelyard_common.fitting import SAME_SIZE
+from modelyard_common.gpu_pools import pool_tolerations
+from modelyard_common.nodes import VRAM_LABEL, Node, gpu_tolerations
 
 OLDEST_KUBERNETES = 31
 INSTALL = (
     "From a clone: helm install modelyard helm/modelyard -n modelyard --create-namespace (docs/install.md)"
 )
 MOST_NAMED = 5
+# A node holds an image both packed and unpacked, and during an upgrade two versions of it.
+LEAST_DISK, LEAST_DISK_WITH_VLLM = 20 * GIB, 50 * GIB
 DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class"
 
 
@@ -113,7 +124,7 @@ def _storage(api: Api) -> Finding:
 
 
 def _nodes(api: Api) -> Finding:
-    nodes = [Node.parse(raw) for raw in api.items("v1", "nodes", everywhere=True)]
+    nodes = all_nodes(api)
     if not (cordoned := [node.name for node in nodes if node.cordoned]):
         return Finding("ok", f"None of {len(nodes)} is cordoned.")
     more = f" and {len(cordoned) - MOST_NAMED} more" if len(cordoned) > MOST_NAMED else ""
@@ -124,28 +135,76 @@ def _nodes(api: Api) -> Finding:
     )
 
 
+def _gpu_nodes(api: Api) -> tuple[GpuSettings, list[Node]]:
+    gpus = gpu_settings(api) or GpuSettings()
+    return gpus, [node for node in all_nodes(api) if node.devices.get(gpus.resource)]
+
+
+def _overstated_pool(gpus: GpuSettings, nodes: list[Node]) -> Finding | None:
+    for pool in gpus.pools:
+        stated = pool.new_node(gpus.resource)
+        for node in filter(pool.has, nodes):
+            if (
+                SAME_SIZE * (vram := node.vram or math.inf) < (stated.vram or 0)
+                or node.memory < stated.memory
+            ):
+                has = f"{readable_size(node.memory)} of memory"
+                has += f", and {readable_size(vram)} on each GPU" if node.vram else ""
+                found = f"The pool {pool.name} promises more than its node {node.name} has: {has}."
+                return Finding("warning", found, "Correct its vram and memory in the chart's gpuPools.")
+    return None
+
+
 def _gpus(api: Api) -> Finding:
-    resource = gpu_resource(api)
-    nodes = [
-        node
-        for node in map(Node.parse, api.items("v1", "nodes", everywhere=True))
-        if node.devices.get(resource)
-    ]
-    if not nodes:
-        fix = "For GPUs, add such a node and install its device plugin, such as NVIDIA's GPU Operator."
-        return Finding("warning", f"No node offers {resource}, so models run on the CPU.", fix)
-    if unlabelled := [node.name for node in nodes if not node.vram]:
+    gpus, nodes = _gpu_nodes(api)
+    if not (nodes or gpus.pools):
+        fix = (
+            "For GPUs, add such a node with a device plugin, or list the node pools that an autoscaler grows "
+            "from zero in the chart's gpuPools."
+        )
+        return Finding("warning", f"No node offers {gpus.resource}, so models run on the CPU.", fix)
+    if overstated := _overstated_pool(gpus, nodes):
+        return overstated
+    possible = gpus.possible_nodes(nodes)
+    if unlabelled := [node.name for node in possible if not node.vram]:
         fix = f"Install GPU Feature Discovery, or: kubectl label node {unlabelled[0]} {VRAM_LABEL}=MEBIBYTES"
         return Finding(
             "warning", f"{len(unlabelled)} of {len(nodes)} do not say how large their GPUs are.", fix
         )
-    kinds = Counter(f"{node.devices[resource]} x {readable_size(node.vram or 0)}" for node in nodes)
-    found = ", ".join(f"{count} with {gpus}" for gpus, count in sorted(kinds.items()))
-    with suppress(ClusterError):
-        if (operator := own_operator(api)) and not operator.has_vllm:
-            fix = "Build the vLLM image, and name it in the chart's serving.vllmImage (docs/install.md)."
-            return Finding("warning", f"{found}. Text models get the built-in engine, and not vLLM.", fix)
+    sizes = [(one.pool, f"{one.devices[gpus.resource]} x {readable_size(one.vram or 0)}") for one in possible]
+    kinds = Counter(size for pool, size in sizes if not pool)
+    found = ", ".join(
+        [
+            *(f"{count} with {size}" for size, count in sorted(kinds.items())),
+            *(f"the pool {pool} with {size}" for pool, size in sizes if pool),
+        ]
+    )
+    if not gpus.has_vllm and gpu_settings(api):
+        fix = "Build the vLLM image, and name it in the chart's serving.vllmImage (docs/install.md)."
+        return Finding("warning", f"{found}. Text models get the built-in engine, and not vLLM.", fix)
     return Finding("ok", found)
+
+
+def _gpu_taints(api: Api) -> Finding:
+    gpus, nodes = _gpu_nodes(api)
+    tolerations = [*gpu_tolerations(gpus.resource, None), *pool_tolerations(gpus.pools)]
+    for node in nodes:
+        # Kubernetes' own taints tell a node's state, and pass.
+        for taint in node.untolerated(tolerations):
+            if not taint["key"].startswith("node.kubernetes.io/"):
+                written = f"{'='.join(filter(None, (taint['key'], taint.get('value'))))}:{taint['effect']}"
+                fix = "Add a toleration to its pool in the chart's gpuPools, or to a model's pod.tolerations."
+                return Finding("warning", f"The taint {written} keeps models off {node.name}.", fix)
+    return Finding("ok", f"Models tolerate those of all {len(nodes)} GPU nodes.")
+
+
+def _gpu_disks(api: Api) -> Finding:
+    gpus, nodes = _gpu_nodes(api)
+    least = LEAST_DISK_WITH_VLLM if gpus.has_vllm else LEAST_DISK
+    if small := [node for node in nodes if 0 < node.disk < least]:
+        found = f"{small[0].name} can allocate {readable_size(small[0].disk)}, too little to pull the image."
+        return Finding("warning", found, "Give its pool disks of 100 GiB or more.")
+    return Finding("ok", f"None of {len(nodes)} GPU nodes has under {readable_size(least)}.")
 
 
 CHECKS: dict[str, Callable[[Api], Finding]] = {
@@ -156,6 +215,8 @@ CHECKS: dict[str, Callable[[Api], Finding]] = {
     "storage class": _storage,
     "nodes": _nodes,
     "GPU nodes": _gpus,
+    "GPU taints": _gpu_taints,
+    "GPU disks": _gpu_disks,
 }
 
 

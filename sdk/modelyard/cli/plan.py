@@ -11,7 +11,7 @@ from modelyard.cli import importing, options
 from modelyard.cli.output import for_program, note, table
 from modelyard.cli.settings import resources_for
 from modelyard.cluster import Cluster, ResourceStatus, recipes
-from modelyard.cluster.installation import gpu_resource, has_vllm
+from modelyard.cluster.installation import GpuSettings, all_nodes, gpu_settings
 from modelyard.errors import ClusterError, DeploymentError, ModelError
 from modelyard.quantities import parse_size, readable_size
 from modelyard.resources.model_import import ModelFacts
@@ -90,7 +90,9 @@ def _option(
         option[device] = needs.to_json() | {
             "nodes": None
             if nodes is None
-            else [one.name for one in nodes if one.admits(pod, needs, resource)],
+            else [
+                one.name for one in nodes if one.admits(pod, needs, resource) and (needs.gpus or not one.pool)
+            ],
             "maxTotalTokens": config.max_total_tokens,
             "weightBytes": round(sizes.weights),
             "cacheBytes": sizes.cache,
@@ -186,19 +188,17 @@ def plan(repo: str, settings: tuple[str, ...]) -> None:
     REPO may be a local folder. A node fits if the pod could run there with nothing else on it.
     """
     model, deployment = resources_for(importing.source_or_folder(repo), settings)
-    cluster, nodes, resource = None, None, ""
+    cluster, nodes, gpus = None, None, GpuSettings()
     try:
         api = (cluster := options.open_cluster()).api
-        nodes, resource = (
-            [Node.parse(raw) for raw in api.items("v1", "nodes", everywhere=True)],
-            gpu_resource(api),
-        )
+        gpus = gpu_settings(api) or gpus
+        nodes = gpus.possible_nodes(all_nodes(api))
     except ClusterError as error:
         cluster = cluster if error.status == HTTPStatus.FORBIDDEN else None
         note(f"The nodes are not known. {error}")
     facts = _inspect(model, None if model.spec.source.volume else cluster)
     wanted = Wanted.of(facts, deployment.spec)
-    offers_vllm = bool(cluster and has_vllm(cluster.api))
+    resource, offers_vllm = gpus.resource, gpus.has_vllm
     engine = "vllm" if needs_vllm(facts.quantization) else _on("gpu", wanted, offers_vllm).config.engine
     config = (
         wanted.config.model_copy(update={"engine": "vllm"})

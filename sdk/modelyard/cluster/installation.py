@@ -9,8 +9,21 @@ from modelyard.cluster.api import Api
 from modelyard.errors import ClusterError
 from modelyard.resources.schema import Json
 from modelyard_common import labels
+from modelyard_common.gpu_pools import GpuPool, with_pool_settings
 from modelyard_common.launch import SETTINGS_VARIABLE
-from modelyard_common.nodes import DEFAULT_GPU_RESOURCE
+from modelyard_common.nodes import DEFAULT_GPU_RESOURCE, Node
+
+
+@dataclass(frozen=True)
+class GpuSettings:
+    resource: str = DEFAULT_GPU_RESOURCE
+    has_vllm: bool = False
+    pools: tuple[GpuPool, ...] = ()
+
+    def possible_nodes(self, nodes: list[Node]) -> list[Node]:
+        """The nodes as the operator sees them, and then one for each pool."""
+        added = [pool.new_node(self.resource) for pool in self.pools]
+        return with_pool_settings(nodes, self.pools, self.resource) + added
 
 
 @dataclass(frozen=True)
@@ -23,8 +36,7 @@ class Component:
     wanted: int
     # The namespaces that an operator watches. Empty means all.
     watches: list[str]
-    gpu_resource: str
-    has_vllm: bool = False
+    gpus: GpuSettings
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -37,8 +49,11 @@ class Component:
             raw["status"].get("readyReplicas", 0),
             raw["spec"]["replicas"],
             settings.get("namespaces") or [],
-            settings.get("gpuResource") or DEFAULT_GPU_RESOURCE,
-            bool(settings.get("vllmImage")),
+            GpuSettings(
+                settings.get("gpuResource") or DEFAULT_GPU_RESOURCE,
+                bool(settings.get("vllmImage")),
+                tuple(GpuPool.model_validate(one, extra="ignore") for one in settings.get("gpuPools") or ()),
+            ),
         )
 
 
@@ -52,16 +67,13 @@ def own_operator(api: Api) -> Component | None:
     return next((one for one in operators if not one.watches or api.namespace in one.watches), None)
 
 
-def gpu_resource(api: Api) -> str:
-    """The operator's GPU resource name, or the default if the user may not read the operator's settings."""
+def gpu_settings(api: Api) -> GpuSettings | None:
+    """The chart's, or None if there is no operator or the user may not read its settings."""
     with suppress(ClusterError):
         if operator := own_operator(api):
-            return operator.gpu_resource
-    return DEFAULT_GPU_RESOURCE
+            return operator.gpus
+    return None
 
 
-def has_vllm(api: Api) -> bool:
-    """Whether the chart has a vLLM image. False if the user may not read the operator's settings."""
-    with suppress(ClusterError):
-        return bool((operator := own_operator(api)) and operator.has_vllm)
-    return False
+def all_nodes(api: Api) -> list[Node]:
+    return [Node.parse(raw) for raw in api.items("v1", "nodes", everywhere=True)]

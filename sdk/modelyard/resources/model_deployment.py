@@ -189,7 +189,7 @@ class ModelDeploymentStatus(Status):
     rollout: RolloutStatus | None = None
     """There only while a previous workload serves in place of the current spec's."""
     detected_accelerator: Device | None = None
-    """What `auto` chose. It is kept, so that the model does not move as nodes come and go."""
+    """What `auto` chose. It is kept as nodes come and go, but a model over 4 GiB moves to a GPU that fits."""
     detected_engine: EngineName | None = None
     """What `engine: auto` chose where both would do. The built-in one is kept, so that no route is lost."""
     last_preemption: Preemption | None = None

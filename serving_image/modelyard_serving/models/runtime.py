@@ -12,12 +12,12 @@ from modelyard.resources.schema import Json
 from modelyard_common.launch import ServingSpec
 from modelyard_serving.device import (
     checkpoint_dtype,
-    choose_device,
     choose_dtype,
     dtype_name,
     limit_kernel_caches,
     limit_threads,
     limit_vram,
+    serving_device,
 )
 from modelyard_serving.models.pretrained import load_pretrained
 
@@ -30,7 +30,7 @@ class Runtime:
     def __init__(self, spec: ServingSpec) -> None:
         disable_progress_bar()
         limit_kernel_caches()
-        self.spec, self.threads, self.device = spec, limit_threads(), choose_device(spec.accelerator)
+        self.spec, self.threads, self.device = spec, limit_threads(), serving_device(spec)
         limit_vram(self.device, spec.vram_bytes)
         self.dtype = choose_dtype(spec.config.dtype, None, self.device)
         self.compile_state = "off"

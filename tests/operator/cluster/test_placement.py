@@ -30,6 +30,21 @@ def test_each_model_takes_the_smallest_gpu_that_fits(project, add_node):
     assert project.start_server()["spec"]["nodeName"] == "unlabelled"
 
 
+def test_a_clouds_own_labels_tell_the_gpus_size(project, add_node):
+    instance, gke = "node.kubernetes.io/instance-type", "cloud.google.com/gke-accelerator"
+    add_node("t4", gpus=1, labels={instance: "g4dn.xlarge"}, memory="1Ti")
+    add_node("l4", gpus=1, labels={gke: "nvidia-l4"}, memory="64Gi")
+    add_node("h100", gpus=8, labels={instance: "Standard_ND96isr_H100_v5"}, memory="1Ti")
+    for name, parameters, node, gpus in [("middling", 7e9, "l4", "1"), ("large", 70e9, "h100", "4")]:
+        project.imported(name, facts={"parameters": int(parameters)}, storage=SHARED)
+        project.add_deployment(name, modelRef=name)
+        pod = project.start_server()["spec"]
+        assert (pod["nodeName"], pod["containers"][0]["resources"]["limits"]["nvidia.com/gpu"]) == (
+            node,
+            gpus,
+        )
+
+
 @pytest.mark.parametrize(
     ("spec", "reason", "words"),
     [

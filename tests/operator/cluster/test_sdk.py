@@ -15,7 +15,8 @@ from hack.processes import eventually
 from modelyard import AsyncCluster, ManifestError, errors, load_manifest
 from modelyard.cli import doctor
 from modelyard.clients import AsyncTextClient, TextClient
-from modelyard.cluster.installation import own_operator
+from modelyard.cluster.installation import gpu_settings
+from modelyard_common.gpu_pools import GpuPool
 from tests.support.project import ended
 from tests.support.server import MODELYARD
 
@@ -199,7 +200,18 @@ def test_doctor_names_what_is_wrong_with_its_fix(project, modelyard, add_node, m
     add_node("carded", gpus=2, vram=24)
     assert findings()[1]["GPU nodes"]["found"] == "1 with 2 x 24.0 GiB"
     with monkeypatch.context() as patch:
-        patch.setattr(doctor, "own_operator", lambda api: replace(own_operator(api), has_vllm=False))
+        patch.setattr(doctor, "gpu_settings", lambda api: replace(gpu_settings(api), has_vllm=False))
         assert "serving.vllmImage" in findings()[1]["GPU nodes"]["fix"]
     add_node("silent", gpus=1)
     assert "kubectl label node silent" in findings()[1]["GPU nodes"]["fix"]
+
+    assert [findings()[1][check]["state"] for check in ("GPU taints", "GPU disks")] == ["ok", "ok"]
+    add_node("cloud", gpus=1, labels={"pool": "l4"}, taint="team", devices={"ephemeral-storage": "18Gi"})
+    assert findings()[1]["GPU taints"]["found"] == "The taint team:NoSchedule keeps models off cloud."
+    assert "cloud can allocate 18.0 GiB" in findings()[1]["GPU disks"]["found"]
+    pool = {"name": "l4", "vram": "22Gi", "memory": "5Ti", "nodeSelector": {"pool": "l4"}}
+    pools = (GpuPool.model_validate(pool | {"tolerations": [{"key": "team", "operator": "Exists"}]}),)
+    with monkeypatch.context() as patch:
+        patch.setattr(doctor, "gpu_settings", lambda api: replace(gpu_settings(api), pools=pools))
+        assert findings()[1]["GPU taints"]["state"] == "ok"
+        assert "The pool l4 promises more than its node cloud" in findings()[1]["GPU nodes"]["found"]

@@ -1,11 +1,13 @@
 import math
+from types import SimpleNamespace
 
 import pytest
 import torch
 
 from modelyard.errors import ModelError
+from modelyard_common.launch import ServingSpec
 from modelyard_serving import device
-from modelyard_serving.device import choose_device, choose_dtype, cpu_quota
+from modelyard_serving.device import choose_device, choose_dtype, cpu_quota, serving_device
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from tests.support.machine import ROOT
 
@@ -72,3 +74,20 @@ def test_without_cuda_auto_falls_back_and_gpu_fails_and_both_name_the_driver(
 
 def test_the_driver_that_a_cpu_build_names_is_for_the_cuda_of_the_lock_file():
     assert f"cuda-toolkit=={device.LOCKED_CUDA}." in (ROOT / "constraints.txt").read_text()
+
+
+def test_a_gpu_that_cannot_hold_the_weights_is_refused_with_the_label_that_avoids_it(monkeypatch):
+    gpu = SimpleNamespace(name="Tesla T4", total_memory=15 * 2**30)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: gpu)
+    monkeypatch.setattr(torch.backends.cuda, "enable_cudnn_sdp", lambda _: None)
+
+    def device_for(gibibytes):
+        return serving_device(
+            ServingSpec(model="chat", task="text2text", folder="", weight_bytes_per_gpu=gibibytes * 2**30)
+        )
+
+    assert device_for(14).type == "cuda"
+    with pytest.raises(ModelError, match=r"15\.0 GiB of each GPU.*Tesla T4.*gpu\.memory=15360") as raised:
+        device_for(15)
+    assert raised.value.reason == "GpuTooSmall"

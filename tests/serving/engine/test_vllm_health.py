@@ -115,7 +115,7 @@ def test_a_paused_reply_is_continued_later_or_ends_if_vllm_cannot_continue_it(
     ],
 )
 def test_a_start_that_fails_or_never_ends_says_why(tiny_llama, as_vllm, monkeypatch, script, words):
-    monkeypatch.setattr(health, "START_SECONDS", 1 if "sleep" in script else 60)
+    monkeypatch.setattr("modelyard_common.sizing.VLLM_START_SECONDS", 1 if "sleep" in script else 60)
     as_vllm(script)
     with pytest.raises(ModelError, match=words), in_process(tiny_llama, engine="vllm"):
         pass

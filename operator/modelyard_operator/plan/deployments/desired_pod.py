@@ -57,6 +57,7 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
         gpus=max(1, request.needs.gpus),
         nodes=needs.nodes_per_replica,
         vram_bytes=parse_size(needs.vram) if shares_gpu and needs.vram else None,
+        weight_bytes_per_gpu=None if imported.model.spec.image else request.weight_bytes_per_gpu,
         draft_folder=files.folder(files.imported[-1]) if request.config.draft_model else None,
         config=request.config,
         app=imported.model.spec.app,

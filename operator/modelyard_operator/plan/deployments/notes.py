@@ -8,6 +8,7 @@ from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
+from modelyard_operator.plan.requests import is_large
 from modelyard_operator.plan.result import ReadyCondition
 from modelyard_operator.settings import Settings
 
@@ -28,10 +29,17 @@ def _unusable_gpu(pods: list[Pod], cluster: ClusterState) -> str:
     )
 
 
-def _ignored_requirements(desired: DesiredPod, settings: Settings) -> Iterator[str]:
+def _without_gpu(desired: DesiredPod, settings: Settings) -> Iterator[str]:
     request = desired.request
     named = [f"requirements.{name}" for name in ("gpus", "vram") if getattr(request.requirements, name)]
-    if named and (request.asked, request.device) == ("auto", "cpu"):
+    if (request.asked, request.device) != ("auto", "cpu"):
+        return
+    if is_large(desired.files[0].facts):
+        yield (
+            "No GPU fits this large model, so it runs slowly on the CPU until one does. To have an "
+            "autoscaler add one, list its node pool in the chart's gpuPools."
+        )
+    if named:
         yield (
             f"{' and '.join(named)} {'are' if named[1:] else 'is'} ignored: no node offered "
             f"{settings.gpu_resource}, so accelerator auto chose the CPU. To wait for a GPU, set it to gpu."
@@ -78,7 +86,7 @@ def notes(
     if pods := pods_on_cpu(rollout.serving, cluster):
         yield _unusable_gpu(pods, cluster)
     if isinstance(rollout.desired, DesiredPod):
-        yield from _ignored_requirements(rollout.desired, settings)
+        yield from _without_gpu(rollout.desired, settings)
         yield from _kept_engine(rollout.desired, settings)
         # The message for VolumeElsewhere already says this.
         if condition.reason is not Reason.VOLUME_ELSEWHERE:

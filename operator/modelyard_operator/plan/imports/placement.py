@@ -107,5 +107,15 @@ def download_placement(
         rules = placement(tolerant, settings, on_gpu_node=True, needs=first, hostnames=hostnames)
     else:
         # No node suits the model now, but a cluster autoscaler may add one when it sees this pod pending.
-        rules = placement(_about_nodes((on_gpus or requests)[0].pod), settings, on_gpu_node=bool(on_gpus))
+        # In a pool, that node has the model's GPU, so the volume is bound in a zone that has them.
+        request = (on_gpus or requests)[0]
+        in_pool = on_gpus and any(
+            node.admits(request.pod, request.needs, settings.gpu_resource) for node in cluster.pool_nodes
+        )
+        rules = placement(
+            _about_nodes(request.pod),
+            settings,
+            on_gpu_node=bool(on_gpus),
+            needs=request.needs if in_pool else None,
+        )
     return JobPlacement(rules, cpu_limit=_cpu_limit(model, cluster))

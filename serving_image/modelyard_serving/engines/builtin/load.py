@@ -14,13 +14,13 @@ from modelyard.wire.sampling import Sampling
 from modelyard_common.launch import ServingSpec
 from modelyard_serving.device import (
     checkpoint_dtype,
-    choose_device,
     choose_dtype,
     devices_for,
     dtype_name,
     limit_kernel_caches,
     limit_threads,
     limit_vram,
+    serving_device,
 )
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.core import BatchingCore, EngineCore
@@ -75,7 +75,7 @@ def _read_model(spec: ServingSpec, device: torch.device, kernels: DeviceKernels)
 
 
 def _load_runner(spec: ServingSpec, runner_class: type[ModelRunner] | None) -> ModelRunner:
-    device = choose_device(spec.accelerator)
+    device = serving_device(spec)
     limit_vram(device, spec.vram_bytes)
     runner_class = runner_class or _runner_for(device)
     return runner_class(_read_model(spec, device, runner_class.kernels))

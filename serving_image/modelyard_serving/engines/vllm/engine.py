@@ -16,6 +16,7 @@ from pydantic_core import from_json, to_json
 from modelyard.errors import ModelError
 from modelyard.resources.schema import Json
 from modelyard_common.launch import ServingSpec
+from modelyard_common.sizing import start_seconds
 from modelyard_serving.device import dtype_name, why_no_cuda
 from modelyard_serving.engines.generation_config import read_generation_config
 from modelyard_serving.engines.interface import (
@@ -27,7 +28,7 @@ from modelyard_serving.engines.interface import (
 )
 from modelyard_serving.engines.vision.preprocessor import load_vision
 from modelyard_serving.engines.vllm import wire
-from modelyard_serving.engines.vllm.health import SLOWEST_PREFILL, Watchdog, start_seconds
+from modelyard_serving.engines.vllm.health import SLOWEST_PREFILL, Watchdog
 from modelyard_serving.engines.vllm.options import ServedModel, max_num_seqs, options
 from modelyard_serving.engines.vllm.priorities import Priorities
 from modelyard_serving.engines.vllm.process import VllmProcess
@@ -58,7 +59,7 @@ class VllmEngine:
                 check_checkpoint(folder)
         self._active, self._priorities = set[RelayedRequest](), Priorities()
         self._ranks, self._socket = gather_workers(spec.nodes or 1), str(Path(mkdtemp(), "vllm.sock"))
-        seconds = start_seconds(model.weight_bytes)
+        seconds = start_seconds(model.weight_bytes, "vllm")
         self._process = VllmProcess(
             [*arguments, f"--uds={self._socket}", *self._ranks.options()],
             self._ranks.variables() | {"VLLM_ENGINE_READY_TIMEOUT_S": str(seconds)},

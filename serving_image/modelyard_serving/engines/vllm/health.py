@@ -17,17 +17,11 @@ from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.errors import nan_error
 
 # The time allowed for imports, compiling and CUDA graphs. Reading the weights gets more, by their size.
-START_SECONDS = 1200
-SLOWEST_READ = 50e6
 SILENT_SECONDS = 10
 HUNG_SECONDS = 60
 # In tokens per second. It extends the hang timeout, since a long prefill produces no token.
 SLOWEST_PREFILL = {"cpu": 10, "cuda": 200}
 KV_CACHE_USAGE = "vllm:kv_cache_usage_perc"
-
-
-def start_seconds(weight_bytes: int) -> int:
-    return round(START_SECONDS + weight_bytes / SLOWEST_READ)
 
 
 class Watchdog:

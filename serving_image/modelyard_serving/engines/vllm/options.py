@@ -11,7 +11,7 @@ from transformers import AutoConfig, PreTrainedConfig
 from modelyard.wire.openai import MOST_TOP_LOGPROBS
 from modelyard_common.launch import ServingSpec
 from modelyard_common.sizing import SEQUENCES_WITH_STATE, cache_tokens
-from modelyard_serving.device import checkpoint_dtype, choose_device, choose_dtype, dtype_name, vram_share
+from modelyard_serving.device import checkpoint_dtype, choose_dtype, dtype_name, serving_device, vram_share
 from modelyard_serving.engines.vllm.lora import adapter_options
 from modelyard_serving.models.pretrained import accepts_images
 from modelyard_serving.store.model_config import cache_layout
@@ -33,7 +33,7 @@ class ServedModel:
     @classmethod
     def of(cls, spec: ServingSpec) -> "ServedModel":
         config = AutoConfig.from_pretrained(spec.folder, trust_remote_code=spec.config.trust_remote_code)
-        device = choose_device(spec.accelerator)
+        device = serving_device(spec)
         return cls(
             spec, config, device, choose_dtype(spec.config.dtype, checkpoint_dtype(spec.folder), device)
         )

@@ -1,0 +1,180 @@
+"""GPU nodes as EKS, GKE and AKS label them, and node pools that have no node yet."""
+
+import pytest
+
+from modelyard.quantities import GIB, MIB, parse_size
+from modelyard.resources.pod import PodSettings
+from modelyard.resources.settings import Needs
+from modelyard_common.nodes import Node
+from modelyard_operator.observed.kinds import Kind
+from tests.support.project import spec_of
+from tests.support.scenario import Scenario
+
+INSTANCE, GKE = "node.kubernetes.io/instance-type", "cloud.google.com/gke-accelerator"
+AKS_TAINT = {"key": "sku", "value": "gpu", "effect": "NoSchedule"}
+# What nvidia-smi reports in MiB, and each cloud's name for a node of eight.
+GPUS = {
+    "T4": (15_360, {INSTANCE: "g4dn.metal"}, {GKE: "nvidia-tesla-t4"}),
+    "L4": (23_034, {INSTANCE: "g6.48xlarge"}, {GKE: "nvidia-l4"}),
+    "A10G": (23_028, {INSTANCE: "g5.48xlarge"}),
+    "L40S": (46_068, {INSTANCE: "g6e.48xlarge"}),
+    "A100": (
+        40_960,
+        {INSTANCE: "p4d.24xlarge"},
+        {GKE: "nvidia-tesla-a100"},
+        {INSTANCE: "Standard_ND96asr_v4"},
+    ),
+    "H100": (
+        81_559,
+        {INSTANCE: "p5.48xlarge"},
+        {GKE: "nvidia-h100-80gb"},
+        {INSTANCE: "Standard_ND96isr_H100_v5"},
+    ),
+    "B200": (183_359, {INSTANCE: "p6-b200.48xlarge"}, {GKE: "nvidia-b200"}),
+}
+
+
+def model(parameters, values, width=2, **more):
+    facts = {"parameters": parameters, "weightBytes": width * parameters, "cacheValuesPerToken": values}
+    return facts | {"contextTokens": 131_072, **more}
+
+
+QWEN_8B = model(8_190_735_360, 73_728)
+LLAMA_70B_FP8 = model(70_553_706_496, 163_840, 1, quantization="fp8")
+# The fewest GPUs that hold each.
+COUNTS = [
+    (QWEN_8B, dict.fromkeys(("L4", "A10G", "L40S", "A100", "H100", "B200"), 1)),
+    (model(32_762_123_264, 131_072), {"L4": 4, "A10G": 4, "L40S": 2, "A100": 4, "H100": 1, "B200": 1}),
+    (LLAMA_70B_FP8, {"L4": 8, "A10G": 8, "L40S": 2, "A100": 4, "H100": 2, "B200": 1}),
+]
+
+
+def raw_node(labels, gpus=8, memory="700Gi", taints=(), name="gpu"):
+    status = {"allocatable": {"memory": memory, "nvidia.com/gpu": str(gpus)}}
+    return {"metadata": {"name": name, "labels": labels}, "spec": {"taints": list(taints)}, "status": status}
+
+
+def pool(name="pool", vram="22Gi", **more):
+    return {"name": name, "vram": vram, "memory": "700Gi", "nodeSelector": {"pool": name}} | more
+
+
+def cloud(*nodes, pools=()):
+    """The made-up scheduler places any pod, so the tests read the pod's own rules."""
+    scenario = Scenario(vllm_image="vllm", gpu_pools=pools)
+    scenario.controllers.gpus = 16
+    for node in nodes:
+        scenario.put(Kind.NODE, node)
+    return scenario
+
+
+def may_land(pod, node):
+    rules = {name: pod["spec"][name] for name in ("affinity", "tolerations") if name in pod["spec"]}
+    return Node.parse(node).admits(PodSettings.model_validate(rules), Needs(gpus=0, memory="0", cpu="0"), "")
+
+
+def deployed(scenario, facts, **spec):
+    status = scenario.imported(facts=facts).serving(**spec).says("Serving")
+    return status["requirements"], scenario.servers()[0]
+
+
+@pytest.mark.parametrize(
+    ("facts", "gpu", "count"), [(facts, *one) for facts, counts in COUNTS for one in counts.items()]
+)
+def test_a_model_gets_the_fewest_gpus_that_hold_it_and_lands_on_no_smaller_one(facts, gpu, count):
+    mebibytes, *clouds = GPUS[gpu]
+    ways = [(raw_node(labels, taints=[AKS_TAINT]), ()) for labels in clouds]
+    ways += [(raw_node({"pool": "pool"}), [pool(vram=f"{mebibytes}Mi", gpus=8)])]
+    for node, pools in ways:
+        needs, pod = deployed(cloud(pools=pools) if pools else cloud(node), facts)
+        vram = parse_size(needs["vram"])
+        assert (needs["gpus"], vram <= mebibytes * MIB, may_land(pod, node)) == (count, True, True)
+        assert spec_of(pod)["weightBytesPerGpu"] == facts["weightBytes"] // count
+        smaller = [labels for size, *named in GPUS.values() if size * MIB < vram for labels in named]
+        assert [labels for labels in smaller if may_land(pod, raw_node(labels))] == []
+
+
+def test_an_8b_model_fits_the_memory_of_the_smallest_l4_node():
+    node = raw_node({INSTANCE: "g6.xlarge"}, 1, "13Gi")
+    needs, _ = deployed(cloud(node), QWEN_8B)
+    assert (needs["gpus"], parse_size(needs["memory"]) <= 13 * GIB) == (1, True)
+    offloading, _ = deployed(
+        cloud(node).set_chart(allowed_vllm_args=("--cpu-offload-gb",)),
+        QWEN_8B,
+        config={"vllmArgs": ["--cpu-offload-gb=8"]},
+    )
+    assert parse_size(offloading["memory"]) > QWEN_8B["weightBytes"]
+
+
+@pytest.mark.parametrize("has_pool", [False, True])
+def test_a_node_that_joins_and_gets_its_labels_late_starts_no_rollout(has_pool):
+    named = {"pool": "pool"} if has_pool else {INSTANCE: "p5.48xlarge"}
+    scenario = cloud(pools=[pool(vram="79Gi", gpus=8)]) if has_pool else cloud(raw_node(named))
+    deployed(scenario, LLAMA_70B_FP8)
+    before = scenario.replicas()
+    scenario.delete(Kind.NODE, "node" if has_pool else "gpu")
+    for labels in ({}, named, named | {"nvidia.com/gpu.memory": "81559"}):
+        assert scenario.put(Kind.NODE, raw_node(labels, name="new")).replicas() == before
+
+
+def test_from_zero_nodes_the_download_and_the_model_go_to_the_pools_that_fit():
+    taint = {"key": "team", "value": "ml", "effect": "NoSchedule"}
+    scenario = cloud(pools=[pool("t4", "15Gi", computeCapability=7.5), pool("l4", tolerations=[taint])])
+    scenario.add_import().add_deployment(pod={"nodeSelector": {"topology.kubernetes.io/zone": "b"}})
+    scenario.finish("inspect", **QWEN_8B)
+    download = scenario.finish("download", **QWEN_8B)
+    for pod in (download, scenario.new_pod()):
+        nodes = [raw_node(labels, taints=[taint]) for labels in ({"pool": "l4"}, {"pool": "t4"}, {})]
+        assert [may_land(pod, node) for node in nodes] == [True, False, False]
+    assert scenario.status()["detectedAccelerator"] == "gpu"
+
+
+@pytest.mark.parametrize(
+    ("facts", "reason", "words"),
+    [
+        (QWEN_8B, "Unschedulable", "waits for the autoscaler to add a node to the pool l4"),
+        (LLAMA_70B_FP8, "GpuTooSmall", "the largest GPU has 22.0 GiB"),
+    ],
+)
+def test_status_says_whether_a_pool_can_help(facts, reason, words):
+    scenario = cloud(pools=[pool("l4")])
+    scenario.controllers.gpus = 0
+    scenario.imported(facts=facts).add_deployment().says(reason, words)
+
+
+def test_a_large_model_says_that_it_is_on_the_cpu_and_moves_to_a_gpu_that_fits():
+    scenario = cloud()
+    deployed(scenario, QWEN_8B)
+    scenario.says("Serving", "gpuPools")
+    scenario.imported("small").serving("small-chat", modelRef="small")
+
+    def gpus():
+        return [scenario.status(name)["requirements"]["gpus"] for name in ("chat", "small-chat")]
+
+    scenario.put(Kind.NODE, raw_node({INSTANCE: "g4dn.xlarge"}, 1))
+    assert gpus() == [0, 0]
+    scenario.put(Kind.NODE, raw_node({INSTANCE: "g6.xlarge"}, 1, name="l4"))
+    assert gpus() == [1, 0]
+
+
+def test_a_t4_that_has_gone_no_longer_sizes_the_model_in_float32():
+    scenario = cloud(raw_node({INSTANCE: "g4dn.xlarge"}, 1))
+    assert parse_size(deployed(scenario, QWEN_8B, accelerator="gpu")[0]["vram"]) > 30 * GIB
+    assert parse_size(scenario.delete(Kind.NODE, "gpu").status()["requirements"]["vram"]) < 22 * GIB
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"nvidia.com/gpu.product": "NVIDIA-A100-SXM4-80GB-MIG-1g.10gb", "nvidia.com/gpu.memory": "9728"},
+        {GKE: "nvidia-a100-80gb", "cloud.google.com/gke-gpu-partition-size": "1g.10gb"},
+    ],
+)
+def test_mig_devices_that_are_offered_as_gpus_are_not_combined(labels):
+    needs, pod = deployed(cloud(node := raw_node(labels, 7)), QWEN_8B)
+    assert (needs["gpus"], may_land(pod, node)) == (1, False)
+
+
+def test_on_a_gpu_that_gke_shares_the_pod_keeps_to_its_vram():
+    labels = {GKE: "nvidia-a100-80gb", "cloud.google.com/gke-gpu-sharing-strategy": "time-sharing"}
+    needs, pod = deployed(cloud(raw_node(labels, 2)), QWEN_8B)
+    assert spec_of(pod)["vramBytes"] == parse_size(needs["vram"]) < 30 * GIB
