@@ -1176,7 +1176,8 @@ spec:
                 - gpu
                 - cpu
                 type: string
-                description: What `auto` chose. It is kept, so that the model does not move as nodes come and go.
+                description: What `auto` chose. It is kept as nodes come and go, but a model over 4 GiB moves to
+                  a GPU that fits.
               detectedEngine:
                 enum:
                 - builtin

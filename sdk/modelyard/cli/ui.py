@@ -110,7 +110,7 @@ def _listing(cluster: Cluster, kind: type[ModelDeployment | ModelRoute], name: s
     """The one model, as it is now."""
     if (found := cluster.api.find(kind, name)) is None:
         return {"models": []}
-    id_, task, reason = found.metadata.uid or "", found.status and found.status.task, _reason(found)
+    id_, task, reason = found.metadata.uid or "", found.status.task if found.status else None, _reason(found)
     if isinstance(found, ModelDeployment):
         adapters = [one.name for one in found.spec.adapters or ()]
         return {"models": [entry(f"deployments/{name}", id_, task, reason, adapters)]}
