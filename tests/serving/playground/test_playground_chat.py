@@ -23,6 +23,13 @@ SCRIPT = [
     *("<tool_call>", '{"name": "now", "arguments": ', '{"zone": ', "1}}", "</tool_call>"),
 ]
 CHAT = "**/v1/chat/completions"
+STORED_FILES = """new Promise((resolve) => {
+  indexedDB.open("modelyard").onsuccess = ({target: {result}}) => {
+    result.transaction("files").objectStore("files").getAll().onsuccess = ({target}) => {
+      resolve(target.result.map((one) => one.name));
+    };
+  };
+})"""
 GREEDY = {"temperature": 0}
 
 
@@ -195,10 +202,25 @@ def test_a_refused_image_blocks_nothing_and_a_good_one_is_read_from_its_file(ope
     button(page, "Edit").press("Enter")
     button(page, "Remove bad.png").press("Enter")
     page.get_by_label("Images for").set_input_files(tmp_path / "it's.png")
+    # The page shows the file, and then its own copy of it.
+    eventually(lambda: page.evaluate(STORED_FILES).count("it's.png") == 2)
     ask(page, box(page).input_value())
     assert said(page)[1][1]["text"] == "Look"
     for text, printed in copied_calls(page, tmp_path):
         assert ("[DONE]" in printed, "iVBOR" in text) == (True, False)
+    (tmp_path / "it's.png").unlink()
+    ask(page, "More")
+    expect(page.locator(".assistant")).to_have_count(3)
+
+
+def test_a_page_that_cannot_read_its_config_says_so_and_tries_again(open_page, small):
+    page = open_page(small)
+    expect(box(page)).to_be_visible()
+    page.route("**/config.json", lambda route: route.fulfill(status=502, json={"message": "Log in again."}))
+    page.reload()
+    expect(page.get_by_role("alert")).to_have_text("Log in again.")
+    page.unroute("**/config.json")
+    expect(box(page)).to_be_visible()
 
 
 def test_a_failed_question_stays_and_a_reply_moves_no_focus(open_page, small):
@@ -235,6 +257,7 @@ def test_a_full_context_says_so_and_goes_on_with_older_turns_left_out(open_page,
     assert (kept[-1], texts[0] in kept, len(kept) > 1) == (last, False, True)
     ask(page, "y" * 600)
     expect(page.get_by_role("alert")).to_contain_text("even with no earlier turns")
+    expect(button(page, "Edit")).to_be_in_viewport()
     ask(page, "Hi")
     assert said(page) == [*kept, "Hi"]
 

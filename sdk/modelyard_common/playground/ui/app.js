@@ -15,7 +15,12 @@ const DELETED = {state: "Deleted", mood: "failed", advice: "It has been deleted,
 const FULL = "The browser's storage is full or blocked, so a reload would lose your latest work.";
 
 const query = () => new URLSearchParams(location.search);
-const here = new Model("./", location.host), config = await here.json("ui/config.json");
+const here = new Model("./", location.host);
+const readConfig = () => here.json("ui/config.json").catch((error) => {
+  showError(byId("error"), error);
+  return new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS)).then(readConfig);
+});
+const config = await readConfig();
 // It becomes part of a URL, to which a key is sent.
 const namespace = config.namespace && (query().get("namespace")?.match(/^[a-z0-9-]+$/)?.[0] ?? config.namespace);
 const list = namespace ? new Model(`${namespace}/`, `the namespace ${namespace}`) : here;
@@ -53,7 +58,6 @@ function mount(view) {
   if (view === shown) return;
   fill(byId("view"), view?.nodes);
   shown = view;
-  view?.shown?.();
 }
 
 function navigate(changes) {

@@ -48,13 +48,30 @@ function olderHalf(turns) {
   return turns.slice(0, starts[Math.floor(starts.length / 2)] ?? 0);
 }
 
+// Keeps the log's end in sight, also as an image loads or the form grows, until the user scrolls up.
+function follower(log) {
+  let isFollowing = true, top = 0;
+  function follow(again) {
+    isFollowing ||= again === true;
+    if (isFollowing) log.scrollTop = log.scrollHeight;
+    top = log.scrollTop;
+  }
+  log.onscroll = () => {
+    const isAtEnd = log.scrollHeight - log.scrollTop < log.clientHeight + 20;
+    [isFollowing, top] = [isAtEnd || (isFollowing && log.scrollTop >= top), log.scrollTop];
+  };
+  log.addEventListener("load", follow, true);
+  new ResizeObserver(follow).observe(log);
+  return follow;
+}
+
 export function chat(name) {
   const [state, save] = kept(name, {values: {}, turns: [], cleared: [], mayLeaveOut: false}), {values} = state;
   const log = el("div", {className: "messages", role: "log", tabIndex: 0, ariaLabel: "Conversation"});
   const box = sendsOnEnter(el("textarea", {name: "message", rows: 2, ariaLabel: "Message"}));
-  const images = attachments("Images for the next message", values, {accept: "image/*", multiple: true});
+  const images = attachments("Images for the message", values, {accept: "image/*", multiple: true});
   const clear = button("New chat", newChat), undo = button("Undo", undoNewChat);
-  const views = new WeakMap();
+  const views = new WeakMap(), follow = follower(log);
   let lastCall = null;
 
   const sent = () => state.turns.filter(isSent);
@@ -115,7 +132,7 @@ export function chat(name) {
     fill(log, state.turns.map((turn) => [
       nodeOf(turn), turn === lastLeftOut && notice("The turns above are left out, since the model's context is full."),
     ]));
-    log.scrollTop = log.scrollHeight;
+    follow(true);
     drawControls();
     save();
   }
@@ -126,9 +143,8 @@ export function chat(name) {
     draw();
     try {
       await stream(own.model, call, signal, reply, (isRunning) => {
-        const isAtEnd = log.scrollHeight - log.scrollTop < log.clientHeight + 60;
         views.get(reply).draw(isRunning);
-        if (isAtEnd) log.scrollTop = log.scrollHeight;
+        follow();
       });
     } catch (error) {
       if (reply.tokens) throw error;
@@ -203,7 +219,6 @@ export function chat(name) {
     error: form.error,
     stop: form.stop,
     call: () => lastCall ?? callFor([...sent(), {...typed(), content: box.value || "Hello"}]),
-    shown: () => { log.scrollTop = log.scrollHeight; },
   };
   draw();
   return own;

@@ -44,7 +44,7 @@ export function compare(name, choices) {
     const names = [...choices().keys()];
     pickers.forEach(({control}, index) => {
       if ([...control.options].map((one) => one.value).join() === names.join()) return;
-      const wanted = control.value || saved[SIDES[index]];
+      const wanted = saved[SIDES[index]] = control.value || saved[SIDES[index]];
       fill(control, names.map((one) => new Option(one)));
       // A model that is gone leaves the choice empty, since no other may answer in its place.
       control.value = wanted || (names[index] ?? names[0]);

@@ -27,9 +27,15 @@ export function attachments(title, values, {accept, multiple = false, required =
     }, {ariaLabel: `Remove ${file.name}`}))));
     node.dispatchEvent(new Event("input", {bubbles: true}));
   }
-  input.onchange = () => {
-    if (input.files.length) set([...multiple ? values.files : [], ...input.files]);
+  input.onchange = async () => {
+    const chosen = [...input.files];
     input.value = "";
+    if (chosen.length) set([...multiple ? values.files : [], ...chosen]);
+    // A chat sends its images with every later turn, also once their files have been changed or deleted.
+    for (const file of chosen.filter((one) => one.type.startsWith("image/"))) {
+      const copy = await file.arrayBuffer().then((bytes) => new File([bytes], file.name, {type: file.type}), () => file);
+      if (values.files.includes(file)) set(values.files.map((one) => (one === file ? copy : one)));
+    }
   };
   set(values.files ?? []);
   return {node, set};

@@ -73,7 +73,7 @@ export const VIEWS = {
         number("Steps", "steps", 1), number("Size", "size", 16),
         field("Seed", "input", {name: "seed", inputMode: "numeric", pattern: "\\s*\\d+\\s*", placeholder: "random"}),
       ),
-      row(file("Image to start from", values, "image/*", false), number("Strength, from 0 to 1", "strength", 0, 1, "any")),
+      row(file("Image to start from", values, "image/*", false), number("Strength", "strength", 0, 1, "any")),
       truncate("a prompt that is"),
     ],
     call: ({files: [image], ...values}) => ({
