@@ -534,7 +534,6 @@ spec:
                                       type: array
                                       description: On `metadata.name`.
                                   type: object
-                                maxItems: 32
                                 minItems: 1
                                 type: array
                             required:

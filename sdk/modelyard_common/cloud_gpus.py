@@ -15,17 +15,21 @@ GKE_PARTITIONS = (
 )
 
 
+# What nvidia-smi reports varies with the driver. It is above each size below, by at most this factor.
+SAME_SIZE = 1.03
+
+
 class CloudGpu(NamedTuple):
-    # A little under what nvidia-smi reports, which varies with the driver.
     mebibytes: int
     has_bfloat16: bool = True
 
 
 T4, V100, V100_32 = CloudGpu(15_000, False), CloudGpu(16_000, False), CloudGpu(32_000, False)
 L4 = A10G = CloudGpu(22_500)
+A10 = CloudGpu(24_000)
 A100_40, L40S = CloudGpu(40_000), CloudGpu(45_400)
 A100_80 = H100 = CloudGpu(81_000)
-H100_NVL = RTX_PRO_6000 = CloudGpu(95_000)
+H100_NVL, RTX_PRO_6000 = CloudGpu(95_000), CloudGpu(97_000)
 H200, B200 = CloudGpu(143_000), CloudGpu(182_000)
 
 
@@ -42,7 +46,8 @@ _INSTANCE_TYPES = [
     (T4, [*_aws("g4dn", 1, 2, 4, 8, 12, 16), "g4dn.metal", *_azure("NC{}as_T4_v3", 4, 8, 16, 64)]),
     (V100, [*_aws("p3", 2, 8, 16), *_azure("NC{}s_v3", 6, 12, 24)]),
     (V100_32, [*_aws("p3dn", 24), *_azure("ND{}rs_v2", 40)]),
-    (A10G, [*_aws("g5", *_G_SIZES), "Standard_NV36adms_A10_v5", *_azure("NV{}ads_A10_v5", 36, 72)]),
+    (A10G, _aws("g5", *_G_SIZES)),
+    (A10, ["Standard_NV36adms_A10_v5", *_azure("NV{}ads_A10_v5", 36, 72)]),
     (L4, [*_aws("g6", *_G_SIZES), *_aws("gr6", 4, 8)]),
     (A100_40, [*_aws("p4d", 24), *_azure("ND{}asr_v4", 96)]),
     (L40S, _aws("g6e", *_G_SIZES)),

@@ -19,6 +19,7 @@ from modelyard.resources.settings import (
 )
 from modelyard.tasks import Task
 from modelyard_common import sizing
+from modelyard_common.cloud_gpus import SAME_SIZE
 from modelyard_common.engines import needs_vllm
 from modelyard_common.nodes import Node, mig_vram
 
@@ -27,8 +28,6 @@ GPU_COUNTS = (1, 2, 4, 8, 16)
 # Both engines leave a tenth of a GPU's memory unused.
 USABLE_VRAM = 0.9
 TOKEN_STEP = 1024
-# A cloud's label gives a GPU slightly less memory than NVIDIA's, which may come later.
-SAME_SIZE = 1.05
 ONLY_OLD = GpuKind(bfloat16=False)
 
 
@@ -121,17 +120,21 @@ def choose_gpu(
     same_size = [
         node.with_vram(size)
         for node in known
-        if earlier and size <= (node.vram_of(own) or 0) <= SAME_SIZE * size
+        if earlier and size / SAME_SIZE <= (node.vram_of(own) or 0) <= SAME_SIZE * size
     ]
     for candidates in (same_size, known):
         if kind := _smallest_that_fits(
             wanted, pod, candidates, resource, is_mixed=any(old) or bool(earlier and earlier.bfloat16)
         ):
-            return kind
+            # A pool's GPUs stay shared while it has no node to say so.
+            stays_shared = (
+                earlier and earlier.shared and kind.count == 1 and any(one.pool for one in same_size)
+            )
+            return kind.model_copy(update={"shared": True}) if stays_shared else kind
     if old and all(old):
         return earlier or ONLY_OLD
-    # Sizing for float32 ends with the old GPUs, since the model fitted none of them.
-    return None if earlier == ONLY_OLD else earlier
+    # The old GPUs have gone, and the model fitted none of them, so no autoscaler is to add one again.
+    return GpuKind(bfloat16=True) if earlier == ONLY_OLD else earlier
 
 
 def _longest_context(wanted: Wanted) -> int | None:

@@ -16,6 +16,8 @@ DEFAULT_GPU_RESOURCE = "nvidia.com/gpu"
 CORDON_TAINT = "node.kubernetes.io/unschedulable"
 VRAM_LABEL = "nvidia.com/gpu.memory"
 COMPUTE_LABEL = "nvidia.com/gpu.compute.major"
+# The ends of the labels that say where a node is or how it is paid for, and nothing about its GPUs.
+OPEN_LABELS = ("/zone", "/region", "/os", "/arch", "/capacity-type", "/capacityType", "/gke-spot")
 PRODUCT_LABEL = "nvidia.com/gpu.product"
 # The taint that the AKS guides put on GPU nodes.
 AKS_TOLERATION = Toleration(key="sku", operator="Equal", value="gpu", effect="NoSchedule")
@@ -141,9 +143,12 @@ class Node:
             and (self.has_bfloat16 or not needs.bfloat16)
         )
 
+    def _is_open(self, key: str) -> bool:
+        """Whether the autoscaler can give a pool's new node the value that a pod asks for."""
+        return bool(self.pool) and key not in self.labels and key.endswith(OPEN_LABELS)
+
     def _may_hold(self, requirement: NodeRequirement) -> bool:
-        """A pool's new node will have more labels than the chart names, such as a zone."""
-        return holds(requirement, self.labels) or bool(self.pool and requirement.key not in self.labels)
+        return holds(requirement, self.labels) or self._is_open(requirement.key)
 
     def _matches(self, term: NodeTerm) -> bool:
         return all(map(self._may_hold, term.match_expressions or ())) and all(
@@ -159,11 +164,11 @@ class Node:
     def admits(self, pod: PodSettings, needs: Needs, resource: str) -> bool:
         for_gpus = [*gpu_tolerations(resource, needs), *self.pool_tolerations] if needs.gpus else []
         tolerations = [*(pod.tolerations or ()), *for_gpus]
-        selector = pod.node_selector or {}
+        selector = (pod.node_selector or {}).items()
         return (
             self.has_gpus_for(needs, resource)
             and self.memory >= parse_size(needs.memory)
-            and selector.items() <= (selector | self.labels if self.pool else self.labels).items()
+            and all(self.labels.get(key) == value or self._is_open(key) for key, value in selector)
             and self.matches(pod.required_nodes)
             and not self.untolerated(tolerations)
         )

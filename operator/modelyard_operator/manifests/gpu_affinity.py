@@ -6,7 +6,7 @@ from modelyard.quantities import MIB, parse_size
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Needs
-from modelyard_common.cloud_gpus import CLOUD_GPUS, GKE_PARTITION, GKE_PARTITIONS, CloudGpu
+from modelyard_common.cloud_gpus import CLOUD_GPUS, GKE_PARTITION, GKE_PARTITIONS, SAME_SIZE, CloudGpu
 from modelyard_common.nodes import COMPUTE_LABEL, VRAM_LABEL, WITHOUT_BFLOAT16, partition_vram
 from modelyard_operator.settings import Settings
 
@@ -28,7 +28,7 @@ def _each(operator: str, values_by_key: dict[str, list[str]]) -> list[Json]:
 class GpuAffinity:
     def __init__(self, needs: Needs, settings: Settings) -> None:
         self._needs, self._mebibytes = needs, parse_size(needs.vram or "0") // MIB
-        self._has_pools = bool(settings.gpu_pools)
+        self._all_pools = settings.gpu_pools
         resource = settings.gpu_resource
         self._pools = sorted(
             (
@@ -40,7 +40,8 @@ class GpuAffinity:
         )
 
     def _fits(self, gpu: CloudGpu) -> bool:
-        return gpu.mebibytes >= self._mebibytes and (gpu.has_bfloat16 or not self._needs.bfloat16)
+        # A model that fills a GPU by NVIDIA's label must still fit the node that an autoscaler would add.
+        return SAME_SIZE * gpu.mebibytes >= self._mebibytes and (gpu.has_bfloat16 or not self._needs.bfloat16)
 
     def _cloud_values(self, *, fitting: bool, within: range = range(2**31)) -> dict[str, list[str]]:
         return {
@@ -56,10 +57,16 @@ class GpuAffinity:
             for pool in self._pools
         ]
 
+    def _outside_other_pools(self) -> Term:
+        """A term cannot negate a whole selector, so it names a label of each that no fitting pool has."""
+        fitting = {label for pool in self._pools for label in pool.node_selector.items()}
+        own = (sorted(pool.node_selector.items() - fitting) for pool in self._all_pools)
+        return [requirement(labels[0][0], "NotIn", [labels[0][1]]) for labels in own if labels]
+
     def _by_cloud_labels(self) -> list[Term]:
         small = [one for one in GKE_PARTITIONS if (partition_vram(one) or 0) < self._mebibytes * MIB]
         unlabelled = [requirement(VRAM_LABEL, "DoesNotExist"), *_each("NotIn", {GKE_PARTITION: small})]
-        if self._has_pools:
+        if self._all_pools:
             return [[*unlabelled, one] for one in _each("In", self._cloud_values(fitting=True))]
         # A GPU that no label describes may be large enough.
         return [[*unlabelled, *_each("NotIn", self._cloud_values(fitting=False))]]
@@ -68,7 +75,7 @@ class GpuAffinity:
         """One must match. Karpenter tries them in order."""
         is_new = [requirement(COMPUTE_LABEL, "NotIn", WITHOUT_BFLOAT16)] if self._needs.bfloat16 else []
         by_labels = [[requirement(VRAM_LABEL, "Gt", [self._mebibytes - 1])], *self._by_cloud_labels()]
-        return [*self._in_pools(), *([*term, *is_new] for term in by_labels)]
+        return [*self._in_pools(), *([*term, *is_new, *self._outside_other_pools()] for term in by_labels)]
 
     def preferred(self) -> list[Json]:
         """Weights halve with each size, to outweigh the scheduler's bias to empty nodes."""

@@ -24,7 +24,7 @@ from modelyard.quantities import GIB, readable_size
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.manifest import KINDS
 from modelyard_common import labels
-from modelyard_common.fitting import SAME_SIZE
+from modelyard_common.cloud_gpus import SAME_SIZE
 from modelyard_common.gpu_pools import pool_tolerations
 from modelyard_common.nodes import VRAM_LABEL, Node, gpu_tolerations
 

@@ -154,12 +154,51 @@ def test_a_large_model_says_that_it_is_on_the_cpu_and_moves_to_a_gpu_that_fits()
     assert gpus() == [0, 0]
     scenario.put(Kind.NODE, raw_node({INSTANCE: "g6.xlarge"}, 1, name="l4"))
     assert gpus() == [1, 0]
+    scenario.delete(Kind.NODE, "l4").says("Serving")
+    assert gpus() == [0, 0]
 
 
 def test_a_t4_that_has_gone_no_longer_sizes_the_model_in_float32():
     scenario = cloud(raw_node({INSTANCE: "g4dn.xlarge"}, 1))
     assert parse_size(deployed(scenario, QWEN_8B, accelerator="gpu")[0]["vram"]) > 30 * GIB
     assert parse_size(scenario.delete(Kind.NODE, "gpu").status()["requirements"]["vram"]) < 22 * GIB
+    assert scenario.status()["requirements"]["bfloat16"]
+
+
+@pytest.mark.parametrize("gpu", GPUS)
+def test_a_model_that_fills_a_labelled_gpu_fits_the_node_that_an_autoscaler_would_add(gpu):
+    mebibytes, labels, *_ = GPUS[gpu]
+    scenario = cloud(raw_node(labels | {"nvidia.com/gpu.memory": str(mebibytes)}))
+    _, pod = deployed(scenario, QWEN_8B | {"contextTokens": 2**21})
+    before = scenario.replicas()
+    assert may_land(pod, raw_node(labels))
+    assert scenario.delete(Kind.NODE, "gpu").put(Kind.NODE, raw_node(labels)).replicas() == before
+
+
+def test_a_pod_that_selects_its_gpu_is_sized_for_no_other_pool():
+    scenario = cloud(
+        raw_node({"pool": "l4", GKE: "nvidia-l4"}), pools=[pool("l4", gpus=8), pool("h100", "79Gi")]
+    )
+    assert deployed(scenario, COUNTS[1][0], pod={"nodeSelector": {GKE: "nvidia-l4"}})[0]["gpus"] == 4
+
+
+def test_a_pools_size_wins_over_its_instance_type_also_beside_many_terms():
+    zones = [{"matchExpressions": [{"key": f"key-{one}", "operator": "DoesNotExist"}]} for one in range(9)]
+    affinity = {
+        "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": zones}}
+    }
+    _, pod = deployed(
+        cloud(pools=[pool("mig", "9Gi"), pool("whole", "79Gi")]), QWEN_8B, pod={"affinity": affinity}
+    )
+    nodes = [raw_node({"pool": name, INSTANCE: "Standard_NC24ads_A100_v4"}) for name in ("mig", "whole")]
+    assert [may_land(pod, node) for node in nodes] == [False, True]
+
+
+def test_a_shared_pool_that_loses_its_last_node_starts_no_rollout():
+    node = raw_node({"pool": "pool", "cloud.google.com/gke-gpu-sharing-strategy": "mps"})
+    deployed(scenario := cloud(node, pools=[pool(vram="79Gi")]), QWEN_8B)
+    before = scenario.replicas()
+    assert scenario.delete(Kind.NODE, "gpu").replicas() == before
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,9 @@ def deployment_status(
     detected, sized_for, engine = before.detected_accelerator, before.sized_for, before.detected_engine
     if request:
         sized_for, engine = request.gpu, request.detected_engine
-        detected = request.device if request.asked == "auto" else None
+        # A move to a GPU counts once it is done, so that the model can stay on the CPU if the GPU goes.
+        is_moving = detected == "cpu" and rollout.previous
+        detected = None if request.asked != "auto" else "cpu" if is_moving else request.device
     return ModelDeploymentStatus(
         observed_generation=deployment.metadata.generation,
         phase=condition.reason.phase,
