@@ -31,6 +31,16 @@ def _after(request: web.Request, segments: int) -> str:
     return f"{path}?{query}" if (query := request.rel_url.raw_query_string) else path
 
 
+def _refuse_adapter(name: object, targets: list[Destination]) -> None:
+    """A route replaces `model` with its target, so another model would answer for a named adapter."""
+    named = {one.model.adapter_in(name) for one in targets} - {""}
+    if named and named != {one.adapter for one in targets}:
+        message = (
+            f"model names the adapter {min(named)}, but a route's targets decide. Send the route's name."
+        )
+        raise GatewayError(400, message, "model")
+
+
 @web.middleware
 async def _answering_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
@@ -108,7 +118,10 @@ class Paths:
             found = self._catalog.route(namespace, name)
         elif model := self._catalog.model(namespace, name):
             found = Destination(model, model.adapter_in(body.model))
-        return await self._destinations(client, namespace, name, found, body)
+        admitted = await self._destinations(client, namespace, name, found, body)
+        if isinstance(found, Route) and body.model not in found.names:
+            _refuse_adapter(body.model, admitted)
+        return admitted
 
     async def _named_in_body(self, client: Client, namespace: str, body: Body) -> list[Destination]:
         if not isinstance(name := body.model, str):

@@ -53,6 +53,22 @@ def _about_devices(said: str, needs: Needs) -> ReadyCondition | None:
     )
 
 
+def _waits_for_pool(who: str, pools: list[str], said: str) -> ReadyCondition:
+    cause = f"{who} waits for the autoscaler to add a node to the pool {' or '.join(pools)}."
+    return ReadyCondition(Reason.UNSCHEDULABLE, f"{cause} The scheduler says: {said}")
+
+
+def _pools_of_download(pod: Pod, cluster: ClusterState) -> list[str]:
+    """The pools that a download has been sent to, so that its volume is bound in a zone with GPUs."""
+    if not (
+        pod.imports
+        and (rules := pod.placement)
+        and any(one.match_expressions for one in rules.required_nodes)
+    ):
+        return []
+    return [node.pool for node in cluster.pool_nodes if node.pool and node.matches(rules.required_nodes)]
+
+
 def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> ReadyCondition | None:
     if needs.device_class:
         return _about_devices(said, needs)
@@ -69,8 +85,7 @@ def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settin
         cause = f"The model needs {wanted} of VRAM, and the largest GPU has {largest}."
         return ReadyCondition.with_fix(Reason.GPU_TOO_SMALL, cause)
     if pools := [node.pool for node in nodes if node.pool and node.admits(PodSettings(), needs, resource)]:
-        cause = f"The pod waits for the autoscaler to add a node to the pool {' or '.join(pools)}."
-        return ReadyCondition(Reason.UNSCHEDULABLE, f"{cause} The scheduler says: {said}")
+        return _waits_for_pool("The pod", pools, said)
     return None
 
 
@@ -136,4 +151,6 @@ def explain(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Sett
         needs and (found := _about_memory(said, needs, cluster, settings))
     ):
         return found
+    elif pools := _pools_of_download(pod, cluster):
+        return _waits_for_pool("The download, for a model that is to run on a GPU,", pools, said)
     return ReadyCondition(reason, f"{reason.meaning} The scheduler says: {said}")

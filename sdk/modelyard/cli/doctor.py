@@ -179,6 +179,7 @@ def _gpus(api: Api) -> Finding:
             *(f"the pool {pool} with {size}" for pool, size in sizes if pool),
         ]
     )
+    found = found[0].upper() + found[1:]
     if not gpus.has_vllm and gpu_settings(api):
         fix = "Build the vLLM image, and name it in the chart's serving.vllmImage (docs/install.md)."
         return Finding("warning", f"{found}. Text models get the built-in engine, and not vLLM.", fix)

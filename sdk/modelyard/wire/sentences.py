@@ -1,5 +1,6 @@
 """POST /v1/embeddings, /v1/rerank and /v2/rerank, with the fields of vLLM, TEI, Cohere, Jina and Voyage."""
 
+from itertools import islice
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, WrapValidator, model_validator
@@ -8,6 +9,7 @@ from modelyard.resources.schema import Json
 from modelyard.wire.base import in_one_sentence, refusal, set_once
 from modelyard.wire.openai import Prompt, as_prompts
 from modelyard.wire.truncation import TruncationOptions
+from modelyard.wire.unknown_fields import MOST_IGNORED, note_ignored
 
 MOST_TEXTS = 2048
 # Cohere's values of `truncate`, with the side that each cuts off.
@@ -25,6 +27,8 @@ def _as_text(given: object) -> object:
         return given
     if given.get("image") is not None:
         raise ValueError("has an image, and only text is read")
+    for name in islice(given.keys() - {"text", "image", "type"}, MOST_IGNORED):
+        note_ignored(name)
     return given["text"]
 
 

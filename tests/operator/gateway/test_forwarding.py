@@ -122,3 +122,19 @@ def test_a_live_alias_answers_as_before_until_its_route_lets_go(start, late):
     world.route("red/holder", ["old"])
     assert set(after := answers()) <= {"old", "new", "also"}
     assert after[-2:] == ["new", "also"]
+
+
+def test_a_routes_own_url_refuses_to_answer_for_an_adapter_with_other_weights(world):
+    world.add_import("red/lora")
+    world.serve("red/chat", adapters=[{"name": "law", "modelRef": "lora"}])
+    world.route("red/base", ["chat"])
+    world.route("red/tuned", ["chat:law"])
+    world.wait(1)
+
+    def status(route, model):
+        return world.finish(
+            world.send(f"{INTERNAL}/red/routes/{route}/v1/completions", {"model": model})
+        ).status
+
+    assert [status("base", one) for one in ("law", "chat:law", "base", "any")] == [400, 400, 200, 200]
+    assert status("tuned", "law") == 200

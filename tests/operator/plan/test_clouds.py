@@ -7,7 +7,7 @@ from modelyard.resources.pod import PodSettings
 from modelyard.resources.settings import Needs
 from modelyard_common.nodes import Node
 from modelyard_operator.observed.kinds import Kind
-from tests.support.project import spec_of
+from tests.support.project import FACTS, ended, spec_of
 from tests.support.scenario import Scenario
 
 INSTANCE, GKE = "node.kubernetes.io/instance-type", "cloud.google.com/gke-accelerator"
@@ -217,3 +217,13 @@ def test_on_a_gpu_that_gke_shares_the_pod_keeps_to_its_vram():
     labels = {GKE: "nvidia-a100-80gb", "cloud.google.com/gke-gpu-sharing-strategy": "time-sharing"}
     needs, pod = deployed(cloud(raw_node(labels, 2)), QWEN_8B)
     assert spec_of(pod)["vramBytes"] == parse_size(needs["vram"]) < 30 * GIB
+
+
+def test_a_download_says_which_pool_it_waits_for():
+    scenario = cloud(pools=[pool("l4")]).add_import()
+    inspection, scenario.controllers.refusal = (
+        scenario.new_pod("-inspect-"),
+        "1 didn't match the node affinity",
+    )
+    scenario.report(inspection, ended(0, {"facts": FACTS}), phase="Succeeded")
+    scenario.says("Unschedulable", "The download, for a model that is to run on a GPU, waits", "model")

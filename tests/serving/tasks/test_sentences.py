@@ -160,6 +160,10 @@ def test_coheres_route_cuts_documents_and_two_models_have_two_fingerprints(embed
 
     assert scores("/v2/rerank", *TEXTS, LONG) == scores("/v1/rerank", *TEXTS, LONG, truncate=True)
     assert scores("/v2/rerank", TEXTS[0], max_tokens_per_doc=2) == scores("/v1/rerank", "Berlin has")
+    titled = reranker.http.post(
+        "/v1/rerank", json={"query": "Hi", "documents": [{"text": "a", "title": "b"}]}
+    )
+    assert titled.headers["X-Modelyard-Ignored"] == "title"
     answers = [
         embedder.http.post("/v1/embeddings", json={"input": "Hi"}),
         reranker.http.post("/v2/rerank", json={"query": "Hi", "documents": ["Hi"]}),
