@@ -19,7 +19,8 @@ def sandbox():
         kubectl("create", "namespace", "strict")
         kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted")
         yield
-        kubectl("delete", "namespace", "strict", "--timeout=400s")
+        if was_running:
+            kubectl("delete", "namespace", "strict", "--timeout=400s")
     finally:
         if not was_running:
             subprocess.run([SANDBOX, "down"], check=True)

@@ -133,7 +133,7 @@ def test_a_routes_own_url_refuses_to_answer_for_an_adapter_with_other_weights(wo
 
     def status(route, model):
         return world.finish(
-            world.send(f"{INTERNAL}/red/routes/{route}/v1/completions", {"model": model})
+            world.send(f"{INTERNAL}/red/routes/{route}/v1/completions", {"model": model, "max_tokens": 1})
         ).status
 
     assert [status("base", one) for one in ("law", "chat:law", "base", "any")] == [400, 400, 200, 200]
