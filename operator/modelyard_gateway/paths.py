@@ -142,9 +142,7 @@ class Paths:
     def _entry(self, one: Model | Route) -> Json:
         if isinstance(one, Model):
             return entry(f"deployments/{one.name}", one.uid, one.task, one.reason, one.served_adapters)
-        targets = [
-            self._catalog.model(each.namespace or one.namespace, each.deployment) for each in one.targets
-        ]
+        targets = [self._catalog.target(one, each) for each in one.targets]
         reason = route_reason(one.reason, [target.reason for target in targets if target])
         return entry(f"routes/{one.name}", one.uid, one.task, reason)
 

@@ -75,7 +75,8 @@ class GpuAffinity:
         """One must match. Karpenter tries them in order."""
         is_new = [requirement(COMPUTE_LABEL, "NotIn", WITHOUT_BFLOAT16)] if self._needs.bfloat16 else []
         by_labels = [[requirement(VRAM_LABEL, "Gt", [self._mebibytes - 1])], *self._by_cloud_labels()]
-        return [*self._in_pools(), *([*term, *is_new, *self._outside_other_pools()] for term in by_labels)]
+        always = [*is_new, *self._outside_other_pools()]
+        return [*self._in_pools(), *([*term, *always] for term in by_labels)]
 
     def preferred(self) -> list[Json]:
         """Weights halve with each size, to outweigh the scheduler's bias to empty nodes."""
