@@ -534,6 +534,7 @@ spec:
                                       type: array
                                       description: On `metadata.name`.
                                   type: object
+                                maxItems: 32
                                 minItems: 1
                                 type: array
                             required:

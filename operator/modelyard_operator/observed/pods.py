@@ -5,7 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
-from modelyard.resources.pod import PodSettings
+from pydantic import Field
+
+from modelyard.resources.pod import Affinity, NodeAffinity, NodeTerm, PodSettings, RequiredNodes
 from modelyard.resources.schema import Json
 from modelyard_common import labels
 from modelyard_common.launch import Report
@@ -55,9 +57,27 @@ def _claimed_gpus(spec: Json) -> int:
     return sum(int(count) for count in counts if count.isdecimal())
 
 
-def _placement(spec: Json) -> PodSettings | None:
+class _RequiredNodes(RequiredNodes):
+    """A pod has each of its spec's terms once for each way to find its GPU, and so more than a spec may."""
+
+    node_selector_terms: list[NodeTerm]
+
+
+class _NodeAffinity(NodeAffinity):
+    required: _RequiredNodes | None = Field(default=None, alias=NodeAffinity.model_fields["required"].alias)
+
+
+class _Affinity(Affinity):
+    node_affinity: _NodeAffinity | None = None
+
+
+class _Placement(PodSettings):
+    affinity: _Affinity | None = None
+
+
+def placement_of(spec: Json) -> PodSettings | None:
     rules = {name: spec.get(name) for name in ("nodeSelector", "tolerations", "affinity")}
-    return parsed(PodSettings, json.dumps(rules))
+    return parsed(_Placement, json.dumps(rules))
 
 
 @dataclass(frozen=True)
@@ -118,7 +138,7 @@ class Pod:
             ready=find_condition(raw, "Ready") is not None,
             ended=status.get("phase") in ("Succeeded", "Failed"),
             unschedulable=unschedulable,
-            placement=_placement(raw["spec"]) if unschedulable else None,
+            placement=placement_of(raw["spec"]) if unschedulable else None,
             eviction=status.get("message") if status.get("phase") == "Failed" else None,
             pull_failure=waiting.get("message", "") if waiting.get("reason") in PULL_FAILURES else None,
             start_failure=waiting.get("message") if waiting.get("reason") in START_FAILURES else None,

@@ -26,7 +26,7 @@ class NodeTerm(Schema):
 
 
 class RequiredNodes(Schema):
-    node_selector_terms: list[NodeTerm] = Field(min_length=1)
+    node_selector_terms: list[NodeTerm] = Field(min_length=1, max_length=32)
     """One must hold."""
 
 

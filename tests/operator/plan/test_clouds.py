@@ -3,10 +3,10 @@
 import pytest
 
 from modelyard.quantities import GIB, MIB, parse_size
-from modelyard.resources.pod import PodSettings
 from modelyard.resources.settings import Needs
 from modelyard_common.nodes import Node
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.pods import placement_of
 from tests.support.project import FACTS, ended, spec_of
 from tests.support.scenario import Scenario
 
@@ -69,7 +69,7 @@ def cloud(*nodes, pools=()):
 
 def may_land(pod, node):
     rules = {name: pod["spec"][name] for name in ("affinity", "tolerations") if name in pod["spec"]}
-    return Node.parse(node).admits(PodSettings.model_validate(rules), Needs(gpus=0, memory="0", cpu="0"), "")
+    return Node.parse(node).admits(placement_of(rules), Needs(gpus=0, memory="0", cpu="0"), "")
 
 
 def deployed(scenario, facts, **spec):
