@@ -1,11 +1,14 @@
 import gc
+from contextlib import ExitStack
 
 import pytest
 
 from hack.control_plane import control_plane_process
 from hack.hub import fetch
 from tests.support import tiny_models
-from tests.support.machine import SMOLLM, install
+from tests.support.machine import ROOT, SMOLLM, install
+
+SHARED, SHARED_STACK = {}, ExitStack()
 
 
 def pytest_addoption(parser):
@@ -63,3 +66,21 @@ def kubernetes_tools():
 def bare_cluster(kubernetes_tools, tmp_path_factory):
     with control_plane_process(tmp_path_factory.mktemp("control-plane")) as cluster:
         yield cluster
+
+
+@pytest.fixture
+def cluster_with_crds(kubernetes_tools, tmp_path_factory):
+    """One control plane for the tests that need only an API server's judgement."""
+    if not SHARED:
+        cluster = SHARED_STACK.enter_context(control_plane_process(tmp_path_factory.mktemp("control-plane")))
+        SHARED_STACK.callback(SHARED.clear)
+        cluster.run("kubectl", "apply", "-f", ROOT / "crds")
+        cluster.run("kubectl", "wait", "--for=condition=Established", "crds", "--all")
+        SHARED["cluster"] = cluster
+    return SHARED["cluster"]
+
+
+def pytest_runtest_teardown(nextitem):
+    """An idle control plane takes a tenth of a core, so it does not wait for the session's end."""
+    if not (nextitem and nextitem.get_closest_marker("apiserver")):
+        SHARED_STACK.close()

@@ -45,13 +45,6 @@ def named(found):
     return pytest.mark.parametrize("text", [pytest.param(text, id=page) for page, text in found])
 
 
-@pytest.fixture(scope="module")
-def cluster(bare_cluster):
-    bare_cluster.run("kubectl", "apply", "-f", ROOT / "crds")
-    bare_cluster.run("kubectl", "wait", "--for=condition=Established", "crds", "--all")
-    return bare_cluster
-
-
 def whole(document):
     """A page may show only the part of a spec that it is about."""
     if "kind" in document:
@@ -66,7 +59,8 @@ def whole(document):
 
 @pytest.mark.apiserver
 @named(blocks("yaml") + EXAMPLES)
-def test_a_manifest_is_valid(cluster, text):
+def test_a_manifest_is_valid(cluster_with_crds, text):
+    cluster = cluster_with_crds
     if text.startswith("# values.yaml"):
         assert (
             "kind: Deployment"

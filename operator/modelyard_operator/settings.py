@@ -15,6 +15,8 @@ from modelyard_operator.observed.kinds import CLUSTER_WIDE, Kind
 class Lease(Schema):
     namespace: str
     name: str
+    # How long another replica waits for a silent leader.
+    seconds: int = Field(default=15, ge=3)
 
 
 class GatewaySettings(Schema):

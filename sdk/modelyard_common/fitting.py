@@ -11,7 +11,6 @@ from modelyard.resources.pod import PodSettings
 from modelyard.resources.settings import (
     Config,
     Device,
-    EngineName,
     GpuKind,
     Needs,
     Requirements,
@@ -64,11 +63,16 @@ class Wanted:
             and (not asked.memory or parse_size(asked.memory) >= processes)
         )
 
-    def with_engine(self, preferred: EngineName) -> "Wanted":
-        """Resolves `engine: auto` to `preferred`, unless the model needs vLLM."""
+    def has_choice_of_engine(self, device: Device) -> bool:
+        return self.config.engine == "auto" and device == "gpu" and self.suits_vllm and not self.needs_vllm
+
+    def with_engine(self, device: Device, *, offers_vllm: bool) -> "Wanted":
+        """Resolves `engine: auto`. It is vLLM if the model needs that, or if that is on offer and fits."""
         if self.config.engine != "auto":
             return self
-        engine = "vllm" if self.needs_vllm else preferred
+        engine = (
+            "vllm" if self.needs_vllm or (offers_vllm and self.has_choice_of_engine(device)) else "builtin"
+        )
         return replace(self, config=self.config.model_copy(update={"engine": engine}))
 
     def least_needs(self, device: Device, gpu: GpuKind) -> Needs:

@@ -8,7 +8,6 @@ from hack.generate import generated_files
 from modelyard import ManifestError, load_manifest
 from modelyard.resources.crd import resource_schema
 from modelyard.resources.manifest import KINDS
-from tests.support.machine import ROOT
 from tests.support.project import resource
 
 HUB = {"huggingFace": {"repo": "acme/chat"}}
@@ -148,12 +147,10 @@ def test_the_sdk_refuses(document, words):
         load_manifest(json.dumps(document))
 
 
-@pytest.fixture(scope="module")
-def apply(bare_cluster):
-    bare_cluster.run("kubectl", "apply", "-f", ROOT / "crds")
-    bare_cluster.run("kubectl", "wait", "--for=condition=Established", "crds", "--all")
+@pytest.fixture
+def apply(cluster_with_crds):
     arguments = ("kubectl", "apply", "--dry-run=server", "-o", "json", "-f", "-")
-    return lambda document: bare_cluster.run(*arguments, stdin=json.dumps(document), check=False)
+    return lambda document: cluster_with_crds.run(*arguments, stdin=json.dumps(document), check=False)
 
 
 @pytest.mark.apiserver
@@ -193,15 +190,14 @@ def test_no_item_of_a_list_gets_a_default(kind):
 
 
 @pytest.mark.apiserver
-@pytest.mark.usefixtures("apply")
-def test_the_same_manifest_changes_nothing_and_conflicts_with_nobody(bare_cluster):
+def test_the_same_manifest_changes_nothing_and_conflicts_with_nobody(cluster_with_crds):
     # kubectl takes a null for a removal each time.
     documents = [one for one in RIGHT if None not in one["spec"].values()]
     items = [one | {"metadata": {"name": f"again-{at}"}} for at, one in enumerate(documents)]
     manifest = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
 
     def applied(*options):
-        return bare_cluster.run("kubectl", "apply", "-f", "-", *options, stdin=manifest).stdout
+        return cluster_with_crds.run("kubectl", "apply", "-f", "-", *options, stdin=manifest).stdout
 
     applied()
     assert [line.split()[-1] for line in applied().splitlines()] == ["unchanged"] * len(items)

@@ -37,10 +37,10 @@ def test_a_value_that_is_not_text_is_refused_by_its_name_alone(body):
 
 
 @pytest.mark.apiserver
-def test_the_api_server_refuses_and_reads_the_same(bare_cluster):
+def test_the_api_server_refuses_and_reads_the_same(cluster_with_crds):
     documents = {f"s{at}": secret(body, f"s{at}") for at, body in enumerate([*TAKEN, *REFUSED])}
-    bare_cluster.run("kubectl", "create", "-f", "-", stdin="---\n".join(documents.values()), check=False)
-    stored = json.loads(bare_cluster.run("kubectl", "get", "secrets", "-o=json").stdout)["items"]
+    cluster_with_crds.run("kubectl", "create", "-f", "-", stdin="---\n".join(documents.values()), check=False)
+    stored = json.loads(cluster_with_crds.run("kubectl", "get", "secrets", "-o=json").stdout)["items"]
     assert {one["metadata"]["name"]: {"token": base64.b64decode(one["data"]["token"])} for one in stored} == {
         name: secret_entries(documents[name], name) for name in list(documents)[: len(TAKEN)]
     }

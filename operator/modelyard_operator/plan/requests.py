@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 from modelyard import ModelDeployment
 from modelyard.quantities import GIB
@@ -39,14 +40,6 @@ class ResourceRequest:
     @property
     def pod(self) -> PodSettings:
         return self.deployment.spec.pod or PodSettings()
-
-
-def _detect_engine(wanted: Wanted, status: ModelDeploymentStatus, settings: Settings) -> EngineName | None:
-    if wanted.config.engine != "auto" or not wanted.suits_vllm or wanted.needs_vllm:
-        return None
-    # A model that has run on the built-in engine stays there:
-    # vLLM needs more memory and has no /last_hidden_states.
-    return "builtin" if status.detected_engine == "builtin" or not settings.vllm_image else "vllm"
 
 
 def _accelerator(deployment: ModelDeployment, wanted: Wanted, settings: Settings) -> Accelerator:
@@ -107,8 +100,12 @@ def _request_on(
     facts, hosted = written.facts, defaults.source.hosted
     # A user's own image may have no vLLM.
     is_ours = not (defaults.app or defaults.image or hosted)
-    engine = _detect_engine(written, status, settings) if device == "gpu" and is_ours else None
-    wanted = written.with_engine(engine or "builtin")
+    # A model that has run on the built-in engine stays there: vLLM needs more memory, and lacks a route.
+    offers_vllm = is_ours and bool(settings.vllm_image) and status.detected_engine != "builtin"
+    wanted = written.with_engine(device, offers_vllm=offers_vllm)
+    engine = (
+        cast(EngineName, wanted.config.engine) if is_ours and written.has_choice_of_engine(device) else None
+    )
     # A user's own app handles a quantized checkpoint itself, and so never needs vLLM.
     if defaults.app and written.config.engine == "auto":
         wanted = replace(wanted, config=wanted.config.model_copy(update={"engine": "builtin"}))

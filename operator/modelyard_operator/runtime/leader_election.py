@@ -15,10 +15,8 @@ from modelyard_operator.settings import Lease
 
 logger = logging.getLogger(__name__)
 
-LEASE_SECONDS = 15
-# Well below LEASE_SECONDS, so that the leader has stopped before another can begin.
-RENEW_WITHIN_SECONDS = 10
-RENEW_EVERY_SECONDS = 3
+# As shares of the Lease's duration. A leader that cannot renew has stopped well before another can begin.
+RENEW_WITHIN, RENEW_EVERY = 2 / 3, 1 / 5
 POLL_SECONDS = 1
 
 
@@ -41,10 +39,10 @@ class Candidate:
         if spec != self._seen:
             self._seen, self._seen_at = spec, time.monotonic()
         is_taken = spec.get("holderIdentity", "") not in ("", self._identity)
-        if is_taken and not (holder and time.monotonic() - self._seen_at >= LEASE_SECONDS):
+        if is_taken and not (holder and time.monotonic() - self._seen_at >= self._lease.seconds):
             return False
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-        renewed = {"holderIdentity": holder, "leaseDurationSeconds": LEASE_SECONDS, "renewTime": now}
+        renewed = {"holderIdentity": holder, "leaseDurationSeconds": self._lease.seconds, "renewTime": now}
         metadata = current["metadata"] if current else {"name": self._lease.name}
         await self._api.put_lease(self._lease.namespace, {"metadata": metadata, "spec": renewed})
         self._renewed_at = began
@@ -65,16 +63,17 @@ class Candidate:
         logger.info("Leading as %s", self._identity)
 
     async def hold(self) -> None:
+        within, every = RENEW_WITHIN * self._lease.seconds, RENEW_EVERY * self._lease.seconds
         try:
             async with asyncio.timeout(None) as deadline:
                 held: bool | None = True
                 while held is not False:
-                    left = self._renewed_at + RENEW_WITHIN_SECONDS - time.monotonic()
+                    left = self._renewed_at + within - time.monotonic()
                     deadline.reschedule(asyncio.get_running_loop().time() + left)
-                    await asyncio.sleep(RENEW_EVERY_SECONDS if held else POLL_SECONDS)
+                    await asyncio.sleep(every if held else POLL_SECONDS)
                     held = await self._attempt(self._identity)
         except TimeoutError:
-            raise LeaseLostError(f"The Lease was not renewed for {RENEW_WITHIN_SECONDS} s.") from None
+            raise LeaseLostError(f"The Lease was not renewed for {within:g} s.") from None
         raise LeaseLostError("Another replica holds the Lease.")
 
     async def resign(self) -> None:

@@ -15,7 +15,7 @@ from modelyard.resources.manifest import AnyKind, read_secret, secret_entries
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
-from modelyard.resources.settings import Config
+from modelyard.resources.settings import Config, Device
 from modelyard.resources.sources import SecretRef
 from modelyard.tasks import misplaced
 from modelyard_common import launch, sizing
@@ -124,9 +124,10 @@ def run(
     facts, folder = _fetch(model, base, manifest, as_adapter=False, engine=engine)
     if not model.spec.app and (problem := engine_problem(facts.quantization, engine)):
         raise ManifestError(problem)
-    wanted, on_gpu = Wanted.of(facts, model.spec, deployment), deployment.accelerator == "gpu"
-    wanted = wanted.with_engine("vllm" if has_vllm and on_gpu and wanted.suits_vllm else "builtin")
-    config, _ = fit(wanted, "gpu" if on_gpu else "cpu")
+    device: Device = "gpu" if deployment.accelerator == "gpu" else "cpu"
+    config, _ = fit(
+        Wanted.of(facts, model.spec, deployment).with_engine(device, offers_vllm=has_vllm), device
+    )
     if problem := launch.remote_code_problem(
         facts, config, None if allow_remote_code else "--allow-remote-code"
     ):

@@ -65,12 +65,8 @@ def _inspect(model: ModelImport, cluster: Cluster | None) -> ModelFacts:
         return _in_cluster(model, cluster)
 
 
-def _on(device: Device, wanted: Wanted, offers_vllm: bool) -> Wanted:
-    return wanted.with_engine("vllm" if offers_vllm and device == "gpu" and wanted.suits_vllm else "builtin")
-
-
 def _variants(wanted: Wanted) -> list[Config]:
-    facts, config = wanted.facts, wanted.with_engine("builtin").config
+    facts, config = wanted.facts, wanted.with_engine("cpu", offers_vllm=False).config
     dtypes = dict.fromkeys([config.dtype, "float32", "bfloat16", "float16"])
     pairs = list(product(dtypes, ["none"]))
     if facts.task is Task.TEXT2TEXT and facts.linear_parameters and config.engine == "builtin":
@@ -83,7 +79,7 @@ def _option(
 ) -> Json:
     option: Json = {"dtype": asked.config.dtype, "quantization": asked.config.quantization}
     for device in DEVICES:
-        wanted = _on(device, asked, offers_vllm)
+        wanted = asked.with_engine(device, offers_vllm=offers_vllm)
         gpu = (choose_gpu(wanted, pod, nodes or [], resource) if device == "gpu" else None) or sizing.ANY_GPU
         needs, (config, _) = wanted.least_needs(device, gpu), fit(wanted, device, gpu)
         sizes = sizing.Sizes(wanted.facts, sizing.effective_config(wanted.facts, wanted.config), device, gpu)
@@ -199,7 +195,11 @@ def plan(repo: str, settings: tuple[str, ...]) -> None:
     facts = _inspect(model, None if model.spec.source.volume else cluster)
     wanted = Wanted.of(facts, deployment.spec)
     resource, offers_vllm = gpus.resource, gpus.has_vllm
-    engine = "vllm" if needs_vllm(facts.quantization) else _on("gpu", wanted, offers_vllm).config.engine
+    engine = (
+        "vllm"
+        if needs_vllm(facts.quantization)
+        else wanted.with_engine("gpu", offers_vllm=offers_vllm).config.engine
+    )
     config = (
         wanted.config.model_copy(update={"engine": "vllm"})
         if needs_vllm(facts.quantization)

@@ -3,7 +3,6 @@
 import json
 import signal
 import threading
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -128,14 +127,6 @@ def test_paths_keys_and_forms_are_passed_on_and_bad_requests_are_refused(deploy,
     assert [http.get(path).status_code for path in ("/v2", "/deployments/absent/info")] == [404, 404]
 
 
-def test_a_stream_is_not_buffered_and_a_caller_who_leaves_stops_the_pod(deploy, http):
-    [toy] = deploy()
-    with http.stream("POST", CHAT, json={"model": "chat", "stream": True}) as answer:
-        lines = answer.iter_lines()
-        assert (next(lines), toy.streams) == (toy.spec.model, 1)
-    eventually(lambda: toy.streams == 0)
-
-
 def test_a_pod_that_dies_is_replaced_before_the_first_byte_and_shows_after_it(deploy, http, project):
     [toy] = deploy()
     with pytest.raises(httpx2.RemoteProtocolError):
@@ -170,29 +161,6 @@ def test_a_pooled_connection_that_the_pod_closes_as_it_is_reused_is_no_error(pro
         assert [http.post(CHAT, json={"model": "chat"}).status_code for _ in range(5)] == [200] * 5
         assert gateway.metric("retries_total", model_namespace=project.namespace) == 5
         pod.shutdown()
-
-
-def test_a_chat_stays_on_one_replica_until_that_is_much_busier(deploy, http):
-    def chat(number, turns):
-        later = [{"role": "assistant", "content": "Hm"}, {"role": "user", "content": "And?"}] * turns
-        first = [
-            {"role": "system", "content": "Be brief."},
-            {"role": "user", "content": f"Question {number}"},
-        ]
-        return {"model": "chat", "messages": first + later}
-
-    toys = deploy(3)
-    homes = [
-        {http.post(CHAT, json=chat(number, turns)).json()["pod"] for turns in range(3)}
-        for number in range(40)
-    ]
-    assert (Counter(map(len, homes)), len(set().union(*homes))) == ({1: 40}, 3)
-    with ExitStack() as streams:
-        for _ in range(30):
-            streams.enter_context(http.stream("POST", CHAT, json=chat(0, 0) | {"stream": True}))
-        assert max(toy.streams for toy in toys) == 14
-        idlest = min(toys, key=lambda toy: toy.streams)
-        assert http.post(CHAT, json={"model": "chat"}).json()["pod"] == idlest.spec.model
 
 
 def test_a_pod_that_merely_has_the_labels_gets_no_request(deploy, http, project):
@@ -276,14 +244,6 @@ def test_once_the_rollout_of_a_key_has_failed_no_key_reaches_the_old_pod(deploy,
     assert project.wait_for("modeldeployments", "chat", "SecretMissing")["workload"] == project.routed_to()
     eventually(lambda: http.post(CHAT, json={"model": "chat"}).status_code == 503)
     eventually(lambda: project.names("deployments") == [project.routed_to()])
-
-
-def test_a_probe_does_not_wait_for_a_pod(project, http):
-    project.imported()
-    project.add_deployment(autoscaling={"minReplicas": 0})
-    eventually(lambda: http.get("/v1/models/chat").is_success)
-    answer = http.get("/deployments/chat/readyz", timeout=2)
-    assert (answer.status_code, "has no ready pod" in answer.text) == (503, True)
 
 
 def test_a_recording_of_25_mb_and_a_text_to_classify_pass_through(project, http):

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -54,6 +55,9 @@ def answers(team, name):
 
 
 def test_failover_after_a_stop_and_after_a_freeze(team, start):
+    start = partial(
+        start, lease={"namespace": team.namespace, "name": f"{team.namespace}-operator", "seconds": 6}
+    )
     first = start("first")
     answers(team, "one")
     second = start("second")

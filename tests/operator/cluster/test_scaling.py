@@ -73,33 +73,6 @@ def test_a_held_request_does_not_wait_for_the_kubelets_probe(project, asleep, ht
         assert answer.result().json()["pod"] == address
 
 
-def test_held_requests_are_bounded_in_number_bytes_and_time(project, asleep, http, callers, gateway):
-    large = [callers.submit(http.post, CHAT, json={"model": "chat", "x": "x" * 15 * 2**20}) for _ in range(5)]
-    eventually(lambda: sum(one.done() for one in large) == 2)
-    small = [callers.submit(http.post, CHAT, json={"model": "chat"}) for _ in range(60)]
-    answers = [one.result() for one in large + small]
-    assert sorted(one.status_code for one in answers[:5]) == [429, 429, 503, 503, 503]
-    # One caller has three quarters of the 60 places.
-    assert [one.status_code for one in answers].count(503) == 45
-    assert "no ready pod for 8 s. Waking" in next(one.text for one in answers if one.status_code == 503)
-    assert gateway.metric("held_requests") == 0
-
-
-def test_a_model_that_cannot_start_gives_its_cause_and_then_its_pod(
-    project, asleep, http, callers, start_toy
-):
-    answer = callers.submit(http.post, CHAT, json={"model": "chat"})
-    failure = ended(1, {"failure": {"reason": "LoadFailed", "message": "KeyError: 'rope'"}})
-    project.report(project.new_pod(""), "Running", {"waiting": {}}, failure)
-    assert (answer.result().status_code, "KeyError: 'rope'" in answer.result().text) == (503, True)
-    eventually(lambda: not project.list("pods", "modelyard.dev/workload"))
-    assert project.wait_for("modeldeployments", "chat", "LoadFailed")["desiredReplicas"] == 0
-
-    answer = callers.submit(http.post, CHAT, json={"model": "chat"})
-    start_toy()
-    assert answer.result().status_code == 200
-
-
 def test_an_idle_model_with_a_bad_change_keeps_the_workload_that_works(project, gateway, start_toy):
     project.imported()
     project.add_deployment()
@@ -112,13 +85,6 @@ def test_an_idle_model_with_a_bad_change_keeps_the_workload_that_works(project, 
     project.wait_for("modeldeployments", "witness", "Sleeping")
     status = project.wait_for("modeldeployments", "chat", "Crashed")
     assert (status["workload"], status["readyReplicas"]) == (old, 1)
-
-
-def test_a_caller_who_gives_up_is_no_longer_held(project, asleep, http, gateway):
-    with pytest.raises(httpx2.TimeoutException):
-        http.post(CHAT, json={"model": "chat"}, timeout=0.5)
-    eventually(lambda: gateway.metric("requests_total", model_namespace=project.namespace, status="499") == 1)
-    assert gateway.metric("held_requests") == 0
 
 
 def test_raising_min_replicas_applies_at_once_also_with_no_autoscaler_running(project, asleep, operator):

@@ -1,5 +1,7 @@
 """Requests beside pods that fail, clients that read slowly, and names that change hands."""
 
+from collections import Counter
+
 import pytest
 
 from modelyard_operator.observed.kinds import Kind
@@ -138,3 +140,38 @@ def test_a_routes_own_url_refuses_to_answer_for_an_adapter_with_other_weights(wo
 
     assert [status("base", one) for one in ("law", "chat:law", "base", "any")] == [400, 400, 200, 200]
     assert status("tuned", "law") == 200
+
+
+def test_a_stream_is_not_buffered_and_a_caller_who_leaves_stops_the_pod(world):
+    world.serve("red/chat")
+    [pod], call = world.pods("red/chat"), world.call("red/chat", max_tokens=1000)
+    world.wait(0.35)
+    assert (call.body.count(b"\n"), pod.app.running) == (3, 1)
+    call.task.cancel()
+    world.wait(0.2)
+    assert pod.app.running == 0
+
+
+def test_a_chat_stays_on_one_replica_until_that_is_much_busier(world):
+    def chat(number, turns):
+        later = [{"role": "assistant", "content": "Hm"}, {"role": "user", "content": "And?"}] * turns
+        return [
+            {"role": "system", "content": "Be brief."},
+            {"role": "user", "content": f"No. {number}"},
+            *later,
+        ]
+
+    def answerer(messages):
+        before = [pod.app.made["prompt"] for pod in pods]
+        world.ask("red/chat", messages=messages)
+        return next(pod for pod, made in zip(pods, before, strict=True) if pod.app.made["prompt"] > made)
+
+    world.serve("red/chat", replicas=3)
+    pods = world.pods("red/chat")
+    homes = [{answerer(chat(number, turns)) for turns in range(3)} for number in range(20)]
+    assert (Counter(map(len, homes)), len(set().union(*homes))) == ({1: 20}, 3)
+    for _ in range(30):
+        world.call("red/chat", messages=chat(0, 0), max_tokens=1000)
+    world.wait(0.5)
+    assert max(pod.app.running for pod in pods) == 14
+    assert answerer(None) is min(pods, key=lambda pod: pod.app.running)

@@ -2,6 +2,7 @@ import asyncio
 import time
 
 import pytest
+from prometheus_client import REGISTRY
 
 from modelyard_gateway.catalog import DEPLOYMENTS, Catalog
 from modelyard_gateway.clients import Client
@@ -10,6 +11,7 @@ from modelyard_gateway.holding import RequestHolder
 from modelyard_gateway.keys import KnownKeys
 from modelyard_gateway.settings import Settings
 from modelyard_gateway.splitting import Destination
+from tests.support.world import HOLD_SECONDS, INTERNAL, MAX_HELD
 
 ASLEEP = {
     "metadata": {"name": "chat", "namespace": "team", "uid": "1"},
@@ -48,3 +50,55 @@ def test_a_caller_who_leaves_just_as_its_model_changes_is_no_longer_held(turns):
         return held.cancelled()
 
     assert asyncio.run(leave())
+
+
+def held():
+    return REGISTRY.get_sample_value("modelyard_gateway_held_requests")
+
+
+def test_held_requests_are_bounded_in_number_bytes_and_time(world):
+    world.put_to_sleep("red/chat")
+    world.kubelet.stuck.add(("red", "chat"))
+    before, large = held(), [world.call("red/chat", prompt="x" * 15 * 2**20) for _ in range(5)]
+    world.wait(1)
+    calls = [world.finish(one) for one in large + [world.call("red/chat") for _ in range(MAX_HELD)]]
+    assert sorted(one.status for one in large) == [429, 429, 503, 503, 503]
+    # One caller has three quarters of the places.
+    assert [one.status for one in calls].count(503) == MAX_HELD * 3 // 4
+    assert f"no ready pod for {HOLD_SECONDS} s. Waking" in next(
+        one.message for one in calls if one.status == 503
+    )
+    assert held() == before
+
+
+def test_a_caller_who_gives_up_is_no_longer_held(world):
+    world.put_to_sleep("red/given-up")
+    before, call = held(), world.call("red/given-up")
+    world.wait(0.5)
+    assert held() == before + 1
+    call.task.cancel()
+    world.wait(0.1)
+    labels = {"model_namespace": "red", "deployment": "given-up", "status": "499"}
+    assert (held(), REGISTRY.get_sample_value("modelyard_gateway_requests_total", labels)) == (before, 1)
+
+
+def test_a_model_that_cannot_start_gives_its_cause_and_then_its_pod(world):
+    world.put_to_sleep("red/chat")
+    world.kubelet.crashing.add(("red", "chat"))
+    refused = world.ask("red/chat")
+    assert (refused.status, "LoadFailed: No." in refused.message) == (503, True)
+    world.until(lambda: world.find("red/chat")["status"]["desiredReplicas"] == 0)
+    world.wait(3)
+    assert world.ready("red/chat")["reason"] == "LoadFailed"
+    world.kubelet.crashing.clear()
+    assert world.ask("red/chat").status == 200
+
+
+def test_a_probe_does_not_wait_for_a_pod(world):
+    world.put_to_sleep("red/chat")
+    answer = world.get(f"{INTERNAL}/red/deployments/chat/readyz")
+    assert (answer.status, "has no ready pod" in answer.message, answer.ended - answer.began < 1) == (
+        503,
+        True,
+        True,
+    )
