@@ -365,6 +365,41 @@ spec:
                 type: object
                 description: Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants
                   one.
+              requireCaller:
+                type: boolean
+                description: Only the namespace's ModelCallers may call it. Every request then passes the gateway.
+              price:
+                properties:
+                  input:
+                    maxLength: 22
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                      rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
+                    description: For a million tokens of prompts. 0 when left out.
+                  cachedInput:
+                    maxLength: 22
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                      rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
+                    description: For a million of those that came from the cache. `input` when left out.
+                  output:
+                    maxLength: 22
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                      rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
+                    description: For a million tokens of replies. 0 when left out.
+                  request:
+                    maxLength: 22
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                      rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
+                    description: For one request. 0 when left out.
+                type: object
+                description: What a ModelCaller is charged.
               public:
                 type: boolean
                 description: Lets anyone call it with no key through the chart's Ingress or HTTPRoute.
@@ -736,9 +771,13 @@ spec:
             - message: each of adapters needs a name that differs from the others' and from modelRef
               rule: '!has(self.adapters) || self.adapters.all(one, one.name != self.modelRef && self.adapters.exists_one(other,
                 other.name == one.name))'
-            - message: 'limits.callers needs callers with names: set apiKeySecretRef, with no key'
+            - message: 'limits.callers needs callers with names: set requireCaller, or apiKeySecretRef with no key'
               rule: '!has(self.limits) || !has(self.limits.callers) || size(self.limits.callers) == 0 || (has(self.apiKeySecretRef)
-                && !has(self.apiKeySecretRef.key))'
+                && !has(self.apiKeySecretRef.key)) || (has(self.requireCaller) && self.requireCaller)'
+            - message: set either requireCaller or apiKeySecretRef
+              rule: '!has(self.requireCaller) || !self.requireCaller || !has(self.apiKeySecretRef)'
+            - message: 'set either requireCaller or public: callers reach it from outside anyway'
+              rule: '!has(self.requireCaller) || !self.requireCaller || !has(self.public) || !self.public'
           status:
             properties:
               observedGeneration:
@@ -830,7 +869,32 @@ spec:
                     description: The adapters of the pods behind the URL.
                   wakePort:
                     type: integer
-                    description: Its port to which the model's own URL leads while the model sleeps.
+                    description: Its port to which the model's own URL leads while the model sleeps, or has `requireCaller`.
+                  requireCaller:
+                    type: boolean
+                    description: Whether it admits only ModelCallers. In a rollout, that follows the pods behind
+                      the URL.
+                  apiKeySecretRef:
+                    properties:
+                      name:
+                        description: A Secret in this namespace. Under `modelyard run`, one in the same file.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                      key:
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a key of a Secret
+                          rule: self.matches(r'^(?:\.?[-_A-Za-z0-9][-._A-Za-z0-9]*)$')
+                        description: 'The entry of its data. When left out, each entry is one caller: its name,
+                          and its keys.'
+                    required:
+                    - name
+                    type: object
+                    description: The keys that the pods behind the URL check.
                   keyHashes:
                     items:
                       type: string
@@ -1205,6 +1269,10 @@ spec:
                 - victims
                 type: object
                 description: The last time that it gave way to another model, or another to it.
+              lastUsed:
+                format: date-time
+                type: string
+                description: 'While it sleeps: when it was last called.'
               unknownCallers:
                 items:
                   type: string

@@ -245,10 +245,12 @@ spec:
                   hosted:
                     properties:
                       provider:
-                        description: Whose API answers.
+                        description: Whose API answers. `openai` with `baseURL` is any service that has OpenAI's
+                          chat route.
                         enum:
                         - anthropic
                         - gemini
+                        - openai
                         type: string
                       model:
                         description: The provider's name for it. A Gemini model with `image` in its name is taken
@@ -257,7 +259,7 @@ spec:
                         type: string
                         x-kubernetes-validations:
                         - message: must be the provider's name of a model
-                          rule: self.matches(r'^(?:(models/)?[A-Za-z0-9][-A-Za-z0-9_.:@]*)$')
+                          rule: self.matches(r'^(?:[A-Za-z0-9@][-A-Za-z0-9_.:@/+]*)$')
                       apiKeySecretRef:
                         properties:
                           name:
@@ -292,7 +294,10 @@ spec:
                     - model
                     - apiKeySecretRef
                     type: object
-                    description: A model that Anthropic or Google runs. It has no files, and its pods need no GPU.
+                    x-kubernetes-validations:
+                    - message: model must be the provider's name of a model
+                      rule: self.provider == 'openai' || self.model.matches(r'^(?:(models/)?[A-Za-z0-9][-A-Za-z0-9_.:@]*)$')
+                    description: A model that a provider runs. It has no files, and its pods need no GPU.
                 type: object
                 description: Where the model comes from. Set exactly one.
                 x-kubernetes-validations:

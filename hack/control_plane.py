@@ -21,6 +21,7 @@ GROUPS = {
     "modelimports": "/apis/modelyard.dev/v1alpha1",
     "modeldeployments": "/apis/modelyard.dev/v1alpha1",
     "modelroutes": "/apis/modelyard.dev/v1alpha1",
+    "modelcallers": "/apis/modelyard.dev/v1alpha1",
     "deployments": "/apis/apps/v1",
     "controllerrevisions": "/apis/apps/v1",
     "poddisruptionbudgets": "/apis/policy/v1",

@@ -17,3 +17,4 @@ data:
     return health
   resource.customizations.health.modelyard.dev_ModelDeployment: *health
   resource.customizations.health.modelyard.dev_ModelRoute: *health
+  resource.customizations.health.modelyard.dev_ModelCaller: *health

@@ -16,6 +16,8 @@ operator:
 gateway:
   enabled: true
   replicas: 2
+  # Adds replicas above `replicas` when each uses half a core. It needs the metrics server.
+  autoscaling: {enabled: false, maxReplicas: 10}
   resources:
     requests: {cpu: 50m, memory: 128Mi}
     limits: {memory: 768Mi}
@@ -26,6 +28,15 @@ gateway:
   ingress: {enabled: false, host: "", className: "", tlsSecretName: "", annotations: {}}
   # Made when parentRefs is set.
   httpRoute: {parentRefs: [], hostnames: []}
+
+# Tokens of this issuer work as keys for the ModelCallers that list one of their groups.
+oidc:
+  # Such as https://login.example.com/realms/main. None when empty.
+  issuer: ""
+  audience: modelyard
+  groupsClaim: groups
+  # Certificates to trust beside the public ones, as PEM.
+  caBundle: ""
 
 networkPolicy:
   enabled: false
@@ -101,7 +112,7 @@ serving:
   allowedSystemPriorities: []
   # Whether `config.trustRemoteCode` takes effect. With it, whoever can apply a model can run any code in its pod.
   allowRemoteCode: false
-  # Refuses every ModelDeployment that has no `apiKeySecretRef`, and stops those that run without a key.
+  # Refuses every ModelDeployment that has no `apiKeySecretRef` or `requireCaller`, and stops those that run without a key.
   requireApiKey: false
   # How long a new pod may take to get ready on an old one's GPU, before the old one is brought back. Also
   # how long pods with no key go on serving after a key is added.

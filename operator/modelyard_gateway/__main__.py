@@ -8,10 +8,13 @@ from modelyard_common import process
 from modelyard_common.apiserver import ApiServer
 from modelyard_common.kubeconfig import load_context
 from modelyard_common.tracing import TRACER
-from modelyard_gateway.catalog import DEPLOYMENTS, PODS, ROUTES, Catalog
-from modelyard_gateway.server import Addresses, serving
+from modelyard_gateway.callers.certificate import mint_token
+from modelyard_gateway.callers.ledger import write_record
+from modelyard_gateway.callers.tokens import fetch_from_cluster
+from modelyard_gateway.catalog import CALLERS, DEPLOYMENTS, GATEWAYS, PODS, RECORDS, ROUTES, Catalog
+from modelyard_gateway.server import Addresses, ApiRequests, serving
 from modelyard_gateway.settings import SETTINGS_VARIABLE, Settings
-from modelyard_gateway.sources import SourceNamespaces, namespace_at
+from modelyard_gateway.sources import namespace_at
 from modelyard_gateway.watching import Watch
 
 # The gateway starts after this long anyway, so that a namespace that cannot be listed blocks no other.
@@ -28,13 +31,20 @@ async def serve(addresses: Addresses, stop: asyncio.Event) -> None:
     settings = Settings.model_validate_json(os.environ.get(SETTINGS_VARIABLE, "{}"))
     api, catalog = ApiServer(load_context()), Catalog()
     scopes: list[str | None] = [*settings.namespaces] or [None]
-    watches = [Watch(api, catalog, kind, scope) for kind in (DEPLOYMENTS, PODS, ROUTES) for scope in scopes]
-    for watch in watches:
+    watches = [
+        Watch(api, catalog, kind, scope) for kind in (DEPLOYMENTS, PODS, ROUTES, CALLERS) for scope in scopes
+    ]
+    own = [Watch(api, catalog, kind, settings.namespace, settings.release) for kind in (GATEWAYS, RECORDS)]
+    for watch in (*watches, *own):
         watch.start(settings.resync_seconds)
-    await _list_first(watches)
-    async with serving(
-        catalog, SourceNamespaces(partial(namespace_at, api, scopes)), settings, addresses, stop
-    ):
+    await _list_first(watches + own)
+    requests = ApiRequests(
+        partial(namespace_at, api, scopes),
+        partial(mint_token, api, settings),
+        partial(fetch_from_cluster, api),
+        partial(write_record, api, settings),
+    )
+    async with serving(catalog, requests, settings, addresses, stop):
         await stop.wait()
         await asyncio.sleep(settings.linger_seconds)
 

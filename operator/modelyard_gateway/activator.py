@@ -1,4 +1,4 @@
-"""The activator: holds requests to the URL of a model with zero replicas, whose Service then points here."""
+"""The activator: answers at the own URL of a model that sleeps or requires a caller."""
 
 import logging
 from collections import defaultdict
@@ -6,6 +6,7 @@ from functools import partial
 
 from aiohttp import web
 
+from modelyard.resources.reasons import Reason
 from modelyard_common.process import listen
 from modelyard_gateway.access import Access
 from modelyard_gateway.bodies import Body
@@ -31,7 +32,7 @@ class Activator:
     async def _destinations(self, client: Client, known: Model, body: Body) -> list[Destination]:
         model = self._catalog.model(known.namespace, known.name) or known
         if admitted := await self._access.admitted(
-            client, [Destination(model, model.adapter_in(body.model))]
+            client, [Destination(model, model.adapter_in(body.model))], is_probe=body.is_probe
         ):
             return admitted
         raise GatewayError(
@@ -39,10 +40,11 @@ class Activator:
         )
 
     async def _answer(self, request: web.Request) -> web.StreamResponse:
-        if request.path in PROBE_RESPONSES:
+        model = self._by_port.get(request.transport.get_extra_info("sockname")[1] if request.transport else 0)
+        is_awake = model and model.requires_caller and model.reason != Reason.SLEEPING
+        if request.path in PROBE_RESPONSES and not is_awake:
             return web.Response(text=PROBE_RESPONSES[request.path])
-        port = request.transport.get_extra_info("sockname")[1] if request.transport else 0
-        if (model := self._by_port.get(port)) is None:
+        if model is None:
             # The connection was opened while the model could sleep. A new connection goes to a pod.
             response = GatewayError(503, "This URL no longer leads through the gateway. Try again.").response(
                 request

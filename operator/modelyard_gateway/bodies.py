@@ -56,6 +56,7 @@ class Body:
     path: str
     # The form fields that the gateway reads. None if the body is not a multipart form.
     form: Json | None
+    is_probe: bool = False
 
     def __post_init__(self) -> None:
         document = _document(self.content) if self.form is None else {}
@@ -98,7 +99,7 @@ class BodyBuffer:
         self._owner = owner
         self._take(size)
 
-    async def read(self, request: web.Request) -> Body:
+    async def read(self, request: web.Request, *, is_probe: bool) -> Body:
         largest, refusal = largest_body(request.path), GatewayError(413, too_large(request.path))
         if (request.content_length or 0) > largest:
             raise refusal
@@ -113,4 +114,4 @@ class BodyBuffer:
         except TimeoutError:
             raise GatewayError(408, TOO_SLOW) from None
         whole, is_form = bytes(content), request.content_type == "multipart/form-data"
-        return Body(whole, request.path, await _form(request, whole) if is_form else None)
+        return Body(whole, request.path, await _form(request, whole) if is_form else None, is_probe)

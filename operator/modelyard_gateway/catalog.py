@@ -1,4 +1,4 @@
-"""The gateway's informer cache: the ModelDeployments, their pods, and the ModelRoutes."""
+"""The gateway's informer cache: the ModelDeployments, their pods, the routes, callers and gateways."""
 
 import logging
 from collections import defaultdict
@@ -11,7 +11,11 @@ from pydantic import ValidationError
 from modelyard.resources.envelope import API_VERSION
 from modelyard.resources.model_route import Target
 from modelyard.resources.schema import Json
-from modelyard_common.labels import OURS, WORKLOAD
+from modelyard_common.callers.bills import Record
+from modelyard_common.labels import GATEWAY, OURS, USAGE_OF, WORKLOAD
+from modelyard_common.launch import Peers
+from modelyard_common.objects import find_condition, named_ports
+from modelyard_gateway.callers.directory import Caller, Directory
 from modelyard_gateway.replicas import Replica, origin_of
 from modelyard_gateway.resources import Model, Route
 
@@ -30,6 +34,27 @@ class WatchedKind:
 DEPLOYMENTS = WatchedKind(API_VERSION, "modeldeployments")
 ROUTES = WatchedKind(API_VERSION, "modelroutes")
 PODS = WatchedKind("v1", "pods", f"{OURS},{WORKLOAD}")
+CALLERS = WatchedKind(API_VERSION, "modelcallers")
+# These two are watched in the gateway's own namespace, and only for its own release.
+GATEWAYS = WatchedKind("v1", "pods", GATEWAY + ",app.kubernetes.io/instance={release}")
+RECORDS = WatchedKind("v1", "configmaps", USAGE_OF + "={release}")
+
+
+def _peers(pods: Collection[Json]) -> Peers:
+    running = [pod for pod in pods if pod.get("status", {}).get("phase") == "Running"]
+    ports = {
+        pod["status"]["podIP"]: (port, pod)
+        for pod in running
+        if pod["status"].get("podIP") and (port := named_ports(*pod["spec"]["containers"]).get("health"))
+    }
+    ready = (
+        address
+        for address, (_, pod) in ports.items()
+        if find_condition(pod, "Ready") and "deletionTimestamp" not in pod["metadata"]
+    )
+    return Peers(
+        addresses=tuple(ports), ready=tuple(ready), port=next((port for port, _ in ports.values()), 0)
+    )
 
 
 def _parsed(parse: Callable[[Json], View | None], key: tuple[str, str], raw: Json | None) -> View | None:
@@ -40,6 +65,12 @@ def _parsed(parse: Callable[[Json], View | None], key: tuple[str, str], raw: Jso
         return None
 
 
+def _put(views: dict[str, View], name: str, view: View | None) -> None:
+    views.pop(name, None)
+    if view:
+        views[name] = view
+
+
 @dataclass
 class _Namespace:
     # The resource version of each object, including the objects that the gateway does not serve.
@@ -47,6 +78,9 @@ class _Namespace:
     models: dict[str, Model] = field(default_factory=dict)
     routes: dict[str, Route] = field(default_factory=dict)
     pods: dict[str, Replica] = field(default_factory=dict)
+    directory: Directory = field(default_factory=Directory)
+    gateways: dict[str, Json] = field(default_factory=dict)
+    records: dict[str, Record] = field(default_factory=dict)
     # Indexes, rebuilt on first use after a change: routes by each name they have or want, pods by workload.
     routes_by_name: dict[str, list[Route]] | None = None
     replicas: dict[str, list[Replica]] | None = None
@@ -57,6 +91,7 @@ class Catalog:
         self._namespaces: dict[str, _Namespace] = {}
         # Each listener is called with the namespace in which something changed.
         self.listeners: list[Callable[[str], None]] = []
+        self.gateways = Peers()
 
     def _in(self, namespace: str) -> _Namespace:
         return self._namespaces.get(namespace) or _Namespace()
@@ -67,6 +102,12 @@ class Catalog:
     def models(self, namespace: str | None = None) -> Iterator[Model]:
         chosen = self._namespaces.values() if namespace is None else [self._in(namespace)]
         return (model for one in chosen for model in one.models.values())
+
+    def directory(self, namespace: str) -> Directory:
+        return self._in(namespace).directory
+
+    def records(self, namespace: str) -> dict[str, Record]:
+        return self._in(namespace).records
 
     def route(self, namespace: str, name: str) -> Route | None:
         return self._in(namespace).routes.get(name)
@@ -99,6 +140,9 @@ class Catalog:
         model = self.model(target.namespace or route.namespace, target.deployment)
         is_allowed = model and route.namespace in (model.namespace, *model.allowed_namespaces)
         return model if model and is_allowed and target.adapter in ("", *model.adapters) else None
+
+    def models_of(self, route: Route) -> list[Model]:
+        return list(filter(None, (self.target(route, one) for one in (*route.targets, *route.fallbacks))))
 
     def knows(self, namespace: str) -> bool:
         own = self._in(namespace)
@@ -134,20 +178,23 @@ class Catalog:
         if kind is PODS:
             self._set_pod(own, name, raw)
         elif kind is DEPLOYMENTS:
-            own.models.pop(name, None)
-            if model := _parsed(Model.parse, key, raw):
-                own.models[name] = model
-        else:
-            own.routes.pop(name, None)
+            _put(own.models, name, _parsed(Model.parse, key, raw))
+        elif kind is ROUTES:
+            _put(own.routes, name, _parsed(Route.parse, key, raw))
             own.routes_by_name = None
-            if route := _parsed(Route.parse, key, raw):
-                own.routes[name] = route
+        elif kind is CALLERS:
+            own.directory.put(name, _parsed(Caller.parse, key, raw))
+        elif kind is RECORDS:
+            _put(own.records, name, _parsed(Record.parse, key, raw))
+        else:
+            _put(own.gateways, name, raw)
+            self.gateways = _peers(own.gateways.values())
         own.versions[kind].pop(name, None)
         if raw:
             own.versions[kind][name] = raw["metadata"].get("resourceVersion")
         if not any(own.versions.values()):
             del self._namespaces[namespace]
-        for listener in self.listeners:
+        for listener in self.listeners if kind in (DEPLOYMENTS, PODS, ROUTES) else ():
             listener(namespace)
 
     def observe(self, kind: WatchedKind, raw: Json, *, gone: bool = False) -> None:

@@ -14,6 +14,8 @@ class Client:
     is_external: bool
     address: str
     keys: tuple[bytes, ...]
+    # The ModelCaller's uid, once the client is known to be one.
+    caller: str | None = None
 
     @classmethod
     def of(cls, request: web.Request, *, is_external: bool = False) -> Self:

@@ -1,5 +1,6 @@
 """Forwards a request to a pod. If the pod does not answer, tries another, and then a route's next model."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,16 +13,22 @@ from aiohttp import web
 from multidict import CIMultiDict
 from yarl import URL
 
-from modelyard.wire.base import ADAPTER_HEADER, INFO_PATHS, MODEL_HEADER, PROBE_PATHS, ROUTE_HEADER
+from modelyard.wire import base
+from modelyard.wire.base import INFO_PATHS, PROBE_PATHS
+from modelyard_common.callers.metering import METER_HEADER
+from modelyard_common.signing import Signer, pod_audience
 from modelyard_common.tracing import TRACER
 from modelyard_gateway import metrics
+from modelyard_gateway.access import RefusedError
 from modelyard_gateway.balancing import choose
 from modelyard_gateway.bodies import MAX_BUFFERED_BYTES, Body, BodyBuffer
+from modelyard_gateway.callers.accounts import Accounts
 from modelyard_gateway.clients import Client
 from modelyard_gateway.errors import GatewayError
+from modelyard_gateway.exchange import CLIENT_GONE, Exchange
 from modelyard_gateway.holding import RequestHolder
 from modelyard_gateway.keys import KnownKeys
-from modelyard_gateway.relaying import CLIENT_GONE, FAULTS, HOP_BY_HOP, Answer, record, relay, without
+from modelyard_gateway.relaying import FAULTS, HOP_BY_HOP, Answer, record, relay, without
 from modelyard_gateway.replicas import Replica
 from modelyard_gateway.shares import Shares
 from modelyard_gateway.sleeping_info import sleeping_info
@@ -31,7 +38,10 @@ from modelyard_gateway.splitting import Destination
 MAX_ATTEMPTS = 3
 POD_TIMEOUT = aiohttp.ClientTimeout(None, sock_connect=3)
 SKIP_SECONDS = 2
-NOT_TO_PODS = HOP_BY_HOP | {"host", "content-length", "expect", ROUTE_HEADER.lower(), ADAPTER_HEADER.lower()}
+NOT_TO_PODS = HOP_BY_HOP | {"host", "content-length", "expect"}
+# Only the gateway may send a header that begins so.
+OWN_HEADERS = "x-modelyard-"
+KEY_HEADERS = {"authorization", base.KEY_HEADER.lower()}
 # The statuses after which a route tries its next model: faults, overload, and unsupported features.
 PASSED_ON = FAULTS | {429, 501}
 FOR_STRANGERS = "The model cannot answer this request. Only a key that it has accepted is told why."
@@ -40,9 +50,13 @@ FOR_STRANGERS = "The model cannot answer this request. Only a key that it has ac
 Find = Callable[[Body], Awaitable[Sequence[Destination]]]
 
 
+def _path_of(target: str) -> str:
+    return unquote(target.partition("?")[0])
+
+
 @dataclass(frozen=True)
 class _Call:
-    request: web.Request
+    exchange: Exchange
     client: Client
     # The path and query for the pod, as they are on the wire.
     target: str
@@ -51,12 +65,16 @@ class _Call:
     deadline: float
 
     @property
+    def request(self) -> web.Request:
+        return self.exchange.request
+
+    @property
     def path(self) -> str:
-        return unquote(self.target.partition("?")[0])
+        return _path_of(self.target)
 
     @property
     def is_probe(self) -> bool:
-        return self.request.method in ("GET", "HEAD") and self.path in PROBE_PATHS
+        return self.body.is_probe
 
     @property
     def is_info(self) -> bool:
@@ -73,7 +91,7 @@ def _counted(replica: Replica) -> Iterator[None]:
 
 
 def _check_key(call: _Call, to: Destination) -> None:
-    if to.model.secret is None:
+    if not (to.model.secret or to.model.requires_caller):
         return
     # A custom image may expose its callers' usage on /metrics.
     if call.path == "/metrics":
@@ -84,28 +102,47 @@ def _check_key(call: _Call, to: Destination) -> None:
 
 
 def _headers(call: _Call, to: Destination) -> CIMultiDict[str]:
-    headers = without(call.request.headers, NOT_TO_PODS)
-    headers[MODEL_HEADER] = to.model.name
+    given = call.request.headers
+    forged = {name for name in map(str.lower, given) if name.startswith(OWN_HEADERS)}
+    headers = without(given, NOT_TO_PODS | forged | (KEY_HEADERS if to.hides_keys else set()))
+    headers[base.MODEL_HEADER] = to.model.name
     if to.route:
-        headers[ROUTE_HEADER] = to.route.name
+        headers[base.ROUTE_HEADER] = to.route.name
     if to.adapter:
-        headers[ADAPTER_HEADER] = to.adapter
+        headers[base.ADAPTER_HEADER] = to.adapter
+    if to.identity and to.model.requires_caller:
+        headers[base.CALLER_HEADER] = to.identity.caller.name
+        headers[base.PRIORITY_HEADER] = str(to.identity.caller.spec.priority)
     return headers
 
 
 class Forwarder:
     def __init__(
-        self, session: aiohttp.ClientSession, holder: RequestHolder, keys: KnownKeys, hold_seconds: float
+        self,
+        session: aiohttp.ClientSession,
+        holder: RequestHolder,
+        keys: KnownKeys,
+        accounts: Accounts,
+        signer: Signer,
+        hold_seconds: float,
     ) -> None:
         self._session, self._holder, self._keys, self._hold_seconds = session, holder, keys, hold_seconds
-        self._buffers = Shares(MAX_BUFFERED_BYTES)
+        self._accounts, self._signer, self._buffers = accounts, signer, Shares(MAX_BUFFERED_BYTES)
+        self._settling: set[asyncio.Task[None]] = set()
+
+    async def settled(self) -> None:
+        """Waits until every request that has ended is charged."""
+        await asyncio.gather(*self._settling)
 
     async def _replicas(self, call: _Call, to: Destination, has_fallback: bool) -> list[Replica]:
         if not call.is_probe:
-            size = len(call.body.content)
-            return await self._holder.replicas(
-                to, call.client, size, call.deadline, has_fallback=has_fallback
-            )
+            size, began = len(call.body.content), time.monotonic()
+            try:
+                return await self._holder.replicas(
+                    to, call.client, size, call.deadline, has_fallback=has_fallback
+                )
+            finally:
+                call.exchange.held_seconds += time.monotonic() - began
         if not (replicas := self._holder.ready_replicas(to)):
             raise self._holder.unavailable(to, call.client, "has no ready pod")
         return replicas
@@ -113,6 +150,13 @@ class Forwarder:
     async def _send(self, call: _Call, to: Destination, replica: Replica, stack: ExitStack) -> Answer:
         """Sends the request to one replica, and waits for the response's first byte."""
         model, headers = to.model, _headers(call, to)
+        if model.requires_caller:
+            headers[base.SENDER_HEADER] = self._signer.proof(
+                pod_audience(model.namespace, replica.origin.host or "")
+            )
+        if call.request.method == "POST":
+            call.exchange.reading = replica.meter.start(self._session)
+            headers[METER_HEADER] = call.exchange.reading.label
         stack.enter_context(_counted(replica))
         span = stack.enter_context(TRACER.span("forwarded", "CLIENT"))
         route = to.route.name if to.route else None
@@ -144,14 +188,9 @@ class Forwarder:
     async def _open(self, call: _Call, to: Destination, stack: ExitStack, *, has_fallback: bool) -> Answer:
         """Sends the request to one of the model's pods, and retries until a response's first byte arrives."""
         failed, attempts = set[Replica](), 0
-        # Each replica enforces its own share of a caller's rate limits, so another may have some left.
-        used_up: set[Replica] = set()
         while attempts < MAX_ATTEMPTS:
             replicas = await self._replicas(call, to, has_fallback)
-            untried = [one for one in replicas if one not in failed | used_up]
-            replica = choose(
-                untried or [one for one in replicas if one not in failed] or replicas, call.body.prefix
-            )
+            replica = choose([one for one in replicas if one not in failed] or replicas, call.body.prefix)
             with ExitStack() as attempt:
                 try:
                     answer = await self._send(call, to, replica, attempt)
@@ -162,11 +201,9 @@ class Forwarder:
                     failed.add(replica)
                     attempts += 1
                 else:
-                    if answer.is_over_limit and len(untried) > 1:
-                        used_up.add(replica)
-                        continue
                     stack.push(attempt.pop_all())
                     return answer
+            call.exchange.drop_try()
             metrics.RETRIES.labels(to.model.namespace, to.model.name).inc()
         raise GatewayError(
             502, f"{MAX_ATTEMPTS} tries to reach a pod of {to.model.name} ended with no answer."
@@ -199,6 +236,7 @@ class Forwarder:
                     stack.push(attempt.pop_all())
                     return answer
                 record(to, answer.status)
+        call.exchange.drop_try()
         metrics.FALLBACKS.labels(to.model.namespace, to.model.name).inc()
         return None
 
@@ -210,57 +248,88 @@ class Forwarder:
             return web.json_response(sleeping_info(to.model, call.path))
         return None
 
+    async def _admit(self, call: _Call, to: Destination) -> None:
+        """Holds a ModelCaller to its budget and limits. A request counts once, whatever models it tries."""
+        exchange, identity = call.exchange, to.identity
+        if not identity or call.request.method != "POST":
+            return
+        self._accounts.check_budget(identity.caller, to.billed_name, to.price)
+        if not exchange.charge or exchange.charge.identity.caller.uid != identity.caller.uid:
+            if exchange.charge:
+                exchange.charge.end()
+            exchange.charge = await self._accounts.open(
+                identity, len(call.body.content), to.model.context_length
+            )
+        exchange.charge.model, exchange.charge.price = to.billed_name, to.price
+
     async def forward(
         self, request: web.Request, client: Client, namespace: str, target: str, find: Find
     ) -> web.StreamResponse:
         """`target` is the path and query for the pod. The body counts toward `namespace` while it is read."""
+        exchange, buffer = Exchange(request), BodyBuffer(self._buffers, (namespace, "", client.address))
+        is_probe = request.method in ("GET", "HEAD") and _path_of(target) in PROBE_PATHS
         with TRACER.span(request.method, "SERVER", request.headers) as span:
-            response = await self._forward(
-                request, client, BodyBuffer(self._buffers, (namespace, "", client.address)), target, find
-            )
+            try:
+                body = await buffer.read(request, is_probe=is_probe)
+                call = _Call(exchange, client, target, body, time.monotonic() + self._hold_seconds)
+                response = await self._answer(call, buffer, await find(body))
+            except RefusedError as refused:
+                exchange.to, exchange.status, response = (
+                    refused.to,
+                    refused.error.status,
+                    refused.error.response(request),
+                )
+            except GatewayError as error:
+                response = self._refuse(exchange, client, error)
+            except (aiohttp.ClientError, ConnectionError):
+                response = web.Response(status=CLIENT_GONE)
+            finally:
+                buffer.release()
+                self._end(exchange, is_probe=is_probe)
             span.describe({"http.request.method": request.method})
             span.set_status(response.status)
             return response
 
-    async def _forward(
-        self, request: web.Request, client: Client, buffer: BodyBuffer, target: str, find: Find
+    def _refuse(self, exchange: Exchange, client: Client, error: GatewayError) -> web.Response:
+        exchange.status, exchange.headers = error.status, error.headers
+        if to := exchange.to:
+            self._record_error(client, to, error)
+            if self._is_stranger(client, to) and error.status != HTTPStatus.UNAUTHORIZED:
+                error = GatewayError(error.status, FOR_STRANGERS)
+        return error.response(exchange.request)
+
+    def _end(self, exchange: Exchange, *, is_probe: bool) -> None:
+        if to := exchange.to:
+            metrics.REQUESTS.labels(to.model.namespace, to.model.name, exchange.status).inc()
+        if not is_probe:
+            self._settling.add(task := exchange.end())
+            task.add_done_callback(self._settling.remove)
+
+    async def _answer(
+        self, call: _Call, buffer: BodyBuffer, ordered: Sequence[Destination]
     ) -> web.StreamResponse:
-        to, status = None, CLIENT_GONE
-        try:
-            with ExitStack() as stack:
-                body = await buffer.read(request)
-                call = _Call(request, client, target, body, time.monotonic() + self._hold_seconds)
-                ordered = await find(body)
-                if call.is_probe or call.is_info:
-                    # Outlier detection ignores these requests, since a sleeping target fails its probes.
-                    ordered = [replace(one, record=lambda _: None) for one in ordered]
-                for tried, to in enumerate(ordered, 1):
-                    _check_key(call, to)
-                    buffer.pass_to((to.model.namespace, to.model.name, self._keys.caller(to.model, client)))
-                    if (info := await self._info_without_waking(call, to)) is not None:
-                        status = info.status
-                        return info
-                    if tried == len(ordered):
-                        answer = await self._open(call, to, stack, has_fallback=False)
-                    elif found := await self._try(call, to, ordered[tried:], stack):
-                        answer = found
-                        break
-                assert to
-                body.content = b""
-                buffer.release()
-                shown = replace(to, target=None) if self._is_stranger(client, to) else to
-                response, status = await relay(request, answer, shown)
-                return response
-        except GatewayError as error:
-            status = error.status
-            if to:
-                self._record_error(client, to, error)
-            if to and self._is_stranger(client, to) and status != HTTPStatus.UNAUTHORIZED:
-                return GatewayError(status, FOR_STRANGERS).response(request)
-            return error.response(request)
-        except (aiohttp.ClientError, ConnectionError):
-            return web.Response(status=CLIENT_GONE)
-        finally:
+        exchange = call.exchange
+        if call.is_probe or call.is_info:
+            # Outlier detection ignores these requests, since a sleeping target fails its probes.
+            ordered = [replace(one, record=lambda _: None) for one in ordered]
+        with ExitStack() as stack:
+            for tried, to in enumerate(ordered, 1):
+                exchange.to = to
+                if to.identity:
+                    call = replace(call, client=replace(call.client, caller=to.identity.caller.uid))
+                _check_key(call, to)
+                await self._admit(call, to)
+                buffer.pass_to((to.model.namespace, to.model.name, self._keys.caller(to.model, call.client)))
+                if (info := await self._info_without_waking(call, to)) is not None:
+                    exchange.status = info.status
+                    return info
+                if tried == len(ordered):
+                    answer = await self._open(call, to, stack, has_fallback=False)
+                elif found := await self._try(call, to, ordered[tried:], stack):
+                    answer = found
+                    break
+            call.body.content = b""
             buffer.release()
-            if to:
-                metrics.REQUESTS.labels(to.model.namespace, to.model.name, status).inc()
+            return await relay(
+                exchange, answer, replace(to, target=None) if self._is_stranger(call.client, to) else to
+            )

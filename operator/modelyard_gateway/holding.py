@@ -92,7 +92,9 @@ class RequestHolder:
             name = f"{to.model.name}:{to.adapter}".rstrip(":")
             raise GatewayError(404, f"The model {name} has been removed.", "model", "model_not_found")
         # The request may have been admitted only because a pod would check its key.
-        if to.model.checks_keys and not model.checks_keys:
+        if (to.model.checks_keys and not model.checks_keys) or (
+            model.requires_caller and not to.model.requires_caller
+        ):
             raise GatewayError(503, f"Who may call {model.name} has just changed. Try again.")
         return model
 
@@ -118,7 +120,9 @@ class RequestHolder:
         lack = f" Its pods do not have the adapter {to.adapter}." if self._lacks_adapter(to) else ""
         # The condition's message may reveal too much to an external or unauthenticated client.
         cause = (
-            f"{model.reason}." if model.secret or client.is_external else f"{model.reason}: {model.message}"
+            f"{model.reason}."
+            if model.secret or model.requires_caller or client.is_external
+            else f"{model.reason}: {model.message}"
         )
         return GatewayError(503, f"The model {model.name} {what}.{lack} {cause}")
 

@@ -48,12 +48,12 @@ class KnownKeys:
             accepted.popitem(last=False)
 
     def caller(self, model: Model, client: Client) -> object:
-        """Identifies the caller by its key's digest, or by its address if the model has no keys.
+        """Identifies a ModelCaller by its uid, and others by their key's digest or else their address.
 
         All unverified keys count as one caller, None.
         """
         if model.secret is None:
-            return client.address
+            return client.caller or client.address
         digest = _digest(client)
         return digest if digest in self._accepted.get((model.namespace, model.secret), ()) else None
 

@@ -15,3 +15,4 @@ COLD_START_SECONDS = Histogram(
     buckets=(1, 2.5, 5, 10, 20, 40, 80, 160, 320, 640),
 )
 WATCH_ERRORS = Counter("modelyard_gateway_watch_errors", "Failed lists and watches.")
+USAGE_ERRORS = Counter("modelyard_gateway_usage_errors", "Failed writes of the callers' usage.")

@@ -7,9 +7,10 @@ from aiohttp.typedefs import Handler
 
 from modelyard.resources.schema import Json
 from modelyard_common.playground import page
-from modelyard_common.playground.listing import entry, route_reason
+from modelyard_common.playground.listing import CALLERS_ID, entry, route_reason
 from modelyard_gateway.access import Access, key_needed
 from modelyard_gateway.bodies import Body
+from modelyard_gateway.callers.accounts import Accounts
 from modelyard_gateway.catalog import Catalog
 from modelyard_gateway.clients import Client
 from modelyard_gateway.errors import GatewayError
@@ -56,16 +57,25 @@ class Paths:
         access: Access,
         forwarder: Forwarder,
         outliers: OutlierDetector,
+        accounts: Accounts,
         *,
         is_external: bool,
     ) -> None:
         self._catalog, self._access, self._forwarder, self._outliers = catalog, access, forwarder, outliers
+        self._accounts = accounts
         self._client = partial(Client.of, is_external=is_external)
+
+    def _requires_caller(self, namespace: str) -> bool:
+        every: list[Model | Route] = [*self._catalog.models(namespace), *self._catalog.routes(namespace)]
+        return any(one.requires_caller for one in every)
 
     async def _visible(self, request: web.Request) -> list[Model | Route]:
         namespace, client = request.match_info["namespace"], self._client(request)
         visible = await self._access.visible(client, namespace)
-        if client.is_external and not visible:
+        # An empty list would hide that the key is what is missing.
+        if not visible and self._requires_caller(namespace):
+            await self._access.identity(client, namespace)
+        elif client.is_external and not visible:
             raise key_needed()
         if not self._catalog.knows(namespace):
             raise GatewayError(404, f"There is no ModelDeployment in a namespace called {namespace[:80]}.")
@@ -106,7 +116,7 @@ class Paths:
                 )
         else:
             every = [found] if found else []
-        if admitted := await self._access.admitted(client, every):
+        if admitted := await self._access.admitted(client, every, is_probe=body.is_probe):
             return admitted
         raise await self._not_found(client, namespace, name)
 
@@ -135,21 +145,52 @@ class Paths:
         )
         return await self._destinations(client, namespace, name, found, body)
 
+    def _model_entry(self, namespace: str, id_: str) -> Json:
+        """A route has the shortest context of its models."""
+        named = self._catalog.named(namespace, id_)
+        assert named
+        models = [named] if isinstance(named, Model) else self._catalog.models_of(named)
+        lengths = filter(None, (one.context_length for one in models))
+        return model_entry(id_) | {"task": named.task, "max_model_len": min(lengths, default=None)}
+
+    async def usage(self, request: web.Request) -> web.Response:
+        identity = await self._access.identity(self._client(request), request.match_info["namespace"])
+        return web.json_response(self._accounts.usage(identity.caller))
+
     async def models(self, request: web.Request) -> web.Response:
         ids = self._ids(await self._visible(request))
-        return web.json_response({"object": "list", "data": list(map(model_entry, ids))})
+        return web.json_response(
+            {
+                "object": "list",
+                "data": [self._model_entry(request.match_info["namespace"], one) for one in ids],
+            }
+        )
 
     def _entry(self, one: Model | Route) -> Json:
         if isinstance(one, Model):
-            return entry(f"deployments/{one.name}", one.uid, one.task, one.reason, one.served_adapters)
+            return entry(
+                f"deployments/{one.name}",
+                CALLERS_ID if one.requires_caller else one.uid,
+                one.task,
+                one.reason,
+                one.served_adapters,
+            )
         targets = [self._catalog.target(one, each) for each in one.targets]
         reason = route_reason(one.reason, [target.reason for target in targets if target])
-        return entry(f"routes/{one.name}", one.uid, one.task, reason)
+        is_closed = one.requires_caller or any(
+            model.requires_caller for model in self._catalog.models_of(one)
+        )
+        return entry(f"routes/{one.name}", CALLERS_ID if is_closed else one.uid, one.task, reason)
 
     async def status(self, request: web.Request) -> web.Response:
         """Lists the models for the playground."""
         visible = sorted(await self._visible(request), key=lambda one: (isinstance(one, Route), one.name))
-        return web.json_response({"models": list(map(self._entry, visible))})
+        return web.json_response(
+            {
+                "models": list(map(self._entry, visible)),
+                "hasCallers": self._requires_caller(request.match_info["namespace"]),
+            }
+        )
 
     async def model(self, request: web.Request) -> web.Response:
         client, namespace, id_ = (
@@ -159,7 +200,7 @@ class Paths:
         )
         if id_ not in self._ids(await self._access.visible(client, namespace)):
             raise await self._not_found(client, namespace, id_)
-        return web.json_response(model_entry(id_))
+        return web.json_response(self._model_entry(namespace, id_))
 
     async def _forward(
         self, request: web.Request, client: Client, target: str, find: Find
@@ -192,6 +233,7 @@ class Paths:
             [
                 web.get("/{namespace}/v1/models", self.models),
                 web.get("/{namespace}/v1/models/{id:.+}", self.model),
+                web.get("/{namespace}/v1/usage", self.usage),
                 web.get("/{namespace}/status", self.status),
                 web.post("/{namespace}/classify", self.by_model),
                 web.post("/{namespace}/{version:v[12]}/{rest:.+}", self.by_model),

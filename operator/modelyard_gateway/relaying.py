@@ -1,5 +1,6 @@
 """Streams a pod's response to the client, at the client's pace."""
 
+import asyncio
 import re
 import socket
 import time
@@ -11,10 +12,11 @@ from multidict import CIMultiDict, CIMultiDictProxy
 
 from modelyard.wire.base import LIMIT_HEADER, TARGET_HEADER
 from modelyard_common.body_limits import drop_when_unread
+from modelyard_common.callers.metering import TOKENS_HEADER
+from modelyard_gateway.exchange import CLIENT_GONE, Exchange
 from modelyard_gateway.replicas import Replica
 from modelyard_gateway.splitting import Destination
 
-CLIENT_GONE = 499
 FAULTS = {500, 502, 503, 504}
 HOP_BY_HOP = {
     "connection",
@@ -26,6 +28,9 @@ HOP_BY_HOP = {
     "upgrade",
 }
 ERROR_RECORD = re.compile(rb'^(?:(?:data: )?\{"error":\{|event: (?:error|response\.failed)$)', re.MULTILINE)
+LAST_RECORD = re.compile(
+    rb"^(?:data: \[DONE\]|event: (?:message_stop|response\.(?:in)?completed?))$", re.MULTILINE
+)
 # Kept small, since a pod drops a connection that is not read for a minute. With large buffers, the gateway
 # would read megabytes at once, and then nothing while a slow client catches up.
 BUFFER_BYTES = 32 * 1024
@@ -85,17 +90,26 @@ class Answer:
         return LIMIT_HEADER in self.response.headers
 
 
-async def relay(
-    request: web.Request, answer: Answer, destination: Destination
-) -> tuple[web.StreamResponse, int]:
-    """Relays the pod's response. Also returns the status to record in the metrics."""
-    source, chunk, last, is_slow = answer.response, answer.first, answer.first, False
+async def relay(exchange: Exchange, answer: Answer, destination: Destination) -> web.StreamResponse:
+    """Relays the pod's response, and notes in the exchange how it ends."""
+    request, source, chunk, last, is_slow = (
+        exchange.request,
+        answer.response,
+        answer.first,
+        answer.first,
+        False,
+    )
     headers = without(source.headers, HOP_BY_HOP)
+    if exchange.reading:
+        exchange.reading.take_header(headers.pop(TOKENS_HEADER, None))
+    exchange.answered(source.status)
+    headers.update(exchange.charge.headers if exchange.charge and not answer.is_over_limit else {})
+    exchange.headers = source.headers
     if destination.target:
         headers[TARGET_HEADER] = destination.target
     if source.content.at_eof() and request.method != "HEAD":
         record(destination, answer.status)
-        return web.Response(status=source.status, headers=headers, body=chunk), source.status
+        return web.Response(status=source.status, headers=headers, body=chunk)
     response = web.StreamResponse(status=source.status, headers=headers)
     is_writing = True
     try:
@@ -106,12 +120,19 @@ async def relay(
             is_slow, is_writing = is_slow or time.monotonic() - began > SLOW_WRITE_SECONDS, False
             async with answer.replica.unless_lost(has_begun=True):
                 chunk = await source.content.readany()
+    except asyncio.CancelledError:
+        # Clients hang up as soon as they have read a stream's last record.
+        if not LAST_RECORD.search(last):
+            exchange.status = CLIENT_GONE
+        raise
     except (aiohttp.ClientError, OSError):
-        status = CLIENT_GONE if is_writing or is_slow else 502
+        exchange.status = status = CLIENT_GONE if is_writing or is_slow else 502
+        exchange.is_cut = True
         record(destination, status)
         # Aborts the connection, so that a truncated response never looks complete.
         if request.transport:
             request.transport.close()
-        return web.Response(status=status), status
+        return web.Response(status=status)
+    exchange.is_cut = _status(source, last) != source.status
     record(destination, _status(source, last))
-    return response, source.status
+    return response

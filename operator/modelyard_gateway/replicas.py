@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from yarl import URL
 
@@ -11,6 +12,7 @@ from modelyard.resources.schema import Json
 from modelyard_common.labels import WORKLOAD
 from modelyard_common.objects import find_condition, named_ports
 from modelyard_common.pod_client import pod_url
+from modelyard_gateway.meters import Meter
 
 # How long to keep reading from a lost pod, since its last bytes may still be in transit.
 LAST_BYTES_SECONDS = 1
@@ -47,6 +49,10 @@ class Replica:
     _is_gone: bool = False
     # The timeout of each read that waits for the pod, and whether that response has begun.
     _waits: dict[asyncio.Timeout, bool] = field(default_factory=dict)
+
+    @cached_property
+    def meter(self) -> Meter:
+        return Meter(self.origin)
 
     def observe(self, pod: Json) -> None:
         was_ready, self.terminating = self._is_reported_ready, "deletionTimestamp" in pod["metadata"]

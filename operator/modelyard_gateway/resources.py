@@ -7,10 +7,14 @@ from typing import Self
 from modelyard import ModelDeployment, ModelRoute
 from modelyard.resources.model_deployment import GatewayAction, GatewayStatus
 from modelyard.resources.model_route import Target
+from modelyard.resources.prices import Price
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard.resources.sources import ApiKeysRef
+from modelyard.tasks import Task
 from modelyard_common.waking import wake_port
+
+TASKS_WITH_TOKENS = (Task.TEXT2TEXT, Task.TEXT_REWRITER, Task.EMBEDDING, Task.RERANK, Task.CLASSIFICATION)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Model:
     # False while older pods, started before keys were required, still answer anyone.
     checks_keys: bool
     key_hashes: frozenset[str]
+    requires_caller: bool
+    price: Price | None
     is_public: bool
     allowed_namespaces: tuple[str, ...]
     wake_port: int | None
@@ -56,6 +62,13 @@ class Model:
             wake_port=wake_port(uid) if spec.can_sleep else None,
         )
 
+        # In a rollout between keys and callers, the pods behind the URL decide. An open model closes at once.
+        requires_caller = bool(
+            gateway.require_caller or (spec.require_caller and not gateway.api_key_secret_ref)
+        )
+        secret = gateway.api_key_secret_ref if spec.require_caller else spec.api_key_secret_ref
+        secret = None if requires_caller else secret
+
         def current(action: GatewayAction) -> GatewayAction:
             """Never refuses a request because of a status that describes an earlier generation."""
             return action if is_current or action == "Hold" else "Fallback"
@@ -67,8 +80,10 @@ class Model:
             model_ref=spec.model_ref,
             adapters=tuple(adapters),
             served_adapters=tuple(gateway.adapters or ()),
-            secret=spec.api_key_secret_ref,
-            checks_keys=bool(spec.api_key_secret_ref and key_required and key_required.status == "True"),
+            secret=secret,
+            requires_caller=requires_caller,
+            price=spec.price,
+            checks_keys=bool(secret and key_required and key_required.status == "True"),
             key_hashes=frozenset(gateway.key_hashes or ()),
             is_public=bool(spec.public),
             allowed_namespaces=tuple(spec.allowed_namespaces or ()),
@@ -85,6 +100,10 @@ class Model:
     @property
     def names(self) -> list[str]:
         return [self.name, *(f"{self.name}:{adapter}" for adapter in self.adapters)]
+
+    @property
+    def context_length(self) -> int | None:
+        return self.config.max_total_tokens if self.config and self.task in TASKS_WITH_TOKENS else None
 
     def adapter_in(self, name: object) -> str:
         """The adapter that `name`, a request's `model` field, selects on this model. Empty if none."""
@@ -105,6 +124,8 @@ class Route:
     wanted_names: tuple[str, ...] = field(compare=False)
     created: datetime | None = field(compare=False)
     is_public: bool = field(compare=False)
+    requires_caller: bool = field(compare=False)
+    price: Price | None = field(compare=False)
     task: str | None = field(compare=False)
     reason: str = field(compare=False)
 
@@ -125,6 +146,8 @@ class Route:
             wanted_names=tuple(spec.wanted_names(metadata.name)),
             created=metadata.creation_timestamp,
             is_public=bool(spec.public),
+            requires_caller=bool(spec.require_caller),
+            price=spec.price,
             task=status.task,
             reason=ready.reason,
         )

@@ -1,16 +1,23 @@
 """Puts the gateway together around a catalog, and serves until it is told to stop."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from aiohttp import web
 
 from modelyard_common import process
+from modelyard_common.callers.limiter import LIMITS_PATH, Limiter
 from modelyard_common.pod_client import pod_session
+from modelyard_common.signing import Signer
 from modelyard_gateway.access import Access
 from modelyard_gateway.activator import Activator
+from modelyard_gateway.callers.accounts import Accounts
+from modelyard_gateway.callers.authentication import Authenticator
+from modelyard_gateway.callers.certificate import Mint, keep_certified
+from modelyard_gateway.callers.ledger import Ledger, Write
+from modelyard_gateway.callers.tokens import Fetch, Tokens
 from modelyard_gateway.catalog import Catalog
 from modelyard_gateway.demand import Demand
 from modelyard_gateway.forwarding import POD_TIMEOUT, Forwarder
@@ -27,6 +34,8 @@ KEEP_ALIVE_SECONDS = 650
 # In effect no timeout: the pod's termination grace period ends the drain first.
 DRAIN_SECONDS = 3600
 DEBOUNCE_SECONDS = 0.1
+# An OIDC token lists its user's groups.
+LONGEST_HEADER = 32 * 1024
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,16 @@ class Addresses:
     internal: str
     external: str
     health: str
+
+
+@dataclass(frozen=True)
+class ApiRequests:
+    """What the gateway asks of the API server, beside its watches."""
+
+    namespace_at: Callable[[str], str | None]
+    mint_token: Mint
+    fetch_keys: Fetch
+    write_record: Write
 
 
 async def _runner(app: web.Application, stopping: asyncio.Event) -> web.AppRunner:
@@ -51,6 +70,7 @@ async def _runner(app: web.Application, stopping: asyncio.Event) -> web.AppRunne
     runner = web.AppRunner(
         app,
         access_log=None,
+        max_field_size=LONGEST_HEADER,
         handler_cancellation=True,
         auto_decompress=False,
         keepalive_timeout=KEEP_ALIVE_SECONDS,
@@ -63,7 +83,7 @@ async def _runner(app: web.Application, stopping: asyncio.Event) -> web.AppRunne
 @asynccontextmanager
 async def serving(
     catalog: Catalog,
-    sources: SourceNamespaces,
+    api: ApiRequests,
     settings: Settings,
     addresses: Addresses,
     stopping: asyncio.Event,
@@ -79,6 +99,11 @@ async def serving(
         report = await demand.report(int(known) if known.isdecimal() else -1)
         return web.json_response(report.model_copy(update={"ejected": outliers.report()}).to_json())
 
+    async def answer_peer(request: web.Request) -> web.Response:
+        if not limiter.is_peer(request.remote or ""):
+            return web.Response(status=403)
+        return web.Response(text=await limiter.answer(await request.content.read()))
+
     async def follow_catalog() -> None:
         while await changed.wait():
             await asyncio.sleep(DEBOUNCE_SECONDS)
@@ -88,24 +113,37 @@ async def serving(
 
     async with (
         pod_session(pod_socket, timeout=POD_TIMEOUT, read_bufsize=BUFFER_BYTES) as session,
+        # The other gateways know this one by its address.
+        pod_session(source=host) as peer_session,
         asyncio.TaskGroup() as tasks,
     ):
         keys = KnownKeys(session)
         holder = RequestHolder(catalog, session, keys, demand, settings)
-        forwarder = Forwarder(session, holder, keys, settings.hold_seconds)
-        access = Access(catalog, keys, sources, settings.isolated_namespaces)
+        limiter, signer = Limiter(lambda: catalog.gateways, lambda: peer_session), Signer()
+        accounts = Accounts(ledger := Ledger(catalog, api.write_record, settings), limiter)
+        tasks.create_task(ledger.run())
+        certifying = tasks.create_task(keep_certified(signer, api.mint_token))
+        forwarder = Forwarder(session, holder, keys, accounts, signer, settings.hold_seconds)
+        authenticator = Authenticator(catalog, Tokens(api.fetch_keys, settings.oidc))
+        sources = SourceNamespaces(api.namespace_at)
+        access = Access(catalog, keys, authenticator, sources, settings.isolated_namespaces)
         activator = Activator(catalog, access, forwarder)
         runners = [waking := await _runner(activator.application(), stopping)]
         await activator.open_ports(waking, host)
         for address, is_external in ((addresses.internal, False), (addresses.external, True)):
-            paths = Paths(catalog, access, forwarder, outliers, is_external=is_external)
+            paths = Paths(catalog, access, forwarder, outliers, accounts, is_external=is_external)
             runners.append(await _runner(paths.application(), stopping))
             await process.listen(runners[-1], address)
-        probes = await process.serve_probes(addresses.health, web.get("/held", held))
+        probes = await process.serve_probes(
+            addresses.health, web.get("/held", held), web.post(LIMITS_PATH, answer_peer)
+        )
         following = tasks.create_task(follow_catalog())
         try:
             yield
         finally:
             following.cancel()
             await asyncio.gather(*(one.cleanup() for one in runners))
+            await forwarder.settled()
+            certifying.cancel()
+            ledger.stop()
             await probes.cleanup()

@@ -7,7 +7,20 @@ from modelyard.resources.schema import Schema
 SETTINGS_VARIABLE = "MODELYARD_GATEWAY_SETTINGS"
 
 
+class Oidc(Schema):
+    issuer: str
+    audience: str = "modelyard"
+    groups_claim: str = "groups"
+    # Certificates to trust beside the public ones, as PEM.
+    ca_bundle: str | None = None
+
+
 class Settings(Schema):
+    # Its own namespace, Helm release and ServiceAccount.
+    namespace: str = "modelyard"
+    release: str = "modelyard"
+    account: str = "modelyard-gateway"
+    oidc: Oidc | None = None
     # The namespaces to watch. Empty means all.
     namespaces: tuple[str, ...] = ()
     # Other namespaces may not call the models in these, unless a model has keys or allows the namespace.

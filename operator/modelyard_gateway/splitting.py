@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from modelyard.resources.model_route import Target
+from modelyard.resources.prices import Price
+from modelyard_gateway.callers.directory import Identity
 from modelyard_gateway.catalog import Catalog
 from modelyard_gateway.outliers import OutlierDetector
 from modelyard_gateway.resources import Model, Route
@@ -24,6 +26,26 @@ class Destination:
     target: str | None = None
     # Tells outlier detection whether the request failed at this destination.
     record: Callable[[bool], None] = lambda _: None
+    # The ModelCaller that is charged, and whether the client's keys must be kept from the pod.
+    identity: Identity | None = None
+    hides_keys: bool = False
+
+    @property
+    def billed_name(self) -> str:
+        """The name under which the caller knows it."""
+        if route := self.own_route:
+            return route.name
+        return f"{self.model.name}:{self.adapter}" if self.adapter else self.model.name
+
+    @property
+    def price(self) -> Price | None:
+        return (self.own_route and self.own_route.price) or self.model.price
+
+    @property
+    def own_route(self) -> Route | None:
+        """The route, unless it belongs to another namespace than the caller does."""
+        is_foreign = self.route and self.identity and self.route.namespace != self.identity.caller.namespace
+        return None if is_foreign else self.route
 
 
 def _distance(key: bytes, target: Target) -> float:

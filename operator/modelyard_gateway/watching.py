@@ -27,10 +27,15 @@ WATCH_SECONDS = SILENCE_SECONDS - 15
 class Watch:
     """Watches one kind in a thread, since the client blocks. Only the event loop touches the catalog."""
 
-    def __init__(self, api: ApiServer, catalog: Catalog, kind: WatchedKind, namespace: str | None) -> None:
+    def __init__(
+        self, api: ApiServer, catalog: Catalog, kind: WatchedKind, namespace: str | None, release: str = ""
+    ) -> None:
         self._api, self._catalog, self._kind, self._namespace = api, catalog, kind, namespace
         self._path = path_of(kind.api_version, kind.plural, namespace)
-        self._selectors, self._version = {"labelSelector": kind.label_selector}, 0
+        self._selectors, self._version = (
+            {"labelSelector": (kind.label_selector or "").format(release=release)},
+            0,
+        )
         self._loop, self.listed = asyncio.get_running_loop(), asyncio.Event()
 
     def start(self, resync_seconds: float) -> None:

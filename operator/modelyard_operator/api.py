@@ -52,6 +52,9 @@ class Api:
         except ResourceNotFoundError:
             return None
 
+    async def signing_keys(self) -> Json:
+        return await self._call(self._server.signing_keys)
+
     async def get_volume(self, name: str) -> Json:
         return await self._call(self._server.request, "GET", path_of("v1", "persistentvolumes", None, name))
 
@@ -79,13 +82,18 @@ class Api:
         path = _path(kind, namespace, document["metadata"]["name"], *subresource)
         return await self._call(self._server.server_side_apply, path, document, MANAGER)
 
-    async def patch(self, kind: Kind, namespace: str, name: str, operations: list[Json]) -> Json:
+    async def patch(self, kind: Kind, namespace: str, name: str, operations: Json | list[Json]) -> Json:
         metrics.WRITES.inc()
         return await self._call(self._server.patch, _path(kind, namespace, name), operations, MANAGER)
 
-    async def delete(self, kind: Kind, namespace: str, name: str, uid: str) -> None:
+    async def delete(
+        self, kind: Kind, namespace: str, name: str, uid: str, version: str | None = None
+    ) -> None:
         metrics.WRITES.inc()
-        options = {"propagationPolicy": "Background", "preconditions": {"uid": uid}}
+        options = {
+            "propagationPolicy": "Background",
+            "preconditions": {"uid": uid, "resourceVersion": version},
+        }
         await self._call(self._server.request, "DELETE", _path(kind, namespace, name), json=options)
 
     async def _lease_request(self, method: str, path: str, body: Json | None = None) -> Json:

@@ -13,15 +13,15 @@ from modelyard.resources.schema import Json
 from modelyard_common.backoff import backoff
 from modelyard_operator.cache.groups import affected_keys, group_keys
 from modelyard_operator.cache.store import Change
-from modelyard_operator.observed.kinds import RESOURCES, Kind
+from modelyard_operator.observed.kinds import OF_GATEWAY, RESOURCES, Kind
 from modelyard_operator.runtime import events
 from modelyard_operator.runtime.controller import Controller
 from modelyard_operator.runtime.kopf_settings import configure
 from modelyard_operator.runtime.memo import Memo
 
-IMPORTS, DEPLOYMENTS, ROUTES = Kind.IMPORT.selector, Kind.DEPLOYMENT.selector, Kind.ROUTE.selector
+IMPORTS, DEPLOYMENTS, ROUTES, CALLERS = (kind.selector for kind in RESOURCES)
 # kopf watches each kind in the same namespaces and with one selector.
-# The gateway's pods need another namespace and selector than model pods, so they have their own registry.
+# The gateway's pods and ConfigMaps need another namespace and selector than a model's, and so a registry.
 GATEWAY_REGISTRY = kopf.OperatorRegistry()
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -45,13 +45,13 @@ def _observe(controller: Controller, kind: Kind, event: kopf.RawEvent) -> Change
 
 @kopf.on.startup(errors=kopf.ErrorsMode.PERMANENT)
 async def start(settings: kopf.OperatorSettings, memo: Memo, **_: Any) -> None:
-    configure(settings, set(Kind) - {Kind.GATEWAY}, memo)
+    configure(settings, set(Kind).difference(OF_GATEWAY), memo)
     memo.controller.start()
 
 
 @kopf.on.startup(registry=GATEWAY_REGISTRY, errors=kopf.ErrorsMode.PERMANENT)
 async def start_for_gateway(settings: kopf.OperatorSettings, memo: Memo, **_: Any) -> None:
-    configure(settings, [Kind.GATEWAY], memo)
+    configure(settings, OF_GATEWAY, memo)
 
 
 @kopf.on.login()
@@ -87,6 +87,7 @@ async def _reconcile(controller: Controller, body: kopf.Body, retry: int) -> Non
 @kopf.on.create(*IMPORTS)
 @kopf.on.create(*DEPLOYMENTS)
 @kopf.on.create(*ROUTES)
+@kopf.on.create(*CALLERS)
 async def created(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
     await _reconcile(memo.controller, body, retry)
 
@@ -94,6 +95,7 @@ async def created(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
 @kopf.on.update(*IMPORTS)
 @kopf.on.update(*DEPLOYMENTS)
 @kopf.on.update(*ROUTES)
+@kopf.on.update(*CALLERS)
 async def updated(body: kopf.Body, old: Any, memo: Memo, retry: int, **_: Any) -> None:
     if not retry:
         await memo.controller.resync.synced(body["metadata"]["namespace"])
@@ -104,6 +106,7 @@ async def updated(body: kopf.Body, old: Any, memo: Memo, retry: int, **_: Any) -
 @kopf.on.resume(*IMPORTS)
 @kopf.on.resume(*DEPLOYMENTS)
 @kopf.on.resume(*ROUTES)
+@kopf.on.resume(*CALLERS)
 async def resumed(body: kopf.Body, memo: Memo, retry: int, **_: Any) -> None:
     namespace, controller = body["metadata"]["namespace"], memo.controller
     if controller.resync.is_synced(namespace):
@@ -136,9 +139,9 @@ async def announce_status(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_
     memo.ready_reason = ready["reason"] if ready else ""
 
 
-@on_event(Kind.DEPLOYMENT, Kind.ROUTE)
+@on_event(Kind.DEPLOYMENT, Kind.ROUTE, Kind.CALLER)
 async def announce_changes(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_: Any) -> None:
-    """Posts an Event when a model is preempted, and when a route's target is ejected."""
+    """Posts an Event for a preemption, an ejected target, a key that expires and a budget that runs out."""
     now = events.announcements(body)
     if event["type"] is not None or memo.announced is not None:
         for one in now - (memo.announced or set()):
@@ -159,7 +162,7 @@ async def forget_deleted(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_:
 @on_event(
     Kind.JOB, Kind.WORKLOAD, Kind.SERVICE, Kind.SLICE, Kind.BUDGET, Kind.REVISION, Kind.POD, Kind.WARNING
 )
-@on_event(Kind.CLAIM_TEMPLATE, Kind.LIMITS)
+@on_event(Kind.CLAIM_TEMPLATE, Kind.SETTINGS)
 async def child_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -> None:
     if change := _observe(memo.controller, param, event):
         memo.controller.queue.add(change.namespace, affected_keys(change), background=event["type"] is None)
@@ -201,3 +204,9 @@ async def policy_event(event: kopf.RawEvent, memo: Memo, **_: Any) -> None:
 async def cluster_event(event: kopf.RawEvent, param: Kind, memo: Memo, **_: Any) -> None:
     if _observe(memo.controller, param, event):
         memo.controller.queue.add_all()
+
+
+@on_event(Kind.USAGE, registry=GATEWAY_REGISTRY)
+async def usage_event(event: kopf.RawEvent, memo: Memo, **_: Any) -> None:
+    """Only updates the cache, since the callers are queued at a steady pace."""
+    _observe(memo.controller, Kind.USAGE, event)

@@ -9,7 +9,7 @@ from modelyard.resources.schema import Schema, Size
 from modelyard.resources.settings import Accelerator
 from modelyard_common.gpu_pools import GpuPool
 from modelyard_common.nodes import DEFAULT_GPU_RESOURCE
-from modelyard_operator.observed.kinds import CLUSTER_WIDE, Kind
+from modelyard_operator.observed.kinds import CLUSTER_WIDE, OF_GATEWAY, Kind
 
 
 class Lease(Schema):
@@ -23,6 +23,8 @@ class GatewaySettings(Schema):
     namespace: str
     release: str
     url: str
+    # The name of its ServiceAccount.
+    account: str = ""
 
 
 class CompileCache(Schema):
@@ -73,6 +75,6 @@ class Settings(Schema):
 
     def scopes(self, kind: Kind) -> Sequence[str | None]:
         """The namespaces in which the kind is watched. None stands for the whole cluster."""
-        if kind is Kind.GATEWAY:
+        if kind in OF_GATEWAY:
             return [self.gateway.namespace] if self.gateway else []
         return [None] if kind in CLUSTER_WIDE else self.namespaces or [None]

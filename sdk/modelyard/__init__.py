@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from modelyard.errors import ManifestError, ModelyardError
 from modelyard.resources.manifest import load_manifest
+from modelyard.resources.model_caller import ModelCaller
 from modelyard.resources.model_deployment import ModelDeployment
 from modelyard.resources.model_import import ModelImport
 from modelyard.resources.model_route import ModelRoute
@@ -17,6 +18,7 @@ __all__ = [
     "AsyncCluster",
     "Cluster",
     "ManifestError",
+    "ModelCaller",
     "ModelDeployment",
     "ModelImport",
     "ModelRoute",

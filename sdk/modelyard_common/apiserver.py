@@ -104,6 +104,10 @@ class ApiServer:
         except (ValueError, TypeError):
             raise ClusterError(f"{self.server} does not answer as an API server does.") from None
 
+    def signing_keys(self) -> Json:
+        """The keys with which it signs ServiceAccount tokens, as a JWK set."""
+        return self.request("GET", "/openid/v1/jwks", headers={"Accept": "*/*"})
+
     def server_side_apply(self, path: str, document: Json, manager: str, *, dry_run: bool = False) -> Json:
         options = {"fieldManager": manager, "force": True, "dryRun": "All" if dry_run else None}
         media = {"Content-Type": "application/apply-patch+yaml"}

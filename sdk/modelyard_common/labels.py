@@ -16,14 +16,19 @@ WORKLOAD = "modelyard.dev/workload"
 NODES = "modelyard.dev/nodes"
 # On a worker Job and its pods: the workload whose replica they belong to.
 WORKER_OF = "modelyard.dev/worker-of"
-# On a Job: which inspection or download it is. On a PVC: which files it is for. On a NetworkPolicy: a
-# hash of its spec.
+# On a Job: which inspection or download it is. On a PVC: which files it is for. On a NetworkPolicy or a
+# ConfigMap: a hash of its content.
 CONTENT = "modelyard.dev/content"
 # On a pod: the PVC that it mounts.
 CLAIM = "modelyard.dev/claim"
 # On a ControllerRevision: the ModelDeployment that it belongs to.
 DEPLOYMENT_UID = "modelyard.dev/deployment-uid"
 
+# On a ConfigMap with a gateway's usage record: the Helm release.
+USAGE_OF = "modelyard.dev/usage-of"
+
+# On a pod: a hash of its settings. The edit makes the kubelet update the pod's copy at once.
+SETTINGS = "modelyard.dev/settings"
 # Holds the PVC's own uid, so that a restored or recreated PVC does not count as downloaded.
 FILLED = "modelyard.dev/filled"
 CONFIG = "modelyard.dev/config"

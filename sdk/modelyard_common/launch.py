@@ -14,7 +14,7 @@ from modelyard.errors import ModelError
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.rate_limits import Limits
 from modelyard.resources.reasons import Reason
-from modelyard.resources.schema import Schema
+from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Accelerator, Config, conflict, vllm_setting
 from modelyard.resources.sources import (
     ApiKeysRef,
@@ -43,6 +43,7 @@ VLLM_PYTHON_VARIABLE = "MODELYARD_VLLM_PYTHON"
 METRICS_PORT_VARIABLE, KEYS_PATH = "MODELYARD_METRICS_PORT", "/keys"
 # A server that found no usable GPU exports this, with the label `cause`.
 GPU_UNUSABLE_METRIC = "modelyard_gpu_unusable"
+LAST_REQUEST_METRIC = "modelyard_last_request_timestamp_seconds"
 
 # The subfolder of the destination that holds a finished download.
 MODEL_FOLDER = "model"
@@ -112,10 +113,29 @@ class Progress(Schema):
     trouble: str | None = None
 
 
+class Peers(Schema):
+    """The replicas that share rate limits: the addresses of all, and of those that are ready."""
+
+    addresses: tuple[str, ...] = ()
+    ready: tuple[str, ...] = ()
+    port: int = 0
+
+
 class ReplicaLimits(Schema):
     limits: Limits = Limits()
-    # The number of pods that share the rate limits.
-    replicas: int = Field(default=1, ge=1)
+    peers: Peers = Peers()
+    # For a user's own image that is built on 0.2.0. Its server divides the limits by this.
+    replicas: int = 1
+
+
+class Trust(Schema):
+    """How a pod knows that a request is the gateway's."""
+
+    namespace: str
+    # The user name of the gateway's ServiceAccount. Empty if there is no gateway.
+    gateway: str
+    # The keys with which the API server signs ServiceAccount tokens, as a JWK set.
+    keys: Json
 
 
 class KeyReport(Schema):
@@ -162,10 +182,12 @@ class ServingSpec(Schema):
     caller_files: dict[str, str] | None = None
     # A file that holds ReplicaLimits, so that rate limits can change without a rollout.
     limits_file: str | None = None
+    # A file that holds Trust. With it, only the gateway may call, and it names the caller.
+    trust_file: str | None = None
 
     @property
     def names_callers(self) -> bool:
-        return names_callers(self.caller_keys_secret)
+        return names_callers(self.caller_keys_secret) or self.trust_file is not None
 
     def conflict(self) -> str | None:
         """Describes settings that cannot be combined, or returns None."""

@@ -16,11 +16,16 @@ def pod_url(host: str, port: int, path: str = "") -> URL:
 
 
 def pod_session(
-    socket_factory: aiohttp.SocketFactoryType | None = None, **options: object
+    socket_factory: aiohttp.SocketFactoryType | None = None, source: str = "", **options: object
 ) -> aiohttp.ClientSession:
     """A session with decompression off, since a few bytes can unpack to gigabytes."""
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60, socket_factory=socket_factory),
+        connector=aiohttp.TCPConnector(
+            limit=0,
+            keepalive_timeout=60,
+            local_addr=(source, 0) if source else None,
+            socket_factory=socket_factory,
+        ),
         cookie_jar=aiohttp.DummyCookieJar(),
         skip_auto_headers=["Accept-Encoding", "Content-Type", "User-Agent"],
         auto_decompress=False,

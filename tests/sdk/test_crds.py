@@ -25,8 +25,26 @@ def route(*targets, **spec):
     return resource("ModelRoute", "assistant", {"targets": list(targets), **spec})
 
 
+def caller(**spec):
+    return resource("ModelCaller", "search", spec)
+
+
+KEY = {"name": "laptop", "sha256": "9F86d0" + "0" * 58}
 CLAUDE = {"provider": "anthropic", "model": "claude", "apiKeySecretRef": {"name": "keys", "key": "claude"}}
 WRONG = [
+    (caller(keys=[KEY | {"sha256": "sk-abc"}]), "not the key itself"),
+    (caller(keys=[KEY, KEY | {"name": "other"}]), "a sha256 of its own"),
+    (caller(keys=[KEY | {"expires": "soon"}]), "expires"),
+    (caller(serviceAccounts=["indexer"]), "must be NAMESPACE/NAME"),
+    (caller(budget={"period": "day"}), "needs tokens or cost"),
+    (caller(budget={"cost": "1e3"}), "must be a decimal"),
+    (deployment(price={"input": "-1"}), "must be a decimal"),
+    (
+        deployment(requireCaller=True, apiKeySecretRef={"name": "keys"}),
+        "either requireCaller or apiKeySecretRef",
+    ),
+    (route({"name": "chat"}, requireCaller=True, public=True), "either requireCaller or public"),
+    (model(source={"hosted": CLAUDE | {"model": "a/../b"}}), "the provider's name of a model"),
     (route({"name": "a", "weight": 0}, {"name": "b", "weight": 0}), "sum to 0"),
     (route({"name": "a", "weight": -1}), "weight"),
     (route(), "targets"),
@@ -101,6 +119,16 @@ WRONG = [
     (deployment(config={"imageHosts": ["https://example.com"]}), "no URL around it"),
 ]
 RIGHT = [
+    caller(),
+    caller(
+        keys=[KEY | {"expires": "2027-03-01T01:00:00+01:00"}],
+        serviceAccounts=["dev/*"],
+        budget={"tokens": 10**12},
+    ),
+    deployment(
+        requireCaller=True, price={"input": "0.15"}, limits={"callers": {"search": {"concurrency": 1}}}
+    ),
+    model(source={"hosted": CLAUDE | {"provider": "openai", "model": "accounts/acme/models/chat-1.5"}}),
     route({"name": "a"}, {"name": "b", "weight": 0}),
     deployment(autoscaling={"minReplicas": 0}),
     model(

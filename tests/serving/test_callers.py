@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
 from hack.processes import eventually, free_port
+from modelyard_common.callers import token_bucket
 from modelyard_common.launch import METRICS_PORT_VARIABLE, ReplicaLimits
-from modelyard_serving.admission import token_bucket
 from modelyard_serving.admission.batch_queue import BatchItem, BatchQueue
 from modelyard_serving.admission.callers import Caller, counting_usage
 from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.admission.turns import FairSemaphore
 from modelyard_serving.engines.builtin.models.transformers.vision.encoder_cache import CachedEncoder
-from modelyard_serving.errors import QueueFullError, RateLimitError
+from modelyard_serving.errors import QueueFullError
 from modelyard_serving.text.structured_output.compiler import GrammarCompiler
 from tests.support import commands, tiny_vision
 from tests.support.callers import bearer, callers_manifest, with_callers
@@ -158,7 +158,7 @@ def test_callers_and_limits_follow_their_files_and_a_stream_holds_its_place(tmp_
         return http.post("/v1/a", json={}, headers=bearer(caller)).status_code
 
     fields, file = with_callers(tmp_path, "first"), tmp_path / "limits.json"
-    file.write_text(ReplicaLimits(limits={"concurrency": 3}, replicas=2).model_dump_json())
+    file.write_text(ReplicaLimits(limits={"concurrency": 2}).model_dump_json())
     with (
         toy_pod(address := next(ADDRESSES), limits_file=str(file), **fields),
         httpx2.Client(base_url=f"http://{address}:8000", trust_env=False) as http,
@@ -175,22 +175,22 @@ def test_callers_and_limits_follow_their_files_and_a_stream_holds_its_place(tmp_
 
 
 @seeded(50)
-@given(st.integers(1, 10**5), st.integers(1, 4), st.lists(st.tuples(st.floats(0, 20), st.integers(1, 5000))))
-def test_a_bucket_gives_a_minutes_worth_its_rate_and_one_request_more(limit, replicas, arrivals):
+@given(st.integers(1, 10**5), st.lists(st.tuples(st.floats(0, 20), st.integers(1, 5000))))
+def test_a_bucket_gives_a_minutes_worth_its_rate_and_one_request_more(limit, arrivals):
     now, taken = [0.0], []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(token_bucket, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
-        (bucket := token_bucket.TokenBucket()).configure(limit, replicas)
+        (bucket := token_bucket.TokenBucket("tokens")).configure(limit)
         for pause, size in arrivals:
             now[0] += pause
             try:
-                bucket.check("tokens")
-            except RateLimitError as error:
-                now[0] += int(error.headers["Retry-After"]) + 1e-6
-                bucket.check("tokens")
-            bucket.take(size)
+                bucket.check()
+            except token_bucket.OverLimitError as error:
+                now[0] += error.seconds + 1e-6
+                bucket.check()
+            bucket.used += size
             taken.append(size)
-    assert sum(taken[:-1]) <= limit / replicas * (1 + now[0] / 60) + 1e-3
+    assert sum(taken[:-1]) <= limit * (1 + now[0] / 60) + 1e-3
 
 
 @pytest.mark.parametrize(
@@ -200,6 +200,8 @@ def test_a_bucket_gives_a_minutes_worth_its_rate_and_one_request_more(limit, rep
         ([("a", 128), ("a", 128), ("a", 1), ("b", 30)], [True, True, False, True]),
         ([("a", 256), ("b", 64), ("b", 51), ("c", 10), ("d", 2), ("e", 1)], [True, False, *[True] * 4]),
         ([("", 320), ("", 1)], [True, False]),
+        ([("/flex", 240), ("/flex", 1), ("", 80)], [True, False, True]),
+        ([("a/flex", 192), ("a/flex", 1), ("a", 100)], [True, False, True]),
     ],
 )
 def test_a_named_caller_holds_at_most_four_fifths_of_what_the_others_leave(asked, taken):

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import uvicorn
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from prometheus_client import CollectorRegistry
 from uvicorn.server import ServerState
@@ -36,7 +36,7 @@ class ToyModel(TaskApp):
     namespace, running = "", 0
 
     def load(self):
-        self.made = Counter()
+        self.made, self.requests = Counter(), []
         export_request_counts(lambda: (self.running, 0), self.metrics)
 
     def describe(self):
@@ -60,7 +60,11 @@ class ToyModel(TaskApp):
     def add_routes(self, router):
         @router.post("/v1/completions")
         async def complete(request: Request):
-            return StreamingResponse(self._tokens(await request.json(), request_usage()))
+            self.requests.append((request.headers, request_usage()))
+            lines = self._tokens(body := await request.json(), request_usage())
+            if body.get("stream") is False:
+                return Response("".join([line async for line in lines]))
+            return StreamingResponse(lines)
 
 
 class Resetting(asyncio.Protocol):

@@ -13,7 +13,7 @@ from tests.support.simulation import GPU, NAMESPACE, Controllers, Operator, Stor
 MOST_ROUNDS = 12
 RUNNING, RESTARTING = {"running": {}}, {"waiting": {"reason": "CrashLoopBackOff"}}
 HUB = {"huggingFace": {"repo": "acme/chat"}}
-GATEWAY = {"namespace": "modelyard", "release": "yard", "url": "http://gateway"}
+GATEWAY = {"namespace": "modelyard", "release": "yard", "url": "http://gateway", "account": "yard-gateway"}
 KEY = {"name": "callers", "key": "keys"}
 
 

@@ -11,6 +11,7 @@ from modelyard_common.labels import WORKLOAD
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import RESOURCES, Kind
 from modelyard_operator.reconcile.reconciler import Reconciliation
+from tests.support.issuers import CLUSTER
 
 NAMESPACE, GPU = "test", "nvidia.com/gpu"
 START = datetime(2030, 1, 1, tzinfo=UTC)
@@ -218,6 +219,9 @@ class Api:
     async def pages(self, kind, _):
         yield self._store.all(kind), self._store.version
 
+    async def signing_keys(self):
+        return CLUSTER.key_set
+
     async def foreign_pods(self, _):
         return []
 
@@ -230,19 +234,26 @@ class Api:
         document = document | {"metadata": document["metadata"] | {"namespace": namespace}}
         if not subresource:
             return self._store.apply(kind, document)
-        if not self._store.find(kind, name, namespace):
+        if not (stored := self._store.find(kind, name, namespace)):
             raise ClusterError("not found", 404)
+        if document["metadata"].get("resourceVersion") not in (None, stored["metadata"]["resourceVersion"]):
+            raise ClusterError("conflict", 409)
         return self._store.set_status(kind, document, document["status"])
 
     async def patch(self, kind, namespace, name, operations):
         raw = self._store.find(kind, name, namespace)
+        if kind is Kind.POD:
+            raw["metadata"]["annotations"] = (
+                raw["metadata"].get("annotations", {}) | operations["metadata"]["annotations"]
+            )
+            return self._store.put(kind, raw)
         for operation in operations:
             _, part, field = operation["path"].split("/")
             raw[part][field] = operation["value"]
         self._check("apply", kind, name, raw)
         return self._store.put(kind, raw)
 
-    async def delete(self, kind, namespace, name, uid):
+    async def delete(self, kind, namespace, name, uid, version=None):
         self._check("delete", kind, name, self._store.find(kind, name, namespace))
         self._store.remove(kind, name, namespace)
 
@@ -256,6 +267,7 @@ class Operator:
 
     def restart(self):
         self.cache = Cache()
+        self.cache.measurements.signing_keys = CLUSTER.key_set
         self._store.watcher = self.cache.store.observe
         for kind in Kind:
             for raw in self._store.all(kind):

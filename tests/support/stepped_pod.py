@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 from prometheus_client import CollectorRegistry
 
+from modelyard_common.callers import token_bucket
 from modelyard_common.launch import ReplicaLimits, ServingSpec
-from modelyard_serving.admission import token_bucket
 from modelyard_serving.admission.callers import TOKEN_METRICS
 from modelyard_serving.apps.text2text import Text2Text
 from modelyard_serving.engines.builtin.attention.grouping import slot

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import os
 from contextlib import contextmanager
 
 from fastapi import Request
@@ -18,7 +19,9 @@ from modelyard_serving.task_app import TaskApp
 from tests.support.server import serving_asgi
 
 REPLY = 'data: {"choices": [{"delta": {"content": "Hello"}}]}\n\ndata: [DONE]\n\n'
-ADDRESSES = (f"127.0.{1 + number // 250}.{1 + number % 250}" for number in itertools.count())
+# Each of the tests' processes has addresses of its own.
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+ADDRESSES = (f"127.{WORKER}.{1 + number // 250}.{1 + number % 250}" for number in itertools.count())
 
 
 class Toy(TaskApp):

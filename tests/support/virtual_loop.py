@@ -140,7 +140,8 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         protocol, accepted = protocol_factory(), listener.protocol_factory()
         near, far = Pipe(self, protocol, source, address), Pipe(self, accepted, address, source)
         near.peer, far.peer = far, near
+        far._context.run(SOURCE.set, address[0])
         listener.pipes.append(far)
         protocol.connection_made(near)
-        contextvars.Context().run(accepted.connection_made, far)
+        far._context.copy().run(accepted.connection_made, far)
         return near, protocol

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache, partial
-from hashlib import scrypt
+from hashlib import scrypt, sha256
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -17,15 +17,17 @@ import aiohttp
 
 from modelyard import ModelDeployment
 from modelyard.cluster import history
-from modelyard.errors import RollbackError
-from modelyard_gateway import catalog, server, settings, sources
+from modelyard.errors import ClusterError, RollbackError
+from modelyard_common.pod_client import pod_session
+from modelyard_gateway import catalog, server, settings
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.runtime.controller import Controller
 from modelyard_operator.settings import Settings
+from tests.support.issuers import CLUSTER
 from tests.support.kubelet import Kubelet
 from tests.support.project import resource
 from tests.support.scenario import GATEWAY, HUB, merged
-from tests.support.simulation import GPU, START, Api, Controllers, Store
+from tests.support.simulation import GPU, START, Api, Controllers, Store, key_of
 from tests.support.virtual_loop import SOURCE, VirtualLoop
 
 NAMESPACES, HOST = ("red", "blue"), "10.2.0.1"
@@ -33,8 +35,27 @@ INTERNAL, EXTERNAL = f"http://{HOST}:8000", f"http://{HOST}:8001"
 # A pod's address in each namespace.
 ADDRESSES = {"red": "10.3.0.1", "blue": "10.3.0.2"}
 HOLD_SECONDS, MAX_HELD = 20, 48
-WATCHED = {Kind.DEPLOYMENT: catalog.DEPLOYMENTS, Kind.ROUTE: catalog.ROUTES, Kind.POD: catalog.PODS}
-USERS_OF_THE_DATE = ("cache.snapshot", "reconcile.queue", "scaling.preemptor")
+WATCHED = {
+    Kind.DEPLOYMENT: catalog.DEPLOYMENTS,
+    Kind.ROUTE: catalog.ROUTES,
+    Kind.POD: catalog.PODS,
+    Kind.CALLER: catalog.CALLERS,
+    Kind.GATEWAY: catalog.GATEWAYS,
+    Kind.USAGE: catalog.RECORDS,
+}
+USERS_OF_THE_DATE = (
+    *(
+        f"operator.{one}"
+        for one in (
+            "cache.snapshot",
+            "reconcile.queue",
+            "scaling.preemptor",
+            "scaling.autoscaler",
+            "polling.usage",
+        )
+    ),
+    *(f"gateway.callers.{one}" for one in ("accounts", "authentication", "ledger")),
+)
 SLEEPS = {"minReplicas": 0, "idleSeconds": 6}
 _scrypt = cache(scrypt)
 
@@ -64,45 +85,103 @@ class Call:
         return self.json["error"]["message"]
 
 
-class World:
-    def __init__(self, loop, folder, gpus, lag, gateway):
-        """`lag` is how late the gateway hears of each kind."""
-        self.loop, self.store, self._lag = loop, Store(), lag
-        self.controllers, self.kubelet = Controllers(self.store, gpus), Kubelet(self.store, folder)
-        self._catalog, self._changed, self._controller = catalog.Catalog(), asyncio.Event(), None
-        self._gateway = settings.Settings(hold_seconds=HOLD_SECONDS, max_held=MAX_HELD, **gateway)
-        self.store.watcher, self._numbers = self._tell, itertools.count()
-        self.set_gpus(gpus)
-        for name in NAMESPACES:
-            self.store.put(Kind.NAMESPACE, {"metadata": {"name": name}})
-        self._add_gateway_pod()
-        self._parts = [loop.create_task(one()) for one in (self._run_gateway, self._run_kubernetes)]
-        self.restart_operator()
-        self.wait(0.1)
+class GatewayPod:
+    """It starts with its own copy of what it watches."""
 
-    def _add_gateway_pod(self):
+    def __init__(self, world, host, own_settings):
+        self._world, self.host, self.url, self.catalog = world, host, f"http://{host}:8000", catalog.Catalog()
+        self._stopping, self._is_dead = asyncio.Event(), False
+        for kind, watched in WATCHED.items():
+            for raw in world.store.all(kind):
+                self.catalog.observe(watched, raw)
         metadata = {
             "namespace": GATEWAY["namespace"],
             "labels": {"app.kubernetes.io/instance": GATEWAY["release"]},
         }
         spec = {"containers": [{"ports": [{"name": "health", "containerPort": 8080}]}]}
-        status = {"phase": "Running", "podIP": HOST, "conditions": [{"type": "Ready", "status": "True"}]}
-        self.store.put(Kind.GATEWAY, {"metadata": metadata, "spec": spec, "status": status})
+        status = {"phase": "Running", "podIP": host, "conditions": [{"type": "Ready", "status": "True"}]}
+        world.gateways.append(self)
+        self._key = key_of(
+            Kind.GATEWAY,
+            world.store.put(Kind.GATEWAY, {"metadata": metadata, "spec": spec, "status": status}),
+        )
+        self.task = world.loop.create_task(self._run(own_settings))
+
+    def _write_record(self, method, raw):
+        raw["metadata"]["namespace"] = GATEWAY["namespace"]
+        if self._is_dead:
+            return
+        if self._world.refuses_records:
+            raise ClusterError("etcd is away", 500)
+        if bool(self._world.store.find(*key_of(Kind.USAGE, raw))) != (method == "PUT"):
+            raise ClusterError("no", 404 if method == "PUT" else 409)
+        self._world.store.apply(Kind.USAGE, raw)
+
+    async def _run(self, own_settings):
+        async def fetch_keys():
+            return CLUSTER.name, CLUSTER.key_set
+
+        requests = server.ApiRequests(
+            {address: name for name, address in ADDRESSES.items()}.get,
+            partial(CLUSTER.account_token, f"{GATEWAY['namespace']}/{own_settings.account}"),
+            fetch_keys,
+            self._write_record,
+        )
+        addresses = server.Addresses(*(f"{self.host}:{port}" for port in (8000, 8001, 8080)))
+        async with server.serving(self.catalog, requests, own_settings, addresses, self._stopping):
+            await self._stopping.wait()
+
+    def stop(self):
+        self._world.gateways.remove(self)
+        self._world.store.remove(*self._key)
+        self._stopping.set()
+
+    def crash(self):
+        self._is_dead = True
+        self._world.loop.vanished.add(self.host)
+        self.stop()
+
+
+class World:
+    def __init__(self, loop, folder, gpus, lag, gateway):
+        """`lag` is how late the gateway hears of each kind."""
+        self.loop, self.store, self._lag = loop, Store(), lag
+        self.controllers, self.kubelet = Controllers(self.store, gpus), Kubelet(self.store, folder)
+        self._changed, self._controller, self.gateways, self.refuses_records = (
+            asyncio.Event(),
+            None,
+            [],
+            False,
+        )
+        own = {name: GATEWAY[name] for name in ("namespace", "release", "account")}
+        self._gateway = settings.Settings(hold_seconds=HOLD_SECONDS, max_held=MAX_HELD, **own, **gateway)
+        self._hosts = (f"10.2.0.{number}" for number in itertools.count(1))
+        self.store.watcher, self._numbers = self._tell, itertools.count()
+        self.set_gpus(gpus)
+        for name in NAMESPACES:
+            self.store.put(Kind.NAMESPACE, {"metadata": {"name": name}})
+        self._kubernetes = loop.create_task(self._run_kubernetes())
+        self.add_gateway()
+        self.restart_operator()
+        self.wait(0.1)
+
+    def add_gateway(self):
+        return GatewayPod(self, next(self._hosts), self._gateway)
 
     def _tell(self, kind, raw, gone):
         self._changed.set()
         if self._controller:
             self.loop.call_soon(self._tell_operator, kind, raw, gone)
-        if kind in WATCHED:
+        for gateway in self.gateways if kind in WATCHED else ():
             # Timers for one moment have no order.
             delay = self._lag.get(kind, 0) + next(self._numbers) * 1e-9
-            self.loop.call_later(delay, partial(self._catalog.observe, WATCHED[kind], raw, gone=gone))
-        if kind is Kind.LIMITS and not gone:
+            self.loop.call_later(delay, partial(gateway.catalog.observe, WATCHED[kind], raw, gone=gone))
+        if kind is Kind.SETTINGS and not gone:
             self.kubelet.write(raw["metadata"]["namespace"], raw["metadata"]["name"], raw["data"])
 
     def _tell_operator(self, kind, raw, gone):
         """In place of kopf's handlers."""
-        if change := self._controller.cache.store.observe(kind, raw, gone=gone):
+        if self._controller and (change := self._controller.cache.store.observe(kind, raw, gone=gone)):
             self._controller._on_missed(change)
 
     async def _run_kubernetes(self):
@@ -111,15 +190,6 @@ class World:
             self.controllers.settle()
             self._changed.clear()
             self.kubelet.sync()
-
-    async def _run_gateway(self):
-        namespaces = sources.SourceNamespaces({address: name for name, address in ADDRESSES.items()}.get)
-        addresses, never = (
-            server.Addresses(*(f"{HOST}:{port}" for port in (8000, 8001, 8080))),
-            asyncio.Event(),
-        )
-        async with server.serving(self._catalog, namespaces, self._gateway, addresses, never):
-            await never.wait()
 
     async def _replace_controller(self):
         if self._controller:
@@ -134,6 +204,20 @@ class World:
             for scope in own.scopes(kind):
                 self._controller.resync.list_now(kind, scope)
 
+    def stop_operator(self):
+        self.loop.run_until_complete(self._controller.stop())
+        self._controller = None
+
+    def skip_days(self, days):
+        """Only the date moves."""
+        self.loop.skipped_seconds += days * 86400
+
+    def add_caller(self, path, **spec):
+        """Its key is key-of-NAME, and is called main."""
+        digest = sha256(f"key-of-{path.split('/')[1]}".encode()).hexdigest()
+        self.apply(Kind.CALLER, path, {"keys": [{"name": "main", "sha256": digest}], **spec})
+        self.wait(0.2)
+
     def restart_operator(self):
         self.loop.run_until_complete(self._replace_controller())
 
@@ -143,7 +227,7 @@ class World:
 
     def wait(self, seconds):
         self.loop.run_until_complete(asyncio.sleep(seconds))
-        for part in self._parts:
+        for part in (self._kubernetes, *(one.task for one in self.gateways)):
             assert not part.done(), part.exception()
 
     def until(self, condition, seconds=30):
@@ -278,10 +362,18 @@ class World:
 def running_world(folder, gpus=1, lag=None, **gateway):
     with ExitStack() as stack:
         enter, loop = stack.enter_context, VirtualLoop()
+        loop.skipped_seconds = 0
+        # No socket here is real, so none can be bound.
+        enter(
+            patch(
+                "modelyard_gateway.server.pod_session",
+                lambda *given, source="", **more: pod_session(*given, **more),
+            )
+        )
         enter(patch("time.monotonic", loop.time))
         for module in USERS_OF_THE_DATE:
-            date = enter(patch(f"modelyard_operator.{module}.datetime", wraps=datetime))
-            date.now = lambda _: START + timedelta(seconds=loop.time())
+            date = enter(patch(f"modelyard_{module}.datetime", wraps=datetime))
+            date.now = lambda _: START + timedelta(seconds=loop.time() + loop.skipped_seconds)
         for name in ("load_context", "REGISTRY"):
             enter(patch(f"modelyard_operator.runtime.controller.{name}"))
         enter(patch("modelyard_operator.scaling.policy.START_SECONDS", 30))

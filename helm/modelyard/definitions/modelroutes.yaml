@@ -110,6 +110,42 @@ spec:
                 maxItems: 8
                 type: array
                 description: The deployments that are tried in order when a target cannot answer.
+              requireCaller:
+                type: boolean
+                description: Only the namespace's ModelCallers may call it. That also holds if one of its models
+                  has this.
+              price:
+                properties:
+                  input:
+                    maxLength: 22
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                      rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
+                    description: For a million tokens of prompts. 0 when left out.
+                  cachedInput:
+                    maxLength: 22
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                      rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
+                    description: For a million of those that came from the cache. `input` when left out.
+                  output:
+                    maxLength: 22
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                      rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
+                    description: For a million tokens of replies. 0 when left out.
+                  request:
+                    maxLength: 22
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                      rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
+                    description: For one request. 0 when left out.
+                type: object
+                description: What a ModelCaller is charged, in place of the price of the model that answers.
               public:
                 type: boolean
                 description: Lets anyone call it with no key through the chart's Ingress or HTTPRoute.
@@ -117,6 +153,9 @@ spec:
             - targets
             type: object
             description: Where its requests go.
+            x-kubernetes-validations:
+            - message: 'set either requireCaller or public: callers reach it from outside anyway'
+              rule: '!has(self.requireCaller) || !self.requireCaller || !has(self.public) || !self.public'
           status:
             properties:
               observedGeneration:

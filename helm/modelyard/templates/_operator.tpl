@@ -43,7 +43,7 @@ OTEL_TRACES_SAMPLER_ARG: {{ dig "sampleRatio" 1 $.Values.tracing | quote }}
   "caBundle" .Values.importer.caBundle
   "namespaces" (.Values.watchNamespaces | default list | uniq)
   "lease" (dict "namespace" .Release.Namespace "name" (include "modelyard.name" .))
-  "gateway" (ternary (dict "namespace" .Release.Namespace "release" .Release.Name
+  "gateway" (ternary (dict "namespace" .Release.Namespace "release" .Release.Name "account" (include "modelyard.gateway" .)
     "url" (printf "http://%s.%s.svc" (include "modelyard.gateway" .) .Release.Namespace)) nil (not (empty (.Values.gateway).enabled)))
   | toJson | replace "$" "$$" | quote
 }}

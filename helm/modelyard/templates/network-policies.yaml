@@ -23,7 +23,8 @@ spec:
   podSelector: {{ toJson $gateway.podSelector }}
   policyTypes: [Ingress]
   ingress:
-    - {from: {{ toJson $monitors }}, ports: [{port: 8080}]}
+    # The gateways agree on rate limits at this port.
+    - {from: {{ append $monitors $gateway | toJson }}, ports: [{port: 8080}]}
     - from: {{ toJson .gatewayFrom }}
       # The range is where its activator answers for sleeping models.
       ports: [{port: 8000}, {port: 8001}, {port: 10000, endPort: 31999}]

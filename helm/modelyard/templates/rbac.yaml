@@ -1,6 +1,6 @@
 {{- define "modelyard.rules.models" -}}
-- {apiGroups: [modelyard.dev], resources: [modelimports, modeldeployments, modelroutes], verbs: [list, watch]}
-- {apiGroups: [modelyard.dev], resources: [modelimports/status, modeldeployments/status, modelroutes/status], verbs: [patch]}
+- {apiGroups: [modelyard.dev], resources: [modelimports, modeldeployments, modelroutes, modelcallers], verbs: [list, watch]}
+- {apiGroups: [modelyard.dev], resources: [modelimports/status, modeldeployments/status, modelroutes/status, modelcallers/status], verbs: [patch]}
 - {apiGroups: [apps], resources: [deployments, controllerrevisions], verbs: [list, watch, create, patch, delete]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch, create, patch, delete]}
 # For replicas that span nodes. It reads those of others, so that its own open nothing that they close.
@@ -15,7 +15,8 @@
 # For an EndpointSlice that has the addresses of pods: the gateway's.
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices/restricted], verbs: [create]}
 {{- end }}
-- {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+# It annotates a pod to make the kubelet update the pod's settings at once.
+- {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
 # For preemption: how much is missing when a quota refuses a pod.
 - {apiGroups: [""], resources: [resourcequotas], verbs: [get]}
 - {apiGroups: [""], resources: [events], verbs: [list, watch, create]}
@@ -25,15 +26,25 @@
 - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch]}
 # For preemption: on which nodes a waiting model's volume can be mounted.
 - {apiGroups: [""], resources: [persistentvolumes], verbs: [get]}
+# A model's pod checks the gateway's token with these keys.
+- {nonResourceURLs: [/openid/v1/jwks], verbs: [get]}
 # For the finalizer. A Role would go with its namespace, and leave that stuck on the finalizer.
 - {apiGroups: [modelyard.dev], resources: [modelimports], verbs: [patch]}
 {{- end }}
 {{- define "modelyard.rules.gateway" -}}
-- {apiGroups: [modelyard.dev], resources: [modeldeployments, modelroutes], verbs: [list, watch]}
+- {apiGroups: [modelyard.dev], resources: [modeldeployments, modelroutes, modelcallers], verbs: [list, watch]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+{{- end }}
+{{- define "modelyard.rules.gateway.home" -}}
+# The other gateways, and the records of what callers have used.
+- {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+- {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update]}
+# A token of its own, by which a model's pod knows it.
+- {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create], resourceNames: [{{ . }}]}
 {{- end }}
 {{- define "modelyard.rules.home" -}}
 # The gateway's.
+- {apiGroups: [""], resources: [configmaps], verbs: [list, watch, delete]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [{{ . }}]}

@@ -10,6 +10,6 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-{{ $role }}: "true"
 rules:
   - apiGroups: [modelyard.dev]
-    resources: [modelimports, modeldeployments, modeldeployments/scale, modelroutes]
+    resources: [modelimports, modeldeployments, modeldeployments/scale, modelroutes, modelcallers]
     verbs: {{ splitList " " $verbs | toJson }}
 {{- end }}

@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 
-from modelyard import ModelDeployment, ModelImport, ModelRoute
+from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard_common.labels import MODEL, WORKLOAD
 from modelyard_operator.cache.store import Change
 from modelyard_operator.manifests.names import label_value, service_name
@@ -34,6 +34,8 @@ def group_keys(view: object) -> frozenset[str]:
         }
     elif isinstance(view, ModelRoute):
         found = {view.metadata.uid, ROUTES}
+    elif isinstance(view, ModelCaller):
+        found = {view.metadata.uid}
     elif isinstance(view, Revision):
         found = {*view.id.owners}
     elif isinstance(view, WarningEvent):

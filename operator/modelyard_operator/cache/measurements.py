@@ -2,9 +2,11 @@
 
 import asyncio
 import time
+from datetime import datetime
 
 from modelyard import ModelDeployment
 from modelyard.resources.model_deployment import Preemption
+from modelyard.resources.schema import Json
 from modelyard_common.launch import KeyReport, Progress
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.children import Workload
@@ -28,6 +30,8 @@ class Measurements:
         self.autoscaled: dict[str, ModelDeployment] = {}
         self.scales: dict[str, tuple[int | None, int]] = {}
         self.preemptions: dict[str, Preemption] = {}
+        self.last_used: dict[str, datetime] = {}
+        self.signing_keys: Json | None = None
         self.ejected: dict[str, frozenset[str]] = {}
         # The uids of the unschedulable pods. The event is set whenever a pod is added.
         self.unscheduled: set[str] = set()
@@ -61,6 +65,7 @@ class Measurements:
             self.autoscaled.pop(uid := before.metadata.uid or "", None)
             if not (now and now.metadata.uid == uid):
                 self.preemptions.pop(uid, None)
+                self.last_used.pop(uid, None)
         if now and now.spec.autoscaling:
             self.autoscaled[now.metadata.uid or ""] = now
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
+from modelyard import ModelDeployment
 from modelyard_common.gpu_pools import with_pool_settings
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.groups import routed_deployments
 from modelyard_operator.cache.store import CLUSTER_SCOPE, ObjectStore
-from modelyard_operator.observed.gateways import Gateway
+from modelyard_operator.observed.children import Workload
+from modelyard_operator.observed.gateways import Gateway, UsageRecord
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.settings import Settings
@@ -21,6 +23,17 @@ def gateway_pods(store: ObjectStore, settings: Settings) -> list[Gateway]:
     return [one for one in store.views(Kind.GATEWAY) if one.release == release]
 
 
+def usage_records(store: ObjectStore, settings: Settings) -> list[UsageRecord]:
+    release = settings.gateway.release if settings.gateway else None
+    return [one for one in store.views(Kind.USAGE) if one.release == release]
+
+
+def _has_wake_port(deployment: ModelDeployment, workloads: Iterable[Workload]) -> bool:
+    spec = deployment.spec
+    was_closed = any(one.requires_caller and deployment.metadata.uid in one.id.owners for one in workloads)
+    return bool(spec.can_sleep or spec.require_caller or was_closed)
+
+
 def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settings) -> ClusterState:
     store, views = cache.store, defaultdict[Kind, dict[str, Any]](dict)
     for kind, name in sorted(cache.groups.group(namespace, keys)[1], key=lambda member: member[1]):
@@ -28,7 +41,15 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
     named = (
         one.spec.source.volume.claim_name for one in views[Kind.IMPORT].values() if one.spec.source.volume
     )
-    routed = {key for route in views[Kind.ROUTE].values() for key in routed_deployments(route)}
+    callers = views[Kind.CALLER].values()
+    every = {
+        kind: list(store.views(kind, namespace)) if callers else [] for kind in (Kind.DEPLOYMENT, Kind.ROUTE)
+    }
+    routed = {
+        key
+        for route in (*views[Kind.ROUTE].values(), *every[Kind.ROUTE])
+        for key in routed_deployments(route)
+    }
     deployments = views[Kind.DEPLOYMENT].values()
     home = store.get(Kind.NAMESPACE, CLUSTER_SCOPE, namespace)
     gateway = settings.gateway if home and home.on_gateway else None
@@ -39,6 +60,17 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         deployments=views[Kind.DEPLOYMENT],
         routes=views[Kind.ROUTE],
         routed={key: view for key in routed if (view := store.get(Kind.DEPLOYMENT, *key))},
+        callers=views[Kind.CALLER],
+        callable=every[Kind.DEPLOYMENT] + every[Kind.ROUTE],
+        claimants={
+            credential: cache.callers.claimants(namespace, credential)
+            for one in callers
+            for credential in one.spec.credentials
+        },
+        records=[one.record for one in usage_records(store, settings)] if callers else (),
+        has_callers=any(store.views(Kind.CALLER, namespace)),
+        signing_keys=cache.measurements.signing_keys,
+        last_used=cache.measurements.last_used,
         jobs=views[Kind.JOB],
         claims=views[Kind.CLAIM],
         source_claims={name: view for name in named if (view := store.get(Kind.CLAIM, namespace, name))},
@@ -54,7 +86,7 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         slices=views[Kind.SLICE],
         budgets=views[Kind.BUDGET],
         policies={one.id.name: one for one in store.views(Kind.POLICY, namespace)},
-        limits=views[Kind.LIMITS],
+        pod_settings=views[Kind.SETTINGS],
         claim_templates=views[Kind.CLAIM_TEMPLATE],
         device_slices=list(store.views(Kind.DEVICE_SLICE, CLUSTER_SCOPE)),
         revisions=views[Kind.REVISION],
@@ -67,7 +99,7 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         wake_ports={
             one.metadata.uid: cache.wake_ports.of(one.metadata.uid)
             for one in deployments
-            if one.spec.can_sleep
+            if _has_wake_port(one, views[Kind.WORKLOAD].values())
         },
         may_free_quota=any(one.quota_refusal for one in views[Kind.WORKLOAD].values())
         and any(one.spec.can_sleep for one in store.views(Kind.DEPLOYMENT, namespace)),

@@ -13,7 +13,7 @@ from modelyard_operator.observed.parsing import parse
 
 # The kinds whose full JSON is cached, to be compared with their manifests.
 KEPT_WHOLE = {
-    Kind.LIMITS,
+    Kind.SETTINGS,
     Kind.CLAIM,
     Kind.WORKLOAD,
     Kind.SERVICE,

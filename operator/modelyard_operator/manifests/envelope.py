@@ -11,7 +11,7 @@ from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 
 # Several deployments may share an object of these kinds, and Kubernetes allows only one controller.
-SHARED = (Kind.WORKLOAD, Kind.BUDGET, Kind.POLICY, Kind.CLAIM_TEMPLATE)
+SHARED = (Kind.WORKLOAD, Kind.BUDGET, Kind.POLICY, Kind.CLAIM_TEMPLATE, Kind.SETTINGS)
 
 
 def model_labels(model: str) -> dict[str, str]:
@@ -56,5 +56,5 @@ class Manifest:
             "apiVersion": self.kind.api_version,
             "kind": self.kind.title,
             "metadata": metadata,
-            **(self.spec if self.kind in (Kind.SLICE, Kind.REVISION, Kind.LIMITS) else {"spec": self.spec}),
+            **(self.spec if self.kind in (Kind.SLICE, Kind.REVISION, Kind.SETTINGS) else {"spec": self.spec}),
         }

@@ -1,4 +1,4 @@
-"""The EndpointSlice that leads a Service to the gateway while its model has no ready pod."""
+"""The EndpointSlice that leads a Service to the gateway in place of its pods."""
 
 from modelyard import ModelDeployment
 from modelyard.resources.envelope import GROUP

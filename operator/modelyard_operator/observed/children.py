@@ -8,6 +8,7 @@ from typing import Self
 from modelyard.resources.model_deployment import revision_fields
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Config
+from modelyard.resources.sources import ApiKeysRef
 from modelyard_common import labels
 from modelyard_common.launch import SPEC_VARIABLE, Failure, ServedAdapter
 from modelyard_common.objects import find_condition
@@ -23,18 +24,18 @@ def wants_key(pod_spec: Json) -> bool:
     return any(volume["name"] == CALLERS_VOLUME for volume in pod_spec.get("volumes", []))
 
 
-class _Adapters(Schema):
-    """Only the `adapters` field of ServingSpec, since another release may have written the others."""
+class _Served(Schema):
+    """Only these fields of ServingSpec, since another release may have written the others."""
 
     adapters: tuple[ServedAdapter, ...] = ()
+    caller_keys_secret: ApiKeysRef | None = None
+    trust_file: str | None = None
 
 
-def _adapters(pod_spec: Json) -> tuple[str, ...]:
+def _served(pod_spec: Json) -> _Served:
     variables = (variable for container in pod_spec["containers"] for variable in container.get("env", []))
-    spec = parsed(
-        _Adapters, next((one.get("value", "") for one in variables if one["name"] == SPEC_VARIABLE), "")
-    )
-    return tuple(one.name for one in spec.adapters) if spec else ()
+    written = next((one.get("value", "") for one in variables if one["name"] == SPEC_VARIABLE), "")
+    return parsed(_Served, written) or _Served()
 
 
 @dataclass(frozen=True)
@@ -120,11 +121,13 @@ class Workload:
     pods: int
     ready: int
     has_served: bool
+    keys: ApiKeysRef | None
     wants_key: bool
+    requires_caller: bool
     adapters: tuple[str, ...]
     claims: frozenset[str]
-    # The name of the ConfigMap that holds the rate limits.
-    limits: str | None
+    # The name of the ConfigMap that its pods read as they run.
+    settings: str | None
     imports: tuple[str, ...]
     config: Config | None
     handover: Handover | None
@@ -141,6 +144,7 @@ class Workload:
         written = template["metadata"].get("labels", {}).get(labels.NODES, "")
         volumes, nodes = template["spec"].get("volumes", []), int(written) if written.isdecimal() else 1
         ready, progressing = status.get("readyReplicas", 0), find_condition(raw, "Progressing") or {}
+        served = _served(template["spec"])
         return cls(
             id=identity,
             wanted=raw["spec"]["replicas"],
@@ -149,13 +153,15 @@ class Workload:
             # The Deployment controller keeps this reason even if the pods later become unready.
             has_served=ready > 0 or progressing.get("reason") == "NewReplicaSetAvailable",
             wants_key=wants_key(template["spec"]),
-            adapters=_adapters(template["spec"]),
+            keys=served.caller_keys_secret,
+            requires_caller=served.trust_file is not None,
+            adapters=tuple(one.name for one in served.adapters),
             claims=frozenset(
                 volume["persistentVolumeClaim"]["claimName"]
                 for volume in volumes
                 if "persistentVolumeClaim" in volume
             ),
-            limits=next((volume["configMap"]["name"] for volume in volumes if "configMap" in volume), None),
+            settings=next((volume["configMap"]["name"] for volume in volumes if "configMap" in volume), None),
             imports=tuple(
                 (annotation(raw, labels.IMPORTS) or identity.labels.get(labels.MODEL, "")).split(",")
             ),

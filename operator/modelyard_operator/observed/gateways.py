@@ -1,9 +1,11 @@
-"""The gateway's pods."""
+"""The gateway's pods, and their records of usage."""
 
 from dataclasses import dataclass
 from typing import Self
 
 from modelyard.resources.schema import Json
+from modelyard_common.callers.bills import Record
+from modelyard_common.labels import USAGE_OF
 from modelyard_common.objects import find_condition, named_ports
 
 
@@ -29,3 +31,18 @@ class Gateway:
             ports.get("health"),
             ready,
         )
+
+
+@dataclass(frozen=True)
+class UsageRecord:
+    uid: str
+    version: str
+    release: str
+    record: Record
+
+    @classmethod
+    def parse(cls, raw: Json) -> Self | None:
+        if (record := Record.parse(raw)) is None:
+            return None
+        metadata = raw["metadata"]
+        return cls(metadata["uid"], metadata["resourceVersion"], metadata["labels"][USAGE_OF], record)

@@ -6,13 +6,13 @@ from functools import partial
 
 from pydantic import ValidationError
 
-from modelyard import ModelDeployment, ModelImport, ModelRoute
+from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard.resources.schema import Json
 from modelyard_common.labels import FINALIZER
 from modelyard_common.nodes import Node
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
 from modelyard_operator.observed.devices import DeviceSlice
-from modelyard_operator.observed.gateways import Gateway
+from modelyard_operator.observed.gateways import Gateway, UsageRecord
 from modelyard_operator.observed.kinds import RESOURCES, Kind
 from modelyard_operator.observed.namespaces import Namespace
 from modelyard_operator.observed.pods import Pod, WarningEvent
@@ -24,6 +24,7 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.IMPORT: partial(ModelImport.model_validate, extra="ignore"),
     Kind.DEPLOYMENT: partial(ModelDeployment.model_validate, extra="ignore"),
     Kind.ROUTE: partial(ModelRoute.model_validate, extra="ignore"),
+    Kind.CALLER: partial(ModelCaller.model_validate, extra="ignore"),
     Kind.JOB: Job.parse,
     Kind.CLAIM: Claim.parse,
     Kind.WORKLOAD: Workload.parse,
@@ -32,11 +33,12 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.SLICE: partial(Child.parse, Kind.SLICE),
     Kind.BUDGET: partial(Child.parse, Kind.BUDGET),
     Kind.POLICY: NetworkPolicy.parse,
-    Kind.LIMITS: partial(Child.parse, Kind.LIMITS),
+    Kind.SETTINGS: partial(Child.parse, Kind.SETTINGS),
     Kind.REVISION: Revision.parse,
     Kind.CLAIM_TEMPLATE: partial(Child.parse, Kind.CLAIM_TEMPLATE),
     Kind.DEVICE_SLICE: DeviceSlice.parse,
     Kind.GATEWAY: Gateway.parse,
+    Kind.USAGE: UsageRecord.parse,
     Kind.NAMESPACE: Namespace.parse,
     Kind.NODE: Node.parse,
     Kind.WARNING: WarningEvent.parse,

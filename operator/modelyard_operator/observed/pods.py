@@ -13,7 +13,7 @@ from modelyard_common import labels
 from modelyard_common.launch import Report
 from modelyard_common.objects import find_condition, named_ports
 from modelyard_operator.observed.children import wants_key
-from modelyard_operator.observed.identity import Identity, parsed
+from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.resources import CLAIMED_GPUS, pod_requests
 
@@ -108,6 +108,8 @@ class Pod:
     serves_at: tuple[str, int] | None
     # The address and port at which a running server with API keys reports on them.
     keys_at: tuple[str, int] | None
+    # The hash of the settings that the kubelet was last made to give it.
+    settings: str
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -146,6 +148,7 @@ class Pod:
             progress_at=addresses.get(labels.PROGRESS_PORT),
             serves_at=addresses.get("http"),
             keys_at=addresses.get(labels.METRICS_PORT_NAME) if wants_key(raw["spec"]) else None,
+            settings=annotation(raw, labels.SETTINGS),
         )
 
     @property

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from modelyard import ModelDeployment, ModelImport, ModelRoute
+from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard.resources.model_deployment import Preemption
+from modelyard.resources.schema import Json
 from modelyard_common import labels
+from modelyard_common.callers.bills import Record
 from modelyard_common.launch import Failure, KeyReport, Progress
 from modelyard_common.nodes import Node
 from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
@@ -31,6 +33,16 @@ class ClusterState:
     routes: Mapping[str, ModelRoute] = field(default_factory=dict)
     # By namespace and name: the deployments that those routes lead to, or whose names they want.
     routed: Mapping[tuple[str, str], ModelDeployment] = field(default_factory=dict)
+    callers: Mapping[str, ModelCaller] = field(default_factory=dict)
+    # For those callers: the namespace's deployments and routes, the callers that claim each of their
+    # credentials, and the gateways' records.
+    callable: Sequence[ModelDeployment | ModelRoute] = ()
+    claimants: Mapping[str, Sequence[ModelCaller]] = field(default_factory=dict)
+    records: Sequence[Record] = ()
+    # Whether the namespace has any ModelCaller.
+    has_callers: bool = False
+    # The keys with which the API server signs tokens, if the operator could read them.
+    signing_keys: Json | None = None
     jobs: Mapping[str, Job] = field(default_factory=dict)
     claims: Mapping[str, Claim] = field(default_factory=dict)
     # The PVCs that a `volume` source names.
@@ -41,7 +53,7 @@ class ClusterState:
     budgets: Mapping[str, Child] = field(default_factory=dict)
     # All NetworkPolicies of the namespace, including users' own.
     policies: Mapping[str, NetworkPolicy] = field(default_factory=dict)
-    limits: Mapping[str, Child] = field(default_factory=dict)
+    pod_settings: Mapping[str, Child] = field(default_factory=dict)
     claim_templates: Mapping[str, Child] = field(default_factory=dict)
     revisions: Mapping[str, Revision] = field(default_factory=dict)
     pods: Sequence[Pod] = ()
@@ -60,7 +72,8 @@ class ClusterState:
     scales: Mapping[str, tuple[int | None, int]] = field(default_factory=dict)
     # The preemptor's findings, by namespace and workload.
     waits: Mapping[tuple[str, str], Wait] = field(default_factory=dict)
-    # Both maps are keyed by a ModelDeployment's uid.
+    # These maps are keyed by a ModelDeployment's uid.
+    last_used: Mapping[str, datetime] = field(default_factory=dict)
     preemptions: Mapping[str, Preemption] = field(default_factory=dict)
     wake_ports: Mapping[str, int] = field(default_factory=dict)
     # Whether a quota refuses one of these workloads, and the namespace has a model that could be preempted.

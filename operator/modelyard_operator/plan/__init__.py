@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.callers import plan_callers
 from modelyard_operator.plan.deployments.steps import plan_deployments
 from modelyard_operator.plan.garbage import collect_garbage, tear_down
 from modelyard_operator.plan.imports.download import download_all
@@ -31,7 +32,16 @@ def plan(cluster: ClusterState, settings: Settings) -> Plan:
     damaged, repairs = repair_all(imports, cluster, settings)
     statuses = report_imports(inspected, {**imports, **damaged}, rollouts, cluster)
     wanted = Plan.of(
-        [inspections, downloads, deployments, relocations, repairs, statuses, plan_routes(cluster)]
+        [
+            inspections,
+            downloads,
+            deployments,
+            relocations,
+            repairs,
+            statuses,
+            plan_routes(cluster),
+            plan_callers(cluster),
+        ]
     )
     ahead = [one for one in wanted.deadlines if one > cluster.now]
     return replace(wanted, deadlines=ahead) + collect_garbage(wanted, cluster)

@@ -14,7 +14,7 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
     needed |= {
         (Kind.CLAIM_TEMPLATE, name) for one in cluster.workloads.values() for name in one.claim_templates
     }
-    needed |= {(Kind.LIMITS, one.limits) for one in cluster.workloads.values() if one.limits}
+    needed |= {(Kind.SETTINGS, one.settings) for one in cluster.workloads.values() if one.settings}
     owners = {model.metadata.uid for model in cluster.imports.values()}
     owners |= {deployment.metadata.uid for deployment in cluster.deployments.values()}
     children = [
@@ -25,7 +25,7 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
             cluster.workloads,
             cluster.slices,
             cluster.budgets,
-            cluster.limits,
+            cluster.pod_settings,
             cluster.claim_templates,
             cluster.revisions,
         )

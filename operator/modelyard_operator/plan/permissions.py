@@ -89,9 +89,9 @@ def forbidden_vllm_args(arguments: Iterable[str], settings: Settings) -> ReadyCo
 
 
 def forbidden_spec(spec: ModelDeploymentSpec, settings: Settings) -> ReadyCondition | None:
-    if settings.require_api_key and not spec.api_key_secret_ref:
-        message = "The chart's serving.requireApiKey allows no model without a key. Set apiKeySecretRef."
-        return ReadyCondition(Reason.NOT_ALLOWED, message)
+    if settings.require_api_key and not (spec.api_key_secret_ref or spec.require_caller):
+        message = "The chart's serving.requireApiKey allows no model without a key."
+        return ReadyCondition(Reason.NOT_ALLOWED, f"{message} Set apiKeySecretRef or requireCaller.")
     if (pod := spec.pod) is None:
         return None
     # Kubernetes lets any pod use its two system PriorityClasses, and so preempt anyone else's pods.

@@ -36,6 +36,8 @@ class Plan:
     kept: Sequence[Identity] = ()
     # The kept workloads that get a new replica count, by name.
     resizes: Sequence[tuple[str, int]] = ()
+    # The pods whose settings have changed, with the hash of those.
+    refreshes: Sequence[tuple[Identity, str]] = ()
     # The ModelImports whose finalizers must change, with the new list.
     finalizers: Sequence[tuple[ModelImport, list[str]]] = ()
     # Written just before the statuses, so that no spec is Ready without being in its history.

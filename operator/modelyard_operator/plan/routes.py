@@ -6,6 +6,7 @@ from modelyard import ModelDeployment, ModelRoute
 from modelyard.resources.model_route import ModelRouteStatus, Target
 from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.callers import NO_CALLERS
 from modelyard_operator.plan.conditions import conditions
 from modelyard_operator.plan.result import Plan, ReadyCondition
 
@@ -116,6 +117,10 @@ def _status(route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState)
             ReadyCondition(Reason.UNSUPPORTED_CONFIG, f"A route's models need one task, and {listed}.")
         )
     problems += [one for one in resolved.values() if isinstance(one, ReadyCondition)]
+    keyed = [name for name, one in found.items() if one.spec.api_key_secret_ref]
+    if route.spec.require_caller and keyed:
+        cause = f"{keyed[0]} has apiKeySecretRef, which no ModelCaller can open. Give it requireCaller."
+        problems.append(ReadyCondition(Reason.UNSUPPORTED_CONFIG, cause))
     in_use = {one.id for one in targets if one.weight}
     answers = any(name in in_use and not _trouble(name, one) for name, one in found.items())
     working = (
@@ -124,7 +129,8 @@ def _status(route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState)
         else ReadyCondition.with_fix(Reason.NO_TARGET_ANSWERS)
     )
     first = min(problems, key=lambda one: one.reason.phase is not Phase.FAILED, default=working)
-    others = (one.message for one in problems if one is not first)
+    others = [one.message for one in problems if one is not first]
+    others += [NO_CALLERS] if route.spec.require_caller and not cluster.has_callers else []
     condition = ReadyCondition(first.reason, " ".join([first.message, *others, *_notes(found, ejected)]))
     base = cluster.gateway_url and cluster.gateway_url.removesuffix("/v1")
     return ModelRouteStatus(

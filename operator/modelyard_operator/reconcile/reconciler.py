@@ -8,13 +8,13 @@ from datetime import datetime
 from http import HTTPStatus
 from itertools import starmap
 
-from modelyard import ModelDeployment, ModelImport, ModelRoute
+from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard.errors import ClusterError
 from modelyard.resources.envelope import Status
 from modelyard.resources.manifest import AnyKind
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
-from modelyard_common.labels import FINALIZER, MANAGED_BY, MANAGER
+from modelyard_common.labels import FINALIZER, MANAGED_BY, MANAGER, SETTINGS
 from modelyard_common.launch import Failure
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
@@ -92,9 +92,10 @@ class Reconciliation:
             # Plans again, so that statuses and deletions reflect the writes that really succeeded.
             wanted = self._plan()
         await self._attempt(starmap(self._resize, wanted.resizes))
+        await self._attempt(starmap(self._refresh, wanted.refreshes))
         await self._attempt(map(self._write, wanted.revisions))
         # Imports go last, so that nobody sees a Ready import whose deployments are Ready on the old files.
-        for kind in (ModelRoute, ModelDeployment, ModelImport):
+        for kind in (ModelCaller, ModelRoute, ModelDeployment, ModelImport):
             changed = [(one, status) for one, status in wanted.statuses if _is_new(status, one.status)]
             await self._attempt(self._report(one, status) for one, status in changed if isinstance(one, kind))
         await self._attempt(map(self._delete, wanted.deletions))
@@ -136,6 +137,10 @@ class Reconciliation:
         operation = {"op": "replace", "path": "/spec/replicas", "value": replicas}
         self._observe(Kind.WORKLOAD, await self._api.patch(Kind.WORKLOAD, self._namespace, name, [operation]))
         self._log(f"Scaled to {replicas}", Kind.WORKLOAD, name)
+
+    async def _refresh(self, pod: Identity, settings: str) -> None:
+        change = {"metadata": {"annotations": {SETTINGS: settings}}}
+        self._observe(Kind.POD, await self._api.patch(Kind.POD, self._namespace, pod.name, change))
 
     def _additions(self, manifest: Manifest, actual: Json) -> list[Json] | None:
         # PVCs are left out, since the volume controller writes to their spec.
@@ -187,11 +192,15 @@ class Reconciliation:
 
     async def _report(self, resource: AnyKind, status: Status) -> None:
         kind = next(one for one in RESOURCES if one.title == resource.kind)
+        # The uid keeps this status off a new resource of the same name.
+        metadata = {"name": resource.metadata.name, "uid": resource.metadata.uid}
+        if kind is Kind.CALLER:
+            # Its totals build on the stored ones, so a late write must not undo a newer one.
+            metadata["resourceVersion"] = resource.metadata.resource_version
         document = {
             "apiVersion": kind.api_version,
             "kind": kind.title,
-            # The uid keeps this status off a new resource of the same name.
-            "metadata": {"name": resource.metadata.name, "uid": resource.metadata.uid},
+            "metadata": metadata,
             "status": status.to_json(),
         }
         self._observe(kind, await self._api.apply(kind, self._namespace, document, "status"))

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, islice
 
 from prometheus_client import REGISTRY
 
@@ -17,10 +17,11 @@ from modelyard_operator.cache import Cache
 from modelyard_operator.cache.groups import ROUTES, affected_keys
 from modelyard_operator.cache.routes import held_names
 from modelyard_operator.cache.store import Change
-from modelyard_operator.observed.kinds import OPTIONAL, RESOURCES, Kind
+from modelyard_operator.observed.kinds import OF_GATEWAY, OPTIONAL, RESOURCES, Kind
 from modelyard_operator.polling.progress import ask_importers
 from modelyard_operator.polling.ready_pods import ReadyPods
 from modelyard_operator.polling.repeating import repeat
+from modelyard_operator.polling.usage import USAGE_SECONDS, add_up_usage
 from modelyard_operator.reconcile.queue import WorkQueue
 from modelyard_operator.reconcile.reconciler import Reconciliation, Result
 from modelyard_operator.runtime.leader_election import Candidate
@@ -31,7 +32,7 @@ from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-PROGRESS_SECONDS, READY_PODS_SECONDS = 2, 10
+PROGRESS_SECONDS, READY_PODS_SECONDS, SIGNING_KEYS_SECONDS = 2, 10, 15
 
 
 class Controller:
@@ -43,7 +44,7 @@ class Controller:
         self.queue = WorkQueue(self.cache, self.resync.synced, self._reconcile)
         # A store listener and not a kopf handler, since the operator's own status writes reach the store
         # before their watch events do.
-        self.cache.store.listeners.append(self._queue_routes)
+        self.cache.store.listeners += [self._queue_routes, self._queue_for_callers]
         # Set once this replica holds the Lease and the CRDs exist.
         self.leading = asyncio.Event()
 
@@ -55,12 +56,38 @@ class Controller:
             if deployment := self.cache.store.get(Kind.DEPLOYMENT, change.namespace, name):
                 self.queue.add(change.namespace, [deployment.metadata.uid])
 
+    def _queue_for_callers(self, change: Change) -> None:
+        """A caller's status tells of other callers and of models, and a model's of whether it has callers."""
+        if change.kind not in (Kind.CALLER, Kind.DEPLOYMENT, Kind.ROUTE):
+            return
+        if change.before and change.after and change.before.spec == change.after.spec:
+            return
+        store, namespace = self.cache.store, change.namespace
+        if change.kind is not Kind.CALLER:
+            self.queue.add(
+                namespace, (one.metadata.uid for one in store.views(Kind.CALLER, namespace)), background=True
+            )
+            return
+        self.queue.add(namespace, self.cache.callers.sharing_with(change), background=True)
+        if len(list(islice(store.views(Kind.CALLER, namespace), 2))) < 2:
+            self.queue.add_all(namespace)
+
+    async def _read_signing_keys(self) -> None:
+        try:
+            keys = await self._api.signing_keys()
+        except ClusterError as error:
+            logger.warning("Reading the cluster's signing keys failed: %s", error)
+            return
+        if keys != self.cache.measurements.signing_keys:
+            self.cache.measurements.signing_keys = keys
+            self.queue.add_all()
+
     def _on_missed(self, change: Change) -> None:
         """Queues a change that a full list found before any handler did."""
         if keys := affected_keys(change):
             self.queue.add(change.namespace, keys)
-        else:
-            self.queue.add_all(None if change.kind is Kind.GATEWAY else change.namespace or None)
+        elif change.kind is not Kind.USAGE:
+            self.queue.add_all(None if change.kind in OF_GATEWAY else change.namespace or None)
 
     async def _reconcile(self, namespace: str, keys: set[str]) -> Result:
         await self._ready_pods.ask_new(namespace, keys)
@@ -91,6 +118,12 @@ class Controller:
             if self._candidate:
                 tasks.create_task(self._candidate.hold())
             await self._wait_for_crds()
+            await self._read_signing_keys()
+            tasks.create_task(repeat(self._read_signing_keys, SIGNING_KEYS_SECONDS))
+            usage = partial(
+                add_up_usage, self.cache, self._api, self.settings, self.resync.is_synced, enqueue
+            )
+            tasks.create_task(repeat(usage, USAGE_SECONDS))
             tasks.create_task(self.resync.run())
             tasks.create_task(self.queue.run())
             downloads = partial(ask_importers, self.cache.measurements, session, enqueue)

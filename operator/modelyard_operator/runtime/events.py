@@ -13,6 +13,10 @@ from modelyard_operator.runtime.controller import Controller
 
 # kopf cuts the middle out of a longer message.
 LONGEST_EVENT = 1024
+BUDGET_EVENTS = {
+    80: ("BudgetLow", "80% of the budget is spent."),
+    100: ("BudgetSpent", "The budget is spent, and requests are refused until it renews."),
+}
 ORDINARY_WAITS = {Reason.IMPORT_MISSING, Reason.WAITING_FOR_IMPORT, Reason.NO_TARGET_ANSWERS}
 WARNINGS = {
     reason
@@ -44,6 +48,15 @@ def announcements(body: kopf.Body) -> frozenset[Announcement]:
     if last := body.status.get("lastPreemption"):
         message = f"{' and '.join(last['victims'])} gave way to {last['preemptor']}."
         found.append(Announcement("Normal", "GaveWay", message, last["time"]))
+    found += [
+        Announcement("Warning", "KeyExpiring", f"The key {name} expires within 14 days.")
+        for name in body.status.get("expiringKeys", [])
+    ]
+    found += [
+        Announcement("Warning", *words)
+        for at, words in BUDGET_EVENTS.items()
+        if body.status.get("budgetPercent", 0) >= at
+    ]
     return frozenset(found)
 
 

@@ -13,7 +13,7 @@ from modelyard_common.backoff import backoff
 from modelyard_operator import metrics
 from modelyard_operator.api import Api
 from modelyard_operator.cache.store import Change, ObjectStore
-from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.observed.kinds import OF_GATEWAY, Kind
 from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ class Resync:
         return {
             kind: listed
             for (kind, scope), listed in self._unlisted.items()
-            if scope in (None, namespace) or kind is Kind.GATEWAY
+            if scope in (None, namespace) or kind in OF_GATEWAY
         }
 
     def is_synced(self, namespace: str) -> bool:

@@ -5,6 +5,7 @@ import contextlib
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import aiohttp
@@ -83,6 +84,10 @@ class Autoscaler:
         metadata, scale = deployment.metadata, (deployment.metadata.generation, replicas)
         if metadata.uid and metadata.namespace and self._measurements.scales.get(metadata.uid) != scale:
             self._measurements.scales[metadata.uid] = scale
+            # A policy that began with the model asleep, as after a restart, does not know of its last use.
+            if not replicas and deployment.status and deployment.status.desired_replicas:
+                idle = timedelta(seconds=time.monotonic() - self._policies[metadata.uid][0].busy_at)
+                self._measurements.last_used[metadata.uid] = (datetime.now(UTC) - idle).replace(microsecond=0)
             self._enqueue(metadata.namespace, [metadata.uid])
 
     def _note_ejections(self) -> None:

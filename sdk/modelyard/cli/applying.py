@@ -20,8 +20,9 @@ def wait_options(command: Command) -> Command:
 def show_changes(applied: Applied) -> None:
     for line in applied.changes or ["Nothing changed." if applied.before else "It is new."]:
         note(f"  {line}")
-    if applied.kept_key:
-        note("  Kept apiKeySecretRef. To let anyone call the model, add: --unset apiKeySecretRef")
+    for name in applied.kept:
+        aim = "remove it" if name == "price" else "let anyone call the model"
+        note(f"  Kept {name}. To {aim}, add: --unset {name}")
 
 
 def follow(cluster: Cluster, applied: Applied, wait: bool, timeout: float) -> ResourceStatus:

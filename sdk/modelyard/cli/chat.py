@@ -83,7 +83,7 @@ def _served(cluster: Cluster, name: str) -> Deployment | Route:
 @click.option("--temperature", type=click.FloatRange(0), help="0 always takes the likeliest token.")
 @click.option("--max-tokens", type=click.IntRange(1), help="The most tokens of a reply.")
 @click.option("--adapter", help="One of the deployment's adapters.")
-@click.option("--api-key", envvar="MODELYARD_API_KEY", show_envvar=True, help="One of the deployment's keys.")
+@options.api_key_option
 @options.cluster_options
 @options.output_option
 def chat(

@@ -31,7 +31,7 @@ def deploy(
     """Imports and serves a model, and prints its URL.
 
     REPO is a repo's id, its URL on the hub, its hf:// name, or an s3:// folder. The same command gives the
-    same deployment again. One that exists keeps its apiKeySecretRef, and what other tools have set.
+    same deployment again. One that exists keeps its keys and price, and what other tools have set.
     """
     model, deployment = resources_for(source_of(repo), settings, name)
     removals = fields_to_unset(unset, settings)

@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError
 from modelyard.cli import importing
+from modelyard.cli.output import note
 from modelyard.resources.manifest import AnyKind, read_secret, secret_entries
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
@@ -67,6 +68,8 @@ def _unnamed_file(content: bytes) -> str:
 def _callers(deployment: ModelDeploymentSpec, manifest: bytes) -> Json:
     """The ServingSpec fields for API keys and rate limits."""
     keys, limits = deployment.api_key_secret_ref, deployment.limits
+    if deployment.require_caller:
+        note("requireCaller needs the gateway, so here anyone on this machine can call the model.")
     fields: Json = {"caller_keys_secret": keys}
     if limits:
         fields["limits_file"] = _unnamed_file(launch.ReplicaLimits(limits=limits).model_dump_json().encode())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from modelyard import ModelDeployment, ModelImport, ModelRoute, ModelyardError
+from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute, ModelyardError
 from modelyard.cli import options
 from modelyard.cli.output import note
 from modelyard.cluster import Cluster, ResourceStatus
@@ -40,6 +40,10 @@ def _relevant_pods(cluster: Cluster, status: ResourceStatus) -> list[Json]:
     if isinstance(resource, ModelRoute):
         targets = ", ".join(one.id for one in (*resource.spec.targets, *resource.spec.fallback_targets))
         raise ModelyardError(f"A ModelRoute has no pods. Ask for the logs of one of: {targets}.")
+    if isinstance(resource, ModelCaller):
+        raise ModelyardError(
+            "A ModelCaller has no pods. The gateway's log has a line for each of its requests."
+        )
     model = api.find(ModelImport, resource.spec.model_ref) if isinstance(resource, ModelDeployment) else None
     importing = _pods(api, model) if model and not ResourceStatus.of(model).ready else []
     return importing + _pods(api, resource)

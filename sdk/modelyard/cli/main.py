@@ -24,7 +24,10 @@ COMMANDS = {
     "delete": "resources",
     "chat": "chat",
     "ui": "ui",
+    "batch": "batch",
+    "key": "keys",
     "usage": "usage",
+    "top": "top",
     "doctor": "doctor",
     "run": "run",
 }

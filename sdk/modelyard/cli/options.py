@@ -1,5 +1,6 @@
 """The options that commands share. Each may come before the command or after it."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from modelyard.cluster import Cluster
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
 class Exit(IntEnum):
@@ -57,6 +59,22 @@ def output_option(command: Command) -> Command:
     return _shared("-o", "--output", type=click.Choice(["json", "yaml"]), help="For a program to read.")(
         command
     )
+
+
+def table_output_option(command: Command) -> Command:
+    forms = click.Choice(["json", "yaml", "csv"])
+    return _shared("-o", "--output", type=forms, help="For a program or a spreadsheet to read.")(command)
+
+
+def api_key_option(command: Command) -> Command:
+    text = "A ModelCaller's key or token, or one of the deployment's keys."
+    return click.option("--api-key", envvar="MODELYARD_API_KEY", show_envvar=True, help=text)(command)
+
+
+def seconds_of(text: str) -> int:
+    if not re.fullmatch(r"([1-9][0-9]{0,5}[smhdw])+", text):
+        raise click.BadParameter("write a duration such as 90m, 24h or 7d")
+    return sum(int(count) * UNITS[unit] for count, unit in re.findall(r"(\d+)(\D)", text))
 
 
 def settings_option(command: Command) -> Command:

@@ -1,6 +1,8 @@
 """Tables for people, and JSON or YAML for programs."""
 
+import csv
 import json
+import sys
 from collections.abc import Iterable, Sequence
 
 import click
@@ -8,6 +10,8 @@ import yaml
 
 from modelyard.cli.options import given
 from modelyard.terminal import printable
+
+FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def for_program(document: object) -> bool:
@@ -24,6 +28,15 @@ def table(rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         click.echo("   ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def csv_table(rows: Iterable[Sequence[object]]) -> None:
+    """Quotes text, and puts an apostrophe before any that a spreadsheet would run as a formula."""
+    cells = (
+        [f"'{one}" if isinstance(one, str) and one.startswith(FORMULA) else one for one in row]
+        for row in rows
+    )
+    csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(cells)
 
 
 def note(text: str) -> None:

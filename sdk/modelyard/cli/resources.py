@@ -2,7 +2,7 @@
 
 import click
 
-from modelyard import ModelDeployment, ModelImport, ModelRoute
+from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard.cli import options
 from modelyard.cli.options import Exit
 from modelyard.cli.output import for_program, note, table
@@ -33,6 +33,16 @@ def _details(found: ResourceStatus) -> Json:
             "URL": found.url,
             "Gateway": own and own.gateway_url,
             "Names": ", ".join((own and own.names) or ()),
+        }
+    if isinstance(resource, ModelCaller):
+        team, percent = resource.spec, resource.status and resource.status.budget_percent
+        return {
+            "Models": "all" if team.models is None else ", ".join(team.models) or "none",
+            "Keys": ", ".join(one.name for one in team.keys or ()) or None,
+            "Spent": None if percent is None else f"{percent}%",
+            "Budget": team.budget and _pairs(team.budget.to_json()),
+            "Limits": team.limits and _pairs(team.limits.to_json()),
+            "Gateway": resource.status and resource.status.gateway_url,
         }
     status = resource.status
     return {
@@ -68,18 +78,21 @@ def _details_in_rollout(found: ResourceStatus) -> Json | None:
 @click.command("list")
 @click.option("--imports", is_flag=True, help="Lists the ModelImports in place of the ModelDeployments.")
 @click.option("--routes", is_flag=True, help="Lists the ModelRoutes in their place.")
+@click.option("--callers", is_flag=True, help="Lists the ModelCallers in their place.")
 @click.option("-A", "--all-namespaces", is_flag=True, help="Looks in every namespace.")
 @options.cluster_options
 @options.output_option
-def list_(imports: bool, routes: bool, all_namespaces: bool) -> None:
+def list_(imports: bool, routes: bool, callers: bool, all_namespaces: bool) -> None:
     """Lists the deployed models."""
     cluster = options.open_cluster()
-    found = cluster.list(imports=imports, routes=routes, all_namespaces=all_namespaces)
+    found = cluster.list(imports=imports, routes=routes, callers=callers, all_namespaces=all_namespaces)
     if for_program({"apiVersion": "v1", "kind": "List", "items": [one.resource.to_json() for one in found]}):
         return
     if not found:
         where = "any namespace" if all_namespaces else f"the namespace {cluster.namespace}"
-        command = "route NAME TARGET" if routes else "deploy REPO"
+        command = (
+            "route NAME TARGET" if routes else "key create CALLER --name NAME" if callers else "deploy REPO"
+        )
         note(f"There is none in {where}. Start with: modelyard {command}")
         return
     rows = [{"Namespace": one.resource.metadata.namespace} if all_namespaces else {} for one in found]
@@ -87,7 +100,7 @@ def list_(imports: bool, routes: bool, all_namespaces: bool) -> None:
         row |= {
             "Name": one.name,
             "Phase": one.phase,
-            "Task": one.task,
+            **({} if callers else {"Task": one.task}),
             **dict(list(_details(one).items())[:3]),
         }
         row["Message"] = one.message
@@ -101,8 +114,8 @@ def list_(imports: bool, routes: bool, all_namespaces: bool) -> None:
 def status(name: str) -> None:
     """Says how a model is doing. Exits with 0 only if it is ready.
 
-    NAME is a ModelDeployment's, or else an import's or a route's. modelimport/NAME and modelroute/NAME
-    mean those.
+    NAME is a ModelDeployment's, or else an import's, a route's or a caller's. A prefix such as modelroute/
+    picks the kind.
     """
     found = options.open_cluster().status(name)
     if not for_program(found.resource.to_json()):
@@ -123,15 +136,17 @@ def status(name: str) -> None:
 def delete(name: str, with_import: bool) -> None:
     """Deletes a deployment. Its downloaded files stay.
 
-    NAME is a ModelDeployment's, or else an import's or a route's. modelimport/NAME and modelroute/NAME
-    mean those.
+    NAME is a ModelDeployment's, or else an import's, a route's or a caller's. A prefix such as modelroute/
+    picks the kind.
     """
     cluster = options.open_cluster()
     first, *imports = deleted = cluster.delete(name, with_import=with_import)
     if not for_program({"deleted": [{"kind": one.kind, "name": one.metadata.name} for one in deleted]}):
         for one in deleted:
             click.echo(f"Deleted {one.kind} {one.metadata.name}.")
-    if isinstance(first, ModelImport):
+    if isinstance(first, ModelCaller):
+        note("Its bill has gone with it.")
+    elif isinstance(first, ModelImport):
         if users := [
             one.metadata.name
             for one in cluster.api.all(ModelDeployment)

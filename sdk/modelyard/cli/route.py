@@ -5,6 +5,7 @@ from modelyard.cli import options
 from modelyard.cli.applying import wait_options
 from modelyard.cli.output import for_program, note
 from modelyard.cluster.recipes import route_of
+from modelyard.cluster.redeploying import reroute
 
 
 def _weights(targets: tuple[str, ...]) -> dict[str, int]:
@@ -44,7 +45,7 @@ def route(
             click.echo(yaml.safe_dump(manifest, sort_keys=False), nl=False)
         return
     cluster = options.open_cluster()
-    applied = cluster.apply(wanted)
+    applied = reroute(cluster.api, wanted)
     note(f"Applied ModelRoute {name} in the namespace {cluster.namespace}.")
     status = cluster.wait(applied, timeout) if wait else cluster.status(applied)
     if not for_program(status.resource.to_json()):

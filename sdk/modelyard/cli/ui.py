@@ -16,7 +16,7 @@ from modelyard import ModelDeployment, ModelRoute, ModelyardError
 from modelyard.cli import options
 from modelyard.cli.output import note
 from modelyard.cluster import Cluster
-from modelyard.cluster.reaching import way_to, way_to_gateway
+from modelyard.cluster.reaching import gateway_url, way_to, way_to_gateway
 from modelyard.resources.schema import Json
 from modelyard.wire.base import KEY_HEADER, TARGET_HEADER
 from modelyard_common import playground
@@ -124,15 +124,7 @@ def _way(cluster: Cluster, name: str | None) -> tuple[str, Json, Callable[[], Js
         status = cluster.status(name)
         kind = ModelRoute if isinstance(status.resource, ModelRoute) else ModelDeployment
         return *way_to(status, cluster.api), partial(_listing, cluster, kind, status.name)
-    served: list[ModelDeployment | ModelRoute] = [
-        *cluster.api.all(ModelDeployment),
-        *cluster.api.all(ModelRoute),
-    ]
-    if url := next((one.status.gateway_url for one in served if one.status and one.status.gateway_url), None):
-        return *way_to_gateway(url, cluster.api), lambda: {"namespace": cluster.namespace}
-    raise ModelyardError(
-        f"The namespace {cluster.namespace} has no model on the gateway. Deploy one, or name one."
-    )
+    return *way_to_gateway(gateway_url(cluster.api), cluster.api), lambda: {"namespace": cluster.namespace}
 
 
 @click.command()

@@ -54,6 +54,10 @@ def refusal(response: httpx2.Response) -> errors.ResponseError:
     return _error(detail, response.status_code, response)
 
 
+def is_worth_retrying(response: httpx2.Response) -> bool:
+    return response.status_code in RETRIED and response.headers.get("x-should-retry") != "false"
+
+
 def raise_if_error(record: bytes, response: httpx2.Response) -> None:
     if record.startswith(b'{"error"'):
         detail = ErrorBody.model_validate_json(record).error
@@ -66,20 +70,20 @@ class Retries:
     def __init__(self, retries: int) -> None:
         self._retries, self._failed, self._broken = retries, 0, 0
 
-    def _pause(self, asked: float = 0) -> float:
+    def pause(self, asked: float = 0) -> float:
         self._failed += 1
         growing = FIRST_PAUSE_SECONDS * 2.0 ** min(self._failed - 1, 10)
         # Jitter, so that callers who were refused together do not retry together.
         return min(max(asked, growing), LONGEST_PAUSE_SECONDS) * random.uniform(1, 1.25)
 
     def after_refusal(self, response: httpx2.Response) -> float:
-        if response.status_code not in RETRIED or self._failed >= self._retries:
+        if not is_worth_retrying(response) or self._failed >= self._retries:
             raise refusal(response)
         asked = response.headers.get("Retry-After", "")
-        return self._pause(int(asked) if asked.isdecimal() else 0)
+        return self.pause(int(asked) if asked.isdecimal() else 0)
 
     def after_silence(self, error: httpx2.RequestError, url: str) -> float:
         self._broken += 1
         if not isinstance(error, BROKEN) or self._broken > RECONNECTS or self._failed >= self._retries:
             raise errors.UnreachableError(f"No answer from {url}: {error or type(error).__name__}") from error
-        return self._pause()
+        return self.pause()

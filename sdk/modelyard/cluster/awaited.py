@@ -6,6 +6,7 @@
 import asyncio
 import os
 from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, ClassVar, Self, overload
 
@@ -19,6 +20,7 @@ from modelyard.cluster.reaching import served_task, way_to
 from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
 from modelyard.resources.manifest import AnyKind
+from modelyard.resources.schema import Json
 
 
 class AsyncCluster:
@@ -59,6 +61,17 @@ class AsyncCluster:
         await asyncio.to_thread(self._cluster.route, name, targets, fallbacks=fallbacks, aliases=aliases)
         return AsyncRoute(self, name)
 
+    async def create_key(self, caller: str, name: str, expires: datetime | timedelta | None = None) -> str:
+        return await asyncio.to_thread(self._cluster.create_key, caller, name, expires)
+
+    async def revoke_key(self, caller: str, name: str) -> None:
+        await asyncio.to_thread(self._cluster.revoke_key, caller, name)
+
+    async def usage(
+        self, month: str, caller: str | None = None, *, all_namespaces: bool = False
+    ) -> list[Json]:
+        return await asyncio.to_thread(self._cluster.usage, month, caller, all_namespaces=all_namespaces)
+
     async def deployment(self, name: str) -> "AsyncDeployment":
         return AsyncDeployment(self, (await asyncio.to_thread(self._cluster.deployment, name)).name)
 
@@ -84,10 +97,15 @@ class AsyncCluster:
         return await asyncio.to_thread(self._cluster.delete, named, with_import=with_import)
 
     async def list(
-        self, *, imports: bool = False, routes: bool = False, all_namespaces: bool = False
+        self,
+        *,
+        imports: bool = False,
+        routes: bool = False,
+        callers: bool = False,
+        all_namespaces: bool = False,
     ) -> list[ResourceStatus]:
         return await asyncio.to_thread(
-            self._cluster.list, imports=imports, routes=routes, all_namespaces=all_namespaces
+            self._cluster.list, imports=imports, routes=routes, callers=callers, all_namespaces=all_namespaces
         )
 
     async def aclose(self) -> None:

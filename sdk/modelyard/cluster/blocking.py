@@ -1,29 +1,32 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import partial
 from http import HTTPStatus
 from typing import Any, ClassVar, Self, cast, overload
 
 from pydantic.alias_generators import to_camel
 
-from modelyard import ModelDeployment, ModelImport, ModelRoute
+from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard.clients.base import Client
 from modelyard.clients.by_task import BLOCKING, Blocking, kind_for
+from modelyard.cluster import callers as keys
 from modelyard.cluster import recipes
 from modelyard.cluster.api import AnyResource, Api
 from modelyard.cluster.history import Revision, revisions, roll_back
 from modelyard.cluster.reaching import served_task, way_to
-from modelyard.cluster.redeploying import API_KEY, redeploy, unless_deleted
+from modelyard.cluster.redeploying import ACCESS_FIELDS, redeploy, reroute, unless_deleted
 from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.manifest import AnyKind
+from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
 from modelyard_common.kubeconfig import load_context
 
-# A bare name is tried as a ModelDeployment first. `modelimport/NAME` and `modelroute/NAME` pick that kind.
+# A bare name is tried as a ModelDeployment first. A prefix such as `modelroute/` picks a kind.
 Named = str | AnyKind
 Settings = Mapping[str, Any] | Config | None
 MOST_SUGGESTED = 20
@@ -58,7 +61,7 @@ class Cluster:
         """Applies a ModelDeployment for `model`, which is an import, an import's name, or a repo.
 
         With no `name`, one is derived from the settings.
-        An existing deployment keeps its API key, unless `api_key_secret_ref` is passed as None.
+        An existing deployment keeps `api_key_secret_ref`, `require_caller` and `price`, unless they are None.
         """
         stored = self.api.find(ModelImport, model) if isinstance(model, str) and "/" not in model else None
         wanted = stored or (recipes.import_of(model) if isinstance(model, str) else model)
@@ -66,8 +69,12 @@ class Cluster:
         deployment = recipes.deployment_of(wanted, config, name, **spec)
         if not (wanted.metadata.uid and self.api.find(ModelImport, wanted.metadata.name)):
             self.apply(wanted)
-        drops_key = any(to_camel(field) in API_KEY and value is None for field, value in spec.items())
-        return Deployment(self, redeploy(self.api, deployment, [API_KEY] * drops_key).after.metadata.name)
+        unset = [
+            (to_camel(field),)
+            for field, value in spec.items()
+            if value is None and to_camel(field) in ACCESS_FIELDS
+        ]
+        return Deployment(self, redeploy(self.api, deployment, unset).after.metadata.name)
 
     def route(
         self,
@@ -80,7 +87,23 @@ class Cluster:
         """Applies a ModelRoute to one deployment, or to several by weight. With no `targets`, looks it up."""
         if targets is None:
             return Route(self, self._get(f"modelroute/{name}").metadata.name)
-        return Route(self, self.apply(recipes.route_of(name, targets, fallbacks, aliases)).metadata.name)
+        return Route(
+            self, reroute(self.api, recipes.route_of(name, targets, fallbacks, aliases)).metadata.name
+        )
+
+    def create_key(self, caller: str, name: str, expires: datetime | timedelta | None = None) -> str:
+        """Gives the ModelCaller a new key, and makes the caller if needed. Only the key's hash is stored."""
+        return keys.create_key(self.api, caller, name, expires)
+
+    def revoke_key(self, caller: str, name: str) -> None:
+        keys.revoke_key(self.api, self._get(f"modelcaller/{caller}").metadata.name, name)
+
+    def usage(self, month: str, caller: str | None = None, *, all_namespaces: bool = False) -> list[Json]:
+        """The bill of a month such as 2026-12: requests, tokens and cost by caller, key and model."""
+        found = self.api.all(ModelCaller, everywhere=all_namespaces)
+        if not (chosen := [one for one in found if caller in (None, one.metadata.name)]) and caller:
+            self._get(f"modelcaller/{caller}")
+        return keys.bill(chosen, month)
 
     def deployment(self, name: str) -> "Deployment":
         return Deployment(self, self._get(f"modeldeployment/{name}").metadata.name)
@@ -97,7 +120,7 @@ class Cluster:
         text = named if isinstance(named, str) else f"{named.kind}/{named.metadata.name}"
         prefix, _, name = text.rpartition("/")
         spelt = prefix.lower().removesuffix(f".{GROUP}")
-        every: list[type[AnyKind]] = [ModelDeployment, ModelImport, ModelRoute]
+        every: list[type[AnyKind]] = [ModelDeployment, ModelImport, ModelRoute, ModelCaller]
         kinds = [one for one in every if spelt in ("", one.__name__.lower(), one.plural)]
         for kind in kinds:
             if found := self.api.find(kind, name):
@@ -140,11 +163,17 @@ class Cluster:
         return [resource, *imports]
 
     def list(
-        self, *, imports: bool = False, routes: bool = False, all_namespaces: bool = False
+        self,
+        *,
+        imports: bool = False,
+        routes: bool = False,
+        callers: bool = False,
+        all_namespaces: bool = False,
     ) -> list[ResourceStatus]:
-        """Lists the ModelDeployments, or with `imports` or `routes`, the ModelImports or the ModelRoutes."""
-        if routes:
-            return [ResourceStatus.of(one) for one in self.api.all(ModelRoute, everywhere=all_namespaces)]
+        """Lists the ModelDeployments, or else the kind that `imports`, `routes` or `callers` chooses."""
+        if routes or callers:
+            kind: type[AnyKind] = ModelRoute if routes else ModelCaller
+            return [ResourceStatus.of(one) for one in self.api.all(kind, everywhere=all_namespaces)]
         models = {
             (one.metadata.namespace, one.metadata.name): one
             for one in self.api.all(ModelImport, everywhere=all_namespaces)

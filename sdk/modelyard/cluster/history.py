@@ -8,7 +8,7 @@ from http import HTTPStatus
 from modelyard import ModelDeployment, ModelImport
 from modelyard.cluster.api import FIELD_MANAGER, Api, parsed
 from modelyard.cluster.recipes import validated
-from modelyard.cluster.redeploying import Applied, spec_of, unless_deleted
+from modelyard.cluster.redeploying import API_KEY, Applied, spec_of, unless_deleted
 from modelyard.errors import ClusterError, ResourceNotFoundError, RollbackError
 from modelyard.resources.changes import describe_changes
 from modelyard.resources.model_deployment import NOT_REVISED, ModelDeploymentSpec, revision_fields
@@ -103,4 +103,4 @@ def roll_back(
             )
     wanted = validated(ModelDeployment, deployment.metadata.name, _restored(deployment, revision, keep_key))
     kept_key = bool(wanted.spec.api_key_secret_ref and not revision.spec.api_key_secret_ref)
-    return revision, Applied(deployment, _replace_spec(api, wanted), kept_key)
+    return revision, Applied(deployment, _replace_spec(api, wanted), API_KEY * kept_key)

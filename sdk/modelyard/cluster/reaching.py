@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from modelyard import ModelImport, ModelRoute
+from modelyard import ModelDeployment, ModelRoute
 from modelyard.cluster.api import Api
 from modelyard.cluster.status import ResourceStatus
-from modelyard.errors import DeploymentError
+from modelyard.errors import DeploymentError, ModelyardError
 from modelyard.resources.schema import Json
 from modelyard_common.kubeconfig import Context
 
@@ -46,18 +46,32 @@ def way_to_gateway(gateway_url: str, api: Api) -> tuple[str, Json]:
     return _proxied(api, gateway_url), _proxy_options(api.context)
 
 
+def gateway_url(api: Api) -> str:
+    """The OpenAI base URL of the namespace's models."""
+    served: list[ModelDeployment | ModelRoute] = [*api.all(ModelDeployment), *api.all(ModelRoute)]
+    if url := next((one.status.gateway_url for one in served if one.status and one.status.gateway_url), None):
+        return url
+    raise ModelyardError(
+        f"The namespace {api.namespace} has no model on the gateway. Deploy one, or name one."
+    )
+
+
 def way_to(status: ResourceStatus, api: Api) -> tuple[str, Json]:
     """The model's URL and HTTP client arguments. From outside the cluster, it is the API server's proxy."""
     deployment = status.resource
-    if isinstance(deployment, ModelImport) or not (deployment.status and status.url and served_task(status)):
+    if not isinstance(deployment, ModelDeployment | ModelRoute) or not (
+        deployment.status and status.url and served_task(status)
+    ):
         raise DeploymentError(f"{status.kind} {status.name} cannot answer yet. {status}", status.reason)
     if api.context.is_inside:
         return status.url, {"trust_env": False}
     if isinstance(deployment, ModelRoute):
         return f"{_proxied(api, status.url)}{urlsplit(status.url).path}", _proxy_options(api.context)
-    rules, gateway = deployment.spec.autoscaling, deployment.status.gateway_url
-    # The proxy reaches only a Service's own pods, and a sleeping model has none, so use the gateway.
-    if rules and rules.min_replicas == 0 and gateway:
+    # The proxy reaches only a Service's own pods, and not the gateway to which a Service may lead.
+    own = deployment.status.gateway
+    if (deployment.spec.can_sleep or (own and own.require_caller)) and (
+        gateway := deployment.status.gateway_url
+    ):
         return f"{_proxied(api, gateway)}/{api.namespace}/deployments/{status.name}", _proxy_options(
             api.context
         )

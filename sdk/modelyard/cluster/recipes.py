@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from modelyard import ManifestError, ModelDeployment, ModelImport, ModelRoute
+from modelyard import ManifestError, ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard.resources.repos import parse_repo
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
@@ -18,9 +18,12 @@ from modelyard.validation import describe_problems
 # With the hash appended, the name is still valid for a Service, and leaves room for a pod's suffixes.
 LONGEST_STEM = 32
 # Left out of the name's hash, so that a change of scale, rate limits or access keeps the same deployment.
-NOT_NAMING_A_DEPLOYMENT = {"replicas", "autoscaling", "limits", "allowed_namespaces", "public", "config"}
+NOT_NAMING_A_DEPLOYMENT = {
+    *("replicas", "autoscaling", "limits", "price", "config"),
+    *("allowed_namespaces", "public", "require_caller"),
+}
 
-Kind = TypeVar("Kind", ModelImport, ModelDeployment, ModelRoute)
+Kind = TypeVar("Kind", ModelImport, ModelDeployment, ModelRoute, ModelCaller)
 
 
 def validated(kind: type[Kind], name: str | None, spec: Mapping[str, Any]) -> Kind:

@@ -1,10 +1,11 @@
-"""Applies a ModelDeployment over one that may exist, and never drops its key by accident."""
+"""Applies a deployment or a route over one that may exist, and never drops its key by accident."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from modelyard import ModelDeployment
+from modelyard import ModelDeployment, ModelRoute
 from modelyard.cluster.api import FIELD_MANAGER, AnyResource, Api, parsed
+from modelyard.cluster.recipes import validated
 from modelyard.cluster.status import ResourceStatus
 from modelyard.errors import DeploymentError
 from modelyard.resources.changes import describe_changes
@@ -13,6 +14,8 @@ from modelyard.resources.schema import Json
 # The path of a field in the spec.
 FieldPath = tuple[str, ...]
 API_KEY: FieldPath = ("apiKeySecretRef",)
+# An apply that leaves these out keeps them, so that no model is opened or made free by accident.
+ACCESS_FIELDS = ("apiKeySecretRef", "requireCaller", "price")
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,8 @@ class Applied:
     # None if the apply created the deployment.
     before: ModelDeployment | None
     after: ModelDeployment
-    kept_key: bool
+    # Those of ACCESS_FIELDS that were kept.
+    kept: Collection[str]
 
     @property
     def changes(self) -> list[str]:
@@ -46,11 +50,20 @@ def unless_deleted(stored: AnyResource) -> AnyResource:
     return stored
 
 
-def _with_key_of(before: ModelDeployment | None, wanted: ModelDeployment) -> ModelDeployment:
-    """Returns `wanted`, with the API key reference of `before` if `wanted` has none."""
-    if wanted.spec.api_key_secret_ref or not (before and (key := before.spec.api_key_secret_ref)):
-        return wanted
-    return wanted.model_copy(update={"spec": wanted.spec.model_copy(update={"api_key_secret_ref": key})})
+def _kept(before: Json, wanted: Json, unset: Collection[FieldPath]) -> Json:
+    """The fields of the spec `before` that stay. A new way to admit callers replaces the old one."""
+    names_way = wanted.get("apiKeySecretRef") or wanted.get("requireCaller")
+    return {
+        name: before[name]
+        for name in ACCESS_FIELDS
+        if name in before and not (name in wanted or (name,) in unset or (names_way and name != "price"))
+    }
+
+
+def reroute(api: Api, wanted: ModelRoute) -> ModelRoute:
+    before, spec = api.find(ModelRoute, wanted.metadata.name), wanted.to_manifest()["spec"]
+    kept = _kept(before.to_manifest()["spec"], spec, ()) if before else {}
+    return unless_deleted(api.apply(validated(ModelRoute, wanted.metadata.name, spec | kept)))
 
 
 def _null(name: str, *inner: str) -> Json:
@@ -61,11 +74,12 @@ def _null(name: str, *inner: str) -> Json:
 def redeploy(api: Api, wanted: ModelDeployment, unset: Collection[FieldPath] = ()) -> Applied:
     """Applies the deployment, and then removes the `unset` fields even if another tool has set them."""
     before = api.find(ModelDeployment, wanted.metadata.name)
-    applied = wanted if API_KEY in unset else _with_key_of(before, wanted)
-    after = unless_deleted(api.apply(applied))
+    kept = _kept(spec_of(before), spec_of(wanted), unset) if before else {}
+    spec = validated(ModelDeployment, wanted.metadata.name, spec_of(wanted) | kept).spec
+    after = unless_deleted(api.apply(wanted.model_copy(update={"spec": spec})))
     for path in unset:
         if is_set(after, path):
             after = parsed(
                 ModelDeployment, api.patch(api.path_to(after), _null("spec", *path), FIELD_MANAGER)
             )
-    return Applied(before, after, kept_key=applied is not wanted)
+    return Applied(before, after, list(kept))

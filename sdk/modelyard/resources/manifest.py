@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from modelyard.errors import ManifestError
 from modelyard.resources.documents import LARGEST_FILE, read_objects
 from modelyard.resources.envelope import GROUP
+from modelyard.resources.model_caller import ModelCaller
 from modelyard.resources.model_deployment import ModelDeployment
 from modelyard.resources.model_import import ModelImport
 from modelyard.resources.model_route import ModelRoute
@@ -18,11 +19,12 @@ from modelyard.resources.schema import Json
 from modelyard.resources.sources import SecretRef
 from modelyard.validation import describe_problems
 
-AnyKind = ModelImport | ModelDeployment | ModelRoute
+AnyKind = ModelImport | ModelDeployment | ModelRoute | ModelCaller
 KINDS: dict[str, type[AnyKind]] = {
     "ModelImport": ModelImport,
     "ModelDeployment": ModelDeployment,
     "ModelRoute": ModelRoute,
+    "ModelCaller": ModelCaller,
 }
 
 

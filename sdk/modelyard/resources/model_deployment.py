@@ -5,6 +5,7 @@ from pydantic import Field
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.pod import PodSettings
+from modelyard.resources.prices import Price
 from modelyard.resources.rate_limits import Limits
 from modelyard.resources.schema import Json, Name, Namespace, Rule, Schema, matching
 from modelyard.resources.settings import (
@@ -65,9 +66,17 @@ ORDERED_BOUNDS = Rule(
 )
 
 
-# The fields that a revision leaves out: scale, access and rate limits.
+# The fields that a revision leaves out: scale, access, rate limits and price.
 # Changing them creates no revision, and a rollback keeps their current values.
-NOT_REVISED = ("replicas", "apiKeySecretRef", "public", "limits", "allowedNamespaces")
+NOT_REVISED = (
+    "replicas",
+    "apiKeySecretRef",
+    "requireCaller",
+    "public",
+    "limits",
+    "price",
+    "allowedNamespaces",
+)
 
 
 def revision_fields(spec: Json) -> Json:
@@ -91,6 +100,10 @@ class ModelDeploymentSpec(Schema):
     """Overrides the import's requirements, key by key."""
     api_key_secret_ref: ApiKeysRef | None = None
     """Bearer tokens, one on each line. Every route but the probes and `/metrics` then wants one."""
+    require_caller: bool | None = Field(default=None, strict=True)
+    """Only the namespace's ModelCallers may call it. Every request then passes the gateway."""
+    price: Price | None = None
+    """What a ModelCaller is charged."""
     public: bool | None = Field(default=None, strict=True)
     """Lets anyone call it with no key through the chart's Ingress or HTTPRoute."""
     limits: Limits | None = None
@@ -120,9 +133,24 @@ class ModelDeploymentSpec(Schema):
 
 NAMED_CALLERS = Rule(
     "!has(self.limits) || !has(self.limits.callers) || size(self.limits.callers) == 0"
-    " || (has(self.apiKeySecretRef) && !has(self.apiKeySecretRef.key))",
-    lambda spec: not (spec.limits and spec.limits.callers) or names_callers(spec.api_key_secret_ref),
-    "limits.callers needs callers with names: set apiKeySecretRef, with no key",
+    " || (has(self.apiKeySecretRef) && !has(self.apiKeySecretRef.key))"
+    " || (has(self.requireCaller) && self.requireCaller)",
+    lambda spec: (
+        not (spec.limits and spec.limits.callers)
+        or names_callers(spec.api_key_secret_ref)
+        or spec.require_caller
+    ),
+    "limits.callers needs callers with names: set requireCaller, or apiKeySecretRef with no key",
+)
+ONE_KIND_OF_KEY = Rule(
+    "!has(self.requireCaller) || !self.requireCaller || !has(self.apiKeySecretRef)",
+    lambda spec: not (spec.require_caller and spec.api_key_secret_ref),
+    "set either requireCaller or apiKeySecretRef",
+)
+CALLERS_OR_PUBLIC = Rule(
+    "!has(self.requireCaller) || !self.requireCaller || !has(self.public) || !self.public",
+    lambda spec: not (spec.require_caller and spec.public),
+    "set either requireCaller or public: callers reach it from outside anyway",
 )
 
 
@@ -158,7 +186,11 @@ class GatewayStatus(Schema):
     adapters: list[str] | None = None
     """The adapters of the pods behind the URL."""
     wake_port: int | None = None
-    """Its port to which the model's own URL leads while the model sleeps."""
+    """Its port to which the model's own URL leads while the model sleeps, or has `requireCaller`."""
+    require_caller: bool | None = None
+    """Whether it admits only ModelCallers. In a rollout, that follows the pods behind the URL."""
+    api_key_secret_ref: ApiKeysRef | None = None
+    """The keys that the pods behind the URL check."""
     key_hashes: list[str] | None = None
     """Short, slow hashes of the keys that a pod last had, by which it knows them while the model sleeps."""
 
@@ -194,6 +226,8 @@ class ModelDeploymentStatus(Status):
     """What `engine: auto` chose where both would do. The built-in one is kept, so that no route is lost."""
     last_preemption: Preemption | None = None
     """The last time that it gave way to another model, or another to it."""
+    last_used: datetime | None = None
+    """While it sleeps: when it was last called."""
     unknown_callers: list[str] | None = None
     """The names in `limits.callers` that have no key in the Secret, as a pod has reported."""
     sized_for: GpuKind | None = None
@@ -216,7 +250,7 @@ class ModelDeployment(Resource):
     )
 
     kind: Literal["ModelDeployment"] = "ModelDeployment"
-    spec: Annotated[ModelDeploymentSpec, DISTINCT_ADAPTERS, NAMED_CALLERS]
+    spec: Annotated[ModelDeploymentSpec, DISTINCT_ADAPTERS, NAMED_CALLERS, ONE_KIND_OF_KEY, CALLERS_OR_PUBLIC]
     """The model to serve, and how."""
     status: ModelDeploymentStatus | None = None
     """Where it answers, or why it does not."""

@@ -3,6 +3,8 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
+from modelyard.resources.model_deployment import CALLERS_OR_PUBLIC
+from modelyard.resources.prices import Price
 from modelyard.resources.schema import LABEL, Namespace, Rule, Schema, matching
 from modelyard.tasks import Task
 
@@ -65,6 +67,10 @@ class ModelRouteSpec(Schema):
     """The deployments that share the requests. A conversation stays on one of them."""
     fallbacks: list[Fallback] | None = Field(default=None, max_length=8)
     """The deployments that are tried in order when a target cannot answer."""
+    require_caller: bool | None = Field(default=None, strict=True)
+    """Only the namespace's ModelCallers may call it. That also holds if one of its models has this."""
+    price: Price | None = None
+    """What a ModelCaller is charged, in place of the price of the model that answers."""
     public: bool | None = Field(default=None, strict=True)
     """Lets anyone call it with no key through the chart's Ingress or HTTPRoute."""
 
@@ -107,7 +113,7 @@ class ModelRoute(Resource):
     columns: ClassVar[tuple[Column, ...]] = (PHASE, Column("URL", ".status.url"), AGE, MESSAGE)
 
     kind: Literal["ModelRoute"] = "ModelRoute"
-    spec: ModelRouteSpec
+    spec: Annotated[ModelRouteSpec, CALLERS_OR_PUBLIC]
     """Where its requests go."""
     status: ModelRouteStatus | None = None
     """Its names, and how its targets are doing."""

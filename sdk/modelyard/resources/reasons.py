@@ -28,6 +28,11 @@ class Reason(StrEnum):
     SLEEPING = "Sleeping", Phase.READY, "It is idle and has no pods. The next request wakes it."
     WAKING = "Waking", Phase.READY, "A pod is starting, and the gateway holds the requests meanwhile."
     ROUTING = "Routing", Phase.READY, "The ModelRoute has its names, and a target or a fallback answers."
+    ACTIVE = (
+        "Active",
+        Phase.READY,
+        "The gateway knows the ModelCaller. The message tells of its keys and budget.",
+    )
     INSPECTING = "Inspecting", Phase.IMPORTING, "A Job is reading the model's commit, task and size."
     DOWNLOADING = "Downloading", Phase.IMPORTING, "A Job is copying the model's files into its PVC."
     LOADING = "Loading", Phase.STARTING, "Pods are pulling the image or loading the model."
@@ -103,11 +108,27 @@ class Reason(StrEnum):
         Phase.PENDING,
         "No target or fallback of the ModelRoute can answer.",
     )
+    MODEL_MISSING = (
+        "ModelMissing",
+        Phase.PENDING,
+        "Apply it, or correct the ModelCaller's `models`. The caller's other models answer meanwhile.",
+    )
+    PRICE_MISSING = (
+        "PriceMissing",
+        Phase.FAILED,
+        "A ModelCaller with `budget.cost` is refused by a model with no `price`. Give the model one, or "
+        "leave it out of `models`.",
+    )
+    KEY_TAKEN = (
+        "KeyTaken",
+        Phase.FAILED,
+        "Two ModelCallers have the same key, and the older one is charged for it. Remove it from one.",
+    )
     NOT_ON_GATEWAY = (
         "NotOnGateway",
         Phase.FAILED,
-        "A ModelRoute needs the gateway. Check the chart's `gateway.enabled`, and the namespace's label "
-        "`modelyard.dev/gateway`.",
+        "Routes, ModelCallers and `requireCaller` need the gateway. Check the chart's `gateway.enabled`, and "
+        "the namespace's label `modelyard.dev/gateway`.",
     )
     HUB_UNREACHABLE = (
         "HubUnreachable",

@@ -157,12 +157,12 @@ class VolumeSource(Schema):
 
 
 class HostedSource(Schema):
-    provider: Literal["anthropic", "gemini"]
-    """Whose API answers."""
+    provider: Literal["anthropic", "gemini", "openai"]
+    """Whose API answers. `openai` with `baseURL` is any service that has OpenAI's chat route."""
     model: Annotated[
         str,
         Field(max_length=200),
-        matching("(models/)?[A-Za-z0-9][-A-Za-z0-9_.:@]*", "must be the provider's name of a model"),
+        matching("[A-Za-z0-9@][-A-Za-z0-9_.:@/+]*", "must be the provider's name of a model"),
     ]
     """The provider's name for it. A Gemini model with `image` in its name is taken for `text2image`."""
     api_key_secret_ref: SecretRef
@@ -170,6 +170,15 @@ class HostedSource(Schema):
     base_url: Url | None = Field(default=None, alias="baseURL")
     """Where the provider's API is, if not at its usual address. The key is sent there, so the chart's
     `serving.allowedEndpoints` must list it."""
+
+
+# Anthropic's and Gemini's clients put the name into a URL's path.
+PLAIN_MODEL = matching("(models/)?[A-Za-z0-9][-A-Za-z0-9_.:@]*", "", "self.model")
+MODEL_OF_PROVIDER = Rule(
+    f"self.provider == 'openai' || {PLAIN_MODEL.cel}",
+    lambda source: source.provider == "openai" or PLAIN_MODEL.holds(source.model),
+    "model must be the provider's name of a model",
+)
 
 
 class Source(Schema):
@@ -181,8 +190,8 @@ class Source(Schema):
     """A ModelPack or ORAS artifact, or an image that holds a model, in an OCI registry."""
     volume: VolumeSource | None = None
     """Files that are already in the cluster. Nothing is copied."""
-    hosted: HostedSource | None = None
-    """A model that Anthropic or Google runs. It has no files, and its pods need no GPU."""
+    hosted: Annotated[HostedSource, MODEL_OF_PROVIDER] | None = None
+    """A model that a provider runs. It has no files, and its pods need no GPU."""
 
     @property
     def address(self) -> str | None:

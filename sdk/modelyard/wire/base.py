@@ -18,9 +18,15 @@ MODEL_HEADER = "X-Modelyard-Model"
 ROUTE_HEADER = "X-Modelyard-Route"
 # The gateway tells a pod the adapter, so that a pod that lacks it refuses the request.
 ADAPTER_HEADER = "X-Modelyard-Adapter"
+# With requireCaller: the gateway's proof that it is the sender, and the caller's name and priority.
+SENDER_HEADER, CALLER_HEADER, PRIORITY_HEADER = (
+    "X-Modelyard-Sender",
+    "X-Modelyard-Caller",
+    "X-Modelyard-Priority",
+)
 # On a response: the route's target or fallback that answered.
 TARGET_HEADER = "X-Modelyard-Target"
-# On a 429: the field of `limits` whose rate limit the caller has exceeded.
+# On a 429: the field of `limits` that the caller has exceeded, or `budget`.
 LIMIT_HEADER = "X-Modelyard-Limit"
 FINGERPRINT_HEADER = "X-Modelyard-Fingerprint"
 IGNORED_HEADER = "X-Modelyard-Ignored"
@@ -131,6 +137,7 @@ class ErrorBody(BaseModel):
 
 ANTHROPIC_ERROR_TYPES = {
     401: "authentication_error",
+    403: "permission_error",
     404: "not_found_error",
     429: "rate_limit_error",
     500: "api_error",

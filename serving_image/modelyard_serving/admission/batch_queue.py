@@ -45,6 +45,7 @@ class _Request:
     batch_items: deque[tuple[int, BatchItem[Any]]]
     done: asyncio.Future[None]
     caller: str
+    priority: int
     results: dict[int, Any] = field(default_factory=dict)
     count: int = 0
     is_over: bool = False
@@ -86,7 +87,7 @@ class BatchQueue(Generic[Item, Result]):
         self._waiting: deque[_Request] = deque()
         self._changed = threading.Condition()
         self._running = self._last_running = 0
-        self._places, self._turns = Capacity(most_waiting + 1), Turns[_Request](lambda one: one.caller)
+        self._places, self._turns = Capacity(most_waiting + 1), Turns[_Request]()
         # The running batch, followed by the smaller batch that has interrupted it, if any.
         self._computing: list[_Batch] = []
         self._preempted_size = 0
@@ -104,7 +105,7 @@ class BatchQueue(Generic[Item, Result]):
 
     def check_capacity(self) -> None:
         """Raises if the queue is full, so that a request that `run` would refuse is not prepared first."""
-        self._places.check(request_usage().caller.name, 1)
+        self._places.check(request_usage().holder, 1)
 
     async def run(self, batch_items: Sequence[BatchItem[Item]], tokens: int = 0) -> list[Result]:
         """Computes the items and counts their `tokens`. If cancelled, only started items count."""
@@ -112,7 +113,7 @@ class BatchQueue(Generic[Item, Result]):
             return []
         usage, done = request_usage(), asyncio.get_running_loop().create_future()
         ordered = deque(sorted(enumerate(batch_items), key=lambda pair: -pair[1].size))
-        request = _Request(ordered, done, usage.caller.name, count=len(batch_items))
+        request = _Request(ordered, done, usage.caller.name, usage.priority, count=len(batch_items))
         with admitted(usage, Cost(self._places, tokens=tokens)):
             usage.note_queued()
             with self._changed:
@@ -156,7 +157,8 @@ class BatchQueue(Generic[Item, Result]):
             first = self._waiting[0].batch_items[0][1]
             batch: _Batch = []
             largest = first.size
-            for request in self._waiting:
+            # A lower priority would make this batch slower for the request whose turn it is.
+            for request in (one for one in self._waiting if one.priority >= self._waiting[0].priority):
                 while request.batch_items:
                     batch_item = request.batch_items[0][1]
                     is_similar = (

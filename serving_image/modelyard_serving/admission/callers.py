@@ -7,12 +7,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from prometheus_client import CollectorRegistry, Counter
 
-from modelyard_serving.admission.capacity import Capacity
-from modelyard_serving.admission.token_bucket import TokenBucket
+from modelyard.resources.model_caller import MOST_PRIORITY
+from modelyard_serving.admission.capacity import FLEX, Capacity
 
+if TYPE_CHECKING:
+    from modelyard_common.callers.limiter import Permit
+
+# The priority of a request with `service_tier: flex`, which is below any caller's.
+FLEX_PRIORITY = -MOST_PRIORITY - 1
 TOKEN_METRICS = {
     "modelyard_prompt_tokens": "Tokens of the prompts that were read.",
     "modelyard_cached_prompt_tokens": "Those of them that came from the cache.",
@@ -22,18 +28,13 @@ TOKEN_METRICS = {
 
 @dataclass(eq=False)
 class Caller:
-    """One caller's counters and rate limits. If callers have no names, all share one with an empty name."""
+    """One caller's counters. If callers have no names, all share one with an empty name."""
 
     name: str = ""
     # One counter for each of TOKEN_METRICS.
     counters: tuple[Counter, ...] = ()
     # Salts the caller's cache keys, so that response times reveal nothing about other callers' prompts.
     cache_salt: str | None = None
-    # The caller's rate limits, and the number of replicas that share them.
-    replicas: int = 1
-    concurrency: int | None = None
-    requests: TokenBucket = field(default_factory=TokenBucket)
-    tokens: TokenBucket = field(default_factory=TokenBucket)
 
 
 class Callers:
@@ -58,6 +59,9 @@ class RequestUsage:
 
     caller: Caller = field(default_factory=Caller)
     began: float = field(default_factory=time.monotonic)
+    priority: int = 0
+    # None if the caller has no rate limits.
+    permit: "Permit | None" = None
     prompt_tokens: int = 0
     cached_tokens: int = 0
     generated_tokens: int = 0
@@ -65,24 +69,41 @@ class RequestUsage:
     queued_at: float | None = None
     started_at: float | None = None
     first_token_at: float | None = None
-    # This request's part of the caller's reserved tokens.
-    _reserved: int = 0
-    _held: collections.Counter[Capacity] = field(default_factory=collections.Counter)
+    _held: collections.Counter[tuple[Capacity, str]] = field(default_factory=collections.Counter)
     _at_end: list[Callable[[], None]] = field(default_factory=list)
-    _has_ended: bool = False
+
+    @property
+    def tokens(self) -> tuple[int, int, int]:
+        return self.prompt_tokens, self.cached_tokens, self.generated_tokens
+
+    @property
+    def holder(self) -> str:
+        """Whose share of a capacity the request uses. Flex work leaves its caller's own share free."""
+        return self.caller.name + FLEX * (self.priority == FLEX_PRIORITY)
 
     def hold(self, capacity: Capacity, amount: int) -> None:
-        self._held[capacity] += amount
-        capacity.add(self.caller.name, amount)
+        self._held[capacity, self.holder] += amount
+        capacity.add(self.holder, amount)
 
     def release(self, capacity: Capacity, amount: int) -> None:
-        self.hold(capacity, -min(amount, self._held[capacity]))
+        self.hold(capacity, -min(amount, self._held[capacity, self.holder]))
+
+    def become_flex(self) -> None:
+        held = [(capacity, amount) for (capacity, _), amount in self._held.items()]
+        self._release_all()
+        self.priority = FLEX_PRIORITY
+        for capacity, amount in held:
+            self.hold(capacity, amount)
+
+    def _release_all(self) -> None:
+        while self._held:
+            (capacity, holder), amount = self._held.popitem()
+            capacity.add(holder, -amount)
 
     def reserve(self, tokens: int) -> None:
         """Reserves tokens until they are counted, so that a burst cannot overrun the rate limit."""
-        if not self._has_ended:
-            self._reserved += tokens
-            self.caller.tokens.reserved += tokens
+        if self.permit:
+            self.permit.reserve(tokens)
 
     def count(self, prompt: int = 0, cached: int = 0, generated: int = 0) -> None:
         self.prompt_tokens += prompt
@@ -91,8 +112,8 @@ class RequestUsage:
         for counter, amount in zip(self.caller.counters, (prompt, cached, generated), strict=False):
             if amount:
                 counter.inc(amount)
-        self.caller.tokens.take(prompt + generated)
-        self.reserve(-min(prompt + generated, self._reserved))
+        if self.permit:
+            self.permit.count(prompt + generated)
 
     def at_end(self, stop: Callable[[], None]) -> None:
         """Calls `stop` when the request ends for any reason, early enough that it can still count tokens."""
@@ -101,10 +122,9 @@ class RequestUsage:
     def end(self) -> None:
         while self._at_end:
             self._at_end.pop()()
-        for capacity, amount in self._held.items():
-            self.release(capacity, amount)
-        self.reserve(-self._reserved)
-        self._has_ended = True
+        self._release_all()
+        if self.permit:
+            self.permit.end()
 
     def note_queued(self) -> None:
         self.queued_at = self.queued_at or time.monotonic()

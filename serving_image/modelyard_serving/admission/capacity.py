@@ -6,6 +6,8 @@ from modelyard_serving.errors import QueueFullError
 
 # A named caller may hold at most this multiple of the free capacity, so one alone gets four fifths.
 SHARE_OF_THE_REST = 4
+# Ends the name under which a caller holds its flex requests. Those leave this share of the capacity free.
+FLEX, NOT_FOR_FLEX = "/flex", 0.25
 
 
 class Capacity:
@@ -17,8 +19,10 @@ class Capacity:
 
     def check(self, caller: str, amount: int) -> None:
         left, own = self.size - self.used - amount, self.held[caller] + amount
+        if caller.endswith(FLEX):
+            left -= int(NOT_FOR_FLEX * self.size)
         # A caller that holds nothing may always take the last free unit.
-        if left < 0 or (caller and own > max(1, SHARE_OF_THE_REST * left)):
+        if left < 0 or (caller.removesuffix(FLEX) and own > max(1, SHARE_OF_THE_REST * left)):
             refusal = self._refusal.format(used=self.used)
             raise QueueFullError(f"{refusal} Try again shortly, or add replicas.")
 

@@ -3,30 +3,40 @@
 import asyncio
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import Generic, TypeVar
+from collections.abc import Iterable
+from typing import Generic, Protocol, TypeVar
 
 from modelyard_serving.admission.callers import request_usage
 
-Waiting = TypeVar("Waiting")
+
+class Queued(Protocol):
+    @property
+    def caller(self) -> str: ...
+
+    @property
+    def priority(self) -> int: ...
+
+
+Waiting = TypeVar("Waiting", bound=Queued)
 
 
 class Turns(Generic[Waiting]):
-    """Orders callers by their last turn: the one that has waited longest is next."""
+    """Orders callers by priority, and then by their last turn: the one that has waited longest is next."""
 
-    def __init__(self, caller_of: Callable[[Waiting], str]) -> None:
-        self._caller_of, self._numbers = caller_of, itertools.count(1)
-        self._last: dict[str, int] = {}
+    def __init__(self) -> None:
+        self._numbers, self._last = itertools.count(1), dict[str, int]()
 
     def heads(self, waiting: Iterable[Waiting]) -> list[Waiting]:
-        """Each caller's first waiting item, in the order of the callers' turns."""
-        first: dict[str, Waiting] = {}
+        """Each caller's first waiting item of the highest priority, in the order of the callers' turns."""
+        first: dict[tuple[int, str], Waiting] = {}
         for one in waiting:
-            first.setdefault(self._caller_of(one), one)
-        return [first[caller] for caller in sorted(first, key=lambda caller: self._last.get(caller, 0))]
+            first.setdefault((one.priority, one.caller), one)
+        highest = max(first, default=(0, ""))[0]
+        heads = (one for one in first.values() if one.priority == highest)
+        return sorted(heads, key=lambda one: self._last.get(one.caller, 0))
 
     def take(self, started: Waiting) -> None:
-        self._last[self._caller_of(started)] = next(self._numbers)
+        self._last[started.caller] = next(self._numbers)
 
 
 class FairSemaphore:
@@ -37,7 +47,7 @@ class FairSemaphore:
         self._by_caller = defaultdict[str, asyncio.Lock](asyncio.Lock)
 
     async def acquire(self) -> None:
-        async with self._by_caller[request_usage().caller.name]:
+        async with self._by_caller[request_usage().holder]:
             await self._semaphore.acquire()
 
     def release(self) -> None:

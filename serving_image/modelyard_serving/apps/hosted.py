@@ -1,4 +1,4 @@
-"""Anthropic's and Gemini's models, on the routes of text2text and text2image."""
+"""Models that a provider runs, on the routes of text2text and text2image."""
 
 import asyncio
 
@@ -61,6 +61,10 @@ class HostedText(_HostedApp):
             from modelyard_serving.hosted.anthropic import Anthropic
 
             self.provider = ThreadedProvider(lambda: Anthropic(self.account))
+        elif self.account.source.provider == "openai":
+            from modelyard_serving.hosted.openai import OpenAI
+
+            self.provider = ThreadedProvider(lambda: OpenAI(self.account))
         else:
             from modelyard_serving.hosted.gemini import Gemini
 

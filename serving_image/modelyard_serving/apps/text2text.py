@@ -77,7 +77,7 @@ class Text2Text(TaskApp):
 
     def check_capacity(self, path: str) -> None:
         if path in QUEUED_PATHS:
-            self.model.places.check(request_usage().caller.name, 1)
+            self.model.places.check(request_usage().holder, 1)
 
     def problem(self) -> str | None:
         return self.model.engine.problem()

@@ -66,6 +66,8 @@ class EngineRequest:
     shared_prefix_tokens: int = 0
     # The caller's name. Callers take turns, and share the engine evenly when it is full.
     caller: str = ""
+    # A higher one goes first. With FLEX_PRIORITY, the request runs only while no other does.
+    priority: int = 0
     # Requests share the prefix cache only if they have the same salt.
     cache_salt: str | None = None
 

@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass, field
 
 from modelyard.wire.complete import FinishReason
+from modelyard_serving.admission.callers import FLEX_PRIORITY
 from modelyard_serving.engines.interface import EngineOutput, EngineRequest, TokenScore
 
 _ARRIVALS = itertools.count()
@@ -39,7 +40,9 @@ class Sequence:
     rank: int = 0
     # The event loop's thread writes these two flags.
     cancelled: bool = False
-    paused: bool = False
+    is_unread: bool = False
+    # Set on a flex sequence while any other has work.
+    yields: bool = False
 
     def __post_init__(self) -> None:
         request = self.request
@@ -51,6 +54,23 @@ class Sequence:
     @property
     def caller(self) -> str:
         return self.request.caller
+
+    @property
+    def priority(self) -> int:
+        return self.request.priority
+
+    @property
+    def is_flex(self) -> bool:
+        return self.request.priority == FLEX_PRIORITY
+
+    @property
+    def paused(self) -> bool:
+        return self.is_unread or self.yields
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """Its place among the running sequences."""
+        return -self.request.priority, self.rank
 
     @property
     def unscored(self) -> range:

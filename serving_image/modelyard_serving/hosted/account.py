@@ -55,7 +55,7 @@ class Account:
         """Maps a provider's error. A refused key is a 502, since a 401 would blame the caller's own key."""
         for key in self._seen:
             words = words.replace(key, "[key]")
-        provider = self.source.provider.capitalize()
+        provider = "The provider" if self.source.provider == "openai" else self.source.provider.capitalize()
         if status in (401, 403):
             return ProviderError(
                 f"{provider} refuses the key in {self._where}: {words[:500]}", code="provider_key_refused"

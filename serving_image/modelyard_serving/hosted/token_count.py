@@ -52,7 +52,8 @@ class TokenCount:
         text = "".join([delta.content, delta.thinking, *(piece.arguments for piece in delta.pieces)])
         before, self._reply_bytes = self._reply_bytes, self._reply_bytes + len(text.encode(errors="replace"))
         self._usage.reserve(_tokens(self._reply_bytes) - _tokens(before))
-        self.is_final = delta.finish is not None
+        # A service with OpenAI's API may never report.
+        self.is_final = delta.finish is not None and self.total.prompt_tokens > 0
 
     def end(self) -> None:
         """Counts an estimate if the reply ends before the provider's last report, as it is still billed."""

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
@@ -17,10 +16,10 @@ from modelyard_serving.errors import NotReadyError
 from modelyard_serving.responses.errors import answer_unknown_routes, error_response
 from modelyard_serving.server.api_keys import ApiKeyAuth, ApiKeys
 from modelyard_serving.server.ignored_fields import IgnoredFields
+from modelyard_serving.server.meters import Meters
 from modelyard_serving.server.metrics_port import WithoutUsage, metrics_response, with_metrics_port
 from modelyard_serving.server.open_requests import OpenRequests
 from modelyard_serving.server.playground import with_playground
-from modelyard_serving.server.rate_limits import RateLimits
 from modelyard_serving.server.request_metrics import RequestMetrics
 from modelyard_serving.server.task_route import TaskRoute
 from modelyard_serving.task_app import TaskApp
@@ -60,7 +59,8 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
     @api.get("/metrics")
     async def metrics() -> Response:
         """Prometheus metrics."""
-        return metrics_response(WithoutUsage(app.metrics) if spec.caller_keys_secret else app.metrics)
+        is_private = spec.caller_keys_secret or spec.trust_file
+        return metrics_response(WithoutUsage(app.metrics) if is_private else app.metrics)
 
     @api.get("/docs", include_in_schema=False)
     async def docs() -> Response:
@@ -104,19 +104,29 @@ def _closing_when_draining(api: ASGIApp, lifecycle: Lifecycle) -> ASGIApp:
     return call
 
 
-def _with_middleware(api: ASGIApp, app: TaskApp, metrics_port: int | None) -> ASGIApp:
+def _with_middleware(api: ASGIApp, app: TaskApp, lifecycle: Lifecycle, metrics_port: int | None) -> ASGIApp:
     """Wraps the API in its middleware, from the innermost to the outermost."""
-    spec = app.spec
+    spec, limits = app.spec, None
     callers = Callers(
         app.metrics, are_named=spec.names_callers, share_caches=bool(spec.config.share_prefix_cache)
     )
     keys = ApiKeys(spec, spec.caller_keys_secret, callers) if spec.caller_keys_secret else None
     api = OpenRequests(api, app.metrics)
+    # These two are imported only where they are used, since their libraries would slow every start.
     if spec.limits_file:
-        api = RateLimits(api, Path(spec.limits_file))
+        from modelyard_serving.server.rate_limits import RateLimits
+
+        api = limits = RateLimits(api, spec.limits_file)
+    if spec.trust_file:
+        from modelyard_serving.server.gateway_auth import GatewayAuth
+
+        api = GatewayAuth(api, spec.trust_file, callers)
     if keys:
         api = ApiKeyAuth(api, keys)
-    api = with_playground(RequestMetrics(api, app.metrics, callers, spec.model), spec)
+    meters = Meters(api, lambda: lifecycle.draining)
+    api = meters.with_readers(with_playground(RequestMetrics(meters, app.metrics, callers, spec.model), spec))
+    if limits:
+        api = limits.with_peers(api)
     return with_metrics_port(api, metrics_port, app.metrics, keys) if metrics_port else api
 
 
@@ -132,4 +142,4 @@ def create_api(app: TaskApp, lifecycle: Lifecycle, metrics_port: int | None = No
     api.include_router(router)
     _add_shared_routes(api, app, lifecycle)
     answer_unknown_routes(api)
-    return _closing_when_draining(_with_middleware(api, app, metrics_port), lifecycle)
+    return _closing_when_draining(_with_middleware(api, app, lifecycle, metrics_port), lifecycle)

@@ -4,6 +4,7 @@ from prometheus_client import CollectorRegistry, Gauge
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from modelyard.quantities import MIB
+from modelyard_common.launch import LAST_REQUEST_METRIC
 from modelyard_serving.admission.admit import Cost, admit
 from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.admission.capacity import Capacity
@@ -22,6 +23,7 @@ class OpenRequests:
         Gauge("modelyard_requests_open", "POST requests that have not ended.", registry=metrics).set_function(
             lambda: self._requests.used
         )
+        self._last = Gauge(LAST_REQUEST_METRIC, "When a POST request was last admitted.", registry=metrics)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "POST":
@@ -35,7 +37,8 @@ class OpenRequests:
             return message
 
         try:
-            admit(usage, Cost(self._requests, opens_request=True))
+            admit(usage, Cost(self._requests))
         except RequestError as refusal:
             return await error_response(refusal, scope["path"])(scope, receive, send)
+        self._last.set_to_current_time()
         return await self._app(scope, receive_admitted, send)

@@ -1,56 +1,55 @@
-"""Applies each caller's rate limits, and reports what is left. Each replica enforces its own share."""
+"""Applies the deployment's rate limits to each caller, and reports what is left."""
 
-import logging
-import math
-import time
-from pathlib import Path
+from functools import cache
 
-from pydantic import ValidationError
+from fastapi import Request, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from modelyard.resources.rate_limits import CallerLimits
+from modelyard_common.callers.limiter import LIMITS_PATH, Limiter
 from modelyard_common.launch import ReplicaLimits
-from modelyard_serving.admission.callers import Caller, request_usage
-from modelyard_serving.secret_files import REREAD_SECONDS, read_text
-
-logger = logging.getLogger(__name__)
+from modelyard_common.pod_client import pod_session
+from modelyard_serving.admission.admit import refusing_over_limit
+from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.errors import RateLimitError
+from modelyard_serving.responses.errors import error_response
+from modelyard_serving.server.addresses import address_of
+from modelyard_serving.server.settings_file import SettingsFile
 
 
 class RateLimits:
-    def __init__(self, app: ASGIApp, file: Path) -> None:
-        self._app, self._file = app, file
-        self._text, self._read_at, self._settings = "", -math.inf, ReplicaLimits()
+    def __init__(self, app: ASGIApp, file: str) -> None:
+        self._app, self._file = app, SettingsFile(file, ReplicaLimits())
+        self._limiter = Limiter(lambda: self._file.current().peers, cache(pod_session))
 
-    def _current(self) -> ReplicaLimits:
-        """The current rate limits. The kubelet rewrites the file when the spec or replica count changes."""
-        if time.monotonic() - self._read_at > REREAD_SECONDS:
-            text, self._read_at = read_text(self._file), time.monotonic()
-            if text != self._text:
-                self._text = text
-                try:
-                    self._settings = ReplicaLimits.model_validate_json(text, extra="ignore")
-                except ValidationError:
-                    logger.warning("%s cannot be read, so the limits stay as they were.", self._file)
-        return self._settings
+    def with_peers(self, app: ASGIApp) -> ASGIApp:
+        """Answers the other replicas, which have no key and are no callers."""
 
-    def _configure(self, caller: Caller) -> None:
-        settings = self._current()
-        limits, replicas = settings.limits.of(caller.name), settings.replicas
-        caller.requests.configure(limits.requests_per_minute, replicas)
-        caller.tokens.configure(limits.tokens_per_minute, replicas)
-        caller.concurrency, caller.replicas = limits.concurrency, replicas
+        async def call(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["path"] != LIMITS_PATH:
+                return await app(scope, receive, send)
+            response = Response(status_code=403)
+            if self._limiter.is_peer(address_of(scope, "client")):
+                response = Response(await self._limiter.answer(await Request(scope, receive).body()))
+            return await response(scope, receive, send)
+
+        return call
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] != "POST":
+        usage = request_usage()
+        limits = self._file.current().limits.of(caller := usage.caller.name)
+        if scope["method"] != "POST" or limits == CallerLimits():
             return await self._app(scope, receive, send)
-        self._configure(caller := request_usage().caller)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                added = caller.requests.headers("requests") | caller.tokens.headers("tokens")
-                message["headers"] = [
-                    *message["headers"],
-                    *((a.encode(), b.encode()) for a, b in added.items()),
-                ]
+                added = self._limiter.allowance(caller).headers().items()
+                message["headers"] = [*message["headers"], *((a.encode(), b.encode()) for a, b in added)]
             await send(message)
 
+        try:
+            with refusing_over_limit():
+                usage.permit = await self._limiter.admit(caller, limits)
+        except RateLimitError as refusal:
+            return await error_response(refusal, scope["path"])(scope, receive, send_with_headers)
         return await self._app(scope, receive, send_with_headers)

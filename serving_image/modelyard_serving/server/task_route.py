@@ -17,6 +17,7 @@ from modelyard.wire.base import ADAPTER_HEADER, FINGERPRINT_HEADER, MODEL_HEADER
 from modelyard.wire.json_text import read_json
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_common.body_limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
+from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.admission.identity import answering_as
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
 from modelyard_serving.responses.errors import error_response
@@ -41,6 +42,9 @@ class _JsonRequest(Request):
             raise BadRequestError(f"The body is not valid JSON: {error}.") from None
         if not isinstance(self._document, dict):
             raise BadRequestError("The body must be a JSON object.")
+        if self._document.get("service_tier") == "flex":
+            del self._document["service_tier"]
+            request_usage().become_flex()
 
     async def body(self) -> bytes:
         return self._content

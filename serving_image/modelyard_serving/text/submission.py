@@ -21,7 +21,9 @@ class Submission:
         self.prompt_tokens = len(request.prompt) if counts_prompt else 0
         self.cached_tokens = 0
         self._has_counted_prompt = self.has_ended = False
-        own = replace(request, caller=usage.caller.name, cache_salt=usage.caller.cache_salt)
+        own = replace(
+            request, caller=usage.caller.name, priority=usage.priority, cache_salt=usage.caller.cache_salt
+        )
         self.handle = engine.submit(own, self._take)
 
     def _count(self, cached: int, generated: int) -> None:

@@ -193,10 +193,10 @@ def test_replies_are_the_same_when_paused_and_preempted_for_another_caller(famil
     core.add(preempted)
     with torch.inference_mode():
         step(3)
-        paused.paused = True
+        paused.is_unread = True
         step(2)
         assert paused.num_output_tokens == 3
-        paused.paused = False
+        paused.is_unread = False
         core.add(other)
         left = {paused, preempted, other}
         while left:

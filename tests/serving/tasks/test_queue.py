@@ -3,6 +3,9 @@ import threading
 
 import pytest
 
+from modelyard.resources.rate_limits import CallerLimits
+from modelyard_common.callers.limiter import Limiter
+from modelyard_common.launch import Peers
 from modelyard_serving.admission.batch_queue import BatchItem, BatchQueue
 from modelyard_serving.admission.callers import counting_usage
 from modelyard_serving.errors import QueueFullError
@@ -70,9 +73,10 @@ def test_a_request_that_ends_early_counts_the_tokens_of_the_items_that_were_star
         checkpoint()
 
     async def leave_during_the_first():
+        usage.permit = await Limiter(Peers, None).admit("", CallerLimits())
         task = asyncio.create_task(BatchQueue(compute, 9).run([BatchItem(0, 30), BatchItem(1, 12)], 42))
         await asyncio.to_thread(busy.wait, 10)
-        assert usage.caller.tokens.reserved == 42
+        assert usage.permit.allowance.tokens.reserved == 42
         task.cancel()
         await asyncio.wait([task])
         free.set()
@@ -80,7 +84,7 @@ def test_a_request_that_ends_early_counts_the_tokens_of_the_items_that_were_star
     with counting_usage() as usage:
         asyncio.run(leave_during_the_first())
         usage.end()
-    assert (usage.prompt_tokens, usage.caller.tokens.reserved) == (30, 0)
+    assert (usage.prompt_tokens, usage.permit.allowance.tokens.reserved) == (30, 0)
 
 
 @pytest.mark.parametrize("most_waiting", [1, 2])

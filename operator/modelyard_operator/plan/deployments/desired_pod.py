@@ -12,7 +12,7 @@ from modelyard_common.engines import engine_problem
 from modelyard_common.launch import ServedAdapter, ServingSpec, remote_code_problem
 from modelyard_common.nodes import mig_vram
 from modelyard_operator.manifests.files import Imported, PodFiles
-from modelyard_operator.manifests.rate_limits import LIMITS_FILE, limits_mount
+from modelyard_operator.manifests.pod_settings import LIMITS_FILE, TRUST_FILE, settings_mounts
 from modelyard_operator.manifests.workloads import CALLER_KEYS_FILE, KEY_FILE, ServingPod, serving_pod
 from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.permissions import REMOTE_CODE_SWITCH, forbidden_spec, forbidden_vllm_args
@@ -66,6 +66,7 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
         caller_keys_file=keys and str(CALLER_KEYS_FILE if keys.key else CALLER_KEYS_FILE.parent),
         caller_keys_secret=keys,
         limits_file=LIMITS_FILE if spec.limits else None,
+        trust_file=TRUST_FILE if spec.require_caller else None,
         adapters=tuple(ServedAdapter(name=name, folder=files.folder(one)) for name, one in adapters.items()),
     )
 
@@ -142,6 +143,5 @@ def desired_pod(
     serving = _serving_spec(request, files, adapters)
     if objection := _objection(serving, imported, settings) or _about_placement(request.needs, files):
         return objection
-    mounts = [limits_mount(deployment)] if deployment.spec.limits else []
-    pod = serving_pod(serving, request.needs, files, request.pod, settings, mounts)
+    pod = serving_pod(serving, request.needs, files, request.pod, settings, settings_mounts(deployment))
     return DesiredPod(pod, request, files.imported)

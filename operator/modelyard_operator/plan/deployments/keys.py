@@ -26,11 +26,13 @@ MESSAGES = {
 
 
 def _needs_key(deployment: ModelDeployment, settings: Settings) -> bool:
-    return deployment.spec.api_key_secret_ref is not None or settings.require_api_key
+    return bool(
+        deployment.spec.api_key_secret_ref or deployment.spec.require_caller or settings.require_api_key
+    )
 
 
 def _is_open(workload: Workload | None) -> bool:
-    return workload is not None and not workload.wants_key
+    return workload is not None and not (workload.wants_key or workload.requires_caller)
 
 
 def _stored(deployment: ModelDeployment) -> Condition | None:

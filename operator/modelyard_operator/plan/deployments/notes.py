@@ -6,6 +6,7 @@ from modelyard.resources.reasons import Reason
 from modelyard_common.launch import LONGEST_MESSAGE
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.callers import NO_CALLERS
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.requests import is_large
@@ -76,6 +77,8 @@ def unknown_callers(rollout: Rollout, cluster: ClusterState) -> list[str]:
 def notes(
     rollout: Rollout, condition: ReadyCondition, cluster: ClusterState, settings: Settings
 ) -> Iterator[str]:
+    if rollout.deployment.spec.require_caller and not cluster.has_callers:
+        yield NO_CALLERS
     if unknown := unknown_callers(rollout, cluster):
         yield f"limits.callers names {', '.join(unknown)}, for which apiKeySecretRef has no key."
     if (report := cluster.key_report(cluster.running(rollout.serving))) and report.unusable:

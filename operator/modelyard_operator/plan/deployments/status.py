@@ -86,5 +86,8 @@ def deployment_status(
         detected_engine=engine,
         sized_for=sized_for,
         last_preemption=cluster.preemptions.get(deployment.metadata.uid or "", before.last_preemption),
+        last_used=None
+        if deployment.spec.replicas
+        else cluster.last_used.get(deployment.metadata.uid or "", before.last_used),
         unknown_callers=unknown_callers(rollout, cluster) or None,
     )

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 
 from modelyard.resources.reasons import Phase, Reason
-from modelyard_common.launch import ReplicaLimits
 from modelyard_operator.manifests import services
 from modelyard_operator.manifests.envelope import Manifest
-from modelyard_operator.manifests.rate_limits import limits_config_map
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import desired_pod
 from modelyard_operator.plan.deployments.history import record_history
 from modelyard_operator.plan.deployments.keys import fail_closed, missing_keys
+from modelyard_operator.plan.deployments.pod_settings import plan_pod_settings, settings_problem
 from modelyard_operator.plan.deployments.policies import plan_policies, workloads_to_apply
 from modelyard_operator.plan.deployments.readiness import ready_condition
 from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
@@ -29,7 +28,7 @@ from modelyard_operator.plan.imports.download import Imports
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.plan.scaling.conditions import autoscaled_condition, capacity_condition
-from modelyard_operator.plan.scaling.gateway import way_to_gateway
+from modelyard_operator.plan.scaling.gateway import admits_only_callers, way_to_gateway
 from modelyard_operator.plan.scaling.replicas import awake_for_new_pod
 from modelyard_operator.settings import Settings
 
@@ -51,20 +50,16 @@ def _expose(
 ) -> StepResult[ReadyCondition]:
     """Plans one deployment's Service, status and history."""
     deployment = rollout.deployment
-    objects = [service := services.service(deployment, rollout.serving)]
+    is_behind_gateway = bool(cluster.gateway_url) and admits_only_callers(rollout, cluster)
+    objects = [service := services.service(deployment, rollout.serving, selects_pods=not is_behind_gateway)]
     refused = rejection(service.kind, service.name, cluster)
     about_pods = capacity_condition(rollout, ready_condition(rollout, cluster, settings), cluster)
     condition = (
         refused or missing_keys(rollout, cluster) or autoscaled_condition(rollout, about_pods, cluster)
     )
-    if limits := deployment.spec.limits:
-        ready = serving.ready if (serving := cluster.running(rollout.serving)) else 0
-        objects.append(
-            written := limits_config_map(deployment, ReplicaLimits(limits=limits, replicas=ready or 1))
-        )
-        condition = rejection(written.kind, written.name, cluster) or condition
+    condition = settings_problem(rollout, cluster) or condition
     reachable = not refused or service.name in cluster.services
-    if reachable and not _has_pods(rollout, workloads, cluster):
+    if reachable and (is_behind_gateway or not _has_pods(rollout, workloads, cluster)):
         objects += way_to_gateway(rollout, cluster)
     status = deployment_status(rollout, condition, reachable, cluster, settings)
     history = record_history(deployment, condition, cluster)
@@ -91,6 +86,10 @@ def plan_deployments(
     policies = plan_policies(rollouts, cluster)
     workloads = Plan(objects=workloads_to_apply(manifests, policies, cluster))
     workloads += keep_previous_workloads(rollouts, stuck, cluster)
-    parts = [policies, *(part for _, part in (*checked, *exposed))]
+    parts = [
+        policies,
+        plan_pod_settings(rollouts, cluster, settings),
+        *(part for _, part in (*checked, *exposed)),
+    ]
     parts += [claim_templates(requests.values()), cache_claims(rollouts, settings), plan_workers(cluster)]
     return rollouts, Plan.of([handovers, workloads, *parts, disruption_budgets(rollouts, workloads, cluster)])

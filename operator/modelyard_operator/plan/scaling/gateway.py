@@ -9,6 +9,14 @@ from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.result import ReadyCondition
 
 
+def admits_only_callers(rollout: Rollout, cluster: ClusterState) -> bool:
+    """While pods that check a Secret's keys still serve, those keys work. The reverse holds too."""
+    serving = cluster.running(rollout.serving)
+    if serving and (serving.requires_caller or serving.wants_key):
+        return serving.requires_caller
+    return bool(rollout.deployment.spec.require_caller)
+
+
 def _without_pod(rollout: Rollout, condition: ReadyCondition) -> GatewayAction:
     spec = rollout.deployment.spec
     if spec.replicas == 0 and spec.autoscaling is None:
@@ -45,12 +53,14 @@ def gateway_status(
         without_adapter="Refuse" if is_hopeless else "Fallback",
         adapters=list(serving.adapters if serving else ()) or None,
         wake_port=cluster.wake_ports.get(rollout.deployment.metadata.uid or ""),
+        require_caller=admits_only_callers(rollout, cluster) or None,
+        api_key_secret_ref=serving and serving.keys,
         key_hashes=_key_hashes(rollout, cluster),
     )
 
 
 def way_to_gateway(rollout: Rollout, cluster: ClusterState) -> list[Manifest]:
-    """The EndpointSlice that points the Service at the gateway, for a model that has no ready pod."""
+    """The EndpointSlice that points the Service at the gateway, in place of the model's pods."""
     port = cluster.wake_ports.get(rollout.deployment.metadata.uid or "")
     can_wake = cluster.gateway_url and cluster.gateways
     return [wake_slice(rollout.deployment, list(cluster.gateways), port)] if port and can_wake else []

@@ -4,10 +4,11 @@ import {Model} from "./api.js";
 import {compare} from "./compare.js";
 import {byId, el, fill, hint, say, showError} from "./dom.js";
 import {copyAndShow} from "./exporting.js";
-import {askForKey} from "./keys.js";
+import {askForKey, keyOf} from "./keys.js";
 import {curl, python} from "./snippets.js";
 import {storage} from "./storage.js";
 import {VIEWS} from "./tasks.js";
+import {usage} from "./usage.js";
 
 const POLL_MILLISECONDS = 1000, SILENCE_MILLISECONDS = 10_000;
 const LOST = {state: "No connection", mood: "failed", advice: ""};
@@ -27,16 +28,21 @@ const list = namespace ? new Model(`${namespace}/`, `the namespace ${namespace}`
 
 // A view stays alive when another is opened, so that its reply goes on.
 const views = new Map(), buttons = new Map();
-let listed = config.models ?? null, failure = null, current = null, shown = null, facts = {};
+let listed = config.models ?? null, failure = null, current = null, shown = null, facts = {}, hasCallers = false;
 
 async function readList(signal) {
-  ({models: listed} = await list.json(namespace ? "status" : "ui/config.json", signal));
+  ({models: listed, hasCallers} = await list.json(namespace ? "status" : "ui/config.json", signal));
   return listed;
 }
 
 const modelOf = ({path, name, id}) => new Model(namespace ? `${namespace}/${path}/` : "./", name, {
   id, list: namespace && list, findId: async (signal) => (await readList(signal)).find((one) => !namespace || one.path === path)?.id,
 });
+// The views that belong to no one model, by their name in the URL.
+const OTHER_VIEWS = {
+  compare: {title: "Side by side", make: (name) => compare(name, choices), isOffered: () => choices().size > 1},
+  usage: {title: "Usage", make: () => usage(list), isOffered: () => hasCallers},
+};
 const stateOf = (entry) => (failure ? LOST : listed.includes(entry) ? entry : DELETED);
 const dot = ({state, mood}) => el("span", {className: `state ${mood}`}, state);
 // A route may have a deployment's name. Its path then tells them apart.
@@ -75,12 +81,12 @@ function refill(node, ...children) {
 }
 
 // The buttons stay, so that the keyboard's focus does.
-function drawList(isComparing) {
+function drawList(other) {
   for (const entry of listed) {
     if (!buttons.has(entry.path)) buttons.set(entry.path, byId("models").appendChild(el("button")));
     const kind = entry.path.startsWith("routes/") ? "route" : entry.task ?? "model";
     const node = Object.assign(buttons.get(entry.path), {
-      onclick: () => navigate({model: nameOf(entry)}), ariaCurrent: entry === current && !isComparing ? "true" : null,
+      onclick: () => navigate({model: nameOf(entry)}), ariaCurrent: entry === current && !other ? "true" : null,
     });
     refill(node, entry.name, el("span", {className: "hint"}, dot(stateOf(entry)), ` · ${kind}`));
   }
@@ -98,8 +104,8 @@ function choose() {
   return named(asked) ?? (isStillAsked ? current : null);
 }
 
-function problem(isComparing) {
-  if (failure || current || isComparing) return failure?.message;
+function problem(other) {
+  if (failure || current || other) return failure?.message;
   if (!namespace) return "The model has been deleted.";
   const asked = query().get("model");
   return asked ? `The namespace ${namespace} has no model called ${asked}, or none for you.` : `The namespace ${namespace} has no model on the gateway.`;
@@ -108,23 +114,26 @@ function problem(isComparing) {
 function draw() {
   if (!listed) return showError(byId("error"), failure);
   current = choose();
-  const isComparing = query().get("view") === "compare", entry = isComparing ? null : current;
-  const title = isComparing ? "Side by side" : entry?.name ?? "Modelyard";
+  const asked = query().get("view"), other = Object.hasOwn(OTHER_VIEWS, asked) && OTHER_VIEWS[asked], entry = other ? null : current;
+  const title = other.title ?? entry?.name ?? "Modelyard";
   // While a model is imported again, its task is unknown, and its view stays.
   const stays = entry && !entry.task && shown?.path === entry.path ? shown : null;
   const view = VIEWS[entry?.task] ? viewOf(`${namespace ? entry.path : ""} ${entry.task}`, VIEWS[entry.task]) : stays;
   if (view) Object.assign(view, {path: entry.path, model: modelOf(entry)});
-  mount(isComparing ? viewOf("compare", (name) => compare(name, choices)) : view);
+  mount(other ? viewOf(asked, other.make) : view);
   shown?.refresh?.();
   say(byId("title"), title);
-  document.title = entry || isComparing ? `${title} · Modelyard` : title;
+  document.title = entry || other ? `${title} · Modelyard` : title;
   refill(byId("state"), entry && (failure || !config.probe) && dot(stateOf(entry)));
   say(byId("advice"), [entry && stateOf(entry).advice, storage.isFull && FULL].filter(Boolean).join(" "));
-  say(byId("error"), problem(isComparing));
-  Object.assign(byId("compare"), {hidden: !isComparing && choices().size < 2, ariaPressed: String(isComparing)});
+  say(byId("error"), problem(other));
+  for (const [name, {isOffered}] of Object.entries(OTHER_VIEWS)) {
+    Object.assign(byId(name), {hidden: asked !== name && !isOffered(), ariaPressed: String(asked === name)});
+  }
+  byId("caller-key").hidden = !hasCallers || Boolean(keyOf(list));
   byId("copy-curl").disabled = byId("copy-python").disabled = !shown;
   byId("change-key").disabled = !entry && !namespace;
-  if (namespace) drawList(isComparing);
+  if (namespace) drawList(other);
 }
 
 async function poll() {
@@ -177,7 +186,8 @@ byId("copy-curl").onclick = () => copyCall(curl);
 byId("copy-python").onclick = () => copyCall(python);
 byId("change-key").onclick = changeKey;
 byId("change-key").disabled = false;
-byId("compare").onclick = () => navigate(query().has("view") ? {} : {view: "compare"});
+byId("caller-key").onclick = () => askForKey(list);
+for (const view of Object.keys(OTHER_VIEWS)) byId(view).onclick = () => navigate(query().get("view") === view ? {} : {view});
 byId("menu").onclick = ({currentTarget: menu}) => { menu.ariaExpanded = String(menu.ariaExpanded !== "true"); };
 byId("menu").hidden = byId("namespace").hidden = !namespace;
 byId("namespace").elements.namespace.value = namespace;

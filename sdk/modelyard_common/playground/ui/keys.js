@@ -1,10 +1,12 @@
 // A key is stored under its model's id, so that it never goes to a later model of the same name.
 
 import {byId, say} from "./dom.js";
+import {tabStorage} from "./storage.js";
 
-const slot = (model) => `key ${model.base} ${model.id}`;
-export const keyOf = (model) => sessionStorage.getItem(slot(model));
-export const forgetKey = (model) => sessionStorage.removeItem(slot(model));
+// A ModelCaller has one key for all of its models, and the gateway passes it to none of them.
+const slot = (model) => (model.id === "callers" ? slot(model.list) : `key ${model.base} ${model.id}`);
+export const keyOf = (model) => tabStorage.getItem(slot(model));
+export const forgetKey = (model) => tabStorage.removeItem(slot(model));
 
 function dialogFor(model, refusal) {
   const dialog = byId("key"), input = dialog.querySelector("input");
@@ -18,7 +20,7 @@ function dialogFor(model, refusal) {
   input.select();
   return new Promise((resolve) => {
     dialog.onclose = () => {
-      if (dialog.returnValue === "given") sessionStorage.setItem(slot(model), input.value.trim());
+      if (dialog.returnValue === "given") tabStorage.setItem(slot(model), input.value.trim());
       if (dialog.returnValue === "forget") forgetKey(model);
       input.value = "";
       resolve(dialog.returnValue === "given");

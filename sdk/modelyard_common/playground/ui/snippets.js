@@ -68,7 +68,7 @@ export function python(model, call) {
   return `${block(imports)}
 import requests
 
-response = requests.post(
+response = requests.${call.body || call.form ? "post" : "get"}(
 ${block(parts, "    ", ",")})
 if not response.ok:
     raise SystemExit(response.text)

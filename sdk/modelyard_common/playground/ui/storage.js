@@ -10,14 +10,25 @@ export const storage = {isFull: false};
 const done = (request) => new Promise((resolve, reject) => {
   Object.assign(request, {onsuccess: () => resolve(request.result), onerror: () => reject(request.error)});
 });
-const database = done(Object.assign(indexedDB.open("modelyard"), {
+const database = (async () => done(Object.assign(indexedDB.open("modelyard"), {
   onupgradeneeded: ({target}) => target.result.createObjectStore("files"),
-}));
+})))();
 const files = async () => (await database).transaction("files", "readwrite").objectStore("files");
 const noteFull = () => Object.assign(storage, {isFull: true});
 
+// A browser that blocks storage throws at its very name. Things then last until a reload.
+export const tabStorage = (() => {
+  try {
+    return sessionStorage;
+  } catch {
+    const items = new Map();
+    noteFull();
+    return {getItem: (name) => items.get(name) ?? null, setItem: items.set.bind(items), removeItem: items.delete.bind(items)};
+  }
+})();
+
 async function restoreFiles() {
-  const store = await files(), saved = Object.values(sessionStorage).join();
+  const store = await files(), saved = Object.values(tabStorage).join();
   for (const id of await done(store.getAllKeys())) {
     if (saved.includes(id)) ids.set(restored.set(id, await done(store.get(id))).get(id), id);
     else if (Date.now() - parseInt(id) > DAY_MILLISECONDS) store.delete(id);
@@ -39,10 +50,10 @@ function withFiles(_, value) {
 
 // The state that was saved under a name, and the function that saves it again.
 export function kept(name, initial) {
-  const state = {...initial, ...JSON.parse(sessionStorage.getItem(name), withFiles)};
+  const state = {...initial, ...JSON.parse(tabStorage.getItem(name), withFiles)};
   const save = () => {
     try {
-      sessionStorage.setItem(name, JSON.stringify(state, (_, one) => (one instanceof Blob ? {$file: idOf(one)} : one)));
+      tabStorage.setItem(name, JSON.stringify(state, (_, one) => (one instanceof Blob ? {$file: idOf(one)} : one)));
     } catch {
       noteFull();
     }

@@ -41,10 +41,10 @@ class _Handle:
             self.inbox.put(None)
 
     def pause(self) -> None:
-        self.sequence.paused = True
+        self.sequence.is_unread = True
 
     def resume(self) -> None:
-        self.sequence.paused = False
+        self.sequence.is_unread = False
         self.inbox.put(None)
 
     def has_started(self) -> bool:
@@ -138,7 +138,7 @@ class BuiltinEngine:
                 self._step(core)
 
     def _has_work(self) -> bool:
-        return any(sequence.cancelled or not sequence.paused for sequence in self._active)
+        return any(sequence.cancelled or not sequence.is_unread for sequence in self._active)
 
     def _read_inbox(self, core: EngineCore, *, waits: bool) -> None:
         while not self._inbox.empty() or (waits and not self._has_work()):
@@ -154,6 +154,10 @@ class BuiltinEngine:
 
     def _step(self, core: EngineCore) -> None:
         self._step_began = time.monotonic()
+        if flex := [sequence for sequence in self._active if sequence.is_flex]:
+            others_have_work = any(not (one.is_flex or one.is_unread) for one in self._active)
+            for sequence in flex:
+                sequence.yields = others_have_work
         results = core.step()
         self._step_began = None
         self._remove(core, [sequence for sequence, result in results if _has_ended(result)])

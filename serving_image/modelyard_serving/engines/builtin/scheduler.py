@@ -65,7 +65,7 @@ def _is_paused(sequence: Sequence) -> bool:
 
 
 class Scheduler:
-    """Schedules sequences by rank: each caller's first sequence, then each caller's second, and so on.
+    """Schedules by priority, and then by rank: each caller's first sequence, then each second, and so on.
 
     A waiting sequence joins that order when it is its caller's turn. A sequence that lacks a slot or blocks
     preempts sequences from the end of the order. The KV cache can hold the longest sequence, so the first one
@@ -89,7 +89,7 @@ class Scheduler:
         # Paused sequences keep their slots and blocks until another sequence needs them.
         self.paused: list[Sequence] = []
         self.waiting: list[Sequence] = []
-        self._turns = Turns[Sequence](attrgetter("caller"))
+        self._turns = Turns[Sequence]()
         # A cap on each caller's running sequences, for models with a state, whose preempted sequences start
         # over. It is set when a caller's sequence is preempted, and lifted when one of that caller's
         # sequences ends.
@@ -181,7 +181,7 @@ class Scheduler:
                 sequence.rank = counts.get(caller := sequence.caller, 0)
                 counts[caller] = sequence.rank + 1
                 self.running.append(sequence)
-        self.running.sort(key=attrgetter("rank"))
+        self.running.sort(key=attrgetter("order"))
 
     @property
     def _free_slots(self) -> int:
@@ -214,7 +214,7 @@ class Scheduler:
     def _may_start(self, arriving: Sequence, index: int, budget: int, short: float) -> bool:
         """Whether `arriving` belongs at `index` in the order, and the step has tokens left for it."""
         behind = len(self.running) - index
-        if (behind and arriving.rank >= self.running[index].rank) or budget <= behind:
+        if (behind and arriving.order >= self.running[index].order) or budget <= behind:
             return False
         if self._shared_steps and arriving.rank and short == math.inf:
             # Spreads one caller's burst over several steps, since a new request waits for the running step.
@@ -225,7 +225,7 @@ class Scheduler:
     def _wanted_later(self, index: int, short: float, arriving: Sequence | None) -> int:
         """The tokens that the sequences behind a long prefill could compute in this step."""
         later = {*self.running[index:], *islice(self._admissible(short), self._free_slots)}
-        if arriving and (self.paused or any(arriving.rank < one.rank for one in self.running[index:])):
+        if arriving and (self.paused or any(arriving.order < one.order for one in self.running[index:])):
             later.add(arriving)
         return sum(len(one.tokens) - one.num_computed_tokens for one in later)
 

@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from http import HTTPStatus
 from pathlib import Path
 from tempfile import mkdtemp
@@ -109,19 +109,24 @@ class VllmEngine:
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle:
         if problem := self.problem():
             raise NotReadyError(problem)
-        # With no named callers, vLLM schedules first come, first served, which takes no priority.
-        priority = self._priorities.take(request.caller) if request.caller else 0
+        priority = self._priorities.take(request.caller, request.priority)
         relayed = RelayedRequest(request, listener, priority, self._active, self.max_num_seqs)
         relayed.task = asyncio.create_task(self._relay(relayed))
         relayed.task.add_done_callback(lambda _: self._forget(relayed))
         self._active.add(relayed)
+        self._let_flex_yield()
         return relayed
 
     def _forget(self, relayed: RelayedRequest) -> None:
-        if caller := relayed.sequence.caller:
-            has_started = not relayed.task.cancelled() or relayed.sequence.num_output_tokens > 0
-            self._priorities.end(caller, has_started=has_started)
+        has_started = not relayed.task.cancelled() or relayed.sequence.num_output_tokens > 0
+        self._priorities.end(relayed.sequence.caller, has_started=has_started)
         self._active.remove(relayed)
+        self._let_flex_yield()
+
+    def _let_flex_yield(self) -> None:
+        flex = [one for one in self._active if one.sequence.is_flex]
+        for relayed in flex:
+            relayed.set_yielding(len(flex) < len(self._active))
 
     def request_counts(self) -> tuple[int, int]:
         running = sum(one.sequence.num_output_tokens > 0 for one in self._active)
@@ -160,6 +165,7 @@ class VllmEngine:
         for at, token in enumerate(choice["token_ids"]):
             score = wire.reply_score(choice["logprobs"]["content"][at], sequence.request)
             if (output := sequence.append(token, score)).finish:
+                relayed.is_whole = True
                 return output
             relayed.listener(output)
         # vLLM may count more tokens for an image, and so reach the end of the context first.
@@ -196,7 +202,7 @@ class VllmEngine:
             await self._score_prompt(relayed)
         if not sequence.request.max_new_tokens:
             return EngineOutput(None, "length", 0, None, sequence.prompt_logprobs)
-        while (last := await self._generate(relayed)) is None:
+        while (last := await relayed.unless_yielding(partial(self._generate, relayed))) is None:
             await relayed.resumed.wait()
         return last
 

@@ -83,7 +83,7 @@ def options(model: ServedModel) -> list[str]:
         "pipeline-parallel-size": spec.nodes,
         "kv-cache-memory-bytes": _kv_cache_bytes(model, gpus),
         "gpu-memory-utilization": vram_share(spec.vram_bytes) if on_gpu else None,
-        "scheduling-policy": "priority" if spec.names_callers else None,
+        "scheduling-policy": "priority",
         "speculative-config": _speculative_config(spec),
         # Without this limit, vLLM would reserve memory for the longest video.
         "limit-mm-per-prompt": json.dumps({"video": 0, "audio": 0}) if sees else None,

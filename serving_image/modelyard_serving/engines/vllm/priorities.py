@@ -2,6 +2,9 @@
 
 from collections import defaultdict, deque
 
+# A step of a request's own priority outweighs any number of turns.
+TURNS = 2**40
+
 
 class Priorities:
     """Fair queuing: a caller's requests get successive numbers, and the lowest number runs first.
@@ -16,10 +19,10 @@ class Priorities:
         self._open = defaultdict[str, deque[int]](deque)
         self._next = defaultdict[str, int](int)
 
-    def take(self, caller: str) -> int:
+    def take(self, caller: str, priority: int = 0) -> int:
         own = self._open[caller]
         own.append(max(self._served, own[-1] + 1 if own else self._next[caller]))
-        return own[-1]
+        return own[-1] - priority * TURNS
 
     def end(self, caller: str, *, has_started: bool) -> None:
         """Ends a request. A started one retires the caller's lowest number, whichever request it was.

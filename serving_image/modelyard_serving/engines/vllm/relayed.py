@@ -1,9 +1,10 @@
 """A request that is relayed to vLLM. vLLM cannot pause one, so it is aborted and later continued."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from modelyard_serving.engines.interface import EngineRequest, Listener
+from modelyard_serving.engines.interface import EngineOutput, EngineRequest, Listener
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.engines.vllm.wire import LOWEST_TEMPERATURE
 from modelyard_serving.errors import TooSlowError
@@ -38,6 +39,32 @@ class RelayedRequest:
         self.resumed = asyncio.Event()
         self.resumed.set()
         self._paused_at = 0
+        # True once the last token has come, and only vLLM's count of cached tokens is still to come.
+        self.is_whole = False
+        self._may_run = asyncio.Event()
+        self._may_run.set()
+        self._running: asyncio.Timeout | None = None
+
+    def set_yielding(self, yields: bool) -> None:
+        """For a flex request. One that has begun and cannot be continued only has the lowest priority."""
+        (self._may_run.clear if yields else self._may_run.set)()
+        can_stop = _can_continue(self.sequence.request) or not self.sequence.num_output_tokens
+        if yields and can_stop and not self.is_whole and self._running and self._running.when() is None:
+            self._running.reschedule(0)
+
+    async def unless_yielding(
+        self, generate: Callable[[], Awaitable[EngineOutput | None]]
+    ) -> EngineOutput | None:
+        """Runs `generate` once the request may run. Gives None if it had to yield before its end."""
+        while not self._may_run.is_set():
+            await self._may_run.wait()
+        try:
+            async with asyncio.timeout(None) as self._running:
+                return await generate()
+        except TimeoutError:
+            return None
+        finally:
+            self._running = None
 
     def cancel(self) -> None:
         self.listener = lambda _: None
@@ -54,6 +81,8 @@ class RelayedRequest:
         """vLLM reports nothing before the first token, so until then this guesses from the queue order."""
         if self.sequence.num_output_tokens:
             return True
+        if not self._may_run.is_set():
+            return False
         place = (self.priority, self.sequence.arrival)
         ahead = sum(
             one.sequence.num_output_tokens > 0 or (one.priority, one.sequence.arrival) < place

@@ -25,7 +25,7 @@ class SerialCore:
     def __init__(self, runner: ModelRunner, model: TransformersModel, why: str) -> None:
         self.runner, self._model, self._module, self._why = runner, model, model.module, why
         self._queue: list[Sequence] = []
-        self._turns = Turns[Sequence](lambda one: one.caller)
+        self._turns = Turns[Sequence]()
         # The sequence that the cache belongs to.
         self._current: Sequence | None = None
         self._cache: dict[str, object] = {}

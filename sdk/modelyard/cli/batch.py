@@ -1,0 +1,204 @@
+"""The `batch` command. Results are written in the input's order, so the output alone says where to resume."""
+
+import asyncio
+import hashlib
+import json
+import re
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from http import HTTPStatus
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+import httpx2
+
+from modelyard import ModelyardError
+from modelyard.cli import options
+from modelyard.cli.output import note
+from modelyard.cli.request_files import lines_of, object_of
+from modelyard.clients.failures import Retries, is_worth_retrying, refusal
+from modelyard.cluster.reaching import gateway_url, way_to_gateway
+from modelyard.resources.schema import Json
+from modelyard.wire.base import KEY_HEADER
+
+# How many lines may be done ahead of a slow one, for each request at a time. A kill loses only those.
+AHEAD = 8
+# The tries of a request that the server fails, and of one for which there is no server.
+FAULT_TRIES, OUTAGE_TRIES = 3, 8
+PATH = re.compile(r"(/[a-z0-9_]+)+")
+
+
+def _id(number: int, line: str) -> str:
+    return f"batch_req_{number}_{hashlib.sha256(line.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def _lock(output: BinaryIO, path: Path) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(output, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ModelyardError(f"Another batch is writing to {path}.") from None
+
+
+def _has_failed(result: Json) -> bool:
+    return bool(result["error"]) or result["response"]["status_code"] != HTTPStatus.OK
+
+
+def _resume(output: BinaryIO, source: Path, path: Path) -> tuple[int, int]:
+    """Counts the results and failures that are there, and drops a last line that a kill has cut."""
+    output.seek(0)
+    done, failed, size, lines = 0, 0, 0, lines_of(source)
+    for written in output:
+        start = f'{{"id": "{_id(*next(lines, (0, "")))}"'.encode()
+        if not (written.startswith(start) or start.startswith(written)):
+            raise ModelyardError(
+                f"Line {done + 1} of {path} is no result for {source} as it is now. Name another output."
+            )
+        if not written.endswith(b"\n"):
+            output.truncate(size)
+            break
+        done, failed, size = done + 1, failed + _has_failed(json.loads(written)), size + len(written)
+    return done, failed
+
+
+def _request_of(document: Json) -> tuple[str, Json]:
+    path, body = document.get("url"), document.get("body")
+    if not isinstance(document.get("custom_id"), str):
+        raise ValueError("needs custom_id, as text")
+    if document.get("method", "POST") != "POST":
+        raise ValueError("must have the method POST")
+    if not (isinstance(path, str) and PATH.fullmatch(path)):
+        raise ValueError("needs url, such as /v1/chat/completions")
+    if not isinstance(body, dict) or body.get("stream"):
+        raise ValueError("needs body, as an object that asks for no stream")
+    return path, body | {"service_tier": "flex"}
+
+
+async def _post(http: httpx2.AsyncClient, url: str, body: Json) -> httpx2.Response:
+    """Waits out rate limits. Raises where every further line would fail as well."""
+    pauses, outages, faults = Retries(sys.maxsize), count(1), count(1)
+    while True:
+        try:
+            response = await http.post(
+                url, content=json.dumps(body), headers={"Content-Type": "application/json"}
+            )
+        except httpx2.RequestError as error:
+            if next(outages) >= OUTAGE_TRIES:
+                raise ModelyardError(f"No answer from {url}: {error or type(error).__name__}") from None
+            await asyncio.sleep(pauses.pause())
+            continue
+        status = response.status_code
+        if is_worth_retrying(response) and (
+            status == HTTPStatus.TOO_MANY_REQUESTS or next(outages) < OUTAGE_TRIES
+        ):
+            await asyncio.sleep(pauses.after_refusal(response))
+        elif status in (401, 429, 503):
+            raise refusal(response)
+        elif status in (500, 502, 504) and next(faults) < FAULT_TRIES:
+            await asyncio.sleep(pauses.pause())
+        else:
+            return response
+
+
+class _Run:
+    def __init__(self, http: httpx2.AsyncClient, base: str, concurrency: int) -> None:
+        self._http, self._base = http, base
+        self._slots, self._most_ahead = asyncio.Semaphore(concurrency), AHEAD * concurrency
+
+    async def _result(self, number: int, line: str) -> Json:
+        result: Json = {"id": _id(number, line), "custom_id": None, "response": None, "error": None}
+        try:
+            result["custom_id"] = (document := object_of(line)).get("custom_id")
+            path, body = _request_of(document)
+        except ValueError as error:
+            return result | {"error": {"code": "invalid_request", "message": f"Line {number} {error}."}}
+        async with self._slots:
+            response = await _post(self._http, self._base + path, body)
+        answer: object = response.text
+        with suppress(ValueError):
+            answer = response.json()
+        id_ = response.headers.get("x-request-id")
+        return result | {"response": {"status_code": response.status_code, "request_id": id_, "body": answer}}
+
+    async def each(self, lines: Iterator[tuple[int, str]], write: Callable[[Json], None]) -> None:
+        started = deque[asyncio.Task[Json]]()
+        try:
+            for line in lines:
+                started.append(asyncio.create_task(self._result(*line)))
+                if len(started) >= self._most_ahead:
+                    write(await started.popleft())
+            while started:
+                write(await started.popleft())
+        finally:
+            for task in started:
+                task.cancel()
+            await asyncio.gather(*started, return_exceptions=True)
+
+
+def _way(url: str | None) -> tuple[str, Json]:
+    if url:
+        if not re.match("https?://[^/]", url):
+            raise click.BadParameter("write a URL that begins with http:// or https://", param_hint="--url")
+        return url.rstrip("/").removesuffix("/v1"), {}
+    api = options.open_cluster().api
+    root, http = way_to_gateway(gateway_url(api), api)
+    return f"{root}/{api.namespace}", http
+
+
+@click.command()
+@click.argument("source", metavar="IN", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("target", metavar="OUT", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--url", help="An OpenAI base URL. The namespace's on the gateway when left out.")
+@click.option(
+    "--concurrency", type=click.IntRange(1, 1024), default=64, show_default=True, help="Requests at a time."
+)
+@options.api_key_option
+@options.cluster_options
+def batch(source: Path, target: Path, url: str | None, concurrency: int, api_key: str | None) -> None:
+    """Runs a file of requests on what other callers leave free.
+
+    IN and OUT have the format of OpenAI's Batch API. Run it again, and it goes on where it stopped.
+    """
+    if not source.is_file():
+        raise click.BadParameter("must be a file, since it is read more than once", param_hint="IN")
+    total, (base, settings) = sum(1 for _ in lines_of(source)), _way(url)
+    settings |= {"timeout": httpx2.Timeout(None, connect=10), "limits": httpx2.Limits(max_connections=None)}
+    try:
+        with target.open("a+b") as output:
+            _lock(output, target)
+            done, failed = _resume(output, source, target)
+            lines = (line for at, line in enumerate(lines_of(source)) if at >= done)
+            with click.progressbar(length=total, show_pos=True, file=sys.stderr, label="Requests") as bar:
+                bar.update(done)
+
+                def write(result: Json) -> None:
+                    nonlocal failed
+                    output.write(json.dumps(result).encode() + b"\n")
+                    output.flush()
+                    failed += _has_failed(result)
+                    bar.update(1)
+
+                async def run() -> None:
+                    async with httpx2.AsyncClient(
+                        headers={KEY_HEADER: api_key.strip()} if api_key else {}, **settings
+                    ) as http:
+                        await _Run(http, base, concurrency).each(lines, write)
+
+                try:
+                    asyncio.run(run())
+                except ModelyardError as error:
+                    raise ModelyardError(
+                        f"{error}\nThe results so far are kept. The same command goes on from there."
+                    ) from None
+    except OSError as error:
+        raise ModelyardError(f"{target}: {error.strerror}") from None
+    note(
+        f"{total - failed} of {total} requests succeeded."
+        + f" {target} has the errors of the others." * bool(failed)
+    )
