@@ -13,6 +13,7 @@ nav:
   - index.md
   - Tutorial:
       - tutorial.md
+      - teams.md
   - Run it:
       - install.md
       - production.md
@@ -25,6 +26,7 @@ nav:
       - gateway.md
       - routes.md
       - callers.md
+      - capacity.md
       - security.md
       - operations.md
       - backup.md
@@ -34,6 +36,7 @@ nav:
       - tools.md
       - vision.md
       - lora.md
+      - batch.md
       - hosted.md
       - own-apps.md
   - Reference:

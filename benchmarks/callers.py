@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import mean, quantiles
+from statistics import mean, median, quantiles
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 from urllib.request import urlopen
@@ -28,8 +28,9 @@ from modelyard_common.labels import OURS
 
 PROMPT_TOKENS, REPLY_TOKENS = 32, (16, 80)
 LIMITS = {"requests": {"requestsPerMinute": 30}, "tokens": {"tokensPerMinute": 1500}}
-REPLICAS, SECONDS = 3, 120
+REPLICAS, SECONDS = 3, 60
 SMALL_CACHE = 2048
+FLEX_CLIENTS, CHAT_TOKENS = 96, 48
 UNREAD = {"prompt": "Once", "n": 64, "logprobs": 20, "max_tokens": 800, "ignore_eos": True, "stream": True}
 # The pod closes a connection that is unread for 60 s.
 UNREAD_SECONDS = 50
@@ -96,6 +97,56 @@ def _fairness(folder: Path, scratch: Path, samples: int) -> None:
             print(f"| {cache} | {flooders} | {caller} | {figures} |", flush=True)
 
 
+async def _stream_times(http: aiohttp.ClientSession, url: str) -> tuple[float, float]:
+    """The time to a chat's first token, and the mean time between its tokens."""
+    body = {"prompt": _prompt(), "max_tokens": CHAT_TOKENS, "ignore_eos": True, "stream": True, "logprobs": 0}
+    began = time.perf_counter()
+    async with http.post(f"{url}/v1/completions", json=body, raise_for_status=True) as answer:
+        times = [time.perf_counter() async for line in answer.content if line.startswith(b"data: {")]
+    return times[0] - began, (times[-1] - times[0]) / (CHAT_TOKENS - 1)
+
+
+async def _beside(url: str, tier: str | None, samples: int) -> tuple[float, list[tuple[float, float]]]:
+    """The tokens a second of a full load of that tier alone, and then a chat's times beside it."""
+
+    async def flood() -> None:
+        while True:
+            body = {"prompt": _prompt(), "max_tokens": random.randint(*REPLY_TOKENS), "ignore_eos": True}
+            async with http.post(
+                f"{url}/v1/completions", json=body | {"service_tier": tier}, raise_for_status=True
+            ) as answer:
+                await answer.read()
+
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
+        tasks, rate, times = (
+            [asyncio.create_task(flood()) for _ in range(FLEX_CLIENTS if tier else 0)],
+            0.0,
+            [],
+        )
+        if tier:
+            await asyncio.sleep(4)
+            before, began = await asyncio.to_thread(_generated_tokens, url), time.perf_counter()
+            await asyncio.sleep(12)
+            rate = (await asyncio.to_thread(_generated_tokens, url) - before) / (time.perf_counter() - began)
+        for _ in range(samples):
+            times.append(await _stream_times(http, url))
+            await asyncio.sleep(random.uniform(0.2, 0.4))
+        for task in tasks:
+            task.cancel()
+    return rate, times
+
+
+def _flex(folder: Path, engine: str) -> None:
+    print("\n| load | its tokens a second, alone | a chat's first token, median ms | between tokens, ms |")
+    print("|---|---|---|---|")
+    config = Config.model_validate({"engine": engine, "speculation": {"method": "none"}, "compile": False})
+    with servers.modelyard(folder, config) as server:
+        for tier, samples in ((None, 12), ("flex", 12), ("default", 2), ("flex", 0), ("default", 0)):
+            rate, times = asyncio.run(_beside(server.url, tier, samples))
+            medians = " | ".join(f"{1000 * median(own):.1f}" for own in zip(*times, strict=True))
+            print(f"| {tier or 'none'} | {rate:.0f} | {medians or '|'} |", flush=True)
+
+
 def _generated_tokens(url: str) -> int:
     with urlopen(f"{url}/metrics", timeout=30) as answer:
         families = {one.name: one for one in text_string_to_metric_families(answer.read().decode())}
@@ -140,7 +191,7 @@ async def _granted(ways: dict[str, list[str]]) -> Counter[str]:
         while time.monotonic() - began < SECONDS:
             answered = await _ask(http, random.choice(urls), caller, prompt, 18)
             granted[caller] += answered
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(0.25)
 
     granted, began = Counter[str](), time.monotonic()
     async with aiohttp.ClientSession() as http:
@@ -162,6 +213,8 @@ def _exactness(folder: Path, scratch: Path) -> None:
         spec = {"modelRef": "model", "replicas": REPLICAS, "apiKeySecretRef": {"name": "callers"}}
         apply(cluster, "ModelDeployment", "chat", spec | {"limits": limits})
         cluster.run("kubectl", "wait", "--for=condition=Ready", "modeldeployment/chat", "--timeout=60s")
+        # The operator lists the pods as each other's peers a moment after they are ready.
+        time.sleep(1)
         [written] = cluster.request("GET", "configmaps", NAMESPACE, params={"labelSelector": OURS})["items"]
         (file := scratch / "limits.json").write_text(written["data"]["limits.json"])
         fields: Json = _callers(scratch / "limited", *ways) | {"limits_file": str(file)}
@@ -182,13 +235,16 @@ def _exactness(folder: Path, scratch: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--only", choices=["fairness", "unread", "exactness"])
+    parser.add_argument("--only", choices=["fairness", "flex", "unread", "exactness"])
     parser.add_argument("--samples", type=int, default=60, help="first tokens for each row")
+    parser.add_argument("--engine", default="builtin", help="for flex")
     arguments = parser.parse_args()
     folder = fetch(arguments.model)
     with TemporaryDirectory() as scratch:
         if arguments.only in (None, "fairness"):
             _fairness(folder, Path(scratch), arguments.samples)
+        if arguments.only in (None, "flex"):
+            _flex(folder, arguments.engine)
         if arguments.only in (None, "unread"):
             _unread(folder)
         if arguments.only in (None, "exactness"):

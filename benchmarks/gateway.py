@@ -2,13 +2,14 @@
 
 import argparse
 import asyncio
+import hashlib
 import multiprocessing
 import random
 import resource
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from statistics import median, quantiles
 
 import aiohttp
@@ -22,26 +23,42 @@ from hack.control_plane import Cluster
 from hack.hub import fetch
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
+from modelyard_common.callers import metering
 
 CHAT = "/v1/chat/completions"
-STREAMS, CHUNKS, CHUNK_SECONDS = 1000, 100, 0.2
+STREAMS, QUICK_STREAMS, CALLERS = 1000, 200, 1000
 CHATS, TURNS, CLIENTS = 24, 5, 8
 
 
 def _instant_pod(host: str) -> None:
     """Costs next to nothing, so that the gateway's share shows."""
+    ended: metering.Readings = {}
+
+    async def meter(request: web.Request) -> web.StreamResponse:
+        await (response := web.StreamResponse(headers={"Content-Type": metering.METER_TYPE})).prepare(request)
+        with suppress(ConnectionError):
+            while True:
+                line = metering.READINGS.dump_json(ended)
+                ended.clear()
+                await response.write(line + b"\n")
+                await asyncio.sleep(metering.READING_SECONDS)
+        return response
 
     async def answer(request: web.Request) -> web.StreamResponse:
-        if not (await request.json()).get("stream"):
-            return web.json_response({"text": "x" * 500})
+        number = request.headers.get(metering.METER_HEADER, "").partition(" ")[2]
+        if not (chunks := (body := await request.json()).get("chunks")):
+            ended[number] = (200, 0, 100), True
+            return web.json_response({"text": "x" * 500}, headers={metering.TOKENS_HEADER: "200 0 100"})
         await (response := web.StreamResponse()).prepare(request)
-        for _ in range(CHUNKS):
+        began = time.monotonic()
+        for sent in range(1, chunks + 1):
             await response.write(b"x" * 199 + b"\n")
-            await asyncio.sleep(CHUNK_SECONDS)
+            await asyncio.sleep(began + sent * body["pause"] - time.monotonic())
+        ended[number] = (200, 0, chunks), True
         return response
 
     app = web.Application()
-    app.router.add_post(CHAT, answer)
+    app.add_routes([web.post(CHAT, answer), web.get(metering.METER_PATH, meter)])
     web.run_app(app, host=host, port=8000, backlog=STREAMS, print=None, access_log=None)
 
 
@@ -49,9 +66,9 @@ async def _overhead(direct: str, routed: str, gateway: Gateway) -> None:
     body = {"model": "instant", "messages": [{"role": "user", "content": words(200)}]}
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), raise_for_status=True) as http:
 
-        async def ask(url: str, **more: bool) -> tuple[float, int]:
-            began = time.perf_counter()
-            async with http.post(url + CHAT, json=body | more) as answer:
+        async def ask(url: str, **more: float) -> tuple[float, int]:
+            began, key = time.perf_counter(), {"X-Api-Key": f"key-{random.randrange(CALLERS)}"}
+            async with http.post(url + CHAT, json=body | more, headers=key) as answer:
                 size = len(await answer.read())
             return 1000 * (time.perf_counter() - began), size
 
@@ -61,10 +78,28 @@ async def _overhead(direct: str, routed: str, gateway: Gateway) -> None:
             f"{pick(through) - pick(plain):.2f}" for pick in (median, lambda all_: quantiles(all_, n=100)[98])
         ]
         print(f"Direct: {median(plain):.2f} ms. Added: {added[0]} ms at the median, {added[1]} at p99.")
-        streams = await asyncio.gather(*(ask(routed, stream=True) for _ in range(STREAMS)))
-    whole, slowest = sum(size == 200 * CHUNKS for _, size in streams), max(streams)[0] / 1000
-    peak = servers.peak_mebibytes(gateway.process.pid)
-    print(f"{whole} whole streams, the slowest in {slowest:.1f} s. Peak: {peak} MiB.")
+        for count, chunks, pause in ((QUICK_STREAMS, 1000, 0.02), (STREAMS, 100, 0.2)):
+            before = servers.cpu_seconds(gateway.process.pid)
+            streams = await asyncio.gather(*(ask(routed, chunks=chunks, pause=pause) for _ in range(count)))
+            whole, slowest = sum(size == 200 * chunks for _, size in streams), max(streams)[0] / 1000
+            share = (servers.cpu_seconds(gateway.process.pid) - before) / slowest
+            print(f"{whole} of {count} streams whole, the slowest in {slowest:.1f} s: ", end="")
+            print(f"{count * chunks / slowest:.0f} chunks a second, on {share:.2f} of a core.")
+    print(f"Peak: {servers.peak_mebibytes(gateway.process.pid)} MiB.")
+
+
+def _add_callers(cluster: Cluster) -> None:
+    limits = {"tokensPerMinute": 10**8, "requestsPerMinute": 10**6, "concurrency": 100}
+    for number in range(CALLERS):
+        keys = [{"name": "main", "sha256": hashlib.sha256(b"key-%d" % number).hexdigest()}]
+        apply(
+            cluster,
+            "ModelCaller",
+            f"team-{number}",
+            {"keys": keys, "limits": limits, "budget": {"cost": "1000"}},
+        )
+    last = f"modelcaller/team-{CALLERS - 1}"
+    cluster.run("kubectl", "wait", "--for=condition=Ready", last, "--timeout=300s")
 
 
 def _hit_rate(pick: Callable[[], servers.Server]) -> float:
@@ -98,8 +133,9 @@ def main() -> None:
     multiprocessing.Process(target=_instant_pod, args=(pod_address(0),), daemon=True).start()
     with operated_cluster(1) as (cluster, _), ExitStack() as stack:
         apply(cluster, "ModelImport", "model", SOURCE)
-        _deploy(cluster, "instant", {"config": {"maxTotalTokens": 100}})
+        _deploy(cluster, "instant", {"requireCaller": True, "price": {"input": "0.1", "output": "0.4"}})
         _deploy(cluster, "chat", {"replicas": 2})
+        _add_callers(cluster)
         stack.callback((gateway := Gateway(cluster, "127.0.9.1")).kill)
         gateway.start()
         routed = servers.Server(f"{gateway.url}/{NAMESPACE}")

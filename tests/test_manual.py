@@ -6,6 +6,7 @@ import shlex
 from contextlib import ExitStack
 from functools import cache
 
+import click
 import pytest
 import yaml
 
@@ -107,8 +108,15 @@ def test_every_command_that_is_shown_has_those_options():
         if (found := re.match(r"(?:kubectl |\S*/)?modelyard ([^|>]*)", line))
     ]
     for name, *arguments in commands:
-        main.get_command(None, name).make_context(
-            name, [one.replace("examples/", f"{ROOT}/examples/") for one in arguments]
+        command = main.get_command(None, name)
+        if isinstance(command, click.Group):
+            command = command.commands[arguments.pop(0)]
+        command.make_context(
+            name,
+            [
+                re.sub(r"\$\(date.*", "2026-12", one.replace("examples/", f"{ROOT}/examples/"))
+                for one in arguments
+            ],
         )
     assert {name for name, *_ in commands} == set(main.list_commands(None))
 

@@ -38,11 +38,16 @@ class Wanted:
     # Its `model_fields_set` tells whether maxTotalTokens was given.
     config: Config
     requirements: Requirements
+    # A user's own app handles a quantized checkpoint itself, so `auto` never gives it vLLM.
+    has_own_app: bool = False
 
     @classmethod
     def of(cls, facts: ModelFacts, *specs: ModelImportSpec | ModelDeploymentSpec) -> "Wanted":
         config = reduce(Config.overridden_by, (spec.config for spec in specs), Config())
-        return cls(facts, config, sizing.effective_requirements(*(spec.requirements for spec in specs)))
+        requirements = sizing.effective_requirements(*(spec.requirements for spec in specs))
+        return cls(
+            facts, config, requirements, any(isinstance(spec, ModelImportSpec) and spec.app for spec in specs)
+        )
 
     @property
     def needs_vllm(self) -> bool:
@@ -70,9 +75,8 @@ class Wanted:
         """Resolves `engine: auto`. It is vLLM if the model needs that, or if that is on offer and fits."""
         if self.config.engine != "auto":
             return self
-        engine = (
-            "vllm" if self.needs_vllm or (offers_vllm and self.has_choice_of_engine(device)) else "builtin"
-        )
+        takes_vllm = self.needs_vllm or (offers_vllm and self.has_choice_of_engine(device))
+        engine = "vllm" if takes_vllm and not self.has_own_app else "builtin"
         return replace(self, config=self.config.model_copy(update={"engine": engine}))
 
     def least_needs(self, device: Device, gpu: GpuKind) -> Needs:

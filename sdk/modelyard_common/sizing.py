@@ -185,9 +185,9 @@ class Sizes:
             + (IMAGE_GENERATION_BYTES if facts.task is Task.TEXT2IMAGE else 0)
         )
 
-    def tokens_in(self, room: float) -> int:
-        """The most KV cache tokens that fit in `room` bytes."""
-        facts, values = self.facts, (room - self._states) / self.width
+    def tokens_in(self, free_bytes: float) -> int:
+        """The most KV cache tokens that fit in `free_bytes` bytes."""
+        facts, values = self.facts, (free_bytes - self._states) / self.width
         full, sliding = facts.cache_values_per_token or 0, facts.window_values_per_token or 0
         return tokens_that_fit(values, full, sliding, facts.window_tokens or 0, self.device)
 

@@ -44,6 +44,8 @@ def limit_allocations(cgroup: Path = CGROUP) -> None:
     for name in ("memory.max", "memory/memory.limit_in_bytes"):
         # With no limit, the file says "max" or has a huge number.
         with suppress(OSError, ValueError, OverflowError):
-            room = int((cgroup / name).read_text()) - _own_bytes("RssAnon") - SPARE_BYTES
+            free_bytes = int((cgroup / name).read_text()) - _own_bytes("RssAnon") - SPARE_BYTES
             hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
-            resource.setrlimit(resource.RLIMIT_DATA, (_own_bytes("VmData") + max(room, SPARE_BYTES), hard))
+            resource.setrlimit(
+                resource.RLIMIT_DATA, (_own_bytes("VmData") + max(free_bytes, SPARE_BYTES), hard)
+            )

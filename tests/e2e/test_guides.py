@@ -61,3 +61,12 @@ def test_the_comparison_shows_two_deployments_and_a_plan(follow):
     printed = follow("comparison.md")
     assert re.findall(r"^modelyard-\w+", printed, re.MULTILINE) == ["modelyard-gateway", "modelyard-operator"]
     assert "text2text" in printed
+
+
+def test_three_teams_get_keys_tokens_and_a_bill(follow):
+    fetch("sentence-transformers/all-MiniLM-L6-v2"), fetch("openai/whisper-tiny")
+    printed = follow("teams.md")
+    assert ("Paris" in printed, "refused" in printed) == (True, True)
+    assert re.search(r"search +serviceaccount:search/indexer +chat +1 ", printed)
+    assert re.search(r"support +laptop +chat +1 ", printed)
+    assert re.search(r"sandbox +0 +default +chat +Idle +0 +0 +0% +\d+s ago", printed)

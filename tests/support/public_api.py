@@ -70,6 +70,7 @@ def describe(path, value):
         data = [one.name for one in fields(value)] if is_dataclass(value) else []
         is_ours = getattr(value.__init__, "__module__", "").startswith("modelyard")
         yield path, parameters(value) if data or is_ours else None
+    yield from ((f"{path}.{name}", None) for name in data)
     for name in _members(value):
         member = getattr(value, name, None)
         if name not in data:

@@ -370,6 +370,7 @@ def running_world(folder, gpus=1, lag=None, **gateway):
                 lambda *given, source="", **more: pod_session(*given, **more),
             )
         )
+        enter(patch("modelyard_serving.server.rate_limits.pod_session", lambda source: pod_session()))
         enter(patch("time.monotonic", loop.time))
         for module in USERS_OF_THE_DATE:
             date = enter(patch(f"modelyard_{module}.datetime", wraps=datetime))

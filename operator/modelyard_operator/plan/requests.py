@@ -100,15 +100,12 @@ def _request_on(
     facts, hosted = written.facts, defaults.source.hosted
     # A user's own image may have no vLLM.
     is_ours = not (defaults.app or defaults.image or hosted)
-    # A model that has run on the built-in engine stays there: vLLM needs more memory, and lacks a route.
+    # A model that has run on the built-in engine stays there: vLLM has no /last_hidden_states.
     offers_vllm = is_ours and bool(settings.vllm_image) and status.detected_engine != "builtin"
     wanted = written.with_engine(device, offers_vllm=offers_vllm)
     engine = (
         cast(EngineName, wanted.config.engine) if is_ours and written.has_choice_of_engine(device) else None
     )
-    # A user's own app handles a quantized checkpoint itself, and so never needs vLLM.
-    if defaults.app and written.config.engine == "auto":
-        wanted = replace(wanted, config=wanted.config.model_copy(update={"engine": "builtin"}))
     choose, pod = _gpu_of_app if defaults.app else choose_gpu, spec.pod or PodSettings()
     gpu = (
         choose(wanted, pod, cluster.possible_nodes, settings.gpu_resource, status.sized_for)

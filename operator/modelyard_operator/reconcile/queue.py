@@ -102,13 +102,13 @@ class WorkQueue:
 
     def _take_groups(self, namespace: str, running: list[Group]) -> Iterator[Group]:
         """Takes the groups that may start now. A group that shares a key with a running one has to wait."""
-        backlog, room = self._backlogs[namespace], GROUPS_AT_ONCE - len(running)
+        backlog, free_slots = self._backlogs[namespace], GROUPS_AT_ONCE - len(running)
         busy = {key for group in running for key in group.keys}
-        while room > 0 and (first := backlog.first(but=busy)):
+        while free_slots > 0 and (first := backlog.first(but=busy)):
             keys, name = self._group(namespace, [first])
             if keys.isdisjoint(busy):
                 yield Group(keys, name, backlog.take(keys))
-                room -= name is not None
+                free_slots -= name is not None
             busy |= keys
 
     async def _work(self, namespace: str) -> None:

@@ -195,17 +195,10 @@ def plan(repo: str, settings: tuple[str, ...]) -> None:
     facts = _inspect(model, None if model.spec.source.volume else cluster)
     wanted = Wanted.of(facts, deployment.spec)
     resource, offers_vllm = gpus.resource, gpus.has_vllm
-    engine = (
-        "vllm"
-        if needs_vllm(facts.quantization)
-        else wanted.with_engine("gpu", offers_vllm=offers_vllm).config.engine
-    )
-    config = (
-        wanted.config.model_copy(update={"engine": "vllm"})
-        if needs_vllm(facts.quantization)
-        else wanted.config
-    )
-    variants = [] if facts.task is Task.ADAPTER else _variants(replace(wanted, config=config))
+    if needs_vllm(facts.quantization):
+        wanted = replace(wanted, config=wanted.config.model_copy(update={"engine": "vllm"}))
+    engine = wanted.with_engine("gpu", offers_vllm=offers_vllm).config.engine
+    variants = [] if facts.task is Task.ADAPTER else _variants(wanted)
     pod, address = deployment.spec.pod or PodSettings(), model.spec.source.address or repo
     choices = [_option(replace(wanted, config=one), pod, nodes, resource, offers_vllm) for one in variants]
     if not for_program({"source": address, **facts.to_json(), "engine": engine, "options": choices}):

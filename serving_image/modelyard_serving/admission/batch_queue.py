@@ -90,7 +90,7 @@ class BatchQueue(Generic[Item, Result]):
         self._places, self._turns = Capacity(most_waiting + 1), Turns[_Request]()
         # The running batch, followed by the smaller batch that has interrupted it, if any.
         self._computing: list[_Batch] = []
-        self._preempted_size = 0
+        self._interrupted_size = 0
         self._progressed: float | None = None
         self._death: str | None = None
         threading.Thread(target=self._work_forever, name="model", daemon=True).start()
@@ -176,7 +176,7 @@ class BatchQueue(Generic[Item, Result]):
             self._waiting = deque(request for request in self._waiting if request.batch_items)
             return batch
 
-    def preemption(self) -> Callable[[int], None]:
+    def yielding_to_smaller(self) -> Callable[[int], None]:
         """Lets small items interrupt a long batch, so that they do not wait for it to finish.
 
         A reentrant `compute` calls the returned function between its steps, with how much its items have
@@ -188,12 +188,12 @@ class BatchQueue(Generic[Item, Result]):
         size = max(item.size for _, _, item in self._computing[-1])
 
         def stop_if_outgrown(growth: int) -> None:
-            if size + growth > 2 * self._preempted_size:
+            if size + growth > 2 * self._interrupted_size:
                 raise _OutgrownError(growth)
 
         def run_smaller(growth: int) -> None:
             nonlocal given
-            self._preempted_size = size + growth
+            self._interrupted_size = size + growth
             while 2 * given < (now := time.monotonic()) - began:
                 if not (batch := self._next_batch((size + growth) / 2)):
                     return

@@ -31,5 +31,7 @@ class Text2Image(ImageGenerationApp, QueuedApp[ImageGenerationRequest, Generated
 
     def compute(self, items: list[ImageGenerationRequest], checkpoint: CancelCheck) -> list[GeneratedImage]:
         # A subclass's own `compute` may not be reentrant.
-        run_smaller = self.queue.preemption() if type(self).compute is Text2Image.compute else lambda _: None
+        run_smaller = (
+            self.queue.yielding_to_smaller() if type(self).compute is Text2Image.compute else lambda _: None
+        )
         return [self.pipelines.generate(request, checkpoint, lambda: run_smaller(0)) for request in items]

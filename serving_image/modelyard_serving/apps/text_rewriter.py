@@ -67,5 +67,5 @@ class TextRewriter(QueuedApp[Rewriting, str]):
         if type(self).compute is not TextRewriter.compute:
             return self.rewriter.rewrite(texts, options, checkpoint)
         return self.rewriter.rewrite(
-            texts, options, checkpoint, self.queue.deliver_early, self.queue.preemption()
+            texts, options, checkpoint, self.queue.deliver_early, self.queue.yielding_to_smaller()
         )

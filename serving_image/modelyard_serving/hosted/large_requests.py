@@ -34,19 +34,19 @@ class ThreadedProvider:
     async def _stream_slowly(self, hosted: HostedRequest, index: int) -> AsyncGenerator[Delta | TokenUsage]:
         loop, events = asyncio.get_running_loop(), asyncio.Queue[Delta | TokenUsage | None]()
         # Backpressure for the other thread. Only that thread's event loop touches this semaphore.
-        room = asyncio.Semaphore(MAX_UNREAD_EVENTS)
+        free_slots = asyncio.Semaphore(MAX_UNREAD_EVENTS)
 
         async def forward() -> None:
             async with aclosing(self._slow.stream(hosted, index)) as stream:
                 async for event in stream:
-                    await room.acquire()
+                    await free_slots.acquire()
                     loop.call_soon_threadsafe(events.put_nowait, event)
 
         ended = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(forward(), self._loop))
         ended.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while (event := await events.get()) is not None:
-                self._loop.call_soon_threadsafe(room.release)
+                self._loop.call_soon_threadsafe(free_slots.release)
                 yield event
             await ended
         finally:

@@ -71,10 +71,10 @@ def _fetch_in_turn(files: list[RemoteFile], staging: Path, meter: ProgressMeter)
 
 def _check_capacity(staging: Path, total_bytes: int) -> None:
     disk = shutil.disk_usage(staging)
-    room = disk.free + sum(file.stat().st_size for file in staging.rglob("*") if file.is_file())
+    usable = disk.free + sum(file.stat().st_size for file in staging.rglob("*") if file.is_file())
     # Some network file systems report no size.
-    if disk.total and room < total_bytes:
-        message = f"The files take {readable_size(total_bytes)}, and the volume has {readable_size(room)}."
+    if disk.total and usable < total_bytes:
+        message = f"The files take {readable_size(total_bytes)}, and the volume has {readable_size(usable)}."
         raise ModelError(Reason.DISK_FULL, f"{message} Raise storage.size.")
 
 

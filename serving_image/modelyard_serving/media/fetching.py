@@ -84,7 +84,7 @@ class ImageFetcher:
                 param,
             )
 
-    async def _download(self, url: httpx2.URL, param: str, room: int) -> bytes:
+    async def _download(self, url: httpx2.URL, param: str, bytes_left: int) -> bytes:
         self._check(url, param)
         # A client for each image, so that no cookie passes from one caller to another.
         async with httpx2.AsyncClient(verify=self._tls, headers=HEADERS, timeout=None) as http:
@@ -98,18 +98,18 @@ class ImageFetcher:
                     content = bytearray()
                     async for chunk in response.aiter_raw():
                         content += chunk
-                        if len(content) > room:
+                        if len(content) > bytes_left:
                             message = f"{param}: a request's pictures may have {MAX_BYTES // MIB} MiB in all."
                             raise TooLargeError(message, param)
                     return bytes(content)
         raise BadRequestError(f"{param} is redirected more than {MAX_REDIRECTS} times.", param)
 
-    async def _read(self, url: str, param: str, room: int, deadline: float) -> bytes:
+    async def _read(self, url: str, param: str, bytes_left: int, deadline: float) -> bytes:
         if url[:5].lower() == "data:":
             return (await asyncio.to_thread(decode_inline, url, param)).content
         try:
             async with asyncio.timeout_at(deadline):
-                return await self._download(httpx2.URL(url), param, room)
+                return await self._download(httpx2.URL(url), param, bytes_left)
         except TimeoutError:
             cause = f"a request's pictures must arrive within {MAX_SECONDS} s"
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, OverflowError) as error:
@@ -124,7 +124,7 @@ class ImageFetcher:
         files: list[ImageFile] = []
         deadline = asyncio.get_running_loop().time() + MAX_SECONDS
         for param, url in urls.items():
-            room = MAX_BYTES - sum(len(file.content) for file in files)
+            bytes_left = MAX_BYTES - sum(len(file.content) for file in files)
             with suppress(*((BadRequestError, TooLargeError) if param in optional else ())):
-                files.append(ImageFile(await self._read(url.strip(), param, room, deadline), param))
+                files.append(ImageFile(await self._read(url.strip(), param, bytes_left, deadline), param))
         return files

@@ -59,6 +59,7 @@ class Runtime:
         except Exception as error:
             logger.warning("Compiling failed, so the model runs eagerly.", exc_info=True)
             self.compile_state = f"failed: {' '.join(str(error).split())[:300]}"
+            # torch has no public way to undo `compile`.
             for module in modules:
                 module._compiled_call_impl = None
 

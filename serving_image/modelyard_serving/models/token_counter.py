@@ -47,12 +47,12 @@ class Fitted(NamedTuple):
 NO_FRAME = Frame()
 
 
-def _shares(lengths: list[int], room: int) -> list[int]:
+def _shares(lengths: list[int], tokens_left: int) -> list[int]:
     """The tokens that each text keeps. The longer text is truncated first, as in transformers."""
     if len(lengths) == 1:
-        return [room]
-    shorter = min(*lengths, room // 2)
-    return [shorter, room - shorter] if lengths[0] <= lengths[1] else [room - shorter, shorter]
+        return [tokens_left]
+    shorter = min(*lengths, tokens_left // 2)
+    return [shorter, tokens_left - shorter] if lengths[0] <= lengths[1] else [tokens_left - shorter, shorter]
 
 
 class TokenCounter:
@@ -159,7 +159,7 @@ class TokenCounter:
         # A truncated text may tokenize differently at the cut, so it is counted again.
         while (tokens := self._length(*frame.write(texts), special=frame.adds_special_tokens)) > limit.tokens:
             lengths = [self._length(text) for text in texts]
-            if (room := sum(lengths) - (tokens - limit.tokens)) < 1:
+            if (tokens_left := sum(lengths) - (tokens - limit.tokens)) < 1:
                 message = (
                     f"{name} has no room: the limit is {limit.tokens} tokens, and the model's prompt "
                     f"and special tokens take {tokens - sum(lengths)}."
@@ -167,7 +167,7 @@ class TokenCounter:
                 raise BadRequestError(message, name, "context_length_exceeded")
             if not limit.truncates:
                 raise TextTooLongError(name, tokens, limit.tokens, company)
-            shares = zip(texts, _shares(lengths, room), strict=True)
+            shares = zip(texts, _shares(lengths, tokens_left), strict=True)
             texts = tuple(self._cut(text, share, limit.keeps_end) for text, share in shares)
         if self._needs_tokens and not tokens:
             raise BadRequestError(f"{name} must give at least one token.", name)

@@ -127,8 +127,8 @@ class Whisper:
         """The model's generation config, changed as transformers' Whisper changes it for one window."""
         config = copy.deepcopy(self._generation)
         declared = most_tokens or config.max_new_tokens or config.max_length
-        room = self.model.config.max_target_positions - begin
-        config.update(max_new_tokens=None, max_length=begin + min(declared or room, room))
+        tokens_left = self.model.config.max_target_positions - begin
+        config.update(max_new_tokens=None, max_length=begin + min(declared or tokens_left, tokens_left))
         config.update(num_return_sequences=1, return_dict_in_generate=False)
         if temperature >= GREEDY_TEMPERATURE:
             config.update(do_sample=True, temperature=temperature, num_beams=1)

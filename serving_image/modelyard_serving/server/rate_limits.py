@@ -20,7 +20,11 @@ from modelyard_serving.server.settings_file import SettingsFile
 class RateLimits:
     def __init__(self, app: ASGIApp, file: str) -> None:
         self._app, self._file = app, SettingsFile(file, ReplicaLimits())
-        self._limiter = Limiter(lambda: self._file.current().peers, cache(pod_session))
+        # The other replicas know this pod by its address, which is where requests reach it.
+        self._address = ""
+        self._limiter = Limiter(
+            lambda: self._file.current().peers, cache(lambda: pod_session(source=self._address))
+        )
 
     def with_peers(self, app: ASGIApp) -> ASGIApp:
         """Answers the other replicas, which have no key and are no callers."""
@@ -40,6 +44,9 @@ class RateLimits:
         limits = self._file.current().limits.of(caller := usage.caller.name)
         if scope["method"] != "POST" or limits == CallerLimits():
             return await self._app(scope, receive, send)
+
+        if not self._address and (peers := self._file.current().peers.addresses):
+            self._address = own if (own := address_of(scope, "server")) in peers else ""
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

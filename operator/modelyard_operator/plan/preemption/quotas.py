@@ -26,9 +26,9 @@ def _counted(resources: Iterable[str], pods: list[Pod]) -> Counter[str]:
 
 def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -> Decision:
     state, refusal = waiter.state, waiter.state.quota_refusals[waiter.namespace, waiter.workload]
-    if (room := state.quota_left.get((waiter.namespace, refusal.quota))) is None:
+    if (left := state.quota_left.get((waiter.namespace, refusal.quota))) is None:
         return Decision(waiter, Wait())
-    missing = +Counter({name: amount - room.get(name, amount) for name, amount in refusal.requested.items()})
+    missing = +Counter({name: amount - left.get(name, amount) for name, amount in refusal.requested.items()})
     if not missing:
         return Decision(waiter, Wait(capacity_is_coming=True, quota_has_capacity=True))
     counted = partial(_counted, list(missing))

@@ -47,10 +47,10 @@ def _tensors(file: RemoteFile) -> dict[str, TensorHeader]:
         raise ValueError("it does not begin with the length of a header")
     header = json.loads(_read(file, LENGTH_BYTES, LENGTH_BYTES + length))
     tensors = TENSORS.validate_python({name: one for name, one in header.items() if name != "__metadata__"})
-    room = file.size - LENGTH_BYTES - length
+    data_bytes = file.size - LENGTH_BYTES - length
     values = sum(math.prod(one.shape) for one in tensors.values())
     # The smallest dtype takes half a byte per value.
-    if values > 2 * room or any(one.data_offsets[1] > room for one in tensors.values()):
+    if values > 2 * data_bytes or any(one.data_offsets[1] > data_bytes for one in tensors.values()):
         raise ValueError("it is shorter than its header says")
     return {name: TensorHeader(one.dtype, one.shape) for name, one in tensors.items()}
 

@@ -40,13 +40,15 @@ class LocalChatModel:
         reply_format = await model.formats.for_chat(request, request, chat.rendered)
         prompt = await model.prompts.with_images(chat, adapter)
         asked = request.max_completion_tokens or request.max_tokens
-        room = openai.max_reply_tokens(model, len(prompt.tokens), None if lowers_limit else asked, "messages")
+        tokens_left = openai.max_reply_tokens(
+            model, len(prompt.tokens), None if lowers_limit else asked, "messages"
+        )
         if not request.model_fields_set & {"max_tokens", "max_completion_tokens"}:
             asked = model.defaults.max_new_tokens
         text_request = TextRequest(
             [prompt],
-            asked or room,
-            openai.sampling_of(model, request, min(asked or room, room)),
+            asked or tokens_left,
+            openai.sampling_of(model, request, min(asked or tokens_left, tokens_left)),
             adapter,
             reply_format,
             request.n,
