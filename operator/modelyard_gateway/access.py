@@ -55,6 +55,10 @@ class _Visitor:
         self.client, self._authenticator = client, authenticator
         self._found: dict[str, list[Identity] | GatewayError] = {}
 
+    @property
+    def known(self) -> Identity | None:
+        return next((one[0] for one in self._found.values() if isinstance(one, list)), None)
+
     async def identities(self, namespace: str) -> list[Identity] | GatewayError:
         if namespace not in self._found:
             self._found[namespace] = await self._authenticator.identities(self.client, namespace)
@@ -117,12 +121,11 @@ class Access:
                 refusal = refusal or (found if isinstance(found, GatewayError) else None)
                 admitted += [found] if isinstance(found, Destination) else []
             elif await self._admits(client, to.model, to.route):
-                homes = {to.model.namespace, (to.route or to.model).namespace}
-                is_callers = not to.model.secret and any(
-                    self._authenticator.has_credential(client, one) for one in homes
-                )
+                is_callers = not to.model.secret and self._authenticator.has_credential(client)
                 admitted.append(replace(to, hides_keys=True) if is_callers else to)
-        return [one for one in admitted if one.identity] or admitted, refusal
+        as_caller = [one for one in admitted if one.identity]
+        # A known caller's key does not go on to a model that has a Secret.
+        return as_caller if as_caller or (refusal and refusal.status == 403) else admitted, refusal
 
     async def admitted(
         self, client: Client, destinations: list[Destination], *, is_probe: bool = False
@@ -133,10 +136,15 @@ class Access:
         """
         if is_probe and not client.is_external and any(map(_callers_of, destinations)):
             return [replace(one, hides_keys=True) for one in destinations]
-        admitted, refusal = await self._judge(_Visitor(client, self._authenticator), destinations)
+        visitor = _Visitor(client, self._authenticator)
+        admitted, refusal = await self._judge(visitor, destinations)
         if refusal and not admitted:
             is_anonymous = client.is_external and not client.keys
-            raise key_needed() if is_anonymous else RefusedError(refusal, destinations[0])
+            raise (
+                key_needed()
+                if is_anonymous
+                else RefusedError(refusal, replace(destinations[0], identity=visitor.known))
+            )
         return admitted
 
     async def identity(self, client: Client, namespace: str) -> Identity:
@@ -166,8 +174,9 @@ class Access:
     async def visible(self, client: Client, namespace: str) -> list[Model | Route]:
         """A ModelCaller and an outsider are shown a model with keys only if they have one of those."""
         visitor = _Visitor(client, self._authenticator)
-        checks_keys = client.is_external or self._authenticator.has_credential(client, namespace)
-        if client.is_external and client.keys and not self._authenticator.has_credential(client, namespace):
+        is_caller = self._authenticator.has_credential(client)
+        checks_keys = client.is_external or is_caller
+        if client.is_external and client.keys and not is_caller:
             await self._ask_about_key(client, namespace)
         found: list[Model | Route] = []
         for model in list(self._catalog.models(namespace)):

@@ -65,6 +65,7 @@ class Body:
             (self.form or document).get("model"),
         )
         self.prefix, self._is_object = self.conversation or prompt_prefix_of(document), bool(document)
+        self.is_flex = document.get("service_tier") == "flex"
 
     def for_pod(self, model: Model, adapter: str) -> bytes:
         """The body with the names that the pod knows: an adapter's own name, or the ModelImport's."""

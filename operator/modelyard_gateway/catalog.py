@@ -106,6 +106,9 @@ class Catalog:
     def directory(self, namespace: str) -> Directory:
         return self._in(namespace).directory
 
+    def directories(self) -> Iterator[Directory]:
+        return (one.directory for one in self._namespaces.values())
+
     def records(self, namespace: str) -> dict[str, Record]:
         return self._in(namespace).records
 

@@ -22,7 +22,7 @@ from modelyard_gateway import metrics
 from modelyard_gateway.access import RefusedError
 from modelyard_gateway.balancing import choose
 from modelyard_gateway.bodies import MAX_BUFFERED_BYTES, Body, BodyBuffer
-from modelyard_gateway.callers.accounts import Accounts
+from modelyard_gateway.callers.accounts import Accounts, lacks_price
 from modelyard_gateway.clients import Client
 from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.exchange import CLIENT_GONE, Exchange
@@ -232,7 +232,9 @@ class Forwarder:
             except GatewayError as error:
                 self._record_error(call.client, to, error)
             else:
-                if answer.status not in PASSED_ON or answer.is_over_limit:
+                # Bulk work waits for room. It would otherwise spill onto a fallback, which may be paid for.
+                must_wait = call.body.is_flex and answer.status == HTTPStatus.TOO_MANY_REQUESTS
+                if answer.status not in PASSED_ON or answer.is_over_limit or must_wait:
                     stack.push(attempt.pop_all())
                     return answer
                 record(to, answer.status)
@@ -251,9 +253,11 @@ class Forwarder:
     async def _admit(self, call: _Call, to: Destination) -> None:
         """Holds a ModelCaller to its budget and limits. A request counts once, whatever models it tries."""
         exchange, identity = call.exchange, to.identity
-        if not identity or call.request.method != "POST":
+        if not identity or call.is_probe or call.is_info:
             return
         self._accounts.check_budget(identity.caller, to.billed_name, to.price)
+        if call.request.method != "POST":
+            return
         if not exchange.charge or exchange.charge.identity.caller.uid != identity.caller.uid:
             if exchange.charge:
                 exchange.charge.end()
@@ -309,6 +313,10 @@ class Forwarder:
         self, call: _Call, buffer: BodyBuffer, ordered: Sequence[Destination]
     ) -> web.StreamResponse:
         exchange = call.exchange
+        priced = (
+            one for one in ordered[1:] if not (one.identity and lacks_price(one.identity.caller, one.price))
+        )
+        ordered = [ordered[0], *priced]
         if call.is_probe or call.is_info:
             # Outlier detection ignores these requests, since a sleeping target fails its probes.
             ordered = [replace(one, record=lambda _: None) for one in ordered]

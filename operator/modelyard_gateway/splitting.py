@@ -39,6 +39,9 @@ class Destination:
 
     @property
     def price(self) -> Price | None:
+        # A caller pays only for what its own namespace has chosen.
+        if self.identity and not self.own_route and self.model.namespace != self.identity.caller.namespace:
+            return Price()
         return (self.own_route and self.own_route.price) or self.model.price
 
     @property

@@ -3,10 +3,13 @@
 import json
 
 import pytest
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse
 
 from hack.processes import eventually, running
 from tests.support import commands
-from tests.support.server import MODELYARD
+from tests.support.server import MODELYARD, serving_asgi
 from tests.support.toy_pod import ADDRESSES, toy_pod
 
 
@@ -75,3 +78,19 @@ def test_it_stops_at_a_wrong_key_and_never_touches_another_file(toy, tmp_path):
     toy.status = 401
     stopped = commands.modelyard("batch", source, tmp_path / "out", "--url", toy.url)
     assert (stopped.exit_code, results(tmp_path / "out")) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("models", "exit_code", "written"),
+    [("closed open closed", 0, [403, 200, 403]), ("closed closed", 1, []), ("gone gone", 1, [404, 404])],
+)
+def test_a_closed_model_fails_its_own_lines_or_stops_the_run(tmp_path, models, exit_code, written):
+    async def answer(scope, receive, send):
+        model = (await Request(scope, receive).json())["model"]
+        await JSONResponse({}, {"open": 200, "closed": 403, "gone": 404}[model])(scope, receive, send)
+
+    (source := tmp_path / "in").write_text("\n".join(line(0, body={"model": one}) for one in models.split()))
+    (app := Starlette()).mount("/", answer)
+    with serving_asgi(app) as url:
+        assert commands.modelyard("batch", source, tmp_path / "out", "--url", url).exit_code == exit_code
+    assert [one["response"]["status_code"] for one in results(tmp_path / "out")] == written

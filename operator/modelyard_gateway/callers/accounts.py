@@ -64,6 +64,10 @@ def _spent_error(caller: Caller, budget: Budget, now: datetime) -> GatewayError:
     return error
 
 
+def lacks_price(caller: Caller, price: Price | None) -> bool:
+    return price is None and caller.spec.budget is not None and caller.spec.budget.cost is not None
+
+
 class Accounts:
     def __init__(self, ledger: Ledger, limiter: Limiter) -> None:
         self._ledger, self._limiter = ledger, limiter
@@ -71,7 +75,7 @@ class Accounts:
     def check_budget(self, caller: Caller, model: str, price: Price | None) -> None:
         if not (budget := caller.spec.budget):
             return
-        if budget.cost is not None and price is None:
+        if lacks_price(caller, price):
             message = f"{model} has no price, and the ModelCaller {caller.name} has a budget of cost."
             raise GatewayError(403, f"{message} Its owner must set the model's price.", code="price_missing")
         now = datetime.now(UTC)

@@ -3,6 +3,7 @@
 import hashlib
 from datetime import UTC, datetime
 
+from modelyard.resources.model_caller import KEY_PREFIX
 from modelyard_gateway.callers.directory import Identity
 from modelyard_gateway.callers.tokens import Tokens
 from modelyard_gateway.catalog import Catalog
@@ -18,13 +19,17 @@ class Authenticator:
     def __init__(self, catalog: Catalog, tokens: Tokens) -> None:
         self._catalog, self._tokens = catalog, tokens
 
-    def has_credential(self, client: Client, namespace: str) -> bool:
-        """Whether the client has sent something that a pod must not see, even if it is no longer good."""
-        directory = self._catalog.directory(namespace)
-        return bool(directory.callers) and any(
-            directory.by_key(hashlib.sha256(key).hexdigest()) or self._tokens.is_token(key)
-            for key in client.keys
+    def _is_callers(self, key: bytes) -> bool:
+        digest = hashlib.sha256(key).hexdigest()
+        return (
+            key.startswith(KEY_PREFIX.encode())
+            or self._tokens.is_token(key)
+            or any(one.by_key(digest) for one in self._catalog.directories())
         )
+
+    def has_credential(self, client: Client) -> bool:
+        """Whether the client has sent what is, or was, any ModelCaller's. No pod may see that."""
+        return any(map(self._is_callers, client.keys))
 
     async def _of_key(self, key: bytes, namespace: str) -> list[Identity]:
         if found := self._catalog.directory(namespace).by_key(hashlib.sha256(key).hexdigest()):

@@ -117,7 +117,10 @@ class Ledger:
 
     async def _flush(self) -> None:
         # A record that was stored in an earlier round has reached the catalog by now.
-        self._own = [one for one in self._own if one.has_news or one is self._own[-1]]
+        today = bills.day_of(datetime.now(UTC))
+        self._own = [
+            one for one in self._own if one.has_news or (one is self._own[-1] and one.record.day == today)
+        ]
         for own in [one for one in self._own if one.has_news]:
             await self._store(own)
 

@@ -63,7 +63,7 @@ def _about_models(caller: ModelCaller, cluster: ClusterState) -> Iterator[ReadyC
 
 def _expiring(caller: ModelCaller, cluster: ClusterState) -> list[Key]:
     return [
-        one for one in caller.spec.keys or () if one.expires and one.expires - EXPIRY_NOTICE <= cluster.now
+        one for one in caller.spec.keys or () if one.expires and one.expires <= cluster.now + EXPIRY_NOTICE
     ]
 
 
@@ -89,7 +89,7 @@ def _plan_caller(caller: ModelCaller, cluster: ClusterState) -> Plan:
     deadlines = [
         at
         for key in caller.spec.keys or ()
-        if key.expires
+        if key.expires and key.expires > now
         for at in (key.expires - EXPIRY_NOTICE, key.expires)
     ]
     if budget:

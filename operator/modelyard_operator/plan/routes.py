@@ -87,6 +87,17 @@ def _notes(found: Mapping[str, ModelDeployment], ejected: list[str]) -> Iterator
             yield f"{name} cannot answer: {reason}."
 
 
+def _about_callers(route: ModelRoute, found: Mapping[str, ModelDeployment]) -> Iterator[str]:
+    closed = {one.metadata.namespace or "" for one in found.values() if one.spec.require_caller}
+    for namespace in sorted(closed - {route.metadata.namespace}):
+        yield f"Only ModelCallers of {namespace} can call it."
+    for name, one in found.items():
+        if one.spec.api_key_secret_ref and closed and not route.spec.require_caller:
+            yield f"{name} has apiKeySecretRef, so no ModelCaller reaches it."
+        elif route.spec.require_caller and not (one.spec.require_caller or one.spec.api_key_secret_ref):
+            yield f"{name} has no requireCaller, so it also answers directly, and knows no caller's priority."
+
+
 def _split(route: ModelRoute) -> str:
     total = sum(one.weight for one in route.spec.targets)
     shares = ", ".join(f"{one.id} ({100 * one.weight / total:.3g}%)" for one in route.spec.targets)
@@ -131,6 +142,7 @@ def _status(route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState)
     first = min(problems, key=lambda one: one.reason.phase is not Phase.FAILED, default=working)
     others = [one.message for one in problems if one is not first]
     others += [NO_CALLERS] if route.spec.require_caller and not cluster.has_callers else []
+    others += _about_callers(route, found)
     condition = ReadyCondition(first.reason, " ".join([first.message, *others, *_notes(found, ejected)]))
     base = cluster.gateway_url and cluster.gateway_url.removesuffix("/v1")
     return ModelRouteStatus(

@@ -29,6 +29,8 @@ from modelyard.wire.base import KEY_HEADER
 AHEAD = 8
 # The tries of a request that the server fails, and of one for which there is no server.
 FAULT_TRIES, OUTAGE_TRIES = 3, 8
+# These speak of the model or the key, and not of one request.
+CLOSED = (401, 403, 503)
 PATH = re.compile(r"(/[a-z0-9_]+)+")
 
 
@@ -80,8 +82,8 @@ def _request_of(document: Json) -> tuple[str, Json]:
     return path, body | {"service_tier": "flex"}
 
 
-async def _post(http: httpx2.AsyncClient, url: str, body: Json) -> httpx2.Response:
-    """Waits out rate limits. Raises where every further line would fail as well."""
+async def _post(http: httpx2.AsyncClient, url: str, body: Json, *, waits: bool) -> httpx2.Response:
+    """Waits out rate limits, and with `waits` a model's outage. Raises where every line would fail."""
     pauses, outages, faults = Retries(sys.maxsize), count(1), count(1)
     while True:
         try:
@@ -95,10 +97,10 @@ async def _post(http: httpx2.AsyncClient, url: str, body: Json) -> httpx2.Respon
             continue
         status = response.status_code
         if is_worth_retrying(response) and (
-            status == HTTPStatus.TOO_MANY_REQUESTS or next(outages) < OUTAGE_TRIES
+            status == HTTPStatus.TOO_MANY_REQUESTS or (waits and next(outages) < OUTAGE_TRIES)
         ):
             await asyncio.sleep(pauses.after_refusal(response))
-        elif status in (401, 429, 503):
+        elif status == HTTPStatus.TOO_MANY_REQUESTS:
             raise refusal(response)
         elif status in (500, 502, 504) and next(faults) < FAULT_TRIES:
             await asyncio.sleep(pauses.pause())
@@ -106,10 +108,19 @@ async def _post(http: httpx2.AsyncClient, url: str, body: Json) -> httpx2.Respon
             return response
 
 
+class _ClosedError(Exception):
+    """A line's model takes no requests."""
+
+    def __init__(self, model: str, result: Json, response: httpx2.Response) -> None:
+        self.model, self.result, self.response = model, result, response
+
+
 class _Run:
     def __init__(self, http: httpx2.AsyncClient, base: str, concurrency: int) -> None:
         self._http, self._base = http, base
         self._slots, self._most_ahead = asyncio.Semaphore(concurrency), AHEAD * concurrency
+        # The models that have answered in this run, and those whose lines fail alone.
+        self._answered, self._closed = set[str](), set[str]()
 
     async def _result(self, number: int, line: str) -> Json:
         result: Json = {"id": _id(number, line), "custom_id": None, "response": None, "error": None}
@@ -118,13 +129,32 @@ class _Run:
             path, body = _request_of(document)
         except ValueError as error:
             return result | {"error": {"code": "invalid_request", "message": f"Line {number} {error}."}}
+        model = str(body.get("model"))
         async with self._slots:
-            response = await _post(self._http, self._base + path, body)
+            response = await _post(self._http, self._base + path, body, waits=model not in self._closed)
         answer: object = response.text
         with suppress(ValueError):
             answer = response.json()
         id_ = response.headers.get("x-request-id")
-        return result | {"response": {"status_code": response.status_code, "request_id": id_, "body": answer}}
+        result["response"] = {"status_code": response.status_code, "request_id": id_, "body": answer}
+        if response.status_code in CLOSED:
+            raise _ClosedError(model, result, response)
+        if response.is_success:
+            self._answered.add(model)
+        return result
+
+    async def _next(self, started: deque[asyncio.Task[Json]]) -> Json:
+        """A model that has never answered fails its own lines, if another does answer. Else the run stops."""
+        try:
+            return await started.popleft()
+        except _ClosedError as closed:
+            pending = set(started)
+            while pending and not self._answered:
+                _, pending = await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+            if not self._answered or closed.model in self._answered:
+                raise refusal(closed.response) from None
+            self._closed.add(closed.model)
+            return closed.result
 
     async def each(self, lines: Iterator[tuple[int, str]], write: Callable[[Json], None]) -> None:
         started = deque[asyncio.Task[Json]]()
@@ -132,9 +162,9 @@ class _Run:
             for line in lines:
                 started.append(asyncio.create_task(self._result(*line)))
                 if len(started) >= self._most_ahead:
-                    write(await started.popleft())
+                    write(await self._next(started))
             while started:
-                write(await started.popleft())
+                write(await self._next(started))
         finally:
             for task in started:
                 task.cancel()
@@ -198,6 +228,8 @@ def batch(source: Path, target: Path, url: str | None, concurrency: int, api_key
                     ) from None
     except OSError as error:
         raise ModelyardError(f"{target}: {error.strerror}") from None
+    if total and failed == total:
+        raise ModelyardError(f"No request succeeded. {target} has the errors. Delete it to try again.")
     note(
         f"{total - failed} of {total} requests succeeded."
         + f" {target} has the errors of the others." * bool(failed)

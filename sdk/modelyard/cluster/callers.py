@@ -11,11 +11,10 @@ from modelyard.cluster.api import FIELD_MANAGER, Api
 from modelyard.cluster.recipes import validated
 from modelyard.errors import ClusterError, ResourceNotFoundError
 from modelyard.resources.envelope import API_VERSION
+from modelyard.resources.model_caller import KEY_PREFIX
 from modelyard.resources.schema import Json
 
-# The prefix lets a scanner for leaked secrets know a key.
-KEY_PREFIX, KEY_BYTES = "sk-modelyard-", 32
-MOST_TRIES = 10
+KEY_BYTES, MOST_TRIES = 32, 10
 
 
 def _write_keys(api: Api, name: str, change: Callable[[list[Json]], list[Json]]) -> None:

@@ -8,6 +8,8 @@ from modelyard.resources.rate_limits import CallerLimits
 from modelyard.resources.schema import LABEL, Name, Rule, Schema, matching
 
 MOST_PRIORITY = 1000
+# By this, the gateway and scanners for leaked secrets know a key, even a revoked one.
+KEY_PREFIX = "sk-modelyard-"
 ServiceAccount = Annotated[
     str,
     Field(max_length=317),

@@ -21,8 +21,6 @@ class Allowance:
         # The open requests by their ids, each with its reserved tokens and the time at which it is forgotten.
         self._open: dict[str, tuple[int, float]] = {}
         self._swept_at, self._freed = 0.0, asyncio.Event()
-        # The replica that last decided for this caller. None is this one.
-        self.owner: str | None = None
 
     def configure(self, limits: CallerLimits) -> None:
         if limits != self.limits:

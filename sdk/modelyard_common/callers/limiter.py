@@ -25,7 +25,7 @@ from modelyard_common.launch import Peers
 from modelyard_common.pod_client import pod_url
 
 LIMITS_PATH = "/modelyard/limits"
-ANSWER_SECONDS, SKIP_SECONDS, REPORT_SECONDS = 1, 2, 0.5
+ANSWER_SECONDS, SKIP_SECONDS, REPORT_SECONDS, RECALL_SECONDS = 1, 2, 0.5, 0.25
 
 
 class _Update(Schema):
@@ -39,13 +39,13 @@ class _Update(Schema):
     tokens: int = 0
     opens: bool = False
     has_ended: bool = False
-    # For a new owner: the requests and tokens that the caller had used, as far as the sender knows.
-    used: tuple[float, float] | None = None
 
 
 class _Message(Schema):
     sender: str
-    updates: list[_Update]
+    updates: tuple[_Update, ...] = ()
+    # The callers of which a new owner wants to know what they have used.
+    asks_about: tuple[str, ...] = ()
 
 
 class _Answer(Schema):
@@ -104,6 +104,8 @@ class Limiter:
         # This replica learns its own address when it finds that it has asked itself.
         self._own_address: str | None = None
         self._skipped_until: dict[str, float] = {}
+        # By caller: the ready replicas at the time when this one asked them about it, and that asking.
+        self._recalled: dict[str, tuple[tuple[str, ...], asyncio.Task[None]]] = {}
         # The requests of which an owner is still to hear.
         self._reported: set[Permit] = set()
         self._is_urgent = asyncio.Event()
@@ -119,13 +121,10 @@ class Limiter:
         )
         return None if owner == self._own_address else owner
 
-    async def _ask(self, owner: str, updates: list[_Update]) -> _Answer | None:
+    async def _send(self, owner: str, message: _Message) -> _Answer | None:
         if time.monotonic() < self._skipped_until.get(owner, 0):
             return None
-        url, message = (
-            pod_url(owner, self._peers().port, LIMITS_PATH),
-            _Message(sender=self._name, updates=updates),
-        )
+        url = pod_url(owner, self._peers().port, LIMITS_PATH)
         try:
             async with (
                 asyncio.timeout(ANSWER_SECONDS),
@@ -140,10 +139,34 @@ class Limiter:
         if answer.responder == self._name:
             self._own_address = owner
             return None
-        for caller, used in answer.used.items():
-            allowance = self._allowances[caller]
-            allowance.owner, (allowance.requests.used, allowance.tokens.used) = owner, used
         return answer
+
+    async def _ask(self, owner: str, updates: list[_Update]) -> _Answer | None:
+        if answer := await self._send(owner, _Message(sender=self._name, updates=tuple(updates))):
+            for caller, used in answer.used.items():
+                allowance = self._allowances[caller]
+                allowance.requests.used, allowance.tokens.used = used
+        return answer
+
+    async def _ask_all(self, caller: str) -> None:
+        allowance, message = self._allowances[caller], _Message(sender=self._name, asks_about=(caller,))
+
+        async def ask(address: str) -> None:
+            if (answer := await self._send(address, message)) and (used := answer.used.get(caller)):
+                for bucket, amount in zip((allowance.requests, allowance.tokens), used, strict=True):
+                    bucket.used = max(bucket.used, amount)
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(RECALL_SECONDS):
+                await asyncio.gather(*map(ask, set(self._peers().addresses) - {self._own_address or ""}))
+
+    async def _recall(self, caller: str) -> None:
+        """Learns what a caller has used, if the replicas have changed since this one last decided for it."""
+        if len((peers := self._peers()).addresses) < 2:
+            return
+        if caller not in self._recalled or self._recalled[caller][0] != peers.ready:
+            self._recalled[caller] = peers.ready, asyncio.create_task(self._ask_all(caller))
+        await asyncio.shield(self._recalled[caller][1])
 
     def allowance(self, caller: str) -> Allowance:
         return self._allowances[caller]
@@ -153,9 +176,8 @@ class Limiter:
         (allowance := self._allowances[caller]).configure(limits)
         permit = Permit(caller, allowance, f"{self._name}-{next(self._numbers)}", self._note_change, reserved)
         if owner := self._owner(caller):
-            used = (allowance.requests.used, allowance.tokens.used) if owner != allowance.owner else None
             try:
-                answer = await self._ask(owner, [permit.update(opens=True, used=used)])
+                answer = await self._ask(owner, [permit.update(opens=True)])
             except asyncio.CancelledError:
                 permit.end()
                 raise
@@ -167,6 +189,8 @@ class Limiter:
                 return permit
         if self._owner(caller):
             permit.weight = len(self._peers().ready)
+        else:
+            await self._recall(caller)
         await allowance.admit(permit.id, reserved, weight=permit.weight)
         self._note_change(permit, False)
         return permit
@@ -205,11 +229,9 @@ class Limiter:
 
     async def _apply(self, update: _Update) -> None:
         (allowance := self._allowances[update.caller]).configure(update.limits)
-        for bucket, used in zip((allowance.requests, allowance.tokens), update.used or (), strict=False):
-            bucket.used = max(bucket.used, used)
-        allowance.owner = None
         allowance.tokens.used += update.tokens
         if update.opens:
+            await self._recall(update.caller)
             await allowance.admit(update.id, update.reserved, is_remote=True)
         elif update.has_ended:
             allowance.release(update.id)
@@ -222,12 +244,13 @@ class Limiter:
     async def answer(self, content: bytes) -> str:
         """Answers a POST to LIMITS_PATH. Check `is_peer` first."""
         message, refusal = _Message.model_validate_json(content, extra="ignore"), None
-        updates = [] if message.sender == self._name else message.updates
+        updates = () if message.sender == self._name else message.updates
         for update in updates:
             try:
                 await self._apply(update)
             except OverLimitError as error:
                 refusal = str(error), error.limit, error.seconds
-        allowances = {one.caller: self._allowances[one.caller] for one in updates}
+        callers = {*message.asks_about, *(one.caller for one in updates)} & self._allowances.keys()
+        allowances = {one: self._allowances[one] for one in callers}
         used = {caller: (one.requests.used, one.tokens.used) for caller, one in allowances.items()}
         return _Answer(responder=self._name, used=used, refusal=refusal).model_dump_json()

@@ -226,3 +226,53 @@ def test_the_bill_is_what_the_clients_counted_whatever_restarts(team, seed):
         team.wait(draw.choice([0.2, 1, 3]))
     delete_records()
     assert bill(team) == (56, 56 * PROMPT_TOKENS, counted["completion"])
+
+
+def test_a_gateway_does_not_count_its_last_day_again_once_the_operator_has_filed_it(team):
+    team.add_caller("red/search", budget={"tokens": 100})
+    team.wait(1)
+    assert team.ask("red/chat", KEY, max_tokens=57).status == 200
+    team.wait(8), team.skip_days(1.2), team.wait(8)
+    assert team.ask("red/chat", KEY, team.gateways[1].url).status == 200
+    team.wait(8)
+    assert {
+        team.get(f"{one.url}/red/v1/usage", key=KEY).json["spent"]["tokens"] for one in team.gateways
+    } == {64}
+
+
+def test_a_rollout_of_the_gateway_does_not_renew_a_limit(team):
+    team.add_caller("red/search", limits={"requestsPerMinute": 10})
+    team.wait(1)
+    admitted = served(team, burst(team, 12))
+    for _ in range(4):
+        new = team.add_gateway()
+        team.wait(0.3), team.gateways[0].stop(), team.wait(0.3)
+        admitted += served(team, [team.call("red/chat", KEY, new.url) for _ in range(12)])
+    assert admitted == 10
+
+
+def test_a_budget_of_cost_skips_a_fallback_with_no_price(team):
+    team.edit("red/chat", replicas=0)
+    team.serve("red/unpriced", requireCaller=True)
+    team.route("red/main", ["chat"], fallbacks=["unpriced", "code"])
+    team.add_caller("red/search", budget={"cost": "5"})
+    team.wait(1)
+    assert team.ask("red/main", KEY).headers["X-Modelyard-Target"] == "code"
+
+
+def test_another_namespace_cannot_set_a_callers_price(team):
+    team.edit("red/chat", allowedNamespaces=["blue"])
+    team.serve("blue/open", price={"request": "999"})
+    team.route("blue/main", ["open"], fallbacks=["red/chat"])
+    team.wait(1)
+    assert team.ask("blue/main", KEY, source="blue").status == 200
+    team.wait(1)
+    assert team.get(f"{INTERNAL}/red/v1/usage", key=KEY).json["spent"]["cost"] == "0"
+    assert "Only ModelCallers of red" in team.ready("blue/main", Kind.ROUTE)["message"]
+
+
+def test_a_spent_budget_wakes_nothing(world):
+    world.add_caller("red/search", budget={"tokens": 0})
+    world.put_to_sleep("red/chat", requireCaller=True)
+    assert world.get(f"{INTERNAL}/red/deployments/chat/docs", key=KEY).status == 429
+    assert world.ready("red/chat")["reason"] == "Sleeping"

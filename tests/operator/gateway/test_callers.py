@@ -288,3 +288,44 @@ def test_each_request_is_one_line_of_the_log_with_no_key(closed, caplog):
         ["search", "main", None, "chat", "10.3.0.1", 3, 7, 499, "client_left"],
     ]
     assert "key-of" not in json.dumps(records, default=str)
+
+
+def reached_pods(world, path, text):
+    return any(text in str(headers) for pod in world.pods(path) for headers, _ in pod.app.requests)
+
+
+def test_no_callers_key_reaches_an_open_model_of_any_namespace(closed):
+    closed.serve("blue/open")
+    for sent in (
+        "key-of-search",
+        "sk-modelyard-revoked",
+        CLUSTER.account_token("dev/app"),
+        "an-apps-own-key",
+    ):
+        assert closed.ask("blue/open", sent).status == 200
+        assert reached_pods(closed, "blue/open", sent) == (sent == "an-apps-own-key")
+
+
+def test_a_caller_that_may_not_call_a_route_is_logged_and_never_sent_to_its_keyed_fallback(closed, caplog):
+    closed.kubelet.write("red", "keys", {"ann": "anns-key"})
+    closed.serve("red/keyed", apiKeySecretRef={"name": "keys"})
+    closed.route("red/main", ["chat"], fallbacks=["keyed"])
+    closed.add_caller("red/search", models=["keyed"])
+    closed.wait(1)
+    caplog.set_level(logging.INFO, "modelyard_gateway.access")
+    assert closed.ask("red/main", "key-of-search").status == 403
+    closed.wait(0.1)
+    assert [one.caller for one in caplog.records if one.name.endswith("access")] == ["search"]
+    assert "no ModelCaller reaches it" in closed.ready("red/main", Kind.ROUTE)["message"]
+
+
+@pytest.mark.parametrize(
+    ("expires", "status"), [("0001-01-01T00:00:00Z", 401), ("9999-12-31T23:59:59Z", 200)]
+)
+def test_a_key_may_expire_at_either_end_of_time(closed, expires, status):
+    closed.add_caller("red/other", keys=[key("main", "text", expires=expires)])
+    closed.wait(1)
+    assert (closed.ready("red/other", Kind.CALLER)["reason"], closed.ask("red/chat", "text").status) == (
+        "Active",
+        status,
+    )

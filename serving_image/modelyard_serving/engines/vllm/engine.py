@@ -190,6 +190,7 @@ class VllmEngine:
                         raise RequestError(f"vLLM failed: {record['error'].get('message')}")
                     if not last:
                         last = self._pass_on(record["choices"][0], relayed) if record["choices"] else None
+                        relayed.check_yielding()
                     elif usage := record.get("usage"):
                         cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
                         # A continued reply hits the cache for its own prompt, which does not count.

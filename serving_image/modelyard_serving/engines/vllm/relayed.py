@@ -48,9 +48,14 @@ class RelayedRequest:
     def set_yielding(self, yields: bool) -> None:
         """For a flex request. One that has begun and cannot be continued only has the lowest priority."""
         (self._may_run.clear if yields else self._may_run.set)()
+        self.check_yielding()
+
+    def check_yielding(self) -> None:
+        """Call it after new tokens too. They can come between the order to yield and its effect."""
         can_stop = _can_continue(self.sequence.request) or not self.sequence.num_output_tokens
-        if yields and can_stop and not self.is_whole and self._running and self._running.when() is None:
-            self._running.reschedule(0)
+        if self._running and not self._running.expired():
+            must_yield = can_stop and not (self.is_whole or self._may_run.is_set())
+            self._running.reschedule(0 if must_yield else None)
 
     async def unless_yielding(
         self, generate: Callable[[], Awaitable[EngineOutput | None]]
@@ -62,7 +67,9 @@ class RelayedRequest:
             async with asyncio.timeout(None) as self._running:
                 return await generate()
         except TimeoutError:
-            return None
+            if self._running and self._running.expired():
+                return None
+            raise
         finally:
             self._running = None
 
