@@ -47,14 +47,14 @@ def _instant_pod(host: str) -> None:
     async def answer(request: web.Request) -> web.StreamResponse:
         number = request.headers.get(metering.METER_HEADER, "").partition(" ")[2]
         if not (chunks := (body := await request.json()).get("chunks")):
-            ended[number] = (200, 0, 100), True
-            return web.json_response({"text": "x" * 500}, headers={metering.TOKENS_HEADER: "200 0 100"})
+            ended[number] = (200, 0, 100, 1, 0), True
+            return web.json_response({"text": "x" * 500}, headers={metering.TOKENS_HEADER: "200 0 100 1 0"})
         await (response := web.StreamResponse()).prepare(request)
         began = time.monotonic()
         for sent in range(1, chunks + 1):
             await response.write(b"x" * 199 + b"\n")
             await asyncio.sleep(began + sent * body["pause"] - time.monotonic())
-        ended[number] = (200, 0, chunks), True
+        ended[number] = (200, 0, chunks, 1, 0), True
         return response
 
     app = web.Application()

@@ -407,6 +407,13 @@ spec:
                       rule: (self.method == 'draft') == has(self.modelRef)
                     description: 'Speculative decoding. When left out, `ngram` where it costs nothing: for most
                       dense models on a CPU.'
+                  maxLoraRank:
+                    maximum: 512
+                    minimum: 1
+                    type: integer
+                    description: The pods keep memory for four adapters of this rank, or more of a lower one. On
+                      vLLM, no adapter may have a higher one. 64 when left out. Once it is set, even the first adapter
+                      restarts no pod.
                   vllmArgs:
                     items:
                       maxLength: 4096

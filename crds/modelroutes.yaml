@@ -247,6 +247,36 @@ spec:
                 type: array
                 description: The targets that a gateway has taken out of the split for their errors, until they
                   answer again.
+              targets:
+                items:
+                  properties:
+                    name:
+                      description: The target or fallback, as the spec names it.
+                      type: string
+                    requests:
+                      description: The requests that it has been sent.
+                      type: integer
+                    errors:
+                      description: Those that it failed, broke off, or passed on to a fallback.
+                      type: integer
+                    atLimit:
+                      description: Those with a reply that ran to its token limit.
+                      type: integer
+                    firstTokenMedianMs:
+                      type: integer
+                      description: The time from a request's arrival at the pod to its first token.
+                    firstTokenP90Ms:
+                      type: integer
+                      description: The same at the 90th percentile.
+                  required:
+                  - name
+                  - requests
+                  - errors
+                  - atLimit
+                  type: object
+                type: array
+                description: What the running gateways have counted since the route's last edit, or a target's new
+                  weights.
             type: object
             description: Its names, and how its targets are doing.
             default:

@@ -88,7 +88,9 @@ def load(folder: Path, config: Config, device: torch.device, adapter: Path | Non
         config=config,
         adapters=(ServedAdapter(name=ADAPTER, folder=str(adapter)),) if adapter else (),
     )
-    core = load_model(spec, None if on_gpu else InterpretedRunner).core
+    core = (loaded := load_model(spec, None if on_gpu else InterpretedRunner)).core
+    for one in spec.adapters:
+        loaded.adapters.put(one.name, loaded.adapters.read(one))
     if not isinstance(core, BatchingCore):
         raise RuntimeError(f"it is not batched, since {core.describe()['why_serial']}")
     if (state := core.runner.compile_state) != ("off" if config.compile is False else "ready"):

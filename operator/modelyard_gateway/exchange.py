@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from modelyard.wire.base import LIMIT_HEADER
+from modelyard.wire.base import FINGERPRINT_HEADER, LIMIT_HEADER
 from modelyard_gateway.callers.accounts import Charge
 from modelyard_gateway.meters import Reading
 from modelyard_gateway.splitting import Destination
+from modelyard_gateway.tallies import TargetTallies
 
 ACCESS_LOG = logging.getLogger("modelyard_gateway.access")
 CLIENT_GONE = 499
@@ -21,6 +22,7 @@ LONGEST_TEXT = 200
 @dataclass
 class Exchange:
     request: web.Request
+    tallies: TargetTallies
     began: float = field(default_factory=time.monotonic)
     # The destination that is being tried, or that has answered.
     to: Destination | None = None
@@ -89,10 +91,26 @@ class Exchange:
         }
         ACCESS_LOG.info("request", extra=line)
 
+    def note_fallback(self) -> None:
+        self.drop_try()
+        if self.to and self.request.method == "POST":
+            self.tallies.of(self.to).add(has_failed=True)
+
+    def _tally(self) -> None:
+        """Counts the request for its route's target, unless the gateway itself has refused the caller."""
+        outcome, reading = self._outcome(), self.reading
+        if self.to and self.request.method == "POST" and (self.is_answered or outcome == "failed"):
+            self.tallies.of(self.to, self.headers.get(FINGERPRINT_HEADER)).add(
+                has_failed=outcome in ("cut", "failed"),
+                first_token_ms=reading.first_token_ms if reading else 0,
+                is_at_limit=bool(reading and reading.at_limit),
+            )
+
     async def _settle(self, seconds: float) -> None:
         if self.reading:
             await self.reading.finish()
         self._charge()
+        self._tally()
         self._log(seconds)
 
     def end(self) -> asyncio.Task[None]:

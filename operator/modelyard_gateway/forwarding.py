@@ -33,6 +33,7 @@ from modelyard_gateway.replicas import Replica
 from modelyard_gateway.shares import Shares
 from modelyard_gateway.sleeping_info import sleeping_info
 from modelyard_gateway.splitting import Destination
+from modelyard_gateway.tallies import TargetTallies
 
 # Kept low, since the request itself may be what crashes the pods.
 MAX_ATTEMPTS = 3
@@ -124,10 +125,12 @@ class Forwarder:
         keys: KnownKeys,
         accounts: Accounts,
         signer: Signer,
+        tallies: TargetTallies,
         hold_seconds: float,
     ) -> None:
         self._session, self._holder, self._keys, self._hold_seconds = session, holder, keys, hold_seconds
         self._accounts, self._signer, self._buffers = accounts, signer, Shares(MAX_BUFFERED_BYTES)
+        self._tallies = tallies
         self._settling: set[asyncio.Task[None]] = set()
 
     async def settled(self) -> None:
@@ -164,6 +167,7 @@ class Forwarder:
             {
                 "k8s.namespace.name": model.namespace,
                 "modelyard.deployment": model.name,
+                "modelyard.adapter": to.adapter or None,
                 "modelyard.route": route,
             }
         )
@@ -238,7 +242,7 @@ class Forwarder:
                     stack.push(attempt.pop_all())
                     return answer
                 record(to, answer.status)
-        call.exchange.drop_try()
+        call.exchange.note_fallback()
         metrics.FALLBACKS.labels(to.model.namespace, to.model.name).inc()
         return None
 
@@ -270,7 +274,10 @@ class Forwarder:
         self, request: web.Request, client: Client, namespace: str, target: str, find: Find
     ) -> web.StreamResponse:
         """`target` is the path and query for the pod. The body counts toward `namespace` while it is read."""
-        exchange, buffer = Exchange(request), BodyBuffer(self._buffers, (namespace, "", client.address))
+        exchange, buffer = (
+            Exchange(request, self._tallies),
+            BodyBuffer(self._buffers, (namespace, "", client.address)),
+        )
         is_probe = request.method in ("GET", "HEAD") and _path_of(target) in PROBE_PATHS
         with TRACER.span(request.method, "SERVER", request.headers) as span:
             try:
@@ -304,7 +311,10 @@ class Forwarder:
 
     def _end(self, exchange: Exchange, *, is_probe: bool) -> None:
         if to := exchange.to:
-            metrics.REQUESTS.labels(to.model.namespace, to.model.name, exchange.status).inc()
+            route = to.route.name if to.route else ""
+            metrics.REQUESTS.labels(
+                to.model.namespace, to.model.name, to.adapter, route, exchange.status
+            ).inc()
         if not is_probe:
             self._settling.add(task := exchange.end())
             task.add_done_callback(self._settling.remove)

@@ -104,7 +104,7 @@ class RequestHolder:
     def _action(self, to: Destination) -> GatewayAction:
         model = self._current(to)
         if self._lacks_adapter(to) and model.without_pod != "Paused":
-            return model.without_adapter
+            return "Refuse" if to.adapter in model.failed_adapters else model.without_adapter
         # Ready pods that refuse connections are broken rather than starting, so prefer a fallback.
         return (
             "Fallback" if model.without_pod == "Hold" and self._catalog.replicas(model) else model.without_pod

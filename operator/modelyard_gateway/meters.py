@@ -13,7 +13,7 @@ from yarl import URL
 
 from modelyard.quantities import MIB
 from modelyard_common.callers import metering
-from modelyard_common.callers.metering import Tokens
+from modelyard_common.callers.metering import Counts, Tokens
 
 # How long a meter is read after its last request, and how long an ended request waits for its final count.
 IDLE_SECONDS, FINAL_SECONDS = 5, 2
@@ -27,11 +27,14 @@ class Reading:
     label: str
     forget: Callable[[], object]
     tokens: Tokens = (0, 0, 0)
+    first_token_ms: int = 0
+    at_limit: int = 0
     on_change: Callable[[], None] = lambda: None
     is_final: asyncio.Event = field(default_factory=asyncio.Event)
 
-    def take(self, tokens: Tokens, is_final: bool) -> None:
-        prompt, cached, completion = map(max, self.tokens, tokens)
+    def take(self, counts: Counts, is_final: bool) -> None:
+        known = *self.tokens, self.first_token_ms, self.at_limit
+        prompt, cached, completion, self.first_token_ms, self.at_limit = map(max, known, counts)
         self.tokens = prompt, min(cached, prompt), completion
         self.on_change()
         if is_final:
@@ -39,7 +42,7 @@ class Reading:
 
     def take_header(self, text: str | None) -> None:
         with suppress(ValueError):
-            self.take(metering.TOKENS.validate_python((text or "").split()), True)
+            self.take(metering.COUNTS.validate_python((text or "").split()), True)
 
     def close(self) -> None:
         self.is_final.set()
@@ -76,9 +79,9 @@ class Meter:
 
     async def _read(self, response: aiohttp.ClientResponse) -> None:
         while line := await response.content.readline(max_line_length=MIB):
-            for number, (tokens, is_final) in metering.READINGS.validate_json(line).items():
+            for number, (counts, is_final) in metering.READINGS.validate_json(line).items():
                 if reading := self._open.get(number):
-                    reading.take(tokens, is_final)
+                    reading.take(counts, is_final)
             if not self._open and time.monotonic() > self._used_at + IDLE_SECONDS:
                 return
 

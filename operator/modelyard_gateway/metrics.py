@@ -1,10 +1,12 @@
-"""The gateway's Prometheus metrics. Only a deployment that exists becomes a label."""
+"""The gateway's Prometheus metrics. Only a name that a resource has becomes a label."""
 
 from prometheus_client import Counter, Gauge, Histogram
 
 MODEL = ["model_namespace", "deployment"]
 
-REQUESTS = Counter("modelyard_gateway_requests", "Requests that have ended.", [*MODEL, "status"])
+REQUESTS = Counter(
+    "modelyard_gateway_requests", "Requests that have ended.", [*MODEL, "adapter", "model_route", "status"]
+)
 RETRIES = Counter("modelyard_gateway_retries", "Requests sent again after a pod gave no answer.", MODEL)
 FALLBACKS = Counter("modelyard_gateway_fallbacks", "Requests that a route passed on from this model.", MODEL)
 HELD = Gauge("modelyard_gateway_held_requests", "Requests that wait for a pod.")

@@ -26,6 +26,7 @@ class Model:
     # The adapters that the spec asks for, and the adapters that the pods have loaded.
     adapters: tuple[str, ...]
     served_adapters: tuple[str, ...]
+    failed_adapters: tuple[str, ...]
     secret: ApiKeysRef | None
     # False while older pods, started before keys were required, still answer anyone.
     checks_keys: bool
@@ -52,7 +53,7 @@ class Model:
         if not (status and status.gateway_url and (ready := status.condition("Ready"))):
             return None
         uid, key_required = metadata.uid or "", status.condition("KeyRequired")
-        adapters = [one.name for one in spec.adapters or ()]
+        adapters = spec.adapter_names
         is_current, is_ready = status.observed_generation == metadata.generation, ready.status == "True"
         # A status from an older operator has no `gateway` until the model is reconciled again.
         gateway = status.gateway or GatewayStatus(
@@ -80,6 +81,7 @@ class Model:
             model_ref=spec.model_ref,
             adapters=tuple(adapters),
             served_adapters=tuple(gateway.adapters or ()),
+            failed_adapters=tuple(gateway.failed_adapters or ()) if is_current else (),
             secret=secret,
             requires_caller=requires_caller,
             price=spec.price,
@@ -91,7 +93,7 @@ class Model:
             workload=status.workload,
             task=status.task,
             config=status.config,
-            reason=ready.reason,
+            reason=status.pods_reason,
             message=ready.message,
             without_pod=current(gateway.without_pod),
             without_adapter=current(gateway.without_adapter),
@@ -122,6 +124,7 @@ class Route:
     # The names that the operator has given the route, and the names that its spec asks for.
     names: tuple[str, ...] = field(compare=False)
     wanted_names: tuple[str, ...] = field(compare=False)
+    generation: int = field(compare=False)
     created: datetime | None = field(compare=False)
     is_public: bool = field(compare=False)
     requires_caller: bool = field(compare=False)
@@ -144,6 +147,7 @@ class Route:
             fallbacks=tuple(spec.fallback_targets),
             names=tuple(status.names or ()),
             wanted_names=tuple(spec.wanted_names(metadata.name)),
+            generation=metadata.generation or 0,
             created=metadata.creation_timestamp,
             is_public=bool(spec.public),
             requires_caller=bool(spec.require_caller),

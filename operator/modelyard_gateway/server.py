@@ -11,6 +11,7 @@ from modelyard_common import process
 from modelyard_common.callers.limiter import LIMITS_PATH, Limiter
 from modelyard_common.pod_client import pod_session
 from modelyard_common.signing import Signer
+from modelyard_common.tallies import TALLIES_PATH
 from modelyard_gateway.access import Access
 from modelyard_gateway.activator import Activator
 from modelyard_gateway.callers.accounts import Accounts
@@ -28,6 +29,7 @@ from modelyard_gateway.paths import Paths
 from modelyard_gateway.relaying import BUFFER_BYTES, pod_socket, tune_client_socket
 from modelyard_gateway.settings import Settings
 from modelyard_gateway.sources import SourceNamespaces
+from modelyard_gateway.tallies import TargetTallies
 
 # Longer than the idle timeout of common proxies and connection pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
@@ -91,6 +93,7 @@ async def serving(
     """Serves for the duration of the block, and then drains the open requests."""
     host, changed = addresses.internal.rpartition(":")[0], asyncio.Event()
     demand, outliers = Demand(), OutlierDetector(catalog, settings.eject_seconds)
+    tallies = TargetTallies(catalog)
     outliers.listeners.append(demand.announce)
     catalog.listeners.append(lambda _: changed.set())
 
@@ -98,6 +101,9 @@ async def serving(
         known = request.query.get("version", "")
         report = await demand.report(int(known) if known.isdecimal() else -1)
         return web.json_response(report.model_copy(update={"ejected": outliers.report()}).to_json())
+
+    async def report_tallies(_: web.Request) -> web.Response:
+        return web.json_response(tallies.report().to_json())
 
     async def answer_peer(request: web.Request) -> web.Response:
         if not limiter.is_peer(request.remote or ""):
@@ -109,6 +115,7 @@ async def serving(
             await asyncio.sleep(DEBOUNCE_SECONDS)
             changed.clear()
             outliers.forget_deleted()
+            tallies.forget_changed()
             await activator.open_ports(waking, host)
 
     async with (
@@ -123,7 +130,7 @@ async def serving(
         accounts = Accounts(ledger := Ledger(catalog, api.write_record, settings), limiter)
         tasks.create_task(ledger.run())
         certifying = tasks.create_task(keep_certified(signer, api.mint_token))
-        forwarder = Forwarder(session, holder, keys, accounts, signer, settings.hold_seconds)
+        forwarder = Forwarder(session, holder, keys, accounts, signer, tallies, settings.hold_seconds)
         authenticator = Authenticator(catalog, Tokens(api.fetch_keys, settings.oidc))
         sources = SourceNamespaces(api.namespace_at)
         access = Access(catalog, keys, authenticator, sources, settings.isolated_namespaces)
@@ -135,7 +142,10 @@ async def serving(
             runners.append(await _runner(paths.application(), stopping))
             await process.listen(runners[-1], address)
         probes = await process.serve_probes(
-            addresses.health, web.get("/held", held), web.post(LIMITS_PATH, answer_peer)
+            addresses.health,
+            web.get("/held", held),
+            web.get(TALLIES_PATH, report_tallies),
+            web.post(LIMITS_PATH, answer_peer),
         )
         following = tasks.create_task(follow_catalog())
         try:

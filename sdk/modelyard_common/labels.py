@@ -21,7 +21,7 @@ WORKER_OF = "modelyard.dev/worker-of"
 CONTENT = "modelyard.dev/content"
 # On a pod: the PVC that it mounts.
 CLAIM = "modelyard.dev/claim"
-# On a ControllerRevision: the ModelDeployment that it belongs to.
+# On a ControllerRevision: the ModelDeployment or ModelRoute that it belongs to.
 DEPLOYMENT_UID = "modelyard.dev/deployment-uid"
 
 # On a ConfigMap with a gateway's usage record: the Helm release.
@@ -45,5 +45,7 @@ PLACEMENT = "modelyard.dev/site"
 FINALIZER = "modelyard.dev/in-use"
 # The name of the port at which an importer serves its progress.
 PROGRESS_PORT = "progress"
-# The name of the port at which a server reports on its callers. No Service exposes it.
+# The name of the port at which a Job serves an adapter's files.
+FILES_PORT_NAME = "files"
+# The name of the port at which a server reports on its callers, adapters and checks. No Service exposes it.
 METRICS_PORT_NAME = "metrics"

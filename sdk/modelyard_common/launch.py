@@ -11,6 +11,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from modelyard.errors import ModelError
+from modelyard.resources.checks import Check
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.rate_limits import Limits
 from modelyard.resources.reasons import Reason
@@ -34,6 +35,7 @@ VOLUMES_VARIABLE = "MODELYARD_VOLUMES"
 SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 IMPORTER_MODULE = "modelyard_serving.importer"
 SECRET_WAITER_MODULE = "modelyard_serving.importer.waiting"
+FILE_SERVER_MODULE = "modelyard_serving.importer.file_server"
 SERVER_MODULE = "modelyard_serving"
 # The worker pods of a replica that spans nodes run this module. The variable has the leader's address.
 WORKER_MODULE, LEADER_VARIABLE = "modelyard_serving.engines.vllm.worker", "MODELYARD_LEADER"
@@ -107,6 +109,14 @@ class SecretWait(Schema):
     seconds: int | None = None
 
 
+class FileServerSpec(Schema):
+    """Serves an adapter's folder below the path /TOKEN/."""
+
+    folder: str
+    token: str
+    port: int
+
+
 class Progress(Schema):
     done_bytes: int = 0
     # Why a transfer is being tried again.
@@ -167,10 +177,15 @@ class ServingSpec(Schema):
     # The weights that each GPU must hold.
     weight_bytes_per_gpu: int | None = None
     draft_folder: str | None = None
-    # The deployment's name. Only `modelyard run` sets it, since in a cluster deployments may share a pod.
+    # The deployment's name, unless several deployments may share the pod.
     deployment: str | None = None
     config: Config = Config()
+    # The adapters that are loaded at the start, and stay.
     adapters: tuple[ServedAdapter, ...] = ()
+    # If adapters come and go: how many of their parameters the pod may hold in memory.
+    adapter_parameters: int | None = None
+    # Only `modelyard run` sets these. The server exits unless they pass.
+    checks: tuple[Check, ...] | None = None
     app: str | None = None
     hosted: HostedSource | None = None
     # The file that holds the provider's API key for a hosted model.
@@ -189,13 +204,17 @@ class ServingSpec(Schema):
     def names_callers(self) -> bool:
         return names_callers(self.caller_keys_secret) or self.trust_file is not None
 
+    @property
+    def takes_adapters(self) -> bool:
+        return bool(self.adapters or self.adapter_parameters)
+
     def conflict(self) -> str | None:
         """Describes settings that cannot be combined, or returns None."""
         if self.task is Task.TEXT2TEXT and not self.hosted:
             return conflict(self.config, self.gpus, self.nodes or 1)
         config = self.config
         text_only = {
-            "adapters": self.adapters,
+            "adapters": self.takes_adapters,
             "config.engine": config.engine == "vllm",
             vllm_setting(config, self.nodes or 1): True,
             "config.chatTemplate": config.chat_template and self.task is not Task.RERANK,
@@ -212,6 +231,13 @@ class Failure(Schema):
     reason: Reason
     message: str
 
+    @classmethod
+    def of(cls, error: ModelError) -> Self:
+        message = " ".join(str(error).encode(errors="replace").decode().split())
+        if len(message) > LONGEST_MESSAGE:
+            message = message[: LONGEST_MESSAGE - 3] + "..."
+        return cls(reason=error.reason, message=message)
+
 
 class Report(Schema):
     facts: ModelFacts | None = None
@@ -221,10 +247,7 @@ class Report(Schema):
 
     @classmethod
     def of_error(cls, error: ModelError) -> Self:
-        message = " ".join(str(error).encode(errors="replace").decode().split())
-        if len(message) > LONGEST_MESSAGE:
-            message = message[: LONGEST_MESSAGE - 3] + "..."
-        return cls(failure=Failure(reason=error.reason, message=message))
+        return cls(failure=Failure.of(error))
 
     def send(self) -> None:
         if path := os.environ.get(REPORT_VARIABLE):

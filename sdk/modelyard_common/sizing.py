@@ -37,6 +37,10 @@ WINDOW_SLACK = 32
 # Bytes per weight, including the quantization scales.
 QUANTIZED_BYTES = {"int8": 1.0, "int4": 0.625}
 BYTES_PER_VALUE = {"float32": 4, "float16": 2, "bfloat16": 2}
+# The adapters of config.maxLoraRank that fit in a pod's memory at once, and that setting's default.
+ADAPTER_SLOTS, LORA_RANK = 4, 64
+# Per rank, an adapter has about this times the square root of its model's parameters: 26 for 135M, 29 for 8B.
+LORA_WIDTH = 32
 
 
 def effective_config(facts: ModelFacts, *layers: Config | None) -> Config:
@@ -65,6 +69,11 @@ def normalized_config(config: Config, device: Device) -> Config:
 
 def _parameters(facts: ModelFacts) -> int:
     return facts.parameters or facts.weight_bytes // BYTES_PER_VALUE.get(facts.dtype or "", 2)
+
+
+def adapter_parameters(facts: ModelFacts, config: Config) -> int:
+    """The parameters of the adapters that a pod keeps in memory, if each adapts every linear layer."""
+    return ADAPTER_SLOTS * (config.max_lora_rank or 0) * LORA_WIDTH * math.isqrt(_parameters(facts))
 
 
 def with_adapters(facts: ModelFacts, adapters: Iterable[ModelFacts]) -> ModelFacts:
@@ -149,9 +158,10 @@ class Sizes:
 
     @property
     def loaded_weights(self) -> int:
-        """The weights' bytes once loaded. Only vLLM keeps a quantized checkpoint packed."""
+        """The bytes of the loaded weights and adapters. Only vLLM keeps a quantized checkpoint packed."""
         is_packed = self.facts.quantization and self.config.engine == "vllm"
-        return self.facts.weight_bytes if is_packed else _parameters(self.facts) * self.width
+        own = self.facts.weight_bytes if is_packed else _parameters(self.facts) * self.width
+        return own + adapter_parameters(self.facts, self.config) * self.width
 
     @property
     def weights(self) -> float:

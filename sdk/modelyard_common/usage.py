@@ -11,6 +11,14 @@ from itertools import pairwise
 
 from modelyard.resources.schema import Json
 
+# The columns that tell rows apart, each with its label.
+LABELS = {
+    "caller": "caller",
+    "namespace": "namespace",
+    "model": "model",
+    "adapter": "adapter",
+    "route": "model_route",
+}
 # Each column's metric, with the extra label matchers for its selector.
 COUNTERS = {
     "requests": (
@@ -57,20 +65,20 @@ def _increases(
 
 
 def usage_by_caller(query: Query, seconds: int, namespace: str | None) -> list[Json]:
-    """A row for each caller and model that did anything, the most tokens first."""
+    """A row for each caller, model, adapter and route that did anything, the most tokens first."""
     scope, now = [_matcher("namespace", namespace)] if namespace else [], time.time()
     sums: dict[tuple[str | None, ...], Counter[str]] = defaultdict(Counter)
     for title, (metric, matchers) in COUNTERS.items():
         for key, amount in _increases(query, metric, [*scope, *matchers], seconds, now).items():
             labels = dict(key)
             # The `model` label comes from the chart's PodMonitor.
-            row = labels.get("caller"), labels.get("namespace"), labels.get("model", labels.get("job"))
-            sums[row][title] += round(amount)
+            labels.setdefault("model", labels.get("job", ""))
+            sums[tuple(map(labels.get, LABELS.values()))][title] += round(amount)
     ordered = sorted(
         sums.items(), key=lambda row: (-row[1]["prompt_tokens"] - row[1]["completion_tokens"], str(row[0]))
     )
     return [
-        {"caller": caller, "namespace": home, "model": model, **{title: own[title] for title in COUNTERS}}
-        for (caller, home, model), own in ordered
+        {**dict(zip(LABELS, row, strict=True)), **{title: own[title] for title in COUNTERS}}
+        for row, own in ordered
         if own.total()
     ]

@@ -3,7 +3,7 @@
 import inspect
 import pkgutil
 from abc import ABC, abstractmethod
-from typing import ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from fastapi import APIRouter
 from prometheus_client import CollectorRegistry
@@ -16,6 +16,9 @@ from modelyard.tasks import Task
 from modelyard.validation import describe_problems
 from modelyard.wire.base import Body
 from modelyard_common.launch import ServingSpec
+
+if TYPE_CHECKING:
+    from modelyard_serving.admission.adapters import Adapters
 
 Options = TypeVar("Options", bound=Body)
 
@@ -68,6 +71,10 @@ class TaskApp(ABC):
 
     def check_capacity(self, path: str) -> None:  # noqa: B027
         """Raises if the route's queue would refuse the request, so that its body need not be parsed."""
+
+    def lora_adapters(self) -> "Adapters[Any] | None":
+        """The loaded model's adapters, if the task has any."""
+        return None
 
     def problem(self) -> str | None:
         """Why the loaded model can no longer work, which fails /healthz."""

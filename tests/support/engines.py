@@ -15,7 +15,7 @@ from modelyard_serving.engines.sequence import Sequence
 def load_whole(folder, adapters=None, runner_class=None, draft=None, **config):
     config = Config(**{"dtype": "float32", "max_total_tokens": 1024} | config)
     served = [ServedAdapter(name=name, folder=str(path)) for name, path in (adapters or {}).items()]
-    return load_model(
+    loaded = load_model(
         ServingSpec(
             model="test",
             task="text2text",
@@ -26,6 +26,9 @@ def load_whole(folder, adapters=None, runner_class=None, draft=None, **config):
         ),
         runner_class,
     )
+    for one in served:
+        loaded.adapters.put(one.name, loaded.adapters.read(one))
+    return loaded
 
 
 def load(folder, **options):

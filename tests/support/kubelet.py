@@ -4,29 +4,59 @@ import asyncio
 import itertools
 import json
 import math
+import time
 from collections import Counter
 from pathlib import Path
 
 import uvicorn
+from aiohttp import web
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from prometheus_client import CollectorRegistry
 from uvicorn.server import ServerState
 
 from modelyard.errors import ModelError
-from modelyard_common.labels import WORKLOAD
-from modelyard_common.launch import ServingSpec
+from modelyard.resources.reasons import Reason
+from modelyard_common.labels import MODEL, WORKLOAD
+from modelyard_common.launch import FILE_SERVER_MODULE, FileServerSpec, ServingSpec
 from modelyard_operator.manifests.workloads import GRACE_SECONDS, METRICS_PORT, PORT
+from modelyard_operator.observed.children import SERVED_ENTRY
 from modelyard_operator.observed.kinds import Kind
+from modelyard_serving.admission.adapters import Adapters
 from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.admission.metrics import export_request_counts
+from modelyard_serving.importer.file_server import file_server
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.task_app import TaskApp
 from tests.support.project import FACTS, ended
 from tests.support.scenario import RESTARTING, RUNNING, failure
 from tests.support.simulation import has_ended, key_of
 
-PROMPT_TOKENS, TOKEN_SECONDS, LOAD_SECONDS = 3, 0.1, 1
+PROMPT_TOKENS, TOKEN_SECONDS, LOAD_SECONDS, CHECK_SECONDS = 3, 0.1, 1, 0.5
+
+
+def weights_in(adapter):
+    return Path(adapter.folder, "adapter_model.bin").read_text()
+
+
+class ToyEngine:
+    """An adapter's weights are its import's name. One called lora-misfit does not fit."""
+
+    def __init__(self):
+        self.loaded = {}
+
+    def check_adapter(self, adapter):
+        if weights_in(adapter) == "lora-misfit":
+            raise ModelError(Reason.ADAPTER_MISMATCH, f"The adapter {adapter.name} does not fit.")
+        return self.parameters
+
+    async def load_adapter(self, key, adapter):
+        await asyncio.sleep(0.05)
+        self.loaded[key] = weights_in(adapter)
+
+    async def unload_adapter(self, key):
+        del self.loaded[key]
 
 
 class ToyModel(TaskApp):
@@ -37,15 +67,23 @@ class ToyModel(TaskApp):
 
     def load(self):
         self.made, self.requests = Counter(), []
+        self.engine = ToyEngine()
+        self.engine.parameters = (self.spec.adapter_parameters or 0) // 2
+        self.adapters = Adapters(self.engine, lambda _: None, self.spec.adapter_parameters)
         export_request_counts(lambda: (self.running, 0), self.metrics)
 
     def describe(self):
         return {}
 
-    async def _tokens(self, body, usage):
-        adapter = body.get("model") if body.get("model") in {one.name for one in self.spec.adapters} else ""
-        line = json.dumps({"by": [self.namespace, self.spec.model, adapter], "pad": "." * body.get("pad", 0)})
-        self.running += 1
+    def lora_adapters(self):
+        return self.adapters
+
+    def _weights(self, adapter):
+        return self.engine.loaded[adapter.key] if adapter else self.spec.model
+
+    async def _tokens(self, body, usage, adapter):
+        line = {"by": [self.namespace, self.spec.model, usage.adapter], "pad": "." * body.get("pad", 0)}
+        self.running, usage.began = self.running + 1, time.monotonic()
         try:
             usage.count(prompt=PROMPT_TOKENS)
             self.made["prompt"] += PROMPT_TOKENS
@@ -53,15 +91,26 @@ class ToyModel(TaskApp):
                 await asyncio.sleep(TOKEN_SECONDS)
                 usage.count(generated=1)
                 self.made["generated"] += 1
-                yield line + "\n"
+                usage.note_first_token()
+                yield json.dumps(line | {"weights": self._weights(adapter)}) + "\n"
+            usage.is_at_limit = body.get("at_limit", False)
         finally:
             self.running -= 1
 
     def add_routes(self, router):
         @router.post("/v1/completions")
         async def complete(request: Request):
+            name = identity().adapter or (await request.json()).get("model")
+            adapter = (
+                await self.adapters.use(name) if identity().adapter or self.adapters.knows(name) else None
+            )
+            if request_usage().is_check:
+                await asyncio.sleep(CHECK_SECONDS)
+                return {
+                    "choices": [{"text": f"{self._weights(adapter)} {self.spec.config.max_total_tokens}"}]
+                }
             self.requests.append((request.headers, request_usage()))
-            lines = self._tokens(body := await request.json(), request_usage())
+            lines = self._tokens(body := await request.json(), request_usage(), adapter)
             if body.get("stream") is False:
                 return Response("".join([line async for line in lines]))
             return StreamingResponse(lines)
@@ -99,7 +148,10 @@ class ServerPod:
         app = ToyModel(self.spec, CollectorRegistry())
         app.namespace = self.namespace
         app.start()
-        api = create_api(app, lifecycle, METRICS_PORT)
+        folder = self._kubelet.folder / self.namespace
+        api = create_api(app, lifecycle, METRICS_PORT, str(folder / self.workload / SERVED_ENTRY))
+        lifecycle.updates._folder = folder / self.key[-1] / self.address
+        self._following = asyncio.create_task(lifecycle.updates.run())
         (
             config := uvicorn.Config(api, interface="asgi3", ws="none", log_config=None, access_log=False)
         ).load()
@@ -112,7 +164,7 @@ class ServerPod:
             )
 
     async def _run(self):
-        model, lifecycle = (self.namespace, self.spec.model), Lifecycle()
+        model, lifecycle = (self.namespace, self.spec.model), Lifecycle(fingerprint="fp")
         while not self.app:
             try:
                 if model in self._kubelet.crashing:
@@ -126,6 +178,8 @@ class ServerPod:
             await asyncio.sleep(LOAD_SECONDS)
             lifecycle.loaded = model not in self._kubelet.stuck
         await asyncio.sleep(0.5)
+        while lifecycle.updates.lacking():  # noqa: ASYNC110
+            await asyncio.sleep(0.5)
         self._report(RUNNING, ready=True)
         self.good_from = asyncio.get_running_loop().time()
 
@@ -157,6 +211,8 @@ class ServerPod:
         self._task.get_loop().vanished.add(self.address)
 
     def _close(self):
+        if self.app:
+            self._following.cancel()
         for listener in self._listeners:
             listener.close()
         self._cut_connections()
@@ -178,8 +234,8 @@ class ServerPod:
 
 class Kubelet:
     def __init__(self, store, folder):
-        self.store, self._folder = store, folder
-        self.pods, self._stopping = {}, {}
+        self.store, self.folder = store, folder
+        self.pods, self._stopping, self._file_servers = {}, {}, {}
         self._addresses = (f"10.1.{number // 250}.{1 + number % 250}" for number in itertools.count())
         # By namespace and import: those whose pods fail to load, and those whose pods never end loading.
         self.crashing, self.stuck = set(), set()
@@ -189,7 +245,7 @@ class Kubelet:
 
     def write(self, namespace, name, entries):
         """A Secret or a ConfigMap."""
-        (folder := self._folder / namespace / name).mkdir(parents=True, exist_ok=True)
+        (folder := self.folder / namespace / name).mkdir(parents=True, exist_ok=True)
         for old in folder.iterdir():
             old.unlink()
         for entry, text in entries.items():
@@ -205,7 +261,7 @@ class Kubelet:
         for volume in pod["spec"]["volumes"]:
             if name := volume.get("secret", {}).get("secretName") or volume.get("configMap", {}).get("name"):
                 spec = spec.replace(
-                    paths[volume["name"]], str(self._folder / pod["metadata"]["namespace"] / name)
+                    paths[volume["name"]], str(self.folder / pod["metadata"]["namespace"] / name)
                 )
         return spec
 
@@ -215,7 +271,31 @@ class Kubelet:
         status = {"phase": "Succeeded", "containerStatuses": [{"name": "modelyard", "state": state}]}
         self.store.set_status(Kind.POD, pod, status)
 
+    async def _serve_files(self, pod):
+        name, address = pod["metadata"]["labels"][MODEL], next(self._addresses)
+        if not (self.folder / "files" / name).exists():
+            self.write("files", name, {"adapter_config.json": "{}", "adapter_model.bin": name})
+        spec = FileServerSpec.model_validate_json(pod["spec"]["containers"][0]["env"][0]["value"])
+        await asyncio.sleep(1)
+        runner = web.AppRunner(
+            file_server(spec.model_copy(update={"folder": str(self.folder / "files" / name)}))
+        )
+        await runner.setup()
+        listener = await asyncio.get_running_loop().create_server(runner.server, address, spec.port)
+        status = {
+            "phase": "Running",
+            "podIP": address,
+            "containerStatuses": [{"name": "modelyard", "state": RUNNING}],
+        }
+        try:
+            self.store.set_status(Kind.POD, self.store.find(*key_of(Kind.POD, pod)), status)
+            await asyncio.Event().wait()
+        finally:
+            listener.close()
+
     def sync(self):
+        for key in [one for one in self._file_servers if not self.store.find(*one)]:
+            self._file_servers.pop(key).cancel()
         for pod in self.store.all(Kind.POD, lambda one: not has_ended(one)):
             metadata, key = pod["metadata"], key_of(Kind.POD, pod)
             if key in self.pods:
@@ -226,5 +306,8 @@ class Kubelet:
                     # It stands for the grace period.
                     self.store.put(Kind.POD, pod | {"metadata": metadata | {"finalizers": ["kubelet"]}})
                     self.pods[key] = ServerPod(self, pod, next(self._addresses))
+                elif FILE_SERVER_MODULE in pod["spec"]["containers"][0]["command"]:
+                    if key not in self._file_servers:
+                        self._file_servers[key] = asyncio.create_task(self._serve_files(pod))
                 else:
                     self._finish_import(pod)

@@ -211,7 +211,7 @@ class _SteppedEngine(BuiltinEngine):
 class TextPod(Pod):
     def __init__(self, app, loop):
         self.core = RecitingCore()
-        loaded = LoadedModel(self.core, 4096, VOCABULARY, frozenset(), {}, None)
+        loaded = LoadedModel(self.core, 4096, VOCABULARY, frozenset(), {}, None, None)
         app.model = TextModel(app.spec, lambda: _SteppedEngine(lambda: loaded), app.metrics, TextOptions())
         super().__init__(app, loop)
 

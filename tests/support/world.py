@@ -77,6 +77,11 @@ class Call:
         return tuple(json.loads(self.body.partition(b"\n")[0])["by"])
 
     @property
+    def weights(self):
+        """The imports whose weights made its tokens."""
+        return {json.loads(line)["weights"] for line in self.body.split(b"\n")[:-1]}
+
+    @property
     def json(self):
         return json.loads(self.body)
 
@@ -380,6 +385,7 @@ def running_world(folder, gpus=1, lag=None, **gateway):
         enter(patch("modelyard_operator.scaling.policy.START_SECONDS", 30))
         enter(patch("modelyard_common.sizing.SLOWEST_READ", 1e12))
         enter(patch("modelyard_gateway.server.DRAIN_SECONDS", 0.1))
+        enter(patch("aiohttp.web_fileresponse.NOSENDFILE", True))
         enter(patch("hashlib.scrypt", _scrypt))
         for module in ("balancing", "splitting"):
             enter(patch(f"modelyard_gateway.{module}.random", random.Random(0)))

@@ -150,6 +150,13 @@ spec:
                       rule: (self.method == 'draft') == has(self.modelRef)
                     description: 'Speculative decoding. When left out, `ngram` where it costs nothing: for most
                       dense models on a CPU.'
+                  maxLoraRank:
+                    maximum: 512
+                    minimum: 1
+                    type: integer
+                    description: The pods keep memory for four adapters of this rank, or more of a lower one. On
+                      vLLM, no adapter may have a higher one. 64 when left out. Once it is set, even the first adapter
+                      restarts no pod.
                   vllmArgs:
                     items:
                       maxLength: 4096
@@ -224,9 +231,63 @@ spec:
                   - name
                   - modelRef
                   type: object
-                maxItems: 32
+                maxItems: 256
                 type: array
-                description: LoRA adapters that the same pods serve beside the model.
+                description: LoRA adapters that the same pods serve beside the model. Changing them restarts no
+                  pod.
+              checks:
+                items:
+                  properties:
+                    name:
+                      description: What status calls it.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, '-', '_' and '.'
+                        rule: self.matches(r'^(?:[A-Za-z0-9][-A-Za-z0-9_.]*)$')
+                    request:
+                      description: A body for the task's main route. Its `model` names the adapter that the check
+                        is for.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    expect:
+                      properties:
+                        contains:
+                          maxLength: 1000
+                          minLength: 1
+                          type: string
+                          description: Text that the answer has. Case matters.
+                        matches:
+                          maxLength: 1000
+                          minLength: 1
+                          type: string
+                          description: A regular expression in Python's syntax, which is found anywhere in the answer.
+                        toolCall:
+                          maxLength: 1000
+                          minLength: 1
+                          type: string
+                          description: The name of a tool that the answer calls.
+                        label:
+                          maxLength: 1000
+                          minLength: 1
+                          type: string
+                          description: The label that a classifier gives each input.
+                      type: object
+                      description: What must hold of the answer. Each field that is set must hold.
+                      x-kubernetes-validations:
+                      - message: set contains, matches, toolCall or label
+                        rule: has(self.contains) || has(self.matches) || has(self.toolCall) || has(self.label)
+                  required:
+                  - name
+                  - request
+                  - expect
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-validations:
+                - message: each check needs a name of its own
+                  rule: self.all(one, self.exists_one(other, other.name == one.name))
+                description: Requests that a new workload, or a new adapter, must answer right before it gets traffic.
               replicas:
                 default: 1
                 description: The number of pods. `kubectl scale` sets it. With `autoscaling`, only the number to
@@ -867,6 +928,11 @@ spec:
                       type: string
                     type: array
                     description: The adapters of the pods behind the URL.
+                  failedAdapters:
+                    items:
+                      type: string
+                    type: array
+                    description: The adapters that the pods lack, and for which no request waits.
                   wakePort:
                     type: integer
                     description: Its port to which the model's own URL leads while the model sleeps, or has `requireCaller`.
@@ -1012,6 +1078,13 @@ spec:
                       rule: (self.method == 'draft') == has(self.modelRef)
                     description: 'Speculative decoding. When left out, `ngram` where it costs nothing: for most
                       dense models on a CPU.'
+                  maxLoraRank:
+                    maximum: 512
+                    minimum: 1
+                    type: integer
+                    description: The pods keep memory for four adapters of this rank, or more of a lower one. On
+                      vLLM, no adapter may have a higher one. 64 when left out. Once it is set, even the first adapter
+                      restarts no pod.
                   vllmArgs:
                     items:
                       maxLength: 4096
@@ -1060,6 +1133,28 @@ spec:
                       the whole map.
                 type: object
                 description: The config that they run.
+              adapters:
+                items:
+                  properties:
+                    name:
+                      description: Its name in `spec.adapters`.
+                      type: string
+                    modelRef:
+                      type: string
+                      description: The ModelImport that answers to the name. After a failed change, that is the
+                        previous one.
+                    reason:
+                      description: '`Serving`, or why the spec''s entry is not in effect.'
+                      type: string
+                    message:
+                      type: string
+                      description: The cause and the fix.
+                  required:
+                  - name
+                  - reason
+                  type: object
+                type: array
+                description: How each of `spec.adapters` is doing.
               requirements:
                 properties:
                   gpus:
@@ -1185,6 +1280,13 @@ spec:
                           rule: (self.method == 'draft') == has(self.modelRef)
                         description: 'Speculative decoding. When left out, `ngram` where it costs nothing: for most
                           dense models on a CPU.'
+                      maxLoraRank:
+                        maximum: 512
+                        minimum: 1
+                        type: integer
+                        description: The pods keep memory for four adapters of this rank, or more of a lower one.
+                          On vLLM, no adapter may have a higher one. 64 when left out. Once it is set, even the
+                          first adapter restarts no pod.
                       vllmArgs:
                         items:
                           maxLength: 4096

@@ -8,7 +8,7 @@ from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard_common.labels import MODEL, WORKLOAD
 from modelyard_operator.cache.store import Change
 from modelyard_operator.manifests.names import label_value, service_name
-from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
+from modelyard_operator.observed.children import Child, Claim, ConfigMap, Job, Revision, Workload
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
 
@@ -46,6 +46,8 @@ def group_keys(view: object) -> frozenset[str]:
         found.add(labels.get(WORKLOAD) and f"workload/{labels[WORKLOAD]}")
         if view.id.kind is Kind.SERVICE:
             found.add(f"service/{view.id.name}")
+        if isinstance(view, ConfigMap) and view.served:
+            found |= {_model(one.model) for one in view.served.versions.values()}
         if isinstance(view, Workload):
             found |= {f"workload/{view.id.name}", *map(_model, filter(None, view.imports))}
     return frozenset(filter(None, found))

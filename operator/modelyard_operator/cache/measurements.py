@@ -6,8 +6,10 @@ from datetime import datetime
 
 from modelyard import ModelDeployment
 from modelyard.resources.model_deployment import Preemption
+from modelyard.resources.model_route import TargetStatus
 from modelyard.resources.schema import Json
 from modelyard_common.launch import KeyReport, Progress
+from modelyard_common.served import Served, ServedReport
 from modelyard_operator.cache.store import Change
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.kinds import Kind
@@ -24,6 +26,10 @@ class Measurements:
         # Why a ready pod cannot use its GPU. Empty if it can, and None if it gave no answer.
         self.gpu_problems: dict[str, str | None] = {}
         self.key_reports: dict[str, KeyReport | None] = {}
+        self.served_reports: dict[str, ServedReport] = {}
+        # By namespace and name: the workloads that have adapters or checks.
+        self.served: dict[tuple[str, str], Served] = {}
+        self.tallies: dict[str, tuple[int, list[TargetStatus]]] = {}
         # The ready pods that have keys or a GPU, each with its namespace.
         self.polled: dict[str, tuple[str, Pod]] = {}
         # The autoscaled deployments by uid, so that the autoscaler does not scan all deployments every 2 s.
@@ -55,6 +61,10 @@ class Measurements:
             self._update_scheduling(change.namespace, change.before, change.after)
         elif change.kind is Kind.WORKLOAD:
             self._update_workload((change.namespace, change.name), change.after)
+        elif change.kind is Kind.SETTINGS:
+            self._update_served((change.namespace, change.name), change.after and change.after.served)
+        elif change.kind is Kind.ROUTE and change.before and not change.after:
+            self.tallies.pop(change.before.metadata.uid, None)
         elif change.kind is Kind.NAMESPACE and not change.after:
             self.namespace_vacated_at.pop(change.name, None)
         elif change.kind is Kind.NODE and not change.after:
@@ -68,6 +78,12 @@ class Measurements:
                 self.last_used.pop(uid, None)
         if now and now.spec.autoscaling:
             self.autoscaled[now.metadata.uid or ""] = now
+
+    def _update_served(self, key: tuple[str, str], now: Served | None) -> None:
+        if now:
+            self.served[key] = now
+        else:
+            self.served.pop(key, None)
 
     def _update_workload(self, key: tuple[str, str], now: Workload | None) -> None:
         before = self.quota_refusals.pop(key, None)
@@ -92,6 +108,9 @@ class Measurements:
         elif before:
             for by_pod in (self.polled, self.gpu_problems, self.key_reports):
                 by_pod.pop(before.id.uid, None)
+        # A restarted server begins anew.
+        if before and not (now and now.reports_at and now.last_exit == before.last_exit):
+            self.served_reports.pop(before.id.uid, None)
         if now and now.progress_at:
             self.downloads[now.id.uid] = namespace, now
         elif before:

@@ -96,6 +96,8 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         waits=cache.measurements.waits,
         preemptions=cache.measurements.preemptions,
         key_reports=cache.measurements.key_reports,
+        served_reports=cache.measurements.served_reports,
+        tallies=cache.measurements.tallies,
         wake_ports={
             one.metadata.uid: cache.wake_ports.of(one.metadata.uid)
             for one in deployments

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from modelyard import ModelImport
 from modelyard.resources.model_import import ModelFacts
 from modelyard_common.labels import MANAGER
+from modelyard_common.served import AdapterVersion
 from modelyard_operator.manifests import importers, pods
+from modelyard_operator.manifests.names import digest
 from modelyard_operator.manifests.pods import Container, Mount
 from modelyard_operator.settings import Settings
 
@@ -30,6 +32,11 @@ class Imported:
     @property
     def volume(self) -> tuple[str, str]:
         return ("claim", self.claim) if self.claim else ("import", self.model.metadata.name)
+
+    def as_adapter(self, name: str) -> AdapterVersion:
+        metadata, source = self.model.metadata, self.model.spec.source
+        id_ = digest(name, metadata.uid, source.address, self.facts.revision, self.claim, self.path)
+        return AdapterVersion(id=id_, name=name, model=metadata.name, claim=self.claim, path=self.path)
 
 
 class PodFiles:

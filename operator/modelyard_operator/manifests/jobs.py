@@ -1,5 +1,7 @@
-"""The Jobs of an import: they inspect, download, repair, and wait for a Secret to be corrected."""
+"""The Jobs of an import: they inspect, download, repair, serve files, and wait for a corrected Secret."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from modelyard import ModelImport
@@ -7,10 +9,19 @@ from modelyard.quantities import parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Needs
-from modelyard_common.labels import CONTENT, MANAGER, PLACEMENT
-from modelyard_common.launch import EXIT_PERMANENT, IMPORTER_MODULE, SECRET_WAITER_MODULE, SecretWait
+from modelyard_common.labels import CONTENT, FILES_PORT_NAME, MANAGER, PLACEMENT
+from modelyard_common.launch import (
+    EXIT_PERMANENT,
+    FILE_SERVER_MODULE,
+    IMPORTER_MODULE,
+    SECRET_WAITER_MODULE,
+    FileServerSpec,
+    SecretWait,
+)
+from modelyard_common.served import AdapterVersion
 from modelyard_operator.manifests import importers, pods
 from modelyard_operator.manifests.envelope import Manifest, model_labels
+from modelyard_operator.manifests.files import Imported, PodFiles
 from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.manifests.placement import claim_labels
 from modelyard_operator.manifests.pods import Container, Mount
@@ -19,6 +30,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 
 WAITER_NEEDS = Needs(gpus=0, memory="128Mi", cpu="10m")
+FILE_SERVER_NEEDS, FILES_PORT = Needs(gpus=0, memory="256Mi", cpu="10m"), 8002
 
 
 @dataclass(frozen=True)
@@ -59,15 +71,17 @@ def _job(
     container: Container,
     placement: JobPlacement,
     settings: Settings,
+    before: Sequence[Container] = (),
 ) -> Manifest:
     labels = model_labels(model.metadata.name)
     # A Job's pod template is immutable, so a changed pod gets a new name.
     # The hash leaves out placement, which changes as nodes come and go.
     account = _service_account(model) if container.module == IMPORTER_MODULE else {}
-    identity = digest(model.metadata.uid, content, pods.pod_spec(container, settings) | account)
+    identity = digest(model.metadata.uid, content, pods.pod_spec(container, settings, before) | account)
+    before = [one.with_cpu_limit(placement.cpu_limit) for one in before]
     pod = {
         **account,
-        **pods.pod_spec(_placed(container, placement, settings), settings),
+        **pods.pod_spec(_placed(container, placement, settings), settings, before),
         **placement.rules,
         "restartPolicy": "Never",
     }
@@ -110,3 +124,23 @@ def secret_job(
 ) -> Manifest:
     container = Container(SECRET_WAITER_MODULE, wait, pods.resources(WAITER_NEEDS, settings), mounts=[secret])
     return _job(model, "secret", [failed.id.uid], container, placement, settings)
+
+
+def files_token(model: ModelImport, version: AdapterVersion) -> str:
+    """Only who may read the namespace's resources can know it."""
+    return hashlib.sha256(f"{model.metadata.uid} {version.id}".encode()).hexdigest()
+
+
+def files_job(
+    files: Imported, version: AdapterVersion, placement: JobPlacement, settings: Settings
+) -> Manifest:
+    own = PodFiles([files])
+    spec = FileServerSpec(folder=own.folder(files), token=files_token(files.model, version), port=FILES_PORT)
+    container = Container(
+        FILE_SERVER_MODULE,
+        spec,
+        pods.resources(FILE_SERVER_NEEDS, settings),
+        mounts=own.mounts(),
+        more={"ports": [{"name": FILES_PORT_NAME, "containerPort": FILES_PORT, "protocol": "TCP"}]},
+    )
+    return _job(files.model, "serve", [version.id], container, placement, settings, own.fetchers(settings))

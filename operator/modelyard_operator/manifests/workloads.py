@@ -11,12 +11,14 @@ from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config, Needs
 from modelyard_common.labels import CONFIG, HANDOVER, IMPORTS, METRICS_PORT_NAME, NODES, RETRY, WORKLOAD
 from modelyard_common.launch import METRICS_PORT_VARIABLE, SERVER_MODULE, ServingSpec
+from modelyard_common.served import SERVED_VARIABLE
 from modelyard_operator.manifests import pods
 from modelyard_operator.manifests.devices import resource_claims
 from modelyard_operator.manifests.envelope import Manifest, model_labels
 from modelyard_operator.manifests.files import PodFiles
 from modelyard_operator.manifests.names import derived_name, digest
 from modelyard_operator.manifests.placement import claim_labels, placement, spread
+from modelyard_operator.manifests.pod_settings import SERVED_FILE, served_mount
 from modelyard_operator.manifests.pods import Container, Mount
 from modelyard_operator.observed.children import CALLERS_VOLUME, Handover
 from modelyard_operator.observed.kinds import Kind
@@ -30,6 +32,11 @@ SHARED_MEMORY = Mount("/dev/shm", {"emptyDir": {"medium": "Memory"}}, writable=T
 CACHE = "/cache"
 # vLLM and the built-in engine read XDG_CACHE_HOME, and Triton reads its own variable.
 CACHE_VARIABLES = {"XDG_CACHE_HOME": CACHE, "TRITON_CACHE_DIR": f"{CACHE}/triton"}
+OWN_VARIABLES = {
+    "HF_HUB_OFFLINE": "1",
+    METRICS_PORT_VARIABLE: str(METRICS_PORT),
+    SERVED_VARIABLE: SERVED_FILE,
+}
 # How long a stopping pod may take to finish its streams.
 GRACE_SECONDS = 300
 
@@ -73,7 +80,7 @@ def _server(
         resources,
         files.imported[0].model.spec.image or (settings.vllm_image if is_vllm else None),
         mounts + ([SHARED_MEMORY] if is_vllm or needs.gpus > 1 else []),
-        variables | settings.serving_env | {"HF_HUB_OFFLINE": "1", METRICS_PORT_VARIABLE: str(METRICS_PORT)},
+        variables | settings.serving_env | OWN_VARIABLES,
         more={
             "ports": [
                 {"name": name, "containerPort": port, "protocol": "TCP"}
@@ -94,7 +101,6 @@ def _serving_pod(
     classes = {"priorityClassName": own.priority_class_name, "runtimeClassName": own.runtime_class_name}
     fetchers = [one.with_cpu_limit(needs.cpu_limit) for one in files.fetchers(settings)]
     pod = {
-        **pods.pod_spec(server, settings, fetchers, pull_secrets),
         **placement(
             own,
             settings,
@@ -109,9 +115,14 @@ def _serving_pod(
     labels = (own.labels or {}) | model_labels(spec.model) | claim_labels(files.one_node_claim)
     labels |= {NODES: str(spec.nodes)} if spec.nodes else {}
     annotations = {"annotations": own.annotations} if own.annotations else {}
-    # The anti-affinity rule contains the workload's name, so it is hashed with an empty name.
-    name = derived_name(spec.model, digest(labels, annotations, spread(pod, "")))
-    template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": spread(pod, name)}
+
+    def named(name: str) -> Json:
+        main = replace(server, mounts=[*server.mounts, served_mount(name)])
+        return spread(pods.pod_spec(main, settings, fetchers, pull_secrets) | pod, name)
+
+    # The pod's spec contains the workload's name, so it is hashed with an empty name.
+    name = derived_name(spec.model, digest(labels, annotations, named("")))
+    template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": named(name)}
     imports = list(dict.fromkeys(one.model.metadata.name for one in files.imported))
     return ServingPod(name, template, spec.config, spec.model, imports, spec.nodes or 1)
 

@@ -5,19 +5,22 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from modelyard.resources.model_deployment import revision_fields
+from modelyard.resources.revisions import revision_fields
 from modelyard.resources.schema import Json, Schema
 from modelyard.resources.settings import Config
 from modelyard.resources.sources import ApiKeysRef
 from modelyard_common import labels
 from modelyard_common.launch import SPEC_VARIABLE, Failure, ServedAdapter
 from modelyard_common.objects import find_condition
+from modelyard_common.served import Served
 from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.quotas import QuotaRefusal
 
 # The volume that holds the callers' API keys.
 CALLERS_VOLUME = "callers"
+# The volume with rate limits and trust, and the entry of a workload's own ConfigMap.
+SETTINGS_VOLUME, SERVED_ENTRY = "modelyard-settings", "served.json"
 
 
 def wants_key(pod_spec: Json) -> bool:
@@ -124,9 +127,10 @@ class Workload:
     keys: ApiKeysRef | None
     wants_key: bool
     requires_caller: bool
+    # The adapters that its pods mount, and so cannot change.
     adapters: tuple[str, ...]
     claims: frozenset[str]
-    # The name of the ConfigMap that its pods read as they run.
+    # The name of the ConfigMap with its rate limits and trust.
     settings: str | None
     imports: tuple[str, ...]
     config: Config | None
@@ -161,7 +165,10 @@ class Workload:
                 for volume in volumes
                 if "persistentVolumeClaim" in volume
             ),
-            settings=next((volume["configMap"]["name"] for volume in volumes if "configMap" in volume), None),
+            settings=next(
+                (one.get("configMap", {}).get("name") for one in volumes if one["name"] == SETTINGS_VOLUME),
+                None,
+            ),
             imports=tuple(
                 (annotation(raw, labels.IMPORTS) or identity.labels.get(labels.MODEL, "")).split(",")
             ),
@@ -174,6 +181,11 @@ class Workload:
             nodes=nodes,
             template=json.dumps(template) if nodes > 1 else None,
         )
+
+    @property
+    def takes_adapters(self) -> bool:
+        """Whether adapters can reach its running pods."""
+        return bool(self.config and self.config.max_lora_rank)
 
     @property
     def quota_refusal(self) -> QuotaRefusal | None:
@@ -189,6 +201,18 @@ class Child:
     @classmethod
     def parse(cls, kind: Kind, raw: Json) -> Self:
         return cls(Identity.parse(kind, raw))
+
+
+@dataclass(frozen=True)
+class ConfigMap(Child):
+    # Only a workload's own ConfigMap has this.
+    served: Served | None
+
+    @classmethod
+    def of(cls, raw: Json) -> Self:
+        return cls(
+            Identity.parse(Kind.SETTINGS, raw), parsed(Served, raw.get("data", {}).get(SERVED_ENTRY, ""))
+        )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard.resources.schema import Json
 from modelyard_common.labels import FINALIZER
 from modelyard_common.nodes import Node
-from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
+from modelyard_operator.observed.children import Child, Claim, ConfigMap, Job, Revision, Workload
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.gateways import Gateway, UsageRecord
 from modelyard_operator.observed.kinds import RESOURCES, Kind
@@ -33,7 +33,7 @@ PARSERS: dict[Kind, Callable[[Json], object]] = {
     Kind.SLICE: partial(Child.parse, Kind.SLICE),
     Kind.BUDGET: partial(Child.parse, Kind.BUDGET),
     Kind.POLICY: NetworkPolicy.parse,
-    Kind.SETTINGS: partial(Child.parse, Kind.SETTINGS),
+    Kind.SETTINGS: ConfigMap.of,
     Kind.REVISION: Revision.parse,
     Kind.CLAIM_TEMPLATE: partial(Child.parse, Kind.CLAIM_TEMPLATE),
     Kind.DEVICE_SLICE: DeviceSlice.parse,

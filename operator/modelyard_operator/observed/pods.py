@@ -108,6 +108,9 @@ class Pod:
     serves_at: tuple[str, int] | None
     # The address and port at which a running server with API keys reports on them.
     keys_at: tuple[str, int] | None
+    # The same for a running server's metrics port, and for a running file server.
+    reports_at: tuple[str, int] | None
+    files_at: tuple[str, int] | None
     # The hash of the settings that the kubelet was last made to give it.
     settings: str
 
@@ -148,6 +151,8 @@ class Pod:
             progress_at=addresses.get(labels.PROGRESS_PORT),
             serves_at=addresses.get("http"),
             keys_at=addresses.get(labels.METRICS_PORT_NAME) if wants_key(raw["spec"]) else None,
+            reports_at=addresses.get(labels.METRICS_PORT_NAME),
+            files_at=addresses.get(labels.FILES_PORT_NAME),
             settings=annotation(raw, labels.SETTINGS),
         )
 

@@ -8,12 +8,14 @@ from functools import cached_property
 
 from modelyard import ModelCaller, ModelDeployment, ModelImport, ModelRoute
 from modelyard.resources.model_deployment import Preemption
+from modelyard.resources.model_route import TargetStatus
 from modelyard.resources.schema import Json
 from modelyard_common import labels
 from modelyard_common.callers.bills import Record
 from modelyard_common.launch import Failure, KeyReport, Progress
 from modelyard_common.nodes import Node
-from modelyard_operator.observed.children import Child, Claim, Job, Revision, Workload
+from modelyard_common.served import AdapterVersion, Served, ServedReport
+from modelyard_operator.observed.children import Child, Claim, ConfigMap, Job, Revision, Workload
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
@@ -53,7 +55,7 @@ class ClusterState:
     budgets: Mapping[str, Child] = field(default_factory=dict)
     # All NetworkPolicies of the namespace, including users' own.
     policies: Mapping[str, NetworkPolicy] = field(default_factory=dict)
-    pod_settings: Mapping[str, Child] = field(default_factory=dict)
+    pod_settings: Mapping[str, ConfigMap] = field(default_factory=dict)
     claim_templates: Mapping[str, Child] = field(default_factory=dict)
     revisions: Mapping[str, Revision] = field(default_factory=dict)
     pods: Sequence[Pod] = ()
@@ -64,6 +66,8 @@ class ClusterState:
     gpu_problems: Mapping[str, str | None] = field(default_factory=dict)
     # By the pod's uid: its report on its API keys, or None if it gave no answer.
     key_reports: Mapping[str, KeyReport | None] = field(default_factory=dict)
+    # By the pod's uid: its last report on its adapters and checks.
+    served_reports: Mapping[str, ServedReport] = field(default_factory=dict)
     nodes: Sequence[Node] = ()
     # For each of the chart's gpuPools, the node that an autoscaler can add.
     pool_nodes: Sequence[Node] = ()
@@ -82,6 +86,8 @@ class ClusterState:
     name_holders: Mapping[str, str] = field(default_factory=dict)
     # By a ModelRoute's uid: the targets that a gateway has ejected.
     ejected: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # By a ModelRoute's uid: a generation, and what the gateways have counted for its targets.
+    tallies: Mapping[str, tuple[int, list[TargetStatus]]] = field(default_factory=dict)
     # None if this namespace is not on a gateway.
     gateway_url: str | None = None
     # The addresses of the gateway's ready pods.
@@ -97,8 +103,23 @@ class ClusterState:
         workload = self.workloads.get(name or "")
         return workload if workload and not workload.id.terminating else None
 
+    def served(self, workload: str | None) -> Served:
+        """The adapters and checks that the workload's pods are told of."""
+        stored = self.pod_settings.get(workload or "")
+        return (stored and stored.served) or Served()
+
+    def adapters_of(self, workload: Workload | None) -> list[str]:
+        if workload is None:
+            return []
+        return [*workload.adapters, *(one.name for one in self.served(workload.id.name).adapters)]
+
+    def problems_with(self, version: AdapterVersion, workload: Workload) -> list[Failure]:
+        """Why pods of the workload do not have the adapter."""
+        reports = (self.served_reports.get(pod.id.uid) for pod in self.pods_of(workload))
+        return [one.problems[version.id] for one in reports if one and version.id in one.problems]
+
     def revisions_of(self, uid: str | None) -> list[Revision]:
-        """The revisions of the ModelDeployment with this uid, oldest first."""
+        """The revisions of the ModelDeployment or ModelRoute with this uid, oldest first."""
         return sorted(
             (one for one in self.revisions.values() if uid in one.id.owners), key=lambda one: one.number
         )

@@ -7,6 +7,7 @@ from modelyard_operator.plan.callers import plan_callers
 from modelyard_operator.plan.deployments.steps import plan_deployments
 from modelyard_operator.plan.garbage import collect_garbage, tear_down
 from modelyard_operator.plan.imports.download import download_all
+from modelyard_operator.plan.imports.file_servers import serve_files
 from modelyard_operator.plan.imports.inspection import inspect_all
 from modelyard_operator.plan.imports.relocation import relocate_volumes
 from modelyard_operator.plan.imports.repair import repair_all
@@ -27,7 +28,8 @@ def plan(cluster: ClusterState, settings: Settings) -> Plan:
     inspected, inspections = inspect_all(cluster, settings)
     requests = resource_requests(inspected, cluster, settings)
     imports, downloads = download_all(inspected, requests, cluster, settings)
-    rollouts, deployments = plan_deployments(imports, requests, cluster, settings)
+    file_servers, serving_jobs = serve_files(imports, cluster, settings)
+    rollouts, deployments = plan_deployments(imports, requests, file_servers, cluster, settings)
     relocations = relocate_volumes(rollouts, cluster)
     damaged, repairs = repair_all(imports, cluster, settings)
     statuses = report_imports(inspected, {**imports, **damaged}, rollouts, cluster)
@@ -35,6 +37,7 @@ def plan(cluster: ClusterState, settings: Settings) -> Plan:
         [
             inspections,
             downloads,
+            serving_jobs,
             deployments,
             relocations,
             repairs,

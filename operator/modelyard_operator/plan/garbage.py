@@ -15,8 +15,12 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
         (Kind.CLAIM_TEMPLATE, name) for one in cluster.workloads.values() for name in one.claim_templates
     }
     needed |= {(Kind.SETTINGS, one.settings) for one in cluster.workloads.values() if one.settings}
+    needed |= {(Kind.SETTINGS, name) for name in cluster.workloads}
+    versions = (one for name in cluster.workloads for one in cluster.served(name).versions.values())
+    needed |= {(Kind.CLAIM, one.claim) for one in versions if one.claim}
     owners = {model.metadata.uid for model in cluster.imports.values()}
     owners |= {deployment.metadata.uid for deployment in cluster.deployments.values()}
+    owners |= {route.metadata.uid for route in cluster.routes.values()}
     children = [
         child.id
         for group in (

@@ -36,6 +36,10 @@ class ResourceRequest:
     # What `engine: auto` chose, if both engines would do.
     detected_engine: EngineName | None
     weight_bytes_per_gpu: int | None
+    # 0 unless adapters come and go while the pods run.
+    adapter_parameters: int
+    # After its last adapter has gone: the request to use once the pods have to be replaced anyway.
+    without_adapters: "ResourceRequest | None" = None
 
     @property
     def pod(self) -> PodSettings:
@@ -70,10 +74,15 @@ def is_large(facts: ModelFacts) -> bool:
 
 
 def resource_request(
-    deployment: ModelDeployment, facts: ModelFacts, cluster: ClusterState, settings: Settings
+    deployment: ModelDeployment,
+    facts: ModelFacts,
+    cluster: ClusterState,
+    settings: Settings,
+    lora_rank: int | None = None,
 ) -> ResourceRequest:
     defaults, resource = cluster.imports[deployment.spec.model_ref].spec, settings.gpu_resource
     written = Wanted.of(facts, defaults, deployment.spec)
+    written = replace(written, config=written.config.model_copy(update={"max_lora_rank": lora_rank}))
     asked = "cpu" if defaults.source.hosted else _accelerator(deployment, written, settings)
     on = partial(_request_on, deployment, written, asked, cluster, settings)
     if asked != "auto":
@@ -119,8 +128,39 @@ def _request_on(
         None if defaults.app else sizing.Sizes(facts, config, device, gpu or sizing.ANY_GPU).per_gpu(needs)
     )
     return ResourceRequest(
-        deployment, asked, device, config, needs, written.requirements, gpu, engine, weights
+        deployment,
+        asked,
+        device,
+        config,
+        needs,
+        written.requirements,
+        gpu,
+        engine,
+        weights,
+        sizing.adapter_parameters(facts, config),
     )
+
+
+def _with_adapters(
+    deployment: ModelDeployment, known: Mapping[str, ModelFacts], cluster: ClusterState, settings: Settings
+) -> ResourceRequest:
+    spec, model = deployment.spec, cluster.imports[deployment.spec.model_ref].spec
+    written = Wanted.of(base := known[spec.model_ref], model, spec)
+    together = sizing.with_adapters(base, (known[one] for one in spec.model_refs[1:] if one in known))
+    # A user's own server may be an older one, and a replica's worker pods run no server.
+    if model.app or model.image or (written.requirements.nodes_per_replica or 1) > 1:
+        return resource_request(deployment, together, cluster, settings)
+    draft = known.get(written.config.draft_model or "")
+    facts = sizing.with_adapters(base, [draft] if draft else [])
+    running = cluster.running(deployment.status.workload if deployment.status else None)
+    takes_adapters = running is not None and running.takes_adapters
+    # Once vLLM serves adapters, one that it cannot serve fails alone.
+    if not (takes_adapters and running and running.config and running.config.engine == "vllm"):
+        facts = facts.model_copy(update={"why_not_vllm": together.why_not_vllm})
+    request = partial(resource_request, deployment, facts, cluster, settings)
+    if spec.adapters or written.config.max_lora_rank:
+        return request(written.config.max_lora_rank or sizing.LORA_RANK)
+    return replace(request(sizing.LORA_RANK), without_adapters=request()) if takes_adapters else request()
 
 
 def resource_requests(
@@ -128,11 +168,8 @@ def resource_requests(
 ) -> dict[str, ResourceRequest]:
     """The resource request of each deployment whose model has been inspected, by deployment name."""
     known = {name: facts for name, facts in inspected.items() if isinstance(facts, ModelFacts)}
-    requests = {}
-    for name, deployment in sorted(cluster.deployments.items()):
-        if facts := known.get(deployment.spec.model_ref):
-            others = (known[one] for one in deployment.spec.model_refs[1:] if one in known)
-            requests[name] = resource_request(
-                deployment, sizing.with_adapters(facts, others), cluster, settings
-            )
-    return requests
+    return {
+        name: _with_adapters(deployment, known, cluster, settings)
+        for name, deployment in sorted(cluster.deployments.items())
+        if deployment.spec.model_ref in known
+    }

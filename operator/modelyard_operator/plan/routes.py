@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from modelyard import ModelDeployment, ModelRoute
-from modelyard.resources.model_route import ModelRouteStatus, Target
+from modelyard.resources.model_route import ModelRouteStatus, Target, TargetStatus
 from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.callers import NO_CALLERS
 from modelyard_operator.plan.conditions import conditions
+from modelyard_operator.plan.history import record_history
 from modelyard_operator.plan.result import Plan, ReadyCondition
 
 
@@ -44,7 +45,7 @@ def _title(route: ModelRoute) -> str:
 
 
 def _has_adapter(deployment: ModelDeployment, name: str) -> bool:
-    return any(one.name == name for one in deployment.spec.adapters or ())
+    return name in deployment.spec.adapter_names
 
 
 def _resolve(target: Target, route: ModelRoute, cluster: ClusterState) -> ModelDeployment | ReadyCondition:
@@ -105,6 +106,13 @@ def _split(route: ModelRoute) -> str:
     return f"Routing to {shares}{fallbacks}."
 
 
+def _tallies(route: ModelRoute, cluster: ClusterState) -> list[TargetStatus] | None:
+    metadata, status = route.metadata, route.status or ModelRouteStatus()
+    stored = status.observed_generation, status.targets
+    generation, targets = cluster.tallies.get(metadata.uid or "", stored)
+    return targets if generation == metadata.generation else None
+
+
 def _status(route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState) -> ModelRouteStatus:
     targets = (*route.spec.targets, *route.spec.fallback_targets)
     resolved = {one.id: _resolve(one, route, cluster) for one in targets}
@@ -154,9 +162,12 @@ def _status(route: ModelRoute, owners: Mapping[str, str], cluster: ClusterState)
         task=next(iter(tasks.values()), None),
         names=[name for name, taker in takers.items() if not taker] or None,
         ejected_targets=ejected or None,
+        targets=_tallies(route, cluster),
     )
 
 
 def plan_routes(cluster: ClusterState) -> Plan:
     owners = _owners(cluster)
-    return Plan(statuses=[(one, _status(one, owners, cluster)) for one in cluster.routes.values()])
+    statuses = [(one, _status(one, owners, cluster)) for one in cluster.routes.values()]
+    histories = (record_history(one, status.phase, cluster) for one, status in statuses)
+    return Plan.of([Plan(statuses=statuses), *histories])

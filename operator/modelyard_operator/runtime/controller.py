@@ -21,6 +21,8 @@ from modelyard_operator.observed.kinds import OF_GATEWAY, OPTIONAL, RESOURCES, K
 from modelyard_operator.polling.progress import ask_importers
 from modelyard_operator.polling.ready_pods import ReadyPods
 from modelyard_operator.polling.repeating import repeat
+from modelyard_operator.polling.served import SERVED_SECONDS, ServedReports
+from modelyard_operator.polling.tallies import TALLIES_SECONDS, add_up_tallies
 from modelyard_operator.polling.usage import USAGE_SECONDS, add_up_usage
 from modelyard_operator.reconcile.queue import WorkQueue
 from modelyard_operator.reconcile.reconciler import Reconciliation, Result
@@ -129,6 +131,9 @@ class Controller:
             downloads = partial(ask_importers, self.cache.measurements, session, enqueue)
             tasks.create_task(repeat(downloads, PROGRESS_SECONDS))
             tasks.create_task(repeat(self._ready_pods.ask_again, READY_PODS_SECONDS))
+            tasks.create_task(repeat(ServedReports(self.cache, session, enqueue).ask, SERVED_SECONDS))
+            tallies = partial(add_up_tallies, self.cache, session, self.settings, enqueue)
+            tasks.create_task(repeat(tallies, TALLIES_SECONDS))
             preemptor = Preemptor(self.cache, self._api, self.settings, enqueue)
             tasks.create_task(Autoscaler(self.cache, session, self.settings, preemptor, enqueue).run())
             self.leading.set()

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import kopf
 
 from modelyard.resources.changes import describe_changes, joined
-from modelyard.resources.model_deployment import revision_fields
 from modelyard.resources.reasons import Phase, Reason
+from modelyard.resources.revisions import revision_fields
 from modelyard.resources.schema import Json
 from modelyard_operator.cache.snapshot import snapshot
 from modelyard_operator.runtime.controller import Controller

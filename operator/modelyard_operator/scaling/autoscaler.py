@@ -39,6 +39,11 @@ def _is_planned(deployment: ModelDeployment) -> bool:
     return bool(status and status.workload and status.observed_generation == deployment.metadata.generation)
 
 
+def _has_failed(deployment: ModelDeployment) -> bool:
+    status = deployment.status
+    return status is not None and status.phase is Phase.FAILED and not status.fails_alone
+
+
 def _load_seconds(deployment: ModelDeployment) -> int:
     status = deployment.status
     if not (status and status.config and (needs := status.requirements)):
@@ -138,7 +143,7 @@ class Autoscaler:
             served=has_ended or any(uid in one.requests for one in reports),
             complete=len(own) == len(ready),
             ready_pods=len(ready),
-            has_failed=deployment.status is not None and deployment.status.phase is Phase.FAILED,
+            has_failed=_has_failed(deployment),
             has_unverified=any(uid in one.unverified for one in reports),
             is_placed=any(pod.node for pod in pods),
             load_seconds=_load_seconds(deployment),

@@ -1,5 +1,7 @@
 """What `deploy` and `rollback` share: printing the changes, and waiting until the resource is ready."""
 
+from typing import Any
+
 import click
 
 from modelyard.cli.options import Command
@@ -17,7 +19,7 @@ def wait_options(command: Command) -> Command:
     return click.option("--wait/--no-wait", default=True, help=text)(command)
 
 
-def show_changes(applied: Applied) -> None:
+def show_changes(applied: Applied[Any]) -> None:
     for line in applied.changes or ["Nothing changed." if applied.before else "It is new."]:
         note(f"  {line}")
     for name in applied.kept:
@@ -25,7 +27,7 @@ def show_changes(applied: Applied) -> None:
         note(f"  Kept {name}. To {aim}, add: --unset {name}")
 
 
-def follow(cluster: Cluster, applied: Applied, wait: bool, timeout: float) -> ResourceStatus:
+def follow(cluster: Cluster, applied: Applied[Any], wait: bool, timeout: float) -> ResourceStatus:
     """Waits for a resource and prints its URL, or without waiting prints its name."""
     status = cluster.wait(applied.after, timeout) if wait else cluster.status(applied.after)
     if not for_program(status.resource.to_json()):

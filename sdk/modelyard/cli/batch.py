@@ -3,13 +3,11 @@
 import asyncio
 import hashlib
 import json
-import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from http import HTTPStatus
-from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,18 +18,13 @@ from modelyard import ModelyardError
 from modelyard.cli import options
 from modelyard.cli.output import note
 from modelyard.cli.request_files import lines_of, object_of
-from modelyard.clients.failures import Retries, is_worth_retrying, refusal
-from modelyard.cluster.reaching import gateway_url, way_to_gateway
+from modelyard.cli.sending import CLOSED, batch_request, client, post, url_option
+from modelyard.clients.failures import refusal
 from modelyard.resources.schema import Json
-from modelyard.wire.base import KEY_HEADER
 
 # How many lines may be done ahead of a slow one, for each request at a time. A kill loses only those.
 AHEAD = 8
-# The tries of a request that the server fails, and of one for which there is no server.
-FAULT_TRIES, OUTAGE_TRIES = 3, 8
-# These speak of the model or the key, and not of one request.
-CLOSED = (401, 403, 503)
-PATH = re.compile(r"(/[a-z0-9_]+)+")
+FLEX = {"service_tier": "flex"}
 
 
 def _id(number: int, line: str) -> str:
@@ -69,45 +62,6 @@ def _resume(output: BinaryIO, source: Path, path: Path) -> tuple[int, int]:
     return done, failed
 
 
-def _request_of(document: Json) -> tuple[str, Json]:
-    path, body = document.get("url"), document.get("body")
-    if not isinstance(document.get("custom_id"), str):
-        raise ValueError("needs custom_id, as text")
-    if document.get("method", "POST") != "POST":
-        raise ValueError("must have the method POST")
-    if not (isinstance(path, str) and PATH.fullmatch(path)):
-        raise ValueError("needs url, such as /v1/chat/completions")
-    if not isinstance(body, dict) or body.get("stream"):
-        raise ValueError("needs body, as an object that asks for no stream")
-    return path, body | {"service_tier": "flex"}
-
-
-async def _post(http: httpx2.AsyncClient, url: str, body: Json, *, waits: bool) -> httpx2.Response:
-    """Waits out rate limits, and with `waits` a model's outage. Raises where every line would fail."""
-    pauses, outages, faults = Retries(sys.maxsize), count(1), count(1)
-    while True:
-        try:
-            response = await http.post(
-                url, content=json.dumps(body), headers={"Content-Type": "application/json"}
-            )
-        except httpx2.RequestError as error:
-            if next(outages) >= OUTAGE_TRIES:
-                raise ModelyardError(f"No answer from {url}: {error or type(error).__name__}") from None
-            await asyncio.sleep(pauses.pause())
-            continue
-        status = response.status_code
-        if is_worth_retrying(response) and (
-            status == HTTPStatus.TOO_MANY_REQUESTS or (waits and next(outages) < OUTAGE_TRIES)
-        ):
-            await asyncio.sleep(pauses.after_refusal(response))
-        elif status == HTTPStatus.TOO_MANY_REQUESTS:
-            raise refusal(response)
-        elif status in (500, 502, 504) and next(faults) < FAULT_TRIES:
-            await asyncio.sleep(pauses.pause())
-        else:
-            return response
-
-
 class _ClosedError(Exception):
     """A line's model takes no requests."""
 
@@ -126,12 +80,12 @@ class _Run:
         result: Json = {"id": _id(number, line), "custom_id": None, "response": None, "error": None}
         try:
             result["custom_id"] = (document := object_of(line)).get("custom_id")
-            path, body = _request_of(document)
+            path, body = batch_request(document)
         except ValueError as error:
             return result | {"error": {"code": "invalid_request", "message": f"Line {number} {error}."}}
         model = str(body.get("model"))
         async with self._slots:
-            response = await _post(self._http, self._base + path, body, waits=model not in self._closed)
+            response = await post(self._http, self._base + path, body | FLEX, waits=model not in self._closed)
         answer: object = response.text
         with suppress(ValueError):
             answer = response.json()
@@ -171,20 +125,10 @@ class _Run:
             await asyncio.gather(*started, return_exceptions=True)
 
 
-def _way(url: str | None) -> tuple[str, Json]:
-    if url:
-        if not re.match("https?://[^/]", url):
-            raise click.BadParameter("write a URL that begins with http:// or https://", param_hint="--url")
-        return url.rstrip("/").removesuffix("/v1"), {}
-    api = options.open_cluster().api
-    root, http = way_to_gateway(gateway_url(api), api)
-    return f"{root}/{api.namespace}", http
-
-
 @click.command()
 @click.argument("source", metavar="IN", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("target", metavar="OUT", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--url", help="An OpenAI base URL. The namespace's on the gateway when left out.")
+@url_option
 @click.option(
     "--concurrency", type=click.IntRange(1, 1024), default=64, show_default=True, help="Requests at a time."
 )
@@ -197,8 +141,7 @@ def batch(source: Path, target: Path, url: str | None, concurrency: int, api_key
     """
     if not source.is_file():
         raise click.BadParameter("must be a file, since it is read more than once", param_hint="IN")
-    total, (base, settings) = sum(1 for _ in lines_of(source)), _way(url)
-    settings |= {"timeout": httpx2.Timeout(None, connect=10), "limits": httpx2.Limits(max_connections=None)}
+    total, (base, http) = sum(1 for _ in lines_of(source)), client(url, api_key)
     try:
         with target.open("a+b") as output:
             _lock(output, target)
@@ -215,9 +158,7 @@ def batch(source: Path, target: Path, url: str | None, concurrency: int, api_key
                     bar.update(1)
 
                 async def run() -> None:
-                    async with httpx2.AsyncClient(
-                        headers={KEY_HEADER: api_key.strip()} if api_key else {}, **settings
-                    ) as http:
+                    async with http:
                         await _Run(http, base, concurrency).each(lines, write)
 
                 try:

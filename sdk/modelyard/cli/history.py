@@ -14,7 +14,7 @@ from modelyard.cluster.redeploying import API_KEY
 @options.cluster_options
 @options.output_option
 def history(name: str) -> None:
-    """Lists the specs of a deployment that were Ready, and what each changed."""
+    """Lists the specs of a deployment or a route that were Ready, and what each changed."""
     found = options.open_cluster().history(name)
     documents = [
         {
@@ -51,12 +51,11 @@ def history(name: str) -> None:
 @options.cluster_options
 @options.output_option
 def rollback(name: str, to: int | None, unset: str | None, wait: bool, timeout: float) -> None:
-    """Applies an earlier spec again, and prints the URL. The replicas, keys, access and limits stay."""
+    """Applies an earlier spec of a deployment or a route. The replicas, keys, access and limits stay."""
     cluster = options.open_cluster()
-    deployment = cluster.deployment(name).resource()
-    revision, applied = roll_back(cluster.api, deployment, to, keep_key=not unset)
-    note(
-        f"Applied revision {revision.number} of ModelDeployment {name} in the namespace {cluster.namespace}."
-    )
+    resource = cluster.revised(name)
+    title = f"{resource.kind} {resource.metadata.name}"
+    revision, applied = roll_back(cluster.api, resource, to, keep_key=not unset)
+    note(f"Applied revision {revision.number} of {title} in the namespace {cluster.namespace}.")
     show_changes(applied)
     follow(cluster, applied, wait, timeout)

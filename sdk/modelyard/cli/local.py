@@ -12,6 +12,7 @@ from typing import NoReturn
 from modelyard import ManifestError, ModelDeployment, ModelImport, ModelyardError
 from modelyard.cli import importing
 from modelyard.cli.output import note
+from modelyard.resources.checks import checks_problem
 from modelyard.resources.manifest import AnyKind, read_secret, secret_entries
 from modelyard.resources.model_deployment import ModelDeploymentSpec
 from modelyard.resources.model_import import ModelFacts
@@ -135,6 +136,9 @@ def run(
         facts, config, None if allow_remote_code else "--allow-remote-code"
     ):
         raise ManifestError(problem)
+    names = name, model.metadata.name
+    if problem := checks_problem(deployment.checks or (), facts.task, names, deployment.adapter_names):
+        raise ManifestError(problem)
     by_name = {one.metadata.name: one for one in imports}
     adapters = tuple(
         launch.ServedAdapter(
@@ -152,8 +156,10 @@ def run(
         accelerator=deployment.accelerator,
         gpus=requirements.gpus or 1,
         draft_folder=str(draft) if draft else None,
-        config=config,
+        # Here the adapters are fixed, so the engine follows their own ranks.
+        config=config.model_copy(update={"max_lora_rank": None}),
         adapters=adapters,
+        checks=tuple(deployment.checks or ()) or None,
         app=model.spec.app,
         hosted=model.spec.source.hosted,
         key_file=None if api_key is None else _unnamed_file(api_key),

@@ -25,6 +25,7 @@ COMMANDS = {
     "chat": "chat",
     "ui": "ui",
     "batch": "batch",
+    "compare": "compare",
     "key": "keys",
     "usage": "usage",
     "top": "top",

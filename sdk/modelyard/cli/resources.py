@@ -7,7 +7,8 @@ from modelyard.cli import options
 from modelyard.cli.options import Exit
 from modelyard.cli.output import for_program, note, table
 from modelyard.cluster import ResourceStatus
-from modelyard.resources.reasons import Phase
+from modelyard.resources.model_route import TargetStatus
+from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.schema import Json
 
 
@@ -50,6 +51,10 @@ def _details(found: ResourceStatus) -> Json:
         "Pods": f"{status.ready_replicas}/{status.replicas}" if status else None,
         "URL": found.url,
         "Gateway": status and status.gateway_url,
+        "Adapters": status
+        and ", ".join(
+            one.name + f" ({one.reason})" * (one.reason != Reason.SERVING) for one in status.adapters or ()
+        ),
         "Config": status and status.config and _pairs(status.config.to_json()),
         "Each pod": status and status.requirements and _pairs(status.requirements.to_json()),
     }
@@ -65,6 +70,7 @@ def _details_in_rollout(found: ResourceStatus) -> Json | None:
         **{title: details[title] for title in ("URL", "Gateway")},
         "Serving workload": resource.status.workload,
         "Serving pods": details["Pods"],
+        "Adapters": details["Adapters"],
         "Serving config": details["Config"],
         "New workload": new.workload or "none",
         "New model": details["Model"],
@@ -73,6 +79,32 @@ def _details_in_rollout(found: ResourceStatus) -> Json | None:
         "New config": new.config and _pairs(new.config.to_json()),
         "Each new pod": details["Each pod"],
     }
+
+
+def _counted(count: int, requests: int) -> str:
+    return f"{count} ({count / requests:.1%})" if count else "0"
+
+
+def _show_targets(route: ModelRoute) -> None:
+    counted = {one.name: one for one in (route.status and route.status.targets) or ()}
+    rows = [("TARGET", "REQUESTS", "ERRORS", "AT TOKEN LIMIT", "FIRST TOKEN", "P90")]
+    for name in dict.fromkeys(one.id for one in (*route.spec.targets, *route.spec.fallback_targets)):
+        one = counted.get(name) or TargetStatus(name=name, requests=0, errors=0, at_limit=0)
+        median, p90 = (
+            f"{ms} ms" if ms else "-" for ms in (one.first_token_median_ms, one.first_token_p90_ms)
+        )
+        rows.append(
+            (
+                name,
+                str(one.requests),
+                _counted(one.errors, one.requests),
+                _counted(one.at_limit, one.requests),
+                median,
+                p90,
+            )
+        )
+    click.echo()
+    table(rows)
 
 
 @click.command("list")
@@ -122,6 +154,8 @@ def status(name: str) -> None:
         rows = {found.kind: found.name, "Phase": found.phase, "Status": found}
         rows |= _details_in_rollout(found) or {"Task": found.task, **_details(found)}
         table((f"{title}:", value) for title, value in rows.items() if value)
+        if isinstance(found.resource, ModelRoute):
+            _show_targets(found.resource)
     if not found.ready:
         raise SystemExit(Exit.FAILED if found.phase is Phase.FAILED else Exit.NOT_READY)
 

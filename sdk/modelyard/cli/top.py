@@ -49,8 +49,7 @@ def _gpus(pod: Json) -> int:
 
 
 def _reason(deployment: ModelDeployment) -> str:
-    ready = deployment.status and deployment.status.condition("Ready")
-    return ready.reason if ready else "Pending"
+    return (deployment.status.pods_reason if deployment.status else "") or "Pending"
 
 
 def _state(pod: Json, gauges: dict[str, float], users: list[ModelDeployment]) -> str:

@@ -102,6 +102,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _reason(resource: ModelDeployment | ModelRoute) -> str:
+    if isinstance(resource, ModelDeployment) and resource.status:
+        return resource.status.pods_reason
     ready = resource.status.condition("Ready") if resource.status else None
     return ready.reason if ready else ""
 
@@ -112,7 +114,7 @@ def _listing(cluster: Cluster, kind: type[ModelDeployment | ModelRoute], name: s
         return {"models": []}
     id_, task, reason = found.metadata.uid or "", found.status.task if found.status else None, _reason(found)
     if isinstance(found, ModelDeployment):
-        adapters = [one.name for one in found.spec.adapters or ()]
+        adapters = found.spec.adapter_names
         return {"models": [entry(f"deployments/{name}", id_, task, reason, adapters)]}
     near = [one.deployment for one in found.spec.targets if one.weight and not one.namespace]
     targets = [_reason(target) for one in near if (target := cluster.api.find(ModelDeployment, one))]

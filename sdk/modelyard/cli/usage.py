@@ -19,7 +19,7 @@ from modelyard_common.apiserver import path_of
 from modelyard_common.usage import COUNTERS, Query, usage_by_caller
 
 BILL_COLUMNS = ("namespace", "caller", *UsageRow.model_fields)
-COLUMNS = ("caller", "namespace", "model", *COUNTERS)
+COLUMNS = ("caller", "namespace", "model", *COUNTERS, "adapter", "route")
 QUERY_PATH, QUERY_SECONDS = "/api/v1/query", 120
 # Selectors for the Services of the Prometheus Operator and of the Prometheus Helm chart.
 SELECTORS = (

@@ -14,7 +14,7 @@ from modelyard import ModelImport
 from modelyard.clients.base import AsyncClient
 from modelyard.clients.by_task import AWAITED, Awaited, kind_for
 from modelyard.cluster.api import AnyResource
-from modelyard.cluster.blocking import Cluster, Named, Settings
+from modelyard.cluster.blocking import Cluster, Named, Route, Settings
 from modelyard.cluster.history import Revision
 from modelyard.cluster.reaching import served_task, way_to
 from modelyard.cluster.status import ResourceStatus
@@ -163,6 +163,13 @@ class AsyncRoute(_Served):
     """Like Route, for asyncio."""
 
     _kind = "modelroute"
+
+    async def history(self) -> list[Revision]:
+        return await self.cluster.history(self.reference)
+
+    async def rollback(self, to: int | None = None) -> Self:
+        await asyncio.to_thread(Route(self.cluster._cluster, self.name).rollback, to)
+        return self
 
     async def delete(self) -> None:
         await self.cluster.delete(self.reference)

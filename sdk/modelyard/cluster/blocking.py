@@ -19,7 +19,7 @@ from modelyard.cluster.reaching import served_task, way_to
 from modelyard.cluster.redeploying import ACCESS_FIELDS, redeploy, reroute, unless_deleted
 from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
-from modelyard.errors import ResourceNotFoundError
+from modelyard.errors import ResourceNotFoundError, RollbackError
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.manifest import AnyKind
 from modelyard.resources.schema import Json
@@ -109,11 +109,22 @@ class Cluster:
         return Deployment(self, self._get(f"modeldeployment/{name}").metadata.name)
 
     def history(self, name: str) -> list[Revision]:
-        """The deployment's specs that have been Ready, oldest first."""
-        return Deployment(self, name).history()
+        """The specs of a deployment or a route that have been Ready, oldest first."""
+        return revisions(self.api, self.revised(name))
+
+    def revised(self, name: str) -> ModelDeployment | ModelRoute:
+        """The deployment of that name, or else the route. A prefix such as modelroute/ picks the kind."""
+        if "/" not in name and not self.api.find(ModelDeployment, name) and self.api.find(ModelRoute, name):
+            name = f"modelroute/{name}"
+        if not isinstance(
+            found := self._get(name if "/" in name else f"modeldeployment/{name}"),
+            ModelDeployment | ModelRoute,
+        ):
+            raise RollbackError(f"A {found.kind} has no history.")
+        return found
 
     def rollback(self, name: str, to: int | None = None, *, keep_key: bool = True) -> "Deployment":
-        """Restores revision `to`, or else the last one with a different spec. Replicas and access stay."""
+        """Restores a deployment's revision `to`, or else the last other one. Replicas and access stay."""
         return Deployment(self, name).rollback(to, keep_key=keep_key)
 
     def _get(self, named: Named) -> AnyKind:
@@ -254,6 +265,13 @@ class Route(_Served):
     def resource(self) -> ModelRoute:
         """The ModelRoute as the API server has it now."""
         return cast(ModelRoute, self.cluster._get(self.reference))
+
+    def history(self) -> list[Revision]:
+        return revisions(self.cluster.api, self.resource())
+
+    def rollback(self, to: int | None = None) -> Self:
+        roll_back(self.cluster.api, self.resource(), to, keep_key=True)
+        return self
 
     def delete(self) -> None:
         self.cluster.delete(self.reference)

@@ -23,7 +23,7 @@ NOT_NAMING_A_DEPLOYMENT = {
     *("allowed_namespaces", "public", "require_caller"),
 }
 
-Kind = TypeVar("Kind", ModelImport, ModelDeployment, ModelRoute, ModelCaller)
+Kind = TypeVar("Kind", bound=ModelImport | ModelDeployment | ModelRoute | ModelCaller)
 
 
 def validated(kind: type[Kind], name: str | None, spec: Mapping[str, Any]) -> Kind:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from modelyard import ModelDeployment, ModelRoute
 from modelyard.cluster.api import FIELD_MANAGER, AnyResource, Api, parsed
@@ -18,11 +19,14 @@ API_KEY: FieldPath = ("apiKeySecretRef",)
 ACCESS_FIELDS = ("apiKeySecretRef", "requireCaller", "price")
 
 
+Revisable = TypeVar("Revisable", bound=ModelDeployment | ModelRoute)
+
+
 @dataclass(frozen=True)
-class Applied:
-    # None if the apply created the deployment.
-    before: ModelDeployment | None
-    after: ModelDeployment
+class Applied(Generic[Revisable]):
+    # None if the apply created the resource.
+    before: Revisable | None
+    after: Revisable
     # Those of ACCESS_FIELDS that were kept.
     kept: Collection[str]
 
@@ -31,8 +35,8 @@ class Applied:
         return describe_changes(spec_of(self.before), spec_of(self.after)) if self.before else []
 
 
-def spec_of(deployment: ModelDeployment) -> Json:
-    return dict(deployment.to_manifest()["spec"])
+def spec_of(resource: ModelDeployment | ModelRoute) -> Json:
+    return dict(resource.to_manifest()["spec"])
 
 
 def is_set(deployment: ModelDeployment, path: FieldPath) -> bool:
@@ -71,7 +75,9 @@ def _null(name: str, *inner: str) -> Json:
     return {name: _null(*inner) if inner else None}
 
 
-def redeploy(api: Api, wanted: ModelDeployment, unset: Collection[FieldPath] = ()) -> Applied:
+def redeploy(
+    api: Api, wanted: ModelDeployment, unset: Collection[FieldPath] = ()
+) -> Applied[ModelDeployment]:
     """Applies the deployment, and then removes the `unset` fields even if another tool has set them."""
     before = api.find(ModelDeployment, wanted.metadata.name)
     kept = _kept(spec_of(before), spec_of(wanted), unset) if before else {}

@@ -3,11 +3,14 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
+from modelyard.resources.checks import DISTINCT_CHECKS, Check
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.prices import Price
 from modelyard.resources.rate_limits import Limits
-from modelyard.resources.schema import Json, Name, Namespace, Rule, Schema, matching
+from modelyard.resources.reasons import Reason
+from modelyard.resources.revisions import Revised
+from modelyard.resources.schema import Name, Namespace, Rule, Schema, matching
 from modelyard.resources.settings import (
     Accelerator,
     CheckedConfig,
@@ -66,30 +69,15 @@ ORDERED_BOUNDS = Rule(
 )
 
 
-# The fields that a revision leaves out: scale, access, rate limits and price.
-# Changing them creates no revision, and a rollback keeps their current values.
-NOT_REVISED = (
-    "replicas",
-    "apiKeySecretRef",
-    "requireCaller",
-    "public",
-    "limits",
-    "price",
-    "allowedNamespaces",
-)
-
-
-def revision_fields(spec: Json) -> Json:
-    return {name: value for name, value in spec.items() if name not in NOT_REVISED}
-
-
-class ModelDeploymentSpec(Schema):
+class ModelDeploymentSpec(Revised):
     model_ref: Name
     """The name of a ModelImport in this namespace. It need not exist yet."""
     config: CheckedConfig | None = None
     """Overrides the import's config, key by key."""
-    adapters: list[Adapter] | None = Field(default=None, max_length=32)
-    """LoRA adapters that the same pods serve beside the model."""
+    adapters: list[Adapter] | None = Field(default=None, max_length=256)
+    """LoRA adapters that the same pods serve beside the model. Changing them restarts no pod."""
+    checks: Annotated[list[Check], Field(max_length=64), DISTINCT_CHECKS] | None = None
+    """Requests that a new workload, or a new adapter, must answer right before it gets traffic."""
     replicas: int = Field(default=1, ge=0, le=10_000, strict=True)
     """The number of pods. `kubectl scale` sets it. With `autoscaling`, only the number to start from."""
     autoscaling: Annotated[Autoscaling, ORDERED_BOUNDS] | None = None
@@ -120,15 +108,15 @@ class ModelDeploymentSpec(Schema):
         return [self.model_ref, *(one.model_ref for one in self.adapters or ()), *draft]
 
     @property
+    def adapter_names(self) -> list[str]:
+        return [one.name for one in self.adapters or ()]
+
+    @property
     def can_sleep(self) -> bool:
         return self.autoscaling is not None and self.autoscaling.min_replicas == 0
 
     def allows(self, namespace: str) -> bool:
         return namespace in (self.allowed_namespaces or ())
-
-    def as_revision(self) -> Json:
-        """The fields that history compares, and that a rollback restores."""
-        return revision_fields(self.model_dump(mode="json", exclude_unset=True, exclude_none=True))
 
 
 NAMED_CALLERS = Rule(
@@ -165,6 +153,17 @@ class RolloutStatus(Schema):
     """The config that they run."""
 
 
+class AdapterStatus(Schema):
+    name: str
+    """Its name in `spec.adapters`."""
+    model_ref: str | None = None
+    """The ModelImport that answers to the name. After a failed change, that is the previous one."""
+    reason: str
+    """`Serving`, or why the spec's entry is not in effect."""
+    message: str | None = None
+    """The cause and the fix."""
+
+
 class Preemption(Schema):
     time: datetime
     """When it was decided."""
@@ -185,6 +184,8 @@ class GatewayStatus(Schema):
     """What it does with a request for an adapter that the spec has and the pods lack."""
     adapters: list[str] | None = None
     """The adapters of the pods behind the URL."""
+    failed_adapters: list[str] | None = None
+    """The adapters that the pods lack, and for which no request waits."""
     wake_port: int | None = None
     """Its port to which the model's own URL leads while the model sleeps, or has `requireCaller`."""
     require_caller: bool | None = None
@@ -216,6 +217,8 @@ class ModelDeploymentStatus(Status):
     """The task that they serve."""
     config: Config | None = None
     """The config that they run."""
+    adapters: list[AdapterStatus] | None = None
+    """How each of `spec.adapters` is doing."""
     requirements: Needs | None = None
     """What a pod of the current spec asks for."""
     rollout: RolloutStatus | None = None
@@ -232,6 +235,23 @@ class ModelDeploymentStatus(Status):
     """The names in `limits.callers` that have no key in the Secret, as a pod has reported."""
     sized_for: GpuKind | None = None
     """The GPU that `maxTotalTokens` and `gpus` follow when left out. It is kept while it fits the model."""
+
+    @property
+    def fails_alone(self) -> bool:
+        """Whether Ready is false only for an adapter or an edited check, and the model still answers."""
+        ready, available = self.condition("Ready"), self.condition("Available")
+        reasons = {Reason.CHECKING, Reason.CHECK_FAILED, *(one.reason for one in self.adapters or ())}
+        is_about_one = ready is not None and ready.status != "True" and ready.reason in reasons
+        return is_about_one and available is not None and available.status == "True" and not self.rollout
+
+    @property
+    def pods_reason(self) -> str:
+        """The reason that Ready would have without such a failure."""
+        if not self.fails_alone:
+            return ready.reason if (ready := self.condition("Ready")) else ""
+        if self.ready_replicas:
+            return Reason.SERVING
+        return Reason.WAKING if self.desired_replicas else Reason.SLEEPING
 
 
 class ModelDeployment(Resource):

@@ -5,6 +5,7 @@ from pydantic import Field, model_validator
 from modelyard.resources.envelope import AGE, MESSAGE, PHASE, Column, Resource, Status
 from modelyard.resources.model_deployment import CALLERS_OR_PUBLIC
 from modelyard.resources.prices import Price
+from modelyard.resources.revisions import Revised
 from modelyard.resources.schema import LABEL, Namespace, Rule, Schema, matching
 from modelyard.tasks import Task
 
@@ -60,7 +61,7 @@ DISTINCT_TARGETS = Rule(
 )
 
 
-class ModelRouteSpec(Schema):
+class ModelRouteSpec(Revised):
     aliases: list[Alias] | None = Field(default=None, max_length=64)
     """Further values of `model` that lead here, beside the route's name. Any text."""
     targets: Annotated[list[Target], Field(min_length=1, max_length=16), SOME_WEIGHT, DISTINCT_TARGETS]
@@ -92,6 +93,21 @@ NOT_TO_ITSELF = Rule(
 )
 
 
+class TargetStatus(Schema):
+    name: str
+    """The target or fallback, as the spec names it."""
+    requests: int
+    """The requests that it has been sent."""
+    errors: int
+    """Those that it failed, broke off, or passed on to a fallback."""
+    at_limit: int
+    """Those with a reply that ran to its token limit."""
+    first_token_median_ms: int | None = None
+    """The time from a request's arrival at the pod to its first token."""
+    first_token_p90_ms: int | None = Field(default=None, alias="firstTokenP90Ms")
+    """The same at the 90th percentile."""
+
+
 class ModelRouteStatus(Status):
     url: str | None = None
     """Where it answers every route of its task."""
@@ -103,6 +119,8 @@ class ModelRouteStatus(Status):
     """The values of `model` that lead here: its name and aliases, less those that another resource has."""
     ejected_targets: list[str] | None = None
     """The targets that a gateway has taken out of the split for their errors, until they answer again."""
+    targets: list[TargetStatus] | None = None
+    """What the running gateways have counted since the route's last edit, or a target's new weights."""
 
 
 class ModelRoute(Resource):

@@ -36,6 +36,7 @@ class Reason(StrEnum):
     INSPECTING = "Inspecting", Phase.IMPORTING, "A Job is reading the model's commit, task and size."
     DOWNLOADING = "Downloading", Phase.IMPORTING, "A Job is copying the model's files into its PVC."
     LOADING = "Loading", Phase.STARTING, "Pods are pulling the image or loading the model."
+    CHECKING = "Checking", Phase.STARTING, "Pods are running `spec.checks`, or reading a new adapter."
     SCALED_TO_ZERO = (
         "ScaledToZero",
         Phase.STOPPED,
@@ -197,6 +198,11 @@ class Reason(StrEnum):
         "AdapterMismatch",
         Phase.FAILED,
         "An entry of `adapters` is no adapter, or was trained on another model. The message says which.",
+    )
+    CHECK_FAILED = (
+        "CheckFailed",
+        Phase.FAILED,
+        "An entry of `checks` did not get the answer that it expects. What served before still does.",
     )
     DISK_FULL = "DiskFull", Phase.FAILED, "The volume ran out of space. Raise `storage.size`."
     IMAGE_NOT_PULLED = (

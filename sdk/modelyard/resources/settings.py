@@ -69,6 +69,9 @@ class Config(Layered):
     serves this model with this config. Otherwise it is the built-in engine."""
     speculation: Annotated[Speculation, DRAFT_MODEL] | None = None
     """Speculative decoding. When left out, `ngram` where it costs nothing: for most dense models on a CPU."""
+    max_lora_rank: int | None = Field(default=None, ge=1, le=512, strict=True)
+    """The pods keep memory for four adapters of this rank, or more of a lower one. On vLLM, no adapter may
+    have a higher one. 64 when left out. Once it is set, even the first adapter restarts no pod."""
     vllm_args: Annotated[list[VllmArg], Field(max_length=64), STARTS_WITH_OPTION] | None = None
     """Further options for `vllm serve`, out of the chart's `serving.allowedVllmArgs`."""
     share_prefix_cache: bool | None = Field(default=None, strict=True)

@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter
 
 METER_PATH = "/modelyard/meter"
 METER_HEADER, READER_HEADER = "X-Modelyard-Meter", "X-Modelyard-Meter-Reader"
-# On a response that is no stream: its final counts, with spaces between.
+# On a response that is no stream: its final Counts, with spaces between.
 TOKENS_HEADER = "X-Modelyard-Tokens"
 METER_TYPE = "application/x-modelyard-meter"
 # The pod sends a line at least this often.
@@ -19,7 +19,9 @@ READING_SECONDS = 0.5
 _Count = Annotated[int, Field(ge=0, le=10**10)]
 # The prompt tokens, those of them that were cached, and the completion tokens.
 Tokens = tuple[_Count, _Count, _Count]
-TOKENS = TypeAdapter[Tokens](Tokens)
-# By a request's number: its tokens so far, and whether it has ended.
-Readings = dict[str, tuple[Tokens, bool]]
+# The Tokens, the milliseconds to the first token or 0, and 1 if a reply ran to its token limit. None falls.
+Counts = tuple[_Count, _Count, _Count, _Count, _Count]
+COUNTS = TypeAdapter[Counts](Counts)
+# By a request's number: its counts so far, and whether it has ended.
+Readings = dict[str, tuple[Counts, bool]]
 READINGS = TypeAdapter[Readings](Readings)

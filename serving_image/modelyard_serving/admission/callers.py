@@ -3,7 +3,7 @@
 import collections
 import hashlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -24,6 +24,8 @@ TOKEN_METRICS = {
     "modelyard_cached_prompt_tokens": "Those of them that came from the cache.",
     "modelyard_generated_tokens": "Tokens of replies.",
 }
+# The labels for the adapter that answers, and the ModelRoute that the request came through.
+TARGET_LABELS = ("adapter", "model_route")
 
 
 @dataclass(eq=False)
@@ -31,8 +33,9 @@ class Caller:
     """One caller's counters. If callers have no names, all share one with an empty name."""
 
     name: str = ""
-    # One counter for each of TOKEN_METRICS.
-    counters: tuple[Counter, ...] = ()
+    # One counter for each of TOKEN_METRICS, and the values of their labels before TARGET_LABELS.
+    counters: Sequence[Counter] = ()
+    labels: tuple[str, ...] = ()
     # Salts the caller's cache keys, so that response times reveal nothing about other callers' prompts.
     cache_salt: str | None = None
 
@@ -42,14 +45,17 @@ class Callers:
 
     def __init__(self, metrics: CollectorRegistry, *, are_named: bool, share_caches: bool = False) -> None:
         self.label_names, self._share_caches = ["caller"] * are_named, share_caches
-        self._counters = [Counter(*one, self.label_names, registry=metrics) for one in TOKEN_METRICS.items()]
+        labels = [*self.label_names, *TARGET_LABELS]
+        self._counters = [Counter(*one, labels, registry=metrics) for one in TOKEN_METRICS.items()]
         self._by_name: dict[str, Caller] = {}
 
     def __getitem__(self, name: str) -> Caller:
         if name not in self._by_name:
-            counters = (one.labels(name) if self.label_names else one for one in self._counters)
+            labels = (name,) * len(self.label_names)
+            for counter in self._counters:
+                counter.labels(*labels, "", "")
             salt = hashlib.sha256(name.encode()).hexdigest() if name and not self._share_caches else None
-            self._by_name[name] = Caller(name, tuple(counters), salt)
+            self._by_name[name] = Caller(name, self._counters, labels, salt)
         return self._by_name[name]
 
 
@@ -60,6 +66,12 @@ class RequestUsage:
     caller: Caller = field(default_factory=Caller)
     began: float = field(default_factory=time.monotonic)
     priority: int = 0
+    adapter: str = ""
+    route: str = ""
+    # Whether the pod itself sends it, as one of `spec.checks`.
+    is_check: bool = False
+    # Whether a reply has run to its token limit.
+    is_at_limit: bool = False
     # None if the caller has no rate limits.
     permit: "Permit | None" = None
     prompt_tokens: int = 0
@@ -71,10 +83,15 @@ class RequestUsage:
     first_token_at: float | None = None
     _held: collections.Counter[tuple[Capacity, str]] = field(default_factory=collections.Counter)
     _at_end: list[Callable[[], None]] = field(default_factory=list)
+    _counters: Sequence[Counter] = ()
 
     @property
     def tokens(self) -> tuple[int, int, int]:
         return self.prompt_tokens, self.cached_tokens, self.generated_tokens
+
+    @property
+    def target_labels(self) -> tuple[str, str]:
+        return self.adapter, self.route
 
     @property
     def holder(self) -> str:
@@ -109,7 +126,10 @@ class RequestUsage:
         self.prompt_tokens += prompt
         self.cached_tokens += cached
         self.generated_tokens += generated
-        for counter, amount in zip(self.caller.counters, (prompt, cached, generated), strict=False):
+        if not self._counters:
+            labels = *self.caller.labels, *self.target_labels
+            self._counters = [one.labels(*labels) for one in self.caller.counters]
+        for counter, amount in zip(self._counters, (prompt, cached, generated), strict=False):
             if amount:
                 counter.inc(amount)
         if self.permit:
@@ -145,8 +165,8 @@ def request_usage() -> RequestUsage:
 
 
 @contextmanager
-def counting_usage() -> Iterator[RequestUsage]:
-    token = _current.set(usage := RequestUsage())
+def counting_usage(usage: RequestUsage) -> Iterator[RequestUsage]:
+    token = _current.set(usage)
     try:
         yield usage
     finally:

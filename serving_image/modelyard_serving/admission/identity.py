@@ -9,7 +9,7 @@ from dataclasses import dataclass
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,252}")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Identity:
     fingerprint: str | None = None
     # The ModelDeployment's name, if the request came through the gateway.
@@ -19,12 +19,19 @@ class Identity:
     # The first label of the Host header. At a model's own URL, that is the ModelDeployment's name.
     service: str | None = None
 
-    def name(self, model: str, adapter: str | None = None) -> str:
+    # The adapter that the gateway asks for, and then the one that answers.
+    adapter: str | None = None
+
+    def name_adapter(self, name: str, fingerprint: str) -> None:
+        self.adapter = name
+        self.fingerprint = self.fingerprint and f"{self.fingerprint}-{name}-{fingerprint}"
+
+    def name(self, model: str) -> str:
         if self.route:
             return self.route
         if self.deployment is None:
-            return adapter or model
-        return f"{self.deployment}:{adapter}" if adapter else self.deployment
+            return self.adapter or model
+        return f"{self.deployment}:{self.adapter}" if self.adapter else self.deployment
 
 
 _current: ContextVar[Identity] = ContextVar("identity")
@@ -36,11 +43,14 @@ def identity() -> Identity:
 
 
 @contextmanager
-def answering_as(fingerprint: str | None, deployment: str, route: str, host: str) -> Iterator[None]:
+def answering_as(
+    fingerprint: str | None, adapter: str, deployment: str, route: str, host: str
+) -> Iterator[Identity]:
     service = host.partition(".")[0].partition(":")[0]
     names = (name if RESOURCE_NAME.fullmatch(name) else None for name in (deployment, route, service))
-    token = _current.set(Identity(fingerprint, *names))
+    token = _current.set(own := Identity(fingerprint, *names))
+    own.adapter = adapter or None
     try:
-        yield
+        yield own
     finally:
         _current.reset(token)

@@ -10,9 +10,11 @@ from modelyard.wire.complete import CompleteRequest
 from modelyard.wire.openai import CompletionRequest
 from modelyard.wire.scoring import HiddenStatesRequest, Loglikelihoods, LoglikelihoodsRequest
 from modelyard.wire.tokens import Detokenized, DetokenizeRequest, Tokenized, TokenizeRequest
+from modelyard_serving.admission.adapters import Adapters
 from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.engines.start import engine_starter
 from modelyard_serving.task_app import TaskApp
+from modelyard_serving.text.chat.prompts import AdapterChat
 from modelyard_serving.text.generation_config import TextOptions
 from modelyard_serving.text.model import TextModel
 from modelyard_serving.text.routes import completions, native, scoring, tokens
@@ -78,6 +80,9 @@ class Text2Text(TaskApp):
     def check_capacity(self, path: str) -> None:
         if path in QUEUED_PATHS:
             self.model.places.check(request_usage().holder, 1)
+
+    def lora_adapters(self) -> Adapters[AdapterChat]:
+        return self.model.adapters
 
     def problem(self) -> str | None:
         return self.model.engine.problem()

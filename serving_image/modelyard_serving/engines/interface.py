@@ -7,6 +7,7 @@ from typing import Protocol
 from modelyard.resources.schema import Json
 from modelyard.wire.complete import FinishReason
 from modelyard.wire.sampling import Sampling
+from modelyard_common.launch import ServedAdapter
 from modelyard_serving.media.images import ImageFile
 
 
@@ -53,6 +54,7 @@ class EngineRequest:
     max_new_tokens: int
     sampling: Sampling
     stop_tokens: frozenset[int]
+    # The key under which the engine has loaded the adapter.
     adapter: str | None = None
     images: ImageInputs | None = None
     matcher: GrammarMatcher | None = None
@@ -138,6 +140,14 @@ class Engine(Protocol):
         """Raises UnsupportedError if the request needs a feature that this engine lacks."""
 
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle: ...
+
+    def check_adapter(self, adapter: ServedAdapter) -> int:
+        """Raises ModelError unless it fits. Returns its parameters, or 0 if the engine bounds its memory."""
+
+    async def load_adapter(self, key: str, adapter: ServedAdapter) -> None: ...
+
+    async def unload_adapter(self, key: str) -> None:
+        """Call it only when every request for the adapter has ended or is cancelled."""
 
     def request_counts(self) -> tuple[int, int]:
         """How many requests are running, and how many are waiting."""

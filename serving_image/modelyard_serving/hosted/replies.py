@@ -116,7 +116,7 @@ class HostedReplies(ReplyStream):
                 if event and not has_begun:
                     has_begun = True
                     self._usage.note_first_token()
-                    self._metrics.first_token_seconds.observe(time.monotonic() - began)
+                    self._metrics.observe_first_token(self._usage, time.monotonic() - began)
                 if self._hosted.choices:
                     held, event.content = held + event.content, ""
                 delta = self._choice(held, event) if self._hosted.choices and event.finish else event

@@ -1,16 +1,20 @@
 """The ASGI application: a task app's routes, and those that every app has."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from modelyard.resources.schema import Json
+from modelyard.resources.schema import Json, Schema
 from modelyard.tasks import ROUTES
 from modelyard.wire.base import ErrorBody
 from modelyard_common.body_limits import largest_body
+from modelyard_common.launch import KEYS_PATH
+from modelyard_common.served import SERVED_PATH
 from modelyard_serving.admission.callers import Callers
 from modelyard_serving.errors import NotReadyError
 from modelyard_serving.responses.errors import answer_unknown_routes, error_response
@@ -22,6 +26,7 @@ from modelyard_serving.server.open_requests import OpenRequests
 from modelyard_serving.server.playground import with_playground
 from modelyard_serving.server.request_metrics import RequestMetrics
 from modelyard_serving.server.task_route import TaskRoute
+from modelyard_serving.server.updates import Updates
 from modelyard_serving.task_app import TaskApp
 
 
@@ -31,6 +36,11 @@ class Lifecycle:
     draining: bool = False
     # The model's fingerprint, which is known once it is loaded.
     fingerprint: str | None = None
+    # While `modelyard run` checks the model, only those checks are answered.
+    checking: bool = False
+    # `create_api` sets these for the process to use: the task's routes alone, and what a pod follows.
+    routes: ASGIApp | None = None
+    updates: Updates | None = None
 
 
 def _probe(problem: str | None) -> Response:
@@ -44,6 +54,10 @@ def _probe(problem: str | None) -> Response:
 def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None:
     spec, started = app.spec, int(time.time())
 
+    def adapter_names() -> list[str]:
+        adapters = app.lora_adapters() if lifecycle.loaded else None
+        return list(adapters.served) if adapters else [one.name for one in spec.adapters]
+
     @api.get("/healthz")
     async def healthz() -> Response:
         """Succeeds while the process can work, also while it loads."""
@@ -54,7 +68,9 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
         """Succeeds once the model is loaded and warm, until the process is told to stop."""
         if lifecycle.draining:
             return _probe("The server is stopping.")
-        return _probe(app.problem() if lifecycle.loaded else "The model is still loading.")
+        if not lifecycle.loaded or lifecycle.checking:
+            return _probe("The model is still loading.")
+        return _probe(app.problem() or (lifecycle.updates.lacking() if lifecycle.updates else None))
 
     @api.get("/metrics")
     async def metrics() -> Response:
@@ -77,7 +93,7 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
             "fingerprint": lifecycle.fingerprint,
             "task": spec.task,
             "config": spec.config.to_json(),
-            "adapters": [adapter.name for adapter in spec.adapters],
+            "adapters": adapter_names(),
             **loaded,
             "limits": {"body_bytes": largest_body(ROUTES[spec.task][0]), **loaded.get("limits", {})},
         }
@@ -86,7 +102,7 @@ def _add_shared_routes(api: FastAPI, app: TaskApp, lifecycle: Lifecycle) -> None
     async def models() -> Json:
         """The model and its adapters, in OpenAI's form."""
         model = {"id": spec.model, "object": "model", "created": started, "owned_by": "modelyard"}
-        adapters = [{**model, "id": adapter.name, "parent": spec.model} for adapter in spec.adapters]
+        adapters = [{**model, "id": name, "parent": spec.model} for name in adapter_names()]
         return {"object": "list", "data": [model, *adapters]}
 
 
@@ -127,19 +143,31 @@ def _with_middleware(api: ASGIApp, app: TaskApp, lifecycle: Lifecycle, metrics_p
     api = meters.with_readers(with_playground(RequestMetrics(meters, app.metrics, callers, spec.model), spec))
     if limits:
         api = limits.with_peers(api)
-    return with_metrics_port(api, metrics_port, app.metrics, keys) if metrics_port else api
+    reports: dict[str, Callable[[], Awaitable[Schema]]] = {KEYS_PATH: keys.report} if keys else {}
+    if lifecycle.updates:
+        reports[SERVED_PATH] = lifecycle.updates.report
+    return with_metrics_port(api, metrics_port, app.metrics, reports) if metrics_port else api
 
 
-def create_api(app: TaskApp, lifecycle: Lifecycle, metrics_port: int | None = None) -> ASGIApp:
+def _has_adapter(app: TaskApp, name: str) -> bool:
+    return adapters.knows(name) if (adapters := app.lora_adapters()) else False
+
+
+def create_api(
+    app: TaskApp, lifecycle: Lifecycle, metrics_port: int | None = None, served_file: str | None = None
+) -> ASGIApp:
     api = FastAPI(
         title=f"Modelyard: {app.spec.model}", docs_url=None, redoc_url=None, telemetry={"tracing": False}
     )
     api.state.lifecycle, api.state.ignored_fields = lifecycle, IgnoredFields(app.metrics)
-    api.state.adapters = {adapter.name for adapter in app.spec.adapters}
+    api.state.has_adapter = partial(_has_adapter, app)
     api.state.check_capacity = app.check_capacity
     router = APIRouter(route_class=TaskRoute, responses={"default": {"model": ErrorBody}})
     app.add_routes(router)
     api.include_router(router)
     _add_shared_routes(api, app, lifecycle)
     answer_unknown_routes(api)
+    lifecycle.routes = api
+    if served_file:
+        lifecycle.updates = Updates(served_file, app, api, lambda: lifecycle.loaded)
     return _closing_when_draining(_with_middleware(api, app, lifecycle, metrics_port), lifecycle)

@@ -19,16 +19,22 @@ MOST_METERS, MOST_UNREAD, UNREAD_SECONDS = 256, 4096, 10
 LONGEST_LABEL = 80
 
 
+def _counts(usage: RequestUsage) -> metering.Counts:
+    first = usage.first_token_at
+    milliseconds = max(1, round(1000 * (first - usage.began))) if first else 0
+    return *usage.tokens, milliseconds, int(usage.is_at_limit)
+
+
 @dataclass
 class _Meter:
     open: dict[str, RequestUsage] = field(default_factory=dict)
-    ended: deque[tuple[str, metering.Tokens]] = field(default_factory=lambda: deque(maxlen=MOST_UNREAD))
+    ended: deque[tuple[str, metering.Counts]] = field(default_factory=lambda: deque(maxlen=MOST_UNREAD))
     has_news: asyncio.Event = field(default_factory=asyncio.Event)
     used_at: float = 0
 
     def line(self) -> bytes:
-        readings = {number: (usage.tokens, False) for number, usage in self.open.items()}
-        readings |= {number: (tokens, True) for number, tokens in self.ended}
+        readings = {number: (_counts(usage), False) for number, usage in self.open.items()}
+        readings |= {number: (counts, True) for number, counts in self.ended}
         self.ended.clear()
         self.has_news.clear()
         self.used_at = time.monotonic()
@@ -84,7 +90,7 @@ class Meters:
         async def send_with_tokens(message: Message) -> None:
             nonlocal is_told
             if message["type"] == "http.response.start" and b"content-length" in dict(message["headers"]):
-                told = metering.TOKENS_HEADER.encode(), b"%d %d %d" % usage.tokens
+                told = metering.TOKENS_HEADER.encode(), b"%d %d %d %d %d" % _counts(usage)
                 message["headers"], is_told = [*message["headers"], told], True
             await send(message)
 
@@ -94,6 +100,6 @@ class Meters:
         finally:
             usage.end()
             meter.open.pop(number, None)
-            meter.ended.append((number, usage.tokens))
+            meter.ended.append((number, _counts(usage)))
             if not is_told:
                 meter.has_news.set()

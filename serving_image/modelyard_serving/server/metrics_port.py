@@ -1,6 +1,6 @@
-"""Serves per-caller usage and key reports, on a port that neither the Service nor the gateway exposes."""
+"""Serves usage and the operator's reports, on a port that neither the Service nor the gateway exposes."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 
 from fastapi import Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
@@ -8,9 +8,8 @@ from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from modelyard_common.launch import KEYS_PATH
-from modelyard_serving.admission.callers import TOKEN_METRICS
-from modelyard_serving.server.api_keys import ApiKeys
+from modelyard.resources.schema import Schema
+from modelyard_serving.admission.callers import TARGET_LABELS, TOKEN_METRICS
 
 USAGE_METRICS = {"modelyard_requests", *TOKEN_METRICS}
 
@@ -27,14 +26,35 @@ class WithoutUsage(Collector):
                 yield family
 
 
+class _WithoutEmptyTargets(Collector):
+    """A request for the base model, or through no route, has no such label."""
+
+    def __init__(self, metrics: Collector) -> None:
+        self._metrics = metrics
+
+    def collect(self) -> Iterator[Metric]:
+        for family in self._metrics.collect():
+            for labels in (one.labels for one in family.samples):
+                for name in (name for name in TARGET_LABELS if labels.get(name) == ""):
+                    del labels[name]
+            yield family
+
+
 def metrics_response(metrics: Collector) -> Response:
-    return Response(generate_latest(metrics), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(_WithoutEmptyTargets(metrics)), media_type=CONTENT_TYPE_LATEST)
 
 
-def with_metrics_port(api: ASGIApp, port: int, metrics: CollectorRegistry, keys: ApiKeys | None) -> ASGIApp:
+def with_metrics_port(
+    api: ASGIApp,
+    port: int,
+    metrics: CollectorRegistry,
+    reports: Mapping[str, Callable[[], Awaitable[Schema]]],
+) -> ASGIApp:
+    """`reports` are by their path."""
+
     async def answer(path: str) -> Response:
-        if path == KEYS_PATH and keys:
-            return Response((await keys.report()).model_dump_json(), media_type="application/json")
+        if report := reports.get(path):
+            return Response((await report()).model_dump_json(), media_type="application/json")
         return metrics_response(metrics) if path == "/metrics" else Response(status_code=404)
 
     async def call(scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,5 +1,6 @@
 """The server process: listen, load the model, serve, and drain on SIGTERM."""
 
+import asyncio
 import gc
 import logging
 import os
@@ -7,7 +8,7 @@ import signal
 import socket
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from types import FrameType
 from typing import NoReturn
 
@@ -20,6 +21,7 @@ from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS, HOSTED_APPS
 from modelyard_common.body_limits import drop_when_unread
 from modelyard_common.launch import Report, ServingSpec
+from modelyard_common.served import SERVED_VARIABLE
 from modelyard_common.tracing import TRACER
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.load_failures import load_failure
@@ -39,7 +41,13 @@ KEEP_ALIVE_SECONDS = 650
 class _Server(uvicorn.Server):
     def __init__(self, config: uvicorn.Config, lifecycle: Lifecycle) -> None:
         super().__init__(config)
-        self._lifecycle = lifecycle
+        self._lifecycle, self.loop = lifecycle, Future[asyncio.AbstractEventLoop]()
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self.loop.set_result(asyncio.get_running_loop())
+        if updates := self._lifecycle.updates:
+            self._following = asyncio.create_task(updates.run())
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         # Replaces uvicorn's handler, which raises the signal again and so turns a clean stop into a failure.
@@ -71,12 +79,25 @@ def _create(spec: ServingSpec, lifecycle: Lifecycle, metrics_port: int | None) -
         if problem := spec.conflict():
             raise ModelError(Reason.UNSUPPORTED_CONFIG, problem)
         app = app_class(spec.app or (HOSTED_APPS if spec.hosted else APPS)[spec.task])(spec, metrics)
-        return app, create_api(app, lifecycle, metrics_port)
+        return app, create_api(app, lifecycle, metrics_port, os.environ.get(SERVED_VARIABLE))
     except Exception as error:
         _fail(error, spec)
 
 
-def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
+def _check(spec: ServingSpec, lifecycle: Lifecycle, server: _Server) -> None:
+    from modelyard_serving.server.checks import run_checks
+
+    assert lifecycle.routes
+    checking = run_checks(lifecycle.routes, spec, spec.checks or (), [one.name for one in spec.adapters])
+    try:
+        asyncio.run_coroutine_threadsafe(checking, server.loop.result()).result()
+    except Exception as error:
+        _fail(error, spec)
+    lifecycle.checking = False
+    logger.info("Every check has passed.")
+
+
+def _load(app: TaskApp, lifecycle: Lifecycle, server: _Server, address: str) -> None:
     began = time.monotonic()
     # Loading makes millions of objects that live for good; collecting among them only costs time.
     gc.disable()
@@ -94,6 +115,8 @@ def _load(app: TaskApp, lifecycle: Lifecycle, address: str) -> None:
     gc.freeze()
     gc.enable()
     lifecycle.loaded = True
+    if lifecycle.checking:
+        _check(app.spec, lifecycle, server)
     logger.info("Loaded in %.1f s. Serving %s at %s", time.monotonic() - began, app.spec.model, address)
 
 
@@ -106,7 +129,7 @@ def _listen(host: str | None, port: int) -> socket.socket:
 def serve(
     spec: ServingSpec, host: str | None, port: int, metrics_port: int | None, linger_seconds: int
 ) -> NoReturn:
-    lifecycle = Lifecycle()
+    lifecycle = Lifecycle(checking=bool(spec.checks))
     app, api = _create(spec, lifecycle, metrics_port)
     listener = _listen(host, port)
     # Accepted sockets inherit this. Without it, Nagle's algorithm delays a stream's small writes.
@@ -125,9 +148,10 @@ def serve(
         timeout_lame_duck=linger_seconds,
     )
     address = f"http://{host or 'localhost'}:{listener.getsockname()[1]}"
-    threading.Thread(target=_load, args=(app, lifecycle, address), name="load", daemon=True).start()
+    server = _Server(config, lifecycle)
+    threading.Thread(target=_load, args=(app, lifecycle, server, address), name="load", daemon=True).start()
     threading.Thread(target=trim_heap_forever, name="trim", daemon=True).start()
-    _Server(config, lifecycle).run([listener, *([_listen(host, metrics_port)] if metrics_port else [])])
+    server.run([listener, *([_listen(host, metrics_port)] if metrics_port else [])])
     # The kubelet stops a server that fails its liveness probe, and the status should say why it failed.
     if lifecycle.loaded and (problem := app.problem()):
         Report.of_error(ModelError(Reason.CRASHED, problem)).send()

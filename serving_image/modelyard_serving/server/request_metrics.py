@@ -13,9 +13,10 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from modelyard.resources.schema import Json
-from modelyard.wire.base import PROBE_PATHS
+from modelyard.wire.base import PROBE_PATHS, ROUTE_HEADER
 from modelyard_common.tracing import TRACER, Span
-from modelyard_serving.admission.callers import Callers, RequestUsage, counting_usage
+from modelyard_serving.admission.callers import TARGET_LABELS, Callers, RequestUsage, counting_usage
+from modelyard_serving.admission.identity import RESOURCE_NAME
 from modelyard_serving.admission.metrics import SECONDS
 from modelyard_serving.server.spans import describe_request
 
@@ -25,6 +26,8 @@ ACCESS_LOG = logging.getLogger("modelyard_serving.access")
 HEADER = b"x-request-id"
 # nginx's status for a client that has left. Only metrics and logs show it.
 CLIENT_GONE = 499
+# Any client can make up a ModelRoute's name, so further ones are counted as `other`.
+MOST_ROUTES = 256
 
 
 def _request_id(scope: Scope) -> bytes:
@@ -38,6 +41,8 @@ def _log(request: Json, usage: RequestUsage, seconds: float) -> None:
         "time": datetime.now(UTC),
         **request,
         "caller": usage.caller.name or None,
+        "adapter": usage.adapter or None,
+        "model_route": usage.route or None,
         "prompt_tokens": usage.prompt_tokens,
         "cached_tokens": usage.cached_tokens,
         "completion_tokens": usage.generated_tokens,
@@ -56,10 +61,11 @@ class RequestMetrics:
 
     def __init__(self, app: ASGIApp, metrics: CollectorRegistry, callers: Callers, model: str) -> None:
         self._app, self._callers, self._model = app, callers, model
+        self._routes: set[str] = set()
         self._requests = Counter(
             "modelyard_requests",
             "Requests that have ended.",
-            ["route", "status", *callers.label_names],
+            ["route", "status", *callers.label_names, *TARGET_LABELS],
             registry=metrics,
         )
         self._seconds = Histogram(
@@ -69,6 +75,13 @@ class RequestMetrics:
             registry=metrics,
             buckets=SECONDS,
         )
+
+    def _model_route(self, scope: Scope) -> str:
+        if not RESOURCE_NAME.fullmatch(name := Headers(scope=scope).get(ROUTE_HEADER, "")):
+            return ""
+        if len(self._routes) < MOST_ROUTES:
+            self._routes.add(name)
+        return name if name in self._routes else "other"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request_id, status, is_over = _request_id(scope), 500, False
@@ -90,7 +103,8 @@ class RequestMetrics:
             await send(message)
 
         is_probe = scope["path"] in PROBE_PATHS
-        with counting_usage() as usage, nullcontext(Span()) if is_probe else _span(scope) as span:
+        usage = RequestUsage(route=self._model_route(scope))
+        with counting_usage(usage), nullcontext(Span()) if is_probe else _span(scope) as span:
             if not self._callers.label_names:
                 usage.caller = self._callers[""]
             try:
@@ -100,7 +114,7 @@ class RequestMetrics:
                 # The route's pattern, never the caller's path, so that labels stay few.
                 route, seconds = getattr(scope.get("route"), "path", "other"), time.monotonic() - usage.began
                 self._requests.labels(
-                    route, status, *[usage.caller.name] * len(self._callers.label_names)
+                    route, status, *[usage.caller.name] * len(self._callers.label_names), *usage.target_labels
                 ).inc()
                 self._seconds.labels(route).observe(seconds)
                 if not is_probe:

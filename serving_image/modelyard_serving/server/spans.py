@@ -26,6 +26,7 @@ def describe_request(span: Span, method: str, route: str, model: str, usage: Req
             "gen_ai.usage.cache_read.input_tokens": usage.cached_tokens,
             "gen_ai.usage.output_tokens": usage.generated_tokens,
             "modelyard.caller": usage.caller.name,
+            "modelyard.adapter": usage.adapter or None,
         }
     )
     now, started, first = time.monotonic(), usage.started_at, usage.first_token_at

@@ -24,6 +24,8 @@ from modelyard_serving.responses.errors import error_response
 from modelyard_serving.server.ignored_fields import LENIENT_PATHS
 from modelyard_serving.server.request_metrics import CLIENT_GONE
 
+NAMING_HEADERS = (ADAPTER_HEADER, MODEL_HEADER, ROUTE_HEADER, "host")
+
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
@@ -108,14 +110,13 @@ class TaskRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             try:
-                if not request.app.state.lifecycle.loaded:
+                state = request.app.state
+                if not state.lifecycle.loaded or (state.lifecycle.checking and not request_usage().is_check):
                     raise NotReadyError("The model is still loading. Try again shortly.")
-                if (
-                    adapter := request.headers.get(ADAPTER_HEADER)
-                ) and adapter not in request.app.state.adapters:
+                if (adapter := request.headers.get(ADAPTER_HEADER)) and not state.has_adapter(adapter):
                     raise NotReadyError(f"This pod does not have the adapter {adapter[:80]}.")
                 content = await _read(request)
-                request.app.state.check_capacity(self.path)
+                state.check_capacity(self.path)
                 parsed = _JsonRequest(request, await _as_json(request, content))
                 return await _unless_client_leaves(request, handle(parsed))
             except ClientDisconnect:
@@ -125,17 +126,15 @@ class TaskRoute(APIRoute):
 
         async def labelled(request: Request) -> Response:
             state = request.app.state
-            fingerprint = state.lifecycle.fingerprint
             with (
                 answering_as(
-                    fingerprint,
-                    *(request.headers.get(one, "") for one in (MODEL_HEADER, ROUTE_HEADER, "host")),
-                ),
+                    state.lifecycle.fingerprint, *(request.headers.get(one, "") for one in NAMING_HEADERS)
+                ) as identity,
                 ignoring_unknown_fields(ignores=self.path in LENIENT_PATHS) as ignored,
             ):
                 response = await guarded(request)
-            if fingerprint:
-                response.headers[FINGERPRINT_HEADER] = fingerprint
+            if identity.fingerprint:
+                response.headers[FINGERPRINT_HEADER] = identity.fingerprint
             if ignored:
                 state.ignored_fields.report(self.path, ignored, response)
             return response

@@ -46,11 +46,11 @@ def _reachable_from(path: Path) -> Iterator[Path]:
             yield from _named_in(path)
 
 
-def check_confined(folder: Path) -> None:
+def check_confined(folder: Path, *more_roots: Path) -> None:
     """Raises if the folder refers to a file outside the model volumes. Outside a pod, it does nothing."""
     if not (volumes := os.environ.get(VOLUMES_VARIABLE)):
         return
-    roots, seen = [Path(one).resolve() for one in volumes.split(os.pathsep)], set()
+    roots, seen = [Path(one).resolve() for one in (*volumes.split(os.pathsep), *map(str, more_roots))], set()
     unvisited = deque([(folder, folder)])
     while unvisited:
         origin, path = unvisited.popleft()

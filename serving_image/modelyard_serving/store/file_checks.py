@@ -43,6 +43,20 @@ def checking_files(spec: ServingSpec) -> Iterator[None]:
         os.environ.update(SAFE_LOADING_ENV)
     for folder in folders:
         check_confined(folder)
+    with _checking(folders):
+        yield
+
+
+@contextmanager
+def checking_copy(folder: Path) -> Iterator[None]:
+    """The same for files that were copied into the pod."""
+    check_confined(folder, folder)
+    with _checking([folder]):
+        yield
+
+
+@contextmanager
+def _checking(folders: list[Path]) -> Iterator[None]:
     with ThreadPoolExecutor(1, "sums") as pool:
         summing = pool.submit(_verify_checksums, folders)
         try:

@@ -41,11 +41,19 @@ def _contents(folder: Path) -> list[tuple[bytes, int, int]]:
     return sorted((os.fsencode(name), *summary) for name, summary in summaries.items())
 
 
+def _hash(parts: object) -> str:
+    return hashlib.sha256(to_json(parts, bytes_mode="hex")).hexdigest()
+
+
 def fingerprint(spec: ServingSpec) -> str:
     parts: list[object]
     if source := spec.hosted:
         parts = [source.provider, source.model, source.base_url]
     else:
-        adapters = sorted((one.name, _contents(Path(one.folder))) for one in spec.adapters)
-        parts = [_contents(Path(spec.folder)), adapters, spec.config.dtype, spec.config.quantization]
-    return "fp_" + hashlib.sha256(to_json(parts, bytes_mode="hex")).hexdigest()[:16]
+        # The empty list is part of every fingerprint that clients have seen.
+        parts = [_contents(Path(spec.folder)), [], spec.config.dtype, spec.config.quantization]
+    return f"fp_{_hash(parts)[:16]}"
+
+
+def adapter_fingerprint(folder: Path) -> str:
+    return _hash(_contents(folder))[:8]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from prometheus_client import CollectorRegistry, Gauge, Histogram
 
+from modelyard_serving.admission.callers import TARGET_LABELS, RequestUsage
 from modelyard_serving.admission.metrics import SECONDS, export_request_counts
 from modelyard_serving.engines.interface import Engine
 
@@ -13,9 +14,11 @@ class TextMetrics:
         self.first_token_seconds = Histogram(
             "modelyard_first_token_seconds",
             "Time to a reply's first token.",
+            TARGET_LABELS,
             registry=registry,
             buckets=SECONDS,
         )
+        self.first_token_seconds.labels("", "")
         self.between_tokens_seconds = Histogram(
             "modelyard_between_tokens_seconds",
             "A finished reply's mean time from one token to the next.",
@@ -23,6 +26,10 @@ class TextMetrics:
             buckets=(0.005, *SECONDS[:8]),
         )
         export_request_counts(counts, registry)
+
+    def observe_first_token(self, usage: RequestUsage, seconds: float) -> None:
+        if not usage.is_check:
+            self.first_token_seconds.labels(*usage.target_labels).observe(seconds)
 
 
 def export_for_inference_extension(engine: Engine, registry: CollectorRegistry) -> None:

@@ -9,13 +9,13 @@ from modelyard.resources.schema import Json
 from modelyard.wire.messages import MOST_MESSAGES
 from modelyard.wire.sampling import Sampling
 from modelyard_common.launch import ServingSpec
+from modelyard_serving.admission.adapters import Adapters
 from modelyard_serving.admission.admit import Cost
 from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.admission.identity import identity
 from modelyard_serving.engines.interface import Engine, EngineRequest, Prompt
 from modelyard_serving.errors import BadRequestError, NotFoundError, UnsupportedError
-from modelyard_serving.text.chat.adapter_files import read_adapter_chat
-from modelyard_serving.text.chat.prompts import ChatPrompts
+from modelyard_serving.text.chat.prompts import ChatAdapter, ChatPrompts
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.generation_config import TextOptions, generation_defaults, refusal_of_file
 from modelyard_serving.text.metrics import TextMetrics, export_for_inference_extension
@@ -37,7 +37,7 @@ class TextRequest:
     # For each prompt, this is lowered to what fits in the context.
     max_new_tokens: int
     sampling: Sampling
-    adapter: str | None = None
+    adapter: ChatAdapter | None = None
     reply_format: ReplyFormat = field(default_factory=ReplyFormat)
     sequences_per_prompt: int = 1
     top_logprobs: int | None = None
@@ -60,14 +60,13 @@ class TextModel:
         self.defaults = generation_defaults(spec.folder, options)
         encoders = load_in_background(spec.folder, spec.config.trust_remote_code)
         self.name, self.engine = spec.model, (engine := start())
-        self._deployment = spec.deployment
+        self._deployment, self._takes_adapters = spec.deployment, spec.takes_adapters
         # The capacity includes the running replies, since in a burst all of them wait for a moment.
         self.places = Capacity(engine.max_num_seqs + MAX_WAITING)
         self.tokenizer = Tokenizer(encoders.result(), engine)
-        self.adapters = {
-            one.name: read_adapter_chat(one, spec.folder, self.tokenizer.encoder) for one in spec.adapters
-        }
-        self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec, self.adapters)
+        self.prompts = ChatPrompts(self.tokenizer, engine.vision_encoder, spec)
+        self.adapters = Adapters(engine, self.prompts.read_adapter, spec.adapter_parameters)
+        self.adapters.serve({one.name: self.adapters.read(one) for one in spec.adapters})
         self.formats = ReplyFormats(self.tokenizer, refuses_slow_masks=spec.config.engine == "vllm")
         self.metrics = TextMetrics(engine.request_counts, metrics)
         export_for_inference_extension(engine, metrics)
@@ -91,25 +90,28 @@ class TextModel:
         }
         return {**self.engine.describe(), "sampling_defaults": self.defaults.sampling, "limits": limits}
 
-    def check_adapter(self, name: str | None) -> None:
-        if name is not None and name not in self.adapters:
-            known = (
-                f"There are: {', '.join(self.adapters)}." if self.adapters else "spec.adapters lists none."
-            )
+    async def adapter(self, name: str | None) -> ChatAdapter | None:
+        """The adapter that a native route's `adapter` selects."""
+        if (name := identity().adapter or name) is None:
+            return None
+        if not (self.adapters.knows(name) or identity().adapter):
+            served = ", ".join(self.adapters.served)
+            known = f"There are: {served}." if served else "This model has none."
             raise NotFoundError(f"No adapter is called {name[:80]}. {known}", "adapter", "model_not_found")
+        return await self.adapters.use(name)
 
-    def adapter_named(self, name: str | None) -> str | None:
-        """The adapter that `model` selects. If there are adapters, an unknown name is a 404."""
+    async def adapter_named(self, name: str | None) -> ChatAdapter | None:
+        """The adapter that `model` selects. If the model takes adapters, an unknown name is a 404."""
         caller = identity()
         own_names = {self.name, self._deployment, caller.deployment, caller.service}
         prefix, _, rest = (name or "").partition(":")
         names_adapter = bool(rest) and prefix in own_names
-        if (adapter := rest if names_adapter else name) in self.adapters:
-            return adapter
+        if self.adapters.knows(adapter := rest if names_adapter else name) or caller.adapter:
+            return await self.adapter(adapter)
         # The gateway has already checked a route's names.
-        if not name or name in own_names or caller.route or not (self.adapters or names_adapter):
+        if not name or name in own_names or caller.route or not (self._takes_adapters or names_adapter):
             return None
-        known = ", ".join([caller.deployment or self.name, *self.adapters])
+        known = ", ".join([caller.deployment or self.name, *self.adapters.served])
         raise NotFoundError(
             f"No model is called {name[:80]}. There are: {known}.", "model", "model_not_found"
         )
@@ -136,8 +138,7 @@ class TextModel:
         return min(request.max_new_tokens, self.engine.max_total_tokens - len(prompt.tokens))
 
     def _end_tokens(self, request: TextRequest) -> frozenset[int]:
-        own = self.adapters[request.adapter].eos_token if request.adapter else None
-        of_adapter = self.tokenizer.encoder.convert_tokens_to_ids([own] if own else [])
+        of_adapter = request.adapter.details.end_tokens if request.adapter else ()
         return self.tokenizer.eos_tokens.union(request.end_tokens, of_adapter)
 
     def _sampling(self, request: TextRequest) -> Sampling:
@@ -170,7 +171,7 @@ class TextModel:
             request.max_new_tokens,
             sampling,
             self._stop_tokens(request),
-            request.adapter,
+            request.adapter.key if request.adapter else None,
             top_logprobs=request.top_logprobs,
             prompt_logprobs_from=1 if request.scores_prompts else None,
         )

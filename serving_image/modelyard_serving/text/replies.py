@@ -71,6 +71,7 @@ class ReplyStream(ABC):
         while unfinished:
             if (delta := await self._next()).finish:
                 unfinished -= 1
+                self._usage.is_at_limit |= delta.finish == "length"
                 self._usage.release(self._places, 1)
             yield delta
 
@@ -125,7 +126,7 @@ class EngineReplies(ReplyStream):
     def _advance(self, reply: _Reply, output: EngineOutput) -> None:
         if not reply.first_token_at:
             reply.first_token_at = time.monotonic()
-            self._metrics.first_token_seconds.observe(reply.first_token_at - self._began)
+            self._metrics.observe_first_token(self._usage, reply.first_token_at - self._began)
         if (delta := reply.processor.advance(output)).finish:
             if gaps := max(0, reply.processor.tokens - 1):
                 self._metrics.between_tokens_seconds.observe((time.monotonic() - reply.first_token_at) / gaps)

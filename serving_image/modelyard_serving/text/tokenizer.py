@@ -110,6 +110,10 @@ class Tokenizer:
         thread, encoder = (self._slow_thread, self._copy) if slow else (self._thread, self.encoder)
         return await asyncio.get_running_loop().run_in_executor(thread, work, encoder)
 
+    def run_blocking(self, work: Callable[[Any], Result]) -> Result:
+        """The same on the slow thread, for a caller that is off the event loop."""
+        return self._slow_thread.submit(work, self._copy).result()
+
     async def encode(self, texts: Sequence[str], param: str, *, special: bool) -> list[list[int]]:
         """Tokenizes the texts. `special` adds the start token and the tokenizer's other special tokens."""
         self.check_length(sum(map(len, texts)), param)

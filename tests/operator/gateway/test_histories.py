@@ -26,6 +26,8 @@ TARGETS = ["chat", "chat", "chat:law", "spare", "spare:law", "coder", "blue/chat
 # Routes, aliases and one deployment all draw their names from these.
 NAMES = ["gpt", "main", "next"]
 LAW = [{"name": "law", "modelRef": "lora-law"}]
+CANDIDATES = ["lora-law", "lora-next", "lora-next", "lora-misfit", "lora-babbling"]
+CHECK = {"name": "sane", "request": {"model": "law", "prompt": "Hi"}, "expect": {"matches": "law|next"}}
 # How long after a change a request may still be treated as before it.
 LAG_SECONDS = 0.5
 
@@ -92,13 +94,17 @@ class History:
     def _write_keys(self):
         self.world.kubelet.write("red", "keys", {f"caller-{key}": key for key in self.keys})
 
+    def _served(self, path):
+        return self.world.find(path)["status"]["gateway"].get("adapters", [])
+
     def _pods(self, namespace, name, adapter):
         path = f"{namespace}/{name}"
         workload = self.world.find(path).get("status", {}).get("workload")
         return [
             one
             for one in self.world.pods(path)
-            if one.workload == workload and adapter in ("", *(own.name for own in one.spec.adapters))
+            if one.workload == workload
+            and adapter in ("", *set(one.app.adapters.served) & set(self._served(path)))
         ]
 
     def send(self, name=None, key=None, source="red", **options):
@@ -136,8 +142,20 @@ class History:
         path = self.draw.choice(["red/chat", "red/spare"])
         if self.draw.random() < 0.7:
             self.world.add_import("red/lora-law")
-        self.world.edit(path, adapters=None if self.world.find(path)["spec"].get("adapters") else LAW)
+        self.world.edit(
+            path, adapters=None if self.world.find(path)["spec"].get("adapters") else LAW, checks=None
+        )
         self._changed(f"{path}:law")
+
+    def replace_adapter(self):
+        """Only lora-law and lora-next may ever answer."""
+        path, name = self.draw.choice(["red/chat", "red/spare"]), self.draw.choice(CANDIDATES)
+        self.world.add_import(f"red/{name}")
+        self.world.edit(path, adapters=[{"name": "law", "modelRef": name}], checks=[CHECK])
+        self.names.update()
+        for _ in range(5):
+            self.send(f"{path}:law", max_tokens=12)
+            self.world.wait(0.8)
 
     def roll_out(self):
         path = self.draw.choice(list(MODELS))
@@ -226,7 +244,7 @@ class History:
 
     ACTIONS = (
         *[apply_route] * 3,
-        *[add_or_remove_adapter, lose_pod, send, let_time_pass] * 2,
+        *[add_or_remove_adapter, replace_adapter, lose_pod, send, let_time_pass] * 2,
         *[delete_route, add_or_delete_model, roll_out, roll_back, add_key, fail_to_start, flood],
         *[read_slowly, leave, restart_operator, insist],
     )
@@ -244,6 +262,8 @@ def check_answer(request, meanings, history):
     call = request.call
     assert call.by in {one for meaning in meanings for one in meaning or ()}, "another model has answered"
     assert call.by == destination(call.headers.get(TARGET_HEADER, request.name))
+    allowed = [{"lora-law"}, {"lora-next"}] if call.by[2] else [{call.by[1]}]
+    assert call.weights in allowed or not call.weights, "other weights have answered"
     assert request.key in history.keys or call.by != destination(KEYED), "a made-up key is accepted"
     lost = (
         (pod.namespace, pod.spec.model) == call.by[:2] and pod.good_until <= call.ended

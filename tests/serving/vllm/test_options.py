@@ -94,7 +94,7 @@ def test_every_option_that_we_pass_or_allow_is_one_of_vllms_and_not_deprecated(a
         ("default", {"enforce_eager": False, "language_model_only": True, "kv_cache_memory_bytes": None}),
         (
             "tuned",
-            {"enforce_eager": True, "max_num_seqs": 7, "gpu_memory_utilization": 0.2427, "max_loras": 2},
+            {"enforce_eager": True, "max_num_seqs": 7, "gpu_memory_utilization": 0.2427, "max_loras": 4},
         ),
         ("images", {"language_model_only": False, "limit_mm_per_prompt": {"video": 0, "audio": 0}}),
         (

@@ -1,17 +1,21 @@
 """Works out the pod that a ModelDeployment's current spec asks for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from modelyard import ModelDeployment
 from modelyard.quantities import parse_millicores, parse_size, readable_size
+from modelyard.resources.checks import checks_problem
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.settings import Needs
 from modelyard.tasks import Task, misplaced
 from modelyard_common.engines import engine_problem
 from modelyard_common.launch import ServedAdapter, ServingSpec, remote_code_problem
 from modelyard_common.nodes import mig_vram
+from modelyard_common.served import CheckRun
 from modelyard_operator.manifests.files import Imported, PodFiles
+from modelyard_operator.manifests.names import digest
 from modelyard_operator.manifests.pod_settings import LIMITS_FILE, TRUST_FILE, settings_mounts
 from modelyard_operator.manifests.workloads import CALLER_KEYS_FILE, KEY_FILE, ServingPod, serving_pod
 from modelyard_operator.plan.imports.download import Imports
@@ -25,8 +29,16 @@ from modelyard_operator.settings import Settings
 class DesiredPod:
     pod: ServingPod
     request: ResourceRequest
-    # The files of the model, then of its adapters, then of its draft model.
+    # The files of the model, then of the adapters that the pod mounts, then of its draft model.
     files: Sequence[Imported]
+    # What the running pods have to pass: the deployment's own checks, and one run for each other adapter.
+    runs: Sequence[CheckRun]
+    # By name: why those adapters have no files yet.
+    unimported: Mapping[str | None, ReadyCondition]
+
+    @property
+    def imports(self) -> list[str]:
+        return [*self.pod.imports, *(one.adapter.model for one in self.runs if one.adapter)]
 
 
 def _imported(name: str, imports: Imports, *, as_adapter: bool) -> Imported | ReadyCondition:
@@ -60,6 +72,9 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
         weight_bytes_per_gpu=None if imported.model.spec.image else request.weight_bytes_per_gpu,
         draft_folder=files.folder(files.imported[-1]) if request.config.draft_model else None,
         config=request.config,
+        # Adapters belong to one deployment, so a workload that takes them is not shared.
+        deployment=request.deployment.metadata.name if request.adapter_parameters else None,
+        adapter_parameters=request.adapter_parameters or None,
         app=imported.model.spec.app,
         hosted=hosted,
         key_file=str(KEY_FILE) if hosted else None,
@@ -120,6 +135,49 @@ def _objection(serving: ServingSpec, imported: Imported, settings: Settings) -> 
     return None
 
 
+def _runs(
+    deployment: ModelDeployment, copied: Mapping[str, Imported], names: Collection[str]
+) -> list[CheckRun]:
+    """`names` are those of all adapters that the pods copy. Checks for a mounted one run with the model's."""
+    runs = []
+    for version in (None, *(one.as_adapter(name) for name, one in copied.items())):
+        name = version.name if version else None
+        own = tuple(one for one in deployment.spec.checks or () if one.adapter_among(names) == name)
+        if own or version:
+            id_ = digest(version and version.id, [one.to_json() for one in own])
+            runs.append(CheckRun(id=id_, checks=own, adapter=version))
+    return runs
+
+
+def _pod_for(
+    imported: Imported, imports: Imports, settings: Settings, request: ResourceRequest
+) -> DesiredPod | ReadyCondition:
+    deployment, spec = request.deployment, request.deployment.spec
+    # Sorted, so that reordering the list does not create a new workload.
+    listed = sorted(spec.adapters or (), key=lambda one: one.name)
+    found = {one.name: _imported(one.model_ref, imports, as_adapter=True) for one in listed}
+    adapters = {name: one for name, one in found.items() if isinstance(one, Imported)}
+    unimported: dict[str | None, ReadyCondition] = {
+        name: one for name, one in found.items() if isinstance(one, ReadyCondition)
+    }
+    mounted = {} if request.adapter_parameters else adapters
+    if unimported and not request.adapter_parameters:
+        return next(iter(unimported.values()))
+    draft = _draft_model(request.config.draft_model, imports) if request.config.draft_model else None
+    if isinstance(draft, ReadyCondition):
+        return draft
+    files = PodFiles([imported, *mounted.values(), *([draft] if draft else [])])
+    serving = _serving_spec(request, files, mounted)
+    if objection := _objection(serving, imported, settings) or _about_placement(request.needs, files):
+        return objection
+    names = deployment.metadata.name, spec.model_ref
+    if problem := checks_problem(spec.checks or (), imported.facts.task, names, found):
+        return ReadyCondition(Reason.UNSUPPORTED_CONFIG, problem)
+    pod = serving_pod(serving, request.needs, files, request.pod, settings, settings_mounts(deployment))
+    runs = _runs(deployment, adapters, found) if request.adapter_parameters else _runs(deployment, {}, ())
+    return DesiredPod(pod, request, files.imported, runs, unimported)
+
+
 def desired_pod(
     deployment: ModelDeployment, imports: Imports, requests: Mapping[str, ResourceRequest], settings: Settings
 ) -> DesiredPod | ReadyCondition:
@@ -128,20 +186,8 @@ def desired_pod(
     imported = _imported(deployment.spec.model_ref, imports, as_adapter=False)
     if isinstance(imported, ReadyCondition):
         return imported
-    adapters = {}
-    # Sorted, so that reordering the list does not create a new workload.
-    for adapter in sorted(deployment.spec.adapters or (), key=lambda one: one.name):
-        found = _imported(adapter.model_ref, imports, as_adapter=True)
-        if isinstance(found, ReadyCondition):
-            return found
-        adapters[adapter.name] = found
-    request = requests[deployment.metadata.name]
-    draft = _draft_model(request.config.draft_model, imports) if request.config.draft_model else None
-    if isinstance(draft, ReadyCondition):
-        return draft
-    files = PodFiles([imported, *adapters.values(), *([draft] if draft else [])])
-    serving = _serving_spec(request, files, adapters)
-    if objection := _objection(serving, imported, settings) or _about_placement(request.needs, files):
-        return objection
-    pod = serving_pod(serving, request.needs, files, request.pod, settings, settings_mounts(deployment))
-    return DesiredPod(pod, request, files.imported)
+    request, pod_for = requests[deployment.metadata.name], partial(_pod_for, imported, imports, settings)
+    desired, running = pod_for(request), deployment.status and deployment.status.workload
+    if request.without_adapters and not (isinstance(desired, DesiredPod) and desired.pod.workload == running):
+        return pod_for(request.without_adapters)
+    return desired

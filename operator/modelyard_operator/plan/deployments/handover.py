@@ -25,6 +25,8 @@ class HandoverPlanner:
     request: ResourceRequest
     cluster: ClusterState
     settings: Settings
+    # Until the new workload has passed its checks, its ready pods count as starting.
+    is_unchecked: bool
 
     @property
     def _resource(self) -> str:
@@ -43,7 +45,9 @@ class HandoverPlanner:
 
     def _is_starting(self) -> bool:
         leaders = self.cluster.pods_of(self.new)
-        return any(not pod.ready and is_whole(self.new, pod, self.cluster) for pod in leaders)
+        return any(
+            (self.is_unchecked or not pod.ready) and is_whole(self.new, pod, self.cluster) for pod in leaders
+        )
 
     def _in_the_way(self) -> Pod | None:
         """An old pod that holds what the new workload lacks, on a node that the new workload could use."""

@@ -56,7 +56,7 @@ def fail_closed(rollout: Rollout, cluster: ClusterState, settings: Settings) -> 
     phase = ready_condition(rollout, cluster, settings).reason.phase
     has_failed = phase is Phase.FAILED or _was_reported_failed(deployment)
     if has_failed or (rollout.handover and rollout.handover.failure) or cluster.now >= deadline:
-        return replace(rollout, serving=rollout.wanted, handover=None), Plan()
+        return replace(rollout, serving=None if rollout.unchecked else rollout.wanted, handover=None), Plan()
     return rollout, Plan(deadlines=[deadline])
 
 

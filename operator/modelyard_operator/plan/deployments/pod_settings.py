@@ -1,7 +1,7 @@
 """The settings that running pods follow: rate limits, and how to know the gateway."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Schema
@@ -14,6 +14,7 @@ from modelyard_operator.manifests.pod_settings import (
     settings_name,
 )
 from modelyard_operator.manifests.workloads import PORT
+from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
@@ -56,6 +57,15 @@ def _files(
     return files
 
 
+def _refreshes(cluster: ClusterState) -> Iterator[tuple[Identity, str]]:
+    for name, workload in cluster.workloads.items():
+        stored = filter(None, map(cluster.pod_settings.get, (workload.settings or "", name)))
+        content = "".join(one.id.labels.get(CONTENT, "") for one in stored)
+        for pod in cluster.pods_of(workload, also_leaving=True) if content else ():
+            if pod.node and not pod.ended and pod.settings != content:
+                yield pod.id, content
+
+
 def plan_pod_settings(rollouts: Sequence[Rollout], cluster: ClusterState, settings: Settings) -> Plan:
     users = defaultdict(list)
     for rollout in rollouts:
@@ -64,16 +74,14 @@ def plan_pod_settings(rollouts: Sequence[Rollout], cluster: ClusterState, settin
         previous = serving.settings if serving and serving.requires_caller else None
         for name in filter(None, {settings_name(rollout.deployment), previous}):
             users[name].append(rollout)
-    objects, kept, refreshes = [], [], []
+    objects, kept = [], []
     for name, own in users.items():
         stored = cluster.pod_settings.get(name)
         if files := _files(name, own[0], cluster, settings):
             objects.append(settings_config_map(name, [one.deployment for one in own], files))
         if stored:
             kept.append(stored.id)
-            content = stored.id.labels.get(CONTENT, "")
-            refreshes += [(pod.id, content) for pod in _readers(name, cluster) if pod.settings != content]
-    return Plan(objects=objects, kept=kept, refreshes=refreshes)
+    return Plan(objects=objects, kept=kept, refreshes=list(_refreshes(cluster)))
 
 
 def settings_problem(rollout: Rollout, cluster: ClusterState) -> ReadyCondition | None:

@@ -68,11 +68,20 @@ def ready_condition(rollout: Rollout, cluster: ClusterState, settings: Settings)
     name, wanted, handover = desired.pod.workload, rollout.deployment.spec.replicas, rollout.handover
     if refused := rejection(Kind.WORKLOAD, name, cluster):
         return refused
-    if refused := _claim_template_rejection(desired, cluster) or policy_rejection(name, cluster):
+    if (
+        refused := _claim_template_rejection(desired, cluster)
+        or policy_rejection(name, cluster)
+        or rejection(Kind.SETTINGS, name, cluster)
+    ):
         return refused
     if wanted == 0:
         return ReadyCondition.with_fix(Reason.SCALED_TO_ZERO)
+    if rollout.unchecked and rollout.is_rejected:
+        retry = f"To try it again as it is, delete the Deployment {name}."
+        return ReadyCondition(rollout.unchecked.reason, f"{rollout.unchecked.message} {retry}")
     workload = cluster.running(name)
+    if workload and workload.ready and rollout.unchecked:
+        return rollout.unchecked
     if workload and (counts := _ready_pods(desired, workload, cluster)).total() >= wanted:
         pods = (f"{count} {device} pod{'s' * (count > 1)}" for device, count in counts.items() if count)
         workers = f", each with {desired.pod.nodes - 1} more as its workers" * (desired.pod.nodes > 1)

@@ -1,6 +1,6 @@
 """Which workload a ModelDeployment's URL leads to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from modelyard import ModelDeployment
 from modelyard.resources.reasons import Phase
@@ -8,7 +8,9 @@ from modelyard_common.labels import WORKLOAD
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.children import Handover, Workload
 from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments import checks
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.imports.file_servers import FileServers
 from modelyard_operator.plan.result import ReadyCondition
 
 
@@ -19,6 +21,10 @@ class Rollout:
     # The workload that the URL leads to: the wanted one, or an older one until the wanted one is ready.
     serving: str | None
     handover: Handover | None = None
+    unsettled: checks.Unsettled = field(default_factory=dict)
+    # Why the wanted workload may get no traffic yet, and whether it never will, and so needs no pods.
+    unchecked: ReadyCondition | None = None
+    is_rejected: bool = False
 
     @property
     def wanted(self) -> str | None:
@@ -52,13 +58,25 @@ def routed_now(deployment: ModelDeployment, cluster: ClusterState) -> Workload |
 
 
 def rollout_of(
-    deployment: ModelDeployment, desired: DesiredPod | ReadyCondition, cluster: ClusterState
+    deployment: ModelDeployment,
+    desired: DesiredPod | ReadyCondition,
+    file_servers: FileServers,
+    cluster: ClusterState,
 ) -> Rollout:
     old = routed_now(deployment, cluster)
+    may_be_asked = deployment.spec.replicas or deployment.spec.autoscaling
     if isinstance(desired, ReadyCondition):
-        may_be_asked = deployment.spec.replicas or deployment.spec.autoscaling
         return Rollout(deployment, desired, old.id.name if old and may_be_asked else None)
-    new = cluster.running(desired.pod.workload)
-    if old and (new.ready if new else 0) < _pods_to_take_over(deployment, old, new):
-        return Rollout(deployment, desired, old.id.name)
-    return Rollout(deployment, desired, desired.pod.workload)
+    name, unsettled = desired.pod.workload, checks.unsettled(desired, file_servers, cluster)
+    # A new workload must pass its own checks, and have the adapters that are being served.
+    required = [] if old and old.id.name == name else [None, *cluster.adapters_of(old)]
+    if old and (waiting := checks.worst(desired.unimported, required)):
+        return Rollout(deployment, waiting, old.id.name if may_be_asked else None)
+    if unchecked := checks.worst(unsettled, required):
+        keeps_old = old and (old.has_served or _pods_to_take_over(deployment, old, cluster.running(name)))
+        is_rejected = checks.is_rejected(desired, required, cluster)
+        serving = old.id.name if old and keeps_old else None
+        return Rollout(deployment, desired, serving, None, unsettled, unchecked, is_rejected)
+    new = cluster.running(name)
+    is_early = old and (new.ready if new else 0) < _pods_to_take_over(deployment, old, new)
+    return Rollout(deployment, desired, old.id.name if old and is_early else name, unsettled=unsettled)

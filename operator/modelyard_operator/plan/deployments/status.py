@@ -1,12 +1,13 @@
 """What a ModelDeployment's status says."""
 
-from modelyard.resources.model_deployment import ModelDeploymentStatus, RolloutStatus
-from modelyard.resources.reasons import Reason
+from modelyard.resources.model_deployment import AdapterStatus, ModelDeploymentStatus, RolloutStatus
+from modelyard.resources.reasons import Phase, Reason
 from modelyard.tasks import Task
 from modelyard_common.labels import WORKLOAD
 from modelyard_operator.manifests.names import service_name
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import conditions, new_condition
+from modelyard_operator.plan.deployments.checks import worst
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.keys import ENFORCED, key_condition, missing_keys
 from modelyard_operator.plan.deployments.notes import notes, unknown_callers
@@ -35,6 +36,22 @@ def _served_task(rollout: Rollout) -> Task | None:
     return rollout.deployment.status.task if rollout.deployment.status and rollout.previous else None
 
 
+def _adapter_statuses(
+    rollout: Rollout, condition: ReadyCondition, cluster: ClusterState
+) -> list[AdapterStatus]:
+    serving = cluster.running(rollout.serving)
+    models = {one.name: one.model for one in cluster.served(rollout.serving).adapters}
+    statuses = []
+    for one in rollout.deployment.spec.adapters or ():
+        model = one.model_ref if serving and one.name in serving.adapters else models.get(one.name)
+        problem = rollout.unsettled.get(one.name)
+        # Otherwise it waits for its pods, of which the Ready condition tells.
+        reason = problem.reason if problem else Reason.SERVING if model == one.model_ref else condition.reason
+        message = problem.message if problem else None
+        statuses.append(AdapterStatus(name=one.name, model_ref=model, reason=reason, message=message))
+    return statuses
+
+
 def deployment_status(
     rollout: Rollout, condition: ReadyCondition, reachable: bool, cluster: ClusterState, settings: Settings
 ) -> ModelDeploymentStatus:
@@ -46,10 +63,13 @@ def deployment_status(
     first = [key.message] if key and key.reason != ENFORCED else []
     last = ["The previous workload still serves."] if available and rollout.previous else []
     last += notes(rollout, condition, cluster, settings)
+    # The gateway and Available follow the pods, since an adapter or an edited check fails alone.
+    of_pods, unsettled = condition, worst(rollout.unsettled, rollout.unsettled)
+    condition = unsettled if unsettled and condition.reason.phase is Phase.READY else condition
     # A failed model that is scaled to zero repeats its last message, which already has these notes.
     first, last = ([one for one in added if one not in condition.message] for added in (first, last))
     condition = ReadyCondition(condition.reason, " ".join([*first, condition.message, *last]))
-    available |= condition.reason in (Reason.SLEEPING, Reason.WAKING)
+    available |= of_pods.reason in (Reason.SLEEPING, Reason.WAKING)
     availability = ReadyCondition(Reason.SERVING, "The URL answers.") if available else condition
     before = deployment.status or ModelDeploymentStatus()
     detected, sized_for, engine = before.detected_accelerator, before.sized_for, before.detected_engine
@@ -72,7 +92,7 @@ def deployment_status(
         ),
         url=f"http://{service_name(deployment.metadata.name)}.{cluster.namespace}.svc" if reachable else None,
         gateway_url=cluster.gateway_url,
-        gateway=gateway_status(rollout, condition, cluster),
+        gateway=gateway_status(rollout, of_pods, cluster),
         desired_replicas=deployment.spec.replicas if deployment.spec.autoscaling else None,
         replicas=serving.pods if serving else 0,
         ready_replicas=serving.ready if serving else 0,
@@ -80,6 +100,7 @@ def deployment_status(
         workload=rollout.serving,
         task=_served_task(rollout),
         config=serving.config if serving else None,
+        adapters=_adapter_statuses(rollout, of_pods, cluster) or None,
         requirements=request.needs if request else None,
         rollout=_rollout_status(rollout, cluster),
         detected_accelerator=detected,

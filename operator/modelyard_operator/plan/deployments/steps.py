@@ -7,12 +7,12 @@ from modelyard_operator.manifests import services
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import desired_pod
-from modelyard_operator.plan.deployments.history import record_history
 from modelyard_operator.plan.deployments.keys import fail_closed, missing_keys
 from modelyard_operator.plan.deployments.pod_settings import plan_pod_settings, settings_problem
 from modelyard_operator.plan.deployments.policies import plan_policies, workloads_to_apply
 from modelyard_operator.plan.deployments.readiness import ready_condition
 from modelyard_operator.plan.deployments.rollout import Rollout, rollout_of
+from modelyard_operator.plan.deployments.served import plan_served
 from modelyard_operator.plan.deployments.status import deployment_status
 from modelyard_operator.plan.deployments.workers import plan_workers
 from modelyard_operator.plan.deployments.workloads import (
@@ -24,7 +24,9 @@ from modelyard_operator.plan.deployments.workloads import (
     with_handovers,
 )
 from modelyard_operator.plan.diagnosis import rejection
+from modelyard_operator.plan.history import record_history
 from modelyard_operator.plan.imports.download import Imports
+from modelyard_operator.plan.imports.file_servers import FileServers
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.plan.scaling.conditions import autoscaled_condition, capacity_condition
@@ -62,17 +64,23 @@ def _expose(
     if reachable and (is_behind_gateway or not _has_pods(rollout, workloads, cluster)):
         objects += way_to_gateway(rollout, cluster)
     status = deployment_status(rollout, condition, reachable, cluster, settings)
-    history = record_history(deployment, condition, cluster)
+    history = record_history(deployment, status.phase, cluster)
     return condition, Plan(objects=objects, statuses=[(deployment, status)]) + history
 
 
 def plan_deployments(
-    imports: Imports, requests: Mapping[str, ResourceRequest], cluster: ClusterState, settings: Settings
+    imports: Imports,
+    requests: Mapping[str, ResourceRequest],
+    file_servers: FileServers,
+    cluster: ClusterState,
+    settings: Settings,
 ) -> StepResult[list[Rollout]]:
     rollouts = []
     for _, deployment in sorted(cluster.deployments.items()):
         desired = desired_pod(deployment, imports, requests, settings)
-        rollouts.append(rollout_of(awake_for_new_pod(deployment, desired), desired, cluster))
+        rollouts.append(
+            rollout_of(awake_for_new_pod(deployment, desired, cluster), desired, file_servers, cluster)
+        )
     rollouts, handovers = with_handovers(rollouts, cluster, settings)
     checked = [fail_closed(one, cluster, settings) for one in rollouts]
     rollouts = [one for one, _ in checked]
@@ -89,6 +97,7 @@ def plan_deployments(
     parts = [
         policies,
         plan_pod_settings(rollouts, cluster, settings),
+        plan_served(rollouts, file_servers, cluster),
         *(part for _, part in (*checked, *exposed)),
     ]
     parts += [claim_templates(requests.values()), cache_claims(rollouts, settings), plan_workers(cluster)]

@@ -42,8 +42,13 @@ def with_handovers(
         all_agree = name not in wanting and all(rollout.wanted == first.wanted for rollout in holders)
         if not (new and isinstance(first.desired, DesiredPod) and all_agree) or new.id.name in handovers:
             continue
-        if not any(rollout.serving == new.id.name and new.ready for rollout in rollouts):
-            planner = HandoverPlanner(cluster.workloads[name], new, first.desired.request, cluster, settings)
+        if not (
+            first.is_rejected or any(rollout.serving == new.id.name and new.ready for rollout in rollouts)
+        ):
+            new = replace(new, ready=0) if first.unchecked else new
+            planner = HandoverPlanner(
+                cluster.workloads[name], new, first.desired.request, cluster, settings, bool(first.unchecked)
+            )
             handovers[new.id.name], part = planner.advance()
             parts.append(part)
     return [replace(one, handover=handovers.get(one.wanted or "")) for one in rollouts], Plan.of(parts)
@@ -57,7 +62,7 @@ def wanted_workloads(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict
 
     holding, manifests = _grouped(rollouts, leaving), {}
     for name, wanting in _grouped(rollouts, lambda rollout: rollout.wanted).items():
-        counts = [rollout.deployment.spec.replicas for rollout in wanting]
+        counts = [0 if rollout.is_rejected else rollout.deployment.spec.replicas for rollout in wanting]
         if holding[name]:
             # A deployment that is leaving a shared workload keeps the pods that it has.
             counts.append(
@@ -87,7 +92,8 @@ def keep_previous_workloads(rollouts: Sequence[Rollout], stuck: set[str], cluste
         if holders[0].handover and new and new.handover and not new.handover.failure:
             replicas = min(replicas, new.handover.keeps)
         elif not any(rollout.deployment.metadata.name in stuck for rollout in holders):
-            replicas = min(replicas, max(1, old.wanted))
+            # A sleeping workload stays asleep while its successor is checked, which may need its GPU.
+            replicas = min(replicas, max(0 if holders[0].unchecked else 1, old.wanted))
         if name not in wanted and replicas != old.wanted:
             resizes.append((name, replicas))
     return Plan(kept=kept, resizes=resizes)

@@ -84,10 +84,10 @@ class _Download:
 
     def _follows(self, request: ResourceRequest) -> bool:
         is_draft = self.model.metadata.name == request.config.draft_model != request.deployment.spec.model_ref
-        return is_draft or self.facts.task is Task.ADAPTER
+        return is_draft or (self.facts.task is Task.ADAPTER and not request.adapter_parameters)
 
     def _bases(self) -> Iterator[tuple[str, Imported | ReadyCondition]]:
-        """The base models of which this import is an adapter or a draft model."""
+        """The base models of which this import is a mounted adapter or a draft model."""
         for request in self.requests:
             if (name := request.deployment.spec.model_ref) in self.imports and self._follows(request):
                 yield name, self.imports[name]

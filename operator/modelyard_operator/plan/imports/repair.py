@@ -1,4 +1,4 @@
-"""Runs a Job that downloads again the files that a starting pod found damaged."""
+"""Runs a Job that downloads again the files that a pod found damaged."""
 
 from dataclasses import replace
 
@@ -32,6 +32,13 @@ def repair_all(
         for workload in cluster.workloads.values()
         if any(map(_found_damage, cluster.pods_of(workload)))
         for claim in workload.claims
+    }
+    suspects |= {
+        version.claim
+        for workload in cluster.workloads.values()
+        for version in cluster.served(workload.id.name).versions.values()
+        for problem in cluster.problems_with(version, workload)
+        if version.claim and problem.reason is Reason.FILES_DAMAGED
     }
     unfinished, parts = {}, []
     for name, files in imports.items():

@@ -28,8 +28,10 @@ def _users(rollouts: Sequence[Rollout], cluster: ClusterState) -> dict[str, list
     for rollout in rollouts:
         # Includes the workload that the Service still selects, since the write that moves it may fail.
         workloads = filter(None, (cluster.running(rollout.serving), routed_now(rollout.deployment, cluster)))
-        wanted = rollout.desired.pod.imports if isinstance(rollout.desired, DesiredPod) else ()
-        for name in {*wanted, *(name for workload in workloads for name in workload.imports)}:
+        used = set(rollout.desired.imports if isinstance(rollout.desired, DesiredPod) else ())
+        for workload in workloads:
+            used |= {*workload.imports, *(one.model for one in cluster.served(workload.id.name).adapters)}
+        for name in used:
             users[name].append(rollout.deployment.metadata.name)
     return users
 

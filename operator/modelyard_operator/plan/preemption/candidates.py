@@ -33,6 +33,8 @@ def _is_settled(deployment: ModelDeployment) -> bool:
     status = deployment.status
     if status is None or status.observed_generation != deployment.metadata.generation or status.rollout:
         return False
+    if status.fails_alone:
+        return status.phase is not Phase.STARTING
     return status.phase is Phase.READY or (status.phase is Phase.FAILED and not status.ready_replicas)
 
 

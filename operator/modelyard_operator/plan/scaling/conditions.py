@@ -37,7 +37,7 @@ def capacity_condition(rollout: Rollout, condition: ReadyCondition, cluster: Clu
         return ReadyCondition(Reason.WAITING_FOR_ROOM, before.message)
     if is_quota:
         return condition if before and before.reason == Reason.QUOTA_EXCEEDED else COMING
-    is_waking = before and before.reason in (Reason.SLEEPING, Reason.WAKING)
+    is_waking = before and status and status.pods_reason in (Reason.SLEEPING, Reason.WAKING)
     return COMING if is_waking and any(map(lacks_capacity, cluster.ranks_of(workload))) else condition
 
 
@@ -53,10 +53,14 @@ def autoscaled_condition(
         status.observed_generation == deployment.metadata.generation or status.workload == rollout.wanted
     )
     before = status.condition("Ready") if is_same_pod else None
-    earlier = next((reason for reason in Reason if before and reason == before.reason), None)
+    earlier = next((reason for reason in Reason if before and reason == status.pods_reason), None)
     if condition.reason is Reason.SCALED_TO_ZERO:
         # A model that failed to start keeps its reason until the next request retries it.
-        gave_up = status.phase in (Phase.FAILED, Phase.PENDING) and status.workload == rollout.serving
+        gave_up = (
+            status.phase in (Phase.FAILED, Phase.PENDING)
+            and status.workload == rollout.serving
+            and not status.fails_alone
+        )
         # A status has `requirements` only if planning got as far as a pod.
         if before and earlier and earlier not in PASSING and gave_up and status.requirements:
             return ReadyCondition(earlier, before.message)

@@ -21,10 +21,12 @@ def _without_pod(rollout: Rollout, condition: ReadyCondition) -> GatewayAction:
     spec = rollout.deployment.spec
     if spec.replicas == 0 and spec.autoscaling is None:
         return "Paused"
-    # If only the import failed, the previous workload may still wake.
+    # If only the import or a check failed, the previous workload may still wake.
+    if rollout.is_rejected and rollout.previous:
+        return "Fallback"
     # A failed model that is scaled to zero is retried on the next request.
     has_failed = condition.reason.phase is Phase.FAILED and rollout.wanted and spec.replicas
-    if has_failed or rollout.serving is None:
+    if has_failed or not (rollout.serving or rollout.wanted):
         return "Refuse"
     return "Hold" if condition.reason.phase is Phase.READY else "Fallback"
 
@@ -39,19 +41,25 @@ def _key_hashes(rollout: Rollout, cluster: ClusterState) -> list[str] | None:
     return status.gateway.key_hashes if status and status.gateway else None
 
 
+def _is_hopeless(condition: ReadyCondition) -> bool:
+    return (
+        condition.reason.phase in (Phase.FAILED, Phase.STOPPED) or condition.reason is Reason.IMPORT_MISSING
+    )
+
+
 def gateway_status(
     rollout: Rollout, condition: ReadyCondition, cluster: ClusterState
 ) -> GatewayStatus | None:
     if not cluster.gateway_url:
         return None
     serving = cluster.running(rollout.serving)
-    is_hopeless = (
-        condition.reason.phase in (Phase.FAILED, Phase.STOPPED) or condition.reason is Reason.IMPORT_MISSING
-    )
+    served = cluster.adapters_of(serving)
+    failed = (name for name, one in rollout.unsettled.items() if name and _is_hopeless(one))
     return GatewayStatus(
         without_pod=_without_pod(rollout, condition),
-        without_adapter="Refuse" if is_hopeless else "Fallback",
-        adapters=list(serving.adapters if serving else ()) or None,
+        without_adapter="Refuse" if _is_hopeless(condition) else "Fallback",
+        adapters=served or None,
+        failed_adapters=[name for name in failed if name not in served] or None,
         wake_port=cluster.wake_ports.get(rollout.deployment.metadata.uid or ""),
         require_caller=admits_only_callers(rollout, cluster) or None,
         api_key_secret_ref=serving and serving.keys,

@@ -6,6 +6,7 @@ from modelyard import ModelDeployment
 from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.reasons import Phase
 from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.checks import has_open_runs
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.result import ReadyCondition
 
@@ -13,7 +14,8 @@ from modelyard_operator.plan.result import ReadyCondition
 def _is_rolling(deployment: ModelDeployment, status: ModelDeploymentStatus, cluster: ClusterState) -> bool:
     """Whether a rollout is under way. Sleeping now would trade a working workload for an untested one."""
     available = status.condition("Available")
-    old_one_serves = status.phase is not Phase.READY and available is not None and available.status == "True"
+    is_available = available is not None and available.status == "True"
+    old_one_serves = is_available and status.phase is not Phase.READY and not status.fails_alone
     return old_one_serves or any(
         one.handover and deployment.metadata.uid in one.id.owners for one in cluster.workloads.values()
     )
@@ -46,11 +48,15 @@ def with_autoscaled_replicas(cluster: ClusterState) -> ClusterState:
     )
 
 
-def awake_for_new_pod(deployment: ModelDeployment, desired: DesiredPod | ReadyCondition) -> ModelDeployment:
-    """Wakes a sleeping model whose pod spec changed, so that its status says whether the change works."""
+def awake_for_new_pod(
+    deployment: ModelDeployment, desired: DesiredPod | ReadyCondition, cluster: ClusterState
+) -> ModelDeployment:
+    """Wakes a sleeping model whose pod, adapters or checks changed, so that status has the result."""
     rules, status = deployment.spec.autoscaling, deployment.status
     if rules is None or deployment.spec.replicas or status is None:
         return deployment
+    if isinstance(desired, DesiredPod) and has_open_runs(desired, cluster):
+        return _with_replicas(deployment, 1)
     is_same_pod = isinstance(desired, DesiredPod) and desired.pod.workload == status.workload
     if is_same_pod or status.observed_generation == deployment.metadata.generation:
         return deployment

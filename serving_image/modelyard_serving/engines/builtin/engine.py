@@ -6,12 +6,14 @@ import queue
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 
 from modelyard.resources.schema import Json
+from modelyard_common.launch import ServedAdapter
 from modelyard_serving.engines.builtin.core import EngineCore
 from modelyard_serving.engines.builtin.load import LoadedModel
 from modelyard_serving.engines.builtin.postprocess import StepOutputs
@@ -24,6 +26,9 @@ logger = logging.getLogger(__name__)
 
 STUCK_SECONDS = 600
 
+# A new sequence, or a change to make between two steps. None only wakes the engine's thread.
+Inbox = queue.SimpleQueue[Sequence | Callable[[], None] | None]
+
 
 def _has_ended(result: EngineOutput | Exception) -> bool:
     return isinstance(result, Exception) or result.finish is not None
@@ -33,7 +38,7 @@ def _has_ended(result: EngineOutput | Exception) -> bool:
 class _Handle:
     sequence: Sequence
     listeners: dict[Sequence, Listener]
-    inbox: queue.SimpleQueue[Sequence | None]
+    inbox: Inbox
 
     def cancel(self) -> None:
         if self.listeners.pop(self.sequence, None):
@@ -58,8 +63,7 @@ class BuiltinEngine:
     """Implements Engine. `load` runs on the engine's thread, since torch makes a thread pool per thread."""
 
     def __init__(self, load: Callable[[], LoadedModel]) -> None:
-        # New sequences for the engine's thread. None only wakes that thread.
-        self._inbox: queue.SimpleQueue[Sequence | None] = queue.SimpleQueue()
+        self._inbox, self._adapter_reader = Inbox(), ThreadPoolExecutor(1, "adapters")
         # Only the engine's thread touches this set.
         self._active: set[Sequence] = set()
         # Only the event loop touches these two.
@@ -87,6 +91,29 @@ class BuiltinEngine:
         self._listeners[sequence] = listener
         self._inbox.put(sequence)
         return _Handle(sequence, self._listeners, self._inbox)
+
+    def check_adapter(self, adapter: ServedAdapter) -> int:
+        return self._adapter_reader.submit(self._model.adapters.parameters_of, adapter).result()
+
+    async def _between_steps(self, change: Callable[[], None]) -> None:
+        if self._death:
+            raise NotReadyError(self._death)
+        done = Future[None]()
+
+        def make() -> None:
+            change()
+            if done.set_running_or_notify_cancel():
+                done.set_result(None)
+
+        self._inbox.put(make)
+        await asyncio.wrap_future(done)
+
+    async def load_adapter(self, key: str, adapter: ServedAdapter) -> None:
+        weights = await asyncio.wrap_future(self._adapter_reader.submit(self._model.adapters.read, adapter))
+        await self._between_steps(partial(self._model.adapters.put, key, weights))
+
+    async def unload_adapter(self, key: str) -> None:
+        await self._between_steps(partial(self._model.adapters.remove, key))
 
     def request_counts(self) -> tuple[int, int]:
         running = self._model.core.running
@@ -142,9 +169,11 @@ class BuiltinEngine:
 
     def _read_inbox(self, core: EngineCore, *, waits: bool) -> None:
         while not self._inbox.empty() or (waits and not self._has_work()):
-            if arrival := self._inbox.get():
+            if isinstance(arrival := self._inbox.get(), Sequence):
                 self._active.add(arrival)
                 core.add(arrival)
+            elif arrival:
+                arrival()
         self._remove(core, [sequence for sequence in self._active if sequence.cancelled])
 
     def _remove(self, core: EngineCore, ended: list[Sequence]) -> None:

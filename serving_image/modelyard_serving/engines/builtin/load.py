@@ -36,6 +36,7 @@ from modelyard_serving.engines.builtin.speculation.draft_model import DraftModel
 from modelyard_serving.engines.builtin.speculation.ngram import NgramProposer
 from modelyard_serving.engines.builtin.speculation.proposer import Proposer
 from modelyard_serving.engines.interface import EngineRequest, VisionEncoder, eos_tokens
+from modelyard_serving.engines.lora.layers import LoraLayers
 from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.memory import trim_heap
 
@@ -48,6 +49,7 @@ class LoadedModel:
     eos_tokens: frozenset[int]
     description: Json
     vision_encoder: VisionEncoder | None
+    adapters: LoraLayers
 
 
 def _runner_for(device: torch.device) -> type[ModelRunner]:
@@ -92,7 +94,9 @@ def _attention_specs(runner: ModelRunner, max_total_tokens: int) -> list[Attenti
 
 
 def _load_draft(spec: ServingSpec, main: ModelRunner) -> tuple[ModelRunner, list[AttentionSpec]]:
-    own = spec.model_copy(update={"folder": spec.draft_folder, "adapters": (), "gpus": 1})
+    own = spec.model_copy(
+        update={"folder": spec.draft_folder, "adapters": (), "adapter_parameters": None, "gpus": 1}
+    )
     runner = _load_runner(own, type(main))
     try:
         if runner.model.has_state:
@@ -163,5 +167,11 @@ def load_model(spec: ServingSpec, runner_class: type[ModelRunner] | None = None)
     }
     ends = eos_tokens(model.config, model.generation_config)
     return LoadedModel(
-        core, spec.config.max_total_tokens, model.config.vocab_size, ends, description, vision_encoder
+        core,
+        spec.config.max_total_tokens,
+        model.config.vocab_size,
+        ends,
+        description,
+        vision_encoder,
+        model.adapters,
     )

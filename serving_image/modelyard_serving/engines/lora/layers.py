@@ -2,13 +2,14 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 import torch
 from torch import Tensor
 
-from modelyard_serving.engines.lora.loading import LoraWeights
+from modelyard_common.launch import ServedAdapter
+from modelyard_serving.engines.lora.loading import FindLayer, LoraWeights, load_lora, read_shapes
 
 # For each adapter in use, the rows of a layer's input that it applies to. None means all rows.
 Rows = Mapping[str, Tensor | None]
@@ -34,10 +35,33 @@ def _rows(names: Sequence[str | None], device: torch.device) -> Rows:
 
 
 class LoraLayers:
-    def __init__(self, adapters: Mapping[str, Mapping[str, LoraWeights]]) -> None:
-        """`adapters` maps each adapter's name to its weights, by the name of the layer that they change."""
-        self._adapters, self._in_use = adapters, _InUse()
-        self.layer_names = {name for layers in adapters.values() for name in layers}
+    def __init__(self, find_layer: FindLayer, hook: Callable[[Iterable[str]], None] = lambda _: None) -> None:
+        """`hook` is given the names of the layers that must call `add` from then on."""
+        self._find_layer, self._hook, self._in_use = find_layer, hook, _InUse()
+        # By each adapter's key, and then by the name of the layer that the weights change.
+        self._adapters: dict[str, Mapping[str, LoraWeights]] = {}
+
+    def parameters_of(self, adapter: ServedAdapter) -> int:
+        """Raises ModelError unless the adapter fits the model."""
+        return sum(
+            one.down.numel() + one.up.numel() for one in read_shapes(adapter, self._find_layer).values()
+        )
+
+    def read(self, adapter: ServedAdapter) -> dict[str, LoraWeights]:
+        return load_lora(adapter, self._find_layer)
+
+    def put(self, key: str, weights: Mapping[str, LoraWeights]) -> None:
+        self._hook(weights)
+        self._adapters[key] = weights
+
+    def remove(self, key: str) -> None:
+        del self._adapters[key]
+
+    def updates(self, layer: str, *, is_head: bool = False) -> Iterator[tuple[LoraWeights, Tensor | None]]:
+        """The weights that change the layer in this forward pass, each with its rows."""
+        for adapter, rows in (self._in_use.outputs if is_head else self._in_use.tokens).items():
+            if weights := self._adapters[adapter].get(layer):
+                yield weights, rows
 
     @property
     def are_in_use(self) -> bool:
@@ -45,9 +69,7 @@ class LoraLayers:
 
     def add(self, layer: str, values: Tensor, output: Tensor, *, is_head: bool = False) -> None:
         """Adds the LoRA updates in place to `output`, which `layer` has computed from `values`."""
-        for adapter, rows in (self._in_use.outputs if is_head else self._in_use.tokens).items():
-            if (update := self._adapters[adapter].get(layer)) is None:
-                continue
+        for update, rows in self.updates(layer, is_head=is_head):
             if rows is None:
                 output += update(values)
             else:

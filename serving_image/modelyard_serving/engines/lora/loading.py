@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -76,6 +76,10 @@ def _lora_weights(
         raise _MismatchError(
             f"it takes {name} to be {shape[0]} by {shape[1]}, and it is {layer.shape[0]} by {layer.shape[1]}"
         )
+    if not all(one.isfinite().all() for one in parts.values()):
+        raise _MismatchError(
+            f"its weights for {name} have NaN or infinity, as after a training that diverged"
+        )
     scale, place = settings.scale(name, len(down)) * layer.output_scale, (layer.device, layer.dtype)
     return LoraWeights(
         down.to(*place, copy=True),
@@ -110,7 +114,7 @@ def _are_same(own: Tensor, copy: Tensor) -> bool:
         return False
     blocks = zip(own.split(4096), copy.split(4096), strict=True)
     return all(
-        torch.allclose(one.float(), other.float(), 0.01, 1e-6, equal_nan=True) for one, other in blocks
+        torch.allclose(one.cpu().float(), other.float(), 0.01, 1e-6, equal_nan=True) for one, other in blocks
     )
 
 
@@ -128,3 +132,12 @@ def load_lora(adapter: ServedAdapter, find_layer: FindLayer) -> dict[str, LoraWe
         origin = f" It was trained on {base}." if (base := settings.base_model_name_or_path) else ""
         message = f"The adapter {adapter.name} does not fit the model: {mismatch}.{origin}"
         raise ModelError(Reason.ADAPTER_MISMATCH, message) from None
+
+
+def read_shapes(adapter: ServedAdapter, find_layer: FindLayer) -> dict[str, LoraWeights]:
+    """Checks the adapter as `load_lora` does, and keeps only the shapes of its weights."""
+
+    def on_meta(name: str) -> BaseLayer | None:
+        return replace(layer, device=torch.device("meta")) if (layer := find_layer(name)) else None
+
+    return load_lora(adapter, on_meta)

@@ -15,7 +15,7 @@ from pydantic_core import from_json, to_json
 
 from modelyard.errors import ModelError
 from modelyard.resources.schema import Json
-from modelyard_common.launch import ServingSpec
+from modelyard_common.launch import ServedAdapter, ServingSpec
 from modelyard_common.sizing import start_seconds
 from modelyard_serving.device import dtype_name, why_no_cuda
 from modelyard_serving.engines.generation_config import read_generation_config
@@ -116,6 +116,20 @@ class VllmEngine:
         self._active.add(relayed)
         self._let_flex_yield()
         return relayed
+
+    def check_adapter(self, adapter: ServedAdapter) -> int:
+        self._model.lora.check(adapter)
+        return 0
+
+    async def load_adapter(self, key: str, adapter: ServedAdapter) -> None:
+        body = to_json({"lora_name": key, "lora_path": adapter.folder})
+        async with self._http.post(wire.LOAD_URL, data=body) as response:
+            if not response.ok:
+                raise RequestError(f"vLLM cannot load the adapter {adapter.name}: {await response.text()}")
+
+    async def unload_adapter(self, key: str) -> None:
+        async with self._http.post(wire.UNLOAD_URL, data=to_json({"lora_name": key})) as response:
+            await _check_status(response)
 
     def _forget(self, relayed: RelayedRequest) -> None:
         has_started = not relayed.task.cancelled() or relayed.sequence.num_output_tokens > 0

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from modelyard.wire.openai import MOST_TOP_LOGPROBS
 from modelyard_common.launch import ServingSpec
 from modelyard_common.sizing import SEQUENCES_WITH_STATE, cache_tokens
 from modelyard_serving.device import checkpoint_dtype, choose_dtype, dtype_name, serving_device, vram_share
-from modelyard_serving.engines.vllm.lora import adapter_options
+from modelyard_serving.engines.vllm.lora import VllmLora
 from modelyard_serving.models.pretrained import accepts_images
 from modelyard_serving.store.model_config import cache_layout
 
@@ -37,6 +38,10 @@ class ServedModel:
         return cls(
             spec, config, device, choose_dtype(spec.config.dtype, checkpoint_dtype(spec.folder), device)
         )
+
+    @cached_property
+    def lora(self) -> VllmLora:
+        return VllmLora(self.spec, self.config)
 
     @property
     def compiles(self) -> bool:
@@ -107,7 +112,7 @@ def options(model: ServedModel) -> list[str]:
         spec.folder,
         *(f"--{name}={value}" for name, value in values.items() if value is not None),
         *(f"--{name}" for name, is_set in flags.items() if is_set),
-        *adapter_options(spec, model.config),
+        *(model.lora.options() if spec.takes_adapters else ()),
         *(config.vllm_args or ()),
     ]
 

@@ -19,6 +19,8 @@ MODULE = "vllm.entrypoints.cli.main"
 # Defaults for vLLM's environment. The pod's own variables override them.
 VARIABLES = {
     "VLLM_NO_USAGE_STATS": "1",
+    # vLLM listens only on a socket in this container.
+    "VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1",
     # These three compile with nvcc when they are first used, and the image has no CUDA toolkit.
     "VLLM_USE_FLASHINFER_SAMPLER": "0",
     "VLLM_ALLREDUCE_USE_FLASHINFER": "0",

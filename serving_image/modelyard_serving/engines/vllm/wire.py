@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from modelyard.resources.schema import Json
 from modelyard_serving.engines.interface import EngineRequest, TokenScore
-from modelyard_serving.engines.vllm.lora import served_name
 from modelyard_serving.engines.vllm.vision import ImageUrls
 from modelyard_serving.errors import UnsupportedError, nan_error
 
 URL = "http://vllm/inference/v1/generate"
+LOAD_URL, UNLOAD_URL = "http://vllm/v1/load_lora_adapter", "http://vllm/v1/unload_lora_adapter"
 METRICS_URL = "http://vllm/metrics"
 PROBE = {"token_ids": [0], "sampling_params": {"max_tokens": 2, "detokenize": False, "logprobs": 0}}
 # The logprob that vLLM writes for NaN. No token that is really sampled is this unlikely.
@@ -47,7 +47,7 @@ def check(request: EngineRequest, longest: int, *, speculates: bool) -> None:
 def _request(request: EngineRequest, priority: int, sampling: Json) -> Json:
     body: Json = {
         "token_ids": list(request.prompt),
-        "model": request.adapter and served_name(request.adapter),
+        "model": request.adapter,
         "sampling_params": {**sampling, "detokenize": False},
         "priority": priority,
         "cache_salt": request.cache_salt,

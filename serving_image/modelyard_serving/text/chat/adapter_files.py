@@ -18,7 +18,7 @@ SAMPLE_TOKENS = 2000
 
 
 @dataclass(frozen=True)
-class AdapterChat:
+class AdapterFiles:
     # The adapter's own templates by name, as in transformers. Empty if it uses the base model's.
     templates: dict[str, str]
     eos_token: str | None
@@ -71,7 +71,7 @@ def _token_text(config: Json, name: str) -> str | None:
     return text if isinstance(text, str) else None
 
 
-def read_adapter_chat(adapter: ServedAdapter, base_folder: str, base: Any) -> AdapterChat:
+def read_adapter_files(adapter: ServedAdapter, base_folder: str, base: Any) -> AdapterFiles:
     """Reads the adapter's chat templates and end token. `base` is the base model's tokenizer."""
     _check_tokenizer(adapter, base_folder, base)
     files = Folder(Path(adapter.folder))
@@ -89,6 +89,6 @@ def read_adapter_chat(adapter: ServedAdapter, base_folder: str, base: Any) -> Ad
     if not changed and base.chat_template in (templates, templates.get("default")):
         templates = {}
     variables = "".join(f"{{% set {name} = {json.dumps(text)} %}}" for name, text in changed.items())
-    return AdapterChat(
+    return AdapterFiles(
         {name: variables + source for name, source in templates.items()}, changed.get("eos_token")
     )

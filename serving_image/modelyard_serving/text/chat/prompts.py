@@ -1,9 +1,8 @@
 """Builds a prompt from a conversation and its images."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 from jinja2 import TemplateSyntaxError
@@ -12,12 +11,13 @@ from pydantic_core import to_json
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.wire.messages import Conversation
-from modelyard_common.launch import ServingSpec
+from modelyard_common.launch import ServedAdapter, ServingSpec
+from modelyard_serving.admission.adapters import Adapter
 from modelyard_serving.engines.interface import Prompt, VisionEncoder
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.media.fetching import ImageFetcher
 from modelyard_serving.media.images import ImageFile
-from modelyard_serving.text.chat.adapter_files import AdapterChat
+from modelyard_serving.text.chat.adapter_files import read_adapter_files
 from modelyard_serving.text.chat.attachments import Images, read_images
 from modelyard_serving.text.chat.template import ChatTemplate, Rendered
 from modelyard_serving.text.chat.time_limit import (
@@ -36,6 +36,16 @@ TEMPLATE_NAMES = {"default", "tool_use"}
 class ChatPrompt:
     rendered: Rendered
     images: list[ImageFile]
+
+
+@dataclass(frozen=True)
+class AdapterChat:
+    # The adapter's chat templates by name, which may be the base model's.
+    templates: dict[str, ChatTemplate]
+    end_tokens: frozenset[int]
+
+
+ChatAdapter = Adapter[AdapterChat]
 
 
 def _texts(conversation: Conversation) -> list[str]:
@@ -65,10 +75,9 @@ class ChatPrompts:
         tokenizer: Tokenizer,
         vision_encoder: VisionEncoder | None,
         spec: ServingSpec,
-        adapters: Mapping[str, AdapterChat],
     ) -> None:
         config = spec.config
-        self._tokenizer, self._vision_encoder = tokenizer, vision_encoder
+        self._tokenizer, self._vision_encoder, self._folder = tokenizer, vision_encoder, spec.folder
         self._fetcher = ImageFetcher(config.image_hosts or ()) if vision_encoder else None
         given = (
             config.chat_template
@@ -77,29 +86,36 @@ class ChatPrompts:
             or {}
         )
         stops = [tokenizer.decode([token]) for token in tokenizer.eos_tokens]
-        load = cache(
-            partial(ChatTemplate, tokenizer.encoder, enable_thinking=config.enable_thinking, stops=stops)
-        )
-        # By the adapter's name, or None for the base model, and then by the template's name.
-        self._templates: dict[str | None, dict[str, ChatTemplate]] = {None: {}}
+        # Adapters from one training script have the same template.
+        self._load = lru_cache(16)(partial(ChatTemplate, enable_thinking=config.enable_thinking, stops=stops))
+        self._templates: dict[str, ChatTemplate] = {}
         self._absence = "This model has no chat template."
         sources = given if isinstance(given, dict) else {"default": given}
         for name in sources.keys() & TEMPLATE_NAMES:
             try:
-                self._templates[None][name] = load(sources[name])
+                self._templates[name] = self._load(tokenizer.encoder, sources[name])
             except TemplateSyntaxError as error:
                 if config.chat_template:
                     raise ModelError(
                         Reason.UNSUPPORTED_CONFIG, f"config.chatTemplate {_flaw(error)}"
                     ) from None
                 self._absence = f"This model's chat template {_flaw(error)}"
-        for adapter, own in adapters.items():
-            try:
-                loaded = {name: load(own.templates[name]) for name in own.templates.keys() & TEMPLATE_NAMES}
-            except TemplateSyntaxError as error:
-                message = f"The chat template of the adapter {adapter} {_flaw(error)}"
-                raise ModelError(Reason.ADAPTER_MISMATCH, message) from None
-            self._templates[adapter] = loaded or self._templates[None]
+
+    def read_adapter(self, adapter: ServedAdapter) -> AdapterChat:
+        return self._tokenizer.run_blocking(partial(self._read_adapter, adapter))
+
+    def _read_adapter(self, adapter: ServedAdapter, encoder: Any) -> AdapterChat:
+        own = read_adapter_files(adapter, self._folder, encoder)
+        try:
+            loaded = {
+                name: self._load(encoder, own.templates[name])
+                for name in own.templates.keys() & TEMPLATE_NAMES
+            }
+        except TemplateSyntaxError as error:
+            message = f"The chat template of the adapter {adapter.name} {_flaw(error)}"
+            raise ModelError(Reason.ADAPTER_MISMATCH, message) from None
+        ends = encoder.convert_tokens_to_ids([own.eos_token] if own.eos_token else [])
+        return AdapterChat(loaded or self._templates, frozenset(ends))
 
     async def _rendered(self, template: ChatTemplate, conversation: Conversation, images: Images) -> Rendered:
         texts, run = _texts(conversation), self._tokenizer.run_on_thread
@@ -115,9 +131,10 @@ class ChatPrompts:
             message = f"The model's chat template takes over {TEMPLATE_SECONDS} s for these messages."
             raise BadRequestError(message, "messages") from None
 
-    async def render(self, conversation: Conversation, adapter: str | None) -> ChatPrompt:
+    async def render(self, conversation: Conversation, adapter: ChatAdapter | None) -> ChatPrompt:
         """Applies the chat template, and fetches the images."""
-        images, templates = await read_images(conversation, self._fetcher), self._templates[adapter]
+        images = await read_images(conversation, self._fetcher)
+        templates = adapter.details.templates if adapter else self._templates
         for_tools = templates.get("tool_use") if conversation.callable else None
         if not (template := for_tools or templates.get("default")):
             message = f"{self._absence} Set config.chatTemplate, or use /v1/completions."
@@ -125,9 +142,10 @@ class ChatPrompts:
         rendered = await self._rendered(template, conversation, images)
         return ChatPrompt(rendered, [images[param] for param in rendered.image_params])
 
-    async def with_images(self, prompt: ChatPrompt, adapter: str | None) -> Prompt:
+    async def with_images(self, prompt: ChatPrompt, adapter: ChatAdapter | None) -> Prompt:
         if self._vision_encoder and prompt.images:
-            return await self._vision_encoder.encode(prompt.rendered.tokens, prompt.images, adapter)
+            key = adapter.key if adapter else None
+            return await self._vision_encoder.encode(prompt.rendered.tokens, prompt.images, key)
         return Prompt(prompt.rendered.tokens)
 
     async def with_image_tokens(self, prompt: ChatPrompt) -> list[int]:

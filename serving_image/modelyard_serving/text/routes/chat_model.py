@@ -33,7 +33,7 @@ class LocalChatModel:
     model: TextModel
 
     async def reply(self, request: ChatRequest, *, lowers_limit: bool = False) -> Answer:
-        model, adapter = self.model, self.model.adapter_named(request.model)
+        model, adapter = self.model, await self.model.adapter_named(request.model)
         if request.inference_geo:
             note_ignored("inference_geo")
         chat = await model.prompts.render(request, adapter)
@@ -57,9 +57,9 @@ class LocalChatModel:
             skip_special_tokens=request.skip_special_tokens,
             end_tokens=chat.rendered.end_tokens,
         )
-        name = identity().name(model.name, adapter)
+        name = identity().name(model.name)
         return Answer(name, model.generate(text_request), model.tokenizer if request.logprobs else None)
 
     async def count_tokens(self, request: ChatRequest) -> int:
-        chat = await self.model.prompts.render(request, self.model.adapter_named(request.model))
+        chat = await self.model.prompts.render(request, await self.model.adapter_named(request.model))
         return len(await self.model.prompts.with_image_tokens(chat))

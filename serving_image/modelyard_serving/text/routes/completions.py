@@ -128,7 +128,7 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
         [Prompt(tokens) for tokens in prompts],
         max(rooms),
         openai.sampling_of(model, request, min(rooms)),
-        model.adapter_named(request.model),
+        await model.adapter_named(request.model),
         await model.formats.for_text(request),
         request.sequences_per_prompt,
         top_logprobs=(request.logprobs or 0) if is_scored else None,
@@ -136,7 +136,7 @@ async def completions(model: TextModel, request: CompletionRequest) -> Response:
         continues_text=True,
         skip_special_tokens=request.skip_special_tokens,
     )
-    head = openai.head(identity().name(model.name, text_request.adapter), "cmpl", "text_completion")
+    head = openai.head(identity().name(model.name), "cmpl", "text_completion")
     replies = model.generate(text_request)
     if request.stream:
         return openai.streamed(head, choices.stream(replies), replies, request.stream_options)

@@ -27,10 +27,10 @@ def answer(replies: ReplyStream, truncated: int = 0) -> Response:
 
 
 async def complete(model: TextModel, request: CompleteRequest) -> Response:
-    model.check_adapter(request.adapter)
-    chat = await model.prompts.render(request, request.adapter)
+    adapter = await model.adapter(request.adapter)
+    chat = await model.prompts.render(request, adapter)
     reply_format = await model.formats.for_chat(request, request, chat.rendered)
-    prompt = whole = await model.prompts.with_images(chat, request.adapter)
+    prompt = whole = await model.prompts.with_images(chat, adapter)
     total = model.engine.max_total_tokens
     # A prompt with images is never truncated, since a model cannot read an image whose start was cut.
     if request.truncate and not whole.images:
@@ -42,7 +42,7 @@ async def complete(model: TextModel, request: CompleteRequest) -> Response:
         [prompt],
         request.max_new_tokens,
         request,
-        request.adapter,
+        adapter,
         reply_format,
         end_tokens=chat.rendered.end_tokens,
     )

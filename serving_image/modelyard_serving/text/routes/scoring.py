@@ -31,17 +31,17 @@ def _check_fit(model: TextModel, before: int, continuation: list[int], param: st
 
 
 async def loglikelihoods(model: TextModel, request: LoglikelihoodsRequest) -> Loglikelihoods:
-    model.check_adapter(request.adapter)
-    chat = await model.prompts.render(request, request.adapter)
+    adapter = await model.adapter(request.adapter)
+    chat = await model.prompts.render(request, adapter)
     continuations = await model.tokenizer.encode(request.continuations, "continuations", special=False)
-    prompt = await model.prompts.with_images(chat, request.adapter)
+    prompt = await model.prompts.with_images(chat, adapter)
     if not prompt.tokens:
         raise BadRequestError("messages must give at least one token.", "messages")
     for index, continuation in enumerate(continuations):
         _check_fit(model, len(prompt.tokens), continuation, f"continuations[{index}]")
     shared = replace(
         PREFILL_ONLY,
-        adapter=request.adapter,
+        adapter=adapter.key if adapter else None,
         images=prompt.images,
         prompt_logprobs_from=len(prompt.tokens),
         shared_prefix_tokens=len(prompt.tokens) - 1,
@@ -68,8 +68,8 @@ async def _lines(
 
 
 async def last_hidden_states(model: TextModel, request: HiddenStatesRequest) -> Response:
-    model.check_adapter(request.adapter)
-    shared = replace(PREFILL_ONLY, adapter=request.adapter, wants_hidden_state=True)
+    adapter = await model.adapter(request.adapter)
+    shared = replace(PREFILL_ONLY, adapter=adapter.key if adapter else None, wants_hidden_state=True)
     model.engine.check(shared)
     encode, field = model.tokenizer.encode, "continuations_of_each_part"
     parts = await encode(request.parts[:1], "parts", special=True) + await encode(

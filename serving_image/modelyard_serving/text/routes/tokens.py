@@ -8,7 +8,7 @@ from modelyard_serving.text.model import TextModel
 
 async def tokenize(model: TextModel, request: TokenizeRequest) -> Tokenized:
     if request.prompt is None:
-        chat = await model.prompts.render(request, model.adapter_named(request.model))
+        chat = await model.prompts.render(request, await model.adapter_named(request.model))
         tokens = await model.prompts.with_image_tokens(chat)
     else:
         [tokens] = await model.tokenizer.encode(

@@ -20,7 +20,7 @@ from modelyard_serving.engines.builtin.models.layer_split import split_layers
 from modelyard_serving.engines.builtin.models.llama import EMBEDDINGS, HEAD, Layer, Linear, Llama
 from modelyard_serving.engines.generation_config import read_generation_config
 from modelyard_serving.engines.lora.layers import LoraLayers
-from modelyard_serving.engines.lora.loading import BaseLayer, load_lora
+from modelyard_serving.engines.lora.loading import BaseLayer
 from modelyard_serving.kernels import linear
 from modelyard_serving.kernels.linear import LinearKernel
 
@@ -235,7 +235,6 @@ class LlamaLoader:
 
     def load(self) -> Llama:
         spec, config, device = self._spec, self._config, self._device
-        adapters = LoraLayers({one.name: load_lora(one, self._base_layer) for one in spec.adapters})
         # On a CPU the embeddings stay mapped from the file, so that only the rows in use are read.
         embeddings = self._read(f"{EMBEDDINGS}.weight")
         embeddings = embeddings if self._kernels.pack else embeddings.to(device, self._dtype)
@@ -248,7 +247,7 @@ class LlamaLoader:
             device=device,
             dtype=self._dtype,
             kernels=self._kernels,
-            adapters=adapters,
+            adapters=LoraLayers(self._base_layer),
             embeddings=embeddings,
             frequencies=frequencies.to(device),
             rope_scale=rope_scale,

@@ -29,7 +29,7 @@ from modelyard_serving.kernels.gpu import elementwise, quantized, sampling
 
 logger = logging.getLogger(__name__)
 
-# The fraction of the GPU, or of the pod's share, kept for fragmentation, adapters and the vision encoder.
+# The fraction of the GPU, or of the pod's share, kept for fragmentation and the vision encoder.
 MARGIN = 0.05
 # A cache that holds more than this many full contexts would never be used.
 MOST_CONTEXTS = 256
@@ -108,11 +108,13 @@ class CudaModelRunner(ModelRunner):
         if config.cache_tokens or not specs:
             return cache_tokens(config, "gpu")
         devices, fitting = list({one.device or self.device for one in specs}), []
+        adapters = spec.adapter_parameters or sum(map(self.model.adapters.parameters_of, spec.adapters))
         for device, peak in zip(devices, self._peak_bytes(devices, config.max_total_tokens), strict=True):
             own = [one for one in specs if (one.device or self.device) == device]
             full = sum(one.values_per_token for one in own if not one.frees_blocks)
             sliding = sum(one.values_per_token for one in own if one.frees_blocks)
-            values = max(0, self._free_bytes(device, peak, share)) // self.model.dtype.itemsize
+            values = self._free_bytes(device, peak, share) // self.model.dtype.itemsize
+            values = max(0, values - adapters // len(devices))
             fitting.append(tokens_that_fit(values, full, sliding, window_of(specs), "gpu"))
         if (tokens := min(fitting)) < config.max_total_tokens:
             message = f"The GPU has room to cache only {tokens} tokens. {Reason.GPU_OUT_OF_MEMORY.meaning}"

@@ -1,6 +1,6 @@
 """Plugs our paged attention into a transformers model, through its AttentionInterface."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from modelyard_serving.engines.builtin.models.transformers.latent_attention impo
     LatentAttention,
     latent_attention_of,
 )
+from modelyard_serving.engines.lora.layers import LoraLayers
 from modelyard_serving.store.model_config import BATCHABLE_LAYERS
 
 IMPLEMENTATION = "modelyard"
@@ -68,8 +69,8 @@ def _window(model: PreTrainedModel, module: nn.Module, options: dict[str, Any]) 
 
 
 class PagedAttention:
-    def __init__(self, model: PreTrainedModel, adapted_layers: Collection[str]) -> None:
-        self._model, self._adapted_layers = model, adapted_layers
+    def __init__(self, model: PreTrainedModel, adapters: LoraLayers) -> None:
+        self._model, self._adapters = model, adapters
         self._config = model.config.get_text_config()
         self._own_implementation = self._config._attn_implementation
         self._latent: dict[nn.Module, LatentAttention] = {}
@@ -155,7 +156,7 @@ class PagedAttention:
             return queries.new_zeros(len(queries), spec.query_heads, spec.value_size)
 
         self.switch(is_paged=True)
-        self._latent = latent_attention_of(model, self._adapted_layers)
+        self._latent = latent_attention_of(model, self._adapters)
         zero = torch.zeros(1, 1, dtype=torch.long, device=model.device)
         self._run(zero, zero[0], record, {"position_ids": zero})
         return specs

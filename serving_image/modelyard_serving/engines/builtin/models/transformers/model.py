@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 import torch
 from torch import Tensor
@@ -23,9 +22,7 @@ from modelyard_serving.engines.builtin.models.transformers.state_layers import S
 from modelyard_serving.engines.builtin.models.transformers.vision.batch_inputs import image_inputs
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
 from modelyard_serving.engines.builtin.scheduler import Chunk
-from modelyard_serving.engines.lora.layers import LoraLayers
-from modelyard_serving.engines.lora.loading import load_lora
-from modelyard_serving.engines.lora.modules import add_hooks, find_module
+from modelyard_serving.engines.lora.modules import base_layers, hooked_layers
 from modelyard_serving.models.pretrained import load_pretrained, model_class
 
 
@@ -49,14 +46,13 @@ class TransformersModel(Model):
         self, module: PreTrainedModel, spec: ServingSpec, devices: list[torch.device], kernels: DeviceKernels
     ) -> None:
         split = LayerSplit(module, devices)
-        find_layer = partial(find_module, module, split.device_of)
-        self.adapters = LoraLayers({one.name: load_lora(one, find_layer) for one in spec.adapters})
+        layers = base_layers(module, split.device_of) if spec.takes_adapters else {}
         replace_linears(module, spec.folder, spec.config.quantization, kernels, split.device_of)
         split.move()
-        add_hooks(module, self.adapters)
+        self.adapters = hooked_layers(module, layers)
         self.module, self.device, self.dtype = module, module.device, module.dtype
         self.config, self.generation_config = module.config.get_text_config(), module.generation_config
-        self.attention, self.states = PagedAttention(module, self.adapters.layer_names), StateLayers(module)
+        self.attention, self.states = PagedAttention(module, self.adapters), StateLayers(module)
         self.has_state = bool(self.states.layers)
 
     def allocate_state(self, sequences: int) -> int:

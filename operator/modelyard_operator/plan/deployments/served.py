@@ -1,0 +1,59 @@
+"""Tells each workload's pods their adapters and checks, and stores what has passed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from modelyard_common.served import CheckRun, Served
+from modelyard_operator.manifests.pod_settings import served_config_map
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.checks import failed_runs
+from modelyard_operator.plan.deployments.desired_pod import DesiredPod
+from modelyard_operator.plan.deployments.rollout import Rollout
+from modelyard_operator.plan.imports.file_servers import FileServers
+from modelyard_operator.plan.result import Plan
+
+
+def _next(name: str, runs: dict[str, CheckRun], listed: set[str], cluster: ClusterState) -> Served:
+    """A run fails if one pod says so, and passes once all ready pods do."""
+    stored, workload = cluster.served(name), cluster.running(name)
+    pods = cluster.pods_of(workload) if workload else []
+    reports = [cluster.served_reports.get(pod.id.uid) for pod in pods if pod.ready]
+    failures = {id_: one for report in reports if report for id_, one in report.failed.items()}
+    failures |= failed_runs(name, cluster)
+    passed = {
+        id_
+        for id_ in runs
+        if id_ in stored.passed
+        or (reports and id_ not in failures and all(one and id_ in one.passed for one in reports))
+    }
+    adapters = {one.name: one for one in stored.adapters if one.name in listed}
+    adapters |= {one.adapter.name: one.adapter for id_, one in runs.items() if one.adapter and id_ in passed}
+    failed = {id_: failures[id_] for id_ in runs if id_ in failures and id_ not in passed}
+    return Served(
+        adapters=tuple(one for _, one in sorted(adapters.items())),
+        runs=tuple(one for id_, one in runs.items() if id_ not in passed and id_ not in failed),
+        passed=tuple(sorted(passed)),
+        failed=failed,
+        workload_uid=workload.id.uid if workload and failed else "",
+    )
+
+
+def plan_served(rollouts: Sequence[Rollout], file_servers: FileServers, cluster: ClusterState) -> Plan:
+    users, objects = defaultdict(list), []
+    for rollout in rollouts:
+        for name in filter(None, {rollout.wanted, rollout.serving}):
+            users[name].append(rollout)
+    for name, own in users.items():
+        # A previous workload gets no new adapter, which may have been trained for the next model.
+        wanting = [one.desired for one in own if one.wanted == name and isinstance(one.desired, DesiredPod)]
+        runs = {run.id: run for one in wanting for run in one.runs}
+        if not (runs or name in cluster.pod_settings):
+            continue
+        listed = {adapter for one in own for adapter in one.deployment.spec.adapter_names}
+        served = _next(name, runs, listed, cluster)
+        urls = {id_: url for id_ in served.versions if isinstance(url := file_servers.get(id_), str)}
+        # What has passed holds again if the change is undone.
+        earlier = {} if wanting else {"passed": cluster.served(name).passed}
+        served = served.model_copy(update={"urls": urls, **earlier})
+        objects.append(served_config_map(name, [one.deployment for one in own], served))
+    return Plan(objects=objects)

@@ -1,0 +1,81 @@
+"""Runs a Job that serves an adapter's files, for as long as a running pod lacks them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from yarl import URL
+
+from modelyard.resources.reasons import Reason
+from modelyard_common.nodes import HOSTNAME
+from modelyard_common.served import AdapterVersion
+from modelyard_operator.manifests import jobs
+from modelyard_operator.manifests.files import Imported
+from modelyard_operator.observed.children import Workload
+from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.imports.download import Imports
+from modelyard_operator.plan.imports.jobs import run_job
+from modelyard_operator.plan.imports.placement import anywhere
+from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
+from modelyard_operator.settings import Settings
+
+MOST_AT_ONCE = 8
+STARTING = ReadyCondition(Reason.CHECKING, "A Job is starting, from which the pods copy its files.")
+
+# By a version's id: the URL of its files, or why there is none yet.
+FileServers = Mapping[str, str | ReadyCondition]
+
+
+def _lacking(workload: Workload, cluster: ClusterState) -> list[AdapterVersion]:
+    served = cluster.served(workload.id.name)
+    reports = (cluster.served_reports.get(pod.id.uid) for pod in cluster.pods_of(workload))
+    copied = [set(one.copied) for one in reports if one]
+    lacking = [one for id_, one in served.versions.items() if any(id_ not in own for own in copied)]
+    # A Job that is serving keeps its place.
+    return sorted(lacking, key=lambda one: one.id not in served.urls)[:MOST_AT_ONCE]
+
+
+def _files(version: AdapterVersion, imports: Imports, cluster: ClusterState) -> Imported | None:
+    """A version that still serves may be older than its import's spec."""
+    now, model = imports.get(version.model), cluster.imports.get(version.model)
+    if isinstance(now, Imported) and now.as_adapter(version.name) == version:
+        return now
+    if not (version.claim and model and model.status and (inspection := model.status.inspection)):
+        return None
+    claim = cluster.claims.get(version.claim) or cluster.source_claims.get(version.claim)
+    model = model.model_copy(update={"spec": model.spec.model_copy(update={"storage": None})})
+    return Imported(model, inspection.facts, version.claim, version.path, claim is None or claim.one_node)
+
+
+def _placement(files: Imported, cluster: ClusterState, settings: Settings) -> jobs.JobPlacement:
+    if not files.one_node:
+        return anywhere(files.model, cluster, settings)
+    # A server's pod has the label of only one of the PVCs that it mounts.
+    users = (one for one in cluster.workloads.values() if files.claim in one.claims)
+    nodes = {pod.node for one in users for pod in cluster.pods_of(one) if not pod.ended}
+    if node := next((one for one in cluster.nodes if one.name in nodes), None):
+        placement = anywhere(files.model, cluster, settings)
+        return replace(placement, rules=placement.rules | {"nodeSelector": {HOSTNAME: node.hostname}})
+    return anywhere(files.model, cluster, settings, files.claim)
+
+
+def _serve(
+    version: AdapterVersion, imports: Imports, cluster: ClusterState, settings: Settings
+) -> StepResult[str | ReadyCondition]:
+    if (files := _files(version, imports, cluster)) is None:
+        message = f"ModelImport {version.model} no longer has the files that this name was served from."
+        return ReadyCondition(Reason.IMPORT_MISSING, message), Plan()
+    manifest = jobs.files_job(files, version, _placement(files, cluster, settings), settings)
+    result, part = run_job(files.model, manifest, STARTING, cluster, settings)
+    job = cluster.jobs.get(manifest.name)
+    for host, port in (pod.files_at for pod in (cluster.pods_of(job) if job else ()) if pod.files_at):
+        url = URL.build(scheme="http", host=host, port=port) / jobs.files_token(files.model, version)
+        return str(url), part
+    return result if isinstance(result, ReadyCondition) else STARTING, part
+
+
+def serve_files(imports: Imports, cluster: ClusterState, settings: Settings) -> StepResult[FileServers]:
+    lacking = {one.id: one for workload in cluster.workloads.values() for one in _lacking(workload, cluster)}
+    results = {id_: _serve(one, imports, cluster, settings) for id_, one in lacking.items()}
+    return {id_: result for id_, (result, _) in results.items()}, Plan.of(
+        part for _, part in results.values()
+    )

@@ -1,0 +1,197 @@
+"""Follows the operator's list of adapters and checks while the pod runs, and reports how far it has got."""
+
+import asyncio
+import logging
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import gettempdir
+from typing import Any
+
+from starlette.types import ASGIApp
+
+from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
+from modelyard_common.launch import Failure, ServedAdapter
+from modelyard_common.served import AdapterVersion, CheckRun, Served, ServedReport
+from modelyard_serving.admission.adapters import Adapter, Adapters, on_trial
+from modelyard_serving.load_failures import load_failure
+from modelyard_serving.server.settings_file import REREAD_SECONDS, SettingsFile
+from modelyard_serving.store.file_checks import checking_copy
+from modelyard_serving.task_app import TaskApp
+
+logger = logging.getLogger(__name__)
+
+# A new pod is not ready until it has its adapters, or has waited this long after loading the model.
+WAIT_SECONDS = 120
+# The pause after damaged files or a full disk, either of which may be mended.
+RETRY_SECONDS = 10
+MENDABLE = (Reason.FILES_DAMAGED, Reason.DISK_FULL)
+
+
+@dataclass
+class _Version:
+    """What the pod has of an AdapterVersion."""
+
+    folder: Path
+    task: asyncio.Task[None] = field(init=False)
+    adapter: Adapter[Any] | None = None
+    problem: Failure | None = None
+
+
+class Updates:
+    def __init__(self, file: str, app: TaskApp, api: ASGIApp, is_loaded: Callable[[], bool]) -> None:
+        # In a pod, the folder outlasts a restart of the container.
+        self._folder = Path(gettempdir(), "adapters")
+        self._file, self._app, self._api, self._is_loaded = SettingsFile(file, Served()), app, api, is_loaded
+        self._served, self._loaded_at = Served(), 0.0
+        # By id. A run's result is None if it has passed.
+        self._versions: dict[str, _Version] = {}
+        self._runs: dict[str, asyncio.Task[None]] = {}
+        self._results: dict[str, Failure | None] = {}
+        # By id: the removals of versions that still have requests.
+        self._leaving: dict[str, asyncio.Task[None]] = {}
+        self._loaded = asyncio.Event()
+
+    async def run(self) -> None:
+        while True:
+            self._refresh()
+            await asyncio.sleep(REREAD_SECONDS)
+
+    def _refresh(self) -> None:
+        if not self._loaded.is_set() and self._is_loaded():
+            self._loaded.set()
+            self._loaded_at = time.monotonic()
+            self._choose()
+        if (served := self._file.current()) is not self._served:
+            self._follow(served)
+
+    def _follow(self, served: Served) -> None:
+        self._served, versions, runs = served, served.versions, {one.id: one for one in served.runs}
+        for id_ in self._runs.keys() - runs.keys():
+            self._runs.pop(id_).cancel()
+            self._results.pop(id_, None)
+        for id_ in self._versions.keys() - versions.keys():
+            self._leaving[id_] = asyncio.create_task(self._remove(id_, self._versions.pop(id_)))
+        for id_ in versions.keys() - self._versions.keys():
+            # The same version may still be leaving, and would delete the new copy.
+            folder = self._folder / (f"{id_}-{time.monotonic_ns()}" if id_ in self._leaving else id_)
+            self._versions[id_] = own = _Version(folder)
+            own.task = asyncio.create_task(self._obtain(versions[id_], own))
+            own.task.add_done_callback(lambda _: self._choose())
+        for id_ in runs.keys() - self._runs.keys():
+            self._runs[id_] = asyncio.create_task(self._check(runs[id_]))
+        self._choose()
+
+    def _store(self) -> Adapters[Any]:
+        adapters = self._app.lora_adapters()
+        assert adapters
+        return adapters
+
+    def _choose(self) -> None:
+        """Serves the adapters. One that has passed here is served at once, while other pods may still run."""
+        if not (self._loaded.is_set() and self._app.spec.adapter_parameters):
+            return
+        trials = [(one.adapter, one.id) for one in self._served.runs if one.adapter]
+        passed = (version for version, run in trials if run in self._results and not self._results[run])
+        chosen = {one.name: self._versions[one.id] for one in (*self._served.adapters, *passed)}
+        coming = {name for name, one in chosen.items() if not one.task.done() and not one.adapter}
+        coming |= {version.name for version, run in trials if run not in self._results}
+        self._store().serve({name: one.adapter for name, one in chosen.items() if one.adapter}, coming)
+
+    async def _copy(self, id_: str, folder: Path) -> None:
+        # Imported here, since aiohttp would slow the start of every pod.
+        import aiohttp
+
+        from modelyard_serving.store.copying import copy_files
+
+        while not folder.exists():  # noqa: ASYNC240
+            try:
+                if url := self._served.urls.get(id_):
+                    return await copy_files(url, folder)
+            except (aiohttp.ClientError, TimeoutError) as error:
+                logger.debug("Copying an adapter failed: %r", error)
+            except OSError as error:
+                message = f"The node's disk cannot take the adapter: {error.strerror}."
+                raise ModelError(Reason.DISK_FULL, message) from None
+            await asyncio.sleep(REREAD_SECONDS)
+        return None
+
+    def _read(self, name: str, folder: Path) -> Adapter[Any]:
+        with checking_copy(folder):
+            return self._store().read(ServedAdapter(name=name, folder=str(folder)))
+
+    async def _obtain(self, version: AdapterVersion, own: _Version) -> None:
+        while True:
+            try:
+                await self._copy(version.id, own.folder)
+                await self._loaded.wait()
+                own.adapter = await asyncio.to_thread(self._read, version.name, own.folder)
+                own.problem = None
+                break
+            except Exception as error:
+                own.problem = Failure.of(load_failure(error))
+                logger.warning("The adapter %s did not load: %s", version.name, own.problem.message)
+                shutil.rmtree(own.folder, ignore_errors=True)
+            if own.problem.reason not in MENDABLE:
+                break
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _remove(self, id_: str, own: _Version) -> None:
+        own.task.cancel()
+        await asyncio.wait([own.task])
+        try:
+            if own.adapter:
+                await self._store().retire(own.adapter)
+        finally:
+            shutil.rmtree(own.folder, ignore_errors=True)
+            if self._leaving.get(id_) is asyncio.current_task():
+                del self._leaving[id_]
+
+    async def _try(self, run: CheckRun) -> Failure | None:
+        # Imported here, since its libraries would slow the start of every pod.
+        from modelyard_serving.server.checks import run_checks
+
+        spec = self._app.spec
+        if not run.adapter:
+            await run_checks(self._api, spec, run.checks, [one.name for one in spec.adapters])
+            return None
+        await asyncio.wait([(own := self._versions[run.adapter.id]).task])
+        if not (adapter := own.adapter):
+            return own.problem
+        await self._store().take(adapter)
+        adapter.release()
+        with on_trial(adapter):
+            await run_checks(self._api, spec, run.checks, [adapter.name])
+        return None
+
+    async def _check(self, run: CheckRun) -> None:
+        await self._loaded.wait()
+        try:
+            self._results[run.id] = await self._try(run)
+        except Exception as error:
+            self._results[run.id] = failure = Failure.of(load_failure(error))
+            logger.warning("%s", failure.message)
+        self._choose()
+
+    def lacking(self) -> str | None:
+        """Why a pod that has just loaded its model is not ready yet."""
+        self._refresh()
+        if self._loaded_at and time.monotonic() < self._loaded_at + WAIT_SECONDS:
+            if any(not self._versions[one.id].task.done() for one in self._served.adapters):
+                return "The adapters are still loading."
+            self._loaded_at = 0
+        return None
+
+    async def report(self) -> ServedReport:
+        self._refresh()
+        versions = self._versions.items()
+        return ServedReport(
+            follows=self._served.id,
+            copied=tuple(id_ for id_, one in versions if one.task.done() or one.folder.exists()),
+            problems={id_: one.problem for id_, one in versions if one.problem},
+            passed=tuple(id_ for id_, failure in self._results.items() if not failure),
+            failed={id_: failure for id_, failure in self._results.items() if failure},
+        )
