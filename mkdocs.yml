@@ -20,6 +20,7 @@ nav:
       - imports.md
       - deployments.md
       - upgrading-models.md
+      - checks.md
       - gpus.md
       - clouds.md
       - scaling.md

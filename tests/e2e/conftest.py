@@ -31,12 +31,12 @@ def publish():
     """Saves a model into the hub cache, where the sandbox's mirror finds it. Gives its repo's name."""
     made = set()
 
-    def publish(name, save, branch="main"):
-        made.add(repo := Path(constants.HF_HUB_CACHE, f"models--modelyard-tests--{name}"))
+    def publish(name, save, branch="main", owner="modelyard-tests"):
+        made.add(repo := Path(constants.HF_HUB_CACHE, f"models--{owner}--{name}"))
         save(repo / "snapshots" / (commit := hashlib.sha1(branch.encode()).hexdigest()))
         (repo / "refs").mkdir(exist_ok=True)
         (repo / "refs" / branch).write_text(commit)
-        return f"modelyard-tests/{name}"
+        return f"{owner}/{name}"
 
     yield publish
     for repo in made:

@@ -2,11 +2,13 @@
 
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from hack.hub import fetch
+from tests.support import tiny_models
 from tests.support.machine import ROOT
 from tests.support.sandbox import inside
 
@@ -31,7 +33,7 @@ def follow(sandbox, tmp_path):
             f"python <<'END'\n{code}END\n" if language == "python" else code
             for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
         ]
-        start = f"cd {tmp_path}; PATH={Path(sys.executable).parent}:$PATH\n"
+        start = f"exec 2>&1; cd {tmp_path}; PATH={Path(sys.executable).parent}:$PATH\n"
         print(printed := inside("bash", "-ec", start + "".join(steps), stdin=""))
         return printed
 
@@ -46,8 +48,15 @@ def test_the_tutorial_installs_and_answers_from_a_document(follow):
     assert ("Paris" in printed, "Lisbon" in printed) == (True, True)
 
 
-def test_a_model_is_upgraded_survives_a_wrong_change_and_goes_back(follow):
+def test_an_adapter_and_a_model_are_released_survive_a_wrong_change_and_go_back(follow, publish, smollm):
+    for seed, (name, std) in enumerate({"legal-v1": 0.01, "legal-v2": 0.02, "legal-broken": 1}.items()):
+        save = partial(tiny_models.save_adapter, tiny_models.reference(smollm), seed=seed, std=std)
+        publish(name, save, owner="acme")
     printed = follow("upgrading-models.md")
+    assert 'The check canary of the adapter canary expected an answer that contains "Paris"' in printed
+    assert re.search(r"\d of 3 answers differ.*\nchat:canary +0 ", printed, re.DOTALL)
+    assert re.search(r"TARGET +REQUESTS.*\nchat:stable +\d", printed)
+    assert "Applied revision 1 of ModelRoute legal" in printed
     assert "Paris" in printed.partition("exit code 5")[2]
     assert "135m" in inside("kubectl", "get", "modeldeployment/chat", "-o=jsonpath={.spec.modelRef}")
 

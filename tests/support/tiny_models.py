@@ -128,7 +128,7 @@ def save(family, folder, template=TEMPLATE, shard_size="1GB", **changes):
     return folder
 
 
-def save_adapter(model, folder, seed=0, **settings):
+def save_adapter(model, folder, seed=0, std=0.1, **settings):
     """A LoRA that PEFT makes and saves, with random weights."""
     from peft import LoraConfig, get_peft_model
 
@@ -136,7 +136,7 @@ def save_adapter(model, folder, seed=0, **settings):
     adapted = get_peft_model(model, LoraConfig(**{"r": 4, "target_modules": "all-linear"} | settings))
     for name, weight in adapted.named_parameters():
         if "lora_" in name:
-            torch.nn.init.normal_(weight, std=0.1)
+            torch.nn.init.normal_(weight, std=std)
     adapted.save_pretrained(folder)
     return folder
 

@@ -119,7 +119,7 @@ def _summary(model: str, answers: list[_Answer]) -> Json:
 
 
 def _excerpts(a: _Answer, b: _Answer) -> list[str]:
-    start = max(0, len(os.path.commonprefix([a.text, b.text])) - CONTEXT)
+    start = max(0, len(os.path.commonprefix([a.text, b.text])) - CONTEXT)  # noqa: RUF071
     return [
         "..." * (start > 0)
         + one.text[start : start + EXCERPT]

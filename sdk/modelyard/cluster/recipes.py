@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from modelyard import ManifestError, ModelCaller, ModelDeployment, ModelImport, ModelRoute
+from modelyard import ManifestError, ModelDeployment, ModelImport, ModelRoute
+from modelyard.resources.envelope import Resource
 from modelyard.resources.repos import parse_repo
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
@@ -23,7 +24,7 @@ NOT_NAMING_A_DEPLOYMENT = {
     *("allowed_namespaces", "public", "require_caller"),
 }
 
-Kind = TypeVar("Kind", bound=ModelImport | ModelDeployment | ModelRoute | ModelCaller)
+Kind = TypeVar("Kind", bound=Resource)
 
 
 def validated(kind: type[Kind], name: str | None, spec: Mapping[str, Any]) -> Kind:

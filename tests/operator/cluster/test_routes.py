@@ -1,6 +1,7 @@
 """ModelRoutes and callers' limits, with the operator's and the gateway's processes."""
 
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -166,3 +167,21 @@ def test_two_replicas_give_a_caller_its_limit_once_and_no_fallback_adds_to_it(
             "limits.callers names serach"
             in project.wait_for("modeldeployments", "main", "Serving")["message"]
         )
+
+
+def test_a_route_shows_its_targets_figures_and_goes_back(project, http, deploy, modelyard):
+    _, canary = deploy("stable", "canary")
+    add_route(project, http, {"stable": 1})
+    assert modelyard("route", "assistant", "canary", "--fallback", "stable").exit_code == 0
+    canary.status = 500
+    eventually(lambda: http.post(CHAT, json=chat(0)) and canary.app.requests)
+    eventually(
+        lambda: re.search(r"canary +1 +1 \(100.0%\)", modelyard("status", "modelroute/assistant").output)
+    )
+    history = json.loads(modelyard("history", "modelroute/assistant", "-o", "json").output)
+    assert len(history) == 2
+    assert modelyard("rollback", "modelroute/assistant").exit_code == 0
+    assert project.get("modelroutes", "assistant")["spec"] == {"targets": [{"name": "stable", "weight": 1}]}
+    project.delete("modeldeployments", "canary")
+    eventually(lambda: "canary" not in project.names("modeldeployments"))
+    assert "needs the ModelDeployment canary" in modelyard("rollback", "modelroute/assistant").output

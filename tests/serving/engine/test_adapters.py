@@ -24,10 +24,12 @@ def adapter(model, folder, **settings):
     return tiny_models.save_adapter(tiny_models.reference(model), folder, **settings)
 
 
-@pytest.mark.parametrize("family", ["qwen3", "gemma2", "gpt2", "lfm2"])
+@pytest.mark.parametrize("family", ["qwen3", "gemma2", "gpt2", "lfm2", "deepseek_v3"])
 def test_different_adapters_share_a_batch_and_never_a_prefix(family, tmp_path):
     model = tiny_models.save(family, tmp_path / "model")
-    adapters = {name: adapter(model, tmp_path / name, **settings) for name, settings in SETTINGS.items()}
+    # PEFT would adapt the experts' stacked weights too, which are no linear layers.
+    targets = {"target_modules": r".*self_attn\..*proj.*"} if family == "deepseek_v3" else {}
+    adapters = {name: adapter(model, tmp_path / name, **targets | own) for name, own in SETTINGS.items()}
     names = [None, *adapters]
     expected = [tiny_models.greedy(model, [PROMPT], COUNT, adapters.get(name))[0] for name in names]
     assert len(set(map(tuple, expected))) == len(names)
