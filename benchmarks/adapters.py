@@ -46,9 +46,7 @@ def _speed(model: Path, engine: str, rounds: int) -> None:
         adapted = stack.enter_context(servers.modelyard(model, with_rank, adapters=adapters))
         for one in adapters:
             adapted.post("/v1/chat/completions", QUESTION | {"model": one.name})
-        print(
-            "| workload | tokens a second, with no adapters | with adapters loaded, as a ratio |\n|---|---|---|"
-        )
+        print("| workload | tokens a second, with no adapters | with adapters, as a ratio |\n|---|---|---|")
         for workload in WORKLOADS:
             rates = [
                 [asyncio.run(measure(one.url, workload)).tokens_per_second for one in (plain, adapted)]

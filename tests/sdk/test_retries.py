@@ -43,8 +43,8 @@ class Scripted(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def pauses(monkeypatch):
-    taken, pause = [], failures.Retries._pause
-    monkeypatch.setattr(failures.Retries, "_pause", lambda *given: taken.append(pause(*given)) or 0)
+    taken, pause = [], failures.Retries.pause
+    monkeypatch.setattr(failures.Retries, "pause", lambda *given: taken.append(pause(*given)) or 0)
     return taken
 
 

@@ -17,7 +17,7 @@ from hack.processes import eventually, free_port
 from modelyard_common.callers import token_bucket
 from modelyard_common.launch import METRICS_PORT_VARIABLE, ReplicaLimits
 from modelyard_serving.admission.batch_queue import BatchItem, BatchQueue
-from modelyard_serving.admission.callers import Caller, counting_usage
+from modelyard_serving.admission.callers import Caller, RequestUsage, counting_usage
 from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.admission.turns import FairSemaphore
 from modelyard_serving.engines.builtin.models.transformers.vision.encoder_cache import CachedEncoder
@@ -219,8 +219,7 @@ def test_a_named_caller_holds_at_most_four_fifths_of_what_the_others_leave(asked
 
 @contextmanager
 def acting_as(name):
-    with counting_usage() as usage:
-        usage.caller = Caller(name)
+    with counting_usage(RequestUsage(Caller(name))):
         yield
 
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from modelyard_serving.admission.batch_queue import BatchItem, BatchQueue
-from modelyard_serving.admission.callers import FLEX_PRIORITY, Caller, counting_usage
+from modelyard_serving.admission.callers import FLEX_PRIORITY, Caller, RequestUsage, counting_usage
 from modelyard_serving.engines.builtin.scheduler import Scheduler
 from modelyard_serving.engines.interface import EngineRequest
 from modelyard_serving.engines.sequence import Sequence
@@ -87,8 +87,7 @@ def test_the_batch_queue_goes_by_priority_and_adds_no_lower_one_to_a_batch():
     async def ask():
         queue, tasks = BatchQueue(compute, 100, 100), []
         for number, priority in enumerate([0, FLEX_PRIORITY, 0, 3, FLEX_PRIORITY, 3]):
-            with counting_usage() as usage:
-                usage.caller, usage.priority = Caller(str(number)), priority
+            with counting_usage(RequestUsage(Caller(str(number)), priority=priority)):
                 tasks.append(asyncio.create_task(queue.run([BatchItem(priority)])))
             await asyncio.to_thread(started.wait)
         gate.set()

@@ -126,9 +126,8 @@ class Pod:
 
     def exported(self, caller):
         """Its prompt, cached and generated tokens."""
-        values = (
-            self.app.metrics.get_sample_value(f"{one}_total", {"caller": caller}) for one in TOKEN_METRICS
-        )
+        labels = {"caller": caller, "adapter": "", "model_route": ""}
+        values = (self.app.metrics.get_sample_value(f"{one}_total", labels) for one in TOKEN_METRICS)
         return tuple(int(value or 0) for value in values)
 
     def charged(self, caller):

@@ -5,12 +5,11 @@ from importlib import import_module
 
 import click
 
-from modelyard import ModelRoute, ModelyardError, connect
+from modelyard import ModelyardError, connect
 from modelyard.cli import options
 from modelyard.cli.output import for_program, note
 from modelyard.clients import Chunk, TextClient
-from modelyard.cluster import Cluster, Deployment, Route
-from modelyard.errors import AuthenticationError, ResourceNotFoundError
+from modelyard.errors import AuthenticationError
 from modelyard.resources.schema import Json
 from modelyard.terminal import printable
 
@@ -67,15 +66,6 @@ def _converse(client: TextClient, start: list[Json], fields: Json) -> None:
             note(f"Error: {error}")
 
 
-def _served(cluster: Cluster, name: str) -> Deployment | Route:
-    try:
-        return cluster.deployment(name)
-    except ResourceNotFoundError:
-        if not cluster.api.find(ModelRoute, name):
-            raise
-        return Route(cluster, name)
-
-
 @click.command()
 @options.name_argument
 @click.argument("prompt", nargs=-1)
@@ -102,7 +92,7 @@ def chat(
     if ":" in name:
         client = connect(name, TextClient, api_key=api_key)
     else:
-        client = _served(options.open_cluster(), name).client(TextClient, api_key=api_key)
+        client = options.open_cluster().served(name).client(TextClient, api_key=api_key)
     start = [{"role": "system", "content": system}] if system else []
     fields["max_new_tokens"] = max_tokens
     if not prompt and sys.stdin.isatty():

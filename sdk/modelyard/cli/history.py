@@ -53,7 +53,7 @@ def history(name: str) -> None:
 def rollback(name: str, to: int | None, unset: str | None, wait: bool, timeout: float) -> None:
     """Applies an earlier spec of a deployment or a route. The replicas, keys, access and limits stay."""
     cluster = options.open_cluster()
-    resource = cluster.revised(name)
+    resource = cluster.served(name).resource()
     title = f"{resource.kind} {resource.metadata.name}"
     revision, applied = roll_back(cluster.api, resource, to, keep_key=not unset)
     note(f"Applied revision {revision.number} of {title} in the namespace {cluster.namespace}.")

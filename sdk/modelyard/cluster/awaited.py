@@ -78,9 +78,11 @@ class AsyncCluster:
     async def history(self, name: str) -> list[Revision]:
         return await asyncio.to_thread(self._cluster.history, name)
 
-    async def rollback(self, name: str, to: int | None = None, *, keep_key: bool = True) -> "AsyncDeployment":
-        await asyncio.to_thread(self._cluster.rollback, name, to, keep_key=keep_key)
-        return AsyncDeployment(self, name)
+    async def rollback(
+        self, name: str, to: int | None = None, *, keep_key: bool = True
+    ) -> "AsyncDeployment | AsyncRoute":
+        served = await asyncio.to_thread(self._cluster.rollback, name, to, keep_key=keep_key)
+        return (AsyncRoute if isinstance(served, Route) else AsyncDeployment)(self, served.name)
 
     async def status(self, named: Named) -> ResourceStatus:
         return await asyncio.to_thread(self._cluster.status, named)
@@ -131,6 +133,13 @@ class _Served:
         await self.cluster.wait(self.reference, timeout, progress)
         return self
 
+    async def history(self) -> list[Revision]:
+        return await self.cluster.history(self.reference)
+
+    async def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
+        await self.cluster.rollback(self.reference, to, keep_key=keep_key)
+        return self
+
     @overload
     async def client(self, kind: type[Awaited], **options: Any) -> Awaited: ...
     @overload
@@ -148,13 +157,6 @@ class AsyncDeployment(_Served):
 
     _kind = "modeldeployment"
 
-    async def history(self) -> list[Revision]:
-        return await self.cluster.history(self.name)
-
-    async def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
-        await self.cluster.rollback(self.name, to, keep_key=keep_key)
-        return self
-
     async def delete(self, *, with_import: bool = False) -> None:
         await self.cluster.delete(self.reference, with_import=with_import)
 
@@ -163,13 +165,6 @@ class AsyncRoute(_Served):
     """Like Route, for asyncio."""
 
     _kind = "modelroute"
-
-    async def history(self) -> list[Revision]:
-        return await self.cluster.history(self.reference)
-
-    async def rollback(self, to: int | None = None) -> Self:
-        await asyncio.to_thread(Route(self.cluster._cluster, self.name).rollback, to)
-        return self
 
     async def delete(self) -> None:
         await self.cluster.delete(self.reference)

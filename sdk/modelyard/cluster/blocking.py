@@ -19,7 +19,7 @@ from modelyard.cluster.reaching import served_task, way_to
 from modelyard.cluster.redeploying import ACCESS_FIELDS, redeploy, reroute, unless_deleted
 from modelyard.cluster.status import ResourceStatus
 from modelyard.cluster.waiting import POLL_SECONDS, WAIT_SECONDS, Progress, Wait
-from modelyard.errors import ResourceNotFoundError, RollbackError
+from modelyard.errors import ModelyardError, ResourceNotFoundError
 from modelyard.resources.envelope import GROUP
 from modelyard.resources.manifest import AnyKind
 from modelyard.resources.schema import Json
@@ -110,22 +110,21 @@ class Cluster:
 
     def history(self, name: str) -> list[Revision]:
         """The specs of a deployment or a route that have been Ready, oldest first."""
-        return revisions(self.api, self.revised(name))
+        return revisions(self.api, self.served(name).resource())
 
-    def revised(self, name: str) -> ModelDeployment | ModelRoute:
+    def served(self, name: str) -> "Deployment | Route":
         """The deployment of that name, or else the route. A prefix such as modelroute/ picks the kind."""
         if "/" not in name and not self.api.find(ModelDeployment, name) and self.api.find(ModelRoute, name):
-            name = f"modelroute/{name}"
-        if not isinstance(
-            found := self._get(name if "/" in name else f"modeldeployment/{name}"),
-            ModelDeployment | ModelRoute,
-        ):
-            raise RollbackError(f"A {found.kind} has no history.")
-        return found
+            return Route(self, name)
+        found = self._get(name if "/" in name else f"modeldeployment/{name}")
+        if not isinstance(found, ModelDeployment | ModelRoute):
+            raise ModelyardError(f"{name} is neither a ModelDeployment nor a ModelRoute.")
+        return (Route if isinstance(found, ModelRoute) else Deployment)(self, found.metadata.name)
 
-    def rollback(self, name: str, to: int | None = None, *, keep_key: bool = True) -> "Deployment":
-        """Restores a deployment's revision `to`, or else the last other one. Replicas and access stay."""
-        return Deployment(self, name).rollback(to, keep_key=keep_key)
+    def rollback(self, name: str, to: int | None = None, *, keep_key: bool = True) -> "Deployment | Route":
+        """Restores the revision `to`, or else the last other one. Replicas and access stay."""
+        roll_back(self.api, (served := self.served(name)).resource(), to, keep_key)
+        return served
 
     def _get(self, named: Named) -> AnyKind:
         text = named if isinstance(named, str) else f"{named.kind}/{named.metadata.name}"
@@ -228,6 +227,13 @@ class _Served:
         self.cluster.wait(self.reference, timeout, progress)
         return self
 
+    def history(self) -> list[Revision]:
+        return self.cluster.history(self.reference)
+
+    def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
+        self.cluster.rollback(self.reference, to, keep_key=keep_key)
+        return self
+
     @overload
     def client(self, kind: type[Blocking], **options: Any) -> Blocking: ...
     @overload
@@ -248,13 +254,6 @@ class Deployment(_Served):
         """The ModelDeployment as the API server has it now."""
         return cast(ModelDeployment, self.cluster._get(self.reference))
 
-    def history(self) -> list[Revision]:
-        return revisions(self.cluster.api, self.resource())
-
-    def rollback(self, to: int | None = None, *, keep_key: bool = True) -> Self:
-        roll_back(self.cluster.api, self.resource(), to, keep_key)
-        return self
-
     def delete(self, *, with_import: bool = False) -> None:
         self.cluster.delete(self.reference, with_import=with_import)
 
@@ -265,13 +264,6 @@ class Route(_Served):
     def resource(self) -> ModelRoute:
         """The ModelRoute as the API server has it now."""
         return cast(ModelRoute, self.cluster._get(self.reference))
-
-    def history(self) -> list[Revision]:
-        return revisions(self.cluster.api, self.resource())
-
-    def rollback(self, to: int | None = None) -> Self:
-        roll_back(self.cluster.api, self.resource(), to, keep_key=True)
-        return self
 
     def delete(self) -> None:
         self.cluster.delete(self.reference)

@@ -79,6 +79,7 @@ def test_a_caller_who_gives_up_is_no_longer_held(world):
     call.task.cancel()
     world.wait(0.1)
     labels = {"model_namespace": "red", "deployment": "given-up", "status": "499"}
+    labels |= {"adapter": "", "model_route": ""}
     assert (held(), REGISTRY.get_sample_value("modelyard_gateway_requests_total", labels)) == (before, 1)
 
 

@@ -157,7 +157,7 @@ def test_a_first_workload_waits_for_its_checks_and_deleting_it_tries_again(world
     assert (world.ask(CHAT).status, "workload" in status(world)) == (503, False)
     assert world.find(CHAT, Kind.SERVICE)["metadata"]["labels"][WORKLOAD] == ""
     world.delete(f"red/{name}", Kind.WORKLOAD)
-    world.until_reason(CHAT, "Checking")
+    world.until(lambda: sum(one.workload == name for one in world.kubelet.pods.values()) == 2)
 
 
 def test_editing_the_checks_restarts_nothing_and_a_failure_keeps_serving(world):

@@ -41,7 +41,8 @@ def test_auto_is_vllm_on_a_gpu_where_that_serves_the_model(model, spec, engine):
 
 def test_an_adapter_that_vllm_cannot_load_keeps_its_model_on_the_built_in_engine():
     scenario = with_vllm().imported().imported("law", facts={"task": "adapter", "whyNotVllm": "ranks"})
-    assert engine_of(scenario.serving(adapters=[{"name": "law", "modelRef": "law"}])) == "builtin"
+    status = scenario.serving(adapters=[{"name": "law", "modelRef": "law"}]).says("Checking")
+    assert status["config"]["engine"] == "builtin"
 
 
 def test_a_model_stays_on_the_built_in_engine_when_the_chart_gets_vllm():

@@ -93,8 +93,8 @@ def test_a_spec_that_can_have_no_pod_says_why_and_the_old_pod_serves_on(defaults
     assert (scenario.replicas(), status["readyReplicas"], status["Available"]) == (before, 1, True)
 
 
-def test_adapters_are_mounted_once_beside_the_model_and_add_to_its_memory():
-    scenario = Scenario().imported("legal", ADAPTER).serving()
+def test_an_own_image_mounts_its_adapters_once_beside_the_model_and_they_add_to_its_memory():
+    scenario = Scenario(allowed_images=("own",)).imported(image="own").imported("legal", ADAPTER).serving()
     before = scenario.status()["requirements"]["memory"]
     pod = scenario.edit(adapters=[*LAW, {"name": "again", "modelRef": "legal"}]).new_pod()
     [claim] = [name for name in scenario.names(Kind.CLAIM) if name.startswith("legal")]

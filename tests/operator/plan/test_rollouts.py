@@ -113,7 +113,8 @@ def test_two_deployments_part_and_meet_again_without_touching_the_shared_pod():
     scenario = Scenario().serving().serving("other")
     before = scenario.servers(), scenario.status()
     own = scenario.edit("other", **CHANGE).start_pod()
-    assert own["spec"]["volumes"] == before[0][0]["spec"]["volumes"]
+    volumes = ([one for one in pod["spec"]["volumes"] if "configMap" not in one] for pod in (own, *before[0]))
+    assert next(volumes) == next(volumes)
     scenario.edit("other", config=None)
     assert (scenario.servers(), scenario.status()) == before
 

@@ -1,4 +1,4 @@
-"""A real server follows the operator's list of adapters and checks, on either engine. PEFT is the reference."""
+"""A real server follows the operator's list of adapters and checks. PEFT is the reference."""
 
 import json
 import shutil

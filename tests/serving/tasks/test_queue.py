@@ -7,7 +7,7 @@ from modelyard.resources.rate_limits import CallerLimits
 from modelyard_common.callers.limiter import Limiter
 from modelyard_common.launch import Peers
 from modelyard_serving.admission.batch_queue import BatchItem, BatchQueue
-from modelyard_serving.admission.callers import counting_usage
+from modelyard_serving.admission.callers import RequestUsage, counting_usage
 from modelyard_serving.errors import QueueFullError
 
 
@@ -81,7 +81,7 @@ def test_a_request_that_ends_early_counts_the_tokens_of_the_items_that_were_star
         await asyncio.wait([task])
         free.set()
 
-    with counting_usage() as usage:
+    with counting_usage(RequestUsage()) as usage:
         asyncio.run(leave_during_the_first())
         usage.end()
     assert (usage.prompt_tokens, usage.permit.allowance.tokens.reserved) == (30, 0)

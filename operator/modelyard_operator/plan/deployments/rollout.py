@@ -70,7 +70,11 @@ def rollout_of(
     name, unsettled = desired.pod.workload, checks.unsettled(desired, file_servers, cluster)
     # A new workload must pass its own checks, and have the adapters that are being served.
     required = [] if old and old.id.name == name else [None, *cluster.adapters_of(old)]
-    if old and (waiting := checks.worst(desired.unimported, required)):
+    # The rollout for a first adapter is of no use until one has been imported.
+    is_premature = old and not (old.takes_adapters or any(one.adapter for one in desired.runs))
+    if old and (
+        waiting := checks.worst(desired.unimported, desired.unimported if is_premature else required)
+    ):
         return Rollout(deployment, waiting, old.id.name if may_be_asked else None)
     if unchecked := checks.worst(unsettled, required):
         keeps_old = old and (old.has_served or _pods_to_take_over(deployment, old, cluster.running(name)))
