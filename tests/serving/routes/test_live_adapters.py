@@ -19,7 +19,8 @@ from modelyard_serving.importer import file_server
 from tests.support import commands, tiny_models
 from tests.support.server import Server, local_manifest, run
 
-PROMPT, COUNT = list(range(10, 60)), 8
+# Longer than a block of either engine's prefix cache.
+PROMPT, COUNT = list(range(10, 150)), 8
 
 
 class Pod(Server):

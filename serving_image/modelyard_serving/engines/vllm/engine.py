@@ -109,6 +109,7 @@ class VllmEngine:
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle:
         if problem := self.problem():
             raise NotReadyError(problem)
+        request = replace(request, adapter=request.adapter or self._model.base_adapter)
         priority = self._priorities.take(request.caller, request.priority)
         relayed = RelayedRequest(request, listener, priority, self._active, self.max_num_seqs)
         relayed.task = asyncio.create_task(self._relay(relayed))
