@@ -205,8 +205,12 @@ class Forwarder:
                     failed.add(replica)
                     attempts += 1
                 else:
-                    stack.push(attempt.pop_all())
-                    return answer
+                    failed.add(replica)
+                    # One pod may lack an adapter that the others have.
+                    is_lacking = to.adapter and answer.status == HTTPStatus.SERVICE_UNAVAILABLE
+                    if not is_lacking or failed.issuperset(replicas):
+                        stack.push(attempt.pop_all())
+                        return answer
             call.exchange.drop_try()
             metrics.RETRIES.labels(to.model.namespace, to.model.name).inc()
         raise GatewayError(

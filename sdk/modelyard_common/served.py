@@ -12,6 +12,10 @@ from modelyard_common.launch import Failure
 # The path of the file that holds Served. It is no spec field, so that an older server ignores it.
 SERVED_VARIABLE = "MODELYARD_SERVED"
 SERVED_PATH = "/served"
+CHANGED = (
+    "The files of the adapter {name} have changed since other pods copied them. "
+    "Put the new ones in a folder of their own, and import that."
+)
 
 
 class AdapterVersion(Schema):
@@ -44,6 +48,10 @@ class Served(Schema):
     # By a run's id. A failed run is not repeated, unless the Deployment gets another uid than this.
     failed: dict[str, Failure] = Field(default_factory=dict)
     workload_uid: str = ""
+    # By an open run's id: why a pod lacked its adapter when it last tried. Such a run wakes no model.
+    stalled: dict[str, Failure] = Field(default_factory=dict)
+    # By a served version's id: the hash of the files that passed. A folder on a user's volume may change.
+    fingerprints: dict[str, str] = Field(default_factory=dict)
     # By a version's id: where to copy its files from, while a pod lacks them.
     urls: dict[str, str] = Field(default_factory=dict)
 
@@ -57,6 +65,10 @@ class Served(Schema):
 class ServedReport(Schema):
     # The id of the Served that the pod follows.
     follows: str = ""
+    # The ids of that Served's adapters.
+    adapters: tuple[str, ...] = ()
+    # By a version's id: the hash of the pod's copy.
+    fingerprints: dict[str, str] = Field(default_factory=dict)
     # The ids of the versions whose files the pod does not need any more.
     copied: tuple[str, ...] = ()
     # By a version's id: why the pod does not have it.
@@ -68,4 +80,5 @@ class ServedReport(Schema):
     def is_complete(self, served: Served) -> bool:
         """Whether the pod has nothing left to do."""
         has_run = all(one.id in self.passed or one.id in self.failed for one in served.runs)
-        return self.follows == served.id and has_run and served.versions.keys() <= set(self.copied)
+        has_read = served.versions.keys() <= set(self.copied) & {*self.fingerprints, *self.problems}
+        return self.follows == served.id and has_run and has_read

@@ -239,6 +239,8 @@ class Kubelet:
         self._addresses = (f"10.1.{number // 250}.{1 + number % 250}" for number in itertools.count())
         # By namespace and import: those whose pods fail to load, and those whose pods never end loading.
         self.crashing, self.stuck = set(), set()
+        # The adapters' imports whose Jobs do not start.
+        self.unstartable = set()
 
     def faulty_pods(self):
         return [one for one in self.pods.values() if one.is_faulty and self.store.find(*one.key)]
@@ -277,6 +279,8 @@ class Kubelet:
             self.write("files", name, {"adapter_config.json": "{}", "adapter_model.bin": name})
         spec = FileServerSpec.model_validate_json(pod["spec"]["containers"][0]["env"][0]["value"])
         await asyncio.sleep(1)
+        while name in self.unstartable:  # noqa: ASYNC110
+            await asyncio.sleep(1)
         runner = web.AppRunner(
             file_server(spec.model_copy(update={"folder": str(self.folder / "files" / name)}))
         )
@@ -286,6 +290,9 @@ class Kubelet:
             "phase": "Running",
             "podIP": address,
             "containerStatuses": [{"name": "modelyard", "state": RUNNING}],
+            "initContainerStatuses": [
+                {"name": one["name"], "state": ended(0)} for one in pod["spec"].get("initContainers", ())
+            ],
         }
         try:
             self.store.set_status(Kind.POD, self.store.find(*key_of(Kind.POD, pod)), status)

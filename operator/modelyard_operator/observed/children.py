@@ -48,6 +48,7 @@ class Job:
     placement: str
     succeeded: bool
     out_of_retries: bool
+    created_at: datetime
     finished_at: datetime | None
 
     @classmethod
@@ -59,6 +60,7 @@ class Job:
             placement=annotation(raw, labels.PLACEMENT),
             succeeded=complete is not None,
             out_of_retries=failed is not None and failed.get("reason") != "PodFailurePolicy",
+            created_at=datetime.fromisoformat(raw["metadata"]["creationTimestamp"]),
             finished_at=datetime.fromisoformat(end["lastTransitionTime"]) if end else None,
         )
 

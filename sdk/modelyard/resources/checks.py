@@ -9,6 +9,7 @@ from pydantic import Field
 from modelyard.resources.schema import Opaque, Rule, Schema, matching
 from modelyard.tasks import Task
 
+MOST_KIB = 256
 Text = Annotated[str, Field(min_length=1, max_length=1000)]
 # The fields of `expect` that apply to each task. Other tasks have no checks.
 EXPECTATIONS = {
@@ -83,5 +84,8 @@ def checks_problem(
     checks: Sequence[Check], task: Task, names: Sequence[str], adapters: Collection[str]
 ) -> str | None:
     """Says why a check cannot apply. `names` are the deployment's and its import's."""
+    # They reach the pods in a ConfigMap, which holds 1 MiB with the adapters and the failures.
+    if (size := sum(len(one.model_dump_json().encode()) for one in checks)) > MOST_KIB * 1024:
+        return f"The checks have {size // 1024} KiB together, and the limit is {MOST_KIB} KiB."
     problems = ((one.name, _problem(one, task, names, adapters)) for one in checks)
     return next((f"The check {name} {problem}." for name, problem in problems if problem), None)

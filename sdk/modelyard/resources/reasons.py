@@ -199,6 +199,11 @@ class Reason(StrEnum):
         Phase.FAILED,
         "An entry of `adapters` is no adapter, or was trained on another model. The message says which.",
     )
+    ADAPTER_UNAVAILABLE = (
+        "AdapterUnavailable",
+        Phase.FAILED,
+        "A pod cannot copy an adapter's files, or they have changed. It keeps trying.",
+    )
     CHECK_FAILED = (
         "CheckFailed",
         Phase.FAILED,

@@ -21,6 +21,8 @@ from modelyard_serving.store.fingerprint import adapter_fingerprint
 
 # How long a request waits for an adapter that is on its way to this pod.
 WAIT_SECONDS = 30
+# While no loaded adapter is idle, one more of them stops taking requests after each such time.
+DRAIN_SECONDS = 2
 
 Details = TypeVar("Details")
 
@@ -42,6 +44,7 @@ class Adapter(Generic[Details]):
     parameters: int
     # What the task has read from its files.
     details: Details
+    # False also while it is drained, so that its new requests wait for their turn.
     is_loaded: bool = False
     requests: int = 0
     used_at: float = 0
@@ -153,17 +156,33 @@ class Adapters(Generic[Details]):
     async def _load(self, adapter: Adapter[Details]) -> None:
         async with self._turn:
             if not adapter.is_loaded:
-                while sum(one.parameters for one in (adapter, *self._loaded)) > self._most_parameters:
-                    await self._unload(min(self._loaded, key=lambda one: (one.requests > 0, one.used_at)))
+                await self._make_room(adapter.parameters)
                 await self._engine.load_adapter(adapter.key, adapter.files)
                 adapter.is_loaded = True
                 self._loaded.add(adapter)
             adapter.take()
 
+    async def _make_room(self, parameters: int) -> None:
+        drain_at = time.monotonic() + DRAIN_SECONDS
+        try:
+            while parameters + sum(one.parameters for one in self._loaded) > self._most_parameters:
+                by_use = sorted(self._loaded, key=lambda one: one.used_at)
+                if idle := next((one for one in by_use if not one.requests), None):
+                    await self._unload(idle)
+                    continue
+                if time.monotonic() >= drain_at:
+                    drain_at = time.monotonic() + DRAIN_SECONDS
+                    next((one for one in by_use if one.is_loaded), by_use[0]).is_loaded = False
+                waits = [asyncio.create_task(one.idle()) for one in by_use]
+                await asyncio.wait(waits, timeout=DRAIN_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                for wait in waits:
+                    wait.cancel()
+        finally:
+            for one in self._loaded:
+                one.is_loaded = True
+
     async def _unload(self, adapter: Adapter[Details]) -> None:
-        # From here on its new requests wait for their turn, so that it becomes idle.
         adapter.is_loaded = False
-        await adapter.idle()
         self._loaded.remove(adapter)
         await self._engine.unload_adapter(adapter.key)
 

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
+from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_common.launch import Failure, ServedAdapter
-from modelyard_common.served import AdapterVersion, CheckRun, Served, ServedReport
+from modelyard_common.served import CHANGED, AdapterVersion, CheckRun, Served, ServedReport
 from modelyard_serving.admission.adapters import Adapter, Adapters, on_trial
 from modelyard_serving.load_failures import load_failure
 from modelyard_serving.server.settings_file import REREAD_SECONDS, SettingsFile
@@ -24,8 +25,8 @@ from modelyard_serving.task_app import TaskApp
 
 logger = logging.getLogger(__name__)
 
-# A new pod is not ready until it has its adapters, or has waited this long after loading the model.
-WAIT_SECONDS = 120
+# An adapter that a pod still lacks after this long with no copy ending is reported, and not waited for.
+PATIENCE_SECONDS = 60
 # The pause after damaged files or a full disk, either of which may be mended.
 RETRY_SECONDS = 10
 MENDABLE = (Reason.FILES_DAMAGED, Reason.DISK_FULL)
@@ -38,7 +39,12 @@ class _Version:
     folder: Path
     task: asyncio.Task[None] = field(init=False)
     adapter: Adapter[Any] | None = None
+    fingerprint: str | None = None
     problem: Failure | None = None
+
+    @property
+    def is_coming(self) -> bool:
+        return not (self.adapter or self.problem)
 
 
 class Updates:
@@ -46,7 +52,7 @@ class Updates:
         # In a pod, the folder outlasts a restart of the container.
         self._folder = Path(gettempdir(), "adapters")
         self._file, self._app, self._api, self._is_loaded = SettingsFile(file, Served()), app, api, is_loaded
-        self._served, self._loaded_at = Served(), 0.0
+        self._served, self._has_started, self._progress_at = Served(), False, 0.0
         # By id. A run's result is None if it has passed.
         self._versions: dict[str, _Version] = {}
         self._runs: dict[str, asyncio.Task[None]] = {}
@@ -63,7 +69,6 @@ class Updates:
     def _refresh(self) -> None:
         if not self._loaded.is_set() and self._is_loaded():
             self._loaded.set()
-            self._loaded_at = time.monotonic()
             self._choose()
         if (served := self._file.current()) is not self._served:
             self._follow(served)
@@ -79,6 +84,7 @@ class Updates:
             # The same version may still be leaving, and would delete the new copy.
             folder = self._folder / (f"{id_}-{time.monotonic_ns()}" if id_ in self._leaving else id_)
             self._versions[id_] = own = _Version(folder)
+            self._progress_at = time.monotonic()
             own.task = asyncio.create_task(self._obtain(versions[id_], own))
             own.task.add_done_callback(lambda _: self._choose())
         for id_ in runs.keys() - self._runs.keys():
@@ -91,33 +97,40 @@ class Updates:
         return adapters
 
     def _choose(self) -> None:
-        """Serves the adapters. One that has passed here is served at once, while other pods may still run."""
         if not (self._loaded.is_set() and self._app.spec.adapter_parameters):
             return
-        trials = [(one.adapter, one.id) for one in self._served.runs if one.adapter]
-        passed = (version for version, run in trials if run in self._results and not self._results[run])
-        chosen = {one.name: self._versions[one.id] for one in (*self._served.adapters, *passed)}
-        coming = {name for name, one in chosen.items() if not one.task.done() and not one.adapter}
-        coming |= {version.name for version, run in trials if run not in self._results}
+        chosen = {one.name: self._versions[one.id] for one in self._served.adapters}
+        trials = (one.adapter for one in self._served.runs if one.adapter and not self._results.get(one.id))
+        coming = {name for name, one in chosen.items() if one.is_coming}
+        coming |= {one.name for one in trials if not self._versions[one.id].problem}
         self._store().serve({name: one.adapter for name, one in chosen.items() if one.adapter}, coming)
 
-    async def _copy(self, id_: str, folder: Path) -> None:
+    async def _wait(self, own: _Version, cause: str) -> None:
+        if not own.problem and time.monotonic() > self._progress_at + PATIENCE_SECONDS:
+            own.problem = Failure(reason=Reason.ADAPTER_UNAVAILABLE, message=cause)
+            logger.warning("%s", cause)
+            self._choose()
+        await asyncio.sleep(REREAD_SECONDS)
+
+    async def _copy(self, version: AdapterVersion, own: _Version) -> None:
         # Imported here, since aiohttp would slow the start of every pod.
         import aiohttp
 
         from modelyard_serving.store.copying import copy_files
 
-        while not folder.exists():  # noqa: ASYNC240
+        while not own.folder.exists():
+            cause = "Its Job has not started."
             try:
-                if url := self._served.urls.get(id_):
-                    return await copy_files(url, folder)
-            except (aiohttp.ClientError, TimeoutError) as error:
-                logger.debug("Copying an adapter failed: %r", error)
+                if url := self._served.urls.get(version.id):
+                    await copy_files(url, own.folder)
+                    self._progress_at = time.monotonic()
+                    return
+            except (aiohttp.ClientError, TimeoutError):
+                cause = f"Let the pods reach port {urlsplit(url or '').port} of its Job."
             except OSError as error:
                 message = f"The node's disk cannot take the adapter: {error.strerror}."
                 raise ModelError(Reason.DISK_FULL, message) from None
-            await asyncio.sleep(REREAD_SECONDS)
-        return None
+            await self._wait(own, f"A pod cannot copy the adapter {version.name} for now. {cause}")
 
     def _read(self, name: str, folder: Path) -> Adapter[Any]:
         with checking_copy(folder):
@@ -126,10 +139,13 @@ class Updates:
     async def _obtain(self, version: AdapterVersion, own: _Version) -> None:
         while True:
             try:
-                await self._copy(version.id, own.folder)
+                await self._copy(version, own)
                 await self._loaded.wait()
-                own.adapter = await asyncio.to_thread(self._read, version.name, own.folder)
-                own.problem = None
+                adapter = await asyncio.to_thread(self._read, version.name, own.folder)
+                own.fingerprint, self._progress_at = adapter.fingerprint, time.monotonic()
+                while self._served.fingerprints.get(version.id, own.fingerprint) != own.fingerprint:
+                    await self._wait(own, CHANGED.format(name=version.name))
+                own.adapter, own.problem = adapter, None
                 break
             except Exception as error:
                 own.problem = Failure.of(load_failure(error))
@@ -179,17 +195,16 @@ class Updates:
     def lacking(self) -> str | None:
         """Why a pod that has just loaded its model is not ready yet."""
         self._refresh()
-        if self._loaded_at and time.monotonic() < self._loaded_at + WAIT_SECONDS:
-            if any(not self._versions[one.id].task.done() for one in self._served.adapters):
-                return "The adapters are still loading."
-            self._loaded_at = 0
-        return None
+        self._has_started |= not any(self._versions[one.id].is_coming for one in self._served.adapters)
+        return None if self._has_started else "The adapters are still loading."
 
     async def report(self) -> ServedReport:
         self._refresh()
         versions = self._versions.items()
         return ServedReport(
             follows=self._served.id,
+            adapters=tuple(one.id for one in self._served.adapters),
+            fingerprints={id_: one.fingerprint for id_, one in versions if one.fingerprint},
             copied=tuple(id_ for id_, one in versions if one.task.done() or one.folder.exists()),
             problems={id_: one.problem for id_, one in versions if one.problem},
             passed=tuple(id_ for id_, failure in self._results.items() if not failure),

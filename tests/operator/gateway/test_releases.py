@@ -1,9 +1,12 @@
 """Adapters, checks and canaries, with the real operator, gateway and pods' shell."""
 
+import asyncio
+
 import pytest
 
 from modelyard_common.labels import WORKLOAD
 from modelyard_operator.observed.kinds import Kind
+from tests.support.scenario import HUB
 from tests.support.world import SLEEPS
 
 CHAT = "red/chat"
@@ -119,6 +122,76 @@ def test_more_adapters_than_memory_take_turns(world):
     assert {name: one.weights for name, one in calls.items()} == {name: {one} for name, one in names.items()}
 
 
+def test_a_long_stream_keeps_no_other_adapter_waiting(world):
+    world.serve(CHAT, adapters=adapters(a="lora-one", b="lora-two", c="lora-three"))
+    world.call("red/chat:a", max_tokens=3000)
+    world.wait(1)
+    world.call("red/chat:b", max_tokens=50)
+    world.wait(0.5)
+    calls = [world.call(f"red/chat:{name}") for name in "cab"]
+    world.wait(8)
+    assert [one.weights for one in calls] == [{"lora-three"}, {"lora-one"}, {"lora-two"}]
+
+
+def test_an_adapter_answers_only_once_every_pod_has_passed_it(world, monkeypatch):
+    async def load_wrongly(key, _):
+        await asyncio.sleep(5)
+        engine.loaded[key] = "garbage"
+
+    world.serve(CHAT, adapters=adapters(law="lora-one"), replicas=2, checks=[check("lora", "law")])
+    monkeypatch.setattr(engine := world.pods(CHAT)[0].app.engine, "load_adapter", load_wrongly)
+    world.edit(CHAT, adapters=adapters(law="lora-two"))
+    calls = []
+    world.until(
+        lambda: calls.append(world.call("red/chat:law")) or world.ready(CHAT)["reason"] == "CheckFailed"
+    )
+    assert {name for one in calls for name in world.finish(one).weights} == {"lora-one"}
+
+
+@pytest.mark.parametrize("cause", ["unstartable", "overwritten"])
+def test_a_pod_that_cannot_have_an_adapter_is_reported_and_passed_over(world, cause):
+    world.serve(CHAT, adapters=adapters(law="lora-one"))
+    if cause == "unstartable":
+        world.kubelet.unstartable.add("lora-one")
+    else:
+        world.kubelet.write("files", "lora-one", {"adapter_config.json": "{}", "adapter_model.bin": "other"})
+    world.edit(CHAT, replicas=2)
+    world.until_reason(CHAT, "AdapterUnavailable", 70)
+    calls = [world.call("red/chat:law") for _ in range(8)]
+    world.wait(2)
+    assert ([one.weights for one in calls], len(world.pods(CHAT))) == ([{"lora-one"}] * 8, 2)
+    world.kubelet.unstartable.clear()
+    world.until_reason(CHAT, "Serving" if cause == "unstartable" else "AdapterUnavailable")
+
+
+@pytest.mark.parametrize(("weights", "answer"), [("lora-new", 200), ("garbage", 503)])
+def test_files_that_changed_during_a_sleep_are_checked_again(world, weights, answer):
+    world.put_to_sleep(CHAT, adapters=adapters(law="lora-one"), checks=[check("lora", "law")])
+    world.kubelet.write("files", "lora-one", {"adapter_config.json": "{}", "adapter_model.bin": weights})
+    assert world.ask("red/chat:law").status == answer
+
+
+def test_jobs_that_do_not_start_hold_up_no_other_adapter_and_no_sleep(world):
+    world.apply(Kind.IMPORT, "red/lora-own", {"source": HUB, "storage": {"perPod": True}})
+    world.put_to_sleep(CHAT, config={"maxLoraRank": 8})
+    world.kubelet.unstartable.add("lora-two")
+    world.edit(CHAT, adapters=adapters(**{f"a{number}": "lora-two" for number in range(8)}, z="lora-own"))
+    world.until(lambda: status(world).get("adapters", [{}])[-1].get("reason") == "Serving", 40)
+    world.until(lambda: not status(world)["replicas"], 90)
+    world.wait(10)
+    assert (status(world)["replicas"], world.ready(CHAT)["reason"]) == (0, "AdapterUnavailable")
+
+
+def test_status_names_the_mounted_adapter_that_still_serves(world):
+    world.apply(Kind.IMPORT, CHAT, {"source": HUB, "app": "own:App"})
+    spec = {"modelRef": "chat", "accelerator": "cpu", "adapters": adapters(law="lora-one")}
+    world.apply(Kind.DEPLOYMENT, CHAT, spec)
+    world.until_reason(CHAT, "Serving")
+    world.kubelet.crashing.add(("red", "chat"))
+    change(world, "LoadFailed", adapters=adapters(law="lora-two"))
+    assert status(world)["adapters"] == [{"name": "law", "modelRef": "lora-one", "reason": "LoadFailed"}]
+
+
 def test_a_sleeping_model_wakes_to_check_a_new_adapter(world):
     world.put_to_sleep(CHAT, adapters=adapters(law="lora-one"), checks=[check("one", "law")])
     message = change(world, "CheckFailed", adapters=adapters(law="lora-two"))
@@ -192,6 +265,7 @@ def test_a_new_model_gets_traffic_only_with_its_adapters_and_the_old_one_gets_no
         ({"expect": {"label": "POSITIVE"}}, "expects label"),
         ({"expect": {"toolCall": "search"}}, "has no tools"),
         ({"expect": {"matches": "("}}, "no valid regular expression"),
+        ({"request": {"prompt": "x" * 300_000}}, "the limit is 256 KiB"),
         ({"request": {"model": "law"}}, "neither chat nor one of its adapters"),
     ],
 )

@@ -168,6 +168,8 @@ def test_an_adapter_that_fails_a_check_never_answers(pod, folders, expected):
     assert failure.message.startswith("The check same of the adapter law expected an answer that contains")
     assert pod.tokens("law") == expected[old]
     assert pod.follow({"law": old}, {"law": new}).passed
+    assert pod.tokens("law") == expected[old]
+    pod.follow({"law": new})
     assert pod.tokens("law") == expected[new]
 
 

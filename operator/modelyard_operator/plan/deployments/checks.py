@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 
 from modelyard.resources.reasons import Phase, Reason
 from modelyard_common.launch import Failure
-from modelyard_common.served import CheckRun
+from modelyard_common.served import CHANGED, CheckRun
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.diagnosis import condition_of
-from modelyard_operator.plan.imports.file_servers import FileServers
+from modelyard_operator.plan.imports.file_servers import STARTING, FileServers
 from modelyard_operator.plan.result import ReadyCondition
 
 # By an adapter's name, or None for the model's own checks: why it is not in effect.
@@ -27,7 +27,7 @@ def failed_runs(workload: str, cluster: ClusterState) -> dict[str, Failure]:
 
 def has_open_runs(desired: DesiredPod, cluster: ClusterState) -> bool:
     name = desired.pod.workload
-    settled = {*cluster.served(name).passed, *failed_runs(name, cluster)}
+    settled = {*cluster.served(name).passed, *cluster.served(name).stalled, *failed_runs(name, cluster)}
     return any(one.id not in settled for one in desired.runs)
 
 
@@ -36,18 +36,27 @@ def _progress(
 ) -> ReadyCondition | None:
     if failure := failed_runs(name, cluster).get(run.id):
         return condition_of(failure)
-    workload, version = cluster.running(name), run.adapter
-    if version and workload and (problems := cluster.problems_with(version, workload)):
-        return condition_of(problems[0])
-    source = file_servers.get(version.id) if version else None
-    has_passed = run.id in cluster.served(name).passed
-    if isinstance(source, ReadyCondition) and not (has_passed and source.reason is Reason.CHECKING):
-        return source
-    if has_passed:
-        return None
+    workload, version, served = cluster.running(name), run.adapter, cluster.served(name)
     pods = [pod for pod in cluster.pods_of(workload) if pod.ready] if workload else []
+    reports = [report for pod in pods if (report := cluster.served_reports.get(pod.id.uid))]
+    if version:
+        problems = cluster.problems_with(version, workload) if workload else []
+        problem, source = next(iter(problems), served.stalled.get(run.id)), file_servers.get(version.id)
+        # The Job's own problem is the cause of a copy that fails.
+        cause = source if isinstance(source, ReadyCondition) and source != STARTING else None
+        if problem and problem.reason is Reason.ADAPTER_UNAVAILABLE and cause:
+            return ReadyCondition(problem.reason, f"{problem.message} {cause.message}")
+        if problem or cause:
+            return condition_of(problem) if problem else cause
+        if (
+            run.id not in served.passed
+            and len({one.fingerprints.get(version.id) for one in reports} - {None}) > 1
+        ):
+            return ReadyCondition(Reason.ADAPTER_UNAVAILABLE, CHANGED.format(name=version.name))
+    if run.id in served.passed and not (version and any(version.id not in one.adapters for one in reports)):
+        return None
     doing = "The pods are loading it" if version else "The pods are running the checks"
-    silent = f" {SILENT}" if any(pod.id.uid not in cluster.served_reports for pod in pods) else ""
+    silent = f" {SILENT}" if len(reports) < len(pods) else ""
     return ReadyCondition(
         Reason.CHECKING, f"{doing}{' and running its checks' * bool(version and run.checks)}.{silent}"
     )

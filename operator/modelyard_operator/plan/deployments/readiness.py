@@ -76,10 +76,11 @@ def ready_condition(rollout: Rollout, cluster: ClusterState, settings: Settings)
         return refused
     if wanted == 0:
         return ReadyCondition.with_fix(Reason.SCALED_TO_ZERO)
-    if rollout.unchecked and rollout.is_rejected:
-        retry = f"To try it again as it is, delete the Deployment {name}."
-        return ReadyCondition(rollout.unchecked.reason, f"{rollout.unchecked.message} {retry}")
     workload = cluster.running(name)
+    if rollout.unchecked and rollout.is_rejected:
+        is_shared = workload is not None and len(workload.id.owners) > 1
+        retry = f" To try it again as it is, delete the Deployment {name}." * (not is_shared)
+        return ReadyCondition(rollout.unchecked.reason, rollout.unchecked.message + retry)
     if workload and workload.ready and rollout.unchecked:
         return rollout.unchecked
     if workload and (counts := _ready_pods(desired, workload, cluster)).total() >= wanted:

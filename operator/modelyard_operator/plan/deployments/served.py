@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from modelyard_common.served import CheckRun, Served
+from modelyard_common.launch import Failure
+from modelyard_common.served import CheckRun, Served, ServedReport
 from modelyard_operator.manifests.pod_settings import served_config_map
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.checks import failed_runs
@@ -13,28 +14,54 @@ from modelyard_operator.plan.imports.file_servers import FileServers
 from modelyard_operator.plan.result import Plan
 
 
+def _overwritten(stored: Served, reports: Sequence[ServedReport | None]) -> set[str]:
+    """The versions of which no pod has the files that passed. Those are checked as new ones."""
+    return {
+        id_
+        for id_, fingerprint in stored.fingerprints.items()
+        if reports and all(one and one.fingerprints.get(id_, fingerprint) != fingerprint for one in reports)
+    }
+
+
+def _has_passed(run: CheckRun, reports: Sequence[ServedReport | None]) -> bool:
+    copies = {run.adapter and one.fingerprints.get(run.adapter.id) for one in reports if one}
+    return len(copies) == 1 and all(one and run.id in one.passed for one in reports)
+
+
+def _stalled(run: CheckRun, stored: Served, reports: Sequence[ServedReport]) -> Failure | None:
+    if not (run.adapter and reports):
+        return stored.stalled.get(run.id)
+    return next(filter(None, (one.problems.get(run.adapter.id) for one in reports)), None)
+
+
 def _next(name: str, runs: dict[str, CheckRun], listed: set[str], cluster: ClusterState) -> Served:
     """A run fails if one pod says so, and passes once all ready pods do."""
     stored, workload = cluster.served(name), cluster.running(name)
-    pods = cluster.pods_of(workload) if workload else []
+    pods = [one for one in cluster.pods_of(workload) if not one.id.terminating] if workload else []
+    stale = _overwritten(stored, [cluster.served_reports.get(pod.id.uid) for pod in pods])
     reports = [cluster.served_reports.get(pod.id.uid) for pod in pods if pod.ready]
-    failures = {id_: one for report in reports if report for id_, one in report.failed.items()}
+    given = list(filter(None, reports))
+    failures = {id_: one for report in given for id_, one in report.failed.items()}
     failures |= failed_runs(name, cluster)
     passed = {
         id_
-        for id_ in runs
-        if id_ in stored.passed
-        or (reports and id_ not in failures and all(one and id_ in one.passed for one in reports))
+        for id_, run in runs.items()
+        if (id_ in stored.passed or (id_ not in failures and _has_passed(run, reports)))
+        and not (run.adapter and run.adapter.id in stale)
     }
-    adapters = {one.name: one for one in stored.adapters if one.name in listed}
+    adapters = {one.name: one for one in stored.adapters if one.name in listed and one.id not in stale}
     adapters |= {one.adapter.name: one.adapter for id_, one in runs.items() if one.adapter and id_ in passed}
     failed = {id_: failures[id_] for id_ in runs if id_ in failures and id_ not in passed}
+    open_runs = tuple(one for id_, one in runs.items() if id_ not in passed and id_ not in failed)
+    hashes = (given[0].fingerprints if given else {}) | stored.fingerprints
     return Served(
         adapters=tuple(one for _, one in sorted(adapters.items())),
-        runs=tuple(one for id_, one in runs.items() if id_ not in passed and id_ not in failed),
+        runs=open_runs,
         passed=tuple(sorted(passed)),
         failed=failed,
         workload_uid=workload.id.uid if workload and failed else "",
+        stalled={run.id: found for run in open_runs if (found := _stalled(run, stored, given))},
+        fingerprints={one.id: hashes[one.id] for _, one in sorted(adapters.items()) if one.id in hashes},
     )
 
 

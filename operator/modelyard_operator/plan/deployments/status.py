@@ -41,9 +41,14 @@ def _adapter_statuses(
 ) -> list[AdapterStatus]:
     serving = cluster.running(rollout.serving)
     models = {one.name: one.model for one in cluster.served(rollout.serving).adapters}
+    before = rollout.deployment.status.adapters if rollout.deployment.status else None
+    # The imports that a previous workload mounts are known only from the stored status.
+    mounted = (before if rollout.previous else rollout.deployment.spec.adapters) or ()
+    names = serving.adapters if serving else ()
+    models |= {one.name: one.model_ref for one in mounted if one.model_ref and one.name in names}
     statuses = []
     for one in rollout.deployment.spec.adapters or ():
-        model = one.model_ref if serving and one.name in serving.adapters else models.get(one.name)
+        model = models.get(one.name)
         problem = rollout.unsettled.get(one.name)
         # Otherwise it waits for its pods, of which the Ready condition tells.
         reason = problem.reason if problem else Reason.SERVING if model == one.model_ref else condition.reason

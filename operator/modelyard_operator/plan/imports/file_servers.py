@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import timedelta
 
 from yarl import URL
 
 from modelyard.resources.reasons import Reason
+from modelyard_common.labels import CONTENT
 from modelyard_common.nodes import HOSTNAME
 from modelyard_common.served import AdapterVersion
 from modelyard_operator.manifests import jobs
@@ -18,7 +20,9 @@ from modelyard_operator.plan.imports.placement import anywhere
 from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
-MOST_AT_ONCE = 8
+# Each workload has this many Jobs at a time. One that has not started in time does not count.
+MOST_AT_ONCE, START_TIME = 8, timedelta(seconds=30)
+CPU_LIMIT = "500m"
 STARTING = ReadyCondition(Reason.CHECKING, "A Job is starting, from which the pods copy its files.")
 
 # By a version's id: the URL of its files, or why there is none yet.
@@ -29,9 +33,7 @@ def _lacking(workload: Workload, cluster: ClusterState) -> list[AdapterVersion]:
     served = cluster.served(workload.id.name)
     reports = (cluster.served_reports.get(pod.id.uid) for pod in cluster.pods_of(workload))
     copied = [set(one.copied) for one in reports if one]
-    lacking = [one for id_, one in served.versions.items() if any(id_ not in own for own in copied)]
-    # A Job that is serving keeps its place.
-    return sorted(lacking, key=lambda one: one.id not in served.urls)[:MOST_AT_ONCE]
+    return [one for id_, one in served.versions.items() if any(id_ not in own for own in copied)]
 
 
 def _files(version: AdapterVersion, imports: Imports, cluster: ClusterState) -> Imported | None:
@@ -64,7 +66,9 @@ def _serve(
     if (files := _files(version, imports, cluster)) is None:
         message = f"ModelImport {version.model} no longer has the files that this name was served from."
         return ReadyCondition(Reason.IMPORT_MISSING, message), Plan()
-    manifest = jobs.files_job(files, version, _placement(files, cluster, settings), settings)
+    placement = _placement(files, cluster, settings)
+    placement = replace(placement, cpu_limit=placement.cpu_limit and CPU_LIMIT)
+    manifest = jobs.files_job(files, version, placement, settings)
     result, part = run_job(files.model, manifest, STARTING, cluster, settings)
     job = cluster.jobs.get(manifest.name)
     for host, port in (pod.files_at for pod in (cluster.pods_of(job) if job else ()) if pod.files_at):
@@ -74,8 +78,16 @@ def _serve(
 
 
 def serve_files(imports: Imports, cluster: ClusterState, settings: Settings) -> StepResult[FileServers]:
-    lacking = {one.id: one for workload in cluster.workloads.values() for one in _lacking(workload, cluster)}
-    results = {id_: _serve(one, imports, cluster, settings) for id_, one in lacking.items()}
-    return {id_: result for id_, (result, _) in results.items()}, Plan.of(
-        part for _, part in results.values()
-    )
+    due = {job.id.labels.get(CONTENT): job.created_at + START_TIME for job in cluster.jobs.values()}
+    sources, parts = dict[str, str | ReadyCondition](), []
+    for workload in cluster.workloads.values():
+        places = MOST_AT_ONCE
+        for version in sorted(_lacking(workload, cluster), key=lambda one: one.id not in due):
+            if version.id in sources or (places <= 0 and version.id not in due):
+                continue
+            sources[version.id], part = _serve(version, imports, cluster, settings)
+            is_serving, deadline = isinstance(sources[version.id], str), due.get(version.id)
+            is_starting = not is_serving and deadline is not None and cluster.now < deadline
+            places -= is_serving or is_starting or bool(part.objects)
+            parts += [part, Plan(deadlines=[deadline] if deadline and is_starting else [])]
+    return sources, Plan.of(parts)
