@@ -9,7 +9,7 @@ from functools import cached_property
 from yarl import URL
 
 from modelyard.resources.schema import Json
-from modelyard_common.labels import WORKLOAD
+from modelyard_common.labels import COPYING_SUFFIX, WORKLOAD
 from modelyard_common.objects import find_condition, named_ports
 from modelyard_common.pod_client import pod_url
 from modelyard_gateway.meters import Meter
@@ -22,7 +22,8 @@ def origin_of(pod: Json) -> URL | None:
     """The pod's base URL. None unless it is a running pod of one of Modelyard's workloads."""
     metadata, spec, status = pod["metadata"], pod["spec"], pod.get("status", {})
     owners = [one["name"] for one in metadata.get("ownerReferences", []) if one["kind"] == "ReplicaSet"]
-    is_ours = any(owner.rpartition("-")[0] == metadata["labels"].get(WORKLOAD) for owner in owners)
+    deployments = {owner.rpartition("-")[0].removesuffix(COPYING_SUFFIX) for owner in owners}
+    is_ours = metadata["labels"].get(WORKLOAD) in deployments
     port = named_ports(*spec["containers"]).get("http")
     # A hostNetwork pod is ignored, since labelling one would route requests to the node itself.
     if (

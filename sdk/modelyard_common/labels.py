@@ -21,6 +21,9 @@ WORKER_OF = "modelyard.dev/worker-of"
 CONTENT = "modelyard.dev/content"
 # On a pod: the PVC that it mounts.
 CLAIM = "modelyard.dev/claim"
+# A workload's pods that copy their files have a Deployment of their own. Its name has this suffix, and it and
+# its pods have this label.
+COPYING_SUFFIX, COPYING = "-copy", "modelyard.dev/copying"
 # On a ControllerRevision: the ModelDeployment or ModelRoute that it belongs to.
 DEPLOYMENT_UID = "modelyard.dev/deployment-uid"
 
@@ -37,7 +40,8 @@ IMPORTS = "modelyard.dev/imports"
 HANDOVER = "modelyard.dev/handover"
 # On a workload whose quota has capacity again. The edit makes its ReplicaSet retry at once.
 RETRY = "modelyard.dev/retry"
-RELOCATION = "modelyard.dev/move"
+# On a pod: the comma-separated PVCs whose files it copies to its node, in place of mounting them.
+COPIES = "modelyard.dev/copies"
 # On a Job: a hash of its placement. On an EndpointSlice: a hash of its endpoints.
 PLACEMENT = "modelyard.dev/site"
 
@@ -45,7 +49,7 @@ PLACEMENT = "modelyard.dev/site"
 FINALIZER = "modelyard.dev/in-use"
 # The name of the port at which an importer serves its progress.
 PROGRESS_PORT = "progress"
-# The name of the port at which a Job serves an adapter's files.
+# The name of the port at which a Job serves a volume's files.
 FILES_PORT_NAME = "files"
 # The name of the port at which a server reports on its callers, adapters and checks. No Service exposes it.
 METRICS_PORT_NAME = "metrics"

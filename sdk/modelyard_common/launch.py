@@ -36,6 +36,7 @@ SETTINGS_VARIABLE = "MODELYARD_SETTINGS"
 IMPORTER_MODULE = "modelyard_serving.importer"
 SECRET_WAITER_MODULE = "modelyard_serving.importer.waiting"
 FILE_SERVER_MODULE = "modelyard_serving.importer.file_server"
+COPIER_MODULE = "modelyard_serving.importer.copier"
 SERVER_MODULE = "modelyard_serving"
 # The worker pods of a replica that spans nodes run this module. The variable has the leader's address.
 WORKER_MODULE, LEADER_VARIABLE = "modelyard_serving.engines.vllm.worker", "MODELYARD_LEADER"
@@ -110,11 +111,20 @@ class SecretWait(Schema):
 
 
 class FileServerSpec(Schema):
-    """Serves an adapter's folder below the path /TOKEN/."""
+    """Serves a folder below the path /TOKEN/."""
 
     folder: str
     token: str
     port: int
+
+
+class CopierSpec(Schema):
+    """Makes `folder` from the URL that the pod's Served has under `id`."""
+
+    id: str
+    folder: str
+    served_file: str
+    progress_port: int
 
 
 class Progress(Schema):

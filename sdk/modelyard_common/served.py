@@ -52,7 +52,7 @@ class Served(Schema):
     stalled: dict[str, Failure] = Field(default_factory=dict)
     # By a served version's id: the hash of the files that passed. A folder on a user's volume may change.
     fingerprints: dict[str, str] = Field(default_factory=dict)
-    # By a version's id: where to copy its files from, while a pod lacks them.
+    # By the id of a version, or of a model's PVC: where to copy its files from, while a pod lacks them.
     urls: dict[str, str] = Field(default_factory=dict)
 
     @property

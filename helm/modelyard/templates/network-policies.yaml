@@ -44,8 +44,10 @@ spec:
       ports: [{port: 8000}]
     - {from: {{ toJson $monitors }}, ports: [{port: 9090}]}
     - {from: [{{ toJson $operator }}], ports: [{port: 8001}]}
-    # A model's pods copy an adapter's files from a Job.
-    - from: [{podSelector: {matchExpressions: [{key: modelyard.dev/workload, operator: Exists}]}}]
+    # A model's pods copy a volume's files from a Job.
+    - from:
+        - podSelector: {matchExpressions: [{key: modelyard.dev/workload, operator: Exists}]}
+        - podSelector: {matchExpressions: [{key: modelyard.dev/worker-of, operator: Exists}]}
       ports: [{port: 8002}]
 ---
 # The ranks of a replica that spans nodes talk on ports that vLLM picks. Beside the policy above, the operator's

@@ -7,6 +7,7 @@ from typing import Any
 
 from modelyard import ModelDeployment
 from modelyard_common.gpu_pools import with_pool_settings
+from modelyard_common.labels import COPYING_SUFFIX
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.groups import routed_deployments
 from modelyard_operator.cache.store import CLUSTER_SCOPE, ObjectStore
@@ -32,6 +33,15 @@ def _has_wake_port(deployment: ModelDeployment, workloads: Iterable[Workload]) -
     spec = deployment.spec
     was_closed = any(one.requires_caller and deployment.metadata.uid in one.id.owners for one in workloads)
     return bool(spec.can_sleep or spec.require_caller or was_closed)
+
+
+def _joined(deployments: dict[str, Workload]) -> dict[str, Workload]:
+    """One Workload for the two Deployments that may run its pods."""
+    workloads = dict(deployments)
+    for name in deployments:
+        if (copying := workloads.pop(name + COPYING_SUFFIX, None)) and not copying.id.terminating:
+            workloads[name] = workloads[name].joined(copying)
+    return workloads
 
 
 def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settings) -> ClusterState:
@@ -74,7 +84,7 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         jobs=views[Kind.JOB],
         claims=views[Kind.CLAIM],
         source_claims={name: view for name in named if (view := store.get(Kind.CLAIM, namespace, name))},
-        workloads=views[Kind.WORKLOAD],
+        workloads=_joined(views[Kind.WORKLOAD]),
         services=views[Kind.SERVICE],
         pods=list(views[Kind.POD].values()),
         warnings=list(views[Kind.WARNING].values()),

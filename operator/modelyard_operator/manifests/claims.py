@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from modelyard import ModelDeployment, ModelImport
 from modelyard.resources.model_import import Storage
-from modelyard_common.labels import CONTENT, FILLED, RELOCATION
+from modelyard_common.labels import CONTENT, FILLED
 from modelyard_operator.manifests.envelope import Manifest, model_labels
-from modelyard_operator.observed.children import Relocation
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import CompileCache
 
@@ -20,9 +19,7 @@ class ClaimSpec:
     content: str
 
 
-def claim(
-    wanted: ClaimSpec, name: str, size: str, relocation: Relocation | None, filled_uid: str | None = None
-) -> Manifest:
+def claim(wanted: ClaimSpec, name: str, size: str, filled_uid: str | None = None) -> Manifest:
     storage = wanted.model.spec.storage or Storage()
     spec = {
         "accessModes": storage.access_modes,
@@ -30,9 +27,8 @@ def claim(
         **({"storageClassName": storage.storage_class_name} if storage.storage_class_name else {}),
     }
     labels = {**model_labels(wanted.model.metadata.name), CONTENT: wanted.content}
-    annotations = {FILLED: filled_uid, RELOCATION: relocation.model_dump_json() if relocation else None}
-    present = {key: value for key, value in annotations.items() if value}
-    return Manifest(Kind.CLAIM, name, [wanted.model, *wanted.users], labels, spec, present)
+    annotations = {FILLED: filled_uid} if filled_uid else {}
+    return Manifest(Kind.CLAIM, name, [wanted.model, *wanted.users], labels, spec, annotations)
 
 
 def cache_claim(name: str, model: str, owners: Sequence[ModelDeployment], cache: CompileCache) -> Manifest:

@@ -5,14 +5,19 @@ from dataclasses import replace
 from modelyard import ModelImport
 from modelyard.quantities import format_size, parse_size
 from modelyard.resources.model_import import ModelFacts
+from modelyard.resources.schema import Json
 from modelyard.resources.settings import Needs
 from modelyard_common.labels import PROGRESS_PORT
-from modelyard_common.launch import IMPORTER_MODULE, ImporterSpec
+from modelyard_common.launch import COPIER_MODULE, IMPORTER_MODULE, CopierSpec, ImporterSpec
 from modelyard_operator.manifests import pods
+from modelyard_operator.manifests.names import digest
+from modelyard_operator.manifests.pod_settings import SERVED_FILE
 from modelyard_operator.manifests.pods import Container, Mount
+from modelyard_operator.observed.pods import COPIER_PREFIX
 from modelyard_operator.settings import Settings
 
 PORT = 8001
+PORTS = {"ports": [{"name": PROGRESS_PORT, "containerPort": PORT, "protocol": "TCP"}]}
 
 
 def secret_of(model: ModelImport, beside: str = pods.MOUNT) -> Mount | None:
@@ -20,6 +25,12 @@ def secret_of(model: ModelImport, beside: str = pods.MOUNT) -> Mount | None:
     if reference is None:
         return None
     return pods.secret_mount(reference.name, {key: key for key in reference.entries}, f"{beside}-secret")
+
+
+def _resources(settings: Settings) -> Json:
+    return pods.resources(
+        Needs(gpus=0, memory=format_size(parse_size(settings.importer_memory)), cpu="100m"), settings
+    )
 
 
 def _importer(
@@ -33,11 +44,10 @@ def _importer(
         "NO_PROXY": settings.no_proxy,
     }
     shared = {"app": model.spec.app, "secret_folder": secret and secret.path, "ca_bundle": settings.ca_bundle}
-    needs = Needs(gpus=0, memory=format_size(parse_size(settings.importer_memory)), cpu="100m")
     return Container(
         IMPORTER_MODULE,
         importer_spec.model_copy(update=shared),
-        pods.resources(needs, settings),
+        _resources(settings),
         model.spec.image,
         [mount for mount in (files, secret) if mount],
         {name: value for name, value in network.items() if value},
@@ -67,5 +77,12 @@ def downloader(model: ModelImport, facts: ModelFacts, destination: Mount, settin
         destination=destination.path,
         progress_port=PORT,
     )
-    ports = [{"name": PROGRESS_PORT, "containerPort": PORT, "protocol": "TCP"}]
-    return replace(_importer(model, importer_spec, destination, settings), more={"ports": ports})
+    return replace(_importer(model, importer_spec, destination, settings), more=PORTS)
+
+
+def copier(claim: str, folder: str, destination: Mount, served: Mount, settings: Settings) -> Container:
+    spec = CopierSpec(id=digest(claim), folder=folder, served_file=SERVED_FILE, progress_port=PORT)
+    name = COPIER_PREFIX + destination.name
+    return Container(
+        COPIER_MODULE, spec, _resources(settings), mounts=[destination, served], name=name, more=PORTS
+    )

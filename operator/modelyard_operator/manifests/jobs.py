@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from modelyard import ModelImport
-from modelyard.quantities import parse_size
 from modelyard.resources.model_import import ModelFacts
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Needs
@@ -30,7 +29,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 
 WAITER_NEEDS = Needs(gpus=0, memory="128Mi", cpu="10m")
-FILE_SERVER_NEEDS, FILES_PORT = Needs(gpus=0, memory="256Mi", cpu="10m"), 8002
+FILE_SERVER_NEEDS, FILES_PORT = Needs(gpus=0, memory="128Mi", cpu="10m"), 8002
 
 
 @dataclass(frozen=True)
@@ -41,17 +40,11 @@ class JobPlacement:
     rules: Json = field(default_factory=dict)
     # A PVC that only one node can mount. The pod mounts it too, so that it runs on that node.
     joins: str | None = None
-    # Extra resource requests, so that the pod lands on a node where the model's pod also fits.
-    reserves: Needs | None = None
     # A ResourceQuota may refuse every pod that has no CPU limit.
     cpu_limit: str | None = None
 
 
-def _placed(container: Container, placement: JobPlacement, settings: Settings) -> Container:
-    if placement.reserves:
-        memory = max(placement.reserves.memory, container.resources["limits"]["memory"], key=parse_size)
-        needs = placement.reserves.model_copy(update={"memory": memory})
-        container = replace(container, resources=pods.resources(needs, settings))
+def _placed(container: Container, placement: JobPlacement) -> Container:
     joined = pods.claim_mount(placement.joins, "/mnt/base") if placement.joins else None
     if joined and joined.source not in [mount.source for mount in container.mounts]:
         container = replace(container, mounts=[*container.mounts, joined])
@@ -81,7 +74,7 @@ def _job(
     before = [one.with_cpu_limit(placement.cpu_limit) for one in before]
     pod = {
         **account,
-        **pods.pod_spec(_placed(container, placement, settings), settings, before),
+        **pods.pod_spec(_placed(container, placement), settings, before),
         **placement.rules,
         "restartPolicy": "Never",
     }

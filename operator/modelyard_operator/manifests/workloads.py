@@ -9,7 +9,18 @@ from modelyard.quantities import format_size
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config, Needs
-from modelyard_common.labels import CONFIG, HANDOVER, IMPORTS, METRICS_PORT_NAME, NODES, RETRY, WORKLOAD
+from modelyard_common.labels import (
+    CONFIG,
+    COPIES,
+    COPYING,
+    COPYING_SUFFIX,
+    HANDOVER,
+    IMPORTS,
+    METRICS_PORT_NAME,
+    NODES,
+    RETRY,
+    WORKLOAD,
+)
 from modelyard_common.launch import METRICS_PORT_VARIABLE, SERVER_MODULE, ServingSpec
 from modelyard_common.served import SERVED_VARIABLE
 from modelyard_operator.manifests import pods
@@ -51,6 +62,8 @@ class ServingPod:
     nodes: int
     # The PVC for the pod's compile cache.
     cache_claim: str | None = None
+    # The same pod with a copy of its files, for the nodes that cannot mount its volumes.
+    copying: Json | None = None
 
 
 def _probe(path: str, period: int, failures: int) -> Json:
@@ -65,14 +78,12 @@ def _server(
         KEY_FILE: spec.hosted.api_key_secret_ref if spec.hosted else None,
         CALLER_KEYS_FILE: spec.caller_keys_secret,
     }
-    mounts = files.mounts() + [
+    mounts = [
         pods.secret_mount(secret.name, {secret.key: file.name} if secret.key else {}, str(file.parent))
         for file, secret in keys.items()
         if secret
     ]
     is_vllm, resources = spec.config.engine == "vllm", pods.resources(needs, settings)
-    if files.bytes_on_node:
-        resources["requests"]["ephemeral-storage"] = format_size(1.1 * files.bytes_on_node)
     variables = {one.name: one.value for one in sorted(own.env or (), key=lambda one: one.name)}
     return Container(
         SERVER_MODULE,
@@ -94,37 +105,61 @@ def _server(
     )
 
 
-def _serving_pod(
-    server: Container, spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
-) -> ServingPod:
+def _template(
+    name: str,
+    server: Container,
+    spec: ServingSpec,
+    needs: Needs,
+    files: PodFiles,
+    own: PodSettings,
+    settings: Settings,
+) -> Json:
     pull_secrets = sorted(one.name for one in own.image_pull_secrets or ())
     classes = {"priorityClassName": own.priority_class_name, "runtimeClassName": own.runtime_class_name}
-    fetchers = [one.with_cpu_limit(needs.cpu_limit) for one in files.fetchers(settings)]
+    before = [*files.fetchers(settings), *files.copiers(served_mount(name), settings)]
+    disk = {"ephemeral-storage": format_size(1.1 * files.bytes_on_node)} if files.bytes_on_node else {}
+    main = replace(
+        server,
+        resources=server.resources | {"requests": server.resources["requests"] | disk},
+        mounts=[*files.mounts(), *server.mounts, served_mount(name)],
+    )
     pod = {
+        **pods.pod_spec(
+            main, settings, [one.with_cpu_limit(needs.cpu_limit) for one in before], pull_secrets
+        ),
         **placement(
-            own,
-            settings,
-            on_gpu_node=needs.gpus > 0,
-            needs=needs,
-            one_node_claim=files.one_node_claim,
+            own, settings, on_gpu_node=needs.gpus > 0, needs=needs, one_node_claim=files.one_node_claim
         ),
         **resource_claims(spec.model, needs),
-        **{field: name for field, name in classes.items() if name},
+        **{field: value for field, value in classes.items() if value},
         "terminationGracePeriodSeconds": GRACE_SECONDS,
     }
     labels = (own.labels or {}) | model_labels(spec.model) | claim_labels(files.one_node_claim)
-    labels |= {NODES: str(spec.nodes)} if spec.nodes else {}
-    annotations = {"annotations": own.annotations} if own.annotations else {}
+    labels |= {WORKLOAD: name} | ({NODES: str(spec.nodes)} if spec.nodes else {})
+    annotations = (own.annotations or {}) | ({COPIES: ",".join(files.copied)} if files.copied else {})
+    return {
+        "metadata": {"labels": labels, **({"annotations": annotations} if annotations else {})},
+        "spec": spread(pod, name),
+    }
 
-    def named(name: str) -> Json:
-        main = replace(server, mounts=[*server.mounts, served_mount(name)])
-        return spread(pods.pod_spec(main, settings, fetchers, pull_secrets) | pod, name)
+
+def _serving_pod(
+    server: Container, spec: ServingSpec, needs: Needs, files: PodFiles, own: PodSettings, settings: Settings
+) -> ServingPod:
+    def template(name: str, files: PodFiles) -> Json:
+        return _template(name, server, spec, needs, files, own, settings)
 
     # The pod's spec contains the workload's name, so it is hashed with an empty name.
-    name = derived_name(spec.model, digest(labels, annotations, named("")))
-    template = {"metadata": {"labels": labels | {WORKLOAD: name}, **annotations}, "spec": named(name)}
+    name, copies = (
+        derived_name(spec.model, digest(template("", files))),
+        PodFiles(files.imported, copies=True),
+    )
     imports = list(dict.fromkeys(one.model.metadata.name for one in files.imported))
-    return ServingPod(name, template, spec.config, spec.model, imports, spec.nodes or 1)
+    pod = ServingPod(name, template(name, files), spec.config, spec.model, imports, spec.nodes or 1)
+    if files.one_node_claim and not copies.one_node_claim:
+        (copying := template(name, copies))["metadata"]["labels"][COPYING] = "true"
+        return replace(pod, copying=copying)
+    return pod
 
 
 def serving_pod(
@@ -169,3 +204,12 @@ def workload(
     return Manifest(
         Kind.WORKLOAD, pod.workload, owners, model_labels(pod.model) | selector, spec, annotations
     )
+
+
+def copying_workload(mounting: Manifest, template: Json, replicas: int) -> Manifest:
+    """The second Deployment of a workload, since all pods of one have the same volumes."""
+    selector = {WORKLOAD: mounting.name, COPYING: "true"}
+    spec = mounting.spec | {"replicas": replicas, "selector": {"matchLabels": selector}, "template": template}
+    annotations = {name: one for name, one in mounting.annotations.items() if name in (IMPORTS, RETRY)}
+    labels = {**mounting.labels, **selector}
+    return Manifest(Kind.WORKLOAD, mounting.name + COPYING_SUFFIX, mounting.owners, labels, spec, annotations)

@@ -1,7 +1,7 @@
 """Typed views of the objects that resources own."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
 
@@ -25,6 +25,11 @@ SETTINGS_VOLUME, SERVED_ENTRY = "modelyard-settings", "served.json"
 
 def wants_key(pod_spec: Json) -> bool:
     return any(volume["name"] == CALLERS_VOLUME for volume in pod_spec.get("volumes", []))
+
+
+def copied_claims(pod: Json) -> frozenset[str]:
+    """The PVCs whose files a pod, or a pod template, copies."""
+    return frozenset(filter(None, annotation(pod, labels.COPIES).split(",")))
 
 
 class _Served(Schema):
@@ -65,16 +70,6 @@ class Job:
         )
 
 
-class Relocation(Schema):
-    """The annotation on a PVC that replaces one which was bound where its model cannot run."""
-
-    number: int
-    # The uid of the ModelDeployment that could not run.
-    deployment: str
-    # A hash of that deployment's uid and generation. The files move at most once per occasion.
-    occasion: str
-
-
 @dataclass(frozen=True)
 class Claim:
     id: Identity
@@ -83,7 +78,7 @@ class Claim:
     one_node: bool
     size: str
     storage_class: str | None
-    relocation: Relocation | None
+    created: str
     volume: str | None
 
     @classmethod
@@ -96,7 +91,7 @@ class Claim:
             one_node=not {"ReadWriteMany", "ReadOnlyMany"} & set(spec.get("accessModes", [])),
             size=spec["resources"]["requests"]["storage"],
             storage_class=spec.get("storageClassName"),
-            relocation=parsed(Relocation, annotation(raw, labels.RELOCATION)),
+            created=raw["metadata"]["creationTimestamp"],
             volume=spec.get("volumeName"),
         )
 
@@ -131,6 +126,7 @@ class Workload:
     requires_caller: bool
     # The adapters that its pods mount, and so cannot change.
     adapters: tuple[str, ...]
+    # The PVCs that its pods mount or copy.
     claims: frozenset[str]
     # The name of the ConfigMap with its rate limits and trust.
     settings: str | None
@@ -142,6 +138,8 @@ class Workload:
     # The number of pods per replica. With more than one, `template` is the pod template as JSON text.
     nodes: int
     template: str | None
+    # The Deployment of those pods that copy their files. The counts above include it.
+    copying: "Workload | None" = None
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -166,7 +164,8 @@ class Workload:
                 volume["persistentVolumeClaim"]["claimName"]
                 for volume in volumes
                 if "persistentVolumeClaim" in volume
-            ),
+            )
+            | copied_claims(template),
             settings=next(
                 (one.get("configMap", {}).get("name") for one in volumes if one["name"] == SETTINGS_VOLUME),
                 None,
@@ -182,6 +181,18 @@ class Workload:
             ),
             nodes=nodes,
             template=json.dumps(template) if nodes > 1 else None,
+        )
+
+    def joined(self, copying: "Workload") -> Self:
+        return replace(
+            self,
+            wanted=self.wanted + copying.wanted,
+            pods=self.pods + copying.pods,
+            ready=self.ready + copying.ready,
+            # Kubernetes takes a Deployment with no replicas to be available.
+            has_served=copying.has_served or (self.has_served and self.wanted > 0),
+            refusal=self.refusal or copying.refusal,
+            copying=copying,
         )
 
     @property

@@ -12,7 +12,7 @@ from modelyard.resources.schema import Json
 from modelyard_common import labels
 from modelyard_common.launch import Report
 from modelyard_common.objects import find_condition, named_ports
-from modelyard_operator.observed.children import wants_key
+from modelyard_operator.observed.children import copied_claims, wants_key
 from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.resources import CLAIMED_GPUS, pod_requests
@@ -22,6 +22,7 @@ START_FAILURES = {"CreateContainerConfigError", "CreateContainerError", "RunCont
 TELLING_EVENTS = {"FailedCreate", "ProvisioningFailed", "FailedAttachVolume", "FailedMount"}
 # The name of a pod's resource claim is this prefix followed by its number of GPUs.
 GPU_CLAIM_PREFIX = "gpus-"
+COPIER_PREFIX = f"{labels.MANAGER}-copy-"
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,13 @@ class Pod:
     address: str | None
     limits: dict[str, str]
     requests: Counter[str]
+    disk: str
     # The GPUs that the pod gets through Dynamic Resource Allocation.
     claimed_gpus: int
     imports: bool
+    # The PVCs whose files it copies to its node, and whether it is still to finish that.
+    copies: frozenset[str]
+    is_copying: bool
     running: bool
     # Whether a server has passed its startup probe since it last started.
     answers_probes: bool
@@ -136,8 +141,14 @@ class Pod:
             claimed_gpus=_claimed_gpus(raw["spec"]),
             limits=container.get("resources", {}).get("limits", {}),
             requests=pod_requests(raw["spec"]) + Counter({CLAIMED_GPUS: _claimed_gpus(raw["spec"])}),
+            disk=raw["spec"]["containers"][0]
+            .get("resources", {})
+            .get("requests", {})
+            .get("ephemeral-storage", "0"),
             imports=labels.PROGRESS_PORT in ports
             or not {labels.WORKLOAD, labels.WORKER_OF} & raw["metadata"].get("labels", {}).keys(),
+            copies=copied_claims(raw),
+            is_copying=container.get("name", "").startswith(COPIER_PREFIX),
             running=running,
             answers_probes=running and "startupProbe" in container and own.get("started", False),
             ready=find_condition(raw, "Ready") is not None,

@@ -9,7 +9,6 @@ from modelyard_operator.plan.garbage import collect_garbage, tear_down
 from modelyard_operator.plan.imports.download import download_all
 from modelyard_operator.plan.imports.file_servers import serve_files
 from modelyard_operator.plan.imports.inspection import inspect_all
-from modelyard_operator.plan.imports.relocation import relocate_volumes
 from modelyard_operator.plan.imports.repair import repair_all
 from modelyard_operator.plan.imports.status import report_imports
 from modelyard_operator.plan.requests import resource_requests
@@ -30,7 +29,6 @@ def plan(cluster: ClusterState, settings: Settings) -> Plan:
     imports, downloads = download_all(inspected, requests, cluster, settings)
     file_servers, serving_jobs = serve_files(imports, cluster, settings)
     rollouts, deployments = plan_deployments(imports, requests, file_servers, cluster, settings)
-    relocations = relocate_volumes(rollouts, cluster)
     damaged, repairs = repair_all(imports, cluster, settings)
     statuses = report_imports(inspected, {**imports, **damaged}, rollouts, cluster)
     wanted = Plan.of(
@@ -39,7 +37,6 @@ def plan(cluster: ClusterState, settings: Settings) -> Plan:
             downloads,
             serving_jobs,
             deployments,
-            relocations,
             repairs,
             statuses,
             plan_routes(cluster),

@@ -38,6 +38,10 @@ def _about_exit(pod: Pod, exit_: Exit) -> ReadyCondition | None:
         )
     if not (failure := exit_.report.failure):
         return _quoting(Reason.CRASHED, f"Its exit code was {exit_.code}.")
+    if failure.reason is Reason.DISK_FULL and pod.is_copying:
+        return ReadyCondition(
+            failure.reason, f"Node {pod.node}: {failure.message} Use nodes with larger disks."
+        )
     # A server reads its Secrets first, so if it answers probes, the Secret is no longer missing.
     return None if failure.reason is Reason.SECRET_MISSING and pod.answers_probes else condition_of(failure)
 
@@ -57,7 +61,7 @@ def diagnose_pod(
         return scheduling.explain(pod, needs, cluster, settings)
     if pod.eviction and "ephemeral" in pod.eviction:
         return ReadyCondition(
-            Reason.DISK_FULL, f"{pod.eviction.strip()} Use nodes with larger disks, or a PVC."
+            Reason.DISK_FULL, f"Node {pod.node}: {pod.eviction.strip()} Use nodes with larger disks."
         )
     if pod.pull_failure is not None:
         return _quoting(Reason.IMAGE_NOT_PULLED, pod.pull_failure)

@@ -10,6 +10,13 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
     needed = {(one.kind, one.name) for one in wanted.kept} | {(one.kind, one.name) for one in wanted.objects}
     # These go by what exists, not by what is planned, so a child is deleted only after its last user.
     needed |= {(Kind.WORKLOAD, one.id.labels.get(WORKLOAD, "")) for one in cluster.services.values()}
+    copying = {name: one.copying for name, one in cluster.workloads.items() if one.copying}
+    applied = {one.name for one in wanted.objects if one.kind is Kind.WORKLOAD}
+    needed |= {
+        (Kind.WORKLOAD, one.id.name)
+        for name, one in copying.items()
+        if (Kind.WORKLOAD, name) in needed and name not in applied
+    }
     needed |= {(Kind.CLAIM, claim) for workload in cluster.workloads.values() for claim in workload.claims}
     needed |= {
         (Kind.CLAIM_TEMPLATE, name) for one in cluster.workloads.values() for name in one.claim_templates
@@ -27,6 +34,7 @@ def collect_garbage(wanted: Plan, cluster: ClusterState) -> Plan:
             cluster.jobs,
             cluster.claims,
             cluster.workloads,
+            copying,
             cluster.slices,
             cluster.budgets,
             cluster.pod_settings,
@@ -53,6 +61,7 @@ def tear_down(cluster: ClusterState) -> Plan:
     If a pod is still there, it checks again only after half of that pod's grace period.
     """
     running = [one.id for group in (cluster.workloads, cluster.jobs) for one in group.values()]
+    running += [one.copying.id for one in cluster.workloads.values() if one.copying]
     held = ((one, one.metadata.finalizers or []) for one in cluster.imports.values())
     return Plan(
         deletions=[one for one in running if not one.terminating],

@@ -19,7 +19,7 @@ VOLUME_CONFLICTS = (
     "PersistentVolume's node affinity",
     "no available volume zone",
 )
-NO_DEVICE = "cannot allocate all claims"
+NO_DEVICE, DISK = "cannot allocate all claims", "ephemeral-storage"
 
 
 def scheduler_says(pod: Pod) -> str:
@@ -40,7 +40,11 @@ def lacks_capacity(pod: Pod) -> bool:
 
 
 def held_by_volume(pod: Pod) -> bool:
-    return any(words in scheduler_says(pod) for words in VOLUME_CONFLICTS)
+    """Whether some node would take the pod, but for its volume."""
+    said = scheduler_says(pod)
+    return any(words in said for words in VOLUME_CONFLICTS) or (
+        CLAIM in pod.id.labels and "match pod affinity" in said
+    )
 
 
 def _about_devices(said: str, needs: Needs) -> ReadyCondition | None:
@@ -104,6 +108,21 @@ def _about_memory(
     return ReadyCondition.with_fix(Reason.NOT_ENOUGH_MEMORY, cause)
 
 
+def _about_disks(pod: Pod, needs: Needs, cluster: ClusterState, settings: Settings) -> ReadyCondition | None:
+    if DISK not in lacking_resources(pod) or pod.placement is None:
+        return None
+    nodes = [one for one in cluster.nodes if one.admits(pod.placement, needs, settings.gpu_resource)]
+    sizes = (
+        f"{one.name} has {readable_size(one.disk or 0)}"
+        for one in sorted(nodes, key=lambda one: one.disk or 0)[:3]
+    )
+    cause = f"The pod needs {readable_size(parse_size(pod.disk))} of a node's disk for the model's files."
+    return ReadyCondition(
+        Reason.UNSCHEDULABLE,
+        f"{cause} In all, {', '.join(sizes)}. Use nodes with larger disks. The scheduler says: {scheduler_says(pod)}",
+    )
+
+
 def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list[str]:
     """The cordoned nodes that would otherwise suit the pod."""
     if pod.placement is None or "were unschedulable" not in scheduler_says(pod):
@@ -143,12 +162,14 @@ def explain(pod: Pod, needs: Needs | None, cluster: ClusterState, settings: Sett
     if cordoned := _cordoned_nodes(pod, cluster, settings):
         return _about_cordon(cordoned, said)
     reason = Reason.UNSCHEDULABLE
-    if held_by_volume(pod) or (CLAIM in pod.id.labels and "match pod affinity" in said):
+    if held_by_volume(pod):
         reason = Reason.VOLUME_ELSEWHERE
     elif any(words in said.lower() for words in ("persistentvolume", "persistent volume", "free storage")):
         reason = Reason.CLAIM_NOT_BOUND
-    elif (needs and needs.gpus and (found := _about_gpus(said, needs, cluster, settings))) or (
-        needs and (found := _about_memory(said, needs, cluster, settings))
+    elif needs and (
+        found := _about_disks(pod, needs, cluster, settings)
+        or (_about_gpus(said, needs, cluster, settings) if needs.gpus else None)
+        or _about_memory(said, needs, cluster, settings)
     ):
         return found
     elif pools := _pools_of_download(pod, cluster):

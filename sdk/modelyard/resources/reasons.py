@@ -62,7 +62,7 @@ class Reason(StrEnum):
         "VolumeElsewhere",
         Phase.PENDING,
         "The model's volume holds its pods to one node or zone, which has no room. "
-        "Set `storage.accessModes` to ReadWriteMany, or `storage.perPod` to true.",
+        "Give `source.volume` a ReadWriteMany claim.",
     )
     VOLUME_NOT_MOUNTED = (
         "VolumeNotMounted",

@@ -1,7 +1,9 @@
-"""Serves an adapter's files to the running pods, which cannot mount its volume."""
+"""Serves a volume's files to the pods that cannot mount it: those on other nodes, and those that run."""
 
+import asyncio
 import os
 from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 
 from aiohttp import web
@@ -11,7 +13,7 @@ from modelyard_common.launch import SPEC_VARIABLE, Failure, FileServerSpec
 from modelyard_serving.store.confinement import check_confined
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.lora_config import CONFIG, weights_file
-from modelyard_serving.store.record import RECORD, read_record
+from modelyard_serving.store.record import RECORD, FileChecksum, checksum_of, read_record
 
 # A training run leaves checkpoints and an optimizer's state beside these, which are far larger.
 TOKENIZER_FILES = (
@@ -20,11 +22,7 @@ TOKENIZER_FILES = (
 )
 
 
-def _names(folder: Path) -> list[str]:
-    check_confined(folder)
-    files = Folder(folder)
-    if (record := read_record(folder)) and record.files:
-        return [name for name in (RECORD, *record.files) if name in files.names]
+def _adapter_names(files: Folder) -> list[str]:
     own = (
         name
         for name in sorted(files.names)
@@ -33,16 +31,37 @@ def _names(folder: Path) -> list[str]:
     return [name for name in (CONFIG, weights_file(files), *own) if name in files.names]
 
 
+@cache
+def _checksum(path: Path, _modified: int) -> FileChecksum:
+    return checksum_of(path)
+
+
+def _checksums(folder: Path) -> dict[str, FileChecksum]:
+    """They are the download's own where it recorded them, so that a copy also reveals a damaged volume."""
+    check_confined(folder)
+    files, record = Folder(folder), read_record(folder)
+    recorded = (record.files if record else None) or {}
+    if missing := recorded.keys() - files.names:
+        raise ModelError(Reason.FILES_DAMAGED, f"{min(missing)} is missing from the volume.")
+    names = [RECORD, *(recorded or sorted(files.names))] if record else _adapter_names(files)
+    return {
+        name: recorded.get(name) or _checksum(folder / name, (folder / name).stat().st_mtime_ns)
+        for name in names
+    }
+
+
 def file_server(spec: FileServerSpec) -> web.Application:
-    """Answers /TOKEN with the files' names, and /TOKEN/NUMBER with a file."""
-    folder, names = Path(spec.folder), list[str]()
+    """Answers /TOKEN with each file's name and checksum, and /TOKEN/NUMBER with a file."""
+    folder, names, reading = Path(spec.folder), list[str](), asyncio.Lock()
 
     async def listing(_: web.Request) -> web.Response:
         try:
-            names[:] = _names(folder)
+            async with reading:
+                checksums = await asyncio.to_thread(_checksums, folder)
         except ModelError as error:
             raise web.HTTPUnprocessableEntity(text=Failure.of(error).model_dump_json()) from None
-        return web.json_response(names)
+        names[:] = checksums
+        return web.json_response({name: one.to_json() for name, one in checksums.items()})
 
     async def file(request: web.Request) -> web.StreamResponse:
         if (number := int(request.match_info["number"])) >= len(names):

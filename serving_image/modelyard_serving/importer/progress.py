@@ -20,7 +20,12 @@ class ProgressMeter:
         if self._abandoned.is_set():
             raise CancelledError
         self._done[name] = done_bytes
-        self._troubles.pop(name, None)
+        for key in (name, ""):
+            self._troubles.pop(key, None)
+
+    def note_trouble(self, trouble: str) -> None:
+        """It holds until any file advances."""
+        self._troubles[""] = trouble
 
     def pause(self, name: str, trouble: str, seconds: float) -> None:
         self._troubles[name] = trouble[:LONGEST_MESSAGE]

@@ -13,7 +13,6 @@ from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp
 
-from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_common.launch import Failure, ServedAdapter
 from modelyard_common.served import CHANGED, AdapterVersion, CheckRun, Served, ServedReport
@@ -21,6 +20,7 @@ from modelyard_serving.admission.adapters import Adapter, Adapters, on_trial
 from modelyard_serving.load_failures import load_failure
 from modelyard_serving.server.settings_file import REREAD_SECONDS, SettingsFile
 from modelyard_serving.store.file_checks import checking_copy
+from modelyard_serving.store.files import partial_folder
 from modelyard_serving.task_app import TaskApp
 
 logger = logging.getLogger(__name__)
@@ -41,6 +41,10 @@ class _Version:
     adapter: Adapter[Any] | None = None
     fingerprint: str | None = None
     problem: Failure | None = None
+
+    def delete_files(self) -> None:
+        for folder in (self.folder, partial_folder(self.folder)):
+            shutil.rmtree(folder, ignore_errors=True)
 
     @property
     def is_coming(self) -> bool:
@@ -127,9 +131,6 @@ class Updates:
                     return
             except (aiohttp.ClientError, TimeoutError):
                 cause = f"Let the pods reach port {urlsplit(url or '').port} of its Job."
-            except OSError as error:
-                message = f"The node's disk cannot take the adapter: {error.strerror}."
-                raise ModelError(Reason.DISK_FULL, message) from None
             await self._wait(own, f"A pod cannot copy the adapter {version.name} for now. {cause}")
 
     def _read(self, name: str, folder: Path) -> Adapter[Any]:
@@ -150,7 +151,7 @@ class Updates:
             except Exception as error:
                 own.problem = Failure.of(load_failure(error))
                 logger.warning("The adapter %s did not load: %s", version.name, own.problem.message)
-                shutil.rmtree(own.folder, ignore_errors=True)
+                own.delete_files()
             if own.problem.reason not in MENDABLE:
                 break
             await asyncio.sleep(RETRY_SECONDS)
@@ -162,7 +163,7 @@ class Updates:
             if own.adapter:
                 await self._store().retire(own.adapter)
         finally:
-            shutil.rmtree(own.folder, ignore_errors=True)
+            own.delete_files()
             if self._leaving.get(id_) is asyncio.current_task():
                 del self._leaving[id_]
 

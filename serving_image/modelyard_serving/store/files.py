@@ -64,3 +64,8 @@ def read_json(files: Files, name: str) -> Json:
     if not isinstance(document := read_document(files, name), dict):
         raise unsupported(files, f"has a {name} that is not a JSON object.")
     return document
+
+
+def partial_folder(folder: Path) -> Path:
+    """Where a copy of a folder is kept until it is whole."""
+    return folder.with_suffix(".partial")

@@ -100,11 +100,11 @@ def _about_placement(needs: Needs, files: PodFiles) -> ReadyCondition | None:
         return ReadyCondition(
             Reason.GPU_TOO_SMALL, f"{cause} Choose a larger profile, or set config.quantization."
         )
-    if needs.nodes_per_replica and (pinned := next((one for one in files.imported if one.one_node), None)):
+    if needs.nodes_per_replica and files.one_node_claim:
         return ReadyCondition(
             Reason.UNSUPPORTED_CONFIG,
-            f"nodesPerReplica needs the files on several nodes, and ModelImport {pinned.model.metadata.name} "
-            "has a ReadWriteOnce volume. Give it ReadWriteMany, or set its storage.perPod to true.",
+            f"nodesPerReplica needs the files on several nodes, and the PVC {files.one_node_claim} is "
+            "ReadWriteOnce. Use one that is ReadWriteMany.",
         )
     return None
 
@@ -166,7 +166,8 @@ def _pod_for(
     draft = _draft_model(request.config.draft_model, imports) if request.config.draft_model else None
     if isinstance(draft, ReadyCondition):
         return draft
-    files = PodFiles([imported, *mounted.values(), *([draft] if draft else [])])
+    spans_nodes = bool(request.needs.nodes_per_replica)
+    files = PodFiles([imported, *mounted.values(), *([draft] if draft else [])], copies=spans_nodes)
     serving = _serving_spec(request, files, mounted)
     if objection := _objection(serving, imported, settings) or _about_placement(request.needs, files):
         return objection

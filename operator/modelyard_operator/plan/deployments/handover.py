@@ -14,7 +14,7 @@ from modelyard_operator.plan.diagnosis import diagnose
 from modelyard_operator.plan.refusals import refusal
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
-from modelyard_operator.plan.scheduling import NO_DEVICE, scheduler_says
+from modelyard_operator.plan.scheduling import NO_DEVICE, held_by_volume, scheduler_says
 from modelyard_operator.settings import Settings
 
 
@@ -27,6 +27,7 @@ class HandoverPlanner:
     settings: Settings
     # Until the new workload has passed its checks, its ready pods count as starting.
     is_unchecked: bool
+    may_copy: bool
 
     @property
     def _resource(self) -> str:
@@ -55,7 +56,11 @@ class HandoverPlanner:
         # A terminating pod is about to free a GPU anyway.
         if self._is_starting() or any(pod.id.terminating and self._gpus(pod) for pod in self.cluster.pods):
             return None
-        said = " ".join(map(scheduler_says, self.cluster.ranks_of(self.new)))
+        ranks = self.cluster.ranks_of(self.new)
+        # Another node has room, and is about to get a pod that copies the files.
+        if self.may_copy and any(map(held_by_volume, ranks)):
+            return None
+        said = " ".join(map(scheduler_says, ranks))
         lacks_gpu = (
             f"Insufficient {resource}" in said
             or NO_DEVICE in said

@@ -48,15 +48,11 @@ def _without_gpu(desired: DesiredPod, settings: Settings) -> Iterator[str]:
 
 
 def _one_node(desired: DesiredPod, replicas: int) -> Iterator[str]:
-    if replicas > 1 and (files := next((one for one in desired.files if one.one_node), None)):
-        fix = (
-            "give it a ReadWriteMany claim"
-            if files.model.spec.source.volume
-            else "set its storage.accessModes to ReadWriteMany, or its storage.perPod to true"
-        )
+    pinned = (one for one in desired.files if one.one_node and not one.can_be_copied)
+    if replicas > 1 and (files := next(pinned, None)):
         yield (
             f"The ReadWriteOnce volume of ModelImport {files.model.metadata.name} pins all {replicas} "
-            f"replicas to one node. To spread them, {fix}."
+            "replicas to one node. To spread them, give it a ReadWriteMany claim."
         )
 
 

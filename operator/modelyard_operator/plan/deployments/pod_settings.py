@@ -61,7 +61,7 @@ def _refreshes(cluster: ClusterState) -> Iterator[tuple[Identity, str]]:
     for name, workload in cluster.workloads.items():
         stored = filter(None, map(cluster.pod_settings.get, (workload.settings or "", name)))
         content = "".join(one.id.labels.get(CONTENT, "") for one in stored)
-        for pod in cluster.pods_of(workload, also_leaving=True) if content else ():
+        for pod in cluster.ranks_of(workload, also_leaving=True) if content else ():
             if pod.node and not pod.ended and pod.settings != content:
                 yield pod.id, content
 

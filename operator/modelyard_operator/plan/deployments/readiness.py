@@ -4,6 +4,7 @@ from collections import Counter
 
 from modelyard.quantities import percent
 from modelyard.resources.reasons import Reason
+from modelyard_common.labels import COPYING_SUFFIX
 from modelyard_operator.manifests.devices import claim_template_name
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.kinds import Kind
@@ -42,7 +43,8 @@ def _starting(
     done = downloaded_bytes(ranks, cluster)
     total = max(files.facts.total_bytes for files in desired.files)
     ready = workload.ready if workload else 0
-    stage = _stage(pods, ready) if done is None else f"has downloaded {percent(done, total)}"
+    verb = "copied" if any(pod.is_copying for pod in ranks) else "downloaded"
+    stage = _stage(pods, ready) if done is None else f"has {verb} {percent(done, total)}"
     return ReadyCondition(Reason.LOADING, f"{ready} of {wanted} pods are ready. A pod {stage}.")
 
 
@@ -66,7 +68,9 @@ def ready_condition(rollout: Rollout, cluster: ClusterState, settings: Settings)
     if isinstance(desired := rollout.desired, ReadyCondition):
         return desired
     name, wanted, handover = desired.pod.workload, rollout.deployment.spec.replicas, rollout.handover
-    if refused := rejection(Kind.WORKLOAD, name, cluster):
+    if refused := rejection(Kind.WORKLOAD, name, cluster) or rejection(
+        Kind.WORKLOAD, name + COPYING_SUFFIX, cluster
+    ):
         return refused
     if (
         refused := _claim_template_rejection(desired, cluster)
@@ -95,4 +99,4 @@ def ready_condition(rollout: Rollout, cluster: ClusterState, settings: Settings)
         return ReadyCondition(
             Reason.LOADING, f"{ready}. With no GPU to spare, the old pods give way to them."
         )
-    return _starting(desired, workload, wanted, cluster, settings)
+    return rollout.no_source or _starting(desired, workload, wanted, cluster, settings)

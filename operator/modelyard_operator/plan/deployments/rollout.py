@@ -1,6 +1,6 @@
 """Which workload a ModelDeployment's URL leads to."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from modelyard import ModelDeployment
 from modelyard.resources.reasons import Phase
@@ -10,7 +10,7 @@ from modelyard_operator.observed.children import Handover, Workload
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments import checks
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
-from modelyard_operator.plan.imports.file_servers import FileServers
+from modelyard_operator.plan.imports.file_servers import FileServers, source_problem
 from modelyard_operator.plan.result import ReadyCondition
 
 
@@ -25,6 +25,8 @@ class Rollout:
     # Why the wanted workload may get no traffic yet, and whether it never will, and so needs no pods.
     unchecked: ReadyCondition | None = None
     is_rejected: bool = False
+    # Why the wanted workload's pods cannot copy the model's files.
+    no_source: ReadyCondition | None = None
 
     @property
     def wanted(self) -> str | None:
@@ -57,7 +59,7 @@ def routed_now(deployment: ModelDeployment, cluster: ClusterState) -> Workload |
     return selected_workload(deployment, cluster) or cluster.running(reported)
 
 
-def rollout_of(
+def _rollout(
     deployment: ModelDeployment,
     desired: DesiredPod | ReadyCondition,
     file_servers: FileServers,
@@ -84,3 +86,13 @@ def rollout_of(
     new = cluster.running(name)
     is_early = old and (new.ready if new else 0) < _pods_to_take_over(deployment, old, new)
     return Rollout(deployment, desired, old.id.name if old and is_early else name, unsettled=unsettled)
+
+
+def rollout_of(
+    deployment: ModelDeployment,
+    desired: DesiredPod | ReadyCondition,
+    file_servers: FileServers,
+    cluster: ClusterState,
+) -> Rollout:
+    rollout = _rollout(deployment, desired, file_servers, cluster)
+    return replace(rollout, no_source=source_problem(cluster.running(rollout.wanted), file_servers, cluster))

@@ -10,7 +10,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.checks import failed_runs
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
-from modelyard_operator.plan.imports.file_servers import FileServers
+from modelyard_operator.plan.imports.file_servers import FileServers, volumes_to_copy
 from modelyard_operator.plan.result import Plan
 
 
@@ -74,11 +74,14 @@ def plan_served(rollouts: Sequence[Rollout], file_servers: FileServers, cluster:
         # A previous workload gets no new adapter, which may have been trained for the next model.
         wanting = [one.desired for one in own if one.wanted == name and isinstance(one.desired, DesiredPod)]
         runs = {run.id: run for one in wanting for run in one.runs}
-        if not (runs or name in cluster.pod_settings):
+        volumes = [one.id for one in volumes_to_copy(cluster.running(name), cluster)]
+        if not (runs or volumes or name in cluster.pod_settings):
             continue
         listed = {adapter for one in own for adapter in one.deployment.spec.adapter_names}
         served = _next(name, runs, listed, cluster)
-        urls = {id_: url for id_ in served.versions if isinstance(url := file_servers.get(id_), str)}
+        urls = {
+            id_: url for id_ in (*volumes, *served.versions) if isinstance(url := file_servers.get(id_), str)
+        }
         # What has passed holds again if the change is undone.
         earlier = {} if wanting else {"passed": cluster.served(name).passed}
         served = served.model_copy(update={"urls": urls, **earlier})

@@ -6,6 +6,7 @@ from modelyard.resources.reasons import Phase, Reason
 from modelyard_operator.manifests import services
 from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.copies import with_copies
 from modelyard_operator.plan.deployments.desired_pod import desired_pod
 from modelyard_operator.plan.deployments.keys import fail_closed, missing_keys
 from modelyard_operator.plan.deployments.pod_settings import plan_pod_settings, settings_problem
@@ -101,4 +102,8 @@ def plan_deployments(
         *(part for _, part in (*checked, *exposed)),
     ]
     parts += [claim_templates(requests.values()), cache_claims(rollouts, settings), plan_workers(cluster)]
-    return rollouts, Plan.of([handovers, workloads, *parts, disruption_budgets(rollouts, workloads, cluster)])
+    parts += [
+        with_copies(workloads, rollouts, cluster, settings),
+        disruption_budgets(rollouts, workloads, cluster),
+    ]
+    return rollouts, Plan.of([handovers, *parts])

@@ -47,7 +47,13 @@ def with_handovers(
         ):
             new = replace(new, ready=0) if first.unchecked else new
             planner = HandoverPlanner(
-                cluster.workloads[name], new, first.desired.request, cluster, settings, bool(first.unchecked)
+                cluster.workloads[name],
+                new,
+                first.desired.request,
+                cluster,
+                settings,
+                is_unchecked=bool(first.unchecked),
+                may_copy=bool(first.desired.pod.copying),
             )
             handovers[new.id.name], part = planner.advance()
             parts.append(part)
@@ -100,7 +106,6 @@ def keep_previous_workloads(rollouts: Sequence[Rollout], stuck: set[str], cluste
 
 
 def claim_templates(requests: Iterable[ResourceRequest]) -> Plan:
-    """Planned from the requests and not the workloads, since a relocating download claims a device too."""
     sharing = defaultdict(list)
     for request in (one for one in requests if one.needs.device_class):
         sharing[claim_template_name(request.deployment.spec.model_ref, request.needs)].append(request)

@@ -33,7 +33,7 @@ from modelyard_operator.settings import Settings
 Imports = Mapping[str, Imported | ReadyCondition]
 
 
-def claim_spec(model: ModelImport, facts: ModelFacts, cluster: ClusterState) -> claims.ClaimSpec:
+def _claim_spec(model: ModelImport, facts: ModelFacts, cluster: ClusterState) -> claims.ClaimSpec:
     name, source = model.metadata.name, model.spec.source
     app = model.spec.app
     selection: list[object] = [facts.task, bool(app)] if needs_other_files(facts.task, app) else []
@@ -44,7 +44,7 @@ def claim_spec(model: ModelImport, facts: ModelFacts, cluster: ClusterState) -> 
     return claims.ClaimSpec(model, users, digest(name, source.address, facts.revision, storage, *selection))
 
 
-def unused_name(wanted: claims.ClaimSpec, cluster: ClusterState) -> str:
+def _unused_name(wanted: claims.ClaimSpec, cluster: ClusterState) -> str:
     # A deleted PVC keeps its name for as long as a pod mounts it.
     names = (
         derived_name(wanted.model.metadata.name, f"files-{digest(wanted.content, one)}") for one in count()
@@ -55,7 +55,7 @@ def unused_name(wanted: claims.ClaimSpec, cluster: ClusterState) -> str:
 def _current_claim(wanted: claims.ClaimSpec, cluster: ClusterState) -> Claim | None:
     same = (one for one in cluster.claims.values() if one.id.labels.get(CONTENT) == wanted.content)
     living = [one for one in same if not one.id.terminating]
-    return max(living, key=lambda one: one.relocation.number if one.relocation else 0, default=None)
+    return max(living, key=lambda one: (one.filled, one.created), default=None)
 
 
 def _unbound(claim: Claim, result: ReadyCondition, cluster: ClusterState) -> ReadyCondition:
@@ -103,7 +103,7 @@ class _Download:
         name = self.model.metadata.name
         likely = ModelDeployment(metadata=Metadata(name=name), spec=ModelDeploymentSpec(model_ref=name))
         requests = self.requests or [resource_request(likely, self.facts, self.cluster, self.settings)]
-        return download_placement(self.model, requests, claim.relocation, self.cluster, self.settings)
+        return download_placement(self.model, requests, self.cluster, self.settings)
 
     def _fill(self, claim: Claim, running: ReadyCondition) -> StepResult[ModelFacts | ReadyCondition]:
         if claim.filled:
@@ -111,35 +111,23 @@ class _Download:
         if isinstance(placement := self._placement(claim), ReadyCondition):
             return placement, keep_jobs(self.model, claim.id.uid, self.cluster)
         job = jobs.download_job(self.model, self.facts, claim, placement, self.settings)
-        return run_job(
-            self.model,
-            job,
-            running,
-            self.cluster,
-            self.settings,
-            "server" if placement.reserves else "importer",
-        )
+        return run_job(self.model, job, running, self.cluster, self.settings)
 
     def _into_claim(self, storage: Storage) -> StepResult[Imported | ReadyCondition]:
         model, facts, cluster = self.model, self.facts, self.cluster
-        wanted = claim_spec(model, facts, cluster)
+        wanted = _claim_spec(model, facts, cluster)
         message = f"Downloading {format_size(facts.total_bytes)} from {model.spec.source.address}"
         if (claim := _current_claim(wanted, cluster)) is None:
             size = format_size(parse_size(storage.size)) if storage.size else sizing.claim_size(facts)
-            manifest = claims.claim(wanted, unused_name(wanted, cluster), size, None)
+            manifest = claims.claim(wanted, _unused_name(wanted, cluster), size)
             condition = rejection(manifest.kind, manifest.name, cluster) or ReadyCondition(
                 Reason.DOWNLOADING, f"{message}."
             )
             return condition, Plan(objects=[manifest])
-        again = (
-            " again, since the first volume is bound where the model cannot run" if claim.relocation else ""
-        )
-        result, job = self._fill(claim, ReadyCondition(Reason.DOWNLOADING, f"{message}{again}."))
+        result, job = self._fill(claim, ReadyCondition(Reason.DOWNLOADING, f"{message}."))
         filled_uid = None if isinstance(result, ReadyCondition) else claim.id.uid
         # Keeps the current size, since someone may have expanded the PVC, and a PVC cannot shrink.
-        part = job + Plan(
-            objects=[claims.claim(wanted, claim.id.name, claim.size, claim.relocation, filled_uid)]
-        )
+        part = job + Plan(objects=[claims.claim(wanted, claim.id.name, claim.size, filled_uid)])
         if isinstance(result, ReadyCondition):
             return result if claim.bound else _unbound(claim, result, cluster), part
         return Imported(model, facts, claim.id.name, MODEL_FOLDER, claim.one_node), part

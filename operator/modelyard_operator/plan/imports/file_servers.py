@@ -1,4 +1,4 @@
-"""Runs a Job that serves an adapter's files, for as long as a running pod lacks them."""
+"""Runs a Job that serves a volume's files, for as long as a pod that cannot mount it lacks them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,11 +7,13 @@ from datetime import timedelta
 from yarl import URL
 
 from modelyard.resources.reasons import Reason
-from modelyard_common.labels import CONTENT
+from modelyard_common.labels import CLAIM, CONTENT
+from modelyard_common.launch import MODEL_FOLDER
 from modelyard_common.nodes import HOSTNAME
 from modelyard_common.served import AdapterVersion
 from modelyard_operator.manifests import jobs
 from modelyard_operator.manifests.files import Imported
+from modelyard_operator.manifests.names import digest
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.imports.download import Imports
@@ -23,17 +25,42 @@ from modelyard_operator.settings import Settings
 # Each workload has this many Jobs at a time. One that has not started in time does not count.
 MOST_AT_ONCE, START_TIME = 8, timedelta(seconds=30)
 CPU_LIMIT = "500m"
+# The volume may be on the node that is being drained, whose pods need it to start elsewhere.
+CORDON = {"key": "node.kubernetes.io/unschedulable", "operator": "Exists", "effect": "NoSchedule"}
 STARTING = ReadyCondition(Reason.CHECKING, "A Job is starting, from which the pods copy its files.")
 
 # By a version's id: the URL of its files, or why there is none yet.
 FileServers = Mapping[str, str | ReadyCondition]
 
 
+def volumes_to_copy(workload: Workload | None, cluster: ClusterState) -> list[AdapterVersion]:
+    """The PVCs that starting pods are to copy, in the form that an adapter's files have."""
+    pods = cluster.ranks_of(workload) if workload else []
+    claims = {claim for pod in pods if pod.is_copying and pod.node and not pod.ended for claim in pod.copies}
+    return [
+        AdapterVersion(id=digest(name), name=name, model=model.metadata.name, claim=name, path=MODEL_FOLDER)
+        for name in sorted(claims & cluster.claims.keys())
+        for model in cluster.imports.values()
+        if model.metadata.uid in cluster.claims[name].id.owners
+    ]
+
+
+def source_problem(
+    workload: Workload | None, sources: FileServers, cluster: ClusterState
+) -> ReadyCondition | None:
+    for volume in volumes_to_copy(workload, cluster):
+        if isinstance(source := sources.get(volume.id), ReadyCondition) and source != STARTING:
+            cause = f"A pod waits to copy the PVC {volume.claim}, whose Job cannot run."
+            return ReadyCondition(source.reason, f"{cause} {source.message}")
+    return None
+
+
 def _lacking(workload: Workload, cluster: ClusterState) -> list[AdapterVersion]:
     served = cluster.served(workload.id.name)
     reports = (cluster.served_reports.get(pod.id.uid) for pod in cluster.pods_of(workload))
     copied = [set(one.copied) for one in reports if one]
-    return [one for id_, one in served.versions.items() if any(id_ not in own for own in copied)]
+    adapters = (one for id_, one in served.versions.items() if any(id_ not in own for own in copied))
+    return [*volumes_to_copy(workload, cluster), *adapters]
 
 
 def _files(version: AdapterVersion, imports: Imports, cluster: ClusterState) -> Imported | None:
@@ -53,7 +80,10 @@ def _placement(files: Imported, cluster: ClusterState, settings: Settings) -> jo
         return anywhere(files.model, cluster, settings)
     # A server's pod has the label of only one of the PVCs that it mounts.
     users = (one for one in cluster.workloads.values() if files.claim in one.claims)
-    nodes = {pod.node for one in users for pod in cluster.pods_of(one) if not pod.ended}
+    pods = (pod for one in users for pod in cluster.pods_of(one, also_leaving=True))
+    nodes = {
+        pod.node for pod in pods if not pod.ended and files.claim not in pod.copies and CLAIM in pod.id.labels
+    }
     if node := next((one for one in cluster.nodes if one.name in nodes), None):
         placement = anywhere(files.model, cluster, settings)
         return replace(placement, rules=placement.rules | {"nodeSelector": {HOSTNAME: node.hostname}})
@@ -67,7 +97,12 @@ def _serve(
         message = f"ModelImport {version.model} no longer has the files that this name was served from."
         return ReadyCondition(Reason.IMPORT_MISSING, message), Plan()
     placement = _placement(files, cluster, settings)
-    placement = replace(placement, cpu_limit=placement.cpu_limit and CPU_LIMIT)
+    tolerations = [*placement.rules.get("tolerations", ()), *[CORDON] * files.one_node]
+    placement = replace(
+        placement,
+        rules=placement.rules | {"tolerations": tolerations},
+        cpu_limit=placement.cpu_limit and CPU_LIMIT,
+    )
     manifest = jobs.files_job(files, version, placement, settings)
     result, part = run_job(files.model, manifest, STARTING, cluster, settings)
     job = cluster.jobs.get(manifest.name)

@@ -15,7 +15,7 @@ from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.diagnosis import diagnose, diagnose_pod, downloaded_bytes, rejection
 from modelyard_operator.plan.imports.placement import anywhere
-from modelyard_operator.plan.refusals import Refused, refusal
+from modelyard_operator.plan.refusals import refusal
 from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.settings import Settings
 
@@ -49,12 +49,10 @@ def _watch_secret(
     return waiter.succeeded, Plan(kept=[] if waiter.out_of_retries else [waiter.id])
 
 
-def _problem(
-    job: Job, pods: list[Pod], sized_as: Refused, cluster: ClusterState, settings: Settings
-) -> ReadyCondition | None:
+def _problem(job: Job, pods: list[Pod], cluster: ClusterState, settings: Settings) -> ReadyCondition | None:
     if not pods:
         words = None if job.finished_at else cluster.warning_about(job.id)
-        return refusal(words, sized_as) if words else None
+        return refusal(words, "importer") if words else None
     newest = pods[0]
     problem = diagnose_pod(newest, None, cluster, settings)
     # Until the newest pod is downloading, the previous pod's failure explains the retry.
@@ -67,7 +65,6 @@ def run_job(
     running: ReadyCondition,
     cluster: ClusterState,
     settings: Settings,
-    sized_as: Refused = "importer",
 ) -> StepResult[ModelFacts | ReadyCondition]:
     """Plans the Job and returns its result. `running` is the condition to report while all is well."""
     if (job := cluster.jobs.get(manifest.name)) is None:
@@ -76,7 +73,7 @@ def run_job(
     for pod in pods:
         if pod.last_exit and pod.last_exit.code == 0 and pod.last_exit.report.facts:
             return pod.last_exit.report.facts, Plan(kept=[job.id])
-    problem = _problem(job, pods, sized_as, cluster, settings)
+    problem = _problem(job, pods, cluster, settings)
     report_due = [job.finished_at + REPORT_DELAY] if job.finished_at and not problem else []
     report_lost = any(cluster.now >= due for due in report_due)
     misplaced = job.placement != manifest.annotations[PLACEMENT] and not any(pod.node for pod in pods[:1])

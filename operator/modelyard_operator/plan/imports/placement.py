@@ -1,4 +1,4 @@
-"""Where an import's Jobs run. A volume is bound where its first pod runs, and the model has to follow."""
+"""Where an import's Jobs run. A volume is bound where its first pod runs, and pods elsewhere must copy it."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,10 +7,8 @@ from modelyard.quantities import format_cpu
 from modelyard.resources.pod import Affinity, PodSettings
 from modelyard.resources.settings import Needs
 from modelyard_common.nodes import Node
-from modelyard_operator.manifests.devices import resource_claims
 from modelyard_operator.manifests.jobs import JobPlacement
 from modelyard_operator.manifests.placement import placement
-from modelyard_operator.observed.children import Relocation
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.requests import ResourceRequest
 from modelyard_operator.settings import Settings
@@ -87,19 +85,9 @@ def _gpu_hosts(
 def download_placement(
     model: ModelImport,
     requests: Sequence[ResourceRequest],
-    relocation: Relocation | None,
     cluster: ClusterState,
     settings: Settings,
 ) -> JobPlacement:
-    stranded = (
-        one for one in requests if relocation and one.deployment.metadata.uid == relocation.deployment
-    )
-    if request := next(stranded, None):
-        # The Job requests the model's GPU:
-        # only the scheduler knows where one is free, and the GPU would wait for these files anyway.
-        own, needs = _about_nodes(request.pod), request.needs
-        rules = placement(own, settings, on_gpu_node=needs.gpus > 0, needs=needs)
-        return JobPlacement(rules | resource_claims(request.deployment.spec.model_ref, needs), reserves=needs)
     on_gpus = [one for one in requests if one.needs.gpus]
     hostnames, first = _gpu_hosts(on_gpus, cluster, settings)
     if hostnames:

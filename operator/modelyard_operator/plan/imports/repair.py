@@ -30,7 +30,7 @@ def repair_all(
     suspects = {
         claim
         for workload in cluster.workloads.values()
-        if any(map(_found_damage, cluster.pods_of(workload)))
+        if any(map(_found_damage, cluster.ranks_of(workload)))
         for claim in workload.claims
     }
     suspects |= {

@@ -108,7 +108,7 @@ class Candidate:
         """The nodes that the pod's scheduling rules and volumes allow."""
         claim, volumes = (
             pod.id.labels.get(CLAIM),
-            self.state.volume_nodes.get((self.namespace, self.workload), ()),
+            () if pod.copies else self.state.volume_nodes.get((self.namespace, self.workload), ()),
         )
         joined = {
             other.node
