@@ -435,28 +435,28 @@ spec:
                     maxLength: 22
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                    - message: must be a decimal in quotes, with no sign, such as "200" or "0.15"
                       rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
                     description: For a million tokens of prompts. 0 when left out.
                   cachedInput:
                     maxLength: 22
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                    - message: must be a decimal in quotes, with no sign, such as "200" or "0.15"
                       rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
                     description: For a million of those that came from the cache. `input` when left out.
                   output:
                     maxLength: 22
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                    - message: must be a decimal in quotes, with no sign, such as "200" or "0.15"
                       rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
                     description: For a million tokens of replies. 0 when left out.
                   request:
                     maxLength: 22
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                    - message: must be a decimal in quotes, with no sign, such as "200" or "0.15"
                       rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
                     description: For one request. 0 when left out.
                 type: object

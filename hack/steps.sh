@@ -63,3 +63,8 @@ retry() {
     sleep 0.3
   done
 }
+
+# The sandbox's nodes, by number.
+MOST_NODES=4
+node_name() { (($1 == 1)) && echo sandbox || echo "sandbox-$1"; }
+node_folder() { (($1 == 1)) && echo "$STATE/boot" || echo "$STATE/boot/node-$1"; }

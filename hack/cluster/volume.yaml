@@ -2,7 +2,7 @@
 # One of the default StorageClass's pool. Its capacity is a label, not a quota.
 apiVersion: v1
 kind: PersistentVolume
-metadata: {name: local-NUMBER}
+metadata: {name: NODE-NUMBER}
 spec:
   storageClassName: local
   capacity: {storage: 100Gi}
@@ -11,4 +11,4 @@ spec:
   nodeAffinity:
     required:
       nodeSelectorTerms:
-        - matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [sandbox]}]
+        - matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [NODE]}]

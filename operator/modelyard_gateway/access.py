@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection
 from dataclasses import replace
 
-from modelyard_gateway.callers.authentication import Authenticator
+from modelyard_gateway.callers.authentication import Authenticator, ExpiredError
 from modelyard_gateway.callers.directory import Identity
 from modelyard_gateway.catalog import Catalog
 from modelyard_gateway.clients import Client
@@ -57,7 +57,9 @@ class _Visitor:
 
     @property
     def known(self) -> Identity | None:
-        return next((one[0] for one in self._found.values() if isinstance(one, list)), None)
+        """Whom the log names for a refused request."""
+        expired = next((one.identity for one in self._found.values() if isinstance(one, ExpiredError)), None)
+        return next((one[0] for one in self._found.values() if isinstance(one, list)), expired)
 
     async def identities(self, namespace: str) -> list[Identity] | GatewayError:
         if namespace not in self._found:

@@ -128,7 +128,9 @@ class RequestHolder:
 
     def ready_replicas(self, to: Destination) -> list[Replica]:
         now = time.monotonic()
-        replicas = [] if self._lacks_adapter(to) else self._catalog.replicas(self._current(to))
+        # A paused model's workload may have pods, for another deployment that shares it.
+        has_none = self._lacks_adapter(to) or (model := self._current(to)).without_pod == "Paused"
+        replicas = [] if has_none else self._catalog.replicas(model)
         return [one for one in replicas if one.skip_until <= now]
 
     def may_answer(self, to: Destination) -> bool:

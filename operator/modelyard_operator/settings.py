@@ -25,6 +25,7 @@ class GatewaySettings(Schema):
     url: str
     # The name of its ServiceAccount.
     account: str = ""
+    has_oidc: bool = False
 
 
 class CompileCache(Schema):

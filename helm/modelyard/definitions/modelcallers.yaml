@@ -141,7 +141,7 @@ spec:
                     maxLength: 22
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a decimal in quotes, such as "200" or "0.15"
+                    - message: must be a decimal in quotes, with no sign, such as "200" or "0.15"
                       rule: self.matches(r'^(?:[0-9]{1,12}(\.[0-9]{1,9})?)$')
                     description: In the currency of the models' `price`. The caller can then use only models that
                       have one.

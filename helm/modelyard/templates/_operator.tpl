@@ -44,6 +44,7 @@ OTEL_TRACES_SAMPLER_ARG: {{ dig "sampleRatio" 1 $.Values.tracing | quote }}
   "namespaces" (.Values.watchNamespaces | default list | uniq)
   "lease" (dict "namespace" .Release.Namespace "name" (include "modelyard.name" .))
   "gateway" (ternary (dict "namespace" .Release.Namespace "release" .Release.Name "account" (include "modelyard.gateway" .)
+    "hasOidc" (not (empty (.Values.oidc).issuer))
     "url" (printf "http://%s.%s.svc" (include "modelyard.gateway" .) .Release.Namespace)) nil (not (empty (.Values.gateway).enabled)))
   | toJson | replace "$" "$$" | quote
 }}

@@ -11,6 +11,14 @@ from modelyard_gateway.clients import Client
 from modelyard_gateway.errors import GatewayError
 
 
+class ExpiredError(GatewayError):
+    def __init__(self, identity: Identity, expires: datetime) -> None:
+        super().__init__(
+            401, f"The key {identity.key} expired at {expires.isoformat()}.", code="invalid_api_key"
+        )
+        self.identity = identity
+
+
 def _refusal(message: str) -> GatewayError:
     return GatewayError(401, message, code="invalid_api_key")
 
@@ -34,7 +42,7 @@ class Authenticator:
     async def _of_key(self, key: bytes, namespace: str) -> list[Identity]:
         if found := self._catalog.directory(namespace).by_key(hashlib.sha256(key).hexdigest()):
             if (expires := found[0].expires) and expires <= datetime.now(UTC):
-                raise _refusal(f"The key {found[0].key} expired at {expires.isoformat()}.")
+                raise ExpiredError(found[0], expires)
             return found
         if not self._tokens.is_token(key):
             return []

@@ -40,7 +40,7 @@ def plan(cluster: ClusterState, settings: Settings) -> Plan:
             repairs,
             statuses,
             plan_routes(cluster),
-            plan_callers(cluster),
+            plan_callers(cluster, settings),
         ]
     )
     ahead = [one for one in wanted.deadlines if one > cluster.now]

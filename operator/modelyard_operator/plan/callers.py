@@ -10,6 +10,7 @@ from modelyard_common.callers import bills
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import conditions
 from modelyard_operator.plan.result import Plan, ReadyCondition
+from modelyard_operator.settings import Settings
 
 NO_CALLERS = "The namespace has no ModelCaller, so everyone is refused. Make one with: modelyard key create"
 EXPIRY_NOTICE = timedelta(days=14)
@@ -44,6 +45,9 @@ def _about_models(caller: ModelCaller, cluster: ClusterState) -> Iterator[ReadyC
     spec, unpriced = caller.spec, []
     if missing := sorted(set(spec.models or ()) - {one.metadata.name for one in cluster.callable}):
         cause = f"No ModelDeployment or ModelRoute is called {', '.join(missing)}."
+        for route in (one for one in cluster.callable if isinstance(one, ModelRoute)):
+            if set(missing) & set(route.spec.aliases or ()):
+                cause += f" List the route {route.metadata.name} in place of its alias."
         yield ReadyCondition.with_fix(Reason.MODEL_MISSING, cause)
     for resource in (one for one in cluster.callable if spec.may_call(one.metadata.name)):
         deployments = _deployments_of(resource, cluster)
@@ -81,7 +85,7 @@ def _summary(caller: ModelCaller, percent: int | None, cluster: ClusterState) ->
         yield f"The key {key.name} {verb} at {key.expires.isoformat()}."
 
 
-def _plan_caller(caller: ModelCaller, cluster: ClusterState) -> Plan:
+def _plan_caller(caller: ModelCaller, cluster: ClusterState, settings: Settings) -> Plan:
     budget, now, percent = caller.spec.budget, cluster.now, None
     usage = bills.with_records(
         caller.status or ModelCallerStatus(), caller.metadata.uid or "", cluster.records, now
@@ -100,6 +104,10 @@ def _plan_caller(caller: ModelCaller, cluster: ClusterState) -> Plan:
         deadlines.append(bills.renewal_of(budget, now))
     problems = [] if cluster.gateway_url else [ReadyCondition.with_fix(Reason.NOT_ON_GATEWAY)]
     problems += [*_shared_credentials(caller, cluster), *_about_models(caller, cluster)]
+    if caller.spec.groups and settings.gateway and not settings.gateway.has_oidc:
+        problems.append(
+            ReadyCondition(Reason.ACTIVE, "No token can match its groups until the chart has oidc.issuer.")
+        )
     problems.append(ReadyCondition(Reason.ACTIVE, " ".join(_summary(caller, percent, cluster))))
     problems.sort(key=lambda one: (Phase.FAILED, Phase.PENDING, Phase.READY).index(one.reason.phase))
     condition = ReadyCondition(problems[0].reason, " ".join(one.message for one in problems))
@@ -116,5 +124,5 @@ def _plan_caller(caller: ModelCaller, cluster: ClusterState) -> Plan:
     return Plan(statuses=[(caller, status)], deadlines=deadlines)
 
 
-def plan_callers(cluster: ClusterState) -> Plan:
-    return Plan.of(_plan_caller(one, cluster) for one in cluster.callers.values())
+def plan_callers(cluster: ClusterState, settings: Settings) -> Plan:
+    return Plan.of(_plan_caller(one, cluster, settings) for one in cluster.callers.values())

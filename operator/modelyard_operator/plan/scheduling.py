@@ -119,7 +119,8 @@ def _about_disks(pod: Pod, needs: Needs, cluster: ClusterState, settings: Settin
     cause = f"The pod needs {readable_size(parse_size(pod.disk))} of a node's disk for the model's files."
     return ReadyCondition(
         Reason.UNSCHEDULABLE,
-        f"{cause} In all, {', '.join(sizes)}. Use nodes with larger disks. The scheduler says: {scheduler_says(pod)}",
+        f"{cause} In all, {', '.join(sizes)}. Use nodes with larger disks. "
+        f"The scheduler says: {scheduler_says(pod)}",
     )
 
 

@@ -168,7 +168,9 @@ def batch(source: Path, target: Path, url: str | None, concurrency: int, api_key
                         f"{error}\nThe results so far are kept. The same command goes on from there."
                     ) from None
     except OSError as error:
-        raise ModelyardError(f"{target}: {error.strerror}") from None
+        raise ModelyardError(
+            f"{target}: {error.strerror or 'it must be a file, so that a run can resume'}"
+        ) from None
     if total and failed == total:
         raise ModelyardError(f"No request succeeded. {target} has the errors. Delete it to try again.")
     note(

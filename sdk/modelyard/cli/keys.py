@@ -2,13 +2,16 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from difflib import get_close_matches
 from typing import cast
 
 import click
 
-from modelyard import ModelCaller
+from modelyard import ModelCaller, ModelyardError
 from modelyard.cli import options
 from modelyard.cli.output import for_program, note, table
+
+TYPO_SIMILARITY = 0.85
 
 
 def _expiry(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
@@ -31,12 +34,25 @@ def key() -> None:
 @click.argument("caller")
 @click.option("--name", required=True, help="What the log and the bill call the key.")
 @click.option("--expires", callback=_expiry, help="A duration such as 90d, or a date. Never when left out.")
+@click.option(
+    "--new", is_flag=True, help="Makes the ModelCaller even if its name looks like a typo of another's."
+)
 @options.cluster_options
 @options.output_option
-def create(caller: str, name: str, expires: datetime | None) -> None:
+def create(caller: str, name: str, expires: datetime | None, new: bool) -> None:
     """Prints a new key, once. It makes the ModelCaller if there is none."""
     cluster = options.open_cluster()
     is_new = cluster.api.find(ModelCaller, caller) is None
+    if is_new and not new:
+        # A key of a new caller would escape the budget and the limits that it was meant to have.
+        every = cluster.api.all(ModelCaller)
+        limited = [
+            one.metadata.name for one in every if one.spec.budget or one.spec.limits or one.spec.models
+        ]
+        if alike := get_close_matches(caller, limited, 1, TYPO_SIMILARITY):
+            raise ModelyardError(
+                f"No ModelCaller is called {caller}. Did you mean {alike[0]}? If not, pass --new."
+            )
     made = cluster.create_key(caller, name, expires)
     if is_new:
         note(

@@ -67,7 +67,10 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except errors.ModelyardError as error:
-            failure = click.ClickException(printable(str(error)))
+            hint = "\nHere, give a key with --api-key or MODELYARD_API_KEY." * isinstance(
+                error, errors.AuthenticationError
+            )
+            failure = click.ClickException(printable(str(error)) + hint)
             failure.exit_code = next(code for kind, code in EXITS.items() if isinstance(error, kind))  # type: ignore[misc]
             raise failure from None
 

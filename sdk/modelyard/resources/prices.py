@@ -10,7 +10,9 @@ from modelyard.resources.schema import Schema, matching
 Amount = Annotated[
     str,
     Field(max_length=22),
-    matching(r"[0-9]{1,12}(\.[0-9]{1,9})?", 'must be a decimal in quotes, such as "200" or "0.15"'),
+    matching(
+        r"[0-9]{1,12}(\.[0-9]{1,9})?", 'must be a decimal in quotes, with no sign, such as "200" or "0.15"'
+    ),
 ]
 
 

@@ -116,9 +116,9 @@ class Reason(StrEnum):
     )
     PRICE_MISSING = (
         "PriceMissing",
-        Phase.FAILED,
+        Phase.PENDING,
         "A ModelCaller with `budget.cost` is refused by a model with no `price`. Give the model one, or "
-        "leave it out of `models`.",
+        "leave it out of `models`. The caller's other models answer meanwhile.",
     )
     KEY_TAKEN = (
         "KeyTaken",

@@ -182,8 +182,10 @@ class OpenAI:
             failure = self._account.failure(
                 error.status_code, words, error.response.headers.get("retry-after")
             )
-            if error.code == "context_length_exceeded":
+            if error.code in ("context_length_exceeded", "insufficient_quota"):
                 failure.body.error.code = error.code
+            if error.code == "insufficient_quota":
+                failure.headers = {**failure.headers, "x-should-retry": "false"}
             raise failure from None
         except (
             openai.APIError,

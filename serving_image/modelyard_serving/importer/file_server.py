@@ -9,6 +9,7 @@ from pathlib import Path
 from aiohttp import web
 
 from modelyard.errors import ModelError
+from modelyard.resources.reasons import Reason
 from modelyard_common.launch import SPEC_VARIABLE, Failure, FileServerSpec
 from modelyard_serving.store.confinement import check_confined
 from modelyard_serving.store.folder import Folder

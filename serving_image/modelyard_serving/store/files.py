@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from modelyard.errors import ModelError

@@ -43,6 +43,7 @@ def test_a_team_gets_keys_spends_its_budget_and_is_billed(closed, http, modelyar
     assert modelyard("key", "list").stdout.split()[3:5] == ["search", "laptop"]
     spec = {"serviceAccounts": [f"{closed.namespace}/default"], "budget": {"cost": "1"}}
     closed.kubectl("apply", "-f", "-", stdin=json.dumps(resource("ModelCaller", "search", spec)))
+    assert "Did you mean search?" in modelyard("key", "create", "serch", "--name", "laptop").output
     token, for_api = (
         closed.kubectl("create", "token", "default", *one).stdout.strip()
         for one in (["--audience=modelyard"], [])

@@ -111,7 +111,8 @@ def test_a_client_cannot_name_its_own_caller_or_priority(closed):
     assert (usage.caller.name, usage.priority, "x-api-key" in headers) == ("search", 7, False)
 
 
-def test_a_key_ends_when_it_is_revoked_or_expires_and_status_warns_first(closed):
+def test_a_key_ends_when_it_is_revoked_or_expires_and_status_warns_first(closed, caplog):
+    caplog.set_level(logging.INFO, "modelyard_gateway.access")
     ends = (START + timedelta(seconds=closed.now + 5)).replace(microsecond=0).isoformat()
     closed.add_caller("red/search", keys=[key("old", "old", expires=ends), key("new", "new")])
     assert closed.ask("red/chat", "key-of-search").status == 401
@@ -119,6 +120,11 @@ def test_a_key_ends_when_it_is_revoked_or_expires_and_status_warns_first(closed)
     assert closed.ask("red/chat", "old").status == 200
     closed.wait(5)
     assert "The key old expired at" in closed.ask("red/chat", "old").message
+    closed.wait(0.1)
+    assert [(one.caller, one.key) for one in caplog.records if getattr(one, "status", 0) == 401][-1] == (
+        "search",
+        "old",
+    )
     assert "The key old expired at" in closed.ready("red/search", Kind.CALLER)["message"]
     assert closed.ask("red/chat", "new").status == 200
 
@@ -258,6 +264,13 @@ def test_status_names_what_is_wrong_with_a_caller(closed, spec, reason, words):
     closed.edit("red/chat", price={})
     closed.deploy("red/caht", requireCaller=True, price={})
     closed.until_reason("red/team", "Active", kind=Kind.CALLER)
+
+
+def test_status_explains_an_alias_and_groups_with_no_issuer(closed):
+    closed.route("red/main", ["chat"], aliases=["gpt-4o"])
+    closed.add_caller("red/team", models=["gpt-4o"], groups=["ml"])
+    message = closed.until_reason("red/team", "ModelMissing", kind=Kind.CALLER)
+    assert ("List the route main" in message, "oidc.issuer" in message) == (True, True)
 
 
 def test_each_request_is_one_line_of_the_log_with_no_key(closed, caplog):

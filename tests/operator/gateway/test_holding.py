@@ -11,6 +11,8 @@ from modelyard_gateway.holding import RequestHolder
 from modelyard_gateway.keys import KnownKeys
 from modelyard_gateway.settings import Settings
 from modelyard_gateway.splitting import Destination
+from modelyard_operator.observed.kinds import Kind
+from tests.support.simulation import routed_to
 from tests.support.world import HOLD_SECONDS, INTERNAL, MAX_HELD
 
 ASLEEP = {
@@ -103,3 +105,11 @@ def test_a_probe_does_not_wait_for_a_pod(world):
         True,
         True,
     )
+
+
+def test_a_paused_deployment_does_not_answer_from_a_workload_that_it_shares(world):
+    world.serve("red/chat")
+    world.apply(Kind.DEPLOYMENT, "red/paused", {"modelRef": "chat", "accelerator": "cpu", "replicas": 0})
+    world.wait(1)
+    assert world.find("red/paused")["status"]["workload"] == world.find("red/chat")["status"]["workload"]
+    assert (world.ask("red/paused").status, routed_to(world.find("red/paused", Kind.SERVICE))) == (503, "")

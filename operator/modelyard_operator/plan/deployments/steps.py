@@ -54,7 +54,10 @@ def _expose(
     """Plans one deployment's Service, status and history."""
     deployment = rollout.deployment
     is_behind_gateway = bool(cluster.gateway_url) and admits_only_callers(rollout, cluster)
-    objects = [service := services.service(deployment, rollout.serving, selects_pods=not is_behind_gateway)]
+    # A paused deployment must not answer from the pods of another that shares its workload.
+    is_paused = not (deployment.spec.replicas or deployment.spec.autoscaling)
+    selects_pods = not (is_behind_gateway or (is_paused and _has_pods(rollout, workloads, cluster)))
+    objects = [service := services.service(deployment, rollout.serving, selects_pods=selects_pods)]
     refused = rejection(service.kind, service.name, cluster)
     about_pods = capacity_condition(rollout, ready_condition(rollout, cluster, settings), cluster)
     condition = (

@@ -63,9 +63,11 @@ export class Model {
     if (response.ok) return response;
     const error = await refusal(response);
     if (response.status !== 401) throw error;
+    // A dialog that no action of the user's has opened would catch what they are typing.
+    if (call.isQuiet) throw new Refusal({message: key ? `The key was refused. ${error.message}` : "This page needs a key. Choose Key to give one."}, 401);
     if (key === keyOf(this)) forgetKey(this);
     if (keyOf(this) || await askForKey(this, key && `The key was refused. ${error.message}`)) return this.send(call, signal);
-    throw new Refusal({message: `${this.name} needs a key. ${error.message}`}, 401);
+    throw new Refusal({message: `No answer: ${this.name} needs a key. Choose Key to give one.`}, 401);
   }
 
   async whole(call, signal) {
@@ -73,8 +75,8 @@ export class Model {
     return {answer: await explained(response.blob()), target: targetOf(response)};
   }
 
-  async json(path, signal) {
-    return explained((await this.send({path}, signal)).json());
+  async json(path, signal, isQuiet) {
+    return explained((await this.send({path, isQuiet}, signal)).json());
   }
 
   async *events(call, signal) {

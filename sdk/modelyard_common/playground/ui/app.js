@@ -12,6 +12,7 @@ import {usage} from "./usage.js";
 
 const POLL_MILLISECONDS = 1000, SILENCE_MILLISECONDS = 10_000;
 const LOST = {state: "No connection", mood: "failed", advice: ""};
+const LOCKED = {state: "Needs a key", mood: "paused", advice: ""};
 const DELETED = {state: "Deleted", mood: "failed", advice: "It has been deleted, or taken off the gateway."};
 const FULL = "The browser's storage is full or blocked, so a reload would lose your latest work.";
 
@@ -30,8 +31,8 @@ const list = namespace ? new Model(`${namespace}/`, `the namespace ${namespace}`
 const views = new Map(), buttons = new Map();
 let listed = config.models ?? null, failure = null, current = null, shown = null, facts = {}, hasCallers = false;
 
-async function readList(signal) {
-  ({models: listed, hasCallers} = await list.json(namespace ? "status" : "ui/config.json", signal));
+async function readList(signal, isQuiet) {
+  ({models: listed, hasCallers} = await list.json(namespace ? "status" : "ui/config.json", signal, isQuiet));
   return listed;
 }
 
@@ -43,7 +44,7 @@ const OTHER_VIEWS = {
   compare: {title: "Side by side", make: (name) => compare(name, choices), isOffered: () => choices().size > 1},
   usage: {title: "Usage", make: () => usage(list), isOffered: () => hasCallers},
 };
-const stateOf = (entry) => (failure ? LOST : listed.includes(entry) ? entry : DELETED);
+const stateOf = (entry) => (failure?.status === 401 ? LOCKED : failure ? LOST : listed.includes(entry) ? entry : DELETED);
 const dot = ({state, mood}) => el("span", {className: `state ${mood}`}, state);
 // A route may have a deployment's name. Its path then tells them apart.
 const named = (name) => listed.find((one) => one.path === name) ?? listed.find((one) => one.name === name);
@@ -66,12 +67,19 @@ function mount(view) {
   shown = view;
 }
 
+function closeMenu() {
+  if (byId("menu").ariaExpanded !== "true") return false;
+  byId("menu").click();
+  byId("menu").focus();
+  return true;
+}
+
 function navigate(changes) {
   const next = query();
   next.delete("view");
   Object.entries(changes).forEach(([name, value]) => next.set(name, value));
   if (String(next) !== String(query())) history.pushState(null, "", `?${next}`);
-  if (byId("menu").ariaExpanded === "true") byId("menu").click();
+  closeMenu();
   draw();
 }
 
@@ -133,6 +141,7 @@ function draw() {
   byId("caller-key").hidden = !hasCallers || Boolean(keyOf(list));
   byId("copy-curl").disabled = byId("copy-python").disabled = !shown;
   byId("change-key").disabled = !entry && !namespace;
+  byId("models").hidden = failure?.status === 401;
   if (namespace) drawList(other);
 }
 
@@ -144,7 +153,7 @@ async function poll() {
   }, SILENCE_MILLISECONDS);
   try {
     // Any path but a probe's would wake a pod's model, and an open tab is no reason for that.
-    await (config.probe ? here.json(config.probe) : readList());
+    await (config.probe ? here.json(config.probe) : readList(null, listed !== null));
     failure = null;
   } catch (error) {
     // The gateway forgets a namespace along with its last model.
@@ -152,8 +161,9 @@ async function poll() {
   }
   clearTimeout(silence);
   draw();
-  // The user has given no key, and is not to be asked every second.
-  if (failure?.status !== 401) setTimeout(poll, POLL_MILLISECONDS);
+  const refused = failure?.status === 401 ? keyOf(list) : undefined;
+  const again = () => (refused === keyOf(list) ? setTimeout(again, POLL_MILLISECONDS) : poll());
+  setTimeout(again, POLL_MILLISECONDS);
 }
 
 async function showFacts() {
@@ -169,7 +179,6 @@ async function showFacts() {
 async function changeKey() {
   const isLocked = failure?.status === 401;
   if (!await askForKey(isLocked || !shown?.model ? list : shown.model)) return;
-  if (isLocked) poll();
   if (!namespace) showFacts();
 }
 
@@ -197,7 +206,7 @@ byId("namespace").onsubmit = (event) => {
 };
 addEventListener("popstate", draw);
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]")) shown?.stop();
+  if (event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]") && !closeMenu()) shown?.stop();
 });
 
 draw();

@@ -68,7 +68,8 @@ export function replyView(reply) {
     say(thought, reply.reasoning);
     if (drawn !== reply.content) fill(content, markdown(drawn = reply.content));
     fill(calls, reply.calls.map(({function: call}) => el("pre", {className: "call", tabIndex: 0}, `${call.name}(${call.arguments})`)));
-    say(ending, isRunning ? "" : ENDINGS[reply.ending]);
+    // The error itself tells of a reply that never began.
+    say(ending, isRunning || (reply.ending === "failed" && !reply.tokens) ? "" : ENDINGS[reply.ending]);
     say(said, figures(reply) || (isRunning ? "Waiting for the model…" : ""));
     copy.hidden = isRunning || !reply.content;
   }

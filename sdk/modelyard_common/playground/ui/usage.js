@@ -1,6 +1,7 @@
 // The caller's own usage, against its budget.
 
 import {button, el, errorBox, fill, hint, row, showError} from "./dom.js";
+import {copyTable} from "./exporting.js";
 import {keyOf} from "./keys.js";
 import {table} from "./tables.js";
 
@@ -28,10 +29,12 @@ function againstBudget({budget, spent}) {
 
 function report(answer) {
   const limits = Object.entries(answer.limits ?? {}).map(([name, most]) => `${count(most)} ${LIMITS[name]}`);
-  const rows = answer.usage.map((one) => [one.key, one.model, ...Object.keys(COUNTS).map((name) => count(one[name])), one.cost].map((text) => el("td", {}, text)));
+  const titles = ["Key", "Model", "Cost", ...Object.values(COUNTS)];
+  const rows = (write) => answer.usage.map((one) => [one.key, one.model, one.cost, ...Object.keys(COUNTS).map((name) => write(one[name]))]);
+  const cells = rows(count).map((own) => own.map((text) => el("td", {}, text)));
   return [
     el("h2", {}, answer.caller), againstBudget(answer), limits.length > 0 && hint(`Limits: ${limits.join(", ")}.`),
-    el("h2", {}, `Usage in ${answer.month}`), rows.length ? table(["Key", "Model", ...Object.values(COUNTS), "Cost"], rows) : hint("There is none yet."),
+    el("h2", {}, `Usage in ${answer.month}`), cells.length ? [table(titles, cells), row(copyTable(() => [titles, ...rows(Number)]))] : hint("There is none yet."),
   ];
 }
 
@@ -39,10 +42,10 @@ export function usage(list) {
   const node = el("div", {className: "stack usage"}), error = errorBox();
   let shown = null, readAt = -Infinity, readWith, isReading = false;
 
-  async function read() {
+  async function read(isQuiet) {
     isReading = true;
     try {
-      const answer = await list.json("v1/usage"), text = JSON.stringify(answer);
+      const answer = await list.json("v1/usage", null, isQuiet), text = JSON.stringify(answer);
       // An unchanged report stays, and with it the focus and the selection.
       if (text !== shown) fill(node, report(answer));
       shown = text;
@@ -50,7 +53,7 @@ export function usage(list) {
       readAt = performance.now();
     } catch (failure) {
       shown = null;
-      fill(node, row(button("Try again", read)));
+      fill(node, row(button("Try again", () => read())));
       showError(error, failure);
       // Whoever has declined to give a key is not asked again.
       readAt = failure.status === 401 ? Infinity : performance.now();
@@ -59,7 +62,7 @@ export function usage(list) {
   }
 
   function refresh() {
-    if (!isReading && (readWith !== keyOf(list) || performance.now() > readAt + REFRESH_MILLISECONDS)) read();
+    if (!isReading && (readWith !== keyOf(list) || performance.now() > readAt + REFRESH_MILLISECONDS)) read(readAt > -Infinity);
   }
 
   return {nodes: [error, node], error, refresh, stop() {}, call: () => ({model: list, path: "v1/usage"})};
