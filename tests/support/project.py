@@ -95,6 +95,8 @@ class Project:
 
         def found():
             fresh = (pod for pod in self.list("pods") if "containerStatuses" not in pod["status"])
+            # Nothing here copies, so the Job that serves a volume starts only when a test names it.
+            fresh = (pod for pod in fresh if word or "-serve-" not in pod["metadata"]["name"])
             return next(
                 (pod for pod in fresh if word in pod["metadata"]["name"] and pod["spec"].get("nodeName")),
                 None,
@@ -124,8 +126,21 @@ class Project:
         return self.wait_for("modelimports", name, "Imported")
 
     def start_server(self, **status):
-        pod = self.new_pod("")
-        self.report(pod, "Running", {"running": {}}, ready=True, **status)
+        return self.started(self.new_pod(""), **status)
+
+    def started(self, pod, **status):
+        before = [
+            {
+                "name": one["name"],
+                "image": "",
+                "imageID": "",
+                "restartCount": 0,
+                "ready": True,
+                "state": ended(0),
+            }
+            for one in pod["spec"].get("initContainers", ())
+        ]
+        self.report(pod, "Running", {"running": {}}, ready=True, initContainerStatuses=before, **status)
         return pod
 
     def serving(self, name="chat", **spec):

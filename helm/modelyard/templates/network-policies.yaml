@@ -48,7 +48,7 @@ spec:
     - from:
         - podSelector: {matchExpressions: [{key: modelyard.dev/workload, operator: Exists}]}
         - podSelector: {matchExpressions: [{key: modelyard.dev/worker-of, operator: Exists}]}
-      ports: [{port: 8002}]
+      ports: [{port: 8003}]
 ---
 # The ranks of a replica that spans nodes talk on ports that vLLM picks. Beside the policy above, the operator's
 # own policies for them allow nothing.

@@ -29,7 +29,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 
 WAITER_NEEDS = Needs(gpus=0, memory="128Mi", cpu="10m")
-FILE_SERVER_NEEDS, FILES_PORT = Needs(gpus=0, memory="128Mi", cpu="10m"), 8002
+FILE_SERVER_NEEDS, FILES_PORT = Needs(gpus=0, memory="128Mi", cpu="10m"), 8003
 
 
 @dataclass(frozen=True)

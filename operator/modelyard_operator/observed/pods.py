@@ -87,6 +87,7 @@ class Pod:
     created: str
     node: str | None
     address: str | None
+    # The main container's, with those of a started init container on top.
     limits: dict[str, str]
     requests: Counter[str]
     disk: str
@@ -128,7 +129,8 @@ class Pod:
             state.get("terminated") or own.get("lastState", {}).get("terminated"),
         )
         ports = named_ports(container)
-        running = "running" in state
+        running, server = "running" in state, raw["spec"]["containers"][0].get("resources", {})
+        own_limits = container.get("resources", {}).get("limits", {}) if raw["spec"].get("nodeName") else {}
         unschedulable = (find_condition(raw, "PodScheduled", "False") or {}).get("message")
         addresses = {
             name: (status["podIP"], port) for name, port in ports.items() if running and status.get("podIP")
@@ -139,12 +141,9 @@ class Pod:
             node=raw["spec"].get("nodeName"),
             address=status.get("podIP"),
             claimed_gpus=_claimed_gpus(raw["spec"]),
-            limits=container.get("resources", {}).get("limits", {}),
+            limits=server.get("limits", {}) | own_limits,
             requests=pod_requests(raw["spec"]) + Counter({CLAIMED_GPUS: _claimed_gpus(raw["spec"])}),
-            disk=raw["spec"]["containers"][0]
-            .get("resources", {})
-            .get("requests", {})
-            .get("ephemeral-storage", "0"),
+            disk=server.get("requests", {}).get("ephemeral-storage", "0"),
             imports=labels.PROGRESS_PORT in ports
             or not {labels.WORKLOAD, labels.WORKER_OF} & raw["metadata"].get("labels", {}).keys(),
             copies=copied_claims(raw),

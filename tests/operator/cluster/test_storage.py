@@ -3,7 +3,6 @@
 import pytest
 
 from hack.processes import eventually
-from tests.support.project import FACTS, spec_of
 
 pytestmark = pytest.mark.apiserver
 
@@ -19,9 +18,7 @@ def local(project):
     return local
 
 
-def test_the_download_runs_where_the_model_fits_and_a_second_replica_names_the_limit(
-    project, add_node, local
-):
+def test_the_download_runs_where_the_model_fits_and_a_second_replica_copies(project, add_node, local):
     add_node("tiny", gpus=1, vram=2)
     for name in ("left", "right"):
         add_node(name, gpus=1, vram=24)
@@ -32,27 +29,40 @@ def test_the_download_runs_where_the_model_fits_and_a_second_replica_names_the_l
     assert project.start_server()["spec"]["nodeName"] == home in ("left", "right")
 
     project.kubectl("scale", "modeldeployment/chat", "--replicas=2")
-    status = project.wait_for("modeldeployments", "chat", "VolumeElsewhere")
-    assert ("ReadWriteMany" in status["message"], "perPod" in status["message"]) == (True, True)
+    copy, job = project.new_pod("-copy-"), project.new_pod("-serve-")
+    assert (copy["spec"]["nodeName"] != home, job["spec"]["nodeName"]) == (True, home)
+    project.started(copy)
+    assert project.wait_for("modeldeployments", "chat", "Serving")["readyReplicas"] == 2
+    eventually(lambda: not any("-serve-" in name for name in project.names("jobs")))
+    project.kubectl("scale", "modeldeployment/chat", "--replicas=1")
+    eventually(lambda: len(project.names("deployments")) == 1)
     assert len(project.list("persistentvolumeclaims")) == 1
 
 
-def test_files_that_came_before_the_gpu_node_are_fetched_again_on_it(project, add_node, local):
+def test_files_that_came_before_the_gpu_node_are_copied_to_it_if_its_disk_has_room(project, add_node, local):
     project.imported(storage=local("plain", "added"))
-    [first] = project.names("persistentvolumeclaims")
+    claims = project.names("persistentvolumeclaims")
     project.add_deployment(accelerator="gpu")
     project.wait_for("modeldeployments", "chat", "NoGpuNode")
-
+    add_node("cramped", gpus=1, devices={"ephemeral-storage": "512Mi"})
+    eventually(lambda: "cramped has 512" in project.kubectl("get", "modeldeployment/chat").stdout)
     add_node("added", gpus=1)
-    assert "again" in project.wait_for("modeldeployments", "chat", "WaitingForImport")["message"]
-    download = project.finish("download")
-    assert (download["spec"]["nodeName"], spec_of(download)["huggingFace"]["revision"]) == (
-        "added",
-        FACTS["revision"],
-    )
-    assert project.start_server()["spec"]["nodeName"] == "added"
-    eventually(lambda: first not in project.names("persistentvolumeclaims"))
-    assert len(project.names("persistentvolumeclaims")) == 1
+    assert (pod := project.new_pod("-copy-"))["spec"]["nodeName"] == "added"
+    project.started(pod)
+    project.wait_for("modeldeployments", "chat", "Serving")
+    assert project.names("persistentvolumeclaims") == claims
+
+
+def test_a_rollout_takes_another_nodes_gpu_and_stops_no_pod_for_it(project, add_node, local):
+    for name in ("left", "right"):
+        add_node(name, gpus=1, vram=24)
+    project.imported(storage=local("left", "right"))
+    old = project.serving()["workload"]
+    project.patch("modeldeployments", "chat", {"spec": {"config": {"maxTotalTokens": 1000}}})
+    pod = project.new_pod("-copy-")
+    assert project.get("deployments", old)["spec"]["replicas"] == 1
+    project.started(pod)
+    assert project.wait_for("modeldeployments", "chat", "Serving")["workload"] != old
 
 
 def test_a_download_follows_a_corrected_node_selector(project, add_node, local):
@@ -65,18 +75,18 @@ def test_a_download_follows_a_corrected_node_selector(project, add_node, local):
     assert project.finish("download")["spec"]["nodeName"] == "pooled"
 
 
-def test_an_adapter_is_downloaded_beside_its_model(project, add_node, local):
+def test_a_draft_model_is_downloaded_beside_its_model(project, add_node, local):
     spares = [f"spare-{number}" for number in range(5)]
     for name in spares:
         add_node(name)
     storage = local(*spares)
-    project.add_deployment(adapters=[{"name": "law", "modelRef": "legal"}])
+    project.add_deployment(config={"speculation": {"method": "draft", "modelRef": "legal"}})
     project.add_import("model", storage=storage)
     project.finish("inspect")
     project.add_import("legal", storage=storage)
-    project.finish("inspect", task="adapter")
+    project.finish("inspect")
     eventually(lambda: "Waiting for ModelImport model" in project.kubectl("get", "modelimport/legal").stdout)
-    pods = [project.finish("download"), project.finish("download", task="adapter"), project.start_server()]
+    pods = [project.finish("download"), project.finish("download"), project.start_server()]
     assert len({pod["spec"]["nodeName"] for pod in pods}) == 1
 
 

@@ -58,7 +58,7 @@ def test_pods_prefer_other_nodes_and_zones_beside_their_own_rules():
     ("source", "replicas", "fix"),
     [
         ({}, 1, None),
-        ({}, 2, "set its storage.accessModes to ReadWriteMany, or its storage.perPod to true."),
+        ({}, 2, None),
         (SHARED, 2, None),
         ({"storage": {"perPod": True}}, 2, None),
         ({"source": {"volume": {"claimName": "once"}}}, 2, "give it a ReadWriteMany claim."),

@@ -84,7 +84,6 @@ def test_a_starting_pod_says_how_far_it_is(state, event, reason, words):
             "5120.0 GiB, and the largest node has 1024.0",
         ),
         (1, {}, f"{NO_GPU} {NO_MEMORY}", "Unschedulable", "Insufficient nvidia.com/gpu"),
-        (0, {}, "1 node(s) didn't match pod affinity rules", "VolumeElsewhere", "ReadWriteMany"),
         (0, {}, "pod has unbound immediate PersistentVolumeClaims", "ClaimNotBound", "storageClassName"),
     ],
 )
@@ -92,6 +91,16 @@ def test_a_pod_with_no_node_says_why(gpus, spec, said, reason, words):
     scenario = Scenario(gpus).imported()
     scenario.controllers.refusal = said
     scenario.add_deployment(**spec).says(reason, words)
+
+
+def on_own_volume():
+    return Scenario().add_claim("own", "ReadWriteOnce").imported(source={"volume": {"claimName": "own"}})
+
+
+def test_a_users_own_volume_is_named_if_it_holds_the_pod():
+    scenario = on_own_volume()
+    scenario.controllers.refusal = "1 node(s) didn't match pod affinity rules"
+    scenario.add_deployment().says("VolumeElsewhere", "ReadWriteMany")
 
 
 @pytest.mark.parametrize(
@@ -117,7 +126,7 @@ def test_a_cordoned_node_is_named_if_it_would_suit_the_pod(cordoned, spec, is_th
 
 @pytest.mark.parametrize(("cordoned", "reason"), [("node", "NodeCordoned"), ("other", "NotEnoughMemory")])
 def test_a_replica_that_must_join_another_is_held_up_only_by_that_ones_node(cordoned, reason):
-    scenario = Scenario().serving().add_node(cordoned, cordoned=True)
+    scenario = on_own_volume().serving().add_node(cordoned, cordoned=True)
     scenario.controllers.refusal = CORDON
     scenario.edit(replicas=2).says(reason)
 

@@ -113,6 +113,17 @@ def test_the_old_replica_gets_its_workers_back_when_a_change_fails():
 
 def test_what_cannot_span_nodes_says_why():
     spec = {"requirements": {"nodesPerReplica": 2}}
-    Scenario(2, vllm_image="vllm").serving(**spec).says("UnsupportedConfig", "ReadWriteOnce")
+    own = Scenario(2, vllm_image="vllm").add_claim("own", "ReadWriteOnce")
+    own.imported(source={"volume": {"claimName": "own"}}).serving(**spec).says(
+        "UnsupportedConfig", "ReadWriteOnce"
+    )
     Scenario(2).imported(storage=SHARED).serving(**spec).says("UnsupportedConfig", "serving.vllmImage")
     spanning(2, config={"engine": "builtin"}).says("UnsupportedConfig", "nodesPerReplica needs vLLM")
+
+
+def test_with_the_default_storage_every_rank_copies_the_files():
+    scenario = Scenario(2, vllm_image="vllm").imported().add_deployment(requirements={"nodesPerReplica": 2})
+    [leader] = scenario.servers()
+    [claim] = scenario.names(Kind.CLAIM)
+    assert (leader["metadata"]["annotations"]["modelyard.dev/copies"], len(scenario.replicas())) == (claim, 1)
+    assert not any("persistentVolumeClaim" in one for one in leader["spec"]["volumes"])
