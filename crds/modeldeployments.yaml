@@ -123,17 +123,18 @@ spec:
                     properties:
                       method:
                         description: '`ngram` proposes what followed the same tokens earlier in the request. `draft`
-                          asks a smaller model.'
+                          asks a smaller model. `mtp` uses the model''s own prediction heads, on vLLM.'
                         enum:
                         - none
                         - ngram
                         - draft
+                        - mtp
                         type: string
                       tokens:
                         maximum: 16
                         minimum: 1
                         type: integer
-                        description: The most tokens proposed for one step. 4 when left out.
+                        description: The most tokens proposed for one step. When left out, 4, and for `mtp` 1.
                       modelRef:
                         maxLength: 253
                         type: string
@@ -1051,17 +1052,18 @@ spec:
                     properties:
                       method:
                         description: '`ngram` proposes what followed the same tokens earlier in the request. `draft`
-                          asks a smaller model.'
+                          asks a smaller model. `mtp` uses the model''s own prediction heads, on vLLM.'
                         enum:
                         - none
                         - ngram
                         - draft
+                        - mtp
                         type: string
                       tokens:
                         maximum: 16
                         minimum: 1
                         type: integer
-                        description: The most tokens proposed for one step. 4 when left out.
+                        description: The most tokens proposed for one step. When left out, 4, and for `mtp` 1.
                       modelRef:
                         maxLength: 253
                         type: string
@@ -1253,17 +1255,19 @@ spec:
                         properties:
                           method:
                             description: '`ngram` proposes what followed the same tokens earlier in the request.
-                              `draft` asks a smaller model.'
+                              `draft` asks a smaller model. `mtp` uses the model''s own prediction heads, on vLLM.'
                             enum:
                             - none
                             - ngram
                             - draft
+                            - mtp
                             type: string
                           tokens:
                             maximum: 16
                             minimum: 1
                             type: integer
-                            description: The most tokens proposed for one step. 4 when left out.
+                            description: The most tokens proposed for one step. When left out, 4, and for `mtp`
+                              1.
                           modelRef:
                             maxLength: 253
                             type: string

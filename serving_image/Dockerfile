@@ -45,13 +45,27 @@ USER 65532:65532
 
 # For text models on GPUs. vLLM pins its own torch and transformers, so it gets an environment of its own.
 FROM packages AS vllm
-COPY serving_image/vllm.txt ./
-RUN python3 -m venv /opt/vllm \
+# Another release than vllm.txt's. Its packages have no hashes to check.
+ARG VLLM_VERSION=
+# Any value adds FlashInfer's prebuilt kernels from its own index.
+ARG DOWNLOAD_KERNELS=
+COPY serving_image/vllm.in serving_image/vllm.txt ./
+# A large file that both environments have, as of torch and CUDA, becomes a link.
+# CUDA's wheels lack the folder and the names that a linker looks for, and the driver comes from the node.
+RUN { [ -z "$VLLM_VERSION" ] || sed "s/^vllm==.*/vllm==$VLLM_VERSION/" vllm.in >vllm.txt; } \
+ && python3 -m venv /opt/vllm \
  && /opt/vllm/bin/pip install --no-cache-dir -c constraints.txt uv \
  && /opt/vllm/bin/uv pip install --python /opt/vllm --no-cache --compile-bytecode -r vllm.txt \
+ && { [ -z "$DOWNLOAD_KERNELS" ] || PATH=/opt/vllm/bin:$PATH VIRTUAL_ENV=/opt/vllm vllm download-kernels; } \
  && /opt/vllm/bin/pip uninstall --yes uv \
+ && cd /opt/vllm \
+ && find lib -type f -size +256k ! -name '*.py' ! -name '*.pyc' \
+      -exec cmp -s {} /opt/venv/{} \; -exec ln -sf /opt/venv/{} {} \; \
+ && ln -s /opt/vllm/lib/python*/site-packages/nvidia/cu[0-9][0-9] cuda \
+ && cd cuda && ln -s lib lib64 && mkdir lib/stubs && echo 'INPUT(libcuda.so.1)' >lib/stubs/libcuda.so \
+ && for library in lib/*.so.*; do [ -e "${library%%.so.*}.so" ] || ln -s "${library#lib/}" "${library%%.so.*}.so"; done \
  && rm -rf /tmp/.cache
-ENV MODELYARD_VLLM_PYTHON=/opt/vllm/bin/python
+ENV MODELYARD_VLLM_PYTHON=/opt/vllm/bin/python CUDA_HOME=/opt/vllm/cuda LIBRARY_PATH=/usr/local/nvidia/lib64
 COPY --from=builtin /app /app
 USER 65532:65532
 RUN python -m modelyard_serving.engines.vllm.image_check

@@ -46,6 +46,7 @@ VLLM_PYTHON_VARIABLE = "MODELYARD_VLLM_PYTHON"
 METRICS_PORT_VARIABLE, KEYS_PATH = "MODELYARD_METRICS_PORT", "/keys"
 # A server that found no usable GPU exports this, with the label `cause`.
 GPU_UNUSABLE_METRIC = "modelyard_gpu_unusable"
+CONTEXT_METRIC = "modelyard_max_total_tokens"
 LAST_REQUEST_METRIC = "modelyard_last_request_timestamp_seconds"
 
 # The subfolder of the destination that holds a finished download.
@@ -186,6 +187,8 @@ class ServingSpec(Schema):
     vram_bytes: int | None = None
     # The weights that each GPU must hold.
     weight_bytes_per_gpu: int | None = None
+    # Whether vLLM is to take the longest context that its GPUs hold, in place of the estimate in `config`.
+    fits_context: bool | None = None
     draft_folder: str | None = None
     # The deployment's name, unless several deployments may share the pod.
     deployment: str | None = None

@@ -87,7 +87,11 @@ def main(capability):
 
     JITFunction.run = compile_only
     for case, shape in ATTENTION.items():  # noqa: B007
-        attention(*shape)
+        # A GPU with no bfloat16 runs such a model in float32. A latent cache does not fit its shared memory.
+        if capability >= 80 or shape[3] != BF16:
+            attention(*shape)
+        elif shape[2] <= 256:
+            attention(*shape[:3], torch.float32, {**shape[4], "sinks": None})
     case = "others"
     others()
 

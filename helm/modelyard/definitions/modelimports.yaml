@@ -157,7 +157,8 @@ spec:
                         x-kubernetes-validations:
                         - message: must be a region such as eu-west-1
                           rule: self.matches(r'^(?:[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)$')
-                        description: The bucket's region. `us-east-1` when left out.
+                        description: The bucket's region. When left out, the cluster's with `serviceAccountName`,
+                          and else `us-east-1`.
                       credentialsSecretRef:
                         properties:
                           name:
@@ -380,17 +381,18 @@ spec:
                     properties:
                       method:
                         description: '`ngram` proposes what followed the same tokens earlier in the request. `draft`
-                          asks a smaller model.'
+                          asks a smaller model. `mtp` uses the model''s own prediction heads, on vLLM.'
                         enum:
                         - none
                         - ngram
                         - draft
+                        - mtp
                         type: string
                       tokens:
                         maximum: 16
                         minimum: 1
                         type: integer
-                        description: The most tokens proposed for one step. 4 when left out.
+                        description: The most tokens proposed for one step. When left out, 4, and for `mtp` 1.
                       modelRef:
                         maxLength: 253
                         type: string

@@ -25,6 +25,7 @@ class Measurements:
         self.progress: dict[str, Progress] = {}
         # Why a ready pod cannot use its GPU. Empty if it can, and None if it gave no answer.
         self.gpu_problems: dict[str, str | None] = {}
+        self.contexts: dict[str, int] = {}
         self.key_reports: dict[str, KeyReport | None] = {}
         self.served_reports: dict[str, ServedReport] = {}
         # By namespace and name: the workloads that have adapters or checks.
@@ -106,7 +107,7 @@ class Measurements:
         if now and now.ready and now.serves_at and (now.holds_gpu or now.keys_at):
             self.polled[now.id.uid] = namespace, now
         elif before:
-            for by_pod in (self.polled, self.gpu_problems, self.key_reports):
+            for by_pod in (self.polled, self.gpu_problems, self.contexts, self.key_reports):
                 by_pod.pop(before.id.uid, None)
         # A restarted server begins anew.
         if before and not (now and now.reports_at and now.last_exit == before.last_exit):

@@ -100,6 +100,7 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         claim_templates=views[Kind.CLAIM_TEMPLATE],
         device_slices=list(store.views(Kind.DEVICE_SLICE, CLUSTER_SCOPE)),
         revisions=views[Kind.REVISION],
+        contexts=cache.measurements.contexts,
         gpu_problems=cache.measurements.gpu_problems,
         namespace_terminating=bool(home and home.terminating),
         scales=cache.measurements.scales,

@@ -41,8 +41,12 @@ CALLER_KEYS_FILE = PurePosixPath("/mnt", CALLERS_VOLUME, "keys")
 # Processes and GPUs communicate through /dev/shm, which is only 64 MiB in a container by default.
 SHARED_MEMORY = Mount("/dev/shm", {"emptyDir": {"medium": "Memory"}}, writable=True)
 CACHE = "/cache"
-# vLLM and the built-in engine read XDG_CACHE_HOME, and Triton reads its own variable.
-CACHE_VARIABLES = {"XDG_CACHE_HOME": CACHE, "TRITON_CACHE_DIR": f"{CACHE}/triton"}
+# vLLM and the built-in engine read XDG_CACHE_HOME. Triton and FlashInfer read their own variables.
+CACHE_VARIABLES = {
+    "XDG_CACHE_HOME": CACHE,
+    "TRITON_CACHE_DIR": f"{CACHE}/triton",
+    "FLASHINFER_WORKSPACE_BASE": CACHE,
+}
 OWN_VARIABLES = {
     "HF_HUB_OFFLINE": "1",
     METRICS_PORT_VARIABLE: str(METRICS_PORT),

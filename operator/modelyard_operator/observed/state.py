@@ -64,6 +64,8 @@ class ClusterState:
     progress: Mapping[str, Progress] = field(default_factory=dict)
     # By the pod's uid: why the pod cannot use its GPU, if it has reported a problem.
     gpu_problems: Mapping[str, str | None] = field(default_factory=dict)
+    # By a GPU pod's uid: its context length, or 0 if it has none.
+    contexts: Mapping[str, int] = field(default_factory=dict)
     # By the pod's uid: its report on its API keys, or None if it gave no answer.
     key_reports: Mapping[str, KeyReport | None] = field(default_factory=dict)
     # By the pod's uid: its last report on its adapters and checks.

@@ -38,6 +38,8 @@ class ResourceRequest:
     weight_bytes_per_gpu: int | None
     # 0 unless adapters come and go while the pods run.
     adapter_parameters: int
+    # Whether the engine finds the context length itself.
+    fits_context: bool
     # After its last adapter has gone: the request to use once the pods have to be replaced anyway.
     without_adapters: "ResourceRequest | None" = None
 
@@ -138,6 +140,8 @@ def _request_on(
         engine,
         weights,
         sizing.adapter_parameters(facts, config),
+        fits_context=(device, config.engine) == ("gpu", "vllm")
+        and "max_total_tokens" not in written.config.model_fields_set,
     )
 
 

@@ -35,6 +35,7 @@ class ReadyPods:
             # If the pod went away during the request, nothing would ever remove this entry.
             if metrics and pod.id.uid in self._polled:
                 self._gpu_problems[pod.id.uid] = metrics.gpu_problem
+                self._cache.measurements.contexts[pod.id.uid] = metrics.max_total_tokens
 
     async def _ask_about_keys(self, pod: Pod) -> None:
         if pod.keys_at:

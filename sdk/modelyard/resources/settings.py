@@ -35,10 +35,11 @@ STARTS_WITH_OPTION = Rule(
 
 
 class Speculation(Schema):
-    method: Literal["none", "ngram", "draft"]
-    """`ngram` proposes what followed the same tokens earlier in the request. `draft` asks a smaller model."""
+    method: Literal["none", "ngram", "draft", "mtp"]
+    """`ngram` proposes what followed the same tokens earlier in the request. `draft` asks a smaller model.
+    `mtp` uses the model's own prediction heads, on vLLM."""
     tokens: int | None = Field(default=None, ge=1, le=16, strict=True)
-    """The most tokens proposed for one step. 4 when left out."""
+    """The most tokens proposed for one step. When left out, 4, and for `mtp` 1."""
     model_ref: Name | None = None
     """For `draft`: a ModelImport in this namespace, with the same vocabulary. Set it in the deployment."""
 
@@ -94,7 +95,11 @@ class Config(Layered):
 
     @property
     def draft_tokens(self) -> int:
-        return (self.speculation and self.speculation.tokens) or 4
+        return (self.speculation and self.speculation.tokens) or (1 if self.uses_mtp else 4)
+
+    @property
+    def uses_mtp(self) -> bool:
+        return self.speculation is not None and self.speculation.method == "mtp"
 
     @property
     def draft_model(self) -> str | None:
@@ -119,6 +124,7 @@ def vllm_setting(config: Config, nodes: int) -> str | None:
     settings = {
         "requirements.nodesPerReplica": nodes > 1,
         "config.vllmArgs": config.vllm_args,
+        "config.speculation.method mtp": config.uses_mtp,
     }
     return next((name for name, is_set in settings.items() if is_set), None)
 

@@ -114,7 +114,7 @@ class S3Source(Schema):
         ]
         | None
     ) = None
-    """The bucket's region. `us-east-1` when left out."""
+    """The bucket's region. When left out, the cluster's with `serviceAccountName`, and else `us-east-1`."""
     credentials_secret_ref: CredentialsRef | None = None
     """An access key. Requests are anonymous when this and `serviceAccountName` are left out."""
     service_account_name: Name | None = None

@@ -150,4 +150,10 @@ def download(list_source: ListSource, destination: Path, meter: ProgressMeter) -
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise ModelError(Reason.DISK_FULL, Reason.DISK_FULL.meaning) from error
+        if error.errno in (errno.EACCES, errno.EROFS) and str(error.filename).startswith(str(destination)):
+            raise ModelError(
+                Reason.VOLUME_NOT_MOUNTED,
+                f"The user {os.getuid()} cannot write to the volume. Some drivers, such as Filestore's, "
+                "ignore fsGroup for ReadWriteMany. Leave storage.accessModes out, or use another class.",
+            ) from error
         raise

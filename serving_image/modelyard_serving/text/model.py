@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from prometheus_client import CollectorRegistry
+from prometheus_client import CollectorRegistry, Gauge
 
 from modelyard.resources.schema import Json
 from modelyard.wire.messages import MOST_MESSAGES
 from modelyard.wire.sampling import Sampling
-from modelyard_common.launch import ServingSpec
+from modelyard_common.launch import CONTEXT_METRIC, ServingSpec
 from modelyard_serving.admission.adapters import Adapters
 from modelyard_serving.admission.admit import Cost
 from modelyard_serving.admission.capacity import Capacity
@@ -70,6 +70,7 @@ class TextModel:
         self.formats = ReplyFormats(self.tokenizer, refuses_slow_masks=spec.config.engine == "vllm")
         self.metrics = TextMetrics(engine.request_counts, metrics)
         export_for_inference_extension(engine, metrics)
+        Gauge(CONTEXT_METRIC, "The context length.", registry=metrics).set(engine.max_total_tokens)
         self._check_defaults()
 
     def _check_defaults(self) -> None:

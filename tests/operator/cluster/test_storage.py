@@ -47,7 +47,8 @@ def test_files_that_came_before_the_gpu_node_are_copied_to_it_if_its_disk_has_ro
     add_node("cramped", gpus=1, devices={"ephemeral-storage": "512Mi"})
     eventually(lambda: "cramped has 512" in project.kubectl("get", "modeldeployment/chat").stdout)
     add_node("added", gpus=1)
-    assert (pod := project.new_pod("-copy-"))["spec"]["nodeName"] == "added"
+    pod = project.new_pod("-copy-")
+    assert pod["spec"]["nodeName"] == "added"
     project.started(pod)
     project.wait_for("modeldeployments", "chat", "Serving")
     assert project.names("persistentvolumeclaims") == claims

@@ -154,3 +154,20 @@ def test_each_workload_that_compiles_keeps_a_cache_of_its_own_while_it_exists():
     scenario.edit("same", config={"compile": False})
     scenario.start_pods()
     assert (len(caches()), first in caches()) == (1, False)
+
+
+def test_status_shows_the_context_that_vllm_found_and_keeps_it_with_no_pod():
+    scenario = with_vllm().serving()
+    [pod] = scenario.servers()
+    assert order_of(container_of(pod))["fitsContext"]
+    scenario.operator.cache.measurements.contexts[pod["metadata"]["uid"]] = 12_345
+    for replicas in (1, 0):
+        assert scenario.edit(replicas=replicas).status()["config"]["maxTotalTokens"] == 12_345
+    [given] = with_vllm().serving(config={"maxTotalTokens": 4096}).servers()
+    assert "fitsContext" not in order_of(container_of(given))
+
+
+def test_mtp_needs_vllm():
+    mtp = {"speculation": {"method": "mtp"}}
+    assert engine_of(with_vllm().serving(config=mtp)) == "vllm"
+    with_vllm().serving(config=mtp | {"engine": "builtin"}).says("UnsupportedConfig", "mtp needs vLLM")

@@ -130,14 +130,18 @@ def test_the_cache_takes_what_the_largest_step_leaves_of_the_gpu_or_of_its_share
 
 @pytest.mark.cuda
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("capability", [80, 89, 90])
+@pytest.mark.parametrize("capability", [75, 80, 89, 90])
 def test_every_kernel_compiles_with_no_spills(capability):
     command = [sys.executable, "-m", "tests.support.compile_kernels", str(capability)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     kernels = list(map(json.loads, done.stdout.splitlines()))
     assert len({one["kernel"] for one in kernels}) == 8
-    assert [one for one in kernels if one["spilled"] or one["shared"] > SHARED_BYTES] == []
+    # A T4 has less shared memory, and only has to run them.
+    if capability == 75:
+        assert [one for one in kernels if one["shared"] > 64 * 1024] == []
+    else:
+        assert [one for one in kernels if one["spilled"] or one["shared"] > SHARED_BYTES] == []
 
 
 @pytest.mark.slow

@@ -85,7 +85,9 @@ def test_every_option_that_we_pass_or_allow_is_one_of_vllms_and_not_deprecated(a
     }
     allowed = yaml.safe_load((ROOT / "helm/modelyard/values.yaml").read_text())["serving"]["allowedVllmArgs"]
     assert {*passed, *allowed} - set(answer["options"]) == set()
-    assert {*VARIABLES, "VLLM_ENGINE_READY_TIMEOUT_S", "VLLM_HOST_IP"} - set(answer["variables"]) == set()
+    assert {*VARIABLES.keys() - {"MAX_JOBS"}, "VLLM_ENGINE_READY_TIMEOUT_S", "VLLM_HOST_IP"} - set(
+        answer["variables"]
+    ) == set()
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,16 @@ def assert_greedy_as_transformers(server, folder):
         assert text == decode(prompt + expected)[len(decode(prompt)) :]
 
 
+def test_vllm_fits_the_context_to_its_cache(start, tiny_llama):
+    server = ready(
+        start("fitting", tiny_llama, {"cacheTokens": 2048, "maxTotalTokens": 16}, fits_context=True)
+    )
+    found = server.http.get("/info").json()["limits"]["total_tokens"]
+    assert 2048 <= found == server.metric("max_total_tokens") < 40_000
+    assert server.post("/v1/completions", prompt=[5] * (found - 2), max_tokens=2)["choices"]
+    assert server.refusal("/v1/completions", prompt=[5] * found)[0] == 400
+
+
 def test_two_ranks_answer_as_one_and_end_together(start, tiny_llama):
     def worker(name):
         leader = {"MODELYARD_LEADER": "127.0.0.1"}

@@ -70,6 +70,7 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
         nodes=needs.nodes_per_replica,
         vram_bytes=parse_size(needs.vram) if shares_gpu and needs.vram else None,
         weight_bytes_per_gpu=None if imported.model.spec.image else request.weight_bytes_per_gpu,
+        fits_context=(request.fits_context and not imported.model.spec.image) or None,
         draft_folder=files.folder(files.imported[-1]) if request.config.draft_model else None,
         config=request.config,
         # Adapters belong to one deployment, so a workload that takes them is not shared.

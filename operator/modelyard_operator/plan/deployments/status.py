@@ -2,9 +2,11 @@
 
 from modelyard.resources.model_deployment import AdapterStatus, ModelDeploymentStatus, RolloutStatus
 from modelyard.resources.reasons import Phase, Reason
+from modelyard.resources.settings import Config
 from modelyard.tasks import Task
 from modelyard_common.labels import WORKLOAD
 from modelyard_operator.manifests.names import service_name
+from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.conditions import conditions, new_condition
 from modelyard_operator.plan.deployments.checks import worst
@@ -34,6 +36,21 @@ def _served_task(rollout: Rollout) -> Task | None:
         return rollout.desired.files[0].facts.task
     # The previous workload's import may have been edited since, so only the stored status has its task.
     return rollout.deployment.status.task if rollout.deployment.status and rollout.previous else None
+
+
+def _running_config(
+    serving: Workload | None, before: ModelDeploymentStatus, cluster: ClusterState
+) -> Config | None:
+    """With the shortest context that a pod has found room for. While none reports, the stored one holds."""
+    if not (serving and serving.config):
+        return None
+    found = [
+        tokens
+        for pod in cluster.pods_of(serving)
+        if 16 <= (tokens := cluster.contexts.get(pod.id.uid, 0)) <= 2**24
+    ]
+    stored = before.config if before.config and before.workload == serving.id.name else serving.config
+    return serving.config.model_copy(update={"max_total_tokens": min(found, default=stored.max_total_tokens)})
 
 
 def _adapter_statuses(
@@ -104,7 +121,7 @@ def deployment_status(
         selector=f"{WORKLOAD}={rollout.serving or ''}",
         workload=rollout.serving,
         task=_served_task(rollout),
-        config=serving.config if serving else None,
+        config=_running_config(serving, before, cluster),
         adapters=_adapter_statuses(rollout, of_pods, cluster) or None,
         requirements=request.needs if request else None,
         rollout=_rollout_status(rollout, cluster),

@@ -62,16 +62,19 @@ class VllmEngine:
         seconds = start_seconds(model.weight_bytes, "vllm")
         self._process = VllmProcess(
             [*arguments, f"--uds={self._socket}", *self._ranks.options()],
-            self._ranks.variables() | {"VLLM_ENGINE_READY_TIMEOUT_S": str(seconds)},
+            self._ranks.variables() | model.variables | {"VLLM_ENGINE_READY_TIMEOUT_S": str(seconds)},
         )
         self._ranks.when_another_ends(self._process.stop)
         self._watchdog = Watchdog(self._process, self._socket)
-        self.max_total_tokens, self.vocabulary_size = spec.config.max_total_tokens, text_config.vocab_size
+        self.vocabulary_size = text_config.vocab_size
         self.eos_tokens = eos_tokens(text_config, read_generation_config(spec.folder))
+        self._wait_until_ready(seconds)
+        self.max_total_tokens = (
+            self._watchdog.max_model_len() if model.fits_context else spec.config.max_total_tokens
+        )
         self.vision_encoder, self._images = load_vision(
             spec.folder, model.config, lambda: VllmImages(spec.folder, model.config, self.max_total_tokens)
         )
-        self._wait_until_ready(seconds)
         self.max_num_seqs = max_num_seqs(arguments)
         threading.Thread(target=self._watch, name="vllm-health", daemon=True).start()
 

@@ -66,6 +66,9 @@ class Watchdog:
             self._process.stop(f"vLLM answered its first request with {answer.status_code}. {said}")
         raise ModelError(Reason.LOAD_FAILED, self._process.wait())
 
+    def max_model_len(self) -> int:
+        return int(self._http.get(wire.MODELS_URL, timeout=HUNG_SECONDS).json()["data"][0]["max_model_len"])
+
     def _check_cache(self) -> None:
         """Stops vLLM if a probe gives NaN: blocks are reused uncleared, so NaN can spoil later requests."""
         self.suspects_cache = False

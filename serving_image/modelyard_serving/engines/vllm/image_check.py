@@ -3,12 +3,13 @@
 import shutil
 import subprocess
 import sys
+from tempfile import TemporaryDirectory
 
 from modelyard_serving.engines.vllm.process import MODULE, environment, vllm_python
 
 # Triton builds its launcher with gcc, inductor its host code with g++, and some extensions use ninja.
 PROGRAMS = ("sh", "gcc", "g++", "ninja", "/sbin/ldconfig")
-# Run by vLLM's Python. It needs no GPU and no driver.
+# Run by vLLM's Python. It needs no GPU and no driver, and writes only to its home.
 CHECK = f"""
 import os, subprocess, sys, sysconfig
 import cv2, llguidance, torch, torchvision, triton, xgrammar
@@ -25,6 +26,12 @@ for name in sorted(one for one in os.listdir(folder) if one.endswith(".so")):
     absent = {{line.split()[0] for line in linked.splitlines() if "not found" in line}} - {{"libcuda.so.1"}}
     absent = {{one for one in absent if not any(it.startswith(one) for it in loaded)}}
     assert not absent, f"{{name}} lacks {{absent}}"
+
+from flashinfer.jit.page import gen_page_module
+from vllm.utils.flashinfer import has_flashinfer
+
+assert has_flashinfer(), "vLLM finds no nvcc"
+gen_page_module().build_and_load()
 """
 
 
@@ -32,7 +39,11 @@ def main() -> None:
     variables = environment({})
     if absent := [name for name in PROGRAMS if not shutil.which(name, path=variables["PATH"])]:
         sys.exit(f"The image lacks {', '.join(absent)}.")
-    subprocess.run([vllm_python(), "-P", "-c", CHECK], env=variables, check=True)
+    with TemporaryDirectory() as scratch:
+        # An empty library stands for the driver, which a kernel is linked with.
+        subprocess.run(["gcc", "-shared", "-xc", "/dev/null", "-o", f"{scratch}/libcuda.so.1"], check=True)
+        variables |= {"HOME": scratch, "LIBRARY_PATH": scratch, "FLASHINFER_CUDA_ARCH_LIST": "8.9"}
+        subprocess.run([vllm_python(), "-P", "-c", CHECK], env=variables, check=True)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ from pathlib import Path
 import torch
 from transformers import AutoConfig, PreTrainedConfig
 
+from modelyard.resources.schema import Json
 from modelyard.wire.openai import MOST_TOP_LOGPROBS
 from modelyard_common.launch import ServingSpec
-from modelyard_common.sizing import SEQUENCES_WITH_STATE, cache_tokens
+from modelyard_common.sizing import RUNTIME_BYTES, SEQUENCES_WITH_STATE, cache_tokens
 from modelyard_serving.device import checkpoint_dtype, choose_dtype, dtype_name, serving_device, vram_share
 from modelyard_serving.engines.vllm.lora import NO_CHANGE, VllmLora
 from modelyard_serving.models.pretrained import accepts_images
@@ -20,6 +21,9 @@ from modelyard_serving.store.model_config import cache_layout
 MAX_RUNNING = {"cpu": 64, "cuda": 256}
 # vLLM keeps a block or two of the KV cache for itself.
 SPARE_TOKENS = 512
+BLACKWELL = 10
+# The part of a GPU that vLLM uses by default.
+UTILIZATION = 0.92
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,18 @@ class ServedModel:
         return NO_CHANGE if self.spec.takes_adapters and self.device.type == "cpu" else None
 
     @property
+    def fits_context(self) -> bool:
+        # With LongRoPE, vLLM would keep to the short context that the model began with.
+        rope = getattr(self.config.get_text_config(), "rope_parameters", None) or {}
+        return bool(self.spec.fits_context) and rope.get("rope_type") != "longrope"
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """Only Blackwell needs kernels that FlashInfer downloads. Elsewhere, vLLM may not call out."""
+        is_blackwell = self.device.type == "cuda" and torch.cuda.get_device_capability(0)[0] >= BLACKWELL
+        return {} if is_blackwell else {"FLASHINFER_CUBINS_REPOSITORY": "", "FLASHINFER_NO_DOWNLOAD": "1"}
+
+    @property
     def compiles(self) -> bool:
         return self.spec.config.compile is not False
 
@@ -65,19 +81,42 @@ def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
     layouts = list(filter(None, (cache_layout(one.get_text_config().to_dict()) for one in configs)))
     values = sum(one.full_values + one.window_values for one in layouts)
     states = sum(one.state_bytes for one in layouts) * SEQUENCES_WITH_STATE["gpu" if on_gpu else "cpu"]
+    # Each rank has all of a latent cache, and at least one KV head.
+    text = model.config.get_text_config()
+    heads = 1 if getattr(text, "kv_lora_rank", None) else getattr(text, "num_key_value_heads", None) or ranks
+    values *= max(1, ranks // heads)
     whole = (cache_tokens(spec.config, "cpu") + SPARE_TOKENS) * values * model.dtype.itemsize + states
     # Rounded up, since the layers may not divide evenly among the nodes.
-    layers = getattr(model.config.get_text_config(), "num_hidden_layers", 1)
+    layers = getattr(text, "num_hidden_layers", 1)
     nodes = spec.nodes or 1
     return whole * -(-layers // nodes) // layers // ranks or None
+
+
+def _max_num_seqs(model: ServedModel, ranks: int) -> int:
+    """On a GPU, vLLM refuses to start if a hybrid model's cache lacks a state for each sequence."""
+    spec, most = model.spec, MAX_RUNNING[model.device.type]
+    layout = cache_layout(model.config.get_text_config().to_dict())
+    if model.device.type != "cuda" or not (layout and layout.state_bytes):
+        return most
+    gpus = ranks * (spec.nodes or 1)
+    vram = torch.cuda.get_device_properties(0).total_memory * (vram_share(spec.vram_bytes) or UTILIZATION)
+    free = vram - RUNTIME_BYTES - (spec.weight_bytes_per_gpu or model.weight_bytes / gpus)
+    states = int((_kv_cache_bytes(model, ranks) or free) * gpus // layout.state_bytes)
+    return min(most, max(SEQUENCES_WITH_STATE["gpu"], states))
 
 
 def _speculative_config(spec: ServingSpec) -> str | None:
     if not spec.config.speculates:
         return None
-    ngram = {"method": "ngram", "prompt_lookup_min": 2, "prompt_lookup_max": 5}
-    method = {"method": "draft_model", "model": spec.draft_folder} if spec.draft_folder else ngram
-    return json.dumps({**method, "num_speculative_tokens": spec.config.draft_tokens})
+    assert spec.config.speculation
+    methods: dict[str, Json] = {
+        "ngram": {"method": "ngram", "prompt_lookup_min": 2, "prompt_lookup_max": 5},
+        "draft": {"method": "draft_model", "model": spec.draft_folder},
+        "mtp": {"method": "mtp"},
+    }
+    return json.dumps(
+        {**methods[spec.config.speculation.method], "num_speculative_tokens": spec.config.draft_tokens}
+    )
 
 
 def options(model: ServedModel) -> list[str]:
@@ -85,8 +124,8 @@ def options(model: ServedModel) -> list[str]:
     gpus, sees = spec.gpus if on_gpu else 1, accepts_images(spec.folder, model.config)
     values: dict[str, object] = {
         "dtype": dtype_name(model.dtype),
-        "max-model-len": config.max_total_tokens,
-        "max-num-seqs": MAX_RUNNING[model.device.type],
+        "max-model-len": -1 if model.fits_context else config.max_total_tokens,
+        "max-num-seqs": _max_num_seqs(model, gpus),
         "tensor-parallel-size": gpus,
         # A pipeline sends far less between nodes than tensor parallelism would.
         "pipeline-parallel-size": spec.nodes,

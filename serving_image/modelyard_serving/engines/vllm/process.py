@@ -21,10 +21,10 @@ VARIABLES = {
     "VLLM_NO_USAGE_STATS": "1",
     # vLLM listens only on a socket in this container.
     "VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1",
-    # These three compile with nvcc when they are first used, and the image has no CUDA toolkit.
+    # Every model would otherwise wait for nvcc at its start.
     "VLLM_USE_FLASHINFER_SAMPLER": "0",
-    "VLLM_ALLREDUCE_USE_FLASHINFER": "0",
-    "VLLM_USE_DEEP_GEMM": "0",
+    # By default there is one nvcc for each of the node's cores, and each takes gigabytes.
+    "MAX_JOBS": "2",
     # By default, vLLM's CPU build leaves a core idle.
     "VLLM_CPU_NUM_OF_RESERVED_CPU": "0",
 }

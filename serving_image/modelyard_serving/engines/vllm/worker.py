@@ -20,9 +20,9 @@ logger = logging.getLogger(__name__)
 def _work(spec: ServingSpec) -> ModelError:
     """Runs this pod's rank until the replica ends, and returns why it ended."""
     with checking_files(spec):
-        arguments = options(ServedModel.of(spec))
+        arguments = options(model := ServedModel.of(spec))
     ranks = join_leader(spec.nodes or 1, os.environ[LEADER_VARIABLE])
-    process = VllmProcess([*arguments, *ranks.options()], ranks.variables())
+    process = VllmProcess([*arguments, *ranks.options()], ranks.variables() | model.variables)
     ranks.when_another_ends(process.stop)
     ranks.end(cause := process.wait())
     return ModelError(Reason.CRASHED, cause)

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -81,6 +82,8 @@ class Bucket(Remote):
         self._source = source
         self._bucket, _, folder = source.uri.removeprefix("s3://").partition("/")
         self._prefix = f"{folder.rstrip('/')}/" if folder.strip("/") else ""
+        # The webhooks for IRSA and Pod Identity give a pod its cluster's region.
+        region = source.region or os.environ.get("AWS_REGION") or "us-east-1"
         config = Config(
             signature_version="s3v4" if key or source.service_account_name else UNSIGNED,
             connect_timeout=transfer.STALL_SECONDS,
@@ -91,7 +94,7 @@ class Bucket(Remote):
         )
         try:
             self._client = _session().create_client(
-                "s3", source.region or "us-east-1", endpoint_url=source.endpoint, config=config, **(key or {})
+                "s3", region, endpoint_url=source.endpoint, config=config, **(key or {})
             )
         except ValueError as error:
             raise ModelError(Reason.REPO_NOT_FOUND, f"{error}. Correct source.s3.endpoint.") from None

@@ -1,5 +1,6 @@
 """The one place where a Triton kernel is launched."""
 
+from functools import cache
 from typing import Any
 
 import torch
@@ -17,6 +18,11 @@ def launch(kernel: Any, grid: tuple[int, ...], *arguments: Any, **constants: obj
             kernel[grid](*arguments, **constants)
     else:
         kernel[grid](*arguments, **constants)
+
+
+@cache
+def is_before_ampere() -> bool:
+    return not IS_INTERPRETED and bool(triton.runtime.driver.active.get_current_target().arch < 80)
 
 
 def padded(size: int) -> int:

@@ -12,7 +12,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from modelyard_serving.kernels.gpu.launch import IS_INTERPRETED, launch, padded, tiles
+from modelyard_serving.kernels.gpu.launch import IS_INTERPRETED, is_before_ampere, launch, padded, tiles
 
 # A few queries make too few programs to fill a GPU, so their keys are split until there are this many.
 ENOUGH_PROGRAMS = 256
@@ -191,10 +191,10 @@ class PagedLayer:
         )
 
     def _tiling(self, *, is_prefill: bool) -> dict[str, int]:
-        """The largest tiles that stay in registers and in the shared memory of an L4."""
+        """The largest tiles that stay in registers and in the shared memory of an L4, or of an older GPU."""
         row_bytes = padded(max(self.keys.shape[2], self.values.shape[2])) * self.keys.itemsize
         is_wide = self.keys.itemsize == 4
-        if row_bytes > 1024 or is_wide:
+        if row_bytes > 1024 or is_wide or is_before_ampere():
             return {"row_tile": 16, "token_tile": 16, "num_warps": 8, "num_stages": 1}
         if row_bytes > 256:
             return {"row_tile": 32 if is_prefill else 16, "token_tile": 32, "num_warps": 8, "num_stages": 2}
