@@ -23,6 +23,9 @@ nav:
       - checks.md
       - gpus.md
       - clouds.md
+      - eks.md
+      - gke.md
+      - aks.md
       - scaling.md
       - gateway.md
       - routes.md

@@ -547,7 +547,7 @@ spec:
                   accessModes:
                     default:
                     - ReadWriteOnce
-                    description: Without ReadWriteMany, all the model's pods run on one node.
+                    description: Without ReadWriteMany, pods on other nodes copy the files.
                     items:
                       enum:
                       - ReadWriteOnce

@@ -19,7 +19,7 @@ class Storage(Schema):
     storage_class_name: Name | None = None
     """The cluster's default class when left out."""
     access_modes: list[AccessMode] = Field(default=["ReadWriteOnce"], min_length=1, max_length=2)
-    """Without ReadWriteMany, all the model's pods run on one node."""
+    """Without ReadWriteMany, pods on other nodes copy the files."""
     size: Size | None = None
     """When left out, the files' size and a tenth, rounded up to whole GiB."""
     per_pod: bool = Field(default=False, strict=True)

@@ -90,7 +90,7 @@ def layers(config):
         by_kind["linear_attention"] = specs.MambaSpec(block_size=block, page_size_padded=page, **state)
     if "sliding_attention" in kinds:
         window = text.sliding_window
-        by_kind["sliding_attention"] = specs.SlidingWindowSpec(block_size=block, sliding_window=window, **common)
+        by_kind["sliding_attention"] = specs.SlidingWindowSpec(block_size=16, sliding_window=window, **common)
     by_kind["full_attention"], config.cache_config.block_size = full(block_size=block, **common), block
     return {f"model.layers.{number}.attn": by_kind[kind] for number, kind in enumerate(kinds)}
 
@@ -100,6 +100,7 @@ for name, (arguments, vram, taken) in json.load(sys.stdin).items():
     parsed.model = parsed.model_tag
     try:
         config = AsyncEngineArgs.from_cli_args(parsed).create_engine_config()
+        config.cache_config.kv_cache_layout = "LBHNC"
         free, ranks = int(vram * parsed.gpu_memory_utilization - taken), parsed.tensor_parallel_size
         cache = get_kv_cache_configs(config, [layers(config)] * ranks, [free] * ranks)[0]
         has_states = not cache.has_mamba_layers or parsed.max_num_seqs <= cache.num_blocks
