@@ -71,9 +71,14 @@ def model(sandbox, publish, tiny_llama):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _back_to_one_node(sandbox):
+def _three_nodes(sandbox):
+    """The operator and the gateways stay on the first."""
+    drain = partial(inside, "kubectl", "drain", SECOND, THIRD, "--delete-emptydir-data", "--timeout=120s")
+    join(SECOND), join(THIRD)
+    drain()
+    inside("kubectl", "uncordon", SECOND, THIRD)
     yield
-    inside("kubectl", "drain", SECOND, THIRD, "--ignore-daemonsets", "--delete-emptydir-data", "--force")
+    drain()
     for name in (SECOND, THIRD):
         run("kill", name[-1])
         inside("kubectl", "delete", "node", name)

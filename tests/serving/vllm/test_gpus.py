@@ -37,8 +37,9 @@ MODELS = {
         None,
     ),
     "Llama-3.1-70B-FP8": (shape("llama", "LlamaForCausalLM", 80, 8192, 64, 8, 131_072), 70.6, 72.7, "fp8"),
+    # As Qwen3-Next, which has the same cache, since vLLM imports Qwen3.5 only with torchvision.
     "Qwen3.5-27B-FP8": (
-        shape("qwen3_5_text", "Qwen3_5ForCausalLM", 64, 5120, 24, 4, 262_144, head_dim=256, **STATES),
+        shape("qwen3_next", "Qwen3NextForCausalLM", 64, 5120, 24, 4, 262_144, head_dim=256, **STATES),
         27.8,
         30.9,
         "fp8",
