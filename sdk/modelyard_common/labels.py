@@ -40,6 +40,8 @@ IMPORTS = "modelyard.dev/imports"
 HANDOVER = "modelyard.dev/handover"
 # On a workload whose quota has capacity again. The edit makes its ReplicaSet retry at once.
 RETRY = "modelyard.dev/retry"
+# On a workload: the template of its pods that copy, as JSON. The spec that it came from may have changed.
+COPYING_TEMPLATE = "modelyard.dev/copying-template"
 # On a pod: the comma-separated PVCs whose files it copies to its node, in place of mounting them.
 COPIES = "modelyard.dev/copies"
 # On a Job: a hash of its placement. On an EndpointSlice: a hash of its endpoints.

@@ -28,6 +28,7 @@ def run(*arguments):
 
 def join(name, *, in_pool=True):
     run("join", name[-1])
+    eventually(lambda: not inside("kubectl", "get", "node", name, "-o=jsonpath={.spec.taints}"), 60)
     inside("kubectl", "label", "--overwrite", "node", name, "pool=models" if in_pool else "pool-")
 
 
@@ -63,7 +64,7 @@ def model(sandbox, publish, tiny_llama):
         assert kubectl("get", "pvc", "-o=jsonpath={..uid}") == claims
     finally:
         print(kubectl("get", "modelyard,deployments,pvc,jobs,pods", "-o=wide"))
-        join(THIRD)
+        run("join", "3")
         run("link", "3", "up")
         inside("kubectl", "uncordon", SECOND)
         inside("kubectl", "label", "node", "sandbox", "pool-")

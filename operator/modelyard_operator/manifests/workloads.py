@@ -1,11 +1,13 @@
 """The Deployment that serves a model. Its name is the hash of its pod."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from modelyard import ModelDeployment
 from modelyard.quantities import format_size
+from modelyard.resources.envelope import Resource
 from modelyard.resources.pod import PodSettings
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config, Needs
@@ -14,9 +16,11 @@ from modelyard_common.labels import (
     COPIES,
     COPYING,
     COPYING_SUFFIX,
+    COPYING_TEMPLATE,
     HANDOVER,
     IMPORTS,
     METRICS_PORT_NAME,
+    MODEL,
     NODES,
     RETRY,
     WORKLOAD,
@@ -32,6 +36,7 @@ from modelyard_operator.manifests.placement import claim_labels, placement, spre
 from modelyard_operator.manifests.pod_settings import SERVED_FILE, served_mount
 from modelyard_operator.manifests.pods import Container, Mount
 from modelyard_operator.observed.children import CALLERS_VOLUME, Handover
+from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.settings import Settings
 
@@ -203,6 +208,7 @@ def workload(
         CONFIG: pod.config.model_dump_json(),
         IMPORTS: ",".join(pod.imports),
         **({HANDOVER: handover.model_dump_json(exclude_none=True)} if handover else {}),
+        **({COPYING_TEMPLATE: json.dumps(pod.copying, sort_keys=True)} if pod.copying else {}),
         **({RETRY: "quota"} if retries else {}),
     }
     return Manifest(
@@ -210,10 +216,18 @@ def workload(
     )
 
 
-def copying_workload(mounting: Manifest, template: Json, replicas: int) -> Manifest:
+def copying_workload(
+    name: str, template: Json, owners: Iterable[Resource | Identity], replicas: int, *, retries: bool
+) -> Manifest:
     """The second Deployment of a workload, since all pods of one have the same volumes."""
-    selector = {WORKLOAD: mounting.name, COPYING: "true"}
-    spec = mounting.spec | {"replicas": replicas, "selector": {"matchLabels": selector}, "template": template}
-    annotations = {name: one for name, one in mounting.annotations.items() if name in (IMPORTS, RETRY)}
-    labels = {**mounting.labels, **selector}
-    return Manifest(Kind.WORKLOAD, mounting.name + COPYING_SUFFIX, mounting.owners, labels, spec, annotations)
+    selector = {WORKLOAD: name, COPYING: "true"}
+    spec = {
+        "replicas": replicas,
+        "revisionHistoryLimit": 1,
+        "selector": {"matchLabels": selector},
+        "template": template,
+    }
+    labels = model_labels(template["metadata"]["labels"][MODEL]) | selector
+    return Manifest(
+        Kind.WORKLOAD, name + COPYING_SUFFIX, owners, labels, spec, {RETRY: "quota"} if retries else {}
+    )

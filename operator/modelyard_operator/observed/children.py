@@ -138,6 +138,7 @@ class Workload:
     # The number of pods per replica. With more than one, `template` is the pod template as JSON text.
     nodes: int
     template: str | None
+    copying_template: str
     # The Deployment of those pods that copy their files. The counts above include it.
     copying: "Workload | None" = None
 
@@ -181,6 +182,7 @@ class Workload:
             ),
             nodes=nodes,
             template=json.dumps(template) if nodes > 1 else None,
+            copying_template=annotation(raw, labels.COPYING_TEMPLATE),
         )
 
     def joined(self, copying: "Workload") -> Self:

@@ -69,7 +69,7 @@ def diagnose_pod(
         return _quoting(Reason.CRASHED, pod.start_failure)
     if pod.last_exit:
         # A drained or evicted server pod is not deleted, and says nothing about its replacement.
-        superseded = pod.ended and not pod.imports
+        superseded = pod.ended and (pod.is_copying or not pod.imports)
         return _about_exit(pod, pod.last_exit) if pod.last_exit.code and not superseded else None
     if not (pod.running or pod.ended) and (words := cluster.warning_about(pod.id)):
         return _quoting(

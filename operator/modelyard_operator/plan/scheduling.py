@@ -7,6 +7,7 @@ from modelyard.resources.pod import PodSettings
 from modelyard.resources.reasons import Reason
 from modelyard.resources.settings import Needs
 from modelyard_common.labels import CLAIM
+from modelyard_common.nodes import Node
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.resources import CLAIMED_GPUS
 from modelyard_operator.observed.state import ClusterState
@@ -124,15 +125,20 @@ def _about_disks(pod: Pod, needs: Needs, cluster: ClusterState, settings: Settin
     )
 
 
-def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list[str]:
-    """The cordoned nodes that would otherwise suit the pod."""
-    if pod.placement is None or "were unschedulable" not in scheduler_says(pod):
-        return []
-    resource, claim = settings.gpu_resource, pod.id.labels.get(CLAIM)
-    own = next((name for name in pod.limits if "/" in name), resource)
+def suits(node: Node, pod: Pod, settings: Settings) -> bool:
+    """Whether the node would take this unschedulable pod, if it were empty."""
+    own = next((name for name in pod.limits if "/" in name), settings.gpu_resource)
     needs = Needs(
         gpus=int(pod.limits.get(own, 0)), memory=pod.limits.get("memory", "0"), cpu="0", gpu_resource=own
     )
+    return pod.placement is not None and node.admits(pod.placement, needs, settings.gpu_resource)
+
+
+def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list[str]:
+    """The cordoned nodes that would otherwise suit the pod."""
+    if "were unschedulable" not in scheduler_says(pod):
+        return []
+    claim = pod.id.labels.get(CLAIM)
     # The pod must run on the same node as the other pods that mount its PVC.
     joined = {
         one.node for one in cluster.pods if claim and one.id.labels.get(CLAIM) == claim and not one.ended
@@ -142,7 +148,7 @@ def _cordoned_nodes(pod: Pod, cluster: ClusterState, settings: Settings) -> list
         for node in cluster.nodes
         if node.cordoned
         and (node.name in joined or not any(joined))
-        and node.uncordoned().admits(pod.placement, needs, resource)
+        and suits(node.uncordoned(), pod, settings)
     )
 
 

@@ -15,6 +15,7 @@ from modelyard import ModelDeployment
 from modelyard.errors import ClusterError
 from modelyard.resources.model_deployment import Preemption
 from modelyard.resources.pod import NodeTerm
+from modelyard_common.labels import COPYING_SUFFIX
 from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import gateway_pods
@@ -78,7 +79,10 @@ class Preemptor:
             vacated_namespaces={
                 name for name, at in measurements.namespace_vacated_at.items() if now - at < QUOTA_SECONDS
             },
-            quota_refusals=measurements.quota_refusals,
+            quota_refusals={
+                (namespace, name.removesuffix(COPYING_SUFFIX)): one
+                for (namespace, name), one in measurements.quota_refusals.items()
+            },
             quota_left=self._quota_left,
         )
         keys = [(one.namespace, one.workload) for one, _ in waiting_candidates(candidates_of(state))]

@@ -12,6 +12,7 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_common.launch import SPEC_VARIABLE, Failure, FileServerSpec
 from modelyard_serving.store.confinement import check_confined
+from modelyard_serving.store.files import stays_inside
 from modelyard_serving.store.folder import Folder
 from modelyard_serving.store.lora_config import CONFIG, weights_file
 from modelyard_serving.store.record import RECORD, FileChecksum, checksum_of, read_record
@@ -42,8 +43,11 @@ def _checksums(folder: Path) -> dict[str, FileChecksum]:
     check_confined(folder)
     files, record = Folder(folder), read_record(folder)
     recorded = (record.files if record else None) or {}
-    if missing := recorded.keys() - files.names:
-        raise ModelError(Reason.FILES_DAMAGED, f"{min(missing)} is missing from the volume.")
+    missing = [name for name in recorded if not (stays_inside(name) and (folder / name).is_file())]
+    if missing or (record is None and RECORD in files.names):
+        raise ModelError(
+            Reason.FILES_DAMAGED, f"{min(missing, default=RECORD)} cannot be read from the volume."
+        )
     names = [RECORD, *(recorded or sorted(files.names))] if record else _adapter_names(files)
     return {
         name: recorded.get(name) or _checksum(folder / name, (folder / name).stat().st_mtime_ns)

@@ -99,6 +99,7 @@ def test_the_page_takes_one_key_and_shows_the_usage_against_the_budget(closed, s
             expect(page.get_by_role("row").last).to_contain_text("laptop")
             assert fits_its_width(page)
             page.go_back()
+        closed.delete("modeldeployments", "open")
         sdk.revoke_key("search", "laptop")
         expect(page.locator("#error")).to_contain_text("The key was refused")
         page.get_by_label("Message", exact=True).press_sequentially("Still typing")

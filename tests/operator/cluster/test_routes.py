@@ -174,9 +174,12 @@ def test_a_route_shows_its_targets_figures_and_goes_back(project, http, deploy, 
     add_route(project, http, {"stable": 1})
     assert modelyard("route", "assistant", "canary", "--fallback", "stable").exit_code == 0
     canary.status = 500
-    eventually(lambda: http.post(CHAT, json=chat(0)) and canary.app.requests)
+    project.wait_for("modelroutes", "assistant", "Routing")
     eventually(
-        lambda: re.search(r"canary +1 +1 \(100.0%\)", modelyard("status", "modelroute/assistant").output)
+        lambda: (
+            http.post(CHAT, json=chat(0)).is_success
+            and re.search(r"canary +(\d+) +\1 \(100.0%\)", modelyard("status", "modelroute/assistant").output)
+        )
     )
     history = json.loads(modelyard("history", "modelroute/assistant", "-o", "json").output)
     assert len(history) == 2

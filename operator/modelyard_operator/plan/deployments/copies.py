@@ -1,10 +1,14 @@
 """Divides a workload's replicas into those that mount its volumes, and those that copy the files."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from modelyard.quantities import parse_size
+from modelyard_common.labels import RETRY
+from modelyard_operator.manifests.envelope import Manifest
 from modelyard_operator.manifests.workloads import copying_workload
 from modelyard_operator.observed.children import Workload
 from modelyard_operator.observed.pods import Pod
@@ -12,7 +16,7 @@ from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.result import Plan
-from modelyard_operator.plan.scheduling import held_by_volume
+from modelyard_operator.plan.scheduling import held_by_volume, suits
 from modelyard_operator.settings import Settings
 
 # How long a pod waits for room beside its volume, while no other node has room either. As one that copies,
@@ -20,39 +24,51 @@ from modelyard_operator.settings import Settings
 PATIENCE = timedelta(seconds=30)
 
 
-def _leaves_at(pod: Pod, workload: Workload, cluster: ClusterState) -> datetime | None:
+def _has_choice(pod: Pod, workload: Workload, cluster: ClusterState, settings: Settings) -> bool:
+    """Whether several nodes suit the pod, and could hold a copy. A pool's disks are unknown."""
+    size = sum(parse_size(cluster.claims[name].size) for name in workload.claims & cluster.claims.keys())
+    nodes = (one for one in cluster.possible_nodes if not 0 < one.disk < size)
+    return sum(suits(one, pod, settings) for one in nodes) > 1
+
+
+def _leaves_at(pod: Pod, workload: Workload, cluster: ClusterState, settings: Settings) -> datetime | None:
     """When a pod that mounts the volumes is replaced by one that copies."""
     if pod.copies or not pod.unschedulable:
         return None
     if held_by_volume(pod):
         return cluster.now
-    has_choice = len(cluster.possible_nodes) > 1 and not workload.handover
-    return datetime.fromisoformat(pod.created) + PATIENCE if has_choice else None
-
-
-def _mounting(workload: Workload, wanted: int, share: int, cluster: ClusterState) -> tuple[int, Plan]:
-    """How many are to mount. A running pod is never moved, and new ones mount until they are `share`."""
-    copying, pods = workload.copying, cluster.pods_of(workload)
-    now = workload.wanted - (copying.wanted if copying else 0)
-    times = list(filter(None, (_leaves_at(pod, workload, cluster) for pod in pods)))
-    if any(one <= cluster.now for one in times):
-        count = min(now, sum(bool(pod.node) and not (pod.copies or pod.ended) for pod in pods))
-    else:
-        count = max(now, min(share, now + wanted - workload.wanted))
-    # When there are too many, those that are not ready go first.
-    ready_copies = copying.ready if copying else 0
-    return min(count, wanted, max(workload.ready, wanted) - ready_copies), Plan(deadlines=times)
+    # An autoscaler adds no node for a pod that must join another.
+    is_further = any(one.node and not (one.copies or one.ended) for one in cluster.pods_of(workload))
+    if not workload.handover and (is_further or _has_choice(pod, workload, cluster, settings)):
+        return datetime.fromisoformat(pod.created) + PATIENCE
+    return None
 
 
 def _divided(
-    workload: Workload | None, wanted: int, share: int, cluster: ClusterState
+    workload: Workload | None, wanted: int, share: int, cluster: ClusterState, settings: Settings
 ) -> tuple[int, int, Plan]:
+    """How many are to mount, and to copy. No running pod is moved, and new ones mount up to `share`."""
     if workload is None:
         return share, wanted - share, Plan()
-    mounting, waiting = _mounting(workload, wanted, share, cluster)
-    copying = workload.copying.wanted if workload.copying else 0
+    pods, copying = cluster.pods_of(workload), workload.copying.wanted if workload.copying else 0
+    mounting, placed = workload.wanted - copying, [pod for pod in pods if pod.node and not pod.ended]
+    times = list(filter(None, (_leaves_at(pod, workload, cluster, settings) for pod in pods)))
+    if any(one <= cluster.now for one in times):
+        mounting = min(mounting, sum(not pod.copies for pod in placed))
+    elif wanted > workload.wanted:
+        mounting = max(mounting, min(share, mounting + wanted - workload.wanted))
+    if wanted < workload.wanted:
+        # The pods that stay are those that are furthest along, and then as many mounting ones as `share`.
+        own = iter(range(len(pods)))
+        ranked = sorted(
+            (not pod.ready, not pod.node, 1 if pod.copies else 2 * (next(own) >= share), bool(pod.copies))
+            for pod in sorted(pods, key=lambda pod: not pod.ready)
+            if not pod.ended
+        )
+        mounting = min(mounting, wanted - sum(one[-1] for one in ranked[:wanted]))
     # The second Deployment grows before the first shrinks, or a disruption budget would count too few.
-    return max(mounting, min(workload.wanted, wanted) - copying), wanted - mounting, waiting
+    least = min(workload.wanted, wanted) - copying if workload.ready else 0
+    return max(mounting, least), wanted - mounting, Plan(deadlines=times)
 
 
 def _share(desired: DesiredPod, wanted: int, cluster: ClusterState, settings: Settings) -> int:
@@ -62,28 +78,52 @@ def _share(desired: DesiredPod, wanted: int, cluster: ClusterState, settings: Se
     return math.ceil(wanted / max(1, nodes))
 
 
+def _divide_wanted(
+    manifest: Manifest, desired: DesiredPod, cluster: ClusterState, settings: Settings
+) -> Plan:
+    if (template := desired.pod.copying) is None:
+        return Plan(objects=[manifest])
+    name, wanted = manifest.name, manifest.spec["replicas"]
+    share = _share(desired, wanted, cluster, settings)
+    mounting, copying, waiting = _divided(cluster.running(name), wanted, share, cluster, settings)
+    second = copying_workload(name, template, manifest.owners, copying, retries=RETRY in manifest.annotations)
+    first = replace(manifest, spec=manifest.spec | {"replicas": mounting})
+    return waiting + Plan(objects=[first, second] if copying else [first])
+
+
+def _divide_previous(
+    workload: Workload, wanted: int, rollouts: Sequence[Rollout], cluster: ClusterState, settings: Settings
+) -> Plan:
+    name, second = workload.id.name, workload.copying
+    mounting, copying, plan = wanted, 0, Plan()
+    if workload.copying_template:
+        share = min(1, wanted) if second else wanted
+        mounting, copying, plan = _divided(workload, wanted, share, cluster, settings)
+    if copying and not second:
+        owners = [one.deployment for one in rollouts if one.previous == name]
+        template = json.loads(workload.copying_template)
+        plan += Plan(objects=[copying_workload(name, template, owners, copying, retries=False)])
+    before = second.wanted if second else 0
+    resizes = [(name, mounting)] * (mounting != workload.wanted - before)
+    resizes += [(second.id.name, copying)] if second and copying != before else []
+    return plan + Plan(kept=[workload.id], resizes=resizes)
+
+
 def with_copies(
     workloads: Plan, rollouts: Sequence[Rollout], cluster: ClusterState, settings: Settings
 ) -> Plan:
     """`workloads` has each one's whole count."""
     pods = {one.wanted: one.desired for one in rollouts if isinstance(one.desired, DesiredPod)}
-    objects, resizes, parts = [], dict(workloads.resizes), []
-    for manifest in workloads.objects:
-        desired, wanted = pods[manifest.name], manifest.spec["replicas"]
-        if desired.pod.copying is None:
-            objects.append(manifest)
-            continue
-        share = _share(desired, wanted, cluster, settings)
-        mounting, copying, waiting = _divided(cluster.running(manifest.name), wanted, share, cluster)
-        objects.append(replace(manifest, spec=manifest.spec | {"replicas": mounting}))
-        objects += [copying_workload(manifest, desired.pod.copying, copying)] if copying else []
-        parts.append(waiting)
-    for previous in (cluster.workloads[one.name] for one in workloads.kept if one.name not in pods):
-        if second := previous.copying:
-            name, before = previous.id.name, previous.wanted - second.wanted
-            wanted = resizes.pop(name, previous.wanted)
-            mounting, copying, waiting = _divided(previous, wanted, min(1, wanted), cluster)
-            resizes |= {name: mounting} if mounting != before else {}
-            resizes |= {second.id.name: copying} if copying != second.wanted else {}
-            parts.append(waiting)
-    return Plan.of([replace(workloads, objects=objects, resizes=list(resizes.items())), *parts])
+    previous, resizes = (
+        [cluster.workloads[one.name] for one in workloads.kept if one.name not in pods],
+        dict(workloads.resizes),
+    )
+    return Plan.of(
+        [
+            *(_divide_wanted(one, pods[one.name], cluster, settings) for one in workloads.objects),
+            *(
+                _divide_previous(one, resizes.get(one.id.name, one.wanted), rollouts, cluster, settings)
+                for one in previous
+            ),
+        ]
+    )

@@ -1,1 +1,1 @@
-"""The steps of a ModelImport: inspect, download, relocate, repair and report."""
+"""The steps of a ModelImport: inspect, download, serve, repair and report."""

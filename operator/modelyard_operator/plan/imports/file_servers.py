@@ -41,7 +41,9 @@ def volumes_to_copy(workload: Workload | None, cluster: ClusterState) -> list[Ad
         AdapterVersion(id=digest(name), name=name, model=model.metadata.name, claim=name, path=MODEL_FOLDER)
         for name in sorted(claims & cluster.claims.keys())
         for model in cluster.imports.values()
-        if model.metadata.uid in cluster.claims[name].id.owners
+        if (claim := cluster.claims[name]).filled
+        and not claim.id.terminating
+        and model.metadata.uid in claim.id.owners
     ]
 
 
@@ -86,7 +88,9 @@ def _placement(files: Imported, cluster: ClusterState, settings: Settings) -> jo
     }
     if node := next((one for one in cluster.nodes if one.name in nodes), None):
         placement = anywhere(files.model, cluster, settings)
-        return replace(placement, rules=placement.rules | {"nodeSelector": {HOSTNAME: node.hostname}})
+        return replace(
+            placement, rules=placement.rules | {"nodeSelector": {HOSTNAME: node.hostname}}, joins=files.claim
+        )
     return anywhere(files.model, cluster, settings, files.claim)
 
 

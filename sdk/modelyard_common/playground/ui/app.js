@@ -13,7 +13,7 @@ import {usage} from "./usage.js";
 const POLL_MILLISECONDS = 1000, SILENCE_MILLISECONDS = 10_000;
 const LOST = {state: "No connection", mood: "failed", advice: ""};
 const LOCKED = {state: "Needs a key", mood: "paused", advice: ""};
-const DELETED = {state: "Deleted", mood: "failed", advice: "It has been deleted, or taken off the gateway."};
+const DELETED = {state: "Deleted", mood: "failed", advice: "It has been deleted or taken off the gateway, or your key no longer opens it."};
 const FULL = "The browser's storage is full or blocked, so a reload would lose your latest work.";
 
 const query = () => new URLSearchParams(location.search);

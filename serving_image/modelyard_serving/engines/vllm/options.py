@@ -16,7 +16,7 @@ from modelyard_common.sizing import RUNTIME_BYTES, SEQUENCES_WITH_STATE, cache_t
 from modelyard_serving.device import checkpoint_dtype, choose_dtype, dtype_name, serving_device, vram_share
 from modelyard_serving.engines.vllm.lora import NO_CHANGE, VllmLora
 from modelyard_serving.models.pretrained import accepts_images
-from modelyard_serving.store.model_config import cache_layout
+from modelyard_serving.store.model_config import cache_layout, layer_types
 
 MAX_RUNNING = {"cpu": 64, "cuda": 256}
 # vLLM keeps a block or two of the KV cache for itself.
@@ -85,6 +85,9 @@ def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
     text = model.config.get_text_config()
     heads = 1 if getattr(text, "kv_lora_rank", None) else getattr(text, "num_key_value_heads", None) or ranks
     values *= max(1, ranks // heads)
+    if spec.config.uses_mtp:
+        # The prediction head is one more layer with full attention.
+        values += values // max(1, sum("linear" not in one for one in layer_types(text.to_dict())))
     whole = (cache_tokens(spec.config, "cpu") + SPARE_TOKENS) * values * model.dtype.itemsize + states
     # Rounded up, since the layers may not divide evenly among the nodes.
     layers = getattr(text, "num_hidden_layers", 1)
