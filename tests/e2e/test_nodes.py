@@ -1,15 +1,20 @@
 """Real nodes, with volumes that belong to one of them, under streaming load."""
 
 import json
+import os
 import shutil
 import subprocess
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 from hack.processes import eventually
-from tests.support.journeys import apply, change, ready, status, steady_load
-from tests.support.sandbox import SANDBOX, inside, kubectl
+from tests.support import tiny_models
+from tests.support.journeys import apply, change, ready, status, steady_load, upgrade
+from tests.support.machine import ROOT, install
+from tests.support.sandbox import SANDBOX, inside, kubectl, request, url_of
 
 pytestmark = [pytest.mark.e2e, pytest.mark.long, pytest.mark.timeout(1500)]
 
@@ -20,6 +25,22 @@ IMPATIENT = [
     for key in ("unreachable", "not-ready")
 ]
 POD = {"nodeSelector": {"pool": "models"}, "tolerations": IMPATIENT}
+APART = {"labelSelector": {"matchLabels": {"alone": "yes"}}, "topologyKey": "kubernetes.io/hostname"}
+ALONE = {
+    "labels": {"alone": "yes"},
+    "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [APART]}},
+}
+# The serving image with vLLM's CPU build, which takes torch from there.
+VLLM_IMAGE = """
+ARG BASE_IMAGE
+FROM ${BASE_IMAGE}
+USER 0
+RUN python3 -m venv --without-pip /opt/vllm \\
+ && echo /opt/venv/lib/python3.11/site-packages >/opt/vllm/lib/python3.11/site-packages/serving.pth
+COPY packages /opt/vllm/lib/python3.11/site-packages
+ENV MODELYARD_VLLM_PYTHON=/opt/vllm/bin/python VLLM_CPU_OMP_THREADS_BIND=nobind OMP_NUM_THREADS=1
+USER 65532:65532
+"""
 
 
 def run(*arguments):
@@ -103,9 +124,7 @@ def test_replicas_spread_and_the_volumes_own_node_drains():
 
 @pytest.mark.usefixtures("model")
 def test_a_node_that_joins_gets_the_waiting_pod():
-    term = {"labelSelector": {"matchLabels": {"alone": "yes"}}, "topologyKey": "kubernetes.io/hostname"}
-    alone = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
-    change("modeldeployment/chat", {"pod": {"labels": {"alone": "yes"}, "affinity": alone}})
+    change("modeldeployment/chat", {"pod": ALONE})
     ready()
     run("kill", "3")
     inside("kubectl", "delete", "node", THIRD)
@@ -128,3 +147,38 @@ def test_a_lost_nodes_replica_comes_back_elsewhere(fault):
     # Each client may have had one stream on that node.
     assert outcomes.total() - outcomes["whole"] <= 2
     assert not any(one.startswith("short") for one in outcomes)
+
+
+def build_vllm_image():
+    install("vllm")
+    [packages] = ROOT.glob(".sandbox/vllm/lib/*/site-packages")
+    with TemporaryDirectory(dir=ROOT / ".sandbox") as context:
+        left_out = shutil.ignore_patterns("torch-*", "triton-*")
+        shutil.copytree(packages, Path(context, "packages"), ignore=left_out, copy_function=os.link)
+        for name in ("torch", "triton"):
+            shutil.rmtree(Path(context, "packages", name))
+        Path(context, "Dockerfile").write_text(VLLM_IMAGE)
+        return subprocess.check_output([SANDBOX, "build", "vllm-cpu", context], text=True).split()[-1]
+
+
+@pytest.mark.usefixtures("model")
+def test_two_ranks_of_vllm_on_two_nodes_answer_as_transformers_does(tiny_llama):
+    join(THIRD)
+    repository, tag = build_vllm_image().split(":")
+    upgrade(f"serving.vllmImage.repository={repository},serving.vllmImage.tag={tag}")
+    try:
+        spec = {"config": {"dtype": "float32"}, "requirements": {"nodesPerReplica": 2}, "pod": ALONE}
+        change("modeldeployment/chat", spec)
+        kubectl("wait", "--for=condition=Ready", "modeldeployment/chat", "--timeout=600s")
+        nodes = kubectl("get", "pods", "-l", "alone=yes", "-o=jsonpath={..nodeName}").split()
+        body = {"prompt": [5, 6, 7], "max_tokens": 8, "temperature": 0, "ignore_eos": True}
+        [choice] = request(f"{url_of('chat')}/v1/completions", return_token_ids=True, **body)["choices"]
+        assert (sorted(nodes), status("modeldeployments")["config"]["engine"]) == ([SECOND, THIRD], "vllm")
+        assert [choice["token_ids"]] == tiny_models.greedy(tiny_llama, [body["prompt"]], 8)
+        with steady_load(("own", "gateway")) as outcomes:
+            eventually(lambda: outcomes.total() > 10, 120)
+        assert set(outcomes) == {"whole"}
+        change("modeldeployment/chat", {"requirements": {"nodesPerReplica": None}})
+        ready()
+    finally:
+        upgrade("serving.vllmImage.repository=")
