@@ -25,13 +25,14 @@ async def add_up_tallies(
 ) -> None:
     if not any(cache.store.views(Kind.ROUTE)):
         return
-    gateways = [one for one in gateway_pods(cache.store, settings) if one.ready and one.health_port]
+    gateways = [one for one in gateway_pods(cache.store, settings) if one.health_port]
     urls = (pod_url(one.address, one.health_port or 0, TALLIES_PATH) for one in gateways)
     texts = await asyncio.gather(*(get_text(session, url, ANSWER_SECONDS) for url in urls))
-    reports = [report for text in texts if (report := parsed(Tallies, text or ""))]
+    answers = [parsed(Tallies, text or "") for text in texts]
     # A sum without one gateway would go down, and up again.
-    if len(reports) < len(gateways):
+    if any(gateway.ready and not answer for gateway, answer in zip(gateways, answers, strict=True)):
         return
+    reports = list(filter(None, answers))
     for namespace, route in cache.store.items(Kind.ROUTE):
         uid, generation, found = (
             route.metadata.uid,
