@@ -37,6 +37,7 @@ FROM ${BASE_IMAGE}
 USER 0
 RUN python3 -m venv --without-pip /opt/vllm \\
  && echo /opt/venv/lib/python3.11/site-packages >/opt/vllm/lib/python3.11/site-packages/serving.pth
+COPY libnuma.so.1 /usr/lib
 COPY packages /opt/vllm/lib/python3.11/site-packages
 ENV MODELYARD_VLLM_PYTHON=/opt/vllm/bin/python VLLM_CPU_OMP_THREADS_BIND=nobind OMP_NUM_THREADS=1
 USER 65532:65532
@@ -157,6 +158,7 @@ def build_vllm_image():
         shutil.copytree(packages, Path(context, "packages"), ignore=left_out, copy_function=os.link)
         for name in ("torch", "triton"):
             shutil.rmtree(Path(context, "packages", name))
+        shutil.copy(next(Path("/usr/lib").glob("*/libnuma.so.1")), context)
         Path(context, "Dockerfile").write_text(VLLM_IMAGE)
         return subprocess.check_output([SANDBOX, "build", "vllm-cpu", context], text=True).split()[-1]
 

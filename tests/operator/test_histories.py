@@ -217,7 +217,7 @@ class History(RuleBasedStateMachine):
             for one in deployments + self.store.all(Kind.IMPORT)
         ):
             workloads = {one["metadata"]["name"] for one in self.store.all(Kind.WORKLOAD)}
-            assert workloads == set(map(routed_to, services))
+            assert workloads == {one["metadata"]["labels"][WORKLOAD] for one in services}
             with_claims = [one for one in self.store.all(Kind.IMPORT) if not one["spec"]["storage"]["perPod"]]
             assert len(self.store.all(Kind.CLAIM)) == len(with_claims)
             several = {

@@ -1,5 +1,7 @@
 """What a ModelDeployment's status says."""
 
+from dataclasses import replace
+
 from modelyard.resources.model_deployment import AdapterStatus, ModelDeploymentStatus, RolloutStatus
 from modelyard.resources.reasons import Phase, Reason
 from modelyard.resources.settings import Config
@@ -75,9 +77,17 @@ def _adapter_statuses(
 
 
 def deployment_status(
-    rollout: Rollout, condition: ReadyCondition, reachable: bool, cluster: ClusterState, settings: Settings
+    rollout: Rollout,
+    condition: ReadyCondition,
+    reachable: bool,
+    cluster: ClusterState,
+    settings: Settings,
+    *,
+    is_apart: bool,
 ) -> ModelDeploymentStatus:
+    """With `is_apart`, its workload's pods answer only for other deployments."""
     deployment, serving = rollout.deployment, cluster.running(rollout.serving)
+    serving = replace(serving, pods=0, ready=0) if serving and is_apart else serving
     request = rollout.desired.request if isinstance(rollout.desired, DesiredPod) else None
     available = reachable and serving is not None and serving.ready > 0 and not missing_keys(rollout, cluster)
     key = key_condition(rollout, cluster, settings)

@@ -56,7 +56,8 @@ def _expose(
     is_behind_gateway = bool(cluster.gateway_url) and admits_only_callers(rollout, cluster)
     # A paused deployment must not answer from the pods of another that shares its workload.
     is_paused = not (deployment.spec.replicas or deployment.spec.autoscaling)
-    selects_pods = not (is_behind_gateway or (is_paused and _has_pods(rollout, workloads, cluster)))
+    is_apart = is_paused and _has_pods(rollout, workloads, cluster)
+    selects_pods = not (is_behind_gateway or is_apart)
     objects = [service := services.service(deployment, rollout.serving, selects_pods=selects_pods)]
     refused = rejection(service.kind, service.name, cluster)
     about_pods = capacity_condition(rollout, ready_condition(rollout, cluster, settings), cluster)
@@ -67,7 +68,7 @@ def _expose(
     reachable = not refused or service.name in cluster.services
     if reachable and (is_behind_gateway or not _has_pods(rollout, workloads, cluster)):
         objects += way_to_gateway(rollout, cluster)
-    status = deployment_status(rollout, condition, reachable, cluster, settings)
+    status = deployment_status(rollout, condition, reachable, cluster, settings, is_apart=is_apart)
     history = record_history(deployment, status.phase, cluster)
     return condition, Plan(objects=objects, statuses=[(deployment, status)]) + history
 
