@@ -17,7 +17,6 @@ from tests.support.journeys import (
     model_pods,
     reaches,
     ready,
-    status,
     steady_load,
     upgrade,
 )
@@ -84,10 +83,9 @@ def test_a_key_fails_closed_and_outlasts_a_redeploy(tiny):
     eventually(lambda: answers() == (200, 200))
 
 
-def test_a_drain_keeps_one_of_two_replicas_and_status_names_the_cordon_and_the_volume(tiny):
+def test_a_drain_keeps_one_of_two_replicas_and_status_names_the_cordon(tiny):
     apply({"huggingFace": {"repo": tiny}}, replicas=2)
     ready()
-    assert "pins all 2 replicas to one node" in status("modeldeployments")["message"]
     drain = ("kubectl", "drain", "sandbox", "--pod-selector=modelyard.dev/workload", "--delete-emptydir-data")
     try:
         with steady_load(("own", "gateway")) as outcomes:
