@@ -118,6 +118,10 @@ class RequestHolder:
             )
             return GatewayError(503, f"The model {model.name} is paused, and no request wakes it. {fix}")
         lack = f" Its pods do not have the adapter {to.adapter}." if self._lacks_adapter(to) else ""
+        if to.adapter in model.failed_adapters:
+            return GatewayError(
+                503, f"The adapter {model.name}:{to.adapter} has failed.{lack} status.adapters has the cause."
+            )
         # The condition's message may reveal too much to an external or unauthenticated client.
         cause = (
             f"{model.reason}."

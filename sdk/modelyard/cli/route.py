@@ -1,11 +1,15 @@
+from http import HTTPStatus
+
 import click
 import yaml
 
+from modelyard import ModelDeployment
 from modelyard.cli import options
 from modelyard.cli.applying import wait_options
 from modelyard.cli.output import for_program, note
 from modelyard.cluster.recipes import route_of
 from modelyard.cluster.redeploying import reroute
+from modelyard.errors import ResourceNotFoundError
 
 
 def _weights(targets: tuple[str, ...]) -> dict[str, int]:
@@ -45,6 +49,17 @@ def route(
             click.echo(yaml.safe_dump(manifest, sort_keys=False), nl=False)
         return
     cluster = options.open_cluster()
+    for target in (
+        one
+        for one in (*wanted.spec.targets, *wanted.spec.fallback_targets)
+        if one.adapter and not one.namespace
+    ):
+        found = cluster.api.find(ModelDeployment, target.deployment) if wait else None
+        if found and target.adapter not in (known := found.spec.adapter_names):
+            message = (
+                f"{target.deployment} has no adapter {target.adapter}. It has: {', '.join(known) or 'none'}."
+            )
+            raise ResourceNotFoundError(message, HTTPStatus.NOT_FOUND)
     applied = reroute(cluster.api, wanted)
     note(f"Applied ModelRoute {name} in the namespace {cluster.namespace}.")
     status = cluster.wait(applied, timeout) if wait else cluster.status(applied)

@@ -172,6 +172,7 @@ def test_two_replicas_give_a_caller_its_limit_once_and_no_fallback_adds_to_it(
 def test_a_route_shows_its_targets_figures_and_goes_back(project, http, deploy, modelyard):
     _, canary = deploy("stable", "canary")
     add_route(project, http, {"stable": 1})
+    assert modelyard("route", "assistant", "canary:typo").exit_code == 3
     assert modelyard("route", "assistant", "canary", "--fallback", "stable").exit_code == 0
     canary.status = 500
     project.wait_for("modelroutes", "assistant", "Routing")

@@ -61,3 +61,11 @@ def test_a_copy_that_ended_with_its_node_is_no_failure_and_a_deleted_pvc_is_not_
     assert scenario.status()["reason"] == "Loading"
     scenario.edit(replicas=3).delete(Kind.CLAIM, *scenario.names(Kind.CLAIM))
     assert not any("-serve-" in name for name in scenario.names(Kind.JOB))
+
+
+def test_no_pod_copies_before_the_one_that_mounts_has_its_node(monkeypatch):
+    scenario = on_nodes(2)
+    with monkeypatch.context() as patch:
+        patch.setattr(scenario.controllers, "_schedule", lambda _: None)
+        assert counts(scenario.add_deployment(replicas=2)) == (1, 0)
+    assert counts(scenario.settle()) == (1, 1)

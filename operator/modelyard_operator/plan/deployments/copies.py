@@ -49,7 +49,7 @@ def _divided(
 ) -> tuple[int, int, Plan]:
     """How many are to mount, and to copy. No running pod is moved, and new ones mount up to `share`."""
     if workload is None:
-        return share, wanted - share, Plan()
+        return share, 0, Plan()
     pods, copying = cluster.pods_of(workload), workload.copying.wanted if workload.copying else 0
     mounting, placed = workload.wanted - copying, [pod for pod in pods if pod.node and not pod.ended]
     times = list(filter(None, (_leaves_at(pod, workload, cluster, settings) for pod in pods)))
@@ -57,6 +57,12 @@ def _divided(
         mounting = min(mounting, sum(not pod.copies for pod in placed))
     elif wanted > workload.wanted:
         mounting = max(mounting, min(share, mounting + wanted - workload.wanted))
+        # A pod that copies could otherwise take the volume's node first, and the other would have to join it.
+        if (
+            sum(bool(pod.node or pod.unschedulable) and not (pod.copies or pod.ended) for pod in pods)
+            < mounting
+        ):
+            return mounting, copying, Plan()
     if wanted < workload.wanted:
         # The pods that stay are those that are furthest along, and then as many mounting ones as `share`.
         own = iter(range(len(pods)))
