@@ -180,7 +180,6 @@ def test_two_ranks_of_vllm_on_two_nodes_answer_as_transformers_does(tiny_llama):
         with steady_load(("own", "gateway")) as outcomes:
             eventually(lambda: outcomes.total() > 10, 120)
         assert set(outcomes) == {"whole"}
-        change("modeldeployment/chat", {"requirements": {"nodesPerReplica": None}})
-        ready()
+        change("modeldeployment/chat", {"replicas": 0})
     finally:
         upgrade("serving.vllmImage.repository=")
