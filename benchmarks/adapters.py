@@ -37,7 +37,7 @@ def _save_adapter(model: Path, folder: Path) -> None:
 
 
 def _speed(model: Path, engine: str, rounds: int) -> None:
-    config = Config.model_validate({"engine": engine, "speculation": {"method": "none"}})
+    config = Config.model_validate({"engine": engine, "speculation": {"method": "none"}, "compile": False})
     with TemporaryDirectory() as scratch, ExitStack() as stack:
         _save_adapter(model, Path(scratch))
         adapters = [ServedAdapter(name=f"a{number}", folder=scratch) for number in range(ADAPTER_SLOTS)]

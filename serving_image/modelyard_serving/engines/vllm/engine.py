@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 import time
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from functools import cached_property, partial
 from http import HTTPStatus
@@ -34,6 +35,7 @@ from modelyard_serving.engines.vllm.priorities import Priorities
 from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.engines.vllm.ranks import gather_workers
 from modelyard_serving.engines.vllm.relayed import RelayedRequest
+from modelyard_serving.engines.vllm.turns import Turns
 from modelyard_serving.engines.vllm.vision import VllmImages
 from modelyard_serving.errors import BadRequestError, NanError, NotReadyError, RequestError
 from modelyard_serving.models.pretrained import check_checkpoint
@@ -57,7 +59,7 @@ class VllmEngine:
         if not spec.config.trust_remote_code:
             for folder in filter(None, (spec.folder, spec.draft_folder)):
                 check_checkpoint(folder)
-        self._active, self._priorities = set[RelayedRequest](), Priorities()
+        self._active, self._priorities, self._turns = set[RelayedRequest](), Priorities(), Turns()
         self._ranks, self._socket = gather_workers(spec.nodes or 1), str(Path(mkdtemp(), "vllm.sock"))
         seconds = start_seconds(model.weight_bytes, "vllm")
         self._process = VllmProcess(
@@ -112,7 +114,6 @@ class VllmEngine:
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle:
         if problem := self.problem():
             raise NotReadyError(problem)
-        request = replace(request, adapter=request.adapter or self._model.base_adapter)
         priority = self._priorities.take(request.caller, request.priority)
         relayed = RelayedRequest(request, listener, priority, self._active, self.max_num_seqs)
         relayed.task = asyncio.create_task(self._relay(relayed))
@@ -166,11 +167,15 @@ class VllmEngine:
     def problem(self) -> str | None:
         return self._process.problem()
 
+    def _turn(self, relayed: RelayedRequest) -> AbstractAsyncContextManager[None]:
+        is_on_cpu = self._model.device.type == "cpu"
+        return self._turns.turn(is_adapted=is_on_cpu and relayed.sequence.request.adapter is not None)
+
     async def _score_prompt(self, relayed: RelayedRequest) -> None:
         sequence = relayed.sequence
         self.check(sequence.request)
         body = to_json(wire.scoring_request(sequence.request, relayed.priority))
-        async with self._http.post(wire.URL, data=body) as response:
+        async with self._turn(relayed), self._http.post(wire.URL, data=body) as response:
             await _check_status(response)
             sequence.prompt_logprobs = wire.prompt_logprobs(
                 from_json(await response.read()), sequence.request
@@ -193,7 +198,7 @@ class VllmEngine:
         """Streams a reply, and returns its last output with the cached token count, or None at a pause."""
         last, unfinished, is_continued = None, b"", relayed.sequence.num_output_tokens > 0
         body = to_json(wire.reply_request(relayed.rest(), relayed.priority))
-        async with self._http.post(wire.URL, data=body) as response:
+        async with self._turn(relayed), self._http.post(wire.URL, data=body) as response:
             await _check_status(response)
             while data := await response.content.readany():
                 self._watchdog.last_heard = time.monotonic()

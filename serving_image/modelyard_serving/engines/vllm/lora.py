@@ -1,11 +1,8 @@
 """vLLM's options for LoRA adapters. vLLM ignores tensors that do not fit, so they are checked here."""
 
-import json
 from pathlib import Path
-from tempfile import gettempdir
 
 import torch
-from safetensors.torch import save_file
 from transformers import PreTrainedConfig
 
 from modelyard.errors import ModelError
@@ -17,11 +14,7 @@ from modelyard_serving.engines.lora.loading import read_shapes
 from modelyard_serving.engines.lora.modules import base_layers
 from modelyard_serving.models.pretrained import model_class
 from modelyard_serving.store.folder import Folder
-from modelyard_serving.store.lora_config import CONFIG, read_settings
-
-# On a CPU, vLLM applies its last slot's adapter to the requests of a batch that have none.
-# So there the base model is an adapter of this name, which changes nothing.
-NO_CHANGE = "base#"
+from modelyard_serving.store.lora_config import read_settings
 
 
 class VllmLora:
@@ -58,20 +51,8 @@ class VllmLora:
             message = f"The adapter {adapter.name} has the rank {rank}. Set config.maxLoraRank to that."
             raise ModelError(Reason.UNSUPPORTED_CONFIG, message)
 
-    def _write_no_change(self) -> Path:
-        (folder := Path(gettempdir(), "no-change")).mkdir(exist_ok=True)
-        outputs, inputs = self._layers[name := min(self._linears)].shape or ()
-        weights = {"A": torch.zeros(1, inputs), "B": torch.zeros(outputs, 1)}
-        tensors = {f"base_model.model.{name}.lora_{part}.weight": one for part, one in weights.items()}
-        save_file(tensors, folder / "adapter_model.safetensors")
-        settings = {"r": 1, "lora_alpha": 1, "target_modules": [name.rpartition(".")[2]]}
-        (folder / CONFIG).write_text(json.dumps(settings))
-        return folder
-
-    def options(self, base: str | None) -> list[str]:
-        """`base` is the adapter that stands for the base model."""
+    def options(self) -> list[str]:
         return [
-            *([f"--lora-modules={base}={self._write_no_change()}"] if base else []),
             "--enable-lora",
             # vLLM keeps as many in memory, and reads the others from their files when they are asked for.
             f"--max-loras={ADAPTER_SLOTS}",

@@ -14,7 +14,7 @@ from modelyard.wire.openai import MOST_TOP_LOGPROBS
 from modelyard_common.launch import ServingSpec
 from modelyard_common.sizing import RUNTIME_BYTES, SEQUENCES_WITH_STATE, cache_tokens
 from modelyard_serving.device import checkpoint_dtype, choose_dtype, dtype_name, serving_device, vram_share
-from modelyard_serving.engines.vllm.lora import NO_CHANGE, VllmLora
+from modelyard_serving.engines.vllm.lora import VllmLora
 from modelyard_serving.models.pretrained import accepts_images
 from modelyard_serving.store.model_config import cache_layout, layer_types
 
@@ -46,10 +46,6 @@ class ServedModel:
     @cached_property
     def lora(self) -> VllmLora:
         return VllmLora(self.spec, self.config)
-
-    @property
-    def base_adapter(self) -> str | None:
-        return NO_CHANGE if self.spec.takes_adapters and self.device.type == "cpu" else None
 
     @property
     def fits_context(self) -> bool:
@@ -158,7 +154,7 @@ def options(model: ServedModel) -> list[str]:
         spec.folder,
         *(f"--{name}={value}" for name, value in values.items() if value is not None),
         *(f"--{name}" for name, is_set in flags.items() if is_set),
-        *(model.lora.options(model.base_adapter) if spec.takes_adapters else ()),
+        *(model.lora.options() if spec.takes_adapters else ()),
         *(config.vllm_args or ()),
     ]
 
