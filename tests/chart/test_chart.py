@@ -134,7 +134,7 @@ def test_the_chart_installs_upgrades_and_leaves_its_crds(bare_cluster):
         assert may(*action).stdout == "no\n"
 
     bare_cluster.run("helm", "uninstall", "--no-hooks", "yard", "-n", "strict")
-    assert len(kubectl("get", "crds", "-o", "name").stdout.split()) == 3
+    assert len(kubectl("get", "crds", "-o", "name").stdout.split()) == len(list(CHART.glob("definitions/*")))
     bare_cluster.run("helm", "install", "yard", CHART, "-n", "strict")
 
 

@@ -53,7 +53,8 @@ def deploy(project, http, start_toy):
 
 
 def test_the_openai_client_reaches_a_real_model_and_its_adapter(project, http, tiny_llama, tiny_adapters):
-    project.imported()
+    # With an image of its own, the pod has its adapters from the start, as this server does.
+    project.imported(image="example.com/ml/own")
     project.imported("legal", facts={"task": "adapter"})
     # The deployment has its adapter's name, which a pod would take for the adapter.
     project.add_deployment("law", adapters=[{"name": "law", "modelRef": "legal"}])

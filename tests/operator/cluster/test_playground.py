@@ -101,6 +101,6 @@ def test_from_outside_it_asks_for_a_key_once(chromium, project, gateway):
     with visit(chromium, outside) as page:
         expect(page.get_by_role("dialog")).to_be_visible()
         page.keyboard.press("Escape")
-        expect(page.get_by_role("alert")).to_contain_text("Send a model's key")
+        expect(page.get_by_role("alert")).to_contain_text("needs a key")
         page.wait_for_timeout(1500)
         expect(page.get_by_role("dialog")).to_be_hidden()

@@ -2,12 +2,14 @@
 
 import json
 import re
+import time
 from collections import Counter
 
 import pytest
 
 from hack.processes import eventually
 from modelyard_common.launch import ReplicaLimits
+from modelyard_serving.server.settings_file import REREAD_SECONDS
 from tests.support.callers import bearer, with_callers
 from tests.support.project import Project, resource
 from tests.support.toy_pod import ADDRESSES, toy_pod
@@ -151,6 +153,8 @@ def test_two_replicas_give_a_caller_its_limit_once_and_no_fallback_adds_to_it(
         # As the kubelet does.
         file.write_text(project.list("configmaps", "app.kubernetes.io/managed-by")[0]["data"]["limits.json"])
         assert json.loads(file.read_text())["replicas"] == 2
+        # A pod that has yet to read the file refuses the other, which then goes on alone for a while.
+        time.sleep(2 * REREAD_SECONDS)
         for address in (first, second):
             url = f"http://{address}:8000{CHAT}"
             eventually(lambda url=url: http.post(url, json={}, headers=bearer("probe")).status_code == 429)
@@ -183,7 +187,7 @@ def test_a_route_shows_its_targets_figures_and_goes_back(project, http, deploy, 
         )
     )
     history = json.loads(modelyard("history", "modelroute/assistant", "-o", "json").output)
-    assert len(history) == 2
+    assert len(history["revisions"]) == 2
     assert modelyard("rollback", "modelroute/assistant").exit_code == 0
     assert project.get("modelroutes", "assistant")["spec"] == {"targets": [{"name": "stable", "weight": 1}]}
     project.delete("modeldeployments", "canary")
