@@ -114,8 +114,7 @@ def _about_disks(pod: Pod, needs: Needs, cluster: ClusterState, settings: Settin
         return None
     nodes = [one for one in cluster.nodes if one.admits(pod.placement, needs, settings.gpu_resource)]
     sizes = (
-        f"{one.name} has {readable_size(one.disk or 0)}"
-        for one in sorted(nodes, key=lambda one: one.disk or 0)[:3]
+        f"{one.name} has {readable_size(one.disk)}" for one in sorted(nodes, key=lambda one: one.disk)[:3]
     )
     cause = f"The pod needs {readable_size(parse_size(pod.disk))} of a node's disk for the model's files."
     return ReadyCondition(

@@ -112,6 +112,10 @@ class ModelDeploymentSpec(Revised):
         return [one.name for one in self.adapters or ()]
 
     @property
+    def is_paused(self) -> bool:
+        return self.replicas == 0 and self.autoscaling is None
+
+    @property
     def can_sleep(self) -> bool:
         return self.autoscaling is not None and self.autoscaling.min_replicas == 0
 

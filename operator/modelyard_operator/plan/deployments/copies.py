@@ -24,6 +24,10 @@ from modelyard_operator.settings import Settings
 PATIENCE = timedelta(seconds=30)
 
 
+def _mounting(pods: Sequence[Pod]) -> list[Pod]:
+    return [pod for pod in pods if not (pod.copies or pod.ended)]
+
+
 def _has_choice(pod: Pod, workload: Workload, cluster: ClusterState, settings: Settings) -> bool:
     """Whether several nodes suit the pod, and could hold a copy. A pool's disks are unknown."""
     size = sum(parse_size(cluster.claims[name].size) for name in workload.claims & cluster.claims.keys())
@@ -38,10 +42,18 @@ def _leaves_at(pod: Pod, workload: Workload, cluster: ClusterState, settings: Se
     if held_by_volume(pod):
         return cluster.now
     # An autoscaler adds no node for a pod that must join another.
-    is_further = any(one.node and not (one.copies or one.ended) for one in cluster.pods_of(workload))
+    is_further = any(one.node for one in _mounting(cluster.pods_of(workload)))
     if not workload.handover and (is_further or _has_choice(pod, workload, cluster, settings)):
         return datetime.fromisoformat(pod.created) + PATIENCE
     return None
+
+
+def _copies_that_stay(pods: Sequence[Pod], wanted: int, share: int) -> int:
+    """The pods that stay are those that are furthest along, and among equals `share` that mount."""
+    own = sorted(_mounting(pods), key=lambda pod: not pod.ready)
+    preferred = [*own[:share], *(pod for pod in pods if pod.copies and not pod.ended), *own[share:]]
+    staying = sorted(preferred, key=lambda pod: (not pod.ready, not pod.node))[:wanted]
+    return sum(bool(pod.copies) for pod in staying)
 
 
 def _divided(
@@ -51,27 +63,17 @@ def _divided(
     if workload is None:
         return share, 0, Plan()
     pods, copying = cluster.pods_of(workload), workload.copying.wanted if workload.copying else 0
-    mounting, placed = workload.wanted - copying, [pod for pod in pods if pod.node and not pod.ended]
+    mounting = workload.wanted - copying
     times = list(filter(None, (_leaves_at(pod, workload, cluster, settings) for pod in pods)))
     if any(one <= cluster.now for one in times):
-        mounting = min(mounting, sum(not pod.copies for pod in placed))
+        mounting = min(mounting, sum(bool(pod.node) for pod in _mounting(pods)))
     elif wanted > workload.wanted:
         mounting = max(mounting, min(share, mounting + wanted - workload.wanted))
         # A pod that copies could otherwise take the volume's node first, and the other would have to join it.
-        if (
-            sum(bool(pod.node or pod.unschedulable) and not (pod.copies or pod.ended) for pod in pods)
-            < mounting
-        ):
+        if sum(bool(pod.node or pod.unschedulable) for pod in _mounting(pods)) < mounting:
             return mounting, copying, Plan()
     if wanted < workload.wanted:
-        # The pods that stay are those that are furthest along, and then as many mounting ones as `share`.
-        own = iter(range(len(pods)))
-        ranked = sorted(
-            (not pod.ready, not pod.node, 1 if pod.copies else 2 * (next(own) >= share), bool(pod.copies))
-            for pod in sorted(pods, key=lambda pod: not pod.ready)
-            if not pod.ended
-        )
-        mounting = min(mounting, wanted - sum(one[-1] for one in ranked[:wanted]))
+        mounting = min(mounting, wanted - _copies_that_stay(pods, wanted, share))
     # The second Deployment grows before the first shrinks, or a disruption budget would count too few.
     least = min(workload.wanted, wanted) - copying if workload.ready else 0
     return max(mounting, least), wanted - mounting, Plan(deadlines=times)

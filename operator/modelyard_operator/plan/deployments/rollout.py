@@ -59,14 +59,14 @@ def routed_now(deployment: ModelDeployment, cluster: ClusterState) -> Workload |
     return selected_workload(deployment, cluster) or cluster.running(reported)
 
 
-def _rollout(
+def rollout_of(
     deployment: ModelDeployment,
     desired: DesiredPod | ReadyCondition,
     file_servers: FileServers,
     cluster: ClusterState,
 ) -> Rollout:
     old = routed_now(deployment, cluster)
-    may_be_asked = deployment.spec.replicas or deployment.spec.autoscaling
+    may_be_asked = not deployment.spec.is_paused
     if isinstance(desired, ReadyCondition):
         return Rollout(deployment, desired, old.id.name if old and may_be_asked else None)
     name, unsettled = desired.pod.workload, checks.unsettled(desired, file_servers, cluster)
@@ -78,21 +78,14 @@ def _rollout(
         waiting := checks.worst(desired.unimported, desired.unimported if is_premature else required)
     ):
         return Rollout(deployment, waiting, old.id.name if may_be_asked else None)
+    new = cluster.running(name)
+    rollout = Rollout(
+        deployment, desired, name, unsettled=unsettled, no_source=source_problem(new, file_servers, cluster)
+    )
     if unchecked := checks.worst(unsettled, required):
-        keeps_old = old and (old.has_served or _pods_to_take_over(deployment, old, cluster.running(name)))
+        keeps_old = old and (old.has_served or _pods_to_take_over(deployment, old, new))
         is_rejected = checks.is_rejected(desired, required, cluster)
         serving = old.id.name if old and keeps_old else None
-        return Rollout(deployment, desired, serving, None, unsettled, unchecked, is_rejected)
-    new = cluster.running(name)
+        return replace(rollout, serving=serving, unchecked=unchecked, is_rejected=is_rejected)
     is_early = old and (new.ready if new else 0) < _pods_to_take_over(deployment, old, new)
-    return Rollout(deployment, desired, old.id.name if old and is_early else name, unsettled=unsettled)
-
-
-def rollout_of(
-    deployment: ModelDeployment,
-    desired: DesiredPod | ReadyCondition,
-    file_servers: FileServers,
-    cluster: ClusterState,
-) -> Rollout:
-    rollout = _rollout(deployment, desired, file_servers, cluster)
-    return replace(rollout, no_source=source_problem(cluster.running(rollout.wanted), file_servers, cluster))
+    return replace(rollout, serving=old.id.name) if old and is_early else rollout

@@ -37,7 +37,7 @@ def _stalled(run: CheckRun, stored: Served, reports: Sequence[ServedReport]) -> 
 def _next(name: str, runs: dict[str, CheckRun], listed: set[str], cluster: ClusterState) -> Served:
     """A run fails if one pod says so, and passes once all ready pods do."""
     stored, workload = cluster.served(name), cluster.running(name)
-    pods = [one for one in cluster.pods_of(workload) if not one.id.terminating] if workload else []
+    pods = cluster.pods_of(workload) if workload else []
     stale = _overwritten(stored, [cluster.served_reports.get(pod.id.uid) for pod in pods])
     reports = [cluster.served_reports.get(pod.id.uid) for pod in pods if pod.ready]
     given = list(filter(None, reports))

@@ -55,8 +55,7 @@ def _expose(
     deployment = rollout.deployment
     is_behind_gateway = bool(cluster.gateway_url) and admits_only_callers(rollout, cluster)
     # A paused deployment must not answer from the pods of another that shares its workload.
-    is_paused = not (deployment.spec.replicas or deployment.spec.autoscaling)
-    is_apart = is_paused and _has_pods(rollout, workloads, cluster)
+    is_apart = deployment.spec.is_paused and _has_pods(rollout, workloads, cluster)
     selects_pods = not (is_behind_gateway or is_apart)
     objects = [service := services.service(deployment, rollout.serving, selects_pods=selects_pods)]
     refused = rejection(service.kind, service.name, cluster)

@@ -19,7 +19,7 @@ def admits_only_callers(rollout: Rollout, cluster: ClusterState) -> bool:
 
 def _without_pod(rollout: Rollout, condition: ReadyCondition) -> GatewayAction:
     spec = rollout.deployment.spec
-    if spec.replicas == 0 and spec.autoscaling is None:
+    if spec.is_paused:
         return "Paused"
     # If only the import or a check failed, the previous workload may still wake.
     if rollout.is_rejected and rollout.previous:
