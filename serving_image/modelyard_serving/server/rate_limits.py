@@ -26,6 +26,11 @@ class RateLimits:
             lambda: self._file.current().peers, cache(lambda: pod_session(source=self._address))
         )
 
+    def _learn_address(self, scope: Scope) -> None:
+        """Call it before the limiter, which may ask the other replicas also while it answers one."""
+        if not self._address and (own := address_of(scope, "server")) in self._file.current().peers.addresses:
+            self._address = own
+
     def with_peers(self, app: ASGIApp) -> ASGIApp:
         """Answers the other replicas, which have no key and are no callers."""
 
@@ -34,6 +39,7 @@ class RateLimits:
                 return await app(scope, receive, send)
             response = Response(status_code=403)
             if self._limiter.is_peer(address_of(scope, "client")):
+                self._learn_address(scope)
                 response = Response(await self._limiter.answer(await Request(scope, receive).body()))
             return await response(scope, receive, send)
 
@@ -45,8 +51,7 @@ class RateLimits:
         if scope["method"] != "POST" or limits == CallerLimits():
             return await self._app(scope, receive, send)
 
-        if not self._address and (peers := self._file.current().peers.addresses):
-            self._address = own if (own := address_of(scope, "server")) in peers else ""
+        self._learn_address(scope)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

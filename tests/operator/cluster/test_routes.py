@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections import Counter
+from hashlib import sha256
 
 import pytest
 
@@ -155,7 +156,8 @@ def test_two_replicas_give_a_caller_its_limit_once_and_no_fallback_adds_to_it(
         assert json.loads(file.read_text())["replicas"] == 2
         # A pod that has yet to read the file refuses the other, which then goes on alone for a while.
         time.sleep(2 * REREAD_SECONDS)
-        for address in (first, second):
+        # The first request that the caller's owner gets is from the other replica.
+        for address in sorted((first, second), key=lambda one: sha256(f"probe {one}".encode()).digest()):
             url = f"http://{address}:8000{CHAT}"
             eventually(lambda url=url: http.post(url, json={}, headers=bearer("probe")).status_code == 429)
 
