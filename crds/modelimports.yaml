@@ -530,10 +530,19 @@ spec:
                     - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
                       rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
                     description: A DeviceClass, to ask for the GPUs through Dynamic Resource Allocation.
+                  resourceClaim:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    description: A ResourceClaim in this namespace, whose GPU several models share. Each keeps to
+                      its `vram`.
                 type: object
                 x-kubernetes-validations:
-                - message: set either gpuResource or deviceClass
-                  rule: '!has(self.gpuResource) || !has(self.deviceClass)'
+                - message: set either gpuResource or deviceClass or resourceClaim
+                  rule: '[has(self.gpuResource), has(self.deviceClass), has(self.resourceClaim)].filter(one, one).size()
+                    < 2'
                 description: What a pod of this model needs. A value set here is never replaced by an estimate.
               storage:
                 properties:
@@ -704,6 +713,9 @@ spec:
                   deviceClass:
                     type: string
                     description: The DeviceClass of its GPUs.
+                  resourceClaim:
+                    type: string
+                    description: The ResourceClaim that it shares.
                 required:
                 - gpus
                 - memory

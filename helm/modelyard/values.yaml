@@ -117,6 +117,8 @@ serving:
   # How long a new pod may take to get ready on an old one's GPU, before the old one is brought back. Also
   # how long pods with no key go on serving after a key is added.
   handoverSeconds: 1800
+  # `autoscaling.standbySeconds` for the models that scale to zero and leave it out.
+  standbySeconds: 0
 
 # As [{name: NAME}]. Each Secret must exist in the operator's namespace and in every one with models.
 imagePullSecrets: []

@@ -6,9 +6,9 @@ from functools import partial
 
 from modelyard_common import process
 from modelyard_common.apiserver import ApiServer
+from modelyard_common.certificate import mint_token
 from modelyard_common.kubeconfig import load_context
 from modelyard_common.tracing import TRACER
-from modelyard_gateway.callers.certificate import mint_token
 from modelyard_gateway.callers.ledger import write_record
 from modelyard_gateway.callers.tokens import fetch_from_cluster
 from modelyard_gateway.catalog import CALLERS, DEPLOYMENTS, GATEWAYS, PODS, RECORDS, ROUTES, Catalog
@@ -40,7 +40,7 @@ async def serve(addresses: Addresses, stop: asyncio.Event) -> None:
     await _list_first(watches + own)
     requests = ApiRequests(
         partial(namespace_at, api, scopes),
-        partial(mint_token, api, settings),
+        partial(mint_token, api, settings.namespace, settings.account),
         partial(fetch_from_cluster, api),
         partial(write_record, api, settings),
     )

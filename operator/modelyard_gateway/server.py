@@ -9,6 +9,7 @@ from aiohttp import web
 
 from modelyard_common import process
 from modelyard_common.callers.limiter import LIMITS_PATH, Limiter
+from modelyard_common.certificate import Mint, keep_certified
 from modelyard_common.pod_client import pod_session
 from modelyard_common.signing import Signer
 from modelyard_common.tallies import TALLIES_PATH
@@ -16,7 +17,6 @@ from modelyard_gateway.access import Access
 from modelyard_gateway.activator import Activator
 from modelyard_gateway.callers.accounts import Accounts
 from modelyard_gateway.callers.authentication import Authenticator
-from modelyard_gateway.callers.certificate import Mint, keep_certified
 from modelyard_gateway.callers.ledger import Ledger, Write
 from modelyard_gateway.callers.tokens import Fetch, Tokens
 from modelyard_gateway.catalog import Catalog

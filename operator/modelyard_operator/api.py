@@ -9,10 +9,12 @@ from typing import ParamSpec, TypeVar
 from modelyard.errors import ResourceNotFoundError
 from modelyard.resources.schema import Json
 from modelyard_common.apiserver import ApiServer, path_of
+from modelyard_common.certificate import mint_token
 from modelyard_common.kubeconfig import Context
 from modelyard_common.labels import MANAGED_BY, MANAGER
 from modelyard_operator import metrics
 from modelyard_operator.observed.kinds import Kind
+from modelyard_operator.settings import Account
 
 MOST_REQUESTS = 16
 LEASE_REQUEST_SECONDS = 3
@@ -85,6 +87,20 @@ class Api:
     async def patch(self, kind: Kind, namespace: str, name: str, operations: Json | list[Json]) -> Json:
         metrics.WRITES.inc()
         return await self._call(self._server.patch, _path(kind, namespace, name), operations, MANAGER)
+
+    async def resize(self, namespace: str, name: str, uid: str, requests: Json) -> Json:
+        """Sets requests of the pod's first container. With the uid, it never changes a later pod."""
+        metrics.WRITES.inc()
+        operations = [{"op": "test", "path": "/metadata/uid", "value": uid}] + [
+            {"op": "add", "path": f"/spec/containers/0/resources/requests/{resource}", "value": amount}
+            for resource, amount in requests.items()
+        ]
+        return await self._call(
+            self._server.patch, _path(Kind.POD, namespace, name, "resize"), operations, MANAGER
+        )
+
+    def mint_token(self, account: Account, audience: str) -> str:
+        return mint_token(self._server, account.namespace, account.name, audience)
 
     async def delete(
         self, kind: Kind, namespace: str, name: str, uid: str, version: str | None = None

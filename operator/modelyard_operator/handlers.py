@@ -134,7 +134,7 @@ async def announce_status(event: kopf.RawEvent, body: kopf.Body, memo: Memo, **_
     """Posts an Event whenever the reason of the Ready condition changes."""
     ready = next((one for one in body.status.get("conditions", []) if one["type"] == "Ready"), None)
     is_first_list = event["type"] is None and memo.ready_reason is None
-    if ready and ready["reason"] != memo.ready_reason and not is_first_list:
+    if ready and not (is_first_list or events.is_same_state(memo.ready_reason, ready["reason"])):
         events.post_ready(body, ready)
     memo.ready_reason = ready["reason"] if ready else ""
 

@@ -28,6 +28,11 @@ class GatewaySettings(Schema):
     has_oidc: bool = False
 
 
+class Account(Schema):
+    namespace: str = "modelyard"
+    name: str = "modelyard"
+
+
 class CompileCache(Schema):
     # If this is empty, there is no PVC, and a pod's compile cache lasts only as long as the pod.
     storage_class_name: str = ""
@@ -45,6 +50,9 @@ class Settings(Schema):
     allowed_annotations: tuple[str, ...] = ("*",)
     allowed_system_priorities: tuple[str, ...] = ()
     allowed_service_accounts: tuple[str, ...] = ()
+    standby_seconds: int = Field(default=0, ge=0)
+    # The operator's own ServiceAccount.
+    account: Account = Account()
     allow_remote_code: bool = False
     require_api_key: bool = False
     preempts_across_namespaces: bool = False

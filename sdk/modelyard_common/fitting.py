@@ -116,6 +116,8 @@ def choose_gpu(
     wanted: Wanted, pod: PodSettings, nodes: Sequence[Node], resource: str, earlier: GpuKind | None = None
 ) -> GpuKind | None:
     """The fewest and then the smallest GPUs that fit. It keeps the size of `earlier` while that fits."""
+    if wanted.requirements.resource_claim:
+        return GpuKind(shared=True)
     if wanted.requirements.device_class:
         # The DeviceClass may share its devices, so an explicit `vram` is also the pod's VRAM cap.
         return GpuKind(shared=True) if wanted.requirements.vram else None

@@ -44,6 +44,7 @@ WORKER_MODULE, LEADER_VARIABLE = "modelyard_serving.engines.vllm.worker", "MODEL
 VLLM_PYTHON_VARIABLE = "MODELYARD_VLLM_PYTHON"
 # The port at which a server reports on its callers: their usage at /metrics, and a KeyReport at KEYS_PATH.
 METRICS_PORT_VARIABLE, KEYS_PATH = "MODELYARD_METRICS_PORT", "/keys"
+STANDBY_VARIABLE = "MODELYARD_STANDBY"
 # A server that found no usable GPU exports this, with the label `cause`.
 GPU_UNUSABLE_METRIC = "modelyard_gpu_unusable"
 CONTEXT_METRIC = "modelyard_max_total_tokens"
@@ -150,11 +151,11 @@ class ReplicaLimits(Schema):
 
 
 class Trust(Schema):
-    """How a pod knows that a request is the gateway's."""
+    """How a pod knows that a request is the gateway's, or the operator's."""
 
     namespace: str
-    # The user name of the gateway's ServiceAccount. Empty if there is no gateway.
-    gateway: str
+    # The user name of the sender's ServiceAccount. Empty if there is none.
+    sender: str
     # The keys with which the API server signs ServiceAccount tokens, as a JWK set.
     keys: Json
 
@@ -172,6 +173,17 @@ class KeyReport(Schema):
 class ServedAdapter(Schema):
     name: str
     folder: str
+
+
+class StandbySettings(Schema):
+    """For a pod that holds its weights only while the operator gives it room."""
+
+    # Without this, the pod only waits for its share of a GPU before it loads.
+    sleeps: bool = False
+    # Its CPU request while it is awake, if its requests shrink on standby.
+    cpu: str | None = None
+    # What its copy of the weights takes of the node's disk.
+    disk_bytes: int = 0
 
 
 class ServingSpec(Schema):
@@ -212,6 +224,12 @@ class ServingSpec(Schema):
     limits_file: str | None = None
     # A file that holds Trust. With it, only the gateway may call, and it names the caller.
     trust_file: str | None = None
+    # It comes from STANDBY_VARIABLE, which an older server ignores.
+    standby: StandbySettings | None = None
+
+    @property
+    def sleeps(self) -> bool:
+        return self.standby is not None and self.standby.sleeps
 
     @property
     def names_callers(self) -> bool:

@@ -132,8 +132,8 @@ class Node:
         return not (is_partitioned or self.shares(resource))
 
     def has_gpus_for(self, needs: Needs, resource: str) -> bool:
-        """Whether the node's GPUs suit the pod. Always true for a DeviceClass, which the scheduler checks."""
-        if needs.device_class:
+        """Whether the node's GPUs suit the pod. Always true for a claim, which the scheduler checks."""
+        if needs.has_claim:
             return True
         vram = self.vram_of(resource := needs.gpu_resource or resource)
         large_enough = not (needs.vram and vram) or vram >= parse_size(needs.vram)

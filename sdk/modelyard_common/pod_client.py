@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Mapping
 
 import aiohttp
 from yarl import URL
@@ -33,11 +34,20 @@ def pod_session(
     )
 
 
-async def get_text(session: aiohttp.ClientSession, url: URL, seconds: float) -> str | None:
-    """The response's text, or None unless the pod answers 200 within `seconds`."""
-    content = b""
+async def get_text(
+    session: aiohttp.ClientSession,
+    url: URL,
+    seconds: float,
+    body: str | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> str | None:
+    """The response's text, or None unless the pod answers 200 within `seconds`. With a body, it is a POST."""
+    content, method = b"", "GET" if body is None else "POST"
     with contextlib.suppress(aiohttp.ClientError, TimeoutError):
-        async with asyncio.timeout(seconds), session.get(url, allow_redirects=False) as answer:
+        async with (
+            asyncio.timeout(seconds),
+            session.request(method, url, data=body, headers=headers, allow_redirects=False) as answer,
+        ):
             while len(content) < LARGEST_ANSWER and (chunk := await answer.content.readany()):
                 content += chunk
             return content.decode(errors="replace") if answer.status == 200 else None

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from modelyard.resources.checks import Check
 from modelyard.resources.schema import Schema
-from modelyard_common.launch import Failure
+from modelyard_common.launch import Failure, Trust
 
 # The path of the file that holds Served. It is no spec field, so that an older server ignores it.
 SERVED_VARIABLE = "MODELYARD_SERVED"
@@ -54,6 +54,8 @@ class Served(Schema):
     fingerprints: dict[str, str] = Field(default_factory=dict)
     # By the id of a version, or of a model's PVC: where to copy its files from, while a pod lacks them.
     urls: dict[str, str] = Field(default_factory=dict)
+    # For pods that take orders from the operator.
+    operator: Trust | None = None
 
     @property
     def versions(self) -> dict[str, AdapterVersion]:

@@ -1,7 +1,7 @@
-"""Proves to a pod that a request is the gateway's, with no Secret.
+"""Proves to a pod that a request is the gateway's or the operator's, with no Secret.
 
-The gateway makes a key pair when it starts. It has the API server sign a token for its ServiceAccount, whose
-audience is the public key. That token is a certificate, and opens nothing. With the private key, the gateway
+The sender makes a key pair when it starts. It has the API server sign a token for its ServiceAccount, whose
+audience is the public key. That token is a certificate, and opens nothing. With the private key, the sender
 then signs a short-lived token for each pod, which no other pod takes.
 """
 

@@ -134,12 +134,11 @@ def bytes_per_value(facts: ModelFacts, config: Config, device: Device, gpu: GpuK
 
 def effective_requirements(*layers: Requirements | None) -> Requirements:
     merged = reduce(Requirements.overridden_by, layers, Requirements())
-    # If a later layer sets gpuResource or deviceClass, it clears the other one from earlier layers.
+    # If a later layer names a way to its GPU, it clears that of earlier layers.
     for layer in filter(None, layers):
-        if layer.gpu_resource or layer.device_class:
-            merged = merged.model_copy(
-                update=layer.model_dump(include={"gpu_resource", "device_class"}, by_alias=False)
-            )
+        ways = layer.model_dump(include={"gpu_resource", "device_class", "resource_claim"}, by_alias=False)
+        if any(ways.values()):
+            merged = merged.model_copy(update=ways)
     return merged
 
 
@@ -255,6 +254,7 @@ def estimate(
         nodes_per_replica=nodes if nodes > 1 else None,
         gpu_resource=asked.gpu_resource if gpus else None,
         device_class=asked.device_class if gpus else None,
+        resource_claim=asked.resource_claim if gpus else None,
     )
 
 

@@ -4,7 +4,13 @@ import argparse
 import logging
 import os
 
-from modelyard_common.launch import METRICS_PORT_VARIABLE, SPEC_VARIABLE, ServingSpec
+from modelyard_common.launch import (
+    METRICS_PORT_VARIABLE,
+    SPEC_VARIABLE,
+    STANDBY_VARIABLE,
+    ServingSpec,
+    StandbySettings,
+)
 from modelyard_serving.server.process import serve
 from modelyard_serving.server.request_metrics import ACCESS_LOG
 
@@ -26,6 +32,10 @@ def main() -> None:
     for chatty in ("uvicorn", "httpx2"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     spec = ServingSpec.model_validate_json(os.environ[SPEC_VARIABLE])
+    if standby := os.environ.get(STANDBY_VARIABLE):
+        spec = spec.model_copy(
+            update={"standby": StandbySettings.model_validate_json(standby, extra="ignore")}
+        )
     # A variable and not a spec field, so that the server in an older image ignores it.
     metrics_port = int(os.environ.get(METRICS_PORT_VARIABLE, 0)) or None
     serve(spec, arguments.host, arguments.port, metrics_port, arguments.linger)

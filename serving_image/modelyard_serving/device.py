@@ -87,6 +87,18 @@ def limit_vram(device: torch.device, vram_bytes: int | None) -> None:
             torch.cuda.set_per_process_memory_fraction(share, number)
 
 
+def shared_gpus(spec: ServingSpec) -> dict[str, int]:
+    """The memory of each GPU that the pod will use, by UUID."""
+    count = min(spec.gpus, torch.cuda.device_count()) if torch.cuda.is_available() else 0
+    return {str(gpu.uuid): gpu.total_memory for gpu in map(torch.cuda.get_device_properties, range(count))}
+
+
+def held_vram() -> int:
+    """The most that this process holds of one GPU."""
+    gpus = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
+    return CONTEXT_BYTES + max(map(torch.cuda.memory_reserved, gpus), default=0)
+
+
 def devices_for(device: torch.device, gpus: int) -> list[torch.device]:
     """The GPUs over which the layers are split, or else the single device."""
     if device.type != "cuda" or gpus == 1:

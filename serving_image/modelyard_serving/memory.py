@@ -1,6 +1,7 @@
 """Limits the process's memory, and returns what it has freed to the system."""
 
 import ctypes
+import mmap
 import re
 import resource
 import time
@@ -35,8 +36,40 @@ def keep_freed_memory() -> None:
             tune(option, size)
 
 
-def _own_bytes(name: str) -> int:
-    return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+def _own_bytes(name: str, process: str = "self") -> int:
+    return 1024 * int(re.findall(rf"{name}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0])
+
+
+def held_bytes(process: str = "self") -> int:
+    """The memory of a process and its descendants that the kernel cannot drop."""
+    with suppress(OSError, IndexError):
+        lists = Path(f"/proc/{process}/task").glob("*/children")
+        children = [child for one in lists for child in one.read_text().split()]
+        own = sum(_own_bytes(name, process) for name in ("RssAnon", "RssShmem", "VmPTE"))
+        return own + sum(map(held_bytes, children))
+    return 0
+
+
+def mapped_files() -> list[tuple[range, str]]:
+    """The addresses at which this process has mapped a file, each with the file's path."""
+    if not (maps := Path("/proc/self/maps")).exists():
+        return []
+    lines = (line.split(maxsplit=5) for line in maps.read_text(errors="replace").splitlines())
+    return [
+        (range(*(int(end, 16) for end in line[0].split("-"))), line[-1])
+        for line in lines
+        if line[-1].startswith("/")
+    ]
+
+
+def whole_pages(address: int, size: int) -> range:
+    """The addresses of the pages that lie wholly within these bytes."""
+    return range(address + -address % mmap.PAGESIZE, (address + size) // mmap.PAGESIZE * mmap.PAGESIZE)
+
+
+def advise(pages: range, advice: int) -> None:
+    if pages:
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(pages.start), ctypes.c_size_t(len(pages)), advice)
 
 
 def limit_allocations(cgroup: Path = CGROUP) -> None:

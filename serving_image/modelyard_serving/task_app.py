@@ -3,6 +3,8 @@
 import inspect
 import pkgutil
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from fastapi import APIRouter
@@ -75,6 +77,27 @@ class TaskApp(ABC):
     def lora_adapters(self) -> "Adapters[Any] | None":
         """The loaded model's adapters, if the task has any."""
         return None
+
+    def sleep(self) -> None:  # noqa: B027
+        """Frees the model's memory, for standby. No request is being computed."""
+
+    def wake_up(self) -> None:  # noqa: B027
+        """Undoes `sleep`."""
+
+    def probe(self) -> Sequence[float]:
+        """A short computation, whose result must be the same after each wake."""
+        return ()
+
+    def paused(self) -> AbstractAsyncContextManager[None]:
+        """A base class overrides this to stop its requests between steps, from `sleep` to `probe`."""
+        return nullcontext()
+
+    @property
+    def can_sleep(self) -> bool:
+        """A user's own app may hold memory that a base class cannot free, so it must have its own methods."""
+        classes = (one for one in type(self).__mro__ if not one.__module__.startswith("modelyard_serving."))
+        own = {name for one in classes for name in vars(one)}
+        return type(self).__module__.startswith("modelyard_serving.") or {"sleep", "wake_up"} <= own
 
     def problem(self) -> str | None:
         """Why the loaded model can no longer work, which fails /healthz."""

@@ -327,10 +327,24 @@ spec:
                     type: integer
                     description: When room is short, an idle model sleeps early for one whose priority is not lower.
                       0 when left out.
+                  standbySeconds:
+                    maximum: 31536000
+                    minimum: 0
+                    type: integer
+                    description: 'How long an idle model then stays on standby: with a pod, and no weights in memory.
+                      The chart''s `serving.standbySeconds` when left out.'
+                  maxWaitSeconds:
+                    maximum: 3600
+                    minimum: 1
+                    type: integer
+                    description: After this wait for room, it gets its turn even from a busy model that has standby
+                      and no higher priority. When left out, 30 with standby, and else never.
                 type: object
                 x-kubernetes-validations:
                 - message: maxReplicas must be at least minReplicas
                   rule: '!has(self.maxReplicas) || self.maxReplicas >= self.minReplicas'
+                - message: 'standbySeconds needs minReplicas: 0'
+                  rule: '!has(self.standbySeconds) || self.standbySeconds == 0 || self.minReplicas == 0'
                 description: Lets the operator choose the number of pods, by the load.
               accelerator:
                 default: auto
@@ -400,10 +414,19 @@ spec:
                     - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
                       rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
                     description: A DeviceClass, to ask for the GPUs through Dynamic Resource Allocation.
+                  resourceClaim:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a Kubernetes name: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^(?:[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    description: A ResourceClaim in this namespace, whose GPU several models share. Each keeps to
+                      its `vram`.
                 type: object
                 x-kubernetes-validations:
-                - message: set either gpuResource or deviceClass
-                  rule: '!has(self.gpuResource) || !has(self.deviceClass)'
+                - message: set either gpuResource or deviceClass or resourceClaim
+                  rule: '[has(self.gpuResource), has(self.deviceClass), has(self.resourceClaim)].filter(one, one).size()
+                    < 2'
                 description: Overrides the import's requirements, key by key.
               apiKeySecretRef:
                 properties:
@@ -1187,6 +1210,9 @@ spec:
                   deviceClass:
                     type: string
                     description: The DeviceClass of its GPUs.
+                  resourceClaim:
+                    type: string
+                    description: The ResourceClaim that it shares.
                 required:
                 - gpus
                 - memory
@@ -1399,7 +1425,7 @@ spec:
                       it.
                   shared:
                     type: boolean
-                    description: True if the pod may land on a time-sliced GPU, and so keeps to its `vram`.
+                    description: True if the pod may land on a shared GPU, and so keeps to its `vram`.
                 type: object
                 description: The GPU that `maxTotalTokens` and `gpus` follow when left out. It is kept while it
                   fits the model.

@@ -31,6 +31,8 @@ OTEL_TRACES_SAMPLER_ARG: {{ dig "sampleRatio" 1 $.Values.tracing | quote }}
   "preemptsAcrossNamespaces" (.Values.preemption).acrossNamespaces
   "openShift" .Values.openShift
   "handoverSeconds" .Values.serving.handoverSeconds
+  "standbySeconds" (.Values.serving.standbySeconds | default 0 | int)
+  "account" (dict "namespace" .Release.Namespace "name" (include "modelyard.name" .))
   "imagePullPolicy" .Values.serving.image.pullPolicy
   "imagePullSecrets" $secrets
   "accelerator" .Values.accelerator

@@ -17,6 +17,8 @@
 {{- end }}
 # It annotates a pod to make the kubelet update the pod's settings at once.
 - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+# A pod on standby has smaller requests.
+- {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
 # For preemption: how much is missing when a quota refuses a pod.
 - {apiGroups: [""], resources: [resourcequotas], verbs: [get]}
 - {apiGroups: [""], resources: [events], verbs: [list, watch, create]}
@@ -48,6 +50,8 @@
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [{{ . }}]}
+# A token of its own, by which a pod on standby knows it.
+- {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create], resourceNames: [{{ . }}]}
 {{- end }}
 {{- $name := include "modelyard.name" . }}
 apiVersion: v1

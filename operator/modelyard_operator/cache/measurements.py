@@ -16,6 +16,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.quotas import QuotaRefusal
 from modelyard_operator.observed.sharing import Wait
+from modelyard_operator.observed.standby import PodStandby
 
 
 class Measurements:
@@ -46,13 +47,22 @@ class Measurements:
         # Both maps are keyed by namespace and workload name.
         self.waits: dict[tuple[str, str], Wait] = {}
         self.quota_refusals: dict[tuple[str, str], QuotaRefusal] = {}
+        self.resize_refusals: dict[tuple[str, str], str] = {}
+        # By uid: the running pods that take orders, each with its namespace, and their reports.
+        self.obeying: dict[str, tuple[str, Pod]] = {}
+        self.standby: dict[str, PodStandby] = {}
+        self.standby_changed = asyncio.Event()
         # When a pod last freed its resources, by node and by namespace.
         self.vacated_at: dict[str, float] = {}
         self.namespace_vacated_at: dict[str, float] = {}
 
     @property
     def may_need_preemption(self) -> bool:
-        return bool(self.autoscaled and (self.unscheduled or self.quota_refusals))
+        return self.has_waking_pods or bool(self.autoscaled and (self.unscheduled or self.quota_refusals))
+
+    @property
+    def has_waking_pods(self) -> bool:
+        return any(one.report.waited_seconds is not None for one in self.standby.values())
 
     def update(self, change: Change) -> None:
         if change.kind is Kind.DEPLOYMENT:
@@ -60,6 +70,7 @@ class Measurements:
         elif change.kind is Kind.POD:
             self._update_pod(change.namespace, change.before, change.after)
             self._update_scheduling(change.namespace, change.before, change.after)
+            self._update_obeying(change.namespace, change.before, change.after)
         elif change.kind is Kind.WORKLOAD:
             self._update_workload((change.namespace, change.name), change.after)
         elif change.kind is Kind.SETTINGS:
@@ -87,6 +98,8 @@ class Measurements:
             self.served.pop(key, None)
 
     def _update_workload(self, key: tuple[str, str], now: Workload | None) -> None:
+        if not now:
+            self.resize_refusals.pop(key, None)
         before = self.quota_refusals.pop(key, None)
         if now and (refusal := now.quota_refusal):
             self.quota_refusals[key] = refusal
@@ -102,6 +115,16 @@ class Measurements:
             self.unscheduled.add(now.id.uid)
             if not (before and before.unschedulable):
                 self.newly_unscheduled.set()
+
+    def _update_obeying(self, namespace: str, before: Pod | None, now: Pod | None) -> None:
+        # A restarted server begins anew.
+        if before and not (now and now.reports_at and now.last_exit == before.last_exit):
+            self.obeying.pop(before.id.uid, None)
+            self.standby.pop(before.id.uid, None)
+        if now and now.standby and now.reports_at:
+            self.obeying[now.id.uid] = namespace, now
+        if self.standby or any(one and one.standby for one in (before, now)):
+            self.standby_changed.set()
 
     def _update_pod(self, namespace: str, before: Pod | None, now: Pod | None) -> None:
         if now and now.ready and now.serves_at and (now.holds_gpu or now.keys_at):

@@ -105,6 +105,8 @@ def snapshot(cache: Cache, namespace: str, keys: Iterable[str], settings: Settin
         namespace_terminating=bool(home and home.terminating),
         scales=cache.measurements.scales,
         waits=cache.measurements.waits,
+        resize_refusals=cache.measurements.resize_refusals,
+        standby=cache.measurements.standby,
         preemptions=cache.measurements.preemptions,
         key_reports=cache.measurements.key_reports,
         served_reports=cache.measurements.served_reports,

@@ -33,13 +33,15 @@ def claim_template_name(model: str, needs: Needs) -> str:
 
 
 def claim_name(needs: Needs) -> str:
-    return f"{GPU_CLAIM_PREFIX}{needs.gpus}"
+    return f"{GPU_CLAIM_PREFIX}{'shared' if needs.resource_claim else needs.gpus}"
 
 
 def resource_claims(model: str, needs: Needs | None) -> Json:
-    """The `resourceClaims` field of the pod spec, or nothing if the pod has no device class."""
-    if not (needs and needs.device_class):
+    """The `resourceClaims` field of the pod spec, or nothing if the pod has no claim."""
+    if not (needs and needs.has_claim):
         return {}
+    if needs.resource_claim:
+        return {"resourceClaims": [{"name": claim_name(needs), "resourceClaimName": needs.resource_claim}]}
     claim = {"name": claim_name(needs), "resourceClaimTemplateName": claim_template_name(model, needs)}
     return {"resourceClaims": [claim]}
 

@@ -37,7 +37,7 @@ def _node_affinity(pod: PodSettings, needs: Needs | None, hostnames: list[str], 
     own = (pod.affinity or Affinity()).node_affinity or NodeAffinity()
     preferred = [one.to_json() for one in own.preferred or ()]
     # The labels describe whole GPUs. A MIG profile has a fixed size, and a claim has its own selector.
-    if needs and needs.vram and not (needs.device_class or mig_vram(needs.gpu_resource)):
+    if needs and needs.vram and not (needs.has_claim or mig_vram(needs.gpu_resource)):
         gpus = GpuAffinity(needs, settings)
         terms = _narrowed(terms, *gpus.required())
         preferred += gpus.preferred()

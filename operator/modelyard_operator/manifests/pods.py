@@ -58,7 +58,7 @@ def secret_mount(secret: str, files: Mapping[str, str], path: str) -> Mount:
 
 def resources(needs: Needs, settings: Settings) -> Json:
     limits, claims = {"memory": needs.memory}, {}
-    if needs.device_class:
+    if needs.has_claim:
         claims = {"claims": [{"name": claim_name(needs)}]}
     elif needs.gpus:
         limits[needs.gpu_resource or settings.gpu_resource] = str(needs.gpus)

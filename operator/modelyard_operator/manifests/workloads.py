@@ -25,7 +25,7 @@ from modelyard_common.labels import (
     RETRY,
     WORKLOAD,
 )
-from modelyard_common.launch import METRICS_PORT_VARIABLE, SERVER_MODULE, ServingSpec
+from modelyard_common.launch import METRICS_PORT_VARIABLE, SERVER_MODULE, STANDBY_VARIABLE, ServingSpec
 from modelyard_common.served import SERVED_VARIABLE
 from modelyard_operator.manifests import pods
 from modelyard_operator.manifests.devices import resource_claims
@@ -94,13 +94,14 @@ def _server(
     ]
     is_vllm, resources = spec.config.engine == "vllm", pods.resources(needs, settings)
     variables = {one.name: one.value for one in sorted(own.env or (), key=lambda one: one.name)}
+    standby = {STANDBY_VARIABLE: spec.standby.model_dump_json(exclude_none=True)} if spec.standby else {}
     return Container(
         SERVER_MODULE,
-        spec,
+        spec.model_copy(update={"standby": None}),
         resources,
         files.imported[0].model.spec.image or (settings.vllm_image if is_vllm else None),
         mounts + ([SHARED_MEMORY] if is_vllm or needs.gpus > 1 else []),
-        variables | settings.serving_env | OWN_VARIABLES,
+        variables | settings.serving_env | OWN_VARIABLES | standby,
         more={
             "ports": [
                 {"name": name, "containerPort": port, "protocol": "TCP"}
@@ -126,7 +127,8 @@ def _template(
     pull_secrets = sorted(one.name for one in own.image_pull_secrets or ())
     classes = {"priorityClassName": own.priority_class_name, "runtimeClassName": own.runtime_class_name}
     before = [*files.fetchers(settings), *files.copiers(served_mount(name), settings)]
-    disk = {"ephemeral-storage": format_size(1.1 * files.bytes_on_node)} if files.bytes_on_node else {}
+    on_disk = files.bytes_on_node + (spec.standby.disk_bytes if spec.standby else 0)
+    disk = {"ephemeral-storage": format_size(1.1 * on_disk)} if on_disk else {}
     main = replace(
         server,
         resources=server.resources | {"requests": server.resources["requests"] | disk},

@@ -32,18 +32,19 @@ def copied_claims(pod: Json) -> frozenset[str]:
     return frozenset(filter(None, annotation(pod, labels.COPIES).split(",")))
 
 
-class _Served(Schema):
+class ServedFields(Schema):
     """Only these fields of ServingSpec, since another release may have written the others."""
 
     adapters: tuple[ServedAdapter, ...] = ()
+    vram_bytes: int | None = None
     caller_keys_secret: ApiKeysRef | None = None
     trust_file: str | None = None
 
 
-def _served(pod_spec: Json) -> _Served:
+def served_fields(pod_spec: Json) -> ServedFields:
     variables = (variable for container in pod_spec["containers"] for variable in container.get("env", []))
     written = next((one.get("value", "") for one in variables if one["name"] == SPEC_VARIABLE), "")
-    return parsed(_Served, written) or _Served()
+    return parsed(ServedFields, written) or ServedFields()
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ class Workload:
         written = template["metadata"].get("labels", {}).get(labels.NODES, "")
         volumes, nodes = template["spec"].get("volumes", []), int(written) if written.isdecimal() else 1
         ready, progressing = status.get("readyReplicas", 0), find_condition(raw, "Progressing") or {}
-        served = _served(template["spec"])
+        served = served_fields(template["spec"])
         return cls(
             id=identity,
             wanted=raw["spec"]["replicas"],

@@ -12,10 +12,11 @@ from modelyard.resources.schema import Json
 from modelyard_common import labels
 from modelyard_common.launch import Report
 from modelyard_common.objects import find_condition, named_ports
-from modelyard_operator.observed.children import copied_claims, wants_key
+from modelyard_operator.observed.children import copied_claims, served_fields, wants_key
 from modelyard_operator.observed.identity import Identity, annotation, parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.resources import CLAIMED_GPUS, pod_requests
+from modelyard_operator.observed.standby import StandbySpec
 
 PULL_FAILURES = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
 START_FAILURES = {"CreateContainerConfigError", "CreateContainerError", "RunContainerError"}
@@ -119,6 +120,9 @@ class Pod:
     files_at: tuple[str, int] | None
     # The hash of the settings that the kubelet was last made to give it.
     settings: str
+    # The most that it may use of each GPU, if it shares them.
+    vram: int | None = None
+    standby: StandbySpec | None = None
 
     @classmethod
     def parse(cls, raw: Json) -> Self:
@@ -164,12 +168,14 @@ class Pod:
             reports_at=addresses.get(labels.METRICS_PORT_NAME),
             files_at=addresses.get(labels.FILES_PORT_NAME),
             settings=annotation(raw, labels.SETTINGS),
+            vram=served_fields(raw["spec"]).vram_bytes,
+            standby=StandbySpec.parse(raw),
         )
 
     @property
     def holds_gpu(self) -> bool:
         """GPUs are the only extended resource that Modelyard's pods request."""
-        return bool(self.claimed_gpus) or any("/" in name for name in self.limits)
+        return bool(self.claimed_gpus or self.vram) or any("/" in name for name in self.limits)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from modelyard.resources.schema import Json
 CLAIMED_GPUS = "claimed GPUs"
 
 
-def _amounts(quantities: Json) -> Counter[str]:
+def amounts(quantities: Json) -> Counter[str]:
     return Counter(
         {
             name: (parse_millicores if name == "cpu" else parse_size)(str(amount))
@@ -24,9 +24,9 @@ def pod_requests(spec: Json) -> Counter[str]:
     together, before = Counter[str](), Counter[str]()
     for part in ("initContainers", "containers"):
         for container in spec.get(part, []):
-            own = _amounts(container.get("resources", {}).get("requests", {}))
+            own = amounts(container.get("resources", {}).get("requests", {}))
             if part == "containers" or container.get("restartPolicy") == "Always":
                 together += own
             else:
                 before |= own
-    return (together | before) + _amounts(spec.get("overhead", {}))
+    return (together | before) + amounts(spec.get("overhead", {}))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from modelyard import ModelDeployment
 from modelyard.resources.pod import NodeTerm
@@ -10,6 +11,7 @@ from modelyard_common.nodes import Node
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.quotas import QuotaRefusal
+from modelyard_operator.observed.standby import PodStandby
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,23 @@ class SharingState:
     quota_left: Mapping[tuple[str, str], Mapping[str, int]] = field(default_factory=dict)
     # The uids of the deployments that are awake only for requests with unverified API keys.
     unverified: Collection[str] = ()
+    # By a pod's uid, for the pods that take orders.
+    standby: Mapping[str, PodStandby] = field(default_factory=dict)
+    # By namespace and workload: why its pods cannot be resized.
+    resize_refusals: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    # The monotonic clock, and the date.
+    now: float = 0
+    date: datetime | None = None
 
 
 @dataclass(frozen=True)
 class Wait:
-    """What the preemptor found for a workload whose pod cannot be scheduled or exceeds a quota."""
+    """What the preemptor found for a workload whose pod lacks room on a node or in a quota."""
 
     capacity_is_coming: bool = False
     quota_has_capacity: bool = False
     # Text for the status that says why no other model is preempted for this one.
     blockers: str | None = None
+    # The node of a running pod that waits, and whether it has waited long enough for the status to tell.
+    node: str | None = None
+    is_late: bool = False

@@ -15,6 +15,7 @@ from modelyard_common.callers.bills import Record
 from modelyard_common.launch import Failure, KeyReport, Progress
 from modelyard_common.nodes import Node
 from modelyard_common.served import AdapterVersion, Served, ServedReport
+from modelyard_common.standby import StandbyReport
 from modelyard_operator.observed.children import Child, Claim, ConfigMap, Job, Revision, Workload
 from modelyard_operator.observed.devices import DeviceSlice
 from modelyard_operator.observed.identity import Identity
@@ -22,6 +23,7 @@ from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod, WarningEvent
 from modelyard_operator.observed.policies import NetworkPolicy
 from modelyard_operator.observed.sharing import Wait
+from modelyard_operator.observed.standby import PodStandby
 
 Rejections = Mapping[tuple[Kind, str], Failure]
 
@@ -78,6 +80,9 @@ class ClusterState:
     scales: Mapping[str, tuple[int | None, int]] = field(default_factory=dict)
     # The preemptor's findings, by namespace and workload.
     waits: Mapping[tuple[str, str], Wait] = field(default_factory=dict)
+    resize_refusals: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    # By the pod's uid, for the pods that take orders.
+    standby: Mapping[str, PodStandby] = field(default_factory=dict)
     # These maps are keyed by a ModelDeployment's uid.
     last_used: Mapping[str, datetime] = field(default_factory=dict)
     preemptions: Mapping[str, Preemption] = field(default_factory=dict)
@@ -148,6 +153,13 @@ class ClusterState:
     def ready_pods(self, workload: Workload | None) -> int:
         """Counts only the ready pods in the cache, since a Deployment's count may be ahead or behind."""
         return min(workload.ready, sum(pod.ready for pod in self.pods_of(workload))) if workload else 0
+
+    def standby_reports(self, workload: Workload | None) -> list[StandbyReport | None]:
+        """Those of the workload's ready pods."""
+        found = (
+            self.standby.get(pod.id.uid) for pod in (self.pods_of(workload) if workload else ()) if pod.ready
+        )
+        return [one.report if one else None for one in found]
 
     def key_report(self, workload: Workload | None) -> KeyReport | None:
         """The report of the oldest ready pod that has sent one. All pods mount the same Secret."""

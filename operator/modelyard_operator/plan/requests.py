@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from modelyard import ModelDeployment
-from modelyard.quantities import GIB
+from modelyard.quantities import GIB, format_size, parse_size
 from modelyard.resources.model_deployment import ModelDeploymentStatus
 from modelyard.resources.model_import import ModelFacts, ModelImportSpec
 from modelyard.resources.pod import PodSettings
@@ -14,6 +14,7 @@ from modelyard.resources.settings import Accelerator, Config, Device, EngineName
 from modelyard.tasks import Task
 from modelyard_common import sizing
 from modelyard_common.fitting import Wanted, choose_gpu, fit
+from modelyard_common.launch import StandbySettings
 from modelyard_common.nodes import Node
 from modelyard_operator.observed.state import ClusterState
 from modelyard_operator.plan.result import ReadyCondition
@@ -40,6 +41,7 @@ class ResourceRequest:
     adapter_parameters: int
     # Whether the engine finds the context length itself.
     fits_context: bool
+    standby: StandbySettings | None
     # After its last adapter has gone: the request to use once the pods have to be replaced anyway.
     without_adapters: "ResourceRequest | None" = None
 
@@ -51,7 +53,8 @@ class ResourceRequest:
 def _accelerator(deployment: ModelDeployment, wanted: Wanted, settings: Settings) -> Accelerator:
     if deployment.spec.accelerator != "auto":
         return deployment.spec.accelerator
-    names_gpu = wanted.requirements.gpu_resource or wanted.requirements.device_class
+    asked = wanted.requirements
+    names_gpu = asked.gpu_resource or asked.device_class or asked.resource_claim
     return "gpu" if names_gpu else settings.accelerator
 
 
@@ -69,6 +72,15 @@ def _gpu_of_app(
     asked = wanted.requirements.model_copy(update={"gpus": count})
     gpu = choose_gpu(replace(wanted, requirements=asked), pod, nodes, resource, earlier)
     return GpuKind(count=count, shared=True) if gpu and gpu.shared else None
+
+
+def _standby(sizes: sizing.Sizes, needs: Needs, *, sleeps: bool) -> StandbySettings | None:
+    """No other pod could use what standby frees of a whole GPU, or of a replica that spans nodes."""
+    if needs.nodes_per_replica:
+        return None
+    if needs.gpus:
+        return StandbySettings(sleeps=sleeps) if sizes.gpu.shared else None
+    return StandbySettings(sleeps=True, cpu=needs.cpu, disk_bytes=round(sizes.weights)) if sleeps else None
 
 
 def is_large(facts: ModelFacts) -> bool:
@@ -126,9 +138,18 @@ def _request_on(
     config, needs = fit(wanted, device, gpu)
     needs = sizing.hosted_needs(written.requirements) if hosted else needs
     config = _settled(sizing.normalized_config(config, device), needs, facts.task)
-    weights = (
-        None if defaults.app else sizing.Sizes(facts, config, device, gpu or sizing.ANY_GPU).per_gpu(needs)
-    )
+    sizes = sizing.Sizes(facts, config, device, gpu or sizing.ANY_GPU)
+    weights = None if defaults.app else sizes.per_gpu(needs)
+    sleeps = bool(spec.standby_seconds(settings.standby_seconds)) and not hosted
+    standby = _standby(sizes, needs, sleeps=sleeps)
+    if (
+        standby
+        and standby.sleeps
+        and (device, config.engine) == ("gpu", "vllm")
+        and not written.requirements.memory
+    ):
+        # A sleeping vLLM keeps its weights in the host's memory.
+        needs = needs.model_copy(update={"memory": format_size(parse_size(needs.memory) + sizes.weights)})
     return ResourceRequest(
         deployment,
         asked,
@@ -142,6 +163,7 @@ def _request_on(
         sizing.adapter_parameters(facts, config),
         fits_context=(device, config.engine) == ("gpu", "vllm")
         and "max_total_tokens" not in written.config.model_fields_set,
+        standby=standby,
     )
 
 

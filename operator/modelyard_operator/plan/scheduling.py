@@ -75,6 +75,11 @@ def _pools_of_download(pod: Pod, cluster: ClusterState) -> list[str]:
 
 
 def _about_gpus(said: str, needs: Needs, cluster: ClusterState, settings: Settings) -> ReadyCondition | None:
+    if needs.resource_claim:
+        cause = (
+            f"The pod waits for the ResourceClaim {needs.resource_claim}, or for room on the node of its GPU."
+        )
+        return ReadyCondition(Reason.UNSCHEDULABLE, f"{cause} The scheduler says: {said}")
     if needs.device_class:
         return _about_devices(said, needs)
     resource = needs.gpu_resource or settings.gpu_resource

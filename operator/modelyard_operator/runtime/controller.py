@@ -29,7 +29,6 @@ from modelyard_operator.reconcile.reconciler import Reconciliation, Result
 from modelyard_operator.runtime.leader_election import Candidate
 from modelyard_operator.runtime.resync import Resync
 from modelyard_operator.scaling.autoscaler import Autoscaler
-from modelyard_operator.scaling.preemptor import Preemptor
 from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -134,8 +133,7 @@ class Controller:
             tasks.create_task(repeat(ServedReports(self.cache, session, enqueue).ask, SERVED_SECONDS))
             tallies = partial(add_up_tallies, self.cache, session, self.settings, enqueue)
             tasks.create_task(repeat(tallies, TALLIES_SECONDS))
-            preemptor = Preemptor(self.cache, self._api, self.settings, enqueue)
-            tasks.create_task(Autoscaler(self.cache, session, self.settings, preemptor, enqueue).run())
+            tasks.create_task(Autoscaler(self.cache, session, self.settings, self._api, enqueue).run())
             self.leading.set()
 
     def start(self) -> None:

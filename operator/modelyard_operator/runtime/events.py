@@ -26,6 +26,11 @@ WARNINGS = {
 }
 
 
+def is_same_state(before: str | None, reason: str) -> bool:
+    """A model may go on standby and wake every second, which is too often for Events."""
+    return before == reason or {before, reason} == {Reason.SERVING, Reason.STANDBY}
+
+
 def post_ready(body: kopf.Body, ready: Json) -> None:
     post = kopf.warn if ready["reason"] in WARNINGS else kopf.info
     post(body, reason=ready["reason"], message=ready["message"])

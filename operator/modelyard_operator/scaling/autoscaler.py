@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -17,21 +17,29 @@ from modelyard_common.labels import WORKLOAD
 from modelyard_common.pod_client import get_text, pod_url
 from modelyard_common.sizing import start_seconds
 from modelyard_common.waking import Held
+from modelyard_operator.api import Api
 from modelyard_operator.cache import Cache
 from modelyard_operator.cache.snapshot import gateway_pods
 from modelyard_operator.observed.gateways import Gateway
 from modelyard_operator.observed.identity import parsed
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
+from modelyard_operator.observed.standby import PodStandby
 from modelyard_operator.polling.pod_metrics import PodMetrics, read_metrics
 from modelyard_operator.polling.repeating import repeat
 from modelyard_operator.scaling.policy import Policy, Sample
 from modelyard_operator.scaling.preemptor import Preemptor
+from modelyard_operator.scaling.standby import StandbyPods
 from modelyard_operator.settings import Settings
 
 SAMPLE_SECONDS, SHORTEST_PAUSE_SECONDS = 2, 0.5
 # The timeout of a long poll, which a gateway answers within 5 s.
 GATEWAY_SECONDS = 10
+# While a pod waits for room, its wait and the others' turns are looked at this often.
+WAKING_SECONDS = 0.25
+
+# A namespace and a workload's name.
+Key = tuple[str | None, str | None]
 
 
 def _is_planned(deployment: ModelDeployment) -> bool:
@@ -59,12 +67,15 @@ class Autoscaler:
         cache: Cache,
         session: aiohttp.ClientSession,
         settings: Settings,
-        preemptor: Preemptor,
+        api: Api,
         enqueue: Callable[[str, list[str]], None],
     ) -> None:
         self._store, self._measurements = cache.store, cache.measurements
         self._session, self._settings, self._enqueue = session, settings, enqueue
-        self._preemptor = preemptor
+        self._pods = StandbyPods(cache, api, session, settings, enqueue)
+        self._preemptor = Preemptor(cache, api, settings, self._pods, enqueue)
+        # When the pods' load was last read. A model may have been called since.
+        self._sampled_at = 0.0
         # Each deployment's policy and generation, each pod's count of ended requests, and each gateway's last
         # report. All are keyed by uid.
         self._policies: dict[str, tuple[Policy, int | None]] = {}
@@ -136,10 +147,11 @@ class Autoscaler:
         uid, reports = deployment.metadata.uid or "", self._held.values()
         ready = [pod.id.uid for pod in pods if pod.ready]
         own = {pod: loads[pod] for pod in ready if pod in loads}
+        standby = list(filter(None, (self._measurements.standby.get(pod.id.uid) for pod in pods)))
         has_ended = any(one.ended != self._ended.get(pod, 0) for pod, one in own.items())
         return Sample(
             requests=sum(one.requests.get(uid, 0) for one in reports)
-            + sum(one.at_work for one in own.values()),
+            + max(sum(one.at_work for one in own.values()), sum(one.report.open_requests for one in standby)),
             served=has_ended or any(uid in one.requests for one in reports),
             complete=len(own) == len(ready),
             ready_pods=len(ready),
@@ -147,16 +159,32 @@ class Autoscaler:
             has_unverified=any(uid in one.unverified for one in reports),
             is_placed=any(pod.node for pod in pods),
             load_seconds=_load_seconds(deployment),
+            standby_seconds=self._standby_seconds(deployment, standby),
         )
 
+    def _standby_seconds(self, deployment: ModelDeployment, standby: list[PodStandby]) -> int:
+        key = deployment.metadata.namespace, deployment.status and deployment.status.workload
+        has_standby = (
+            any(one.report.can_sleep for one in standby) and key not in self._measurements.resize_refusals
+        )
+        return deployment.spec.standby_seconds(self._settings.standby_seconds) if has_standby else 0
+
+    def _stand_by(self, pods: Mapping[Key, list[Pod]], idle_seconds: Mapping[Key, int]) -> None:
+        """Puts the idle pods on standby."""
+        now = time.monotonic()
+        for key in idle_seconds.keys() - self._measurements.resize_refusals.keys():
+            for pod in pods[key]:
+                own = self._measurements.standby.get(pod.id.uid)
+                if own and own.idle_seconds(now) >= idle_seconds[key]:
+                    self._pods.sleep(pod, "Sleep")
+
     def _preempt(self) -> None:
-        """Preempts idle models. It runs right after sampling, so that no stale sample makes one look idle."""
-        now, policies = time.monotonic(), {uid: policy for uid, (policy, _) in self._policies.items()}
+        now, policies = self._sampled_at, {uid: policy for uid, (policy, _) in self._policies.items()}
         replicas = {uid: one.replicas for uid, one in policies.items()}
         idle_seconds = {uid: now - one.busy_at for uid, one in policies.items()}
         unverified = {uid for uid, one in policies.items() if one.is_unverified}
         for victim in self._preemptor.decide(replicas, idle_seconds, unverified):
-            policies[victim.metadata.uid or ""].sleep()
+            self._policy(victim.metadata.uid or "", victim).sleep()
             self._scale(victim, 0)
 
     async def _pause(self) -> None:
@@ -169,7 +197,7 @@ class Autoscaler:
     async def _sample_and_scale(self) -> None:
         self._measurements.newly_unscheduled.clear()
         await self._preemptor.look()
-        deployments, by_workload = self._deployments(), defaultdict(list)
+        deployments, by_workload = self._deployments(), defaultdict[Key, list[Pod]](list)
         workloads = {
             uid: (one.metadata.namespace, one.status.workload)
             for uid, one in deployments.items()
@@ -198,7 +226,25 @@ class Autoscaler:
         for uid in self._policies.keys() - self._deployments().keys():
             del self._policies[uid]
             self._measurements.scales.pop(uid, None)
+        longest: dict[Key, int] = {}
+        for uid, deployment in deployments.items():
+            assert deployment.spec.autoscaling
+            longest[workloads[uid]] = max(
+                longest.get(workloads[uid], 0), deployment.spec.autoscaling.idle_seconds
+            )
+        self._stand_by(by_workload, longest)
+        self._sampled_at = time.monotonic()
         self._preempt()
+
+    async def _follow_standby(self, tasks: asyncio.TaskGroup) -> None:
+        """Decides again whenever a pod reports, so that a wake does not wait for the next sample."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(WAKING_SECONDS if self._measurements.has_waking_pods else None):
+                await self._measurements.standby_changed.wait()
+        self._measurements.standby_changed.clear()
+        if self._measurements.standby:
+            self._preempt()
+        self._pods.follow(tasks)
 
     async def run(self) -> None:
         listeners: dict[Gateway, asyncio.Task[None]] = {}
@@ -213,4 +259,5 @@ class Autoscaler:
             await asyncio.gather(self._sample_and_scale(), self._pause())
 
         async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(repeat(partial(self._follow_standby, tasks), 0))
             await repeat(step, 0)

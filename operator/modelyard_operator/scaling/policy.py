@@ -32,6 +32,8 @@ class Sample:
     is_placed: bool = True
     # How long the model may take to load.
     load_seconds: int = 0
+    # How much longer than the others its last pod stays, on standby.
+    standby_seconds: int = 0
 
 
 class Policy:
@@ -102,5 +104,8 @@ class Policy:
         self._needed_at = {
             count: at for count, at in self._needed_at.items() if now - at < rules.idle_seconds
         }
-        self.replicas = rules.within(max(self._needed_at, default=0))
+        stands_by = (
+            sample.standby_seconds and now - self.busy_at < rules.idle_seconds + sample.standby_seconds
+        )
+        self.replicas = rules.within(max([*self._needed_at, int(bool(self.replicas and stands_by))]))
         return self.replicas

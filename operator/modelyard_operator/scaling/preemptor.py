@@ -24,8 +24,10 @@ from modelyard_operator.observed.quotas import quota_left
 from modelyard_operator.observed.resources import pod_requests
 from modelyard_operator.observed.sharing import SharingState
 from modelyard_operator.plan.preemption.candidates import candidates_of, waiting_candidates
+from modelyard_operator.plan.preemption.nodes import contested_nodes, plan_preemptions
 from modelyard_operator.plan.preemption.quotas import plan_quota_preemptions
-from modelyard_operator.plan.preemption.victims import STRANGER, Decision, contested_nodes, plan_preemptions
+from modelyard_operator.plan.preemption.victims import STRANGER, Decision
+from modelyard_operator.scaling.standby import StandbyPods
 from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -36,6 +38,8 @@ VACATED_SECONDS = 15
 QUOTA_SECONDS = 3
 FOREIGN_SECONDS = 30
 NODES_AT_ONCE = 8
+# Models on standby may take turns every second, which is too often for a status and an Event.
+RECORD_SECONDS = 60
 LOOK_SECONDS = 2
 
 
@@ -46,8 +50,14 @@ def _title(deployment: ModelDeployment, seen_from: ModelDeployment) -> str:
 
 class Preemptor:
     def __init__(
-        self, cache: Cache, api: Api, settings: Settings, enqueue: Callable[[str, list[str]], None]
+        self,
+        cache: Cache,
+        api: Api,
+        settings: Settings,
+        pods: StandbyPods,
+        enqueue: Callable[[str, list[str]], None],
     ) -> None:
+        self._pods = pods
         self._store, self._measurements = cache.store, cache.measurements
         self._api, self._settings, self._enqueue = api, settings, enqueue
         # By node: when its pods that are not Modelyard's were last listed, and what they request.
@@ -84,8 +94,16 @@ class Preemptor:
                 for (namespace, name), one in measurements.quota_refusals.items()
             },
             quota_left=self._quota_left,
+            standby=dict(measurements.standby),
+            resize_refusals=measurements.resize_refusals,
+            now=now,
+            date=datetime.now(UTC),
         )
-        keys = [(one.namespace, one.workload) for one, _ in waiting_candidates(candidates_of(state))]
+        keys = [
+            (one.namespace, one.workload)
+            for one, pod in waiting_candidates(candidates_of(state))
+            if not pod.node
+        ]
         # A volume that has not been read yet matches no node.
         volumes = {key: [self._volumes.get(one, []) for one in self._volumes_of(*key)] for key in keys}
         return replace(state, volume_nodes=volumes)
@@ -112,26 +130,28 @@ class Preemptor:
             self._quota_left[namespace, name] = quota_left(await self._api.get_quota(namespace, name))
 
     async def _read(self) -> None:
-        self._quota_left = {}
         quotas = {(namespace, one.quota) for (namespace, _), one in self._measurements.quota_refusals.items()}
+        self._quota_left = {}
         await asyncio.gather(*starmap(self._read_quota, quotas))
         wanted = {name for key in self._state().volume_nodes for name in self._volumes_of(*key)}
         self._volumes = {name: terms for name, terms in self._volumes.items() if name in wanted}
         await asyncio.gather(*map(self._read_volume, wanted - self._volumes.keys()))
-        nodes = contested_nodes(self._state(), self._settings)
+        await self._read_nodes(contested_nodes(self._state(), self._settings))
+
+    async def _read_nodes(self, contested: set[str]) -> None:
+        """The nodes of pods that may have to grow are read ahead, so that no wake waits for that."""
+        obeying = (pod for _, pod in self._measurements.obeying.values())
+        nodes = contested | {pod.node for pod in obeying if pod.node and pod.standby and pod.standby.awake}
         self._foreign = {name: found for name, found in self._foreign.items() if name in nodes}
         ages = sorted((self._foreign.get(name, (-FOREIGN_SECONDS,))[0], name) for name in nodes)
         stale = [name for at, name in ages if at <= time.monotonic() - FOREIGN_SECONDS]
         await asyncio.gather(*map(self._read_node, stale[:NODES_AT_ONCE]))
 
     async def look(self) -> None:
-        """Reads the quotas, volumes and other pods that the operator does not watch, while a pod waits."""
-        if not self._measurements.may_need_preemption:
-            self._foreign.clear()
-            return
+        """Reads the quotas, volumes and other pods that the operator does not watch."""
         try:
             async with asyncio.timeout(LOOK_SECONDS):
-                await self._read()
+                await (self._read() if self._measurements.may_need_preemption else self._read_nodes(set()))
         except (ClusterError, TimeoutError) as error:
             logger.warning("Reading volumes and other pods for preemption failed: %r", error)
 
@@ -139,6 +159,9 @@ class Preemptor:
         now, waiter = datetime.now(UTC).replace(microsecond=0), decision.waiter.deployments[0]
         victims = [one for candidate in decision.victims for one in candidate.deployments]
         for one in (*decision.waiter.deployments, *victims):
+            last = self._measurements.preemptions.get(one.metadata.uid or "")
+            if last and not decision.victims.to_zero and (now - last.time).total_seconds() < RECORD_SECONDS:
+                continue
             named = [one] if one in victims else victims
             self._measurements.preemptions[one.metadata.uid or ""] = Preemption(
                 time=now,
@@ -159,13 +182,25 @@ class Preemptor:
             decisions = plan_preemptions(state, self._settings) + plan_quota_preemptions(
                 state, self._settings
             )
-        found = {(one.waiter.namespace, one.waiter.workload): one.wait for one in decisions}
+        # Of a workload's decisions, one that has it wait comes last, and so is the one in its status.
+        ordered = sorted(decisions, key=lambda one: not one.wait.capacity_is_coming)
+        found = {(one.waiter.namespace, one.waiter.workload): one.wait for one in ordered}
         for namespace, workload in {key for key, _ in waits.items() ^ found.items()}:
             self._enqueue(namespace, [f"workload/{workload}"])
         waits.clear()
         waits.update(found)
-        for decision in (one for one in decisions if one.victims):
-            self._record(decision)
+        for decision in decisions:
+            self._carry_out(decision)
         return [
-            one for decision in decisions for candidate in decision.victims for one in candidate.deployments
+            one for decision in decisions for victim in decision.victims.to_zero for one in victim.deployments
         ]
+
+    def _carry_out(self, decision: Decision) -> None:
+        if decision.victims:
+            self._record(decision)
+        for victim in decision.victims.to_standby:
+            for pod in (pod for pod in victim.pods if decision.node in (None, pod.node)):
+                self._pods.sleep(pod, "Sleep" if victim.is_idle else "Pause")
+        if decision.wakes:
+            _, others = self._foreign.get(decision.node or "", (0, None))
+            self._pods.wake(decision.wakes, knows_node=others is not None)

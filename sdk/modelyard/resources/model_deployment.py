@@ -57,6 +57,12 @@ class Autoscaling(Schema):
     """How long a pod stays after it was last needed."""
     priority: int | None = Field(default=None, ge=-1_000_000, le=1_000_000, strict=True)
     """When room is short, an idle model sleeps early for one whose priority is not lower. 0 when left out."""
+    standby_seconds: int | None = Field(default=None, ge=0, le=31_536_000, strict=True)
+    """How long an idle model then stays on standby: with a pod, and no weights in memory.
+    The chart's `serving.standbySeconds` when left out."""
+    max_wait_seconds: int | None = Field(default=None, ge=1, le=3600, strict=True)
+    """After this wait for room, it gets its turn even from a busy model that has standby and no higher
+    priority. When left out, 30 with standby, and else never."""
 
     def within(self, replicas: int) -> int:
         return max(self.min_replicas, min(replicas, self.max_replicas or max(1, self.min_replicas)))
@@ -66,6 +72,11 @@ ORDERED_BOUNDS = Rule(
     "!has(self.maxReplicas) || self.maxReplicas >= self.minReplicas",
     lambda rules: rules.max_replicas is None or rules.max_replicas >= rules.min_replicas,
     "maxReplicas must be at least minReplicas",
+)
+STANDBY_FROM_ZERO = Rule(
+    "!has(self.standbySeconds) || self.standbySeconds == 0 || self.minReplicas == 0",
+    lambda rules: not (rules.standby_seconds and rules.min_replicas),
+    "standbySeconds needs minReplicas: 0",
 )
 
 
@@ -80,7 +91,7 @@ class ModelDeploymentSpec(Revised):
     """Requests that a new workload, or a new adapter, must answer right before it gets traffic."""
     replicas: int = Field(default=1, ge=0, le=10_000, strict=True)
     """The number of pods. `kubectl scale` sets it. With `autoscaling`, only the number to start from."""
-    autoscaling: Annotated[Autoscaling, ORDERED_BOUNDS] | None = None
+    autoscaling: Annotated[Autoscaling, ORDERED_BOUNDS, STANDBY_FROM_ZERO] | None = None
     """Lets the operator choose the number of pods, by the load."""
     accelerator: Accelerator = "auto"
     """`auto` follows the chart's value of that name, whose own `auto` means a GPU if any node offers one."""
@@ -118,6 +129,11 @@ class ModelDeploymentSpec(Revised):
     @property
     def can_sleep(self) -> bool:
         return self.autoscaling is not None and self.autoscaling.min_replicas == 0
+
+    def standby_seconds(self, default: int) -> int:
+        if not (self.autoscaling and self.can_sleep):
+            return 0
+        return default if self.autoscaling.standby_seconds is None else self.autoscaling.standby_seconds
 
     def allows(self, namespace: str) -> bool:
         return namespace in (self.allowed_namespaces or ())

@@ -26,6 +26,7 @@ class Reason(StrEnum):
     IMPORTED = "Imported", Phase.READY, "The model's files are in place."
     SERVING = "Serving", Phase.READY, "Every replica runs the current spec and answers."
     SLEEPING = "Sleeping", Phase.READY, "It is idle and has no pods. The next request wakes it."
+    STANDBY = "Standby", Phase.READY, "Its pod runs, and has freed its memory. The next request wakes it."
     WAKING = "Waking", Phase.READY, "A pod is starting, and the gateway holds the requests meanwhile."
     ROUTING = "Routing", Phase.READY, "The ModelRoute has its names, and a target or a fallback answers."
     ACTIVE = (

@@ -161,12 +161,14 @@ class Requirements(Layered):
     """The resource to ask for in place of the chart's `gpuResource`, such as `nvidia.com/mig-1g.10gb`."""
     device_class: Name | None = None
     """A DeviceClass, to ask for the GPUs through Dynamic Resource Allocation."""
+    resource_claim: Name | None = None
+    """A ResourceClaim in this namespace, whose GPU several models share. Each keeps to its `vram`."""
 
 
 ONE_WAY_TO_A_GPU = Rule(
-    "!has(self.gpuResource) || !has(self.deviceClass)",
-    lambda requirements: not (requirements.gpu_resource and requirements.device_class),
-    "set either gpuResource or deviceClass",
+    "[has(self.gpuResource), has(self.deviceClass), has(self.resourceClaim)].filter(one, one).size() < 2",
+    lambda asked: sum(map(bool, (asked.gpu_resource, asked.device_class, asked.resource_claim))) < 2,
+    "set either gpuResource or deviceClass or resourceClaim",
 )
 CheckedRequirements = Annotated[Requirements, ONE_WAY_TO_A_GPU]
 
@@ -190,6 +192,13 @@ class Needs(Schema):
     """The resource of its GPUs, if that is not the chart's."""
     device_class: str | None = None
     """The DeviceClass of its GPUs."""
+    resource_claim: str | None = None
+    """The ResourceClaim that it shares."""
+
+    @property
+    def has_claim(self) -> bool:
+        """Whether its GPUs come through Dynamic Resource Allocation."""
+        return bool(self.device_class or self.resource_claim)
 
 
 class GpuKind(Schema):
@@ -200,4 +209,4 @@ class GpuKind(Schema):
     bfloat16: bool | None = None
     """False if it lacks bfloat16. True if it has it, and other GPUs in the cluster lack it."""
     shared: bool | None = None
-    """True if the pod may land on a time-sliced GPU, and so keeps to its `vram`."""
+    """True if the pod may land on a shared GPU, and so keeps to its `vram`."""

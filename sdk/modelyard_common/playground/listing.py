@@ -8,7 +8,7 @@ from modelyard.resources.schema import Json
 
 # The id of every model that requires a caller. The page sends those the key with which it reads the list.
 CALLERS_ID = "callers"
-MOODS = {Reason.SERVING: "ready", Reason.ROUTING: "ready", Reason.SLEEPING: "asleep"}
+MOODS = {Reason.SERVING: "ready", Reason.ROUTING: "ready", Reason.STANDBY: "ready", Reason.SLEEPING: "asleep"}
 MOODS_OF_PHASES = {Phase.STOPPED: "paused", Phase.FAILED: "failed", Phase.TERMINATING: "failed"}
 
 

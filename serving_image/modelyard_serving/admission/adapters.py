@@ -186,6 +186,13 @@ class Adapters(Generic[Details]):
         self._loaded.remove(adapter)
         await self._engine.unload_adapter(adapter.key)
 
+    async def unload_idle(self) -> None:
+        # A load that holds the turn may wait for a long request, and the pause must not.
+        if not self._turn.locked():
+            async with self._turn:
+                while idle := next((one for one in self._loaded if not one.requests), None):
+                    await self._unload(idle)
+
     async def retire(self, adapter: Adapter[Details]) -> None:
         """Unloads an adapter that is no longer served, once its requests have ended."""
         while True:

@@ -7,8 +7,9 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from concurrent.futures import CancelledError
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
@@ -93,6 +94,7 @@ class BatchQueue(Generic[Item, Result]):
         self._interrupted_size = 0
         self._progressed: float | None = None
         self._death: str | None = None
+        self._is_paused = self._is_in_step = False
         threading.Thread(target=self._work_forever, name="model", daemon=True).start()
 
     def load(self) -> tuple[int, int]:
@@ -118,7 +120,7 @@ class BatchQueue(Generic[Item, Result]):
             usage.note_queued()
             with self._changed:
                 self._waiting.append(request)
-                self._changed.notify()
+                self._changed.notify_all()
             try:
                 await done
             finally:
@@ -128,6 +130,30 @@ class BatchQueue(Generic[Item, Result]):
                 usage.note_started(request.started_at)
                 usage.count(prompt=tokens - tokens * unstarted // whole)
         return [request.results[place] for place in range(len(batch_items))]
+
+    def _set_paused(self, is_paused: bool) -> None:
+        with self._changed:
+            self._is_paused = is_paused
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: not (self._is_paused and self._is_in_step))
+
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """Stops the model's thread before its next batch, or at the running batch's next checkpoint."""
+        await asyncio.to_thread(self._set_paused, True)
+        yield
+        self._set_paused(False)
+
+    def _end_step(self) -> None:
+        with self._changed:
+            self._is_in_step, self._progressed = False, None
+            self._changed.notify_all()
+
+    def _begin_step(self) -> None:
+        with self._changed:
+            self._end_step()
+            self._changed.wait_for(lambda: not self._is_paused)
+            self._is_in_step, self._progressed = True, time.monotonic()
 
     def _withdraw(self, request: _Request) -> None:
         with self._changed:
@@ -230,7 +256,7 @@ class BatchQueue(Generic[Item, Result]):
 
     def _run_batch(self, batch: _Batch) -> None:
         def check_cancelled() -> None:
-            self._progressed = time.monotonic()
+            self._begin_step()
             if all(request.is_over for request, _, _ in batch):
                 raise CancelledError
 
@@ -267,4 +293,5 @@ class BatchQueue(Generic[Item, Result]):
                 batch = self._next_batch()
             self._running = self._last_running = len({request for request, _, _ in batch})
             self._run_batch(batch)
-            self._running, self._progressed = 0, None
+            self._running = 0
+            self._end_step()

@@ -29,6 +29,9 @@ class Classify(QueuedApp[str, list[float]]):
     def describe(self) -> Json:
         return {**super().describe(), "labels": self.classifier.labels}
 
+    def probe(self) -> list[float]:
+        return self.classifier.score(["Hello"])[0]
+
     def limits(self) -> Json:
         return {"text_tokens": self.classifier.longest}
 

@@ -50,6 +50,9 @@ class Embedding(QueuedApp[Input, Vector]):
     def compile(self) -> None:
         self.embedder.compile()
 
+    def probe(self) -> list[float]:
+        return self.embedder.probe()
+
     def limits(self) -> Json:
         return {"text_tokens": self.embedder.text_input().longest(), "dimensions": self.embedder.dimensions}
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import TYPE_CHECKING, ClassVar, Generic
 
 from modelyard.errors import ModelError
@@ -49,6 +49,7 @@ class QueuedApp(TaskApp, Generic[Item, Result]):
 
     def start(self) -> None:
         # Imported here, since it takes seconds and the probes must answer meanwhile.
+        from modelyard_serving.models.offloading import Weights
         from modelyard_serving.models.runtime import Runtime, without_gradients
 
         self.options(self.Options)
@@ -64,6 +65,21 @@ class QueuedApp(TaskApp, Generic[Item, Result]):
             without_gradients(self.compute), self.most_waiting, self.batch_size * (1 if is_cpu else 8)
         )
         export_request_counts(self.queue.load, self.metrics)
+        if self.spec.sleeps and self.can_sleep:
+            self._weights = Weights()
+
+    def paused(self) -> AbstractAsyncContextManager[None]:
+        return self.queue.paused()
+
+    def sleep(self) -> None:
+        self._weights.sleep()
+
+    def wake_up(self) -> None:
+        self._weights.wake_up()
+
+    def probe(self) -> Sequence[float]:
+        """Reads the weights, since a model that generates takes long, and may be paused in the middle."""
+        return self._weights.samples()
 
     def limits(self) -> Json:
         return {}

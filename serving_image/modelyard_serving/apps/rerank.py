@@ -50,6 +50,9 @@ class Rerank(QueuedApp[Pair, float]):
     def describe(self) -> Json:
         return {**super().describe(), "template": self.reranker.template}
 
+    def probe(self) -> list[float]:
+        return self.reranker.probe()
+
     def limits(self) -> Json:
         return {"text_tokens": self.reranker.text_input().longest()}
 

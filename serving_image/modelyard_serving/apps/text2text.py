@@ -1,6 +1,8 @@
 """Chat, completion and scoring with a decoder-only language model, which may also read images."""
 
 import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, Response
 
@@ -83,6 +85,21 @@ class Text2Text(TaskApp):
 
     def lora_adapters(self) -> Adapters[AdapterChat]:
         return self.model.adapters
+
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        await self.model.adapters.unload_idle()
+        async with self.model.engine.paused():
+            yield
+
+    def sleep(self) -> None:
+        self.model.engine.sleep()
+
+    def wake_up(self) -> None:
+        self.model.engine.wake_up()
+
+    def probe(self) -> list[float]:
+        return self.model.engine.probe()
 
     def problem(self) -> str | None:
         return self.model.engine.problem()

@@ -1,6 +1,7 @@
 """The interface between the routes and an engine. Token ids cross it, and text does not."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +10,8 @@ from modelyard.wire.complete import FinishReason
 from modelyard.wire.sampling import Sampling
 from modelyard_common.launch import ServedAdapter
 from modelyard_serving.media.images import ImageFile
+
+PROBE_TOKENS, PROBE_LOGPROBS = (0, 1, 2), 5
 
 
 class GrammarMatcher(Protocol):
@@ -128,6 +131,8 @@ class VisionEncoder(Protocol):
     async def encode(self, tokens: list[int], files: Sequence[ImageFile], adapter: str | None) -> Prompt:
         """Does what `expand` does, and also prepares the images for the engine."""
 
+    def paused(self) -> AbstractAsyncContextManager[None]: ...
+
 
 class Engine(Protocol):
     max_total_tokens: int
@@ -148,6 +153,17 @@ class Engine(Protocol):
 
     async def unload_adapter(self, key: str) -> None:
         """Call it only when every request for the adapter has ended or is cancelled."""
+
+    def paused(self) -> AbstractAsyncContextManager[None]:
+        """Stops the requests between two steps. Afterwards they go on."""
+
+    def sleep(self) -> None:
+        """Frees the weights and the KV cache. This and the next two block, and need an engine at rest."""
+
+    def wake_up(self) -> None: ...
+
+    def probe(self) -> list[float]:
+        """The highest logprobs after each token of PROBE_TOKENS."""
 
     def request_counts(self) -> tuple[int, int]:
         """How many requests are running, and how many are waiting."""

@@ -1,7 +1,6 @@
 """The ASGI application: a task app's routes, and those that every app has."""
 
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,22 +8,24 @@ from fastapi import APIRouter, FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from modelyard.resources.schema import Json, Schema
+from modelyard.resources.schema import Json
 from modelyard.tasks import ROUTES
 from modelyard.wire.base import ErrorBody
 from modelyard_common.body_limits import largest_body
 from modelyard_common.launch import KEYS_PATH
 from modelyard_common.served import SERVED_PATH
+from modelyard_common.standby import STANDBY_PATH
 from modelyard_serving.admission.callers import Callers
 from modelyard_serving.errors import NotReadyError
 from modelyard_serving.responses.errors import answer_unknown_routes, error_response
 from modelyard_serving.server.api_keys import ApiKeyAuth, ApiKeys
 from modelyard_serving.server.ignored_fields import IgnoredFields
 from modelyard_serving.server.meters import Meters
-from modelyard_serving.server.metrics_port import WithoutUsage, metrics_response, with_metrics_port
+from modelyard_serving.server.metrics_port import WithoutUsage, metrics_response, reporting, with_metrics_port
 from modelyard_serving.server.open_requests import OpenRequests
 from modelyard_serving.server.playground import with_playground
 from modelyard_serving.server.request_metrics import RequestMetrics
+from modelyard_serving.server.standby.turns import Turns
 from modelyard_serving.server.task_route import TaskRoute
 from modelyard_serving.server.updates import Updates
 from modelyard_serving.task_app import TaskApp
@@ -41,6 +42,8 @@ class Lifecycle:
     # `create_api` sets these for the process to use: the task's routes alone, and what a pod follows.
     routes: ASGIApp | None = None
     updates: Updates | None = None
+    # Only for a pod that has standby or shares a GPU.
+    turns: Turns | None = None
 
 
 def _probe(problem: str | None) -> Response:
@@ -128,7 +131,7 @@ def _with_middleware(api: ASGIApp, app: TaskApp, lifecycle: Lifecycle, metrics_p
     )
     keys = ApiKeys(spec, spec.caller_keys_secret, callers) if spec.caller_keys_secret else None
     api = OpenRequests(api, app.metrics)
-    # These two are imported only where they are used, since their libraries would slow every start.
+    # These are imported only where they are used, since their libraries would slow every start.
     if spec.limits_file:
         from modelyard_serving.server.rate_limits import RateLimits
 
@@ -143,10 +146,15 @@ def _with_middleware(api: ASGIApp, app: TaskApp, lifecycle: Lifecycle, metrics_p
     api = meters.with_readers(with_playground(RequestMetrics(meters, app.metrics, callers, spec.model), spec))
     if limits:
         api = limits.with_peers(api)
-    reports: dict[str, Callable[[], Awaitable[Schema]]] = {KEYS_PATH: keys.report} if keys else {}
-    if lifecycle.updates:
-        reports[SERVED_PATH] = lifecycle.updates.report
-    return with_metrics_port(api, metrics_port, app.metrics, reports) if metrics_port else api
+    routes = {KEYS_PATH: reporting(keys.report)} if keys else {}
+    if updates := lifecycle.updates:
+        routes[SERVED_PATH] = reporting(updates.report)
+    if updates and (turns := lifecycle.turns):
+        from modelyard_serving.server.standby.keep_alive import with_keep_alive
+        from modelyard_serving.server.standby.orders import Orders
+
+        api, routes[STANDBY_PATH] = with_keep_alive(api, turns), Orders(turns, updates.operator).answer
+    return with_metrics_port(api, metrics_port, app.metrics, routes) if metrics_port else api
 
 
 def _has_adapter(app: TaskApp, name: str) -> bool:
@@ -169,5 +177,6 @@ def create_api(
     answer_unknown_routes(api)
     lifecycle.routes = api
     if served_file:
-        lifecycle.updates = Updates(served_file, app, api, lambda: lifecycle.loaded)
+        lifecycle.turns = Turns(app) if app.spec.standby else None
+        lifecycle.updates = Updates(served_file, app, api, lambda: lifecycle.loaded, lifecycle.turns)
     return _closing_when_draining(_with_middleware(api, app, lifecycle, metrics_port), lifecycle)

@@ -1,37 +1,28 @@
 """For a model with requireCaller: takes requests only from the gateway, which names the caller."""
 
-import time
-from functools import lru_cache, partial
-
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from modelyard.wire.base import CALLER_HEADER, PRIORITY_HEADER, PROBE_PATHS, SENDER_HEADER
 from modelyard_common.launch import Trust
-from modelyard_common.signing import pod_audience, proven_sender, public_keys
+from modelyard_common.signing import pod_audience
 from modelyard_serving.admission.callers import Callers, request_usage
 from modelyard_serving.errors import NotReadyError, RequestError, UnauthorizedError
 from modelyard_serving.responses.errors import error_response
 from modelyard_serving.server.addresses import address_of
+from modelyard_serving.server.senders import Senders
 from modelyard_serving.server.settings_file import SettingsFile
 
-MOST_PROOFS = 256
-NOBODY = Trust(namespace="", gateway="", keys={})
+NOBODY = Trust(namespace="", sender="", keys={})
 
 
 class GatewayAuth:
     def __init__(self, app: ASGIApp, file: str, callers: Callers) -> None:
         self._app, self._file, self._callers = app, SettingsFile(file, NOBODY), callers
-        self._use(NOBODY)
-
-    def _use(self, trust: Trust) -> None:
-        self._trust = trust
-        self._sender = lru_cache(MOST_PROOFS)(partial(proven_sender, keys=public_keys(trust.keys)))
+        self._senders = Senders()
 
     def _refusal(self, scope: Scope, proof: str | None) -> RequestError | None:
-        if (trust := self._file.current()) is not self._trust:
-            self._use(trust)
-        if not trust.gateway:
+        if not (trust := self._file.current()).sender:
             return UnauthorizedError(
                 "This model has requireCaller and is not on the gateway, so nobody can call it."
             )
@@ -41,8 +32,7 @@ class GatewayAuth:
             )
             return UnauthorizedError(message, code="invalid_api_key")
         audience = pod_audience(trust.namespace, address_of(scope, "server"))
-        sender, until = self._sender(proof, audience=audience) or ("", 0)
-        if sender != trust.gateway or until < time.time():
+        if not self._senders.is_proven(trust, proof, audience):
             # Not a 401, which would blame the caller's key just after the cluster's signing key has changed.
             return NotReadyError("This pod cannot verify that the gateway sent the request.")
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 
-from fastapi import Response
+from fastapi import Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
@@ -12,6 +12,8 @@ from modelyard.resources.schema import Schema
 from modelyard_serving.admission.callers import TARGET_LABELS, TOKEN_METRICS
 
 USAGE_METRICS = {"modelyard_requests", *TOKEN_METRICS}
+
+Route = Callable[[Request], Awaitable[Response]]
 
 
 class WithoutUsage(Collector):
@@ -44,21 +46,29 @@ def metrics_response(metrics: Collector) -> Response:
     return Response(generate_latest(_WithoutEmptyTargets(metrics)), media_type=CONTENT_TYPE_LATEST)
 
 
-def with_metrics_port(
-    api: ASGIApp,
-    port: int,
-    metrics: CollectorRegistry,
-    reports: Mapping[str, Callable[[], Awaitable[Schema]]],
-) -> ASGIApp:
-    """`reports` are by their path."""
+def report_response(report: Schema) -> Response:
+    return Response(report.model_dump_json(), media_type="application/json")
 
-    async def answer(path: str) -> Response:
-        if report := reports.get(path):
-            return Response((await report()).model_dump_json(), media_type="application/json")
+
+def reporting(report: Callable[[], Awaitable[Schema]]) -> Route:
+    async def answer(_: Request) -> Response:
+        return report_response(await report())
+
+    return answer
+
+
+def with_metrics_port(
+    api: ASGIApp, port: int, metrics: CollectorRegistry, routes: Mapping[str, Route]
+) -> ASGIApp:
+    """`routes` are by their path."""
+
+    async def answer(request: Request) -> Response:
+        if route := routes.get(path := request.scope["path"]):
+            return await route(request)
         return metrics_response(metrics) if path == "/metrics" else Response(status_code=404)
 
     async def call(scope: Scope, receive: Receive, send: Send) -> None:
-        app = await answer(scope["path"]) if scope["server"][1] == port else api
+        app = await answer(Request(scope, receive)) if scope["server"][1] == port else api
         await app(scope, receive, send)
 
     return call

@@ -8,9 +8,12 @@ import signal
 import socket
 import threading
 import time
+from collections.abc import Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from tempfile import gettempdir
 from types import FrameType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import uvicorn
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -28,6 +31,7 @@ from modelyard_serving.load_failures import load_failure
 from modelyard_serving.memory import limit_allocations, trim_heap, trim_heap_forever
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.server.bounded_headers import BoundedHeaders
+from modelyard_serving.server.standby.turns import Turns
 from modelyard_serving.store.file_checks import checking_files
 from modelyard_serving.store.fingerprint import fingerprint
 from modelyard_serving.task_app import TaskApp, app_class
@@ -36,18 +40,34 @@ logger = logging.getLogger(__name__)
 
 # Longer than the idle timeout of common proxies and connection pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
+LAST_ANSWERS_SECONDS = 0.5
 
 
 class _Server(uvicorn.Server):
     def __init__(self, config: uvicorn.Config, lifecycle: Lifecycle) -> None:
         super().__init__(config)
-        self._lifecycle, self.loop = lifecycle, Future[asyncio.AbstractEventLoop]()
+        self._lifecycle, self._loop = lifecycle, Future[asyncio.AbstractEventLoop]()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self.loop.set_result(asyncio.get_running_loop())
+        self._loop.set_result(asyncio.get_running_loop())
         if updates := self._lifecycle.updates:
             self._following = asyncio.create_task(updates.run())
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # No order can reach it from here on. A gateway sends the requests that it cuts to another pod.
+        if (turns := self._lifecycle.turns) and not turns.stop():
+            _exit(0)
+        await super().shutdown(sockets)
+
+    def run_on_loop(self, work: Coroutine[Any, Any, None]) -> None:
+        asyncio.run_coroutine_threadsafe(work, self._loop.result()).result()
+
+    def stop_soon(self, failure: ModelError) -> None:
+        """After a failed wake. The waiting requests get their errors, and the paused ones are cut."""
+        self._lifecycle.draining = True
+        Report.of_error(failure).send()
+        self._loop.result().call_later(LAST_ANSWERS_SECONDS, _exit, 1)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         # Replaces uvicorn's handler, which raises the signal again and so turns a clean stop into a failure.
@@ -90,11 +110,25 @@ def _check(spec: ServingSpec, lifecycle: Lifecycle, server: _Server) -> None:
     assert lifecycle.routes
     checking = run_checks(lifecycle.routes, spec, spec.checks or (), [one.name for one in spec.adapters])
     try:
-        asyncio.run_coroutine_threadsafe(checking, server.loop.result()).result()
+        server.run_on_loop(checking)
     except Exception as error:
         _fail(error, spec)
     lifecycle.checking = False
     logger.info("Every check has passed.")
+
+
+def _wait_for_room(spec: ServingSpec, turns: Turns, server: _Server) -> None:
+    gpus = {}
+    if spec.vram_bytes:
+        # Imported here, since it takes seconds and the probes must answer meanwhile.
+        from modelyard_serving.device import shared_gpus
+
+        gpus = shared_gpus(spec)
+    # A container that restarts may do so in a pod whose requests have shrunk. The file outlasts it.
+    must_wait = bool(gpus) or (marker := Path(gettempdir(), "has-started")).exists()
+    if not must_wait:
+        marker.touch()
+    server.run_on_loop(turns.room(gpus, must_wait=must_wait))
 
 
 def _load(app: TaskApp, lifecycle: Lifecycle, server: _Server, address: str) -> None:
@@ -103,10 +137,15 @@ def _load(app: TaskApp, lifecycle: Lifecycle, server: _Server, address: str) -> 
     gc.disable()
     try:
         TRACER.start("modelyard-serving")
+        if turns := lifecycle.turns:
+            turns.on_failure = server.stop_soon
+            _wait_for_room(app.spec, turns, server)
         with checking_files(app.spec), ThreadPoolExecutor(1, "fingerprint") as pool:
             hashing = pool.submit(fingerprint, app.spec)
             app.start()
             lifecycle.fingerprint = hashing.result()
+        if turns:
+            server.run_on_loop(turns.loaded())
     except Exception as error:
         _fail(error, app.spec)
     trim_heap()

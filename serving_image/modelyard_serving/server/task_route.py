@@ -17,6 +17,7 @@ from modelyard.wire.base import ADAPTER_HEADER, FINGERPRINT_HEADER, MODEL_HEADER
 from modelyard.wire.json_text import read_json
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_common.body_limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
+from modelyard_common.keep_alive import wants_stream
 from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.admission.identity import answering_as
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
@@ -108,6 +109,12 @@ class TaskRoute(APIRoute):
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
 
+        async def when_awake(request: Request) -> Response:
+            if turns := request.app.state.lifecycle.turns:
+                request.state.wants_stream = wants_stream(self.path, await request.json())
+                await turns.awake(request_usage())
+            return await handle(request)
+
         async def guarded(request: Request) -> Response:
             try:
                 state = request.app.state
@@ -118,7 +125,7 @@ class TaskRoute(APIRoute):
                 content = await _read(request)
                 state.check_capacity(self.path)
                 parsed = _JsonRequest(request, await _as_json(request, content))
-                return await _unless_client_leaves(request, handle(parsed))
+                return await _unless_client_leaves(request, when_awake(parsed))
             except ClientDisconnect:
                 return Response(status_code=CLIENT_GONE)
             except Exception as error:

@@ -14,11 +14,13 @@ from urllib.parse import urlsplit
 from starlette.types import ASGIApp
 
 from modelyard.resources.reasons import Reason
-from modelyard_common.launch import Failure, ServedAdapter
+from modelyard_common.launch import Failure, ServedAdapter, Trust
 from modelyard_common.served import CHANGED, AdapterVersion, CheckRun, Served, ServedReport
 from modelyard_serving.admission.adapters import Adapter, Adapters, on_trial
+from modelyard_serving.admission.callers import RequestUsage
 from modelyard_serving.load_failures import load_failure
 from modelyard_serving.server.settings_file import REREAD_SECONDS, SettingsFile
+from modelyard_serving.server.standby.turns import Turns
 from modelyard_serving.store.file_checks import checking_copy
 from modelyard_serving.store.files import partial_folder
 from modelyard_serving.task_app import TaskApp
@@ -52,7 +54,10 @@ class _Version:
 
 
 class Updates:
-    def __init__(self, file: str, app: TaskApp, api: ASGIApp, is_loaded: Callable[[], bool]) -> None:
+    def __init__(
+        self, file: str, app: TaskApp, api: ASGIApp, is_loaded: Callable[[], bool], turns: Turns | None = None
+    ) -> None:
+        self._turns = turns
         # In a pod, the folder outlasts a restart of the container.
         self._folder = Path(gettempdir(), "adapters")
         self._file, self._app, self._api, self._is_loaded = SettingsFile(file, Served()), app, api, is_loaded
@@ -69,6 +74,9 @@ class Updates:
         while True:
             self._refresh()
             await asyncio.sleep(REREAD_SECONDS)
+
+    def operator(self) -> Trust | None:
+        return self._file.current().operator
 
     def _refresh(self) -> None:
         if not self._loaded.is_set() and self._is_loaded():
@@ -178,8 +186,14 @@ class Updates:
         await asyncio.wait([(own := self._versions[run.adapter.id]).task])
         if not (adapter := own.adapter):
             return own.problem
-        await self._store().take(adapter)
-        adapter.release()
+        usage = RequestUsage()
+        try:
+            if self._turns:
+                await self._turns.awake(usage)
+            await self._store().take(adapter)
+            adapter.release()
+        finally:
+            usage.end()
         with on_trial(adapter):
             await run_checks(self._api, spec, run.checks, [adapter.name])
         return None

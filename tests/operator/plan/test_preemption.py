@@ -12,7 +12,7 @@ from modelyard.resources.pod import NodeTerm
 from modelyard_common.nodes import Node
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.sharing import SharingState
-from modelyard_operator.plan.preemption.victims import plan_preemptions
+from modelyard_operator.plan.preemption.nodes import plan_preemptions
 from modelyard_operator.settings import Settings
 from tests.support.seeded import seeded
 

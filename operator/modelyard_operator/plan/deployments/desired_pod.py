@@ -83,6 +83,7 @@ def _serving_spec(request: ResourceRequest, files: PodFiles, adapters: Mapping[s
         caller_keys_secret=keys,
         limits_file=LIMITS_FILE if spec.limits else None,
         trust_file=TRUST_FILE if spec.require_caller else None,
+        standby=request.standby,
         adapters=tuple(ServedAdapter(name=name, folder=files.folder(one)) for name, one in adapters.items()),
     )
 

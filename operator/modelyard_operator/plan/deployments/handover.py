@@ -35,6 +35,8 @@ class HandoverPlanner:
 
     def _gpus(self, pod: Pod) -> int:
         """How many GPUs the pod holds of the kind that the new workload asks for."""
+        if self.request.needs.resource_claim:
+            return int(bool(pod.vram))
         return pod.claimed_gpus if self.request.needs.device_class else int(pod.limits.get(self._resource, 0))
 
     def _placed(self, workload: Workload, *, also_leaving: bool = False) -> list[Pod]:
@@ -44,7 +46,15 @@ class HandoverPlanner:
             if pod.node and not pod.ended
         ]
 
+    @property
+    def _full_node(self) -> str | None:
+        """The node on which a new pod runs, and gets no room on the GPU that it shares."""
+        wait = self.cluster.waits.get((self.cluster.namespace, self.new.id.name))
+        return wait.node if wait and not wait.capacity_is_coming else None
+
     def _is_starting(self) -> bool:
+        if self._full_node:
+            return False
         leaders = self.cluster.pods_of(self.new)
         return any(
             (self.is_unchecked or not pod.ready) and is_whole(self.new, pod, self.cluster) for pod in leaders
@@ -56,6 +66,8 @@ class HandoverPlanner:
         # A terminating pod is about to free a GPU anyway.
         if self._is_starting() or any(pod.id.terminating and self._gpus(pod) for pod in self.cluster.pods):
             return None
+        if node := self._full_node:
+            return next((pod for pod in self._placed(self.old) if pod.node == node and pod.vram), None)
         ranks = self.cluster.ranks_of(self.new)
         # Another node has room, and is about to get a pod that copies the files.
         if self.may_copy and any(map(held_by_volume, ranks)):

@@ -11,6 +11,7 @@ from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.requests import is_large
 from modelyard_operator.plan.result import ReadyCondition
+from modelyard_operator.plan.scaling.standby import standby_notes
 from modelyard_operator.settings import Settings
 
 
@@ -82,6 +83,7 @@ def notes(
         yield f"A key is one word of printable ASCII, so these are passed over: {lines}."
     if route := cluster.name_holders.get(name := rollout.deployment.metadata.name):
         yield f"On the gateway, the name {name} leads to the ModelRoute {route}, which had it first."
+    yield from standby_notes(rollout, cluster, settings)
     if pods := pods_on_cpu(rollout.serving, cluster):
         yield _unusable_gpu(pods, cluster)
     if isinstance(rollout.desired, DesiredPod):

@@ -18,12 +18,16 @@ from modelyard_operator.observed.identity import Identity
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.state import ClusterState
+from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.diagnosis import rejection
 from modelyard_operator.plan.result import Plan, ReadyCondition
 from modelyard_operator.settings import Settings
 
-NO_SIGNING_KEYS = "The operator cannot read /openid/v1/jwks from the API server, which requireCaller needs."
+NO_SIGNING_KEYS = (
+    "The operator cannot read /openid/v1/jwks from the API server, which requireCaller, standby and shared "
+    "GPUs need."
+)
 
 
 def _readers(name: str, cluster: ClusterState) -> list[Pod]:
@@ -53,7 +57,7 @@ def _files(
             return None
         gateway = settings.gateway if cluster.gateway_url else None
         user = f"system:serviceaccount:{gateway.namespace}:{gateway.account}" if gateway else ""
-        files[TRUST_FILE] = Trust(namespace=cluster.namespace, gateway=user, keys=cluster.signing_keys)
+        files[TRUST_FILE] = Trust(namespace=cluster.namespace, sender=user, keys=cluster.signing_keys)
     return files
 
 
@@ -93,4 +97,7 @@ def settings_problem(rollout: Rollout, cluster: ClusterState) -> ReadyCondition 
             )
         if cluster.signing_keys is None and name not in cluster.pod_settings:
             return ReadyCondition(Reason.REJECTED, NO_SIGNING_KEYS)
+    obeys = isinstance(rollout.desired, DesiredPod) and rollout.desired.request.standby
+    if obeys and cluster.signing_keys is None and not cluster.served(rollout.wanted).operator:
+        return ReadyCondition(Reason.REJECTED, NO_SIGNING_KEYS)
     return rejection(Kind.SETTINGS, name, cluster)

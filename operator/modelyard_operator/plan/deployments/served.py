@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from modelyard_common.launch import Failure
+from modelyard_common.launch import Failure, Trust
 from modelyard_common.served import CheckRun, Served, ServedReport
 from modelyard_operator.manifests.pod_settings import served_config_map
 from modelyard_operator.observed.state import ClusterState
@@ -12,6 +12,7 @@ from modelyard_operator.plan.deployments.desired_pod import DesiredPod
 from modelyard_operator.plan.deployments.rollout import Rollout
 from modelyard_operator.plan.imports.file_servers import FileServers, volumes_to_copy
 from modelyard_operator.plan.result import Plan
+from modelyard_operator.settings import Settings
 
 
 def _overwritten(stored: Served, reports: Sequence[ServedReport | None]) -> set[str]:
@@ -65,7 +66,19 @@ def _next(name: str, runs: dict[str, CheckRun], listed: set[str], cluster: Clust
     )
 
 
-def plan_served(rollouts: Sequence[Rollout], file_servers: FileServers, cluster: ClusterState) -> Plan:
+def _operator(
+    name: str, wanting: Sequence[DesiredPod], cluster: ClusterState, settings: Settings
+) -> Trust | None:
+    stored = cluster.served(name).operator
+    if cluster.signing_keys is None or not (stored or any(one.request.standby for one in wanting)):
+        return stored
+    user = f"system:serviceaccount:{settings.account.namespace}:{settings.account.name}"
+    return Trust(namespace=cluster.namespace, sender=user, keys=cluster.signing_keys)
+
+
+def plan_served(
+    rollouts: Sequence[Rollout], file_servers: FileServers, cluster: ClusterState, settings: Settings
+) -> Plan:
     users, objects = defaultdict(list), []
     for rollout in rollouts:
         for name in filter(None, {rollout.wanted, rollout.serving}):
@@ -75,7 +88,8 @@ def plan_served(rollouts: Sequence[Rollout], file_servers: FileServers, cluster:
         wanting = [one.desired for one in own if one.wanted == name and isinstance(one.desired, DesiredPod)]
         runs = {run.id: run for one in wanting for run in one.runs}
         volumes = [one.id for one in volumes_to_copy(cluster.running(name), cluster)]
-        if not (runs or volumes or name in cluster.pod_settings):
+        operator = _operator(name, wanting, cluster, settings)
+        if not (runs or volumes or operator or name in cluster.pod_settings):
             continue
         listed = {adapter for one in own for adapter in one.deployment.spec.adapter_names}
         served = _next(name, runs, listed, cluster)
@@ -84,6 +98,6 @@ def plan_served(rollouts: Sequence[Rollout], file_servers: FileServers, cluster:
         }
         # What has passed holds again if the change is undone.
         earlier = {} if wanting else {"passed": cluster.served(name).passed}
-        served = served.model_copy(update={"urls": urls, **earlier})
+        served = served.model_copy(update={"urls": urls, "operator": operator, **earlier})
         objects.append(served_config_map(name, [one.deployment for one in own], served))
     return Plan(objects=objects)

@@ -33,6 +33,7 @@ from modelyard_operator.plan.result import Plan, ReadyCondition, StepResult
 from modelyard_operator.plan.scaling.conditions import autoscaled_condition, capacity_condition
 from modelyard_operator.plan.scaling.gateway import admits_only_callers, way_to_gateway
 from modelyard_operator.plan.scaling.replicas import awake_for_new_pod
+from modelyard_operator.plan.scaling.standby import standby_condition
 from modelyard_operator.settings import Settings
 
 
@@ -63,7 +64,7 @@ def _expose(
     condition = (
         refused or missing_keys(rollout, cluster) or autoscaled_condition(rollout, about_pods, cluster)
     )
-    condition = settings_problem(rollout, cluster) or condition
+    condition = settings_problem(rollout, cluster) or standby_condition(rollout, condition, cluster)
     reachable = not refused or service.name in cluster.services
     if reachable and (is_behind_gateway or not _has_pods(rollout, workloads, cluster)):
         objects += way_to_gateway(rollout, cluster)
@@ -101,7 +102,7 @@ def plan_deployments(
     parts = [
         policies,
         plan_pod_settings(rollouts, cluster, settings),
-        plan_served(rollouts, file_servers, cluster),
+        plan_served(rollouts, file_servers, cluster, settings),
         *(part for _, part in (*checked, *exposed)),
     ]
     parts += [claim_templates(requests.values()), cache_claims(rollouts, settings), plan_workers(cluster)]

@@ -54,7 +54,7 @@ def _about_nodes(pod: PodSettings) -> PodSettings:
 
 def _may_have_devices(needs: Needs, cluster: ClusterState) -> list[Node]:
     """The nodes that may have devices of the class. A DeviceClass is usually named after its driver."""
-    if not needs.device_class:
+    if not needs.has_claim:
         return list(cluster.nodes)
     named = [one for one in cluster.device_slices if one.driver == needs.device_class]
     names = {one.node for one in named or cluster.device_slices}

@@ -1,7 +1,9 @@
 """A workload as model preemption sees it: its deployments, what it holds, and what it waits for."""
 
-from collections import Counter, defaultdict
+import math
+from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from modelyard import ModelDeployment
 from modelyard.resources.model_deployment import ModelDeploymentStatus
@@ -11,10 +13,12 @@ from modelyard_common.labels import CLAIM, WORKER_OF, WORKLOAD
 from modelyard_common.nodes import Node
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.sharing import SharingState
+from modelyard_operator.observed.standby import PodStandby
 from modelyard_operator.plan.scheduling import lacks_capacity
 
 # A shorter idle time may be just a caller's pause between two requests.
 LEAST_IDLE_SECONDS = 4
+MAX_WAIT_SECONDS = 30
 NO_NEEDS = Needs(gpus=0, memory="0", cpu="0")
 
 
@@ -48,6 +52,8 @@ class Candidate:
     deployments: list[ModelDeployment] = field(default_factory=list)
     # The workload's pods that have not ended and are not terminating.
     pods: list[Pod] = field(default_factory=list)
+    # The running pods that wait for room to load or to wake, terminating ones too.
+    waking: list[Pod] = field(default_factory=list)
 
     @property
     def uids(self) -> list[str]:
@@ -66,11 +72,44 @@ class Candidate:
     @property
     def is_going_to_sleep(self) -> bool:
         replicas = self.state.replicas
-        return (
-            self.can_sleep
-            and all(map(_is_settled, self.deployments))
-            and all(replicas.get(uid) == 0 for uid in self.uids)
+        return self.can_sleep and self.is_settled and all(replicas.get(uid) == 0 for uid in self.uids)
+
+    @property
+    def _standby(self) -> list[PodStandby]:
+        return list(filter(None, (self.state.standby.get(pod.id.uid) for pod in self.pods)))
+
+    @property
+    def has_standby(self) -> bool:
+        """Whether it gives way by going on standby, and not by scaling to zero."""
+        is_refused = (self.namespace, self.workload) in self.state.resize_refusals
+        return not is_refused and bool(self._standby) and all(one.report.can_sleep for one in self._standby)
+
+    @property
+    def max_wait_seconds(self) -> float:
+        default = (
+            MAX_WAIT_SECONDS if any(pod.standby and pod.standby.sleeps for pod in self.pods) else math.inf
         )
+        rules = (one.spec.autoscaling for one in self.deployments)
+        return min((one and one.max_wait_seconds) or default for one in rules)
+
+    def waited_seconds(self, pod: Pod) -> float:
+        if own := self.state.standby.get(pod.id.uid):
+            return own.waited_seconds(self.state.now)
+        return (
+            (self.state.date - datetime.fromisoformat(pod.created)).total_seconds() if self.state.date else 0
+        )
+
+    @property
+    def is_growing(self) -> bool:
+        return any(one.report.waited_seconds is not None for one in self._standby)
+
+    @property
+    def is_settled(self) -> bool:
+        return all(map(_is_settled, self.deployments))
+
+    @property
+    def has_had_its_turn(self) -> bool:
+        return all(one.has_had_its_turn(self.state.now) for one in self._standby if one.is_awake)
 
     @property
     def is_unverified(self) -> bool:
@@ -82,14 +121,15 @@ class Candidate:
 
     @property
     def idle_seconds(self) -> float:
+        if self.has_standby:
+            return min(one.idle_seconds(self.state.now) for one in self._standby)
         return min(self.state.idle_seconds.get(uid, 0) for uid in self.uids)
 
     @property
     def is_idle(self) -> bool:
-        return self.idle_seconds >= LEAST_IDLE_SECONDS and all(map(_is_settled, self.deployments))
-
-    def held_on(self, node: str) -> Counter[str]:
-        return sum((pod.requests for pod in self.pods if pod.node == node), Counter())
+        """A pod with standby judges by itself, from how long it takes to wake."""
+        is_unused = self.idle_seconds > 0 if self.has_standby else self.idle_seconds >= LEAST_IDLE_SECONDS
+        return is_unused and self.is_settled
 
     @property
     def waiting_pod(self) -> Pod | None:
@@ -106,6 +146,8 @@ class Candidate:
 
     def nodes_for(self, pod: Pod) -> list[Node]:
         """The nodes that the pod's scheduling rules and volumes allow."""
+        if pod.node:
+            return [node for node in self.state.nodes if node.name == pod.node]
         claim, volumes = (
             pod.id.labels.get(CLAIM),
             () if pod.copies else self.state.volume_nodes.get((self.namespace, self.workload), ()),
@@ -129,19 +171,27 @@ class Candidate:
 
 
 def candidates_of(state: SharingState) -> list[Candidate]:
-    pods, candidates = defaultdict(list), dict[tuple[str, str], Candidate]()
+    pods, waking, candidates = defaultdict(list), defaultdict(list), dict[tuple[str, str], Candidate]()
     for namespace, pod in state.pods:
+        owner = namespace, pod.id.labels.get(WORKER_OF) or pod.id.labels.get(WORKLOAD)
         if not (pod.ended or pod.id.terminating):
-            pods[namespace, pod.id.labels.get(WORKER_OF) or pod.id.labels.get(WORKLOAD)].append(pod)
+            pods[owner].append(pod)
+        if (own := state.standby.get(pod.id.uid)) and own.wants_room:
+            waking[owner].append(pod)
     for deployment in state.deployments:
         namespace, status = deployment.metadata.namespace or "", deployment.status or ModelDeploymentStatus()
         for workload in filter(None, (status.workload, status.rollout.workload if status.rollout else None)):
             key = namespace, workload
-            candidates.setdefault(key, Candidate(*key, state, pods=pods[key])).deployments.append(deployment)
+            candidates.setdefault(
+                key, Candidate(*key, state, pods=pods[key], waking=waking[key])
+            ).deployments.append(deployment)
     return [candidates[key] for key in sorted(candidates)]
 
 
 def waiting_candidates(candidates: list[Candidate]) -> list[tuple[Candidate, Pod]]:
-    """The waiting workloads in the order in which they get capacity: by priority, then oldest pod first."""
+    """The waiting workloads in the order in which they get capacity: by priority, then the longest wait."""
     waiting = [(one, pod) for one in candidates if (pod := one.waiting_pod) and not one.is_going_to_sleep]
-    return sorted(waiting, key=lambda pair: (-pair[0].priority, pair[1].created))
+    waiting += ((one, pod) for one in candidates for pod in one.waking)
+    return sorted(
+        waiting, key=lambda pair: (-pair[0].priority, -pair[0].waited_seconds(pair[1]), pair[1].created)
+    )

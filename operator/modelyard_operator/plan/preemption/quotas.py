@@ -1,27 +1,30 @@
-"""Chooses which models to preempt for a model whose pod a ResourceQuota refuses."""
+"""Chooses which models to preempt for a model whose pod a ResourceQuota refuses, or does not let grow."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.quotas import quota_amount
 from modelyard_operator.observed.sharing import SharingState, Wait
 from modelyard_operator.plan.preemption.candidates import Candidate, candidates_of
-from modelyard_operator.plan.preemption.victims import Decision, blockers, fewest, objection
+from modelyard_operator.plan.preemption.holdings import Holdings
+from modelyard_operator.plan.preemption.victims import Contest, Decision, blockers
 from modelyard_operator.settings import Settings
 
 
-def _amount(pod: Pod, resource: str) -> int:
+def _amount(pod: Pod, requests: Counter[str], resource: str) -> int:
     if resource in ("pods", "count/pods"):
         return 1
     if resource.startswith("limits."):
         return quota_amount(resource, pod.limits.get(resource.removeprefix("limits."), "0"))
-    return pod.requests[resource.removeprefix("requests.")]
+    return requests[resource.removeprefix("requests.")]
 
 
-def _counted(resources: Iterable[str], pods: list[Pod]) -> Counter[str]:
-    return Counter({name: sum(_amount(pod, name) for pod in pods) for name in resources})
+def _counted(
+    resources: Iterable[str], requests: Callable[[Pod], Counter[str]], pods: list[Pod]
+) -> Counter[str]:
+    return Counter({name: sum(_amount(pod, requests(pod), name) for pod in pods) for name in resources})
 
 
 def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -> Decision:
@@ -30,33 +33,44 @@ def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -
         return Decision(waiter, Wait())
     missing = +Counter({name: amount - left.get(name, amount) for name, amount in refusal.requested.items()})
     if not missing:
-        return Decision(waiter, Wait(capacity_is_coming=True, quota_has_capacity=True))
-    counted = partial(_counted, list(missing))
-    leaving = [
-        pod
-        for namespace, pod in state.pods
-        if namespace == waiter.namespace and pod.id.terminating and not pod.ended
-    ]
-    leaving += (pod for one in neighbors if one.is_going_to_sleep for pod in one.pods)
-    missing -= counted(leaving)
+        return Decision(waiter, Wait(capacity_is_coming=True, quota_has_capacity=not waiter.pods))
+    counted, holdings = partial(_counted, list(missing)), Holdings(state)
+    present = [pod for namespace, pod in state.pods if namespace == waiter.namespace and not pod.ended]
+    going = {pod.id.uid for one in neighbors if one.is_going_to_sleep for pod in one.pods}
+    staying = [pod for pod in present if not (pod.id.terminating or pod.id.uid in going)]
+    missing -= counted(lambda pod: pod.requests, present) - counted(
+        lambda pod: holdings.soon(pod) & pod.requests, staying
+    )
     if not missing or waiter.namespace in state.vacated_namespaces:
         return Decision(waiter, Wait(capacity_is_coming=True))
-    can_sleep = [one for one in neighbors if one.can_sleep and one.pods and not one.is_going_to_sleep]
-    willing = [one for one in can_sleep if not objection(waiter, one, settings)]
-    if victims := fewest(missing, lambda one: counted(one.pods), willing):
+    waited = max(map(waiter.waited_seconds, waiter.pods), default=0)
+    contest = Contest(
+        waiter,
+        waited >= waiter.max_wait_seconds,
+        missing,
+        [
+            one
+            for one in neighbors
+            if one.can_sleep and one.pods and not one.is_going_to_sleep and one is not waiter
+        ],
+        lambda one: counted(holdings.soon, one.pods),
+        lambda one: counted(holdings.on_standby, one.pods),
+        settings,
+    )
+    if victims := contest.victims():
         return Decision(waiter, Wait(capacity_is_coming=True), victims)
-    in_the_way = fewest(missing, lambda one: counted(one.pods), can_sleep)
-    return Decision(waiter, Wait(blockers=blockers(waiter, in_the_way, settings)))
+    node = next((pod.node for pod in waiter.pods), None)
+    return Decision(waiter, Wait(blockers=blockers([contest]), node=node, is_late=contest.is_overdue))
 
 
 def plan_quota_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
-    """One decision for each workload that has no pod because of a ResourceQuota."""
+    """One decision for each workload whose only pod, or whose wake, a ResourceQuota refuses."""
     candidates = candidates_of(state) if state.quota_refusals else []
     waiters = [
         one
         for one in candidates
         if (one.namespace, one.workload) in state.quota_refusals
-        and not one.pods
+        and (not one.pods or one.is_growing)
         and not all(own.status and own.status.rollout for own in one.deployments)
     ]
     decisions: list[Decision] = []

@@ -34,6 +34,9 @@ class EngineCore(Protocol):
 
     def step(self) -> StepOutputs: ...
 
+    def reset(self) -> None:
+        """Forgets what is cached. The running sequences are prefilled again."""
+
     def describe(self) -> Json: ...
 
 
@@ -79,6 +82,9 @@ class BatchingCore:
         if proposer:
             proposer.after_sampling(chunks)
         return self._retry_faults_alone(results)
+
+    def reset(self) -> None:
+        self.scheduler.restart(())
 
     def _retry_faults_alone(self, results: StepOutputs) -> StepOutputs:
         """Reruns each failed sequence alone before failing it, since another's NaN may be the cause."""

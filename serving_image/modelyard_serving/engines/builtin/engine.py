@@ -5,10 +5,12 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import torch
 
@@ -17,6 +19,7 @@ from modelyard_common.launch import ServedAdapter
 from modelyard_serving.engines.builtin.core import EngineCore
 from modelyard_serving.engines.builtin.load import LoadedModel
 from modelyard_serving.engines.builtin.postprocess import StepOutputs
+from modelyard_serving.engines.builtin.standby import probe
 from modelyard_serving.engines.builtin.threads import ThreadCount
 from modelyard_serving.engines.interface import EngineOutput, EngineRequest, Listener, RequestHandle
 from modelyard_serving.engines.sequence import Sequence
@@ -25,6 +28,8 @@ from modelyard_serving.errors import NotReadyError
 logger = logging.getLogger(__name__)
 
 STUCK_SECONDS = 600
+
+Result = TypeVar("Result")
 
 # A new sequence, or a change to make between two steps. None only wakes the engine's thread.
 Inbox = queue.SimpleQueue[Sequence | Callable[[], None] | None]
@@ -71,6 +76,7 @@ class BuiltinEngine:
         self._loop: asyncio.AbstractEventLoop
         self._step_began: float | None = None
         self._death: str | None = None
+        self._is_paused, self._weights_in_use = False, asyncio.Lock()
         loading: Future[LoadedModel] = Future()
         threading.Thread(target=self._run, args=(load, loading), name="engine", daemon=True).start()
         self._model = loading.result()
@@ -95,25 +101,52 @@ class BuiltinEngine:
     def check_adapter(self, adapter: ServedAdapter) -> int:
         return self._adapter_reader.submit(self._model.adapters.parameters_of, adapter).result()
 
-    async def _between_steps(self, change: Callable[[], None]) -> None:
+    def _between_steps(self, work: Callable[[], Result]) -> Future[Result]:
         if self._death:
             raise NotReadyError(self._death)
-        done = Future[None]()
+        done = Future[Result]()
+        done.set_running_or_notify_cancel()
 
-        def make() -> None:
-            change()
-            if done.set_running_or_notify_cancel():
-                done.set_result(None)
+        def run() -> None:
+            try:
+                done.set_result(work())
+            except Exception as error:
+                done.set_exception(error)
 
-        self._inbox.put(make)
-        await asyncio.wrap_future(done)
+        self._inbox.put(run)
+        return done
 
     async def load_adapter(self, key: str, adapter: ServedAdapter) -> None:
-        weights = await asyncio.wrap_future(self._adapter_reader.submit(self._model.adapters.read, adapter))
-        await self._between_steps(partial(self._model.adapters.put, key, weights))
+        async with self._weights_in_use:
+            weights = await asyncio.wrap_future(
+                self._adapter_reader.submit(self._model.adapters.read, adapter)
+            )
+        await asyncio.wrap_future(self._between_steps(partial(self._model.adapters.put, key, weights)))
 
     async def unload_adapter(self, key: str) -> None:
-        await self._between_steps(partial(self._model.adapters.remove, key))
+        await asyncio.wrap_future(self._between_steps(partial(self._model.adapters.remove, key)))
+
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        async with (
+            self._weights_in_use,
+            self.vision_encoder.paused() if self.vision_encoder else nullcontext(),
+        ):
+            self._is_paused = True
+            yield
+            self._is_paused = False
+            self._inbox.put(None)
+
+    def sleep(self) -> None:
+        assert self._model.standby
+        self._between_steps(self._model.standby.sleep).result()
+
+    def wake_up(self) -> None:
+        assert self._model.standby
+        self._between_steps(self._model.standby.wake_up).result()
+
+    def probe(self) -> list[float]:
+        return self._between_steps(partial(probe, self._model.core, self._active)).result()
 
     def request_counts(self) -> tuple[int, int]:
         running = self._model.core.running
@@ -160,12 +193,12 @@ class BuiltinEngine:
         threads = ThreadCount()
         while True:
             self._read_inbox(core, waits=True)
-            if self._has_work():
+            if self._has_work() and not self._is_paused:
                 threads.adjust()
                 self._step(core)
 
     def _has_work(self) -> bool:
-        return any(sequence.cancelled or not sequence.is_unread for sequence in self._active)
+        return any(one.cancelled or not (one.is_unread or self._is_paused) for one in self._active)
 
     def _read_inbox(self, core: EngineCore, *, waits: bool) -> None:
         while not self._inbox.empty() or (waits and not self._has_work()):

@@ -10,7 +10,6 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
-from modelyard.wire.sampling import Sampling
 from modelyard_common.launch import ServingSpec
 from modelyard_serving.device import (
     checkpoint_dtype,
@@ -35,10 +34,12 @@ from modelyard_serving.engines.builtin.runner.cpu import CpuModelRunner
 from modelyard_serving.engines.builtin.speculation.draft_model import DraftModelProposer
 from modelyard_serving.engines.builtin.speculation.ngram import NgramProposer
 from modelyard_serving.engines.builtin.speculation.proposer import Proposer
-from modelyard_serving.engines.interface import EngineRequest, VisionEncoder, eos_tokens
+from modelyard_serving.engines.builtin.standby import Standby, probe
+from modelyard_serving.engines.interface import VisionEncoder, eos_tokens
 from modelyard_serving.engines.lora.layers import LoraLayers
-from modelyard_serving.engines.sequence import Sequence
 from modelyard_serving.memory import trim_heap
+
+Draft = tuple[ModelRunner, list[AttentionSpec]]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class LoadedModel:
     description: Json
     vision_encoder: VisionEncoder | None
     adapters: LoraLayers
+    standby: Standby | None = None
 
 
 def _runner_for(device: torch.device) -> type[ModelRunner]:
@@ -93,7 +95,7 @@ def _attention_specs(runner: ModelRunner, max_total_tokens: int) -> list[Attenti
     return check_batching(runner, max_total_tokens)
 
 
-def _load_draft(spec: ServingSpec, main: ModelRunner) -> tuple[ModelRunner, list[AttentionSpec]]:
+def _load_draft(spec: ServingSpec, main: ModelRunner) -> Draft:
     own = spec.model_copy(
         update={"folder": spec.draft_folder, "adapters": (), "adapter_parameters": None, "gpus": 1}
     )
@@ -119,8 +121,8 @@ def _proposer(runner: ModelRunner, draft: ModelRunner | None, config: Config) ->
     return NgramProposer(config.draft_tokens, runner.memory_bound_rows)
 
 
-def _batching_core(runner: ModelRunner, spec: ServingSpec) -> BatchingCore:
-    draft, draft_specs = _load_draft(spec, runner) if spec.draft_folder else (None, [])
+def _batching_core(runner: ModelRunner, drafting: Draft | None, spec: ServingSpec) -> BatchingCore:
+    draft, draft_specs = drafting or (None, [])
     specs = _attention_specs(runner, spec.config.max_total_tokens)
     num_blocks = blocks_for(runner.kv_cache_tokens([*specs, *draft_specs], spec))
     runner.allocate_kv_cache(specs, num_blocks)
@@ -131,22 +133,14 @@ def _batching_core(runner: ModelRunner, spec: ServingSpec) -> BatchingCore:
     return BatchingCore(runner, _proposer(runner, draft, spec.config))
 
 
-def _core_and_vision(runner: ModelRunner, spec: ServingSpec) -> tuple[EngineCore, VisionEncoder | None, str]:
+def _core_and_vision(
+    runner: ModelRunner, draft: Draft | None, spec: ServingSpec
+) -> tuple[EngineCore, VisionEncoder | None, str]:
     if isinstance(runner.model, Llama):
-        return _batching_core(runner, spec), None, "none"
+        return _batching_core(runner, draft, spec), None, "none"
     from modelyard_serving.engines.builtin.models.transformers.cores import core_and_vision
 
-    return core_and_vision(runner, spec, partial(_batching_core, runner, spec))
-
-
-def _warm_up(core: EngineCore) -> None:
-    sequence = Sequence(EngineRequest([0, 1, 2], 2, Sampling(seed=0), frozenset()))
-    core.add(sequence)
-    while sequence.num_output_tokens < 2:
-        for _, result in core.step():
-            if isinstance(result, Exception):
-                raise result
-    core.remove(sequence)
+    return core_and_vision(runner, spec, partial(_batching_core, runner, draft, spec))
 
 
 def load_model(spec: ServingSpec, runner_class: type[ModelRunner] | None = None) -> LoadedModel:
@@ -156,8 +150,10 @@ def load_model(spec: ServingSpec, runner_class: type[ModelRunner] | None = None)
     model = (runner := _load_runner(spec, runner_class)).model
     trim_heap()
     with torch.inference_mode():
-        core, vision_encoder, images = _core_and_vision(runner, spec)
-        _warm_up(core)
+        draft = _load_draft(spec, runner) if spec.draft_folder else None
+        core, vision_encoder, images = _core_and_vision(runner, draft, spec)
+        probe(core)
+        standby = Standby(spec, core, [runner, *filter(None, [draft and draft[0]])]) if spec.sleeps else None
     description = {
         "engine": "builtin",
         "device": model.device.type,
@@ -174,4 +170,5 @@ def load_model(spec: ServingSpec, runner_class: type[ModelRunner] | None = None)
         description,
         vision_encoder,
         model.adapters,
+        standby,
     )

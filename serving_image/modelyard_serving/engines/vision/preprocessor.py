@@ -6,6 +6,7 @@ import threading
 from array import array
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -64,6 +65,9 @@ class ImagePreprocessor:
             return await asyncio.shield(working)
         finally:
             cancelled.set()
+
+    def paused(self) -> AbstractAsyncContextManager[None]:
+        return self._lock
 
     def _release(self, working: asyncio.Future[Any]) -> None:
         # Retrieves the error, which asyncio would log if the client has left and nobody awaits the work.

@@ -4,7 +4,8 @@ import asyncio
 import logging
 import threading
 import time
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from http import HTTPStatus
@@ -29,7 +30,7 @@ from modelyard_serving.engines.interface import (
 )
 from modelyard_serving.engines.vision.preprocessor import load_vision
 from modelyard_serving.engines.vllm import wire
-from modelyard_serving.engines.vllm.health import SLOWEST_PREFILL, Watchdog
+from modelyard_serving.engines.vllm.health import HUNG_SECONDS, SLOWEST_PREFILL, Watchdog
 from modelyard_serving.engines.vllm.options import ServedModel, max_num_seqs, options
 from modelyard_serving.engines.vllm.priorities import Priorities
 from modelyard_serving.engines.vllm.process import VllmProcess
@@ -61,7 +62,9 @@ class VllmEngine:
                 check_checkpoint(folder)
         self._active, self._priorities, self._turns = set[RelayedRequest](), Priorities(), Turns()
         self._ranks, self._socket = gather_workers(spec.nodes or 1), str(Path(mkdtemp(), "vllm.sock"))
-        seconds = start_seconds(model.weight_bytes, "vllm")
+        self._is_serving = asyncio.Event()
+        self._is_serving.set()
+        self._start_seconds = seconds = start_seconds(model.weight_bytes, "vllm")
         self._process = VllmProcess(
             [*arguments, f"--uds={self._socket}", *self._ranks.options()],
             self._ranks.variables() | model.variables | {"VLLM_ENGINE_READY_TIMEOUT_S": str(seconds)},
@@ -127,14 +130,36 @@ class VllmEngine:
         return 0
 
     async def load_adapter(self, key: str, adapter: ServedAdapter) -> None:
+        await self._is_serving.wait()
         body = to_json({"lora_name": key, "lora_path": adapter.folder})
         async with self._http.post(wire.LOAD_URL, data=body) as response:
             if not response.ok:
                 raise RequestError(f"vLLM cannot load the adapter {adapter.name}: {await response.text()}")
 
     async def unload_adapter(self, key: str) -> None:
+        await self._is_serving.wait()
         async with self._http.post(wire.UNLOAD_URL, data=to_json({"lora_name": key})) as response:
             await _check_status(response)
+
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """vLLM goes on as soon as it wakes, so its tokens are held back until the probe has passed."""
+        self._is_serving.clear()
+        self._watchdog.is_asleep = True
+        yield
+        self._watchdog.is_asleep = False
+        self._is_serving.set()
+
+    def sleep(self) -> None:
+        self._watchdog.post(wire.SLEEP_URL, None, self._start_seconds)
+
+    def wake_up(self) -> None:
+        self._watchdog.post(wire.WAKE_URL, None, self._start_seconds)
+
+    def probe(self) -> list[float]:
+        answer = self._watchdog.post(wire.URL, wire.WAKE_PROBE, HUNG_SECONDS + self._prefill_seconds())
+        [entry] = answer["choices"][0]["logprobs"]["content"]
+        return sorted(one["logprob"] for one in entry["top_logprobs"])
 
     def _forget(self, relayed: RelayedRequest) -> None:
         has_started = not relayed.task.cancelled() or relayed.sequence.num_output_tokens > 0
@@ -181,6 +206,7 @@ class VllmEngine:
                 from_json(await response.read()), sequence.request
             )
         self._watchdog.last_heard = time.monotonic()
+        await self._is_serving.wait()
 
     def _pass_on(self, choice: Json, relayed: RelayedRequest) -> EngineOutput | None:
         """Passes each token to the listener, except the final one, which it returns."""
@@ -202,6 +228,7 @@ class VllmEngine:
             await _check_status(response)
             while data := await response.content.readany():
                 self._watchdog.last_heard = time.monotonic()
+                await self._is_serving.wait()
                 # Checked only when new data arrives, so that a reader that was briefly behind has caught up.
                 if not last and relayed.must_abort():
                     return None

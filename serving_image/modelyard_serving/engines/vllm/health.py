@@ -12,11 +12,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard.resources.schema import Json
 from modelyard_serving.engines.vllm import wire
 from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.errors import nan_error
 
-# The time allowed for imports, compiling and CUDA graphs. Reading the weights gets more, by their size.
 SILENT_SECONDS = 10
 HUNG_SECONDS = 60
 # In tokens per second. It extends the hang timeout, since a long prefill produces no token.
@@ -34,6 +34,13 @@ class Watchdog:
         self.kv_cache_usage = 0.0
         # VllmEngine sets this when a reply was NaN.
         self.suspects_cache = False
+        # A sleeping vLLM gives no token, and has not hung.
+        self.is_asleep = False
+
+    def post(self, url: str, body: Json | None, seconds: float) -> Json:
+        document: Json = self._http.post(url, json=body, timeout=seconds).raise_for_status().json()
+        self.last_heard = time.monotonic()
+        return document
 
     def _read_metrics(self) -> None:
         with suppress(httpx2.TransportError):
@@ -81,12 +88,14 @@ class Watchdog:
         while not self._process.problem():
             time.sleep(min(1, SILENT_SECONDS))
             self._read_metrics()
+            if self.is_asleep:
+                continue
             if self.suspects_cache:
                 self._check_cache()
             if (asked := time.monotonic()) - self.last_heard < SILENT_SECONDS:
                 continue
             patience = HUNG_SECONDS + prefill_seconds()
-            while self.last_heard < asked and not self._process.problem():
+            while self.last_heard < asked and not (self.is_asleep or self._process.problem()):
                 if (left := asked + patience - time.monotonic()) <= 0:
                     self._process.stop(f"vLLM hung: it gave no token for {patience:.0f} s.")
                 elif self._answers(left):

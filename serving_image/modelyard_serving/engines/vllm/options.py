@@ -57,7 +57,9 @@ class ServedModel:
     def variables(self) -> dict[str, str]:
         """Only Blackwell needs kernels that FlashInfer downloads. Elsewhere, vLLM may not call out."""
         is_blackwell = self.device.type == "cuda" and torch.cuda.get_device_capability(0)[0] >= BLACKWELL
-        return {} if is_blackwell else {"FLASHINFER_CUBINS_REPOSITORY": "", "FLASHINFER_NO_DOWNLOAD": "1"}
+        offline = {} if is_blackwell else {"FLASHINFER_CUBINS_REPOSITORY": "", "FLASHINFER_NO_DOWNLOAD": "1"}
+        # That mode adds the routes to sleep and wake, on a socket that only this container has.
+        return offline | ({"VLLM_SERVER_DEV_MODE": "1"} if self.spec.sleeps else {})
 
     @property
     def compiles(self) -> bool:
@@ -148,6 +150,7 @@ def options(model: ServedModel) -> list[str]:
         "disable-uvicorn-access-log": True,
         "language-model-only": not sees,
         "trust-remote-code": config.trust_remote_code,
+        "enable-sleep-mode": spec.sleeps and on_gpu,
         "enforce-eager": not model.compiles,
     }
     return [

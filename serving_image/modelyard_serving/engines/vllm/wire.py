@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from modelyard.resources.schema import Json
-from modelyard_serving.engines.interface import EngineRequest, TokenScore
+from modelyard_serving.engines.interface import PROBE_LOGPROBS, PROBE_TOKENS, EngineRequest, TokenScore
 from modelyard_serving.engines.vllm.vision import ImageUrls
 from modelyard_serving.errors import UnsupportedError, nan_error
 
@@ -11,6 +11,14 @@ URL = "http://vllm/inference/v1/generate"
 LOAD_URL, UNLOAD_URL = "http://vllm/v1/load_lora_adapter", "http://vllm/v1/unload_lora_adapter"
 METRICS_URL, MODELS_URL = "http://vllm/metrics", "http://vllm/v1/models"
 PROBE = {"token_ids": [0], "sampling_params": {"max_tokens": 2, "detokenize": False, "logprobs": 0}}
+# `keep` leaves the requests open. The weights go to the host's memory.
+SLEEP_URL, WAKE_URL = "http://vllm/sleep?level=1&mode=keep", "http://vllm/wake_up"
+WAKE_PROBE = {
+    "token_ids": PROBE_TOKENS,
+    "sampling_params": {"max_tokens": 1, "detokenize": False, "temperature": 0, "logprobs": PROBE_LOGPROBS},
+    # Ahead of the requests that were paused.
+    "priority": -(2**62),
+}
 # The logprob that vLLM writes for NaN. No token that is really sampled is this unlikely.
 NAN_LOGPROB = -9999
 # vLLM raises a lower temperature to this, so greedy sampling is closer to what was asked.

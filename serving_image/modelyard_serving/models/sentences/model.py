@@ -142,6 +142,9 @@ class SentenceModel:
     def _run_samples(self, texts: list[str]) -> torch.Tensor:
         return self._run(self._features([(text,) * self.texts for text in texts], ""))
 
+    def probe(self) -> list[float]:
+        return self._run_samples([SHORT]).flatten().tolist()
+
     def compile(self) -> None:
         samples = [SHORT, LONG] if self.can_pad else [SHORT]
         self._runtime.compile([self.model[0]], lambda: self._run_samples(samples), dynamic=True)

@@ -1,8 +1,10 @@
 """What a model runner needs of a model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import torch
+from torch import Tensor
 from transformers import GenerationConfig, PreTrainedConfig
 
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend
@@ -10,6 +12,9 @@ from modelyard_serving.engines.builtin.attention.metadata import Batch
 from modelyard_serving.engines.builtin.postprocess import ModelRunnerOutput
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from modelyard_serving.engines.lora.layers import LoraLayers
+
+# Allocates this many zeros.
+Zeros = Callable[[int, torch.device, torch.dtype], Tensor]
 
 
 class NotBatchableError(Exception):
@@ -36,6 +41,6 @@ class Model(ABC):
     ) -> ModelRunnerOutput:
         """Runs a step. `attention` has a back end per attention layer, and `chunks` are in batch order."""
 
-    def allocate_state(self, sequences: int) -> int:
+    def allocate_state(self, sequences: int, zeros: Zeros) -> int:
         """Allocates the recurrent state for this many sequences, and returns its size in bytes."""
         return 0

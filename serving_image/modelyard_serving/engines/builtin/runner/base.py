@@ -40,6 +40,7 @@ class ModelRunner(ABC):
 
     def __init__(self, model: Model) -> None:
         self.model, self.device, self.state_bytes = model, model.device, 0
+        self.cache_memory: list[Tensor] = []
         # The value of `compile` in /info.
         self.compile_state = "off"
         if model.has_state:
@@ -63,8 +64,15 @@ class ModelRunner(ABC):
         """How many tokens the KV cache should hold."""
 
     @abstractmethod
-    def zeros(self, count: int, device: torch.device | None) -> Tensor:
-        """Allocates memory for the KV cache. `device` is None for the model's first device."""
+    def zeros(self, count: int, device: torch.device, dtype: torch.dtype) -> Tensor:
+        """Allocates memory for the KV cache, or for the layers' state."""
+
+    @abstractmethod
+    def release_cache(self, *, is_in_use: bool) -> bool:
+        """Frees `cache_memory` for standby. Returns whether `restore_cache` will bring its content back."""
+
+    @abstractmethod
+    def restore_cache(self) -> None: ...
 
     @abstractmethod
     def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
@@ -88,5 +96,10 @@ class ModelRunner(ABC):
             window = SlidingWindow(
                 size, blocks_for(window_cache_tokens(size, num_blocks * BLOCK_SIZE, self.device_kind))
             )
-        self.kv_cache = KVCache(specs, num_blocks, window, self.attention_backend, self.zeros)
-        self.state_bytes = self.model.allocate_state(self.max_num_seqs)
+        self.cache_memory = []
+        self.kv_cache = KVCache(specs, num_blocks, window, self.attention_backend, self._allocate)
+        self.state_bytes = self.model.allocate_state(self.max_num_seqs, self._allocate)
+
+    def _allocate(self, count: int, device: torch.device | None, dtype: torch.dtype | None = None) -> Tensor:
+        self.cache_memory.append(self.zeros(count, device or self.device, dtype or self.model.dtype))
+        return self.cache_memory[-1]

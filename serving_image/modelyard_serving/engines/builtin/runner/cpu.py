@@ -13,6 +13,7 @@ from modelyard_serving.device import computes_in_bfloat16
 from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.attention.cpu import CpuAttention, has_kernel_for
 from modelyard_serving.engines.builtin.attention.torch_ops import TorchAttention
+from modelyard_serving.engines.builtin.kv_cache.swapping import Swapped, swap_out
 from modelyard_serving.engines.builtin.models.device_kernels import DeviceKernels
 from modelyard_serving.engines.builtin.models.fused_decoder import fuse_decoder
 from modelyard_serving.engines.builtin.models.llama import Llama
@@ -24,6 +25,7 @@ from modelyard_serving.kernels.cpu import linear as packed
 from modelyard_serving.kernels.cpu import sampling
 from modelyard_serving.kernels.cpu.build import library
 from modelyard_serving.kernels.linear import LinearKernel
+from modelyard_serving.memory import advise
 
 
 def _pack(weight: Tensor, bias: Tensor | None) -> LinearKernel | None:
@@ -55,6 +57,7 @@ class CpuModelRunner(ModelRunner):
     kernels = DeviceKernels(
         {"int8": _int8, "int4": _int4}, pack=_pack, widens=_widens, scale_inputs=packed.scale_inputs
     )
+    _swapped: Swapped | None = None
 
     def allocate_kv_cache(self, specs: list[AttentionSpec], num_blocks: int) -> None:
         self.attention_backend = CpuAttention if has_kernel_for(specs, self.model.dtype) else TorchAttention
@@ -72,12 +75,24 @@ class CpuModelRunner(ModelRunner):
     def kv_cache_tokens(self, specs: list[AttentionSpec], spec: ServingSpec) -> int:
         return cache_tokens(spec.config, "cpu")
 
-    def zeros(self, count: int, device: torch.device | None) -> Tensor:
+    def zeros(self, count: int, device: torch.device, dtype: torch.dtype) -> Tensor:
         # Mapped zeros cost no time at the start, and huge pages make scattered reads faster.
-        mapping = mmap.mmap(-1, count * self.model.dtype.itemsize, mmap.MAP_PRIVATE)
+        mapping = mmap.mmap(-1, count * dtype.itemsize, mmap.MAP_PRIVATE)
         with contextlib.suppress(AttributeError, OSError):
             mapping.madvise(mmap.MADV_HUGEPAGE)
-        return torch.frombuffer(mapping, dtype=self.model.dtype)
+        return torch.frombuffer(mapping, dtype=dtype)
+
+    def release_cache(self, *, is_in_use: bool) -> bool:
+        """Paused requests keep their cache in a file, since a CPU would take long to compute it again."""
+        self._swapped = swap_out(self.cache_memory) if is_in_use else None
+        for memory in self.cache_memory:
+            advise(range(memory.data_ptr(), memory.data_ptr() + memory.nbytes), mmap.MADV_DONTNEED)
+        return self._swapped is not None
+
+    def restore_cache(self) -> None:
+        if self._swapped:
+            self._swapped.swap_in()
+        self._swapped = None
 
     def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
         if (kernels := library()) is None:

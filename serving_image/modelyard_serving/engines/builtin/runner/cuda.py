@@ -121,8 +121,20 @@ class CudaModelRunner(ModelRunner):
             raise ModelError(Reason.GPU_OUT_OF_MEMORY, message)
         return min(tokens, MOST_CONTEXTS * config.max_total_tokens)
 
-    def zeros(self, count: int, device: torch.device | None) -> Tensor:
-        return torch.zeros(count, dtype=self.model.dtype, device=device or self.device)
+    def zeros(self, count: int, device: torch.device, dtype: torch.dtype) -> Tensor:
+        return torch.zeros(count, dtype=dtype, device=device)
+
+    def release_cache(self, *, is_in_use: bool) -> bool:
+        """The cache may not fit the host's memory. The graphs go too, since they hold addresses."""
+        self._graphs = None
+        for memory in self.cache_memory:
+            memory.untyped_storage().resize_(0)
+        return False
+
+    def restore_cache(self) -> None:
+        for memory in self.cache_memory:
+            memory.untyped_storage().resize_(memory.nbytes)
+            memory.zero_()
 
     def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
         """Samples on the GPU. Reading the tokens back is the step's only synchronization."""

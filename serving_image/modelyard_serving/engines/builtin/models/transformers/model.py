@@ -14,7 +14,7 @@ from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend
 from modelyard_serving.engines.builtin.attention.metadata import Batch
 from modelyard_serving.engines.builtin.models.device_kernels import DeviceKernels
-from modelyard_serving.engines.builtin.models.interface import Model, wants_hidden_states
+from modelyard_serving.engines.builtin.models.interface import Model, Zeros, wants_hidden_states
 from modelyard_serving.engines.builtin.models.transformers.attention import PagedAttention
 from modelyard_serving.engines.builtin.models.transformers.layer_split import LayerSplit
 from modelyard_serving.engines.builtin.models.transformers.linears import replace_linears
@@ -55,8 +55,8 @@ class TransformersModel(Model):
         self.attention, self.states = PagedAttention(module, self.adapters), StateLayers(module)
         self.has_state = bool(self.states.layers)
 
-    def allocate_state(self, sequences: int) -> int:
-        return self.states.allocate(sequences)
+    def allocate_state(self, sequences: int, zeros: Zeros) -> int:
+        return self.states.allocate(sequences, zeros)
 
     @contextmanager
     def last_hidden_states(self) -> Iterator[list[Tensor]]:

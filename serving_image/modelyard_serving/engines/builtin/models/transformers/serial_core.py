@@ -46,6 +46,9 @@ class SerialCore:
             self._current, self._cache = None, {}
         self._queue.remove(sequence)
 
+    def reset(self) -> None:
+        self._current, self._cache = None, {}
+
     def _advance(self, sequence: Sequence) -> StepOutputs:
         request, first = sequence.request, sequence.first_logits_position
         wanted = range(first, min(first + MAX_LOGITS_ROWS, len(sequence.tokens)))

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from transformers import Cache, PreTrainedModel
 from transformers.cache_utils import LinearAttentionLayer
 
+from modelyard_serving.engines.builtin.models.interface import Zeros
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
 
@@ -154,8 +155,11 @@ class StateLayers:
         """A context for a forward pass of these chunks, in this order."""
         return self._around_forward(_groups(chunks) if self.layers else None, is_learning=False)
 
-    def allocate(self, slots: int) -> int:
+    def allocate(self, slots: int, zeros: Zeros) -> int:
         """Allocates the state for `slots` sequences, and returns its size in bytes."""
         for layer in self.layers:
-            layer.states = {key: one.new_zeros(slots, *one.shape[1:]) for key, one in layer.states.items()}
+            layer.states = {
+                key: zeros(slots * one[0].numel(), one.device, one.dtype).view(slots, *one.shape[1:])
+                for key, one in layer.states.items()
+            }
         return sum(states.nbytes for layer in self.layers for states in layer.states.values())

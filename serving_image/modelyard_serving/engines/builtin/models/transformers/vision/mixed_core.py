@@ -31,6 +31,10 @@ class MixedCore:
         self._batched -= not sequence.request.images
         self._core_for(sequence).remove(sequence)
 
+    def reset(self) -> None:
+        self._batch.reset()
+        self._serial.reset()
+
     def step(self) -> StepOutputs:
         results = []
         for core, has_work in ((self._batch, self._batched), (self._serial, self._serial.running)):

@@ -1,4 +1,4 @@
-"""Keeps the certificate with which the gateway proves itself to pods."""
+"""Keeps the certificate with which the gateway or the operator proves itself to pods."""
 
 import asyncio
 import logging
@@ -11,7 +11,6 @@ from modelyard.errors import ClusterError
 from modelyard_common.apiserver import ApiServer, path_of
 from modelyard_common.backoff import backoff
 from modelyard_common.signing import Signer
-from modelyard_gateway.settings import Settings
 
 logger = logging.getLogger(__name__)
 
@@ -19,12 +18,12 @@ CERTIFICATE_SECONDS = 24 * 3600
 # A new certificate waits this long for its turn, since pods may not know the key that signed it yet.
 SETTLE_SECONDS = 120
 
-# Takes an audience, and gives a token of the gateway's ServiceAccount. It blocks, and raises ClusterError.
+# Takes an audience, and gives a token of the sender's ServiceAccount. It blocks, and raises ClusterError.
 Mint = Callable[[str], str]
 
 
-def mint_token(api: ApiServer, settings: Settings, audience: str) -> str:
-    path = path_of("v1", "serviceaccounts", settings.namespace, settings.account, "token")
+def mint_token(api: ApiServer, namespace: str, account: str, audience: str) -> str:
+    path = path_of("v1", "serviceaccounts", namespace, account, "token")
     request = {"spec": {"audiences": [audience], "expirationSeconds": CERTIFICATE_SECONDS}}
     return str(api.request("POST", path, json=request)["status"]["token"])
 
@@ -35,7 +34,9 @@ async def keep_certified(signer: Signer, mint: Mint) -> None:
         try:
             certificate = await asyncio.to_thread(mint, signer.audience)
         except ClusterError as error:
-            logger.warning("The API server gives no token, which models with requireCaller need: %s", error)
+            logger.warning(
+                "The API server gives no token, which requireCaller, standby and shared GPUs need: %s", error
+            )
             await asyncio.sleep(backoff(failures))
             failures += 1
             continue
