@@ -12,6 +12,7 @@ from modelyard.quantities import MIB
 from modelyard.resources.schema import Json
 from modelyard.wire.json_text import read_json
 from modelyard_common.body_limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
+from modelyard_common.keep_alive import wants_stream
 from modelyard_gateway.balancing import conversation_of, prompt_prefix_of
 from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.resources import Model
@@ -66,6 +67,7 @@ class Body:
         )
         self.prefix, self._is_object = self.conversation or prompt_prefix_of(document), bool(document)
         self.is_flex = document.get("service_tier") == "flex"
+        self.wants_stream = self._is_object and wants_stream(self.path, document)
 
     def for_pod(self, model: Model, adapter: str) -> bytes:
         """The body with the names that the pod knows: an adapter's own name, or the ModelImport's."""

@@ -168,6 +168,7 @@ class Catalog:
         replica, own.replicas = own.pods.pop(name, None), None
         origin = origin_of(raw) if raw else None
         if replica and replica.origin != origin:
+            replica.terminating |= raw is None
             replica.mark_gone()
         if raw and origin:
             if not replica or replica.origin != origin:

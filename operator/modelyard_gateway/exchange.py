@@ -12,6 +12,7 @@ from modelyard.wire.base import FINGERPRINT_HEADER, LIMIT_HEADER
 from modelyard_gateway.callers.accounts import Charge
 from modelyard_gateway.meters import Reading
 from modelyard_gateway.splitting import Destination
+from modelyard_gateway.streams import ClientStream
 from modelyard_gateway.tallies import TargetTallies
 
 ACCESS_LOG = logging.getLogger("modelyard_gateway.access")
@@ -35,6 +36,22 @@ class Exchange:
     is_answered: bool = False
     is_cut: bool = False
     headers: Mapping[str, str] = field(default_factory=dict)
+
+    # Whether the client waits for a pod, or for the next record of a stream that can be resumed.
+    is_held: bool = False
+    is_between_records: bool = False
+    stream: ClientStream = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.stream = ClientStream(self.request)
+
+    def count_with(self, reading: Reading) -> None:
+        """The pod that resumes a stream counts it from its start, so the counts go on from the last ones."""
+        if self.is_answered and (before := self.reading):
+            reading.take((*before.tokens, before.first_token_ms, before.at_limit), False)
+            reading.on_change = self._charge
+            before.close()
+        self.reading = reading
 
     def drop_try(self) -> None:
         if self.reading:

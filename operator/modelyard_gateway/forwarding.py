@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from http import HTTPStatus
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from yarl import URL
 from modelyard.wire import base
 from modelyard.wire.base import INFO_PATHS, PROBE_PATHS
 from modelyard_common.callers.metering import METER_HEADER
+from modelyard_common.resuming import JOURNAL_MARK, RESUME_HEADER, Position
 from modelyard_common.signing import Signer, pod_audience
 from modelyard_common.tracing import TRACER
 from modelyard_gateway import metrics
@@ -28,9 +30,10 @@ from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.exchange import CLIENT_GONE, Exchange
 from modelyard_gateway.holding import RequestHolder
 from modelyard_gateway.keys import KnownKeys
-from modelyard_gateway.relaying import FAULTS, HOP_BY_HOP, Answer, record, relay, without
+from modelyard_gateway.relaying import FAULTS, HOP_BY_HOP, Answer, Resumable, record, relay, without
 from modelyard_gateway.replicas import Replica
-from modelyard_gateway.shares import Shares
+from modelyard_gateway.resuming import MAX_KEPT_BYTES, KeptStream
+from modelyard_gateway.shares import Owner, Shares
 from modelyard_gateway.sleeping_info import sleeping_info
 from modelyard_gateway.splitting import Destination
 from modelyard_gateway.tallies import TargetTallies
@@ -39,6 +42,8 @@ from modelyard_gateway.tallies import TargetTallies
 MAX_ATTEMPTS = 3
 POD_TIMEOUT = aiohttp.ClientTimeout(None, sock_connect=3)
 SKIP_SECONDS = 2
+# After these, a stream that is to be resumed tries again, with a pause once it has tried every pod.
+BUSY, RESUME_SECONDS = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE), 0.25
 NOT_TO_PODS = HOP_BY_HOP | {"host", "content-length", "expect"}
 # Only the gateway may send a header that begins so.
 OWN_HEADERS = "x-modelyard-"
@@ -73,6 +78,9 @@ class _Call:
     def path(self) -> str:
         return _path_of(self.target)
 
+    def content_for(self, to: Destination) -> bytes:
+        return self.body.for_pod(to.model, to.adapter) if to.names_model else self.body.content
+
     @property
     def is_probe(self) -> bool:
         return self.body.is_probe
@@ -100,6 +108,12 @@ def _check_key(call: _Call, to: Destination) -> None:
     if not (call.client.keys or call.is_probe):
         message = f"Send one of the keys of {to.model.name} in the header Authorization: Bearer KEY."
         raise GatewayError(401, message, code="invalid_api_key")
+
+
+def _check_resumable(to: Destination, kept: KeptStream, lost: Replica) -> None:
+    if not kept.may_resume(lost):
+        cause = "The reply has met too many crashes to be resumed, or is too large."
+        raise GatewayError(502, f"A pod of {to.model.name} was lost. {cause}")
 
 
 def _headers(call: _Call, to: Destination) -> CIMultiDict[str]:
@@ -130,7 +144,7 @@ class Forwarder:
     ) -> None:
         self._session, self._holder, self._keys, self._hold_seconds = session, holder, keys, hold_seconds
         self._accounts, self._signer, self._buffers = accounts, signer, Shares(MAX_BUFFERED_BYTES)
-        self._tallies = tallies
+        self._tallies, self._kept = tallies, Shares(MAX_KEPT_BYTES)
         self._settling: set[asyncio.Task[None]] = set()
 
     async def settled(self) -> None:
@@ -140,17 +154,21 @@ class Forwarder:
     async def _replicas(self, call: _Call, to: Destination, has_fallback: bool) -> list[Replica]:
         if not call.is_probe:
             size, began = len(call.body.content), time.monotonic()
+            call.exchange.is_held = True
             try:
                 return await self._holder.replicas(
                     to, call.client, size, call.deadline, has_fallback=has_fallback
                 )
             finally:
+                call.exchange.is_held = False
                 call.exchange.held_seconds += time.monotonic() - began
         if not (replicas := self._holder.ready_replicas(to)):
             raise self._holder.unavailable(to, call.client, "has no ready pod")
         return replicas
 
-    async def _send(self, call: _Call, to: Destination, replica: Replica, stack: ExitStack) -> Answer:
+    async def _send(
+        self, call: _Call, to: Destination, replica: Replica, stack: ExitStack, kept: KeptStream | None = None
+    ) -> Answer:
         """Sends the request to one replica, and waits for the response's first byte."""
         model, headers = to.model, _headers(call, to)
         if model.requires_caller:
@@ -158,8 +176,10 @@ class Forwarder:
                 pod_audience(model.namespace, replica.origin.host or "")
             )
         if call.request.method == "POST":
-            call.exchange.reading = replica.meter.start(self._session)
-            headers[METER_HEADER] = call.exchange.reading.label
+            call.exchange.count_with(reading := replica.meter.start(self._session))
+            headers[METER_HEADER] = reading.label
+        if call.body.wants_stream:
+            headers[RESUME_HEADER] = str(kept.position if kept else Position())
         stack.enter_context(_counted(replica))
         span = stack.enter_context(TRACER.span("forwarded", "CLIENT"))
         route = to.route.name if to.route else None
@@ -173,7 +193,7 @@ class Forwarder:
         )
         span.inject(headers)
         url = URL(f"{replica.origin}{call.target}", encoded=True)
-        content = call.body.for_pod(model, to.adapter) if to.names_model else call.body.content
+        content = kept.content if kept else call.content_for(to)
         async with replica.unless_lost(has_begun=False):
             response = await self._session.request(
                 call.request.method, url, headers=headers, data=content or None, allow_redirects=False
@@ -216,6 +236,59 @@ class Forwarder:
         raise GatewayError(
             502, f"{MAX_ATTEMPTS} tries to reach a pod of {to.model.name} ended with no answer."
         )
+
+    async def _resume_on(
+        self, call: _Call, to: Destination, replica: Replica, stack: ExitStack, kept: KeptStream
+    ) -> Answer | None:
+        """None if the pod cannot take the stream for now."""
+        try:
+            answer = await self._send(call, to, replica, stack, kept)
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+            replica.skip_until = time.monotonic() + SKIP_SECONDS
+            return None
+        except (aiohttp.ClientError, TimeoutError):
+            _check_resumable(to, kept, replica)
+            return None
+        if answer.response.status not in (HTTPStatus.OK, *BUSY):
+            raise GatewayError(
+                502, f"A pod of {to.model.name} was lost, and another could not resume the reply."
+            )
+        return answer if answer.response.ok else None
+
+    async def _resume(
+        self, call: _Call, to: Destination, stack: ExitStack, kept: KeptStream, lost: Replica
+    ) -> Answer:
+        """Finds a pod for the rest of a stream. It also waits for a model whose only pod has crashed."""
+        call, tried = replace(call, deadline=time.monotonic() + self._hold_seconds), {lost}
+        _check_resumable(to, kept, lost)
+        while time.monotonic() < call.deadline and not self._holder.is_paused(to):
+            stack.close()
+            try:
+                replicas = await self._replicas(call, to, False)
+            except GatewayError as error:
+                if error.status not in BUSY:
+                    raise
+                replicas = []
+            if untried := [one for one in replicas if one not in tried]:
+                tried.add(replica := choose(untried, call.body.prefix))
+                if answer := await self._resume_on(call, to, replica, stack, kept):
+                    metrics.RESUMED.labels(to.model.namespace, to.model.name).inc()
+                    return answer
+            else:
+                tried.clear()
+                await asyncio.sleep(RESUME_SECONDS)
+        raise GatewayError(
+            503, f"A pod of {to.model.name} was lost, and no other was ready to resume the reply."
+        )
+
+    def _is_waiting(self, call: _Call) -> bool:
+        """Whether the stream needs signs of life. A key that may be made up gets no 200 ahead of its 401."""
+        exchange, to = call.exchange, call.exchange.to
+        if exchange.is_answered or not to:
+            return exchange.is_between_records
+        has_begun = exchange.stream.response is not None
+        is_waking = exchange.is_held or self._holder.is_on_standby(to)
+        return has_begun or (is_waking and not self._has_unknown_key(call.client, to))
 
     def _has_unknown_key(self, client: Client, to: Destination) -> bool:
         return self._keys.caller(to.model, client) is None
@@ -287,6 +360,8 @@ class Forwarder:
             try:
                 body = await buffer.read(request, is_probe=is_probe)
                 call = _Call(exchange, client, target, body, time.monotonic() + self._hold_seconds)
+                if body.wants_stream:
+                    exchange.stream.keep_alive(partial(self._is_waiting, call))
                 response = await self._answer(call, buffer, await find(body))
             except RefusedError as refused:
                 exchange.to, exchange.status, response = (
@@ -295,10 +370,11 @@ class Forwarder:
                     refused.error.response(request),
                 )
             except GatewayError as error:
-                response = self._refuse(exchange, client, error)
+                response = await exchange.stream.with_error(self._refuse(exchange, client, error))
             except (aiohttp.ClientError, ConnectionError):
                 response = web.Response(status=CLIENT_GONE)
             finally:
+                exchange.stream.close()
                 buffer.release()
                 self._end(exchange, is_probe=is_probe)
             span.describe({"http.request.method": request.method})
@@ -323,6 +399,9 @@ class Forwarder:
             self._settling.add(task := exchange.end())
             task.add_done_callback(self._settling.remove)
 
+    def _owner(self, call: _Call, to: Destination) -> Owner:
+        return to.model.namespace, to.model.name, self._keys.caller(to.model, call.client)
+
     async def _answer(
         self, call: _Call, buffer: BodyBuffer, ordered: Sequence[Destination]
     ) -> web.StreamResponse:
@@ -334,14 +413,14 @@ class Forwarder:
         if call.is_probe or call.is_info:
             # Outlier detection ignores these requests, since a sleeping target fails its probes.
             ordered = [replace(one, record=lambda _: None) for one in ordered]
-        with ExitStack() as stack:
+        with ExitStack() as stack, ExitStack() as keeping:
             for tried, to in enumerate(ordered, 1):
                 exchange.to = to
                 if to.identity:
                     call = replace(call, client=replace(call.client, caller=to.identity.caller.uid))
                 _check_key(call, to)
                 await self._admit(call, to)
-                buffer.pass_to((to.model.namespace, to.model.name, self._keys.caller(to.model, call.client)))
+                buffer.pass_to(self._owner(call, to))
                 if (info := await self._info_without_waking(call, to)) is not None:
                     exchange.status = info.status
                     return info
@@ -350,8 +429,16 @@ class Forwarder:
                 elif found := await self._try(call, to, ordered[tried:], stack):
                     answer = found
                     break
+            resumable = None
+            if call.body.wants_stream and answer.first.startswith(JOURNAL_MARK):
+                kept = KeptStream(self._kept, self._owner(call, to), call.path, call.content_for(to))
+                keeping.callback(kept.release)
+                resumable = Resumable(kept, partial(self._resume, call, to, stack, kept))
             call.body.content = b""
             buffer.release()
             return await relay(
-                exchange, answer, replace(to, target=None) if self._is_stranger(call.client, to) else to
+                exchange,
+                answer,
+                replace(to, target=None) if self._is_stranger(call.client, to) else to,
+                resumable,
             )

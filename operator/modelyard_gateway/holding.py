@@ -10,6 +10,7 @@ import aiohttp
 
 from modelyard.quantities import MIB
 from modelyard.resources.model_deployment import GatewayAction
+from modelyard.resources.reasons import Reason
 from modelyard_common.pod_client import get_text
 from modelyard_common.tracing import TRACER
 from modelyard_gateway import metrics
@@ -136,6 +137,13 @@ class RequestHolder:
         has_none = self._lacks_adapter(to) or (model := self._current(to)).without_pod == "Paused"
         replicas = [] if has_none else self._catalog.replicas(model)
         return [one for one in replicas if one.skip_until <= now]
+
+    def is_on_standby(self, to: Destination) -> bool:
+        model = self._catalog.model(to.model.namespace, to.model.name)
+        return model is not None and model.reason == Reason.STANDBY
+
+    def is_paused(self, to: Destination) -> bool:
+        return self._current(to).without_pod == "Paused"
 
     def may_answer(self, to: Destination) -> bool:
         """Whether the destination can answer now, or may after the request is held."""

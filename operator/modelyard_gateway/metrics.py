@@ -7,6 +7,7 @@ MODEL = ["model_namespace", "deployment"]
 REQUESTS = Counter(
     "modelyard_gateway_requests", "Requests that have ended.", [*MODEL, "adapter", "model_route", "status"]
 )
+RESUMED = Counter("modelyard_gateway_resumed_streams", "Streams that another pod has resumed.", MODEL)
 RETRIES = Counter("modelyard_gateway_retries", "Requests sent again after a pod gave no answer.", MODEL)
 FALLBACKS = Counter("modelyard_gateway_fallbacks", "Requests that a route passed on from this model.", MODEL)
 HELD = Gauge("modelyard_gateway_held_requests", "Requests that wait for a pod.")

@@ -4,7 +4,9 @@ import asyncio
 import re
 import socket
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from http import HTTPStatus
 
 import aiohttp
 from aiohttp import web
@@ -13,8 +15,10 @@ from multidict import CIMultiDict, CIMultiDictProxy
 from modelyard.wire.base import LIMIT_HEADER, TARGET_HEADER
 from modelyard_common.body_limits import drop_when_unread
 from modelyard_common.callers.metering import TOKENS_HEADER
+from modelyard_gateway.errors import GatewayError
 from modelyard_gateway.exchange import CLIENT_GONE, Exchange
 from modelyard_gateway.replicas import Replica
+from modelyard_gateway.resuming import KeptStream
 from modelyard_gateway.splitting import Destination
 
 FAULTS = {500, 502, 503, 504}
@@ -90,49 +94,84 @@ class Answer:
         return LIMIT_HEADER in self.response.headers
 
 
-async def relay(exchange: Exchange, answer: Answer, destination: Destination) -> web.StreamResponse:
-    """Relays the pod's response, and notes in the exchange how it ends."""
-    request, source, chunk, last, is_slow = (
-        exchange.request,
-        answer.response,
-        answer.first,
-        answer.first,
-        False,
-    )
-    headers = without(source.headers, HOP_BY_HOP)
+@dataclass(frozen=True)
+class Resumable:
+    kept: KeptStream
+    # Given the lost pod, it gives another's answer with the rest of the stream. It raises GatewayError.
+    resume: Callable[[Replica], Awaitable[Answer]]
+
+
+class _Source:
+    """The pod's bytes for the client. For a resumable stream, whole records from one pod after another."""
+
+    def __init__(self, answer: Answer, resumable: Resumable | None) -> None:
+        self._answer, self._resumable, self._first = answer, resumable, answer.first
+
+    async def _read(self) -> bytes:
+        if chunk := self._first:
+            self._first = b""
+            return chunk
+        async with self._answer.replica.unless_lost(has_begun=True):
+            return await self._answer.response.content.readany()
+
+    async def read(self, last: bytes) -> bytes:
+        while resumable := self._resumable:
+            try:
+                if not (chunk := await self._read()) or (chunk := resumable.kept.records(chunk)):
+                    return chunk
+            except (aiohttp.ClientError, OSError):
+                if LAST_RECORD.search(last) or ERROR_RECORD.search(last):
+                    return b""
+                self._answer = await resumable.resume(self._answer.replica)
+                self._first = self._answer.first
+        return await self._read()
+
+
+def _headers(exchange: Exchange, answer: Answer, destination: Destination) -> CIMultiDict[str]:
+    headers = without(answer.response.headers, HOP_BY_HOP)
     if exchange.reading:
         exchange.reading.take_header(headers.pop(TOKENS_HEADER, None))
-    exchange.answered(source.status)
+    exchange.answered(answer.response.status)
     headers.update(exchange.charge.headers if exchange.charge and not answer.is_over_limit else {})
-    exchange.headers = source.headers
+    exchange.headers = answer.response.headers
     if destination.target:
         headers[TARGET_HEADER] = destination.target
-    if source.content.at_eof() and request.method != "HEAD":
+    return headers
+
+
+async def relay(
+    exchange: Exchange, answer: Answer, destination: Destination, resumable: Resumable | None
+) -> web.StreamResponse:
+    """Relays the pod's response, and notes in the exchange how it ends."""
+    request, stream, status = exchange.request, exchange.stream, answer.response.status
+    headers, source = _headers(exchange, answer, destination), _Source(answer, resumable)
+    is_whole = answer.response.content.at_eof() and request.method != "HEAD" and not resumable
+    if (is_whole and stream.response is None) or (status != HTTPStatus.OK and stream.response is not None):
         record(destination, answer.status)
-        return web.Response(status=source.status, headers=headers, body=chunk)
-    response = web.StreamResponse(status=source.status, headers=headers)
-    is_writing = True
+        return await stream.with_error(web.Response(status=status, headers=headers, body=answer.first))
+    last, is_slow, is_writing = b"", False, True
     try:
-        await response.prepare(request)
-        while chunk:
+        response, is_writing = await stream.start(status, headers), False
+        exchange.is_between_records = resumable is not None
+        while chunk := await source.read(last):
             began, last, is_writing = time.monotonic(), chunk, True
-            await response.write(chunk)
+            await stream.write(chunk)
             is_slow, is_writing = is_slow or time.monotonic() - began > SLOW_WRITE_SECONDS, False
-            async with answer.replica.unless_lost(has_begun=True):
-                chunk = await source.content.readany()
     except asyncio.CancelledError:
         # Clients hang up as soon as they have read a stream's last record.
         if not LAST_RECORD.search(last):
             exchange.status = CLIENT_GONE
         raise
-    except (aiohttp.ClientError, OSError):
+    except (aiohttp.ClientError, OSError, GatewayError) as error:
         exchange.status = status = CLIENT_GONE if is_writing or is_slow else 502
         exchange.is_cut = True
         record(destination, status)
+        if isinstance(error, GatewayError):
+            await stream.with_error(error.response(request))
         # Aborts the connection, so that a truncated response never looks complete.
         if request.transport:
             request.transport.close()
         return web.Response(status=status)
-    exchange.is_cut = _status(source, last) != source.status
-    record(destination, _status(source, last))
+    exchange.is_cut = _status(answer.response, last) != status
+    record(destination, _status(answer.response, last))
     return response

@@ -21,6 +21,10 @@ def stream_headers(path: str) -> dict[str, str]:
     return {"Content-Type": media_type, "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
 
+def record_end(path: str) -> bytes:
+    return b"\n" if _is_ndjson(path) else b"\n\n"
+
+
 def keep_alive(path: str) -> bytes:
     """A comment, or a space before the next line of JSON."""
     return b" " if _is_ndjson(path) else b": keep-alive\n\n"

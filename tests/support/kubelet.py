@@ -2,23 +2,29 @@
 
 import asyncio
 import itertools
-import json
 import math
 import time
 from collections import Counter
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import uvicorn
 from aiohttp import web
 from fastapi import Request, Response
-from fastapi.responses import StreamingResponse
 from prometheus_client import CollectorRegistry
 from uvicorn.server import ServerState
 
 from modelyard.errors import ModelError
+from modelyard.quantities import parse_size
 from modelyard.resources.reasons import Reason
 from modelyard_common.labels import MODEL, WORKLOAD
-from modelyard_common.launch import FILE_SERVER_MODULE, FileServerSpec, ServingSpec
+from modelyard_common.launch import (
+    FILE_SERVER_MODULE,
+    STANDBY_VARIABLE,
+    FileServerSpec,
+    ServingSpec,
+    StandbySettings,
+)
 from modelyard_operator.manifests.workloads import GRACE_SECONDS, METRICS_PORT, PORT
 from modelyard_operator.observed.children import SERVED_ENTRY
 from modelyard_operator.observed.kinds import Kind
@@ -27,13 +33,22 @@ from modelyard_serving.admission.callers import request_usage
 from modelyard_serving.admission.identity import identity
 from modelyard_serving.admission.metrics import export_request_counts
 from modelyard_serving.importer.file_server import file_server
+from modelyard_serving.responses.streaming import Framing, RecordStream
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.task_app import TaskApp
 from tests.support.project import FACTS, ended
 from tests.support.scenario import RESTARTING, RUNNING, failure
 from tests.support.simulation import has_ended, key_of
 
-PROMPT_TOKENS, TOKEN_SECONDS, LOAD_SECONDS, CHECK_SECONDS = 3, 0.1, 1, 0.5
+PROMPT_TOKENS, TOKEN_SECONDS, LOAD_SECONDS, CHECK_SECONDS, SWAP_SECONDS = 3, 0.1, 1, 0.5, 0.1
+RECORDS = Framing("text/event-stream", b"%b\n\n", b"")
+GPU_BYTES = 24 * 2**30
+
+
+async def slowly(work):
+    """In place of a thread. A sleep, a wake and a probe each take this long."""
+    await asyncio.sleep(SWAP_SECONDS)
+    return work()
 
 
 def weights_in(adapter):
@@ -64,10 +79,13 @@ class ToyModel(TaskApp):
 
     task = "text2text"
     namespace, running = "", 0
+    # Whether it has its weights, and what its probe gives.
+    holds_weights, probed = False, 1.0
 
     def load(self):
         self.made, self.requests = Counter(), []
-        self.engine = ToyEngine()
+        self.engine, self._may_run, self.wakes = ToyEngine(), asyncio.Event(), 0
+        self._may_run.set()
         self.engine.parameters = (self.spec.adapter_parameters or 0) // 2
         self.adapters = Adapters(self.engine, lambda _: None, self.spec.adapter_parameters)
         export_request_counts(lambda: (self.running, 0), self.metrics)
@@ -75,24 +93,44 @@ class ToyModel(TaskApp):
     def describe(self):
         return {}
 
+    @asynccontextmanager
+    async def paused(self):
+        self._may_run.clear()
+        yield
+        self._may_run.set()
+
+    def sleep(self):
+        self.holds_weights = False
+
+    def wake_up(self):
+        self.wakes += 1
+        self.take_memory()
+
+    def probe(self):
+        return [self.probed]
+
     def lora_adapters(self):
         return self.adapters
 
     def _weights(self, adapter):
         return self.engine.loaded[adapter.key] if adapter else self.spec.model
 
-    async def _tokens(self, body, usage, adapter):
+    async def _tokens(self, body, usage, adapter, journal):
         line = {"by": [self.namespace, self.spec.model, usage.adapter], "pad": "." * body.get("pad", 0)}
         self.running, usage.began = self.running + 1, time.monotonic()
         try:
             usage.count(prompt=PROMPT_TOKENS)
             self.made["prompt"] += PROMPT_TOKENS
-            for _ in range(body["max_tokens"]):
-                await asyncio.sleep(TOKEN_SECONDS)
+            for number in range(body["max_tokens"]):
+                if not journal.read():
+                    await asyncio.sleep(TOKEN_SECONDS)
+                    await self._may_run.wait()
+                    journal.note([(0, number, 0, None, [])])
+                assert self.holds_weights
                 usage.count(generated=1)
                 self.made["generated"] += 1
                 usage.note_first_token()
-                yield json.dumps(line | {"weights": self._weights(adapter)}) + "\n"
+                yield line | {"weights": self._weights(adapter), "id": journal.start.id, "number": number}
             usage.is_at_limit = body.get("at_limit", False)
         finally:
             self.running -= 1
@@ -110,10 +148,13 @@ class ToyModel(TaskApp):
                     "choices": [{"text": f"{self._weights(adapter)} {self.spec.config.max_total_tokens}"}]
                 }
             self.requests.append((request.headers, request_usage()))
-            lines = self._tokens(body := await request.json(), request_usage(), adapter)
+            body, journal = await request.json(), identity().journal
+            if journal.is_wanted:
+                journal.begin(self._weights(adapter))
+            lines = self._tokens(body, request_usage(), adapter, journal)
             if body.get("stream") is False:
-                return Response("".join([line async for line in lines]))
-            return StreamingResponse(lines)
+                return Response(b"".join([RECORDS.write(line) async for line in lines]))
+            return RecordStream(lines, RECORDS)
 
 
 class Resetting(asyncio.Protocol):
@@ -129,6 +170,12 @@ class ServerPod:
         self._kubelet, self._store, self.key = kubelet, kubelet.store, key_of(Kind.POD, raw)
         self.address, self.namespace, self._listeners = address, raw["metadata"]["namespace"], []
         self.spec, self.app = ServingSpec.model_validate_json(kubelet.mounted(raw)), None
+        self._container = raw["spec"]["containers"][0]
+        if standby := next((one for one in self._container["env"] if one["name"] == STANDBY_VARIABLE), None):
+            self.spec = self.spec.model_copy(
+                update={"standby": StandbySettings.model_validate_json(standby["value"])}
+            )
+        self.memory = parse_size(self._container["resources"]["limits"]["memory"])
         self.workload = raw["metadata"]["labels"][WORKLOAD]
         # From when, and until when, it is ready and answers.
         self.good_from = self.good_until = math.inf
@@ -136,17 +183,24 @@ class ServerPod:
         self._task = asyncio.create_task(self._run())
 
     def _report(self, state, last_state=None, ready=False):
+        allocated = {"allocatedResources": self._container["resources"]["requests"]}
         status = {
             "phase": "Running",
             "podIP": self.address,
             "conditions": [{"type": "Ready", "status": str(ready)}],
-            "containerStatuses": [{"name": "modelyard", "state": state, "lastState": last_state or {}}],
+            "containerStatuses": [
+                {"name": "modelyard", "state": state, "lastState": last_state or {}, **allocated}
+            ],
         }
         self._store.set_status(Kind.POD, self._store.find(*self.key), status)
 
+    def _take_memory(self):
+        self.app.holds_weights = True
+        self._kubelet.check_memory()
+
     async def _listen(self, lifecycle):
         app = ToyModel(self.spec, CollectorRegistry())
-        app.namespace = self.namespace
+        app.namespace, app.take_memory = self.namespace, self._take_memory
         app.start()
         folder = self._kubelet.folder / self.namespace
         api = create_api(app, lifecycle, METRICS_PORT, str(folder / self.workload / SERVED_ENTRY))
@@ -174,9 +228,16 @@ class ServerPod:
                 self._report(RESTARTING, failure(error.reason, str(error)))
                 await asyncio.sleep(3)
         self._report(RUNNING)
+        if turns := lifecycle.turns:
+            turns.on_failure = lambda _: asyncio.get_running_loop().call_later(0.5, self.crash)
+            gpus = {"GPU-0": GPU_BYTES} if self.spec.vram_bytes else {}
+            await turns.room(gpus, must_wait=bool(gpus))
+        self._take_memory()
         while not lifecycle.loaded:
             await asyncio.sleep(LOAD_SECONDS)
             lifecycle.loaded = model not in self._kubelet.stuck
+        if turns:
+            await turns.loaded()
         await asyncio.sleep(0.5)
         while lifecycle.updates.lacking():  # noqa: ASYNC110
             await asyncio.sleep(0.5)
@@ -212,6 +273,7 @@ class ServerPod:
 
     def _close(self):
         if self.app:
+            self.app.holds_weights = False
             self._following.cancel()
         for listener in self._listeners:
             listener.close()
@@ -221,7 +283,7 @@ class ServerPod:
         self._end_good_time()
         for _ in range(GRACE_SECONDS):
             await asyncio.sleep(1)
-            if self.is_faulty or not self._is_busy():
+            if self.is_faulty or not (self._is_busy() and self.app.holds_weights):
                 break
         self._close()
         raw = self._store.find(*self.key)
@@ -233,14 +295,23 @@ class ServerPod:
 
 
 class Kubelet:
-    def __init__(self, store, folder):
-        self.store, self.folder = store, folder
+    def __init__(self, store, folder, controllers):
+        self.store, self.folder, self._controllers = store, folder, controllers
+        # The moments at which the weights in memory did not fit the node or its GPU.
+        self.overruns = []
         self.pods, self._stopping, self._file_servers = {}, {}, {}
         self._addresses = (f"10.1.{number // 250}.{1 + number % 250}" for number in itertools.count())
         # By namespace and import: those whose pods fail to load, and those whose pods never end loading.
         self.crashing, self.stuck = set(), set()
         # The adapters' imports whose Jobs do not start.
         self.unstartable = set()
+
+    def check_memory(self):
+        living = (one for one in self.pods.values() if not one.is_faulty)
+        awake = [one for one in living if one.app and one.app.holds_weights]
+        memory = sum(one.memory for one in awake) + self._controllers.hidden_memory
+        if memory > self._controllers.memory or sum(one.spec.vram_bytes or 0 for one in awake) > GPU_BYTES:
+            self.overruns.append((time.monotonic(), [one.spec.model for one in awake]))
 
     def faulty_pods(self):
         return [one for one in self.pods.values() if one.is_faulty and self.store.find(*one.key)]

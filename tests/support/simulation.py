@@ -7,9 +7,11 @@ from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
 from modelyard.errors import ClusterError
+from modelyard.quantities import parse_size
 from modelyard_common.labels import WORKLOAD
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import RESOURCES, Kind
+from modelyard_operator.observed.resources import pod_requests
 from modelyard_operator.reconcile.reconciler import Reconciliation
 from tests.support.issuers import CLUSTER
 
@@ -44,6 +46,10 @@ def gpus_of(pod):
     return int(pod["spec"]["containers"][0]["resources"]["limits"].get(GPU, 0))
 
 
+def memory_of(pod):
+    return pod_requests(pod["spec"])["memory"]
+
+
 def key_of(kind, raw):
     """The arguments of `Store.find`."""
     return kind, raw["metadata"]["name"], raw["metadata"].get("namespace", NAMESPACE)
@@ -55,6 +61,8 @@ class Store:
     def __init__(self):
         self.objects, self.version, self.watcher = {}, 0, None
         self._numbers = itertools.count()
+        # Whether it has pods/resize, and whether the operator may not list the pods of others.
+        self.resizes, self.hides_pods = True, False
 
     def all(self, kind, where=lambda _: True):
         keys = [key for key, raw in self.objects.items() if key[0] is kind and where(raw)]
@@ -119,6 +127,24 @@ class Controllers:
         self._store, self.gpus = store, gpus
         # What the scheduler says of every pod that has no node, in place of giving it one.
         self.refusal = None
+        # The node's memory, and what pods that the operator cannot see take of it.
+        self.memory, self.hidden_memory = parse_size("1Ti"), 0
+
+    def _fits(self, pod, placed):
+        others = (one for one in placed if one["metadata"]["uid"] != pod["metadata"]["uid"])
+        return sum(map(memory_of, (pod, *others))) + self.hidden_memory <= self.memory
+
+    def _placed(self):
+        return self._store.all(Kind.POD, lambda one: "nodeName" in one["spec"] and not has_ended(one))
+
+    def _allocate(self):
+        """As the kubelet does after a resize."""
+        for pod in (placed := self._placed()):
+            requests = pod["spec"]["containers"][0]["resources"]["requests"]
+            for own in pod["status"].get("containerStatuses", ()):
+                if own.get("allocatedResources", requests) != requests and self._fits(pod, placed):
+                    own["allocatedResources"] = requests
+                    self._store.set_status(Kind.POD, pod, pod["status"])
 
     def pods_of(self, parent):
         def is_its(pod):
@@ -176,7 +202,7 @@ class Controllers:
             self._store.set_status(Kind.JOB, job, {"conditions": [condition]})
 
     def _schedule(self, pod):
-        placed = self._store.all(Kind.POD, lambda one: "nodeName" in one["spec"] and not has_ended(one))
+        placed = self._placed()
         taken = sum(map(gpus_of, placed))
         namespace = pod["metadata"]["namespace"]
         claims = [self._store.find(Kind.CLAIM, name, namespace) for name in claims_of(pod["spec"])]
@@ -186,6 +212,8 @@ class Controllers:
             message = "persistentvolumeclaim not found"
         elif taken + gpus_of(pod) > self.gpus:
             message = f"1 Insufficient {GPU}"
+        elif not self._fits(pod, placed):
+            message = "1 Insufficient memory"
         else:
             self._store.put(Kind.POD, pod | {"spec": pod["spec"] | {"nodeName": "node"}, "status": {}})
             return
@@ -205,6 +233,7 @@ class Controllers:
                 self._run(job)
             for pod in self._store.all(Kind.POD, lambda one: "nodeName" not in one["spec"]):
                 self._schedule(pod)
+            self._allocate()
 
 
 class Api:
@@ -223,7 +252,19 @@ class Api:
         return CLUSTER.key_set
 
     async def foreign_pods(self, _):
+        if self._store.hides_pods:
+            raise ClusterError("forbidden", 403)
         return []
+
+    def mint_token(self, account, audience):
+        return CLUSTER.account_token(f"{account.namespace}/{account.name}", audience)
+
+    async def resize(self, namespace, name, uid, requests):
+        await asyncio.sleep(0.02)
+        if not (self._store.resizes and (raw := self._store.find(Kind.POD, name, namespace))):
+            raise ClusterError("the server could not find the requested resource", 404)
+        raw["spec"]["containers"][0]["resources"]["requests"] |= requests
+        return self._store.put(Kind.POD, raw)
 
     async def get(self, kind, namespace, name):
         return self._store.find(kind, name, namespace)

@@ -18,13 +18,14 @@ import aiohttp
 from modelyard import ModelDeployment
 from modelyard.cluster import history
 from modelyard.errors import ClusterError, RollbackError
+from modelyard.quantities import parse_size
 from modelyard_common.pod_client import pod_session
 from modelyard_gateway import catalog, server, settings
 from modelyard_operator.observed.kinds import Kind
 from modelyard_operator.runtime.controller import Controller
 from modelyard_operator.settings import Settings
 from tests.support.issuers import CLUSTER
-from tests.support.kubelet import Kubelet
+from tests.support.kubelet import Kubelet, slowly
 from tests.support.project import resource
 from tests.support.scenario import GATEWAY, HUB, merged
 from tests.support.simulation import GPU, START, Api, Controllers, Store, key_of
@@ -74,12 +75,17 @@ class Call:
     @property
     def by(self):
         """The namespace, import and adapter that answered."""
-        return tuple(json.loads(self.body.partition(b"\n")[0])["by"])
+        return tuple(self.records[0]["by"])
+
+    @property
+    def records(self):
+        whole = self.body.split(b"\n\n")[:-1]
+        return [json.loads(one.removeprefix(b"data: ")) for one in whole if not one.startswith(b":")]
 
     @property
     def weights(self):
         """The imports whose weights made its tokens."""
-        return {json.loads(line)["weights"] for line in self.body.split(b"\n")[:-1]}
+        return {one["weights"] for one in self.records if "error" not in one}
 
     @property
     def json(self):
@@ -151,7 +157,8 @@ class World:
     def __init__(self, loop, folder, gpus, lag, gateway):
         """`lag` is how late the gateway hears of each kind."""
         self.loop, self.store, self._lag = loop, Store(), lag
-        self.controllers, self.kubelet = Controllers(self.store, gpus), Kubelet(self.store, folder)
+        self.controllers = Controllers(self.store, gpus)
+        self.kubelet, self._node_labels = Kubelet(self.store, folder, self.controllers), {}
         self._changed, self._controller, self.gateways, self.refuses_records = (
             asyncio.Event(),
             None,
@@ -159,7 +166,9 @@ class World:
             False,
         )
         own = {name: GATEWAY[name] for name in ("namespace", "release", "account")}
-        self._gateway = settings.Settings(hold_seconds=HOLD_SECONDS, max_held=MAX_HELD, **own, **gateway)
+        self._gateway = settings.Settings(
+            **{"hold_seconds": HOLD_SECONDS, "max_held": MAX_HELD} | own | gateway
+        )
         self._hosts = (f"10.2.0.{number}" for number in itertools.count(1))
         self.store.watcher, self._numbers = self._tell, itertools.count()
         self.set_gpus(gpus)
@@ -244,11 +253,19 @@ class World:
 
     def set_gpus(self, gpus):
         self.controllers.gpus = gpus
-        labels = {"nvidia.com/gpu.memory": "24576"} if gpus else {}
-        room = {"allocatable": {"memory": "1Ti", "cpu": "100", GPU: str(gpus)}}
+        labels = {"nvidia.com/gpu.memory": "24576", **self._node_labels} if gpus else {}
+        room = {"allocatable": {"memory": str(self.controllers.memory), "cpu": "100", GPU: str(gpus)}}
         self.store.apply(
             Kind.NODE, {"metadata": {"name": "node", "labels": labels}, "spec": {}, "status": room}
         )
+
+    def set_memory(self, size):
+        self.controllers.memory = parse_size(size)
+        self.set_gpus(self.controllers.gpus)
+
+    def slice_gpu(self, slices):
+        self._node_labels = {f"{GPU}.replicas": str(slices)}
+        self.set_gpus(slices)
 
     def find(self, path, kind=Kind.DEPLOYMENT):
         """A path is NAMESPACE/NAME."""
@@ -386,8 +403,12 @@ def running_world(folder, gpus=1, lag=None, **gateway):
         enter(patch("modelyard_common.sizing.SLOWEST_READ", 1e12))
         enter(patch("modelyard_gateway.server.DRAIN_SECONDS", 0.1))
         enter(patch("aiohttp.web_fileresponse.NOSENDFILE", True))
+        enter(patch("modelyard_serving.server.standby.turns._on_new_thread", slowly))
+        enter(patch("modelyard_serving.server.standby.turns.held_bytes", lambda: 300 * 2**20))
+        enter(patch("modelyard_serving.server.standby.turns.trim_heap"))
         enter(patch("hashlib.scrypt", _scrypt))
         for module in ("balancing", "splitting"):
             enter(patch(f"modelyard_gateway.{module}.random", random.Random(0)))
         enter(asyncio.Runner(loop_factory=lambda: loop)).get_loop()
-        yield World(loop, folder, gpus, lag or {}, gateway)
+        yield (world := World(loop, folder, gpus, lag or {}, gateway))
+        assert not world.kubelet.overruns

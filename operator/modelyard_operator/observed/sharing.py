@@ -42,6 +42,8 @@ class SharingState:
     standby: Mapping[str, PodStandby] = field(default_factory=dict)
     # By namespace and workload: why its pods cannot be resized.
     resize_refusals: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    # By node, where other pods cannot be listed: the most memory that its kubelet may give Modelyard's.
+    memory_ceilings: Mapping[str, int] = field(default_factory=dict)
     # The monotonic clock, and the date.
     now: float = 0
     date: datetime | None = None

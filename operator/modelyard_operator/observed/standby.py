@@ -85,8 +85,6 @@ class PodStandby:
     # When the report came, by the monotonic clock.
     at: float
     order: Order | None = None
-    # Whether the kubelet has just had no room to let the pod grow.
-    is_denied: bool = False
 
     @property
     def is_awake(self) -> bool:

@@ -96,6 +96,7 @@ class Preemptor:
             quota_left=self._quota_left,
             standby=dict(measurements.standby),
             resize_refusals=measurements.resize_refusals,
+            memory_ceilings=self._pods.memory_ceilings(),
             now=now,
             date=datetime.now(UTC),
         )

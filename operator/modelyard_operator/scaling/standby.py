@@ -35,8 +35,9 @@ logger = logging.getLogger(__name__)
 ANSWER_SECONDS, RETRY_SECONDS = 2, 0.25
 # The least time between two polls of a pod, whose answers are not trusted.
 POLL_PAUSE_SECONDS = 0.01
-# How long the kubelet gets to let a pod grow, where the operator cannot see the node's other pods.
-ALLOCATION_SECONDS = 3
+# How long the kubelet gets to let a pod grow, where the operator cannot see the node's other pods, and
+# how long a refusal is remembered.
+ALLOCATION_SECONDS, CEILING_SECONDS = 3, 60
 # The API server lacks `pods/resize`, or refuses to change this pod.
 CANNOT_RESIZE = (
     HTTPStatus.NOT_FOUND,
@@ -58,7 +59,7 @@ class StandbyPods:
         self._store, self._measurements, self._api = cache.store, cache.measurements, api
         self._session, self._account, self._enqueue = session, settings.account, enqueue
         self._pods, self._standby = cache.measurements.obeying, cache.measurements.standby
-        self._signer = Signer()
+        self._signer, self._ceilings = Signer(), dict[str, tuple[float, int]]()
         self._tasks: asyncio.TaskGroup
         self._certifying: asyncio.Task[None] | None = None
         # By a pod's uid: the poll, and the one order or resize that is under way.
@@ -146,10 +147,17 @@ class StandbyPods:
             namespace, pod, pod.standby.awake
         ):
             return
-        has_room = knows_node or await self._is_allocated(pod.id.uid)
-        self._update(pod.id.uid, is_denied=not has_room)
-        if has_room:
+        if knows_node or await self._is_allocated(pod.id.uid):
             await self._send(pod.id.uid, process, order)
+        elif pod.node and pod.id.uid in self._pods:
+            ours = (one for one in self._store.views(Kind.POD) if one.node == pod.node and not one.ended)
+            self._ceilings[pod.node] = time.monotonic(), sum(one.requests["memory"] for one in ours) - 1
+
+    def memory_ceilings(self) -> dict[str, int]:
+        """What a kubelet has just refused is more than its node has left for Modelyard's pods."""
+        now = time.monotonic()
+        self._ceilings = {node: one for node, one in self._ceilings.items() if now < one[0] + CEILING_SECONDS}
+        return {node: memory for node, (_, memory) in self._ceilings.items()}
 
     def _start(self, uid: str, change: Coroutine[Any, Any, object], order: Order | None = None) -> None:
         async def run() -> None:
@@ -176,9 +184,6 @@ class StandbyPods:
         if (report := self._free_to_order(pod)) and report.turn_seconds is not None:
             order = Order(action=action, turn=report.turn)
             self._start(pod.id.uid, self._send(pod.id.uid, report.process, order), order)
-            # The room that this frees may be what the kubelet lacked.
-            for uid in (uid for uid, (_, other) in self._pods.items() if other.node == pod.node):
-                self._update(uid, is_denied=False)
 
     def _resize_to_fit(self, namespace: str, pod: Pod) -> None:
         if not (

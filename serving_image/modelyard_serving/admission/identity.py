@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from modelyard_serving.admission.journal import Journal
 
 RESOURCE_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{0,252}")
 
@@ -21,6 +23,8 @@ class Identity:
 
     # The adapter that the gateway asks for, and then the one that answers.
     adapter: str | None = None
+
+    journal: Journal = field(default_factory=Journal)
 
     def name_adapter(self, name: str, fingerprint: str) -> None:
         self.adapter = name
@@ -39,7 +43,7 @@ _current: ContextVar[Identity] = ContextVar("identity")
 
 def identity() -> Identity:
     """The current request's identity. A streaming response must read it before the stream starts."""
-    return _current.get(Identity())
+    return _current.get(None) or Identity()
 
 
 @contextmanager
@@ -48,8 +52,8 @@ def answering_as(
 ) -> Iterator[Identity]:
     service = host.partition(".")[0].partition(":")[0]
     names = (name if RESOURCE_NAME.fullmatch(name) else None for name in (deployment, route, service))
-    token = _current.set(own := Identity(fingerprint, *names))
-    own.adapter = adapter or None
+    token = _current.set(own := Identity(fingerprint, adapter=adapter or None))
+    own.deployment, own.route, own.service = names
     try:
         yield own
     finally:

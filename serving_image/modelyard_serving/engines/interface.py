@@ -75,6 +75,8 @@ class EngineRequest:
     priority: int = 0
     # Requests share the prefix cache only if they have the same salt.
     cache_salt: str | None = None
+    # The start of the reply, if another pod has made it. The matcher has accepted these tokens.
+    output_tokens: Sequence[int] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +145,9 @@ class Engine(Protocol):
 
     def check(self, request: EngineRequest) -> None:
         """Raises UnsupportedError if the request needs a feature that this engine lacks."""
+
+    def can_resume(self, request: EngineRequest) -> bool:
+        """Whether the request could also be given `output_tokens`."""
 
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle: ...
 

@@ -46,7 +46,8 @@ class Sequence:
 
     def __post_init__(self) -> None:
         request = self.request
-        self.tokens = list(request.prompt)
+        self.tokens = [*request.prompt, *request.output_tokens]
+        self.num_output_tokens = len(request.output_tokens)
         # A token's logprob comes from the logits of the token before it, so the last need not run.
         if not (request.max_new_tokens or request.wants_hidden_state) and len(self.tokens) > 1:
             self.tokens.pop()

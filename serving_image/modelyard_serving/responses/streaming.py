@@ -8,6 +8,8 @@ from pydantic_core import to_json
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from modelyard_serving.admission.identity import identity
+from modelyard_serving.admission.journal import Journal
 from modelyard_serving.responses.errors import as_request_error
 
 
@@ -44,11 +46,21 @@ async def _framed(records: AsyncIterator[object], framing: Framing) -> AsyncIter
         yield framing.end
 
 
+async def _journaled(records: AsyncIterator[bytes], journal: Journal) -> AsyncIterator[bytes]:
+    async for record in records:
+        if journal.is_abandoned:
+            raise ConnectionAbortedError("The stream is left to another pod.")
+        if unsent := journal.with_lines(record):
+            yield unsent
+
+
 class RecordStream(StreamingResponse):
     """A streaming response that closes `records` however the stream ends."""
 
     def __init__(self, records: AsyncGenerator[object], framing: Framing) -> None:
-        super().__init__(_framed(records, framing), media_type=framing.media_type, headers=UNBUFFERED)
+        content, journal = _framed(records, framing), identity().journal
+        content = _journaled(content, journal) if journal.is_written else content
+        super().__init__(content, media_type=framing.media_type, headers=UNBUFFERED)
         self._records = records
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

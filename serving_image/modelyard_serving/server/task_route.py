@@ -18,8 +18,10 @@ from modelyard.wire.json_text import read_json
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_common.body_limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
 from modelyard_common.keep_alive import wants_stream
+from modelyard_common.resuming import RESUME_HEADER, Position
 from modelyard_serving.admission.callers import request_usage
-from modelyard_serving.admission.identity import answering_as
+from modelyard_serving.admission.identity import answering_as, identity
+from modelyard_serving.admission.journal import Journal
 from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError, TooSlowError
 from modelyard_serving.responses.errors import error_response
 from modelyard_serving.server.ignored_fields import LENIENT_PATHS
@@ -56,8 +58,17 @@ class _JsonRequest(Request):
         return self._document
 
 
+def _position(request: Request) -> Position | None:
+    try:
+        return Position.parse(text) if (text := request.headers.get(RESUME_HEADER)) else None
+    except ValueError:
+        raise BadRequestError(f"{RESUME_HEADER} is for the gateway alone.") from None
+
+
 async def _read(request: Request) -> bytes:
-    largest = largest_body(path := request.scope["path"])
+    """The body, without the journal that comes first if the request resumes a stream."""
+    journal_bytes = position.journal_bytes if (position := _position(request)) else 0
+    largest = largest_body(path := request.scope["path"]) + journal_bytes
     if int(request.headers.get("content-length", 0)) > largest:
         raise TooLargeError(too_large(path))
     content = bytearray()
@@ -69,6 +80,9 @@ async def _read(request: Request) -> bytes:
                     raise TooLargeError(too_large(path))
     except TimeoutError:
         raise TooSlowError(TOO_SLOW) from None
+    if position:
+        identity().journal = Journal(position, bytes(content[:journal_bytes]))
+        del content[:journal_bytes]
     return bytes(content)
 
 
@@ -111,7 +125,9 @@ class TaskRoute(APIRoute):
 
         async def when_awake(request: Request) -> Response:
             if turns := request.app.state.lifecycle.turns:
-                request.state.wants_stream = wants_stream(self.path, await request.json())
+                # The gateway keeps its own streams alive.
+                is_direct = not identity().journal.is_wanted
+                request.state.wants_stream = is_direct and wants_stream(self.path, await request.json())
                 await turns.awake(request_usage())
             return await handle(request)
 
@@ -136,12 +152,12 @@ class TaskRoute(APIRoute):
             with (
                 answering_as(
                     state.lifecycle.fingerprint, *(request.headers.get(one, "") for one in NAMING_HEADERS)
-                ) as identity,
+                ) as own,
                 ignoring_unknown_fields(ignores=self.path in LENIENT_PATHS) as ignored,
             ):
                 response = await guarded(request)
-            if identity.fingerprint:
-                response.headers[FINGERPRINT_HEADER] = identity.fingerprint
+            if own.fingerprint:
+                response.headers[FINGERPRINT_HEADER] = own.fingerprint
             if ignored:
                 state.ignored_fields.report(self.path, ignored, response)
             return response

@@ -21,6 +21,7 @@ from modelyard_serving.text.generation_config import TextOptions, generation_def
 from modelyard_serving.text.metrics import TextMetrics, export_for_inference_extension
 from modelyard_serving.text.output_processor import OutputProcessor
 from modelyard_serving.text.replies import EngineReplies
+from modelyard_serving.text.resuming import digest
 from modelyard_serving.text.structured_output.reply_format import ReplyFormat, ReplyFormats
 from modelyard_serving.text.tokenizer import Tokenizer, load_in_background
 
@@ -200,6 +201,9 @@ class TextModel:
         self._check(request)
         engine_requests, parser_config = self._engine_requests(request), request.reply_format.parser_config
         self.engine.check(engine_requests[0])
+        if (journal := identity().journal).is_wanted:
+            can_resume = self.engine.can_resume(engine_requests[0])
+            journal.begin(digest(identity().fingerprint, request.prompts) if can_resume else None)
         cost = Cost(self.places, len(engine_requests), sum(len(one.tokens) for one in request.prompts))
         replies = EngineReplies(self.engine, self.metrics, cost)
         needed = parser_config.needed_among(self.tokenizer.special_tokens.values())
@@ -209,7 +213,12 @@ class TextModel:
             context = engine_request.prompt[-CONTEXT_TOKENS:] if request.continues_text else []
             detokenizer = Detokenizer(self.tokenizer.decode, hidden, context)
             processor = OutputProcessor(
-                index, detokenizer, request.sampling.stop, parser_config, streams_calls=request.streams_calls
+                index,
+                detokenizer,
+                request.sampling.stop,
+                parser_config,
+                streams_calls=request.streams_calls,
+                seed=journal.start.id if journal.is_written else None,
             )
             replies.start(engine_request, processor, counts_prompt=index % request.sequences_per_prompt == 0)
         return replies

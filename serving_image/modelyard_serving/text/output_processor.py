@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from random import Random
 
 from modelyard.wire.complete import FinishReason
 from modelyard.wire.tools import ToolCall
@@ -9,6 +10,7 @@ from modelyard_serving.engines.interface import EngineOutput, TokenScore
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.parsers.call_stream import CallPiece
 from modelyard_serving.text.parsers.reply_parser import ParsedText, ParserConfig, ReplyParser
+from modelyard_serving.text.parsers.tool_calls import CALL_IDS
 from modelyard_serving.text.stop_strings import StopStrings
 
 
@@ -38,6 +40,9 @@ class Delta:
     stop: str | None = None
     # The reply's token count up to and including this delta. It stays 0 for a hosted model.
     reply_tokens: int = 0
+    cached_tokens: int = 0
+    # The engine's outputs since the reply's last delta, for the journal.
+    outputs: Sequence[EngineOutput] = ()
 
     def __bool__(self) -> bool:
         said = self.content or self.thinking or self.calls or self.pieces
@@ -65,7 +70,9 @@ class OutputProcessor:
         config: ParserConfig,
         *,
         streams_calls: bool = False,
+        seed: str | None = None,
     ) -> None:
+        self._call_ids = Random(f"{seed} {index}") if seed else None
         self._index, self._detokenizer = index, detokenizer
         self._parser = ReplyParser(config, streams_calls=streams_calls)
         # Stop strings apply to the parsed content.
@@ -110,7 +117,11 @@ class OutputProcessor:
 
     def advance(self, output: EngineOutput) -> Delta:
         self.tokens += output.token is not None
-        parsed = self._parse(output)
+        before = CALL_IDS.set(self._call_ids)
+        try:
+            parsed = self._parse(output)
+        finally:
+            CALL_IDS.reset(before)
         self.reasoning_tokens = self.tokens if parsed.thinking else self.reasoning_tokens
         finish = "stop" if self._has_stopped else output.finish
         if self._parser.is_satisfied or (finish == "stop" and self._parser.calls):

@@ -1,9 +1,11 @@
 """The stream of deltas from which every text route builds its response."""
 
+import asyncio
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 
 from pydantic import Field
@@ -11,11 +13,14 @@ from pydantic import Field
 from modelyard.wire.sampling import PromptTokensDetails, Usage
 from modelyard_serving.admission.admit import Cost, admit
 from modelyard_serving.admission.callers import request_usage
+from modelyard_serving.admission.identity import identity
+from modelyard_serving.admission.journal import Step
 from modelyard_serving.engines.interface import Engine, EngineOutput, EngineRequest
-from modelyard_serving.errors import TooLargeError
+from modelyard_serving.errors import BadRequestError, NotReadyError, TooLargeError
 from modelyard_serving.text.backlog import Backlog
 from modelyard_serving.text.metrics import TextMetrics
 from modelyard_serving.text.output_processor import Delta, OutputProcessor
+from modelyard_serving.text.resuming import Replay, step_of
 from modelyard_serving.text.submission import Submission
 
 # The cap for a response that is not streamed. Each logprob takes about 500 bytes until it is sent.
@@ -90,10 +95,19 @@ class ReplyStream(ABC):
 
 @dataclass
 class _Reply:
+    request: EngineRequest
     processor: OutputProcessor
-    submission: Submission
+    # 0 for further replies to the same prompt.
+    prompt_tokens: int
+    submission: Submission | None = None
+    replay: Replay | None = None
+    has_finished: bool = False
     first_token_at: float = 0
-    read_tokens: int = 0
+    cached_tokens: int = 0
+    # The outputs that no delta has carried yet.
+    outputs: list[EngineOutput] = field(default_factory=list)
+    # The delta that was read last.
+    read: Delta = field(default_factory=lambda: Delta(0))
 
 
 class EngineReplies(ReplyStream):
@@ -101,46 +115,69 @@ class EngineReplies(ReplyStream):
 
     def __init__(self, engine: Engine, metrics: TextMetrics, cost: Cost) -> None:
         super().__init__(cost)
-        self._engine, self._metrics = engine, metrics
+        self._engine, self._metrics, self._journal = engine, metrics, identity().journal
         self._replies: list[_Reply] = []
         self._began, self._is_paused = time.monotonic(), False
+        self._is_replaying, self._replayed = self._journal.resumes, deque[Step]()
 
     def start(self, request: EngineRequest, processor: OutputProcessor, *, counts_prompt: bool) -> None:
-        listener = partial(self._take, len(self._replies))
-        submission = Submission(self._engine, self._usage, request, listener, counts_prompt=counts_prompt)
-        self._replies.append(_Reply(processor, submission))
+        self._replies.append(reply := _Reply(request, processor, len(request.prompt) * counts_prompt))
+        if not self._is_replaying:
+            self._submit(reply)
+
+    def _submit(self, reply: _Reply) -> None:
+        reply.submission = Submission(
+            self._engine,
+            self._usage,
+            reply.replay.rest() if reply.replay else reply.request,
+            partial(self._take, reply),
+            counts_prompt=bool(reply.prompt_tokens) and not reply.replay,
+        )
+
+    def _submissions(self) -> Iterator[Submission]:
+        return (one.submission for one in self._replies if one.submission and not one.submission.has_ended)
 
     def cancel(self) -> None:
-        for one in self._replies:
-            one.submission.cancel()
+        for submission in self._submissions():
+            submission.cancel()
 
     def usage(self) -> TokenUsage:
         """The usage up to the delta that was read last."""
         return usage_of(
-            sum(one.submission.prompt_tokens for one in self._replies),
-            sum(one.read_tokens for one in self._replies),
-            sum(one.submission.cached_tokens for one in self._replies),
+            sum(one.prompt_tokens for one in self._replies),
+            sum(one.read.reply_tokens for one in self._replies),
+            sum(one.read.cached_tokens for one in self._replies),
             sum(one.processor.reasoning_tokens for one in self._replies),
         )
 
+    def _delta(self, reply: _Reply, output: EngineOutput) -> Delta:
+        delta = reply.processor.advance(output)
+        delta.cached_tokens, reply.has_finished = reply.cached_tokens, delta.finish is not None
+        return delta
+
     def _advance(self, reply: _Reply, output: EngineOutput) -> None:
+        assert reply.submission
         if not reply.first_token_at:
             reply.first_token_at = time.monotonic()
             self._metrics.observe_first_token(self._usage, reply.first_token_at - self._began)
-        if (delta := reply.processor.advance(output)).finish:
-            if gaps := max(0, reply.processor.tokens - 1):
+        reply.cached_tokens = max(reply.cached_tokens, reply.submission.cached_tokens)
+        if (delta := self._delta(reply, output)).finish:
+            if not reply.replay and (gaps := max(0, reply.processor.tokens - 1)):
                 self._metrics.between_tokens_seconds.observe((time.monotonic() - reply.first_token_at) / gaps)
             reply.submission.cancel()
+        if self._journal.is_written:
+            reply.outputs.append(output)
         if delta:
+            delta.outputs, reply.outputs = reply.outputs, []
             self._backlog.put(delta)
             self._follow_backlog()
 
-    def _take(self, index: int, output: EngineOutput | Exception) -> None:
+    def _take(self, reply: _Reply, output: EngineOutput | Exception) -> None:
         """Handles each engine output at once, so that a stop string also ends a reply that nobody reads."""
         try:
             if isinstance(output, Exception):
                 raise output
-            self._advance(self._replies[index], output)
+            self._advance(reply, output)
         except Exception as error:
             self._backlog.put(error)
             self.cancel()
@@ -148,11 +185,44 @@ class EngineReplies(ReplyStream):
     def _follow_backlog(self) -> None:
         if self._is_paused == self._backlog.has_capacity.is_set():
             self._is_paused = not self._is_paused
-            for handle in (one.submission.handle for one in self._replies if not one.submission.has_ended):
+            for handle in (one.handle for one in self._submissions()):
                 (handle.pause if self._is_paused else handle.resume)()
 
+    def _replay(self, step: Step) -> Delta:
+        """Counts the step as if it were made here, so that a made-up journal gets no token for free."""
+        if step[0] >= len(self) or (reply := self._replies[step[0]]).has_finished:
+            raise BadRequestError("The stream's journal has a step of no reply.")
+        if not reply.replay:
+            reply.replay = Replay(reply.request, self._engine.vocabulary_size)
+            self._usage.count(prompt=reply.prompt_tokens)
+        output = reply.replay.output(step)
+        cached = max(0, min(output.cached_tokens, reply.prompt_tokens) - reply.cached_tokens)
+        reply.cached_tokens += cached
+        self._usage.count(cached=cached, generated=output.token is not None)
+        return self._delta(reply, output)
+
+    async def _next_replayed(self) -> Delta | None:
+        """Once the journal has ended, it submits the replies that have not."""
+        while self._is_replaying:
+            await asyncio.sleep(0)
+            if not self._replayed:
+                self._replayed += self._journal.read()
+            if not self._replayed:
+                self._is_replaying = False
+                for reply in (one for one in self._replies if not one.has_finished):
+                    self._submit(reply)
+            elif delta := self._replay(self._replayed.popleft()):
+                return delta
+        return None
+
     async def _next(self) -> Delta:
-        delta = await super()._next()
-        self._replies[delta.index].read_tokens = delta.reply_tokens
+        try:
+            delta = (self._is_replaying and await self._next_replayed()) or await super()._next()
+        except NotReadyError:
+            self._journal.is_abandoned = True
+            raise
+        self._replies[delta.index].read = delta
+        if delta.outputs:
+            self._journal.note([step_of(delta.index, one, delta.cached_tokens) for one in delta.outputs])
         self._follow_backlog()
         return delta

@@ -15,14 +15,21 @@ from tests.support.world import HOLD_SECONDS, MAX_HELD, Call
 HISTORIES, STEPS = 12, 24
 KEYED, CONCURRENCY = "red/coder", 2
 ON_GPU = {"accelerator": "gpu", "autoscaling": {"minReplicas": 0, "idleSeconds": 600}}
+# The node has memory for one of these at a time.
+STANDS_BY = {
+    "requirements": {"memory": "600Gi"},
+    "autoscaling": {"minReplicas": 0, "idleSeconds": 4, "standbySeconds": 30, "maxWaitSeconds": 2},
+}
 MODELS = {
     "red/spare": {"replicas": 3},
     "blue/chat": {"autoscaling": {"minReplicas": 0, "idleSeconds": 4}, "allowedNamespaces": ["red"]},
     "red/chat": ON_GPU | {"autoscaling": {"minReplicas": 0, "idleSeconds": 4}},
     "blue/large": ON_GPU,
+    "red/dozer": STANDS_BY,
+    "red/napper": STANDS_BY,
     KEYED: ON_GPU | {"apiKeySecretRef": {"name": "keys"}, "limits": {"concurrency": CONCURRENCY}},
 }
-TARGETS = ["chat", "chat", "chat:law", "spare", "spare:law", "coder", "blue/chat"]
+TARGETS = ["chat", "chat", "chat:law", "spare", "spare:law", "coder", "blue/chat", "dozer"]
 # Routes, aliases and one deployment all draw their names from these.
 NAMES = ["gpt", "main", "next"]
 LAW = [{"name": "law", "modelRef": "lora-law"}]
@@ -175,7 +182,7 @@ class History:
         path = self.draw.choice(["red/spare", *MODELS])
         if not (pods := self.world.pods(path)) or self.world.kubelet.faulty_pods():
             return
-        self.send(path, max_tokens=20)
+        self.send(path, max_tokens=20, stream=True)
         self.world.wait(self.draw.choice([0.05, 0.5]))
         pod = self.draw.choice(pods)
         self.draw.choice([pod.crash, pod.reset_connections, pod.vanish])()

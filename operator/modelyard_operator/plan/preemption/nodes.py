@@ -49,7 +49,8 @@ class _Ledger:
 
     def _allocatable(self, node: Node) -> Counter[str]:
         claimable = sum(one.devices for one in self._state.device_slices if one.node == node.name)
-        own = {"cpu": node.cpu, "memory": node.memory, CLAIMED_GPUS: claimable}
+        memory = self._state.memory_ceilings.get(node.name, node.memory)
+        own = {"cpu": node.cpu, "memory": memory, CLAIMED_GPUS: claimable}
         return Counter(own | node.devices | self._holdings.gpus[node.name])
 
     def _shrink(self, pod: Pod, to: Counter[str]) -> None:
@@ -113,15 +114,10 @@ class _Ledger:
         return Decision(waiter, Wait(capacity_is_coming=True), victims, node)
 
     def wake(self, waiter: Candidate, pod: Pod) -> Decision:
-        node, own = pod.node or "", self._holdings.standby_of(pod)
-        if node not in self._free:
+        if (node := pod.node or "") not in self._free:
             return Decision(waiter, Wait(capacity_is_coming=True))
         free, growth = self._free[node], self._holdings.awake(pod) - self._holdings.now(pod)
-        # If the kubelet has refused what fits by our count, pods that the operator cannot see hold the rest.
-        is_hidden = own and own.is_denied and not self._leaving[node]
-        contest = self._contest(
-            waiter, pod, node, _lack(growth, free) or (growth if is_hidden else Counter())
-        )
+        contest = self._contest(waiter, pod, node, _lack(growth, free))
         victims = contest.victims()
         if contest.missing and not victims:
             promised = waiter.max_wait_seconds if pod.ready and waiter.max_wait_seconds < math.inf else 0

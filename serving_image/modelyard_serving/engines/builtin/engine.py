@@ -89,6 +89,9 @@ class BuiltinEngine:
     def check(self, request: EngineRequest) -> None:
         """This engine supports every request."""
 
+    def can_resume(self, request: EngineRequest) -> bool:
+        return True
+
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle:
         if self._death:
             raise NotReadyError(self._death)

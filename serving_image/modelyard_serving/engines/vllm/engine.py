@@ -35,7 +35,7 @@ from modelyard_serving.engines.vllm.options import ServedModel, max_num_seqs, op
 from modelyard_serving.engines.vllm.priorities import Priorities
 from modelyard_serving.engines.vllm.process import VllmProcess
 from modelyard_serving.engines.vllm.ranks import gather_workers
-from modelyard_serving.engines.vllm.relayed import RelayedRequest
+from modelyard_serving.engines.vllm.relayed import RelayedRequest, can_continue
 from modelyard_serving.engines.vllm.turns import Turns
 from modelyard_serving.engines.vllm.vision import VllmImages
 from modelyard_serving.errors import BadRequestError, NanError, NotReadyError, RequestError
@@ -113,6 +113,9 @@ class VllmEngine:
 
     def check(self, request: EngineRequest) -> None:
         wire.check(request, self.max_total_tokens, speculates=self._model.spec.config.speculates)
+
+    def can_resume(self, request: EngineRequest) -> bool:
+        return can_continue(request)
 
     def submit(self, request: EngineRequest, listener: Listener) -> RequestHandle:
         if problem := self.problem():

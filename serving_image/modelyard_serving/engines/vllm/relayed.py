@@ -14,7 +14,7 @@ from modelyard_serving.errors import TooSlowError
 MAX_SCORES_WHILE_PAUSED = 4096
 
 
-def _can_continue(request: EngineRequest) -> bool:
+def can_continue(request: EngineRequest) -> bool:
     """Whether a new request can continue the reply. It would reset a grammar, penalty counts or a seed."""
     sampling = request.sampling
     is_seeded = sampling.seed is not None and sampling.temperature >= LOWEST_TEMPERATURE
@@ -52,7 +52,7 @@ class RelayedRequest:
 
     def check_yielding(self) -> None:
         """Call it after new tokens too. They can come between the order to yield and its effect."""
-        can_stop = _can_continue(self.sequence.request) or not self.sequence.num_output_tokens
+        can_stop = can_continue(self.sequence.request) or not self.sequence.num_output_tokens
         if self._running and not self._running.expired():
             must_yield = can_stop and not (self.is_whole or self._may_run.is_set())
             self._running.reschedule(0 if must_yield else None)
@@ -106,7 +106,7 @@ class RelayedRequest:
         if self.resumed.is_set():
             return False
         request = self.sequence.request
-        if _can_continue(request):
+        if can_continue(request):
             return True
         unread = self.sequence.num_output_tokens - self._paused_at
         if unread * (1 + (request.top_logprobs or 0)) > MAX_SCORES_WHILE_PAUSED:
@@ -122,6 +122,7 @@ class RelayedRequest:
         return replace(
             request,
             prompt=self.sequence.tokens,
+            output_tokens=(),
             max_new_tokens=request.max_new_tokens - made,
             sampling=request.sampling.model_copy(update={"min_tokens": min_tokens}),
         )

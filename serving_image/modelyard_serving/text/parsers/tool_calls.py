@@ -1,8 +1,9 @@
 """Validates a parsed tool call against the request's tools, and converts its arguments' types."""
 
 import contextlib
-import uuid
 from collections.abc import Mapping, Set
+from contextvars import ContextVar
+from random import Random
 from typing import Any
 
 from modelyard.resources.schema import Json
@@ -15,8 +16,12 @@ from modelyard_serving.text.parsers.schemas import TYPE_NAMES
 Functions = Mapping[str, Function]
 
 
+# Seeded for each reply, so that a resumed stream's calls get the same ids again.
+CALL_IDS: ContextVar[Random | None] = ContextVar("call_ids", default=None)
+
+
 def new_call_id() -> str:
-    return f"call_{uuid.uuid4().hex}"
+    return f"call_{(CALL_IDS.get() or Random()).getrandbits(128):032x}"
 
 
 def call(name: object, arguments: object, functions: Functions) -> ToolCall:

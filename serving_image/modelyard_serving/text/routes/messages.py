@@ -1,6 +1,5 @@
 """POST /v1/messages and /v1/messages/count_tokens."""
 
-import uuid
 from collections.abc import AsyncGenerator, Iterator
 
 from fastapi import Response
@@ -9,6 +8,7 @@ from pydantic_core import from_json, to_json
 from modelyard.resources.schema import Json
 from modelyard.wire.anthropic import CountTokensRequest, MessagesRequest, TokenCounted
 from modelyard.wire.base import anthropic_error
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.responses.errors import as_request_error
 from modelyard_serving.responses.streaming import NAMED_SSE, RecordStream
 from modelyard_serving.text.routes.blocks import Block, Blocks, Change
@@ -65,7 +65,7 @@ class _Writer:
     def __init__(self, request: MessagesRequest, answer: Answer) -> None:
         self._replies, self._blocks = answer.replies, Blocks(answer.replies, shows_thinking=thinks(request))
         self._head = {
-            "id": f"msg_{uuid.uuid4().hex}",
+            "id": f"msg_{identity().journal.start.id}",
             "type": "message",
             "role": "assistant",
             "model": answer.model,

@@ -1,7 +1,5 @@
 """What OpenAI's chat and completions routes share."""
 
-import time
-import uuid
 from collections.abc import AsyncGenerator, AsyncIterator
 
 from fastapi import Response
@@ -45,9 +43,9 @@ def token_name(content: bytes) -> str:
 
 def head(name: str, id_prefix: str, kind: str) -> Json:
     return {
-        "id": f"{id_prefix}-{uuid.uuid4().hex}",
+        "id": f"{id_prefix}-{identity().journal.start.id}",
         "object": kind,
-        "created": int(time.time()),
+        "created": identity().journal.start.created,
         "model": name,
         "system_fingerprint": identity().fingerprint,
     }

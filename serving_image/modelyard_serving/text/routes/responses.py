@@ -1,7 +1,5 @@
 """POST /v1/responses."""
 
-import time
-import uuid
 from collections.abc import AsyncGenerator, Iterator
 from itertools import count
 
@@ -10,6 +8,7 @@ from pydantic_core import to_json
 
 from modelyard.resources.schema import Json
 from modelyard.wire.responses import CustomTool, ResponsesRequest
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.responses.errors import as_request_error
 from modelyard_serving.responses.streaming import NAMED_SSE, RecordStream
 from modelyard_serving.text.parsers.reader import is_json
@@ -37,7 +36,7 @@ def _text_part(kind: str, text: str) -> Json:
 class _Writer:
     def __init__(self, request: ResponsesRequest, tools: Tools, answer: Answer) -> None:
         self._tools, self._replies, self._blocks = tools, answer.replies, Blocks(answer.replies)
-        self._id, self._numbers = uuid.uuid4().hex, count()
+        self._id, self._numbers = identity().journal.start.id, count()
         self._summarizes = request.reasoning.summary not in (None, "none")
         echoed = request.model_dump(include=ECHOED, by_alias=True, exclude_none=True)
         if request.text.format.type != "json_schema":
@@ -47,7 +46,7 @@ class _Writer:
         self._head = {
             "id": f"resp_{self._id}",
             "object": "response",
-            "created_at": int(time.time()),
+            "created_at": identity().journal.start.created,
             "model": answer.model,
             **echoed,
             **request.model_dump(include={"temperature", "top_p"}, exclude_unset=True),
