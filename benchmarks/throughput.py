@@ -86,7 +86,7 @@ def report(measured: dict[str, Server], results: Results, peers: list[str]) -> N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="a repo or a folder")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument(
         "--servers", nargs="+", choices=[*CONFIGS, "baseline"], default=["default", "no-speculation"]
@@ -100,7 +100,7 @@ def main() -> None:
     if wrong := [peer for peer in arguments.peer if "=http" not in peer]:
         parser.error(f"--peer {wrong[0]}: write NAME=http://HOST:PORT")
     peers = {name: Server(url.rstrip("/")) for name, url in (peer.split("=", 1) for peer in arguments.peer)}
-    folder = fetch(arguments.model)
+    folder = Path(arguments.model) if Path(arguments.model).is_dir() else fetch(arguments.model)
     with ExitStack() as stack:
         ours = {
             name: stack.enter_context(

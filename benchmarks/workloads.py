@@ -25,12 +25,17 @@ class Workload:
     is_sampled: bool = False
     # Its prompts are real text of about `own_tokens`, which the reply is to repeat with one word changed.
     is_edit: bool = False
+    # Each prompt repeats the one before it, as a conversation's turns do.
+    has_turns: bool = False
 
 
 WORKLOADS = (
     Workload("single", clients=1, requests=3, shared_tokens=0, own_tokens=128, output_tokens=128),
     Workload("batch", clients=16, requests=32, shared_tokens=0, own_tokens=128, output_tokens=64),
     Workload("prefix", clients=8, requests=16, shared_tokens=1000, own_tokens=32, output_tokens=32),
+    Workload(
+        "turns", clients=1, requests=6, shared_tokens=1968, own_tokens=132, output_tokens=32, has_turns=True
+    ),
 )
 EDIT = Workload(
     "edit", clients=1, requests=3, shared_tokens=0, own_tokens=256, output_tokens=192, is_edit=True
@@ -85,6 +90,9 @@ def _prompts(workload: Workload, seed: str | None) -> list[list[int] | str]:
     if workload.is_edit:
         return [_edit(draw, workload.own_tokens * 3 // 4) for _ in range(workload.requests)]
     shared = draw.choices(TOKEN_IDS, k=workload.shared_tokens)
+    if workload.has_turns:
+        whole = shared + draw.choices(TOKEN_IDS, k=workload.requests * workload.own_tokens)
+        return [whole[: len(shared) + turn * workload.own_tokens] for turn in range(1, workload.requests + 1)]
     return [shared + draw.choices(TOKEN_IDS, k=workload.own_tokens) for _ in range(workload.requests)]
 
 

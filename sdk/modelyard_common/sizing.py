@@ -32,6 +32,8 @@ MOST_TOKENS = 2**26
 BATCHED_TOKENS: dict[Device, int] = {"cpu": 256, "gpu": 2048}
 # The number of sequences that fit at once in layers with a fixed size per sequence: a state or a window.
 SEQUENCES_WITH_STATE: dict[Device, int] = {"cpu": 16, "gpu": 32}
+# The built-in engine keeps this many more states for its prefix cache.
+CACHED_STATES: dict[Device, int] = {"cpu": 16, "gpu": 8}
 # A window can reach into one more block of 16 tokens at each end.
 WINDOW_SLACK = 32
 # Bytes per weight, including the quantization scales.
@@ -179,7 +181,8 @@ class Sizes:
 
     @property
     def _states(self) -> int:
-        return (self.facts.state_bytes or 0) * SEQUENCES_WITH_STATE[self.device]
+        cached = 0 if self.config.engine == "vllm" else CACHED_STATES[self.device]
+        return (self.facts.state_bytes or 0) * (SEQUENCES_WITH_STATE[self.device] + cached)
 
     @property
     def cache(self) -> int:

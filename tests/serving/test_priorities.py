@@ -24,7 +24,7 @@ def text_of(client):
     return "".join(choice["text"] for record in client.records for choice in record["choices"])
 
 
-@pytest.mark.parametrize("shape", [{}, {"slots": 4}, {"blocks": 12}, {"slots": 4, "has_state": True}])
+@pytest.mark.parametrize("shape", [{}, {"slots": 4}, {"blocks": 12}, {"slots": 4, "cached_states": 2}])
 def test_flex_leaves_every_step_to_chat_and_then_goes_on(pod, shape):
     pod.reset(**shape)
     flex = [pod.complete("a", [number] * 30, 20, service_tier="flex") for number in range(8)]

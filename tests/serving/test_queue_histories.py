@@ -25,7 +25,7 @@ SHAPES = st.fixed_dictionaries(
         "blocks": st.just(3 * LONGEST_BLOCKS + 1)
         | st.sampled_from([500, 2 * LONGEST_BLOCKS, LONGEST_BLOCKS]),
         "slots": st.just(16) | st.sampled_from([3, 1]),
-        "has_state": st.booleans(),
+        "cached_states": st.sampled_from([0, 0, 1, 4]),
         "window": st.sampled_from([None, None, None, SlidingWindow(17, blocks_for(17 + BUDGET) + 2)]),
     }
 )

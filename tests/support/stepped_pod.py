@@ -16,6 +16,7 @@ from modelyard_serving.admission.callers import TOKEN_METRICS
 from modelyard_serving.apps.text2text import Text2Text
 from modelyard_serving.engines.builtin.attention.grouping import slot
 from modelyard_serving.engines.builtin.engine import BuiltinEngine
+from modelyard_serving.engines.builtin.kv_cache.states import segments_of
 from modelyard_serving.engines.builtin.load import LoadedModel
 from modelyard_serving.engines.builtin.scheduler import Scheduler
 from modelyard_serving.engines.interface import EngineOutput, TokenScore
@@ -165,7 +166,7 @@ class RecitingCore:
     def __init__(self, blocks=4096, budget=256, slots=64, **options):
         self.scheduler, self.max_num_seqs = Scheduler(blocks, budget, slots, **options), slots
         self.add, self.remove = self.scheduler.add, self.scheduler.remove
-        self.chunks, self._cache = [], {}
+        self.chunks, self._cache, self._states = [], {}, {0: []}
 
     @property
     def running(self):
@@ -183,6 +184,15 @@ class RecitingCore:
         elif chunk.is_last:
             yield sequence, EngineOutput(None, "length", sequence.cached_tokens)
 
+    def _run_states(self, chunks):
+        """A state is the list of the tokens that it has read."""
+        assert len({one.state_slot for one in self.scheduler.running + self.scheduler.paused}) == self.running
+        tokens = [(chunk.sequence.caller, token) for chunk in chunks for token in chunk.tokens]
+        for row, rows, source, destination in segments_of(chunks):
+            self._states[destination] = self._states[source] + tokens[row : row + rows]
+        for chunk, own in ((one, one.sequence) for one in chunks):
+            assert self._states[own.state_slot] == [(own.caller, one) for one in own.tokens[: chunk.end]]
+
     def step(self):
         before = set(self.scheduler.running)
         self.chunks = chunks = self.scheduler.schedule()
@@ -193,7 +203,8 @@ class RecitingCore:
         for chunk in (one for one in chunks if one.sequence not in before):
             own = [(chunk.sequence.caller, *pair) for pair in enumerate(chunk.sequence.tokens[: chunk.end])]
             assert [self._cache.get(slot(chunk, at)) for at in range(chunk.end)] == own
-        assert len({one.state_slot for one in self.scheduler.running + self.scheduler.paused}) == self.running
+        if self.scheduler.kv_cache.states:
+            self._run_states(chunks)
         return [output for chunk in chunks for output in self._outputs(chunk)]
 
 

@@ -88,6 +88,14 @@ def _gemma3():
     }
 
 
+def _qwen3_5():
+    processor, config = _qwen(hf.Qwen3VLProcessor, out_hidden_size=64, num_position_embeddings=16)
+    rope = ROPE["rope_parameters"] | {"mrope_section": [1, 1, 0], "partial_rotary_factor": 0.25}
+    return processor, config | {
+        "text_config": TEXT | tiny_models.FAMILIES["qwen3_5_text"] | {"rope_parameters": rope}
+    }
+
+
 FAMILIES = {
     "idefics3": _idefics3,
     "llava": _llava,
@@ -99,6 +107,7 @@ FAMILIES = {
         hf.Qwen3VLProcessor, out_hidden_size=64, num_position_embeddings=16, deepstack_visual_indexes=[0]
     ),
     "gemma3": _gemma3,
+    "qwen3_5": _qwen3_5,
 }
 
 

@@ -28,6 +28,11 @@ class Sequence:
     window_block_table: list[int] = field(default_factory=list)
     # The sequence's row in the state of convolution, state-space and linear-attention layers.
     state_slot: int = 0
+    # The slot of the cached state that its first chunk starts from, and the key of its reply's latest.
+    state_source: int = 0
+    reply_state: bytes = b""
+    # How many of its blocks the prefix cache had when it was admitted, with a state or not.
+    shared_blocks: int = 0
     # Another sequence's block, from which the end of a shared prefix is copied.
     copy_source: list[int] = field(default_factory=list)
     # Guesses at the next tokens, for speculative decoding. The next step verifies them.

@@ -28,8 +28,8 @@ class RateLimits:
 
     def _learn_address(self, scope: Scope) -> None:
         """Call it before the limiter, which may ask the other replicas also while it answers one."""
-        if not self._address and (own := address_of(scope, "server")) in self._file.current().peers.addresses:
-            self._address = own
+        if not self._address and (peers := self._file.current().peers.addresses):
+            self._address = own if (own := address_of(scope, "server")) in peers else ""
 
     def with_peers(self, app: ASGIApp) -> ASGIApp:
         """Answers the other replicas, which have no key and are no callers."""

@@ -6,7 +6,7 @@ import pytest
 
 from hack.hub import fetch
 from tests.support import tiny_models
-from tests.support.engines import drive, generate, load, sequence
+from tests.support.engines import asking, drive, generate, load, sequence
 from tests.support.machine import SMOLLM
 
 COUNT = 24
@@ -114,3 +114,25 @@ def test_a_sequence_that_turns_to_nan_fails_alone(tiny_llama):
     replies = generate(core, PROMPTS[:2] + broken + PROMPTS[2:], COUNT, steps_between=2)
     assert ["not a number" in str(error) for error in replies[2:4]] == [True, True]
     assert replies[:2] + replies[4:] == generate(core, PROMPTS, COUNT) == expected
+
+
+@pytest.mark.parametrize("family", HYBRID)
+def test_a_hybrid_models_next_turn_prefills_only_what_is_new_and_only_for_its_caller(family, tmp_path):
+    core, draw = load(folder := tiny_models.save(family, tmp_path)), random.Random(0)
+
+    def words(count):
+        return draw.choices(range(256), k=count)
+
+    def cached(*prompts, salt="team"):
+        sequences = [asking(prompt, 20, cache_salt=salt) for prompt in prompts]
+        assert drive(core, sequences) == tiny_models.greedy(folder, prompts, 20)
+        return [one.cached_tokens for one in sequences], sequences[0].tokens
+
+    counts, whole = cached(first := words(100))
+    assert counts == [0]
+    assert cached(whole + words(9))[0] == [112]
+    # The template has dropped the reply's reasoning, and the tokens that opened it.
+    assert cached(first[:-4] + words(30))[0] == [80]
+    assert cached(first, salt="other")[0] == [0]
+    system = words(70)
+    assert cached(*(system + words(40) for _ in range(3)))[0] == [0, 64, 64]

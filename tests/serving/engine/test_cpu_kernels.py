@@ -88,7 +88,9 @@ def test_a_layer_in_bfloat16_sums_in_float32(library, kind, error):
             assert kernel(values).isnan().sum(1).tolist() == [0] * (rows - 1) + [shape[0]]
 
 
-@pytest.mark.parametrize("family", ["llama", "mistral", "qwen2", "qwen3", "gpt_oss"])
+@pytest.mark.parametrize(
+    "family", ["llama", "mistral", "qwen2", "qwen3", "qwen3_5_text", "gemma3_text", "gpt_oss"]
+)
 def test_the_fused_decoder_and_attention_give_transformers_tokens(library, family, tmp_path):
     folder = tiny_models.save(family, tmp_path)
     core = load(folder)

@@ -9,8 +9,9 @@ from triton.runtime.jit import KernelInterface
 from modelyard.resources.settings import Config
 from modelyard_common.launch import ServingSpec
 from modelyard_serving.engines.builtin import load
-from modelyard_serving.engines.builtin.models.checkpoint import Checkpoint
-from modelyard_serving.engines.builtin.models.llama_loading import LlamaLoader
+from modelyard_serving.engines.builtin.models.decoder.checkpoint import Checkpoint
+from modelyard_serving.engines.builtin.models.decoder.layout import Layout
+from modelyard_serving.engines.builtin.models.decoder.loading import DecoderLoader
 from modelyard_serving.engines.builtin.models.transformers.layer_split import LayerSplit
 from modelyard_serving.engines.builtin.models.transformers.model import TransformersModel
 from modelyard_serving.engines.builtin.runner.cuda import CudaModelRunner
@@ -53,7 +54,7 @@ def test_no_operation_of_a_step_mixes_two_gpus(tmp_path, monkeypatch, is_ours):
     checkpoint.read = module.state_dict().get
     with FakeTensorMode(allow_non_fake_inputs=True):
         if is_ours:
-            model = LlamaLoader(spec, config, checkpoint, torch.float16, gpus, kernels).load()
+            model = DecoderLoader(spec, Layout(config), checkpoint, torch.float16, gpus, kernels).load()
             specs = [layer.attention for layer in model.layers]
         else:
             model = TransformersModel(module, spec, gpus, kernels)

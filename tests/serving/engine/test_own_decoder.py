@@ -11,9 +11,9 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from modelyard.errors import ModelError
-from modelyard_serving.engines.builtin.models.llama import Llama
+from modelyard_serving.engines.builtin.models.decoder.model import Decoder
 from tests.support import gpus, tiny_models
-from tests.support.engines import generate, load
+from tests.support.engines import asking, generate, load, outputs_of
 from tests.support.machine import ROOT
 
 PROMPTS = [random.Random(length).choices(range(200), k=length) for length in (1, 17, 70)]
@@ -61,6 +61,43 @@ OURS = {
     "tied embeddings": ("qwen3", {"tie_word_embeddings": True}),
     "odd sizes": ("llama", ODD),
 }
+HYBRID = {
+    "num_hidden_layers": 3,
+    "head_dim": 16,
+    "layer_types": ["linear_attention", "full_attention", "linear_attention"],
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 4,
+    "linear_key_head_dim": 12,
+}
+GEMMA = {
+    "num_hidden_layers": 4,
+    "sliding_window": 20,
+    "layer_types": ["sliding_attention", "full_attention"] * 2,
+}
+GEMMA4 = GEMMA | {"global_head_dim": 16, "vocab_size_per_layer_input": 203}
+SCALED_GLOBALLY = {
+    "sliding_attention": {"rope_type": "default", "rope_theta": 1e4},
+    "full_attention": {"rope_type": "linear", "rope_theta": 1e6, "factor": 8.0},
+}
+ON_CPU = {
+    "Qwen3.5": ("qwen3_5_text", HYBRID | {"linear_value_head_dim": 128}),
+    "Qwen3.5 with odd sizes": (
+        "qwen3_5_text",
+        HYBRID | {"linear_value_head_dim": 21, "attention_bias": True},
+    ),
+    "Gemma 3": ("gemma3_text", GEMMA | {"rope_parameters": SCALED_GLOBALLY, "query_pre_attn_scalar": 9}),
+    "Gemma 4 whose keys are its values": (
+        "gemma4_text",
+        GEMMA4
+        | {"hidden_size_per_layer_input": 0, "attention_k_eq_v": True, "num_global_key_value_heads": 1},
+    ),
+    "Gemma 4 with layer inputs and shared caches": (
+        "gemma4_text",
+        GEMMA4
+        | {"hidden_size_per_layer_input": 8, "num_kv_shared_layers": 2, "use_double_wide_mlp": True}
+        | {"final_logit_softcapping": 5.0},
+    ),
+}
 THEIRS = {
     "another activation": ("llama", {"hidden_act": "gelu"}),
     "RoPE that changes within the context": (
@@ -74,7 +111,8 @@ def save(folder, family, changes, **options):
     torch.manual_seed(0)
     model = AutoModelForCausalLM.from_config(AutoConfig.for_model(family, **SIZES | changes))
     # They start as zeros and ones, which would hide a mistake.
-    for weight in (one for one in model.parameters() if one.dim() == 1):
+    scalars = (one for name, one in model.named_buffers() if name.endswith("layer_scalar"))
+    for weight in (one for one in (*model.parameters(), *scalars) if one.dim() == 1):
         weight.data += 0.3 * torch.randn_like(weight)
     model.save_pretrained(folder, **options)
     return folder
@@ -86,19 +124,42 @@ def change_tensors(folder, change):
 
 def check(folder, *, is_ours):
     core = load(folder, max_total_tokens=128)
-    assert isinstance(core.runner.model, Llama) == is_ours
+    assert isinstance(core.runner.model, Decoder) == is_ours
     expected = tiny_models.greedy(folder, PROMPTS, 20)
     assert generate(core, PROMPTS, 20, steps_between=2) == expected
     return expected
 
 
-@pytest.mark.parametrize("name", OURS)
+@pytest.mark.parametrize("name", [*OURS, *(() if gpus.HAS_GPU else ON_CPU)])
 def test_the_fused_decoder_and_torchs_operators_give_transformers_tokens(name, tmp_path):
-    expected = check(save(tmp_path, *OURS[name], max_shard_size="60KB"), is_ours=True)
+    expected = check(save(tmp_path, *(OURS | ON_CPU)[name], max_shard_size="60KB"), is_ours=True)
     core = load(tmp_path, max_total_tokens=128)
     assert gpus.HAS_GPU or core.runner.model.fused_layers
     core.runner.model.fused_layers = None
     assert generate(core, PROMPTS, 20) == expected
+
+
+@pytest.mark.skipif(gpus.HAS_GPU, reason="on a GPU, transformers runs these families")
+@pytest.mark.parametrize("name", ON_CPU)
+def test_the_cpus_families_give_transformers_logprobs_with_an_adapter_and_run_quantized(name, tmp_path):
+    family, changes = ON_CPU[name]
+    folder, prompt = save(tmp_path / "model", family, changes | {"hidden_size": 64}), PROMPTS[2]
+    layers = [
+        "embed_tokens",
+        *{
+            key.split(".")[-1]
+            for key, one in tiny_models.reference(folder).named_modules()
+            if isinstance(one, torch.nn.Linear) and key != "lm_head"
+        },
+    ]
+    adapter = tiny_models.save_adapter(tiny_models.reference(folder), tmp_path / "law", target_modules=layers)
+    core = load(folder, adapters={"law": adapter})
+    for key, path in [(None, None), ("law", adapter)]:
+        [[scored]] = outputs_of(core, [asking(prompt, 0, prompt_logprobs_from=1, adapter=key)])
+        _, expected = tiny_models.logprobs(tiny_models.reference(folder, path), prompt)
+        found = [one.logprob for one in scored.prompt_logprobs]
+        assert found == pytest.approx(expected, abs=2e-3)
+    assert list(map(len, generate(load(folder, quantization="int4", dtype="auto"), PROMPTS, 3))) == [3] * 3
 
 
 @pytest.mark.cuda

@@ -158,7 +158,7 @@ def test_nobody_is_preempted_for_a_prompt_that_would_not_fit_even_so():
 
 
 def test_with_no_prefix_cache_a_reply_is_not_started_over_for_each_request_of_another_caller():
-    engine = Builtin(slots=4, has_state=True)
+    engine = Builtin(slots=4, cached_states=2)
     engine.ask("a", 4, length=200, reply=1000)
     for _ in range(10):
         finish(engine, 5)

@@ -11,7 +11,7 @@ from modelyard.wire.messages import Conversation
 from modelyard_serving.media.images import ImageFile
 from modelyard_serving.text.chat.attachments import part_param
 from modelyard_serving.text.chat.template import ChatTemplate
-from tests.support import tiny_models, tiny_vision
+from tests.support import gpus, tiny_models, tiny_vision
 from tests.support.engines import asking, load_whole, outputs_of
 from tests.support.tiny_vision import noise
 
@@ -53,7 +53,8 @@ def check(loaded, sequences, expected, steps_between=0):
 
 def test_in_a_busy_batch_and_then_alone_from_the_cache(case):
     folder, processor, expected = case
-    loaded, batched = load_whole(folder), "gemma3" not in folder.name
+    loaded, batched = load_whole(folder), not folder.name.startswith(("gemma3", "qwen3_5"))
+    assert gpus.HAS_GPU or batched or loaded.core._batch.runner.model.fused_layers
     assert (loaded.core.describe()["batching"], loaded.description["pictures"]) == (
         "continuous",
         "continuous" if batched else "serial",

@@ -18,7 +18,8 @@ from modelyard.errors import ModelError
 from modelyard.quantities import GIB
 from modelyard.resources.settings import Config
 from modelyard_common.launch import ServingSpec
-from modelyard_serving.engines.builtin.models.llama_loading import LlamaLoader, tensor_shapes
+from modelyard_serving.engines.builtin.models.decoder.layout import Layout
+from modelyard_serving.engines.builtin.models.decoder.loading import DecoderLoader
 from modelyard_serving.engines.builtin.runner.cuda import CudaModelRunner
 from modelyard_serving.engines.builtin.scheduler import Chunk
 from tests.support.engines import sequence
@@ -67,10 +68,10 @@ def launches(monkeypatch):
 
 def qwen3_8b(**changes):
     config = AutoConfig.for_model("qwen3", **shape_of("Qwen3-8B"), **changes)
-    shapes = tensor_shapes(config)
+    shapes = Layout(config).tensor_shapes()
     checkpoint = SimpleNamespace(shapes=shapes, read=lambda name: torch.empty(shapes[name], device=META))
-    model = LlamaLoader(
-        spec_with(), config, checkpoint, torch.bfloat16, [META], CudaModelRunner.kernels
+    model = DecoderLoader(
+        spec_with(), Layout(config), checkpoint, torch.bfloat16, [META], CudaModelRunner.kernels
     ).load()
     (runner := InterpretedRunner(model)).allocate_kv_cache(
         specs := [one.attention for one in model.layers], 64

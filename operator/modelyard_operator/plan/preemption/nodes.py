@@ -99,7 +99,10 @@ class _Ledger:
             return missing
         # The pod fits by our count, so pods or claims that the operator cannot see hold the rest.
         unseen = lacking_resources(pod) if self._state.foreign_requests[node] is None else {CLAIMED_GPUS}
-        return Counter({name: amount for name, amount in pod.requests.items() if name in unseen}) or None
+        # Standby costs little, so those models give way one at a time until the pod fits.
+        has_standby = any(one.has_standby for one in self._preemptible[node])
+        lacking = (one for one in pod.requests.items() if one[0] in unseen)
+        return Counter({name: 1 if has_standby else amount for name, amount in lacking}) or None
 
     def place(self, waiter: Candidate, pod: Pod) -> Decision:
         known = (one for one in self.contested_nodes(waiter, pod) if one in self._state.foreign_requests)

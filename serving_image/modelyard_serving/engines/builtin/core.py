@@ -52,7 +52,7 @@ class BatchingCore:
             runner.max_num_batched_tokens,
             runner.max_num_seqs,
             runner.kv_cache.window,
-            has_state=runner.model.has_state,
+            cached_states=runner.cached_states,
         )
 
     @property

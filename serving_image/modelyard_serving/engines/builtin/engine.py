@@ -19,7 +19,6 @@ from modelyard_common.launch import ServedAdapter
 from modelyard_serving.engines.builtin.core import EngineCore
 from modelyard_serving.engines.builtin.load import LoadedModel
 from modelyard_serving.engines.builtin.postprocess import StepOutputs
-from modelyard_serving.engines.builtin.standby import probe
 from modelyard_serving.engines.builtin.threads import ThreadCount
 from modelyard_serving.engines.interface import EngineOutput, EngineRequest, Listener, RequestHandle
 from modelyard_serving.engines.sequence import Sequence
@@ -149,7 +148,8 @@ class BuiltinEngine:
         self._between_steps(self._model.standby.wake_up).result()
 
     def probe(self) -> list[float]:
-        return self._between_steps(partial(probe, self._model.core, self._active)).result()
+        assert self._model.standby
+        return self._between_steps(partial(self._model.standby.probe, self._active)).result()
 
     def request_counts(self) -> tuple[int, int]:
         running = self._model.core.running

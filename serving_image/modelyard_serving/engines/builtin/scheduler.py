@@ -12,12 +12,15 @@ from operator import attrgetter
 from modelyard_serving.admission.turns import Turns
 from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE
 from modelyard_serving.engines.builtin.kv_cache.manager import KVCacheManager, SlidingWindow
+from modelyard_serving.engines.builtin.kv_cache.states import StatePlan, StateSlots
 from modelyard_serving.engines.sequence import Sequence
 
 # Bounds the logits for prompt logprobs and draft tokens, since each row is as wide as the vocabulary.
 MAX_LOGITS_ROWS = 256
 # The engine counts as shared for this many steps after it admits sequences of two different callers in a row.
 SHARED_STEPS = 200
+# A prefill saves its state where it parts from one of the next so many waiting prompts.
+NEXT_WAITING = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,7 @@ class Chunk:
     end: int
     # The draft tokens at the end of the chunk. They follow the sequence's own, and may be rejected.
     draft_tokens: tuple[int, ...] = ()
+    states: StatePlan | None = None
 
     @property
     def tokens(self) -> list[int]:
@@ -79,12 +83,13 @@ class Scheduler:
         max_num_seqs: int,
         window: SlidingWindow | None = None,
         *,
-        has_state: bool = False,
+        cached_states: int = 0,
     ) -> None:
-        """With `has_state`, there is no prefix cache or drafting, since a state cannot be rolled back."""
-        self.kv_cache = KVCacheManager(num_blocks, window, prefix_caching=not has_state)
+        """A model with a state has `cached_states`. It gets no drafts: a state cannot be rolled back."""
+        states = StateSlots(max_num_seqs, cached_states) if cached_states else None
+        self.kv_cache = KVCacheManager(num_blocks, window, states)
         self._max_num_batched_tokens, self.max_num_seqs = max_num_batched_tokens, max_num_seqs
-        self._has_state = has_state
+        self._has_state = states is not None
         self.running: list[Sequence] = []
         # Paused sequences keep their slots and blocks until another sequence needs them.
         self.paused: list[Sequence] = []
@@ -113,6 +118,8 @@ class Scheduler:
         """Picks the next step's chunks. They count as computed at once, so call `restart` if they fail."""
         chunks: list[Chunk] = []
         budget, logits_rows = self._max_num_batched_tokens, MAX_LOGITS_ROWS
+        if self.kv_cache.states:
+            self.kv_cache.states.begin_step()
         for sequence in self.running:
             self.kv_cache.free_outside_window(sequence)
         self._sort_running()
@@ -149,7 +156,8 @@ class Scheduler:
             # Marked before the model runs, so that requests that arrive together share their prefix too.
             # This is safe, since each layer writes the whole step's keys and values before it reads any.
             self.kv_cache.mark_computed(sequence, end)
-            chunks.append(chunk := Chunk(sequence, start, end))
+            states = self.kv_cache.plan_states(sequence, start, end, self.waiting[:NEXT_WAITING])
+            chunks.append(chunk := Chunk(sequence, start, end, states=states))
             budget -= end - start
             logits_rows -= len(chunk.logits_positions) if sequence.unscored else 0
         has_drafts = not self._has_state and any(one.draft_tokens for one in self.running)
@@ -233,6 +241,8 @@ class Scheduler:
         """Inserts the sequence at `index`, if it fits or if preempting the sequences behind makes it fit."""
         if self.running and (sequence.retry_alone or self.running[0].retry_alone):
             return False
+        if self.kv_cache.must_wait(sequence):
+            return False
         # A retry must run alone, so no paused sequence may be left to resume beside it.
         while sequence.retry_alone and self.paused:
             self._requeue_last()
@@ -240,8 +250,6 @@ class Scheduler:
             return False
         if sequence.started_at is None:
             sequence.cached_tokens, sequence.started_at = sequence.num_computed_tokens, time.monotonic()
-        used_slots = {one.state_slot for one in self.running + self.paused}
-        sequence.state_slot = min(set(range(self.max_num_seqs)) - used_slots)
         self.waiting.remove(sequence)
         self.running.insert(index, sequence)
         if takes_turn:

@@ -50,3 +50,9 @@ class Standby:
             runner.restore_cache()
             if runner.compile_state == "ready":
                 runner.compile(self._spec)
+
+    def probe(self, paused: Collection[Sequence]) -> list[float]:
+        logprobs = probe(self._core, paused)
+        for runner in self._runners:
+            runner.after_probe()
+        return logprobs

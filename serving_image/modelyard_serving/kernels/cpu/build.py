@@ -33,7 +33,8 @@ _POINTER, _COUNT = ctypes.c_void_p, ctypes.c_int64
 SIGNATURES = {
     "modelyard_linear": (_POINTER, _POINTER, _COUNT, _POINTER),
     "modelyard_attend": (_POINTER,) * 6,
-    "modelyard_decode": (_POINTER,) * 8,
+    "modelyard_delta_rule": (_POINTER, _POINTER, _COUNT, _POINTER, _POINTER),
+    "modelyard_decode": (_POINTER,) * 2,
     "modelyard_choose": (_POINTER, _COUNT, _COUNT, _POINTER, _POINTER),
 }
 _building = threading.Lock()

@@ -19,12 +19,15 @@ extern "C" void modelyard_attend(const PagedLayer* layer, const Step* step, cons
          results);
 }
 
-extern "C" void modelyard_decode(const Decoder* decoder, const Step* step, const Step* in_window, const float* cosines,
-                                 const float* sines, float* hidden, float* inputs, float* outputs) {
+extern "C" void modelyard_delta_rule(const DeltaLayer* layer, const Segments* segments, int64_t tokens, float* rows,
+                                     float* results) {
 #pragma omp parallel
-  for (const DecoderLayer* layer = decoder->layers; layer < decoder->layers + decoder->count; layer++)
-    run_layer(*layer, layer->uses_window_tables ? *in_window : *step, decoder->epsilon, cosines, sines, hidden, inputs,
-              outputs);
+  delta_rule(*layer, *segments, tokens, rows, results);
+}
+
+extern "C" void modelyard_decode(const DecoderLayers* decoder, const DecoderStep* step) {
+#pragma omp parallel
+  for (int64_t number = 0; number < decoder->count; number++) run_layer(*decoder, number, *step);
 }
 
 extern "C" void modelyard_choose(const float* logits, int64_t rows, int64_t size, const SamplingSettings* settings,

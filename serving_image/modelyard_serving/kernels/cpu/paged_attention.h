@@ -143,7 +143,7 @@ static void attend_rows(Cache<Value> cache, const int64_t* table, const int64_t*
 template <class Value>
 static void attend_as(Cache<Value> cache, const Step& step, Heads queries, Heads keys, Heads values, float* results) {
   const PagedLayer& layer = cache.layer;
-  store(cache, step, keys, values);
+  if (keys.start) store(cache, step, keys, values);
   for (int64_t sequence = 0; sequence < step.sequences; sequence++) {
     const int64_t* table = step.block_tables + sequence * step.table_width;
     const int64_t first = step.query_starts[sequence] * layer.repeats, end = step.query_starts[sequence + 1] * layer.repeats;
@@ -155,7 +155,8 @@ static void attend_as(Cache<Value> cache, const Step& step, Heads queries, Heads
 #pragma omp barrier
 }
 
-// Writes the step's keys and values, and then attends. Every thread of a parallel region calls it.
+// Writes the step's keys and values, if it has any, and then attends.
+// Every thread of a parallel region calls it.
 static void attend(const PagedLayer& layer, const Step& step, Heads queries, Heads keys, Heads values, float* results) {
   if (layer.is_bfloat16)
     attend_as(Cache<uint16_t>{layer}, step, queries, keys, values, results);

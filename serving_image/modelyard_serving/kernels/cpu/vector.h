@@ -75,6 +75,8 @@ INLINE Floats exponential(Floats x) {
   return x < -87 ? Floats{} : series * Floats((Words(shifted) + 127) << 23);
 }
 
+INLINE Floats sigmoid(Floats x) { return 1 / (1 + exponential(-x)); }
+
 // Calls `work` with the number of rows as a constant.
 template <int ROWS = MOST_ROWS, class Work> INLINE void with_rows(int64_t rows, Work work) {
   if constexpr (ROWS > 1)

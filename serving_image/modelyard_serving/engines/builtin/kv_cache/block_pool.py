@@ -57,10 +57,18 @@ class BlockPool:
         return blocks
 
     def _evict(self) -> int:
-        block, _ = self._evictable.popitem(last=False)
+        return self._unpublish(next(iter(self._evictable)))
+
+    def _unpublish(self, block: int) -> int:
+        del self._evictable[block]
         for key in self._hashes_of.pop(block):
             del self._block_of[key]
         return block
+
+    def forget(self, key: bytes) -> None:
+        """Frees a cached block ahead of its turn, unless a sequence uses it."""
+        if self._block_of.get(key) in self._evictable:
+            self._free.append(self._unpublish(self._block_of[key]))
 
     def publish(self, block: int, key: bytes) -> None:
         """Adds a block to the prefix cache."""

@@ -12,6 +12,7 @@ from modelyard_serving.engines.builtin.kv_cache.block_pool import (
     block_hash,
     blocks_for,
 )
+from modelyard_serving.engines.builtin.kv_cache.states import StatePlan, StateSlots
 from modelyard_serving.engines.sequence import Sequence
 
 
@@ -47,25 +48,32 @@ def _in_use(table: list[int]) -> list[int]:
 
 
 class KVCacheManager:
-    def __init__(self, num_blocks: int, window: SlidingWindow | None, *, prefix_caching: bool) -> None:
+    def __init__(
+        self, num_blocks: int, window: SlidingWindow | None, states: StateSlots | None = None
+    ) -> None:
         self.pool, self.window_pool = BlockPool(num_blocks), BlockPool(window.num_blocks if window else 0)
-        self._window, self._prefix_caching = window, prefix_caching
+        self._window, self.states = window, states
 
     def reset(self) -> None:
         self.pool, self.window_pool = BlockPool(self.pool.size), BlockPool(self.window_pool.size)
+        if self.states:
+            self.states.reset()
 
     def _cached_prefix(self, sequence: Sequence) -> tuple[list[int], list[int]]:
         """The blocks of the longest prefix that every layer has. A window layer needs only its end."""
         _hash_full_blocks(sequence)
         hashes = sequence.block_hashes[: sequence.first_logits_position // BLOCK_SIZE]
         shared = self.pool.lookup(hashes)
-        count = len(shared)
-        while self._window and count:
-            first = self._window.first_block(count * BLOCK_SIZE)
-            if len(found := self.window_pool.lookup(hashes[first:count])) == count - first:
+        sequence.shared_blocks = count = len(shared)
+        while count:
+            first = self._window.first_block(count * BLOCK_SIZE) if self._window else count
+            if self.states and not self.states.has(hashes[count - 1]):
+                count -= 1
+            elif len(found := self.window_pool.lookup(hashes[first:count])) == count - first:
                 return shared[:count], found
-            count = first + len(found)
-        return shared[:count], []
+            else:
+                count = first + len(found)
+        return [], []
 
     def admit(self, sequence: Sequence, first_chunk: int) -> bool:
         """Takes the cached prefix, blocks for the whole prompt, and window blocks for the first chunk."""
@@ -80,7 +88,9 @@ class KVCacheManager:
             sequence.window_block_table = [NULL_BLOCK] * (len(shared) - len(in_window)) + blocks
         # If the shared prefix ends inside a block, that part of the block is copied.
         fork = sequence.request.shared_prefix_tokens
-        is_next = fork % BLOCK_SIZE and fork // BLOCK_SIZE == len(shared) and not self._window
+        is_next = (
+            fork % BLOCK_SIZE and fork // BLOCK_SIZE == len(shared) and not (self._window or self.states)
+        )
         source = self.pool.lookup([_hash_up_to(sequence, len(shared), fork)] if is_next else [])
         if source and (blocks := self.pool.take(source + shared, fresh)):
             sequence.copy_source, sequence.block_table, sequence.num_computed_tokens = (
@@ -90,7 +100,23 @@ class KVCacheManager:
             )
         elif blocks := self.pool.take(shared, fresh):
             sequence.block_table, sequence.num_computed_tokens = blocks, computed
+        if blocks and self.states:
+            self.states.admit(sequence)
         return bool(blocks)
+
+    def must_wait(self, sequence: Sequence) -> bool:
+        _hash_full_blocks(sequence)
+        return self.states is not None and self.states.must_wait(sequence)
+
+    def plan_states(
+        self, sequence: Sequence, start: int, end: int, waiting: list[Sequence]
+    ) -> StatePlan | None:
+        """`waiting` are the sequences that may share a prefix with it."""
+        if not self.states:
+            return None
+        for other in waiting:
+            _hash_full_blocks(other)
+        return self.states.plan(sequence, start, end, waiting)
 
     def has_capacity(self, sequences: list[Sequence], first_chunk: int) -> bool:
         """Whether `admit` would succeed for all of these sequences, even with nothing cached."""
@@ -137,8 +163,6 @@ class KVCacheManager:
     def mark_computed(self, sequence: Sequence, end: int) -> None:
         """Advances the sequence to `end`, and adds the blocks that it filled to the prefix cache."""
         start, sequence.num_computed_tokens = sequence.num_computed_tokens, end
-        if not self._prefix_caching:
-            return
         _hash_full_blocks(sequence)
         for index in range(start // BLOCK_SIZE, end // BLOCK_SIZE):
             for pool, table in self._tables(sequence):
@@ -159,3 +183,5 @@ class KVCacheManager:
         self.window_pool.release(_in_use(sequence.window_block_table))
         sequence.block_table, sequence.window_block_table, sequence.copy_source = [], [], []
         sequence.num_computed_tokens = 0
+        if self.states:
+            self.states.free(sequence)

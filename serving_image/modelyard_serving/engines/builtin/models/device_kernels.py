@@ -33,6 +33,8 @@ class DeviceKernels:
     pack: Callable[[Tensor, Tensor | None], LinearKernel | None] | None = None
     # Whether `pack` takes bfloat16 weights for a model in float32.
     widens: Callable[[], bool] = lambda: False
+    # Whether it runs the families that need the C++ kernels.
+    has_library: Callable[[], bool] = lambda: False
     # Makes a kernel multiply its inputs by these factors first.
     scale_inputs: Callable[[LinearKernel, Tensor], LinearKernel] | None = None
 

@@ -41,6 +41,6 @@ class Model(ABC):
     ) -> ModelRunnerOutput:
         """Runs a step. `attention` has a back end per attention layer, and `chunks` are in batch order."""
 
-    def allocate_state(self, sequences: int, zeros: Zeros) -> int:
-        """Allocates the recurrent state for this many sequences, and returns its size in bytes."""
+    def allocate_state(self, slots: int, zeros: Zeros) -> int:
+        """Allocates the recurrent state in this many slots, and returns its size in bytes."""
         return 0

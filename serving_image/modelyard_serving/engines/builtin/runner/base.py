@@ -9,7 +9,7 @@ from torch import Tensor
 
 from modelyard.resources.settings import Device
 from modelyard_common.launch import ServingSpec
-from modelyard_common.sizing import SEQUENCES_WITH_STATE, window_cache_tokens
+from modelyard_common.sizing import CACHED_STATES, SEQUENCES_WITH_STATE, window_cache_tokens
 from modelyard_serving.engines.builtin.attention.backend import AttentionBackend, AttentionSpec
 from modelyard_serving.engines.builtin.kv_cache.block_pool import BLOCK_SIZE, blocks_for
 from modelyard_serving.engines.builtin.kv_cache.manager import SlidingWindow
@@ -43,6 +43,7 @@ class ModelRunner(ABC):
         self.cache_memory: list[Tensor] = []
         # The value of `compile` in /info.
         self.compile_state = "off"
+        self.cached_states = CACHED_STATES[self.device_kind] if model.has_state else 0
         if model.has_state:
             self.max_num_seqs = SEQUENCES_WITH_STATE[self.device_kind]
 
@@ -74,6 +75,9 @@ class ModelRunner(ABC):
     @abstractmethod
     def restore_cache(self) -> None: ...
 
+    def after_probe(self) -> None:  # noqa: B027
+        """Does what would have made the wake slower."""
+
     @abstractmethod
     def choose(self, logits: Tensor, sequences: abc.Sequence[Sequence]) -> list[int | None]:
         """Picks a token from each row of logits, or None for a row that has a NaN."""
@@ -98,7 +102,10 @@ class ModelRunner(ABC):
             )
         self.cache_memory = []
         self.kv_cache = KVCache(specs, num_blocks, window, self.attention_backend, self._allocate)
-        self.state_bytes = self.model.allocate_state(self.max_num_seqs, self._allocate)
+        # One extra slot, which stays zeros.
+        self.state_bytes = self.model.allocate_state(
+            1 + self.max_num_seqs + self.cached_states, self._allocate
+        )
 
     def _allocate(self, count: int, device: torch.device | None, dtype: torch.dtype | None = None) -> Tensor:
         self.cache_memory.append(self.zeros(count, device or self.device, dtype or self.model.dtype))

@@ -14,9 +14,9 @@ from modelyard_serving.engines.builtin.attention.backend import AttentionSpec
 from modelyard_serving.engines.builtin.attention.cpu import CpuAttention, has_kernel_for
 from modelyard_serving.engines.builtin.attention.torch_ops import TorchAttention
 from modelyard_serving.engines.builtin.kv_cache.swapping import Swapped, swap_out
+from modelyard_serving.engines.builtin.models.decoder.fused import fuse_decoder
+from modelyard_serving.engines.builtin.models.decoder.model import Decoder
 from modelyard_serving.engines.builtin.models.device_kernels import DeviceKernels
-from modelyard_serving.engines.builtin.models.fused_decoder import fuse_decoder
-from modelyard_serving.engines.builtin.models.llama import Llama
 from modelyard_serving.engines.builtin.runner.base import ModelRunner
 from modelyard_serving.engines.builtin.sampler import choose_by_rows, kernel_settings, kernel_tokens
 from modelyard_serving.engines.sequence import Sequence
@@ -55,19 +55,23 @@ class CpuModelRunner(ModelRunner):
     memory_bound_rows = 5
     device_kind = "cpu"
     kernels = DeviceKernels(
-        {"int8": _int8, "int4": _int4}, pack=_pack, widens=_widens, scale_inputs=packed.scale_inputs
+        {"int8": _int8, "int4": _int4},
+        pack=_pack,
+        widens=_widens,
+        has_library=lambda: library() is not None,
+        scale_inputs=packed.scale_inputs,
     )
     _swapped: Swapped | None = None
 
     def allocate_kv_cache(self, specs: list[AttentionSpec], num_blocks: int) -> None:
         self.attention_backend = CpuAttention if has_kernel_for(specs, self.model.dtype) else TorchAttention
         super().allocate_kv_cache(specs, num_blocks)
-        if isinstance(self.model, Llama):
+        if isinstance(self.model, Decoder):
             self.model.fused_layers = fuse_decoder(self.model, self.kv_cache.layers)
 
     @property
     def _is_fused(self) -> bool:
-        return isinstance(self.model, Llama) and self.model.fused_layers is not None
+        return isinstance(self.model, Decoder) and self.model.fused_layers is not None
 
     def speculates_by_default(self) -> bool:
         return self._is_fused
@@ -85,9 +89,17 @@ class CpuModelRunner(ModelRunner):
     def release_cache(self, *, is_in_use: bool) -> bool:
         """Paused requests keep their cache in a file, since a CPU would take long to compute it again."""
         self._swapped = swap_out(self.cache_memory) if is_in_use else None
-        for memory in self.cache_memory:
-            advise(range(memory.data_ptr(), memory.data_ptr() + memory.nbytes), mmap.MADV_DONTNEED)
+        self._advise(mmap.MADV_DONTNEED)
+        # The probe would otherwise have the kernel clear two huge pages for each layer.
+        self._advise(mmap.MADV_NOHUGEPAGE)
         return self._swapped is not None
+
+    def _advise(self, advice: int) -> None:
+        for memory in self.cache_memory:
+            advise(range(memory.data_ptr(), memory.data_ptr() + memory.nbytes), advice)
+
+    def after_probe(self) -> None:
+        self._advise(mmap.MADV_HUGEPAGE)
 
     def restore_cache(self) -> None:
         if self._swapped:

@@ -31,7 +31,7 @@ def _logits_in_a_batch(runner: ModelRunner) -> Tensor:
         sequence.block_table, sequence.window_block_table, sequence.state_slot = (
             [number + 1],
             [number + 1],
-            number,
+            number + 1,
         )
     for start, end in [(0, 7), (7, 8)]:
         output = runner.run([Chunk(other, start, end), Chunk(checked, start, end)])

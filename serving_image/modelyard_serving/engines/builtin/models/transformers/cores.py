@@ -21,11 +21,9 @@ logger = logging.getLogger(__name__)
 
 
 def core_and_vision(
-    runner: ModelRunner, spec: ServingSpec, batching_core: Callable[[], EngineCore]
+    runner: ModelRunner, model: TransformersModel, spec: ServingSpec, batching_core: Callable[[], EngineCore]
 ) -> tuple[EngineCore, VisionEncoder | None, str]:
     """Returns the core, the vision encoder, and the value of `pictures` in /info."""
-    model = runner.model
-    assert isinstance(model, TransformersModel)
     try:
         core = batching_core()
     except NotBatchableError as cause:

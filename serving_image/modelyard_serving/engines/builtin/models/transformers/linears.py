@@ -115,7 +115,9 @@ def replace_linears(
     quantization: str,
     kernels: DeviceKernels,
     device_of: Callable[[str], torch.device],
-) -> None:
+) -> dict[tuple[str, ...], LinearKernel]:
+    """Returns the kernels, by the names of the layers that each computes."""
+    made = {}
     head, mapped = model.get_output_embeddings(), MappedCheckpoint(folder)
     squares = _input_squares(model) if kernels.needs_input_squares(quantization) else {}
     for names in _groups(model):
@@ -131,10 +133,11 @@ def replace_linears(
             weight, bias, "none" if is_head else quantization, squares.get(names[0])
         ):
             mapped.release(map(weight_of, layers))
-        kernel = kernel or linear.plain(weight, bias)
+        made[tuple(names)] = kernel = kernel or linear.plain(weight, bias)
         in_place = not kernels.pack and {name.rpartition(".")[2] for name in names} <= READ_IN_PLACE
         shared = _MergedLinear(kernel, [len(weight_of(layer)) for layer in layers], in_place)
         for index, name in enumerate(names):
             model.set_submodule(
                 name, _KernelLayer(partial(shared.share, index) if len(names) > 1 else kernel)
             )
+    return made

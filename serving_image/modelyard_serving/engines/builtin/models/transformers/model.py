@@ -47,7 +47,9 @@ class TransformersModel(Model):
     ) -> None:
         split = LayerSplit(module, devices)
         layers = base_layers(module, split.device_of) if spec.takes_adapters else {}
-        replace_linears(module, spec.folder, spec.config.quantization, kernels, split.device_of)
+        self.linears = replace_linears(
+            module, spec.folder, spec.config.quantization, kernels, split.device_of
+        )
         split.move()
         self.adapters = hooked_layers(module, layers)
         self.module, self.device, self.dtype = module, module.device, module.dtype
@@ -55,8 +57,8 @@ class TransformersModel(Model):
         self.attention, self.states = PagedAttention(module, self.adapters), StateLayers(module)
         self.has_state = bool(self.states.layers)
 
-    def allocate_state(self, sequences: int, zeros: Zeros) -> int:
-        return self.states.allocate(sequences, zeros)
+    def allocate_state(self, slots: int, zeros: Zeros) -> int:
+        return self.states.allocate(slots, zeros)
 
     @contextmanager
     def last_hidden_states(self) -> Iterator[list[Tensor]]:

@@ -8,6 +8,7 @@ import inspect
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import torch
@@ -15,38 +16,43 @@ from torch import Tensor, nn
 from transformers import Cache, PreTrainedModel
 from transformers.cache_utils import LinearAttentionLayer
 
+from modelyard_serving.engines.builtin.kv_cache.block_pool import NULL_BLOCK
+from modelyard_serving.engines.builtin.kv_cache.states import Segment, segments_of
 from modelyard_serving.engines.builtin.models.interface import Zeros
 from modelyard_serving.engines.builtin.scheduler import Chunk
 
 
 @dataclass(frozen=True)
 class _Group:
-    """Sequences with the same number of tokens in this step."""
+    """Segments with the same number of tokens."""
 
-    # The rows of the sequences' tokens in the batch, shaped (sequences, tokens).
+    # The rows of their tokens in the batch, shaped (segments, tokens).
     rows: Tensor
-    slots: Tensor
-    # The indices of the sequences that start at their first token, and so with a state of zeros.
-    new: Tensor
+    sources: Tensor
+    destinations: Tensor
+    # Whether it is a prefill from the first token.
+    is_new: bool
 
 
 def _groups(chunks: list[Chunk]) -> list[_Group]:
-    decodes: list[tuple[Chunk, int]] = []
-    prefills: list[list[tuple[Chunk, int]]] = []
-    row = 0
+    """The prefills one by one, then the decodes together, and then the copies of their saved states."""
+    prefills, decodes, copies = list[list[Segment]](), list[Segment](), list[Segment]()
+    segments = iter(segments_of(chunks))
     for chunk in chunks:
+        own = list(islice(segments, 1 + len(chunk.states.saves if chunk.states else ())))
         if chunk.end - chunk.start == 1:
-            decodes.append((chunk, row))
+            decodes.append(own[0])
+            copies += own[1:]
         else:
-            prefills.append([(chunk, row)])
-        row += chunk.end - chunk.start
+            prefills += ([one] for one in own)
     return [
         _Group(
-            torch.tensor([range(row, row + chunk.end - chunk.start) for chunk, row in members]),
-            torch.tensor([chunk.sequence.state_slot for chunk, _ in members]),
-            torch.tensor([at for at, (chunk, _) in enumerate(members) if not chunk.start], dtype=torch.long),
+            torch.tensor([range(one.row, one.row + one.rows) for one in members], dtype=torch.long),
+            torch.tensor([one.source for one in members]),
+            torch.tensor([one.destination for one in members]),
+            members[0].source == NULL_BLOCK,
         )
-        for members in (*prefills, decodes)
+        for members in (*prefills, decodes, copies)
         if members
     ]
 
@@ -110,17 +116,19 @@ class _StateLayer(nn.Module):
     def _run(self, hidden_states: Tensor, groups: list[_Group]) -> Tensor:
         output = torch.zeros_like(hidden_states[0])
         for group in groups:
-            rows, slots, new = (one.to(hidden_states.device) for one in (group.rows, group.slots, group.new))
+            indices = group.rows, group.sources, group.destinations
+            rows, sources, destinations = (one.to(hidden_states.device) for one in indices)
             layer: Any = LinearAttentionLayer(self._count)
             for (table, number), states in self.states.items():
-                getattr(layer, table)[number] = states.index_select(0, slots).index_fill_(0, new, 0)
+                getattr(layer, table)[number] = states.index_select(0, sources)
                 getattr(layer, f"is_{table}_initialized")[number] = layer.has_previous_state[number] = True
                 if table == "conv_states":
                     layer.conv_kernel_size[number] = states.shape[-1]
-            for part in [rows] if self._resumes or len(new) else rows.split(1, 1):
-                output[part] = self._call(layer, hidden_states[0, part]).to(output.dtype)
+            for part in [rows] if self._resumes or group.is_new else rows.split(1, 1):
+                if part.numel():
+                    output[part] = self._call(layer, hidden_states[0, part]).to(output.dtype)
             for (table, number), states in self.states.items():
-                states.index_copy_(0, slots, getattr(layer, table)[number])
+                states.index_copy_(0, destinations, getattr(layer, table)[number])
         return output[None]
 
 
@@ -156,7 +164,7 @@ class StateLayers:
         return self._around_forward(_groups(chunks) if self.layers else None, is_learning=False)
 
     def allocate(self, slots: int, zeros: Zeros) -> int:
-        """Allocates the state for `slots` sequences, and returns its size in bytes."""
+        """Allocates the state in `slots` slots, and returns its size in bytes."""
         for layer in self.layers:
             layer.states = {
                 key: zeros(slots * one[0].numel(), one.device, one.dtype).view(slots, *one.shape[1:])
