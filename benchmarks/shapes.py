@@ -1,6 +1,7 @@
 """Saves a model with a published one's sizes, random weights and SmolLM2's tokenizer, to measure speed."""
 
 import argparse
+import json
 from pathlib import Path
 
 import torch
@@ -33,7 +34,12 @@ SHAPES: dict[str, Json] = {
         "sliding_window": 512,
     },
 }
-SHARED = {"head_dim": 256, "tie_word_embeddings": True, "max_position_embeddings": 32768, "eos_token_id": 2}
+SHARED: Json = {
+    "head_dim": 256,
+    "tie_word_embeddings": True,
+    "max_position_embeddings": 32768,
+    "eos_token_id": 2,
+}
 
 
 def main() -> None:
@@ -44,10 +50,12 @@ def main() -> None:
     tokenizer = AutoTokenizer.from_pretrained(fetch("HuggingFaceTB/SmolLM2-135M-Instruct"))
     torch.manual_seed(0)
     model = AutoModelForCausalLM.from_config(AutoConfig.for_model(**SHAPES[arguments.shape] | SHARED))
-    # So that no reply has a token that the tokenizer lacks.
-    model.get_input_embeddings().weight.data[len(tokenizer) :] *= 0.01
     model.bfloat16().save_pretrained(arguments.folder)
     tokenizer.save_pretrained(arguments.folder)
+    # Words fill the vocabulary, since a converter may drop the rows of tokens that the tokenizer lacks.
+    document = json.loads((file := arguments.folder / "tokenizer.json").read_text())
+    document["model"]["vocab"] |= {f"w{one}": one for one in range(len(tokenizer), model.config.vocab_size)}
+    file.write_text(json.dumps(document))
 
 
 if __name__ == "__main__":

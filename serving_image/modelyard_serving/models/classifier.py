@@ -30,6 +30,7 @@ class Classifier:
         self.longest = longest_input(
             self.model, self._tokenizer.model_max_length, runtime.spec.config.max_total_tokens
         )
+        runtime.fuse(self.model)
         self.counter = TokenCounter(self._tokenizer)
         self.can_pad = can_pad(self._logits, runtime.dtype)
         keep_freed_memory()

@@ -19,6 +19,7 @@ from modelyard_serving.device import (
     limit_vram,
     serving_device,
 )
+from modelyard_serving.models.fused_encoder import fuse_encoders
 from modelyard_serving.models.pretrained import load_pretrained
 
 logger = logging.getLogger(__name__)
@@ -49,6 +50,11 @@ class Runtime:
             model_class, self.spec.folder, self.follow_config(), self.spec.config.trust_remote_code
         )
         return nn.Module.to(model, self.device)
+
+    def fuse(self, model: nn.Module) -> None:
+        """Not if an own app's or the model's code may read the layers, or torch is to compile them."""
+        if not (self.spec.app or self.spec.config.trust_remote_code or self.spec.config.compile):
+            fuse_encoders(model)
 
     def compile(self, modules: Sequence[nn.Module], warm_up: Callable[[], object], **options: Any) -> None:
         """Compiles the modules by running `warm_up`. If that fails, they run eagerly."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from modelyard.wire.truncation import TruncationOptions
 from modelyard_serving.errors import BadRequestError, TextTooLongError, TooLargeError
@@ -111,12 +111,22 @@ class TokenCounter:
             return work()
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    def _length(self, *texts: str, special: bool = False) -> int:
+    def ids(self, *texts: str, special: bool = True) -> list[int]:
         if self._copy is None:
-            return len(self._original.encode(*texts, add_special_tokens=special, verbose=False))
+            return list(self._original.encode(*texts, add_special_tokens=special, verbose=False))
+        return list(self._encoded(self._copy, texts, special).ids)
+
+    @staticmethod
+    def _encoded(tokenizer: Tokenizer, texts: Texts, special: bool) -> Encoding:
         # Unlike `encode`, this releases the GIL.
-        encode = self._copy.encode_batch_fast
-        return len(encode([texts if len(texts) > 1 else texts[0]], add_special_tokens=special)[0])
+        inputs = [texts if len(texts) > 1 else texts[0]]
+        encoded: Encoding = tokenizer.encode_batch_fast(inputs, add_special_tokens=special)[0]
+        return encoded
+
+    def _length(self, *texts: str, special: bool = False) -> int:
+        return len(
+            self._encoded(self._copy, texts, special) if self._copy else self.ids(*texts, special=special)
+        )
 
     def _shortened(self, text: str, limit: Limit, param: str) -> str:
         """Drops what surely lies beyond the limit, without tokenizing it."""

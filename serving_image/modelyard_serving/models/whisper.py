@@ -36,6 +36,7 @@ FRAME_SECONDS = 0.02
 class Whisper:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSpeechSeq2Seq)
+        runtime.fuse(self.model)
         self._extractor: Any = AutoFeatureExtractor.from_pretrained(runtime.spec.folder)
         self._tokenizer = load_tokenizer(runtime.spec.folder, trusted=False)
         self._generation = generation = self.model.generation_config

@@ -21,7 +21,7 @@ from starlette.types import ASGIApp
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
-from modelyard.tasks import APPS, HOSTED_APPS
+from modelyard.tasks import APPS, HOSTED_APPS, Task
 from modelyard_common.body_limits import drop_when_unread
 from modelyard_common.launch import Report, ServingSpec
 from modelyard_common.served import SERVED_VARIABLE
@@ -41,6 +41,7 @@ logger = logging.getLogger(__name__)
 # Longer than the idle timeout of common proxies and connection pools, so that they close first.
 KEEP_ALIVE_SECONDS = 650
 LAST_ANSWERS_SECONDS = 0.5
+SHORT_BATCHES = (Task.EMBEDDING, Task.RERANK, Task.CLASSIFICATION)
 
 
 class _Server(uvicorn.Server):
@@ -168,6 +169,10 @@ def _listen(host: str | None, port: int) -> socket.socket:
 def serve(
     spec: ServingSpec, host: str | None, port: int, metrics_port: int | None, linger_seconds: int
 ) -> NoReturn:
+    if spec.task in SHORT_BATCHES:
+        # torch reads this as it loads. Its threads would spin for milliseconds after a batch, and hold the
+        # cores on which the answer is sent.
+        os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     lifecycle = Lifecycle(checking=bool(spec.checks))
     app, api = _create(spec, lifecycle, metrics_port)
     listener = _listen(host, port)

@@ -35,6 +35,7 @@ SIGNATURES = {
     "modelyard_attend": (_POINTER,) * 6,
     "modelyard_delta_rule": (_POINTER, _POINTER, _COUNT, _POINTER, _POINTER),
     "modelyard_decode": (_POINTER,) * 2,
+    "modelyard_encode": (_POINTER, _POINTER, _COUNT, *[_POINTER] * 4),
     "modelyard_choose": (_POINTER, _COUNT, _COUNT, _POINTER, _POINTER),
 }
 _building = threading.Lock()

@@ -1,5 +1,6 @@
 // What Python calls. The threads are those of torch's own OpenMP.
 #include "decoder.h"
+#include "encoder.h"
 #include "sampling.h"
 
 extern "C" int modelyard_tile() { return TILE; }
@@ -28,6 +29,14 @@ extern "C" void modelyard_delta_rule(const DeltaLayer* layer, const Segments* se
 extern "C" void modelyard_decode(const DecoderLayers* decoder, const DecoderStep* step) {
 #pragma omp parallel
   for (int64_t number = 0; number < decoder->count; number++) run_layer(*decoder, number, *step);
+}
+
+extern "C" int modelyard_encoder_rows() { return ENCODER_ROWS; }
+
+extern "C" void modelyard_encode(const EncoderLayers* encoder, const int64_t* starts, int64_t sequences, float* hidden,
+                                 float* qkv, float* attended, float* inner) {
+#pragma omp parallel
+  encode(*encoder, starts, sequences, hidden, qkv, attended, inner);
 }
 
 extern "C" void modelyard_choose(const float* logits, int64_t rows, int64_t size, const SamplingSettings* settings,

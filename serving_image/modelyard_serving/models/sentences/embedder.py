@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.base.modules import Normalize
-from torch.nn.functional import normalize
+from torch import Tensor
 
-from modelyard_serving.errors import BadRequestError, TextTooLongError
+from modelyard_serving.errors import BadRequestError, TextTooLongError, nan_error
 from modelyard_serving.models.padding import SHORT
 from modelyard_serving.models.runtime import Runtime
+from modelyard_serving.models.sentences.lone_text import lone_text
 from modelyard_serving.models.sentences.model import SentenceModel, load_options
 from modelyard_serving.models.sentences.prompts import task_of
 from modelyard_serving.models.sentences.text_input import TransformerInput
@@ -38,6 +39,9 @@ class Embedder(SentenceModel):
         if ends_normalized:
             del model[-1]
         super().__init__(model, runtime, prompts)
+        self._lone_text = lone_text(
+            model, self.text_input(), lambda prompt, text: self._run(self._features([(text,)], prompt))
+        )
         [example] = self.embed([SHORT], EmbedSettings("", None, normalizes=False))
         self.dimensions = len(example)
         # The model may also normalize elsewhere, such as in each route of a Router,
@@ -75,14 +79,22 @@ class Embedder(SentenceModel):
         dropped = set(ordinary[:excess] if limit.keeps_end else ordinary[-excess:])
         return [token for place, token in enumerate(ids) if place not in dropped]
 
-    def embed(self, inputs: Sequence[str | list[int]], settings: EmbedSettings) -> list[Vector]:
-        """Embeds a batch. The inputs must be all texts or all token ids."""
-        text_input = self.text_input(settings.task)
-        if isinstance(inputs[0], list) and isinstance(text_input, TransformerInput):
+    def _vectors(self, inputs: Sequence[str | list[int]], settings: EmbedSettings) -> Tensor:
+        text_input, first = self.text_input(settings.task), inputs[0]
+        if isinstance(first, list) and isinstance(text_input, TransformerInput):
             ids = {"input_ids": list(inputs)}
             features = dict(text_input.tokenizer.pad(ids, return_tensors="pt", verbose=False))
+        elif self._lone_text and len(inputs) == 1:
+            return self._lone_text(settings.prompt, str(first))
         else:
             features = self._features([(str(text),) for text in inputs], settings.prompt, settings.task)
-        vectors = self._run(features, settings.task)
-        vectors = normalize(vectors) if settings.normalizes else vectors
-        return list(vectors[:, : self.model.truncate_dim].numpy())
+        return self._forward(features, settings.task)
+
+    def embed(self, inputs: Sequence[str | list[int]], settings: EmbedSettings) -> list[Vector]:
+        """Embeds a batch. The inputs must be all texts or all token ids."""
+        vectors = self._vectors(inputs, settings).numpy()
+        if not np.isfinite(vectors).all():
+            raise nan_error()
+        if settings.normalizes:
+            vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
+        return list(vectors[:, : self.model.truncate_dim])

@@ -66,6 +66,10 @@ class SentenceModel:
             for one in self._inputs.values()
         )
         model.to(runtime.device)
+        if not any(
+            isinstance(one, TransformerInput) and one.reads_every_layer for one in self._inputs.values()
+        ):
+            runtime.fuse(model)
         if runtime.device.type == "cpu" and not runtime.spec.config.compile:
             self._unpadded.replace_in(model)
         self.can_pad = can_pad(self._run_samples, runtime.dtype)

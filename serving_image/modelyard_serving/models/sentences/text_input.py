@@ -85,6 +85,7 @@ class TransformerInput(TextInput):
         # With other modalities, the library would fetch a text that looks like an image's URL.
         if not (text := module.modality_config.get("message") or module.modality_config.get("text")):
             raise ModelError(Reason.UNSUPPORTED_MODEL, "The model reads no text.")
+        self.reads_every_layer = "hidden_states" in (text["method_output_name"] or ())
         module.modality_config = {"text": text}
         module.input_formatter.supported_modalities = ["text"]
         self._choose_special_tokens()
