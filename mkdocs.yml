@@ -27,6 +27,7 @@ nav:
       - gke.md
       - aks.md
       - scaling.md
+      - standby.md
       - gateway.md
       - routes.md
       - callers.md

@@ -17,7 +17,7 @@ NOTICE = "Generated from sdk/modelyard/resources by `make generate`."
 BATCHING = {
     None: "yes",
     "vision": "yes, with images",
-    "hybrid": "yes, with no prefix cache",
+    "hybrid": "yes, as a hybrid",
     "serial": "no",
     "remote": "not known: it needs its own code",
 }

@@ -62,7 +62,7 @@ def _reference(folder: Path, case: Case, added: Mapping[str, Tensor], device: to
     return model
 
 
-def _logits_by_step(core: BatchingCore, sequences: list[Sequence]) -> dict[Sequence, list[Tensor]]:
+def logits_by_step(core: BatchingCore, sequences: list[Sequence]) -> dict[Sequence, list[Tensor]]:
     """One arrives at each step, so that prefills and decodes meet."""
     found, arriving = defaultdict(list), list(sequences)
     while arriving or core.running:
@@ -94,7 +94,7 @@ def error_of(
     prompts = (draw.choices(range(512), k=length) for length in lengths)
     requests = (EngineRequest(one, NEW_TOKENS, Sampling(temperature=0), frozenset(), name) for one in prompts)
     with torch.inference_mode():
-        found = _logits_by_step(core, list(map(Sequence, requests)))
+        found = logits_by_step(core, list(map(Sequence, requests)))
     del core
     models.free_memory()
     reference, errors = _reference(folder, case, added, device), []

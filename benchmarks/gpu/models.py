@@ -76,11 +76,11 @@ def write_adapter(folder: Path, shape: dict[str, int]) -> dict[str, torch.Tensor
     return added
 
 
-def load(folder: Path, config: Config, device: torch.device, adapter: Path | None = None) -> BatchingCore:
+def spec_of(folder: Path, config: Config, device: torch.device, adapter: Path | None = None) -> ServingSpec:
     on_gpu = device.type == "cuda"
     # A short context has few splits, which the interpreter runs one by one.
     config = config if on_gpu else config.model_copy(update={"max_total_tokens": 128})
-    spec = ServingSpec(
+    return ServingSpec(
         model="model",
         task=Task.TEXT2TEXT,
         folder=str(folder),
@@ -88,7 +88,11 @@ def load(folder: Path, config: Config, device: torch.device, adapter: Path | Non
         config=config,
         adapters=(ServedAdapter(name=ADAPTER, folder=str(adapter)),) if adapter else (),
     )
-    core = (loaded := load_model(spec, None if on_gpu else InterpretedRunner)).core
+
+
+def load(folder: Path, config: Config, device: torch.device, adapter: Path | None = None) -> BatchingCore:
+    spec = spec_of(folder, config, device, adapter)
+    core = (loaded := load_model(spec, None if device.type == "cuda" else InterpretedRunner)).core
     for one in spec.adapters:
         loaded.adapters.put(one.name, loaded.adapters.read(one))
     if not isinstance(core, BatchingCore):

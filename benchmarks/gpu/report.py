@@ -10,7 +10,7 @@ import torch
 import transformers
 import triton
 
-from benchmarks.gpu import accuracy, models, speed
+from benchmarks.gpu import accuracy, models, speed, standby
 from modelyard.quantities import GIB
 from modelyard.resources.settings import Config
 from modelyard.wire.sampling import Sampling
@@ -137,8 +137,18 @@ class Report:
             with self._case(name):
                 if self._can_run(name, config):
                     ours[name] = self._time(name, config, folder, bandwidth)
+        with self._case("standby"):
+            self._standby(folder)
         with self._case("vLLM"):
             self._beside_vllm(folder, ours.get("default", {}))
+
+    def _standby(self, folder: Path) -> None:
+        _table("standby", "VRAM freed, GiB", "to sleep, s", "to wake, s", "logits afterwards")
+        if self._can_run("standby", config := Config(dtype="float16") if self._lacks_bfloat16 else Config()):
+            freed, *seconds, are_same = standby.round_trip(folder, config, self._device)
+            cells = (f"{one:.2f}" for one in (freed / GIB, *seconds))
+            _row("default", *cells, "the same" if are_same else "FAILED: others")
+            self.failures += [] if are_same else ["standby"]
 
     def _beside_vllm(self, folder: Path, ours: dict[int, float]) -> None:
         workload = speed.Workload(list(ours), self._workload.prompt_tokens, self._workload.steps)

@@ -43,7 +43,7 @@ MAX_ATTEMPTS = 3
 POD_TIMEOUT = aiohttp.ClientTimeout(None, sock_connect=3)
 SKIP_SECONDS = 2
 # After these, a stream that is to be resumed tries again, with a pause once it has tried every pod.
-BUSY, RESUME_SECONDS = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE), 0.25
+BUSY, RESUME_SECONDS = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE), 1
 NOT_TO_PODS = HOP_BY_HOP | {"host", "content-length", "expect"}
 # Only the gateway may send a header that begins so.
 OWN_HEADERS = "x-modelyard-"
@@ -240,20 +240,14 @@ class Forwarder:
     async def _resume_on(
         self, call: _Call, to: Destination, replica: Replica, stack: ExitStack, kept: KeptStream
     ) -> Answer | None:
-        """None if the pod cannot take the stream for now."""
+        """None if the pod gave no answer."""
         try:
-            answer = await self._send(call, to, replica, stack, kept)
+            return await self._send(call, to, replica, stack, kept)
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
             replica.skip_until = time.monotonic() + SKIP_SECONDS
-            return None
         except (aiohttp.ClientError, TimeoutError):
             _check_resumable(to, kept, replica)
-            return None
-        if answer.response.status not in (HTTPStatus.OK, *BUSY):
-            raise GatewayError(
-                502, f"A pod of {to.model.name} was lost, and another could not resume the reply."
-            )
-        return answer if answer.response.ok else None
+        return None
 
     async def _resume(
         self, call: _Call, to: Destination, stack: ExitStack, kept: KeptStream, lost: Replica
@@ -261,6 +255,8 @@ class Forwarder:
         """Finds a pod for the rest of a stream. It also waits for a model whose only pod has crashed."""
         call, tried = replace(call, deadline=time.monotonic() + self._hold_seconds), {lost}
         _check_resumable(to, kept, lost)
+        # While an adapter is being replaced, only some pods have the stream's weights.
+        refusing = set[Replica]()
         while time.monotonic() < call.deadline and not self._holder.is_paused(to):
             stack.close()
             try:
@@ -269,11 +265,18 @@ class Forwarder:
                 if error.status not in BUSY:
                     raise
                 replicas = []
-            if untried := [one for one in replicas if one not in tried]:
+            if refusing and refusing.issuperset(one for one in replicas if one != lost):
+                raise GatewayError(
+                    502, f"A pod of {to.model.name} was lost, and another could not resume the reply."
+                )
+            if untried := [one for one in replicas if one not in tried | refusing]:
                 tried.add(replica := choose(untried, call.body.prefix))
-                if answer := await self._resume_on(call, to, replica, stack, kept):
+                answer = await self._resume_on(call, to, replica, stack, kept)
+                if answer and answer.response.status == HTTPStatus.OK:
                     metrics.RESUMED.labels(to.model.namespace, to.model.name).inc()
                     return answer
+                if answer and answer.response.status not in BUSY:
+                    refusing.add(replica)
             else:
                 tried.clear()
                 await asyncio.sleep(RESUME_SECONDS)

@@ -97,7 +97,8 @@ class TaskApp(ABC):
         """A user's own app may hold memory that a base class cannot free, so it must have its own methods."""
         classes = (one for one in type(self).__mro__ if not one.__module__.startswith("modelyard_serving."))
         own = {name for one in classes for name in vars(one)}
-        return type(self).__module__.startswith("modelyard_serving.") or {"sleep", "wake_up"} <= own
+        has_methods = {"sleep", "wake_up"} <= own and type(self).paused is not TaskApp.paused
+        return type(self).__module__.startswith("modelyard_serving.") or has_methods
 
     def problem(self) -> str | None:
         """Why the loaded model can no longer work, which fails /healthz."""

@@ -85,6 +85,8 @@ class PodStandby:
     # When the report came, by the monotonic clock.
     at: float
     order: Order | None = None
+    # Whether that order has gone unanswered for long.
+    is_unanswered: bool = False
 
     @property
     def is_awake(self) -> bool:

@@ -170,11 +170,11 @@ class Autoscaler:
         return deployment.spec.standby_seconds(self._settings.standby_seconds) if has_standby else 0
 
     def _stand_by(self, pods: Mapping[Key, list[Pod]], idle_seconds: Mapping[Key, int]) -> None:
-        """Puts the idle pods on standby."""
+        """Puts a workload's last pod on standby. Beside an awake one, it would draw requests that wait."""
         now = time.monotonic()
         for key in idle_seconds.keys() - self._measurements.resize_refusals.keys():
-            for pod in pods[key]:
-                own = self._measurements.standby.get(pod.id.uid)
+            if len(pods[key]) == 1:
+                own = self._measurements.standby.get((pod := pods[key][0]).id.uid)
                 if own and own.idle_seconds(now) >= idle_seconds[key]:
                     self._pods.sleep(pod, "Sleep")
 

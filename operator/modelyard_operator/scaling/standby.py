@@ -32,7 +32,7 @@ from modelyard_operator.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-ANSWER_SECONDS, RETRY_SECONDS = 2, 0.25
+ANSWER_SECONDS, RETRY_SECONDS, UNANSWERED_SECONDS = 2, 0.25, 5
 # The least time between two polls of a pod, whose answers are not trusted.
 POLL_PAUSE_SECONDS = 0.01
 # How long the kubelet gets to let a pod grow, where the operator cannot see the node's other pods, and
@@ -94,8 +94,12 @@ class StandbyPods:
 
     async def _send(self, uid: str, process: str, order: Order) -> None:
         """Repeats the order until it is answered, since the pod may have obeyed one that seemed lost."""
+        late_at = time.monotonic() + UNANSWERED_SECONDS
         while uid in self._standby and self._standby[uid].report.process == process:
             namespace, pod = self._pods[uid]
+            if time.monotonic() > late_at and not self._standby[uid].is_unanswered:
+                self._update(uid, is_unanswered=True)
+                self._enqueue(namespace, [uid])
             assert pod.reports_at
             proof = self._signer.proof(order_audience(namespace, pod.reports_at[0], process))
             url, body = pod_url(*pod.reports_at, STANDBY_PATH), order.model_dump_json()
@@ -165,7 +169,9 @@ class StandbyPods:
                 await change
             finally:
                 del self._changes[uid]
-                self._update(uid, order=None)
+                if uid in self._standby and self._standby[uid].is_unanswered:
+                    self._enqueue(self._pods[uid][0], [uid])
+                self._update(uid, order=None, is_unanswered=False)
 
         self._update(uid, order=order)
         self._changes[uid] = self._tasks.create_task(run())

@@ -49,6 +49,11 @@ class Journal:
     def resumes(self) -> bool:
         return self._position.journal_bytes > 0
 
+    @property
+    def is_skipping(self) -> bool:
+        """Whether the client already has the stream's next record."""
+        return self._skipped < self._position.sent_bytes
+
     def begin(self, digest: str | None) -> None:
         """`digest` is None if the replies could not be resumed."""
         if self.resumes and digest != self.start.digest:
@@ -71,12 +76,9 @@ class Journal:
 
     def with_lines(self, record: bytes) -> bytes:
         """What to send for a record: nothing if the client has it, and else the new lines before it."""
-        if self._skipped < self._position.sent_bytes:
+        if self.is_skipping:
             self._skipped, self._checksum = self._skipped + len(record), zlib.crc32(record, self._checksum)
-            if (
-                self._skipped >= self._position.sent_bytes
-                and (self._skipped, self._checksum) != self._position[1:]
-            ):
+            if not self.is_skipping and (self._skipped, self._checksum) != self._position[1:]:
                 raise ConnectionAbortedError("The resumed stream differs from what its client has been sent.")
             return b""
         lines = b"".join(b"%b%b\n" % (JOURNAL_MARK, line) for line in self._unwritten)

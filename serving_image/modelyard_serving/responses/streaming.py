@@ -52,6 +52,8 @@ async def _journaled(records: AsyncIterator[bytes], journal: Journal) -> AsyncIt
             raise ConnectionAbortedError("The stream is left to another pod.")
         if unsent := journal.with_lines(record):
             yield unsent
+    if journal.is_skipping:
+        raise ConnectionAbortedError("The resumed stream is shorter than what its client has been sent.")
 
 
 class RecordStream(StreamingResponse):

@@ -179,23 +179,25 @@ class Updates:
         # Imported here, since its libraries would slow the start of every pod.
         from modelyard_serving.server.checks import run_checks
 
-        spec = self._app.spec
-        if not run.adapter:
-            await run_checks(self._api, spec, run.checks, [one.name for one in spec.adapters])
-            return None
-        await asyncio.wait([(own := self._versions[run.adapter.id]).task])
-        if not (adapter := own.adapter):
-            return own.problem
+        spec, adapter = self._app.spec, None
+        if run.adapter:
+            await asyncio.wait([(own := self._versions[run.adapter.id]).task])
+            if not (adapter := own.adapter):
+                return own.problem
         usage = RequestUsage()
         try:
+            # A wait for room is no part of a check's time.
             if self._turns:
                 await self._turns.awake(usage)
+            if not adapter:
+                await run_checks(self._api, spec, run.checks, [one.name for one in spec.adapters])
+                return None
             await self._store().take(adapter)
             adapter.release()
+            with on_trial(adapter):
+                await run_checks(self._api, spec, run.checks, [adapter.name])
         finally:
             usage.end()
-        with on_trial(adapter):
-            await run_checks(self._api, spec, run.checks, [adapter.name])
         return None
 
     async def _check(self, run: CheckRun) -> None:

@@ -62,6 +62,8 @@ class TextModel:
         encoders = load_in_background(spec.folder, spec.config.trust_remote_code)
         self.name, self.engine = spec.model, (engine := start())
         self._deployment, self._takes_adapters = spec.deployment, spec.takes_adapters
+        # An own app may generate more than once for a request, which one journal cannot hold.
+        self._resumes = not spec.app
         # The capacity includes the running replies, since in a burst all of them wait for a moment.
         self.places = Capacity(engine.max_num_seqs + MAX_WAITING)
         self.tokenizer = Tokenizer(encoders.result(), engine)
@@ -202,7 +204,7 @@ class TextModel:
         engine_requests, parser_config = self._engine_requests(request), request.reply_format.parser_config
         self.engine.check(engine_requests[0])
         if (journal := identity().journal).is_wanted:
-            can_resume = self.engine.can_resume(engine_requests[0])
+            can_resume = self._resumes and self.engine.can_resume(engine_requests[0])
             journal.begin(digest(identity().fingerprint, request.prompts) if can_resume else None)
         cost = Cost(self.places, len(engine_requests), sum(len(one.tokens) for one in request.prompts))
         replies = EngineReplies(self.engine, self.metrics, cost)

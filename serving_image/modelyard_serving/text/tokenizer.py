@@ -5,6 +5,7 @@ import copy
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
@@ -108,7 +109,7 @@ class Tokenizer:
     async def run_on_thread(self, work: Callable[[Any], Result], *, slow: bool) -> Result:
         """Runs `work` with that thread's tokenizer. Short prompts never wait for the slow thread."""
         thread, encoder = (self._slow_thread, self._copy) if slow else (self._thread, self.encoder)
-        return await asyncio.get_running_loop().run_in_executor(thread, work, encoder)
+        return await asyncio.get_running_loop().run_in_executor(thread, copy_context().run, work, encoder)
 
     def run_blocking(self, work: Callable[[Any], Result]) -> Result:
         """The same on the slow thread, for a caller that is off the event loop."""

@@ -79,6 +79,21 @@ def test_pods_on_a_time_sliced_gpu_each_keep_to_their_vram(project, add_node):
     assert limit == parse_size(status["requirements"]["vram"]) < 4 * GIB
 
 
+def test_models_share_the_one_device_of_a_resource_claim(project, add_devices, tmp_path):
+    add_devices("one", "24Gi")
+    spec = {"devices": {"requests": [{"name": "gpu", "exactly": {"deviceClassName": DRIVER}}]}}
+    claim = {"apiVersion": RESOURCE_API, "kind": "ResourceClaim", "metadata": {"name": "gpu"}, "spec": spec}
+    (file := tmp_path / "claim.json").write_text(json.dumps(claim))
+    project.kubectl("create", "-f", str(file))
+    project.imported(storage=SHARED)
+    for name, vram in [("chat", 10), ("second", 12)]:
+        project.add_deployment(name, requirements={"resourceClaim": "gpu", "vram": f"{vram}Gi"})
+        pod = project.start_server()
+        assert (pod["spec"]["nodeName"], spec_of(pod)["vramBytes"]) == ("one", vram * GIB)
+        assert [one["resourceClaimName"] for one in pod["spec"]["resourceClaims"]] == ["gpu"]
+        project.wait_for("modeldeployments", name, "Serving")
+
+
 def test_a_device_class_gets_a_device_that_is_large_enough_and_hands_it_over(project, add_devices):
     add_devices("small", "2Gi")
     add_devices("large", "24Gi")

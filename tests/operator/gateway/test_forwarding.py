@@ -99,7 +99,7 @@ def test_clients_that_read_slowly_or_leave_eject_no_target(world):
     world.wait(10)
     for one in calls[4:]:
         one.task.cancel()
-    assert [world.finish(one, 200).body.count(b"\n") for one in calls[:4]] == [20] * 4
+    assert [world.finish(one, 200).body.count(b"\n\n") for one in calls[:4]] == [20] * 4
     assert "ejectedTargets" not in world.find("red/main", Kind.ROUTE)["status"]
 
 
@@ -146,7 +146,7 @@ def test_a_stream_is_not_buffered_and_a_caller_who_leaves_stops_the_pod(world):
     world.serve("red/chat")
     [pod], call = world.pods("red/chat"), world.call("red/chat", max_tokens=1000)
     world.wait(0.35)
-    assert (call.body.count(b"\n"), pod.app.running) == (3, 1)
+    assert (call.body.count(b"\n\n"), pod.app.running) == (3, 1)
     call.task.cancel()
     world.wait(0.2)
     assert pod.app.running == 0

@@ -131,6 +131,47 @@ def test_a_higher_priority_keeps_its_turn_and_the_waiting_stream_shows_signs_of_
     assert all(is_in_order(world.finish(one), 2) for one in calls)
 
 
+def test_a_paused_request_that_never_gets_its_turn_again_ends_in_an_error(world):
+    world.set_memory("12Gi")
+    stand_by(world, "low")
+    stand_by(world, "high", priority=1, maxWaitSeconds=1)
+    calls = [world.call("red/low", max_tokens=100, stream=one) for one in (True, False)]
+    world.wait(1)
+    world.call("red/high", max_tokens=4000, stream=True)
+    assert "no room to wake in 300 s" in world.finish(calls[0], 330).records[-1]["error"]["message"]
+    assert world.finish(calls[1]).status == 503
+
+
+def test_a_busy_model_does_not_pause_for_one_that_would_never_give_the_room_back(world):
+    world.slice_gpu(8)
+    stand_by(world, "busy", spec=ON_GPU)
+    call = world.call("red/busy", max_tokens=200, stream=True)
+    world.deploy("red/fixed", autoscaling={"minReplicas": 1, "maxWaitSeconds": 1}, **ON_GPU)
+    world.until(lambda: "only for a model with minReplicas: 0" in world.ready("red/fixed").get("message", ""))
+    assert is_in_order(world.finish(call), 200)
+
+
+def test_a_further_replica_with_no_room_takes_none_and_does_not_break_the_promise(world):
+    world.slice_gpu(8)
+    stand_by(world, "other", spec=ON_GPU, maxWaitSeconds=2)
+    stand_by(world, "busy", spec=ON_GPU, maxReplicas=2, targetConcurrency=1)
+    calls = [world.call("red/busy", max_tokens=400, stream=True) for _ in range(3)]
+    world.until(lambda: len(world.kubelet.pods) == 3)
+    world.wait(5)
+    assert seconds(world.ask("red/other")) < 4
+    assert all(is_in_order(world.finish(one, 90), 400) for one in calls)
+
+
+def test_an_order_that_a_pod_does_not_take_is_in_status(world, monkeypatch):
+    stand_by(world, "chat")
+    monkeypatch.setattr("modelyard_operator.scaling.standby.order_audience", lambda *_: "another pod")
+    call = world.call("red/chat")
+    world.until(lambda: "does not take the operator's orders" in world.ready("red/chat")["message"])
+    monkeypatch.undo()
+    assert world.finish(call).status == 200
+    world.until(lambda: "orders" not in world.ready("red/chat")["message"])
+
+
 def test_a_wake_with_another_probe_answers_nothing_and_ends_waiting_streams_with_an_error(world, caplog):
     world.set_memory("12Gi")
     stand_by(world, "broken", "busy", maxWaitSeconds=20)
@@ -191,6 +232,14 @@ def test_with_no_resize_or_a_whole_gpu_it_scales_to_zero_and_says_why(world):
         assert world.ask(f"red/{name}").status == 200
 
 
+def test_a_model_that_turns_out_not_to_shrink_goes_to_zero_for_one_that_waits(world):
+    world.store.resizes = False
+    world.set_memory("12Gi")
+    world.serve("red/first", autoscaling=standby(idleSeconds=500), **ON_CPU)
+    world.serve("red/second", autoscaling=standby(), **ON_CPU)
+    assert world.ready("red/first")["reason"] == "Sleeping"
+
+
 def test_a_new_adapter_reaches_a_pod_on_standby(world):
     stand_by(world, "chat", spec=ON_CPU | {"config": {"maxLoraRank": 8}})
     world.add_import("red/lora-law")
@@ -224,6 +273,6 @@ def test_no_fault_in_a_turn_overfills_the_room_or_loses_a_request(world, room_fo
     for call, count in calls:
         assert is_in_order(world.finish(call, 90), count), call.body
     world.wait(10)
-    assert (
-        len(world.store.all(Kind.POD, lambda one: "modelyard.dev/workload" in one["metadata"]["labels"])) == 3
-    )
+    pods = world.store.all(Kind.POD, lambda one: "modelyard.dev/workload" in one["metadata"]["labels"])
+    # Beside pods that the operator cannot see, a model may go to zero in vain.
+    assert len(pods) in ((2, 3) if world.store.hides_pods else (3,))

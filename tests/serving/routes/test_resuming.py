@@ -116,3 +116,12 @@ def test_a_made_up_journal_is_counted_in_full_and_cannot_change_the_prompt(serve
     assert "no reply" in resume([[1, 70, 0, None, []]]).text
     assert resume([], body | {"messages": HELLO * 3}).status_code == 400
     assert server.http.post(CHAT, json=body, headers={RESUME_HEADER: "-1 x"}).status_code == 400
+
+
+def test_a_resumed_stream_that_ends_before_what_was_sent_is_cut(server):
+    body = USAGE | {"messages": HELLO}
+    raw = send(server, CHAT, kept_stream(CHAT, body)).content
+    (kept := kept_stream(CHAT, body)).records(raw[: len(raw) // 2])
+    position = kept.position._replace(sent_bytes=10**6)
+    with pytest.raises(Exception, match="incomplete chunked read"):
+        server.http.post(CHAT, content=kept.content, headers={RESUME_HEADER: str(position)})

@@ -101,6 +101,7 @@ for name, (arguments, vram, taken) in json.load(sys.stdin).items():
     parsed.model = parsed.model_tag
     try:
         config = AsyncEngineArgs.from_cli_args(parsed).create_engine_config()
+        assert config.cache_config.enable_prefix_caching, name
         config.cache_config.kv_cache_layout = "LBHNC"
         free, ranks = int(vram * parsed.gpu_memory_utilization - taken), parsed.tensor_parallel_size
         cache = get_kv_cache_configs(config, [layers(config)] * ranks, [free] * ranks)[0]

@@ -79,10 +79,14 @@ class Candidate:
         return list(filter(None, (self.state.standby.get(pod.id.uid) for pod in self.pods)))
 
     @property
+    def _loaded(self) -> list[PodStandby]:
+        return [one for one in self._standby if one.report.can_sleep is not None]
+
+    @property
     def has_standby(self) -> bool:
         """Whether it gives way by going on standby, and not by scaling to zero."""
         is_refused = (self.namespace, self.workload) in self.state.resize_refusals
-        return not is_refused and bool(self._standby) and all(one.report.can_sleep for one in self._standby)
+        return not is_refused and bool(self._loaded) and all(one.report.can_sleep for one in self._loaded)
 
     @property
     def max_wait_seconds(self) -> float:
@@ -109,7 +113,7 @@ class Candidate:
 
     @property
     def has_had_its_turn(self) -> bool:
-        return all(one.has_had_its_turn(self.state.now) for one in self._standby if one.is_awake)
+        return all(one.has_had_its_turn(self.state.now) for one in self._loaded if one.is_awake)
 
     @property
     def is_unverified(self) -> bool:
@@ -122,7 +126,7 @@ class Candidate:
     @property
     def idle_seconds(self) -> float:
         if self.has_standby:
-            return min(one.idle_seconds(self.state.now) for one in self._standby)
+            return min(one.idle_seconds(self.state.now) for one in self._loaded)
         return min(self.state.idle_seconds.get(uid, 0) for uid in self.uids)
 
     @property
@@ -143,6 +147,10 @@ class Candidate:
         return min(
             filter(lacks_capacity, self.pods), key=lambda pod: (pod.created, pod.id.name), default=None
         )
+
+    def is_extra(self, pod: Pod) -> bool:
+        """Whether it is a further replica that has yet to load."""
+        return not pod.ready and any(one.ready for one in self.pods)
 
     def nodes_for(self, pod: Pod) -> list[Node]:
         """The nodes that the pod's scheduling rules and volumes allow."""

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from modelyard_common.labels import WORKLOAD
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.sharing import SharingState
 from modelyard_operator.observed.standby import PodStandby
@@ -18,6 +19,12 @@ class Holdings:
         self._state = state
         # By node: the memory of each shared GPU, as its pods report it.
         self.gpus = defaultdict[str | None, dict[str, int]](dict)
+        # The uids of the pods whose requests never shrink.
+        self._fixed = {
+            pod.id.uid
+            for namespace, pod in state.pods
+            if (namespace, pod.id.labels.get(WORKLOAD)) in state.resize_refusals
+        }
         for _, pod in state.pods:
             for uuid, size in own.report.gpus.items() if (own := self.standby_of(pod)) else ():
                 self.gpus[pod.node][vram_of(uuid)] = min(size, self.gpus[pod.node].get(vram_of(uuid), size))
@@ -26,10 +33,10 @@ class Holdings:
         return self._state.standby.get(pod.id.uid) if pod.standby else None
 
     def _vram(self, pod: Pod, amount: int | None) -> Counter[str]:
-        """A pod that has not said which GPU it has counts on each of its node's."""
+        """A pod that has yet to say which GPU it has counts on each. One of 0.2.0 never says, and on none."""
         own, sizes = self.standby_of(pod), self.gpus[pod.node]
         names: Iterable[str] = map(vram_of, own.report.gpus) if own else sizes
-        return Counter({name: min(amount, sizes[name]) for name in names} if amount and pod.vram else {})
+        return Counter({name: min(amount, sizes[name]) for name in names} if amount and pod.standby else {})
 
     def _requests(self, pod: Pod, server: Counter[str]) -> Counter[str]:
         if not (pod.standby and server):
@@ -46,7 +53,8 @@ class Holdings:
         if not (pod.standby and (own := self.standby_of(pod))):
             return self.awake(pod)
         vram = self._vram(pod, min(own.report.vram, pod.vram or 0))
-        return self._requests(pod, pod.standby.on_standby(own.report)) + vram
+        server = Counter[str]() if pod.id.uid in self._fixed else pod.standby.on_standby(own.report)
+        return self._requests(pod, server) + vram
 
     def now(self, pod: Pod) -> Counter[str]:
         """A pod on standby has freed its memory, even while its requests have yet to shrink."""

@@ -81,7 +81,7 @@ class _Ledger:
             waiter,
             waiter.waited_seconds(pod) >= waiter.max_wait_seconds,
             missing,
-            [one for one in self._preemptible[node] if one is not waiter],
+            [] if waiter.is_extra(pod) else [one for one in self._preemptible[node] if one is not waiter],
             on_node(lambda own: self._held[own.id.uid]),
             on_node(self._holdings.on_standby),
             self._settings,

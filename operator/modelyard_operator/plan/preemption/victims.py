@@ -94,14 +94,18 @@ class Contest:
             return None
         if self.waiter.max_wait_seconds == math.inf:
             return f"{self._name(other)} is in use"
-        if not other.is_settled:
-            return f"{self._name(other)} is starting or being changed"
-        return None if other.has_standby else f"{self._name(other)} is in use, and has no standby to pause in"
+        if not self.waiter.can_sleep:
+            return f"{self._name(other)} is in use, and pauses only for a model with minReplicas: 0"
+        if other.is_settled and not other.has_standby:
+            return f"{self._name(other)} is in use, and has no standby to pause in"
+        return None
 
     def _objection(self, other: Candidate) -> str | None:
         """Why `other` does not give way now."""
         if (refusal := self._refusal(other)) or other.is_idle:
             return refusal
+        if not other.is_settled:
+            return f"{self._name(other)} is starting or being changed"
         if not self.is_overdue:
             return f"{self._name(other)} is in use"
         if other.has_had_its_turn:

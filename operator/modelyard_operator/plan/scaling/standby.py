@@ -35,6 +35,9 @@ def standby_condition(rollout: Rollout, condition: ReadyCondition, cluster: Clus
 
 def standby_notes(rollout: Rollout, cluster: ClusterState, settings: Settings) -> Iterator[str]:
     spec, desired = rollout.deployment.spec, rollout.desired
+    pods = cluster.pods_of(wanted) if (wanted := cluster.running(rollout.wanted)) else ()
+    if any(cluster.standby[pod.id.uid].is_unanswered for pod in pods if pod.id.uid in cluster.standby):
+        yield "A pod does not take the operator's orders. Check its port 9090, and the operator's log."
     if not (spec.standby_seconds(settings.standby_seconds) and isinstance(desired, DesiredPod)):
         return
     reports = cluster.standby_reports(cluster.running(rollout.serving))

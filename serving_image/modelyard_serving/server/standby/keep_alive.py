@@ -1,24 +1,35 @@
-"""Sends signs of life to the streams that wait for a wake."""
+"""Sends signs of life to the streams that wait for a wake, and ends the requests that wait too long."""
 
 import asyncio
+import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from modelyard_common.keep_alive import KEEP_ALIVE_SECONDS, error_record, keep_alive, stream_headers
+from modelyard_serving.errors import NotReadyError
+from modelyard_serving.responses.errors import error_response
 from modelyard_serving.server.standby.turns import Turns
+
+# A request waits as long for a wake as the gateway holds one by default.
+WAIT_SECONDS = 300
 
 
 class _Stream:
     def __init__(self, scope: Scope, send: Send) -> None:
         self._path, self._send = scope["path"], send
-        # TaskRoute notes here that the request asks for a stream.
+        # TaskRoute notes here whether a request to the model asks for a stream.
         self._state = scope.setdefault("state", {})
         self._has_started = self._has_failed = self._takes_more = False
 
-    async def keep_alive(self, turns: Turns) -> None:
+    async def keep_alive(self, turns: Turns, limit: asyncio.Timeout) -> None:
+        began = time.monotonic()
         while True:
             await asyncio.sleep(KEEP_ALIVE_SECONDS)
-            if turns.is_serving or not self._state.get("wants_stream"):
+            if turns.is_serving or "wants_stream" not in self._state:
+                continue
+            if min(time.monotonic() - began, turns.waited_seconds or 0) >= WAIT_SECONDS:
+                return limit.reschedule(0)
+            if not self._state["wants_stream"]:
                 continue
             if not self._has_started:
                 headers = [(a.lower().encode(), b.encode()) for a, b in stream_headers(self._path).items()]
@@ -45,9 +56,15 @@ def with_keep_alive(app: ASGIApp, turns: Turns) -> ASGIApp:
         if scope["method"] != "POST":
             return await app(scope, receive, send)
         stream = _Stream(scope, send)
-        keeping = asyncio.create_task(stream.keep_alive(turns))
+        keeping = asyncio.create_task(stream.keep_alive(turns, limit := asyncio.timeout(None)))
         try:
-            return await app(scope, receive, stream.send)
+            async with limit:
+                return await app(scope, receive, stream.send)
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            error = NotReadyError(f"The model got no room to wake in {WAIT_SECONDS} s. Its status says why.")
+            return await error_response(error, scope["path"])(scope, receive, stream.send)
         finally:
             keeping.cancel()
 

@@ -20,8 +20,6 @@ from modelyard_serving.task_app import TaskApp
 
 logger = logging.getLogger(__name__)
 
-# A request waits as long for a wake as the gateway holds one by default.
-WAIT_SECONDS = 300
 # A busy model's turn is this many times as long as its sleep and wake, which then take a fifth of the time.
 TURN_PER_SWAP = 4
 # A model counts as idle once it has had no request for as long as a swap takes, within these bounds.
@@ -69,6 +67,11 @@ class Turns:
         # Set once a sleep or a wake has gone wrong. Only a restart helps.
         self.failure: ModelError | None = None
         self.on_failure: Callable[[ModelError], None] = lambda _: None
+
+    @property
+    def waited_seconds(self) -> float | None:
+        """None unless it waits for room."""
+        return None if self._waiting_since is None else time.monotonic() - self._waiting_since
 
     def _announce(self) -> None:
         self._version += 1
@@ -121,16 +124,10 @@ class Turns:
         """Waits until the model serves. The request keeps it in use until its end."""
         self._note_requests(1)
         usage.at_end(lambda: self._note_requests(-1))
-        if self.is_serving:
-            return
-        with suppress(TimeoutError):
-            async with asyncio.timeout(WAIT_SECONDS):
-                while not (self.is_serving or self.failure):
-                    await self._changed.wait()
+        while not (self.is_serving or self.failure):
+            await self._changed.wait()
         if self.failure:
             raise NotReadyError(f"{self.failure} Try again shortly.")
-        if not self.is_serving:
-            raise NotReadyError(f"The model got no room to wake in {WAIT_SECONDS} s. Its status says why.")
 
     def _free(self) -> None:
         self._app.sleep()
@@ -208,7 +205,7 @@ class Turns:
             vram=self._vram,
             can_sleep=self._can_sleep,
             open_requests=self._requests,
-            waited_seconds=None if self._waiting_since is None else now - self._waiting_since,
+            waited_seconds=self.waited_seconds,
             idle_seconds=None if self._idle_since is None else now - self._idle_since,
             turn_seconds=max(0, turn_ends - now) if self.is_serving else None,
         )

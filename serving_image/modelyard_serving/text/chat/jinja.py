@@ -14,6 +14,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 
 from modelyard.resources.schema import Json
+from modelyard_serving.admission.identity import identity
 from modelyard_serving.text.chat.time_limit import TemplateTimeoutError, time_limit
 
 # The time limit of one trial render. After MOST_TIMEOUTS timeouts, the remaining trials are skipped.
@@ -46,6 +47,11 @@ def _namespace(*mappings: Any, **attributes: object) -> Namespace:
     return namespace
 
 
+def _strftime_now(pattern: str) -> str:
+    """The time of the request's start, so that a resumed stream has the same prompt."""
+    return datetime.fromtimestamp(identity().journal.start.created).astimezone().strftime(pattern)
+
+
 def _raise_exception(message: str) -> NoReturn:
     raise TemplateError(message)
 
@@ -72,7 +78,7 @@ def _environment() -> SandboxedEnvironment:
     environment.filters["tojson"] = _to_json
     environment.globals |= {
         "raise_exception": _raise_exception,
-        "strftime_now": lambda pattern: datetime.now().astimezone().strftime(pattern),
+        "strftime_now": _strftime_now,
         # Wrapped in functions, since a class exposes methods that work on any of its instances.
         "dict": lambda *pairs, **entries: dict(*pairs, **entries),
         "namespace": _namespace,

@@ -30,7 +30,7 @@ def core_and_vision(
         logger.warning("This model answers one request at a time, since %s.", cause)
         core = SerialCore(runner, model, str(cause))
     module, is_serial = model.module, isinstance(core, SerialCore)
-    batched = module.config.model_type in BATCHED_FAMILIES and not is_serial
+    batched = module.config.model_type in BATCHED_FAMILIES and runner.model is model and not is_serial
     encoder, images = load_vision(
         spec.folder,
         module.config,
