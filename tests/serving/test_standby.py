@@ -131,7 +131,10 @@ def test_adapters_quantized_weights_and_states_last_through_a_pause(family, conf
     adapter = tiny_models.save_adapter(
         tiny_models.reference(folder), tmp_path / "law", target_modules="all-linear"
     )
+    # In bfloat16, speculation and a cached prefix change the rounding, so both replies are alike in those.
+    config = config | {"speculation": {"method": "none"}}
     with standby_pod(folder, tmp_path, adapters={"law": adapter}, **config) as pod:
+        tokens(pod, model="law")
         check_pauses(pod, lambda: tokens(pod, 3000, model="law"))
         assert tokens(pod, model="law") == after_a_wake(pod, lambda: tokens(pod, model="law")) != tokens(pod)
 
@@ -139,7 +142,7 @@ def test_adapters_quantized_weights_and_states_last_through_a_pause(family, conf
 @pytest.mark.long
 @pytest.mark.parametrize("family", ["llava", "gemma3"])
 def test_a_reply_about_a_picture_lasts_through_a_pause(family, tmp_path):
-    messages = [tiny_vision.message(tiny_vision.encoded(tiny_vision.noise(0)), "What is it?")]
+    messages = [tiny_vision.message(tiny_vision.noise(0), "What is it?")]
     body = {"messages": messages, "max_tokens": 1000, "temperature": 0, "ignore_eos": True}
     tiny_vision.save(family, tmp_path / "model")
     with standby_pod(tmp_path / "model", tmp_path) as pod:

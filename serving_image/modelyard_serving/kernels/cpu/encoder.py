@@ -52,9 +52,11 @@ class Encoder:
         self._inner_values = library.modelyard_encoder_rows() * max(one.up.out_features for one in layers)
 
     def _merged(self, *parts: nn.Linear) -> PackedLinear:
-        biases = [one.weight.new_zeros(one.out_features) if one.bias is None else one.bias for one in parts]
+        biases: list[Tensor] = [
+            one.weight.new_zeros(one.out_features) if one.bias is None else one.bias for one in parts
+        ]
         self._kept.append(
-            packed := exact(self._library, torch.cat([one.weight.data for one in parts]), torch.cat(biases))
+            packed := exact(self._library, torch.cat([one.weight for one in parts]), torch.cat(biases))
         )
         return packed
 
