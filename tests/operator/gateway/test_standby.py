@@ -104,6 +104,19 @@ def test_busy_models_take_turns_and_their_streams_go_on(world, room_for_one):
     assert pod(world, "a").app.wakes > 3
 
 
+def test_turns_go_on_when_a_gateway_dies_in_one(world, room_for_one):
+    stand_by(world, "a", "b", spec=room_for_one, maxWaitSeconds=1)
+    doomed = world.add_gateway()
+    lost = world.call("red/a", base=doomed.url, max_tokens=20_000, stream=True)
+    world.wait(1)
+    other = world.call("red/b", max_tokens=200, stream=True)
+    world.until(lambda: other.body)
+    doomed.crash()
+    assert is_in_order(world.finish(other, 60), 200)
+    lost.task.cancel()
+    assert world.ask("red/a").status == 200
+
+
 def test_a_turn_is_four_times_as_long_as_a_swap_and_status_says_so(world, monkeypatch):
     monkeypatch.setattr("tests.support.kubelet.SWAP_SECONDS", 20 * SWAP_SECONDS)
     world.set_memory("12Gi")
