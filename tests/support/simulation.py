@@ -63,6 +63,8 @@ class Store:
         self._numbers = itertools.count()
         # Whether it has pods/resize, and whether the operator may not list the pods of others.
         self.resizes, self.hides_pods = True, False
+        # The memory that a namespace may request. Only a resize is held to it.
+        self.quota = None
 
     def all(self, kind, where=lambda _: True):
         keys = [key for key, raw in self.objects.items() if key[0] is kind and where(raw)]
@@ -263,8 +265,19 @@ class Api:
         await asyncio.sleep(0.02)
         if not (self._store.resizes and (raw := self._store.find(Kind.POD, name, namespace))):
             raise ClusterError("the server could not find the requested resource", 404)
+        more = parse_size(requests["memory"]) - memory_of(raw)
+        if self._store.quota and more > max(0, self._store.quota - (used := self._used(namespace))):
+            raise ClusterError(f"exceeded quota: team, requested: requests.memory={more}, used: {used}", 403)
         raw["spec"]["containers"][0]["resources"]["requests"] |= requests
         return self._store.put(Kind.POD, raw)
+
+    def _used(self, namespace):
+        pods = self._store.all(Kind.POD, lambda one: one["metadata"]["namespace"] == namespace)
+        return sum(memory_of(one) for one in pods if one["status"].get("phase") == "Running")
+
+    async def get_quota(self, namespace, _name):
+        amounts = {"hard": self._store.quota, "used": self._used(namespace)}
+        return {"status": {part: {"requests.memory": str(one)} for part, one in amounts.items()}}
 
     async def get(self, kind, namespace, name):
         return self._store.find(kind, name, namespace)

@@ -60,3 +60,5 @@ class Wait:
     # The node of a running pod that waits, and whether it has waited long enough for the status to tell.
     node: str | None = None
     is_late: bool = False
+    # The ResourceQuota that lacks the room, if not the node.
+    quota: str | None = None

@@ -26,6 +26,8 @@ class StandbySpec:
     # The same as the spec has them now, and whether the kubelet has made room for the awake ones.
     requested: Counter[str]
     is_allocated: bool
+    # A quota counts the earlier requests until the kubelet has lowered them.
+    is_shrinking: bool
     # Why the kubelet will never resize it.
     infeasible: str | None
     # The pod's containers as JSON, with only their requests.
@@ -44,6 +46,8 @@ class StandbySpec:
         statuses = {one["name"]: one for one in raw.get("status", {}).get("containerStatuses", [])}
         own = statuses.get(server["name"], {})
         allocated = amounts(own.get("allocatedResources") or own.get("resources", {}).get("requests", {}))
+        actual = amounts(own.get("resources", {}).get("requests", {}))
+        requested = Counter({name: amounts(resources.get("requests", {}))[name] for name in awake})
         pending = find_condition(raw, "PodResizePending") or {}
         parts = {
             part: [
@@ -55,8 +59,9 @@ class StandbySpec:
         return cls(
             sleeps=settings.sleeps,
             awake=awake,
-            requested=Counter({name: amounts(resources.get("requests", {}))[name] for name in awake}),
+            requested=requested,
             is_allocated=not awake - allocated,
+            is_shrinking=any(actual[name] > requested[name] for name in awake),
             infeasible=pending.get("message", "") if pending.get("reason") == "Infeasible" else None,
             containers=json.dumps(parts | {"overhead": spec.get("overhead", {})}, sort_keys=True),
         )

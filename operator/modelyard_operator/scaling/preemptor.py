@@ -5,7 +5,6 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from http import HTTPStatus
@@ -25,7 +24,6 @@ from modelyard_operator.observed.resources import pod_requests
 from modelyard_operator.observed.sharing import SharingState
 from modelyard_operator.plan.preemption.candidates import candidates_of, waiting_candidates
 from modelyard_operator.plan.preemption.nodes import contested_nodes, plan_preemptions
-from modelyard_operator.plan.preemption.quotas import plan_quota_preemptions
 from modelyard_operator.plan.preemption.victims import STRANGER, Decision
 from modelyard_operator.scaling.standby import StandbyPods
 from modelyard_operator.settings import Settings
@@ -127,12 +125,14 @@ class Preemptor:
 
     async def _read_quota(self, namespace: str, name: str) -> None:
         # If the quota cannot be read, the model's status shows the API server's refusal instead.
-        with suppress(ClusterError):
+        try:
             self._quota_left[namespace, name] = quota_left(await self._api.get_quota(namespace, name))
+        except ClusterError:
+            self._quota_left.pop((namespace, name), None)
 
     async def _read(self) -> None:
         quotas = {(namespace, one.quota) for (namespace, _), one in self._measurements.quota_refusals.items()}
-        self._quota_left = {}
+        self._quota_left = {key: left for key, left in self._quota_left.items() if key in quotas}
         await asyncio.gather(*starmap(self._read_quota, quotas))
         wanted = {name for key in self._state().volume_nodes for name in self._volumes_of(*key)}
         self._volumes = {name: terms for name, terms in self._volumes.items() if name in wanted}
@@ -180,9 +180,7 @@ class Preemptor:
             state = replace(
                 self._state(), replicas=replicas, idle_seconds=idle_seconds, unverified=unverified
             )
-            decisions = plan_preemptions(state, self._settings) + plan_quota_preemptions(
-                state, self._settings
-            )
+            decisions = plan_preemptions(state, self._settings)
         # Of a workload's decisions, one that has it wait comes last, and so is the one in its status.
         ordered = sorted(decisions, key=lambda one: not one.wait.capacity_is_coming)
         found = {(one.waiter.namespace, one.waiter.workload): one.wait for one in ordered}

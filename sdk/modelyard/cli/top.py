@@ -59,6 +59,8 @@ def _state(pod: Json, gauges: dict[str, float], users: list[ModelDeployment]) ->
         return "Worker"
     if not find_condition(pod, "Ready"):
         return _reason(users[0]) if users and _reason(users[0]) != "Serving" else "Loading"
+    if users and _reason(users[0]) == "Standby":
+        return "Standby"
     return "Serving" if not gauges else "Busy" if gauges.get("running") or gauges.get("waiting") else "Idle"
 
 

@@ -104,6 +104,22 @@ def test_busy_models_take_turns_and_their_streams_go_on(world, room_for_one):
     assert pod(world, "a").app.wakes > 3
 
 
+def test_busy_models_take_turns_in_a_quota_and_status_names_it(world):
+    stand_by(world, "a", "b", maxWaitSeconds=2)
+    stand_by(world, "high", priority=1)
+    world.store.quota = 12 * GIB
+    long = world.call("red/a", max_tokens=400, stream=True)
+    world.wait(1)
+    assert seconds(world.ask("red/b")) < 5
+    other = world.call("red/b", max_tokens=200, stream=True)
+    assert all(is_in_order(world.finish(one, 120), count) for one, count in [(other, 200), (long, 400)])
+    assert pod(world, "a").app.wakes > 3
+    world.call("red/high", max_tokens=200)
+    world.wait(5)
+    world.call("red/a")
+    world.until(lambda: "in the ResourceQuota team: high has a higher" in world.ready("red/a")["message"])
+
+
 def test_turns_go_on_when_a_gateway_dies_in_one(world, room_for_one):
     stand_by(world, "a", "b", spec=room_for_one, maxWaitSeconds=1)
     doomed = world.add_gateway()

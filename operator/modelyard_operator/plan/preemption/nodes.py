@@ -11,6 +11,7 @@ from modelyard_operator.observed.resources import CLAIMED_GPUS
 from modelyard_operator.observed.sharing import SharingState, Wait
 from modelyard_operator.plan.preemption.candidates import Candidate, candidates_of, waiting_candidates
 from modelyard_operator.plan.preemption.holdings import Holdings
+from modelyard_operator.plan.preemption.quotas import plan_quota_preemptions
 from modelyard_operator.plan.preemption.victims import Contest, Decision, Victims, blockers
 from modelyard_operator.plan.scheduling import lacking_resources
 from modelyard_operator.settings import Settings
@@ -138,6 +139,14 @@ def _harm(victims: Victims) -> tuple[float, ...]:
     return len(victims), -min((one.idle_seconds for one in victims), default=0)
 
 
+def _is_ahead(other: Candidate, waiter: Candidate, pod: Pod) -> bool:
+    """Whether `other` has a pod in the same namespace whose turn comes first."""
+    own = waiter.priority, waiter.waited_seconds(pod)
+    return other.namespace == waiter.namespace and any(
+        (other.priority, other.waited_seconds(one)) > own for one in other.pods
+    )
+
+
 def contested_nodes(state: SharingState, settings: Settings) -> set[str]:
     """The nodes whose `foreign_requests` must be fetched before `plan_preemptions` runs."""
     ledger = _Ledger(state, candidates := candidates_of(state), settings)
@@ -145,9 +154,20 @@ def contested_nodes(state: SharingState, settings: Settings) -> set[str]:
 
 
 def plan_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
-    """One decision for each pod that waits for capacity."""
+    """One decision for each pod that waits for capacity, and then those about quotas."""
     ledger = _Ledger(state, candidates := candidates_of(state), settings)
-    return [
-        (ledger.wake if pod.node else ledger.place)(waiter, pod)
-        for waiter, pod in waiting_candidates(candidates)
-    ]
+    of_quotas, decisions = plan_quota_preemptions(state, settings), []
+    # Those for whom a quota is being freed. The model that has paused for one would take it back at once.
+    expecting = {
+        (one.waiter.namespace, one.waiter.workload): one.waiter
+        for one in of_quotas
+        if one.wait.capacity_is_coming
+    }
+    for waiter, pod in waiting_candidates(candidates):
+        if pod.node and any(_is_ahead(one, waiter, pod) for one in expecting.values()):
+            decisions.append(Decision(waiter, Wait(capacity_is_coming=True)))
+            continue
+        decisions.append(decision := (ledger.wake if pod.node else ledger.place)(waiter, pod))
+        if not decision.wait.capacity_is_coming:
+            expecting.pop((waiter.namespace, waiter.workload), None)
+    return decisions + of_quotas

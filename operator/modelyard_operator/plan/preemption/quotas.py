@@ -41,7 +41,8 @@ def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -
     missing -= counted(lambda pod: pod.requests, present) - counted(
         lambda pod: holdings.soon(pod) & pod.requests, staying
     )
-    if not missing or waiter.namespace in state.vacated_namespaces:
+    is_shrinking = any(pod.standby and pod.standby.is_shrinking for pod in present)
+    if not missing or is_shrinking or waiter.namespace in state.vacated_namespaces:
         return Decision(waiter, Wait(capacity_is_coming=True))
     waited = max(map(waiter.waited_seconds, waiter.pods), default=0)
     contest = Contest(
@@ -60,7 +61,8 @@ def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -
     if victims := contest.victims():
         return Decision(waiter, Wait(capacity_is_coming=True), victims)
     node = next((pod.node for pod in waiter.pods), None)
-    return Decision(waiter, Wait(blockers=blockers([contest]), node=node, is_late=contest.is_overdue))
+    wait = Wait(blockers=blockers([contest]), node=node, quota=refusal.quota, is_late=contest.is_overdue)
+    return Decision(waiter, wait)
 
 
 def plan_quota_preemptions(state: SharingState, settings: Settings) -> list[Decision]:

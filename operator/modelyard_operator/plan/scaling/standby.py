@@ -26,9 +26,10 @@ def standby_condition(rollout: Rollout, condition: ReadyCondition, cluster: Clus
     if reports and all(one and one.state == "Standby" for one in reports):
         condition = ReadyCondition.with_fix(Reason.STANDBY)
     if late:
+        where = f"in the ResourceQuota {late.quota}" if late.quota else f"on the node {late.node}"
         return ReadyCondition(
             condition.reason,
-            f"{condition.message} Its requests wait for room on the node {late.node}: {cause}.",
+            f"{condition.message} Its requests wait for room {where}: {cause}.",
         )
     return condition
 
