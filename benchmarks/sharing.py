@@ -73,7 +73,7 @@ def _row(title: str, outcomes: list[float | None]) -> None:
     waits = [one for one in outcomes if one is not None]
     figures = (median(waits), quantiles(waits, n=10, method="inclusive")[-1], max(waits)) if waits[1:] else ()
     cells = (title, len(outcomes), len(outcomes) - len(waits), *(f"{one:.2f}" for one in figures))
-    print(f"| {' | '.join(map(str, cells))} |")
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def main() -> None:
@@ -93,10 +93,10 @@ def main() -> None:
             answers.append(pool.submit(_ask, model))
             time.sleep(draw.expovariate(1 / arguments.mean_gap))
         pool.shutdown()
-    print("| model | requests | lost | median wait, s | p90 | longest |\n|---|---|---|---|---|---|")
-    for model in models:
-        _row(model, [one.result() for name, one in zip(called, answers, strict=True) if name == model])
-    _row("all", [one.result() for one in answers])
+        print("| model | requests | lost | median wait, s | p90 | longest |\n|---|---|---|---|---|---|")
+        for model in models:
+            _row(model, [one.result() for name, one in zip(called, answers, strict=True) if name == model])
+        _row("all", [one.result() for one in answers])
 
 
 if __name__ == "__main__":
