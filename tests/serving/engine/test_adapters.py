@@ -24,8 +24,8 @@ def adapter(model, folder, **settings):
     return tiny_models.save_adapter(tiny_models.reference(model), folder, **settings)
 
 
-@pytest.mark.parametrize("family", ["qwen3", "gemma2", "gpt2", "lfm2", "deepseek_v3"])
-def test_different_adapters_share_a_batch_and_never_a_prefix(family, tmp_path):
+@pytest.mark.parametrize("family", ["qwen3", "gemma2", "gpt2", "lfm2", "qwen3_5_text", "deepseek_v3"])
+def test_different_adapters_share_a_batch_and_never_a_prefix(family, tmp_path, caplog):
     model = tiny_models.save(family, tmp_path / "model")
     # PEFT would adapt the experts' stacked weights too, which are no linear layers.
     targets = {"target_modules": r".*self_attn\..*proj.*"} if family == "deepseek_v3" else {}
@@ -42,9 +42,13 @@ def test_different_adapters_share_a_batch_and_never_a_prefix(family, tmp_path):
         ]
         scores = tiny_models.logprobs(tiny_models.reference(model, adapters.get(name)), PROMPT + tokens)[1]
         assert [output.score.logprob for output in outputs] == approx(scores[-COUNT:], abs=1e-3)
+    assert "A step failed" not in caplog.text
     for name, tokens in zip(names, expected, strict=True):
         alone = asking(PROMPT, COUNT, adapter=name)
-        assert (drive(core, [alone]), alone.cached_tokens) == ([tokens], 0 if family == "lfm2" else 48)
+        assert (drive(core, [alone]), alone.cached_tokens) == (
+            [tokens],
+            32 if family in ("lfm2", "qwen3_5_text") else 48,
+        )
 
 
 def test_an_adapter_in_a_bin_file_works_on_quantized_weights(tiny_llama, tmp_path):

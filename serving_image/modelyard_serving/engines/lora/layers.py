@@ -78,6 +78,21 @@ class LoraLayers:
                 output.view(-1, output.shape[-1]).index_add_(0, rows, added)
 
     @contextmanager
+    def within(self, part: Tensor) -> Iterator[None]:
+        """For layers that get only these rows of the batch."""
+        whole = self._in_use.tokens
+        self._in_use.tokens = {
+            adapter: None
+            if rows is None
+            else torch.isin(part.flatten(), rows.to(part.device)).nonzero()[:, 0]
+            for adapter, rows in whole.items()
+        }
+        try:
+            yield
+        finally:
+            self._in_use.tokens = whole
+
+    @contextmanager
     def _using(self, tokens: Rows, outputs: Rows) -> Iterator[None]:
         self._in_use.tokens, self._in_use.outputs = tokens, outputs
         try:

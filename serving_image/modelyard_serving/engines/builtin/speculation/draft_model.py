@@ -55,7 +55,7 @@ class DraftModelProposer(Proposer):
         self._acceptance[sequence] = rate
 
     def _chunk(self, sequence: Sequence, start: int, end: int, *drafts: int) -> Chunk:
-        return _DraftChunk(sequence, start, end, drafts, self._vocabulary - 1)
+        return _DraftChunk(sequence, start, end, drafts, largest_token=self._vocabulary - 1)
 
     def before_running(self, chunks: list[Chunk]) -> list[Chunk]:
         wanted = {chunk.sequence: len(chunk.draft_tokens) for chunk in chunks}

@@ -54,7 +54,10 @@ class TransformersModel(Model):
         self.adapters = hooked_layers(module, layers)
         self.module, self.device, self.dtype = module, module.device, module.dtype
         self.config, self.generation_config = module.config.get_text_config(), module.generation_config
-        self.attention, self.states = PagedAttention(module, self.adapters), StateLayers(module)
+        self.attention, self.states = (
+            PagedAttention(module, self.adapters),
+            StateLayers(module, self.adapters),
+        )
         self.has_state = bool(self.states.layers)
 
     def allocate_state(self, slots: int, zeros: Zeros) -> int:

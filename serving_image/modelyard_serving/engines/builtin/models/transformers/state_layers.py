@@ -20,6 +20,7 @@ from modelyard_serving.engines.builtin.kv_cache.block_pool import NULL_BLOCK
 from modelyard_serving.engines.builtin.kv_cache.states import Segment, segments_of
 from modelyard_serving.engines.builtin.models.interface import Zeros
 from modelyard_serving.engines.builtin.scheduler import Chunk
+from modelyard_serving.engines.lora.layers import LoraLayers
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,9 @@ def _is_mixer(module: nn.Module) -> bool:
 class _StateLayer(nn.Module):
     """Wraps a mixer in the model, and keeps its state for each running sequence."""
 
-    def __init__(self, mixer: nn.Module, states_per_layer: int) -> None:
+    def __init__(self, mixer: nn.Module, states_per_layer: int, adapters: LoraLayers) -> None:
         super().__init__()
-        self.mixer, self._count = mixer, states_per_layer
+        self.mixer, self._count, self._adapters = mixer, states_per_layer, adapters
         # These two are set around a forward pass. If neither is set, the model uses its own cache.
         self.groups: list[_Group] | None = None
         self.is_learning = False
@@ -126,19 +127,22 @@ class _StateLayer(nn.Module):
                     layer.conv_kernel_size[number] = states.shape[-1]
             for part in [rows] if self._resumes or group.is_new else rows.split(1, 1):
                 if part.numel():
-                    output[part] = self._call(layer, hidden_states[0, part]).to(output.dtype)
+                    with self._adapters.within(part):
+                        output[part] = self._call(layer, hidden_states[0, part]).to(output.dtype)
             for (table, number), states in self.states.items():
                 states.index_copy_(0, destinations, getattr(layer, table)[number])
         return output[None]
 
 
 class StateLayers:
-    def __init__(self, model: PreTrainedModel) -> None:
+    def __init__(self, model: PreTrainedModel, adapters: LoraLayers) -> None:
         count, decoder = (
             getattr(model.config.get_text_config(), "number_of_conv_states", 1),
             model.get_decoder(),
         )
-        by_name = {name: _StateLayer(one, count) for name, one in decoder.named_modules() if _is_mixer(one)}
+        by_name = {
+            name: _StateLayer(one, count, adapters) for name, one in decoder.named_modules() if _is_mixer(one)
+        }
         for name, layer in by_name.items():
             decoder.set_submodule(name, layer)
         self.layers = list(by_name.values())
