@@ -8,6 +8,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from hack.hub import fetch
 from hack.processes import eventually
+from modelyard_serving.admission import batch_queue
 from tests.support import tiny_tasks
 from tests.support.server import in_process
 from tests.support.tiny_tasks import edit_json
@@ -36,9 +37,12 @@ def server(tiny):
 
 
 @pytest.mark.model
-def test_concurrent_requests_share_a_batch_and_get_what_transformers_gives():
+def test_concurrent_requests_share_a_batch_and_get_what_transformers_gives(monkeypatch):
     folder, rows = fetch("google/flan-t5-small"), []
+    # The queue waits for all six, however slowly they come.
+    monkeypatch.setattr(batch_queue, "BATCH_WAIT_SECONDS", 60)
     with in_process(folder) as server, ThreadPoolExecutor(6) as clients:
+        server.app.queue._last_running = 6
         server.app.rewriter.model.get_encoder().register_forward_hook(
             lambda _, __, output: rows.append(len(output[0]))
         )
@@ -46,12 +50,13 @@ def test_concurrent_requests_share_a_batch_and_get_what_transformers_gives():
             {},
             {"num_beams": 3, "length_penalty": 2.0, "no_repeat_ngram_size": 2, "min_new_tokens": 4},
         ):
+            # First, since transformers changes torch's defaults for all threads while it loads.
+            expected = direct(folder, TEXTS, max_new_tokens=512, **options)
             answers = clients.map(
                 lambda text, options=options: server.post("/rewrite", text=text, **options), TEXTS * 2
             )
-            expected = direct(folder, TEXTS, max_new_tokens=512, **options)
             assert list(answers) == [{"text": text, "finish_reason": "stop"} for text in expected * 2]
-    assert ("Haus" in expected[1], sum(rows), max(rows) > 1) == (True, 12, True)
+    assert ("Haus" in expected[1], rows) == (True, [6, 6])
 
 
 def test_a_seed_repeats_a_sample_and_a_temperature_of_zero_takes_the_likeliest(server, tiny):
