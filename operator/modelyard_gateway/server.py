@@ -21,7 +21,8 @@ from modelyard_gateway.callers.ledger import Ledger, Write
 from modelyard_gateway.callers.tokens import Fetch, Tokens
 from modelyard_gateway.catalog import Catalog
 from modelyard_gateway.demand import Demand
-from modelyard_gateway.forwarding import POD_TIMEOUT, Forwarder
+from modelyard_gateway.dispatching import POD_TIMEOUT, Dispatcher
+from modelyard_gateway.forwarding import Forwarder
 from modelyard_gateway.holding import RequestHolder
 from modelyard_gateway.keys import KnownKeys
 from modelyard_gateway.outliers import OutlierDetector
@@ -130,7 +131,8 @@ async def serving(
         accounts = Accounts(ledger := Ledger(catalog, api.write_record, settings), limiter)
         tasks.create_task(ledger.run())
         certifying = tasks.create_task(keep_certified(signer, api.mint_token))
-        forwarder = Forwarder(session, holder, keys, accounts, signer, tallies, settings.hold_seconds)
+        dispatcher = Dispatcher(session, holder, keys, signer, settings.hold_seconds)
+        forwarder = Forwarder(dispatcher, holder, keys, accounts, tallies)
         authenticator = Authenticator(catalog, Tokens(api.fetch_keys, settings.oidc))
         sources = SourceNamespaces(api.namespace_at)
         access = Access(catalog, keys, authenticator, sources, settings.isolated_namespaces)

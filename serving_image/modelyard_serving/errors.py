@@ -78,6 +78,12 @@ class TooLargeError(RequestError):
     status, type = 413, "invalid_request_error"
 
 
+class OnStandbyError(RequestError):
+    """The gateway asked for a pod that is awake."""
+
+    status, type = 421, "unavailable_error"
+
+
 class QueueFullError(RequestError):
     """Too many requests are waiting."""
 

@@ -18,6 +18,8 @@ MODEL_HEADER = "X-Modelyard-Model"
 ROUTE_HEADER = "X-Modelyard-Route"
 # The gateway tells a pod the adapter, so that a pod that lacks it refuses the request.
 ADAPTER_HEADER = "X-Modelyard-Adapter"
+# The gateway has other replicas to try, so a pod on standby answers 421 and does not hold the request.
+IF_AWAKE_HEADER = "X-Modelyard-If-Awake"
 # With requireCaller: the gateway's proof that it is the sender, and the caller's name and priority.
 SENDER_HEADER, CALLER_HEADER, PRIORITY_HEADER = (
     "X-Modelyard-Sender",

@@ -13,7 +13,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from modelyard.wire.base import ADAPTER_HEADER, FINGERPRINT_HEADER, MODEL_HEADER, ROUTE_HEADER
+from modelyard.wire.base import (
+    ADAPTER_HEADER,
+    FINGERPRINT_HEADER,
+    IF_AWAKE_HEADER,
+    MODEL_HEADER,
+    ROUTE_HEADER,
+)
 from modelyard.wire.json_text import read_json
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
 from modelyard_common.body_limits import READ_SECONDS, TOO_SLOW, largest_body, too_large, too_many_values
@@ -125,6 +131,8 @@ class TaskRoute(APIRoute):
 
         async def when_awake(request: Request) -> Response:
             if turns := request.app.state.lifecycle.turns:
+                if IF_AWAKE_HEADER in request.headers:
+                    turns.refuse_on_standby()
                 # The gateway keeps its own streams alive.
                 is_direct = not identity().journal.is_wanted
                 request.state.wants_stream = is_direct and wants_stream(self.path, await request.json())

@@ -191,6 +191,26 @@ def test_a_further_replica_with_no_room_takes_none_and_does_not_break_the_promis
     assert all(is_in_order(world.finish(one, 90), 400) for one in calls)
 
 
+def test_the_gateway_passes_over_a_replica_that_has_given_way_and_that_still_wakes(world):
+    world.slice_gpu(8)
+    stand_by(world, "high", spec=ON_GPU, priority=1, maxWaitSeconds=1)
+    stand_by(
+        world, "chat", spec=ON_GPU | {"requirements": {"vram": "8Gi"}}, maxReplicas=2, targetConcurrency=1
+    )
+    for _ in range(2):
+        world.call("red/chat", max_tokens=1500, stream=True)
+    world.until(lambda: [one.app and one.app.holds_weights for one in world.pods("red/chat")] == [True] * 2)
+    world.wait(5)
+    high = world.call("red/high", max_tokens=200, stream=True)
+    world.wait(8)
+    [asleep] = [one for one in world.pods("red/chat") if not one.app.holds_weights]
+    assert max(seconds(world.ask("red/chat")) for _ in range(8)) < 1
+    while not high.ended:
+        world.ask("red/chat")
+    assert not asleep.app.holds_weights
+    world.until(lambda: world.ask("red/chat") and asleep.app.holds_weights)
+
+
 def test_an_order_that_a_pod_does_not_take_is_in_status(world, monkeypatch):
     stand_by(world, "chat")
     monkeypatch.setattr("modelyard_operator.scaling.standby.order_audience", lambda *_: "another pod")

@@ -14,7 +14,7 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard_common.standby import POLL_SECONDS, STANDBY_MEMORY, STANDBY_VRAM, Order, StandbyReport
 from modelyard_serving.admission.callers import RequestUsage
-from modelyard_serving.errors import NotReadyError
+from modelyard_serving.errors import NotReadyError, OnStandbyError
 from modelyard_serving.memory import held_bytes, trim_heap
 from modelyard_serving.task_app import TaskApp
 
@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 TURN_PER_SWAP = 4
 # A model counts as idle once it has had no request for as long as a swap takes, within these bounds.
 IDLE_SECONDS = 0.2, 4
+# A request that went on to another replica counts for this long, so that this one still gets its turn.
+PASSED_ON_SECONDS = 5
 # In parts of a probe's largest number. Another batch or thread count rounds differently.
 TOLERANCE = 0.03
 
@@ -63,6 +65,7 @@ class Turns:
         self._waiting_since: float | None = None
         self._idle_since: float | None = None
         self._becoming_idle: asyncio.TimerHandle | None = None
+        self._passed_on: asyncio.TimerHandle | None = None
         self._woke_at = self._swap_seconds = 0.0
         # Set once a sleep or a wake has gone wrong. Only a restart helps.
         self.failure: ModelError | None = None
@@ -128,6 +131,21 @@ class Turns:
             await self._changed.wait()
         if self.failure:
             raise NotReadyError(f"{self.failure} Try again shortly.")
+
+    def _forget_passed_on(self) -> None:
+        self._passed_on = None
+        self._note_requests(-1)
+
+    def refuse_on_standby(self) -> None:
+        """For a request that another replica can take. It still counts as a reason to wake."""
+        if self.is_serving:
+            return
+        if self._passed_on:
+            self._passed_on.cancel()
+        else:
+            self._note_requests(1)
+        self._passed_on = asyncio.get_running_loop().call_later(PASSED_ON_SECONDS, self._forget_passed_on)
+        raise OnStandbyError("This pod is on standby.")
 
     def _free(self) -> None:
         self._app.sleep()
