@@ -61,7 +61,8 @@ def _in_our_format(record: logging.LogRecord) -> bool:
 
 
 def configure_logging() -> None:
-    # At INFO, kopf logs every handler that succeeds.
-    logging.getLogger("kopf").setLevel(logging.WARNING)
+    # At INFO, kopf logs every handler that succeeds, and its server every probe.
+    for name in ("kopf", "aiohttp.access"):
+        logging.getLogger(name).setLevel(logging.WARNING)
     for handler in logging.getLogger().handlers:
         handler.addFilter(_in_our_format)

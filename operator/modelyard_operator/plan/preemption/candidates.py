@@ -103,6 +103,10 @@ class Candidate:
             (self.state.date - datetime.fromisoformat(pod.created)).total_seconds() if self.state.date else 0
         )
 
+    def place_in_line(self, pod: Pod) -> tuple[int, float, str]:
+        """Lower for the pod that gets capacity sooner: by priority, then the longest wait."""
+        return -self.priority, -self.waited_seconds(pod), pod.created
+
     @property
     def is_growing(self) -> bool:
         return any(one.report.waited_seconds is not None for one in self._standby)
@@ -197,9 +201,7 @@ def candidates_of(state: SharingState) -> list[Candidate]:
 
 
 def waiting_candidates(candidates: list[Candidate]) -> list[tuple[Candidate, Pod]]:
-    """The waiting workloads in the order in which they get capacity: by priority, then the longest wait."""
+    """The waiting workloads in the order in which they get capacity."""
     waiting = [(one, pod) for one in candidates if (pod := one.waiting_pod) and not one.is_going_to_sleep]
     waiting += ((one, pod) for one in candidates for pod in one.waking)
-    return sorted(
-        waiting, key=lambda pair: (-pair[0].priority, -pair[0].waited_seconds(pair[1]), pair[1].created)
-    )
+    return sorted(waiting, key=lambda pair: pair[0].place_in_line(pair[1]))

@@ -141,9 +141,8 @@ def _harm(victims: Victims) -> tuple[float, ...]:
 
 def _is_ahead(other: Candidate, waiter: Candidate, pod: Pod) -> bool:
     """Whether `other` has a pod in the same namespace whose turn comes first."""
-    own = waiter.priority, waiter.waited_seconds(pod)
     return other.namespace == waiter.namespace and any(
-        (other.priority, other.waited_seconds(one)) > own for one in other.pods
+        other.place_in_line(one) < waiter.place_in_line(pod) for one in other.pods
     )
 
 
@@ -156,7 +155,7 @@ def contested_nodes(state: SharingState, settings: Settings) -> set[str]:
 def plan_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
     """One decision for each pod that waits for capacity, and then those about quotas."""
     ledger = _Ledger(state, candidates := candidates_of(state), settings)
-    of_quotas, decisions = plan_quota_preemptions(state, settings), []
+    of_quotas, decisions = plan_quota_preemptions(state, candidates, settings), []
     # Those for whom a quota is being freed. The model that has paused for one would take it back at once.
     expecting = {
         (one.waiter.namespace, one.waiter.workload): one.waiter

@@ -7,7 +7,7 @@ from functools import partial
 from modelyard_operator.observed.pods import Pod
 from modelyard_operator.observed.quotas import quota_amount
 from modelyard_operator.observed.sharing import SharingState, Wait
-from modelyard_operator.plan.preemption.candidates import Candidate, candidates_of
+from modelyard_operator.plan.preemption.candidates import Candidate
 from modelyard_operator.plan.preemption.holdings import Holdings
 from modelyard_operator.plan.preemption.victims import Contest, Decision, blockers
 from modelyard_operator.settings import Settings
@@ -65,9 +65,10 @@ def _decide(waiter: Candidate, neighbors: list[Candidate], settings: Settings) -
     return Decision(waiter, wait)
 
 
-def plan_quota_preemptions(state: SharingState, settings: Settings) -> list[Decision]:
+def plan_quota_preemptions(
+    state: SharingState, candidates: list[Candidate], settings: Settings
+) -> list[Decision]:
     """One decision for each workload whose only pod, or whose wake, a ResourceQuota refuses."""
-    candidates = candidates_of(state) if state.quota_refusals else []
     waiters = [
         one
         for one in candidates
