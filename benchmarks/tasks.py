@@ -2,6 +2,7 @@
 
 import argparse
 import base64
+import html
 import json
 import random
 import subprocess
@@ -19,6 +20,7 @@ from sentence_transformers import CrossEncoder
 
 from benchmarks import servers
 from benchmarks.scoring import words
+from benchmarks.workloads import prose
 from hack.hub import fetch
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
@@ -26,7 +28,7 @@ from modelyard.tasks import Task
 from modelyard_serving.audio.decoding import decode
 from modelyard_serving.models.speech import RATE
 
-FLOAT32, QUERIES, LONG_SECONDS = Config(dtype="float32"), 200, 600
+FLOAT32, QUERIES, LONG_SECONDS, LONG_WORDS = Config(dtype="float32"), 200, 600, 1600
 
 # Takes jobs for `task_peers`, and returns their seconds.
 Peer = Callable[[list[Json]], float]
@@ -93,20 +95,32 @@ def _reranking(rounds: int) -> None:
         _compare("reranking 32", rounds, 1, ours, theirs)
 
 
+def _read_aloud(path: str, pause: str) -> str:
+    """Writes a long recording by espeak-ng, with this pause between sentences."""
+    text = html.escape(" ".join(prose()[:LONG_WORDS])).replace(". ", f'. <break time="{pause}"/>')
+    spoken = subprocess.check_output(["espeak-ng", "--stdout", "-m", "-s", "150", text])
+    with wave.open(path, "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes(decode(spoken, lambda: None)[: RATE * LONG_SECONDS].tobytes())
+    return path
+
+
 def _speech(peer: Peer, rounds: int, converted: str, recording: Path) -> None:
     with (
         TemporaryDirectory() as scratch,
         servers.modelyard(fetch("openai/whisper-base"), FLOAT32, Task.SPEECH2TEXT) as server,
     ):
-        samples = decode(recording.read_bytes(), lambda: None).tobytes()
-        with wave.open(long := f"{scratch}/long.wav", "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
-            file.writeframes(samples * (2 * RATE * LONG_SECONDS // len(samples)))
-        for title, path, count in [("the recording", str(recording), rounds), ("10 minutes of it", long, 2)]:
+        recordings = [
+            ("the recording", str(recording), rounds),
+            ("10 minutes, with pauses", _read_aloud(f"{scratch}/pauses.wav", "700ms"), 2),
+            ("10 minutes, with none", _read_aloud(f"{scratch}/none.wav", "0ms"), 2),
+        ]
+        for title, path, count in recordings:
+            is_long = path != str(recording)
             body = {"file": base64.b64encode(Path(path).read_bytes()).decode()}
             ours = partial(_served, server, "/v1/audio/transcriptions", [body])
-            theirs = partial(peer, [{"model": converted, "file": path, "is_long": path == long}])
-            if path != long:
+            theirs = partial(peer, [{"model": converted, "file": path, "is_long": is_long}])
+            if not is_long:
                 ours(), theirs()
             _compare(title, count, 1, ours, theirs)
 

@@ -77,10 +77,15 @@ async def _ask(
     return arrivals[0] - began, (arrivals[-1] - arrivals[0]) / (tokens - 1)
 
 
+def prose() -> list[str]:
+    """The words of Python's language reference."""
+    return [word for word in " ".join(dict.fromkeys(topics.values())).split() if word[0].isalpha()]
+
+
 def _edit(draw: random.Random, words: int) -> str:
     """From Python's language reference: English prose that every installation has."""
-    prose = [word for word in " ".join(dict.fromkeys(topics.values())).split() if word[0].isalpha()]
-    passage = prose[(start := draw.randrange(len(prose) - words)) : start + words]
+    text = prose()
+    passage = text[(start := draw.randrange(len(text) - words)) : start + words]
     task = 'The same text, with "object" changed to "value":'
     return f"Text:\n{' '.join(passage)}\n\n{task}\n{' '.join(passage[:5])}"
 

@@ -20,7 +20,7 @@ from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.apps.queued import QueuedApp, blaming_config
 from modelyard_serving.audio import decoding, formats
 from modelyard_serving.audio.recording import Recording
-from modelyard_serving.audio.windows import Transcriber
+from modelyard_serving.audio.windows import WINDOWS_AT_ONCE, Transcriber
 from modelyard_serving.errors import BadRequestError, UnsupportedError
 from modelyard_serving.models.speech import RATE, Heard, Window
 
@@ -40,7 +40,7 @@ class Speech2Text(QueuedApp[Window, Heard]):
     task = Task.SPEECH2TEXT
     Options = SpeechOptions
     # Counted in 30-second audio windows, not in tokens.
-    batch_size = 4
+    batch_size = WINDOWS_AT_ONCE
 
     def load(self) -> None:
         from modelyard_serving.models.whisper import Whisper
@@ -80,9 +80,14 @@ class Speech2Text(QueuedApp[Window, Heard]):
         with admitted(request_usage(), Cost(self._open_seconds, seconds)):
             yield recording
 
-    async def _listen(self, window: Window) -> Heard:
-        [heard] = await self.queue.run([BatchItem(window, kind=(len(window.prompt), window.temperature))])
-        request_usage().count(prompt=len(window.prompt), generated=heard.generated_tokens)
+    async def _listen(self, windows: list[Window]) -> list[Heard]:
+        heard = await self.queue.run(
+            [BatchItem(one, kind=(len(one.prompt), one.temperature)) for one in windows]
+        )
+        request_usage().count(
+            prompt=sum(len(one.prompt) for one in windows),
+            generated=sum(one.generated_tokens for one in heard),
+        )
         return heard
 
     async def _answer(self, request: SpeechRequest, task: Literal["transcribe", "translate"]) -> Response:

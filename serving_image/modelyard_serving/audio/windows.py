@@ -1,10 +1,12 @@
-"""Transcribes a recording a window at a time, so that its windows share batches with other requests'.
+"""Transcribes a recording a few windows at a time, so that they share batches with other requests'.
 
 A window ends in a pause. Where there is none, or the model stops early, the next window overlaps it. The
 model is then given the words of the overlap as the start of its text, so it neither repeats nor skips any.
+The windows that begin in later pauses depend on no text, and are transcribed ahead in the same batch.
 """
 
 import math
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -28,7 +30,9 @@ LEAST_STEP = RATE
 # In seconds: how far a segment may reach beyond its words.
 SEGMENT_MARGIN = 2
 
-Listen = Callable[[Window], Awaitable[Heard]]
+WINDOWS_AT_ONCE = 4
+
+Listen = Callable[[list[Window]], Awaitable[list[Heard]]]
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,15 @@ class _Result:
     is_cut: bool
     temperature: float
     compression_ratio: float
+
+
+@dataclass(frozen=True)
+class _Ahead:
+    """A later window, which has been transcribed already."""
+
+    # Where the window before it ends.
+    pause: int
+    result: _Result
 
 
 class Transcriber:
@@ -73,6 +86,7 @@ class Transcriber:
         # The number of tokens up to the last word. A prefix ends there, before any punctuation, since after a
         # full stop the model may skip a word such as "on".
         self._words_end = 0
+        self._ahead = deque[_Ahead]()
 
     def _prompt(self, position: _Position) -> tuple[int, ...]:
         tokens = self._settings.prompt
@@ -81,21 +95,54 @@ class Transcriber:
             tokens += tuple(self._tokens[:end])
         return tokens[-self._config.max_prompt_tokens :]
 
+    def _later_windows(self, pause: int | None) -> list[tuple[int, int, int | None]]:
+        """The pause before each, its start, and its own last pause. A window with none is the last."""
+        later, longest = list[tuple[int, int, int | None]](), self._config.window_samples
+        while pause and len(later) < WINDOWS_AT_ONCE - 1:
+            if (start := self._recording.window_start(pause)) is None:
+                break
+            end = self._recording.window_end(start, longest, start + LEAST_STEP)
+            later.append((pause, start, end))
+            pause = end
+        return later
+
+    def _result(self, heard: Heard, start: int, window: Window, *, is_cut: bool) -> _Result:
+        heard = without_invented(heard, self._config)
+        text = self._text([token.id for phrase in heard.phrases for token in phrase.tokens])
+        return _Result(
+            heard, start, start + len(window.samples), is_cut, window.temperature, compression_ratio(text)
+        )
+
+    def _heard_ahead(self, position: _Position) -> _Result | None:
+        while self._ahead and self._ahead[0].result.start < position.start:
+            self._ahead.popleft()
+        is_next = self._ahead and position == _Position(self._ahead[0].result.start)
+        return self._ahead.popleft().result if is_next else None
+
     async def _hear(self, position: _Position, longest: int, temperature: float) -> _Result:
         start = position.start
-        pause = self._recording.window_end(start, longest, max([start + LEAST_STEP, *self._spoken_at[-1:]]))
-        end = pause or start + longest
-        window = replace(
-            self._settings,
-            samples=self._recording.samples[start:end],
-            language=self.language,
-            prompt=self._prompt(position),
-            temperature=temperature,
-            prefix=position.prefix,
+        after = max([start + LEAST_STEP, *self._spoken_at[-1:]])
+        pause = self._recording.window_end(start, longest, after)
+        if self._ahead and after < self._ahead[0].pause < (pause or start + longest):
+            pause = self._ahead[0].pause
+        is_known = self.language and not self._config.condition_on_prev_tokens
+        is_retry = longest < self._config.window_samples
+        later = self._later_windows(pause) if is_known and not (self._ahead or is_retry) else []
+        settings = replace(
+            self._settings, language=self.language, prompt=self._prompt(position), temperature=temperature
         )
-        heard = without_invented(await self._listen(window), self._config)
-        text = self._text([token.id for phrase in heard.phrases for token in phrase.tokens])
-        return _Result(heard, start, end, pause is None, temperature, compression_ratio(text))
+        spans = [(start, pause), *(one[1:] for one in later)]
+        windows = [
+            replace(settings, samples=self._recording.samples[first : last or first + longest])
+            for first, last in spans
+        ]
+        windows[0] = replace(windows[0], prefix=position.prefix)
+        result, *others = (
+            self._result(heard, first, window, is_cut=last is None)
+            for heard, window, (first, last) in zip(await self._listen(windows), windows, spans, strict=True)
+        )
+        self._ahead += (_Ahead(one[0], own) for one, own in zip(later, others, strict=True))
+        return result
 
     async def _hear_without_loops(self, position: _Position) -> _Result:
         """Transcribes a window, and retries if the text loops.
@@ -104,7 +151,7 @@ class Transcriber:
         sampling would garble that.
         """
         longest, asked = self._config.window_samples, self._settings.temperature
-        result = await self._hear(position, longest, asked)
+        result = self._heard_ahead(position) or await self._hear(position, longest, asked)
         if result.compression_ratio > LOOPING and result.end - result.start > longest // 2:
             result = await self._hear(position, longest // 2, asked)
         for temperature in () if asked else TEMPERATURES:

@@ -20,6 +20,7 @@ from modelyard_serving.device import (
     serving_device,
 )
 from modelyard_serving.models.fused_encoder import fuse_encoders
+from modelyard_serving.models.packed_linears import pack_linears
 from modelyard_serving.models.pretrained import load_pretrained
 
 logger = logging.getLogger(__name__)
@@ -51,10 +52,12 @@ class Runtime:
         )
         return nn.Module.to(model, self.device)
 
-    def fuse(self, model: nn.Module) -> None:
+    def fuse(self, model: nn.Module, *, has_decoder: bool = False) -> None:
         """Not if an own app's or the model's code may read the layers, or torch is to compile them."""
         if not (self.spec.app or self.spec.config.trust_remote_code or self.spec.config.compile):
             fuse_encoders(model)
+            if has_decoder:
+                pack_linears(model)
 
     def compile(self, modules: Sequence[nn.Module], warm_up: Callable[[], object], **options: Any) -> None:
         """Compiles the modules by running `warm_up`. If that fails, they run eagerly."""

@@ -27,7 +27,13 @@ from modelyard_serving.models.runtime import Runtime
 from modelyard_serving.models.speech import RATE, Heard, Phrase, SpeechConfig, Token, Window
 from modelyard_serving.models.tokenizer import load_tokenizer
 from modelyard_serving.models.whisper_alignment import best_path, cross_attention, declared_heads, upper_heads
-from modelyard_serving.models.whisper_generation import ForcedPrefixes, LogprobSums, StepCheck
+from modelyard_serving.models.whisper_generation import (
+    EncodedWindows,
+    ForcedPrefixes,
+    LogprobSums,
+    StepCheck,
+    Suppressed,
+)
 
 # The resolution of Whisper's timestamps, and of its encoder's output.
 FRAME_SECONDS = 0.02
@@ -36,7 +42,7 @@ FRAME_SECONDS = 0.02
 class Whisper:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.model = runtime, runtime.load(AutoModelForSpeechSeq2Seq)
-        runtime.fuse(self.model)
+        runtime.fuse(self.model, has_decoder=True)
         self._extractor: Any = AutoFeatureExtractor.from_pretrained(runtime.spec.folder)
         self._tokenizer = load_tokenizer(runtime.spec.folder, trusted=False)
         self._generation = generation = self.model.generation_config
@@ -130,7 +136,8 @@ class Whisper:
         declared = most_tokens or config.max_new_tokens or config.max_length
         tokens_left = self.model.config.max_target_positions - begin
         config.update(max_new_tokens=None, max_length=begin + min(declared or tokens_left, tokens_left))
-        config.update(num_return_sequences=1, return_dict_in_generate=False)
+        config.update(num_return_sequences=1, return_dict_in_generate=False, use_cache=True)
+        config.update(suppress_tokens=[], begin_suppress_tokens=[])
         if temperature >= GREEDY_TEMPERATURE:
             config.update(do_sample=True, temperature=temperature, num_beams=1)
         else:
@@ -139,7 +146,7 @@ class Whisper:
 
     def _generate(
         self,
-        encoded: Any,
+        encoded: EncodedWindows,
         starts: Tensor,
         windows: Sequence[Window],
         config: Any,
@@ -149,25 +156,34 @@ class Whisper:
         begin = starts.shape[1]
         prefixes = [(self._first_timestamp, *one.prefix) if one.prefix else () for one in windows]
         sums = LogprobSums(len(windows), begin, self._end)
+        suppressed = Suppressed(self._generation, begin, self.model.config.vocab_size)
         timestamps = WhisperTimeStampLogitsProcessor(config, begin_index=begin)
-        processors = [StepCheck(check_cancelled), timestamps, ForcedPrefixes(prefixes, begin), sums]
+        processors = [
+            StepCheck(check_cancelled),
+            suppressed,
+            timestamps,
+            ForcedPrefixes(prefixes, begin),
+            sums,
+        ]
         # Whisper's own `generate` would move on to the next window by its own rules.
         rows = GenerationMixin.generate(
             self.model,
             generation_config=config,
             logits_processor=LogitsProcessorList(processors),
-            encoder_outputs=encoded,
             decoder_input_ids=starts,
+            **encoded.inputs(config.num_beams or 1),
         )
         ended = [row[: row.index(self._end)] if self._end in row else row for row in rows[:, begin:].tolist()]
         return [(tokens, sums.of(number, tokens)) for number, tokens in enumerate(ended)]
 
-    def _aligned(self, window: Window, language: str, encoded: Tensor, words: list[int]) -> list[Token]:
+    def _aligned(
+        self, window: Window, language: str, encoded: EncodedWindows, words: list[int]
+    ) -> list[Token]:
         if not words:
             return []
         start = [*self._task_tokens(window, language), self._generation.no_timestamps_token_id]
         # Each row attends to the token that it predicts.
-        inputs = torch.tensor([start + words[:-1]], device=encoded.device)
+        inputs = torch.tensor([start + words[:-1]], device=self._runtime.device)
         attention = cross_attention(self.model, self._alignment_heads, encoded, inputs)[len(start) - 1 :]
         frames, shares = best_path(attention[:, : int(len(window.samples) / RATE / FRAME_SECONDS) + 1])
         tokens: list[Token] = []
@@ -207,13 +223,12 @@ class Whisper:
         device = self._runtime.device
         waves = [one.samples.astype(np.float32) / 2**15 for one in windows]
         features = self._extractor(waves, sampling_rate=RATE, return_tensors="pt").input_features
-        encoded = self.model.get_encoder()(features.to(device, self._runtime.dtype))
-        # Saved here, since beam search replaces the field with a row for each beam.
-        states = encoded.last_hidden_state
+        states = self.model.get_encoder()(features.to(device, self._runtime.dtype)).last_hidden_state
         start = torch.full((len(windows), 1), self._generation.decoder_start_token_id, device=device)
-        first = (
-            self.model(encoder_outputs=encoded, decoder_input_ids=start, use_cache=False).logits[:, 0].float()
-        )
+        output = self.model(encoder_outputs=(states,), decoder_input_ids=start, use_cache=True)
+        cached = output.cache.cross_attention_cache.layers
+        encoded = EncodedWindows(states, [(one.keys, one.values) for one in cached])
+        first = output.logits[:, 0].float()
         if not first.isfinite().all():
             raise nan_error()
         no_speech = first.softmax(-1)[:, self._generation.no_timestamps_token_id - 1].tolist()
@@ -226,7 +241,7 @@ class Whisper:
         for number, (tokens, logprob) in enumerate(rows):
             window = windows[number]
             words = [one for one in tokens if one < self._end]
-            aligned = self._aligned(window, languages[number], states[number, None], words)
+            aligned = self._aligned(window, languages[number], encoded[number], words)
             phrases, is_complete = self._phrases(window, tokens, aligned)
             generated = max(0, len(tokens) - len(window.prefix))
             heard.append(

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import avg_pool1d
 
+from modelyard_serving.models.whisper_generation import EncodedWindows
+
 # Attention is summed over this many of the encoder's frames, of 20 ms each.
 SUMMED_FRAMES = 15
 
@@ -31,24 +33,22 @@ def upper_heads(model: Any) -> Heads:
     return {layer: list(range(heads)) for layer in range(layers // 2, layers)}
 
 
-def cross_attention(model: Any, heads: Heads, encoded: Tensor, tokens: Tensor) -> Tensor:
+def cross_attention(model: Any, heads: Heads, encoded: EncodedWindows, tokens: Tensor) -> Tensor:
     """The heads' mean attention, shaped (tokens, frames). `output_attentions` would keep every layer's."""
     decoder, weights = model.get_decoder(), list[Tensor]()
 
     def add_weights(number: int, _module: object, _inputs: object, queries: Tensor) -> None:
         attention = decoder.layers[number].encoder_attn
-        queries, keys = (
-            one[0].unflatten(1, (attention.num_heads, -1))[:, heads[number]].float()
-            for one in (queries, attention.k_proj(encoded))
-        )
-        scores = torch.einsum("thd,fhd->htf", queries, keys) * attention.scaling
+        queries = queries[0].unflatten(1, (attention.num_heads, -1))[:, heads[number]].float()
+        keys = encoded.layers[number][0][0, heads[number]].float()
+        scores = torch.einsum("thd,hfd->htf", queries, keys) * attention.scaling
         weights.append(scores.softmax(-1).sum(0))
 
     with ExitStack() as hooks:
         for number in heads:
             projection = decoder.layers[number].encoder_attn.q_proj
             hooks.enter_context(projection.register_forward_hook(partial(add_weights, number)))
-        decoder(input_ids=tokens, encoder_hidden_states=encoded, use_cache=False)
+        model.base_model(decoder_input_ids=tokens, use_cache=True, **encoded.inputs())
     return torch.stack(weights).sum(0) / sum(map(len, heads.values()))
 
 

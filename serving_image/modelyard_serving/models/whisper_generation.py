@@ -1,14 +1,43 @@
 """What Whisper adds to transformers' `generate`: a forced prefix, log probabilities and cancelling."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import LogitsProcessor
+from transformers import DynamicCache, EncoderDecoderCache, LogitsProcessor
+from transformers.modeling_outputs import BaseModelOutput
 
 from modelyard_serving.admission.batch_queue import CancelCheck
 from modelyard_serving.errors import nan_error
+
+
+@dataclass(frozen=True)
+class EncodedWindows:
+    """The encoder's output, and each decoder layer's keys and values of it, which are costly to compute."""
+
+    states: Tensor
+    layers: list[tuple[Tensor, Tensor]]
+
+    def __getitem__(self, number: int) -> "EncodedWindows":
+        own = [(keys[number, None], values[number, None]) for keys, values in self.layers]
+        return EncodedWindows(self.states[number, None], own)
+
+    def inputs(self, beams: int = 1) -> dict[str, Any]:
+        """The arguments for a new pass of the model."""
+        cross = DynamicCache()
+        for number, (keys, values) in enumerate(self.layers):
+            # An update with no frames makes the layer, which then shares the tensors instead of copying them.
+            cross.update(keys[:, :, :0], values[:, :, :0], number)
+            layer: Any = cross.layers[number]
+            layer.keys, layer.values = keys, values
+        if beams > 1:
+            cross.batch_repeat_interleave(beams)
+        return {
+            "encoder_outputs": BaseModelOutput(self.states),
+            "cache": EncoderDecoderCache(DynamicCache(), cross),
+        }
 
 
 class StepCheck(LogitsProcessor):
@@ -21,6 +50,21 @@ class StepCheck(LogitsProcessor):
         self._check_cancelled()
         if scores.isnan().any():
             raise nan_error()
+        return scores
+
+
+class Suppressed(LogitsProcessor):
+    """The config's suppressed tokens. transformers would search the vocabulary for them in each step."""
+
+    def __init__(self, config: Any, begin: int, vocabulary: int) -> None:
+        always, at_begin = (
+            [token for token in one or () if 0 <= token < vocabulary]
+            for one in (config.suppress_tokens, config.begin_suppress_tokens)
+        )
+        self._always, self._first, self._begin = always, always + at_begin, begin
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Any:
+        scores[:, self._first if input_ids.shape[1] == self._begin else self._always] = -torch.inf
         return scores
 
 

@@ -86,6 +86,19 @@ def test_beyond_one_window_each_sentence_is_heard_once_at_its_time(server, refer
     assert [one.start for one in heard.segments] == pytest.approx(starts, abs=2.2)
 
 
+def test_later_windows_are_heard_in_one_batch_and_as_they_are_alone(server, monkeypatch):
+    parts = [spoken(f"This is a story about the {one}, and it is not very long.") for one in PLACES]
+    content = recording(np.concatenate([one for part in parts for one in (part, silence(6))]))
+    sizes = server.batch_sizes(monkeypatch)
+    together = transcribe(server, content, response_format="verbose_json").segments
+    assert sizes == [1, 4, 1]
+    monkeypatch.setattr("modelyard_serving.audio.windows.WINDOWS_AT_ONCE", 1)
+    alone = transcribe(server, content, response_format="verbose_json").segments
+    assert [(one.text, one.start, one.end) for one in together] == [
+        (one.text, one.start, one.end) for one in alone
+    ]
+
+
 def test_a_translation_is_that_of_transformers(server, reference):
     samples = spoken("Guten Morgen, wie geht es Ihnen heute?", "de")
     heard = server.openai.audio.translations.create(

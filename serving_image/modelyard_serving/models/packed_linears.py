@@ -1,0 +1,23 @@
+"""Replaces a module's linear layers with the CPU's kernel, which is faster than torch's for few rows."""
+
+import torch
+from torch import Tensor, nn
+
+from modelyard_serving.kernels.cpu.build import library
+from modelyard_serving.kernels.cpu.linear import PackedLinear, exact
+
+
+class _Packed(nn.Module):
+    def __init__(self, kernel: PackedLinear) -> None:
+        super().__init__()
+        self._kernel = kernel
+
+    def forward(self, values: Tensor) -> Tensor:
+        return self._kernel(values)
+
+
+def pack_linears(model: nn.Module) -> None:
+    for name, layer in list(model.named_modules()):
+        is_plain = type(layer) is nn.Linear and layer.weight.is_cpu and layer.weight.dtype == torch.float32
+        if is_plain and (kernels := library()):
+            model.set_submodule(name, _Packed(exact(kernels, layer.weight, layer.bias)))
