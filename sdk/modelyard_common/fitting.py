@@ -172,7 +172,7 @@ def fit(wanted: Wanted, device: Device, gpu: GpuKind | None = None) -> tuple[Con
     nodes = asked.nodes_per_replica or 1
     if not (longest := _longest_context(wanted)):
         return config, least
-    sizes = sizing.Sizes(facts, config, device, gpu)
+    sizes = sizing.Sizes(facts, config, device, gpu, least.gpus)
     vram = parse_size(asked.vram or (not gpu.shared and gpu.vram) or least.vram or "0")
     if device == "gpu":
         tokens = sizes.tokens_in(
@@ -188,7 +188,7 @@ def fit(wanted: Wanted, device: Device, gpu: GpuKind | None = None) -> tuple[Con
     config = config.model_copy(update={"max_total_tokens": tokens})
     if device == "cpu" or asked.vram:
         return config, least
-    grown = sizing.Sizes(facts, config, device, gpu)
+    grown = replace(sizes, config=config)
     used = ((grown.weights + grown.cache) / (nodes * least.gpus) + sizing.RUNTIME_BYTES) / USABLE_VRAM
     return config, least.model_copy(
         update={"vram": format_size(min(vram, max(used, parse_size(least.vram or "0"))))}

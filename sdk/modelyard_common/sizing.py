@@ -95,6 +95,11 @@ def cache_tokens(config: Config, device: Device) -> int:
     return max(config.max_total_tokens, config.cache_tokens or (CPU_CACHE_TOKENS if device == "cpu" else 0))
 
 
+def cache_copies(kv_heads: int | None, ranks: int) -> int:
+    """How often tensor-parallel ranks keep each KV head between them, since each needs at least one."""
+    return max(1, ranks // (kv_heads or ranks))
+
+
 def window_cache_tokens(window: int, tokens: int, device: Device) -> int:
     """How many tokens the sliding-window layers hold in a KV cache of `tokens`."""
     return min(tokens, SEQUENCES_WITH_STATE[device] * (window + WINDOW_SLACK) + BATCHED_TOKENS[device])
@@ -152,6 +157,8 @@ class Sizes:
     config: Config
     device: Device
     gpu: GpuKind = ANY_GPU
+    # The GPUs of one pod.
+    gpus: int = 1
 
     @property
     def width(self) -> int:
@@ -185,6 +192,11 @@ class Sizes:
         return (self.facts.state_bytes or 0) * (SEQUENCES_WITH_STATE[self.device] + cached)
 
     @property
+    def _cached_value_bytes(self) -> int:
+        ranks = max(1, self.gpus) if self.config.engine == "vllm" else 1
+        return self.width * cache_copies(self.facts.kv_heads, ranks)
+
+    @property
     def cache(self) -> int:
         facts, tokens = self.facts, cache_tokens(self.config, self.device)
         in_window = window_cache_tokens(facts.window_tokens or 0, tokens, self.device)
@@ -192,14 +204,14 @@ class Sizes:
             facts.window_values_per_token or 0
         ) * in_window
         return (
-            values * self.width
+            values * self._cached_value_bytes
             + self._states
             + (IMAGE_GENERATION_BYTES if facts.task is Task.TEXT2IMAGE else 0)
         )
 
     def tokens_in(self, free_bytes: float) -> int:
         """The most KV cache tokens that fit in `free_bytes` bytes."""
-        facts, values = self.facts, (free_bytes - self._states) / self.width
+        facts, values = self.facts, (free_bytes - self._states) / self._cached_value_bytes
         full, sliding = facts.cache_values_per_token or 0, facts.window_values_per_token or 0
         return tokens_that_fit(values, full, sliding, facts.window_tokens or 0, self.device)
 
@@ -238,9 +250,9 @@ def estimate(
     facts: ModelFacts, config: Config, device: Device, *layers: Requirements | None, gpu: GpuKind = ANY_GPU
 ) -> Needs:
     """One pod's needs. A value in `layers` wins over the estimate, and later layers over earlier ones."""
-    asked, sizes = effective_requirements(*layers), Sizes(facts, config, device, gpu)
+    asked = effective_requirements(*layers)
     gpus = (asked.gpus or gpu.count) if device == "gpu" else 0
-    nodes = asked.nodes_per_replica or 1
+    nodes, sizes = asked.nodes_per_replica or 1, Sizes(facts, config, device, gpu, gpus)
     vram = (sizes.weights + max(0.25 * sizes.weights, sizes.cache)) / (max(1, gpus) * nodes) + RUNTIME_BYTES
     vram = max(vram, facts.minimum_vram_bytes or 0)
     memory = sizes.memory_without_cache(gpus, nodes)

@@ -779,6 +779,10 @@ spec:
                       stateBytes:
                         type: integer
                         description: What convolution, state-space and linear-attention layers keep for each sequence.
+                      kvHeads:
+                        type: integer
+                        description: The heads of the KV cache, and 1 for latent attention. On more GPUs than this,
+                          vLLM keeps copies.
                       features:
                         properties:
                           chat:

@@ -82,7 +82,9 @@ def _option(
         wanted = asked.with_engine(device, offers_vllm=offers_vllm)
         gpu = (choose_gpu(wanted, pod, nodes or [], resource) if device == "gpu" else None) or sizing.ANY_GPU
         needs, (config, _) = wanted.least_needs(device, gpu), fit(wanted, device, gpu)
-        sizes = sizing.Sizes(wanted.facts, sizing.effective_config(wanted.facts, wanted.config), device, gpu)
+        sizes = sizing.Sizes(
+            wanted.facts, sizing.effective_config(wanted.facts, wanted.config), device, gpu, needs.gpus
+        )
         option[device] = needs.to_json() | {
             "nodes": None
             if nodes is None

@@ -131,6 +131,8 @@ class CacheLayout(NamedTuple):
     window_tokens: int
     # The bytes per sequence. States are counted in float32, in which most models keep them.
     state_bytes: int
+    # The most tensor-parallel ranks that can divide the cache. A latent cache has one head.
+    kv_heads: int
 
 
 def _layer_configs(config: Json, count: int) -> list[Mapping[str, Any]]:
@@ -158,6 +160,7 @@ def cache_layout(config: Json) -> CacheLayout | None:
     states = sum(
         _state_values(config, kind) for kind in kinds if kind.startswith(("linear", "conv", "hybrid"))
     )
-    return CacheLayout(
-        *(min(2**40, one) for one in (in_all - in_window, in_window, window if windowed else 0, 4 * states))
-    )
+    shape = attention_of(config)
+    heads = 1 if number(config, "kv_lora_rank") else shape.kv_heads if shape else 0
+    sizes = in_all - in_window, in_window, window if windowed else 0, 4 * states, heads
+    return CacheLayout(*(min(2**40, one) for one in sizes))

@@ -47,6 +47,14 @@ def test_a_model_gets_the_fewest_gpus_that_hold_it_and_lands_on_no_smaller_one(f
         assert [labels for labels in smaller if may_land(pod, raw_node(labels))] == []
 
 
+def test_a_latent_cache_is_counted_on_every_gpu():
+    facts = model(31_200_000_000, 27_072, contextTokens=202_752)
+    node, config = raw_node(GPUS["L4"][1]), {"maxTotalTokens": 200_000}
+    divided, latent = (deployed(cloud(node), facts | {"kvHeads": one}, config=config)[0] for one in (8, 1))
+    assert (divided["gpus"], latent["gpus"]) == (4, 8)
+    assert parse_size(latent["vram"]) > facts["weightBytes"] / 8 + 2 * 27_072 * 200_000
+
+
 def test_an_8b_model_fits_the_memory_of_the_smallest_l4_node():
     node = raw_node({INSTANCE: "g6.xlarge"}, 1, "13Gi")
     needs, _ = deployed(cloud(node), QWEN_8B)

@@ -1,11 +1,13 @@
 """Downloads from a hub that misbehaves."""
 
+import errno
 import filecmp
 import hashlib
 import json
 import os
 import subprocess
 from itertools import takewhile
+from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
@@ -198,6 +200,17 @@ def test_files_too_large_for_the_volume_are_refused_before_the_download(hub, fet
     with pytest.raises(ModelError, match=r"take 8192\.0 GiB, and the volume has") as failure:
         fetch(hugging_face=REPO)
     assert (failure.value.reason, starts(hub)) == ("DiskFull", [])
+
+
+def test_a_volume_that_ignores_fsgroup_is_named(fetch, monkeypatch):
+    # Root may write anywhere, so the refusal is simulated.
+    def refuse(path, *_, **__):
+        raise PermissionError(errno.EACCES, "Permission denied", str(path))
+
+    monkeypatch.setattr(Path, "open", refuse)
+    with pytest.raises(ModelError, match="ignore fsGroup") as failure:
+        fetch(hugging_face=REPO)
+    assert failure.value.reason == "VolumeNotMounted"
 
 
 def header(document):

@@ -105,6 +105,12 @@ def test_files_that_changed_since_the_inspection_are_not_served_and_other_files_
         fetch(KEY, **order)
 
 
+@pytest.mark.parametrize(("given", "used"), [(None, "eu-west-3"), ("us-west-2", "us-west-2")])
+def test_the_pods_region_is_the_default(store, monkeypatch, given, used):
+    monkeypatch.setenv("AWS_REGION", "eu-west-3")
+    assert Bucket(S3Source(**source(store, "s3://open"), region=given), None)._client.meta.region_name == used
+
+
 def test_modelyard_run_serves_from_a_bucket(store, tiny_llama, tmp_path):
     upload(store, tiny_llama, "models", "served/")
     documents = [

@@ -58,6 +58,8 @@ MODELS = {
     ),
 }
 NAMES = [name for name in GPUS if name != "T4"]
+# Several GPUs each keep all of these models' cache, or much of it.
+OF_FEW_HEADS, LONG = ("GLM-4.7-Flash", "Qwen3.5-27B-FP8"), 200_000
 # What vLLM's profiling is taken to find for activations, CUDA graphs and NCCL.
 OVERHEAD_BYTES = 2 * GIB
 
@@ -124,18 +126,19 @@ def facts_of(config, billions, gigabytes, quantization):
         "windowValuesPerToken": layout.window_values,
         "windowTokens": layout.window_tokens,
         "stateBytes": layout.state_bytes,
+        "kvHeads": layout.kv_heads,
     }
     return {name: value for name, value in facts.items() if value}
 
 
-def case(model, gpu, folder):
+def case(model, gpu, folder, **fields):
     """vLLM's arguments, a GPU's memory, and what is taken of that. Every cloud and a pool must agree."""
     (config, *sizes), (mebibytes, *clouds) = MODELS[model], GPUS[gpu]
     ways = [*(cloud(raw_node(one)) for one in clouds), cloud(pools=[pool(vram=f"{mebibytes}Mi", gpus=8)])]
     cases = []
     for scenario in ways:
         spec = ServingSpec(
-            **spec_of(deployed(scenario, facts_of(config, *sizes))[1]) | {"folder": str(folder)}
+            **spec_of(deployed(scenario, facts_of(config, *sizes), **fields)[1]) | {"folder": str(folder)}
         )
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(
@@ -153,6 +156,11 @@ def answers(tmp_path_factory):
     for model, (config, *_) in MODELS.items():
         config.save_pretrained(folder := tmp_path_factory.mktemp("model"))
         cases |= {f"{model} {gpu}": case(model, gpu, folder) for gpu in NAMES}
+        cases |= {
+            f"{model} {gpu} long": case(model, gpu, folder, config={"maxTotalTokens": LONG})
+            for gpu in NAMES
+            if model in OF_FEW_HEADS
+        }
     arguments, *memory = cases["Qwen3.5-27B-FP8 L4"]
     cases["too many sequences"] = [[*arguments, "--max-num-seqs=1024"], *memory]
     arguments, *memory = cases["Qwen3-8B L4"]
@@ -168,6 +176,12 @@ def test_vllm_would_start_with_a_useful_context(answers, model, gpu):
     found = answers[f"{model} {gpu}"]
     assert isinstance(found, int), found
     assert found >= 4096
+
+
+@pytest.mark.parametrize("gpu", NAMES)
+@pytest.mark.parametrize("model", OF_FEW_HEADS)
+def test_a_given_context_gets_the_gpus_that_it_needs(answers, model, gpu):
+    assert answers[f"{model} {gpu} long"] == LONG
 
 
 def test_those_checks_can_fail(answers):

@@ -156,6 +156,31 @@ def test_speculation_changes_no_reply(start, tiny_llama, method):
     assert server.refusal("/v1/completions", prompt="Hi", min_p=0.1)[:2] == (501, "min_p")
 
 
+def test_a_prediction_head_changes_no_reply(start, tmp_path):
+    folder = tiny_models.save(
+        "glm4_moe", tmp_path / "model", head_dim=32, num_nextn_predict_layers=1, first_k_dense_replace=1
+    )
+    # GLM's head is one more layer, with its own embeddings and norms. transformers ignores it.
+    weights, size = load_file(file := folder / "model.safetensors"), tiny_models.SHAPE["hidden_size"]
+    head = {
+        name.removeprefix("model.layers.1."): one for name, one in weights.items() if ".layers.1." in name
+    }
+    head |= {f"{name}.weight": torch.ones(size) for name in ("enorm", "hnorm", "shared_head.norm")}
+    head["embed_tokens.weight"], head["shared_head.head.weight"] = (
+        weights["model.embed_tokens.weight"],
+        weights["lm_head.weight"],
+    )
+    head["eh_proj.weight"] = torch.eye(size, 2 * size)
+    save_file(
+        weights | {f"model.layers.2.{name}": one.clone() for name, one in head.items()},
+        file,
+        {"format": "pt"},
+    )
+    server = ready(start("server", folder, {"speculation": {"method": "mtp"}}))
+    assert_greedy_as_transformers(server, folder)
+    assert "method='mtp'" in server.log.read_text()
+
+
 def test_replies_to_images_are_those_of_transformers(start, tmp_path, monkeypatch):
     monkeypatch.setitem(tiny_vision.TEXT, "head_dim", 32)
     # vLLM's other families need torchvision, whose build on PyPI does not load beside torch's CPU build.

@@ -12,7 +12,7 @@ from transformers import AutoConfig, PreTrainedConfig
 from modelyard.resources.schema import Json
 from modelyard.wire.openai import MOST_TOP_LOGPROBS
 from modelyard_common.launch import ServingSpec
-from modelyard_common.sizing import RUNTIME_BYTES, SEQUENCES_WITH_STATE, cache_tokens
+from modelyard_common.sizing import RUNTIME_BYTES, SEQUENCES_WITH_STATE, cache_copies, cache_tokens
 from modelyard_serving.device import checkpoint_dtype, choose_dtype, dtype_name, serving_device, vram_share
 from modelyard_serving.engines.vllm.lora import VllmLora
 from modelyard_serving.models.pretrained import accepts_images
@@ -77,12 +77,9 @@ def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
         return None
     configs = [model.config, *([AutoConfig.from_pretrained(spec.draft_folder)] if spec.draft_folder else [])]
     layouts = list(filter(None, (cache_layout(one.get_text_config().to_dict()) for one in configs)))
-    values = sum(one.full_values + one.window_values for one in layouts)
+    values = sum((one.full_values + one.window_values) * cache_copies(one.kv_heads, ranks) for one in layouts)
     states = sum(one.state_bytes for one in layouts) * SEQUENCES_WITH_STATE["gpu" if on_gpu else "cpu"]
-    # Each rank has all of a latent cache, and at least one KV head.
     text = model.config.get_text_config()
-    heads = 1 if getattr(text, "kv_lora_rank", None) else getattr(text, "num_key_value_heads", None) or ranks
-    values *= max(1, ranks // heads)
     if spec.config.uses_mtp:
         # The prediction head is one more layer with full attention.
         values += values // max(1, sum("linear" not in one for one in layer_types(text.to_dict())))

@@ -176,12 +176,13 @@ def _transformer(files: Files, task: Task | None) -> tuple[ModelFacts, list[str]
 
 
 def _text_facts(files: Files, config: Json) -> Json:
-    layout = cache_layout(text_part(config)) or CacheLayout(0, 0, 0, 0)
+    layout = cache_layout(text_part(config)) or CacheLayout(0, 0, 0, 0, 0)
     return {
         "cache_values_per_token": layout.full_values or None,
         "window_values_per_token": layout.window_values or None,
         "window_tokens": layout.window_tokens or None,
         "state_bytes": layout.state_bytes or None,
+        "kv_heads": layout.kv_heads or None,
         "features": features_of(files, config),
         "why_not_vllm": vllm_support.about_model(config),
     }
