@@ -6,7 +6,7 @@ TWO_AT_A_TIME := OMP_WAIT_POLICY=PASSIVE PYTHONDONTWRITEBYTECODE= $(BIN)/pytest 
 LOCK := $(BIN)/uv pip compile --python-version 3.11 --python-platform x86_64-manylinux_2_34 --no-annotate \
 	--custom-compile-command 'make lock' --quiet
 
-.PHONY: help install demo test quick test-long test-faults test-hostile test-fuzz soak test-vllm test-cuda test-vllm-image gpu-report gpu-wheels bench bench-tasks lint docs format generate lock clean
+.PHONY: help install demo test quick test-long test-faults test-hostile test-fuzz soak test-vllm test-cuda test-vllm-image gpu-report gpu-wheels bench lint docs format generate lock clean
 .NOTPARALLEL:
 
 help: ## List the tasks
@@ -59,9 +59,6 @@ gpu-wheels: install ## Download what gpu-report needs beside torch and transform
 
 bench: install ## Measure speed and memory; ARGS='--peer NAME=URL' adds a server, '--beside 0.2.0' a release
 	$(BIN)/python -m benchmarks.throughput $(ARGS)
-
-bench-tasks: install ## Measure embeddings, reranking or speech beside peers; ARGS='--peer-python PATH'
-	$(BIN)/python -m benchmarks.tasks $(ARGS)
 
 lint: install ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check

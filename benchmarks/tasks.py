@@ -1,6 +1,5 @@
 """Embeddings, reranking and speech over HTTP, by turns with peers that run with no HTTP."""
 
-import argparse
 import base64
 import html
 import json
@@ -8,7 +7,7 @@ import random
 import subprocess
 import time
 import wave
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
@@ -125,15 +124,8 @@ def _speech(peer: Peer, rounds: int, converted: str, recording: Path) -> None:
             _compare(title, count, 1, ours, theirs)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-python", required=True, help="has onnxruntime and faster-whisper")
-    parser.add_argument(
-        "--speech", nargs=2, metavar=("FOLDER", "FILE"), help="whisper-base for CTranslate2, and a recording"
-    )
-    parser.add_argument("--rounds", type=int, default=5)
-    arguments = parser.parse_args()
-    command = [arguments.peer_python, "-P", str(Path(__file__).with_name("task_peers.py"))]
+def run(names: Sequence[str], rounds: int, peer_python: str, speech: Sequence[str]) -> None:
+    command = [peer_python, "-P", str(Path(__file__).with_name("task_peers.py"))]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
         def peer(jobs: list[Json]) -> float:
@@ -142,12 +134,9 @@ def main() -> None:
             return float(process.stdout.readline())
 
         print("| workload | Modelyard, ms | peer, ms | ratio |\n|---|---|---|---|")
-        if arguments.speech:
-            _speech(peer, arguments.rounds, arguments.speech[0], Path(arguments.speech[1]))
-        else:
-            _embeddings(peer, arguments.rounds)
-            _reranking(arguments.rounds)
-
-
-if __name__ == "__main__":
-    main()
+        if "embeddings" in names:
+            _embeddings(peer, rounds)
+        if "reranking" in names:
+            _reranking(rounds)
+        if "speech" in names:
+            _speech(peer, rounds, speech[0], Path(speech[1]))

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import sys
 import time
 import uuid
 from collections import defaultdict
@@ -26,6 +27,7 @@ CONFIGS = {
     "int8": Config(speculation=NO_SPECULATION, quantization="int8"),
     "int4": Config(speculation=NO_SPECULATION, quantization="int4"),
 }
+OTHER_TASKS = ("embeddings", "reranking", "speech")
 WARM_UP = Workload("warm-up", clients=4, requests=4, shared_tokens=0, own_tokens=128, output_tokens=8)
 # Some servers spin for a moment after their last request.
 PAUSE_SECONDS = 1.5
@@ -91,12 +93,25 @@ def main() -> None:
     parser.add_argument(
         "--servers", nargs="+", choices=[*CONFIGS, "baseline"], default=["default", "no-speculation"]
     )
-    parser.add_argument("--workloads", nargs="+", choices=list(BY_NAME), default=list(BY_NAME))
+    parser.add_argument("--workloads", nargs="+", choices=[*BY_NAME, *OTHER_TASKS], default=list(BY_NAME))
     parser.add_argument(
         "--peer", action="append", default=[], metavar="NAME=URL", help="serves the same model"
     )
     parser.add_argument("--beside", metavar="RELEASE", help="also measures this release or commit, by turns")
+    parser.add_argument("--peer-python", default=sys.executable, help="has onnxruntime and faster-whisper")
+    parser.add_argument(
+        "--speech", nargs=2, metavar=("FOLDER", "FILE"), help="whisper-base for CTranslate2, and a recording"
+    )
     arguments = parser.parse_args()
+    if "speech" in arguments.workloads and not arguments.speech:
+        parser.error("the workload speech needs --speech")
+    if others := [name for name in arguments.workloads if name in OTHER_TASKS]:
+        # Imported here, since it needs torch.
+        from benchmarks import tasks
+
+        tasks.run(others, arguments.rounds, arguments.peer_python, arguments.speech or ())
+    if not (workloads := [BY_NAME[name] for name in arguments.workloads if name in BY_NAME]):
+        return
     if wrong := [peer for peer in arguments.peer if "=http" not in peer]:
         parser.error(f"--peer {wrong[0]}: write NAME=http://HOST:PORT")
     peers = {name: Server(url.rstrip("/")) for name, url in (peer.split("=", 1) for peer in arguments.peer)}
@@ -114,7 +129,6 @@ def main() -> None:
                 ours[f"{name} of {release}"] = stack.enter_context(
                     servers.modelyard(folder, CONFIGS[name], tree=tree)
                 )
-        workloads = [BY_NAME[name] for name in arguments.workloads]
         report(ours | peers, run_rounds(ours | peers, arguments.rounds, workloads), list(peers))
 
 

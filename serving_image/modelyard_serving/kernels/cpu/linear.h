@@ -137,8 +137,11 @@ static void multiply_by_panels(const Block& tile, const uint32_t* words, int64_t
   const Matrix& matrix = tile.matrix;
   const int64_t blocks = (rows + FIRST_WIDENS + MOST_ROWS - 1) / MOST_ROWS;
   const int64_t pace = (4 * TILE * Format::WORDS * STEP / Format::INPUTS + blocks - 1) / blocks;
-  for (int64_t first = 0; first < tile.row_stride; first += DEPTH) {
-    const int64_t count = std::min<int64_t>(DEPTH, tile.row_stride - first);
+  // The panels are of about one depth, since a short one has too little time to fetch a long one.
+  const int64_t runs = (tile.row_stride + DEPTH - 1) / DEPTH * Int4::INPUTS;
+  const int64_t depth = (tile.row_stride + runs - 1) / runs * Int4::INPUTS;
+  for (int64_t first = 0; first < tile.row_stride; first += depth) {
+    const int64_t count = std::min(depth, tile.row_stride - first);
     const uint32_t *weights = IS_READY ? words : reinterpret_cast<const uint32_t*>(panel),
                    *next = words + count * STEP / Format::INPUTS * Format::WORDS * TILE;
     if constexpr (!IS_READY && !FIRST_WIDENS) widen_panel<Format, STEP>(words, count * STEP, panel);
