@@ -161,8 +161,8 @@ class Dispatcher:
         if call.request.method == "POST":
             call.exchange.count_with(reading := replica.meter.start(self._session))
             headers[METER_HEADER] = reading.label
-        if has_others:
-            headers[base.IF_AWAKE_HEADER] = "1"
+        if len(self._holder.ready_replicas(to)) > 1:
+            headers[base.IF_AWAKE_HEADER] = "now" if has_others else base.SOON
         if call.body.wants_stream:
             headers[RESUME_HEADER] = str(kept.position if kept else Position())
         stack.enter_context(_counted(replica))
@@ -202,7 +202,7 @@ class Dispatcher:
         stack: ExitStack,
         kept: KeptStream | None = None,
     ) -> Answer | _NoAnswer:
-        """Sends the request to one of these pods. Only the last of them has it wait for a wake."""
+        """Sends the request to one of these pods. Those on standby pass it on, and the last waits briefly."""
         replica = choose(among, call.body.prefix)
         others = [one for one in among if one != replica]
         with ExitStack() as attempt:
@@ -213,7 +213,7 @@ class Dispatcher:
                 return _NoAnswer(replica, was_reached=False)
             except (aiohttp.ClientError, TimeoutError):
                 return _NoAnswer(replica, was_reached=True)
-            if not (others and answer.status == HTTPStatus.MISDIRECTED_REQUEST):
+            if not (others and answer.is_on_standby):
                 stack.push(attempt.pop_all())
                 return answer
         if not kept:
@@ -229,6 +229,11 @@ class Dispatcher:
                 answer = await self._try(
                     call, to, [one for one in replicas if one not in failed] or replicas, attempt
                 )
+                if isinstance(answer, Answer) and answer.is_on_standby:
+                    if time.monotonic() > call.deadline:
+                        raise self._holder.unavailable(to, call.client, "got no room to wake")
+                    call.exchange.drop_try()
+                    continue
                 if isinstance(answer, Answer):
                     failed.add(answer.replica)
                     # One pod may lack an adapter that the others have.
@@ -263,7 +268,7 @@ class Dispatcher:
                 if error.status not in BUSY:
                     raise
                 replicas = []
-            if refusing and refusing.issuperset(one for one in replicas if one != lost):
+            if refusing and replicas and refusing.issuperset(one for one in replicas if one != lost):
                 raise GatewayError(
                     502, f"A pod of {to.model.name} was lost, and another could not resume the reply."
                 )
@@ -279,7 +284,7 @@ class Dispatcher:
             elif answer.response.status == HTTPStatus.OK:
                 metrics.RESUMED.labels(to.model.namespace, to.model.name).inc()
                 return answer
-            elif answer.response.status not in BUSY:
+            elif answer.response.status not in BUSY and not answer.is_on_standby:
                 refusing.add(answer.replica)
         raise GatewayError(
             503, f"A pod of {to.model.name} was lost, and no other was ready to resume the reply."

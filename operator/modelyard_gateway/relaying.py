@@ -12,7 +12,7 @@ import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 
-from modelyard.wire.base import LIMIT_HEADER, TARGET_HEADER
+from modelyard.wire.base import IF_AWAKE_HEADER, LIMIT_HEADER, TARGET_HEADER
 from modelyard_common.body_limits import drop_when_unread
 from modelyard_common.callers.metering import TOKENS_HEADER
 from modelyard_gateway.errors import GatewayError
@@ -88,6 +88,10 @@ class Answer:
     @property
     def status(self) -> int:
         return _status(self.response, self.first)
+
+    @property
+    def is_on_standby(self) -> bool:
+        return IF_AWAKE_HEADER in self.response.headers
 
     @property
     def is_over_limit(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from modelyard import ModelyardError
-from modelyard.wire.base import LIMIT_HEADER, ErrorBody, ErrorDetail
+from modelyard.wire.base import IF_AWAKE_HEADER, LIMIT_HEADER, ErrorBody, ErrorDetail
 
 
 class RequestError(ModelyardError):
@@ -82,6 +82,7 @@ class OnStandbyError(RequestError):
     """The gateway asked for a pod that is awake."""
 
     status, type = 421, "unavailable_error"
+    headers: Mapping[str, str] = {IF_AWAKE_HEADER: "no"}
 
 
 class QueueFullError(RequestError):

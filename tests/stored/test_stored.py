@@ -17,7 +17,7 @@ from tests.support import tiny_models
 from tests.support.project import Project
 from tests.support.server import in_process
 
-RELEASES = [Path(__file__).with_name(name) for name in ("0.1.0",)]
+RELEASES = [Path(__file__).with_name(name) for name in ("0.1.0", "0.2.0")]
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
@@ -44,11 +44,15 @@ def restore(project, document, uids):
     """As a backup tool would, since the API server gives out new uids."""
     plural, metadata = f"{document['kind'].lower()}s", document["metadata"]
     owners = [one | {"uid": uids[one["uid"]]} for one in metadata.get("ownerReferences", [])]
-    kept = {name: metadata.get(name) for name in ("name", "labels", "finalizers")} | {
-        "ownerReferences": owners
+    labels = {name: uids.get(value, value) for name, value in metadata.get("labels", {}).items()}
+    kept = {name: metadata.get(name) for name in ("name", "finalizers")} | {
+        "labels": labels,
+        "ownerReferences": owners,
     }
     stored = project.create(plural, document | {"metadata": kept})
     uids[metadata["uid"]] = stored["metadata"]["uid"]
+    if plural == "controllerrevisions":
+        return
     assert stored["spec"].items() >= document["spec"].items()
     if plural == "persistentvolumeclaims":
         marks = {
@@ -72,13 +76,16 @@ def test_resources_open_whole_and_nothing_is_imported_again(release, bare_cluste
     bare_cluster.run("kubectl", "wait", "--for=condition=Established", "crds", "--all")
     for document in documents:
         restore(project, document, uids)
+    history = {one["metadata"]["name"]: one["data"] for one in project.list("controllerrevisions")}
     claims, operator = project.names("persistentvolumeclaims"), Operator(bare_cluster)
     operator.start()
     try:
         for one in sorted(load_manifest(release / "resources.yaml"), key=lambda one: one.kind):
-            project.wait_for(
-                one.plural, one.metadata.name, "Imported" if one.kind == "ModelImport" else "Unschedulable"
-            )
+            if reason := {"ModelImport": "Imported", "ModelDeployment": "Unschedulable"}.get(one.kind):
+                project.wait_for(one.plural, one.metadata.name, reason)
+            else:
+                assert project.get(one.plural, one.metadata.name)["status"]["names"][1:] == one.spec.aliases
     finally:
         operator.kill()
     assert (project.names("jobs"), project.names("persistentvolumeclaims"), len(claims)) == ([], claims, 2)
+    assert all(project.get("controllerrevisions", name)["data"] == data for name, data in history.items())

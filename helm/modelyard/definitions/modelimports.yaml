@@ -781,7 +781,7 @@ spec:
                         description: What convolution, state-space and linear-attention layers keep for each sequence.
                       kvHeads:
                         type: integer
-                        description: The heads of the KV cache, and 1 for latent attention. On more GPUs than this,
+                        description: The fewest KV heads of any layer, and 1 for latent attention. On more GPUs,
                           vLLM keeps copies.
                       features:
                         properties:

@@ -132,7 +132,7 @@ class ModelFacts(Schema):
     state_bytes: int | None = None
     """What convolution, state-space and linear-attention layers keep for each sequence."""
     kv_heads: int | None = None
-    """The heads of the KV cache, and 1 for latent attention. On more GPUs than this, vLLM keeps copies."""
+    """The fewest KV heads of any layer, and 1 for latent attention. On more GPUs, vLLM keeps copies."""
     features: TextFeatures | None = None
     """What a text model can do."""
     minimum_vram_bytes: int | None = None

@@ -18,8 +18,9 @@ MODEL_HEADER = "X-Modelyard-Model"
 ROUTE_HEADER = "X-Modelyard-Route"
 # The gateway tells a pod the adapter, so that a pod that lacks it refuses the request.
 ADAPTER_HEADER = "X-Modelyard-Adapter"
-# The gateway has other replicas to try, so a pod on standby answers 421 and does not hold the request.
-IF_AWAKE_HEADER = "X-Modelyard-If-Awake"
+# The model has other replicas, so a pod on standby answers 421 with this header: at once, or with the value
+# SOON after it has waited briefly for a wake.
+IF_AWAKE_HEADER, SOON = "X-Modelyard-If-Awake", "soon"
 # With requireCaller: the gateway's proof that it is the sender, and the caller's name and priority.
 SENDER_HEADER, CALLER_HEADER, PRIORITY_HEADER = (
     "X-Modelyard-Sender",

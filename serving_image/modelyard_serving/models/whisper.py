@@ -52,6 +52,8 @@ class Whisper:
         if (rate := self._extractor.sampling_rate) != RATE:
             message = f"Its feature extractor takes {rate} Hz, and only {RATE} Hz is supported."
             raise ModelError(Reason.UNSUPPORTED_MODEL, message)
+        # `listen` brings its own cache.
+        generation.cache_implementation = None
         self._first_timestamp, self._end = generation.no_timestamps_token_id + 1, self._tokenizer.eos_token_id
         named = getattr(generation, "lang_to_id", {}) if getattr(generation, "is_multilingual", True) else {}
         # The token of each language code. Empty for a model that knows only English.
@@ -137,6 +139,7 @@ class Whisper:
         tokens_left = self.model.config.max_target_positions - begin
         config.update(max_new_tokens=None, max_length=begin + min(declared or tokens_left, tokens_left))
         config.update(num_return_sequences=1, return_dict_in_generate=False, use_cache=True)
+        # `generate` would take a None here from the model's own config.
         config.update(suppress_tokens=[], begin_suppress_tokens=[])
         if temperature >= GREEDY_TEMPERATURE:
             config.update(do_sample=True, temperature=temperature, num_beams=1)

@@ -19,6 +19,7 @@ from modelyard.wire.base import (
     IF_AWAKE_HEADER,
     MODEL_HEADER,
     ROUTE_HEADER,
+    SOON,
 )
 from modelyard.wire.json_text import read_json
 from modelyard.wire.unknown_fields import ignoring_unknown_fields
@@ -131,8 +132,6 @@ class TaskRoute(APIRoute):
 
         async def when_awake(request: Request) -> Response:
             if turns := request.app.state.lifecycle.turns:
-                if IF_AWAKE_HEADER in request.headers:
-                    turns.refuse_on_standby()
                 # The gateway keeps its own streams alive.
                 is_direct = not identity().journal.is_wanted
                 request.state.wants_stream = is_direct and wants_stream(self.path, await request.json())
@@ -147,6 +146,8 @@ class TaskRoute(APIRoute):
                 if (adapter := request.headers.get(ADAPTER_HEADER)) and not state.has_adapter(adapter):
                     raise NotReadyError(f"This pod does not have the adapter {adapter[:80]}.")
                 content = await _read(request)
+                if (turns := state.lifecycle.turns) and (when := request.headers.get(IF_AWAKE_HEADER)):
+                    await turns.refuse_on_standby(may_wait=when == SOON)
                 state.check_capacity(self.path)
                 parsed = _JsonRequest(request, await _as_json(request, content))
                 return await _unless_client_leaves(request, when_awake(parsed))

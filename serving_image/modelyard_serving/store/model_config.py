@@ -1,5 +1,6 @@
 """Reads a model's layers and their sizes from its config.json, to size the KV cache."""
 
+import math
 import re
 from collections import ChainMap
 from collections.abc import Mapping
@@ -91,11 +92,12 @@ def layer_types(config: Json) -> list[str]:
     return ["full_attention"] * len(layers)
 
 
-def _values_per_token(config: Mapping[str, Any], kind: str) -> int:
+def _cached_heads(config: Mapping[str, Any], kind: str) -> tuple[int, int]:
+    """A layer's KV heads, and the values that each keeps for a token."""
     if latent := number(config, "kv_lora_rank"):
-        return latent + (number(config, "qk_rope_head_dim") or 0) + (number(config, "index_head_dim") or 0)
+        return 1, latent + (number(config, "qk_rope_head_dim") or 0) + (number(config, "index_head_dim") or 0)
     if not (shape := attention_of(config)):
-        return 0
+        return 0, 0
     heads, size = shape.kv_heads, shape.head_size
     # Gemma 4's full-attention layers have fewer and larger heads.
     if kind == "full_attention" and (larger := number(config, "global_head_dim")):
@@ -103,7 +105,7 @@ def _values_per_token(config: Mapping[str, Any], kind: str) -> int:
             (config.get("attention_k_eq_v") and number(config, "num_global_key_value_heads")) or heads,
             larger,
         )
-    return 2 * heads * size
+    return heads, 2 * size
 
 
 def _state_values(config: Json, kind: str) -> int:
@@ -131,7 +133,7 @@ class CacheLayout(NamedTuple):
     window_tokens: int
     # The bytes per sequence. States are counted in float32, in which most models keep them.
     state_bytes: int
-    # The most tensor-parallel ranks that can divide the cache. A latent cache has one head.
+    # The most tensor-parallel ranks that can divide every layer's cache. A latent cache has one head.
     kv_heads: int
 
 
@@ -155,12 +157,11 @@ def cache_layout(config: Json) -> CacheLayout | None:
     attending = [
         (own, kind) for own, kind in layers if kind not in ("linear_attention", "conv", "moe", "mlp")
     ]
-    in_window = sum(_values_per_token(*layer) for layer in windowed)
-    in_all = sum(_values_per_token(*layer) for layer in attending)
+    in_window = sum(math.prod(_cached_heads(*layer)) for layer in windowed)
+    in_all = sum(math.prod(_cached_heads(*layer)) for layer in attending)
     states = sum(
         _state_values(config, kind) for kind in kinds if kind.startswith(("linear", "conv", "hybrid"))
     )
-    shape = attention_of(config)
-    heads = 1 if number(config, "kv_lora_rank") else shape.kv_heads if shape else 0
+    heads = min((_cached_heads(*layer)[0] for layer in attending), default=0)
     sizes = in_all - in_window, in_window, window if windowed else 0, 4 * states, heads
     return CacheLayout(*(min(2**40, one) for one in sizes))

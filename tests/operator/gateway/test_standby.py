@@ -211,6 +211,26 @@ def test_the_gateway_passes_over_a_replica_that_has_given_way_and_that_still_wak
     world.until(lambda: world.ask("red/chat") and asleep.app.holds_weights)
 
 
+def test_with_all_replicas_on_standby_the_first_to_wake_answers(world):
+    world.slice_gpu(8)
+    stand_by(world, "high", spec=ON_GPU, priority=2, maxWaitSeconds=1)
+    small = ON_GPU | {"requirements": {"vram": "5Gi"}}
+    stand_by(world, "middle", spec=small, priority=1, maxWaitSeconds=1)
+    stand_by(
+        world, "chat", spec=small | {"requirements": {"vram": "7Gi"}}, maxReplicas=2, targetConcurrency=1
+    )
+    for _ in range(2):
+        world.call("red/chat", max_tokens=1500, stream=True)
+    world.until(lambda: [one.app and one.app.holds_weights for one in world.pods("red/chat")] == [True] * 2)
+    world.wait(5)
+    world.call("red/high", max_tokens=900, stream=True)
+    world.call("red/middle", max_tokens=150, stream=True)
+    world.wait(8)
+    assert not any(one.app.holds_weights for one in world.pods("red/chat"))
+    calls = [world.call("red/chat", prompt=str(number), max_tokens=1) for number in range(8)]
+    assert max(seconds(world.finish(one, 100)) for one in calls) < 20
+
+
 def test_an_order_that_a_pod_does_not_take_is_in_status(world, monkeypatch):
     stand_by(world, "chat")
     monkeypatch.setattr("modelyard_operator.scaling.standby.order_audience", lambda *_: "another pod")

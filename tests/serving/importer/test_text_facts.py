@@ -12,6 +12,7 @@ from modelyard_common.sizing import Sizes
 from modelyard_serving.device import checkpoint_dtype
 from modelyard_serving.importer.inspection.facts import inspect
 from modelyard_serving.store.folder import Folder
+from modelyard_serving.store.model_config import cache_layout
 from tests.support import config_check, templates, tiny_models
 from tests.support.engines import load
 
@@ -96,3 +97,24 @@ T5 = {"model_type": "t5", "architectures": ["T5ForConditionalGeneration"], "is_e
 def test_what_cannot_be_served_is_refused_at_the_inspection(tmp_path, config, task, words):
     with pytest.raises(ModelError, match=words):
         inspect(changed(tiny_models.save("llama", tmp_path), **config), task)
+
+
+@pytest.mark.parametrize(
+    ("more", "heads"),
+    [
+        ({}, 16),
+        ({"kv_lora_rank": 512}, 1),
+        ({"global_head_dim": 512, "attention_k_eq_v": True, "num_global_key_value_heads": 4}, 4),
+    ],
+)
+def test_the_layer_with_the_fewest_kv_heads_counts(more, heads):
+    config = {
+        "num_attention_heads": 32,
+        "num_key_value_heads": 16,
+        "hidden_size": 4096,
+        "sliding_window": 1024,
+    }
+    assert (
+        cache_layout(config | {"layer_types": ["sliding_attention", "full_attention"]} | more).kv_heads
+        == heads
+    )

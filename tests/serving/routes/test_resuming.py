@@ -97,7 +97,10 @@ def test_a_grammar_a_seed_and_a_penalty_go_on_but_not_on_vllm(server, engine, mo
 )
 def test_reasoning_calls_and_stop_strings_go_on(agent, path, body, found):
     limit = {} if "input" in body else {"max_tokens": 50}
-    assert found in check_every_cut(agent, path, {"model": "tiny", "stream": True, **limit, **body})
+    body = {"model": "tiny", "stream": True, **limit, **body}
+    # A stream that is resumed before its first token counts the cached tokens of its second pod.
+    agent.http.post(path, json=body).raise_for_status()
+    assert found in check_every_cut(agent, path, body)
 
 
 def test_a_made_up_journal_is_counted_in_full_and_cannot_change_the_prompt(server):

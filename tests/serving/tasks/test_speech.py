@@ -290,7 +290,7 @@ def generated(folder, samples):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"language": "german"},
+        {"language": "german", "cache_implementation": "static"},
         {"forced_decoder_ids": [[1, 50261], [2, 50359]], "alignment_heads": [[31, 0]]},
         {"num_beams": 3, "repetition_penalty": 3.0, "bad_words_ids": [[3884]], "language": "<|en|>"},
     ],

@@ -103,7 +103,8 @@ for name, (arguments, vram, taken) in json.load(sys.stdin).items():
     parsed.model = parsed.model_tag
     try:
         config = AsyncEngineArgs.from_cli_args(parsed).create_engine_config()
-        assert config.cache_config.enable_prefix_caching, name
+        # Only the CPU build turns it off for latent attention.
+        assert config.cache_config.enable_prefix_caching or config.model_config.use_mla, name
         config.cache_config.kv_cache_layout = "LBHNC"
         free, ranks = int(vram * parsed.gpu_memory_utilization - taken), parsed.tensor_parallel_size
         cache = get_kv_cache_configs(config, [layers(config)] * ranks, [free] * ranks)[0]

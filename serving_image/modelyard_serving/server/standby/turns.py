@@ -26,6 +26,8 @@ TURN_PER_SWAP = 4
 IDLE_SECONDS = 0.2, 4
 # A request that went on to another replica counts for this long, so that this one still gets its turn.
 PASSED_ON_SECONDS = 5
+# After this wait for a wake, the gateway looks whether another replica has woken.
+SOON_SECONDS = 2
 # In parts of a probe's largest number. Another batch or thread count rounds differently.
 TOLERANCE = 0.03
 
@@ -136,7 +138,7 @@ class Turns:
         self._passed_on = None
         self._note_requests(-1)
 
-    def refuse_on_standby(self) -> None:
+    async def refuse_on_standby(self, *, may_wait: bool) -> None:
         """For a request that another replica can take. It still counts as a reason to wake."""
         if self.is_serving:
             return
@@ -145,7 +147,12 @@ class Turns:
         else:
             self._note_requests(1)
         self._passed_on = asyncio.get_running_loop().call_later(PASSED_ON_SECONDS, self._forget_passed_on)
-        raise OnStandbyError("This pod is on standby.")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SOON_SECONDS):
+                while may_wait and not (self.is_serving or self.failure):
+                    await self._changed.wait()
+        if not (self.is_serving or self.failure):
+            raise OnStandbyError("This pod is on standby.")
 
     def _free(self) -> None:
         self._app.sleep()
