@@ -22,7 +22,7 @@ from modelyard_common.cloud_gpus import SAME_SIZE
 from modelyard_common.engines import needs_vllm
 from modelyard_common.nodes import Node, mig_vram
 
-# Powers of two, since tensor parallelism must divide a model's heads.
+# Powers of two, since those divide most models' heads, as tensor parallelism must.
 GPU_COUNTS = (1, 2, 4, 8, 16)
 # Both engines leave a tenth of a GPU's memory unused.
 USABLE_VRAM = 0.9

@@ -107,7 +107,10 @@ for name, (arguments, vram, taken) in json.load(sys.stdin).items():
         assert config.cache_config.enable_prefix_caching or config.model_config.use_mla, name
         config.cache_config.kv_cache_layout = "LBHNC"
         free, ranks = int(vram * parsed.gpu_memory_utilization - taken), parsed.tensor_parallel_size
-        cache = get_kv_cache_configs(config, [layers(config)] * ranks, [free] * ranks)[0]
+        every, count = list(layers(config).items()), parsed.pipeline_parallel_size
+        size = -(-len(every) // count)
+        stages = [dict(every[size * one : size * (one + 1)]) for one in range(count)]
+        cache = get_kv_cache_configs(config, stages * ranks, [free] * ranks * count)[0]
         has_states = not cache.has_mamba_layers or parsed.max_num_seqs <= cache.num_blocks
         answers[name] = config.model_config.max_model_len if has_states else "too few Mamba blocks"
     except ValueError as error:

@@ -16,7 +16,7 @@ from modelyard_common.sizing import RUNTIME_BYTES, SEQUENCES_WITH_STATE, cache_c
 from modelyard_serving.device import checkpoint_dtype, choose_dtype, dtype_name, serving_device, vram_share
 from modelyard_serving.engines.vllm.lora import VllmLora
 from modelyard_serving.models.pretrained import accepts_images
-from modelyard_serving.store.model_config import cache_layout, layer_types
+from modelyard_serving.store.model_config import attention_of, cache_layout, layer_types
 
 MAX_RUNNING = {"cpu": 64, "cuda": 256}
 # vLLM keeps a block or two of the KV cache for itself.
@@ -70,11 +70,28 @@ class ServedModel:
         return sum(file.stat().st_size for file in Path(self.spec.folder).iterdir() if file.is_file())
 
 
-def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
+def _parallel_sizes(model: ServedModel) -> tuple[int, int]:
+    """The tensor-parallel size, which must suit the model's heads, and the pipeline's, which has the rest."""
+    gpus = model.spec.gpus if model.device.type == "cuda" else 1
+    shape = attention_of(model.config.get_text_config().to_dict())
+    ranks = max(
+        one
+        for one in range(1, gpus + 1)
+        if gpus % one == 0
+        and (
+            not shape or (shape.query_heads % one == 0 and 0 in (shape.kv_heads % one, one % shape.kv_heads))
+        )
+    )
+    # A pipeline sends far less between nodes than tensor parallelism would.
+    return ranks, gpus // ranks * (model.spec.nodes or 1)
+
+
+def _kv_cache_bytes(model: ServedModel) -> int | None:
     """The KV cache's size for each rank. None lets vLLM take the VRAM that is left."""
     spec, on_gpu = model.spec, model.device.type == "cuda"
     if on_gpu and not spec.config.cache_tokens:
         return None
+    ranks, stages = _parallel_sizes(model)
     configs = [model.config, *([AutoConfig.from_pretrained(spec.draft_folder)] if spec.draft_folder else [])]
     layouts = list(filter(None, (cache_layout(one.get_text_config().to_dict()) for one in configs)))
     values = sum((one.full_values + one.window_values) * cache_copies(one.kv_heads, ranks) for one in layouts)
@@ -84,22 +101,21 @@ def _kv_cache_bytes(model: ServedModel, ranks: int) -> int | None:
         # The prediction head is one more layer with full attention.
         values += values // max(1, sum("linear" not in one for one in layer_types(text.to_dict())))
     whole = (cache_tokens(spec.config, "cpu") + SPARE_TOKENS) * values * model.dtype.itemsize + states
-    # Rounded up, since the layers may not divide evenly among the nodes.
+    # Rounded up, since the layers may not divide evenly among the stages.
     layers = getattr(text, "num_hidden_layers", 1)
-    nodes = spec.nodes or 1
-    return whole * -(-layers // nodes) // layers // ranks or None
+    return whole * -(-layers // stages) // layers // ranks or None
 
 
-def _max_num_seqs(model: ServedModel, ranks: int) -> int:
+def _max_num_seqs(model: ServedModel) -> int:
     """On a GPU, vLLM refuses to start if a hybrid model's cache lacks a state for each sequence."""
     spec, most = model.spec, MAX_RUNNING[model.device.type]
     layout = cache_layout(model.config.get_text_config().to_dict())
     if model.device.type != "cuda" or not (layout and layout.state_bytes):
         return most
-    gpus = ranks * (spec.nodes or 1)
+    gpus = spec.gpus * (spec.nodes or 1)
     vram = torch.cuda.get_device_properties(0).total_memory * (vram_share(spec.vram_bytes) or UTILIZATION)
     free = vram - RUNTIME_BYTES - (spec.weight_bytes_per_gpu or model.weight_bytes / gpus)
-    states = int((_kv_cache_bytes(model, ranks) or free) * gpus // layout.state_bytes)
+    states = int((_kv_cache_bytes(model) or free) * gpus // layout.state_bytes)
     return min(most, max(SEQUENCES_WITH_STATE["gpu"], states))
 
 
@@ -119,15 +135,14 @@ def _speculative_config(spec: ServingSpec) -> str | None:
 
 def options(model: ServedModel) -> list[str]:
     spec, config, on_gpu = model.spec, model.spec.config, model.device.type == "cuda"
-    gpus, sees = spec.gpus if on_gpu else 1, accepts_images(spec.folder, model.config)
+    (ranks, stages), sees = _parallel_sizes(model), accepts_images(spec.folder, model.config)
     values: dict[str, object] = {
         "dtype": dtype_name(model.dtype),
         "max-model-len": -1 if model.fits_context else config.max_total_tokens,
-        "max-num-seqs": _max_num_seqs(model, gpus),
-        "tensor-parallel-size": gpus,
-        # A pipeline sends far less between nodes than tensor parallelism would.
-        "pipeline-parallel-size": spec.nodes,
-        "kv-cache-memory-bytes": _kv_cache_bytes(model, gpus),
+        "max-num-seqs": _max_num_seqs(model),
+        "tensor-parallel-size": ranks,
+        "pipeline-parallel-size": stages if stages > 1 else None,
+        "kv-cache-memory-bytes": _kv_cache_bytes(model),
         "gpu-memory-utilization": vram_share(spec.vram_bytes) if on_gpu else None,
         "scheduling-policy": "priority",
         "speculative-config": _speculative_config(spec),
