@@ -1,13 +1,15 @@
 import hashlib
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
 
+from tests.support.faults import SECOND, THIRD, join, run
 from tests.support.machine import install
-from tests.support.sandbox import SANDBOX, kubectl
+from tests.support.sandbox import SANDBOX, inside, kubectl
 
 
 @pytest.fixture(scope="package")
@@ -41,3 +43,17 @@ def publish():
     yield publish
     for repo in made:
         shutil.rmtree(repo)
+
+
+@pytest.fixture(scope="module")
+def three_nodes(sandbox):
+    """The operator and the gateways stay on the first."""
+    drain = partial(inside, "kubectl", "drain", SECOND, THIRD, "--delete-emptydir-data", "--timeout=120s")
+    join(SECOND), join(THIRD)
+    drain()
+    inside("kubectl", "uncordon", SECOND, THIRD)
+    yield
+    drain()
+    for name in (SECOND, THIRD):
+        run("kill", name[-1])
+        inside("kubectl", "delete", "node", name)

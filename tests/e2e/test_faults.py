@@ -5,7 +5,6 @@ import json
 import random
 import re
 import shutil
-import subprocess
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
@@ -17,6 +16,7 @@ from huggingface_hub import constants
 
 from hack.processes import eventually
 from modelyard.quantities import format_size, parse_size
+from tests.support.faults import home, kill, leader, listed, running
 from tests.support.hub import hub_over
 from tests.support.journeys import (
     BODY,
@@ -31,14 +31,13 @@ from tests.support.journeys import (
     upgrade,
 )
 from tests.support.project import resource
-from tests.support.sandbox import NODE, SANDBOX, in_its_network, inside, kubectl, request
+from tests.support.sandbox import NODE, in_its_network, inside, kubectl, request
 from tests.support.server import MODELYARD
 
 pytestmark = [pytest.mark.e2e, pytest.mark.timeout(1800)]
 
 WEIGHTS = "model.safetensors"
 BOTH_WAYS, GATEWAY = ("own", "gateway"), ("gateway", "gateway")
-home = partial(inside, "kubectl", "--namespace", "modelyard")
 
 
 @pytest.fixture(scope="module")
@@ -49,10 +48,6 @@ def hub(sandbox):
         upgrade(f"huggingFace.endpoint={hub.url}")
         yield hub
     upgrade(f"huggingFace.endpoint=http://{NODE}:8080")
-
-
-def listed(kinds, *options, run=kubectl):
-    return json.loads(run("get", kinds, "-o=json", *options))["items"]
 
 
 def is_converged():
@@ -96,34 +91,6 @@ def model(hub, publish, tiny_llama):
         print(kubectl("get", "modelyard,deployments,pvc,jobs,pods"))
         kubectl("delete", "modelyard", "--all")
         eventually(lambda: not listed("deployments,pvc,jobs,pods,services"), 120)
-
-
-def kill(pod):
-    """SIGKILL, which deleting a pod never begins with."""
-    container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
-    command = [SANDBOX, "exec", "--", "ctr", "-n", "k8s.io", "tasks", "kill", "-s", "KILL", container]
-    done = subprocess.run(command, capture_output=True, text=True)
-    # A leader whose Lease was deleted ends by itself, and may just have done so.
-    assert done.returncode == 0 or "not found" in done.stderr, done.stderr
-
-
-def running(selector, run=kubectl):
-    pods = listed("pods", "-l", selector, run=run)
-    return [
-        pod
-        for pod in pods
-        if "deletionTimestamp" not in pod["metadata"]
-        and "running" in pod["status"].get("containerStatuses", [{}])[0].get("state", {})
-    ]
-
-
-def leader():
-    def found():
-        holder = home("get", "leases", "-o=jsonpath={..holderIdentity}")
-        pods = running("app.kubernetes.io/name=modelyard-operator", home)
-        return next((pod for pod in pods if pod["metadata"]["name"] == holder), None)
-
-    return eventually(found, 90)
 
 
 def is_ready():

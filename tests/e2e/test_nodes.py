@@ -12,18 +12,18 @@ import pytest
 
 from hack.processes import eventually
 from tests.support import tiny_models
+from tests.support.faults import IMPATIENT, SECOND, THIRD, join, run
 from tests.support.journeys import apply, change, ready, status, steady_load, upgrade
 from tests.support.machine import ROOT, install
 from tests.support.sandbox import SANDBOX, inside, kubectl, request, url_of
 
-pytestmark = [pytest.mark.e2e, pytest.mark.long, pytest.mark.timeout(1500)]
-
-SECOND, THIRD = "sandbox-2", "sandbox-3"
-# A lost node's pods are otherwise evicted after five minutes.
-IMPATIENT = [
-    {"key": f"node.kubernetes.io/{key}", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 0}
-    for key in ("unreachable", "not-ready")
+pytestmark = [
+    pytest.mark.e2e,
+    pytest.mark.long,
+    pytest.mark.timeout(1500),
+    pytest.mark.usefixtures("three_nodes"),
 ]
+
 POD = {"nodeSelector": {"pool": "models"}, "tolerations": IMPATIENT}
 APART = {"labelSelector": {"matchLabels": {"alone": "yes"}}, "topologyKey": "kubernetes.io/hostname"}
 ALONE = {
@@ -42,16 +42,6 @@ COPY packages /opt/vllm/lib/python3.11/site-packages
 ENV MODELYARD_VLLM_PYTHON=/opt/vllm/bin/python VLLM_CPU_OMP_THREADS_BIND=nobind OMP_NUM_THREADS=1
 USER 65532:65532
 """
-
-
-def run(*arguments):
-    subprocess.run([SANDBOX, *arguments], check=True)
-
-
-def join(name, *, in_pool=True):
-    run("join", name[-1])
-    eventually(lambda: not inside("kubectl", "get", "node", name, "-o=jsonpath={.spec.taints}"), 60)
-    inside("kubectl", "label", "--overwrite", "node", name, "pool=models" if in_pool else "pool-")
 
 
 def places():
@@ -91,20 +81,6 @@ def model(sandbox, publish, tiny_llama):
         inside("kubectl", "uncordon", SECOND)
         inside("kubectl", "label", "node", "sandbox", "pool-")
         kubectl("delete", "modelyard", "--all", "--cascade=foreground")
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _three_nodes(sandbox):
-    """The operator and the gateways stay on the first."""
-    drain = partial(inside, "kubectl", "drain", SECOND, THIRD, "--delete-emptydir-data", "--timeout=120s")
-    join(SECOND), join(THIRD)
-    drain()
-    inside("kubectl", "uncordon", SECOND, THIRD)
-    yield
-    drain()
-    for name in (SECOND, THIRD):
-        run("kill", name[-1])
-        inside("kubectl", "delete", "node", name)
 
 
 def spread():

@@ -9,6 +9,7 @@ import math
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from modelyard.wire.audio import Segment
 from modelyard_serving.audio.hallucinations import LOOPING, compression_ratio, without_invented
@@ -25,6 +26,8 @@ OVERLAP = 5 * RATE
 WORD = RATE // 2
 # If more sound than this follows a window's last word, the model may have stopped early.
 UNHEARD = RATE
+# If more sound than this lies between two words, the model may have skipped a sentence.
+SKIPPED = 5 * RATE // 2
 # Each window starts at least this far after the previous one.
 LEAST_STEP = RATE
 # In seconds: how far a segment may reach beyond its words.
@@ -106,8 +109,23 @@ class Transcriber:
             pause = end
         return later
 
+    def _before_skip(self, heard: Heard, start: int) -> Heard:
+        """Drops a phrase in or before which sound has no words, and all after it, to be heard again."""
+        words = [
+            (number, start + round(token.time * RATE))
+            for number, phrase in enumerate(heard.phrases)
+            for token in phrase.tokens
+        ]
+        for count, ((_, before), (number, after)) in enumerate(pairwise(words), 1):
+            if self._recording.active_samples(before, after) > SKIPPED:
+                # Keeping the first phrase's start ensures progress.
+                first = replace(heard.phrases[number], tokens=heard.phrases[number].tokens[:count])
+                kept = heard.phrases[:number] if number > words[0][0] else [*heard.phrases[:number], first]
+                return replace(heard, phrases=kept, is_complete=False)
+        return heard
+
     def _result(self, heard: Heard, start: int, window: Window, *, is_cut: bool) -> _Result:
-        heard = without_invented(heard, self._config)
+        heard = self._before_skip(without_invented(heard, self._config), start)
         text = self._text([token.id for phrase in heard.phrases for token in phrase.tokens])
         return _Result(
             heard, start, start + len(window.samples), is_cut, window.temperature, compression_ratio(text)

@@ -155,11 +155,20 @@ class EngineReplies(ReplyStream):
         delta.cached_tokens, reply.has_finished = reply.cached_tokens, delta.finish is not None
         return delta
 
+    def _count_cached(self, reply: _Reply, output: EngineOutput) -> None:
+        """For a resumed reply, whose submission counts no prompt."""
+        cached = max(0, min(output.cached_tokens, reply.prompt_tokens) - reply.cached_tokens)
+        reply.cached_tokens += cached
+        self._usage.count(cached=cached)
+
     def _advance(self, reply: _Reply, output: EngineOutput) -> None:
         assert reply.submission
         if not reply.first_token_at:
             reply.first_token_at = time.monotonic()
             self._metrics.observe_first_token(self._usage, reply.first_token_at - self._began)
+        # vLLM reports cached tokens only with the last output, so the lost pod never did.
+        if reply.replay and output.cached_tokens > reply.submission.handle.cached_tokens():
+            self._count_cached(reply, output)
         reply.cached_tokens = max(reply.cached_tokens, reply.submission.cached_tokens)
         if (delta := self._delta(reply, output)).finish:
             if not reply.replay and (gaps := max(0, reply.processor.tokens - 1)):
@@ -196,9 +205,8 @@ class EngineReplies(ReplyStream):
             reply.replay = Replay(reply.request, self._engine.vocabulary_size)
             self._usage.count(prompt=reply.prompt_tokens)
         output = reply.replay.output(step)
-        cached = max(0, min(output.cached_tokens, reply.prompt_tokens) - reply.cached_tokens)
-        reply.cached_tokens += cached
-        self._usage.count(cached=cached, generated=output.token is not None)
+        self._count_cached(reply, output)
+        self._usage.count(generated=output.token is not None)
         return self._delta(reply, output)
 
     async def _next_replayed(self) -> Delta | None:

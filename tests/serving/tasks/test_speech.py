@@ -2,6 +2,7 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -97,6 +98,24 @@ def test_later_windows_are_heard_in_one_batch_and_as_they_are_alone(server, monk
     assert [(one.text, one.start, one.end) for one in together] == [
         (one.text, one.start, one.end) for one in alone
     ]
+
+
+def test_a_sentence_that_the_model_skips_is_heard_again(server, monkeypatch):
+    parts = [spoken(f"This is a story about the {one}, and it is not very long.") for one in PLACES[:3]]
+    content, whisper = (
+        recording(np.concatenate([one for part in parts for one in (part, silence(1))])),
+        server.app.whisper,
+    )
+    expected, listen = transcribe(server, content).text, whisper.listen
+
+    def skipping(windows, *more):
+        monkeypatch.undo()
+        [heard] = listen(windows, *more)
+        first, _, last = heard.phrases
+        return [replace(heard, phrases=[first, last])]
+
+    monkeypatch.setattr(whisper, "listen", skipping)
+    assert words(transcribe(server, content).text).count("story") == words(expected).count("story") == 3
 
 
 def test_a_translation_is_that_of_transformers(server, reference):

@@ -107,7 +107,7 @@ class Contest:
         if not other.is_settled:
             return f"{self._name(other)} is starting or being changed"
         if not self.is_overdue:
-            return f"{self._name(other)} is in use"
+            return f"{self._name(other)} is in use, and pauses once this has waited for maxWaitSeconds"
         if other.has_had_its_turn:
             return None
         return f"{self._name(other)} keeps its turn, so that swapping takes at most a fifth of the time"

@@ -225,7 +225,9 @@ class VllmEngine:
 
     async def _generate(self, relayed: RelayedRequest) -> EngineOutput | None:
         """Streams a reply, and returns its last output with the cached token count, or None at a pause."""
-        last, unfinished, is_continued = None, b"", relayed.sequence.num_output_tokens > 0
+        last, unfinished, sequence = None, b"", relayed.sequence
+        # A stream from another pod begins with output tokens, and what it finds cached here does count.
+        is_continued = sequence.num_output_tokens > len(sequence.request.output_tokens)
         body = to_json(wire.reply_request(relayed.rest(), relayed.priority))
         async with self._turn(relayed), self._http.post(wire.URL, data=body) as response:
             await _check_status(response)
