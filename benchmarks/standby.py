@@ -69,9 +69,10 @@ def _row(title: str, values: list[float]) -> None:
 
 
 def _wakes(model: str, rounds: int, peer: str | None) -> None:
-    ours, theirs, ratios = [], [], []
+    ours, theirs, ratios, noise = [], [], [], []
     for _ in range(rounds):
-        before = _speed(model)
+        first, before = _speed(model), _speed(model)
+        noise.append(before / first)
         wait_until("Standby", model)
         time.sleep(2)
         held = _held_mebibytes(model)
@@ -82,6 +83,7 @@ def _wakes(model: str, rounds: int, peer: str | None) -> None:
     if theirs:
         _row("llama-server, from its launch, s", theirs)
     _row("speed after a wake, against before", ratios)
+    _row("the same with no standby between", noise)
     print(f"| held on standby, MiB | {held} |")
 
 
