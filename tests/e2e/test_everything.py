@@ -12,20 +12,34 @@ import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
 import httpx2
 import pytest
+import torch
 
 from hack.hub import fetch
 from hack.processes import eventually
 from modelyard_common.labels import GATEWAY
 from tests.support import tiny_models
 from tests.support.each_task import EXAMPLES
-from tests.support.faults import IMPATIENT, THIRD, home, join, kill, leader, listed, processes, run, running
+from tests.support.faults import (
+    IMPATIENT,
+    SECOND,
+    THIRD,
+    home,
+    join,
+    kill,
+    leader,
+    listed,
+    processes,
+    run,
+    running,
+)
 from tests.support.journeys import change
 from tests.support.project import resource
 from tests.support.sandbox import SANDBOX, in_its_network, inside, kubectl
@@ -114,6 +128,18 @@ def ask(http, caller, model):
     return reply
 
 
+def greedy_check(folder, adapter=None):
+    """Whether transformers would choose each of a reply's tokens, or finds it tied with its own choice."""
+    model = tiny_models.reference(folder, adapter)
+
+    @cache
+    def is_greedy(tokens):
+        logits = model(torch.tensor([[*PROMPT, *tokens]])).logits[0, len(PROMPT) - 1 : -1]
+        return bool((logits.amax(-1) - logits[range(len(tokens)), list(tokens)] < 1e-4).all())
+
+    return lambda tokens: is_greedy(tuple(tokens))
+
+
 def gateway_url():
     return home("get", "service/modelyard-gateway", "-o=jsonpath=http://{.spec.clusterIP}/strict")
 
@@ -156,6 +182,16 @@ def pods_of(name):
     return running(f"modelyard.dev/model={name},modelyard.dev/workload")
 
 
+@contextmanager
+def scheduling_on(node):
+    others = {"sandbox", SECOND, THIRD} - {node}
+    inside("kubectl", "cordon", *others)
+    try:
+        yield
+    finally:
+        inside("kubectl", "uncordon", *others)
+
+
 def billed(name):
     months = json.loads(kubectl("get", "modelcaller", name, "-o=json"))["status"].get("months", ())
     return sum(row.get("completionTokens", 0) for month in months for row in month["rows"])
@@ -170,49 +206,50 @@ def mebibytes(pod):
 @pytest.fixture(autouse=True)
 def _cleaning_up():
     yield
-    print(kubectl("get", "modelyard,deployments,jobs,pods", "-o=wide"))
+    print(kubectl("get", "modelyard,deployments,pods", "-o=wide"))
     kubectl("delete", "modelyard", "--all", "--cascade=foreground")
 
 
 def test_500_streams_outlive_20_kills(publish, tiny_llama):
     repo, count, chance = publish("tiny", partial(shutil.copytree, tiny_llama)), 2000, random.Random(0)
     apply(caller("steady"), imported("chat", repo), deployment("chat", replicas=3))
-    [expected], url = tiny_models.greedy(tiny_llama, [PROMPT], count), gateway_url()
+    is_greedy, url = greedy_check(tiny_llama), gateway_url()
 
     def ready_pods():
         pods = [one for one in pods_of("chat") if one["status"]["containerStatuses"][0]["ready"]]
         return pods if len(pods) == 3 else None
 
-    replies = []
+    def through_kill(streams, victims):
+        doomed = chance.sample(eventually(ready_pods, 300), victims)
+        answers = [pool.submit(stream, http, "steady", "chat", count) for _ in range(streams)]
+        time.sleep(0.5)
+        for one in doomed:
+            kill(one)
+        replies = [one.result() for one in answers]
+        # Else the kubelet's growing pauses before a restart would be most of the test.
+        kubectl("delete", "pod", *(one["metadata"]["name"] for one in doomed), "--wait=false")
+        return replies
+
     with (
         in_its_network(),
         httpx2.Client(base_url=url, timeout=120, trust_env=False) as http,
         ThreadPoolExecutor(25) as pool,
     ):
-        for _ in range(20):
-            victim = chance.choice(eventually(ready_pods, 300))
-            streams = [pool.submit(stream, http, "steady", "chat", count) for _ in range(25)]
-            time.sleep(1)
-            kill(victim)
-            # Else the kubelet's growing pauses before a restart would be most of the test.
-            kubectl("delete", "pod", victim["metadata"]["name"], "--wait=false")
-            replies += (one.result() for one in streams)
+        replies = [one for _ in range(20) for one in through_kill(25, 1)]
+        lone = [one for _ in range(5) for one in through_kill(1, 2)]
     gaps = [max(one.longest_gap for one in replies[start : start + 25]) for start in range(0, 500, 25)]
     print(
         f"The longest gap in each kill: {median(gaps):.2f} s at the median, and {max(gaps):.2f} s at worst."
     )
-    assert Counter((one.error, one.tokens == expected, len(one.ids)) for one in replies) == {
-        ("", True, 1): 500
-    }
-    eventually(lambda: billed("steady") == 500 * count, 30)
-    metrics = (
-        home(
-            "get",
-            "--raw",
-            f"/api/v1/namespaces/modelyard/pods/{one['metadata']['name']}:health/proxy/metrics",
-        )
-        for one in running(GATEWAY, home)
+    print("For a lone stream, whose pod may be spared:", *(f"{one.longest_gap:.2f}" for one in lone))
+    outcomes = Counter(
+        (one.error, len(one.tokens), is_greedy(one.tokens), len(one.ids)) for one in replies + lone
     )
+    assert outcomes == {("", count, True, 1): 505}
+    eventually(lambda: billed("steady") == 505 * count, 30)
+    addresses = [one["status"]["podIP"] for one in running(GATEWAY, home)]
+    with in_its_network():
+        metrics = [httpx2.get(f"http://{one}:8080/metrics", trust_env=False).text for one in addresses]
     resumed = sum(
         map(
             float,
@@ -227,15 +264,17 @@ class Cluster:
     """Ten models, and for each name the versions that have been allowed to answer, with the time."""
 
     def __init__(self, publish, folder):
-        self.expected, self.allowed, documents = {}, defaultdict(list), []
+        self.checks, self.allowed, documents = {}, defaultdict(list), []
         for number, name in enumerate(("chat", "old", "new", *SLEEPERS)):
             tiny_models.save("llama", folder / name, initializer_range=0.2 + number / 20)
-            [self.expected[name]] = tiny_models.greedy(folder / name, [PROMPT], TOKENS)
+            self.checks[name] = greedy_check(folder / name)
         for seed, name in enumerate(("law", "verse")):
             tiny_models.save_adapter(tiny_models.reference(folder / "chat"), folder / name, seed)
-            [self.expected[name]] = tiny_models.greedy(folder / "chat", [PROMPT], TOKENS, folder / name)
-        assert len(set(map(tuple, self.expected.values()))) == len(self.expected)
-        for name in self.expected:
+            self.checks[name] = greedy_check(folder / "chat", folder / name)
+        for name in ("chat", "old", "m0"):
+            [tokens] = tiny_models.greedy(folder / name, [PROMPT], TOKENS)
+            assert [other for other, check in self.checks.items() if check(tokens)] == [name]
+        for name in self.checks:
             documents.append(imported(name, publish(name, partial(shutil.copytree, folder / name))))
         for name in OTHER_TASKS:
             fetch(EXAMPLES[name].model)
@@ -269,7 +308,7 @@ class Cluster:
         }
 
     def is_right(self, reply):
-        return any(self.expected[one][: len(reply.tokens)] == reply.tokens for one in self.versions(reply))
+        return any(self.checks[one](reply.tokens) for one in self.versions(reply))
 
     def release(self, name, version, send):
         self.allow(name, *self.allowed[name][-1][1], version)
@@ -337,8 +376,11 @@ def test_everything_at_once(publish, tmp_path):
                 kubectl("delete", "pod", victim["metadata"]["name"], "--wait=false", "--ignore-not-found")
 
     def kill_own(pod):
-        kill(pod)
-        home("delete", "pod", pod["metadata"]["name"], "--wait=false", "--ignore-not-found")
+        # Its successor must not be on the node that is killed, or that would cut its streams too.
+        with scheduling_on("sandbox"):
+            kill(pod)
+            home("delete", "pod", pod["metadata"]["name"], "--wait=false", "--ignore-not-found")
+            time.sleep(5)
 
     def kill_gateway():
         def others():
@@ -352,7 +394,25 @@ def test_everything_at_once(publish, tmp_path):
         gateway_kills.append(time.monotonic())
         kill_own(victim)
 
+    def move_to_third(name):
+        def is_there():
+            return any(
+                one["spec"]["nodeName"] == THIRD and one["status"]["containerStatuses"][0]["ready"]
+                for one in pods_of(name)
+            )
+
+        if not is_there():
+            with scheduling_on(THIRD):
+                kubectl(
+                    "delete",
+                    "pod",
+                    eventually(partial(pods_of, name), 120)[-1]["metadata"]["name"],
+                    "--wait=false",
+                )
+                eventually(is_there, 300)
+
     def kill_node():
+        move_to_third("chat")
         run("kill", "3")
         time.sleep(60)
         join(THIRD)
@@ -409,7 +469,9 @@ def test_everything_at_once(publish, tmp_path):
         has_lost_weights = (
             "could not resume" in reply.error and len(cluster.versions(reply)) > 1 and reply.model != "split"
         )
-        return not (met_gateway_kill(reply, 0) or has_lost_weights)
+        # While a model's only pod has crashed, new requests are refused at once, and nothing is cut.
+        is_refused = not reply.tokens and "cannot answer. Crashed" in reply.error
+        return not (met_gateway_kill(reply, 0) or has_lost_weights or is_refused)
 
     texts, cut = (
         [one for one in replies if one.model not in OTHER_TASKS],
