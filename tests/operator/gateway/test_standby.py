@@ -191,16 +191,19 @@ def test_a_further_replica_with_no_room_takes_none_and_does_not_break_the_promis
     assert all(is_in_order(world.finish(one, 90), 400) for one in calls)
 
 
-def test_the_gateway_passes_over_a_replica_that_has_given_way_and_that_still_wakes(world):
-    world.slice_gpu(8)
-    stand_by(world, "high", spec=ON_GPU, priority=1, maxWaitSeconds=1)
-    stand_by(
-        world, "chat", spec=ON_GPU | {"requirements": {"vram": "8Gi"}}, maxReplicas=2, targetConcurrency=1
-    )
+def two_busy_replicas(world, vram):
+    spec = ON_GPU | {"requirements": {"vram": vram}}
+    stand_by(world, "chat", spec=spec, maxReplicas=2, targetConcurrency=1)
     for _ in range(2):
         world.call("red/chat", max_tokens=1500, stream=True)
     world.until(lambda: [one.app and one.app.holds_weights for one in world.pods("red/chat")] == [True] * 2)
     world.wait(5)
+
+
+def test_the_gateway_passes_over_a_replica_that_has_given_way_and_that_still_wakes(world):
+    world.slice_gpu(8)
+    stand_by(world, "high", spec=ON_GPU, priority=1, maxWaitSeconds=1)
+    two_busy_replicas(world, "8Gi")
     high = world.call("red/high", max_tokens=200, stream=True)
     world.wait(8)
     [asleep] = [one for one in world.pods("red/chat") if not one.app.holds_weights]
@@ -216,13 +219,7 @@ def test_with_all_replicas_on_standby_the_first_to_wake_answers(world):
     stand_by(world, "high", spec=ON_GPU, priority=2, maxWaitSeconds=1)
     small = ON_GPU | {"requirements": {"vram": "5Gi"}}
     stand_by(world, "middle", spec=small, priority=1, maxWaitSeconds=1)
-    stand_by(
-        world, "chat", spec=small | {"requirements": {"vram": "7Gi"}}, maxReplicas=2, targetConcurrency=1
-    )
-    for _ in range(2):
-        world.call("red/chat", max_tokens=1500, stream=True)
-    world.until(lambda: [one.app and one.app.holds_weights for one in world.pods("red/chat")] == [True] * 2)
-    world.wait(5)
+    two_busy_replicas(world, "7Gi")
     world.call("red/high", max_tokens=900, stream=True)
     world.call("red/middle", max_tokens=150, stream=True)
     world.wait(8)
