@@ -46,7 +46,7 @@ test-vllm: install ## Run the routes' tests and vLLM's own with engine: vllm, on
 test-cuda: install ## Check all of the GPU's code: on a GPU if there is one, and else as far as none is needed
 	$(TWO_AT_A_TIME) tests/serving/gpu tests/serving/engine/test_{attention,linear_kernels,layer_split}.py
 
-test-vllm-image: install ## Build the vllm image, whose last step checks it; needs root and 50 GB of disk
+test-vllm-image: install ## Build the vllm image, whose last step checks it, with VLLM_VERSION if given; needs root and 50 GB
 	@hack/install control-plane && hack/install node
 	hack/cluster/images build-vllm
 
