@@ -6,6 +6,7 @@ import math
 import time
 from collections import Counter
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 import uvicorn
@@ -42,6 +43,7 @@ from tests.support.simulation import has_ended, key_of
 
 PROMPT_TOKENS, TOKEN_SECONDS, LOAD_SECONDS, CHECK_SECONDS, SWAP_SECONDS = 3, 0.1, 1, 0.5, 0.1
 RECORDS = Framing("text/event-stream", b"%b\n\n", b"")
+BACK_OFF_SECONDS = 10
 GPU_BYTES = 24 * 2**30
 
 
@@ -165,6 +167,10 @@ class Resetting(asyncio.Protocol):
         self._transport.abort()
 
 
+def timestamp():
+    return datetime.fromtimestamp(asyncio.get_running_loop().time(), UTC).strftime("%FT%TZ")
+
+
 class ServerPod:
     def __init__(self, kubelet, raw, address):
         self._kubelet, self._store, self.key = kubelet, kubelet.store, key_of(Kind.POD, raw)
@@ -179,20 +185,26 @@ class ServerPod:
         self.workload = raw["metadata"]["labels"][WORKLOAD]
         # From when, and until when, it is ready and answers.
         self.good_from = self.good_until = math.inf
-        self.is_faulty = False
+        self.is_faulty = self._is_ready = False
+        self._transition = timestamp()
         self._task = asyncio.create_task(self._run())
 
     def _report(self, state, last_state=None, ready=False):
+        if ready != self._is_ready:
+            self._is_ready, self._transition = ready, timestamp()
         allocated = {"allocatedResources": self._container["resources"]["requests"]}
         status = {
             "phase": "Running",
             "podIP": self.address,
-            "conditions": [{"type": "Ready", "status": str(ready)}],
+            "conditions": [{"type": "Ready", "status": str(ready), "lastTransitionTime": self._transition}],
             "containerStatuses": [
                 {"name": "modelyard", "state": state, "lastState": last_state or {}, **allocated}
             ],
         }
         self._store.set_status(Kind.POD, self._store.find(*self.key), status)
+
+    def _report_exit(self, state):
+        self._report(RESTARTING, {"terminated": state["terminated"] | {"startedAt": self._started}})
 
     def _take_memory(self):
         self.app.holds_weights = True
@@ -220,12 +232,13 @@ class ServerPod:
     async def _run(self):
         model, lifecycle = (self.namespace, self.spec.model), Lifecycle(fingerprint="fp")
         while not self.app:
+            self._started = timestamp()
             try:
                 if model in self._kubelet.crashing:
                     raise ModelError("LoadFailed", "No.")
                 await self._listen(lifecycle)
             except ModelError as error:
-                self._report(RESTARTING, failure(error.reason, str(error)))
+                self._report_exit(failure(error.reason, str(error)))
                 await asyncio.sleep(3)
         self._report(RUNNING)
         if turns := lifecycle.turns:
@@ -259,6 +272,18 @@ class ServerPod:
     def crash(self):
         self._break()
         self._close()
+
+    def restart(self):
+        """It is killed, and starts again after the kubelet's back-off."""
+
+        async def again():
+            await asyncio.sleep(BACK_OFF_SECONDS)
+            self.app, self.is_faulty, self._listeners = None, False, []
+            await self._run()
+
+        self.crash()
+        self._report_exit(ended(137))
+        self._task = self._task.get_loop().create_task(again())
 
     def reset_connections(self):
         """It stays ready."""

@@ -9,6 +9,7 @@ from unittest.mock import patch
 from modelyard.errors import ClusterError
 from modelyard.quantities import parse_size
 from modelyard_common.labels import WORKLOAD
+from modelyard_common.objects import find_condition
 from modelyard_operator.cache import Cache
 from modelyard_operator.observed.kinds import RESOURCES, Kind
 from modelyard_operator.observed.resources import pod_requests
@@ -27,7 +28,7 @@ def _copy(raw):
 
 
 def is_ready(pod):
-    return {"type": "Ready", "status": "True"} in pod["status"].get("conditions", [])
+    return find_condition(pod, "Ready") is not None
 
 
 def has_ended(pod):

@@ -110,6 +110,8 @@ class Pod:
     pull_failure: str | None
     start_failure: str | None
     last_exit: Exit | None
+    # Whether the container that ended last had been ready, so that its restart is likely to work.
+    was_ready: bool
     # The address and port of a running importer, and of a running server.
     progress_at: tuple[str, int] | None
     serves_at: tuple[str, int] | None
@@ -136,6 +138,8 @@ class Pod:
         running, server = "running" in state, raw["spec"]["containers"][0].get("resources", {})
         own_limits = container.get("resources", {}).get("limits", {}) if raw["spec"].get("nodeName") else {}
         unschedulable = (find_condition(raw, "PodScheduled", "False") or {}).get("message")
+        unready_since = (find_condition(raw, "Ready", "False") or {}).get("lastTransitionTime") or ""
+        started = ended and ended.get("startedAt")
         addresses = {
             name: (status["podIP"], port) for name, port in ports.items() if running and status.get("podIP")
         }
@@ -162,6 +166,7 @@ class Pod:
             pull_failure=waiting.get("message", "") if waiting.get("reason") in PULL_FAILURES else None,
             start_failure=waiting.get("message") if waiting.get("reason") in START_FAILURES else None,
             last_exit=Exit.parse(ended) if ended else None,
+            was_ready=bool(started and unready_since > started),
             progress_at=addresses.get(labels.PROGRESS_PORT),
             serves_at=addresses.get("http"),
             keys_at=addresses.get(labels.METRICS_PORT_NAME) if wants_key(raw["spec"]) else None,

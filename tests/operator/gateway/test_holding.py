@@ -97,6 +97,19 @@ def test_a_model_that_cannot_start_gives_its_cause_and_then_its_pod(world):
     assert world.ask("red/chat").status == 200
 
 
+@pytest.mark.parametrize("starts_again", [True, False])
+def test_a_request_waits_for_the_restart_of_a_pod_that_had_served(start, starts_again):
+    (world := start(hold_seconds=60)).serve("red/chat")
+    world.wait(2)
+    if not starts_again:
+        world.kubelet.crashing.add(("red", "chat"))
+    world.pods("red/chat")[0].restart()
+    world.until(lambda: world.ready("red/chat")["reason"] == "Crashed")
+    world.wait(1)
+    answer = world.ask("red/chat")
+    assert (answer.status, 5 < answer.ended - answer.began < 20) == (200 if starts_again else 503, True)
+
+
 def test_a_probe_does_not_wait_for_a_pod(world):
     world.put_to_sleep("red/chat")
     answer = world.get(f"{INTERNAL}/red/deployments/chat/readyz")

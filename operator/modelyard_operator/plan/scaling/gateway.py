@@ -17,7 +17,13 @@ def admits_only_callers(rollout: Rollout, cluster: ClusterState) -> bool:
     return bool(rollout.deployment.spec.require_caller)
 
 
-def _without_pod(rollout: Rollout, condition: ReadyCondition) -> GatewayAction:
+def _is_restarting(rollout: Rollout, cluster: ClusterState) -> bool:
+    """Whether a pod has crashed after it had served, and has not failed to start since."""
+    serving = cluster.running(rollout.serving)
+    return bool(serving and any(pod.was_ready and not pod.ended for pod in cluster.pods_of(serving)))
+
+
+def _without_pod(rollout: Rollout, condition: ReadyCondition, cluster: ClusterState) -> GatewayAction:
     spec = rollout.deployment.spec
     if spec.is_paused:
         return "Paused"
@@ -26,7 +32,7 @@ def _without_pod(rollout: Rollout, condition: ReadyCondition) -> GatewayAction:
         return "Fallback"
     # A failed model that is scaled to zero is retried on the next request.
     has_failed = condition.reason.phase is Phase.FAILED and rollout.wanted and spec.replicas
-    if has_failed or not (rollout.serving or rollout.wanted):
+    if (has_failed and not _is_restarting(rollout, cluster)) or not (rollout.serving or rollout.wanted):
         return "Refuse"
     return "Hold" if condition.reason.phase is Phase.READY else "Fallback"
 
@@ -56,7 +62,7 @@ def gateway_status(
     served = cluster.adapters_of(serving)
     failed = (name for name, one in rollout.unsettled.items() if name and _is_hopeless(one))
     return GatewayStatus(
-        without_pod=_without_pod(rollout, condition),
+        without_pod=_without_pod(rollout, condition, cluster),
         without_adapter="Refuse" if _is_hopeless(condition) else "Fallback",
         adapters=served or None,
         failed_adapters=[name for name in failed if name not in served] or None,
