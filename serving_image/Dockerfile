@@ -1,6 +1,6 @@
 # Build from the repository root:
-#   docker build -f serving_image/Dockerfile -t modelyard-serving:0.2.0 .
-#   docker build -f serving_image/Dockerfile --target vllm -t modelyard-vllm:0.2.0 .
+#   docker build -f serving_image/Dockerfile -t modelyard-serving:0.3.0 .
+#   docker build -f serving_image/Dockerfile --target vllm -t modelyard-vllm:0.3.0 .
 # Any Debian base with python3 (3.11 or newer), its headers and its venv module will do: torch's
 # wheels bring their own CUDA libraries, and the driver comes from the node.
 ARG BASE_IMAGE=docker.io/library/python:3.12-slim
@@ -47,8 +47,8 @@ USER 65532:65532
 FROM packages AS vllm
 # Another release than vllm.txt's. Its packages have no hashes to check.
 ARG VLLM_VERSION=
-# Any value adds FlashInfer's prebuilt kernels from its own index.
-ARG DOWNLOAD_KERNELS=
+# The kernels that FlashInfer cannot compile, from its own index. If empty, a pod on Blackwell downloads them.
+ARG DOWNLOAD_KERNELS=yes
 COPY serving_image/vllm.in serving_image/vllm.txt ./
 # A large file that both environments have, as of torch and CUDA, becomes a link.
 # CUDA's wheels lack the folder and the names that a linker looks for, and the driver comes from the node.
@@ -56,7 +56,7 @@ RUN { [ -z "$VLLM_VERSION" ] || sed "s/^vllm==.*/vllm==$VLLM_VERSION/" vllm.in >
  && python3 -m venv /opt/vllm \
  && /opt/vllm/bin/pip install --no-cache-dir -c constraints.txt uv \
  && /opt/vllm/bin/uv pip install --python /opt/vllm --no-cache --compile-bytecode -r vllm.txt \
- && { [ -z "$DOWNLOAD_KERNELS" ] || PATH=/opt/vllm/bin:$PATH VIRTUAL_ENV=/opt/vllm vllm download-kernels; } \
+ && { [ -z "$DOWNLOAD_KERNELS" ] || /opt/vllm/bin/python -m flashinfer install-cubin-wheel; } \
  && /opt/vllm/bin/pip uninstall --yes uv \
  && cd /opt/vllm \
  && find lib -type f -size +256k ! -name '*.py' ! -name '*.pyc' \

@@ -55,7 +55,7 @@ class ServedModel:
 
     @property
     def variables(self) -> dict[str, str]:
-        """Only Blackwell needs kernels that FlashInfer downloads. Elsewhere, vLLM may not call out."""
+        """Only Blackwell needs kernels that an image may lack. Elsewhere, vLLM may not call out."""
         is_blackwell = self.device.type == "cuda" and torch.cuda.get_device_capability(0)[0] >= BLACKWELL
         offline = {} if is_blackwell else {"FLASHINFER_CUBINS_REPOSITORY": "", "FLASHINFER_NO_DOWNLOAD": "1"}
         # That mode adds the routes to sleep and wake, on a socket that only this container has.
