@@ -67,7 +67,7 @@ async def _ask(
     }
     usage: dict[str, int] = {}
     began, arrivals = time.perf_counter(), []
-    async with http.post("/v1/completions", json=body, raise_for_status=True) as response:
+    async with http.post("v1/completions", json=body, raise_for_status=True) as response:
         async for line in response.content:
             if line.startswith(b"data: {"):
                 arrivals.append(time.perf_counter())
@@ -107,8 +107,10 @@ async def measure(url: str, workload: Workload, seed: str | None = None) -> Run:
     times: list[tuple[float, float]] = []
     # llama.cpp closes a connection after a stream without saying so.
     connector = aiohttp.TCPConnector(force_close=True)
-    async with aiohttp.ClientSession(url, connector=connector, timeout=aiohttp.ClientTimeout(900)) as http:
-        model = (await (await http.get("/v1/models")).json())["data"][0]["id"]
+    async with aiohttp.ClientSession(
+        f"{url}/", connector=connector, timeout=aiohttp.ClientTimeout(900)
+    ) as http:
+        model = (await (await http.get("v1/models")).json())["data"][0]["id"]
 
         async def client(remaining: Iterator[list[int] | str]) -> None:
             for prompt in remaining:

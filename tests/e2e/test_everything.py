@@ -40,7 +40,7 @@ from tests.support.faults import (
     run,
     running,
 )
-from tests.support.journeys import change
+from tests.support.journeys import change, gateway_url
 from tests.support.project import resource
 from tests.support.sandbox import SANDBOX, in_its_network, inside, kubectl
 from tests.support.server import MODELYARD
@@ -140,10 +140,6 @@ def greedy_check(folder, adapter=None):
     return lambda tokens: is_greedy(tuple(tokens))
 
 
-def gateway_url():
-    return home("get", "service/modelyard-gateway", "-o=jsonpath=http://{.spec.clusterIP}/strict")
-
-
 def apply(*documents):
     kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
 
@@ -212,7 +208,9 @@ def _cleaning_up():
 
 def test_500_streams_outlive_20_kills(publish, tiny_llama):
     repo, count, chance = publish("tiny", partial(shutil.copytree, tiny_llama)), 2000, random.Random(0)
-    apply(caller("steady"), imported("chat", repo), deployment("chat", replicas=3))
+    # One replica's cache holds all 25 streams, so that no gap is a wait for room.
+    config = {"dtype": "float32", "cacheTokens": 65536}
+    apply(caller("steady"), imported("chat", repo), deployment("chat", replicas=3, config=config))
     is_greedy, url = greedy_check(tiny_llama), gateway_url()
 
     def ready_pods():
@@ -469,9 +467,7 @@ def test_everything_at_once(publish, tmp_path):
         has_lost_weights = (
             "could not resume" in reply.error and len(cluster.versions(reply)) > 1 and reply.model != "split"
         )
-        # While a model's only pod has crashed, new requests are refused at once, and nothing is cut.
-        is_refused = not reply.tokens and "cannot answer. Crashed" in reply.error
-        return not (met_gateway_kill(reply, 0) or has_lost_weights or is_refused)
+        return not (met_gateway_kill(reply, 0) or has_lost_weights)
 
     texts, cut = (
         [one for one in replies if one.model not in OTHER_TASKS],

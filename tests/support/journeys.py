@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import httpx2
 
 from hack.processes import eventually
+from tests.support.faults import home
 from tests.support.machine import ROOT
 from tests.support.project import resource
 from tests.support.sandbox import in_its_network, inside, kubectl, request, url_of
@@ -68,9 +69,21 @@ def model_pods(count):
     )
 
 
-def _outcome(http):
+def service_url(name, run=kubectl):
+    return run("get", f"service/{name}", "-o=jsonpath=http://{.spec.clusterIP}")
+
+
+def gateway_url():
+    return service_url("modelyard-gateway", home) + "/strict"
+
+
+def bearer(key):
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def _outcome(http, model):
     try:
-        answer = http.post("/v1/completions", json=BODY)
+        answer = http.post("/v1/completions", json=BODY | {"model": model})
     except httpx2.HTTPError as error:
         return f"error: {type(error).__name__}"
     if answer.is_error or 'data: {"error"' in answer.text:
@@ -80,19 +93,20 @@ def _outcome(http):
 
 
 @contextmanager
-def steady_load(ways=("own", "own")):
+def steady_load(ways=("own", "own"), model="chat", key=None):
     """Counts outcomes. The first client keeps its connection, and the second opens a new one each time."""
-    address, outcomes, stop = "-o=jsonpath=http://{.spec.clusterIP}", Counter(), threading.Event()
-    urls = {
-        "own": kubectl("get", "service/chat", address),
-        "gateway": inside("kubectl", "-n", "modelyard", "get", "service/modelyard-gateway", address)
-        + "/strict",
-    }
+    outcomes, stop, urls = (
+        Counter(),
+        threading.Event(),
+        {"own": service_url("chat"), "gateway": gateway_url()},
+    )
 
     def client(way, headers):
-        with httpx2.Client(base_url=urls[way], headers=headers, timeout=120, trust_env=False) as http:
+        with httpx2.Client(
+            base_url=urls[way], headers=headers | bearer(key), timeout=120, trust_env=False
+        ) as http:
             while not stop.wait(0.05):
-                outcomes[_outcome(http)] += 1
+                outcomes[_outcome(http, model)] += 1
 
     clients = [
         threading.Thread(target=client, args=pair)
