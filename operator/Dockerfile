@@ -1,5 +1,5 @@
 # Build from the repository root:
-#   docker build -f operator/Dockerfile -t modelyard-operator:0.2.0 .
+#   docker build -f operator/Dockerfile -t modelyard-operator:0.3.0 .
 # Any base with python3 (3.11 or newer) and its venv module will do.
 ARG BASE_IMAGE=docker.io/library/python:3.12-slim
 FROM ${BASE_IMAGE}
