@@ -168,7 +168,7 @@ class Resetting(asyncio.Protocol):
 
 
 def timestamp():
-    return datetime.fromtimestamp(asyncio.get_running_loop().time(), UTC).strftime("%FT%TZ")
+    return datetime.fromtimestamp(time.monotonic(), UTC).strftime("%FT%TZ")
 
 
 class ServerPod:
