@@ -48,6 +48,13 @@ class _Position:
 
 
 @dataclass(frozen=True)
+class _Span:
+    start: int
+    # The pause in which it ends. With none, it is cut at the window's length.
+    pause: int | None
+
+
+@dataclass(frozen=True)
 class _Result:
     heard: Heard
     start: int
@@ -98,16 +105,22 @@ class Transcriber:
             tokens += tuple(self._tokens[:end])
         return tokens[-self._config.max_prompt_tokens :]
 
-    def _later_windows(self, pause: int | None) -> list[tuple[int, int, int | None]]:
-        """The pause before each, its start, and its own last pause. A window with none is the last."""
-        later, longest = list[tuple[int, int, int | None]](), self._config.window_samples
-        while pause and len(later) < WINDOWS_AT_ONCE - 1:
-            if (start := self._recording.window_start(pause)) is None:
+    def _spans(self, start: int, longest: int) -> list[_Span]:
+        """The window at `start`, and the later ones that can share its batch."""
+        after = max([start + LEAST_STEP, *self._spoken_at[-1:]])
+        pause = self._recording.window_end(start, longest, after)
+        if self._ahead and after < self._ahead[0].pause < (pause or start + longest):
+            pause = self._ahead[0].pause
+        spans = [_Span(start, pause)]
+        needs_text = not self.language or self._config.condition_on_prev_tokens
+        if needs_text or self._ahead or longest < self._config.window_samples:
+            return spans
+        while pause and len(spans) < WINDOWS_AT_ONCE:
+            if (later := self._recording.window_start(pause)) is None:
                 break
-            end = self._recording.window_end(start, longest, start + LEAST_STEP)
-            later.append((pause, start, end))
-            pause = end
-        return later
+            pause = self._recording.window_end(later, longest, later + LEAST_STEP)
+            spans.append(_Span(later, pause))
+        return spans
 
     def _before_skip(self, heard: Heard, start: int) -> Heard:
         """Drops a phrase in or before which sound has no words, and all after it, to be heard again."""
@@ -138,28 +151,20 @@ class Transcriber:
         return self._ahead.popleft().result if is_next else None
 
     async def _hear(self, position: _Position, longest: int, temperature: float) -> _Result:
-        start = position.start
-        after = max([start + LEAST_STEP, *self._spoken_at[-1:]])
-        pause = self._recording.window_end(start, longest, after)
-        if self._ahead and after < self._ahead[0].pause < (pause or start + longest):
-            pause = self._ahead[0].pause
-        is_known = self.language and not self._config.condition_on_prev_tokens
-        is_retry = longest < self._config.window_samples
-        later = self._later_windows(pause) if is_known and not (self._ahead or is_retry) else []
+        spans = self._spans(position.start, longest)
         settings = replace(
             self._settings, language=self.language, prompt=self._prompt(position), temperature=temperature
         )
-        spans = [(start, pause), *(one[1:] for one in later)]
         windows = [
-            replace(settings, samples=self._recording.samples[first : last or first + longest])
-            for first, last in spans
+            replace(settings, samples=self._recording.samples[one.start : one.pause or one.start + longest])
+            for one in spans
         ]
         windows[0] = replace(windows[0], prefix=position.prefix)
-        result, *others = (
-            self._result(heard, first, window, is_cut=last is None)
-            for heard, window, (first, last) in zip(await self._listen(windows), windows, spans, strict=True)
+        result, *later = (
+            self._result(heard, span.start, window, is_cut=span.pause is None)
+            for heard, window, span in zip(await self._listen(windows), windows, spans, strict=True)
         )
-        self._ahead += (_Ahead(one[0], own) for one, own in zip(later, others, strict=True))
+        self._ahead += map(_Ahead, (one.pause for one in spans if one.pause), later)
         return result
 
     async def _hear_without_loops(self, position: _Position) -> _Result:
