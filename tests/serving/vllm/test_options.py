@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import pytest
 import torch
 import yaml
-from transformers import AutoConfig
+from transformers import AutoConfig, Qwen2Config
 
 from modelyard.quantities import GIB
 from modelyard_common.engines import VLLM_QUANTIZATIONS
 from modelyard_common.launch import ServingSpec
-from modelyard_serving.engines.vllm.options import ServedModel, options
+from modelyard_serving.engines.vllm.options import SPARE_TOKENS, ServedModel, options
 from modelyard_serving.engines.vllm.process import VARIABLES, vllm_python
 from modelyard_serving.engines.vllm.ranks import Ranks
 from modelyard_serving.importer.inspection.vllm_support import ARCHITECTURES
@@ -113,3 +113,19 @@ def test_auto_knows_vllms_architectures_and_quantizations(asked):
     assert ARCHITECTURES.read_text().split() == asked[1]["architectures"]
     # vLLM hands AutoRound's checkpoints to its method inc.
     assert (VLLM_QUANTIZATIONS - {"auto-round"} | {"inc"}) <= set(asked[1]["quantizations"])
+
+
+def test_a_draft_model_bounds_the_tensor_parallel_size_and_is_whole_on_the_last_stage(tmp_path):
+    shape = {"head_dim": 64, "num_key_value_heads": 2, "num_hidden_layers": 4}
+    Qwen2Config(**shape, num_attention_heads=14).save_pretrained(tmp_path)
+    config = {"cacheTokens": 4096, "speculation": {"method": "draft", "modelRef": "small"}}
+    spec = ServingSpec(
+        model="m", task="text2text", folder="", draft_folder=str(tmp_path), gpus=4, config=config
+    )
+    model = ServedModel(
+        spec, Qwen2Config(**shape, num_attention_heads=28), torch.device("cuda"), torch.bfloat16
+    )
+    # Two of the model's layers and the draft's four, each with keys and values of one head.
+    cache = (4096 + SPARE_TOKENS) * (2 + 4) * 2 * 64 * 2
+    expected = {"--tensor-parallel-size=2", "--pipeline-parallel-size=2", f"--kv-cache-memory-bytes={cache}"}
+    assert expected <= set(options(model))

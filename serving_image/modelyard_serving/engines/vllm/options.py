@@ -47,6 +47,12 @@ class ServedModel:
     def lora(self) -> VllmLora:
         return VllmLora(self.spec, self.config)
 
+    @cached_property
+    def text_configs(self) -> list[Json]:
+        """The model's, and then its draft model's."""
+        drafts = [AutoConfig.from_pretrained(self.spec.draft_folder)] if self.spec.draft_folder else []
+        return [one.get_text_config().to_dict() for one in (self.config, *drafts)]
+
     @property
     def fits_context(self) -> bool:
         # With LongRoPE, vLLM would keep to the short context that the model began with.
@@ -71,15 +77,15 @@ class ServedModel:
 
 
 def _parallel_sizes(model: ServedModel) -> tuple[int, int]:
-    """The tensor-parallel size, which must suit the model's heads, and the pipeline's, which has the rest."""
+    """The tensor-parallel size, which must suit each model's heads, and the pipeline's for the rest."""
     gpus = model.spec.gpus if model.device.type == "cuda" else 1
-    shape = attention_of(model.config.get_text_config().to_dict())
+    shapes = [shape for one in model.text_configs if (shape := attention_of(one))]
     ranks = max(
-        one
-        for one in range(1, gpus + 1)
-        if gpus % one == 0
-        and (
-            not shape or (shape.query_heads % one == 0 and 0 in (shape.kv_heads % one, one % shape.kv_heads))
+        size
+        for size in range(1, gpus + 1)
+        if gpus % size == 0
+        and all(
+            one.query_heads % size == 0 and 0 in (one.kv_heads % size, size % one.kv_heads) for one in shapes
         )
     )
     # A pipeline sends far less between nodes than tensor parallelism would.
@@ -92,18 +98,26 @@ def _kv_cache_bytes(model: ServedModel) -> int | None:
     if on_gpu and not spec.config.cache_tokens:
         return None
     ranks, stages = _parallel_sizes(model)
-    configs = [model.config, *([AutoConfig.from_pretrained(spec.draft_folder)] if spec.draft_folder else [])]
-    layouts = list(filter(None, (cache_layout(one.get_text_config().to_dict()) for one in configs)))
-    values = sum((one.full_values + one.window_values) * cache_copies(one.kv_heads, ranks) for one in layouts)
-    states = sum(one.state_bytes for one in layouts) * SEQUENCES_WITH_STATE["gpu" if on_gpu else "cpu"]
-    text = model.config.get_text_config()
+    tokens, sequences = (
+        cache_tokens(spec.config, "cpu") + SPARE_TOKENS,
+        SEQUENCES_WITH_STATE["gpu" if on_gpu else "cpu"],
+    )
+
+    def sizes(config: Json) -> tuple[int, int]:
+        """Of the attention layers' cache, and of the other layers' states, on all ranks."""
+        if not (one := cache_layout(config)):
+            return 0, 0
+        values = (one.full_values + one.window_values) * cache_copies(one.kv_heads, ranks)
+        return tokens * values * model.dtype.itemsize, one.state_bytes * sequences
+
+    target, *drafts = model.text_configs
+    (cache, states), layers = sizes(target), getattr(model.config.get_text_config(), "num_hidden_layers", 1)
+    # Rounded up, since the layers may not divide evenly among the stages. The last has all of a draft.
+    stage = (cache + states) * -(-layers // stages) // layers + sum(sum(sizes(one)) for one in drafts)
     if spec.config.uses_mtp:
         # The prediction head is one more layer with full attention.
-        values += values // max(1, sum("linear" not in one for one in layer_types(text.to_dict())))
-    whole = (cache_tokens(spec.config, "cpu") + SPARE_TOKENS) * values * model.dtype.itemsize + states
-    # Rounded up, since the layers may not divide evenly among the stages.
-    layers = getattr(text, "num_hidden_layers", 1)
-    return whole * -(-layers // stages) // layers // ranks or None
+        stage += cache // max(1, sum("linear" not in one for one in layer_types(target)))
+    return stage // ranks or None
 
 
 def _max_num_seqs(model: ServedModel) -> int:
