@@ -222,7 +222,7 @@ class Dispatcher:
 
     async def open(self, call: Call, to: Destination, stack: ExitStack, *, has_fallback: bool) -> Answer:
         """Sends the request to one of the model's pods, and retries until a response's first byte arrives."""
-        failed, attempts = set[Replica](), 0
+        failed, lost, attempts = set[Replica](), list[Replica](), 0
         while attempts < MAX_ATTEMPTS:
             replicas = await self._replicas(call, to, has_fallback)
             with ExitStack() as attempt:
@@ -240,8 +240,9 @@ class Dispatcher:
                     is_lacking = to.adapter and answer.status == HTTPStatus.SERVICE_UNAVAILABLE
                     if not is_lacking or failed.issuperset(replicas):
                         stack.push(attempt.pop_all())
-                        return answer
+                        return replace(answer, lost=tuple(lost))
                 elif answer.was_reached:
+                    lost.append(answer.replica)
                     failed.add(answer.replica)
                     attempts += 1
                 else:

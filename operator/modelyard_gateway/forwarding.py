@@ -218,7 +218,9 @@ class Forwarder:
                     break
             resumable = None
             if call.body.wants_stream and answer.first.startswith(JOURNAL_MARK):
-                kept = KeptStream(self._kept, self._owner(call, to), call.path, call.content_for(to))
+                kept = KeptStream(
+                    self._kept, self._owner(call, to), call.path, call.content_for(to), answer.lost
+                )
                 keeping.callback(kept.release)
                 resumable = Resumable(kept, partial(self._dispatcher.resume, call, to, stack, kept))
             call.body.content = b""

@@ -84,6 +84,8 @@ class Answer:
     response: aiohttp.ClientResponse
     first: bytes
     replica: Replica
+    # The pods that got the request earlier, and did not answer.
+    lost: tuple[Replica, ...] = ()
 
     @property
     def status(self) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 
 from modelyard.quantities import MIB
 from modelyard_common.keep_alive import record_end
@@ -15,54 +16,60 @@ MAX_KEPT_BYTES = 128 * MIB
 STEP_BYTES = 16 * 1024
 # The request itself may be what crashes the pods.
 MOST_CRASHES = 2
-# A pod is not trusted to end its records.
-LARGEST_RECORD = 64 * MIB
-JOURNAL_LINE = re.compile(JOURNAL_MARK + rb"[^\n]*\n")
+# A pod is not trusted to end its records, so beyond this an unfinished one takes a share too.
+FREE_RECORD_BYTES = 64 * 1024
+JOURNAL_LINE = re.compile(b"(%b[^\n]*\n)" % JOURNAL_MARK)
 
 
 class KeptStream:
-    def __init__(self, shares: Shares, owner: Owner, path: str, body: bytes) -> None:
+    def __init__(self, shares: Shares, owner: Owner, path: str, body: bytes, lost: Iterable[Replica]) -> None:
+        """`lost` has the pods that the request has lost before its first byte."""
         self._shares, self._owner, self._record_end = shares, owner, record_end(path)
         self._body, self._journal, self._unended = body, bytearray(), bytearray()
         self._taken = self._sent_bytes = self._checksum = 0
-        self._lost: list[Replica] = []
-        self._is_kept = True
+        self._lost, self._is_kept = list(lost), True
         self._take_share()
 
+    def _resize_share(self, size: int) -> bool:
+        more = -(-size // STEP_BYTES) * STEP_BYTES - self._taken
+        if more > 0 and not self._shares.has_capacity(self._owner, more):
+            return False
+        if more:
+            self._shares.add(self._owner, more)
+            self._taken += more
+        return True
+
     def _take_share(self) -> None:
-        more = len(self._body) + len(self._journal) + STEP_BYTES - self._taken
-        if len(self._journal) + STEP_BYTES > LARGEST_JOURNAL or not self._shares.has_capacity(
-            self._owner, more
-        ):
-            return self.release()
-        self._shares.add(self._owner, more)
-        self._taken += more
-        return None
+        unended, kept = max(0, len(self._unended) - FREE_RECORD_BYTES), len(self._body) + len(self._journal)
+        if len(self._journal) > LARGEST_JOURNAL or not self._resize_share(kept + unended):
+            self.release()
+            if not self._resize_share(unended):
+                raise ConnectionAbortedError
 
     def release(self) -> None:
-        self._shares.add(self._owner, -self._taken)
-        self._taken, self._body, self._journal, self._is_kept = 0, b"", bytearray(), False
+        self._resize_share(0)
+        self._body, self._journal, self._is_kept = b"", bytearray(), False
+
+    def _whole_records(self, chunk: bytes) -> bytes:
+        if not self._unended and chunk.endswith(self._record_end):
+            return chunk
+        start = max(0, len(self._unended) - 1)
+        self._unended += chunk
+        if (end := self._unended.rfind(self._record_end, start)) < 0:
+            return b""
+        whole = bytes(self._unended[: end + len(self._record_end)])
+        del self._unended[: len(whole)]
+        return whole
 
     def records(self, chunk: bytes) -> bytes:
         """Takes the pod's next bytes, and gives the whole records among them."""
-        if self._unended or not chunk.endswith(self._record_end):
-            start = max(0, len(self._unended) - 1)
-            self._unended += chunk
-            if len(self._unended) > LARGEST_RECORD:
-                raise ConnectionAbortedError
-            if (end := self._unended.rfind(self._record_end, start)) < 0:
-                return b""
-            chunk = bytes(self._unended[: end + len(self._record_end)])
-            del self._unended[: len(chunk)]
-        records = JOURNAL_LINE.sub(b"", chunk)
+        parts = JOURNAL_LINE.split(self._whole_records(chunk))
+        records = b"".join(parts[::2])
         if self._is_kept:
-            self._journal += b"".join(JOURNAL_LINE.findall(chunk))
-            self._sent_bytes, self._checksum = (
-                self._sent_bytes + len(records),
-                zlib.crc32(records, self._checksum),
-            )
-            if len(self._body) + len(self._journal) > self._taken:
-                self._take_share()
+            self._journal += b"".join(parts[1::2])
+            self._sent_bytes += len(records)
+            self._checksum = zlib.crc32(records, self._checksum)
+        self._take_share()
         return records
 
     def may_resume(self, lost: Replica) -> bool:

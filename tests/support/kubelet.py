@@ -203,8 +203,8 @@ class ServerPod:
         }
         self._store.set_status(Kind.POD, self._store.find(*self.key), status)
 
-    def _report_exit(self, state):
-        self._report(RESTARTING, {"terminated": state["terminated"] | {"startedAt": self._started}})
+    def _report_exit(self, last_state, state=RESTARTING):
+        self._report(state, {"terminated": last_state["terminated"] | {"startedAt": self._started}})
 
     def _take_memory(self):
         self.app.holds_weights = True
@@ -269,9 +269,12 @@ class ServerPod:
         for pipe in (pipe for listener in self._listeners for pipe in listener.pipes):
             pipe.abort()
 
-    def crash(self):
+    def crash(self, state=None):
+        """With no `state`, the kubelet never notices."""
         self._break()
         self._close()
+        if state:
+            self._report_exit(ended(137), state)
 
     def restart(self):
         """It is killed, and starts again after the kubelet's back-off."""
@@ -281,8 +284,7 @@ class ServerPod:
             self.app, self.is_faulty, self._listeners = None, False, []
             await self._run()
 
-        self.crash()
-        self._report_exit(ended(137))
+        self.crash(RESTARTING)
         self._task = self._task.get_loop().create_task(again())
 
     def reset_connections(self):

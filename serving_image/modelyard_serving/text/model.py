@@ -14,7 +14,7 @@ from modelyard_serving.admission.admit import Cost
 from modelyard_serving.admission.capacity import Capacity
 from modelyard_serving.admission.identity import identity
 from modelyard_serving.engines.interface import Engine, EngineRequest, Prompt
-from modelyard_serving.errors import BadRequestError, NotFoundError, UnsupportedError
+from modelyard_serving.errors import BadRequestError, NotFoundError, NotReadyError, UnsupportedError
 from modelyard_serving.text.chat.prompts import ChatAdapter, ChatPrompts
 from modelyard_serving.text.detokenizer import Detokenizer
 from modelyard_serving.text.generation_config import TextOptions, generation_defaults, refusal_of_file
@@ -201,6 +201,9 @@ class TextModel:
     def generate(self, request: TextRequest) -> EngineReplies:
         """Starts the replies. Each prompt must fit the context."""
         self._check(request)
+        # A resumed stream is submitted only after its 200, and a failure then would count as a crash.
+        if problem := self.engine.problem():
+            raise NotReadyError(problem)
         engine_requests, parser_config = self._engine_requests(request), request.reply_format.parser_config
         self.engine.check(engine_requests[0])
         if (journal := identity().journal).is_wanted:

@@ -110,6 +110,16 @@ def test_a_request_waits_for_the_restart_of_a_pod_that_had_served(start, starts_
     assert (answer.status, 5 < answer.ended - answer.began < 20) == (200 if starts_again else 503, True)
 
 
+def test_a_pod_that_had_served_and_cannot_be_started_again_holds_no_request(world):
+    world.serve("red/chat")
+    world.wait(2)
+    world.pods("red/chat")[0].crash({"waiting": {"reason": "CreateContainerConfigError", "message": "No."}})
+    world.until_reason("red/chat", "Crashed")
+    world.wait(1)
+    answer = world.ask("red/chat")
+    assert (answer.status, answer.ended - answer.began < 1) == (503, True)
+
+
 def test_a_probe_does_not_wait_for_a_pod(world):
     world.put_to_sleep("red/chat")
     answer = world.get(f"{INTERNAL}/red/deployments/chat/readyz")

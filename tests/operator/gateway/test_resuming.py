@@ -2,6 +2,8 @@
 
 import pytest
 
+from modelyard_gateway.resuming import STEP_BYTES, KeptStream
+from modelyard_gateway.shares import Shares
 from modelyard_operator.observed.kinds import Kind
 from tests.support.kubelet import PROMPT_TOKENS
 
@@ -76,6 +78,27 @@ def test_a_request_that_crashes_pods_is_resumed_twice_and_deleted_pods_do_not_co
     else:
         assert "too many crashes" in world.finish(call).records[-1]["error"]["message"]
         assert sum(bool(one.app.requests) for one in world.kubelet.pods.values()) == 3
+
+
+def test_pods_that_crash_before_the_first_byte_count_too(world):
+    world.serve("red/chat", replicas=5)
+    call = world.call("red/chat", max_tokens=TOKENS, stream=True)
+    for seconds in (0, 0.5, 0.5):
+        world.wait(seconds)
+        while not (busy := [one for one in world.pods("red/chat") if one.app.running and not one.is_faulty]):
+            world.wait(0.01)
+        busy[0].crash()
+    assert "too many crashes" in world.finish(call).records[-1]["error"]["message"]
+
+
+def test_an_unfinished_record_takes_a_share():
+    shares, chunk = Shares(2**20), b"x" * 600_000
+    first, second = (KeptStream(shares, ("red", "chat", one), "/complete", b"{}", ()) for one in "ab")
+    assert first.records(chunk) == b""
+    with pytest.raises(ConnectionAbortedError):
+        second.records(chunk)
+    assert first.records(b"\n") == chunk + b"\n"
+    assert shares.has_capacity(("", "", ""), 2**20 - STEP_BYTES)
 
 
 def test_what_is_kept_is_bounded_and_given_back(start, monkeypatch):

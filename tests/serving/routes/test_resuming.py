@@ -19,7 +19,7 @@ SCHEMA = {"type": "json_schema", "json_schema": {"name": "city", "schema": CITY}
 
 
 def kept_stream(path, body):
-    return KeptStream(Shares(2**30), ("", "", ""), path, json.dumps(body).encode())
+    return KeptStream(Shares(2**30), ("", "", ""), path, json.dumps(body).encode(), ())
 
 
 def send(server, path, kept):

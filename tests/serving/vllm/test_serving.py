@@ -18,6 +18,9 @@ from transformers import AutoModelForImageTextToText
 
 from hack.processes import eventually, free_port, running
 from modelyard_common.launch import Report, ServingSpec
+from modelyard_common.resuming import RESUME_HEADER, Position
+from modelyard_gateway.resuming import KeptStream
+from modelyard_gateway.shares import Shares
 from modelyard_serving.engines.start import engine_starter
 from tests.support import tiny_models, tiny_vision
 from tests.support.callers import bearer, with_callers
@@ -270,3 +273,19 @@ def test_a_hung_engine_core_fails_the_probe_with_its_cause(start, tiny_llama):
     eventually(lambda: server.status("/healthz") == 503, 90)
     server.process.terminate()
     assert (server.process.wait(), server.failure()) == (1, "vLLM hung: it gave no token for 60 s.")
+
+
+def test_a_dead_engine_core_leaves_a_stream_to_another_pod_and_refuses_the_next(start, tiny_llama):
+    server, headers = ready(start("server", tiny_llama)), {RESUME_HEADER: str(Position())}
+    [core] = {int(pid) for pid in re.findall(r"EngineCore\S* pid=(\d+)", server.log.read_text())}
+    body = {"prompt": "Hi", "max_tokens": 200, "ignore_eos": True, "stream": True}
+    kept = KeptStream(Shares(2**30), ("", "", ""), "/v1/completions", json.dumps(body).encode(), ())
+    with server.http.stream("POST", "/v1/completions", json=body, headers=headers) as response:
+        kept.records(next(chunks := response.iter_bytes()))
+        os.kill(core, signal.SIGKILL)
+        with pytest.raises(httpx2.RemoteProtocolError):
+            list(chunks)
+    again = server.http.post(
+        "/v1/completions", content=kept.content, headers={RESUME_HEADER: str(kept.position)}
+    )
+    assert (kept.position.journal_bytes > 0, again.status_code) == (True, 503)

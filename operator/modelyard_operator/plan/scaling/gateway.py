@@ -20,7 +20,8 @@ def admits_only_callers(rollout: Rollout, cluster: ClusterState) -> bool:
 def _is_restarting(rollout: Rollout, cluster: ClusterState) -> bool:
     """Whether a pod has crashed after it had served, and has not failed to start since."""
     serving = cluster.running(rollout.serving)
-    return bool(serving and any(pod.was_ready and not pod.ended for pod in cluster.pods_of(serving)))
+    pods = cluster.pods_of(serving) if serving else []
+    return any(pod.was_ready and not (pod.ended or pod.start_failure or pod.pull_failure) for pod in pods)
 
 
 def _without_pod(rollout: Rollout, condition: ReadyCondition, cluster: ClusterState) -> GatewayAction:

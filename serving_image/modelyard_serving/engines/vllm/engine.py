@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from http import HTTPStatus
@@ -64,6 +64,7 @@ class VllmEngine:
         self._ranks, self._socket = gather_workers(spec.nodes or 1), str(Path(mkdtemp(), "vllm.sock"))
         self._is_serving = asyncio.Event()
         self._is_serving.set()
+        self._death: str | None = None
         self._start_seconds = seconds = start_seconds(model.weight_bytes, "vllm")
         self._process = VllmProcess(
             [*arguments, f"--uds={self._socket}", *self._ranks.options()],
@@ -193,7 +194,16 @@ class VllmEngine:
         }
 
     def problem(self) -> str | None:
-        return self._process.problem()
+        return self._process.problem() or self._death
+
+    async def _unless_dead(self, error: Exception) -> Exception:
+        """vLLM's server outlives its engine by seconds, and meanwhile blames each request."""
+        with suppress(aiohttp.ClientError):
+            async with self._http.get(wire.HEALTH_URL) as response:
+                if response.ok:
+                    return error
+                self._death = self._death or str(error)
+        return NotReadyError(self.problem() or str(error))
 
     def _turn(self, relayed: RelayedRequest) -> AbstractAsyncContextManager[None]:
         is_on_cpu = self._model.device.type == "cpu"
@@ -270,6 +280,8 @@ class VllmEngine:
             result = NotReadyError(self.problem() or f"vLLM broke off with {type(error).__name__}.")
         except NanError as error:
             result, self._watchdog.suspects_cache = error, True
+        except RequestError as error:
+            result = await self._unless_dead(error)
         except Exception as error:
             result = error
         relayed.listener(result)

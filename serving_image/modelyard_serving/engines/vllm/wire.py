@@ -9,7 +9,7 @@ from modelyard_serving.errors import UnsupportedError, nan_error
 
 URL = "http://vllm/inference/v1/generate"
 LOAD_URL, UNLOAD_URL = "http://vllm/v1/load_lora_adapter", "http://vllm/v1/unload_lora_adapter"
-METRICS_URL, MODELS_URL = "http://vllm/metrics", "http://vllm/v1/models"
+HEALTH_URL, METRICS_URL, MODELS_URL = "http://vllm/health", "http://vllm/metrics", "http://vllm/v1/models"
 PROBE = {"token_ids": [0], "sampling_params": {"max_tokens": 2, "detokenize": False, "logprobs": 0}}
 # `keep` leaves the requests open. The weights go to the host's memory.
 SLEEP_URL, WAKE_URL = "http://vllm/sleep?level=1&mode=keep", "http://vllm/wake_up"
