@@ -33,6 +33,12 @@ def apply(cluster: Cluster, kind: str, name: str, spec: Json) -> None:
     cluster.request("POST", f"{kind.lower()}s", NAMESPACE, json=document)
 
 
+def deploy(cluster: Cluster, name: str, spec: Json) -> None:
+    """Of the import `model`. It returns once the deployment is Ready."""
+    apply(cluster, "ModelDeployment", name, {"modelRef": "model", **spec})
+    cluster.run("kubectl", "wait", "--for=condition=Ready", f"modeldeployment/{name}", "--timeout=60s")
+
+
 @contextmanager
 def watching(cluster: Cluster, plural: str) -> Iterator[Iterator[Json]]:
     """What happens to the operator's objects from now on."""

@@ -1,4 +1,4 @@
-"""What the gateway costs in time, memory and throughput, and what its routing saves of a prompt's reading."""
+"""What the gateway costs in time and memory, and what its routing saves of a prompt's reading."""
 
 import argparse
 import asyncio
@@ -16,10 +16,8 @@ import aiohttp
 from aiohttp import web
 
 from benchmarks import servers
-from benchmarks.cluster import NAMESPACE, SOURCE, apply, operated_cluster, pod_address
+from benchmarks.cluster import NAMESPACE, SOURCE, apply, deploy, operated_cluster, pod_address
 from benchmarks.scoring import words
-from benchmarks.throughput import CONFIGS, report, run_rounds
-from benchmarks.workloads import WORKLOADS
 from hack.components import Gateway
 from hack.control_plane import Cluster
 from hack.hub import fetch
@@ -122,35 +120,16 @@ def _hit_rate(pick: Callable[[], servers.Server]) -> float:
     return float(cached / sum(one["prompt_tokens"] for one in usages))
 
 
-def _resuming_cost(pod: servers.Server, routed: servers.Server, gateway: Gateway, rounds: int) -> None:
-    """A stream that goes straight to the pod has no journal."""
-    assert pod.pid
-    before = [servers.cpu_seconds(one) for one in (gateway.process.pid, pod.pid)]
-    results = run_rounds({"direct": pod, "gateway": routed}, rounds, WORKLOADS[:2])
-    report({"direct": pod, "gateway": routed}, results, ["direct"])
-    own, pods = servers.cpu_seconds(gateway.process.pid) - before[0], servers.cpu_seconds(pod.pid) - before[1]
-    print(
-        f"The gateway takes {own / (pods / 2):.1%} of the CPU time that the pod takes for the same streams."
-    )
-
-
-def _deploy(cluster: Cluster, name: str, spec: Json) -> None:
-    apply(cluster, "ModelDeployment", name, {"modelRef": "model", **spec})
-    cluster.run("kubectl", "wait", "--for=condition=Ready", f"modeldeployment/{name}", "--timeout=60s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--rounds", type=int, default=15, help="of streams with and without the gateway")
-    folder = fetch((arguments := parser.parse_args()).model)
+    folder = fetch(parser.parse_args().model)
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     multiprocessing.Process(target=_instant_pod, args=(pod_address(0),), daemon=True).start()
     with operated_cluster(1) as (cluster, _), ExitStack() as stack:
         apply(cluster, "ModelImport", "model", SOURCE)
-        _deploy(cluster, "instant", {"requireCaller": True, "price": {"input": "0.1", "output": "0.4"}})
-        _deploy(cluster, "chat", {"replicas": 2})
-        _deploy(cluster, "lone", {"config": {"maxTotalTokens": 2048}})
+        deploy(cluster, "instant", {"requireCaller": True, "price": {"input": "0.1", "output": "0.4"}})
+        deploy(cluster, "chat", {"replicas": 2})
         _add_callers(cluster)
         stack.callback((gateway := Gateway(cluster, "127.0.9.1")).kill)
         gateway.start()
@@ -162,9 +141,6 @@ def main() -> None:
         ]
         rates = _hit_rate(lambda: routed), _hit_rate(lambda: random.choice(pods))
         print(f"Prompt tokens from the cache: {rates[0]:.1%} through the gateway, {rates[1]:.1%} at random.")
-
-        lone = stack.enter_context(servers.modelyard(folder, CONFIGS["no-speculation"], pod=pod_address(3)))
-        _resuming_cost(lone, servers.Server(f"{routed.url}/deployments/lone"), gateway, arguments.rounds)
 
 
 if __name__ == "__main__":

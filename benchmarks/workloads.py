@@ -101,14 +101,16 @@ def _prompts(workload: Workload, seed: str | None) -> list[list[int] | str]:
     return [shared + draw.choices(TOKEN_IDS, k=workload.own_tokens) for _ in range(workload.requests)]
 
 
-async def measure(url: str, workload: Workload, seed: str | None = None) -> Run:
+async def measure(
+    url: str, workload: Workload, seed: str | None = None, headers: dict[str, str] | None = None
+) -> Run:
     """Each server must get a seed only once, or it has the prompts cached."""
     prompts = _prompts(workload, seed)
     times: list[tuple[float, float]] = []
     # llama.cpp closes a connection after a stream without saying so.
     connector = aiohttp.TCPConnector(force_close=True)
     async with aiohttp.ClientSession(
-        f"{url}/", connector=connector, timeout=aiohttp.ClientTimeout(900)
+        f"{url}/", connector=connector, headers=headers, timeout=aiohttp.ClientTimeout(900)
     ) as http:
         model = (await (await http.get("v1/models")).json())["data"][0]["id"]
 
