@@ -196,7 +196,9 @@ def _gpu_taints(api: Api) -> Finding:
                 written = f"{'='.join(filter(None, (taint['key'], taint.get('value'))))}:{taint['effect']}"
                 fix = "Add a toleration to its pool in the chart's gpuPools, or to a model's pod.tolerations."
                 return Finding("warning", f"The taint {written} keeps models off {node.name}.", fix)
-    return Finding("ok", f"Models tolerate those of all {len(nodes)} GPU nodes.")
+    return Finding(
+        "ok", f"Models tolerate those of all {len(nodes)} GPU nodes." if nodes else "No node has a GPU."
+    )
 
 
 def _gpu_disks(api: Api) -> Finding:

@@ -81,16 +81,15 @@ def _option(
     for device in DEVICES:
         wanted = asked.with_engine(device, offers_vllm=offers_vllm)
         gpu = (choose_gpu(wanted, pod, nodes or [], resource) if device == "gpu" else None) or sizing.ANY_GPU
-        needs, (config, _) = wanted.least_needs(device, gpu), fit(wanted, device, gpu)
-        sizes = sizing.Sizes(
-            wanted.facts, sizing.effective_config(wanted.facts, wanted.config), device, gpu, needs.gpus
-        )
+        config, needs = fit(wanted, device, gpu)
+        sizes = sizing.Sizes(wanted.facts, config, device, gpu, needs.gpus)
         option[device] = needs.to_json() | {
             "nodes": None
             if nodes is None
             else [
                 one.name for one in nodes if one.admits(pod, needs, resource) and (needs.gpus or not one.pool)
             ],
+            "engine": config.engine,
             "maxTotalTokens": config.max_total_tokens,
             "weightBytes": round(sizes.weights),
             "cacheBytes": sizes.cache,
@@ -114,10 +113,10 @@ def _named(nodes: list[str] | None) -> str:
     )
 
 
-def _text_rows(facts: ModelFacts, engine: str) -> Json:
+def _text_rows(facts: ModelFacts, engine: str, choices: list[Json]) -> Json:
     if not (features := facts.features):
         return {}
-    is_builtin = engine == "builtin"
+    is_builtin, changes_engine = engine == "builtin", any(one["gpu"]["engine"] != engine for one in choices)
     prompted = "no format of its own, so the prompt describes <tool_call> tags"
     batching = "yes" + (", with no prefix cache" if is_builtin and facts.state_bytes else "")
     batching += (
@@ -129,7 +128,7 @@ def _text_rows(facts: ModelFacts, engine: str) -> Json:
     return {
         "Engine": f"vllm, since only that serves {facts.quantization}"
         if needs_vllm(facts.quantization)
-        else engine + unpacked,
+        else engine + unpacked + ", or builtin with a quantization below" * changes_engine,
         "Chat": "yes" if features.chat else "no template: set chatTemplate",
         "Tool calls": features.chat and (features.tool_format or prompted),
         "Reasoning": features.reasoning_format or "no",
@@ -148,7 +147,7 @@ def _show(address: str | None, facts: ModelFacts, engine: str, choices: list[Jso
         "Download": readable_size(facts.total_bytes),
         "Tokens": facts.context_tokens
         and f"{on_gpu:,} on a GPU and {on_cpu:,} on a CPU, of the model's {facts.context_tokens:,}",
-        **_text_rows(facts, engine),
+        **_text_rows(facts, engine, choices),
         "Own code": facts.needs_remote_code and Reason.REMOTE_CODE_NEEDED.meaning,
     }
     table((f"{title}:", value) for title, value in about.items() if value)

@@ -73,7 +73,8 @@ class Reason(StrEnum):
     NO_GPU_NODE = (
         "NoGpuNode",
         Phase.PENDING,
-        "No node offers enough GPUs. Add one with its device plugin, or set `accelerator` to cpu.",
+        "No node offers enough GPUs. Add one with its device plugin, lower `requirements.gpus`, or set "
+        "`accelerator` to cpu.",
     )
     GPU_TOO_SMALL = (
         "GpuTooSmall",

@@ -16,6 +16,7 @@ from modelyard import AsyncCluster, ManifestError, errors, load_manifest
 from modelyard.cli import doctor
 from modelyard.clients import AsyncTextClient, TextClient
 from modelyard.cluster.installation import gpu_settings
+from modelyard.quantities import parse_size
 from modelyard_common.gpu_pools import GpuPool
 from tests.support.project import ended
 from tests.support.server import MODELYARD
@@ -174,12 +175,17 @@ def test_plan_has_the_cluster_inspect_a_private_repo_and_names_the_nodes_that_fi
 ):
     add_node("small", gpus=1, vram=16)
     add_node("large", gpus=1, vram=80)
-    meanwhile(project.finish, "inspect", parameters=8 * 10**9, linearParameters=7 * 10**9)
+    sizes = {"parameters": 8 * 10**9, "linearParameters": 7 * 10**9, "cacheValuesPerToken": 65536}
+    meanwhile(project.finish, "inspect", **sizes, contextTokens=131072)
     done = modelyard(
         "plan", "acme/chat", "--set=tokenSecretRef.name=hub", "--set=tokenSecretRef.key=token", "-o=json"
     )
     fits = {(one["dtype"], one["quantization"]): one for one in json.loads(done.stdout)["options"]}
     assert fits["auto", "none"]["gpu"]["nodes"] == ["large"]
+    # The context fills the GPU, and the figures are those of that context.
+    whole = fits["auto", "none"]["gpu"]
+    assert whole["cacheBytes"] == 131072 * 65536 * whole["weightBytes"] // sizes["parameters"]
+    assert parse_size(whole["vram"]) > whole["weightBytes"] + whole["cacheBytes"]
     assert fits["auto", "int8"]["gpu"]["nodes"] == ["large", "small"]
     assert fits["float32", "none"]["cpu"]["nodes"] == ["plain"]
     assert project.names("modelimports") + project.names("persistentvolumeclaims") == []
