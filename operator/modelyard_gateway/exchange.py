@@ -129,6 +129,8 @@ class Exchange:
         self._charge()
         self._tally()
         self._log(seconds)
+        # The reading refers back to this, and collections of cycles are rare.
+        self.reading = None
 
     def end(self) -> asyncio.Task[None]:
         """Frees the request's place at once. The task charges and logs it when the pod has counted."""

@@ -42,6 +42,8 @@ class ClientStream:
     def close(self) -> None:
         if self._keeping:
             self._keeping.cancel()
+        # A cancelled task's traceback refers back to this, and collections of cycles are rare.
+        self._keeping = None
 
     async def with_error(self, error: web.Response) -> web.StreamResponse:
         """The error itself, or the stream with that as its last record if its 200 has been sent."""

@@ -1,9 +1,11 @@
 """Requests beside pods that fail, clients that read slowly, and names that change hands."""
 
+import gc
 from collections import Counter
 
 import pytest
 
+from modelyard_gateway.exchange import Exchange
 from modelyard_operator.observed.kinds import Kind
 from tests.support.world import INTERNAL
 
@@ -175,3 +177,20 @@ def test_a_chat_stays_on_one_replica_until_that_is_much_busier(world):
     world.wait(0.5)
     assert max(pod.app.running for pod in pods) == 14
     assert answerer(None) is min(pods, key=lambda pod: pod.app.running)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_request_is_freed_without_a_collection(world, stream):
+    def exchanges():
+        return sum(type(one) is Exchange for one in gc.get_objects())
+
+    world.add_caller("red/team")
+    world.serve("red/chat", requireCaller=True)
+    gc.disable()
+    try:
+        before = exchanges()
+        assert world.ask("red/chat", stream=stream, key="key-of-team").status == 200
+        world.wait(10)
+        assert exchanges() <= before
+    finally:
+        gc.enable()
