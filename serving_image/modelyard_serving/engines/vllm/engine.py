@@ -200,7 +200,7 @@ class VllmEngine:
         """vLLM's server outlives its engine by seconds, and meanwhile blames each request."""
         with suppress(aiohttp.ClientError):
             async with self._http.get(wire.HEALTH_URL) as response:
-                if response.ok:
+                if response.status != HTTPStatus.SERVICE_UNAVAILABLE:
                     return error
                 self._death = self._death or str(error)
         return NotReadyError(self.problem() or str(error))
