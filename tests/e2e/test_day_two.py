@@ -13,10 +13,12 @@ from hack.processes import eventually
 from tests.support.journeys import (
     apply,
     change,
+    gateway_url,
     generates,
     model_pods,
     reaches,
     ready,
+    service_url,
     steady_load,
     upgrade,
 )
@@ -39,8 +41,6 @@ def tiny(sandbox, publish, tiny_llama):
 
 def answers(key=None):
     """The statuses at the model's own URL and at the gateway. None is no connection."""
-    address = "-o=jsonpath=http://{.spec.clusterIP}"
-    gateway = inside("kubectl", "-n", "modelyard", "get", "service/modelyard-gateway", address)
     body, headers = {"model": "chat", "prompt": "Hi", "max_tokens": 1}, {"X-Api-Key": key} if key else {}
 
     def ask(url):
@@ -52,7 +52,7 @@ def answers(key=None):
         except httpx2.TransportError:
             return None
 
-    return ask(kubectl("get", "service/chat", address)), ask(f"{gateway}/strict")
+    return ask(service_url("chat")), ask(gateway_url())
 
 
 def test_a_key_fails_closed_and_outlasts_a_redeploy(tiny):

@@ -22,6 +22,7 @@ from tests.support.journeys import (
     BODY,
     apply,
     change,
+    gateway_url,
     generates,
     model_pods,
     reaches,
@@ -358,7 +359,7 @@ def test_all_three_are_killed_while_a_model_gives_way(model):
         with suppress(AssertionError):
             return request(f"{gateway}/v1/completions", model=name, prompt="Hi", max_tokens=1)["model"]
 
-    gateway = home("get", "service/modelyard-gateway", "-o=jsonpath=http://{.spec.clusterIP}/strict")
+    gateway = gateway_url()
     memory = parse_size(listed("nodes")[0]["status"]["allocatable"]["memory"])
     spec = {"autoscaling": {"minReplicas": 0}, "requirements": {"memory": format_size(0.55 * memory)}}
     change("modeldeployment/chat", spec | {"replicas": None})

@@ -10,6 +10,7 @@ from benchmarks import hostile
 from benchmarks.costly_requests import CASES
 from hack.hub import fetch
 from tests.support import tiny_tasks
+from tests.support.journeys import service_url
 from tests.support.project import resource
 from tests.support.sandbox import NODE, gemini_stand_in, in_its_network, inside, kubectl, url_of
 
@@ -49,7 +50,7 @@ def test_no_request_gets_a_500_or_ends_the_pod(cleared, publish, case):
     kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
     kubectl("wait", "--for=condition=Ready", f"modeldeployment/{case}", "--timeout=400s")
     url_of(case)
-    url = kubectl("get", f"service/{case}", "-o=jsonpath=http://{.spec.clusterIP}")
+    url = service_url(case)
     with in_its_network():
         answers = asyncio.run(hostile.report(case, url))
     [pod] = json.loads(kubectl("get", "pods", "-l", "modelyard.dev/workload", "-o=json"))["items"]

@@ -9,6 +9,7 @@ from anthropic import Anthropic
 from openai import OpenAI
 
 from hack.processes import eventually
+from tests.support.journeys import gateway_url, service_url
 from tests.support.project import resource
 from tests.support.sandbox import in_its_network, inside, kubectl
 
@@ -37,9 +38,7 @@ def test_fifty_requests_at_once_wake_it_three_times_with_a_gateway_restart_betwe
     ]
     kubectl("apply", "-f", "-", stdin="".join(map(json.dumps, documents)))
     eventually(is_asleep, 300)
-    address = "-o=jsonpath=http://{.spec.clusterIP}"
-    own = kubectl("get", "service/chat", address)
-    shared = inside("kubectl", "-n", "modelyard", "get", "service/modelyard-gateway", address) + "/strict"
+    own, shared = service_url("chat"), gateway_url()
 
     def ask(url):
         body = {"model": "chat", "prompt": "The capital of France is", "max_tokens": 1, "temperature": 0}
