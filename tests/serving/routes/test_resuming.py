@@ -7,8 +7,7 @@ import pytest
 
 from modelyard_common.keep_alive import record_end
 from modelyard_common.resuming import JOURNAL_MARK, RESUME_HEADER, Position
-from modelyard_gateway.resuming import KeptStream
-from modelyard_gateway.shares import Shares
+from tests.support.resuming import kept_stream, send
 from tests.support.scripted_agent import CITY
 
 CHAT, HELLO = "/v1/chat/completions", [{"role": "user", "content": "Hello"}]
@@ -16,14 +15,6 @@ STREAM = {"stream": True, "temperature": 0, "max_tokens": 12}
 USAGE = STREAM | {"stream_options": {"include_usage": True}, "ignore_eos": True}
 WEATHER, FUNCTION = [{"role": "user", "content": "The weather?"}], {"name": "weather", "parameters": CITY}
 SCHEMA = {"type": "json_schema", "json_schema": {"name": "city", "schema": CITY}}
-
-
-def kept_stream(path, body):
-    return KeptStream(Shares(2**30), ("", "", ""), path, json.dumps(body).encode(), ())
-
-
-def send(server, path, kept):
-    return server.http.post(path, content=kept.content, headers={RESUME_HEADER: str(kept.position)})
 
 
 def rounded(text):

@@ -18,13 +18,11 @@ from transformers import AutoModelForImageTextToText
 
 from hack.processes import eventually, free_port, running
 from modelyard_common.launch import Report, ServingSpec
-from modelyard_common.resuming import RESUME_HEADER, Position
-from modelyard_gateway.resuming import KeptStream
-from modelyard_gateway.shares import Shares
 from modelyard_serving.engines.start import engine_starter
 from tests.support import tiny_models, tiny_vision
 from tests.support.callers import bearer, with_callers
 from tests.support.engines import paused_once, sequence
+from tests.support.resuming import kept_stream, resuming, send
 from tests.support.server import Server
 from tests.support.tiny_vision import noise
 
@@ -276,16 +274,12 @@ def test_a_hung_engine_core_fails_the_probe_with_its_cause(start, tiny_llama):
 
 
 def test_a_dead_engine_core_leaves_a_stream_to_another_pod_and_refuses_the_next(start, tiny_llama):
-    server, headers = ready(start("server", tiny_llama)), {RESUME_HEADER: str(Position())}
+    server, path = ready(start("server", tiny_llama)), "/v1/completions"
     [core] = {int(pid) for pid in re.findall(r"EngineCore\S* pid=(\d+)", server.log.read_text())}
-    body = {"prompt": "Hi", "max_tokens": 200, "ignore_eos": True, "stream": True}
-    kept = KeptStream(Shares(2**30), ("", "", ""), "/v1/completions", json.dumps(body).encode(), ())
-    with server.http.stream("POST", "/v1/completions", json=body, headers=headers) as response:
+    kept = kept_stream(path, {"prompt": "Hi", "max_tokens": 200, "ignore_eos": True, "stream": True})
+    with server.http.stream("POST", path, **resuming(kept)) as response:
         kept.records(next(chunks := response.iter_bytes()))
         os.kill(core, signal.SIGKILL)
         with pytest.raises(httpx2.RemoteProtocolError):
             list(chunks)
-    again = server.http.post(
-        "/v1/completions", content=kept.content, headers={RESUME_HEADER: str(kept.position)}
-    )
-    assert (kept.position.journal_bytes > 0, again.status_code) == (True, 503)
+    assert (kept.position.journal_bytes > 0, send(server, path, kept).status_code) == (True, 503)
