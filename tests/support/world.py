@@ -382,6 +382,11 @@ class World:
 
 @contextmanager
 def running_world(folder, gpus=1, lag=None, **gateway):
+    def peer_session(source):
+        """A pod's lasts until its process ends. Left open, it would log an error in some later test."""
+        stack.callback(lambda: loop.run_until_complete(session.close()))
+        return (session := pod_session())
+
     with ExitStack() as stack:
         enter, loop = stack.enter_context, VirtualLoop()
         loop.skipped_seconds = 0
@@ -392,7 +397,7 @@ def running_world(folder, gpus=1, lag=None, **gateway):
                 lambda *given, source="", **more: pod_session(*given, **more),
             )
         )
-        enter(patch("modelyard_serving.server.rate_limits.pod_session", lambda source: pod_session()))
+        enter(patch("modelyard_serving.server.rate_limits.pod_session", peer_session))
         enter(patch("time.monotonic", loop.time))
         for module in USERS_OF_THE_DATE:
             date = enter(patch(f"modelyard_{module}.datetime", wraps=datetime))
