@@ -236,9 +236,8 @@ class Dispatcher:
                     continue
                 if isinstance(answer, Answer):
                     failed.add(answer.replica)
-                    # One pod may lack an adapter that the others have.
-                    is_lacking = to.adapter and answer.status == HTTPStatus.SERVICE_UNAVAILABLE
-                    if not is_lacking or failed.issuperset(replicas):
+                    # One pod may lack an adapter that the others have, or be ready with a dead engine.
+                    if answer.status != HTTPStatus.SERVICE_UNAVAILABLE or failed.issuperset(replicas):
                         stack.push(attempt.pop_all())
                         return replace(answer, lost=tuple(lost))
                 elif answer.was_reached:

@@ -30,9 +30,9 @@ class KeptStream:
         self._lost, self._is_kept = list(lost), True
         self._take_share()
 
-    def _resize_share(self, size: int) -> bool:
+    def _resize_share(self, size: int, reserve: int = 0) -> bool:
         more = -(-size // STEP_BYTES) * STEP_BYTES - self._taken
-        if more > 0 and not self._shares.has_capacity(self._owner, more):
+        if more > 0 and not self._shares.has_capacity(self._owner, more + reserve):
             return False
         if more:
             self._shares.add(self._owner, more)
@@ -41,7 +41,9 @@ class KeptStream:
 
     def _take_share(self) -> None:
         unended, kept = max(0, len(self._unended) - FREE_RECORD_BYTES), len(self._body) + len(self._journal)
-        if len(self._journal) > LARGEST_JOURNAL or not self._resize_share(kept + unended):
+        # What is kept leaves room for unfinished records, since a stream cannot go on without its own.
+        reserve = self._shares.limit // 8
+        if len(self._journal) > LARGEST_JOURNAL or not self._resize_share(kept + unended, reserve):
             self.release()
             if not self._resize_share(unended):
                 raise ConnectionAbortedError

@@ -12,10 +12,10 @@ Owner = tuple[str, str, object]
 
 class Shares:
     def __init__(self, limit: int) -> None:
-        self._limit, self._used = limit, Counter[tuple[object, ...]]()
+        self.limit, self._used = limit, Counter[tuple[object, ...]]()
 
     def has_capacity(self, owner: Owner, amount: int) -> bool:
-        left = self._limit - self._used[()] - amount
+        left = self.limit - self._used[()] - amount
         levels = enumerate(MULTIPLES_OF_THE_REST, 1)
         return all(self._used[owner[:depth]] <= multiple * left for depth, multiple in levels)
 

@@ -139,7 +139,8 @@ class Pod:
         own_limits = container.get("resources", {}).get("limits", {}) if raw["spec"].get("nodeName") else {}
         unschedulable = (find_condition(raw, "PodScheduled", "False") or {}).get("message")
         unready_since = (find_condition(raw, "Ready", "False") or {}).get("lastTransitionTime") or ""
-        started = ended and ended.get("startedAt")
+        # A container that could not be started reports 1970.
+        started = ended and ended.get("reason") != "StartError" and ended.get("startedAt")
         addresses = {
             name: (status["podIP"], port) for name, port in ports.items() if running and status.get("podIP")
         }

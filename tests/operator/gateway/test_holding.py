@@ -12,6 +12,7 @@ from modelyard_gateway.keys import KnownKeys
 from modelyard_gateway.settings import Settings
 from modelyard_gateway.splitting import Destination
 from modelyard_operator.observed.kinds import Kind
+from tests.support.scenario import RESTARTING
 from tests.support.simulation import routed_to
 from tests.support.world import HOLD_SECONDS, INTERNAL, MAX_HELD
 
@@ -114,6 +115,20 @@ def test_a_pod_that_had_served_and_cannot_be_started_again_holds_no_request(worl
     world.serve("red/chat")
     world.wait(2)
     world.pods("red/chat")[0].crash({"waiting": {"reason": "CreateContainerConfigError", "message": "No."}})
+    world.until_reason("red/chat", "Crashed")
+    world.wait(1)
+    answer = world.ask("red/chat")
+    assert (answer.status, answer.ended - answer.began < 1) == (503, True)
+
+
+def test_a_container_that_never_started_holds_no_request(world):
+    world.serve("red/chat")
+    world.wait(2)
+    (pod := world.pods("red/chat")[0]).crash()
+    pod._report(
+        RESTARTING,
+        {"terminated": {"exitCode": 128, "reason": "StartError", "startedAt": "1970-01-01T00:00:00Z"}},
+    )
     world.until_reason("red/chat", "Crashed")
     world.wait(1)
     answer = world.ask("red/chat")

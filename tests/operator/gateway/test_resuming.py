@@ -1,10 +1,13 @@
 """The gateway goes on with a stream whose pod is lost."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from modelyard_gateway.resuming import STEP_BYTES, KeptStream
 from modelyard_gateway.shares import Shares
 from modelyard_operator.observed.kinds import Kind
+from modelyard_serving.errors import NotReadyError
 from tests.support.kubelet import PROMPT_TOKENS
 
 TOKENS = 100
@@ -99,6 +102,27 @@ def test_an_unfinished_record_takes_a_share():
         second.records(chunk)
     assert first.records(b"\n") == chunk + b"\n"
     assert shares.has_capacity(("", "", ""), 2**20 - STEP_BYTES)
+
+
+def test_kept_streams_leave_room_for_a_large_record():
+    shares, record = Shares(2**24), b"x" * 600_000
+    *_, last = (
+        KeptStream(shares, ("red", "chat", ""), "/complete", b"x" * STEP_BYTES, ()) for _ in range(2**10)
+    )
+    assert last.content == b""
+    assert last.records(record) + last.records(b"\n") == record + b"\n"
+
+
+def test_a_ready_pod_with_a_dead_engine_fails_no_request_that_another_can_answer(world):
+    def refuse(_):
+        raise NotReadyError("The engine died.")
+
+    world.serve("red/chat", replicas=2)
+    first, second = world.pods("red/chat")
+    first.app.requests = SimpleNamespace(append=refuse)
+    assert {world.ask("red/chat").status for _ in range(20)} == {200}
+    second.app.requests = first.app.requests
+    assert ((answer := world.ask("red/chat")).status, answer.message) == (503, "The engine died.")
 
 
 def test_what_is_kept_is_bounded_and_given_back(start, monkeypatch):

@@ -225,10 +225,10 @@ class BuiltinEngine:
                 sequence.yields = others_have_work
         results = core.step()
         self._step_began = None
+        for _, result in results:
+            # After a fault of the device itself, every later call fails too. Another pod can go on.
+            if isinstance(result, torch.AcceleratorError):
+                raise result
         self._remove(core, [sequence for sequence, result in results if _has_ended(result)])
         if results:
             self._loop.call_soon_threadsafe(self._deliver, results)
-        for _, result in results:
-            # After a fault of the device itself, every later call fails too. Only a restart helps.
-            if isinstance(result, torch.AcceleratorError):
-                raise result
