@@ -350,7 +350,10 @@ def test_all_three_are_killed_while_a_fallback_answers(model, monkeypatch):
         kill_the_operator_a_gateway_and_the_pods()
         recovers(outcomes)
     kubectl("delete", "modelroute/front", "modeldeployment/paused")
-    assert has_only_errors_beside(outcomes)
+    # The other gateway resumes its streams, so there are errors only if the killed one had any.
+    [pod] = running("modelyard.dev/workload")
+    assert pod["status"]["containerStatuses"][0]["restartCount"] == 1
+    assert {one.partition(":")[0] for one in outcomes} <= {"whole", "error"}
 
 
 @pytest.mark.long
