@@ -35,6 +35,7 @@ MOST_BYTES_OF_COPIES = 32 * MIB
 
 class _HostedApp(TaskApp):
     account: Account
+    caps_memory = True
 
     def start(self) -> None:
         assert self.spec.hosted, "this app is for source.hosted"

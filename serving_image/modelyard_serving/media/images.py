@@ -115,26 +115,37 @@ def _in_srgb(image: Image.Image) -> Image.Image:
 
 
 def _as_rgb(image: Image.Image, keeps_alpha: bool) -> Image.Image:
+    """Each step replaces `image`, since a copy of the largest takes 256 MB."""
     if image.mode.startswith("I"):
         image = _as_8_bits(image)
-    if not image.has_transparency_data:
-        colours = _in_srgb(image if image.mode == "CMYK" else image.convert("RGB"))
-        return colours if colours.mode == "RGB" else colours.convert("RGB")
-    colours = _in_srgb(image.convert("RGBA"))
-    if keeps_alpha:
-        return colours
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    if image.mode not in (mode, "CMYK"):
+        image = image.convert(mode)
+    image = _in_srgb(image)
+    if image.mode == "CMYK":
+        return image.convert("RGB")
+    if mode == "RGB" or keeps_alpha:
+        return image
     white = Image.new("RGB", image.size, "white")
-    white.paste(colours, mask=colours)
+    white.paste(image, mask=image)
     return white
+
+
+def _upright(file: ImageFile) -> Image.Image:
+    """A copy, since the opened file keeps its decoder's buffers."""
+    with _open(file) as image:
+        image.load()
+        return image.copy() if (turn := _turn(image)) is None else image.transpose(turn)
 
 
 def decode(file: ImageFile, *, keeps_alpha: bool = False) -> Image.Image:
     """The image as a viewer shows it: the first frame, upright, and on white unless `keeps_alpha`."""
     check_sizes([file])
-    image = _open(file)
     try:
-        image.load()
-        return _as_rgb(image if (turn := _turn(image)) is None else image.transpose(turn), keeps_alpha)
+        return _as_rgb(_upright(file), keeps_alpha)
+    except MemoryError:
+        message = f"{file.param} is too large for this pod. Scale it down, or raise requirements.memory."
+        raise TooLargeError(message, file.param, "out_of_memory") from None
     # Pillow's decoders raise many kinds of exception.
     except Exception as error:
         raise BadRequestError(f"{file.param} is a damaged picture: {error}.", file.param) from None
@@ -181,5 +192,7 @@ def in_standard_format(file: ImageFile) -> tuple[bytes, str]:
     kind = "jpeg" if image.format in ("JPEG", "MPO") else str(image.format).lower()
     if kind in ("png", "jpeg", "webp") and _is_plain(image, file.content):
         return file.content, f"image/{kind}"
+    # It may hold the pixels, and `decode` reads them again.
+    del image
     kind = "jpeg" if kind == "jpeg" else "png"
     return encode(decode(file), kind), f"image/{kind}"

@@ -3,6 +3,8 @@
 import asyncio
 import base64
 import struct
+import subprocess
+import sys
 import threading
 import zlib
 from contextlib import contextmanager, suppress
@@ -208,3 +210,22 @@ def test_16_bits_of_grey_keep_their_tone_beside_a_transparent_value():
         file := BytesIO(), "PNG", transparency=300
     )
     assert decode(ImageFile(file.getvalue(), "image")).convert("L").tobytes() == bytes([0, 128, 255])
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("PNG", "image/png"), ("WEBP", "too large for this pod")])
+def test_converting_holds_two_copies_and_what_needs_more_than_the_pod_has_is_refused(
+    tmp_path, kind, expected
+):
+    """A copy takes 61 MiB, and Pillow's WebP decoder holds three more."""
+    Image.new("RGBA", (4000, 4000)).save(tmp_path / "image", kind, lossless=True, method=0, quality=0)
+    program = """
+import pathlib, sys
+from modelyard_serving import memory
+from modelyard_serving.media.images import ImageFile, in_standard_format
+folder = pathlib.Path(sys.argv[1])
+(folder / "memory.max").write_text(str(memory.held_bytes() + memory.SPARE_BYTES + 160 * 2**20))
+memory.limit_allocations(folder)
+print(in_standard_format(ImageFile((folder / "image").read_bytes(), "image"))[1])
+"""
+    done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
+    assert expected in (done.stdout + done.stderr).splitlines()[-1]
