@@ -92,8 +92,13 @@ class Call:
         return json.loads(self.body)
 
     @property
+    def is_late_error(self):
+        """A stream that has waited long has its 200, and gets an error as its only record."""
+        return self.status == 200 and [list(one) for one in self.records] == [["error"]]
+
+    @property
     def message(self):
-        return self.json["error"]["message"]
+        return (self.records[0] if self.is_late_error else self.json)["error"]["message"]
 
 
 class GatewayPod:

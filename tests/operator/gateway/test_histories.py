@@ -298,7 +298,7 @@ def check_error(request, meanings, history):
         elif at_once[request.key] <= MAX_HELD // 2:
             assert at_once.total() - max(at_once.values()) > MAX_HELD // 8, "one caller has the others' share"
     else:
-        assert call.status in (502, 503)
+        assert call.status in (502, 503) or call.is_late_error
         lasting = [to for to in request.pods if all(to in (one or ()) for one in meanings)]
         assert not [
             pod.key
@@ -327,7 +327,7 @@ def test_no_history_breaks_a_promise(start, caplog, seed):
     lag = {kind: draw.choice([0, 0.1]) for kind in (Kind.DEPLOYMENT, Kind.ROUTE, Kind.POD)}
     (history := History(start(gpus=draw.randint(1, 2), lag=lag), draw)).run()
     for request in (one for one in history.requests if not one.call.task.cancelled()):
-        check = check_answer if request.call.status == 200 else check_error
+        check = check_answer if request.call.status == 200 and not request.call.is_late_error else check_error
         try:
             check(request, history.names.during(request.name, request.call), history)
         except AssertionError as error:

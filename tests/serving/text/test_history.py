@@ -4,7 +4,7 @@ import json
 from trace import Trace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
@@ -208,6 +208,7 @@ COMBINED = st.recursive(
 
 @seeded(200)
 @given(COMBINED)
+@example({"anyOf": [{"type": "null"}] * 2})
 def test_a_plain_schema_allows_the_same_values(schema):
     def allows(one, value):
         return Draft202012Validator(with_null(one)).is_valid(value)

@@ -73,7 +73,11 @@ def _as_nullable(schema: Json) -> Json:
     if isinstance(types, list) and len(types) == 2 and "null" in types:
         plain = schema | {"type": types[1 - types.index("null")]}
     for keyword in ("anyOf", "oneOf"):
-        if isinstance(members := schema.get(keyword), list) and len(members) == 2 and NULL in members:
+        if (
+            isinstance(members := schema.get(keyword), list)
+            and len(members) == 2
+            and members.count(NULL) == 1
+        ):
             plain = _merged_in_place_of(plain, keyword, [one for one in members if one != NULL])
     if plain is schema:
         return schema
