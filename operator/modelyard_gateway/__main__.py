@@ -1,7 +1,9 @@
 import argparse
 import asyncio
+import gc
 import os
 import resource
+from contextlib import suppress
 from functools import partial
 
 from modelyard_common import process
@@ -19,12 +21,22 @@ from modelyard_gateway.watching import Watch
 
 # The gateway starts after this long anyway, so that a namespace that cannot be listed blocks no other.
 FIRST_LIST_SECONDS = 30
+COLLECT_SECONDS = 30
 
 
 async def _list_first(watches: list[Watch]) -> None:
     lists = [asyncio.create_task(watch.listed.wait()) for watch in watches]
     await asyncio.wait(lists, return_when=asyncio.FIRST_COMPLETED)
     await asyncio.wait(lists, timeout=FIRST_LIST_SECONDS)
+
+
+async def _collect_until(stop: asyncio.Event) -> None:
+    """A broken connection leaves its request in a reference cycle, and Python collects those too rarely."""
+    while not stop.is_set():
+        gc.collect()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(COLLECT_SECONDS):
+                await stop.wait()
 
 
 async def serve(addresses: Addresses, stop: asyncio.Event) -> None:
@@ -45,7 +57,7 @@ async def serve(addresses: Addresses, stop: asyncio.Event) -> None:
         partial(write_record, api, settings),
     )
     async with serving(catalog, requests, settings, addresses, stop):
-        await stop.wait()
+        await _collect_until(stop)
         await asyncio.sleep(settings.linger_seconds)
 
 
@@ -62,6 +74,8 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     TRACER.start("modelyard-gateway")
     external = f"{arguments.address.rpartition(':')[0]}:{arguments.external_port}"
+    # Collections then pass over what the imports have made.
+    gc.freeze()
     process.run(partial(serve, Addresses(arguments.address, external, arguments.health_address)))
     TRACER.flush()
 
