@@ -9,6 +9,7 @@ from functools import partial
 from modelyard_common import process
 from modelyard_common.apiserver import ApiServer
 from modelyard_common.certificate import mint_token
+from modelyard_common.heap import trim_heap
 from modelyard_common.kubeconfig import load_context
 from modelyard_common.tracing import TRACER
 from modelyard_gateway.callers.ledger import write_record
@@ -34,6 +35,7 @@ async def _collect_until(stop: asyncio.Event) -> None:
     """A broken connection leaves its request in a reference cycle, and Python collects those too rarely."""
     while not stop.is_set():
         gc.collect()
+        trim_heap()
         with suppress(TimeoutError):
             async with asyncio.timeout(COLLECT_SECONDS):
                 await stop.wait()

@@ -9,17 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from modelyard.quantities import MIB
+from modelyard_common.heap import trim_heap
 
 CGROUP = Path("/sys/fs/cgroup")
 # Kept free for the Linux kernel's own memory, and for the threads that answer probes.
 SPARE_BYTES = 128 * MIB
 TRIM_SECONDS = 20
-
-
-def trim_heap() -> None:
-    """Returns freed memory to the system. After loads and large requests, glibc keeps much per thread."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def trim_heap_forever() -> None:

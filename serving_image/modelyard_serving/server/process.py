@@ -23,12 +23,13 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.tasks import APPS, HOSTED_APPS, Task
 from modelyard_common.body_limits import drop_when_unread
+from modelyard_common.heap import trim_heap
 from modelyard_common.launch import Report, ServingSpec
 from modelyard_common.served import SERVED_VARIABLE
 from modelyard_common.tracing import TRACER
 from modelyard_serving.gpu_metrics import GPU_UNUSABLE
 from modelyard_serving.load_failures import load_failure
-from modelyard_serving.memory import limit_allocations, trim_heap, trim_heap_forever
+from modelyard_serving.memory import limit_allocations, trim_heap_forever
 from modelyard_serving.server.api import Lifecycle, create_api
 from modelyard_serving.server.bounded_headers import BoundedHeaders
 from modelyard_serving.server.standby.turns import Turns

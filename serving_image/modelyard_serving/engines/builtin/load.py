@@ -11,6 +11,7 @@ from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
 from modelyard.resources.schema import Json
 from modelyard.resources.settings import Config
+from modelyard_common.heap import trim_heap
 from modelyard_common.launch import ServingSpec
 from modelyard_serving.device import (
     checkpoint_dtype,
@@ -39,7 +40,6 @@ from modelyard_serving.engines.builtin.speculation.proposer import Proposer
 from modelyard_serving.engines.builtin.standby import Standby, probe
 from modelyard_serving.engines.interface import VisionEncoder, eos_tokens
 from modelyard_serving.engines.lora.layers import LoraLayers
-from modelyard_serving.memory import trim_heap
 
 if TYPE_CHECKING:
     from modelyard_serving.engines.builtin.models.transformers.model import TransformersModel

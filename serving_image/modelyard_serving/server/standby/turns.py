@@ -12,10 +12,11 @@ from typing import Literal, TypeVar
 
 from modelyard.errors import ModelError
 from modelyard.resources.reasons import Reason
+from modelyard_common.heap import trim_heap
 from modelyard_common.standby import POLL_SECONDS, STANDBY_MEMORY, STANDBY_VRAM, Order, StandbyReport
 from modelyard_serving.admission.callers import RequestUsage
 from modelyard_serving.errors import NotReadyError, OnStandbyError
-from modelyard_serving.memory import held_bytes, trim_heap
+from modelyard_serving.memory import held_bytes
 from modelyard_serving.task_app import TaskApp
 
 logger = logging.getLogger(__name__)
